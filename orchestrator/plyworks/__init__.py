@@ -1,0 +1,1 @@
+"""A distributed game-engine cluster with a job queue."""
