@@ -1,0 +1,1 @@
+"""Kamisado: the referee, matches, and the compiled kernel."""
