@@ -1,0 +1,1 @@
+"""SpecDescent: a chess variant for two or three seats, with drops, trails and Supers."""
