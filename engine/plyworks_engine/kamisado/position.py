@@ -156,7 +156,7 @@ class KamisadoPosition(Position):
         if self.forced == ANY_COLOUR:
             return False
         tower = 8 * (self.seat - 1) + self.forced
-        passers = []
+        passers: list[int] = []
         while self.towers.is_blocked(tower):
             if tower in passers or (passers and not self.game.official):
                 return True

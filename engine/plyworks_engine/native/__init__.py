@@ -1,0 +1,1 @@
+"""Everything that reaches below Numba's ordinary surface: LLVM intrinsics and stored code."""

@@ -1,0 +1,1 @@
+"""The compiled searches, which serve every game through the functions in `hooks`."""

@@ -1,0 +1,144 @@
+"""What the compiled searches ask of a game. Its kernel supplies each with `implements`.
+
+A state is a NamedTuple of int64, passed by value, and its class picks the implementation. A move
+is an integer from 1 to `MOVE_MASK`. Seats count from 1. Apart from `result`, `mover` and `key`,
+a hook is only called on a state for which `result` is `ONGOING`.
+
+A search is made for one seat, and all the others form one team against it. "The mover's team" is
+whichever of the two the seat to move belongs to.
+"""
+
+from typing import Any
+
+from plyworks_engine.native.bits import mix
+from plyworks_engine.native.jit import hook, inline
+from plyworks_engine.native.pointers import Pointer
+
+State = Any
+
+MAX_MOVES = 512
+MOVE_BITS = 20
+MOVE_MASK = (1 << MOVE_BITS) - 1
+HISTORY_SLOTS = 1 << 14
+
+ONGOING = 1  # Not a result: those are WIN, -WIN and 0.
+UNSETTLED = -1
+NEVER = 2_000  # As a distance in plies: longer than any game.
+SETTLED = (1 << 27) - 1  # As a proof number: cannot be proved.
+SKIP = 1_000  # As a reduction: leave the move out.
+
+
+@inline
+def ranked(move: int, rank: int) -> int:
+    """An entry of a move list. Higher ranks go first; the searches add up to about ±2,000."""
+    return (rank << MOVE_BITS) | move
+
+
+# Every game implements these.
+
+
+@hook
+def mover(state: State) -> int:
+    """The seat to move. Once the game is over, any seat."""
+    raise NotImplementedError
+
+
+@hook
+def result(state: State, seat: int) -> int:
+    """WIN, -WIN or 0 if nothing is left for the seat to play for, else ONGOING."""
+    raise NotImplementedError
+
+
+@hook
+def key(state: State) -> int:
+    """A 64-bit hash of everything that the rest of the game depends on, its rules included."""
+    raise NotImplementedError
+
+
+@hook
+def list_moves(state: State, moves: Pointer) -> int:
+    """Writes every legal move, and returns how many there are."""
+    raise NotImplementedError
+
+
+@hook
+def play(state: State, move: int) -> State:
+    raise NotImplementedError
+
+
+@hook
+def evaluate(state: State, seat: int) -> int:
+    """An estimate for the seat, strictly within ±PROVED, or a win or loss that is certain."""
+    raise NotImplementedError
+
+
+# The rest only make the searches faster.
+
+
+@hook
+def count_moves(state: State, moves: Pointer) -> int:
+    """How many legal moves there are. `moves` is room to work in."""
+    return list_moves(state, moves)
+
+
+@hook
+def list_tries(state: State, moves: Pointer, depth: int) -> int:
+    """Writes the moves worth searching as `ranked` entries, and returns how many (at least one).
+
+    A move may be left out only if one that is kept is certainly as good, distance included.
+    `depth` is the plies left to search, and 0 when the ranks will not be used.
+    """
+    return list_moves(state, moves)
+
+
+@hook
+def history_slots(state: State, move: int) -> tuple[int, int]:
+    """Two counters, below HISTORY_SLOTS, that learn how often moves like this one succeed."""
+    slot = mix(move, mover(state)) & (HISTORY_SLOTS - 1)
+    return slot, slot
+
+
+@hook
+def list_captures(state: State, moves: Pointer) -> int:
+    """Scored search: as `list_tries`, the moves to play out before a state is evaluated."""
+    return 0
+
+
+@hook
+def reduction(state: State, move: int, depth: int, tried: int, is_pv: bool) -> int:
+    """Scored search: how many plies less to give a move that follows `tried` others, or SKIP.
+
+    A reduced move that looks best is searched again in full. A full-width game leaves this at 0.
+    """
+    return 0
+
+
+@hook
+def settle(state: State, attacking: bool, depth: int) -> int:
+    """Exact search: the plies in which the attacker forces a win, if that is quick to tell.
+
+    `attacking` says whether the mover's team is the attacker, and `depth` is at least 1. Up to
+    `depth` the answer means "at most", and above it "at least". Otherwise it is UNSETTLED.
+    """
+    return UNSETTLED
+
+
+@hook
+def shallowest_stored(state: State) -> int:
+    """Exact search: the least depth at which a result is worth a place in the table."""
+    return 2
+
+
+@hook
+def proof_effort(state: State, depth: int) -> int:
+    """Exact search: the proof number up to which to ask first whether the attacker wins at all."""
+    return 0
+
+
+@hook
+def first_numbers(state: State, attacking: bool) -> tuple[int, int]:
+    """Proof search: guesses, from 1 up, at the work to show that the mover's team wins, and loses.
+
+    (0, SETTLED) and (SETTLED, 0) state certainties. A draw is a win for the team not attacking.
+    """
+    return 1, 1

@@ -1,0 +1,26 @@
+"""How a game joins the searches: its folder has a `kernel` module with a `KERNEL`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from plyworks_engine.search.hooks import State
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The Python side of a kernel. Importing its module also registers its hooks."""
+
+    # The searches are compiled once for each. No two games may use the same class name.
+    state_classes: tuple[type[State], ...]
+    # A referee's position as a state. Whatever the state points to must outlive the position.
+    encode: Callable[[Any], State]
+    # A move in standard notation, given the position at the root of the search that found it.
+    write_move: Callable[[Any, int], str]
+    has_draws: bool
+
+
+def open_kernel(game: str) -> Kernel:
+    kernel: Kernel = import_module(f"plyworks_engine.{game}.kernel").KERNEL
+    return kernel
