@@ -20,8 +20,10 @@ class PieceType:
     supers: tuple[Pattern, ...]  # Level 1 first. A type may have fewer than three, or none.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Roster:
+    """Two rosters play alike if their `hash` is the same."""
+
     name: str
     types: Mapping[str, PieceType]  # By letter.
 

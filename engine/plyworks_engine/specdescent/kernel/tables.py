@@ -1,0 +1,115 @@
+"""A roster as one array of words, which compiled code reads at run time.
+
+So a new roster needs no compiling. The array holds the roster's key, the shadows, and a block for
+each kind of piece and each seat. A kind is a piece type together with the level of its Super.
+"""
+
+import hashlib
+from functools import cache
+from math import gcd
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plyworks_engine.specdescent.armies import Piece
+from plyworks_engine.specdescent.betza import Pattern, Step
+from plyworks_engine.specdescent.geometry import FORWARD, line
+from plyworks_engine.specdescent.kernel.worth import MOST_SAFE_MOVES, worths
+from plyworks_engine.specdescent.roster import SUPER_LEVELS, Roster
+
+Words = NDArray[np.uint64]
+
+# A piece's place is a square or one of these. Their bitboards are empty, which spares branches.
+HAND, GONE = 64, 65
+PLACES = 66
+
+LEVELS = SUPER_LEVELS + 1  # A kind is `type * LEVELS + level`.
+SEATS = len(FORWARD)
+PLAIN, SUPER = 0, 1  # A piece's two patterns.
+
+# A rider's stride is how many squares of its line one leap covers: 1 for `R` and `NN`, 2 for `DD`.
+# Two lines of the same stride never share a square, so one blocker hides one known set of squares.
+STRIDES = 3
+ROUTE_WORDS = 1 + STRIDES  # What cannot be blocked, then what each stride rides to.
+
+# Where each part of the array starts.
+ROSTER_KEY = 0
+SQUARE_BITS = ROSTER_KEY + 1  # [place]
+SHADOWS = SQUARE_BITS + PLACES  # [stride - 1][origin][blocker]: the squares behind the blocker.
+BLOCKS = SHADOWS + STRIDES * PLACES * PLACES  # [kind][seat - 1]
+
+# Where each part of a block starts.
+WORTHS = 0  # [safe moves], then in hand, then captured.
+WORTH_IN_HAND = WORTHS + MOST_SAFE_MOVES + 1
+KEYS = WORTH_IN_HAND + 2  # [place]
+SPANS = KEYS + PLACES  # [place][pattern]: all that the pattern reaches on an empty board.
+ROUTES = SPANS + 2 * PLACES  # [place][pattern][ROUTE_WORDS]
+BLOCK_WORDS = ROUTES + 2 * PLACES * ROUTE_WORDS
+
+# A state holds only the array's address, so the array must live as long as the roster does.
+_built: WeakKeyDictionary[Roster, Words] = WeakKeyDictionary()
+
+
+def kind_of(piece: Piece, roster: Roster) -> int:
+    return sorted(roster.types).index(piece.letter) * LEVELS + piece.level
+
+
+def piece_of(kind: int, roster: Roster) -> Piece:
+    return Piece(sorted(roster.types)[kind // LEVELS], kind % LEVELS)
+
+
+def tables_address(roster: Roster) -> int:
+    if roster not in _built:
+        _built.setdefault(roster, _build(roster))  # If two threads race, the first array stays.
+    return _built[roster].ctypes.data
+
+
+def _build(roster: Roster) -> Words:
+    words = np.zeros(BLOCKS + len(roster.types) * LEVELS * SEATS * BLOCK_WORDS, np.uint64)
+    words[ROSTER_KEY] = int(roster.hash, 16)
+    words[SQUARE_BITS : SQUARE_BITS + 64] = [1 << square for square in range(64)]
+    words[SHADOWS:BLOCKS] = _shadows().ravel()
+    blocks = words[BLOCKS:].reshape(-1, SEATS, BLOCK_WORDS)
+    for letter, kind in roster.types.items():
+        for level, super_pattern in enumerate([(), *kind.supers]):
+            piece = Piece(letter, level)
+            for seat, block in enumerate(blocks[kind_of(piece, roster)], start=1):
+                block[WORTHS : WORTH_IN_HAND + 1] = worths(kind, level)
+                block[KEYS : KEYS + GONE] = _random_words(f"{seat} {piece.label}", GONE)
+                routes = np.stack([_routes(kind.moves, seat), _routes(super_pattern, seat)], axis=1)
+                block[SPANS:ROUTES] = np.bitwise_or.reduce(routes, axis=2).ravel()
+                block[ROUTES:] = routes.ravel()
+    return words
+
+
+def _random_words(seed: str, count: int) -> Words:
+    return np.frombuffer(hashlib.shake_128(seed.encode()).digest(8 * count), "<u8")
+
+
+def _routes(pattern: Pattern, seat: int) -> Words:
+    routes = np.zeros((PLACES, ROUTE_WORDS), np.uint64)
+    for step in pattern:
+        first = _lines(step._replace(reach=1), seat)
+        routes[:64, 0] |= first
+        routes[:64, gcd(step.right, step.forward)] |= _lines(step, seat) ^ first
+    return routes
+
+
+@cache
+def _lines(step: Step, seat: int) -> Words:
+    boards = [sum(1 << square for square in line(origin, step, seat)) for origin in range(64)]
+    return np.array(boards, np.uint64)
+
+
+@cache
+def _shadows() -> Words:
+    shadows = np.zeros((STRIDES, PLACES, PLACES), np.uint64)
+    leaps = [(right, forward) for right in range(-3, 4) for forward in range(-3, 4)]
+    for leap in filter(any, leaps):
+        for origin in range(64):
+            behind = 0
+            for square in reversed(list(line(origin, Step(*leap, reach=7), seat=1))):
+                shadows[gcd(*leap) - 1, origin, square] = behind
+                behind |= 1 << square
+    return shadows
