@@ -34,6 +34,8 @@ class KamisadoPosition(Position):
 
     game: Kamisado
     seats = 2
+    # Towers whose win the searches count as a loss. Match play sets this, to win with the others.
+    forfeiting: frozenset[int] = frozenset()
 
     def __init__(
         self,

@@ -5,9 +5,8 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from plyworks_engine.native.jit import inline
+from plyworks_engine.native.jit import inline, intrinsic
 
 _WORD = ir.IntType(64)
 _DOUBLE_WORD = ir.IntType(128)

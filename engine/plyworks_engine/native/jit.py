@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import extending, njit
 from numba.extending import overload, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,6 +17,11 @@ OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER = {**OPTIONS, "no_cpython_wrapper": True}
 
 _implementations: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
+
+
+def intrinsic(definition: Callable[..., Any]) -> Any:
+    """A function written in LLVM: `definition` returns its signature and its code generator."""
+    return extending.intrinsic(definition)
 
 
 def inline(function: Function) -> Function:
@@ -49,7 +54,7 @@ def hook(default: Function) -> Function:
     def choose(state: Any, *_: Any) -> Callable[..., Any]:
         return by_class.get(state.instance_class, default)
 
-    overload(default, jit_options={"forceinline": True, **_INNER})(choose)
+    overload(default, strict=False, jit_options={"forceinline": True, **_INNER})(choose)
     return default
 
 

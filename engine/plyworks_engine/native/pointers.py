@@ -7,7 +7,8 @@ from typing import Any, Protocol, cast
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from plyworks_engine.native.jit import intrinsic
 
 _WORD = ir.IntType(64)
 _INT = ir.IntType(32)

@@ -1,0 +1,155 @@
+"""Compiling each game's searches once, and keeping the machine code on disk.
+
+Importing this module loads neither Numba nor NumPy.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import pickle
+import platform
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from platformdirs import user_cache_path
+
+from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_engine.games import GAMES
+
+if TYPE_CHECKING:
+    from plyworks_engine.search.kernel import Kernel
+
+_PACKAGE = Path(__file__).parent
+_CHECKSUM_BYTES = sha256().digest_size
+
+
+class LoadedKernel(NamedTuple):
+    kernel: Kernel
+    code: Mapping[type, Callable[..., int]]  # `search.entry.run` for each state class.
+
+
+_loaded: dict[str, LoadedKernel] = {}
+_loading = threading.Lock()
+
+
+def is_compiled(game: str) -> bool:
+    """Whether the game's searches can be loaded without compiling."""
+    return _read(_code_path(game)) is not None
+
+
+def compile_kernels(game: str) -> None:
+    """Makes the game's searches ready in this process, compiling them if no process has yet."""
+    load_kernel(game)
+
+
+def load_kernel(game: str) -> LoadedKernel:
+    if game not in _loaded:
+        with _loading:
+            if game not in _loaded:
+                _loaded[game] = _load(game)
+    return _loaded[game]
+
+
+def _load(game: str) -> LoadedKernel:
+    from plyworks_engine.native.stored_code import load_from_bytes
+    from plyworks_engine.search.kernel import open_kernel
+
+    path = _code_path(game)
+    kernel = open_kernel(game)
+    stored = _read(path)
+    if stored is None:
+        with _sole_writer(path):
+            stored = _read(path)  # Whoever held the lock may have done the work.
+            if stored is None:
+                stored = _compile(kernel)
+                _write(path, stored)
+    functions = map(load_from_bytes, pickle.loads(stored))
+    return LoadedKernel(kernel, dict(zip(kernel.state_classes, functions, strict=True)))
+
+
+def _compile(kernel: Kernel) -> bytes:
+    from plyworks_engine.native.stored_code import compile_to_bytes
+    from plyworks_engine.search.entry import run
+
+    examples = [kind(*[0] * len(kind._fields)) for kind in kernel.state_classes]
+    return pickle.dumps([compile_to_bytes(run, (state, 0, 0, 0, 0, 0)) for state in examples])
+
+
+def _read(path: Path) -> bytes | None:
+    """The stored code, unless it is missing or damaged."""
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    checksum, stored = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+    return stored if sha256(stored).digest() == checksum else None
+
+
+def _write(path: Path, stored: bytes) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(sha256(stored).digest() + stored)
+    partial.replace(path)
+
+
+@contextmanager
+def _sole_writer(path: Path) -> Iterator[None]:
+    """A lock between processes, which the system releases if its holder is killed."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    except OSError as error:
+        raise PlyworksError(
+            f"cannot store compiled code in {path.parent}: {error.strerror}; "
+            "set PLYWORKS_CACHE to a folder that you can write"
+        ) from error
+
+
+def _code_path(game: str) -> Path:
+    if game not in GAMES:
+        raise InputError(f"unknown game {game!r}: choose {' or '.join(GAMES)}")
+    folder = Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
+    return folder / f"{game}-{_fingerprint(game)}" / "searches.bin"
+
+
+@cache
+def _fingerprint(game: str) -> str:
+    """A hash of everything that the machine code depends on."""
+    sources = [_PACKAGE / name for name in ("compilation.py", "scores.py", "squares.py")]
+    for folder in ("native", "search", game):
+        sources += sorted((_PACKAGE / folder).rglob("*.py"))
+    # Reading these is far quicker than importing the packages or their metadata.
+    for package in ("numba", "llvmlite"):
+        spec = find_spec(package)
+        if spec is None or spec.origin is None:
+            raise PlyworksError(f"{package} is not installed, and the engine needs it")
+        sources.append(Path(spec.origin).with_name("_version.py"))
+    digest = sha256(repr((sys.version, _processor())).encode())
+    for source in sources:
+        digest.update(sha256(source.read_bytes()).digest())
+    return digest.hexdigest()[:20]
+
+
+def _processor() -> list[str]:
+    """What decides which instructions the compiler may use."""
+    facts = [sys.platform, platform.machine()]
+    facts += [os.environ.get(name, "") for name in ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")]
+    try:
+        with Path("/proc/cpuinfo").open() as lines:
+            for line in lines:
+                if not line.strip():
+                    break
+                if line.startswith(("model name", "flags", "Features", "CPU part")):
+                    facts.append(line)
+    except OSError:
+        facts.append(platform.node())  # Without a list of features, trust only the same host.
+    return facts

@@ -1,0 +1,202 @@
+"""The scored search: fail-soft principal variation search, with quiescence.
+
+Inside a node, values are for the mover's team and distances count from that node. A `sign` is 1
+when the searched seat is to move and -1 otherwise. A seat may move twice running, and two rivals
+may follow each other, so each call is told its caller's sign and answers in the caller's terms.
+"""
+
+from plyworks_engine.native.bits import int64, select
+from plyworks_engine.native.jit import inline, recursive
+from plyworks_engine.native.pointers import Pointer, advance
+from plyworks_engine.scores import INFINITY, PROVED, WIN
+from plyworks_engine.search import hooks, table
+from plyworks_engine.search.budget import must_halt
+from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, ONGOING, SKIP, State
+from plyworks_engine.search.layout import (
+    HALTED,
+    KILLERS,
+    LINE_LENGTHS,
+    LINES,
+    MAX_PLY,
+    NODES,
+    ROOT_COUNT,
+    ROOT_FINISHED,
+    ROOT_TRIED,
+    SALT,
+    SEAT,
+)
+from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
+
+# A table entry is, from the low bits: the move, these two flags, the depth and the value.
+_AT_LEAST = 1 << MOVE_BITS
+_AT_MOST = 2 << MOVE_BITS
+_DEPTH_SHIFT = MOVE_BITS + 2
+_VALUE_SHIFT = _DEPTH_SHIFT + 8
+
+
+@inline
+def _sign(state: State, memory: Pointer) -> int:
+    return select(hooks.mover(state) == memory[SEAT], 1, -1)
+
+
+@inline
+def _excess(score: int) -> int:
+    """1 for a win at a known distance, -1 for such a loss, else 0."""
+    return int64(score > PROVED) - int64(score < -PROVED)
+
+
+@inline
+def _for_caller(value: int, turn: int) -> int:
+    """`turn` is -1 if the caller is on the other team, else 1."""
+    return turn * (value - _excess(value))
+
+
+@inline
+def _own_window(alpha: int, beta: int, turn: int) -> tuple[int, int]:
+    alpha, beta = alpha + _excess(alpha), beta + _excess(beta)
+    return select(turn > 0, alpha, -beta), select(turn > 0, beta, -alpha)
+
+
+@inline
+def _remembered(entry: int, depth: int, alpha: int, beta: int) -> int:
+    """The entry's value if that closes the window, else INFINITY."""
+    value = (entry >> _VALUE_SHIFT) - INFINITY
+    deep_enough = (entry >> _DEPTH_SHIFT) & 255 >= depth
+    if entry & _AT_LEAST and value >= beta and (deep_enough or value > PROVED):
+        return value
+    if entry & _AT_MOST and value <= alpha and (deep_enough or value < -PROVED):
+        return value
+    return INFINITY
+
+
+@inline
+def _entry(value: int, depth: int, at_least: bool, at_most: bool, move: int) -> int:
+    flags = at_least * _AT_LEAST | at_most * _AT_MOST
+    return (value + INFINITY) << _VALUE_SHIFT | depth << _DEPTH_SHIFT | flags | move
+
+
+@inline
+def _record_line(memory: Pointer, ply: int, move: int) -> None:
+    line = advance(memory, LINES + ply * MAX_PLY)
+    length = memory[LINE_LENGTHS + ply + 1]
+    line[0] = move
+    for step in range(length):
+        line[step + 1] = line[MAX_PLY + step]
+    memory[LINE_LENGTHS + ply] = length + 1
+
+
+@recursive
+def _quiesce(state: State, memory: Pointer, moves: Pointer, alpha: int, beta: int) -> int:
+    """An unfinished state's value for its mover, who may also decline every capture."""
+    sign = _sign(state, memory)
+    best = sign * hooks.evaluate(state, memory[SEAT])
+    if best >= beta or _excess(best) != 0:
+        return best
+    count = hooks.list_captures(state, moves)
+    for place in range(count):
+        child = hooks.play(state, next_move(moves, place, count))
+        memory[NODES] += 1
+        outcome = hooks.result(child, memory[SEAT])
+        if outcome != ONGOING:
+            value = _for_caller(outcome, sign)
+        else:
+            turn = sign * _sign(child, memory)
+            low, high = _own_window(max(alpha, best), beta, turn)
+            value = _for_caller(_quiesce(child, memory, advance(moves, count), low, high), turn)
+        best = max(best, value)
+        if best >= beta:
+            break
+    return best
+
+
+@recursive
+def search(
+    state: State,
+    memory: Pointer,
+    moves: Pointer,
+    caller_sign: int,
+    ply: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+) -> int:
+    """The state's value as its caller sees it, one ply earlier.
+
+    At ply 0 it searches the root's moves in the order given, and the window and value are the
+    mover's own. If it halts there, the value is the best of the ROOT_FINISHED moves.
+    """
+    memory[NODES] += 1
+    memory[LINE_LENGTHS + ply] = 0
+    outcome = hooks.result(state, memory[SEAT])
+    if outcome != ONGOING:
+        return _for_caller(outcome, caller_sign)
+    sign = _sign(state, memory)
+    turn = sign * caller_sign
+    is_root, is_pv = ply == 0, beta - alpha > 1
+    if not is_root:
+        alpha, beta = _own_window(alpha, beta, turn)
+
+    # 1. Stop at the horizon, or where the window asks for more than a win in one.
+    if depth <= 0:
+        value = _quiesce(state, memory, moves, alpha, beta)
+        return value if is_root else _for_caller(value, turn)
+    if not is_root and (alpha >= WIN - 1 or beta <= 1 - WIN):
+        return _for_caller(select(alpha > 0, WIN - 1, 1 - WIN), turn)
+
+    # 2. List the moves, unless the table has the answer. A PV node must rebuild its line.
+    key = hooks.key(state) ^ memory[SALT]
+    history = history_of(memory, sign > 0)
+    if is_root:
+        count, tried, best_move = memory[ROOT_COUNT], memory[ROOT_TRIED], int64(0)
+    else:
+        entry = table.recall(memory, key)
+        value = _remembered(entry, depth, alpha, beta)
+        if value != INFINITY and not is_pv:
+            return _for_caller(value, turn)
+        count, tried, best_move = hooks.list_tries(state, moves, depth), int64(0), entry & MOVE_MASK
+        add_experience(state, history, moves, count, best_move, memory[KILLERS + ply])
+
+    # 3. Try each: reduced, then with a null window, then in full, for as long as it looks best.
+    best, floor, finished = int64(-INFINITY), alpha, int64(0)
+    rest = advance(moves, count)
+    while finished < count and best < beta and not (finished > 0 and must_halt(memory)):
+        move = next_move(moves, finished, count)
+        is_first = tried + finished == 0
+        cut = 0 if is_first else hooks.reduction(state, move, depth, tried + finished, is_pv)
+        if cut >= SKIP and best > -PROVED:
+            finished += 1
+            continue
+        child = hooks.play(state, move)
+        left = depth - 1 if cut >= SKIP else max(depth - 1 - cut, 0)
+        ceiling = beta if is_first else floor + 1
+        while True:
+            value = search(child, memory, rest, sign, ply + 1, left, floor, ceiling)
+            if value <= floor or memory[HALTED]:
+                break
+            if left < depth - 1:
+                left = depth - 1
+            elif ceiling <= value < beta:
+                ceiling = beta
+            else:
+                break
+        if memory[HALTED]:
+            break
+        finished += 1
+        if value > best:
+            best = value
+            if is_root or is_pv:
+                _record_line(memory, ply, move)
+            if value > floor:
+                floor, best_move = value, move
+
+    # 4. Learn from it. A root may have had only some of its moves, so it gives no upper bound.
+    if best >= beta:
+        memory[KILLERS + ply] = best_move
+        reward(state, history, moves, finished - 1, depth)
+    if not memory[HALTED] and (best > alpha or not is_root):
+        entry = _entry(best, depth, best > alpha, best < beta and not is_root, best_move)
+        table.store(memory, key, entry, depth)
+    if is_root:
+        memory[ROOT_FINISHED] = finished
+        return best
+    return _for_caller(best, turn)

@@ -1,0 +1,54 @@
+"""The order in which moves are tried: the game's ranks, plus what the search has learnt."""
+
+from plyworks_engine.native.bits import select
+from plyworks_engine.native.jit import inline
+from plyworks_engine.native.pointers import Pointer, advance, as_shorts
+from plyworks_engine.search import hooks
+from plyworks_engine.search.hooks import HISTORY_SLOTS, MOVE_BITS, MOVE_MASK, State
+from plyworks_engine.search.layout import HISTORY
+
+_HINT_RANK = 1 << 24
+_KILLER_RANK = 256
+_HISTORY_BITS = 12  # A counter stays within ±2**12.
+_HISTORY_TO_RANK_SHIFT = 4
+
+
+@inline
+def history_of(memory: Pointer, team: bool) -> Pointer:
+    return advance(as_shorts(advance(memory, HISTORY)), team * HISTORY_SLOTS)
+
+
+@inline
+def add_experience(
+    state: State, history: Pointer, moves: Pointer, count: int, hint: int, killer: int
+) -> None:
+    """`hint` was best in this very position, and `killer` in a neighbour. Either may be 0."""
+    for place in range(count):
+        move = moves[place] & MOVE_MASK
+        first, second = hooks.history_slots(state, move)
+        rank = (history[first] + history[second]) >> _HISTORY_TO_RANK_SHIFT
+        rank += select(move == hint, _HINT_RANK, 0) + select(move == killer, _KILLER_RANK, 0)
+        moves[place] += rank << MOVE_BITS
+
+
+@inline
+def next_move(moves: Pointer, place: int, count: int) -> int:
+    """Brings the best of the remaining entries to `place`. Most nodes never need a full sort."""
+    best = moves[place]
+    for later in range(place + 1, count):
+        entry = moves[later]
+        moves[later] = min(entry, best)
+        best = max(entry, best)
+    moves[place] = best
+    return best & MOVE_MASK
+
+
+@inline
+def reward(state: State, history: Pointer, moves: Pointer, place: int, depth: int) -> None:
+    """Credits the move at `place` with a cut-off, at the cost of those tried before it."""
+    weight = min(2 * depth * depth, 1 << (_HISTORY_BITS - 2))
+    for tried in range(place + 1):
+        goal = select(tried == place, 1 << _HISTORY_BITS, -(1 << _HISTORY_BITS))
+        first, second = hooks.history_slots(state, moves[tried] & MOVE_MASK)
+        history[first] += ((goal - history[first]) * weight) >> _HISTORY_BITS
+        history[second] += ((goal - history[second]) * weight) >> _HISTORY_BITS

@@ -1,0 +1,146 @@
+"""The proof search: depth-first proof-number search (df-pn).
+
+A node has two numbers, both for the mover's team: the work thought to be needed to show that it
+wins, and that it loses. The attacker wins by reaching TARGET, and the other team by anything else.
+No game here can repeat a position, so a result never depends on the path to it.
+"""
+
+from plyworks_engine.native.bits import highest_bit, int64, select
+from plyworks_engine.native.jit import compiled, inline, recursive
+from plyworks_engine.native.pointers import Pointer, advance
+from plyworks_engine.search import hooks, table
+from plyworks_engine.search.budget import must_halt
+from plyworks_engine.search.hooks import MAX_MOVES, MOVE_MASK, ONGOING, SETTLED, State
+from plyworks_engine.search.layout import LINE_LENGTHS, LINES, NODES, PROOF_SALT, SEAT, TARGET
+
+_NUMBER_BITS = SETTLED.bit_length()
+_PLACE_BITS = (MAX_MOVES - 1).bit_length()
+_CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
+_PATIENCE = 8  # In sixteenths: how far a child may fall behind the next before it is left.
+
+
+@inline
+def is_attacking(state: State, memory: Pointer) -> bool:
+    return (hooks.mover(state) == memory[SEAT]) == (memory[TARGET] > 0)
+
+
+@inline
+def _first_numbers(state: State, memory: Pointer) -> tuple[int, int]:
+    attacking = is_attacking(state, memory)
+    outcome = hooks.result(state, memory[SEAT])
+    if outcome == ONGOING:
+        win, loss = hooks.first_numbers(state, attacking)
+        return int64(win), int64(loss)
+    loss = select((outcome == memory[TARGET]) == attacking, SETTLED, 0)
+    return SETTLED - loss, loss
+
+
+@inline
+def _unpack(entry: int) -> tuple[int, int]:
+    return entry & SETTLED, entry >> _NUMBER_BITS
+
+
+@inline
+def recall_numbers(state: State, memory: Pointer) -> tuple[int, int]:
+    """The stored numbers, or (1, 1)."""
+    entry = table.recall(memory, hooks.key(state) ^ memory[PROOF_SALT])
+    return _unpack(select(entry == 0, 1 << _NUMBER_BITS | 1, entry))
+
+
+@inline
+def _expand(state: State, memory: Pointer, frame: Pointer, count: int) -> bool:
+    """Numbers each move for this state's team. Returns whether the table knew of any.
+
+    A frame is four arrays of `count` words: moves, win numbers, loss numbers and keys.
+    """
+    wins, losses, keys = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
+    attacking = is_attacking(state, memory)
+    for place in range(count):
+        move = frame[place] & MOVE_MASK
+        child = hooks.play(state, move)
+        keys[place] = hooks.key(child) ^ memory[PROOF_SALT]
+        table.expect(memory, keys[place])
+        wins[place], losses[place] = _first_numbers(child, memory)
+        frame[place] = hooks.ranked(move, int64(is_attacking(child, memory) == attacking))
+    known = 0
+    for place in range(count):
+        entry = table.recall(memory, keys[place])
+        known |= entry
+        win, loss = _unpack(entry)
+        win, loss = select(entry == 0, wins[place], win), select(entry == 0, losses[place], loss)
+        same_team = frame[place] > MOVE_MASK
+        wins[place], losses[place] = select(same_team, win, loss), select(same_team, loss, win)
+    memory[NODES] += 1 + count // _CHILDREN_TO_A_NODE
+    return known != 0
+
+
+@inline
+def _survey(wins: Pointer, losses: Pointer, count: int) -> tuple[int, int, int]:
+    """The most promising move's place, the next one's win number, and the node's loss number."""
+    best = second = SETTLED << _PLACE_BITS
+    total = 0
+    for place in range(count):
+        candidate = wins[place] << _PLACE_BITS | place
+        second = min(second, max(best, candidate))
+        best = min(best, candidate)
+        total += losses[place]
+    loss = select(best < MAX_MOVES, SETTLED, min(total, SETTLED - 1))
+    return best & (MAX_MOVES - 1), second >> _PLACE_BITS, loss
+
+
+@recursive
+def prove(
+    state: State, memory: Pointer, frame: Pointer, given: int, win_limit: int, loss_limit: int
+) -> tuple[int, int]:
+    """Works on an unfinished state until one of its numbers reaches its limit, and returns both.
+
+    If `given` is not 0, the frame already holds that many moves, and only those are searched.
+    """
+    started = memory[NODES]
+    count = given if given else hooks.list_tries(state, frame, 0)
+    wins, losses, rest = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
+    may_halt = not _expand(state, memory, frame, count) and not given
+    while True:
+        place, second, loss = _survey(wins, losses, count)
+        win = wins[place]
+        if win >= win_limit or loss >= loss_limit or (may_halt and must_halt(memory)):
+            break
+        child = hooks.play(state, frame[place] & MOVE_MASK)
+        child_win_limit = min(win_limit, second + 1 + (second * _PATIENCE >> 4))
+        child_loss_limit = select(loss_limit < SETTLED, loss_limit - loss + losses[place], SETTLED)
+        same_team = frame[place] > MOVE_MASK
+        first, other = prove(
+            child,
+            memory,
+            rest,
+            int64(0),
+            select(same_team, child_win_limit, child_loss_limit),
+            select(same_team, child_loss_limit, child_win_limit),
+        )
+        wins[place] = select(same_team, first, other)
+        losses[place] = select(same_team, other, first)
+        may_halt = True
+    if not given or win == 0:
+        worth = 2 * highest_bit(memory[NODES] - started) + 4 * int64(min(win, loss) == 0)
+        key = hooks.key(state) ^ memory[PROOF_SALT]
+        table.store(memory, key, loss << _NUMBER_BITS | win, worth)
+    return win, loss
+
+
+@compiled
+def trace_proof(state: State, memory: Pointer, frame: Pointer, move: int) -> None:
+    """Writes a line that begins with `move` and keeps the result, as far as the table knows it."""
+    length = 0
+    while move:
+        memory[LINES + length] = move
+        length += 1
+        state = hooks.play(state, move)
+        if hooks.result(state, memory[SEAT]) != ONGOING:
+            break
+        count = hooks.list_tries(state, frame, 0)
+        nodes = memory[NODES]
+        _expand(state, memory, frame, count)
+        memory[NODES] = nodes
+        place, _, loss = _survey(advance(frame, count), advance(frame, 2 * count), count)
+        move = frame[place] & MOVE_MASK if loss == 0 or loss == SETTLED else 0
+    memory[LINE_LENGTHS] = length

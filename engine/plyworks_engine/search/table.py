@@ -1,0 +1,83 @@
+"""The transposition table that all three searches share.
+
+A bucket is one cache line: four full keys, then their four entries. An entry holds a search's own
+54 bits, the epoch in which it was written, and its worth. The table starts small and doubles as
+it fills, so that small searches stay in the processor's cache and leave little to clear.
+"""
+
+from plyworks_engine.native.bits import select, shift_right
+from plyworks_engine.native.jit import compiled, inline
+from plyworks_engine.native.pointers import Pointer, advance, prefetch, words_at
+from plyworks_engine.search.layout import ADDED, BUCKETS, EPOCH, MAX_BUCKETS, TABLE
+
+WAYS = 4
+BUCKET_WORDS = 2 * WAYS
+FIRST_BUCKETS = 256
+MAX_WORTH = 63
+
+_WORTH_BITS = 6
+_EPOCH_MASK = 15
+_CONTENT_SHIFT = 10
+_WORTH_LOST_IN_AN_EPOCH = 2
+
+
+@inline
+def _bucket(memory: Pointer, key: int) -> Pointer:
+    return advance(words_at(memory[TABLE]), (key & (memory[BUCKETS] - 1)) * BUCKET_WORDS)
+
+
+@inline
+def expect(memory: Pointer, key: int) -> None:
+    """Starts to fetch the key's bucket."""
+    prefetch(_bucket(memory, key))
+
+
+@inline
+def recall(memory: Pointer, key: int) -> int:
+    """What was stored for the key, or 0."""
+    bucket = _bucket(memory, key)
+    entry = 0
+    for way in range(WAYS):
+        entry |= select(bucket[way] == key, bucket[WAYS + way], 0)
+    return shift_right(entry, _CONTENT_SHIFT)
+
+
+@compiled
+def store(memory: Pointer, key: int, content: int, worth: int) -> None:
+    """Always stores. `worth`, from 1 up, grows by about 1 as the cost to redo it grows by half."""
+    bucket = _bucket(memory, key)
+    epoch = memory[EPOCH]
+    cheapest = MAX_WORTH * WAYS + WAYS
+    for way in range(WAYS):
+        entry = bucket[WAYS + way]
+        age = (epoch - (entry >> _WORTH_BITS)) & _EPOCH_MASK
+        value = select(entry == 0, -MAX_WORTH, (entry & MAX_WORTH) - _WORTH_LOST_IN_AN_EPOCH * age)
+        value = select(bucket[way] == key, -2 * MAX_WORTH, value)
+        cheapest = min(cheapest, value * WAYS + way)
+    way = cheapest & (WAYS - 1)
+    is_new = bucket[way] != key
+    worth = max(min(worth, MAX_WORTH), select(is_new, 1, bucket[WAYS + way] & MAX_WORTH))
+    bucket[way] = key
+    bucket[WAYS + way] = (content << _CONTENT_SHIFT) | (epoch << _WORTH_BITS) | worth
+    memory[ADDED] += is_new
+    if memory[ADDED] > memory[BUCKETS] * (WAYS // 2):
+        _make_room(memory)
+
+
+@compiled
+def _make_room(memory: Pointer) -> None:
+    """Doubles the table, or at full size lets what it holds grow older."""
+    buckets = memory[BUCKETS]
+    if buckets >= memory[MAX_BUCKETS]:
+        memory[EPOCH] = (memory[EPOCH] + 1) & _EPOCH_MASK
+        memory[ADDED] = -buckets * WAYS
+        return
+    for number in range(buckets):
+        lower = advance(words_at(memory[TABLE]), number * BUCKET_WORDS)
+        upper = advance(lower, buckets * BUCKET_WORDS)
+        for way in range(WAYS):
+            key, entry = lower[way], lower[WAYS + way]
+            moves_up = -((key & buckets) != 0)
+            lower[way], lower[WAYS + way] = key & ~moves_up, entry & ~moves_up
+            upper[way], upper[WAYS + way] = key & moves_up, entry & moves_up
+    memory[BUCKETS] = 2 * buckets
