@@ -1,0 +1,120 @@
+"""The Celery back end, with our Redis as its broker."""
+
+import logging
+import os
+import time
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from celery import Celery
+from celery.worker.consumer import Consumer
+
+from plyworks_workers import keys
+from plyworks_workers.connection import CONNECT_SECONDS, KEEPALIVE, REPLY_SECONDS, RedisAddress
+from plyworks_workers.leases import TaskName
+from plyworks_workers.logs import Complaints
+from plyworks_workers.release import COMPATIBILITY
+from plyworks_workers.worker import Worker
+
+_TASK = "plyworks.run"
+_QUEUE = f"tasks-{COMPATIBILITY}"  # So that a worker of another version never takes a message.
+
+_log = logging.getLogger(__name__)
+
+
+def create_app(address: RedisAddress) -> Any:
+    # Celery lets these override its configuration, and they may be set for another program.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    if address.socket_path:
+        path = quote(address.socket_path)
+        broker = f"redis+socket://{address.credentials}{path}?virtual_host={address.database}"
+    else:
+        broker = f"redis://{address.credentials}{address.host_and_port}/{address.database}"
+    app = Celery("plyworks", broker=broker, fixups=[], set_as_current=False)
+    app.conf.update(
+        task_default_queue=_QUEUE,
+        task_ignore_result=True,
+        task_publish_retry=False,
+        # Leases, not acknowledgements, bring back a dead worker's task.
+        task_acks_late=False,
+        worker_disable_prefetch=True,
+        worker_enable_remote_control=False,
+        broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,
+        broker_use_ssl=None if address.tls is None else {"ssl_cert_reqs": "required"} | address.tls,
+        broker_transport_options={
+            "global_keyprefix": f"{keys.PREFIX}celery:",
+            "ack_emulation": False,
+            "priority_steps": [0],
+            "max_retries": 0,
+            "socket_connect_timeout": CONNECT_SECONDS,
+            "socket_timeout": REPLY_SECONDS,
+            "socket_keepalive": True,
+            "socket_keepalive_options": KEEPALIVE,
+        },
+    )
+    return app
+
+
+class CeleryBackend:
+    def __init__(self, address: RedisAddress) -> None:
+        self._app = create_app(address)
+        self._producer: Any = None
+        self._complaints = Complaints(_log)
+
+    def send(self, names: Sequence[TaskName]) -> None:
+        try:
+            producer = self._connected_producer()
+            for name in names:
+                self._app.send_task(_TASK, [str(name)], producer=producer, ignore_result=True)
+        except Exception as error:  # Whatever kombu raises, the names will be sent again.
+            self._complaints.warn(f"Celery could not send a message: {error}")
+            self._producer = None
+
+    def tend(self, live_workers: int) -> int:
+        if self._producer is None:
+            self.send([])  # Connects, so that the next job does not wait for that.
+        return live_workers
+
+    def _connected_producer(self) -> Any:
+        if self._producer is None:
+            connection = self._app.connection_for_write()
+            self._producer = self._app.amqp.Producer(connection.default_channel, auto_declare=False)
+        return self._producer
+
+
+class _PromptConsumer(Consumer):  # type: ignore[misc]
+    """Celery waits up to half a minute between attempts to connect, which would stall jobs."""
+
+    def ensure_connected(self, connection: Any) -> Any:
+        while True:
+            try:
+                connection.connect()
+                return connection
+            except Exception:  # The worker's heartbeat has logged the cause.
+                time.sleep(0.5)
+
+
+def serve(worker: Worker, address: RedisAddress) -> None:
+    """Runs a Celery worker in this process for ever.
+
+    The solo pool makes one process one slot, which our supervisor can watch and start again.
+    """
+    app = create_app(address)
+
+    def run(name: str) -> None:
+        worker.run(TaskName.parse(name))
+
+    app.task(name=_TASK)(run)
+    worker.join()
+    app.WorkController(
+        pool_cls="solo",
+        concurrency=1,
+        consumer_cls=_PromptConsumer,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+        ready_callback=lambda _: worker.announce_ready(),
+    ).start()

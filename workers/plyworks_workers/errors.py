@@ -1,0 +1,11 @@
+"""What can be wrong with a cluster."""
+
+from plyworks_engine.errors import PlyworksError
+
+
+class ClusterError(PlyworksError):
+    """The cluster cannot be reached, or cannot take the request. Nothing stored was damaged."""
+
+
+class UnreachableError(ClusterError):
+    """Redis gave no answer. It may be restarting, so that trying again can help."""

@@ -1,0 +1,16 @@
+"""Names of the Redis keys that Python reads directly. lua/prelude.lua describes them all."""
+
+PREFIX = "plyworks:"
+
+FORMAT = PREFIX + "format"
+SETTINGS = PREFIX + "settings"
+JOBS = PREFIX + "jobs"
+ACTIVE = PREFIX + "active"
+ENDED = PREFIX + "ended"
+EVENTS = PREFIX + "events"
+LEADER = PREFIX + "leader"
+PROOFS = PREFIX + "proofs"
+
+
+def job(job_id: str, part: str = "") -> str:
+    return f"{PREFIX}job:{job_id}:{part}" if part else f"{PREFIX}job:{job_id}"

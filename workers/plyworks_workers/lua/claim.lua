@@ -1,0 +1,18 @@
+-- Takes a task's lease, and returns the task, or nil if it is not to be had.
+-- Keys: job:ID, job:ID:tasks, job:ID:results, leader, leases, holders.
+local job, task, holder, lifetime, compatibility = unpack(ARGV)
+local lease = job .. ':' .. task
+
+if not is_wanted(job, task) then return nil end
+if redis.call('HGET', P .. 'leader', 'compatibility') ~= compatibility then return nil end
+-- Even an expired lease stays until the sweep has counted its attempt.
+local current = redis.call('HGET', P .. 'holders', lease)
+if current and current ~= holder then return nil end
+
+redis.call('HSET', P .. 'holders', lease, holder)
+redis.call('ZADD', P .. 'leases', now() + lifetime, lease)
+redis.call('HSETNX', job_key(job), 'started', now())
+if redis.call('HGET', job_key(job), 'state') == 'queued' then
+  redis.call('HSET', job_key(job), 'state', 'running')
+end
+return redis.call('HGET', job_key(job, 'tasks'), task)

@@ -1,0 +1,88 @@
+-- Goes before every script. All keys begin with "plyworks:". Times are Redis's own, in ms.
+--
+--   format             string  the version of this layout
+--   settings           hash    what `plyworks config` has set
+--   jobs, ended        zset    job IDs, by the time of submission and of their end
+--   active             hash    ID of each job that has not ended -> "runnable" or "paused"
+--   submissions        hash    digest of an idempotency key -> job ID
+--   job:ID             hash    state, specification, progress and totals
+--   job:ID:input       hash    what was submitted, in chunks
+--   job:ID:output      hash    what has been found
+--   job:ID:plan        hash    the planner's state
+--   job:ID:tasks       hash    task ID -> task, until the planner has closed it
+--   job:ID:results     hash    task ID -> its one committed result, until then too
+--   job:ID:attempts    hash    task ID -> how often it has ended badly
+--   leases             zset    "JOB:TASK", by the time at which its lease expires
+--   holders            hash    "JOB:TASK" -> "MEMBER TOKEN"
+--   causes             hash    "JOB:TASK" -> why its lease was broken
+--   events             list    wakes the orchestrator: "JOB", "JOB:TASK" to send again, or "*"
+--   leader             hash    the orchestrator in charge
+--   members            hash    member ID -> its record
+--   alive:ROLE         zset    member IDs, by their last heartbeat
+--   proofs, proofs:used        remembered results, and when each was last used
+--
+-- A full Redis refuses a script only at its first write, and only if that write can take memory.
+-- So a script that adds data opens with such a write, and one that frees memory with a deletion.
+
+local P = 'plyworks:'
+local ROLES = { 'orchestrator', 'worker', 'waiting' }
+local HEARTBEAT_EXPIRY = 5000
+
+local function now()
+  local time = redis.call('TIME')
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+local function job_key(job, part)
+  return P .. 'job:' .. job .. (part and ':' .. part or '')
+end
+
+-- Events are only hints: the orchestrator's sweep finds whatever a lost one would have said.
+local function wake(event)
+  if redis.call('RPUSH', P .. 'events', event) > 10000 then
+    redis.call('LPOP', P .. 'events')
+  end
+end
+
+local function drop_lease(lease)
+  redis.call('ZREM', P .. 'leases', lease)
+  redis.call('HDEL', P .. 'holders', lease)
+  redis.call('HDEL', P .. 'causes', lease)
+end
+
+-- With a cause, the task has ended badly and the sweep counts an attempt. Without, it is free.
+local function give_up_lease(lease, cause)
+  if cause == '' then
+    drop_lease(lease)
+    wake(lease)
+  else
+    redis.call('HSET', P .. 'causes', lease, cause)
+    redis.call('ZADD', P .. 'leases', 0, lease)
+    wake('*')
+  end
+end
+
+local function is_wanted(job, task)
+  return redis.call('HEXISTS', job_key(job, 'tasks'), task) == 1
+    and redis.call('HEXISTS', job_key(job, 'results'), task) == 0
+end
+
+local function add_to_totals(job, nodes, cpu_microseconds)
+  redis.call('HINCRBY', job_key(job), 'nodes', nodes)
+  redis.call('HINCRBY', job_key(job), 'cpu_microseconds', cpu_microseconds)
+end
+
+-- Workers learn of this at their next renewal, and waiting clients through the channel.
+local function end_job(job, state, error)
+  redis.call('HDEL', P .. 'active', job)
+  for _, task in ipairs(redis.call('HKEYS', job_key(job, 'tasks'))) do
+    drop_lease(job .. ':' .. task)
+  end
+  for _, part in ipairs({ 'tasks', 'results', 'attempts', 'plan' }) do
+    redis.call('UNLINK', job_key(job, part))
+  end
+  redis.call('HSET', job_key(job), 'state', state, 'ended', now(), 'error', error)
+  redis.call('ZADD', P .. 'ended', now(), job)
+  redis.call('PUBLISH', job_key(job), state)
+end
+

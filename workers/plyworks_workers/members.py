@@ -1,0 +1,66 @@
+"""Who is in the cluster: each worker and orchestrator keeps a heartbeat in Redis."""
+
+import os
+import secrets
+import socket
+from typing import Literal, NamedTuple
+
+from plyworks_workers import records
+from plyworks_workers.connection import Redis
+from plyworks_workers.release import RELEASE
+from plyworks_workers.scripts import Scripts
+
+# A "waiting" member is a worker that takes no tasks yet, and its note says why.
+Role = Literal["orchestrator", "worker", "waiting"]
+
+# A supervisor names the member that it starts, so that it can report that member's death.
+MEMBER_VARIABLE = "PLYWORKS_MEMBER"
+
+
+class Member(NamedTuple):
+    id: str
+    role: Role
+    host: str
+    pid: int
+    release: str
+    note: str
+    job: str | None
+    leads: bool
+
+
+class Leader(NamedTuple):
+    """What the latest orchestrator in charge needs of its workers."""
+
+    compatibility: str
+    backend: str
+
+
+def new_member_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Members:
+    def __init__(self, redis: Redis) -> None:
+        self._scripts = Scripts(redis)
+
+    def heartbeat(self, member_id: str, role: Role, note: str = "") -> Leader | None:
+        record = {"host": socket.gethostname(), "pid": os.getpid(), "release": RELEASE}
+        packed = records.pack(record | {"note": note})
+        compatibility, backend = self._scripts.run("heartbeat", member_id, role, packed)
+        return Leader(compatibility.decode(), backend.decode()) if compatibility else None
+
+    def dismiss(self, member_id: str, cause: str = "") -> None:
+        """With a cause, its task loses an attempt. Without, the task is just handed back."""
+        self._scripts.run("dismiss", member_id, cause)
+
+    def alive(self) -> list[Member]:
+        members = []
+        for member_id, role, packed, lease, leads in self._scripts.run("members"):
+            record = records.unpack(packed)
+            details = (record[name] for name in ("host", "pid", "release", "note"))
+            host, pid, release, note = details
+            job = lease.decode().partition(":")[0] or None
+            members.append(
+                Member(member_id.decode(), role.decode(), host, pid, release, note, job, leads == 1)
+            )
+        return sorted(members, key=lambda member: (member.host, member.pid))

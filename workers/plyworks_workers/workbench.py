@@ -1,0 +1,81 @@
+"""What a task works with: this process's engine, and the memory of proved results."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from plyworks_engine.compilation import compile_kernels, is_compiled
+from plyworks_workers.proofs import ProofMemory
+
+if TYPE_CHECKING:
+    from plyworks_engine.engine import Engine
+
+
+class Stopped(Exception):
+    """The task is no longer wanted from this worker."""
+
+
+class Workbench:
+    def __init__(self, proofs: ProofMemory) -> None:
+        self.proofs = proofs
+        self.activity = ""  # Something slow that a waiting user should be told of.
+        self._engine: Engine | None = None
+        self._loaded_games: set[str] = set()
+        self._compilers: dict[str, subprocess.Popen[bytes]] = {}
+        self._tables_owner: str | None = None
+        self._stop = threading.Event()
+
+    def prepare(self, game: str) -> None:
+        """Makes the game's kernels ready, so that no search is charged for that."""
+        if game in self._loaded_games:
+            return
+        if not is_compiled(game):
+            self._compile_apart(game)
+        compile_kernels(game)
+        if self._engine is None:
+            from plyworks_engine.engine import Engine
+
+            self._engine = Engine()
+        self._loaded_games.add(game)
+
+    def engine(self, fresh_job: str | None = None) -> Engine:
+        """The engine. For a fresh job, its tables hold nothing from any other job."""
+        assert self._engine is not None
+        self.raise_if_stopped()
+        if fresh_job not in (None, self._tables_owner):
+            self._engine.clear()
+        self._tables_owner = fresh_job
+        return self._engine
+
+    def stop(self) -> None:
+        """Ends the running task soon. Safe from any thread."""
+        self._stop.set()
+        if self._engine is not None:
+            self._engine.stop()
+
+    def resume(self) -> None:
+        self._stop.clear()
+        if self._engine is not None:
+            self._engine.resume()
+
+    def raise_if_stopped(self) -> None:
+        if self._stop.is_set():
+            raise Stopped
+
+    def _compile_apart(self, game: str) -> None:
+        # A process never gives back the compiler's memory. A stopped task leaves the compiler
+        # running, for the next task of that game to wait for.
+        if game not in self._compilers:
+            code = f"import sys, {compile_kernels.__module__} as c; c.compile_kernels(sys.argv[1])"
+            self._compilers[game] = subprocess.Popen([sys.executable, "-P", "-c", code, game])
+        self.activity = f"compiling the {game} engine, which only the first run has to do"
+        try:
+            while self._compilers[game].poll() is None:
+                if self._stop.wait(0.1):
+                    raise Stopped
+        finally:
+            self.activity = ""
+        del self._compilers[game]

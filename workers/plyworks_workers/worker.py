@@ -1,0 +1,159 @@
+"""One worker process, whichever back end brings its messages."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from concurrent import futures
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import redis
+
+from plyworks_engine.compilation import is_compiled
+from plyworks_engine.game import Variant
+from plyworks_engine.games import GAMES
+from plyworks_workers.connection import RedisAddress, explain
+from plyworks_workers.leases import RENEWAL_SECONDS, Lease, TaskName
+from plyworks_workers.logs import Complaints
+from plyworks_workers.members import Leader, Members, Role
+from plyworks_workers.proofs import ProofMemory
+from plyworks_workers.release import COMPATIBILITY
+from plyworks_workers.scripts import Scripts
+from plyworks_workers.tasks import RUNNERS
+from plyworks_workers.workbench import Stopped, Workbench
+
+_HEARTBEAT_SECONDS = 1.0
+_RETRY_SECONDS = 0.5
+
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    """Tasks run on a thread of their own, so that renewals and signals never wait for them."""
+
+    def __init__(self, address: RedisAddress, backend: str, member_id: str) -> None:
+        connection = address.connect()
+        self._address = address
+        self._backend = backend
+        self._member_id = member_id
+        self._scripts = Scripts(connection)
+        self._members = Members(connection)
+        self._workbench = Workbench(ProofMemory(connection))
+        self._task_thread = futures.ThreadPoolExecutor(max_workers=1)
+        self._complaints = Complaints(_log)
+        self._listening = False
+        self._refusal = ""
+        self._leaving = False
+        self._beat_now = threading.Event()
+        self._claiming = threading.Lock()
+        self._cpu_seconds = 0.0
+
+    def join(self) -> None:
+        """Shows up in the cluster, and loads the engine. Call it from the main thread."""
+        signal.signal(signal.SIGTERM, self._leave_soon)
+        threading.Thread(target=self._keep_heartbeat, daemon=True).start()
+        for game in GAMES:
+            if game == GAMES[0] or is_compiled(game):
+                self._workbench.prepare(game)
+
+    def announce_ready(self) -> None:
+        self._listening = True
+        self._beat_now.set()
+
+    def run(self, name: TaskName) -> None:
+        """Handles one message. A message that is dropped here is sent again later."""
+        lease = Lease(self._scripts, name, self._member_id)
+        try:
+            with self._claiming:
+                task = lease.claim()
+        except redis.RedisError as error:
+            self._complain(error)
+            # The claim may have gone through without its reply.
+            self._give_up(lease, "", 0)
+            return
+        if task is None:
+            return
+
+        self._workbench.resume()
+        running = self._task_thread.submit(self._perform, task)
+        while not futures.wait([running], RENEWAL_SECONDS).done:
+            # Through an outage the work goes on: its result will still be wanted afterwards.
+            with suppress(redis.RedisError):
+                if not lease.renew():
+                    self._workbench.stop()
+        try:
+            self._commit(lease, running.result())
+        except Stopped:
+            self._give_up(lease, "", self._cpu_seconds)
+        except Exception as error:
+            _log.exception("task %s failed", name)
+            self._give_up(lease, f"it raised {type(error).__name__}: {error}", self._cpu_seconds)
+
+    def _perform(self, task: dict[str, Any]) -> dict[str, Any]:
+        self._cpu_seconds = 0.0
+        self._workbench.prepare(Variant(*task["variant"]).game)
+        started, cpu_before = time.monotonic(), time.process_time()
+        try:
+            result = dict(RUNNERS[task["type"]](task, self._workbench))
+        finally:
+            self._cpu_seconds = time.process_time() - cpu_before
+        return result | {"seconds": time.monotonic() - started}
+
+    def _commit(self, lease: Lease, result: dict[str, Any]) -> None:
+        while True:
+            try:
+                lease.commit(result, self._cpu_seconds)
+                return
+            except redis.RedisError as error:
+                self._complain(error)
+                time.sleep(_RETRY_SECONDS)
+
+    def _give_up(self, lease: Lease, cause: str, cpu_seconds: float) -> None:
+        with suppress(redis.RedisError):  # The lease then expires by itself.
+            lease.give_up(cause, cpu_seconds)
+
+    def _keep_heartbeat(self) -> NoReturn:
+        while not self._leaving:
+            self._beat_now.clear()
+            try:
+                self._beat()
+            except redis.RedisError as error:
+                self._complain(error)
+            self._beat_now.wait(_HEARTBEAT_SECONDS if self._listening else _RETRY_SECONDS / 2)
+        self._claiming.acquire(timeout=1)
+        with suppress(redis.RedisError):
+            self._members.dismiss(self._member_id)
+        # Nothing of value is in this process, and no back end's shutdown is faster.
+        os._exit(0)
+
+    def _beat(self) -> None:
+        takes_tasks = self._listening and not self._refusal
+        note = self._refusal or self._workbench.activity or ("" if takes_tasks else "starting")
+        role: Role = "worker" if takes_tasks else "waiting"
+        refusal = self._reason_to_refuse(self._members.heartbeat(self._member_id, role, note))
+        if refusal != self._refusal:
+            self._refusal = refusal
+            self._beat_now.set()
+            _log.warning("%s", refusal or "this worker takes tasks again")
+
+    def _reason_to_refuse(self, leader: Leader | None) -> str:
+        if leader and leader.compatibility != COMPATIBILITY:
+            return (
+                f"this worker takes no tasks: its version is {COMPATIBILITY} and the "
+                f"orchestrator's is {leader.compatibility}; install the same release on both"
+            )
+        if leader and leader.backend != self._backend:
+            return (
+                f"this worker takes no tasks: it uses {self._backend} and the orchestrator uses "
+                f"{leader.backend}; start it with --backend {leader.backend}"
+            )
+        return ""
+
+    def _leave_soon(self, *_: object) -> None:
+        self._leaving = True
+        self._beat_now.set()
+
+    def _complain(self, error: redis.RedisError) -> None:
+        self._complaints.warn(str(explain(error, self._address)))
