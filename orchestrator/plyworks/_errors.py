@@ -1,0 +1,22 @@
+"""Errors about jobs."""
+
+from typing import Any
+
+from plyworks_engine.errors import InputError, PlyworksError
+
+
+class UnknownJobError(InputError):
+    """The cluster has no job with this ID."""
+
+
+class JobFailedError(PlyworksError):
+    """The job failed or was cancelled. `job` is its last status, with what it had found."""
+
+    def __init__(self, job: dict[str, Any]) -> None:
+        super().__init__(job)
+        self.job = job
+
+    def __str__(self) -> str:
+        if self.job["state"] == "cancelled":
+            return f"job {self.job['id']} was cancelled"
+        return f"job {self.job['id']} failed: {self.job['error']}"

@@ -1,0 +1,1 @@
+"""The kinds of job. Each has a specification, a planner and a report."""

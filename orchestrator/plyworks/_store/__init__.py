@@ -1,0 +1,1 @@
+"""Jobs and settings as Redis holds them."""

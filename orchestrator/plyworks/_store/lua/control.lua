@@ -1,0 +1,17 @@
+-- Cancels, pauses or resumes a job that has not ended.
+-- Keys: active, ended, job:ID and its parts, leases, holders, causes, events.
+local job, action = unpack(ARGV)
+
+if redis.call('HEXISTS', P .. 'active', job) == 0 then return end
+if action == 'cancel' then
+  end_job(job, 'cancelled', '')
+elseif action == 'pause' then
+  redis.call('HSET', job_key(job), 'state', 'paused')
+  redis.call('HSET', P .. 'active', job, 'paused')
+  redis.call('HDEL', job_key(job), 'expected_end')
+else
+  local started = redis.call('HEXISTS', job_key(job), 'started') == 1
+  redis.call('HSET', job_key(job), 'state', started and 'running' or 'queued')
+  redis.call('HSET', P .. 'active', job, 'runnable')
+end
+wake(job)

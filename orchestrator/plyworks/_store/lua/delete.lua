@@ -1,0 +1,11 @@
+-- Removes a job and all that it stored, cancelling it first if need be.
+-- Keys: active, jobs, ended, submissions, job:ID and its parts, leases, holders, causes, events.
+local job = ARGV[1]
+
+if redis.call('HEXISTS', P .. 'active', job) == 1 then end_job(job, 'cancelled', '') end
+local key = redis.call('HGET', job_key(job), 'key')
+redis.call('UNLINK', job_key(job), job_key(job, 'input'), job_key(job, 'output'))
+redis.call('ZREM', P .. 'jobs', job)
+redis.call('ZREM', P .. 'ended', job)
+if key then redis.call('HDEL', P .. 'submissions', key) end
+wake(job)

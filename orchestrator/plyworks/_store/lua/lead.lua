@@ -1,0 +1,10 @@
+-- Takes or keeps the lead. The epoch is random for each term, and fences out earlier leaders.
+-- Keys: leader.
+local member, epoch, renewing, lifetime, compatibility, backend = unpack(ARGV)
+
+local leader = redis.call('HMGET', P .. 'leader', 'member', 'expires', 'epoch')
+if renewing == '1' and leader[3] ~= epoch then return 0 end
+if leader[1] and leader[1] ~= member and tonumber(leader[2]) > now() then return 0 end
+redis.call('HSET', P .. 'leader', 'member', member, 'epoch', epoch, 'expires', now() + lifetime,
+  'compatibility', compatibility, 'backend', backend)
+return 1

@@ -1,0 +1,28 @@
+-- Stores a whole job at once. Returns {"ok", ID}, or {"conflict", ID} or {"full", limit}.
+-- Keys: format, settings, submissions, jobs, active, job:ID, job:ID:input, events.
+-- Arguments: those below, the job's fields as one msgpack map, then names and chunks of input.
+local job, format, key, digest, default_limit = unpack(ARGV, 1, 5)
+
+if redis.call('EXISTS', job_key(job)) == 1 then return { 'ok', job } end
+local earlier = key ~= '' and redis.call('HGET', P .. 'submissions', key)
+if earlier then
+  return { redis.call('HGET', job_key(earlier), 'digest') == digest and 'ok' or 'conflict', earlier }
+end
+local limit = redis.call('HGET', P .. 'settings', 'max_open_jobs') or default_limit
+if redis.call('HLEN', P .. 'active') >= tonumber(limit) then return { 'full', limit } end
+
+local fields = cmsgpack.unpack(ARGV[6])
+redis.call('HSET', job_key(job), 'state', 'queued', 'created', now(), 'key', key, 'digest', digest)
+for name, value in pairs(fields) do
+  redis.call('HSET', job_key(job), name, value)
+end
+for i = 7, #ARGV, 2 do
+  redis.call('HSET', job_key(job, 'input'), ARGV[i], ARGV[i + 1])
+end
+if key ~= '' then redis.call('HSET', P .. 'submissions', key, job) end
+local time = redis.call('TIME')
+redis.call('ZADD', P .. 'jobs', time[1] * 1000 + time[2] / 1000, job)
+redis.call('HSET', P .. 'active', job, 'runnable')
+redis.call('SET', P .. 'format', format, 'NX')
+wake(job)
+return { 'ok', job }

@@ -1,0 +1,38 @@
+-- Ends expired leases and forgets dead members. Returns nil to a deposed leader, else
+-- {live workers, live leases, ended leases as {lease, attempts, cause}, active jobs}.
+-- Keys: leader, leases, holders, causes, job:ID:attempts, members, alive:ROLE, active.
+-- `steady` is how long the leader has been in touch with Redis. Before that, perhaps no lease could
+-- be renewed: so holders get a reprieve, and an expiry within one lifetime costs no attempt.
+local epoch, steady, reprieve, lifetime = ARGV[1], tonumber(ARGV[2]), ARGV[3], ARGV[4]
+
+if redis.call('HGET', P .. 'leader', 'epoch') ~= epoch then return nil end
+local time = now()
+
+local ended = {}
+for _, lease in ipairs(redis.call('ZRANGEBYSCORE', P .. 'leases', '-inf', time)) do
+  local job, task = string.match(lease, '(.*):(.*)')
+  local cause = redis.call('HGET', P .. 'causes', lease)
+  if cause or steady > tonumber(lifetime) then
+    local attempts = redis.call('HINCRBY', job_key(job, 'attempts'), task, 1)
+    table.insert(ended, { lease, attempts, cause or 'its worker stopped answering' })
+    drop_lease(lease)
+  elseif steady > tonumber(reprieve) then
+    table.insert(ended, { lease, 0, '' })
+    drop_lease(lease)
+  end
+end
+
+for _, role in ipairs(ROLES) do
+  local alive = P .. 'alive:' .. role
+  for _, member in ipairs(redis.call('ZRANGEBYSCORE', alive, '-inf', time - HEARTBEAT_EXPIRY)) do
+    redis.call('ZREM', alive, member)
+    redis.call('HDEL', P .. 'members', member)
+  end
+end
+
+return {
+  redis.call('ZCARD', P .. 'alive:worker'),
+  redis.call('ZRANGE', P .. 'leases', 0, -1),
+  ended,
+  redis.call('HGETALL', P .. 'active'),
+}
