@@ -1,1 +1,31 @@
-"""A distributed game-engine cluster with a job queue."""
+"""A distributed game-engine cluster with a job queue. Only the names in `__all__` are public."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from plyworks._errors import JobFailedError, UnknownJobError
+from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.errors import ClusterError
+from plyworks_workers.release import RELEASE as _RELEASE
+
+__version__ = _RELEASE
+
+__all__ = [
+    "Client",
+    "ClusterError",
+    "InputError",
+    "Job",
+    "JobFailedError",
+    "PlyworksError",
+    "UnknownJobError",
+]
+
+if _TYPE_CHECKING:
+    from plyworks._client import Client, Job
+else:
+
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that `plyworks --help` does not wait for the Redis library.
+        if name in ("Client", "Job"):
+            return getattr(_import_module("plyworks._client"), name)
+        raise AttributeError(f"module 'plyworks' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from plyworks._cli.main import main
+
+main()

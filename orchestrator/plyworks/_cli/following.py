@@ -1,0 +1,56 @@
+"""Following a job from the terminal, and printing it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from plyworks._cli.options import invocation
+from plyworks._cli.output import print_json, say, show
+from plyworks._errors import JobFailedError
+
+if TYPE_CHECKING:
+    from plyworks._client import Job
+
+
+def report_submission(job: Job, detach: bool) -> None:
+    say(f"job {job.id}")
+    if detach:
+        print_job(job.status())
+    else:
+        follow(job)
+
+
+def follow(job: Job) -> None:
+    try:
+        from plyworks._cli.views.progress import show_progress
+
+        show_progress(job.watch())
+    except KeyboardInterrupt:
+        say(
+            f"The job keeps running. Follow it with `plyworks wait {job.id}`, or stop it with "
+            f"`plyworks cancel {job.id}`."
+        )
+        raise typer.Exit(130) from None
+    print_result(job.status())
+
+
+def print_job(job: dict[str, Any]) -> None:
+    if invocation.json:
+        print_json(job)
+    else:
+        from plyworks._cli.views.jobs import job_summary
+
+        show(job_summary(job))
+
+
+def print_result(job: dict[str, Any]) -> None:
+    if invocation.json:
+        print_json(job)
+    else:
+        from plyworks._cli.views.results import result_view
+
+        show(*result_view(job))
+    if job["state"] in ("failed", "cancelled"):
+        raise JobFailedError(job)

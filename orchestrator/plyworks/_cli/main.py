@@ -1,0 +1,72 @@
+"""Puts the commands together, and turns errors into messages and exit statuses."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from plyworks._cli import analyse, cluster, games, jobs
+from plyworks._cli.options import Json, PasswordFile, RedisUrl, invocation
+from plyworks._cli.output import print_json, say
+from plyworks._errors import JobFailedError
+from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.errors import ClusterError
+from plyworks_workers.release import RELEASE
+
+app = typer.Typer(
+    name="plyworks",
+    help="A distributed game-engine cluster with a job queue, for Kamisado and SpecDescent.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _add(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+_add("Submit a job", analyse.analyse)
+_add("Follow jobs", jobs.status, jobs.result, jobs.wait, jobs.jobs)
+_add("Control jobs", jobs.cancel, jobs.pause, jobs.resume, jobs.delete)
+_add("Without a cluster", games.position, games.perft)
+_add("The cluster", cluster.up, cluster.down, cluster.cluster, cluster.config)
+_add("Deployments", cluster.orchestrator, cluster.worker)
+app.command("analyze", hidden=True)(analyse.analyse)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"plyworks {RELEASE}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options_before_the_command(
+    json: Json = False,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the release.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except PlyworksError as error:
+        say(f"error: {error}")
+        # A failed job has been printed already, and holds its own error.
+        if invocation.json and not isinstance(error, JobFailedError):
+            print_json({"error": str(error)})
+        sys.exit(
+            2 if isinstance(error, InputError) else 3 if isinstance(error, ClusterError) else 1
+        )
+    except BrokenPipeError:
+        os._exit(141)  # As if by SIGPIPE, and without a second failure to flush.

@@ -1,0 +1,93 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from plyworks._client import Client
+
+
+@dataclass
+class _Invocation:
+    """The options that may stand before or after a command's name."""
+
+    json: bool = False
+    redis: str | None = None
+    password_file: str | None = None
+
+    def client(self) -> Client:
+        from plyworks._client import Client
+
+        return Client(self.redis, password_file=self.password_file)
+
+
+invocation = _Invocation()
+
+
+def _keeping(name: str) -> Callable[[Any], Any]:
+    def keep(value: Any) -> Any:
+        if value:
+            setattr(invocation, name, value)
+        return value
+
+    return keep
+
+
+Json = Annotated[
+    bool, typer.Option("--json", callback=_keeping("json"), help="Print one JSON document.")
+]
+RedisUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--redis",
+        metavar="URL",
+        callback=_keeping("redis"),
+        help="An existing cluster's Redis, instead of $PLYWORKS_REDIS_URL or the local cluster.",
+    ),
+]
+PasswordFile = Annotated[
+    str | None,
+    typer.Option(
+        "--password-file",
+        metavar="FILE",
+        callback=_keeping("password_file"),
+        help="A file that holds that Redis's password.",
+    ),
+]
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="kamisado or specdescent.")]
+JobId = Annotated[str, typer.Argument(metavar="ID", help="The job's ID.")]
+
+
+def _where(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Where")
+
+
+Rules = Annotated[str | None, _where("NAME", "Kamisado's rules: ladder (the default) or official.")]
+PositionText = Annotated[str | None, _where("TEXT", "Start from this position.")]
+Moves = Annotated[str | None, _where('"M M …"', "Play these moves first.")]
+Armies = Annotated[str | None, _where("TEXT", "SpecDescent's armies, such as R2RN1/M3NS3.")]
+Roster = Annotated[str | None, _where("FILE", "A TOML file of SpecDescent pieces.")]
+
+Detach = Annotated[
+    bool, typer.Option("--detach", help="Return at once, without waiting.", rich_help_panel="Job")
+]
+Priority = Annotated[
+    int,
+    typer.Option(metavar="N", help="From -100 to 100. Higher goes first.", rich_help_panel="Job"),
+]
+Key = Annotated[
+    str | None,
+    typer.Option(
+        "--key",
+        "--idempotency-key",
+        metavar="TEXT",
+        help="Submitting again with the same key gives the same job.",
+        rich_help_panel="Job",
+    ),
+]

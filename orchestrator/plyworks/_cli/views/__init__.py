@@ -1,0 +1,1 @@
+"""What a person sees. Users' text is always printed as text, and never read as markup."""

@@ -1,0 +1,32 @@
+"""A cluster's parts and settings."""
+
+from typing import Any
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from plyworks._cli.views.tables import counted, table
+from plyworks._store.settings import SETTINGS
+
+
+def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
+    redis = cluster["redis"]
+    rows = [
+        ("orchestrator", it["host"], str(it["pid"]), "leading" if it["leads"] else "standing by")
+        for it in cluster["orchestrators"]
+    ]
+    for it in [*cluster["workers"], *cluster["waiting_workers"]]:
+        doing = it["note"] or (f"job {it['job']}" if it["job"] else "idle")
+        rows.append(("worker", it["host"], str(it["pid"]), doing))
+    workers = counted(len(cluster["workers"]), "worker")
+    return [
+        f"Back end: {cluster['backend'] or 'none yet'}, {workers}",
+        f"Redis {redis['version']}: {redis['url']}, pid {redis['pid']}",
+        *filter(None, [redis["problem"]]),
+        table(["Part", "Host", ">Pid", "Doing"], rows),
+    ]
+
+
+def settings_table(settings: dict[str, int]) -> Table:
+    rows = [(name, f"{value:,}", SETTINGS[name].meaning) for name, value in settings.items()]
+    return table(["Setting", ">Value", "Meaning"], rows)

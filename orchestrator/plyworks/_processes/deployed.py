@@ -1,0 +1,54 @@
+"""`plyworks orchestrator` and `plyworks worker`: one part of a cluster that spans hosts."""
+
+import logging
+from typing import cast
+
+from plyworks._access import named_address
+from plyworks._processes.parts import (
+    orchestrator_part,
+    run_in_foreground,
+    usable_cores,
+    worker_parts,
+)
+from plyworks._store.health import require_known_layout
+from plyworks_engine.errors import InputError
+from plyworks_workers import keys
+from plyworks_workers.backends import BackendName
+from plyworks_workers.connection import URL_VARIABLE, RedisAddress, explaining
+from plyworks_workers.logs import log_to_stderr
+
+_log = logging.getLogger(__name__)
+
+
+def run_orchestrator(
+    url: str | None, password_file: str | None, backend: BackendName | None
+) -> None:
+    address, backend = _join(url, password_file, backend)
+    run_in_foreground(address, [orchestrator_part(address, backend)])
+
+
+def run_workers(
+    url: str | None, password_file: str | None, backend: BackendName | None, count: int | None
+) -> None:
+    address, backend = _join(url, password_file, backend)
+    count = usable_cores() if count is None else count
+    _log.info("starting %d %s workers for Redis at %s", count, backend, address)
+    run_in_foreground(address, worker_parts(address, backend, count))
+
+
+def _join(
+    url: str | None, password_file: str | None, backend: BackendName | None
+) -> tuple[RedisAddress, BackendName]:
+    """A wrong address or password shows at once. Later outages are waited out."""
+    log_to_stderr()
+    address = named_address(url, password_file)
+    if address is None:
+        raise InputError(
+            f"name the cluster's Redis with --redis or {URL_VARIABLE}. For a cluster on this "
+            "machine alone, use `plyworks up`"
+        )
+    with explaining(address):
+        connection = address.connect()
+        require_known_layout(connection)
+        in_use = connection.hget(keys.LEADER, "backend") or b"celery"
+    return address, backend or cast(BackendName, in_use.decode())
