@@ -5,7 +5,6 @@ from typing import Any
 
 from plyworks._store.health import server_facts, unfitness
 from plyworks._store.jobs import ENDED_STATES, JobRecord, JobStore
-from plyworks_workers import keys
 from plyworks_workers.connection import RedisAddress
 from plyworks_workers.members import Member, Members
 
@@ -41,9 +40,10 @@ def find_obstacle(store: JobStore, address: RedisAddress) -> str | None:
         return next((worker.note for worker in workers if worker.note), None)
     if reason := unfitness(store.redis, address):
         return reason
-    notes = sorted({member.note for member in members if member.role == "waiting"})
-    if notes and not workers:
-        return f"no workers yet: {notes[0]}"
+    # The longest note is the most telling: a cause, and not just "starting".
+    notes = [member.note for member in members if member.note]
+    if notes:
+        return ("" if workers else "no workers yet: ") + max(notes, key=len)
     if not workers:
         return "no workers are connected, so the job waits for one"
     return "no orchestrator is running, so the job waits for one"
@@ -52,9 +52,9 @@ def find_obstacle(store: JobStore, address: RedisAddress) -> str | None:
 def cluster_document(store: JobStore, address: RedisAddress) -> Document:
     members = Members(store.redis).alive()
     facts = server_facts(store.redis)
-    backend = store.redis.hget(keys.LEADER, "backend")
+    leader = Members(store.redis).leader()
     return {
-        "backend": backend and backend.decode(),
+        "backend": leader and leader.backend,
         "redis": {
             "url": str(address),
             "pid": facts.get("process_id"),

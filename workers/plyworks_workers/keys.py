@@ -8,6 +8,7 @@ JOBS = PREFIX + "jobs"
 ACTIVE = PREFIX + "active"
 ENDED = PREFIX + "ended"
 EVENTS = PREFIX + "events"
+HOLDERS = PREFIX + "holders"
 LEADER = PREFIX + "leader"
 PROOFS = PREFIX + "proofs"
 

@@ -27,10 +27,10 @@ class TaskName(NamedTuple):
 
 
 class Lease:
-    def __init__(self, scripts: Scripts, name: TaskName, member_id: str) -> None:
+    def __init__(self, scripts: Scripts, name: TaskName, member_id: str, token: str = "") -> None:
         self.name = name
         self._scripts = scripts
-        self._holder = f"{member_id} {secrets.token_hex(8)}"
+        self._holder = f"{member_id} {token or secrets.token_hex(8)}"
 
     def claim(self) -> dict[str, Any] | None:
         """The task, unless it is finished, cancelled or held by another."""

@@ -5,9 +5,9 @@ import secrets
 import socket
 from typing import Literal, NamedTuple
 
-from plyworks_workers import records
+from plyworks_workers import keys, records
 from plyworks_workers.connection import Redis
-from plyworks_workers.release import RELEASE
+from plyworks_workers.release import COMPATIBILITY, RELEASE
 from plyworks_workers.scripts import Scripts
 
 # A "waiting" member is a worker that takes no tasks yet, and its note says why.
@@ -39,14 +39,32 @@ def new_member_id() -> str:
     return secrets.token_hex(8)
 
 
+def reason_to_refuse(leader: Leader | None, backend: str) -> str:
+    """Why a worker of this release and back end cannot work for the leader, if it cannot."""
+    if leader and leader.compatibility != COMPATIBILITY:
+        return (
+            f"a worker takes no tasks: its version is {COMPATIBILITY} and the orchestrator's is "
+            f"{leader.compatibility}. Install the same release on both"
+        )
+    if leader and leader.backend != backend:
+        return (
+            f"a worker takes no tasks: it uses {backend} and the orchestrator uses "
+            f"{leader.backend}. Start it with --backend {leader.backend}"
+        )
+    return ""
+
+
 class Members:
     def __init__(self, redis: Redis) -> None:
+        self._redis = redis
         self._scripts = Scripts(redis)
 
-    def heartbeat(self, member_id: str, role: Role, note: str = "") -> Leader | None:
+    def heartbeat(self, member_id: str, role: Role, note: str = "") -> None:
         record = {"host": socket.gethostname(), "pid": os.getpid(), "release": RELEASE}
-        packed = records.pack(record | {"note": note})
-        compatibility, backend = self._scripts.run("heartbeat", member_id, role, packed)
+        self._scripts.run("heartbeat", member_id, role, records.pack(record | {"note": note}))
+
+    def leader(self) -> Leader | None:
+        compatibility, backend = self._redis.hmget(keys.LEADER, Leader._fields)
         return Leader(compatibility.decode(), backend.decode()) if compatibility else None
 
     def dismiss(self, member_id: str, cause: str = "") -> None:
@@ -57,8 +75,7 @@ class Members:
         members = []
         for member_id, role, packed, lease, leads in self._scripts.run("members"):
             record = records.unpack(packed)
-            details = (record[name] for name in ("host", "pid", "release", "note"))
-            host, pid, release, note = details
+            host, pid, release, note = (record[it] for it in ("host", "pid", "release", "note"))
             job = lease.decode().partition(":")[0] or None
             members.append(
                 Member(member_id.decode(), role.decode(), host, pid, release, note, job, leads == 1)

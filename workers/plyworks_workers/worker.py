@@ -17,9 +17,8 @@ from plyworks_engine.games import GAMES
 from plyworks_workers.connection import RedisAddress, explain
 from plyworks_workers.leases import RENEWAL_SECONDS, Lease, TaskName
 from plyworks_workers.logs import Complaints
-from plyworks_workers.members import Leader, Members, Role
+from plyworks_workers.members import Members, Role, reason_to_refuse
 from plyworks_workers.proofs import ProofMemory
-from plyworks_workers.release import COMPATIBILITY
 from plyworks_workers.scripts import Scripts
 from plyworks_workers.tasks import RUNNERS
 from plyworks_workers.workbench import Stopped, Workbench
@@ -62,9 +61,9 @@ class Worker:
         self._listening = True
         self._beat_now.set()
 
-    def run(self, name: TaskName) -> None:
+    def run(self, name: TaskName, token: str = "") -> None:
         """Handles one message. A message that is dropped here is sent again later."""
-        lease = Lease(self._scripts, name, self._member_id)
+        lease = Lease(self._scripts, name, self._member_id, token)
         try:
             with self._claiming:
                 task = lease.claim()
@@ -132,24 +131,12 @@ class Worker:
         takes_tasks = self._listening and not self._refusal
         note = self._refusal or self._workbench.activity or ("" if takes_tasks else "starting")
         role: Role = "worker" if takes_tasks else "waiting"
-        refusal = self._reason_to_refuse(self._members.heartbeat(self._member_id, role, note))
+        self._members.heartbeat(self._member_id, role, note)
+        refusal = reason_to_refuse(self._members.leader(), self._backend)
         if refusal != self._refusal:
             self._refusal = refusal
             self._beat_now.set()
             _log.warning("%s", refusal or "this worker takes tasks again")
-
-    def _reason_to_refuse(self, leader: Leader | None) -> str:
-        if leader and leader.compatibility != COMPATIBILITY:
-            return (
-                f"this worker takes no tasks: its version is {COMPATIBILITY} and the "
-                f"orchestrator's is {leader.compatibility}; install the same release on both"
-            )
-        if leader and leader.backend != self._backend:
-            return (
-                f"this worker takes no tasks: it uses {self._backend} and the orchestrator uses "
-                f"{leader.backend}; start it with --backend {leader.backend}"
-            )
-        return ""
 
     def _leave_soon(self, *_: object) -> None:
         self._leaving = True

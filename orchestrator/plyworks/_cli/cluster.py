@@ -13,6 +13,9 @@ _MAX_WORKERS = 1024
 Backend = Annotated[
     Literal["celery", "ray"] | None, typer.Option(help="What carries tasks to the workers.")
 ]
+RayAddress = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="Use this existing Ray cluster.")
+]
 Workers = Annotated[
     int | None,
     typer.Option(min=0, max=_MAX_WORKERS, metavar="N", help="The default is one for each core."),
@@ -22,6 +25,7 @@ Workers = Annotated[
 def up(
     backend: Backend = None,
     workers: Workers = None,
+    ray_address: RayAddress = None,
     listen: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS[:PORT]", help="Let other machines join at this address."),
@@ -39,7 +43,9 @@ def up(
 
     if invocation.redis:
         raise InputError("`up` starts the local cluster, so it takes no --redis")
-    started = bring_up(say, backend=backend, workers=workers, listen=listen, fsync=fsync)
+    started = bring_up(
+        say, listen, backend=backend, workers=workers, ray_address=ray_address, fsync=fsync
+    )
     _print_cluster(started.cluster | {"join": join_command(started.layout)})
     if started.layout.listen:
         say(
@@ -88,12 +94,15 @@ def config(
 
 
 def orchestrator(
-    backend: Backend = None, redis: RedisUrl = None, password_file: PasswordFile = None
+    backend: Backend = None,
+    ray_address: RayAddress = None,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
 ) -> None:
     """Run an orchestrator in the foreground. A second one stands by, and takes over if need be."""
     from plyworks._processes.deployed import run_orchestrator
 
-    run_orchestrator(invocation.redis, invocation.password_file, backend)
+    run_orchestrator(invocation.redis, invocation.password_file, backend, ray_address)
 
 
 def worker(

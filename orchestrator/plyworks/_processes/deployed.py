@@ -1,30 +1,35 @@
 """`plyworks orchestrator` and `plyworks worker`: one part of a cluster that spans hosts."""
 
 import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import cast
 
 from plyworks._access import named_address
 from plyworks._processes.parts import (
-    orchestrator_part,
+    check_ray_address,
+    leading_parts,
     run_in_foreground,
     usable_cores,
     worker_parts,
 )
 from plyworks._store.health import require_known_layout
 from plyworks_engine.errors import InputError
-from plyworks_workers import keys
 from plyworks_workers.backends import BackendName
 from plyworks_workers.connection import URL_VARIABLE, RedisAddress, explaining
 from plyworks_workers.logs import log_to_stderr
+from plyworks_workers.members import Members
 
 _log = logging.getLogger(__name__)
 
 
 def run_orchestrator(
-    url: str | None, password_file: str | None, backend: BackendName | None
+    url: str | None, password_file: str | None, backend: BackendName | None, ray_address: str | None
 ) -> None:
-    address, backend = _join(url, password_file, backend)
-    run_in_foreground(address, [orchestrator_part(address, backend)])
+    address, backend = _join(url, password_file, backend or ("ray" if ray_address else None))
+    check_ray_address(backend, ray_address)
+    with _short_folder() as folder:
+        run_in_foreground(address, leading_parts(address, backend, ray_address, 0, Path(folder)))
 
 
 def run_workers(
@@ -33,7 +38,13 @@ def run_workers(
     address, backend = _join(url, password_file, backend)
     count = usable_cores() if count is None else count
     _log.info("starting %d %s workers for Redis at %s", count, backend, address)
-    run_in_foreground(address, worker_parts(address, backend, count))
+    with _short_folder() as folder:
+        run_in_foreground(address, worker_parts(address, backend, count, Path(folder)))
+
+
+def _short_folder() -> TemporaryDirectory[str]:
+    """For Ray's sockets, whose paths may not be long."""
+    return TemporaryDirectory(prefix="plyworks-", dir="/tmp", ignore_cleanup_errors=True)
 
 
 def _join(
@@ -50,5 +61,5 @@ def _join(
     with explaining(address):
         connection = address.connect()
         require_known_layout(connection)
-        in_use = connection.hget(keys.LEADER, "backend") or b"celery"
-    return address, backend or cast(BackendName, in_use.decode())
+        leader = Members(connection).leader()
+    return address, backend or cast(BackendName, leader.backend if leader else "celery")

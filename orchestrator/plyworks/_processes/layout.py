@@ -10,6 +10,7 @@ DEFAULT_PORT = 6380  # Not 6379, which a system's own Redis is likely to have.
 class LocalLayout(NamedTuple):
     workers: int
     backend: BackendName = "celery"
+    ray_address: str | None = None  # An existing Ray cluster, whose CPUs are then the workers.
     listen: str | None = None  # The address on which other machines reach this one.
     port: int = DEFAULT_PORT
     fsync: Literal["everysec", "always"] = "everysec"

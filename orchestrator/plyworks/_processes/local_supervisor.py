@@ -4,6 +4,7 @@ import fcntl
 import json
 import logging
 import os
+import shutil
 import sys
 import time
 from contextlib import suppress
@@ -16,12 +17,12 @@ from plyworks._processes.layout import LocalLayout
 from plyworks._processes.parts import (
     TEND_SECONDS,
     create_supervisor,
-    orchestrator_part,
-    worker_parts,
+    leading_parts,
 )
 from plyworks._processes.redis_server import Server, Version, server_command
 from plyworks._processes.supervisor import Part
 from plyworks._store.jobs import JobStore
+from plyworks_workers.connection import RedisAddress
 from plyworks_workers.logs import log_to_stderr
 from plyworks_workers.release import COMPATIBILITY
 
@@ -49,7 +50,11 @@ class LocalSupervisor:
                 self._add_other_parts()
                 self._keep_running()
         finally:
-            self._supervisor.stop()
+            self._stop()
+
+    def _stop(self) -> None:
+        self._supervisor.stop()
+        shutil.rmtree(self._home.short_folder(), ignore_errors=True)
 
     def _await_redis(self) -> bool:
         """A Redis that cannot start is the user's to mend, so it is not started again."""
@@ -61,9 +66,13 @@ class LocalSupervisor:
         return False
 
     def _add_other_parts(self) -> None:
-        backend = self._layout.backend
-        self._supervisor.parts.append(orchestrator_part(self._address, backend))
-        self._supervisor.parts += worker_parts(self._address, backend, self._layout.workers)
+        layout, address = self._layout, self._address
+        if layout.listen and layout.backend == "ray":
+            # Ray's head listens where Redis does, and its tasks carry this address to other nodes.
+            address = RedisAddress(layout.listen, layout.port, password=address.password)
+        self._supervisor.parts += leading_parts(
+            address, layout.backend, layout.ray_address, layout.workers, self._home.short_folder()
+        )
 
     def _keep_running(self) -> None:
         next_check = 0.0
@@ -95,7 +104,7 @@ class LocalSupervisor:
             with self._home.locked("use", fcntl.LOCK_EX | fcntl.LOCK_NB):
                 if self._is_idle():
                     _log.info("stopping after %g idle seconds", self._idle_seconds)
-                    self._supervisor.stop()
+                    self._stop()
                     # First, so that the next holder of "use" finds no supervisor.
                     os.close(self._lock)
                     os._exit(0)

@@ -1,37 +1,47 @@
-"""What a supervised process runs: `python -m plyworks._processes.run_part PART BACKEND`."""
+"""What a supervised process runs: `python -m plyworks._processes.run_part NAME OPTIONS`."""
 
+import json
 import os
-import signal
 import sys
-from typing import cast
+from typing import Any
 
 from plyworks_engine.errors import PlyworksError
-from plyworks_workers.backends import BackendLost, BackendName
-from plyworks_workers.connection import URL_VARIABLE, RedisAddress
+from plyworks_workers.backends import BackendChoice
+from plyworks_workers.connection import URL_VARIABLE, RedisAddress, explaining
 from plyworks_workers.logs import log_to_stderr
 from plyworks_workers.members import MEMBER_VARIABLE
 
 
-def main(part: str, backend: BackendName) -> None:
-    log_to_stderr()
-    # Taken out of the environment, so that no program that a task starts inherits the password.
-    address = RedisAddress.parse(os.environ.pop(URL_VARIABLE))
-    member_id = os.environ.pop(MEMBER_VARIABLE)
-    if part == "orchestrator":
+def run(name: str, options: dict[str, Any], address: RedisAddress, member_id: str) -> None:
+    if name == "orchestrator":
         from plyworks._scheduler.orchestrator import Orchestrator
 
-        orchestrator = Orchestrator(address, backend, member_id)
-        signal.signal(signal.SIGTERM, orchestrator.leave_soon)
-        orchestrator.run()
-    else:
+        Orchestrator(address, BackendChoice(*options["backend"]), member_id).run()
+    elif name == "worker":
         from plyworks_workers.backends.celery_queue import serve
         from plyworks_workers.worker import Worker
 
-        serve(Worker(address, backend, member_id), address)
+        serve(Worker(address, "celery", member_id), address)
+    else:
+        from plyworks_workers.backends.ray_node import RayNode
+
+        node = RayNode(address, member_id, options["cpus"], options["folder"])
+        if "head" in options:
+            node.run_as_head(options["head"])
+        else:
+            node.run_as_worker()
+
+
+def main() -> None:
+    log_to_stderr()
+    # Taken out of the environment, so that no program that a task starts inherits the password.
+    address = RedisAddress.parse(os.environ.pop(URL_VARIABLE))
+    try:
+        with explaining(address):
+            run(sys.argv[1], json.loads(sys.argv[2]), address, os.environ.pop(MEMBER_VARIABLE))
+    except PlyworksError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":
-    try:
-        main(sys.argv[1], cast(BackendName, sys.argv[2]))
-    except (PlyworksError, BackendLost) as error:
-        sys.exit(str(error))
+    main()

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import psutil
 
@@ -27,17 +28,24 @@ class Part:
     name: str
     command: list[str]
     environment: dict[str, str] = field(default_factory=dict, repr=False)
+    dependants: list["Part"] = field(default_factory=list)  # They start again when it does.
     # Set by the supervisor.
     process: subprocess.Popen[bytes] | None = None
     member_id: str = ""
     started: float = 0.0
-    pause: float = 0.0  # Grows while the part keeps dying as it starts.
+    failed_starts: int = 0
     not_before: float = 0.0
 
 
+class Death(NamedTuple):
+    name: str
+    member_id: str
+    ending: str  # Such as "was killed by SIGKILL".
+    failed_starts: int  # How often in a row the part has exited by itself soon after starting.
+
+
 class Supervisor:
-    def __init__(self, on_death: Callable[[str, str], None]) -> None:
-        """`on_death` is given a member's ID and the cause."""
+    def __init__(self, on_death: Callable[[Death], None]) -> None:
         self.parts: list[Part] = []
         self.is_told_to_stop = False
         self._on_death = on_death
@@ -80,10 +88,14 @@ class Supervisor:
         _kill_group(process.pid)
         ending = describe_exit(process.returncode)
         _log.warning("the %s with pid %d %s, and is started again", part.name, process.pid, ending)
-        self._on_death(part.member_id, f"its worker {ending}")
-        died_young = time.monotonic() - part.started < 5
-        part.pause = min(part.pause * 2 + 0.25, _LONGEST_PAUSE_SECONDS) if died_young else 0.0
-        part.process, part.not_before = None, time.monotonic() + part.pause
+        failed = process.returncode > 0 and time.monotonic() - part.started < 10
+        part.failed_starts = part.failed_starts + 1 if failed else 0
+        self._on_death(Death(part.name, part.member_id, ending, part.failed_starts))
+        pause = min(0.25 + part.failed_starts * 0.5, _LONGEST_PAUSE_SECONDS)
+        part.process, part.not_before = None, time.monotonic() + pause
+        for dependant in part.dependants:
+            if dependant.process:
+                dependant.process.kill()
 
     def _note_stop(self, *_: object) -> None:
         self.is_told_to_stop = True

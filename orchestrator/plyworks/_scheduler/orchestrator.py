@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import signal
 import time
 from contextlib import suppress
 
@@ -15,7 +16,7 @@ from plyworks._store.ledger import Deposed
 from plyworks._store.scripts import store_scripts
 from plyworks._store.settings import read_settings
 from plyworks_workers import keys
-from plyworks_workers.backends import Backend, BackendName, open_backend
+from plyworks_workers.backends import Backend, BackendChoice, open_backend
 from plyworks_workers.connection import RedisAddress, explain
 from plyworks_workers.logs import Complaints
 from plyworks_workers.members import Members
@@ -29,9 +30,9 @@ _log = logging.getLogger(__name__)
 
 
 class Orchestrator:
-    def __init__(self, address: RedisAddress, backend: BackendName, member_id: str) -> None:
+    def __init__(self, address: RedisAddress, choice: BackendChoice, member_id: str) -> None:
         self._address = address
-        self._backend_name = backend
+        self._choice = choice
         self._backend: Backend | None = None
         self._member_id = member_id
         self._redis = address.connect()
@@ -41,7 +42,7 @@ class Orchestrator:
         self._complaints = Complaints(_log)
         self._leaving = False
 
-    def leave_soon(self, *_: object) -> None:
+    def _leave_soon(self, *_: object) -> None:
         self._leaving = True
 
     def run(self) -> None:
@@ -51,15 +52,20 @@ class Orchestrator:
                 self._stand_by_or_lead()
         finally:
             with suppress(redis.RedisError):
+                if self._backend:
+                    self._backend.close()
                 self._members.dismiss(self._member_id)
 
     def _stand_by_or_lead(self) -> None:
         epoch = secrets.token_hex(8)
         try:
             require_known_layout(self._redis)
-            self._backend = self._backend or open_backend(self._backend_name, self._address)
+            if self._backend is None:
+                self._backend = open_backend(self._choice, self._address)
+                # Only now: until here SIGTERM may end us at once, and Ray sets a handler too.
+                signal.signal(signal.SIGTERM, self._leave_soon)
             if self._hold_the_lead(epoch):
-                _log.info("leading, with %s and Redis at %s", self._backend_name, self._address)
+                _log.info("leading, with %s and Redis at %s", self._choice.name, self._address)
                 self._lead(Term(self._store, self._backend, epoch), epoch)
                 return
             self._complaints.warn("standing by: another orchestrator leads")
@@ -91,8 +97,9 @@ class Orchestrator:
             events = self._await_events(next_sweep - time.monotonic())
 
     def _hold_the_lead(self, epoch: str, renewing: bool = False) -> bool:
-        self._members.heartbeat(self._member_id, "orchestrator")
-        terms = (_LEAD_SECONDS * 1000, COMPATIBILITY, self._backend_name)
+        note = self._backend.note if self._backend else ""
+        self._members.heartbeat(self._member_id, "orchestrator", note)
+        terms = (_LEAD_SECONDS * 1000, COMPATIBILITY, self._choice.name)
         return bool(self._scripts.run("lead", self._member_id, epoch, int(renewing), *terms))
 
     def _await_events(self, seconds: float) -> list[str]:

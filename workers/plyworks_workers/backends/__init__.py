@@ -1,7 +1,7 @@
 """A back end carries a task's name to some free worker. It may lose or repeat a message."""
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from plyworks_workers.connection import RedisAddress
 from plyworks_workers.leases import TaskName
@@ -9,19 +9,31 @@ from plyworks_workers.leases import TaskName
 BackendName = Literal["celery", "ray"]
 
 
-class BackendLost(Exception):
-    """This process can send nothing more through the back end, and has to start again."""
+class BackendChoice(NamedTuple):
+    name: BackendName
+    ray_address: str = ""  # The head's HOST:PORT.
+    ray_is_ours: bool = False
 
 
 class Backend(Protocol):
+    note: str  # What keeps workers from taking tasks, if the back end knows of anything.
+
     def send(self, names: Sequence[TaskName]) -> None:
         """Sends each name once, without waiting for a worker."""
 
     def tend(self, live_workers: int) -> int:
         """Does the back end's upkeep, and returns how many tasks can run at once."""
 
+    def close(self) -> None:
+        """Hands back any tasks that end when this process does."""
 
-def open_backend(name: BackendName, address: RedisAddress) -> Backend:
+
+def open_backend(choice: BackendChoice, address: RedisAddress) -> Backend:
+    if choice.name == "ray":
+        from plyworks_workers.backends.ray_driver import RayBackend
+
+        return RayBackend(choice, address)
+
     from plyworks_workers.backends.celery_queue import CeleryBackend
 
     return CeleryBackend(address)

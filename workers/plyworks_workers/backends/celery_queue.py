@@ -60,6 +60,7 @@ def create_app(address: RedisAddress) -> Any:
 
 class CeleryBackend:
     def __init__(self, address: RedisAddress) -> None:
+        self.note = ""
         self._app = create_app(address)
         self._producer: Any = None
         self._complaints = Complaints(_log)
@@ -77,6 +78,9 @@ class CeleryBackend:
         if self._producer is None:
             self.send([])  # Connects, so that the next job does not wait for that.
         return live_workers
+
+    def close(self) -> None:
+        """Celery's workers outlive the sender, so there is nothing to hand back."""
 
     def _connected_producer(self) -> Any:
         if self._producer is None:

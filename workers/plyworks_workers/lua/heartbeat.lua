@@ -1,5 +1,5 @@
--- Says that a member is alive in a role. Returns the leader's compatibility and back end.
--- Keys: members, alive:ROLE, leader, events.
+-- Says that a member is alive in a role.
+-- Keys: members, alive:ROLE, events.
 local member, role, record = unpack(ARGV)
 
 redis.call('HSET', P .. 'members', member, record)
@@ -7,4 +7,3 @@ for _, other in ipairs(ROLES) do
   if other ~= role then redis.call('ZREM', P .. 'alive:' .. other, member) end
 end
 if redis.call('ZADD', P .. 'alive:' .. role, now(), member) == 1 then wake('*') end
-return redis.call('HMGET', P .. 'leader', 'compatibility', 'backend')

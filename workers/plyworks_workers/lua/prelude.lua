@@ -19,6 +19,8 @@
 --   leader             hash    the orchestrator in charge
 --   members            hash    member ID -> its record
 --   alive:ROLE         zset    member IDs, by their last heartbeat
+--   ray                hash    the address of Ray's head, and the token of one that is ours
+--   celery:*                   Celery's queue
 --   proofs, proofs:used        remembered results, and when each was last used
 --
 -- A full Redis refuses a script only at its first write, and only if that write can take memory.

@@ -12,7 +12,7 @@ from plyworks._store.settings import SETTINGS
 def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
     redis = cluster["redis"]
     rows = [
-        ("orchestrator", it["host"], str(it["pid"]), "leading" if it["leads"] else "standing by")
+        ("orchestrator", it["host"], str(it["pid"]), _orchestrator_state(it))
         for it in cluster["orchestrators"]
     ]
     for it in [*cluster["workers"], *cluster["waiting_workers"]]:
@@ -25,6 +25,11 @@ def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
         *filter(None, [redis["problem"]]),
         table(["Part", "Host", ">Pid", "Doing"], rows),
     ]
+
+
+def _orchestrator_state(orchestrator: dict[str, Any]) -> str:
+    state = "leading" if orchestrator["leads"] else "standing by"
+    return f"{state}: {orchestrator['note']}" if orchestrator["note"] else state
 
 
 def settings_table(settings: dict[str, int]) -> Table:

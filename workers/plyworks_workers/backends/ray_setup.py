@@ -1,0 +1,70 @@
+"""What must be settled before Ray is imported, and how our Ray nodes find their head."""
+
+import os
+import secrets
+import socket
+from typing import NamedTuple
+
+from plyworks_workers import keys
+from plyworks_workers.connection import Redis, RedisAddress
+
+LOOPBACK = "127.0.0.1"
+
+_RAY = keys.PREFIX + "ray"
+
+
+class Head(NamedTuple):
+    address: str
+    instance: str  # Changes when the head starts again, so that nodes know to join anew.
+    is_ours: bool
+
+
+def configure_ray(token: str | None) -> None:
+    """Left to itself, Ray sends usage reports and looks for its address in the outside world."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
+    # Despite its name, this makes Ray on any system use loopback unless it is given an address.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    if token:
+        os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
+
+
+def cluster_token(redis: Redis) -> str:
+    """Ray runs any code that it is sent, so ours admits only those who can read our Redis."""
+    if not redis.hexists(_RAY, "token"):
+        redis.hsetnx(_RAY, "token", secrets.token_hex(32))
+    return str(redis.hget(_RAY, "token").decode())
+
+
+def publish_head(redis: Redis, head: Head) -> None:
+    if read_head(redis) != head:
+        redis.hset(_RAY, mapping=head._asdict() | {"is_ours": int(head.is_ours)})
+
+
+def read_head(redis: Redis) -> Head | None:
+    address, instance, is_ours = redis.hmget(_RAY, Head._fields)
+    return Head(address.decode(), instance.decode(), is_ours == b"1") if address else None
+
+
+def split_address(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def accepts_connections(address: str) -> bool:
+    try:
+        socket.create_connection(split_address(address), timeout=1).close()
+    except OSError:
+        return False
+    return True
+
+
+def own_address_toward(host: str) -> str:
+    """The address from which this machine reaches that host. No packet is sent."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect((host, 9))
+        return str(probe.getsockname()[0])
+
+
+def own_address_beside(redis: RedisAddress) -> str:
+    return LOOPBACK if redis.socket_path else own_address_toward(redis.host)
