@@ -1,0 +1,69 @@
+"""Clusters that tests share, and an environment in which no test can touch the user's own."""
+
+import os
+
+import pytest
+
+from tests.support.clusters import BACKENDS, cluster_in
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Count a skipped test as a failure.")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and session.config.getoption("--no-skips"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_environment(tmp_path_factory):
+    for name in ("PLYWORKS_REDIS_URL", "PLYWORKS_PASSWORD_FILE", "FORCE_COLOR"):
+        os.environ.pop(name, None)
+    os.environ["PLYWORKS_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
+
+
+@pytest.fixture(scope="session")
+def shared_clusters(tmp_path_factory):
+    """Gives the running cluster of a back end, with two workers. Tests must not break it."""
+    with (
+        cluster_in(tmp_path_factory.mktemp("celery")) as celery,
+        cluster_in(tmp_path_factory.mktemp("ray")) as ray,
+    ):
+        started = set()
+
+        def running(backend):
+            cluster = {"celery": celery, "ray": ray}[backend]
+            if backend not in started:
+                cluster.up(backend)
+                started.add(backend)
+            return cluster
+
+        yield running
+
+
+def _cancelling_leftovers(cluster):
+    yield cluster
+    for job in cluster.client.jobs(20):
+        if job["state"] in ("queued", "running", "paused"):
+            cluster.client.job(job["id"]).cancel()
+
+
+@pytest.fixture
+def cluster(shared_clusters):
+    """A shared Celery cluster, for what does not depend on the back end."""
+    yield from _cancelling_leftovers(shared_clusters("celery"))
+
+
+@pytest.fixture(params=BACKENDS)
+def any_cluster(request, shared_clusters):
+    """A shared cluster on each back end in turn."""
+    yield from _cancelling_leftovers(shared_clusters(request.param))
+
+
+@pytest.fixture
+def own_cluster(tmp_path):
+    """A cluster that has not been started, for one test to do with as it likes."""
+    with cluster_in(tmp_path / "home") as cluster:
+        yield cluster
