@@ -54,6 +54,11 @@ class Job:
             raise JobFailedError(job)
         return dict(job["result"])
 
+    def download(self, name: str, **options: object) -> Iterator[bytes]:
+        """A file that the job has made so far, such as "games.jsonl", in pieces."""
+        given = {option: str(value) for option, value in options.items() if value is not None}
+        return self._service.download(self.id, name, given)
+
     def cancel(self) -> dict[str, Any]:
         """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
         return self._service.control(self.id, "cancel")

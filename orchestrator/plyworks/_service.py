@@ -59,6 +59,11 @@ class Service:
                 time.sleep(_WATCH_SECONDS)
         yield latest
 
+    def download(self, job_id: str, name: str, options: Mapping[str, str]) -> Iterator[bytes]:
+        with self.access.store() as store:
+            job = store.read(job_id)
+            yield from kinds.find_download(job, name).produce(store, job, options)
+
     def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> Document:
         with self.access.store() as store:
             store.control(job_id, action)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+from collections import Counter
 from typing import Literal, NamedTuple
 
 from plyworks_workers import keys, records
@@ -22,6 +23,7 @@ class Member(NamedTuple):
     role: Role
     host: str
     pid: int
+    cores: int  # Of its host.
     release: str
     note: str
     job: str | None
@@ -33,6 +35,10 @@ class Leader(NamedTuple):
 
     compatibility: str
     backend: str
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def new_member_id() -> str:
@@ -60,8 +66,14 @@ class Members:
         self._scripts = Scripts(redis)
 
     def heartbeat(self, member_id: str, role: Role, note: str = "") -> None:
-        record = {"host": socket.gethostname(), "pid": os.getpid(), "release": RELEASE}
-        self._scripts.run("heartbeat", member_id, role, records.pack(record | {"note": note}))
+        record = {
+            "host": socket.gethostname(),
+            "pid": os.getpid(),
+            "cores": usable_cores(),
+            "release": RELEASE,
+            "note": note,
+        }
+        self._scripts.run("heartbeat", member_id, role, records.pack(record))
 
     def leader(self) -> Leader | None:
         compatibility, backend = self._redis.hmget(keys.LEADER, Leader._fields)
@@ -72,12 +84,22 @@ class Members:
         self._scripts.run("dismiss", member_id, cause)
 
     def alive(self) -> list[Member]:
-        members = []
-        for member_id, role, packed, lease, leads in self._scripts.run("members"):
-            record = records.unpack(packed)
-            host, pid, release, note = (record[it] for it in ("host", "pid", "release", "note"))
-            job = lease.decode().partition(":")[0] or None
-            members.append(
-                Member(member_id.decode(), role.decode(), host, pid, release, note, job, leads == 1)
+        members = [
+            Member(
+                id=member_id.decode(),
+                role=role.decode(),
+                job=lease.decode().partition(":")[0] or None,
+                leads=bool(leads),
+                **{
+                    name: it
+                    for name, it in records.unpack(record).items()
+                    if name in Member._fields
+                },
             )
+            for member_id, role, record, lease, leads in self._scripts.run("members")
+        ]
         return sorted(members, key=lambda member: (member.host, member.pid))
+
+    def workers_with_a_core(self) -> int:
+        hosts = Counter((it.host, it.cores) for it in self.alive() if it.role == "worker")
+        return sum(min(workers, cores) for (_, cores), workers in hosts.items())

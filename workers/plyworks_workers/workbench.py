@@ -1,4 +1,4 @@
-"""What a task works with: this process's engine, and the memory of proved results."""
+"""What a task works with: this process's engine, Redis, and the memory of proved results."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from plyworks_engine.compilation import compile_kernels, is_compiled
+from plyworks_workers.connection import Redis
 from plyworks_workers.proofs import ProofMemory
 
 if TYPE_CHECKING:
@@ -19,14 +20,15 @@ class Stopped(Exception):
 
 
 class Workbench:
-    def __init__(self, proofs: ProofMemory) -> None:
-        self.proofs = proofs
+    def __init__(self, redis: Redis) -> None:
+        self.redis = redis
+        self.proofs = ProofMemory(redis)
+        self.stopped = threading.Event()  # Set when the running task is no longer wanted.
         self.activity = ""  # Something slow that a waiting user should be told of.
         self._engine: Engine | None = None
         self._loaded_games: set[str] = set()
         self._compilers: dict[str, subprocess.Popen[bytes]] = {}
         self._tables_owner: str | None = None
-        self._stop = threading.Event()
 
     def prepare(self, game: str) -> None:
         """Makes the game's kernels ready, so that no search is charged for that."""
@@ -52,17 +54,17 @@ class Workbench:
 
     def stop(self) -> None:
         """Ends the running task soon. Safe from any thread."""
-        self._stop.set()
+        self.stopped.set()
         if self._engine is not None:
             self._engine.stop()
 
     def resume(self) -> None:
-        self._stop.clear()
+        self.stopped.clear()
         if self._engine is not None:
             self._engine.resume()
 
     def raise_if_stopped(self) -> None:
-        if self._stop.is_set():
+        if self.stopped.is_set():
             raise Stopped
 
     def _compile_apart(self, game: str) -> None:
@@ -74,7 +76,7 @@ class Workbench:
         self.activity = f"compiling the {game} engine, which only the first run has to do"
         try:
             while self._compilers[game].poll() is None:
-                if self._stop.wait(0.1):
+                if self.stopped.wait(0.1):
                     raise Stopped
         finally:
             self.activity = ""

@@ -18,9 +18,8 @@ from plyworks_workers.connection import RedisAddress, explain
 from plyworks_workers.leases import RENEWAL_SECONDS, Lease, TaskName
 from plyworks_workers.logs import Complaints
 from plyworks_workers.members import Members, Role, reason_to_refuse
-from plyworks_workers.proofs import ProofMemory
 from plyworks_workers.scripts import Scripts
-from plyworks_workers.tasks import RUNNERS
+from plyworks_workers.tasks import run_task
 from plyworks_workers.workbench import Stopped, Workbench
 
 _HEARTBEAT_SECONDS = 1.0
@@ -39,7 +38,7 @@ class Worker:
         self._member_id = member_id
         self._scripts = Scripts(connection)
         self._members = Members(connection)
-        self._workbench = Workbench(ProofMemory(connection))
+        self._workbench = Workbench(connection)
         self._task_thread = futures.ThreadPoolExecutor(max_workers=1)
         self._complaints = Complaints(_log)
         self._listening = False
@@ -86,6 +85,9 @@ class Worker:
             self._commit(lease, running.result())
         except Stopped:
             self._give_up(lease, "", self._cpu_seconds)
+        except redis.RedisError as error:  # An outage is not the task's fault.
+            self._complain(error)
+            self._give_up(lease, "", self._cpu_seconds)
         except Exception as error:
             _log.exception("task %s failed", name)
             self._give_up(lease, f"it raised {type(error).__name__}: {error}", self._cpu_seconds)
@@ -95,7 +97,7 @@ class Worker:
         self._workbench.prepare(Variant(*task["variant"]).game)
         started, cpu_before = time.monotonic(), time.process_time()
         try:
-            result = dict(RUNNERS[task["type"]](task, self._workbench))
+            result = run_task(task, self._workbench)
         finally:
             self._cpu_seconds = time.process_time() - cpu_before
         return result | {"seconds": time.monotonic() - started}

@@ -1,13 +1,14 @@
 """Puts the commands together, and turns errors into messages and exit statuses."""
 
 import os
+import pkgutil
 import sys
-from collections.abc import Callable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from plyworks._cli import analyse, cluster, games, jobs
+from plyworks._cli import commands
 from plyworks._cli.options import Json, PasswordFile, RedisUrl, invocation
 from plyworks._cli.output import print_json, say
 from plyworks._errors import JobFailedError
@@ -25,18 +26,8 @@ app = typer.Typer(
 )
 
 
-def _add(panel: str, *commands: Callable[..., None]) -> None:
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
-
-
-_add("Submit a job", analyse.analyse)
-_add("Follow jobs", jobs.status, jobs.result, jobs.wait, jobs.jobs)
-_add("Control jobs", jobs.cancel, jobs.pause, jobs.resume, jobs.delete)
-_add("Without a cluster", games.position, games.perft)
-_add("The cluster", cluster.up, cluster.down, cluster.cluster, cluster.config)
-_add("Deployments", cluster.orchestrator, cluster.worker)
-app.command("analyze", hidden=True)(analyse.analyse)
+for _module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+    import_module(_module.name).register(app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -38,6 +38,11 @@ def _keeping(name: str) -> Callable[[Any], Any]:
     return keep
 
 
+def add_commands(app: typer.Typer, panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
 Json = Annotated[
     bool, typer.Option("--json", callback=_keeping("json"), help="Print one JSON document.")
 ]

@@ -1,46 +1,74 @@
-"""The list of job kinds. Each is a folder with these modules, loaded only when needed:
+"""The job kinds. Each is a folder here that names its `KIND`, with modules loaded on demand:
 
 - `submission.prepare(fields) -> Submission` checks a specification and lays out the input.
+  `submission.SPECIFICATION` is that specification's model.
 - `planner.create(ledger) -> Planner`.
 - `report.report(store, job) -> dict` is the result, or what is known of it so far.
+- `downloads.DOWNLOADS`, if it has any, maps each name to a `Download`.
 """
 
-from collections.abc import Mapping
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from plyworks._jobs.planner import Planner
 from plyworks._store.jobs import JobRecord, JobStore, Submission
 from plyworks._store.ledger import Ledger
 from plyworks_engine.errors import InputError
 
-_FOLDERS = {"analyse": "analysis"}
+
+class Download(NamedTuple):
+    """A file made from a job's output, such as "games.jsonl". It comes in pieces."""
+
+    media_type: str
+    produce: Callable[[JobStore, JobRecord, Mapping[str, str]], Iterator[bytes]]
+
+
+@cache
+def packages() -> dict[str, str]:
+    """Each kind's package."""
+    found = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
+    return {import_module(it.name).KIND: it.name for it in found if it.ispkg}
 
 
 def prepare(kind: object, fields: Mapping[str, Any]) -> Submission:
-    submission: Submission = _module(kind, "submission").prepare(fields)
+    submission: Submission = kind_module(kind, "submission").prepare(fields)
     return submission
 
 
 def create_planner(kind: str, ledger: Ledger) -> Planner:
-    planner: Planner = _module(kind, "planner").create(ledger)
+    planner: Planner = kind_module(kind, "planner").create(ledger)
     return planner
 
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
-    result: dict[str, Any] = _module(job.kind, "report").report(store, job)
+    result: dict[str, Any] = kind_module(job.kind, "report").report(store, job)
     totals = {"nodes": job.nodes, "cpu_seconds": job.cpu_seconds, "wall_seconds": job.wall_seconds}
     return result | totals | {"tasks": job.tasks}
 
 
+def find_download(job: JobRecord, name: str) -> Download:
+    downloads: dict[str, Download] = {}
+    if find_spec(f"{packages()[job.kind]}.downloads"):
+        downloads = kind_module(job.kind, "downloads").DOWNLOADS
+    if name not in downloads:
+        others = f": it has {', '.join(downloads)}" if downloads else ""
+        raise InputError(f"job {job.id} is of kind {job.kind}, and has no {name[:60]}{others}")
+    return downloads[name]
+
+
 def preload_planners() -> None:
     """So that the first job of a kind does not wait for its imports."""
-    for kind in _FOLDERS:
-        _module(kind, "planner")
+    for kind in packages():
+        kind_module(kind, "planner")
 
 
-def _module(kind: object, name: str) -> ModuleType:
-    if not isinstance(kind, str) or kind not in _FOLDERS:
-        raise InputError(f"unknown job kind {kind!r}: choose from {', '.join(_FOLDERS)}")
-    return import_module(f"plyworks._jobs.{_FOLDERS[kind]}.{name}")
+def kind_module(kind: object, name: str) -> ModuleType:
+    if not isinstance(kind, str) or kind not in packages():
+        raise InputError(f"unknown job kind {kind!r:.60}: choose from {', '.join(packages())}")
+    return import_module(f"{packages()[kind]}.{name}")

@@ -25,6 +25,10 @@ class Planner(ABC):
     does not save there. Its cost for each result must not grow with the job.
     """
 
+    # Whether its tasks are games against the clock. They get no more slots than there are cores,
+    # and since they hold them for minutes, they leave one free when other jobs wait.
+    is_timed = False
+
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
 

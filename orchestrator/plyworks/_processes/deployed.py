@@ -1,6 +1,7 @@
 """`plyworks orchestrator` and `plyworks worker`: one part of a cluster that spans hosts."""
 
 import logging
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
@@ -10,15 +11,15 @@ from plyworks._processes.parts import (
     check_ray_address,
     leading_parts,
     run_in_foreground,
-    usable_cores,
     worker_parts,
 )
 from plyworks._store.health import require_known_layout
 from plyworks_engine.errors import InputError
 from plyworks_workers.backends import BackendName
 from plyworks_workers.connection import URL_VARIABLE, RedisAddress, explaining
+from plyworks_workers.environment import BOTS_VARIABLE
 from plyworks_workers.logs import log_to_stderr
-from plyworks_workers.members import Members
+from plyworks_workers.members import Members, usable_cores
 
 _log = logging.getLogger(__name__)
 
@@ -33,8 +34,14 @@ def run_orchestrator(
 
 
 def run_workers(
-    url: str | None, password_file: str | None, backend: BackendName | None, count: int | None
+    url: str | None,
+    password_file: str | None,
+    backend: BackendName | None,
+    count: int | None,
+    bots: str | None,
 ) -> None:
+    if bots:
+        os.environ[BOTS_VARIABLE] = str(Path(bots).absolute())
     address, backend = _join(url, password_file, backend)
     count = usable_cores() if count is None else count
     _log.info("starting %d %s workers for Redis at %s", count, backend, address)

@@ -17,11 +17,12 @@ import redis
 
 from plyworks._processes.home import Home
 from plyworks._processes.layout import LocalLayout
-from plyworks._processes.parts import python_command, usable_cores
+from plyworks._processes.parts import python_command
 from plyworks._processes.redis_server import choose_server
 from plyworks._processes.supervisor import await_exits, end_processes
 from plyworks_workers.connection import Redis
 from plyworks_workers.errors import ClusterError
+from plyworks_workers.members import usable_cores
 from plyworks_workers.release import COMPATIBILITY
 
 _ANSWER_SECONDS = 4

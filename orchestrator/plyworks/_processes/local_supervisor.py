@@ -23,6 +23,7 @@ from plyworks._processes.redis_server import Server, Version, server_command
 from plyworks._processes.supervisor import Part
 from plyworks._store.jobs import JobStore
 from plyworks_workers.connection import RedisAddress
+from plyworks_workers.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.logs import log_to_stderr
 from plyworks_workers.release import COMPATIBILITY
 
@@ -129,6 +130,7 @@ def main(order_text: str) -> None:
     order = json.loads(order_text)
     home = Home(order["home"])
     os.chdir(home.path)
+    os.environ[OWNER_HOME_VARIABLE] = str(home.path)
     path, version = order["server"]
     server = Server(path, Version(*version))
     LocalSupervisor(home, LocalLayout(*order["layout"]), server, order["lock"]).run()

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import socket
 import sys
 import time
@@ -21,10 +20,6 @@ TEND_SECONDS = 0.1
 FAILING_NOTE = "keeps dying as it starts"
 
 _log = logging.getLogger(__name__)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def python_command(module: str, *arguments: str) -> list[str]:

@@ -11,12 +11,13 @@ from plyworks._documents import Document, cluster_document
 from plyworks._processes.home import Home
 from plyworks._processes.layout import DEFAULT_PORT, LocalLayout
 from plyworks._processes.local import LocalCluster
-from plyworks._processes.parts import FAILING_NOTE, check_ray_address, usable_cores
+from plyworks._processes.parts import FAILING_NOTE, check_ray_address
 from plyworks._store.jobs import JobStore
 from plyworks_engine.errors import InputError
 from plyworks_workers.backends.ray_setup import accepts_connections
 from plyworks_workers.connection import RedisAddress, explaining
 from plyworks_workers.errors import ClusterError
+from plyworks_workers.members import usable_cores
 
 _READY_SECONDS = 120  # Not counting the time spent compiling.
 _EVERY_ADDRESS = ("0.0.0.0", "::")

@@ -21,6 +21,7 @@ class JobRun:
         self.waits_for_a_result = False
         self.ledger = Ledger(store, job)
         self._planner = kinds.create_planner(job.kind, self.ledger)
+        self.is_timed = self._planner.is_timed
         self._history: deque[tuple[float, float]] = deque(maxlen=60)
 
     def rank(self) -> tuple[int, int, float]:

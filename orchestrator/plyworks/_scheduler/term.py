@@ -16,6 +16,7 @@ from plyworks._store.scripts import for_lua, store_scripts
 from plyworks_workers import keys
 from plyworks_workers.backends import Backend
 from plyworks_workers.leases import LIFETIME_SECONDS, TaskName
+from plyworks_workers.members import Members
 
 # How long a message may go unclaimed while a worker is free, before it counts as lost.
 _RESEND_SECONDS = 2.0
@@ -35,6 +36,7 @@ class Term:
         self._epoch = epoch
         self._began = time.monotonic()
         self._slots = 0
+        self._slots_with_a_core = 0
         self._runs: dict[str, JobRun] = {}
         self._changed: set[str] = set()
         self._outbox: set[TaskName] = set()
@@ -57,6 +59,7 @@ class Term:
             state = states.get(job_id)
             if not run or run.ledger.open_tasks or not state or run.paused != (state == b"paused"):
                 self.refresh(job_id, state)
+        self._count_cores()
         for lease, attempts, cause in ended:
             self._lease_ended(TaskName.parse(lease.decode()), attempts, cause.decode())
         self._resend_unclaimed({TaskName.parse(lease.decode()) for lease in leases})
@@ -67,6 +70,8 @@ class Term:
         for job_id, state in zip(job_ids, states, strict=True):
             self.refresh(job_id, state)
         self._outbox.update(TaskName.parse(event) for event in events if ":" in event)
+        if not self._slots_with_a_core:
+            self._count_cores()
 
     def refresh(self, job_id: str, state: bytes | None) -> None:
         if state is None:
@@ -100,9 +105,7 @@ class Term:
     def _open_tasks(self) -> None:
         free = self._slots - sum(len(run.ledger.open_tasks) for run in self._runs.values())
         while free > 0:
-            ready = [
-                run for run in self._runs.values() if not (run.paused or run.waits_for_a_result)
-            ]
+            ready = self._ready_runs()
             if not ready:
                 return
             run = min(ready, key=JobRun.rank)
@@ -111,6 +114,22 @@ class Term:
                     self._outbox.add(TaskName(run.id, task_id))
                     free -= 1
                 self._changed.add(run.id)
+
+    def _count_cores(self) -> None:
+        is_needed = any(run.is_timed for run in self._runs.values())
+        self._slots_with_a_core = (
+            Members(self._store.redis).workers_with_a_core() if is_needed else 0
+        )
+
+    def _ready_runs(self) -> list[JobRun]:
+        runs = [run for run in self._runs.values() if not run.paused]
+        timed = [run for run in self._runs.values() if run.is_timed]
+        limit = min(self._slots, self._slots_with_a_core)
+        if not all(run.is_timed for run in runs):
+            limit = min(limit, max(self._slots - 1, 1))
+        if sum(len(run.ledger.open_tasks) for run in timed) >= limit:
+            runs = [run for run in runs if not run.is_timed]
+        return [run for run in runs if not run.waits_for_a_result]
 
     def _lease_ended(self, name: TaskName, attempts: int, cause: str) -> None:
         if not self._is_open(name):

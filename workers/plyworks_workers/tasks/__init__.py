@@ -1,13 +1,13 @@
-"""The task types. A task is a dict with its `type` and `variant`; a result has its `nodes`."""
+"""The task types: each is a module here with `run(task, workbench) -> result`.
 
-from collections.abc import Callable
+A task is a dict with its `type` and its `variant`. A result is a dict with its `nodes`.
+"""
+
+from importlib import import_module
 from typing import Any
 
-from plyworks_workers.tasks.probe import run_probe
-from plyworks_workers.tasks.searches import run_searches
 from plyworks_workers.workbench import Workbench
 
-RUNNERS: dict[str, Callable[[Any, Workbench], Any]] = {
-    "searches": run_searches,
-    "probe": run_probe,
-}
+
+def run_task(task: dict[str, Any], workbench: Workbench) -> dict[str, Any]:
+    return dict(import_module(f"{__name__}.{task['type']}").run(task, workbench))

@@ -24,7 +24,7 @@ class ProbeResult(TypedDict):
     probe: Probe
 
 
-def run_probe(task: ProbeTask, workbench: Workbench) -> ProbeResult:
+def run(task: ProbeTask, workbench: Workbench) -> ProbeResult:
     position = open_game(Variant(*task["variant"])).parse_position(task["position"])
     probe = workbench.engine(task["fresh_job"]).probe(
         position, Question(*task["question"]), task["moves"], task["tried"], Limits(*task["limits"])

@@ -49,7 +49,7 @@ class SearchesResult(TypedDict):
     answers: list[Answer]  # For the first so many searches.
 
 
-def run_searches(task: SearchesTask, workbench: Workbench) -> SearchesResult:
+def run(task: SearchesTask, workbench: Workbench) -> SearchesResult:
     deadline = time.monotonic() + SLICE_SECONDS
     game, mode = open_game(Variant(*task["variant"])), task["mode"]
     searches = [Search(*stored) for stored in task["searches"]]

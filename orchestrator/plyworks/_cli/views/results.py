@@ -1,14 +1,12 @@
-"""A job's result, by its kind."""
+"""A job's result, drawn by the module here that has its kind's name."""
 
+from importlib import import_module
 from typing import Any
 
 from rich.console import RenderableType
 
-from plyworks._cli.views.analysis import analysis_view
 from plyworks._cli.views.jobs import job_summary
 from plyworks._cli.views.tables import counted
-
-_VIEWS = {"analyse": analysis_view}
 
 
 def result_view(job: dict[str, Any]) -> list[RenderableType]:
@@ -18,4 +16,5 @@ def result_view(job: dict[str, Any]) -> list[RenderableType]:
         f"{result['cpu_seconds']:.2f} s of CPU, {result['wall_seconds']:.2f} s in all."
     )
     ending = f"Job {job['id']}: {job['title']}." if job["state"] == "done" else job_summary(job)
-    return [*_VIEWS[job["kind"]](result), "", ending, totals]
+    body = import_module(f"{__package__}.{job['kind']}").view(result)
+    return [*body, "", ending, totals]

@@ -1,1 +1,3 @@
 """Analysis jobs: a list of searches, batched when they are small and split when large."""
+
+KIND = "analyse"

@@ -62,6 +62,9 @@ class AnalysisSpecification(GameSpecification):
         return self.nodes or (DEFAULT_NODES if unlimited else None)
 
 
+SPECIFICATION = AnalysisSpecification
+
+
 def prepare(fields: Mapping[str, Any]) -> Submission:
     spec = AnalysisSpecification.check(fields)
     game = spec.where().open_game()

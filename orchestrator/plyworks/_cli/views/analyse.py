@@ -17,36 +17,36 @@ _LONGEST_LIST = 1_000
 _VERDICT_STYLES = {"win": "green", "loss": "red", "draw": "yellow"}
 
 
-def analysis_view(result: dict[str, Any]) -> list[RenderableType]:
+def view(result: dict[str, Any]) -> list[RenderableType]:
     entries = result["positions"][:_LONGEST_LIST]
     if "thrown_wins" in result:
         games = groupby(entries, key=lambda entry: entry["line"])
-        view = [part for line, moves in games for part in _review(line, list(moves))]
+        parts = [part for line, moves in games for part in _review(line, list(moves))]
     elif len(entries) == 1:
         game = open_game(Variant(result["game"], result.get("rules"), result.get("roster_text")))
-        view = [board(game.parse_position(entries[0]["position"]).diagram()), ""]
-        view += _one_position(entries[0])
+        parts = [board(game.parse_position(entries[0]["position"]).diagram()), ""]
+        parts += _one_position(entries[0])
     elif "moves" in entries[0]:
-        view = [part for entry in entries for part in [*_one_position(entry), ""]]
+        parts = [part for entry in entries for part in [*_one_position(entry), ""]]
     else:
         rows = [(str(it["line"]), it["position"], _value(it), _line(it)) for it in entries]
-        view = [table([">Line", "Position", "Value", "Best line"], rows)]
+        parts = [table([">Line", "Position", "Value", "Best line"], rows)]
     if left_out := len(result["positions"]) - len(entries):
-        view.append(f"… and {left_out:,} more, which --json gives.")
-    return view
+        parts.append(f"… and {left_out:,} more, which --json gives.")
+    return parts
 
 
 def _one_position(entry: Entry) -> list[RenderableType]:
-    view: list[RenderableType] = []
+    parts: list[RenderableType] = []
     if entry.get("moves"):
         rows = [(it["move"], _value(it), " ".join(it["pv"][1:])) for it in entry["moves"]]
-        view += [table(["Move", "Value", "Then"], rows), ""]
-    view.append(f"Position:  {entry['position']}")
+        parts += [table(["Move", "Value", "Then"], rows), ""]
+    parts.append(f"Position:  {entry['position']}")
     if entry["outcome"]:
-        return [*view, f"Outcome:   {_line(entry)}"]
+        return [*parts, f"Outcome:   {_line(entry)}"]
     depth = "" if entry["proved"] or not entry["depth"] else f" at depth {entry['depth']}"
     value = Text.assemble("Value:     ", _value(entry), f" for seat {entry['seat']}{depth}")
-    return [*view, value, f"Best line: {_line(entry)}"]
+    return [*parts, value, f"Best line: {_line(entry)}"]
 
 
 def _review(line: int | None, entries: list[Entry]) -> list[RenderableType]:

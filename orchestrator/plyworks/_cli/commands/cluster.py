@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from plyworks._cli.options import Json, PasswordFile, RedisUrl, invocation
+from plyworks._cli.options import Json, PasswordFile, RedisUrl, add_commands, invocation
 from plyworks._cli.output import print_json, say, show
 from plyworks_engine.errors import InputError
 
@@ -108,13 +108,16 @@ def orchestrator(
 def worker(
     backend: Backend = None,
     workers: Workers = None,
+    bots: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The only bots that these workers may run.")
+    ] = None,
     redis: RedisUrl = None,
     password_file: PasswordFile = None,
 ) -> None:
     """Run this machine's workers in the foreground. SIGTERM hands their work back at once."""
     from plyworks._processes.deployed import run_workers
 
-    run_workers(invocation.redis, invocation.password_file, backend, workers)
+    run_workers(invocation.redis, invocation.password_file, backend, workers, bots)
 
 
 def _print_cluster(document: dict[str, object]) -> None:
@@ -124,3 +127,7 @@ def _print_cluster(document: dict[str, object]) -> None:
         from plyworks._cli.views.cluster import cluster_view
 
         show(*cluster_view(document))
+
+
+def register(app: typer.Typer) -> None:
+    add_commands(app, "The cluster", up, down, cluster, config, orchestrator, worker)

@@ -75,3 +75,8 @@ def analyse(
         key=key,
     )
     report_submission(job, detach)
+
+
+def register(app: typer.Typer) -> None:
+    options.add_commands(app, "Submit a job", analyse)
+    app.command("analyze", hidden=True)(analyse)

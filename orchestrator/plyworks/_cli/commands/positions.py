@@ -74,3 +74,7 @@ def perft(
         print_json(about | {"depth": depth, "nodes": nodes})
     else:
         print(nodes)
+
+
+def register(app: typer.Typer) -> None:
+    options.add_commands(app, "Without a cluster", position, perft)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from plyworks._cli.following import follow, print_job, print_result
-from plyworks._cli.options import JobId, Json, PasswordFile, RedisUrl, invocation
+from plyworks._cli.options import JobId, Json, PasswordFile, RedisUrl, add_commands, invocation
 from plyworks._cli.output import print_json, show
 
 
@@ -79,3 +79,7 @@ def jobs(
         from plyworks._cli.views.jobs import jobs_table
 
         show(jobs_table(listed) if listed else "There are no jobs.")
+
+
+def register(app: typer.Typer) -> None:
+    add_commands(app, "Jobs", jobs, status, result, wait, cancel, pause, resume, delete)

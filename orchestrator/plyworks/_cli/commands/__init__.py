@@ -1,0 +1,1 @@
+"""Each module here has `register(app)`, which adds its commands."""
