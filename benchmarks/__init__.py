@@ -1,0 +1,1 @@
+"""Each module here but `harness` has `measure(options)`, which yields figures."""
