@@ -34,8 +34,7 @@ class KamisadoPosition(Position):
 
     game: Kamisado
     seats = 2
-    # Towers whose win the searches count as a loss. Match play sets this, to win with the others.
-    forfeiting: frozenset[int] = frozenset()
+    forfeiting: frozenset[int] = frozenset()  # See `with_forfeits`.
 
     def __init__(
         self,
@@ -130,6 +129,12 @@ class KamisadoPosition(Position):
             raise ValueError(f"the round is not over in {self.text!r}")
         towers = self.towers.promoted(self.winning_tower).refilled(refill)
         return KamisadoPosition(self.game, towers, 2 - self.winning_tower // 8)
+
+    def with_forfeits(self, towers: frozenset[int]) -> KamisadoPosition:
+        """The same position, in which the searches count a win by these towers as a loss."""
+        position = KamisadoPosition(self.game, *self._fields())
+        position.forfeiting = towers
+        return position
 
     def canonical(self) -> Canonical:
         # Seat 1's brown and orange towers swap roles in the mirror, so they nearly always decide.
