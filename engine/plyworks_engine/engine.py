@@ -72,7 +72,9 @@ class Engine:
         root = self._root(position, question.seat, limits)
         if question.mode == "score":
             return scoring.probe(root, question, moves, tried)
-        return (solving if question.mode == "solve" else proving).probe(root, question, moves)
+        if question.mode == "solve":
+            return solving.probe(root, question, moves)
+        return proving.probe(root, question, moves)
 
     def perft(self, position: Position, depth: int) -> int:
         """The number of move sequences of exactly `depth` plies."""

@@ -1,10 +1,12 @@
 """Single instructions on 64-bit words. All but `signed` exist only in compiled code."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from plyworks_engine.native.jit import inline, intrinsic
 
@@ -68,6 +70,19 @@ def _select(typing: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
 
 # `chosen if condition else otherwise` without a branch, for conditions that cannot be predicted.
 select = cast(Callable[[bool, int, int], int], _select)
+
+
+@intrinsic
+def _dot(typing: Any, first: Any, second: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(*(cgutils.unpack_tuple(builder, words) for words in args), strict=True)
+        return reduce(builder.add, [builder.mul(*pair) for pair in pairs])
+
+    return types.int64(first, second), emit
+
+
+# The sum of the products of two tuples of int64, unrolled so that constant ones fold away.
+dot = cast(Callable[[tuple[int, ...], tuple[int, ...]], int], _dot)
 
 _SCRAMBLERS = tuple(
     signed(word) for word in (0x9E3779B97F4A7C15, 0xD1B54A32D192ED03, 0xAEF17502108EF2D9)

@@ -18,6 +18,7 @@ from plyworks_engine.native.jit import intrinsic
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, 8)
+_BYTES = ir.VectorType(ir.IntType(8), 8)
 _POSITIONS = ir.VectorType(ir.IntType(32), 8)
 
 
@@ -31,6 +32,7 @@ class Lanes(Protocol):
     def __lshift__(self, other: Lanes | int) -> Lanes: ...
     def __rshift__(self, other: Lanes | int) -> Lanes: ...
     def __rlshift__(self, other: int) -> Lanes: ...
+    def __rrshift__(self, other: int) -> Lanes: ...
 
 
 _LANES = type("LanesType", (types.Type,), {})("Lanes")
@@ -68,7 +70,7 @@ _define_operator(operator.rshift, "lshr")
 @intrinsic
 def _spread_bytes(typing: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(args[0], ir.VectorType(ir.IntType(8), 8)), _VECTOR)
+        return builder.zext(builder.bitcast(args[0], _BYTES), _VECTOR)
 
     return _LANES(types.int64), emit
 
@@ -112,6 +114,16 @@ def _union(typing: Any, lanes: Any) -> Any:
     return types.int64(_LANES), emit
 
 
+@intrinsic
+def _count_each(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        shape = ir.FunctionType(_VECTOR, [_VECTOR])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.ctpop.v8i64")
+        return builder.bitcast(builder.trunc(builder.call(function, args), _BYTES), _WORD)
+
+    return types.int64(_LANES), emit
+
+
 # Each byte of a word in a lane of its own, the lowest byte first.
 spread_bytes = cast(Callable[[int], Lanes], _spread_bytes)
 lanes_of = cast(Callable[[tuple[int, ...]], Lanes], _lanes_of)
@@ -121,3 +133,5 @@ where_zero = cast(Callable[[Lanes, Lanes | int, Lanes | int], Lanes], _where_zer
 zero_lanes = cast(Callable[[Lanes], int], _zero_lanes)
 # All the lanes ORed together.
 union = cast(Callable[[Lanes], int], _union)
+# The number of bits set in each lane, as the bytes of a word.
+count_each = cast(Callable[[Lanes], int], _count_each)

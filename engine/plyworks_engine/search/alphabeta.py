@@ -158,7 +158,7 @@ def search(
 
     # 3. Try each: reduced, then with a null window, then in full, for as long as it looks best.
     best, floor, finished = int64(-INFINITY), alpha, int64(0)
-    rest = advance(moves, count)
+    rest, started = advance(moves, count), memory[NODES]
     while finished < count and best < beta and not (finished > 0 and must_halt(memory)):
         move = next_move(moves, finished, count)
         is_first = tried + finished == 0
@@ -195,7 +195,7 @@ def search(
         reward(state, history, moves, finished - 1, depth)
     if not memory[HALTED] and (best > alpha or not is_root):
         entry = _entry(best, depth, best > alpha, best < beta and not is_root, best_move)
-        table.store(memory, key, entry, depth)
+        table.store(memory, key, entry, memory[NODES] - started)
     if is_root:
         memory[ROOT_FINISHED] = finished
         return best

@@ -27,6 +27,7 @@ from plyworks_engine.search.proof import is_attacking, prove, recall_numbers
 
 # A table entry is, from the low bits: the move, the least distance, and NEVER minus the greatest.
 _DISTANCE_BITS = NEVER.bit_length()
+_FEW_MOVES = 16
 _DISTANCE_MASK = (1 << _DISTANCE_BITS) - 1
 _MOST_SHIFT = MOVE_BITS + _DISTANCE_BITS
 
@@ -72,23 +73,27 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     value = _at_a_glance(state, memory, depth)
     if value != UNSETTLED:
         return value
-    count = hooks.list_tries(state, moves, depth)  # Done early, while the bucket is on its way.
     entry = table.recall(memory, key) if is_stored else 0
     least, most = _bounds(entry)
     if least > depth:
         return least
     if most <= depth:
         return most
-    rest = advance(moves, count)
     effort = int64(hooks.proof_effort(state, depth))
-    if effort > 0 and most == NEVER and _is_hopeless(state, memory, rest, effort):
+    if effort > 0 and most == NEVER and _is_hopeless(state, memory, moves, effort):
         return NEVER
 
     # 2. Try moves until one gives the mover what it wants.
     attacking = is_attacking(state, memory)
+    count = hooks.list_exact_tries(state, moves, attacking, depth)
+    rest, started = advance(moves, count), memory[NODES]
     history = history_of(memory, attacking)
     hint = entry & MOVE_MASK
     add_experience(state, history, moves, count, hint, 0)
+    if depth > hooks.shallowest_stored(state) and count <= _FEW_MOVES:
+        for place in range(count):
+            child = hooks.play(state, moves[place] & MOVE_MASK)
+            table.expect(memory, hooks.key(child) ^ memory[SALT])
     best = select(attacking, NEVER, 0)
     for place in range(count):
         if place > 0 and must_halt(memory):
@@ -106,7 +111,7 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     # 3. Narrow the stored bounds.
     if is_stored:
         least, most = select(best > depth, best, least), select(best > depth, most, best)
-        table.store(memory, key, _entry(least, most, hint), depth)
+        table.store(memory, key, _entry(least, most, hint), memory[NODES] - started)
     return best
 
 

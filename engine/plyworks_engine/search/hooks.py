@@ -124,6 +124,12 @@ def settle(state: State, attacking: bool, depth: int) -> int:
 
 
 @hook
+def list_exact_tries(state: State, moves: Pointer, attacking: bool, depth: int) -> int:
+    """Exact search: `list_tries`. Most attacks fail whatever their order, so it matters less."""
+    return list_tries(state, moves, depth)
+
+
+@hook
 def shallowest_stored(state: State) -> int:
     """Exact search: the least depth at which a result is worth a place in the table."""
     return 2

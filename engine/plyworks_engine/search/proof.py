@@ -5,7 +5,7 @@ wins, and that it loses. The attacker wins by reaching TARGET, and the other tea
 No game here can repeat a position, so a result never depends on the path to it.
 """
 
-from plyworks_engine.native.bits import highest_bit, int64, select
+from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import compiled, inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance
 from plyworks_engine.search import hooks, table
@@ -99,6 +99,11 @@ def prove(
     started = memory[NODES]
     count = given if given else hooks.list_tries(state, frame, 0)
     wins, losses, rest = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
+    key = hooks.key(state) ^ memory[PROOF_SALT]
+    entry = 0 if given else table.recall(memory, key)
+    win, loss = _unpack(entry)
+    if entry and (win >= win_limit or loss >= loss_limit):
+        return win, loss
     may_halt = not _expand(state, memory, frame, count) and not given
     while True:
         place, second, loss = _survey(wins, losses, count)
@@ -121,9 +126,7 @@ def prove(
         losses[place] = select(same_team, other, first)
         may_halt = True
     if not given or win == 0:
-        worth = 2 * highest_bit(memory[NODES] - started) + 4 * int64(min(win, loss) == 0)
-        key = hooks.key(state) ^ memory[PROOF_SALT]
-        table.store(memory, key, loss << _NUMBER_BITS | win, worth)
+        table.store(memory, key, loss << _NUMBER_BITS | win, memory[NODES] - started)
     return win, loss
 
 

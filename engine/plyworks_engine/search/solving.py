@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 
 from plyworks_engine.questions import Finding, Probe, Question
-from plyworks_engine.scores import PROVED, WIN, Verdict
+from plyworks_engine.scores import WIN, Verdict
 from plyworks_engine.search.hooks import NEVER
+from plyworks_engine.search.proving import SCORES, find_verdict
 from plyworks_engine.search.root import Root
+
+_NODES_TO_A_PROOF_NODE = 4
+_LEAST_PROOF_NODES = 500
 
 
 class _Attack:
@@ -16,12 +20,25 @@ class _Attack:
         self.target = target
         self.least = 1
         self.most = NEVER
+        self.is_certain = False
         root.aim_for(target)
         self.moves = root.tries(NEVER)  # The first is the best so far.
 
     @property
     def verdict(self) -> Verdict:
         return "win" if self.target > 0 else "loss"
+
+    @property
+    def is_exact(self) -> bool:
+        return self.least == self.most
+
+    def learn(self, verdict: Verdict, move: int) -> None:
+        """Takes in a proof's result, and the move with which the mover wins or holds a draw."""
+        self.is_certain = verdict == self.verdict
+        if not self.is_certain:
+            self.least = NEVER
+        if self.is_certain == self.root.mover_attacks(self.target):
+            self._prefer(move)
 
     def narrow(self) -> None:
         """Asks one more question: just below a known win, or else two plies further on."""
@@ -36,49 +53,78 @@ class _Attack:
         if root.workspace.halted:
             return
         if found.value <= depth:
-            self.most = found.value
+            self.most, self.is_certain = found.value, True
         else:
             self.least = found.value
         if (found.value <= depth) == mover_attacks:
-            self.moves.remove(found.line[0])
-            self.moves.insert(0, found.line[0])
+            self._prefer(found.line[0])
         elif self.most == NEVER:
             # The move that was hardest to refute is the likeliest to succeed further on.
             costs = dict(zip(self.moves, root.costs(found.finished), strict=True))
             self.moves.sort(key=costs.__getitem__, reverse=True)
 
+    def _prefer(self, move: int) -> None:
+        self.moves.remove(move)
+        self.moves.insert(0, move)
+
+
+class _Solution:
+    """Both teams' attacks, and a proof search that runs beside them to rule one out."""
+
+    def __init__(self, root: Root) -> None:
+        self.root = root
+        self.by_mover = _Attack(root, root.sign * WIN)
+        self.by_rival = _Attack(root, -root.sign * WIN)
+        self._proof_nodes = 0
+
+    @property
+    def winner(self) -> _Attack | None:
+        """The attack that is known to succeed."""
+        for attack, other in ((self.by_mover, self.by_rival), (self.by_rival, self.by_mover)):
+            if attack.is_certain or (self.root.is_decisive and other.least == NEVER):
+                return attack
+        return None
+
+    @property
+    def next_attack(self) -> _Attack:
+        return self.winner or min(self.by_mover, self.by_rival, key=lambda attack: attack.least)
+
+    def advance(self) -> None:
+        workspace = self.root.workspace
+        allowance = workspace.nodes // _NODES_TO_A_PROOF_NODE - self._proof_nodes
+        if self.winner is not None or allowance < _LEAST_PROOF_NODES:
+            self.next_attack.narrow()
+            return
+        self._proof_nodes -= workspace.nodes
+        with workspace.portion(allowance):
+            verdict, line = find_verdict(self.root)
+        self._proof_nodes += workspace.nodes
+        if verdict is not None:
+            self.by_mover.learn(verdict, line[0])
+            self.by_rival.learn(verdict, line[0])
+
 
 def analyse(root: Root) -> Finding:
-    attacks = [_Attack(root, root.sign * WIN), _Attack(root, -root.sign * WIN)]
-    attack = attacks[0]
-    while attack.least < attack.most and not root.workspace.halted:
-        attack.narrow()
-        if attack.most == NEVER:
-            attack = min(attacks, key=lambda each: each.least)
-        if attack.least < attack.most and root.workspace.is_spent:
-            break
+    solution, workspace = _Solution(root), root.workspace
+    solution.advance()
+    while not solution.next_attack.is_exact and not workspace.is_spent:
+        solution.advance()
+
+    attack = solution.next_attack
+    # Unless the mover wins, its best move is the one that has held off the rival's attack longest.
+    move = (solution.winner or solution.by_rival).moves[0]
     if attack.least == NEVER:
-        # The mover's rival failed against the move that now heads its list.
-        line = root.write(attacks[1].moves[:1])
-        return Finding(0, line, NEVER - 1, "draw", None, root.workspace.nodes, True)
-    if attack.least == attack.most:
-        root.aim_for(attack.target)
+        return Finding(0, root.write([move]), NEVER - 1, "draw", None, workspace.nodes, True)
+    if attack.is_exact:
         plies = attack.most
-        pv = root.write(root.trace_distance(attack.moves[0], plies))
+        root.aim_for(attack.target)
+        pv = root.write(root.trace_distance(move, plies))
         if len(pv) == plies:
             score = WIN - plies if attack.target > 0 else plies - WIN
-            return Finding(score, pv, plies, attack.verdict, plies, root.workspace.nodes, True)
-    return _unfinished(root, attacks, attack)
-
-
-def _unfinished(root: Root, attacks: list[_Attack], attack: _Attack) -> Finding:
-    is_proved = attack.most < NEVER or (
-        root.is_decisive and any(each.least == NEVER for each in attacks)
-    )
-    proved = attack.verdict if is_proved else None
-    score = 0 if not is_proved else PROVED if attack.target > 0 else -PROVED
-    pv = root.write((attack if is_proved else attacks[1]).moves[:1])
-    return Finding(score, pv, attack.least - 1, proved, None, root.workspace.nodes, False)
+            return Finding(score, pv, plies, attack.verdict, plies, workspace.nodes, True)
+    proved = attack.verdict if solution.winner else None
+    pv = root.write([move])
+    return Finding(SCORES[proved], pv, attack.least - 1, proved, None, workspace.nodes, False)
 
 
 def probe(root: Root, question: Question, texts: Sequence[str] | None) -> Probe:
@@ -89,8 +135,7 @@ def probe(root: Root, question: Question, texts: Sequence[str] | None) -> Probe:
     root.aim_for(sign * WIN)
     moves = root.choose(texts, depth)
     found = root.decide(moves, min(depth, NEVER - 1))
-    value = (
-        None if not found.finished else 0 if found.value == NEVER else sign * (WIN - found.value)
-    )
+    bound = 0 if found.value == NEVER else sign * (WIN - found.value)
+    value = bound if found.finished else None
     remaining = moves[found.finished :] if root.workspace.halted else []
     return Probe(value, root.write(found.line), root.write(remaining), root.workspace.nodes)

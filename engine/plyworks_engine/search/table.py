@@ -1,11 +1,12 @@
 """The transposition table that all three searches share.
 
 A bucket is one cache line: four full keys, then their four entries. An entry holds a search's own
-54 bits, the epoch in which it was written, and its worth. The table starts small and doubles as
-it fills, so that small searches stay in the processor's cache and leave little to clear.
+54 bits, the epoch in which it was written, and its worth: the bits in the count of nodes that it
+cost. The table starts small and doubles as it fills, so that small searches stay in the processor's
+cache and leave little to clear.
 """
 
-from plyworks_engine.native.bits import select, shift_right
+from plyworks_engine.native.bits import highest_bit, select, shift_right
 from plyworks_engine.native.jit import compiled, inline
 from plyworks_engine.native.pointers import Pointer, advance, prefetch, words_at
 from plyworks_engine.search.layout import ADDED, BUCKETS, EPOCH, MAX_BUCKETS, TABLE
@@ -13,12 +14,14 @@ from plyworks_engine.search.layout import ADDED, BUCKETS, EPOCH, MAX_BUCKETS, TA
 WAYS = 4
 BUCKET_WORDS = 2 * WAYS
 FIRST_BUCKETS = 256
-MAX_WORTH = 63
 
 _WORTH_BITS = 6
+_MAX_WORTH = 63
 _EPOCH_MASK = 15
 _CONTENT_SHIFT = 10
-_WORTH_LOST_IN_AN_EPOCH = 2
+# Past 1 MB a larger table is a slower one, so only entries of this worth make it grow.
+_CACHED_BUCKETS = 1 << 14
+_NOTABLE_WORTH = 6
 
 
 @inline
@@ -43,23 +46,25 @@ def recall(memory: Pointer, key: int) -> int:
 
 
 @compiled
-def store(memory: Pointer, key: int, content: int, worth: int) -> None:
-    """Always stores. `worth`, from 1 up, grows by about 1 as the cost to redo it grows by half."""
+def store(memory: Pointer, key: int, content: int, nodes: int) -> None:
+    """Stores what took `nodes` to find out, in place of the bucket's least valuable entry."""
     bucket = _bucket(memory, key)
     epoch = memory[EPOCH]
-    cheapest = MAX_WORTH * WAYS + WAYS
+    cheapest = _MAX_WORTH * WAYS + WAYS
     for way in range(WAYS):
         entry = bucket[WAYS + way]
         age = (epoch - (entry >> _WORTH_BITS)) & _EPOCH_MASK
-        value = select(entry == 0, -MAX_WORTH, (entry & MAX_WORTH) - _WORTH_LOST_IN_AN_EPOCH * age)
-        value = select(bucket[way] == key, -2 * MAX_WORTH, value)
+        value = select(entry == 0, -_MAX_WORTH, (entry & _MAX_WORTH) - age)
+        value = select(bucket[way] == key, -2 * _MAX_WORTH, value)
         cheapest = min(cheapest, value * WAYS + way)
     way = cheapest & (WAYS - 1)
     is_new = bucket[way] != key
-    worth = max(min(worth, MAX_WORTH), select(is_new, 1, bucket[WAYS + way] & MAX_WORTH))
+    old_worth = select(is_new, 0, bucket[WAYS + way] & _MAX_WORTH)
+    worth = max(highest_bit(nodes | 1) + 1, old_worth)
     bucket[way] = key
     bucket[WAYS + way] = (content << _CONTENT_SHIFT) | (epoch << _WORTH_BITS) | worth
-    memory[ADDED] += is_new
+    notable = select(memory[BUCKETS] < _CACHED_BUCKETS, 1, _NOTABLE_WORTH)
+    memory[ADDED] += old_worth < notable <= worth
     if memory[ADDED] > memory[BUCKETS] * (WAYS // 2):
         _make_room(memory)
 
@@ -70,7 +75,7 @@ def _make_room(memory: Pointer) -> None:
     buckets = memory[BUCKETS]
     if buckets >= memory[MAX_BUCKETS]:
         memory[EPOCH] = (memory[EPOCH] + 1) & _EPOCH_MASK
-        memory[ADDED] = -buckets * WAYS
+        memory[ADDED] = 0
         return
     for number in range(buckets):
         lower = advance(words_at(memory[TABLE]), number * BUCKET_WORDS)

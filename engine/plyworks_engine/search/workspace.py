@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import mmap
 import time
+from collections.abc import Iterator
 
 from plyworks_engine.questions import Limits
 from plyworks_engine.search import layout
@@ -49,6 +50,19 @@ class Workspace:
             words[layout.NODE_LIMIT] = min(limits.nodes, UNLIMITED)
         if limits.seconds is not None:
             words[layout.DEADLINE] = _now() + int(min(limits.seconds * 1e9, UNLIMITED))
+
+    @contextlib.contextmanager
+    def portion(self, nodes: int) -> Iterator[None]:
+        """Halts the steps inside after this many more nodes, and lets later ones go on."""
+        words = self.words
+        limit = words[layout.NODE_LIMIT]
+        words[layout.NODE_LIMIT] = min(limit, self.nodes + nodes)
+        words[layout.NEXT_CHECK] = 0
+        try:
+            yield
+        finally:
+            words[layout.NODE_LIMIT] = limit
+            words[layout.NEXT_CHECK] = words[layout.HALTED] = 0
 
     @property
     def nodes(self) -> int:

@@ -1,9 +1,6 @@
 """Guesses about a position: its score, its moves' order, and the work that a proof will take."""
 
-from typing import NamedTuple
-
-import numpy as np
-
+from plyworks_engine.kamisado.kernel.features import measure
 from plyworks_engine.kamisado.kernel.rules import (
     GOAL_ROW,
     STATES,
@@ -15,10 +12,11 @@ from plyworks_engine.kamisado.kernel.rules import (
     is_deadlocked,
     movable_colours,
     move_from,
+    mover_result,
     push_target,
     slides,
 )
-from plyworks_engine.kamisado.kernel.sight import all_slides, safe_squares, threatening_colours
+from plyworks_engine.kamisado.kernel.sight import safe_squares
 from plyworks_engine.kamisado.kernel.states import (
     FREE_CHOICE,
     SEAT_SHIFT,
@@ -27,62 +25,60 @@ from plyworks_engine.kamisado.kernel.states import (
     board_of,
 )
 from plyworks_engine.kamisado.kernel.tactics import can_win_now
-from plyworks_engine.native.bits import (
-    count_bits,
-    index,
-    int64,
-    lowest_bit,
-    reverse_bytes,
-    select,
-)
+from plyworks_engine.kamisado.kernel.weights import WEIGHTS
+from plyworks_engine.native.bits import dot, int64, lowest_bit, select
 from plyworks_engine.native.jit import implements, inline
-from plyworks_engine.native.lanes import zero_lanes
 from plyworks_engine.native.pointers import Pointer
 from plyworks_engine.scores import WIN
 from plyworks_engine.search import hooks
-from plyworks_engine.search.hooks import SETTLED, State
+from plyworks_engine.search.hooks import ONGOING, SETTLED, State
 
-_EACH_BYTE = 0x0101010101010101
-_LOG2 = np.round(16 * np.log2(np.maximum(np.arange(32), 1))).astype(np.int8)  # In sixteenths.
-
-
-class Features(NamedTuple):
-    safe: int
-    own_threats: int
-    rival_threats: int
-    own_stuck: int
+_DECISIVE_RANK = 8_000
 
 
 @inline
-def _features(board: Board) -> Features:
-    safe = safe_squares(board, board.forced)
-    return Features(
-        count_bits(slides(board, board.forced) & safe | push_target(board, board.forced)),
-        count_bits(threatening_colours(board.own, board.own_ranks, board.occupied)),
-        count_bits(
-            threatening_colours(board.rival, board.rival_ranks, reverse_bytes(board.occupied))
-        ),
-        count_bits(zero_lanes(all_slides(board.own, board.occupied) & safe)),
-    )
+def _after_passes(board: Board) -> tuple[Board, int]:
+    """The next board with a real move, and the passes before it. There must be no deadlock."""
+    passes = 0
+    while is_blocked(board):
+        board = after_pass(board)
+        passes += 1
+    return board, passes
 
 
 @inline
-def _rank(board: Board, colour: int, target: int) -> int:
+def _rank(board: Board, child: Board) -> int:
+    """How good a move looks to its mover."""
+    if is_blocked(child):
+        outcome = mover_result(child)
+        if outcome != ONGOING:
+            same_seat = (board.flags ^ child.flags) & SECOND_SEAT == 0
+            return select((outcome > 0) == same_seat, _DECISIVE_RANK, -_DECISIVE_RANK)
+        child, _ = _after_passes(child)
+    choices, features = measure(child)
+    outlook = select(choices == 0, -_DECISIVE_RANK, dot(features, WEIGHTS.attack) >> 4)
+    outlook = select(can_win_now(child), _DECISIVE_RANK, outlook)
+    return select((board.flags ^ child.flags) & SECOND_SEAT != 0, -outlook, outlook)
+
+
+@inline
+def _deadlocks(board: Board, colour: int, target: int) -> bool:
     child = after_move(board, colour, target)
-    f = _features(child)
-    passes = is_blocked(child)
-    rank = (
-        -40 * int64(_LOG2[index(f.safe)])
-        + 240 * f.rival_threats
-        - 400 * f.own_threats
-        + 190 * (target >> 3)
-    )
-    return (rank + select(f.safe == 0, select(passes, 1000, 4000), 0)) >> 2
+    return is_blocked(child) and is_deadlocked(child)
 
 
 @implements(hooks.list_tries, *STATES)
 def list_tries(state: State, moves: Pointer, depth: int) -> int:
-    board = board_of(state)
+    return _list(board_of(state), moves, depth > 0)
+
+
+@implements(hooks.list_exact_tries, *STATES)
+def list_exact_tries(state: State, moves: Pointer, attacking: bool, depth: int) -> int:
+    return _list(board_of(state), moves, depth >= 4)
+
+
+@inline
+def _list(board: Board, moves: Pointer, with_care: bool) -> int:
     count = 0
     first, end = movable_colours(board)
     for colour in range(first, end):
@@ -95,9 +91,10 @@ def list_tries(state: State, moves: Pointer, depth: int) -> int:
         # An unsafe move loses in two, which beats losing at once by a deadlock.
         if unsafe and (targets == 0 or _deadlocks(board, colour, lowest_bit(targets))):
             targets |= unsafe & -unsafe
+        is_ranked = with_care and (targets & (targets - 1) != 0 or end > first + 1)
         while targets:
             target = lowest_bit(targets)
-            rank = _rank(board, colour, target) if depth else 0
+            rank = _rank(board, after_move(board, colour, target)) if is_ranked else 0
             moves[count] = hooks.ranked(move | target, rank)
             count += 1
             targets &= targets - 1
@@ -106,43 +103,36 @@ def list_tries(state: State, moves: Pointer, depth: int) -> int:
     return max(count, 1)
 
 
-@inline
-def _deadlocks(board: Board, colour: int, target: int) -> bool:
-    child = after_move(board, colour, target)
-    return is_blocked(child) and is_deadlocked(child)
-
-
 @implements(hooks.history_slots, *STATES)
 def history_slots(state: State, move: int) -> tuple[int, int]:
+    """One for the seat and both squares, and one for the tower and its target."""
     return move & 8191, 8192 | (move >> SEAT_SHIFT & 15) << 6 | move & 63
 
 
 @implements(hooks.evaluate, *STATES)
 def evaluate(state: State, seat: int) -> int:
-    board = board_of(state)
-    plies = 0
-    while is_blocked(board):
-        board = after_pass(board)
-        plies += 1
-    f = _features(board)
-    value = 3 * int64(_LOG2[index(f.safe)]) + 60 * (f.own_threats - f.rival_threats)
+    board, passes = _after_passes(board_of(state))
+    choices, features = measure(board)
+    value = dot(features, WEIGHTS.score) >> 4
     if not board.flags & FREE_CHOICE:
-        if can_win_now(board):
-            value = WIN - 1 - plies
-        elif f.safe == 0:
-            value = 2 + plies - WIN
-    return value if (board.flags & SECOND_SEAT) + 1 == seat else -value
+        value = select(choices == 0, passes + 2 - WIN, value)
+        value = select(can_win_now(board), WIN - passes - 1, value)
+    return select((board.flags & SECOND_SEAT) + 1 == seat, value, -value)
+
+
+@inline
+def _work(logarithm: int) -> int:
+    """About 2 to the power of `logarithm` / 1024, from 1 up."""
+    logarithm = min(max(logarithm, 0), 16 << 10)
+    return ((1024 | logarithm & 1023) << (logarithm >> 10)) >> 10
 
 
 @implements(hooks.first_numbers, *STATES)
 def first_numbers(state: State, attacking: bool) -> tuple[int, int]:
-    board = board_of(state)
-    swapped = False
-    while is_blocked(board):
-        board = after_pass(board)
-        swapped = not swapped
-    f = _features(board)
-    win, loss = select(f.safe == 0, SETTLED, 1), f.safe
+    board, passes = _after_passes(board_of(state))
+    choices, features = measure(board)
+    win = select(choices == 0, SETTLED, _work(dot(features, WEIGHTS.win_work)))
+    loss = select(choices == 0, 0, _work(dot(features, WEIGHTS.loss_work)))
     if can_win_now(board):
         win, loss = int64(0), int64(SETTLED)
-    return select(swapped, loss, win), select(swapped, win, loss)
+    return select(passes & 1 != 0, loss, win), select(passes & 1 != 0, win, loss)

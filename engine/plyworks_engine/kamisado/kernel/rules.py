@@ -41,7 +41,7 @@ from plyworks_engine.search.hooks import ONGOING, State
 STATES = (PlainState, SumoState)
 GOAL_ROW = signed(0xFF << 56)
 
-_EACH_BYTE = 0x0101010101010101
+EACH_BYTE = 0x0101010101010101
 _TURN_SCRAMBLER = 0x5851F42D4C957F2D
 _LASTING_FLAGS = SECOND_SEAT | OFFICIAL
 
@@ -93,8 +93,8 @@ def slides(board: Board, colour: int) -> int:
 @inline
 def _colour_on(towers: int, square: int) -> int:
     """Which of the towers stands on the square, or 8."""
-    differences = towers ^ (square * _EACH_BYTE)
-    return lowest_bit((differences - _EACH_BYTE) & ~differences & (_EACH_BYTE << 7)) >> 3
+    differences = towers ^ (square * EACH_BYTE)
+    return lowest_bit((differences - EACH_BYTE) & ~differences & (EACH_BYTE << 7)) >> 3
 
 
 @inline
@@ -183,7 +183,7 @@ def forfeits(ranks: int, colour: int) -> bool:
 @inline
 def mover_result(board: Board) -> int:
     """WIN or -WIN for the seat to move, or ONGOING."""
-    arrived = (board.rival + 8 * _EACH_BYTE) & (64 * _EACH_BYTE)
+    arrived = (board.rival + 8 * EACH_BYTE) & (64 * EACH_BYTE)
     if arrived:
         return WIN if forfeits(board.rival_ranks, lowest_bit(arrived) >> 3) else -WIN
     if not is_blocked(board) or board.flags & FREE_CHOICE or not is_deadlocked(board):

@@ -3,7 +3,7 @@
 from plyworks_engine.kamisado.board import SQUARE_COLOURS
 from plyworks_engine.kamisado.kernel.rules import byte_of, slides
 from plyworks_engine.kamisado.kernel.states import FORFEITS, RANK_MASK, Board
-from plyworks_engine.native.bits import reverse_bytes, signed
+from plyworks_engine.native.bits import count_bits, reverse_bytes, signed
 from plyworks_engine.native.jit import inline
 from plyworks_engine.native.lanes import (
     Lanes,
@@ -52,27 +52,34 @@ def _goal_lines(
 
 
 @inline
-def threatening_colours(towers: int, ranks: int, occupied: int) -> int:
-    """A bit for each tower that would win if it were to move. All is in the towers' own view."""
-    _, (left, forward, right) = _goal_lines(towers, ranks, occupied)
-    return zero_lanes(left) | zero_lanes(forward) | zero_lanes(right)
-
-
-@inline
 def _rivals_view(board: Board, colour: int) -> int:
     """The occupied squares while the mover's tower is in the air."""
     return reverse_bytes(board.occupied ^ (1 << byte_of(board.own, colour)))
 
 
 @inline
+def squares_giving(colours: Lanes) -> int:
+    """Keeps each lane's squares of its own colour, and turns them to the other seat's view."""
+    return reverse_bytes(union(colours & lanes_of(_SQUARES_BY_COLOUR)))
+
+
+@inline
+def threats(towers: int, ranks: int, occupied: int) -> tuple[int, int]:
+    """How many of the towers would win if they were to move, and where that leaves safe to land.
+
+    The arguments are in the towers' view, and the squares in the other seat's.
+    """
+    (left, forward, right), obstacles = _goal_lines(towers, ranks, occupied)
+    # A square of an open tower's colour is safe only if it closes all of that tower's open lines.
+    closing = where_zero(obstacles[0], left, _ALL) & where_zero(obstacles[1], forward, _ALL)
+    closing = closing & where_zero(obstacles[2], right, _ALL)
+    return 8 - count_bits(zero_lanes(closing ^ _ALL)), squares_giving(closing)
+
+
+@inline
 def safe_squares(board: Board, colour: int) -> int:
     """Where the tower can land without letting the rival win on the next ply."""
-    lines, obstacles = _goal_lines(board.rival, board.rival_ranks, _rivals_view(board, colour))
-    # A square of an open tower's colour is safe only if it closes all of that tower's open lines.
-    safe = lanes_of(_SQUARES_BY_COLOUR) & where_zero(obstacles[0], lines[0], _ALL)
-    safe = safe & where_zero(obstacles[1], lines[1], _ALL)
-    safe = safe & where_zero(obstacles[2], lines[2], _ALL)
-    return reverse_bytes(union(safe))
+    return threats(board.rival, board.rival_ranks, _rivals_view(board, colour))[1]
 
 
 @inline
@@ -90,17 +97,35 @@ def _free_ahead(towers: int, occupied: int) -> Lanes:
 def blocking_squares(board: Board) -> int:
     """Where the forced tower can land so that the rival's tower has no square to slide to."""
     free = _free_ahead(board.rival, _rivals_view(board, board.forced))
-    closing = where_zero(free, _ALL, where_zero(free & (free - 1), free, 0))
-    return reverse_bytes(union(closing & lanes_of(_SQUARES_BY_COLOUR)))
+    return squares_giving(where_zero(free, _ALL, where_zero(free & (free - 1), free, 0)))
 
 
 @inline
-def all_slides(towers: int, occupied: int) -> Lanes:
-    """Where each tower could slide if it were plain. A line that wraps round meets a wall."""
+def trapping_squares(board: Board, targets: int) -> int:
+    """Those of the forced tower's targets after which every reply might block the mover.
+
+    After any other, the rival has a step onto a colour whose tower can still move.
+    """
+    origin = byte_of(board.own, board.forced)
+    free = _free_ahead(board.own, board.occupied | targets)
+    free = where_zero(spread_bytes(board.own) ^ origin, 0, free)
+    unblocked = where_zero(free, 0, where_zero(free & (free - 1), free ^ _ALL, _ALL))
+    steps = _free_ahead(board.rival, reverse_bytes(board.occupied | targets))
+    return targets & squares_giving(where_zero(steps & squares_giving(unblocked), _ALL, 0))
+
+
+@inline
+def all_slides(towers: int, ranks: int, occupied: int) -> Lanes:
+    """Where each tower could slide. A line that wraps round the board's side meets a wall."""
     squares = spread_bytes(towers)
     left = _until(_LEFT << squares, occupied | _FILE_H)
     right = _until(_RIGHT << squares, occupied | _FILE_A)
-    return left | _until(_FORWARD << squares, occupied) | right
+    reached = left | _until(_FORWARD << squares, occupied) | right
+    if not ranks:
+        return reached
+    # A plain tower reaches seven rows, and each rank takes two off.
+    window = _ALL >> ((spread_bytes(ranks) & RANK_MASK) << 4)
+    return reached & window << (squares & 56)
 
 
 @inline

@@ -5,12 +5,14 @@ from plyworks_engine.kamisado.kernel.rules import (
     STATES,
     after_pass,
     after_slide,
+    byte_of,
     forfeits,
     is_blocked,
+    is_deadlocked,
     pushed_count,
     slides,
 )
-from plyworks_engine.kamisado.kernel.sight import blocking_squares, safe_slides
+from plyworks_engine.kamisado.kernel.sight import blocking_squares, safe_slides, trapping_squares
 from plyworks_engine.kamisado.kernel.states import OFFICIAL, Board, board_of
 from plyworks_engine.native.bits import lowest_bit, select
 from plyworks_engine.native.jit import implements, inline
@@ -25,16 +27,8 @@ def can_win_now(board: Board) -> bool:
 
 
 @inline
-def only_slides(board: Board) -> bool:
-    """Whether the mover neither has to pass nor may push."""
-    return slides(board, board.forced) != 0 and pushed_count(board, board.forced) == 0
-
-
-@inline
 def _wins_by_deadlock(board: Board) -> bool:
-    """Whether one slide deadlocks the rival. Only the ladder rules reward that."""
-    if board.flags & OFFICIAL:
-        return False
+    """Under the ladder rules, whether one slide deadlocks the rival."""
     targets = slides(board, board.forced) & blocking_squares(board)
     while targets:
         if is_blocked(after_pass(after_slide(board, board.forced, lowest_bit(targets)))):
@@ -44,33 +38,68 @@ def _wins_by_deadlock(board: Board) -> bool:
 
 
 @inline
-def _defend_two(board: Board) -> int:
-    """The defender is to move and cannot win at once: 2 or less, 3 or more, or UNSETTLED."""
-    if is_blocked(board):
-        board = after_pass(board)
-        if is_blocked(board):
-            return UNSETTLED
-        return 2 if can_win_now(board) or _wins_by_deadlock(board) else 3
-    targets = safe_slides(board)
-    if targets == 0:
-        return UNSETTLED if pushed_count(board, board.forced) else 2
+def _may_force_deadlock(board: Board) -> bool:
+    """Under the official rules, whether a slide might leave the rival only moves that deadlock."""
+    targets = trapping_squares(board, slides(board, board.forced))
     while targets:
-        reply = after_slide(board, board.forced, lowest_bit(targets))
-        if not is_blocked(reply) and not _wins_by_deadlock(reply):
-            return 3
+        child = after_slide(board, board.forced, lowest_bit(targets))
+        replies = slides(child, child.forced)
+        if replies:
+            reply = after_slide(child, child.forced, lowest_bit(replies))
+            if is_blocked(reply) and is_blocked(after_pass(reply)):
+                return True
+        elif pushed_count(child, child.forced):
+            return True
         targets &= targets - 1
-    return UNSETTLED
+    return False
 
 
 @inline
-def _attack_three(board: Board, targets: int) -> int:
-    """The attacker has these safe slides, and no win at once: 3, 4 or more, or UNSETTLED."""
-    distance = 4
+def _least_without_goal(board: Board) -> int:
+    """The fewest plies that an attacker needs who can move, but not to the far row: 1 is exact.
+
+    Seats alternate unless one pushes, so only a push or a rival's own deadlock can make it 2.
+    """
+    if not board.flags & OFFICIAL:
+        return select(_wins_by_deadlock(board), 1, 3)
+    return 2 if pushed_count(board, board.forced) or _may_force_deadlock(board) else 3
+
+
+@inline
+def _defend(board: Board) -> int:
+    """For a defender who cannot win at once: 2 is "at most", more is "at least", or UNSETTLED."""
+    must_pass = is_blocked(board)
+    targets = select(must_pass, 1 << byte_of(board.own, board.forced), safe_slides(board))
+    if targets == 0:
+        return UNSETTLED if pushed_count(board, board.forced) else 2
+    if must_pass and can_win_now(after_pass(board)):
+        return 2
+    distance = UNSETTLED if pushed_count(board, board.forced) else 2
     while targets:
-        defence = _defend_two(after_slide(board, board.forced, lowest_bit(targets)))
+        reply = after_slide(board, board.forced, lowest_bit(targets))
+        if is_blocked(reply):
+            if not must_pass and not is_deadlocked(reply):
+                # The attacker must pass. Only a deadlock by the defender's next move beats 4.
+                return select(board.flags & OFFICIAL != 0, 3, 4)
+            distance = UNSETTLED
+        else:
+            least = _least_without_goal(reply)
+            if least > 1:
+                return least + 1
+        targets &= targets - 1
+    return distance
+
+
+@inline
+def _attack(board: Board, targets: int) -> int:
+    """For an attacker with these safe slides: 3 is "at most", more is "at least", or UNSETTLED."""
+    distance = NEVER
+    while targets:
+        child = after_slide(board, board.forced, lowest_bit(targets))
+        defence = _defend(child)
         if defence == 2:
             return 3
-        distance = select(defence == UNSETTLED, UNSETTLED, distance)
+        distance = min(distance, select(defence == UNSETTLED, UNSETTLED, defence + 1))
         targets &= targets - 1
     return distance
 
@@ -80,22 +109,16 @@ def settle(state: State, attacking: bool, depth: int) -> int:
     board = board_of(state)
     if can_win_now(board):
         return select(attacking, 1, NEVER)
-    if not only_slides(board):
+    if slides(board, board.forced) == 0 or pushed_count(board, board.forced):
         return UNSETTLED
     targets = safe_slides(board)
     if targets == 0:
         return select(attacking, NEVER, 2)
-    if depth > 3:
+    if not attacking or depth > 4:
         return UNSETTLED
-    if not attacking:
-        return _defend_two(board) if depth <= 2 else UNSETTLED
-    if _wins_by_deadlock(board):
-        return 1
-    if depth == 1 or (depth == 2 and not board.flags & OFFICIAL):
-        return depth + 1
-    distance = _attack_three(board, targets)
-    # A win in three says nothing of a win in two, by a deadlock that the defender cannot avoid.
-    return UNSETTLED if distance == 3 and depth == 2 else distance
+    distance = _attack(board, targets)
+    # Each kind of bound only answers the question from its own side of the depth.
+    return distance if (distance == 3) == (distance <= depth) else UNSETTLED
 
 
 @implements(hooks.shallowest_stored, *STATES)
