@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -75,40 +74,6 @@ class Cluster:
     def processes(self):
         return [self.supervisor(), *self.supervisor().children(recursive=True)]
 
-    def busy_worker(self, job):
-        """The pid of a worker that is running one of the job's tasks."""
-
-        def find():
-            workers = self.client.cluster()["workers"]
-            return [it["pid"] for it in workers if it["job"] == job.id and is_alive(it["pid"])]
-
-        return eventually(find, what="a busy worker")[0]
-
-    def kill(self, part, job=None):
-        """SIGKILL for "worker" (one of the job's), "orchestrator", "redis" or "ray head"."""
-
-        def find():
-            if part == "worker":
-                return self.busy_worker(job)
-            if part == "ray head":
-                return next((it.pid for it in self.processes() if _is_ray_head(it)), None)
-            document = self.client.cluster()
-            if part == "redis":
-                return document["redis"]["pid"]
-            pids = [it["pid"] for it in document["orchestrators"] if it["leads"]]
-            return next(filter(is_alive, pids), None)
-
-        pid = eventually(find, what=f"the {part}")
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
-        return pid
-
-
-def _is_ray_head(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.name() == "gcs_server" and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
 
 @contextmanager
 def cluster_in(folder, **environment):
@@ -117,14 +82,3 @@ def cluster_in(folder, **environment):
         yield cluster
     finally:
         cluster.down()
-
-
-def await_progress(job, by=1):
-    """Waits until the job has done more than it has now."""
-
-    def progress():
-        return next(job.watch())["progress"]
-
-    before = eventually(progress)
-    wanted = min(before["done"] + by, before["total"])
-    eventually(lambda: progress()["done"] >= wanted, seconds=120, what="progress")
