@@ -1,11 +1,17 @@
 """A game and a place in it, as a user names them."""
 
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from plyworks._text_files import FilePath, read_text
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Position, Variant
 from plyworks_engine.games import open_game
+
+_MAX_TITLE_LINES = 5
+# A square, a board, armies, a drop or the players' notation: no title is expected to hold these.
+_GAME_TEXT = re.compile(r"(?<![a-z])[a-z]-?\d|[/@]|(left|right|forward)\s+\d", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -42,6 +48,27 @@ class Where(NamedTuple):
 
     def reached(self) -> Position:
         return self.line().positions[-1]
+
+
+def listed_lines(
+    game: Game, texts: Iterable[tuple[int, str]], start: Position | None = None
+) -> Iterator[tuple[int, Line]]:
+    """Plays a file's `meaningful_lines`. One with only moves begins at `start`, if that is given.
+
+    A title or a header above the first line is passed over, unless it could be a mistyped line.
+    """
+    at_top = True
+    for count, (number, text) in enumerate(texts, start=1):
+        try:
+            own_start, moves = game.split_line(text)
+            line = Line.play(own_start or start or game.start(), moves)
+        except InputError as error:
+            if at_top and count <= _MAX_TITLE_LINES and not _GAME_TEXT.search(text):
+                continue
+            hint = " (if this is a title, begin it with #)" if at_top else ""
+            raise type(error)(f"line {number}: {error}{hint}") from None
+        at_top = False
+        yield number, line
 
 
 def outcome_document(position: Position) -> dict[str, object] | None:

@@ -35,5 +35,9 @@ def show(*renderables: RenderableType) -> None:
     for renderable in renderables:
         if isinstance(renderable, str):
             console.print(printable(renderable), soft_wrap=True)
-        else:
+        elif console.is_terminal:
             console.print(renderable)
+        else:
+            with console.capture() as captured:
+                console.print(renderable)
+            print(re.sub(r" +$", "", captured.get(), flags=re.MULTILINE), end="", flush=True)

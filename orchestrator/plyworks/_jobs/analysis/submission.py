@@ -14,7 +14,7 @@ from plyworks._jobs.analysis.layout import CHUNK, Entry, Played
 from plyworks._jobs.specification import GameSpecification
 from plyworks._store.jobs import Submission
 from plyworks._text_files import meaningful_lines
-from plyworks._where import Line, outcome_document
+from plyworks._where import Line, listed_lines, outcome_document
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Position
 from plyworks_engine.questions import MAX_DEPTH, Mode
@@ -78,7 +78,7 @@ def prepare(fields: Mapping[str, Any]) -> Submission:
         raise InputError(
             "there is nothing to review: give the moves of a game"
             if spec.review
-            else "there is no position to analyse: every line is blank or a comment"
+            else "there is no position to analyse: no line holds a position or moves"
         )
     settings = {
         "variant": game.variant,
@@ -108,13 +108,7 @@ def _lines(spec: AnalysisSpecification, game: Game) -> Iterator[tuple[int | None
     _require_within_limit(len(texts))
     # A line with only moves starts where the job's other options say.
     default_start = spec.where().reached() if spec.position or spec.armies else None
-    for number, text in texts:
-        try:
-            start, moves = game.split_line(text)
-            yield number, Line.play(start or default_start or game.start(), moves)
-        except InputError as error:
-            hint = " (a title or a header must begin with #)" if number == texts[0][0] else ""
-            raise type(error)(f"line {number}: {error}{hint}") from None
+    yield from listed_lines(game, texts, default_start)
 
 
 class _Layout:
