@@ -39,6 +39,7 @@ class Access:
     ) -> None:
         self._named = named_address(url, password_file)
         self.local = None if self._named else LocalCluster(Home(home))
+        self._is_attached = False
 
     @cached_property
     def address(self) -> RedisAddress:
@@ -55,6 +56,7 @@ class Access:
     @contextmanager
     def store(self, may_start: bool = True) -> Iterator[JobStore]:
         """Within this, the cluster is there and Redis's errors come as `ClusterError`."""
+        may_start = may_start and not self._is_attached
         if self.local and not may_start and not self.local.is_running():
             raise ClusterError("the local cluster is not running: `plyworks up` starts it")
         starts = self.local if may_start else None
@@ -64,3 +66,13 @@ class Access:
         ):
             require_known_layout(self._store.redis)
             yield self._store
+
+    @contextmanager
+    def attached(self) -> Iterator[None]:
+        """Within this, a local cluster does not stop by itself. After `down`, it stays down."""
+        with self.store():
+            self._is_attached = True
+            try:
+                yield
+            finally:
+                self._is_attached = False

@@ -19,6 +19,8 @@ class _Invocation:
     json: bool = False
     redis: str | None = None
     password_file: str | None = None
+    server: str | None = None
+    token_file: str | None = None
 
     def client(self) -> Client:
         from plyworks._client import Client

@@ -1,0 +1,1 @@
+"""The HTTP API and the web page, which `plyworks serve` runs."""

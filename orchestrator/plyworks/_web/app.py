@@ -1,0 +1,70 @@
+"""Puts the routes, the guards and the page together."""
+
+import mimetypes
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import import_module
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from plyworks._web import routes
+from plyworks._web.errors import PROBLEMS, answer_errors, missing_token
+from plyworks._web.guards import Guards
+from plyworks._web.site import Site, SiteOf
+from plyworks_workers.release import RELEASE
+
+_STATIC = Path(__file__).with_name("static")
+
+
+def create_app(site: Site) -> FastAPI:
+    found = pkgutil.iter_modules(routes.__path__, f"{routes.__name__}.")
+    modules = [import_module(it.name) for it in found]
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for module in modules:
+                if hasattr(module, "lifespan"):
+                    await stack.enter_async_context(module.lifespan(site))
+            yield
+
+    app = FastAPI(
+        title="Plyworks",
+        summary="Jobs, boards and games for Kamisado and SpecDescent.",
+        version=RELEASE,
+        lifespan=lifespan,
+        responses=PROBLEMS,
+        docs_url=None,  # Both of FastAPI's viewers load their scripts from other sites.
+        redoc_url=None,
+    )
+    app.state.site = site
+    closed = [Depends(HTTPBearer(auto_error=False)), Depends(_require_token)]
+    for module in modules:
+        if hasattr(module, "router"):
+            app.include_router(module.router, dependencies=closed if site.has_token else [])
+        if hasattr(module, "open_router"):
+            app.include_router(module.open_router)
+    _add_page(app)
+    answer_errors(app)
+    app.add_middleware(Guards, site=site)
+    return app
+
+
+async def _require_token(request: Request, site: SiteOf) -> None:
+    if not site.admits(request):
+        raise missing_token()
+
+
+def _add_page(app: FastAPI) -> None:
+    # A system's own table can be wrong, and a browser runs no module of another type.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")

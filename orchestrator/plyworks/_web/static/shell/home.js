@@ -1,0 +1,23 @@
+// The first page: a tile for each thing to do.
+
+import * as jobs from "../jobs/pages.js";
+import * as play from "../play/pages.js";
+import { art } from "./art.js";
+import { fill, h } from "./dom.js";
+
+export default function (root) {
+  const tiles = [...play.tiles, ...jobs.tiles].map((tile, index) =>
+    h(
+      "a.card.tile",
+      { href: tile.href },
+      art(tile.art, index),
+      h("div", h("h2", tile.title), h("p.muted", tile.text)),
+    ),
+  );
+  const hero = h(
+    "div.hero",
+    h("h1", "Play it. Study it. Prove it."),
+    h("p.muted", "Kamisado and SpecDescent, with a whole cluster thinking on your side."),
+  );
+  fill(root, hero, h("div.grid.tiles", tiles));
+}
