@@ -1,0 +1,1 @@
+"""Players as users describe them. Those who play are in `plyworks_workers.players`."""

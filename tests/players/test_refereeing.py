@@ -1,0 +1,126 @@
+"""Games between the players that run inside the worker."""
+
+import threading
+from random import Random
+
+import pytest
+
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.kamisado.match import begin_match
+from plyworks_engine.questions import Limits
+from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.choosing import choose_move
+from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.record import final_position, replay
+from plyworks_workers.players.settings import engine_player, random_player
+from plyworks_workers.workbench import Stopped
+
+KAMISADO = open_game(Variant("kamisado", "official"))
+SPECDESCENT = open_game(Variant("specdescent"))
+RANDOM = random_player("random")
+
+
+@pytest.fixture
+def lineup():
+    with Lineup(LocalBench()) as lineup:
+        yield lineup
+
+
+@pytest.mark.parametrize(
+    "start",
+    [KAMISADO.start(), SPECDESCENT.start("R2RN1/M3NS3"), SPECDESCENT.start("RN/MS/QS")],
+    ids=["kamisado", "two seats", "three seats"],
+)
+def test_a_record_replays_to_its_result(lineup, start):
+    players = [engine_player("engine", depth=2), RANDOM, RANDOM][: start.seats]
+    for seed in range(3):
+        record = lineup.play(start, players, seed)
+        assert all(move in position.legal_moves() for position, move in replay(start, record.moves))
+        outcome = final_position(start, record.moves).outcome
+        assert (record.winner, record.reason) == (outcome.winner, outcome.reason)
+        assert record.drawn_seats == outcome.drawn_seats
+        assert not record.forfeits
+
+
+@pytest.mark.parametrize("limit", [{"depth": 5}, {"nodes": 700}])
+def test_a_game_repeats_whatever_the_engine_did_before(lineup, limit):
+    players = [engine_player("a", **limit, variety=30), engine_player("b", **limit, random_plies=2)]
+    starts = [KAMISADO.random_setup(Random(seed)) for seed in range(10)]
+    first = [lineup.play(start, players, 7, values=True) for start in starts]
+    with Lineup(LocalBench()) as other:
+        again = [other.play(start, players, 7, values=True) for start in reversed(starts)]
+    assert first == again[::-1]
+
+
+@pytest.mark.parametrize("option", [{"variety": 40}, {"random_plies": 3}])
+def test_seeds_vary_self_play_only_with_an_option_for_it(lineup, option):
+    def distinct_games(player):
+        games = (lineup.play(KAMISADO.start(), [player, player], seed) for seed in range(20))
+        return len({tuple(game.moves) for game in games})
+
+    assert distinct_games(engine_player("plain", depth=2)) == 1
+    assert distinct_games(engine_player("varied", depth=2, **option)) > 10
+
+
+def test_variety_chooses_every_move_within_its_margin_and_no_other():
+    engine, position, margin = LocalBench().engine(), KAMISADO.start().after("d1d3"), 25
+    scores = {
+        move: -engine.analyse(
+            position.after(move), "score", Limits(depth=2), keep_tables=False
+        ).score
+        for move in position.legal_moves()
+    }
+    close = {move for move, score in scores.items() if score >= max(scores.values()) - margin}
+    chosen = {
+        choose_move(engine, position, Limits(depth=3), Random(seed), margin)[0]
+        for seed in range(200)
+    }
+    assert chosen == close < set(scores)
+
+
+def test_values_are_the_movers_own_and_only_on_request(lineup):
+    players = [engine_player("engine", depth=6), RANDOM]
+    assert lineup.play(KAMISADO.start(), players, 1).values is None
+    record = lineup.play(KAMISADO.start(), players, 1, values=True)
+    assert record.winner == 1
+    assert [value is None for value in record.values] == [
+        ply % 2 == 1 for ply in range(len(record.moves))
+    ]
+    assert record.values[-1].score > 28_000
+    assert lineup.nodes == 2 * sum(value.nodes for value in record.values if value)
+
+
+def test_a_match_has_refills_and_pushes_and_ends_at_its_target(lineup):
+    pushes = 0
+    for seed in range(8):
+        record = lineup.play(KAMISADO.start(), [RANDOM, engine_player("e", depth=1)], seed, 15)
+        match = begin_match("marathon")
+        for move in record.moves:
+            following = match.after(match.parse_move(move))
+            in_round = match.position.outcome is None and following.position.outcome is None
+            pushes += in_round and following.seat == match.seat
+            match = following
+        assert (record.winner, record.points, record.reason) == (
+            match.winner,
+            match.points,
+            "match",
+        )
+        assert final_position(KAMISADO.start(), record.moves) == match.position
+    assert pushes
+
+
+def test_our_engine_never_loses_on_the_shortest_clock(lineup):
+    hurried = {"name": "hurried", "kind": "engine", "clock": [0.001, 0]}
+    record = lineup.play(KAMISADO.start(), [hurried, engine_player("timed", time=0.001)], 1)
+    assert record.reason in ("goal", "deadlock")
+
+
+@pytest.mark.parametrize("table", [{}, {"table_mb": 4}])
+def test_a_stop_ends_the_game_without_a_result(table):
+    bench = LocalBench()
+    slow = engine_player("slow", time=3600) | table
+    with Lineup(bench) as lineup, pytest.raises(Stopped):
+        lineup.play(SPECDESCENT.start("RN/MS/QS"), [RANDOM] * 3, 1)
+        threading.Timer(0.2, bench.stop).start()
+        lineup.play(SPECDESCENT.start("RN/MS/QS"), [slow] * 3, 1)

@@ -1,0 +1,89 @@
+"""The players that run inside the worker: our engine and the random mover."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from random import Random
+from typing import TYPE_CHECKING
+
+from plyworks_engine.game import Position
+from plyworks_engine.questions import Finding, Limits
+from plyworks_workers.players.choosing import choose_move
+from plyworks_workers.players.clocks import thinking_time
+from plyworks_workers.players.record import Value
+from plyworks_workers.players.settings import Player
+from plyworks_workers.players.table import Contestant, Table
+
+if TYPE_CHECKING:
+    from plyworks_engine.engine import Engine
+
+# A book's move for a position, with its value. The generator breaks ties.
+BookLookup = Callable[[Position, Random], tuple[str, Value] | None]
+
+# A search that ends this long after its deadline was suspended, and lost its time to that.
+_SUSPENSION_SECONDS = 0.5
+
+
+class RandomMover(Contestant):
+    def begin(self, table: Table, seat: int, seed: int) -> None:
+        self._random = Random(seed)
+
+    def choose(self, table: Table) -> str:
+        return self._random.choice((table.match or table.position).legal_moves())
+
+
+class EnginePlayer(Contestant):
+    def __init__(self, player: Player, engine: Engine, book: BookLookup | None) -> None:
+        super().__init__(player)
+        self._engine = engine
+        self._book = book
+        self._limits = Limits(player.get("depth"), player.get("nodes"), player.get("time"))
+        self._variety = player.get("variety", 0)
+        self._random_plies = player.get("random_plies", 0)
+        self._is_timed = "time" in player or "clock" in player
+        self._random: Random | None = None
+
+    def begin(self, table: Table, seat: int, seed: int) -> None:
+        self._seat = seat
+        if self._variety or self._random_plies or self._book:  # Seeding costs as much as a move.
+            self._random = Random(seed)
+
+    def choose(self, table: Table) -> str:
+        random = self._random
+        is_random = len(table.moves) < self._random_plies
+        is_in_round = self._book is not None and not (is_random or table.awaits_refill)
+        if is_in_round and self._book and random and (known := self._book(table.position, random)):
+            if clock := table.clocks.get(self._seat):
+                clock.charge(0)
+            move, self.value = known
+            return move
+
+        move, found = self._search_in_time(table) if self._is_timed else self._search(table)
+        self.nodes += found.nodes
+        self.value = Value(found.score, found.depth, found.nodes)
+        if is_random and random:
+            return random.choice((table.match or table.position).legal_moves())
+        return move
+
+    def _search(self, table: Table, limits: Limits | None = None) -> tuple[str, Finding]:
+        limits = limits or self._limits
+        return choose_move(
+            self._engine, table.position, limits, self._random, self._variety, table.match
+        )
+
+    def _search_in_time(self, table: Table) -> tuple[str, Finding]:
+        """The search watches the clock itself, so any lateness is the machine's and is free."""
+        clock = table.clocks.get(self._seat)
+        seconds = self.player.get("time", 0.0)
+        if clock:
+            seconds = thinking_time(clock.remaining, clock.control.increment)
+        for _ in range(3):
+            started = time.monotonic()
+            choice = self._search(table, self._limits._replace(seconds=seconds))
+            elapsed = time.monotonic() - started
+            if elapsed < seconds + _SUSPENSION_SECONDS:
+                break
+        if clock:
+            clock.charge(min(elapsed, seconds))
+        return choice

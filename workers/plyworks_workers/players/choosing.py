@@ -1,0 +1,65 @@
+"""How our engine picks a move. Under a depth or node limit, a seed always gives the same one."""
+
+from __future__ import annotations
+
+import time
+from random import Random
+from typing import TYPE_CHECKING
+
+from plyworks_engine.game import Position
+from plyworks_engine.kamisado.match import Match
+from plyworks_engine.questions import Finding, Limits, Question
+from plyworks_engine.scores import PROVED
+
+if TYPE_CHECKING:
+    from plyworks_engine.engine import Engine
+
+_SHARE_FOR_THE_BEST_MOVE = 0.7  # Of a move's time, when some is needed for variety.
+
+
+def choose_move(
+    engine: Engine,
+    position: Position,
+    limits: Limits,
+    random: Random | None = None,
+    variety: int = 0,
+    match: Match | None = None,
+) -> tuple[str, Finding]:
+    """With `variety`, any move within that score of the best is as likely as the best.
+
+    The finding is always the position's own, whichever move was chosen.
+    """
+    if random is None or not variety:
+        finding = _search(engine, position, limits, match)
+        return finding.pv[0], finding
+
+    deadline, first = None, limits
+    if limits.seconds is not None:
+        deadline = time.monotonic() + limits.seconds
+        first = limits._replace(seconds=limits.seconds * _SHARE_FOR_THE_BEST_MOVE)
+    finding = _search(engine, position, first, match)
+    if finding.proved or not finding.depth or position.outcome is not None:
+        return finding.pv[0], finding
+
+    floor = max(finding.score - variety, 1 - PROVED)
+    question = Question("score", position.seat, finding.depth, floor - 1, floor)
+    moves, spent = position.legal_moves(), 0
+    random.shuffle(moves)
+    for move in moves[: moves.index(finding.pv[0])]:
+        nodes = None if limits.nodes is None else limits.nodes - spent
+        seconds = None if deadline is None else deadline - time.monotonic()
+        probe = engine.probe(position, question, [move], 0, Limits(None, nodes, seconds))
+        spent += probe.nodes
+        if probe.value is None:
+            break
+        if probe.value >= floor:
+            return move, finding._replace(nodes=finding.nodes + spent)
+    return finding.pv[0], finding._replace(nodes=finding.nodes + spent)
+
+
+def _search(engine: Engine, position: Position, limits: Limits, match: Match | None) -> Finding:
+    if match is None:
+        return engine.analyse(position, "score", limits, keep_tables=False)
+    from plyworks_engine.kamisado import match_play
+
+    return match_play.choose_move(engine, match, limits)

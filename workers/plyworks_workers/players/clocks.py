@@ -1,0 +1,109 @@
+"""Time controls: reading them, SpecDescent's table, and how much of a clock to spend on a move."""
+
+import re
+from typing import NamedTuple
+
+from plyworks_engine.errors import InputError
+from plyworks_engine.move_lists import excerpt
+
+MAX_SECONDS = 86_400
+
+_AMOUNT = r"(\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9}) ?([a-z]{0,12}|'|\")"
+_CLOCK = re.compile(rf"{_AMOUNT}(?: ?([+:|]) ?{_AMOUNT})?", re.ASCII)
+_MINUTES_AND_SECONDS = re.compile(r"(\d{1,4}):([0-5]\d)(?= ?\+)", re.ASCII)
+_UNITS = {
+    **dict.fromkeys(("h", "hour", "hours"), 3600.0),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "'"), 60.0),
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds", '"'), 1.0),
+    "ms": 0.001,
+}
+_HOW = "write minutes and then the increment in seconds, as in 3+2, or give units, as in 10s+0.1s"
+
+
+class TimeControl(NamedTuple):
+    base: float  # Both in seconds.
+    increment: float
+
+    def __str__(self) -> str:
+        base, increment = _number(self.base), _number(self.increment)
+        if self.base % 30 == 0 and self.increment % 1 == 0:
+            return f"{_number(self.base / 60)}+{increment}"
+        return f"{base}s+{increment}s"
+
+
+def _table(*clocks: tuple[float, float]) -> tuple[TimeControl, ...]:
+    return tuple(TimeControl(60.0 * minutes, float(increment)) for minutes, increment in clocks)
+
+
+# SpecDescent's clocks, by the number of players.
+PRESETS = {
+    2: _table((2, 0), (2, 1), (3, 0), (3, 2), (4, 0), (4, 2), (5, 0), (5, 3), (6, 0), (7, 0)),
+    3: _table((1.5, 0), (2, 0), (2, 1), (3, 0), (3, 2), (4, 0), (4, 2)),
+}
+
+
+def parse_clock(text: str) -> TimeControl:
+    """Without units the base is in minutes and the increment in seconds: `3+2`, `3:2`, `1,5:0`."""
+    typed = " ".join(text.lower().split()) if len(text) <= 100 else ""
+    if start := _MINUTES_AND_SECONDS.match(typed):
+        typed = f"{60 * int(start[1]) + int(start[2])}s{typed[start.end() :]}"
+    found = _CLOCK.fullmatch(typed)
+    if found is None or not {found[2], found[5] or ""} <= {"", *_UNITS}:
+        raise InputError(f"cannot read the clock {excerpt(text, 40)}: {_HOW}")
+    base, base_unit, separator, increment, increment_unit = found.groups("")
+    if doubt := _doubt(base, base_unit, separator, increment, increment_unit):
+        raise InputError(f"the clock {excerpt(text, 40)} is ambiguous: {doubt}")
+    control = TimeControl(
+        _seconds(base, base_unit or "m"), _seconds(increment or "0", increment_unit or "s")
+    )
+    if control.base <= 0:
+        raise InputError(
+            f"the clock {excerpt(text, 40)} starts with no time: for a fixed time a move, use `time`"
+        )
+    if max(control) > MAX_SECONDS:
+        raise InputError(f"the clock {excerpt(text, 40)} is longer than the limit of 24 hours")
+    return control
+
+
+def thinking_time(remaining: float, increment: float) -> float:
+    """Seconds to spend on one move. It never takes more than half of what is left."""
+    return max(0.001, min(remaining / 20 + 0.8 * increment, remaining / 2))
+
+
+def _doubt(base: str, base_unit: str, separator: str, increment: str, increment_unit: str) -> str:
+    for number in (base, increment):
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
+            return f"write {number.replace(',', '')} or {number.replace(',', '.')}, not {number}"
+    if base_unit:
+        return ""
+    if not separator:
+        return f"write {base}+0 for {base} minutes, or {base}s for {base} seconds"
+    if separator == ":" and not increment_unit and re.fullmatch(r"[0-5]\d", increment):
+        return (
+            f"write {base}+{int(increment)} for an increment of {int(increment)} seconds, or "
+            f"{base}:{increment}+0 for minutes and seconds"
+        )
+    # Chess testing tools count the base in seconds, and that is where such increments come from.
+    if _seconds(increment, increment_unit or "s") % 1:
+        rest = f"{increment}{increment_unit}"
+        return f"write {base}s+{rest} for {base} seconds, or {base}m+{rest} for {base} minutes"
+    return ""
+
+
+def _seconds(number: str, unit: str) -> float:
+    return round(float(number.replace(",", ".")) * _UNITS[unit], 3)
+
+
+def _number(value: float) -> str:
+    return f"{value:.3f}".rstrip("0").rstrip(".")
+
+
+class Clock:
+    """One seat's time in one game. It may run a little below zero, within a bot's margin."""
+
+    def __init__(self, control: TimeControl) -> None:
+        self.control = control
+        self.remaining = control.base
+
+    def charge(self, seconds: float) -> None:
+        self.remaining += self.control.increment - seconds

@@ -1,0 +1,78 @@
+"""A player as a task holds it: plain data, already checked."""
+
+from typing import Literal, Required, TypedDict
+
+Kind = Literal["engine", "random", "bot"]
+Protocol = Literal["ugi", "pi2c"]
+
+
+class Player(TypedDict, total=False):
+    name: Required[str]
+    kind: Required[Kind]
+
+    depth: int
+    nodes: int
+    time: float  # Seconds a move.
+    clock: list[float]  # Base and increment, in seconds.
+
+    table_mb: int
+    book: str  # The digest of one of the job's files.
+    variety: int
+    random_plies: int
+
+    bot: str  # A name in the worker's own list of bots.
+    protocol: Protocol
+    command: list[str]
+    cwd: str
+    env: dict[str, str]
+    address: str
+    runner_port: int
+    options: dict[str, str]
+    margin: float
+    lives: int
+    timeout: float
+    start_timeout: float
+    has_played: bool  # The address has answered before, so that silence is now the bot's fault.
+
+
+def engine_player(
+    name: str,
+    *,
+    depth: int | None = None,
+    nodes: int | None = None,
+    time: float | None = None,
+    variety: int = 0,
+    random_plies: int = 0,
+) -> Player:
+    player: Player = {"name": name, "kind": "engine"}
+    if depth is not None:
+        player["depth"] = depth
+    if nodes is not None:
+        player["nodes"] = nodes
+    if time is not None:
+        player["time"] = time
+    if variety:
+        player["variety"] = variety
+    if random_plies:
+        player["random_plies"] = random_plies
+    return player
+
+
+def random_player(name: str) -> Player:
+    return {"name": name, "kind": "random"}
+
+
+def is_outside(player: Player) -> bool:
+    return player["kind"] == "bot"
+
+
+def is_timed(player: Player) -> bool:
+    """Whether a busy machine would make it play worse. A bot with no other limit has a time."""
+    if player["kind"] == "random":
+        return False
+    is_counted = "depth" in player or "nodes" in player
+    return "time" in player or "clock" in player or not is_counted
+
+
+def is_repeatable(player: Player) -> bool:
+    return not is_outside(player) and not is_timed(player)

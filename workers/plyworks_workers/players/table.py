@@ -1,0 +1,62 @@
+"""A game in progress, as its players see it, and what the referee asks of a player."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from plyworks_engine.game import Position
+from plyworks_engine.kamisado.match import Match
+from plyworks_workers.players.clocks import Clock, TimeControl
+from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.record import Value
+from plyworks_workers.players.settings import Player
+
+
+class Table:
+    def __init__(self, start: Position, players: Sequence[Player], match: Match | None) -> None:
+        self.players = players
+        self.match = match
+        self.moves: list[str] = []
+        self.start_anew(start)
+        self.reset_clocks()
+
+    def start_anew(self, position: Position) -> None:
+        """For a position that the moves alone do not lead to: after a refill or a forfeit."""
+        self.position = self.origin = position
+        self.origin_ply = len(self.moves)
+
+    def reset_clocks(self) -> None:
+        self.clocks = {
+            seat: Clock(TimeControl(*player["clock"]))
+            for seat, player in enumerate(self.players, start=1)
+            if "clock" in player
+        }
+
+    @property
+    def awaits_refill(self) -> bool:
+        return self.match is not None and self.match.awaits_refill
+
+
+class Contestant(ABC):
+    """One player in one seat. It is kept from game to game, and may change seats between them."""
+
+    lives = 1
+    value: Value | None = None  # Of its last choice.
+    nodes = 0  # Searched in this process, over all its games.
+
+    def __init__(self, player: Player) -> None:
+        self.player = player
+
+    @abstractmethod
+    def begin(self, table: Table, seat: int, seed: int) -> None:
+        """Gets ready for a game. Misconduct here loses it, at the player's first turn."""
+
+    @abstractmethod
+    def choose(self, table: Table) -> str:
+        """A move or a refill, which the referee has yet to check. It charges its own clock."""
+
+    def note(self, misconduct: Misconduct, is_out: bool) -> str:
+        """Learns of a fault of its own, and gives the end of its standard error."""
+        return ""
+
+    def close(self) -> None:  # noqa: B027
+        """Ends whatever it has started. It can `begin` again afterwards."""
