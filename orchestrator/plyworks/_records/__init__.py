@@ -1,0 +1,1 @@
+"""Games and results as files: JSON Lines, a PGN-style record, training rows and CSV."""
