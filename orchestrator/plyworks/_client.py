@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from plyworks._access import Access
 from plyworks._errors import JobFailedError
-from plyworks._service import Service
+from plyworks._gateway import Gateway
+from plyworks._routing import choose_gateway
 from plyworks._store.jobs import ENDED_STATES
 from plyworks._text_files import FilePath, read_text
 from plyworks._where import read_roster
@@ -16,7 +16,7 @@ from plyworks_engine.errors import InputError
 class Job:
     """A handle on one job. Get it from a `Client`. The job lives in the cluster, and not here."""
 
-    def __init__(self, service: Service, job_id: str) -> None:
+    def __init__(self, service: Gateway, job_id: str) -> None:
         self._service = service
         self.id = job_id
 
@@ -80,6 +80,9 @@ class Client:
 
     `redis` is the URL of an existing cluster, by default $PLYWORKS_REDIS_URL. With neither, the
     local cluster in `home` (by default $PLYWORKS_HOME) is used, and started when it is needed.
+
+    `server` is the URL of a `plyworks serve`, by default $PLYWORKS_SERVER_URL, to work through
+    instead of Redis. Its `token` is by default $PLYWORKS_TOKEN, or in $PLYWORKS_TOKEN_FILE.
     """
 
     def __init__(
@@ -88,8 +91,11 @@ class Client:
         *,
         password_file: FilePath | None = None,
         home: FilePath | None = None,
+        server: str | None = None,
+        token: str | None = None,
+        token_file: FilePath | None = None,
     ) -> None:
-        self._service = Service(Access(redis, password_file, home))
+        self._service = choose_gateway(redis, password_file, home, server, token, token_file)
 
     def analyse(
         self,

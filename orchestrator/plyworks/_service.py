@@ -1,23 +1,22 @@
 """Everything that a client can ask of a cluster, in JSON documents, straight from Redis."""
 
-import time
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from collections.abc import Generator, Iterator, Mapping
+from importlib.util import find_spec
+from typing import Any
 
 from plyworks._access import Access
 from plyworks._documents import Document, cluster_document, find_obstacle, job_document
+from plyworks._gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks._jobs import kinds
 from plyworks._store.health import require_fit
 from plyworks._store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks._store.settings import check_settings, read_settings, write_settings
 from plyworks_workers import keys
-from plyworks_workers.errors import ClusterError, UnreachableError
-
-_WATCH_SECONDS = 0.25
-_PATIENCE_SECONDS = 60  # How long a wait outlasts a Redis that has gone away.
 
 
-class Service:
+class Service(Gateway):
+    _far_end = "Redis"
+
     def __init__(self, access: Access) -> None:
         self.access = access
 
@@ -34,37 +33,29 @@ class Service:
             require_fit(store.redis, self.access.address)
             return store.submit(submission, queueing.priority, queueing.key)
 
-    def job(self, job_id: str, result: Literal["never", "if ended", "so far"]) -> Document:
+    def job(self, job_id: str, result: ResultWanted) -> Document:
         with self.access.store() as store:
             job = store.read(job_id)
             wanted = result == "so far" or (result == "if ended" and job.state in ENDED_STATES)
             return self._document(store, job, kinds.report(store, job) if wanted else None)
 
-    def watch(self, job_id: str) -> Iterator[Document]:
-        """The job without its result, a few times a second, until it has ended."""
-        latest = self.job(job_id, "never")
-        last_contact = time.monotonic()
-        while latest["state"] not in ENDED_STATES:
-            try:
-                for latest in self._watch_while_connected(job_id):
-                    last_contact = time.monotonic()
-                    if latest["state"] not in ENDED_STATES:
-                        yield latest
-            except ClusterError as error:
-                patient = time.monotonic() - last_contact < _PATIENCE_SECONDS
-                if not (patient and isinstance(error, UnreachableError)):
-                    hint = f"The job is kept, and `plyworks wait {job_id}` follows it again"
-                    raise ClusterError(f"{str(error).rstrip('.')}. {hint}") from None
-                yield latest | {"note": "Redis does not answer: trying again"}
-                time.sleep(_WATCH_SECONDS)
-        yield latest
+    def downloads(self, job_id: str) -> dict[str, str]:
+        """The media type of each of the job's downloads."""
+        with self.access.store() as store:
+            kind = store.read(job_id).kind
+        if not find_spec(f"{kinds.packages()[kind]}.downloads"):
+            return {}
+        offered = kinds.kind_module(kind, "downloads").DOWNLOADS
+        return {name: download.media_type for name, download in offered.items()}
 
-    def download(self, job_id: str, name: str, options: Mapping[str, str]) -> Iterator[bytes]:
+    def download(
+        self, job_id: str, name: str, options: Mapping[str, str]
+    ) -> Generator[bytes, None, None]:
         with self.access.store() as store:
             job = store.read(job_id)
             yield from kinds.find_download(job, name).produce(store, job, options)
 
-    def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> Document:
+    def control(self, job_id: str, action: Action) -> Document:
         with self.access.store() as store:
             store.control(job_id, action)
             return self._document(store, store.read(job_id))
@@ -77,6 +68,19 @@ class Service:
         with self.access.store() as store:
             obstacle = find_obstacle(store, self.access.address)
             return [job_document(job, obstacle) for job in store.newest(limit, skip)]
+
+    def page(self, limit: int, skip: int, cursor: str | None) -> Document:
+        """A cursor is the time of submission of the last job that was listed."""
+        with self.access.store() as store:
+            newest = f"({cursor}" if cursor else "+inf"
+            found = store.redis.zrevrangebyscore(keys.JOBS, newest, "-inf", skip, limit + 1, True)
+            obstacle = find_obstacle(store, self.access.address)
+            jobs = read_jobs(store, [job_id for job_id, _ in found[:limit]])
+            return {
+                "jobs": [job_document(job, obstacle) for job in jobs],
+                "total": store.redis.zcard(keys.JOBS),
+                "next": repr(found[limit - 1][1]) if len(found) > limit else None,
+            }
 
     def cluster(self) -> Document:
         with self.access.store(may_start=False) as store:
@@ -95,7 +99,7 @@ class Service:
             endings.subscribe(keys.job(job_id))
             while True:
                 # The first message confirms the subscription, so no ending can slip by after it.
-                endings.get_message(timeout=_WATCH_SECONDS)
+                endings.get_message(timeout=WATCH_SECONDS)
                 job = store.read(job_id)
                 yield self._document(store, job)
                 if job.state in ENDED_STATES:
@@ -107,3 +111,12 @@ class Service:
         has_ended = job.state in ENDED_STATES
         obstacle = None if has_ended else find_obstacle(store, self.access.address)
         return job_document(job, obstacle, result)
+
+
+def read_jobs(store: JobStore, job_ids: list[bytes]) -> list[JobRecord]:
+    """Those that have not been deleted meanwhile."""
+    pipeline = store.redis.pipeline(transaction=False)
+    for job_id in job_ids:
+        pipeline.hgetall(keys.job(job_id.decode()))
+    found = zip(job_ids, pipeline.execute(), strict=True)
+    return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]

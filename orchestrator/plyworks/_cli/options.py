@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
@@ -25,10 +27,17 @@ class _Invocation:
     def client(self) -> Client:
         from plyworks._client import Client
 
-        return Client(self.redis, password_file=self.password_file)
+        return Client(
+            self.redis,
+            password_file=self.password_file,
+            server=self.server,
+            token_file=self.token_file,
+        )
 
 
 invocation = _Invocation()
+
+_CLUSTER_PARTS = ("orchestrator", "worker", "serve")
 
 
 def _keeping(name: str) -> Callable[[Any], Any]:
@@ -66,6 +75,54 @@ PasswordFile = Annotated[
         help="A file that holds that Redis's password.",
     ),
 ]
+_Server = Annotated[
+    str | None,
+    typer.Option(
+        "--server",
+        metavar="URL",
+        callback=_keeping("server"),
+        help="Work through this `plyworks serve`, instead of Redis. Or set $PLYWORKS_SERVER_URL.",
+    ),
+]
+_TokenFile = Annotated[
+    str | None,
+    typer.Option(
+        "--token-file",
+        metavar="FILE",
+        callback=_keeping("token_file"),
+        help="A file that holds that server's token. Or set $PLYWORKS_TOKEN.",
+    ),
+]
+
+
+def add_server_options(app: typer.Typer) -> None:
+    """Lets every client's command that can be given a Redis be given a server instead."""
+    for command in [*app.registered_commands, app.registered_callback]:
+        if command and command.callback and command.callback.__name__ not in _CLUSTER_PARTS:
+            command.callback = _with_server_options(command.callback)
+    for group in app.registered_groups:
+        if group.typer_instance:
+            add_server_options(group.typer_instance)
+
+
+def _with_server_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    signature = inspect.signature(command, eval_str=True)
+    if "redis" not in signature.parameters:
+        return command
+
+    @functools.wraps(command)
+    def wrapper(*, server: str | None, token_file: str | None, **arguments: Any) -> Any:
+        return command(**arguments)  # The two options have left their values in `invocation`.
+
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in [("server", _Server), ("token_file", _TokenFile)]
+    ]
+    parameters = [*signature.parameters.values(), *added]
+    vars(wrapper)["__signature__"] = signature.replace(parameters=parameters)
+    wrapper.__annotations__ = {it.name: it.annotation for it in parameters}
+    return wrapper
+
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="kamisado or specdescent.")]
 JobId = Annotated[str, typer.Argument(metavar="ID", help="The job's ID.")]

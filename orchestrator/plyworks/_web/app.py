@@ -15,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from plyworks._web import routes
 from plyworks._web.errors import PROBLEMS, answer_errors, missing_token
 from plyworks._web.guards import Guards
+from plyworks._web.openapi import describe_specifications
 from plyworks._web.site import Site, SiteOf
 from plyworks_workers.release import RELEASE
 
@@ -41,6 +42,7 @@ def create_app(site: Site) -> FastAPI:
         responses=PROBLEMS,
         docs_url=None,  # Both of FastAPI's viewers load their scripts from other sites.
         redoc_url=None,
+        redirect_slashes=False,
     )
     app.state.site = site
     closed = [Depends(HTTPBearer(auto_error=False)), Depends(_require_token)]
@@ -51,6 +53,7 @@ def create_app(site: Site) -> FastAPI:
             app.include_router(module.open_router)
     _add_page(app)
     answer_errors(app)
+    describe_specifications(app)
     app.add_middleware(Guards, site=site)
     return app
 

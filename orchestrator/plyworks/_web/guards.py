@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+import time
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -44,10 +45,12 @@ class Guards:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        started = time.monotonic()
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                self._site.traffic.note(scope, message["status"], time.monotonic() - started)
             await send(message)
 
         try:

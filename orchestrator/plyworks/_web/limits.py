@@ -7,6 +7,7 @@ BODY_BYTES = 2**20  # Of any request but a job's submission.
 BODY_SILENCE_SECONDS = 20
 NESTING = 32
 OPEN_STREAMS = 500
+PAGE_JOBS = 500
 
 _REMEMBERED_CLIENTS = 10_000
 

@@ -11,6 +11,7 @@ from plyworks._access import Access
 from plyworks._service import Service
 from plyworks._store.jobs import JobStore
 from plyworks._web.limits import Limits
+from plyworks._web.traffic import Traffic
 
 
 class Site:
@@ -20,6 +21,7 @@ class Site:
         self.limits = limits
         self.stopping = threading.Event()
         self.open_streams = 0
+        self.traffic = Traffic()
         self._token = token
 
     def store(self) -> AbstractContextManager[JobStore]:
