@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -15,25 +17,32 @@ if TYPE_CHECKING:
 
 
 def report_submission(job: Job, detach: bool) -> None:
-    say(f"job {job.id}")
-    if detach:
-        print_job(job.status())
-    else:
-        follow(job)
+    with _leaving_it_running(job):
+        say(f"job {job.id}")
+        if detach:
+            print_job(job.status())
+        else:
+            follow(job)
 
 
 def follow(job: Job) -> None:
-    try:
+    with _leaving_it_running(job):
         from plyworks._cli.views.progress import show_progress
 
         show_progress(job.watch())
+    print_result(job.status())
+
+
+@contextmanager
+def _leaving_it_running(job: Job) -> Iterator[None]:
+    try:
+        yield
     except KeyboardInterrupt:
         say(
             f"The job keeps running. Follow it with `plyworks wait {job.id}`, or stop it with "
             f"`plyworks cancel {job.id}`."
         )
         raise typer.Exit(130) from None
-    print_result(job.status())
 
 
 def print_job(job: dict[str, Any]) -> None:

@@ -50,7 +50,7 @@ def _options_before_the_command(
 
 def main() -> None:
     try:
-        app()
+        app(prog_name="plyworks")
     except PlyworksError as error:
         say(f"error: {error}")
         # A failed job has been printed already, and holds its own error.
