@@ -1,0 +1,145 @@
+"""One position of a book, with the value of each of its moves."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
+from plyworks_workers.books.values import DRAW, EVEN, certainty, firmer
+
+GAME_OVER = 0  # In place of a key, for a move that ends the game.
+
+
+def key_of(canonical_text: str) -> int:
+    digest = blake2b(canonical_text.encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True) or 1
+
+
+class Budget(NamedTuple):
+    nodes: int | None  # For the search of each move.
+    depth: int | None  # The same in plies, counting the move.
+    proof_nodes: int | None  # For each attempt at a proof.
+
+
+@dataclass(slots=True)
+class Entry:
+    """Moves are those of the canonical position. Values come in a row for each viewing seat.
+
+    Arrays keep a SpecDescent position, with its 190 moves, to a few kilobytes.
+    """
+
+    position: str
+    seat: int
+    move_text: str  # The moves, with spaces between them.
+    children: array[int]  # The key of the position after each move.
+    searched: list[array[int]]  # What each move's own search found.
+    values: list[array[int]]  # The same, with what has been backed up through `links`.
+    links: list[int]  # The indices of the moves that lead to another entry.
+    own: list[int | None]  # What a proof of the whole position found.
+    depth: int  # The least that a move was searched to, counting the move.
+    horizon: int  # No move wins in fewer plies than this, unless its value says so.
+    partial: bool  # Only a winning move is listed, as in a proof.
+    budget: Budget
+    nodes: int
+
+    @property
+    def key(self) -> int:
+        return key_of(self.position)
+
+    @property
+    def moves(self) -> list[str]:
+        return self.move_text.split()
+
+    def value(self) -> list[int]:
+        """The position's backed-up value, for each viewing seat."""
+        return [
+            # A seat that is out has lost already, and not after one more move.
+            -WIN if own == -WIN else firmer(own, self.best_of_moves(view))
+            for view, own in enumerate(self.own)
+        ]
+
+    def best_of_moves(self, view: int) -> int:
+        """A seat takes its best move. Its rivals are held to play against it together."""
+        values = self.values[view]
+        sign, best = (1, max(values)) if self.seat == view + 1 else (-1, min(values))
+        if best == DRAW and any(it != DRAW and sign * it > -PROVED for it in values):
+            return EVEN
+        plies = WIN - sign * best
+        if sign * best > PROVED and plies > max(self.horizon, 1):
+            could_be_faster = any(-PROVED < sign * it <= PROVED and it != DRAW for it in values)
+            if could_be_faster or self.partial:
+                return sign * PROVED
+        return best
+
+    @property
+    def movers_view(self) -> int:
+        return min(self.seat, len(self.values)) - 1
+
+    def movers_values(self) -> Sequence[int]:
+        """A number for each move that is larger when the move is better for the seat to move."""
+        values = self.values[self.movers_view]
+        return values if self.seat <= len(self.values) else [-value for value in values]
+
+    def best_index(self) -> int:
+        view = self.movers_view
+        values, own = self.values[view], self.own[view]
+        # An estimate or a loss of unknown length can look better than the move that is proved best.
+        if own is not None and certainty(own) == 2 and own in values:
+            return values.index(own)
+        return values.index(max(values) if self.seat == view + 1 else min(values))
+
+    def link(self, index: int, childs_value: list[int]) -> bool:
+        """Backs a child's value up into its move, and returns whether that changed anything."""
+        if index not in self.links:
+            self.links.append(index)
+        changed = False
+        for searched, values, value in zip(self.searched, self.values, childs_value, strict=True):
+            value = firmer(searched[index], one_ply_earlier(value))
+            changed |= value != values[index]
+            values[index] = value
+        return changed
+
+    def unlink(self) -> None:
+        self.values = [row[:] for row in self.searched]
+        self.links = []
+
+    def dump(self) -> list[Any]:
+        return [
+            self.position,
+            self.seat,
+            self.move_text,
+            self.children.tobytes(),
+            [row.tobytes() for row in self.searched],
+            [row.tobytes() for row in self.values],
+            self.links,
+            self.own,
+            self.depth,
+            self.horizon,
+            self.partial,
+            self.budget,
+            self.nodes,
+        ]
+
+    @classmethod
+    def load(cls, stored: Sequence[Any]) -> Entry:
+        position, seat, moves, children, searched, values, links, own = stored[:8]
+        depth, horizon, partial, budget, nodes = stored[8:]
+        return cls(
+            position,
+            seat,
+            moves,
+            array("q", children),
+            [array("h", row) for row in searched],
+            [array("h", row) for row in values],
+            list(links),
+            list(own),
+            depth,
+            horizon,
+            partial,
+            Budget(*budget),
+            nodes,
+        )

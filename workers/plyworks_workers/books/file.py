@@ -1,0 +1,176 @@
+"""Reads a book file. It needs only the referee, so it never loads Numba."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from plyworks_engine.errors import InputError
+from plyworks_engine.game import Game, Position, Variant
+from plyworks_engine.games import open_game
+from plyworks_workers.books import layout
+from plyworks_workers.books.entry import Entry
+from plyworks_workers.books.layout import About, BookType, DamagedEntryError
+from plyworks_workers.books.lookup import Lookup
+
+_MAGIC = b"SQLite format 3\0"
+# From the start of the file: the page size, the number of pages, user_version, application_id.
+_HEADER = struct.Struct(">16xH10xI28xI4xI28x")
+
+
+def is_book(first_bytes: bytes) -> bool:
+    """Whether a file that begins so is meant as a book, and not as text."""
+    return first_bytes.startswith(_MAGIC)
+
+
+class Book(Lookup):
+    """A book, open for reading by one thread at a time."""
+
+    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+        self.name = name
+        self._connection = connection
+        try:
+            self.about = self._read_about()
+            self.game = self._open_game()
+        except InputError:
+            self.close()
+            raise
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        file = Path(path).expanduser()
+        try:
+            with file.open("rb") as stream:
+                _check_header(stream.read(_HEADER.size), file.stat().st_size, str(path))
+            # Books are replaced whole and never changed in place, so a reader needs no locks.
+            address = f"{file.resolve().as_uri()}?mode=ro&immutable=1"
+            connection = sqlite3.connect(address, uri=True, check_same_thread=False)
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+        except sqlite3.Error as error:
+            raise InputError(f"cannot read {path}: {error}") from None
+        return cls(connection, str(path))
+
+    @classmethod
+    def from_bytes(cls, content: bytes, name: str = "the book") -> Self:
+        _check_header(content[: _HEADER.size], len(content), name)
+        connection = sqlite3.connect(":memory:", check_same_thread=False)
+        connection.deserialize(content)
+        return cls(connection, name)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def require(self, game: Game) -> None:
+        """Refuses a book whose values would be wrong in this game."""
+        if game.identity != self.game.identity:
+            raise InputError(
+                f"{self.name} is a book for {name_variant(self.game)}, and not for "
+                f"{name_variant(game)}"
+            )
+
+    def roots(self) -> list[Position]:
+        """The positions that the book grew from, as they were given."""
+        rows = list(self.query("SELECT position FROM roots ORDER BY number"))
+        try:
+            roots = [self.game.parse_position(str(text)) for (text,) in rows]
+        except InputError as error:
+            raise self._damaged(f"one of its roots is wrong ({error})") from None
+        if not roots:
+            raise self._damaged("it has no roots")
+        return roots
+
+    def entry(self, key: int) -> Entry | None:
+        row = self.row(key)
+        return None if row is None else self.read_row(row)
+
+    def entries(self) -> Iterator[Entry]:
+        return map(self.read_row, self.query("SELECT * FROM positions"))
+
+    def row(self, key: int) -> tuple[Any, ...] | None:
+        return next(self.query("SELECT * FROM positions WHERE key = ?", key), None)
+
+    def read_row(self, row: Sequence[Any]) -> Entry:
+        try:
+            return layout.from_row(row)
+        except ValueError as error:
+            raise DamagedEntryError(
+                f"{self.name} is damaged: the entry of {row[1]!r:.200} is unreadable ({error})"
+            ) from None
+
+    def query(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
+        try:
+            cursor = self._connection.execute(sql, parameters)
+            while rows := cursor.fetchmany(64):
+                yield from rows
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            raise self._damaged(str(error)) from None
+
+    def _read_about(self) -> About:
+        # A view in a table's place could compute for ever.
+        tables = {it for (it,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        if missing := [table for table in layout.TABLES if table not in tables]:
+            raise self._damaged(f"it has no table {missing[0]!r}")
+        stored = dict(self.query("SELECT name, value FROM book"))
+        try:
+            about = About(*(json.loads(stored[name]) for name in About._fields))
+        except (KeyError, TypeError, ValueError, RecursionError):
+            raise self._damaged("its description is unreadable") from None
+        texts = (about.game, about.rules or "", about.roster or "", about.engine)
+        if not (
+            all(isinstance(text, str) for text in texts)
+            and about.type in get_args(BookType)
+            and isinstance(about.positions, int)
+            and isinstance(about.settings, dict)
+        ):
+            raise self._damaged("its description is unreadable")
+        return about
+
+    def _open_game(self) -> Game:
+        try:
+            return open_game(Variant(self.about.game, self.about.rules, self.about.roster))
+        except InputError as error:
+            raise InputError(f"{self.name} is a book that cannot be used here: {error}") from None
+
+    def _damaged(self, cause: str) -> InputError:
+        return InputError(f"{self.name} is damaged: {cause}. Fetch or copy it again")
+
+
+def name_variant(game: Game) -> str:
+    if game.variant.rules is not None:
+        return f"{game.name} under the {game.variant.rules} rules"
+    roster: Any = game.describe().get("roster")
+    return f"{game.name} with the roster {roster['name']!r} ({roster['hash']})"
+
+
+def _check_header(header: bytes, size: int, name: str) -> None:
+    if size == 0:
+        raise InputError(f"{name} is empty, and not a book")
+    if not _MAGIC.startswith(header[: len(_MAGIC)]):
+        raise InputError(f"{name} is not a book: `plyworks book build` makes one")
+    if len(header) < _HEADER.size:
+        raise InputError(f"{name} is truncated: it has only {size} bytes. Fetch or copy it again")
+    page_size, pages, version, application = _HEADER.unpack(header)
+    if application != layout.APPLICATION_ID:
+        raise InputError(f"{name} is not a book, but the SQLite database of another program")
+    if version > layout.FORMAT:
+        raise InputError(
+            f"{name} is a book in the newer format {version}, and this release reads up to "
+            f"format {layout.FORMAT}: upgrade Plyworks"
+        )
+    whole = pages * (65_536 if page_size == 1 else page_size)
+    if size < whole:
+        raise InputError(
+            f"{name} is truncated: it has {size:,} of its {whole:,} bytes. Fetch or copy it again"
+        )

@@ -1,0 +1,110 @@
+"""Makes a position's entry, by searching each of its moves."""
+
+from __future__ import annotations
+
+from array import array
+from typing import TYPE_CHECKING, Literal
+
+from plyworks_engine.game import Position
+from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
+from plyworks_workers.books import values
+from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
+
+if TYPE_CHECKING:
+    from plyworks_engine.engine import Engine
+
+# Why a position is wanted. A root gets an attempt at a proof with its distance. So does, without
+# the distance, a position that its parent knows to be decided, or the book could lose the thread.
+Reason = Literal["root", "decided", "plain"]
+
+
+class Valuer:
+    """Every search starts with cleared tables, so an entry is the same on any worker."""
+
+    def __init__(self, engine: Engine, budget: Budget, mode: Mode) -> None:
+        self._engine = engine
+        self._budget = budget
+        self._mode = mode
+        self._limits = Limits(None if budget.depth is None else budget.depth - 1, budget.nodes)
+        self._proof_limits = Limits(nodes=budget.proof_nodes)
+        self._nodes = 0
+        self._depths: list[int] = []
+
+    def entry(self, position: Position, reason: Reason) -> Entry:
+        """The entry of a canonical position whose game is not over."""
+        self._nodes, self._depths = 0, []
+        seats, moves = values.viewing_seats(position), position.legal_moves()
+        children = array("q")
+        searched = [array("h") for _ in seats]
+        mirror_images: dict[int, list[int]] = {}
+        for move in moves:
+            child = position.after(move).canonical().position
+            key = key_of(child.text)
+            if key not in mirror_images:
+                mirror_images[key] = [self._value_of_move(child, seat) for seat in seats]
+            children.append(key if child.outcome is None else GAME_OVER)
+            for row, value in zip(searched, mirror_images[key], strict=True):
+                row.append(value)
+
+        depth = min(self._depths, default=0) + 1
+        entry = Entry(
+            position.text,
+            position.seat,
+            " ".join(moves),
+            children,
+            searched,
+            values=searched,
+            links=[],
+            own=[-WIN if position.is_out(seat) else None for seat in seats],
+            depth=depth,
+            horizon=depth if position.game.full_width else 0,
+            partial=False,
+            budget=self._budget,
+            nodes=0,
+        )
+        if reason != "plain":
+            for seat, value in zip(seats, entry.value(), strict=True):
+                if values.certainty(value) < (2 if reason == "root" else 1):
+                    self._settle(entry, position, seat, with_distance=reason == "root")
+        entry.unlink()
+        entry.nodes = self._nodes
+        return entry
+
+    def _value_of_move(self, child: Position, seat: int) -> int:
+        if (final := values.by_the_rules(child, seat)) is not None:
+            return final
+        finding = self._engine.analyse(child, "score", self._limits, seat=seat, keep_tables=False)
+        self._nodes += finding.nodes
+        if finding.plies is None:
+            self._depths.append(finding.depth)
+        value = values.from_finding(finding)
+        with_distance = self._mode == "solve"
+        if self._mode != "score" and values.certainty(value) < 1 + with_distance:
+            proof = self._prove(child, seat, with_distance)
+            value = value if proof.proved is None else values.from_finding(proof)
+        return one_ply_earlier(value)
+
+    def _settle(self, entry: Entry, position: Position, seat: int, with_distance: bool) -> None:
+        proof = self._prove(position, seat, with_distance)
+        if proof.proved is None:
+            return
+        value = entry.own[seat - 1] = values.from_finding(proof)
+        row = entry.searched[seat - 1]
+        sign = 1 if position.seat == seat else -1
+        if sign * value <= -PROVED:
+            for index, old in enumerate(row):
+                row[index] = values.firmer(old, -sign * PROVED)
+        if proof.pv:
+            best = entry.moves.index(proof.pv[0])
+            row[best] = values.firmer(row[best], value)
+
+    def _prove(self, position: Position, seat: int, with_distance: bool) -> Finding:
+        engine, limits = self._engine, self._proof_limits
+        proof = engine.analyse(position, "prove", limits, seat=seat, keep_tables=False)
+        self._nodes += proof.nodes
+        if with_distance and proof.proved in ("win", "loss"):
+            solution = engine.analyse(position, "solve", limits, seat=seat)
+            self._nodes += solution.nodes
+            return proof if solution.plies is None else solution
+        return proof

@@ -1,0 +1,58 @@
+"""The task that values every move of some positions, for a growing book."""
+
+import time
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.questions import Mode
+from plyworks_workers.books.entry import Budget
+from plyworks_workers.books.valuing import Reason, Valuer
+from plyworks_workers.workbench import Workbench
+
+# After this long a task starts no further position, so that other jobs get their turn.
+SLICE_SECONDS = 0.8
+
+
+class Order(NamedTuple):
+    """A position to add to the book: this one, or the one after this move."""
+
+    key: int
+    position: str
+    move: str | None
+    reason: Reason
+    parents: list[int]  # The rest is for the planner: the keys of entries to link it with.
+    children: list[int]
+    root: int | None  # Its number, if it is a root.
+
+
+class EntriesTask(TypedDict):
+    type: Literal["book_entries"]
+    variant: Variant
+    budget: Budget
+    mode: Mode
+    orders: list[Order]
+
+
+class EntriesResult(TypedDict):
+    nodes: int
+    entries: list[Any]  # For the first so many orders.
+
+
+def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
+    deadline = time.monotonic() + SLICE_SECONDS
+    game = open_game(Variant(*task["variant"]))
+    valuer = Valuer(workbench.engine(), Budget(*task["budget"]), task["mode"])
+    entries = []
+    for order in (Order(*stored) for stored in task["orders"]):
+        position = game.parse_position(order.position)
+        if order.move is not None:
+            position = position.after(position.parse_move(order.move))
+        entry = valuer.entry(position.canonical().position, order.reason)
+        workbench.raise_if_stopped()
+        if entry.key != order.key:
+            raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")
+        entries.append(entry)
+        if time.monotonic() > deadline:
+            break
+    return {"nodes": sum(it.nodes for it in entries), "entries": [it.dump() for it in entries]}
