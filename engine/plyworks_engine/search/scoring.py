@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from plyworks_engine.questions import MAX_DEPTH, Finding, Probe, Question
 from plyworks_engine.scores import INFINITY, PROVED, WIN, Verdict
-from plyworks_engine.search.root import Root
+from plyworks_engine.search.root import Pass, Root
 
 
 def analyse(root: Root, depth_limit: int | None) -> Finding:
@@ -18,6 +18,8 @@ def analyse(root: Root, depth_limit: int | None) -> Finding:
         if root.workspace.halted:
             if score is None and found.finished:
                 line = found.line
+            elif _overturns(root, found, line):
+                score, line = found.value, found.line
             break
         depth, score, line = depth + 1, found.value, found.line
         if WIN - abs(score) <= depth:
@@ -33,6 +35,17 @@ def analyse(root: Root, depth_limit: int | None) -> Finding:
         score = max(-PROVED, min(score, PROVED))
     finished = depth == last or proved is not None
     return Finding(score, root.write(line), depth, proved, plies, root.workspace.nodes, finished)
+
+
+def _overturns(root: Root, unfinished: Pass, line: list[int]) -> bool:
+    """Whether a move beat the last depth's best before the budget ran out.
+
+    A full-width search keeps to its last whole depth, so that its score is exactly that depth's.
+    """
+    if root.position.game.full_width or not unfinished.finished:
+        return False
+    # While moves are still untried, a loss is no proof.
+    return unfinished.line[0] != line[0] and root.sign * unfinished.value > -PROVED
 
 
 def probe(root: Root, question: Question, texts: Sequence[str] | None, tried: int) -> Probe:

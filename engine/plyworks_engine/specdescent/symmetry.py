@@ -63,14 +63,14 @@ def allowed_symmetries(position: SpecDescentPosition) -> list[Symmetry]:
     for seat, side in enumerate(position.sides, start=1):
         for piece in side.pieces:
             kind = position.game.roster.types[piece.letter]
-            allowed &= _pattern_symmetries(kind.moves, seat)
+            allowed &= pattern_symmetries(kind.moves, seat)
             if piece.level and (position.seats == 2 or side.supers_left):
-                allowed &= _pattern_symmetries(kind.supers[piece.level - 1], seat)
+                allowed &= pattern_symmetries(kind.supers[piece.level - 1], seat)
     return sorted(allowed)
 
 
 @lru_cache(maxsize=1024)
-def _pattern_symmetries(pattern: Pattern, seat: int) -> frozenset[Symmetry]:
+def pattern_symmetries(pattern: Pattern, seat: int) -> frozenset[Symmetry]:
     leaps = {(board_leap(step, seat), step.reach) for step in pattern}
     return frozenset(
         symmetry

@@ -6,6 +6,8 @@ import pytest
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Limits, Question
 from plyworks_engine.scores import WIN, final_score, one_ply_earlier
+from plyworks_engine.search.root import Root
+from plyworks_engine.search.workspace import Workspace
 from tests.engine.specdescent.samples import STARTS, play, random_positions, reference
 
 ENGINE = Engine(table_mb=16)
@@ -98,6 +100,30 @@ def test_what_the_selective_search_calls_proved_is_confirmed_by_solving():
             )
             confirmed += 1
     assert confirmed > 20
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("RBN/RBN", 3 * 10),  # All eight symmetries.
+        ("RBN/RBS", 3 * 32),  # A Silver leaves only left and right.
+        ("RS/RN/RS", 2 * 64),
+        ("R@c3+N/R+N -/- 2 1", 2 * 35),  # The diagonal.
+        ("R@c6+N/R+N a6c8/- 2 5", 2 * 35),
+        ("R@c6+N/R+N a6c7/- 2 5", 2 * 63),  # A trail can break it.
+        ("R@c3+S/R+N -/- 2 1", 2 * 63),
+    ],
+)
+def test_the_search_tries_one_of_each_set_of_mirrored_moves(text, count):
+    position = play(text)
+    root = Root(Workspace(1), position, position.seat)
+    tries = root.write(root.tries(1))
+
+    def reached(moves):
+        return {position.after(move).canonical().position.text for move in moves}
+
+    assert len(tries) == count
+    assert reached(tries) == reached(position.legal_moves())
 
 
 def test_the_search_declines_a_capture_that_would_stalemate_the_rival():

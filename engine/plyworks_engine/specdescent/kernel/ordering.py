@@ -6,6 +6,7 @@ from plyworks_engine.native.pointers import Pointer
 from plyworks_engine.search import hooks
 from plyworks_engine.specdescent.kernel import tables
 from plyworks_engine.specdescent.kernel.evaluation import attacks
+from plyworks_engine.specdescent.kernel.mirrors import distinct_targets
 from plyworks_engine.specdescent.kernel.state import (
     SOURCE_SHIFT,
     SQUARE_MASK,
@@ -79,6 +80,7 @@ def list_tries(state: DescentState, moves: Pointer, depth: int) -> int:
     rivals = ~empty ^ own
     danger = attacks(state, state.seat)[1]
     room = ~(trail_of(state, state.seat) | danger)
+    open_squares = empty & distinct_targets(state, ~empty)
     count = int64(0)
     for slot in mover_slots(state):
         block, origin = block_of(state, slot, state.seat), byte_at(state.places, slot)
@@ -88,7 +90,7 @@ def list_tries(state: DescentState, moves: Pointer, depth: int) -> int:
         bonus = select(danger & bit_of(state, origin) != 0, _ESCAPE, 0)
         for _ in range(2):  # Its drops or plain moves, then its Supers.
             count = _append_captures(state, moves, count, source, squares & rivals, bonus)
-            quiet = squares & empty
+            quiet = squares & open_squares
             count = _append_quiet(block, moves, count, source, quiet, bonus, rivals, danger, room)
             squares, source, bonus = by_super, origin + SUPER_SOURCE, bonus + _SPENT_SUPER
     return count

@@ -1,7 +1,7 @@
 """A roster as one array of words, which compiled code reads at run time.
 
-So a new roster needs no compiling. The array holds the roster's key, the shadows, and a block for
-each kind of piece and each seat. A kind is a piece type together with the level of its Super.
+So a new roster needs no compiling. The array holds the roster's key, the shadows, the mirrors,
+and a block for each kind of piece and each seat. A kind is a piece type with its Super's level.
 """
 
 import hashlib
@@ -17,6 +17,7 @@ from plyworks_engine.specdescent.betza import Pattern, Step
 from plyworks_engine.specdescent.geometry import FORWARD, line
 from plyworks_engine.specdescent.kernel.worth import MOST_SAFE_MOVES, worths
 from plyworks_engine.specdescent.roster import SUPER_LEVELS, Roster
+from plyworks_engine.specdescent.symmetry import SYMMETRIES, Symmetry, pattern_symmetries
 
 Words = NDArray[np.uint64]
 
@@ -33,16 +34,23 @@ PLAIN, SUPER = 0, 1  # A piece's two patterns.
 STRIDES = 3
 ROUTE_WORDS = 1 + STRIDES  # What cannot be blocked, then what each stride rides to.
 
+# A mirror is one symmetry of the board: each square's image, and then two bitboards.
+SYMMETRY_COUNT = len(SYMMETRIES)
+FIXED, NOT_LOWERED = 64, 65  # The squares whose image is themselves, and is no lower.
+MIRROR_WORDS = 66
+
 # Where each part of the array starts.
 ROSTER_KEY = 0
 SQUARE_BITS = ROSTER_KEY + 1  # [place]
 SHADOWS = SQUARE_BITS + PLACES  # [stride - 1][origin][blocker]: the squares behind the blocker.
-BLOCKS = SHADOWS + STRIDES * PLACES * PLACES  # [kind][seat - 1]
+MIRRORS = SHADOWS + STRIDES * PLACES * PLACES  # [symmetry]
+BLOCKS = MIRRORS + SYMMETRY_COUNT * MIRROR_WORDS  # [kind][seat - 1]
 
 # Where each part of a block starts.
 WORTHS = 0  # [safe moves], then in hand, then captured.
 WORTH_IN_HAND = WORTHS + MOST_SAFE_MOVES + 1
-KEYS = WORTH_IN_HAND + 2  # [place]
+OWN_SYMMETRIES = WORTH_IN_HAND + 2  # A bit for each under which the piece moves as before.
+KEYS = OWN_SYMMETRIES + 1  # [place]
 SPANS = KEYS + PLACES  # [place][pattern]: all that the pattern reaches on an empty board.
 ROUTES = SPANS + 2 * PLACES  # [place][pattern][ROUTE_WORDS]
 BLOCK_WORDS = ROUTES + 2 * PLACES * ROUTE_WORDS
@@ -69,13 +77,15 @@ def _build(roster: Roster) -> Words:
     words = np.zeros(BLOCKS + len(roster.types) * LEVELS * SEATS * BLOCK_WORDS, np.uint64)
     words[ROSTER_KEY] = int(roster.hash, 16)
     words[SQUARE_BITS : SQUARE_BITS + 64] = [1 << square for square in range(64)]
-    words[SHADOWS:BLOCKS] = _shadows().ravel()
+    words[SHADOWS:MIRRORS] = _shadows().ravel()
+    words[MIRRORS:BLOCKS] = np.concatenate([_mirror(symmetry) for symmetry in SYMMETRIES])
     blocks = words[BLOCKS:].reshape(-1, SEATS, BLOCK_WORDS)
     for letter, kind in roster.types.items():
         for level, super_pattern in enumerate([(), *kind.supers]):
             piece = Piece(letter, level)
             for seat, block in enumerate(blocks[kind_of(piece, roster)], start=1):
                 block[WORTHS : WORTH_IN_HAND + 1] = worths(kind, level)
+                block[OWN_SYMMETRIES] = _symmetry_bits(kind.moves, super_pattern, seat)
                 block[KEYS : KEYS + GONE] = _random_words(f"{seat} {piece.label}", GONE)
                 routes = np.stack([_routes(kind.moves, seat), _routes(super_pattern, seat)], axis=1)
                 block[SPANS:ROUTES] = np.bitwise_or.reduce(routes, axis=2).ravel()
@@ -85,6 +95,18 @@ def _build(roster: Roster) -> Words:
 
 def _random_words(seed: str, count: int) -> Words:
     return np.frombuffer(hashlib.shake_128(seed.encode()).digest(8 * count), "<u8")
+
+
+def _mirror(symmetry: Symmetry) -> Words:
+    images = [symmetry.map_square(square) for square in range(64)]
+    fixed = sum(1 << square for square, image in enumerate(images) if image == square)
+    not_lowered = sum(1 << square for square, image in enumerate(images) if image >= square)
+    return np.array([*images, fixed, not_lowered], np.uint64)
+
+
+def _symmetry_bits(moves: Pattern, super_pattern: Pattern, seat: int) -> int:
+    kept = pattern_symmetries(moves, seat) & pattern_symmetries(super_pattern, seat)
+    return sum(1 << SYMMETRIES.index(symmetry) for symmetry in kept)
 
 
 def _routes(pattern: Pattern, seat: int) -> Words:
