@@ -19,8 +19,9 @@ def pytest_sessionfinish(session):
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_environment(tmp_path_factory):
-    for name in ("PLYWORKS_REDIS_URL", "PLYWORKS_PASSWORD_FILE", "FORCE_COLOR"):
-        os.environ.pop(name, None)
+    for name in list(os.environ):
+        if name == "FORCE_COLOR" or (name.startswith("PLYWORKS_") and name != "PLYWORKS_CACHE"):
+            del os.environ[name]
     os.environ["PLYWORKS_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
 
 

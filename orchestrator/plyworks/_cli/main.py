@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from plyworks._cli import commands
-from plyworks._cli.options import Json, PasswordFile, RedisUrl, invocation
+from plyworks._cli.options import Json, PasswordFile, RedisUrl, add_server_options, invocation
 from plyworks._cli.output import print_json, say
 from plyworks._errors import JobFailedError
 from plyworks_engine.errors import InputError, PlyworksError
@@ -46,6 +46,9 @@ def _options_before_the_command(
     ] = False,
 ) -> None:
     pass
+
+
+add_server_options(app)
 
 
 def main() -> None:
