@@ -1,9 +1,13 @@
 """Where Redis is, how to connect to it, and what its errors mean to a user."""
 
+import os
 import socket
+import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -33,6 +37,17 @@ KEEPALIVE = {
     ]
     if hasattr(socket, name)
 }
+
+IS_FULL = (
+    "is full: delete old jobs with `plyworks delete`, or raise its maxmemory. Nothing stored was "
+    "lost"
+)
+IS_A_REPLICA = "is a read-only replica: use its primary"
+CANNOT_SAVE = (
+    "is read-only, as it cannot write to its disk: make room there. Nothing stored was lost"
+)
+
+_MOST_CONNECTIONS = 10_000  # One for each thread that waits for a job. Redis has this limit too.
 
 _TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs")
 _URL_FORMS = (
@@ -79,7 +94,7 @@ class RedisAddress:
         if options or (tls and address.tls is None):
             known = ", ".join(_TLS_OPTIONS)
             raise InputError(f"the Redis URL has an unknown option: rediss:// takes {known}")
-        return address
+        return replace(address, tls=None if address.tls is None else _checked_tls(tls))
 
     def __str__(self) -> str:
         if self.socket_path:
@@ -106,15 +121,18 @@ class RedisAddress:
 
     def connect(self) -> Redis:
         """A client that fails at once, since each caller knows best whether to try again."""
-        options: dict[str, Any] = {"unix_socket_path": self.socket_path}
+        options: dict[str, Any] = {"path": self.socket_path}
+        kind: Any = redis.UnixDomainSocketConnection
         if not self.socket_path:
             options = {"host": self.host, "port": self.port, **(self.tls or {})}
             options |= {"socket_keepalive": True, "socket_keepalive_options": KEEPALIVE}
-        return redis.Redis(
+            kind = _PromptConnection if self.tls is None else _PromptTlsConnection
+        pool = redis.ConnectionPool(
+            connection_class=kind,
+            max_connections=_MOST_CONNECTIONS,
             db=self.database,
             username=self.username or None,
             password=self.password or None,
-            ssl=self.tls is not None,
             socket_connect_timeout=CONNECT_SECONDS,
             socket_timeout=REPLY_SECONDS,
             # Once, for a pooled connection that a restart of Redis closed. Writes are idempotent.
@@ -122,6 +140,44 @@ class RedisAddress:
             protocol=2,
             **options,
         )
+        return redis.Redis.from_pool(pool)
+
+
+class _PromptConnection(redis.Connection):
+    """The socket's own timeout covers neither the name's look-up nor its further addresses."""
+
+    def _connect(self) -> Any:
+        outcome: Future[Any] = Future()
+        connect: Any = super()._connect
+
+        def attempt() -> None:
+            try:
+                outcome.set_result(connect())
+            except UnicodeError:
+                outcome.set_exception(OSError("that is not a host name"))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=attempt, daemon=True).start()
+        return outcome.result(REPLY_SECONDS)
+
+
+class _PromptTlsConnection(_PromptConnection, redis.SSLConnection):
+    pass
+
+
+def _checked_tls(options: dict[str, str]) -> dict[str, str]:
+    """With absolute paths, since they go to processes in other folders."""
+    checked = dict(options)
+    for name, value in options.items():
+        if name == "ssl_cert_reqs":
+            if value not in ("required", "optional", "none"):
+                raise InputError("in the Redis URL, ssl_cert_reqs is required, optional or none")
+        elif os.access(value, os.R_OK):
+            checked[name] = str(Path(value).absolute())
+        else:
+            raise InputError(f"cannot read {value}, which the Redis URL names as {name}")
+    return checked
 
 
 def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
@@ -132,17 +188,22 @@ def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
             f"Redis at {address} refused the login: check the password in the URL or the "
             "password file"
         )
+    if "CERTIFICATE_VERIFY_FAILED" in text:
+        cause = text.partition("verify failed: ")[2].partition(" (_ssl")[0].rstrip(".")
+        return ClusterError(
+            f"the certificate of Redis at {address} is not trusted ({cause}): use a name that it "
+            "was made for, and give its authority as ?ssl_ca_certs=FILE in the URL"
+        )
     if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+        if address.tls is None and ("reset by peer" in text or "closed by server" in text):
+            text += "" if address.socket_path else " If it uses TLS, write rediss://."
         return UnreachableError(f"cannot reach Redis at {address}: {text}")
     if isinstance(error, redis.OutOfMemoryError) or "OOM " in text:
-        return ClusterError(
-            f"Redis at {address} is full: delete old jobs with `plyworks delete`, or raise its "
-            "maxmemory. Nothing stored was lost"
-        )
+        return ClusterError(f"Redis at {address} {IS_FULL}")
     if isinstance(error, redis.ReadOnlyError) or "READONLY" in text:
-        return ClusterError(f"Redis at {address} is a read-only replica: use its primary")
+        return ClusterError(f"Redis at {address} {IS_A_REPLICA}")
     if "MISCONF" in text:
-        return ClusterError(f"Redis at {address} is read-only, as it cannot write to its disk")
+        return ClusterError(f"Redis at {address} {CANNOT_SAVE}")
     if isinstance(error, redis.InvalidResponse):
         return ClusterError(f"what answers at {address} is not Redis")
     return ClusterError(f"Redis at {address} refused a command: {text}")

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from plyworks_workers import keys, records
 from plyworks_workers.connection import Redis
+from plyworks_workers.cores import usable_cores
 from plyworks_workers.release import COMPATIBILITY, RELEASE
 from plyworks_workers.scripts import Scripts
 
@@ -35,10 +36,6 @@ class Leader(NamedTuple):
 
     compatibility: str
     backend: str
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def new_member_id() -> str:

@@ -49,9 +49,11 @@ class Worker:
         self._cpu_seconds = 0.0
 
     def join(self) -> None:
-        """Shows up in the cluster, and loads the engine. Call it from the main thread."""
+        """Shows up in the cluster. Call it from the main thread."""
         signal.signal(signal.SIGTERM, self._leave_soon)
         threading.Thread(target=self._keep_heartbeat, daemon=True).start()
+
+    def load_engine(self) -> None:
         for game in GAMES:
             if game == GAMES[0] or is_compiled(game):
                 self._workbench.prepare(game)

@@ -20,11 +20,13 @@ from plyworks._processes.layout import LocalLayout
 from plyworks._processes.parts import python_command
 from plyworks._processes.redis_server import choose_server
 from plyworks._processes.supervisor import await_exits, end_processes
+from plyworks_workers import keys
 from plyworks_workers.connection import Redis
+from plyworks_workers.cores import usable_cores
 from plyworks_workers.errors import ClusterError
-from plyworks_workers.members import usable_cores
 from plyworks_workers.release import COMPATIBILITY
 
+_SUPERVISOR = "plyworks._processes.local_supervisor"
 _ANSWER_SECONDS = 4
 _START_SECONDS = 30
 _LARGEST_LOG_BYTES = 10 * 2**20
@@ -81,7 +83,7 @@ class LocalCluster:
 
     def process_ids(self) -> set[int]:
         found = set()
-        for supervisor in self._recorded("supervisor"):
+        for supervisor in self._supervisor():
             with suppress(psutil.NoSuchProcess):
                 found = {process.pid for process in supervisor.children(recursive=True)}
         return found
@@ -102,7 +104,7 @@ class LocalCluster:
         with self.home.locked("supervisor", fcntl.LOCK_EX) as lock, self.home.log.open("a") as log:
             order_text = json.dumps(order | {"lock": lock.fileno()})
             subprocess.run(
-                python_command("plyworks._processes.local_supervisor", order_text),
+                python_command(_SUPERVISOR, order_text),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -112,22 +114,43 @@ class LocalCluster:
         self._await_redis(_START_SECONDS)
 
     def _stop(self) -> bool:
-        supervisor = self._recorded("supervisor")
+        supervisor = self._supervisor()
         for process in supervisor:
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
                 process.resume()
         if not await_exits(supervisor, 45):
             supervisor[0].kill()
-        leftovers = self._recorded("parts")
+            await_exits(supervisor, 10)
+        leftovers = self._leftover_parts()
         for process in reversed(leftovers):
             end_processes([process])
+        self._await_release()
         return bool(supervisor or leftovers)
 
-    def _recorded(self, name: str) -> list[psutil.Process]:
+    def _await_release(self) -> None:
+        deadline = time.monotonic() + 3
+        while self.is_running():
+            if time.monotonic() > deadline:
+                raise ClusterError(
+                    f"{self.home.path} is in use by a cluster that cannot be stopped from here, "
+                    "perhaps in another container or on another host: run `plyworks down` there"
+                )
+            time.sleep(0.02)
+
+    def _supervisor(self) -> list[psutil.Process]:
+        """Known by its command, since its time of birth moves whenever the clock is set."""
+        for pid, _ in self.home.read_state().get("supervisor", []):
+            with suppress(psutil.Error, ValueError):
+                *_, module, order = psutil.Process(pid).cmdline()
+                if module == _SUPERVISOR and json.loads(order)["home"] == str(self.home.path):
+                    return [psutil.Process(pid)]
+        return []
+
+    def _leftover_parts(self) -> list[psutil.Process]:
         """Only processes that still are the ones recorded, since a pid can be used again."""
         processes = []
-        for pid, born in self.home.read_state().get(name, []):
+        for pid, born in self.home.read_state().get("parts", []):
             with suppress(psutil.NoSuchProcess):
                 process = psutil.Process(pid)
                 if abs(process.create_time() - born) < 2 and process.status() != "zombie":
@@ -138,7 +161,7 @@ class LocalCluster:
         connection, deadline = self.home.redis_address().connect(), time.monotonic() + seconds
         while self.is_running() and time.monotonic() < deadline:
             try:
-                connection.ping()
+                _greet(connection)
                 return
             except redis.BusyLoadingError:
                 deadline = time.monotonic() + seconds
@@ -152,6 +175,12 @@ class LocalCluster:
 
 def _answers(connection: Redis) -> bool:
     try:
-        return bool(connection.ping())
+        _greet(connection)
     except redis.ConnectionError:
         return False
+    return True
+
+
+def _greet(connection: Redis) -> None:
+    # Not PING, which a Redis with a full disk refuses although it can still be read.
+    connection.exists(keys.FORMAT)

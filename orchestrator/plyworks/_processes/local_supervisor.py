@@ -22,6 +22,7 @@ from plyworks._processes.parts import (
 from plyworks._processes.redis_server import Server, Version, server_command
 from plyworks._processes.supervisor import Part
 from plyworks._store.jobs import JobStore
+from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.connection import RedisAddress
 from plyworks_workers.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.logs import log_to_stderr
@@ -41,7 +42,7 @@ class LocalSupervisor:
         self._store = JobStore(self._address.connect())
         self._supervisor = create_supervisor(self._address)
         self._supervisor.parts.append(Part("Redis", server_command(home, server, layout)))
-        self._idle_seconds = float(os.environ.get(_IDLE_VARIABLE, 600))
+        self._idle_seconds = _idle_seconds()
         self._last_busy = time.time()
 
     def run(self) -> None:
@@ -123,6 +124,13 @@ class LocalSupervisor:
         return time.time() - self._last_busy > self._idle_seconds
 
 
+def _idle_seconds() -> float:
+    try:
+        return float(os.environ.get(_IDLE_VARIABLE) or 600)
+    except ValueError:
+        raise InputError(f"{_IDLE_VARIABLE} must be a number of seconds") from None
+
+
 def main(order_text: str) -> None:
     if os.fork():  # So that whoever started us never has a zombie to collect.
         os._exit(0)
@@ -133,7 +141,10 @@ def main(order_text: str) -> None:
     os.environ[OWNER_HOME_VARIABLE] = str(home.path)
     path, version = order["server"]
     server = Server(path, Version(*version))
-    LocalSupervisor(home, LocalLayout(*order["layout"]), server, order["lock"]).run()
+    try:
+        LocalSupervisor(home, LocalLayout(*order["layout"]), server, order["lock"]).run()
+    except (PlyworksError, OSError) as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -1,25 +1,20 @@
 """The supervised processes that make up an orchestrator or a host's workers."""
 
 import json
-import logging
 import socket
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import redis
 
 from plyworks._processes.supervisor import Death, Part, Supervisor
-from plyworks_engine.errors import InputError
 from plyworks_workers.backends import BackendChoice, BackendName, ray_setup
 from plyworks_workers.connection import URL_VARIABLE, RedisAddress
 from plyworks_workers.members import Members, new_member_id
 
 TEND_SECONDS = 0.1
 FAILING_NOTE = "keeps dying as it starts"
-
-_log = logging.getLogger(__name__)
 
 
 def python_command(module: str, *arguments: str) -> list[str]:
@@ -28,21 +23,26 @@ def python_command(module: str, *arguments: str) -> list[str]:
 
 
 def leading_parts(
-    address: RedisAddress, backend: BackendName, ray_address: str | None, workers: int, folder: Path
+    address: RedisAddress,
+    backend: BackendName,
+    ray_address: str | None,
+    workers: int,
+    folder: Path,
+    head_at: tuple[str, int] | None = None,
 ) -> list[Part]:
-    """An orchestrator, its Ray head unless the user has one, and any workers beside them."""
+    """An orchestrator, its own node of Ray if it uses Ray, and any workers beside them."""
     if backend == "celery":
         orchestrator = _part("orchestrator", address, backend=BackendChoice(backend))
         return [orchestrator, *worker_parts(address, backend, workers, folder)]
-    if ray_address:
-        return [_part("orchestrator", address, backend=BackendChoice(backend, ray_address))]
-    host = ray_setup.own_address_beside(address)
-    with socket.create_server((host, 0)) as unused:
-        ray_address = f"{host}:{unused.getsockname()[1]}"
-    head = _part("Ray head", address, head=ray_address, cpus=workers, folder=str(folder / "ray"))
-    orchestrator = _part("orchestrator", address, backend=BackendChoice(backend, ray_address, True))
-    head.dependants.append(orchestrator)
-    return [head, orchestrator]
+    ray_folder, is_ours = str(folder / "ray"), ray_address is None
+    if ray_address is None:
+        ray_address = _head_address(address, head_at)
+        node = _part("Ray head", address, head=ray_address, cpus=workers, folder=ray_folder)
+    else:
+        node = _part("Ray node", address, guest_of=ray_address, cpus=0, folder=ray_folder)
+    choice = BackendChoice(backend, ray_address, is_ours, ray_folder)
+    node.dependants.append(_part("orchestrator", address, backend=choice))
+    return [node, *node.dependants]
 
 
 def worker_parts(
@@ -51,16 +51,6 @@ def worker_parts(
     if backend == "ray":
         return [_part("Ray node", address, cpus=count, folder=str(folder / "ray"))]
     return [_part("worker", address) for _ in range(count)]
-
-
-def check_ray_address(backend: BackendName, ray_address: str | None) -> None:
-    if ray_address is None:
-        return
-    if backend != "ray":
-        raise InputError("--ray-address goes with --backend ray")
-    host, _, port = ray_address.rpartition(":")
-    if not host or "/" in host or not port.isdecimal() or not 0 < int(port) < 2**16:
-        raise InputError("--ray-address is the HOST:PORT that `ray start --head` printed")
 
 
 def create_supervisor(address: RedisAddress) -> Supervisor:
@@ -76,17 +66,14 @@ def create_supervisor(address: RedisAddress) -> Supervisor:
     return Supervisor(report)
 
 
-def run_in_foreground(address: RedisAddress, parts: list[Part]) -> None:
-    """Until SIGTERM or Ctrl-C."""
-    supervisor = create_supervisor(address)
-    supervisor.parts += parts
-    try:
-        while not supervisor.is_told_to_stop:
-            supervisor.tend()
-            time.sleep(TEND_SECONDS)
-    finally:
-        supervisor.stop()
-    _log.info("stopped")
+def _head_address(address: RedisAddress, chosen: tuple[str, int] | None) -> str:
+    host = (
+        ray_setup.own_address_toward(chosen[0]) if chosen else ray_setup.own_address_beside(address)
+    )
+    if chosen and chosen[1]:
+        return f"{host}:{chosen[1]}"
+    with socket.create_server((host, 0)) as unused:
+        return f"{host}:{unused.getsockname()[1]}"
 
 
 def _part(name: str, address: RedisAddress, **options: object) -> Part:

@@ -28,6 +28,8 @@ def run(name: str, options: dict[str, Any], address: RedisAddress, member_id: st
         node = RayNode(address, member_id, options["cpus"], options["folder"])
         if "head" in options:
             node.run_as_head(options["head"])
+        elif "guest_of" in options:
+            node.run_as_guest(options["guest_of"])
         else:
             node.run_as_worker()
 

@@ -1,4 +1,4 @@
-"""Keeps child processes running, each in a process group of its own, and ends them by their IDs."""
+"""Keeps child processes running, each in a session of its own, and ends them by their IDs."""
 
 import ctypes
 import logging
@@ -73,6 +73,7 @@ class Supervisor:
         for name in dict.fromkeys(part.name for part in reversed(self.parts)):
             pids = [part.process.pid for part in self.parts if part.process and part.name == name]
             end_processes(map(psutil.Process, pids))
+        self.parts = []
 
     def _start(self, part: Part) -> None:
         part.member_id, part.started = new_member_id(), time.monotonic()
@@ -85,7 +86,7 @@ class Supervisor:
         )
 
     def _bury(self, part: Part, process: subprocess.Popen[bytes]) -> None:
-        _kill_group(process.pid)
+        _kill_session(process.pid)
         ending = describe_exit(process.returncode)
         _log.warning("the %s with pid %d %s, and is started again", part.name, process.pid, ending)
         failed = process.returncode > 0 and time.monotonic() - part.started < 10
@@ -110,7 +111,7 @@ def describe_exit(status: int) -> str:
 
 
 def end_processes(leaders: Iterable[psutil.Process]) -> None:
-    """Asks each to end, waits, and then kills what is left of its group and its descendants."""
+    """Asks each to end, waits, and then kills what is left of its session and its descendants."""
     asked, descendants = [], []
     for leader in leaders:
         with suppress(psutil.NoSuchProcess):
@@ -120,7 +121,7 @@ def end_processes(leaders: Iterable[psutil.Process]) -> None:
             asked.append(leader)
     await_exits(asked, _STOP_SECONDS)
     for leader in asked:
-        _kill_group(leader.pid)
+        _kill_session(leader.pid)
     for process in descendants:
         with suppress(psutil.NoSuchProcess):
             process.kill()
@@ -145,9 +146,12 @@ def _has_exited(process: psutil.Process) -> bool:
     return True
 
 
-def _kill_group(leader_pid: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader_pid, signal.SIGKILL)
+def _kill_session(leader_pid: int) -> None:
+    """All that a part has started. Its group is not enough, since Ray's workers leave that."""
+    for pid in psutil.pids():
+        with suppress(ProcessLookupError, PermissionError):
+            if pid and os.getsid(pid) == leader_pid:
+                os.kill(pid, signal.SIGKILL)
 
 
 def _end_with_parent() -> None:

@@ -13,6 +13,7 @@ class BackendChoice(NamedTuple):
     name: BackendName
     ray_address: str = ""  # The head's HOST:PORT.
     ray_is_ours: bool = False
+    ray_folder: str = ""  # That of the node beside the orchestrator, through which it reaches Ray.
 
 
 class Backend(Protocol):

@@ -113,6 +113,7 @@ def serve(worker: Worker, address: RedisAddress) -> None:
 
     app.task(name=_TASK)(run)
     worker.join()
+    worker.load_engine()
     app.WorkController(
         pool_cls="solo",
         concurrency=1,

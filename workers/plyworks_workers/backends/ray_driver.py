@@ -1,23 +1,22 @@
 """The Ray back end: each message is a Ray task that takes one CPU."""
 
 import logging
-import os
 import secrets
-import threading
 import time
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from plyworks_workers import keys
 from plyworks_workers.backends import BackendChoice, ray_setup
+from plyworks_workers.backends.ray_session import RaySession
 from plyworks_workers.connection import RedisAddress
 from plyworks_workers.leases import TaskName
-from plyworks_workers.logs import Complaints
-from plyworks_workers.members import Members
+from plyworks_workers.members import Members, new_member_id
 from plyworks_workers.release import COMPATIBILITY
 
-_CONNECT_SECONDS = 40
-_SILENCE_SECONDS = 6
+_RECHECK_SECONDS = 5  # How often a node that takes no tasks is asked again.
+_LONGEST_WARMING_PAUSE = 30.0
 
 _log = logging.getLogger(__name__)
 
@@ -25,28 +24,34 @@ _log = logging.getLogger(__name__)
 class _Message(NamedTuple):
     name: TaskName | None  # None for one that only starts a worker.
     token: str
+    sent: float
+    node: str | None  # The one node that it may go to.
 
 
 def _remote_function() -> Any:
     # Nested, so that Ray sends the code itself: a node without our release can then say so.
-    def run(compatibility: str, url: str, name: str, token: str) -> tuple[str, str] | None:
+    def run(compatibility: str, *message: str) -> tuple[str, str] | None:
         import socket
 
         import ray
 
+        reason: str | None
         try:
             from plyworks_workers.release import COMPATIBILITY as installed
         except ImportError:
-            installed = "none"
-        if installed != compatibility:
-            return ray.get_runtime_context().get_node_id(), (
-                f"the Ray node {socket.gethostname()} takes no tasks: its version of Plyworks is "
-                f"{installed} and the orchestrator's is {compatibility}"
-            )
-        from plyworks_workers.backends.ray_task import handle
+            installed = "missing"
+        if installed == compatibility:
+            from plyworks_workers.backends.ray_task import handle
 
-        handle(url, name, token)
-        return None
+            reason = handle(*message)
+        else:
+            reason = (
+                f"its version of Plyworks is {installed} and the orchestrator's is {compatibility}"
+            )
+        if reason is None:
+            return None
+        node = ray.get_runtime_context().get_node_id()
+        return node, f"the Ray node {socket.gethostname()} takes no tasks: {reason}"
 
     return run
 
@@ -55,76 +60,88 @@ class RayBackend:
     def __init__(self, choice: BackendChoice, address: RedisAddress) -> None:
         self.note = ""
         self._choice = choice
+        self._id = new_member_id()
         self._url = address.secret_url()
         self._redis = address.connect()
         self._members = Members(self._redis)
         self._pending: dict[Any, _Message] = {}
-        self._unfit_nodes: set[str] = set()
-        self._last_sent = 0.0
+        self._refusals: dict[str, str] = {}  # By node.
+        self._failure = ""
+        self._next_recheck = 0.0
+        self._warming = _Warming()
 
-        ray_setup.configure_ray(
-            ray_setup.cluster_token(self._redis) if choice.ray_is_ours else None
-        )
-        import ray
-
-        self._ray: Any = ray
-        self._connect()
-        self._task = self._ray.remote(num_cpus=1, max_retries=0)(_remote_function())
-        self._nodes: list[dict[str, Any]] = self._ray.nodes()
-        self._deadline = time.monotonic() + _SILENCE_SECONDS
-        threading.Thread(target=self._watch_nodes, daemon=True).start()
+        token = ray_setup.cluster_token(self._redis) if choice.ray_is_ours else None
+        self._session = RaySession(choice, token)
+        self._ray = self._session.ray
+        options = {"num_cpus": 1, "max_retries": 0, "enable_task_events": False}
+        self._task = self._ray.remote(**options)(_remote_function())
 
     def send(self, names: Sequence[TaskName]) -> None:
-        self._last_sent = time.monotonic()
+        copies = defaultdict(list)
+        for message in self._pending.values():
+            copies[message.name].append(message.sent)
         for name in names:
-            self._submit(name)
+            # Ray keeps what it cannot run yet, so a long wait must not pile up copies.
+            sent = copies[name]
+            if len(sent) < 3 or time.monotonic() - max(sent) > 2 ** len(sent):
+                self._submit(name)
 
     def tend(self, live_workers: int) -> int:
         self._collect()
-        alive = [node for node in self._nodes if node["Alive"]]
-        for node in alive:
-            if "node:__internal_head__" in node["Resources"]:
-                head = (self._choice.ray_address, node["NodeID"], self._choice.ray_is_ours)
-                ray_setup.publish_head(self._redis, ray_setup.Head(*head))
-        fit = [node for node in alive if node["NodeID"] not in self._unfit_nodes]
-        self.note = self.note if len(fit) < len(alive) else ""
-        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in fit)
+        alive = {node["NodeID"]: node["Resources"] for node in self._session.nodes if node["Alive"]}
+        self._take_charge(alive)
+        self._recheck_refusing_nodes(alive)
+        fit = [resources for node, resources in alive.items() if node not in self._refusals]
+        cpus = sum(int(resources.get("CPU", 0)) for resources in fit)
+        self.note = next(iter(self._refusals.values()), "" if live_workers else self._failure)
 
         # Ray starts a process only for a task, and the first real one should not wait for that.
-        is_quiet = time.monotonic() - self._last_sent > 1 and not self._pending
-        if live_workers < cpus and is_quiet:
-            for _ in range(cpus):
+        if self._warming.is_due(live_workers, cpus):
+            # An old message may be stuck at a frozen worker, and must not stand in for a new one.
+            recent = time.monotonic() - _LONGEST_WARMING_PAUSE / 3
+            for _ in range(cpus - sum(it.sent > recent for it in self._pending.values())):
                 self._submit(None)
         return cpus if live_workers else 0
 
     def close(self) -> None:
-        for message in self._pending.values():
-            self._dismiss_holder(message, cause="")
+        self._dismiss_workers_of(self._id)
 
-    def _connect(self) -> None:
-        address, complaints = self._choice.ray_address, Complaints(_log)
-        waiting_since = time.monotonic()
-        while not ray_setup.accepts_connections(address):
-            if time.monotonic() - waiting_since > 10:
-                complaints.warn(f"waiting for Ray's head at {address}")
-            time.sleep(0.2)
-        self._deadline = time.monotonic() + _CONNECT_SECONDS
-        threading.Thread(target=self._exit_at_deadline, daemon=True).start()
-        own_address = ray_setup.own_address_toward(ray_setup.split_address(address)[0])
-        self._ray.init(
-            address,
-            _node_ip_address=own_address,
-            log_to_driver=False,
-            logging_level=logging.ERROR,
-        )
+    def _take_charge(self, alive: dict[str, dict[str, float]]) -> None:
+        """Only the leading orchestrator tends, so only its head is joined."""
+        previous = ray_setup.read_driver(self._redis)
+        if previous != self._id:
+            if previous:  # Ray ends a driver's processes with it, through no fault of their tasks.
+                self._dismiss_workers_of(previous)
+            ray_setup.publish_driver(self._redis, self._id)
+        for node, resources in alive.items():
+            if "node:__internal_head__" in resources:
+                head = ray_setup.Head(self._choice.ray_address, node, self._choice.ray_is_ours)
+                ray_setup.publish_head(self._redis, head)
 
-    def _submit(self, name: TaskName | None) -> None:
+    def _dismiss_workers_of(self, driver: str) -> None:
+        holders = [holder.decode().partition(" ")[0] for holder in self._redis.hvals(keys.HOLDERS)]
+        for member_id in {*holders, *(member.id for member in self._members.alive())}:
+            if ray_setup.works_for(member_id, driver):
+                self._members.dismiss(member_id)
+
+    def _recheck_refusing_nodes(self, alive: dict[str, dict[str, float]]) -> None:
+        self._refusals = {node: why for node, why in self._refusals.items() if node in alive}
+        for reference, message in list(self._pending.items()):
+            if message.node and message.node not in alive:
+                self._ray.cancel(reference)
+                del self._pending[reference]
+        if self._refusals and time.monotonic() > self._next_recheck:
+            self._next_recheck = time.monotonic() + _RECHECK_SECONDS
+            for node in self._refusals.keys() - {it.node for it in self._pending.values()}:
+                self._submit(None, node)
+
+    def _submit(self, name: TaskName | None, node: str | None = None) -> None:
         task, token = self._task, secrets.token_hex(8)
-        if self._unfit_nodes:
-            avoided = ",".join(sorted(self._unfit_nodes))
-            task = task.options(label_selector={"ray.io/node-id": f"!in({avoided})"})
-        reference = task.remote(COMPATIBILITY, self._url, str(name or ""), token)
-        self._pending[reference] = _Message(name, token)
+        if node or self._refusals:
+            wanted = node or f"!in({','.join(sorted(self._refusals))})"
+            task = task.options(label_selector={"ray.io/node-id": wanted})
+        reference = task.remote(COMPATIBILITY, self._id, self._url, str(name or ""), token)
+        self._pending[reference] = _Message(name, token, time.monotonic(), node)
 
     def _collect(self) -> None:
         pending = list(self._pending)
@@ -138,35 +155,37 @@ class RayBackend:
             except self._ray.exceptions.RayError as error:
                 self._note_failure(message, error)
                 continue
-            if refusal and refusal[0] not in self._unfit_nodes:
-                self._unfit_nodes.add(refusal[0])
-                self.note = refusal[1]
-                _log.warning("%s", self.note)
+            if refusal:
+                node, reason = refusal
+                if self._refusals.get(node) != reason:
+                    _log.warning("%s", reason)
+                self._refusals[node] = reason
+            elif message.node:
+                self._refusals.pop(message.node, None)
 
     def _note_failure(self, message: _Message, error: Exception) -> None:
         """Ray knows of a death at once, so there is no need to wait for the lease to expire."""
         if isinstance(error, self._ray.exceptions.RayTaskError):
-            self.note = f"a Ray worker cannot start: {error.cause!r}"
-            _log.warning("%s", self.note)
-        self._dismiss_holder(message, f"its worker died ({type(error).__name__})")
-
-    def _dismiss_holder(self, message: _Message, cause: str) -> None:
+            self._failure = f"a Ray worker cannot start: {error.cause!r}"
+            _log.warning("%s", self._failure)
         holder = self._redis.hget(keys.HOLDERS, str(message.name)) or b""
         member_id, _, token = holder.decode().partition(" ")
         if token == message.token:
-            self._members.dismiss(member_id, cause)
+            self._members.dismiss(member_id, f"its worker died ({type(error).__name__})")
 
-    def _watch_nodes(self) -> NoReturn:
-        while True:
-            time.sleep(0.5)
-            self._nodes = self._ray.nodes()  # Blocks or raises once the head has gone.
-            self._deadline = time.monotonic() + _SILENCE_SECONDS
 
-    def _exit_at_deadline(self) -> NoReturn:
-        # A driver cannot join a head that has started anew, but our supervisor starts a new one.
-        missed = 0
-        while missed < 2:  # Twice, since this whole process may just have been suspended.
-            time.sleep(0.75)
-            missed = missed + 1 if time.monotonic() > self._deadline else 0
-        _log.warning("Ray's head at %s does not answer", self._choice.ray_address)
-        os._exit(1)
+class _Warming:
+    """Tries to start missing workers ever more seldom, since others may be using those CPUs."""
+
+    def __init__(self) -> None:
+        self._counts = (0, 0)
+        self._pause = self._next = 0.0
+
+    def is_due(self, workers: int, cpus: int) -> bool:
+        if (workers, cpus) != self._counts:
+            self._counts, self._pause, self._next = (workers, cpus), 1.0, 0.0
+        if workers >= cpus or time.monotonic() < self._next:
+            return False
+        self._next = time.monotonic() + self._pause
+        self._pause = min(self._pause * 1.5, _LONGEST_WARMING_PAUSE)
+        return True

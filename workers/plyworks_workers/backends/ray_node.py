@@ -5,21 +5,21 @@ import os
 import shutil
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import psutil
 import redis
 
-from plyworks_workers.backends import ray_setup
-from plyworks_workers.backends.ray_task import NODE_URL_VARIABLE
+from plyworks_workers.backends import ray_launcher, ray_setup
 from plyworks_workers.connection import RedisAddress, explain
 from plyworks_workers.logs import Complaints
 from plyworks_workers.members import Members, reason_to_refuse
 
 _POLL_SECONDS = 0.25
-_OBJECT_STORE_BYTES = 80 * 2**20  # About Ray's minimum. Our messages never go there.
+_UNANSWERED_CHECKS = 4
 
 # A node that has gone silent is given up after about ten seconds, instead of a minute.
 _HEALTH_CHECKS = {
@@ -41,12 +41,11 @@ class RayNode:
         self._cpus = cpus
         self._folder = folder
         self._complaints = Complaints(_log)
-        self._stop = threading.Event()
-        signal.signal(signal.SIGTERM, lambda *_: self._stop.set())
+        self._is_told_to_stop = False
+        signal.signal(signal.SIGTERM, self._note_stop)
 
     def run_as_head(self, head_address: str) -> None:
         host, port = ray_setup.split_address(head_address)
-        self._say_waiting("starting Ray")
         self._run(
             ray_setup.cluster_token(self._redis),
             lambda: False,
@@ -57,24 +56,31 @@ class RayNode:
         )
 
     def run_as_worker(self) -> None:
+        """Joins whichever head the leading orchestrator uses."""
         while not (head := self._head_to_join()):
-            if self._stop.wait(_POLL_SECONDS):
+            if self._pause():
                 return
-        self._run(
-            ray_setup.cluster_token(self._redis) if head.is_ours else None,
-            lambda: ray_setup.read_head(self._redis) != head,
-            node_ip_address=ray_setup.own_address_toward(ray_setup.split_address(head.address)[0]),
-            gcs_address=head.address,
-        )
+        token = ray_setup.cluster_token(self._redis) if head.is_ours else None
+        self._join(head.address, token, lambda: ray_setup.read_head(self._redis) != head)
+
+    def run_as_guest(self, head_address: str) -> None:
+        """Joins a user's Ray for an orchestrator, since a driver needs a node on its own host."""
+        while not ray_setup.accepts_connections(head_address):
+            self._say_waiting(f"waiting for Ray's head at {head_address}")
+            if self._pause():
+                return
+        self._join(head_address, None, lambda: False)
+
+    def _join(self, address: str, token: str | None, is_outdated: Callable[[], bool]) -> None:
+        own_address = ray_setup.own_address_toward(ray_setup.split_address(address)[0])
+        self._run(token, is_outdated, node_ip_address=own_address, gcs_address=address)
 
     def _head_to_join(self) -> ray_setup.Head | None:
         note = "waiting for Ray's head"
         try:
-            leader = self._members.leader()
-            refusal = reason_to_refuse(leader, "ray")
+            refusal = reason_to_refuse(self._members.leader(), "ray")
             head = ray_setup.read_head(self._redis)
             if head and not refusal and ray_setup.accepts_connections(head.address):
-                self._say_waiting("starting Ray")
                 return head
             note = refusal or (f"{note} at {head.address}" if head else note)
             self._say_waiting(note)
@@ -83,41 +89,79 @@ class RayNode:
         self._complaints.warn(note)
         return None
 
-    def _run(self, token: str | None, is_outdated: Callable[[], bool], **parameters: Any) -> None:
+    def _run(self, token: str | None, is_outdated: Callable[[], bool], **options: Any) -> NoReturn:
         ray_setup.configure_ray(token)
-        os.environ[NODE_URL_VARIABLE] = self._address.secret_url()
+        os.environ[ray_setup.NODE_URL_VARIABLE] = self._address.secret_url()
         shutil.rmtree(self._folder, ignore_errors=True)
-        node = _start_node(self._cpus, self._folder, parameters)
+        # Ray's calls can block for minutes on a head that has gone, so they get a thread.
+        started = threading.Event()
+        ray_thread = threading.Thread(target=self._keep_node, args=[options, started], daemon=True)
+        ray_thread.start()
+        is_starting = True
+        while ray_thread.is_alive() and not self._pause():
+            with suppress(redis.RedisError):
+                if is_outdated():
+                    _log.info("Ray has a new head, which this node now joins")
+                    break
+                if not started.is_set():
+                    self._say_waiting("starting Ray")
+                elif is_starting:
+                    self._members.dismiss(self._member_id)
+                    is_starting = False
+        has_failed = not ray_thread.is_alive() and not started.is_set()
+        self._end_workers_then_ray()
+        os._exit(int(has_failed))
+
+    def _keep_node(self, options: dict[str, Any], started: threading.Event) -> None:
+        """Returns once the node is of no more use."""
         try:
-            while not self._stop.wait(_POLL_SECONDS) and not node.dead_processes():
-                with suppress(redis.RedisError):
-                    if is_outdated():
-                        break
-        finally:
-            self._end_workers_then_ray()
+            node = ray_launcher.start_node(self._cpus, self._folder, options)
+        except Exception as error:
+            _log.error("Ray cannot start: %s", error)
+            return
+        started.set()
+        unanswered = 0
+        while not (dead := node.dead_processes()) and unanswered < _UNANSWERED_CHECKS:
+            is_counted = ray_launcher.is_counted_alive(node)
+            if is_counted is False:  # The raylet itself can take a minute to find out.
+                _log.warning("Ray's head has given this node up")
+                return
+            unanswered = 0 if is_counted else unanswered + 1
+            time.sleep(2 * _POLL_SECONDS)
+        _log.warning("Ray's %s", f"{dead[0][0]} has ended" if dead else "head does not answer")
 
     def _end_workers_then_ray(self) -> None:
         processes = psutil.Process().children(recursive=True)
-        by_pid = {process.pid: process for process in processes}
         workers = []
         with suppress(redis.RedisError):
-            workers = [by_pid[it.pid] for it in self._members.alive() if it.pid in by_pid]
-        for process in workers:  # Each hands its task back.
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-        psutil.wait_procs(workers, timeout=1)
+            self._members.dismiss(self._member_id)
+            pids = {member.pid for member in self._members.alive()}
+            workers = [process for process in processes if process.pid in pids]
+        _ask_to_end(workers, seconds=3)  # Each hands its task back.
         # A raylet that is asked to go tells the head, which then sends nothing more its way.
-        raylets = [it for it in processes if _name_of(it) == "raylet"]
-        for process in raylets:
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-        psutil.wait_procs(raylets, timeout=1)
+        _ask_to_end([it for it in processes if _name_of(it) == "raylet"], seconds=0.5)
         for process in processes:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
 
     def _say_waiting(self, note: str) -> None:
-        self._members.heartbeat(self._member_id, "waiting", note)
+        with suppress(redis.RedisError):
+            self._members.heartbeat(self._member_id, "waiting", note)
+
+    def _pause(self) -> bool:
+        """Returns whether to stop."""
+        time.sleep(_POLL_SECONDS)
+        return self._is_told_to_stop
+
+    def _note_stop(self, *_: object) -> None:
+        self._is_told_to_stop = True
+
+
+def _ask_to_end(processes: list[psutil.Process], seconds: float) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+    psutil.wait_procs(processes, timeout=seconds)
 
 
 def _name_of(process: psutil.Process) -> str:
@@ -125,29 +169,3 @@ def _name_of(process: psutil.Process) -> str:
         return process.name()
     except psutil.NoSuchProcess:
         return ""
-
-
-def _start_node(cpus: int, folder: str, parameters: dict[str, Any]) -> Any:
-    # Ray's own launchers always start its API server, whose usage module asks cloud metadata
-    # addresses where it is, even with reports turned off. These private classes can leave the
-    # server out, which is why pyproject.toml holds Ray to one minor version.
-    from ray._private.node import Node
-    from ray._private.parameter import RayParams
-
-    class QuietNode(Node):
-        def start_api_server(self, **_: Any) -> None:
-            pass
-
-    settings: dict[str, Any] = {
-        "num_cpus": cpus,
-        "num_gpus": 0,  # With these two, it does not ask around for accelerators.
-        "resources": {"TPU": 0},
-        "object_store_memory": _OBJECT_STORE_BYTES,
-        "temp_dir": folder,
-        "include_dashboard": False,
-        "include_log_monitor": False,
-        "dashboard_agent_listen_port": 0,
-    }
-    is_head = "gcs_address" not in parameters
-    ray_parameters = RayParams(**settings, **parameters)
-    return QuietNode(ray_parameters, head=is_head, shutdown_at_exit=False, spawn_reaper=False)

@@ -7,8 +7,12 @@ from typing import NamedTuple
 
 from plyworks_workers import keys
 from plyworks_workers.connection import Redis, RedisAddress
+from plyworks_workers.errors import ClusterError
 
 LOOPBACK = "127.0.0.1"
+
+# A node's own URL for Redis, which it may know by another name than the orchestrator does.
+NODE_URL_VARIABLE = "PLYWORKS_NODE_REDIS_URL"
 
 _RAY = keys.PREFIX + "ray"
 
@@ -25,8 +29,11 @@ def configure_ray(token: str | None) -> None:
     os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
     # Despite its name, this makes Ray on any system use loopback unless it is given an address.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    os.environ.setdefault("RAY_ROTATION_MAX_BYTES", str(10 * 2**20))
     if token:
         os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
+        for name in ("RAY_ADDRESS", "RAY_REDIS_ADDRESS"):  # They describe some other cluster.
+            os.environ.pop(name, None)
 
 
 def cluster_token(redis: Redis) -> str:
@@ -46,6 +53,23 @@ def read_head(redis: Redis) -> Head | None:
     return Head(address.decode(), instance.decode(), is_ours == b"1") if address else None
 
 
+def publish_driver(redis: Redis, driver: str) -> None:
+    redis.hset(_RAY, "driver", driver)
+
+
+def read_driver(redis: Redis) -> str:
+    """The ID of the latest leading orchestrator's connection to Ray."""
+    return str((redis.hget(_RAY, "driver") or b"").decode())
+
+
+def new_worker_id(driver: str) -> str:
+    return f"{driver}-{secrets.token_hex(6)}"
+
+
+def works_for(member_id: str, driver: str) -> bool:
+    return member_id.startswith(f"{driver}-")
+
+
 def split_address(address: str) -> tuple[str, int]:
     host, _, port = address.rpartition(":")
     return host.strip("[]"), int(port)
@@ -61,9 +85,12 @@ def accepts_connections(address: str) -> bool:
 
 def own_address_toward(host: str) -> str:
     """The address from which this machine reaches that host. No packet is sent."""
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.connect((host, 9))
-        return str(probe.getsockname()[0])
+    try:
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+            probe.connect((host, 9))
+            return str(probe.getsockname()[0])
+    except OSError as error:
+        raise ClusterError(f"Ray needs an IPv4 route to {host}: {error.strerror}") from None
 
 
 def own_address_beside(redis: RedisAddress) -> str:

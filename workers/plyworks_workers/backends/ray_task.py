@@ -3,31 +3,61 @@
 import os
 import time
 
-from plyworks_workers.connection import RedisAddress
+from plyworks_engine.errors import PlyworksError
+from plyworks_workers.backends import ray_setup
+from plyworks_workers.connection import RedisAddress, explaining
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.leases import TaskName
 from plyworks_workers.logs import log_to_stderr
-from plyworks_workers.members import new_member_id
 from plyworks_workers.worker import Worker
 
-# Our own nodes set this, since each may know Redis by another name than the orchestrator does.
-NODE_URL_VARIABLE = "PLYWORKS_NODE_REDIS_URL"
-
 _worker: Worker | None = None
+_is_ready = False
+# Taken out of the environment, so that no program that a task starts inherits the password.
+_node_url = os.environ.pop(ray_setup.NODE_URL_VARIABLE, None)
 
 
-def handle(url: str, name: str, token: str) -> None:
-    """Ray reuses its processes, so a worker and its tables last from one message to the next.
+def handle(driver: str, url: str, name: str, token: str) -> str | None:
+    """Returns why this process takes no tasks, if it does not.
 
-    A message without a name only brings a worker into being.
+    Ray reuses its processes, so a worker and its tables last from one message to the next. A
+    message without a name only brings a worker into being.
     """
-    global _worker
-    if _worker is None:
-        log_to_stderr()
-        address = RedisAddress.parse(os.environ.pop(NODE_URL_VARIABLE, url))
-        _worker = Worker(address, "ray", new_member_id())
-        _worker.join()
-        _worker.announce_ready()
+    try:
+        worker = _ready_worker(driver, url)
+    except PlyworksError as error:
+        return str(error)
     if name:
-        _worker.run(TaskName.parse(name), token)
+        worker.run(TaskName.parse(name), token)
     else:
         time.sleep(0.2)  # So that the next such message goes to another process.
+    return None
+
+
+def _ready_worker(driver: str, url: str) -> Worker:
+    global _worker, _is_ready
+    if _worker is None:
+        log_to_stderr()
+        _worker = Worker(_find_redis(driver, url), "ray", ray_setup.new_worker_id(driver))
+        _worker.join()
+    if not _is_ready:
+        _worker.load_engine()
+        _worker.announce_ready()
+        _is_ready = True
+    return _worker
+
+
+def _find_redis(driver: str, url: str) -> RedisAddress:
+    """By the node's own name for it, or else by the orchestrator's."""
+    problems = []
+    for candidate in filter(None, dict.fromkeys([_node_url, url])):
+        try:
+            address = RedisAddress.parse(candidate)
+            with explaining(address):
+                # A name such as localhost may lead from here to quite another Redis.
+                if ray_setup.read_driver(address.connect()) == driver:
+                    return address
+            problems.append(f"from there, {address} is not the orchestrator's Redis")
+        except PlyworksError as error:
+            problems.append(str(error))
+    raise ClusterError(problems[0])

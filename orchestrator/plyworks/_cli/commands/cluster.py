@@ -7,8 +7,10 @@ import typer
 from plyworks._cli.options import Json, PasswordFile, RedisUrl, add_commands, invocation
 from plyworks._cli.output import print_json, say, show
 from plyworks_engine.errors import InputError
+from plyworks_workers.errors import ClusterError
 
 _MAX_WORKERS = 1024
+_ONE_FOR_EACH_CORE = "The default is one for each core."
 
 Backend = Annotated[
     Literal["celery", "ray"] | None, typer.Option(help="What carries tasks to the workers.")
@@ -18,7 +20,7 @@ RayAddress = Annotated[
 ]
 Workers = Annotated[
     int | None,
-    typer.Option(min=0, max=_MAX_WORKERS, metavar="N", help="The default is one for each core."),
+    typer.Option(min=0, max=_MAX_WORKERS, metavar="N", help=_ONE_FOR_EACH_CORE),
 ]
 
 
@@ -41,16 +43,16 @@ def up(
     """Start the local cluster and keep it running. Returns when the workers are ready."""
     from plyworks._processes.startup import bring_up, join_command
 
-    if invocation.redis:
-        raise InputError("`up` starts the local cluster, so it takes no --redis")
+    _require_local("`up` starts")
     started = bring_up(
         say, listen, backend=backend, workers=workers, ray_address=ray_address, fsync=fsync
     )
-    _print_cluster(started.cluster | {"join": join_command(started.layout)})
-    if started.layout.listen:
-        say(
-            f"To join from another machine, copy {started.password_file} to it as "
-            f"plyworks-password, and run there:\n  {join_command(started.layout)}"
+    join = join_command(started)
+    _print_cluster(started.cluster | {"join": join})
+    if join:
+        (say if invocation.json else show)(
+            f"\nTo join from another machine, copy {started.password_file} to it, and run this "
+            f"there with the path of the copy:\n  {join}"
         )
 
 
@@ -59,8 +61,7 @@ def down(json: Json = False) -> None:
     from plyworks._processes.home import Home
     from plyworks._processes.local import LocalCluster
 
-    if invocation.redis:
-        raise InputError("`down` stops the local cluster, so it takes no --redis")
+    _require_local("`down` stops")
     was_running = LocalCluster(Home()).down()
     if invocation.json:
         print_json({"stopped": was_running})
@@ -96,18 +97,31 @@ def config(
 def orchestrator(
     backend: Backend = None,
     ray_address: RayAddress = None,
+    listen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS[:PORT]",
+            help="Where workers reach its Ray head. The default is its address toward Redis.",
+        ),
+    ] = None,
     redis: RedisUrl = None,
     password_file: PasswordFile = None,
 ) -> None:
     """Run an orchestrator in the foreground. A second one stands by, and takes over if need be."""
     from plyworks._processes.deployed import run_orchestrator
 
-    run_orchestrator(invocation.redis, invocation.password_file, backend, ray_address)
+    _require_redis_itself()
+    run_orchestrator(invocation.redis, invocation.password_file, backend, ray_address, listen)
 
 
 def worker(
-    backend: Backend = None,
-    workers: Workers = None,
+    backend: Annotated[
+        Literal["celery", "ray"] | None, typer.Option(help="The default is the orchestrator's.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=_MAX_WORKERS, metavar="N", help=_ONE_FOR_EACH_CORE),
+    ] = None,
     bots: Annotated[
         str | None, typer.Option(metavar="FILE", help="The only bots that these workers may run.")
     ] = None,
@@ -117,7 +131,40 @@ def worker(
     """Run this machine's workers in the foreground. SIGTERM hands their work back at once."""
     from plyworks._processes.deployed import run_workers
 
+    _require_redis_itself()
     run_workers(invocation.redis, invocation.password_file, backend, workers, bots)
+
+
+def health(
+    part: Annotated[Literal["redis", "orchestrator", "worker"], typer.Argument()] = "redis",
+    json: Json = False,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
+) -> None:
+    """For health checks: exit with 0 if Redis takes jobs, or if this host runs that part."""
+    import socket
+
+    document, host = invocation.client().cluster(), socket.gethostname()
+    if part == "redis":
+        if problem := document["redis"]["problem"]:
+            raise ClusterError(problem)
+    elif not any(it["host"] == host for it in document[f"{part}s"]):
+        notes = [it["note"] for it in document["waiting_workers"] if it["host"] == host]
+        raise ClusterError(": ".join([f"no {part} of this host is at work", *notes[:1]]))
+    if invocation.json:
+        print_json({"healthy": True})
+    else:
+        print("healthy")
+
+
+def _require_local(command: str) -> None:
+    if invocation.redis or invocation.server:
+        raise InputError(f"{command} the local cluster, so it takes no --redis or --server")
+
+
+def _require_redis_itself() -> None:
+    if invocation.server:
+        raise InputError("a part of a cluster talks to Redis itself: give --redis, not --server")
 
 
 def _print_cluster(document: dict[str, object]) -> None:
@@ -130,4 +177,4 @@ def _print_cluster(document: dict[str, object]) -> None:
 
 
 def register(app: typer.Typer) -> None:
-    add_commands(app, "The cluster", up, down, cluster, config, orchestrator, worker)
+    add_commands(app, "The cluster", up, down, cluster, config, orchestrator, worker, health)

@@ -1,0 +1,30 @@
+"""How many cores this process can really use."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def usable_cores() -> int:
+    """Within a container's or a service's CPU limit, which hides no core from `os`."""
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    try:
+        group = Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
+    except OSError:
+        return visible or 1
+    return min([visible or 1, *cpu_limits(Path("/sys/fs/cgroup"), group)])
+
+
+def cpu_limits(root: Path, group: str) -> Iterator[int]:
+    """In whole cores, for a control group and each one above it."""
+    # cgroup v2 keeps a quota and its period in one file, and v1 in two.
+    sources = [[root / folder / "cpu.max"] for folder in (Path(group), *Path(group).parents)]
+    sources.append([root / "cpu" / f"cpu.cfs_{name}_us" for name in ("quota", "period")])
+    for files in sources:
+        with suppress(OSError, ValueError):  # No such file, or "max".
+            quota, period = map(int, " ".join(file.read_text() for file in files).split())
+            if quota > 0:
+                yield max(quota // period, 1)
