@@ -1,0 +1,65 @@
+// The cluster's parts, and what each worker is doing.
+
+import { get, url } from "../shell/api.js";
+import { fill, h } from "../shell/dom.js";
+import { setTitle } from "../shell/router.js";
+import { notice, table } from "../shell/widgets.js";
+import { capital, card, figures, number } from "./format.js";
+import { poll, problemSlot, slot } from "./live.js";
+
+export default function (root, { signal }) {
+  const problem = problemSlot();
+  const summary = slot("div.slot", overview);
+  const members = slot("div.stack", memberCards);
+
+  async function refresh() {
+    const cluster = await get("/api/cluster", { signal });
+    summary.show(cluster);
+    members.show(cluster.workers, cluster.waiting_workers, cluster.orchestrators);
+  }
+
+  const references = h(
+    "div.row",
+    h("a.button.small", { href: url("/openapi.json") }, "OpenAPI"),
+    h("a.button.small", { href: url("/metrics") }, "Metrics"),
+  );
+  setTitle("Cluster");
+  fill(root, h("div.page-head", h("h1", "Cluster"), references), problem, summary, members);
+  poll(refresh, signal, problem);
+}
+
+function overview({ backend, redis, workers }) {
+  const facts = figures(
+    ["Workers", workers.length],
+    ["Busy", workers.filter((it) => it.job).length],
+    ["Hosts", new Set(workers.map((it) => it.host)).size],
+    ["Back end", backend && capital(backend)],
+    ["Redis", redis.version],
+    ["Its memory", redis.used_bytes && `${number(redis.used_bytes / 2 ** 20)} MiB`],
+  );
+  return h("div.card.stack", facts, redis.problem && notice(redis.problem, "bad"));
+}
+
+function memberCards(workers, waiting, orchestrators) {
+  const badge = (text, tone) => h("span.badge", { class: tone }, text);
+  const row = (it, state, remark) => [it.host, it.pid, state, remark || it.note];
+  const workerRows = [
+    ...workers.map((it) =>
+      it.job
+        ? row(it, badge("busy", "accent"), h("a.mono", { href: `#/jobs/${it.job}` }, it.job))
+        : row(it, badge("idle")),
+    ),
+    ...waiting.map((it) => row(it, badge("waiting", "warn"))),
+  ];
+  const orchestratorRows = orchestrators.map((it) =>
+    row(it, it.leads ? badge("leads", "good") : badge("stands by")),
+  );
+  const listed = (rows, last) =>
+    rows.length
+      ? h("div.members", table(["Host", "Process", "State", last], rows))
+      : notice("None is running, so jobs wait.", "warn");
+  return [
+    card("Workers", listed(workerRows, "Job")),
+    card("Orchestrators", listed(orchestratorRows, "")),
+  ];
+}

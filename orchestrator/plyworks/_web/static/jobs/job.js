@@ -1,0 +1,98 @@
+// One job: its progress, its controls, and its result as it grows.
+
+import { del, events, get, url } from "../shell/api.js";
+import { fill, h } from "../shell/dom.js";
+import { navigate, setTitle } from "../shell/router.js";
+import { attempt, copyButton, notice } from "../shell/widgets.js";
+import { controlButtons, progressBar } from "./controls.js";
+import { KINDS, capital, card, counted, duration, hasEnded, stateBadge } from "./format.js";
+import { poll, problemSlot, slot } from "./live.js";
+
+export default async function (root, { params, query, signal }) {
+  const path = `/api/jobs/${params.id}`;
+  const first = await get(path, { query: { result: "none" }, signal });
+  const [view, downloads] = await Promise.all([
+    first.kind in KINDS ? import(`./results/${first.kind}.js`) : { default: rawResult },
+    get(`${path}/downloads`, { signal }),
+  ]);
+  if (signal.aborted) return;
+  const head = jobHead(first);
+  const result = view.default({ id: first.id, query, signal });
+  const problem = problemSlot();
+  const cost = h("p.small.muted");
+  let isFinal = false;
+
+  async function refreshResult() {
+    const job = await get(path, { query: { result: "partial" }, signal });
+    if (isFinal) return false; // This answer was overtaken by the last one.
+    isFinal = hasEnded(job);
+    result.show(job.result, job);
+    cost.textContent = costText(job.result);
+    if (isFinal) head.show(job);
+    return !isFinal;
+  }
+
+  function onProgress(job) {
+    if (isFinal) return;
+    // The state turns to "done" together with the final result, and never before it.
+    if (hasEnded(job)) poll(refreshResult, signal, problem);
+    else head.show(job);
+  }
+
+  setTitle(capital(first.title));
+  fill(root, head, problem, result, downloadCard(path, downloads), cost);
+  poll(refreshResult, signal, problem);
+  if (!hasEnded(first)) {
+    head.show(first);
+    events(`${path}/events`, onProgress, { signal });
+  }
+}
+
+function jobHead({ id, kind, title, created }) {
+  const remove = attempt(async () => {
+    if (!confirm("Delete this job and its result for good?")) return;
+    await del(`/api/jobs/${id}`);
+    navigate("#/jobs");
+  });
+  const state = slot("span", stateBadge);
+  const buttons = slot("div.row", (state) => [
+    controlButtons(id, state, (job) => hasEnded(job) || head.show(job)),
+    copyButton(() => location.href, "Copy link"),
+    h("button.small.danger", { onclick: remove }, "Delete"),
+  ]);
+  const progress = progressBar();
+  const remark = slot("div.slot", (error, note) =>
+    error ? notice(capital(error), "bad") : note && notice(capital(note), "warn"),
+  );
+  const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const trail = [h("a", { href: "#/jobs" }, "Jobs"), ` / ${KINDS[kind] ?? kind} ${id} · ${when}`];
+  const heading = h("div.job-title", h("h1", capital(title)), state);
+  const head = h(
+    "header.stack",
+    h("div.page-head", h("div", h("p.small.muted", trail), heading), buttons),
+    progress,
+    remark,
+  );
+  head.show = (job) => {
+    state.show(job.state);
+    buttons.show(job.state);
+    progress.show(job);
+    progress.hidden = job.state === "done";
+    remark.show(job.error, job.note);
+  };
+  return head;
+}
+
+function downloadCard(path, downloads) {
+  const files = downloads.filter(({ name }) => name !== "probe.json");
+  const button = ({ name }) =>
+    h("a.button.small", { href: url(`${path}/downloads/${name}`), download: true }, `↓ ${name}`);
+  return files.length > 0 && card("Downloads", h("div.row", files.map(button)));
+}
+
+function costText({ nodes, tasks, cpu_seconds: cpu, wall_seconds: wall }) {
+  const work = `${counted(nodes, "node")} in ${counted(tasks, "task")}`;
+  return `${work} · ${duration(cpu)} of CPU · ${duration(wall)} in all`;
+}
+
+const rawResult = () => slot("pre.card.scroll", (result) => JSON.stringify(result, null, 2));

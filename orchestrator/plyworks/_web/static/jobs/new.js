@@ -1,0 +1,45 @@
+// The form that submits a job. Each kind's own fields are in forms/.
+
+import { post } from "../shell/api.js";
+import { fill, h } from "../shell/dom.js";
+import { navigate, setTitle } from "../shell/router.js";
+import { KINDS } from "./format.js";
+import { group, numberField } from "./forms/fields.js";
+import { problemSlot } from "./live.js";
+
+export default async function (root, { params: { kind }, query, signal }) {
+  if (!Object.hasOwn(KINDS, kind)) throw new Error("There is no such kind of job.");
+  const { purpose, parts } = await import(`./forms/${kind}.js`);
+  if (signal.aborted) return;
+  const priority = numberField("priority", "Priority", { value: 0, min: -100, max: 100 });
+  const fields = group("div.stack", [
+    ...parts(query),
+    group("details", [group("div.fields", [priority])], h("summary", "Place in the queue")),
+  ]);
+  const problem = problemSlot();
+  const submit = h("button.primary", "Start the job");
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    submit.disabled = true;
+    try {
+      const job = await post("/api/jobs", { kind, ...(await fields.read()) }, { signal });
+      navigate(`#/jobs/${job.id}`);
+    } catch (error) {
+      problem.show(error.message);
+    } finally {
+      submit.disabled = false;
+    }
+  }
+
+  const tabs = Object.entries(KINDS).map(([name, label]) =>
+    h("a", { href: `#/jobs/new/${name}`, "aria-current": name === kind ? "page" : null }, label),
+  );
+  setTitle(`New ${KINDS[kind].toLowerCase()}`);
+  root.classList.add("narrow");
+  fill(
+    root,
+    h("div.page-head", h("h1", "New job"), h("nav.tabs", { "aria-label": "Kind of job" }, tabs)),
+    h("form.card.stack", { onsubmit }, h("p.muted", purpose), fields, problem, h("div", submit)),
+  );
+}

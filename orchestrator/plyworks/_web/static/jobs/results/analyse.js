@@ -1,0 +1,110 @@
+// An analysis: one position on a board, chosen from a list or a game when there are several.
+
+import { analysisLink, positionBoard } from "../../board/viewer.js";
+import { h } from "../../shell/dom.js";
+import { replaceQuery } from "../../shell/router.js";
+import { notice, table } from "../../shell/widgets.js";
+import { card, figures, number, valueBadge } from "../format.js";
+import { slot } from "../live.js";
+import { chooser, pager } from "./lists.js";
+
+const PAGE = 50;
+
+export default function ({ query }) {
+  let result;
+  let chosen = Math.max(parseInt(query.get("at")) || 0, 0);
+  let start = chosen - (chosen % PAGE);
+
+  const board = slot("div.card", (where, values, bestMove) =>
+    positionBoard(where, { values, bestMove }),
+  );
+  const verdict = slot("div.stack", verdictCards);
+  const thrown = slot("div.slot", thrownWins);
+  const list = slot("div.slot", (entries, start, chosen, total) => {
+    if (total === 1 && !entries[0].played) return null;
+    const { headers, cells } = entries[0].played ? REVIEW : POSITIONS;
+    const rows = chooser(table(headers, entries.map(cells)), chosen - start, (i) => choose(start + i));
+    const turn = (step) => show(result, (start += step * PAGE));
+    const range = `${number(start + 1)}–${number(start + entries.length)} of ${number(total)}`;
+    const pages = total > PAGE && pager(range, start > 0, start + PAGE < total, turn);
+    return card(entries[0].played ? "The moves played" : "Positions", rows, pages);
+  });
+
+  function choose(index) {
+    chosen = index;
+    replaceQuery({ at: index });
+    show(result);
+    board.scrollIntoView({ block: "nearest" });
+  }
+
+  function show(latest) {
+    result = latest;
+    const { positions } = result;
+    if (chosen >= positions.length) chosen = start = 0;
+    const entry = positions[chosen];
+    const where = { game: result.game, rules: result.rules, roster: result.roster_text };
+    board.show({ ...where, position: entry.position }, entry.moves, entry.best_move);
+    verdict.show(entry, where);
+    thrown.show(result.thrown_wins?.slice(0, 5), positions.some((it) => it.pending));
+    list.show(positions.slice(start, start + PAGE), start, chosen, positions.length);
+  }
+
+  const sides = h("div.split.even", h("div.sticky", board), h("div.stack", verdict, list));
+  return Object.assign(h("div.stack", thrown, sides), { show });
+}
+
+const POSITIONS = {
+  headers: ["Line", "Value", "Best line"],
+  cells: (it) => [it.line ?? 1, valueBadge(it), h("span.mono", it.pv.slice(0, 3).join(" "))],
+};
+
+const REVIEW = {
+  headers: ["Move", "Its value", "Best", "Its value"],
+  cells: ({ played, ...it }) => [
+    `${played.number}. ${played.move}${played.threw_win ? " ??" : ""}`,
+    valueBadge(played),
+    it.best_move,
+    valueBadge(it),
+  ],
+};
+
+function thrownWins(thrown, isPending) {
+  if (!thrown) return null;
+  if (!thrown.length) return !isPending && notice("No proved win was thrown away.", "good");
+  const sentence = (it) =>
+    h(
+      "p",
+      it.line ? `Line ${it.line}: seat` : "Seat",
+      ` ${it.seat} threw the win away with move ${it.number}, ${it.move}: ${it.best_move} wins.`,
+    );
+  return notice(thrown.map(sentence), "warn");
+}
+
+function headline({ outcome, proved, seat, score, pending }) {
+  if (outcome) {
+    const ending = outcome.winner ? `Seat ${outcome.winner} has won` : "A draw";
+    return `${ending} (${outcome.reason})`;
+  }
+  if (proved === "draw") return "A draw with best play";
+  if (proved) return `Seat ${seat} ${proved === "win" ? "wins" : "loses"} with best play`;
+  return score == null && pending ? "Not valued yet" : `Seat ${seat} to move`;
+}
+
+function verdictCards(entry, where) {
+  const line = { ...where, position: entry.position, moves: entry.pv };
+  const facts = figures(
+    [`Value for seat ${entry.seat}`, valueBadge(entry)],
+    ["Best move", entry.best_move],
+    ["Depth", !entry.proved && entry.depth > 0 && entry.depth],
+  );
+  const bestLine = entry.pv.length > 0 && [
+    h("ol.line", { "aria-label": "Best line" }, entry.pv.map((move) => h("li", move))),
+    h("a", { href: analysisLink(line, { ply: 0 }) }, "Play through the best line"),
+  ];
+  const moveRow = (it) => [it.move, valueBadge(it), h("span.mono", it.pv.slice(1, 4).join(" "))];
+  const moves = entry.moves?.length > 0 && table(["Move", "Value", "Then"], entry.moves.map(moveRow));
+  return [
+    card(headline(entry), facts, bestLine, h("code.muted", entry.position)),
+    moves && card("Every move", h("div.long", moves)),
+  ];
+}

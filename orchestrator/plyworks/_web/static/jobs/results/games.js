@@ -1,0 +1,153 @@
+// The games of a tournament or of self-play: a list to choose from, and a viewer.
+
+import { gameViewer } from "../../board/viewer.js";
+import { request } from "../../shell/api.js";
+import { fill, h } from "../../shell/dom.js";
+import { replaceQuery } from "../../shell/router.js";
+import { attempt, field, notice, select, table } from "../../shell/widgets.js";
+import { capital, card, counted, figures, number, signed } from "../format.js";
+import { slot } from "../live.js";
+import { shareBar } from "./charts.js";
+import { chooser, pager } from "./lists.js";
+
+const PAGE = 10;
+
+export const warnings = (result) => result.warnings?.map((it) => notice(capital(it), "warn"));
+
+export function outcomeCard(result) {
+  const wins = result.seat_wins.map((count, index) => [`Seat ${index + 1} won`, count]);
+  const reasons = Object.entries(result.reasons).map(([why, count]) => `${why} ${number(count)}`);
+  const advantage = result.first_move_advantage;
+  return card(
+    "Outcomes",
+    figures(
+      ["Games", number(result.games)],
+      ["Mean plies", result.mean_plies ? number(result.mean_plies) : null],
+      ["Positions", result.positions != null && number(result.positions)],
+      ["First move", advantage != null && `${signed(advantage)} Elo`],
+    ),
+    shareBar([...wins, ["Drawn", result.draws]]),
+    reasons.length > 0 && h("p.small.muted", `Endings: ${reasons.join(", ")}.`),
+  );
+}
+
+export function gameBrowser({ id, query, signal }) {
+  let starts = [0]; // The first index of this page, and of each before it.
+  let filter = {};
+  let [games, hasMore, played, names] = [[], false, 0, []];
+  let chosen = /^\d+$/.test(query.get("game")) ? Number(query.get("game")) : null;
+  let [viewed, loads] = [null, 0];
+
+  async function fetchGames(options) {
+    const path = `/api/jobs/${id}/downloads/games.jsonl`;
+    const text = await (await request("GET", path, { query: options, signal })).text();
+    return text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+  }
+
+  const load = attempt(async () => {
+    const turn = ++loads;
+    const found = await fetchGames({ ...filter, start: starts.at(-1), limit: PAGE + 1 });
+    if (turn !== loads) return;
+    [games, hasMore] = [found.slice(0, PAGE), found.length > PAGE];
+    await view(chosen ?? games[0]?.index);
+  });
+
+  async function view(index) {
+    chosen = index;
+    list.show(games.map((it) => it.index), chosen, starts.length, hasMore, played > 0);
+    if (index == null || index === viewed) return;
+    viewed = index;
+    const [game] = await fetchGames({ index, positions: "true" });
+    if (game && index === viewed) fill(viewer, gameCard(game));
+  }
+
+  const choose = attempt(async (row) => {
+    replaceQuery({ game: String(games[row].index) });
+    await view(games[row].index);
+    viewer.scrollIntoView({ block: "nearest" });
+  });
+
+  function turnPage(step) {
+    starts = step > 0 ? [...starts, games.at(-1).index + 1] : starts.slice(0, -1);
+    load();
+  }
+
+  function narrow(changes) {
+    filter = { ...filter, ...changes };
+    if (!filter.player) filter = {};
+    [starts, chosen] = [[0], null];
+    filters.show(names, filter);
+    load();
+  }
+
+  const filters = slot("div.filters", (names, filter) => {
+    const choice = (key, label, choices) => {
+      const onchange = (event) => narrow({ [key]: event.target.value });
+      const disabled = key !== "player" && !filter.player;
+      return field(label, select({ onchange, disabled }, [["", "Any"], ...choices], filter[key]));
+    };
+    const results = [["win", "Won"], ["draw", "Drawn"], ["loss", "Lost"]];
+    return names.length > 0 && [
+      choice("player", "Player", names),
+      choice("opponent", "Against", names),
+      choice("result", "Result", results),
+    ];
+  });
+  const list = slot("div.stack", (indexes, chosen, page, hasMore, hasGames) => {
+    if (!games.length) return h("p.empty", hasGames ? "No such games." : "No game has ended yet.");
+    const rows = table(["Game", "Seats", "Ending", ">Plies"], games.map(gameRow));
+    return [
+      chooser(rows, indexes.indexOf(chosen), choose),
+      (page > 1 || hasMore) && pager(`Page ${page}`, page > 1, hasMore, turnPage),
+    ];
+  });
+  const viewer = h("div.slot");
+  const element = h("div.split.games", card("Games", filters, list), viewer);
+
+  element.show = (result) => {
+    names = result.standings?.map((it) => it.name).sort() ?? [];
+    filters.show(names, filter);
+    const isStale = !loads || result.games !== played;
+    played = result.games;
+    if (isStale) load();
+  };
+  element.narrow = (player, opponent) => {
+    narrow({ player, opponent, result: "" });
+    element.scrollIntoView({ behavior: "smooth" });
+  };
+  return element;
+}
+
+function gameRow({ index, players, winner, reason, moves, rounds }) {
+  const seats = players.map((name, i) => [i > 0 && " – ", h(i + 1 === winner ? "strong" : "span", name)]);
+  const plies = (rounds ?? [{ moves }]).reduce((sum, it) => sum + it.moves.length, 0);
+  return [index, h("span.name", seats), winner ? reason : `draw: ${reason}`, plies];
+}
+
+function gameCard(game) {
+  const rounds = game.rounds ?? [game];
+  const board = h("div");
+  const ending = ({ winner, reason }) =>
+    winner ? `${game.players[winner - 1]} won from seat ${winner} (${reason}).` : `A draw (${reason}).`;
+
+  function showRound(index) {
+    const { start: position, moves } = rounds[index];
+    const { rules, roster_text: roster, forfeits } = game;
+    const where = { game: game.game, rules, roster, position, moves };
+    if (game.players.length > 2) where.forfeits = forfeits?.map(({ ply, seat }) => ({ ply, seat }));
+    fill(board, gameViewer(where, { players: game.players, result: ending(rounds[index]) }));
+  }
+
+  const choices = rounds.map((_, index) => [index, `Round ${index + 1}`]);
+  const onchange = (event) => showRound(event.target.value);
+  const match = game.rounds && h(
+    "div.spread",
+    h("span.name", `${counted(rounds.length, "round")}: ${ending(game)}`),
+    select({ onchange, "aria-label": "Round" }, choices),
+  );
+  const faults = [...(game.faults ?? []), ...(game.forfeits ?? [])].map(({ seat, reason, detail }) =>
+    notice(`${game.players[seat - 1]}: ${detail || reason}`, "warn"),
+  );
+  showRound(0);
+  return card(`Game ${game.index}`, match, board, faults);
+}
