@@ -119,8 +119,9 @@ class _Model:
         surprises = (points - games * expit(design @ logits)) * repeats
         gradients = csr_array((surprises, (owners, np.arange(len(owners))))) @ design
         # One more pair of independent games for each pairing, so that pairs which all ended alike
-        # do not claim an error of zero.
-        extra = [row._replace(games=1) for row in rows] + virtual
+        # do not claim an error of zero. A perfect score takes the spread that the model expects.
+        perfect = {row[:2] for row in virtual}
+        extra = [row if row[:2] in perfect else row._replace(games=1) for row in rows] + virtual
         return np.asarray((gradients.T @ gradients).toarray() + self._information(extra, logits))
 
     def _information(self, rows: Sequence[Row], logits: Floats) -> Floats:

@@ -1,0 +1,3 @@
+"""Tournaments: round robin, gauntlet, Swiss and SPRT. Self-play shares their machinery."""
+
+KIND = "tournament"

@@ -1,0 +1,112 @@
+"""The planner that every job of games builds on: it deals games out, and stores what comes back."""
+
+from typing import Any
+
+from plyworks._jobs.batching import TARGET_SECONDS, Batches
+from plyworks._jobs.planner import JobFailure, Planner, Progress
+from plyworks._jobs.tournament.tally import Tally
+from plyworks._store.ledger import Ledger, Task
+from plyworks_workers.contests.schedule import Schedule, seated
+from plyworks_workers.contests.setup import SETUP, Setup
+from plyworks_workers.contests.stored import LONGEST_RUN, unpack_run
+from plyworks_workers.players.settings import is_outside, is_timed
+from plyworks_workers.tasks.games import GamesTask
+
+_TASK_SECONDS = 0.7
+_TASK_SECONDS_WITH_BOTS = 2.0  # A bot is started anew for each task.
+_LOOKAHEAD_GAMES = 400
+
+
+class GamesPlanner(Planner):
+    """As it stands, it plays a schedule whose tables are all known beforehand."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        settings = ledger.settings
+        setup: Setup = ledger.read_input(SETUP)
+        players = setup["players"]
+        self.is_timed = any(map(is_timed, players))
+        self._task_seconds = (
+            _TASK_SECONDS_WITH_BOTS if any(map(is_outside, players)) else _TASK_SECONDS
+        )
+        # A bot at an address is one process, which can play one game at a time.
+        self._addresses = {n: it["address"] for n, it in enumerate(players) if "address" in it}
+
+        self.names: list[str] = settings["names"]
+        self.schedule = Schedule(*settings["schedule"])
+        self.tables = setup["tables"]
+        self.games_a_round = settings["pairs"] * self.schedule.tables * self.schedule.games_a_pair
+        self.total: int = self.games_a_round * settings["rounds"]
+        self.plan = ledger.load_plan()
+        self.tally = Tally(ledger, self.plan)
+        fresh = Batches(self.games_a_round, 1 if self._addresses else LONGEST_RUN)
+        self.batches = Batches(**self.plan.get("batches", fresh.dump()))
+        self._have_played: list[int] = self.plan.get("have played", [])
+
+    def open_task(self, slots: int) -> str | None:
+        games = self._deal_to_free_addresses() if self._addresses else self.batches.deal(slots)
+        if not games:
+            return None
+        task = GamesTask(
+            type="games",
+            variant=self.ledger.settings["variant"],
+            job=self.ledger.job_id,
+            games=games,
+            slice_seconds=1.5 * self._task_seconds,
+            tables=self.tables if self.ledger.settings["format"] == "swiss" else None,
+            have_played=self._have_played,
+        )
+        return self.ledger.open_task(task)
+
+    def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+        if "failure" in result:
+            raise JobFailure(result["failure"])
+        self.batches.give_back(task["games"][result["played"] :])
+        stretch = self._task_seconds / TARGET_SECONDS
+        self.batches.note_pace(result["played"], result["seconds"] / stretch)
+        if self._addresses:
+            met = self._addresses.keys() & self._contestants(task["games"][0])
+            self._have_played = sorted({*self._have_played, *met})
+        for first, packed in result["runs"]:
+            self.take_run(first, packed)
+
+    def take_run(self, first: int, packed: bytes) -> None:
+        self.tally.add(first, unpack_run(packed), packed)
+
+    def take_apart(self, task: Task) -> bool:
+        return self.batches.take_apart(task["games"])
+
+    def describe(self, task: Task) -> str:
+        index = task["games"][0]
+        return f"game {index} ({' against '.join(self.names[n] for n in self._contestants(index))})"
+
+    def save(self) -> Progress:
+        self.ledger.save_plan("batches", self.batches.dump())
+        self.ledger.save_plan("have played", self._have_played)
+        return self.progress()
+
+    def progress(self) -> Progress:
+        done, points = self.tally.totals["games"], self.tally.totals["sixths"]
+        detail = ""
+        if done and len(points) > 1 and self.ledger.settings["format"] != "gauntlet":
+            detail = f"{self.names[points.index(max(points))]} leads"
+        return Progress(done, self.total, done == self.total, detail if done < self.total else "")
+
+    def _contestants(self, index: int) -> list[int]:
+        fixture = self.schedule.fixture(index)
+        return seated(self.tables[fixture.table], fixture.seating)
+
+    def _deal_to_free_addresses(self) -> list[int]:
+        def addresses(games: list[int]) -> set[str]:
+            seats = self._contestants(games[0])
+            return {self._addresses[it] for it in seats if it in self._addresses}
+
+        busy = set().union(*(addresses(task["games"]) for task in self.ledger.open_tasks.values()))
+        passed_over: list[int] = []
+        while (games := self.batches.deal(1)) and addresses(games) & busy:
+            passed_over += games
+            if len(passed_over) == _LOOKAHEAD_GAMES:
+                games = []
+                break
+        self.batches.returned[:0] = passed_over
+        return games

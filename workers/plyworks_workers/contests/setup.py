@@ -1,0 +1,19 @@
+"""The part of a job's input from which a worker can play any of its games."""
+
+from typing import TypedDict
+
+from plyworks_workers.players.settings import Player
+
+SETUP = "setup"
+
+
+class Setup(TypedDict):
+    schedule: list[int]  # A `Schedule`.
+    tables: list[list[int]]  # Empty in a Swiss, whose tasks bring the tables of their round.
+    players: list[Player]  # For each contestant.
+    armies: list[str] | None  # For each contestant, if they bring their own.
+    seed: int
+    listed_openings: int  # 0 for random setups.
+    random_plies: int
+    target: int | None  # The points that win a match.
+    keeps_scores: bool
