@@ -1,0 +1,36 @@
+-- play:KIND:ID: hash of a session's `record` and its `revision`.
+-- play:KINDs: IDs, by the time from which each may be dropped to make room.
+-- play:due: KIND:ID, by the time of play at which the referee must look at it.
+-- Stores a session if it has not changed since it was read. Revision 1 is a new one.
+local kind, id, revision, record, due, protected_ms, kept_ms, most = unpack(ARGV)
+local key, index, name = P .. 'play:' .. kind .. ':' .. id, P .. 'play:' .. kind .. 's', kind .. ':' .. id
+
+local stored = redis.call('HMGET', key, 'revision', 'record')
+if stored[2] == record then
+  return 'saved'  -- By a call whose reply was lost.
+elseif tonumber(stored[1] or 0) ~= revision - 1 then
+  return 'changed'
+end
+
+local dropped
+if not stored[1] and redis.call('ZCARD', index) >= tonumber(most) then
+  dropped = redis.call('ZRANGEBYSCORE', index, '-inf', now(), 'LIMIT', 0, 1)[1]
+  if not dropped then
+    return 'full'
+  end
+end
+
+redis.call('HSET', key, 'revision', revision, 'record', record)
+redis.call('PEXPIRE', key, kept_ms)
+redis.call('ZADD', index, now() + protected_ms, id)
+if due == '' then
+  redis.call('ZREM', P .. 'play:due', name)
+else
+  redis.call('ZADD', P .. 'play:due', due, name)
+end
+if dropped then
+  redis.call('DEL', P .. 'play:' .. kind .. ':' .. dropped)
+  redis.call('ZREM', index, dropped)
+  redis.call('ZREM', P .. 'play:due', kind .. ':' .. dropped)
+end
+return 'saved'

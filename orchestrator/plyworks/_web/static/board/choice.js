@@ -1,0 +1,40 @@
+// The move that a person is putting together: first a piece, then its square.
+
+import { readMove } from "./notation.js";
+
+export class Choice {
+  /** `values` are best first. With them, moves show on their squares before a piece is chosen. */
+  constructor(legalMoves, values = []) {
+    this.moves = legalMoves.map(readMove).filter(Boolean);
+    this.sources = new Set(this.moves.map((it) => it.from));
+    this.values = values;
+    this.select(null);
+  }
+
+  /** The only piece that can move is always chosen. */
+  select(source) {
+    const other = source === this.source ? null : source;
+    this.source = this.sources.size === 1 ? [...this.sources][0] : other;
+    this.wantsSuper = false;
+  }
+
+  get hasSuper() {
+    return this.moves.some((it) => it.from === this.source && it.isSuper);
+  }
+
+  /** For each square, the move that a click there plays, with its value if that is known. */
+  targets() {
+    const rank = new Map(this.values.map((value, place) => [value.move, place]));
+    let shown = this.moves.filter((it) => it.from === this.source);
+    if (!this.source) {
+      shown = this.moves.filter((it) => rank.has(it.move));
+      shown.sort((a, b) => rank.get(a.move) - rank.get(b.move));
+    } else if (this.wantsSuper) {
+      shown = shown.filter((it) => it.isSuper);
+    } else {
+      shown.sort((a, b) => a.isSuper - b.isSuper); // A Super is never spent where a move would do.
+    }
+    const valued = shown.map((it) => [it.to, { ...it, value: this.values[rank.get(it.move)] }]);
+    return new Map(valued.reverse());
+  }
+}
