@@ -24,7 +24,8 @@ def draw_round(points: Sequence[float], earlier: Sequence[Round], seats: int, se
     Random(f"swiss {seed}").shuffle(ranking)
     ranking.sort(key=lambda contestant: -points[contestant])
     # The lowest of those who have sat out least often sit out now.
-    byes = sorted(ranking[::-1], key=count_byes(earlier).__getitem__)[: len(ranking) % seats]
+    from_below = ranking[::-1]
+    byes = sorted(from_below, key=count_byes(earlier).__getitem__)[: len(ranking) % seats]
     playing = [contestant for contestant in ranking if contestant not in byes]
 
     meetings = Counter(
