@@ -113,6 +113,7 @@ def _specdescent(position: SpecDescentPosition) -> dict[str, Any]:
     return {
         "pieces": [describe(it, seat) for seat, side in seated for it in side.placed.values()],
         "sides": sides,
+        "roster_hash": position.game.roster.hash,
         "quiet_plies": position.quiet_plies,
         "quiet_limit": position.quiet_limit,
     }

@@ -1,6 +1,38 @@
 // What this folder adds to the shell.
 
-export const links = [];
-export const pages = [];
-export const styles = [];
-export const tiles = [];
+export const links = [
+  { label: "Play", href: "#/play", order: 10 },
+  { label: "Lobby", href: "#/lobby", order: 20 },
+  { label: "Analysis", href: "#/analysis", order: 30 },
+];
+
+export const pages = [
+  { path: "/play", load: () => import("./kamisado.js") },
+  { path: "/play/:id", load: () => import("./duel.js") },
+  { path: "/lobby", load: () => import("./lobby.js") },
+  { path: "/lobby/:id", load: () => import("./table.js"), open: true },
+  { path: "/analysis", load: () => import("./analysis.js") },
+];
+
+export const styles = ["board/board.css", "play/play.css"];
+
+export const tiles = [
+  {
+    title: "Kamisado ladder",
+    text: "Beat rival after rival, each deeper than the last, on a shrinking clock.",
+    href: "#/play",
+    art: "kamisado",
+  },
+  {
+    title: "SpecDescent lobby",
+    text: "Pick an army and play friends or the engine, with two or three at the board.",
+    href: "#/lobby",
+    art: "specdescent",
+  },
+  {
+    title: "Analysis board",
+    text: "See what every move is worth, review a game, or explore a book.",
+    href: "#/analysis",
+    art: "kamisado",
+  },
+];

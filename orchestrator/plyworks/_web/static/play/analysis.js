@@ -1,0 +1,136 @@
+// The analysis board: a line of moves to walk and change, with values, a review and books.
+
+import { Board } from "../board/board.js";
+import { showMoves, stepButtons, stepByKey } from "../board/move-list.js";
+import { analysisLink } from "../board/viewer.js";
+import { get, post } from "../shell/api.js";
+import { fill, h } from "../shell/dom.js";
+import { setTitle } from "../shell/router.js";
+import { attempt, copyButton, notice } from "../shell/widgets.js";
+import { EXAMPLE_ARMIES, setupForm } from "./analysis-setup.js";
+import { moveForm } from "./parts.js";
+import { Review } from "./review.js";
+import { ValuePanel } from "./value-panel.js";
+
+export default async function (root, { query, signal }) {
+  setTitle("Analysis board");
+  const heading = h("h1", "Analysis board");
+  let where = whereOf(query);
+  try {
+    if (query.get("book") && !query.get("game")) where = await bookRoot(query.get("book"), signal);
+    const line = await post("/api/positions", where, { signal });
+    fill(root, explorer({ ...where, rules: line.rules }, line, query, signal));
+  } catch (error) {
+    if (!(error.status >= 400 && error.status < 500)) throw error;
+    fill(root, heading, notice(error.message, "bad"), h("section.card", setupForm(where)));
+  }
+}
+
+function whereOf(query) {
+  const names = ["game", "rules", "roster", "armies", "position", "moves"];
+  const where = Object.fromEntries(names.map((name) => [name, query.get(name) || undefined]));
+  where.game ??= "kamisado";
+  if (where.game === "specdescent" && !where.position) where.armies ??= EXAMPLE_ARMIES;
+  const pairs = [...(query.get("forfeits") ?? "").matchAll(/(\d+)-(\d)/g)];
+  return { ...where, forfeits: pairs.map(([, ply, seat]) => ({ ply: +ply, seat: +seat })) };
+}
+
+async function bookRoot(id, signal) {
+  const root = await get(`/api/jobs/${encodeURIComponent(id)}/downloads/probe.json`, { signal });
+  const { game, rules, roster_text: roster, position } = root;
+  return { game, rules, roster, position, forfeits: [] };
+}
+
+function explorer(start, opened, query, signal) {
+  const original = { ...opened, forfeits: start.forfeits };
+  let line = original; // The game, or a variation of it.
+  let [ply, values, bottom] = [0, undefined, +query.get("side") || 1];
+  const whereOfLine = ({ moves, forfeits }) => ({ ...start, moves, forfeits });
+
+  const play = attempt(async (move) => {
+    const from = ply;
+    if (move !== line.moves[from]) {
+      const forfeits = line.forfeits.filter((it) => it.ply <= from);
+      const moves = [...line.moves.slice(0, from), move];
+      line = { ...(await post("/api/positions", whereOfLine({ moves, forfeits }), { signal })), forfeits };
+    }
+    goTo(from + 1);
+    return true;
+  });
+  const board = new Board(play);
+  const [status, list, text] = [h("p.status", { role: "status" }), h("div.move-list"), h("code")];
+  const onValues = (found) => ((values = found), drawBoard());
+  const panel = new ValuePanel({ book: query.get("book"), signal, play, onValues, onSource: keepLink });
+  const review = new Review({ signal, side: +query.get("side"), onChange: drawMoves, goTo: showIn });
+  const back = h("button.small", { onclick: () => showIn(original, Math.min(sharedPlies(line, original), ply)) }, "Back to the game");
+  const startReview = () => review.start(line, whereOfLine(line));
+  const reviewButton = h("button.small", { onclick: startReview }, "Review");
+  const flip = h("button.small", { onclick: () => ((bottom = bottom === 2 ? 1 : 2), drawBoard()) }, "Flip");
+  const step = (plies) => goTo(ply + plies);
+
+  function showIn(chosen, at) {
+    line = chosen;
+    goTo(at);
+  }
+
+  function drawBoard() {
+    const shown = { last: line.moves[ply - 1], values, arrow: values?.[0]?.move, bottom };
+    board.show(line.positions[ply], { ...shown, canMove: true });
+  }
+
+  function drawMoves() {
+    const judged = review.line ? sharedPlies(line, review.line) : 0;
+    const items = line.moves.map((move, index) => (
+      { move, seat: line.positions[index].seat, ...(index < judged && review.markOf(index)) }
+    ));
+    showMoves(list, items, ply, goTo);
+    back.hidden = sharedPlies(line, original) === original.moves.length;
+    reviewButton.disabled = !line.moves.length || review.line === line;
+  }
+
+  function keepLink() {
+    const options = { ply: ply < line.moves.length ? ply : null, book: panel.book, side: query.get("side") };
+    if (!signal.aborted) history.replaceState(null, "", analysisLink(whereOfLine(line), options));
+  }
+
+  function goTo(wanted) {
+    ply = Math.max(0, Math.min(wanted, line.moves.length));
+    const view = line.positions[ply];
+    const { game, rules, roster } = start;
+    panel.show({ game, rules, roster, position: view.position }, view);
+    drawMoves();
+    fill(status, view.status).dataset.turn = view.legal_moves[0] === "pass" ? "pass" : "rival";
+    fill(text, view.position);
+    keepLink();
+  }
+
+  addEventListener("keydown", (event) => stepByKey(event, step), { signal });
+  goTo(query.has("ply") ? +query.get("ply") || 0 : Infinity);
+  if (query.has("review") && line.moves.length) startReview();
+  const record = h(
+    "section.card.stack",
+    h("div.spread", h("h3", "Moves"), h("div.row", back, reviewButton, flip)),
+    list,
+    moveForm(play, start.game === "kamisado" ? "d1d4" : "R2@d4"),
+  );
+  const setup = h(
+    "details.card",
+    h("summary", "Set up another position"),
+    h("div.stack", h("div.spread", text, copyButton(() => text.textContent)), setupForm(start)),
+  );
+  const games = [["kamisado", "Kamisado"], ["specdescent", "SpecDescent"]].map(([game, name]) =>
+    h("a.button.small", { href: analysisLink({ game }), "aria-current": game === line.game ? "true" : null }, name),
+  );
+  const variant = line.rules ? `${line.rules} rules` : `${line.roster.name} roster`;
+  const title = h("div.spread", h("h1.visually-hidden", "Analysis board"), h("div.tabs", games), h("span.badge", variant));
+  return h(
+    "div.playing",
+    h("div.board-column", board.element, stepButtons(step)),
+    h("div.stack.panel", title, status, review.element, panel.element, record, setup),
+  );
+}
+
+function sharedPlies(one, other) {
+  const parting = one.moves.findIndex((move, index) => move !== other.moves[index]);
+  return parting < 0 ? one.moves.length : parting;
+}

@@ -1,0 +1,154 @@
+// Before play: each player picks a colour and an army, and then gives out its Supers.
+
+import { figure, seatMark } from "../board/art.js";
+import { paintOf } from "../board/squares.js";
+import { fill, h } from "../shell/dom.js";
+import { carefulButton } from "./parts.js";
+import { patternPicture } from "./patterns.js";
+
+const readArmy = (army) =>
+  [...(army ?? "").matchAll(/([A-Z])(\d?)/g)].map(([, letter, level]) => ({ letter, level: +level }));
+
+const writeArmy = (pieces) => pieces.map(({ letter, level }) => letter + (level || "")).join("");
+
+export function armiesScene(table, you, { live, countdown }) {
+  const text =
+    `Take exactly ${table.army_size} pieces that cost ${table.army_price} at most. ` +
+    "If the time runs out, an army is picked for you.";
+  const frame = sceneFrame("Choose your army", text, you, live, countdown);
+  if (!you) return frame;
+  const kinds = Object.fromEntries(table.roster.map((it) => [it.letter, it]));
+  const cheapest = Math.min(...table.roster.map((it) => it.price));
+  const army = readArmy(you.army);
+  const [slots, price] = [h("div.slots"), h("div.price", { role: "status" })];
+  const confirm = h("button.primary", { onclick: () => live.act("army", { army: writeArmy(army) }) });
+  const swatches = table.colours.map((colour) =>
+    h("button.swatch", { dataset: { paint: colour }, onclick: () => live.act("colour", { colour }) }, seatMark(you.seat), colour),
+  );
+  const offers = table.roster.map((kind) =>
+    h(
+      "button.offer",
+      { "aria-label": `Add a ${kind.name}, price ${kind.price}`, onclick: () => change(() => army.push({ letter: kind.letter })) },
+      figure({ ...kind, seat: you.seat }, you.seat === 2),
+      patternPicture(kind.moves),
+      h("b", kind.name),
+      h("span.badge", kind.price),
+    ),
+  );
+
+  function change(action) {
+    action();
+    const spent = army.reduce((sum, { letter }) => sum + kinds[letter].price, 0);
+    const stillNeeded = table.army_size - army.length;
+    const affordable = table.army_price - spent - cheapest * (stillNeeded - 1);
+    offers.forEach((it, index) => (it.disabled = !stillNeeded || table.roster[index].price > affordable));
+    fill(slots, Array.from({ length: table.army_size }, (_, index) => slot(index)));
+    fill(price, h("b", `Price ${spent} of ${table.army_price}`), h("progress", { max: table.army_price, value: spent }));
+    const isChosen = live.game.players[you.seat - 1].army === writeArmy(army);
+    confirm.disabled = stillNeeded > 0 || isChosen;
+    fill(confirm, isChosen ? "Waiting for the others" : "Take this army");
+  }
+
+  function slot(index) {
+    const kind = kinds[army[index]?.letter];
+    if (!kind) return h("span.slot");
+    const label = `Put the ${kind.name} back`;
+    const onclick = () => change(() => army.splice(index, 1));
+    return h("button.slot", { "aria-label": label, title: label, onclick }, figure({ ...kind, seat: you.seat }, you.seat === 2));
+  }
+
+  fill(
+    frame.body,
+    swatches.length > 0 && h("div.row", { role: "group", "aria-label": "Your colour" }, swatches),
+    h("div.offers", offers),
+    h("div.spread", slots, price, confirm),
+  );
+
+  function update(latest, me) {
+    frame.update(latest, me);
+    swatches.forEach((swatch, index) => {
+      const owner = latest.players.find((it) => it.colour === table.colours[index]);
+      swatch.disabled = Boolean(owner) && !owner.is_you;
+      swatch.setAttribute("aria-pressed", Boolean(owner?.is_you));
+    });
+    change(() => {});
+  }
+
+  return { element: frame.element, update };
+}
+
+export function supersScene(table, you, { live, countdown }) {
+  const uses = table.seats === 2 ? "Each can be played once." : "You can play two Supers in the game.";
+  const text = `A Super is an extra move, and only one piece of each type may carry one. ${uses}`;
+  const frame = sceneFrame("Give out your Supers", text, you, live, countdown);
+  if (!you) return frame;
+  const army = readArmy(you.army).map((piece) => ({ ...table.roster.find((it) => it.letter === piece.letter), ...piece }));
+  let sending = Promise.resolve(); // In order, so that the last choice is the one that stands.
+  const send = (ready) => (sending = sending.then(() => live.act("supers", { army: writeArmy(army), ready })));
+
+  function give(piece, level) {
+    for (const other of army) if (level && other.letter === piece.letter) other.level = 0;
+    piece.level = level;
+  }
+
+  const rows = army.map((piece) => {
+    const choices = [[], ...piece.supers].map((steps, level) => {
+      const label = level ? `Super ${level}` : "None";
+      const onclick = () => (give(piece, level), redraw(), send(false));
+      return h("button.level", { "aria-label": `${piece.name}: ${label}`, onclick }, patternPicture(steps), label);
+    });
+    const portrait = h("div.portrait");
+    return { piece, portrait, choices, element: h("div.supers", portrait, choices) };
+  });
+
+  function redraw() {
+    for (const { piece, portrait, choices } of rows) {
+      fill(portrait, figure({ ...piece, seat: you.seat }, you.seat === 2), h("b.small", piece.name));
+      choices.forEach((choice, level) => choice.setAttribute("aria-pressed", piece.level === level));
+    }
+  }
+
+  function giveStrongest() {
+    for (const piece of army) give(piece, piece.supers.length);
+    redraw();
+    send(false);
+  }
+
+  const confirm = h("button.primary", { onclick: () => send(true) });
+  const actions = h("div.spread", h("button", { onclick: giveStrongest }, "Give the strongest"), confirm);
+  fill(frame.body, rows.map((it) => it.element), actions);
+  redraw();
+
+  function update(latest, me) {
+    frame.update(latest, me);
+    fill(confirm, me.is_ready ? "Waiting for the others" : "Ready").disabled = me.is_ready;
+  }
+
+  return { element: frame.element, update };
+}
+
+function sceneFrame(title, text, you, live, countdown) {
+  const [body, players] = [h("div.stack"), h("ul.tables")];
+  const resign = you && carefulButton("Resign", () => live.act("resign"));
+  const heading = h("div.spread", h("h1", you ? title : "The players are choosing"), countdown.element);
+  const main = h("section.card.stack", heading, you && h("p.muted", text), body);
+  const side = h("section.card.stack", h("h2", "Seats"), players, resign && h("div.row", resign));
+
+  function update(table, me) {
+    const rows = table.players.map(({ seat, name, colour, is_you: isYou, is_ready: isReady, has_left: hasLeft }) =>
+      h(
+        "li",
+        { dataset: { paint: colour ?? (table.seats === 2 ? paintOf(seat) : null) } },
+        seatMark(seat),
+        h("div.who", h("bdi", name), h("span.small.muted", `Seat ${seat}`, isYou && " · you")),
+        h("span.badge", { class: isReady && !hasLeft && "good" }, hasLeft ? "resigned" : isReady ? "ready" : "choosing"),
+      ),
+    );
+    fill(players, rows);
+    if (!me) return;
+    main.dataset.paint = paintOf(me.seat, table.players);
+    body.hidden = resign.hidden = me.has_left;
+  }
+
+  return { element: h("div.choosing", main, side), body, update };
+}

@@ -1,0 +1,70 @@
+// A table that is waiting for its players.
+
+import { post } from "../shell/api.js";
+import { fill, h } from "../shell/dom.js";
+import { link, navigate } from "../shell/router.js";
+import { attempt, copyButton, field, select } from "../shell/widgets.js";
+import { clockWords, joinTable, keepSeat, keptSeat, nameInput } from "./seats.js";
+
+export const tableUrl = (id, query) => new URL(link(`/lobby/${id}`, query), location.href).href;
+
+export function closedScene() {
+  const back = h("a", { href: "#/lobby" }, "Back to the lobby");
+  return { element: h("section.card.stack.narrow", h("p", "Everyone has left this table."), back) };
+}
+
+export function waitingScene(table, you, context) {
+  const seats = h("ul.tables");
+  const terms =
+    `${table.seats} players · ${clockWords(table.clock)} · ` +
+    `${table.first_drop_seconds} s extra for the first drop`;
+  const element = h(
+    "section.card.stack.narrow",
+    h("div", h("h1", "Waiting for players"), h("p.muted", terms)),
+    seats,
+    you ? hostControls(table, context) : joinForm(table, context),
+  );
+
+  function update({ players }) {
+    const rows = Array.from({ length: table.seats }, (_, index) => {
+      const player = players[index];
+      if (!player) return h("li.muted", "A free seat");
+      return h("li", h("div.who", h("bdi", player.name)), player.is_you && h("span.badge.accent", "you"));
+    });
+    fill(seats, rows);
+  }
+
+  return { element, update };
+}
+
+function hostControls({ id, levels, invitation, admitted }, { live, headers }) {
+  const strengths = levels.map((it) => [it, `Level ${it}${it === levels.at(-1) ? ", the strongest" : ""}`]);
+  const level = select({ "aria-label": "The engine’s level" }, strengths, 3);
+  const seatEngine = () => live.act("engines", { level: +level.value });
+  const leave = attempt(async () => {
+    await post(`/api/tables/${id}/resign`, undefined, { headers });
+    keepSeat(id, null);
+    navigate("#/lobby");
+  });
+  const url = tableUrl(id, { invite: invitation });
+  const shown = h("input", { readonly: true, value: url, onfocus: (event) => event.target.select() });
+  return [
+    invitation && h("div.invitation", field("Invitation", shown), copyButton(url, "Copy the link")),
+    h("p.small.muted", invitation && "Whoever has this link can take a free seat. ", "Seats are drawn at random."),
+    h(
+      "div.spread",
+      admitted && h("div.row", level, h("button.primary", { onclick: seatEngine }, "Seat the engine")),
+      h("button.danger", { onclick: leave }, "Leave"),
+    ),
+  ];
+}
+
+function joinForm({ id }, { headers }) {
+  const name = nameInput();
+  const onsubmit = attempt((event) => {
+    event.preventDefault();
+    return joinTable(id, name.value, headers);
+  });
+  const back = keptSeat(id) && h("a", { href: `#/lobby/${id}` }, "Return to your seat");
+  return h("form.stack", { onsubmit }, field("Your name", name), h("div.row", h("button.primary", "Join"), back));
+}

@@ -1,0 +1,118 @@
+// What the moves of the analysis board's position are worth: by the server's engine, or by a book.
+
+import { counted, valueChip, valueWords } from "../board/notation.js";
+import { get, pause, post } from "../shell/api.js";
+import { fill, h } from "../shell/dom.js";
+import { navigate } from "../shell/router.js";
+import { attempt, notice, select } from "../shell/widgets.js";
+import { appraise, latestOnly } from "./parts.js";
+
+const [ENGINE, NOTHING] = ["engine", "off"];
+const THINKING_SECONDS = 15;
+const SETTLING_MILLISECONDS = 120; // Stepping quickly through a game asks about nothing on the way.
+
+export class ValuePanel {
+  constructor({ book, signal, play, onValues, onSource }) {
+    Object.assign(this, { play, onValues, nextSignal: latestOnly(signal) });
+    const onchange = () => (this.show(this.where, this.view), onSource());
+    const sources = [[ENGINE, "The engine"], [NOTHING, "No values"], ...(book ? [[book, `Book ${book}`]] : [])];
+    this.source = select({ "aria-label": "Values from", onchange }, sources, book ?? ENGINE);
+    this.summary = h("div.summary");
+    this.list = h("div.valued-moves");
+    this.footer = h("div.spread.small.muted");
+    const head = h("div.spread", h("h3", "Values"), this.source);
+    this.element = h("section.card.stack.values", head, this.summary, this.list, this.footer);
+    attempt(() => this.#offerBooks(signal))();
+  }
+
+  get book() {
+    return [ENGINE, NOTHING].includes(this.source.value) ? null : this.source.value;
+  }
+
+  async show(where, view) {
+    Object.assign(this, { where, view });
+    const signal = this.nextSignal();
+    const isWanted = !view.outcome && this.source.value !== NOTHING;
+    this.#draw([]);
+    fill(this.footer, isWanted && "Thinking…");
+    if (!isWanted) return;
+    await pause(SETTLING_MILLISECONDS, signal);
+    try {
+      await (this.book ? this.#lookUp(signal) : this.#think(signal));
+    } catch (error) {
+      if (!signal.aborted) fill(this.footer, notice(error.message, "bad"));
+    }
+  }
+
+  async #think(signal) {
+    const progress = ({ moves, legal, depth }) =>
+      `${moves.filter((it) => it.proved).length} of ${counted(legal, "move")} proved` +
+      (depth ? `, the others estimated at depth ${depth}.` : ".");
+    const onValues = (values) => {
+      this.#draw(values.moves, values.moves.length === values.legal);
+      fill(this.footer, `Thinking… ${progress(values)}`);
+    };
+    const onNote = (note) => fill(this.footer, note);
+    const values = await appraise(this.where, THINKING_SECONDS, signal, onValues, onNote);
+    const longer = h("button.small", { onclick: () => this.show(this.where, this.view) }, "Think longer");
+    const further = h("button.small", { onclick: attempt(() => this.#submit()) }, "Ask the cluster");
+    const isSolved = values.moves.every((it) => it.plies);
+    fill(this.footer, h("span", progress(values)), !isSolved && h("div.row", !values.settled && longer, further));
+  }
+
+  async #submit() {
+    const limit = this.where.game === "kamisado" ? { solve: true, time: 600 } : { time: 60 };
+    const job = await post("/api/jobs", { kind: "analyse", ...this.where, all_moves: true, ...limit });
+    navigate(`#/jobs/${job.id}`);
+  }
+
+  async #lookUp(signal) {
+    const { game, rules, position } = this.where;
+    const path = `/api/jobs/${encodeURIComponent(this.book)}/downloads/probe.json`;
+    const book = await get(path, { signal });
+    const toRoot = h("a", { href: `#/analysis?book=${encodeURIComponent(this.book)}` }, "Go to the book’s start");
+    if (book.game !== game || (book.rules ?? null) !== (rules ?? null) || !this.#sharesRoster(book)) {
+      return fill(this.footer, "This book is for another game, rule set or roster.", toRoot);
+    }
+    const entry = await get(path, { query: { position }, signal });
+    const withLines = entry.moves.map((it) => ({ ...it, pv: it.move === entry.best_move ? entry.pv : [it.move] }));
+    this.#draw(withLines, true, entry.in_book ? entry : null);
+    const words = entry.in_book ? "A dot marks a move that leads further into the book." : "This position is not in the book.";
+    fill(this.footer, words, toRoot);
+  }
+
+  #sharesRoster(book) {
+    return (book.roster?.hash ?? null) === (this.view.roster_hash ?? null);
+  }
+
+  /** The best move's value is the position's once every move has one, unless a book gives its own. */
+  #draw(values, isComplete, own) {
+    const { seat, outcome, legal_moves: legal } = this.view;
+    const best = own ?? (isComplete ? values[0] : null);
+    const unplayable = legal[0] === "pass" ? legal : Object.keys(outcome?.next_round ?? {});
+    fill(
+      this.summary,
+      best && h("p", valueChip(best), " ", h("b", `Seat ${seat}: ${valueWords(best)}`)),
+      best && h("p.best-line", h("span.muted", "Best line "), h("span.mono", best.pv.join(" "))),
+      unplayable.map((move) =>
+        h("button.primary.small", { onclick: () => this.play(move) }, move === "pass" ? "Pass" : `Refill from the ${move}`),
+      ),
+    ).hidden = !this.summary.firstChild;
+    const focused = this.list.contains(document.activeElement) && document.activeElement.dataset.move;
+    const buttons = values.map((value) => {
+      const attributes = { dataset: { move: value.move }, title: value.pv.join(" "), onclick: () => this.play(value.move) };
+      return h("button.move", attributes, valueChip(value), value.move, value.in_book && "•");
+    });
+    fill(this.list, buttons).hidden = !buttons.length;
+    buttons.find((it) => it.dataset.move === focused)?.focus();
+    this.onValues(values.length ? values : undefined);
+  }
+
+  async #offerBooks(signal) {
+    const { jobs } = await get("/api/jobs", { query: { limit: 200 }, signal });
+    for (const { id, title } of jobs.filter((job) => job.kind === "book")) {
+      const listed = [...this.source.options].find((option) => option.value === id);
+      fill(listed ?? this.source.appendChild(h("option", { value: id })), `Book: ${title}`);
+    }
+  }
+}
