@@ -91,6 +91,13 @@ class Book(Lookup):
             raise self._damaged("it has no roots")
         return roots
 
+    def default_start(self) -> Position:
+        """Where moves are played from: the game's start, or in a game with none the first root."""
+        try:
+            return self.game.start()
+        except InputError:
+            return self.roots()[0]
+
     def entry(self, key: int) -> Entry | None:
         row = self.row(key)
         return None if row is None else self.read_row(row)

@@ -1,0 +1,1 @@
+"""What clients do with whole books: writing, checking, joining and exporting them."""

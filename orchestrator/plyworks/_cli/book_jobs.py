@@ -1,0 +1,197 @@
+"""The `plyworks book` commands that need a cluster: build, extend and fetch."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plyworks._books.saving import check_target
+from plyworks._cli import book_options, options
+from plyworks._cli.following import print_job, print_result
+from plyworks._cli.output import print_json, say, show
+from plyworks_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from plyworks._client import Job
+
+
+def build(
+    game: options.GameName,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "-o", metavar="BOOK", help="Else the book stays in the job."),
+    ] = None,
+    overwrite: book_options.Overwrite = False,
+    positions: Annotated[
+        int | None, typer.Option(metavar="N", help="Grow to this size. The default is 1,000.")
+    ] = None,
+    proof: Annotated[
+        bool, typer.Option("--proof", help="Build a complete winning strategy instead.")
+    ] = False,
+    rules: options.Rules = None,
+    position: options.PositionText = None,
+    moves: options.Moves = None,
+    armies: options.Armies = None,
+    roster: options.Roster = None,
+    file: book_options.File = None,
+    random_setups: book_options.RandomSetups = None,
+    seed: book_options.Seed = None,
+    games: book_options.Games = None,
+    plies: book_options.Plies = None,
+    width: book_options.Width = None,
+    nodes: book_options.Nodes = None,
+    depth: book_options.Depth = None,
+    prove: book_options.Prove = False,
+    solve: book_options.Solve = False,
+    proof_nodes: book_options.ProofNodes = None,
+    detach: options.Detach = False,
+    priority: options.Priority = 0,
+    key: options.Key = None,
+    json: options.Json = False,
+    redis: options.RedisUrl = None,
+    password_file: options.PasswordFile = None,
+) -> None:
+    """Build an opening book or a proof, from one position or from many."""
+    arguments: dict[str, Any] = {"positions": positions, "proof": proof, "rules": rules}
+    arguments |= {"position": position, "moves": moves, "armies": armies, "roster": roster}
+    arguments |= {"file": file, "random_setups": random_setups, "seed": seed, "plies": plies}
+    arguments |= {"width": width, "nodes": nodes, "depth": depth, "prove": prove, "solve": solve}
+    arguments |= {"proof_nodes": proof_nodes, "priority": priority, "key": key}
+    _run(game, arguments, games, out, overwrite, detach)
+
+
+def extend(
+    book: book_options.BookPath,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "-o", metavar="BOOK", help="Write here, and leave BOOK as it is."),
+    ] = None,
+    overwrite: book_options.Overwrite = False,
+    positions: Annotated[
+        int | None, typer.Option(metavar="N", help="Grow to this size. The default adds 1,000.")
+    ] = None,
+    rules: options.Rules = None,
+    position: options.PositionText = None,
+    moves: options.Moves = None,
+    armies: options.Armies = None,
+    roster: options.Roster = None,
+    file: book_options.File = None,
+    random_setups: book_options.RandomSetups = None,
+    seed: book_options.Seed = None,
+    games: book_options.Games = None,
+    plies: book_options.Plies = None,
+    width: book_options.Width = None,
+    nodes: book_options.Nodes = None,
+    depth: book_options.Depth = None,
+    prove: book_options.Prove = False,
+    solve: book_options.Solve = False,
+    proof_nodes: book_options.ProofNodes = None,
+    detach: options.Detach = False,
+    priority: options.Priority = 0,
+    key: options.Key = None,
+    json: options.Json = False,
+    redis: options.RedisUrl = None,
+    password_file: options.PasswordFile = None,
+) -> None:
+    """Continue a book in place, with its own settings unless others are given."""
+    from plyworks_workers.books.file import Book
+
+    with Book.open(book) as opened:
+        game = opened.game.name
+    arguments: dict[str, Any] = {"base": book, "positions": positions, "rules": rules}
+    arguments |= {"position": position, "moves": moves, "armies": armies, "roster": roster}
+    arguments |= {"file": file, "random_setups": random_setups, "seed": seed, "plies": plies}
+    arguments |= {"width": width, "nodes": nodes, "depth": depth, "prove": prove, "solve": solve}
+    arguments |= {"proof_nodes": proof_nodes, "priority": priority, "key": key}
+    _run(game, arguments, games, out or book, overwrite or not out, detach)
+
+
+def fetch(
+    job_id: options.JobId,
+    out: book_options.Out,
+    overwrite: book_options.Overwrite = False,
+    json: options.Json = False,
+    redis: options.RedisUrl = None,
+    password_file: options.PasswordFile = None,
+) -> None:
+    """Write a job's book as it stands, also while the job runs or is paused."""
+    from plyworks._books.requests import save_book
+    from plyworks_workers.books.file import Book
+
+    check_target(out, overwrite)
+    job = options.invocation.client().job(job_id)
+    state = next(job.watch())["state"]
+    save_book(job, out, overwrite=overwrite)
+    with Book.open(out) as book:
+        about = book.about
+    if options.invocation.json:
+        facts = {"type": about.type, "positions": about.positions}
+        complete = state == "done"
+        print_json({"id": job.id, "state": state, "out": out, **facts, "complete": complete})
+    else:
+        so_far = "" if state == "done" else f" so far (the job is {state})"
+        show(f"Wrote {out}: {about.positions:,} positions{so_far}.")
+
+
+def _run(
+    game: str,
+    arguments: dict[str, Any],
+    games: str | None,
+    out: str | None,
+    overwrite: bool,
+    detach: bool,
+) -> None:
+    from plyworks._books.requests import book_specification, save_book
+
+    if out is not None:
+        check_target(out, overwrite)
+    client = options.invocation.client()
+    names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}", games) and not Path(games).exists()
+    source = client.job(games) if games and names_a_job else games
+    try:
+        job = client.submit(book_specification(game, games=source, **arguments))
+    except InputError as error:
+        raise _naming_the_file(error, arguments["file"], games) from None
+    say(f"job {job.id}")
+    later = f"`plyworks book fetch {job.id} --out {out or 'BOOK'}{' --overwrite' * overwrite}`"
+    if detach:
+        say(f"No file is written yet: {later} writes the book.")
+        print_job(job.status())
+        return
+
+    _wait(job, later)
+    status = job.status()
+    if status["state"] == "done" and out is not None:
+        try:
+            save_book(job, out, overwrite=overwrite)
+        except InputError as error:
+            raise InputError(f"{error}. The book is kept in job {job.id}: see {later}") from None
+        status["result"]["out"] = out
+    elif status["result"]["positions"]:
+        say(f"No file was written: {later} writes the book as it stands.")
+    print_result(status)
+
+
+def _wait(job: Job, later: str) -> None:
+    from plyworks._cli.views.progress import show_progress
+
+    try:
+        show_progress(job.watch())
+    except KeyboardInterrupt:
+        say(
+            f"The job keeps running. Follow it with `plyworks wait {job.id}`, or stop it with "
+            f"`plyworks cancel {job.id}`. {later} writes the book."
+        )
+        raise typer.Exit(130) from None
+
+
+def _naming_the_file(error: InputError, file: str | None, games: str | None) -> InputError:
+    message = str(error)
+    if message.startswith("the games, "):
+        return type(error)(message.replace("the games", str(games), 1))
+    if message.startswith("line "):
+        return type(error)(f"{file or games}, {message}")
+    return error

@@ -1,0 +1,3 @@
+"""Book jobs: an opening book that grows by drop-out priority, or a complete winning strategy."""
+
+KIND = "book"
