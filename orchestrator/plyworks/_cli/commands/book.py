@@ -25,7 +25,9 @@ def verify(
 
     with Book.open(book) as opened:
         own = opened.game.variant
-        opened.require(Where(own.game, rules or own.rules, read_roster(roster) or own.roster).open_game())
+        opened.require(
+            Where(own.game, rules or own.rules, read_roster(roster) or own.roster).open_game()
+        )
         verdict = verification.verify(opened)
     if options.invocation.json:
         print_json(verdict)
@@ -50,7 +52,9 @@ def probe(
 
     with Book.open(book) as opened:
         own = opened.game.variant
-        where = Where(own.game, rules or own.rules, read_roster(roster) or own.roster, armies, position, moves)
+        where = Where(
+            own.game, rules or own.rules, read_roster(roster) or own.roster, armies, position, moves
+        )
         opened.require(where.open_game())
         if position is None and armies is None:
             where = where._replace(position=opened.default_start().text)
@@ -119,7 +123,9 @@ def export(
     ] = None,
     choice: Annotated[
         str,
-        typer.Option(metavar="NAME", help="balanced, hardest (to win), or auto for one then the other."),
+        typer.Option(
+            metavar="NAME", help="balanced, hardest (to win), or auto for one then the other."
+        ),
     ] = "auto",
     json: options.Json = False,
 ) -> None:
@@ -131,12 +137,17 @@ def export(
     if openings is None and (plies is not None or choice != "auto"):
         raise InputError("--plies and --choice are for a suite of openings: add --openings N")
     with Book.open(book) as opened:
-        if out is not None and saving.check_target(out, overwrite) == Path(book).expanduser().resolve():
+        if (
+            out is not None
+            and saving.check_target(out, overwrite) == Path(book).expanduser().resolve()
+        ):
             raise InputError(f"{out} is the book itself: choose another name")
         suite = None if openings is None else opening_suite(opened, openings, plies, choice)
         if suite is not None and len(suite) != openings:
             say(f"the book has only {len(suite):,} such openings")
-        pieces = exports.json_lines(opened) if suite is None else exports.opening_lines(opened, suite)
+        pieces = (
+            exports.json_lines(opened) if suite is None else exports.opening_lines(opened, suite)
+        )
         count = opened.about.positions if suite is None else len(suite)
         unit = "positions" if suite is None else "openings"
         if out is not None:
@@ -156,6 +167,8 @@ def export(
 
 def register(app: typer.Typer) -> None:
     books = typer.Typer(help="Build, check and use opening books and proofs.", no_args_is_help=True)
-    options.add_commands(books, "With a cluster", book_jobs.build, book_jobs.extend, book_jobs.fetch)
+    options.add_commands(
+        books, "With a cluster", book_jobs.build, book_jobs.extend, book_jobs.fetch
+    )
     options.add_commands(books, "Without a cluster", verify, probe, info, merge, export)
     app.add_typer(books, name="book", rich_help_panel="Submit a job")

@@ -63,7 +63,8 @@ def verdict_text(name: str, verdict: Document) -> str:
     if verdict["type"] != "proof":
         return f"{name} is sound: in its {size}, every move is legal and every value is backed up."
     wins = ", and ".join(
-        f"seat {seat} wins from " + ("its root" if verdict["roots"] == 1 else counted(count, "root"))
+        f"seat {seat} wins from "
+        + ("its root" if verdict["roots"] == 1 else counted(count, "root"))
         for seat, count in verdict["wins"].items()
     )
     return f"{name} is a proof for {_variant(verdict)}: {wins}, against every reply ({size})."
@@ -72,8 +73,11 @@ def verdict_text(name: str, verdict: Document) -> str:
 def _headline(summary: Document) -> str:
     size = counted(summary["positions"], "position")
     if summary["type"] == "proof":
-        return f"{'A' if summary['complete'] else 'An unfinished'} proof for {_variant(summary)}: {size}."
-    return f"A book for {_variant(summary)}: {size}, {summary['proved_positions']:,} of them proved."
+        article = "A" if summary["complete"] else "An unfinished"
+        return f"{article} proof for {_variant(summary)}: {size}."
+    return (
+        f"A book for {_variant(summary)}: {size}, {summary['proved_positions']:,} of them proved."
+    )
 
 
 def _census(roots: Document, is_proof: bool) -> list[RenderableType]:

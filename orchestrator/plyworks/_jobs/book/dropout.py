@@ -92,7 +92,9 @@ class Node:
         if self._prices is None:
             drops, point = _drops(self.entry.movers_values()), self.point
             rivals = array("i", [PLY + int(point * (_DEVIATION + it)) for it in drops])
-            own = array("i", [PLY + int(point * (_OWN_DEVIATION + _OWN_FACTOR * it)) for it in drops])
+            own = array(
+                "i", [PLY + int(point * (_OWN_DEVIATION + _OWN_FACTOR * it)) for it in drops]
+            )
             best = self.entry.best_index()
             rivals[best] = own[best] = PLY
             self._prices = rivals, own

@@ -17,7 +17,8 @@ _LARGEST_BATCH = 400
 # Leaves are chosen in rounds. A round keeps every other job waiting, so it is bounded, and it must
 # be small beside the book, or it would spend the book on what the next results overturn.
 _LARGEST_ROUND = 800
-_ROUNDS_TO_DOUBLE = 8
+_FEWEST_ROUNDS_TO_DOUBLE = 8
+_MOST_ROUNDS_TO_DOUBLE = 25
 # Choosing and backing up pay for each line from a root, so longer tasks than usual share more.
 _TASK_STRETCH = 1.7
 
@@ -39,7 +40,9 @@ class GrowthPlanner(Planner):
         self._seeded_size: int = settings["base_positions"] + settings["seeds"]
 
         plan = ledger.load_plan()
-        self._batches = Batches(**plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump())
+        self._batches = Batches(
+            **plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump()
+        )
         self._suspects = [Order(*it) for it in plan.get("suspects", ())]
         self._round: list[Order] = []  # Not saved: it can be chosen again.
         self._batch = 1
@@ -94,7 +97,9 @@ class GrowthPlanner(Planner):
         self.ledger.save_plan("suspects", self._suspects)
         tally = self._graph.tally
         total = tally.positions if self._is_exhausted else self._target
-        return Progress(tally.positions, total, tally.positions >= total, f"{tally.proved:,} proved")
+        return Progress(
+            tally.positions, total, tally.positions >= total, f"{tally.proved:,} proved"
+        )
 
     def _choose_round(self, slots: int) -> bool:
         """Returns False if there is nothing to do until another result is in."""
@@ -105,23 +110,34 @@ class GrowthPlanner(Planner):
         if room <= 0:
             return False
         pace = int(self._batches.size)
-        most = min(room, slots * pace, max(slots, size // _ROUNDS_TO_DOUBLE), _LARGEST_ROUND)
-        leaves = graph.cheapest_leaves(min(slots, most), most, taken)
+        most = min(room, slots * pace, max(slots, size // _FEWEST_ROUNDS_TO_DOUBLE), _LARGEST_ROUND)
+        least = min(most, max(slots, size // _MOST_ROUNDS_TO_DOUBLE))
+        leaves = graph.cheapest_leaves(least, most, taken)
         self._is_exhausted = not leaves and not tasks
 
         transpositions = graph.present(leaves)
         for key in transpositions:
             graph.link(leaves[key].parent, key)
         graph.back_up()
-        self._round = [self._order(key, it) for key, it in leaves.items() if key not in transpositions]
-        self._batch = min(pace, math.ceil(most / slots))
+        self._round = [
+            self._order(key, it) for key, it in leaves.items() if key not in transpositions
+        ]
+        self._batch = min(pace, max(1, math.ceil(len(self._round) / slots)))
         return bool(leaves)
 
     def _order(self, key: int, leaf: Leaf) -> Order:
         parent = self._graph.node(leaf.parent).entry
         is_decided = any(is_proved(row[leaf.move_index]) for row in parent.searched)
         move = parent.moves[leaf.move_index]
-        return Order(key, parent.position, move, "decided" if is_decided else "plain", [leaf.parent], [], None)
+        return Order(
+            key,
+            parent.position,
+            move,
+            "decided" if is_decided else "plain",
+            [leaf.parent],
+            [],
+            None,
+        )
 
     def _open(self, orders: list[Order], seeds: list[int] | None = None) -> str:
         return self.ledger.open_task(self._common | {"orders": orders, "seeds": seeds or []})

@@ -50,8 +50,8 @@ class ProofPlanner(Planner):
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if result["out_of_reach"]:
             raise JobFailure(
-                f"no proof is within reach: the strategy leads to {result['out_of_reach']!r}, which "
-                f"{self._proof_nodes:,} nodes do not prove. Allow more with --proof-nodes"
+                f"no proof is within reach: the strategy leads to {result['out_of_reach']!r}, "
+                f"which {self._proof_nodes:,} nodes do not prove. Allow more with --proof-nodes"
             )
         goals, started = [Goal(*stored) for stored in task["goals"]], result["started"]
         self._goals += reversed(goals[started:])
@@ -113,6 +113,6 @@ class ProofPlanner(Planner):
                 return f"no seat has a winning strategy from {subject}: best play is a draw"
             return f"no seat has a winning strategy from {subject}: its rivals can always stop it"
         return (
-            f"no proof is within reach: {self._proof_nodes:,} nodes do not show who wins {subject}. "
-            "Allow more with --proof-nodes, or leave out --proof for a book of estimates"
+            f"no proof is within reach: {self._proof_nodes:,} nodes do not show who wins "
+            f"{subject}. Allow more with --proof-nodes, or leave out --proof for estimates"
         )

@@ -71,7 +71,9 @@ class Seeds:
         entries = self.base.entries
         nodes = self._priced_base(1.0 if width is None else width)
         standings = [
-            Standing(nodes[key].value, entries[key].nodes, nodes[key].costs) if key in nodes else None
+            Standing(nodes[key].value, entries[key].nodes, nodes[key].costs)
+            if key in nodes
+            else None
             for key in self.roots
         ]
         totals = Totals(len(nodes), sum(node.is_proved for node in nodes.values()))
