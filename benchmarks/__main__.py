@@ -47,7 +47,8 @@ def main() -> None:
     if unknown := set(names) - set(NAMES):
         parser.error(f"no benchmark is called {min(unknown)}: choose from {', '.join(NAMES)}")
 
-    os.environ.pop("PLYWORKS_REDIS_URL", None)  # Never measure, or load, somebody's real cluster.
+    for variable in ("PLYWORKS_REDIS_URL", "PLYWORKS_SERVER_URL"):
+        os.environ.pop(variable, None)  # Never measure, or load, somebody's real cluster.
     print(describe_hardware())
     for name in names:
         module = import_module(f"benchmarks.{name}")

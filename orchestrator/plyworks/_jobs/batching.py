@@ -6,6 +6,13 @@ from typing import Any
 
 # Long enough that a task's few milliseconds of overhead do not count, and short enough to share.
 TARGET_SECONDS = 0.3
+_LONGEST_SECONDS = 3.0
+_TASKS_A_SECOND = 400  # Well within what one orchestrator sustains.
+
+
+def task_seconds(slots: int) -> float:
+    """Tasks are longer in a large cluster, where some worker always comes free soon anyway."""
+    return min(max(TARGET_SECONDS, slots / _TASKS_A_SECOND), _LONGEST_SECONDS)
 
 
 @dataclass
@@ -18,8 +25,10 @@ class Batches:
     returned: list[int] = field(default_factory=list)
     suspects: list[int] = field(default_factory=list)  # From a crashed batch: each goes alone.
     size: float = 1.0
+    seconds: float = TARGET_SECONDS
 
     def deal(self, slots: int) -> list[int]:
+        self.seconds = task_seconds(slots)
         if self.suspects:
             return [self.suspects.pop(0)]
         # Batches shrink toward the end, so that the workers finish together.
@@ -30,7 +39,7 @@ class Batches:
         return [*items, *range(first, self.dealt)]
 
     def note_pace(self, items: int, seconds: float) -> None:
-        fitting = items * TARGET_SECONDS / max(seconds, 1e-6)
+        fitting = items * self.seconds / max(seconds, 1e-6)
         self.size = max(1.0, min((self.size + fitting) / 2, self.size * 4, self.largest))
 
     def give_back(self, items: list[int]) -> None:

@@ -10,9 +10,6 @@ from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_workers.proofs import Subject
 from plyworks_workers.workbench import Workbench
 
-# After this long a task starts no further search, so that other jobs get their turn.
-SLICE_SECONDS = 0.4
-
 
 class Search(NamedTuple):
     number: int  # Its place among the job's searches, from 0.
@@ -41,6 +38,7 @@ class SearchesTask(TypedDict):
     fresh_job: str | None
     mode: Mode
     budget: int  # Nodes for each search.
+    slice: float  # After so many seconds no further search starts, so that other jobs get a turn.
     searches: list[Search]
 
 
@@ -50,7 +48,7 @@ class SearchesResult(TypedDict):
 
 
 def run(task: SearchesTask, workbench: Workbench) -> SearchesResult:
-    deadline = time.monotonic() + SLICE_SECONDS
+    deadline = time.monotonic() + task["slice"]
     game, mode = open_game(Variant(*task["variant"])), task["mode"]
     searches = [Search(*stored) for stored in task["searches"]]
     positions = [game.parse_position(search.position) for search in searches]

@@ -51,7 +51,8 @@ class AnalysisPlanner(Planner):
                 return task_id
         if numbers := batches.deal(slots):
             searches = [self._search(number) for number in numbers]
-            return self.ledger.open_task(self._common | self._settings.whole_task(searches))
+            task = self._settings.whole_task(searches, batches.seconds * 4 / 3)
+            return self.ledger.open_task(self._common | task)
         for split in splits:
             if task_id := self._open_split_task(split, max(width, 2)):
                 return task_id

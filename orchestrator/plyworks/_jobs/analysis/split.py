@@ -17,12 +17,14 @@ class SplitSettings(NamedTuple):
     mode: Mode
     task_nodes: int
 
-    def whole_task(self, searches: list[Search], mode: Mode | None = None) -> dict[str, Any]:
-        budget = self.task_nodes
+    def whole_task(
+        self, searches: list[Search], seconds: float = 0, mode: Mode | None = None
+    ) -> dict[str, Any]:
         return {
             "type": "searches",
             "mode": mode or self.mode,
-            "budget": budget,
+            "budget": self.task_nodes,
+            "slice": seconds,
             "searches": searches,
         }
 
@@ -99,7 +101,7 @@ class Split:
             rest = Search(
                 self.search.number, self._position().text, strategy.seat, None, None, None
             )
-            return self.settings.whole_task([rest], "solve")
+            return self.settings.whole_task([rest], mode="solve")
 
         if self.tree is None:
             position = self._position()
