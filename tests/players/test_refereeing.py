@@ -5,26 +5,15 @@ from random import Random
 
 import pytest
 
-from plyworks_engine.game import Variant
-from plyworks_engine.games import open_game
 from plyworks_engine.kamisado.match import begin_match
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.choosing import choose_move
 from plyworks_workers.players.lineup import Lineup
 from plyworks_workers.players.record import final_position, replay
-from plyworks_workers.players.settings import engine_player, random_player
+from plyworks_workers.players.settings import engine_player
 from plyworks_workers.workbench import Stopped
-
-KAMISADO = open_game(Variant("kamisado", "official"))
-SPECDESCENT = open_game(Variant("specdescent"))
-RANDOM = random_player("random")
-
-
-@pytest.fixture
-def lineup():
-    with Lineup(LocalBench()) as lineup:
-        yield lineup
+from tests.players.company import KAMISADO, RANDOM, SPECDESCENT
 
 
 @pytest.mark.parametrize(

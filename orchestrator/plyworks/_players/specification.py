@@ -1,7 +1,6 @@
 """One `[[players]]` entry of a tournament, and the plain form that tasks hold."""
 
 import base64
-import binascii
 import shlex
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -14,9 +13,11 @@ from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game
 from plyworks_engine.questions import MAX_DEPTH
 from plyworks_engine.scores import PROVED
+from plyworks_workers.books.file import Book
 from plyworks_workers.files import file_inputs
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.clocks import MAX_SECONDS, parse_clock
+from plyworks_workers.players.outside.permission import as_texts
 from plyworks_workers.players.settings import Kind, Player
 
 # These reach a machine's programs, files or network, so only its owner may give them.
@@ -118,9 +119,7 @@ class PlayerSpecification(Specification):
     @field_validator("options", "env", mode="before")
     @classmethod
     def _write_values(cls, table: Any) -> Any:
-        if not isinstance(table, dict):
-            return table
-        return {k: str(v).lower() if isinstance(v, int | float) else v for k, v in table.items()}
+        return as_texts(table) if isinstance(table, dict) else table
 
     @model_validator(mode="after")
     def _check_keys_belong_together(self) -> Self:
@@ -194,9 +193,12 @@ class PlayerSpecification(Specification):
 
     def _read_book(self, data: str, game: Game) -> bytes:
         try:
-            return base64.b64decode(data, validate=True)
-        except (binascii.Error, ValueError):
+            content = base64.b64decode(data, validate=True)
+        except ValueError:
             raise InputError(f"player {self.name!r}: book_data is not Base64") from None
+        with Book.from_bytes(content, name=f"the book of player {self.name!r}") as book:
+            book.require(game)
+        return content
 
     def _given(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)

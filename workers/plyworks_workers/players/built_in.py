@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits
-from plyworks_workers.players.choosing import choose_move
+from plyworks_workers.players.choosing import book_move, choose_move
 from plyworks_workers.players.clocks import thinking_time
 from plyworks_workers.players.record import Value
 from plyworks_workers.players.settings import Player
@@ -17,9 +15,7 @@ from plyworks_workers.players.table import Contestant, Table
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
-
-# A book's move for a position, with its value. The generator breaks ties.
-BookLookup = Callable[[Position, Random], tuple[str, Value] | None]
+    from plyworks_workers.books.file import Book
 
 # A search that ends this long after its deadline was suspended, and lost its time to that.
 _SUSPENSION_SECONDS = 0.5
@@ -34,7 +30,7 @@ class RandomMover(Contestant):
 
 
 class EnginePlayer(Contestant):
-    def __init__(self, player: Player, engine: Engine, book: BookLookup | None) -> None:
+    def __init__(self, player: Player, engine: Engine, book: Book | None) -> None:
         super().__init__(player)
         self._engine = engine
         self._book = book
@@ -46,24 +42,20 @@ class EnginePlayer(Contestant):
 
     def begin(self, table: Table, seat: int, seed: int) -> None:
         self._seat = seat
-        if self._variety or self._random_plies or self._book:  # Seeding costs as much as a move.
+        if self._variety or self._random_plies:  # Seeding costs as much as a move.
             self._random = Random(seed)
 
     def choose(self, table: Table) -> str:
-        random = self._random
-        is_random = len(table.moves) < self._random_plies
-        is_in_round = self._book is not None and not (is_random or table.awaits_refill)
-        if is_in_round and self._book and random and (known := self._book(table.position, random)):
+        if self._book and (known := book_move(self._book, table.position)):
+            move, found = known
             if clock := table.clocks.get(self._seat):
                 clock.charge(0)
-            move, self.value = known
-            return move
-
-        move, found = self._search_in_time(table) if self._is_timed else self._search(table)
+        else:
+            move, found = self._search_in_time(table) if self._is_timed else self._search(table)
         self.nodes += found.nodes
         self.value = Value(found.score, found.depth, found.nodes)
-        if is_random and random:
-            return random.choice((table.match or table.position).legal_moves())
+        if self._random and len(table.moves) < self._random_plies:
+            return self._random.choice((table.match or table.position).legal_moves())
         return move
 
     def _search(self, table: Table, limits: Limits | None = None) -> tuple[str, Finding]:

@@ -13,6 +13,7 @@ from plyworks_engine.scores import PROVED
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
+    from plyworks_workers.books.file import Book
 
 _SHARE_FOR_THE_BEST_MOVE = 0.7  # Of a move's time, when some is needed for variety.
 
@@ -55,6 +56,17 @@ def choose_move(
         if probe.value >= floor:
             return move, finding._replace(nodes=finding.nodes + spent)
     return finding.pv[0], finding._replace(nodes=finding.nodes + spent)
+
+
+def book_move(book: Book, position: Position) -> tuple[str, Finding] | None:
+    is_for_it = position.outcome is None and book.game.identity == position.game.identity
+    move = book.best_move(position) if is_for_it else None
+    if move is None:
+        return None
+    known = book.probe(position)
+    score, depth = known["score"] or 0, known["depth"] or 0
+    line = tuple(known["pv"]) or (move,)
+    return move, Finding(score, line, depth, known["proved"], known["plies"], 0, True)
 
 
 def _search(engine: Engine, position: Position, limits: Limits, match: Match | None) -> Finding:

@@ -58,7 +58,7 @@ def parse_clock(text: str) -> TimeControl:
     )
     if control.base <= 0:
         raise InputError(
-            f"the clock {excerpt(text, 40)} starts with no time: for a fixed time a move, use `time`"
+            f"the clock {excerpt(text, 40)} has no base: for a time a move, use `time`"
         )
     if max(control) > MAX_SECONDS:
         raise InputError(f"the clock {excerpt(text, 40)} is longer than the limit of 24 hours")

@@ -11,27 +11,30 @@ from plyworks_engine.compilation import compile_kernels
 from plyworks_engine.game import Position
 from plyworks_engine.kamisado.match import LENGTHS, Match, begin_match
 from plyworks_engine.kamisado.position import KamisadoPosition
+from plyworks_workers.books.file import Book
+from plyworks_workers.files import fetch_file
 from plyworks_workers.players.bench import Bench
-from plyworks_workers.players.built_in import BookLookup, EnginePlayer, RandomMover
-from plyworks_workers.players.errors import PlayerError
+from plyworks_workers.players.built_in import EnginePlayer, RandomMover
+from plyworks_workers.players.outside.stable import Stable
 from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import Referee
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Contestant, Table
+from plyworks_workers.workbench import Workbench
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
 
 _LENGTH_NAMES = {points: name for name, points in LENGTHS.items()}
-_MAX_IDLE_BOTS = 4
 
 
 class Lineup:
     def __init__(self, bench: Bench, job_id: str = "") -> None:
         self._bench = bench
         self._job_id = job_id
-        self._contestants: dict[str, list[Contestant]] = {}  # Several, if a player meets itself.
-        self._recent_bots: list[Contestant] = []
+        self._contestants: dict[str, list[tuple[Player, Contestant]]] = {}  # By name.
+        self._bots = Stable(bench, job_id)
+        self._books: dict[str, Book] = {}
         self._engines: dict[int, Engine] = {}  # By table size, where a player has its own.
         self._cleanup = ExitStack()
 
@@ -43,7 +46,7 @@ class Lineup:
 
     @property
     def nodes(self) -> int:
-        return sum(each.nodes for group in self._contestants.values() for each in group)
+        return sum(each.nodes for group in self._contestants.values() for _, each in group)
 
     def play(
         self,
@@ -61,20 +64,20 @@ class Lineup:
             seated.append(self._contestant(player, start, seated))
         table = Table(start, players, _match(start, target))
         referee = Referee(table, seated, self._bench, values)
-        bots = [each for each in seated if each.player["kind"] == "bot"]
-        if not bots:
+        if not self._bots.have_come:
             return referee.play(seed)
-        self._end_idle_bots(bots)
-        return referee.play(seed)
+        with self._bots.at_the_table(seated):
+            return referee.play(seed)
 
     def _contestant(self, player: Player, start: Position, taken: list[Contestant]) -> Contestant:
         group = self._contestants.setdefault(player["name"], [])
-        for contestant in group:
-            if contestant not in taken and contestant.player == player:
+        for known, contestant in group:
+            if known == player and (contestant not in taken or contestant.fills_any_seats):
                 return contestant
-        group.append(self._create(player, start))
-        self._cleanup.callback(group[-1].close)
-        return group[-1]
+        contestant = self._create(player, start)
+        group.append((player, contestant))
+        self._cleanup.callback(contestant.close)
+        return contestant
 
     def _create(self, player: Player, start: Position) -> Contestant:
         if player["kind"] == "random":
@@ -82,12 +85,16 @@ class Lineup:
         if player["kind"] == "engine":
             compile_kernels(start.game.name)
             return EnginePlayer(player, self._engine(player), self._book(player))
-        raise PlayerError(f"bot {player['name']!r} cannot be run: this release has no bots")
+        return self._bots.admit(player)
 
-    def _book(self, player: Player) -> BookLookup | None:
-        if "book" in player:
-            raise PlayerError(f"player {player['name']!r} has a book, which cannot be read")
-        return None
+    def _book(self, player: Player) -> Book | None:
+        if (digest := player.get("book")) is None:
+            return None
+        if digest not in self._books:
+            assert isinstance(self._bench, Workbench), "books come with a job"
+            path = fetch_file(self._bench.redis, self._job_id, digest)
+            self._books[digest] = self._cleanup.enter_context(Book.open(path))
+        return self._books[digest]
 
     def _engine(self, player: Player) -> Engine:
         from plyworks_engine.engine import DEFAULT_TABLE_MB, Engine
@@ -111,13 +118,6 @@ class Lineup:
 
         threading.Thread(target=watch, daemon=True).start()
         self._cleanup.callback(closed.set)
-
-    def _end_idle_bots(self, playing: list[Contestant]) -> None:
-        """A task that goes through twenty bots does not keep twenty programs in memory."""
-        idle = [each for each in self._recent_bots if each not in playing]
-        for contestant in idle[:-_MAX_IDLE_BOTS]:
-            contestant.close()
-        self._recent_bots = idle[-_MAX_IDLE_BOTS:] + playing
 
 
 def _match(start: Position, target: int | None) -> Match | None:

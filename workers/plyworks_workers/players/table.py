@@ -40,6 +40,7 @@ class Contestant(ABC):
     """One player in one seat. It is kept from game to game, and may change seats between them."""
 
     lives = 1
+    fills_any_seats = False  # Whether it can also play against itself.
     value: Value | None = None  # Of its last choice.
     nodes = 0  # Searched in this process, over all its games.
 

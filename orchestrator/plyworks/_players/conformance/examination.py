@@ -1,0 +1,104 @@
+"""What both protocols' checks share: asking for moves, playing games, and giving verdicts."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+from typing import Literal, NamedTuple
+
+from plyworks_engine.errors import InputError
+from plyworks_engine.game import Position
+from plyworks_workers.players.errors import Misconduct, PlayerError
+from plyworks_workers.players.outside.bot import Bot
+from plyworks_workers.players.outside.stable import Stable
+from plyworks_workers.players.settings import Player, random_player
+from plyworks_workers.players.table import Table
+
+Status = Literal["passed", "warning", "failed"]
+
+_PLIES_IN_A_GAME = 40
+
+
+class Check(NamedTuple):
+    name: str
+    run: Callable[[], object]  # It raises Misconduct or an InputError to object.
+    is_needed: bool = True  # For our tournaments. Other interfaces may need the rest.
+
+
+class Verdict(NamedTuple):
+    check: str
+    status: Status
+    detail: str = ""
+    stderr: str = ""
+
+
+class Examination:
+    def __init__(self, bot: Bot, stable: Stable, start: Position) -> None:
+        self.bot = bot
+        self.start = start
+        self._stable = stable
+
+    def verdicts(self, checks: list[Check]) -> Iterator[Verdict]:
+        """A bot that fails a check is started afresh for the next. One that never starts is not."""
+        try:
+            with self._stable.at_the_table([self.bot]):
+                for check in checks:
+                    try:
+                        check.run()
+                    except PlayerError as error:
+                        yield Verdict(check.name, "failed", str(error))
+                        return
+                    except (Misconduct, InputError) as error:
+                        process = self.bot.process
+                        self.bot.kill()
+                        status: Status = "failed" if check.is_needed else "warning"
+                        stderr = process.stderr_tail if process else ""
+                        yield Verdict(check.name, status, str(error), stderr)
+                    else:
+                        yield Verdict(check.name, "passed")
+        finally:
+            self.bot.close()
+
+    def sit_down(self, position: Position, seat: int | None = None) -> Table:
+        players: list[Player] = [random_player("Plyworks")] * position.seats
+        players[(seat or position.seat) - 1] = self.bot.player
+        table = Table(position, players, None)
+        self.bot.begin(table, seat or position.seat, 1)
+        return table
+
+    def ask(self, position: Position) -> None:
+        position.parse_move(self.bot.choose(self.sit_down(position)))
+
+    def play(self, seat: int) -> None:
+        """Against random moves. A long game is broken off, to keep the check short."""
+        table, random = self.sit_down(self.start, seat), Random(seat)
+        while table.position.outcome is None and len(table.moves) < _PLIES_IN_A_GAME:
+            position = table.position
+            if position.seat == seat:
+                move = position.parse_move(self.bot.choose(table))
+            else:
+                move = random.choice(position.legal_moves())
+            table.moves.append(move)
+            table.position = position.after(move)
+
+    def find(self, is_wanted: Callable[[Position], bool]) -> Position:
+        """The first such position in random play, which is the same on every run."""
+        random, position = Random(1), self.start
+        while not is_wanted(position):
+            moves = position.legal_moves()
+            position = position.after(random.choice(moves)) if moves else self.start
+        return position
+
+    def checks_of_play(self) -> list[Check]:
+        later = self.start
+        for _ in range(3):
+            later = later.after(later.legal_moves()[0])
+        checks = [
+            Check("makes the first move in time", lambda: self.ask(self.start)),
+            Check("moves in a position that it is given", lambda: self.ask(later)),
+        ]
+        if self.start.game.name == "kamisado":
+            blocked = self.find(lambda position: position.legal_moves() == ["pass"])
+            checks.append(Check("passes when its tower is blocked", lambda: self.ask(blocked)))
+        for seat in range(1, self.start.seats + 1):
+            checks.append(Check(f"plays a game from seat {seat}", partial(self.play, seat)))
+        return checks

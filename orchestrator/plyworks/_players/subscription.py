@@ -1,0 +1,103 @@
+"""Lets PI2C bots enter a tournament in their own way, by subscribing to a port."""
+
+import math
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from plyworks_engine.errors import InputError
+from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT, Address
+from plyworks_workers.players.bench import Bench, LocalBench
+from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.pi2c import wire
+from plyworks_workers.players.pi2c.desk import Desk, Subscriber
+
+MAX_SUBSCRIBERS = 200
+
+_FIRST_PING_SECONDS = 1.0  # Bots count on this time to start listening.
+_PING_SECONDS = 3.0
+_PINGS = 3
+
+
+def gather_subscribers(
+    count: int | None = None,
+    host: str = LOOPBACK,
+    port: int = RUNNER_PORT,
+    timeout: float | None = None,
+    taken: Iterable[str] = (),
+    tell: Callable[[str], None] = lambda _: None,
+) -> list[dict[str, Any]]:
+    """`[[players]]` entries, once `count` bots have answered a ping or `timeout` seconds pass."""
+    if count is None and timeout is None:
+        raise InputError("say how many bots to wait for, or for how many seconds")
+    if count is not None and not 1 <= count <= MAX_SUBSCRIBERS:
+        raise InputError(f"the number of bots must be from 1 to {MAX_SUBSCRIBERS}, not {count}")
+    bench = LocalBench()
+    with Desk(Address(host, port), bench) as desk, ThreadPoolExecutor(32) as threads:
+        tell(f"waiting for {count or 'any'} PI2C bot{'s' * (count != 1)} at {desk.address}")
+        entrants = _Entrants(count or MAX_SUBSCRIBERS, set(taken), tell)
+        wait = Wait(math.inf, "", bench)
+        try:
+            while not entrants.are_complete and wait.elapsed < (timeout or math.inf):
+                if subscriber := desk.attend(wait, entrants.objection):
+                    entrants.add(subscriber, threads.submit(_silence, subscriber.address, bench))
+                if desk.last_refusal:
+                    tell(f"refused a subscription: {desk.last_refusal}")
+                    desk.last_refusal = ""
+                entrants.collect(waits=False)
+            entrants.collect(waits=True)
+        finally:
+            bench.stop()
+    # In order of name, so that a seed gives the same games whoever came first.
+    return [
+        {"name": name, "protocol": "pi2c", "address": str(address), "subscribed": True}
+        for name, address in sorted(entrants.confirmed)
+    ]
+
+
+class _Entrants:
+    def __init__(self, places: int, taken: set[str], tell: Callable[[str], None]) -> None:
+        self.confirmed: list[Subscriber] = []
+        self._pending: dict[Subscriber, Future[str]] = {}
+        self._places = places
+        self._taken = taken
+        self._tell = tell
+
+    @property
+    def are_complete(self) -> bool:
+        return len(self.confirmed) >= self._places
+
+    def objection(self, new: Subscriber) -> str:
+        others = [it for it in (*self.confirmed, *self._pending) if it.address != new.address]
+        if new.name.casefold() in map(str.casefold, (*self._taken, *(it.name for it in others))):
+            return f"the name {new.name!r} is taken"
+        return "every place is taken" if len(others) >= self._places else ""
+
+    def add(self, new: Subscriber, pinging: Future[str]) -> None:
+        """A bot that is started again at the same address takes its own place."""
+        self.confirmed = [it for it in self.confirmed if it.address != new.address]
+        self._pending = {it: f for it, f in self._pending.items() if it.address != new.address}
+        self._pending[new] = pinging
+
+    def collect(self, waits: bool) -> None:
+        for subscriber in [it for it, pinging in self._pending.items() if waits or pinging.done()]:
+            if cause := self._pending.pop(subscriber).result():
+                self._tell(f"{subscriber.name} subscribed, but is left out: {cause}")
+            else:
+                self.confirmed.append(subscriber)
+                self._tell(f"{subscriber.name} subscribed from {subscriber.address}")
+
+
+def _silence(address: Address, bench: Bench) -> str:
+    """Why the bot does not answer a ping, if it does not."""
+    cause = ""
+    for _ in range(_PINGS):
+        bench.stopped.wait(_FIRST_PING_SECONDS)
+        try:
+            wire.ping(address, Wait(_PING_SECONDS, "answer to a ping", bench))
+        except Misconduct as misconduct:
+            cause = misconduct.detail
+        else:
+            return ""
+    return cause

@@ -1,0 +1,55 @@
+"""The games and the bots that these tests share."""
+
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
+from plyworks_workers.players.settings import random_player
+
+KAMISADO = open_game(Variant("kamisado", "official"))
+SPECDESCENT = open_game(Variant("specdescent"))
+RANDOM = random_player("random")
+EXAMPLES = Path(__file__).parents[2] / "examples" / "bots"
+PYTHON = [sys.executable, "-S"]  # It starts sooner so.
+
+_BOTS = Path(__file__).parent / "bots"
+
+
+def bot(command, protocol="ugi", **settings):
+    """It has ample time, unless the test is about time."""
+    limit = {} if settings.keys() & {"clock", "depth"} else {"time": 60}
+    about = {"name": "mine", "kind": "bot", "protocol": protocol, "start_timeout": 120}
+    started = {"command": [str(word) for word in command]} if command else {}
+    return about | started | limit | settings
+
+
+def ugi_bot(conduct, *arguments, **settings):
+    return bot([*PYTHON, _BOTS / "ugi.py", conduct, *arguments], **settings)
+
+
+def pi2c_command(conduct, count, log, port="{port}", runner_port=0):
+    return [*PYTHON, *map(str, (_BOTS / "pi2c.py", conduct, count, port, runner_port, log))]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen([str(word) for word in command], **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def logged(log, word):
+    """The rest of each line that opens with the word."""
+    lines = log.read_text().splitlines() if log.exists() else []
+    return [line.removeprefix(word).strip() for line in lines if line.split()[0] == word]

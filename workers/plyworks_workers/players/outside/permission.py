@@ -1,0 +1,128 @@
+"""Which bots this worker may run or connect to. A command in a job is code, so few are trusted."""
+
+import json
+import os
+import sys
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, cast
+
+from plyworks_engine.errors import InputError
+from plyworks_workers.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
+from plyworks_workers.players.addresses import Address
+from plyworks_workers.players.errors import PlayerError
+from plyworks_workers.players.settings import Player
+
+OWNERS_BOTS_FILE = "bots.toml"  # In the local cluster's data folder.
+
+_MAX_FILE_BYTES = 2**20
+_FORMS = {
+    "protocol": (str, '"ugi" or "pi2c"'),
+    "command": (list, 'a list of texts, such as ["python", "bot.py"]'),
+    "address": (str, 'a text, such as "127.0.0.1:8888"'),
+    "cwd": (str, "a text"),
+    "env": (dict, "a table"),
+    "options": (dict, "a table"),
+    "runner_port": (int, "a port from 1 to 65535"),
+}
+
+
+def permitted(player: Player, is_owners: bool) -> Player:
+    """The player as this worker will run it. All but its limits may come from the worker's list."""
+    if is_owners and "bot" not in player:
+        return player
+    name, path = player["name"], _list_path()
+    try:
+        listed = read_bots(path) if path else {}
+    except InputError as error:
+        raise PlayerError(f"bot {name!r} cannot be run: {error}") from None
+    for bot_name, entry in listed.items():
+        if player["bot"] == bot_name if "bot" in player else _is_same_program(player, entry):
+            return cast(Player, {k: v for k, v in player.items() if k not in _FORMS} | entry)
+
+    known = f"it has {', '.join(map(repr, listed))}" if listed else "it has none"
+    if is_owners:
+        known += f"; add it to {path or Path(os.environ.get(OWNER_HOME_VARIABLE, ''), 'bots.toml')}"
+    if "bot" in player:
+        raise PlayerError(f"bot {name!r}: the worker has no bot named {player['bot']!r} ({known})")
+    raise PlayerError(
+        f"bot {name!r} is not allowed: a deployed worker runs, or connects to, only the bots named "
+        f'in its own --bots file ({known}). Choose one with `bot = "NAME"`'
+    )
+
+
+def is_owners_worker() -> bool:
+    return bool(os.environ.get(OWNER_HOME_VARIABLE))
+
+
+def read_bots(path: Path) -> dict[str, dict[str, Any]]:
+    """A worker's list, by name: a `[bots.NAME]` table for each. Paths start from its folder."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_FILE_BYTES + 1)
+        if len(data) > _MAX_FILE_BYTES:
+            raise ValueError(f"it is larger than the limit of {_MAX_FILE_BYTES:,} bytes")
+        document = tomllib.loads(data.decode(json.detect_encoding(data)))
+        version = document.pop("version", 1)
+        if version != 1:
+            raise ValueError(f"it has version {version!r}, and this release reads version 1")
+        tables = document.pop("bots", {})
+        if document or not isinstance(tables, dict):
+            raise ValueError("write a [bots.NAME] table for each bot, and nothing else")
+        return {name: _entry(name, table, path.absolute().parent) for name, table in tables.items()}
+    except OSError as error:
+        raise InputError(f"cannot read the list of bots {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"in the list of bots {path}: {error}") from None
+
+
+def _entry(name: str, table: object, folder: Path) -> dict[str, Any]:
+    if not isinstance(table, dict) or not table.keys() & {"command", "address"}:
+        raise ValueError(f"bot {name!r} needs a command or an address")
+    for key, value in table.items():
+        if key not in _FORMS:
+            close = get_close_matches(key, list(_FORMS), n=1)
+            hint = f": did you mean {close[0]!r}?" if close else ""
+            raise ValueError(f"bot {name!r} has an unknown key {key!r}{hint}")
+        if type(value) is not _FORMS[key][0] or not _is_sound(key, value):
+            raise ValueError(f"bot {name!r}: {key} must be {_FORMS[key][1]}")
+    entry = {"protocol": "pi2c" if "address" in table else "ugi"} | table
+    if "address" in entry:
+        entry["address"] = str(Address.parse(entry["address"]))
+    if entry["protocol"] == "ugi" and "address" in entry:
+        raise ValueError(f"bot {name!r} speaks UGI, so it takes a command and no address")
+    path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
+    return entry | {
+        "cwd": str(folder / table.get("cwd", ".")),
+        "env": {"PATH": path} | as_texts(table.get("env", {})),
+        "options": as_texts(table.get("options", {})),
+    }
+
+
+def as_texts(table: dict[str, Any]) -> dict[str, Any]:
+    """TOML's numbers and truth values, as a bot is given them."""
+    return {k: str(v).lower() if isinstance(v, int | float) else v for k, v in table.items()}
+
+
+def _is_sound(key: str, value: Any) -> bool:
+    if key == "command":
+        return bool(value) and all(isinstance(word, str) for word in value)
+    if isinstance(value, dict):
+        return all(isinstance(each, str) for each in as_texts(value).values())
+    if key == "runner_port":
+        return bool(0 < value < 2**16)
+    return key != "protocol" or value in ("ugi", "pi2c")
+
+
+def _list_path() -> Path | None:
+    if named := os.environ.get(BOTS_VARIABLE):
+        return Path(named)
+    path = Path(os.environ.get(OWNER_HOME_VARIABLE, ""), OWNERS_BOTS_FILE)
+    return path if is_owners_worker() and path.exists() else None
+
+
+def _is_same_program(player: Player, entry: dict[str, Any]) -> bool:
+    """So that one tournament file serves both a laptop and a deployment that lists its bots."""
+    same = all(player.get(key) == entry.get(key) for key in ("protocol", "command", "address"))
+    return same and player.get("options", {}) == entry["options"]

@@ -1,0 +1,190 @@
+"""A bot's program, run under a keeper, with bounds on all that it writes."""
+
+import marshal
+import os
+import re
+import select
+import signal
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.outside.waiting import Wait
+
+MAX_LINE_BYTES = 2**16
+MAX_OUTPUT_BYTES = 4 * 2**20  # On each stream, for each move.
+STDERR_TAIL = 2_000  # Characters.
+
+_NOISY_BYTES = 2**17  # A bot that has written this much and no move is flooding, not thinking.
+_READ_BYTES = 2**16
+_STEPS_TO_AWAIT_AN_EXIT = 100
+_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_PRIVATE_VARIABLES = re.compile(r"PLYWORKS_(?!CACHE$)|RAY_|CELERY_|.*(REDIS|VALKEY)")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class KeeperLost(RuntimeError):
+    """Something outside ended a bot along with its keeper. The game must be played again."""
+
+
+class BotProcess:
+    def __init__(
+        self, command: Sequence[str], folder: str, variables: Mapping[str, str], keeps_lines: bool
+    ) -> None:
+        """Without `keeps_lines`, its standard output is counted and thrown away."""
+        environment = {k: v for k, v in os.environ.items() if not _PRIVATE_VARIABLES.match(k)}
+        environment |= {"PWD": folder, **variables}
+        # A program beside the tournament file needs no "./", but hides nothing on the PATH.
+        environment["PATH"] = os.pathsep.join([*os.get_exec_path(environment), folder])
+        self._line, theirs = socket.socketpair()
+        with theirs:
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-X", "utf8", _KEEPER, str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"},
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._line.sendall(marshal.dumps((list(command), folder, environment)))
+        assert self._keeper.stdin and self._keeper.stdout and self._keeper.stderr
+        self._pipes = self._keeper.stdin, self._keeper.stdout, self._keeper.stderr
+        self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
+        self.outputs = {self._stdout, self._stderr, self._line.fileno()}  # Those still open.
+        for descriptor in (self._stdin, *self.outputs):
+            os.set_blocking(descriptor, False)
+
+        self._keeps_lines = keeps_lines
+        self._lines: deque[bytes] = deque()
+        self._partial_line = self._tail = self._report = b""
+        self._written = {self._stdout: 0, self._stderr: 0}
+
+    @property
+    def stderr_tail(self) -> str:
+        text = self._tail.decode(errors="replace").replace("\r\n", "\n")
+        return _CONTROL_CHARACTERS.sub("\ufffd", text).strip()[-STDERR_TAIL:]
+
+    @property
+    def has_ended(self) -> bool:
+        return self._line.fileno() not in self.outputs
+
+    @property
+    def exit_status(self) -> int | None:
+        """Negative for a signal. None while it runs, or if it never did."""
+        status = self._reported("ended")
+        return None if status is None or self._reported("failed") else int(status)
+
+    def send(self, text: str, wait: Wait) -> None:
+        data = f"{text}\n".encode()
+        while data:
+            try:
+                data = data[os.write(self._stdin, data) :]
+            except BlockingIOError:
+                wait.until_ready(self._stdin, select.POLLOUT)
+            except BrokenPipeError:
+                return  # Reading its answer will show how it ended.
+
+    def next_line(self, wait: Wait) -> str:
+        while not self._lines:
+            self.raise_if_ended()
+            if self._stdout not in self.outputs:
+                for _ in range(_STEPS_TO_AWAIT_AN_EXIT):
+                    if not wait.is_over:
+                        wait.step()
+                    self.raise_if_ended()
+                raise Misconduct("crash", "it closed its standard output", is_fatal=True)
+            wait.step()
+        return self._lines.popleft().decode(errors="replace").lstrip("\ufeff").strip()
+
+    def begin_turn(self) -> None:
+        """Drops what it wrote out of turn, and renews its allowance of output."""
+        self._written = dict.fromkeys(self._written, 0)
+        self.read(self.outputs)
+        self._lines.clear()
+
+    def read(self, ready: Container[int]) -> None:
+        for descriptor in (self._stdout, self._stderr):
+            if descriptor in ready:
+                self._read_output(descriptor)
+        if self._line.fileno() in ready:
+            self._report += self._take(self._line.fileno())
+            if self.has_ended:
+                while self._read_output(self._stderr) or self._read_output(self._stdout):
+                    pass
+
+    def raise_if_ended(self) -> None:
+        if not self.has_ended:
+            return
+        if cause := self._reported("failed"):
+            raise Misconduct("crash", cause, is_fatal=True)
+        if self.exit_status is None:
+            raise KeeperLost("the process that watches over a bot was ended from outside")
+        raise Misconduct("crash", _describe_exit(self.exit_status), is_fatal=True)
+
+    def raise_if_noisy(self, limit: int = _NOISY_BYTES) -> None:
+        for descriptor, name in ((self._stdout, "output"), (self._stderr, "error")):
+            if (count := self._written[descriptor]) > limit:
+                detail = f"it wrote {count:,} bytes to standard {name} without giving its answer"
+                raise Misconduct("flood", detail, is_fatal=True)
+
+    def end(self) -> None:
+        """Kills it and all that it started. Its standard error can still be asked for."""
+        if self._line.fileno() < 0:
+            return
+        with suppress(OSError):
+            self._line.shutdown(socket.SHUT_WR)
+        with suppress(subprocess.TimeoutExpired):  # The keeper then finishes by itself.
+            self._keeper.wait(0.5)
+        self._report += self._take(self._line.fileno())
+        self._keep_tail(self._take(self._stderr))
+        if (self._keeper.returncode or 0) < 0 and (pid := self._reported("started")):
+            with suppress(OSError):
+                os.killpg(int(pid), signal.SIGKILL)
+        for pipe in self._pipes:
+            pipe.close()
+        self._line.close()
+        self.outputs.clear()
+
+    def _read_output(self, descriptor: int) -> bool:
+        data = self._take(descriptor)
+        self._written[descriptor] += len(data)
+        if descriptor == self._stderr:
+            self._keep_tail(data)
+        elif self._keeps_lines:
+            *lines, self._partial_line = (self._partial_line + data).split(b"\n")
+            self._lines.extend(lines)
+            if max(len(self._partial_line), len(lines[0]) if lines else 0) > MAX_LINE_BYTES:
+                detail = f"it wrote a line of more than {MAX_LINE_BYTES:,} bytes"
+                raise Misconduct("flood", detail, is_fatal=True)
+        self.raise_if_noisy(MAX_OUTPUT_BYTES)
+        return bool(data)
+
+    def _take(self, descriptor: int) -> bytes:
+        try:
+            data = os.read(descriptor, _READ_BYTES)
+        except BlockingIOError:
+            return b""
+        except ConnectionError:
+            data = b""
+        if not data:
+            self.outputs.discard(descriptor)
+        return data
+
+    def _keep_tail(self, data: bytes) -> None:
+        self._tail = (self._tail + data)[-4 * STDERR_TAIL :]
+
+    def _reported(self, word: str) -> str | None:
+        found = re.search(rf"^{word} (.*)$", self._report.decode(errors="replace"), re.MULTILINE)
+        return found[1] if found else None
+
+
+def _describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"it exited with status {status}"
+    return f"it was ended by signal {-status} ({signal.strsignal(-status)})"

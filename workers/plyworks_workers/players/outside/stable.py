@@ -1,0 +1,64 @@
+"""The outside bots of one task: admitting them, and sharing the machine with other tasks' bots."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from plyworks_workers.players.bench import Bench, LocalBench
+from plyworks_workers.players.outside.bot import Bot
+from plyworks_workers.players.outside.permission import is_owners_worker, permitted
+from plyworks_workers.players.outside.turns import ADDRESS, Turn, turn_at
+from plyworks_workers.players.pi2c import player as pi2c
+from plyworks_workers.players.settings import Player
+from plyworks_workers.players.table import Contestant
+from plyworks_workers.players.ugi import player as ugi
+
+_MAX_IDLE_BOTS = 4
+
+
+class Stable:
+    def __init__(self, bench: Bench, job_id: str) -> None:
+        self.have_come = False
+        self._bench = bench
+        self._job_id = job_id
+        self._recent: list[Bot] = []
+
+    def admit(self, player: Player) -> Bot:
+        self.have_come = True
+        is_owners = isinstance(self._bench, LocalBench) or is_owners_worker()
+        player = permitted(player, is_owners).copy()
+        is_timed = "time" in player or "clock" in player
+        if player["protocol"] == "pi2c":
+            if not is_timed:
+                player["time"] = pi2c.DEFAULT_MOVE_SECONDS
+            return pi2c.Pi2cBot(player, self._bench)
+        if not (is_timed or "depth" in player or "nodes" in player):
+            player["time"] = ugi.DEFAULT_MOVE_SECONDS
+        return ugi.UgiBot(player, self._bench)
+
+    @contextmanager
+    def at_the_table(self, seated: Sequence[Contestant]) -> Iterator[None]:
+        """Holds, for one game, whatever its bots cannot share."""
+        bots = [each for each in seated if isinstance(each, Bot)]
+        self._end_idle_bots(bots)
+        with ExitStack() as stack:
+            # Everyone takes turns in one order and keeps none between games, so none wait for ever.
+            for name in sorted({bot.needs_alone for bot in bots if bot.needs_alone}):
+                turn = stack.enter_context(turn_at(name, self._bench))
+                for bot in (each for each in bots if each.needs_alone == name):
+                    stack.callback(bot.close)
+                    if name.startswith(ADDRESS) and self._job_id:
+                        bot.has_answered |= turn.answered_in == self._job_id
+                        stack.callback(self._remember_answer, bot, turn)
+            yield
+
+    def _remember_answer(self, bot: Bot, turn: Turn) -> None:
+        """So that a bot which dies in this game loses the job's next one, on any worker here."""
+        if bot.has_answered:
+            turn.write(self._job_id)
+
+    def _end_idle_bots(self, playing: list[Bot]) -> None:
+        """A task that goes through twenty bots does not keep twenty programs in memory."""
+        idle = [bot for bot in self._recent if bot not in playing]
+        for bot in idle[:-_MAX_IDLE_BOTS]:
+            bot.close()
+        self._recent = idle[-_MAX_IDLE_BOTS:] + playing

@@ -1,0 +1,63 @@
+"""Workers of one machine take turns at what only one game can use: a bot's port, or a runner's."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+
+import psutil
+from platformdirs import user_cache_path
+
+from plyworks_workers.players.bench import Bench
+
+ADDRESS = "address "  # Opens the name of a bot that runs by itself.
+
+
+class Turn:
+    """The lock's file holds its holder's pid, and the last job in which its bot answered."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        text = os.pread(descriptor, 200, 0).decode(errors="replace")
+        self.holder, _, self.answered_in = text.strip().partition(" ")
+
+    def write(self, answered_in: str) -> None:
+        os.pwrite(self._descriptor, f"{os.getpid()} {answered_in}".encode().ljust(200), 0)
+
+
+@contextmanager
+def turn_at(name: str, bench: Bench) -> Iterator[Turn]:
+    """The system releases the lock if its holder is killed."""
+    cache = Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
+    (cache / "turns").mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = cache / "turns" / sha256(name.encode()).hexdigest()[:32]
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        while not _lock(descriptor):
+            # A suspended worker asks its bot nothing, though it keeps the ports that it opened.
+            if name.startswith(ADDRESS) and _is_suspended(Turn(descriptor).holder):
+                break
+            bench.stopped.wait(0.01)
+            bench.raise_if_stopped()
+        turn = Turn(descriptor)
+        turn.write(turn.answered_in)
+        yield turn
+    finally:
+        os.close(descriptor)
+
+
+def _lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _is_suspended(pid: str) -> bool:
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_STOPPED
+    except (psutil.Error, ValueError):
+        return False

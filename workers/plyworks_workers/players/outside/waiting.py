@@ -1,0 +1,73 @@
+"""Waiting for a bot, for a limited time, without ever blocking on it."""
+
+from __future__ import annotations
+
+import select
+import time
+from typing import TYPE_CHECKING
+
+from plyworks_workers.players.bench import Bench
+from plyworks_workers.players.errors import Misconduct
+
+if TYPE_CHECKING:
+    from plyworks_workers.players.outside.process import BotProcess
+
+_STEP_SECONDS = 0.02
+_STALL_SECONDS = 0.1
+
+
+class Wait:
+    """Counts only the time in which this process was awake to hear an answer.
+
+    So a worker that is suspended, or a machine that sleeps, costs a bot nothing.
+    """
+
+    def __init__(
+        self, seconds: float, what: str, bench: Bench, process: BotProcess | None = None
+    ) -> None:
+        """`what` is the awaited thing, as in "no WHAT within 3 s"."""
+        self.elapsed = 0.0
+        self._seconds = seconds
+        self._what = what
+        self._bench = bench
+        self._process = process
+        self._last = time.monotonic()
+
+    @property
+    def is_over(self) -> bool:
+        return self.elapsed >= self._seconds
+
+    def step(self, descriptor: int | None = None, event: int = select.POLLIN) -> bool:
+        """Reads the process's output for a moment, and says whether the descriptor is ready."""
+        self._bench.raise_if_stopped()
+        if self.is_over:
+            if self._process:
+                self._process.raise_if_noisy()
+            raise Misconduct("time", f"no {self._what} within {max(self._seconds, 0):.4g} s")
+        poller = select.poll()
+        for output in self._process.outputs if self._process else ():
+            poller.register(output, select.POLLIN)
+        if descriptor is not None:
+            poller.register(descriptor, event)
+        timeout = min(_STEP_SECONDS, self._seconds - self.elapsed)
+        ready = dict(poller.poll(1000 * timeout))
+
+        now = time.monotonic()
+        if now - self._last < timeout + _STALL_SECONDS:
+            self.elapsed += now - self._last
+        self._last = now
+        if self._process:
+            self._process.read(ready)
+        return descriptor in ready
+
+    def until_ready(self, descriptor: int, event: int) -> None:
+        while not self.step(descriptor, event):
+            if self._process:
+                self._process.raise_if_ended()
+
+    def pause(self, seconds: float) -> None:
+        end = self.elapsed + seconds
+        while self.elapsed < end:
+            self.step()
+            if self._process:
+                self._process.raise_if_ended()

@@ -1,0 +1,57 @@
+"""Our engine as it enters other people's events, under either protocol."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING
+
+from plyworks_engine.compilation import compile_kernels, is_compiled
+from plyworks_engine.game import Position, Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.kamisado.match import Match
+from plyworks_engine.questions import Finding, Limits
+from plyworks_engine.specdescent.armies import EXAMPLE_ARMIES
+from plyworks_workers.books.file import Book
+from plyworks_workers.players.choosing import book_move, choose_move
+
+if TYPE_CHECKING:
+    from plyworks_engine.engine import Engine
+
+DEFAULT_TABLE_MB = 128
+
+
+@dataclass(frozen=True)
+class Style:
+    """How it chooses, apart from its limits."""
+
+    table_mb: int = DEFAULT_TABLE_MB
+    book: Book | None = None
+    variety: int = 0
+    seed: int = 0
+
+    def choose(
+        self, engine: Engine, position: Position, limits: Limits, match: Match | None = None
+    ) -> tuple[str, Finding]:
+        if self.book and (known := book_move(self.book, position)):
+            return known
+        random = Random(f"{self.seed} {position.text}") if self.variety else None
+        return choose_move(engine, position, limits, random, self.variety, match)
+
+
+def warm_engine(game: str, table_mb: int) -> Engine:
+    """An engine whose first search costs no more than its later ones."""
+    if not is_compiled(game):
+        print(f"compiling the {game} engine, which only the first run has to do", file=sys.stderr)
+    compile_kernels(game)
+    from plyworks_engine.engine import Engine
+
+    engine = Engine(table_mb)
+    sample = open_game(Variant(game)).start(default_armies(game))
+    engine.analyse(sample, "score", Limits(depth=1))
+    return engine
+
+
+def default_armies(game: str) -> str | None:
+    return EXAMPLE_ARMIES if game == "specdescent" else None

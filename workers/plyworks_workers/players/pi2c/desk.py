@@ -1,0 +1,87 @@
+"""The port at which PI2C bots subscribe."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from plyworks_engine.errors import InputError
+from plyworks_workers.players.addresses import Address
+from plyworks_workers.players.bench import Bench
+from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.pi2c import wire
+
+_READING_SECONDS = 2.0
+_NAME_LENGTH = 60
+
+
+class Subscriber(NamedTuple):
+    name: str
+    address: Address
+
+
+class Desk:
+    def __init__(self, address: Address, bench: Bench) -> None:
+        """Port 0 takes any free port."""
+        try:
+            self._listener = wire.listen(address)
+        except (OSError, OverflowError, UnicodeError) as error:
+            number = getattr(error, "errno", None) or 0
+            cause = os.strerror(number) if number > 0 else error
+            raise InputError(f"cannot listen for subscriptions at {address}: {cause}") from None
+        self._bench = bench
+        self.address = Address(address.host, self._listener.getsockname()[1])
+        self.last_refusal = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listener.close()
+
+    def attend(
+        self, wait: Wait, objection: Callable[[Subscriber], str] = lambda _: ""
+    ) -> Subscriber | None:
+        """Waits for a moment, and answers a bot if one comes. An objection turns it away."""
+        if not wait.step(self._listener.fileno()):
+            return None
+        try:
+            connection, peer = self._listener.accept()
+        except OSError:
+            return None
+        with connection:
+            connection.setblocking(False)
+            reading = Wait(_READING_SECONDS, "subscription", self._bench)
+            try:
+                subscriber = read_subscription(wire.receive(connection, reading), peer[0])
+                if refusal := objection(subscriber):
+                    raise InputError(refusal)
+            except (Misconduct, InputError) as error:
+                self.last_refusal = str(error)
+                _answer(connection, {"response": "error", "error": str(error)})
+                return None
+            _answer(connection, {"response": "ok"})
+            return subscriber
+
+
+def read_subscription(message: wire.Message, host: str) -> Subscriber:
+    """The bot is called back on the host that it came from, and cannot name another."""
+    if message.get("request") != "subscribe":
+        raise InputError(f'expected {{"request": "subscribe", …}}, not {wire.quote(message)}')
+    port, name = message.get("port"), message.get("name")
+    if isinstance(port, str) and port.isdecimal() and len(port) <= 5:
+        port = int(port)
+    if type(port) is not int or not 0 < port < 2**16:
+        raise InputError(f"the port must be a number from 1 to 65535, not {wire.quote(port)}")
+    letters = name[: 4 * _NAME_LENGTH] if isinstance(name, str) else ""
+    printable = "".join(letter if letter.isprintable() else " " for letter in letters)
+    if not printable.strip():
+        raise InputError(f"the name must be a text, not {wire.quote(name)}")
+    return Subscriber(" ".join(printable.split())[:_NAME_LENGTH].strip(), Address(host, port))
+
+
+def _answer(connection: socket.socket, message: wire.Message) -> None:
+    with suppress(OSError):  # Some bots hang up without reading it.
+        connection.send(wire.encode(message))

@@ -1,0 +1,155 @@
+"""PI2C's messages on a socket: a 4-byte little-endian length, then that much UTF-8 JSON."""
+
+import json
+import os
+import select
+import socket
+import struct
+from contextlib import suppress
+from typing import Any
+
+from plyworks_engine.move_lists import excerpt
+from plyworks_workers.players.addresses import Address
+from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.outside.waiting import Wait
+
+Message = dict[str, Any]
+
+MAX_MESSAGE_BYTES = 2**20
+
+_SHORT = 120  # Characters.
+_LENGTH = struct.Struct("<I")
+
+
+def encode(message: Message) -> bytes:
+    body = json.dumps(message).encode()
+    return _LENGTH.pack(len(body)) + body
+
+
+def decode(body: bytes) -> Message:
+    try:
+        message = json.loads(body.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        message = None
+    if not isinstance(message, dict):
+        shown = excerpt(body[:200].decode(errors="replace"), 80)
+        raise Misconduct("unreadable move", f"the message is not a JSON object: {shown}")
+    return message
+
+
+def listen(address: Address) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    listener = socket.create_server(address, family=family, backlog=128)
+    listener.setblocking(False)
+    return listener
+
+
+def connect(address: Address, wait: Wait) -> socket.socket:
+    try:
+        candidates = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)
+    except OSError as error:
+        raise Misconduct("crash", f"cannot find {address.host}: {error.strerror}") from None
+    cause = 0
+    for family, kind, _, _, target in candidates:
+        try:
+            connection = socket.socket(family, kind)
+        except OSError as error:  # This machine has no IPv6.
+            cause = cause or error.errno or 0
+            continue
+        try:
+            connection.setblocking(False)
+            connection.connect_ex(target)
+            wait.until_ready(connection.fileno(), select.POLLOUT)
+        except BaseException:
+            connection.close()
+            raise
+        cause = connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+        if not cause:
+            return connection
+        connection.close()
+    raise Misconduct("crash", f"cannot connect to {address}: {os.strerror(cause)}")
+
+
+def send(connection: socket.socket, message: Message, wait: Wait) -> None:
+    data = encode(message)
+    while data:
+        try:
+            data = data[connection.send(data) :]
+        except BlockingIOError:
+            wait.until_ready(connection.fileno(), select.POLLOUT)
+        except OSError as error:
+            raise Misconduct("crash", f"the connection broke: {error.strerror}") from None
+
+
+def receive(connection: socket.socket, wait: Wait) -> Message:
+    header = _read(connection, _LENGTH.size, wait)
+    (length,) = _LENGTH.unpack(header)
+    if length > MAX_MESSAGE_BYTES and header.startswith(b"{"):
+        raise Misconduct("unreadable move", "the message lacks its 4-byte little-endian length")
+    if length > MAX_MESSAGE_BYTES:
+        raise Misconduct(
+            "flood",
+            f"the message's length, read as little-endian, is {length:,} bytes, and the limit is "
+            f"{MAX_MESSAGE_BYTES:,}",
+        )
+    return decode(_read(connection, length, wait))
+
+
+def exchange(address: Address, request: Message, wait: Wait, frees_port: bool = False) -> Message:
+    with connect(address, wait) as connection:
+        send(connection, request, wait)
+        response = receive(connection, wait)
+        if frees_port:
+            reset_if_closed(connection)
+        return response
+
+
+def ping(address: Address, wait: Wait, frees_port: bool = False) -> None:
+    response = exchange(address, {"request": "ping"}, wait, frees_port)
+    if response.get("response") != "pong":
+        raise Misconduct("unreadable move", f"it answered a ping with {quote(response)}")
+
+
+def quote(value: object) -> str:
+    text = _json(value)
+    return text if len(text) <= _SHORT else f"{text[:_SHORT]}…"
+
+
+def if_small(value: object) -> object:
+    """A bot's own value, if it is fit to be sent back to it."""
+    return value if len(_json(value)) <= _SHORT else None
+
+
+def _json(value: object) -> str:
+    try:
+        return json.dumps(value)
+    except RecursionError:
+        return "[" * (_SHORT + 1)
+
+
+def _read(connection: socket.socket, count: int, wait: Wait) -> bytes:
+    data = bytearray()
+    while len(data) < count:
+        wait.until_ready(connection.fileno(), select.POLLIN)
+        try:
+            piece = connection.recv(count - len(data))
+        except BlockingIOError:
+            continue
+        except OSError:
+            piece = b""
+        if not piece:
+            raise Misconduct("crash", "the connection closed before a whole message had come")
+        data += piece
+    return bytes(data)
+
+
+def reset_if_closed(connection: socket.socket) -> None:
+    """A bot that hangs up first leaves its port unusable for a minute, unless we answer by a reset.
+
+    Most bots would then fail to listen again in their next game.
+    """
+    poller = select.poll()
+    poller.register(connection, select.POLLIN)
+    with suppress(OSError):
+        if poller.poll(20) and not connection.recv(1):
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))

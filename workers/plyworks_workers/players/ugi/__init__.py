@@ -1,0 +1,1 @@
+"""The Universal Game Interface, from both sides: `player` asks, and `session` answers."""

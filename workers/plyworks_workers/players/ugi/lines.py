@@ -1,0 +1,106 @@
+"""Reading and writing UGI's longer lines: `go`, `info`, `option` and `setoption`."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from plyworks_engine.errors import InputError
+from plyworks_engine.move_lists import excerpt
+from plyworks_engine.questions import MAX_DEPTH, Finding, Limits
+from plyworks_engine.scores import PROVED, WIN
+from plyworks_workers.players.clocks import thinking_time
+from plyworks_workers.players.record import Value
+
+_GO_NUMBER = re.compile(r"depth|nodes|movetime|movestogo|p[123](?:time|inc)")
+_NUMBER = re.compile(r"[+-]?[0-9]{1,18}(?:\.[0-9]{0,18})?")
+_OPTION = re.compile(r"name (.+?)(?: type .*)?", re.IGNORECASE)
+_SETTING = re.compile(r"name\s+(.{1,100}?)(?:\s+value(?:\s+(.*))?)?", re.IGNORECASE)
+
+
+class Go(NamedTuple):
+    numbers: dict[str, int]  # By their words. Times are in milliseconds.
+    is_infinite: bool
+    ignored: list[str]
+
+    def limits(self, seat: int, overhead: float) -> Limits:
+        """`overhead` is the seconds that an answer is expected to lose on its way."""
+        numbers, budgets = self.numbers, []
+        if "movetime" in numbers:
+            movetime = numbers["movetime"] / 1000
+            budgets.append(max(movetime - overhead, movetime / 2, 0.001))
+        # With only the rivals' clocks given, the shortest is a better guide than none.
+        clocks = [value for word, value in numbers.items() if re.fullmatch(r"p.time", word)]
+        if clocks:
+            remaining = numbers.get(f"p{seat}time", min(clocks)) / 1000 - overhead
+            budgets.append(thinking_time(remaining, numbers.get(f"p{seat}inc", 0) / 1000))
+        return Limits(
+            min(max(numbers["depth"], 1), MAX_DEPTH) if "depth" in numbers else None,
+            max(numbers["nodes"], 1) if "nodes" in numbers else None,
+            min(budgets, default=None),
+        )
+
+
+def read_go(words: Sequence[str]) -> Go:
+    """`go` alone searches until `stop`. Unknown words are skipped, unless nothing else is there."""
+    numbers, ignored, is_infinite = {}, [], not words
+    rest = iter(word.lower() for word in words)
+    for word in rest:
+        if _GO_NUMBER.fullmatch(word):
+            value = next(rest, "")
+            if not _NUMBER.fullmatch(value):
+                raise InputError(f"go {word} needs a number, not {excerpt(value, 30)}")
+            numbers[word] = int(value.partition(".")[0])
+        elif word == "infinite":
+            is_infinite = True
+        else:
+            ignored.append(word)
+    go = Go(numbers, is_infinite, ignored)
+    if not is_infinite and go.limits(1, 0) == Limits():
+        raise InputError("go needs depth, nodes, movetime, p1time and p2time, or infinite")
+    return go
+
+
+def read_option_name(text: str) -> str | None:
+    """From what follows `option`."""
+    found = _OPTION.fullmatch(" ".join(text[:1000].split()))
+    return found[1] if found else None
+
+
+def read_setting(text: str) -> tuple[str, str]:
+    """The name and the value that follow `setoption`."""
+    found = _SETTING.fullmatch(text.strip())
+    if found is None:
+        raise InputError("write setoption name NAME value VALUE")
+    return found[1], found[2] or ""
+
+
+def write_info(finding: Finding, seconds: float) -> str:
+    score = f"cp {finding.score}"
+    if finding.plies is not None and finding.proved in ("win", "loss"):
+        moves = (finding.plies + 1) // 2
+        score = f"mate {moves if finding.proved == 'win' else -moves}"
+    speed = int(finding.nodes / max(seconds, 0.001))
+    return (
+        f"info depth {finding.depth} score {score} nodes {finding.nodes} "
+        f"time {int(1000 * seconds)} nps {speed} pv {' '.join(finding.pv)}"
+    )
+
+
+def read_value(line: str) -> Value | None:
+    """The score of an `info` line, if it has one."""
+    words = line.partition(" string ")[0].split()
+
+    def number(word: str) -> int | None:
+        following = words[words.index(word) + 1 :][:1] if word in words else []
+        if following and _NUMBER.fullmatch(following[0]):
+            return int(following[0].partition(".")[0])
+        return None
+
+    if (moves := number("mate")) is not None:
+        # UGI counts a seat's own moves, so with passes or three seats the plies are a guess.
+        score = max(WIN - 2 * moves + 1, PROVED) if moves > 0 else min(-WIN - 2 * moves, -PROVED)
+    elif (estimate := number("cp")) is not None:
+        score = max(-PROVED, min(estimate, PROVED))
+    else:
+        return None
+    return Value(score, max(0, min(number("depth") or 0, 999)), max(0, number("nodes") or 0))

@@ -1,0 +1,104 @@
+"""The options of our engine's UGI side, and the game that they add up to."""
+
+import json
+from dataclasses import replace
+
+from plyworks_engine.errors import InputError
+from plyworks_engine.game import Game, Position
+from plyworks_engine.games import open_game
+from plyworks_engine.kamisado.game import RULE_SETS
+from plyworks_engine.kamisado.match import Match, parse_match
+from plyworks_engine.move_lists import excerpt
+from plyworks_engine.scores import PROVED
+from plyworks_workers.books.file import Book
+from plyworks_workers.players.own_engine import Style
+
+_EMPTY = "<empty>"
+_RANGES = {
+    "Hash": (1, 65_536),
+    "Variety": (0, PROVED),
+    "Seed": (0, 2**31 - 1),
+    "MoveOverhead": (0, 10_000),
+}
+_OF_GAME = {"kamisado": ("Rules", "Match"), "specdescent": ("Armies", "Roster")}
+
+
+class Options:
+    """A value that is refused changes nothing."""
+
+    def __init__(self, game: Game, armies: str | None, style: Style) -> None:
+        self.game = game
+        self.style = style
+        self.overhead = 0.02  # Seconds.
+        self._armies = armies
+        self._match = ""
+        self._names = (*_RANGES, "Book", *_OF_GAME[game.name])
+
+    def start(self) -> Position:
+        return self.game.start(self._armies)
+
+    def match_at(self, position: Position) -> Match | None:
+        return parse_match(f"{self._match} {position.text}") if self._match else None
+
+    def declarations(self) -> list[str]:
+        style = self.style
+        numbers = (style.table_mb, style.variety, style.seed, round(1000 * self.overhead))
+        forms = {
+            name: f"spin default {number} min {low} max {high}"
+            for (name, (low, high)), number in zip(_RANGES.items(), numbers, strict=True)
+        }
+        forms["Rules"] = f"combo default {self.game.variant.rules} var {' var '.join(RULE_SETS)}"
+        forms["Armies"] = f"string default {self._armies}"
+        plain = f"string default {_EMPTY}"
+        return [f"option name {name} type {forms.get(name, plain)}" for name in self._names]
+
+    def set(self, typed: str, value: str) -> None:
+        name = next((it for it in self._names if it.lower() == typed.lower()), None)
+        value = "" if value == _EMPTY else value
+        if name is None:
+            raise InputError(f"no option {excerpt(typed, 40)}: there are {', '.join(self._names)}")
+        if name in _RANGES:
+            self._set_number(name, value)
+        elif name == "Book":
+            self.style = replace(self.style, book=open_book(value, self.game) if value else None)
+        elif name == "Rules":
+            self.game = open_game(self.game.variant._replace(rules=value.lower()))
+        elif name == "Roster":
+            self.game = open_game(self.game.variant._replace(roster=_roster_text(value)))
+        elif name == "Armies":
+            self.game.start(value)
+            self._armies = value
+        else:
+            self._match = value
+
+    def _set_number(self, name: str, value: str) -> None:
+        low, high = _RANGES[name]
+        if not (value.isdecimal() and len(value) < 12 and low <= int(value) <= high):
+            raise InputError(f"{name} must be from {low} to {high}, not {excerpt(value, 30)}")
+        if name == "MoveOverhead":
+            self.overhead = int(value) / 1000
+        elif name == "Hash":
+            self.style = replace(self.style, table_mb=int(value))
+        elif name == "Seed":
+            self.style = replace(self.style, seed=int(value))
+        else:
+            self.style = replace(self.style, variety=int(value))
+
+
+def open_book(path: str, game: Game) -> Book:
+    book = Book.open(path)
+    book.require(game)
+    return book
+
+
+def _roster_text(value: str) -> str | None:
+    if not value:
+        return None
+    try:
+        if value.startswith('"'):
+            return str(json.loads(value))
+    except ValueError:
+        pass
+    raise InputError(
+        "Roster must be the roster's TOML text as a JSON string; or give --roster FILE"
+    )

@@ -1,0 +1,152 @@
+"""A UGI program as a player: we start it, and play the part of its interface."""
+
+import json
+from contextlib import suppress
+
+from plyworks_engine.game import Game
+from plyworks_engine.kamisado.position_text import START
+from plyworks_workers.players.bench import Bench
+from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.outside.bot import Bot
+from plyworks_workers.players.outside.process import BotProcess, KeeperLost
+from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.settings import Player
+from plyworks_workers.players.table import Table
+from plyworks_workers.players.ugi.lines import read_option_name, read_value
+from plyworks_workers.workbench import Stopped
+
+DEFAULT_MOVE_SECONDS = 1.0
+DEFAULT_REFILL = "left"
+
+_QUITTING_SECONDS = 0.3
+
+
+class UgiBot(Bot):
+    def __init__(self, player: Player, bench: Bench) -> None:
+        super().__init__(player, bench)
+        self.identity: dict[str, str] = {}  # Its `id` lines.
+        self._declared: dict[str, str] = {}  # Its options, by their names in lower case.
+        self._told: dict[str, str] = {}
+        self._seat = 0
+
+    def greet(self, table: Table) -> None:
+        if self.process:
+            try:
+                self._synchronise()
+            except Misconduct:  # What it did after its last game is no fault in this one.
+                self.kill()
+        if self.process is None:
+            self._start(table.position.game)
+
+    def begin(self, table: Table, seat: int, seed: int) -> None:
+        super().begin(table, seat, seed)
+        self._seat = seat
+        wait = self.wait_to_start("answer to `uginewgame` and `isready`")
+        self._tell("seed", str(seed % 2**31), wait)
+        self.running.send("uginewgame\nisready", wait)
+        self.expect("readyok", wait)
+
+    def choose(self, table: Table) -> str:
+        self.value = None
+        if table.awaits_refill and "match" not in self._declared:
+            return DEFAULT_REFILL
+        process, wait = self.running, self.wait_for_move(table, self._seat)
+        process.begin_turn()
+        if match := table.match:
+            self._tell("match", match.text.removesuffix(match.position.text).strip(), wait)
+        process.send(f"{position_line(table)}\n{self.go_line(table)}", wait)
+
+        scored = ""
+        while not (line := process.next_line(wait)).startswith("bestmove"):
+            if line.startswith("info") and " score " in line:
+                scored = line
+        if clock := table.clocks.get(self._seat):
+            clock.charge(wait.elapsed)
+        self.value = read_value(scored)
+        move = " ".join(line.partition(" ponder")[0].split()[1:])
+        if move.lower() == "resign":
+            raise Misconduct("resignation", "it resigned")
+        return move
+
+    def close(self) -> None:
+        if self.process:
+            with suppress(Misconduct, Stopped, KeeperLost):
+                wait = self.wait(_QUITTING_SECONDS, "exit")
+                self.process.send("quit", wait)
+                wait.pause(_QUITTING_SECONDS)  # Its exit ends this early.
+        self.kill()
+
+    def expect(self, word: str, wait: Wait) -> list[str]:
+        """Its lines up to the first that opens with the word, that one included."""
+        lines = [self.running.next_line(wait)]
+        while lines[-1].split()[:1] != [word]:
+            lines.append(self.running.next_line(wait))
+        return lines
+
+    def go_line(self, table: Table) -> str:
+        player, words = self.player, ["go"]
+        if own := table.clocks.get(self._seat):
+            # A rival without a clock is shown with the bot's own.
+            clocks = [table.clocks.get(seat + 1, own) for seat in range(table.position.seats)]
+            words += [f"p{n}time {_millis(it.remaining)}" for n, it in enumerate(clocks, 1)]
+            words += [f"p{n}inc {round(1000 * it.control[1])}" for n, it in enumerate(clocks, 1)]
+        elif "time" in player:
+            words.append(f"movetime {_millis(player['time'])}")
+        words += [f"{limit} {player.get(limit)}" for limit in ("depth", "nodes") if limit in player]
+        if "searchmoves" in self._declared:
+            words.append(self.legal_moves_clause((table.match or table.position).legal_moves()))
+        return " ".join(words)
+
+    def legal_moves_clause(self, moves: list[str]) -> str:
+        return f"searchmoves {' '.join(moves)}" if "searchmoves" in self._declared else ""
+
+    @property
+    def running(self) -> BotProcess:
+        assert self.process is not None
+        return self.process
+
+    def _start(self, game: Game) -> None:
+        process = self.launch(self.player["command"], keeps_lines=True)
+        wait = self.wait_to_start("`ugiok` in answer to `ugi`")
+        process.send("ugi", wait)
+        self._declared, self._told = {}, {}
+        for line in self.expect("ugiok", wait):
+            word, _, rest = line.partition(" ")
+            if word == "option" and (name := read_option_name(rest)):
+                self._declared[name.lower()] = name
+            elif word == "id":
+                key, _, value = rest.strip().partition(" ")
+                self.identity[key] = value.strip()
+
+        self._tell("game", game.name, wait)
+        self._tell("searchmoves", "true", wait)
+        if game.variant.rules:
+            self._tell("rules", game.variant.rules, wait)
+        if game.variant.roster:
+            self._tell("roster", json.dumps(game.variant.roster), wait)
+        for name, value in self.player.get("options", {}).items():
+            process.send(f"setoption name {name} value {value}", wait)
+        self._synchronise()
+
+    def _synchronise(self) -> None:
+        wait = self.wait_to_start("`readyok` in answer to `isready`")
+        self.running.begin_turn()
+        self.running.send("isready", wait)
+        self.expect("readyok", wait)
+
+    def _tell(self, option: str, value: str, wait: Wait) -> None:
+        """Sets one of our own options, if the bot has it and its entry has not set it."""
+        is_wanted = option in self._declared and self._told.get(option) != value
+        if is_wanted and option not in map(str.lower, self.player.get("options", {})):
+            self.running.send(f"setoption name {self._declared[option]} value {value}", wait)
+            self._told[option] = value
+
+
+def position_line(table: Table) -> str:
+    origin, moves = table.origin.text, table.moves[table.origin_ply :]
+    start = "startpos" if origin == START else f"fen {origin}"
+    return f"position {start} moves {' '.join(moves)}" if moves else f"position {start}"
+
+
+def _millis(seconds: float) -> int:
+    return max(1, int(1000 * seconds + 1e-6))
