@@ -113,7 +113,7 @@ class Duel(Session):
         if self.turn != "rival":
             return None
         seed = f"{self.seed}:{self.level}:{len(self.moves)}"
-        return EngineTurn(self.states[-1], self.rival.limits, seed)
+        return EngineTurn(self.states[-1], self.rival.limits, self.rival.variety, seed)
 
     def play(self, typed: str, now: float, ply: int | None = None) -> None:
         """`ply` is the number of moves that the person had seen, so that a stale move fails."""

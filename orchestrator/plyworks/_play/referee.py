@@ -63,7 +63,9 @@ class Referee:
         try:
             session = self._store.update(kind, session_id, lambda it, now: it.advance(now))
             turn, due = session.engine_turn(), session.due() or 0
-            if turn and not self._loader.obstacle(turn.game) and due <= self._store.now():
+            if turn is None or self._loader.obstacle(turn.position.game.name):
+                return
+            if due <= self._store.now():
                 self._left_until[session_id] = float("inf")
                 self._thinkers.submit(self._reply, kind, session_id, turn)
         except Exception as error:

@@ -32,6 +32,11 @@ class Rival(NamedTuple):
         return _LAST_CLOCK + (_FIRST_CLOCK - _LAST_CLOCK) * _CLOCK_DECAY ** (self.level - 1)
 
     @property
+    def variety(self) -> int:
+        """The first rivals avoid only the losses that they see, so that a beginner can win."""
+        return max(800 >> min(self.level - 1, 10), 10)
+
+    @property
     def limits(self) -> Limits:
         return Limits(depth=self.depth, seconds=_LONGEST_THOUGHT)
 

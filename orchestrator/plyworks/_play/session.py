@@ -22,11 +22,12 @@ class EngineTurn(NamedTuple):
 
     state: Position | Match
     limits: Limits
+    variety: int  # Any move within this score of the best is as likely, so that games differ.
     seed: str
 
     @property
-    def game(self) -> str:
-        return (self.state.position if isinstance(self.state, Match) else self.state).game.name
+    def position(self) -> Position:
+        return self.state.position if isinstance(self.state, Match) else self.state
 
     def is_same(self, other: "EngineTurn | None") -> bool:
         return other is not None and (other.state.text, other.seed) == (self.state.text, self.seed)

@@ -20,6 +20,7 @@ ARMY_SECONDS = 90
 SUPER_SECONDS = 20
 
 _LONGEST_THOUGHT = 1.0  # Seconds.
+_VARIETY = 100  # At level 1.
 _SPARE_COLOURS = ("red", "blue", "green")
 
 Phase = Literal["waiting", "armies", "supers", "playing", "over", "closed"]
@@ -154,7 +155,9 @@ class Table(Session):
         position = self.game.position
         share = thinking_time(self.game.clocks[position.seat - 1], self.control.increment)
         limits = Limits(ENGINE_DEPTHS[level], seconds=min(max(share, 0.01), _LONGEST_THOUGHT))
-        return EngineTurn(position, limits, f"{self.seed}:{len(self.game.moves)}")
+        return EngineTurn(
+            position, limits, _VARIETY // level**2, f"{self.seed}:{len(self.game.moves)}"
+        )
 
     def _play_reply(self, reply: Reply, now: float) -> None:
         assert self.game

@@ -4,7 +4,6 @@ import time
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks._play.duel import position_of
 from plyworks._play.session import EngineTurn, Reply
 from plyworks_engine.kamisado.match import Match
 from plyworks_workers.players.choosing import choose_move
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
 
 _TABLE_MB = 32
-_VARIETY = 10  # Moves this close to the best score are as likely, so that games differ.
 
 
 def new_engine() -> "Engine":
@@ -24,9 +22,8 @@ def new_engine() -> "Engine":
 
 def think(engine: "Engine", turn: EngineTurn) -> Reply:
     started = time.monotonic()
-    if isinstance(turn.state, Match):
-        position = position_of(turn.state)
-        move, _ = choose_move(engine, position, turn.limits, match=turn.state)
-    else:
-        move, _ = choose_move(engine, turn.state, turn.limits, Random(turn.seed), _VARIETY)
+    match = turn.state if isinstance(turn.state, Match) else None
+    move, _ = choose_move(
+        engine, turn.position, turn.limits, Random(turn.seed), turn.variety, match
+    )
     return Reply(move, time.monotonic() - started)

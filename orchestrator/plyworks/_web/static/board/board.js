@@ -64,14 +64,13 @@ export class Board {
 
   #newCell(index) {
     if (!this.onMove) return h("div.square");
-    const cell = h("button.square", {
+    return h("button.square", {
       type: "button",
       tabindex: -1,
-      onclick: () => this.#press(cell.dataset.square),
+      onclick: (event) => this.#press(event.currentTarget.dataset.square),
       onmousedown: (event) => event.preventDefault(), // The arrow keys stay with the move list.
       onkeydown: (event) => this.#walk(event, index),
     });
-    return cell;
   }
 
   #walk(event, index) {

@@ -2,6 +2,8 @@
 
 import { readMove } from "./notation.js";
 
+const PROMINENT_MOVES = 5;
+
 export class Choice {
   /** `values` are best first. With them, moves show on their squares before a piece is chosen. */
   constructor(legalMoves, values = []) {
@@ -34,7 +36,10 @@ export class Choice {
     } else {
       shown.sort((a, b) => a.isSuper - b.isSuper); // A Super is never spent where a move would do.
     }
-    const valued = shown.map((it) => [it.to, { ...it, value: this.values[rank.get(it.move)] }]);
+    const valued = shown.map((it) => {
+      const place = rank.get(it.move);
+      return [it.to, { ...it, value: this.values[place], isInferior: place >= PROMINENT_MOVES }];
+    });
     return new Map(valued.reverse());
   }
 }

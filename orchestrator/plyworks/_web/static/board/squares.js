@@ -20,8 +20,9 @@ export function squareContent(name, view, { target, players, isFlipped }) {
       ? kamisado(name, view, piece)
       : specdescent(name, view, piece, players, isFlipped);
   if (target) {
-    const mark = target.value ? valueChip(target.value) : h("span.dot");
-    parts.push(h("span.target", { class: [piece && "taking", target.isSuper && "super"] }, mark));
+    const mark = target.value ? valueChip(target.value) : h("span.spot");
+    const kinds = [piece && "taking", target.isSuper && "super", target.isInferior && "inferior"];
+    parts.push(h("span.target", { class: kinds }, mark));
     words.push(`play ${target.move}`, target.value && valueWords(target.value));
   }
   const label = [name, ...words].filter(Boolean).join(", ");

@@ -122,7 +122,7 @@ function explorer(start, opened, query, signal) {
     h("a.button.small", { href: analysisLink({ game }), "aria-current": game === line.game ? "true" : null }, name),
   );
   const variant = line.rules ? `${line.rules} rules` : `${line.roster.name} roster`;
-  const title = h("div.spread", h("h1.visually-hidden", "Analysis board"), h("div.tabs", games), h("span.badge", variant));
+  const title = h("div.spread", h("h1.visually-hidden", "Analysis board"), h("div.game-tabs", games), h("span.badge", variant));
   return h(
     "div.playing",
     h("div.board-column", board.element, stepButtons(step)),

@@ -51,10 +51,10 @@ export function armiesScene(table, you, { live, countdown }) {
 
   function slot(index) {
     const kind = kinds[army[index]?.letter];
-    if (!kind) return h("span.slot");
+    if (!kind) return h("span.army-slot");
     const label = `Put the ${kind.name} back`;
     const onclick = () => change(() => army.splice(index, 1));
-    return h("button.slot", { "aria-label": label, title: label, onclick }, figure({ ...kind, seat: you.seat }, you.seat === 2));
+    return h("button.army-slot", { "aria-label": label, title: label, onclick }, figure({ ...kind, seat: you.seat }, you.seat === 2));
   }
 
   fill(

@@ -10,7 +10,7 @@ export const tableUrl = (id, query) => new URL(link(`/lobby/${id}`, query), loca
 
 export function closedScene() {
   const back = h("a", { href: "#/lobby" }, "Back to the lobby");
-  return { element: h("section.card.stack.narrow", h("p", "Everyone has left this table."), back) };
+  return { element: h("section.card.stack.single", h("p", "Everyone has left this table."), back) };
 }
 
 export function waitingScene(table, you, context) {
@@ -19,7 +19,7 @@ export function waitingScene(table, you, context) {
     `${table.seats} players · ${clockWords(table.clock)} · ` +
     `${table.first_drop_seconds} s extra for the first drop`;
   const element = h(
-    "section.card.stack.narrow",
+    "section.card.stack.single",
     h("div", h("h1", "Waiting for players"), h("p.muted", terms)),
     seats,
     you ? hostControls(table, context) : joinForm(table, context),

@@ -1,0 +1,1 @@
+"""Playing against the engine in the terminal."""
