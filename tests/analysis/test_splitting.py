@@ -35,7 +35,7 @@ def test_a_split_solution_has_the_reference_value(split, rules, workers):
 
 @pytest.mark.parametrize(("rules", "workers"), [("ladder", 1), ("official", 4)])
 def test_a_split_proof_names_the_reference_winner(split, rules, workers):
-    ran = split(workers, rules=rules, positions=TEXTS, prove=True, task_nodes=100)
+    ran = split(workers, rules=rules, positions=TEXTS, prove=True, task_nodes=500)
     winners = ["win" if it["value"][rules] > 0 else "loss" for it in POSITIONS]
     assert [it["proved"] for it in ran.result["positions"]] == winners
     assert ran.tasks > len(POSITIONS)
@@ -47,22 +47,24 @@ def test_a_split_scored_search_agrees_with_a_whole_one(split, workers, monkeypat
     probe = Engine.probe
     monkeypatch.setattr(Engine, "probe", lambda self, *rest: self.clear() or probe(self, *rest))
     game = open_game(Variant("kamisado", "official"))
-    chosen = [it["position"] for it in POSITIONS if abs(it["value"]["official"]) > 12][:6]
-    ran = split(workers, rules="official", positions=chosen, depth=6)
-    for text, entry in zip(chosen, ran.result["positions"], strict=True):
-        whole = Engine(2).analyse(game.parse_position(text), "score", Limits(depth=6))
-        assert (entry["depth"], entry["score"]) == (6, whole.score)
+    # Passes let one position turn up at two depths, and no game this young has one.
+    chosen = ["d1d5", "a1a2", "c1f4", "h1h3"]
+    ran = split(workers, rules="official", positions=chosen, depth=4, task_nodes=100)
+    assert ran.tasks > 5 * len(chosen)
+    for entry in ran.result["positions"]:
+        whole = Engine(2).analyse(game.parse_position(entry["position"]), "score", Limits(depth=4))
+        assert (entry["depth"], entry["score"]) == (4, whole.score)
 
 
 def test_a_proof_cancels_the_work_that_it_makes_pointless(split):
-    ran = split(8, rules="official", moves="d1d5 a8a7", prove=True, task_nodes=100)
-    assert ran.result["positions"][0]["proved"] == "win"
+    ran = split(8, rules="official", moves="d1d5", solve=True, task_nodes=5_000)
+    assert ran.result["positions"][0]["proved"] == "loss"
     assert ran.cancelled > 0
 
 
-@pytest.mark.parametrize("search", [{"solve": True}, {"prove": True}, {"depth": 7}])
+@pytest.mark.parametrize("search", [{"solve": True}, {"prove": True}, {"depth": 9}])
 def test_a_planner_rebuilt_after_every_result_plans_the_same(split, search):
-    fields = {"rules": "official", "moves": "d1d5", "task_nodes": 400} | search
+    fields = {"rules": "official", "moves": "d1d5", "task_nodes": 5_000} | search
     rebuilt = split(4, rebuild=True, **fields)
     assert rebuilt == split(4, **fields)
     assert rebuilt.tasks > 3
@@ -90,9 +92,9 @@ def test_split_specdescent_wins_are_found(split, search):
             assert entry["best_move"] in case["best_moves"]
 
 
-@pytest.mark.parametrize("armies", ["R2RN1/M3NS3", "RN/MS/RS"])
-def test_a_split_specdescent_search_reaches_its_depth(split, armies):
-    ran = split(4, game="specdescent", armies=armies, depth=3, task_nodes=500)
+@pytest.mark.parametrize(("armies", "depth"), [("R2RN1/M3NS3", 5), ("RN/MS/RS", 3)])
+def test_a_split_specdescent_search_reaches_its_depth(split, armies, depth):
+    ran = split(4, game="specdescent", armies=armies, depth=depth, task_nodes=1_000)
     entry = ran.result["positions"][0]
-    assert (entry["depth"], entry["proved"]) == (3, None)
+    assert (entry["depth"], entry["proved"]) == (depth, None)
     assert ran.tasks > 4

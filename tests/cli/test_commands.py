@@ -100,6 +100,7 @@ def test_perft_counts_the_reference_values(no_cluster, arguments, nodes):
         (["analyse", "kamisado", "--file", "no such file"], "no such file"),
         (["position", "kamisado", "--position", "8/8"], "8/8"),
         (["perft", "kamisado", "500"], "depth"),
+        (["jobs", "redis://:secret@localhost"], "error: give a Redis URL with --redis\n"),
     ],
 )
 def test_bad_input_gives_status_2_and_starts_nothing(no_cluster, arguments, message):

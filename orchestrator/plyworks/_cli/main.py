@@ -4,6 +4,7 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -51,8 +52,16 @@ def _options_before_the_command(
 add_server_options(app)
 
 
+def _refuse_stray_url(arguments: list[str]) -> None:
+    """The usage error would quote it, password and all."""
+    for before, argument in pairwise(["", *arguments]):
+        if argument.startswith(("redis://", "rediss://", "unix://")) and before != "--redis":
+            raise InputError("give a Redis URL with --redis")
+
+
 def main() -> None:
     try:
+        _refuse_stray_url(sys.argv[1:])
         app(prog_name="plyworks")
     except PlyworksError as error:
         say(f"error: {error}")

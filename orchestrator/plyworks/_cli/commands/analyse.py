@@ -24,7 +24,7 @@ def analyse(
         typer.Option(
             "--file",
             metavar="FILE",
-            help="A position or a move list on each line. - is standard input.",
+            help="A position or a move list on each line, or game records. - is standard input.",
             rich_help_panel="Where",
         ),
     ] = None,

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from plyworks._jobs.analysis.layout import CHUNK, Entry, Played
 from plyworks._jobs.specification import GameSpecification
+from plyworks._records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks._store.jobs import Submission
 from plyworks._text_files import meaningful_lines
 from plyworks._where import Line, listed_lines, outcome_document
@@ -67,6 +68,9 @@ SPECIFICATION = AnalysisSpecification
 
 def prepare(fields: Mapping[str, Any]) -> Submission:
     spec = AnalysisSpecification.check(fields)
+    is_kamisado = spec.game.strip().lower() == "kamisado"
+    if is_kamisado and spec.rules is None and spec.positions and holds_records(spec.positions):
+        spec = spec.model_copy(update={"rules": recorded_rules(spec.positions)})
     game = spec.where().open_game()
     layout = _Layout(spec)
     for line_number, line in _lines(spec, game):
@@ -103,6 +107,9 @@ def _own_roster(spec: AnalysisSpecification) -> dict[str, str]:
 def _lines(spec: AnalysisSpecification, game: Game) -> Iterator[tuple[int | None, Line]]:
     if spec.positions is None:
         yield None, spec.where().line()
+        return
+    if holds_records(spec.positions):
+        yield from recorded_lines(game, spec.positions)
         return
     texts = list(meaningful_lines(spec.positions))
     _require_within_limit(len(texts))
