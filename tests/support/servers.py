@@ -6,6 +6,9 @@ from contextlib import contextmanager
 
 import httpx
 
+from plyworks import Client
+from tests.support.clusters import eventually
+
 TOKEN = "a-token-that-only-tests-use"
 
 
@@ -17,7 +20,23 @@ class Server:
         self.port = httpx.URL(url).port
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.http = httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
+        self.client = Client(server=url, token=token)
         self._log = log
+
+    def submit(self, specification):
+        response = self.http.post("/api/jobs", json=specification)
+        assert response.status_code == 202, response.text
+        return response.json()["id"]
+
+    def ended(self, job_id):
+        def read():
+            job = self.http.get(f"/api/jobs/{job_id}").json()
+            return job if job["ended"] else None
+
+        return eventually(read, seconds=240, what=f"the end of job {job_id}")
+
+    def job_count(self):
+        return self.http.get("/api/jobs").json()["total"]
 
     def log(self):
         return _read(self._log)

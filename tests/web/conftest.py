@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.servers import serving
+from tests.support.servers import TOKEN, serving
 
 _BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 _PATIENCE_MILLISECONDS = 90_000  # Only keeps a broken test from hanging.
@@ -21,6 +21,13 @@ def shared_server(shared_clusters):
 def server(shared_server, cluster):
     """`plyworks serve` on the shared cluster, without a token."""
     return shared_server
+
+
+@pytest.fixture(scope="session")
+def locked_server(shared_clusters):
+    """Another server on the shared cluster, which has a token."""
+    with serving(shared_clusters("celery"), token=TOKEN) as server:
+        yield server
 
 
 @pytest.fixture(scope="module")

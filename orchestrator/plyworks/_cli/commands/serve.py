@@ -40,13 +40,16 @@ def serve(
 ) -> None:
     """Run the HTTP API and the web page, where you can watch jobs, study positions and play."""
     from plyworks._access import Access
+    from plyworks._processes.deployed import hide_password_from_arguments
     from plyworks._tokens import find_token
-    from plyworks._web import server
 
     invocation = options.invocation
     if invocation.server:
         raise InputError("`serve` works straight on the cluster's Redis, so it takes no --server")
+    hide_password_from_arguments(invocation.redis)
     token = find_token(None, token_file or invocation.token_file)
+
+    from plyworks._web import server
 
     def announce(url: str) -> None:
         say(f"Serving {url}{', with a token' if token else ''}. Ctrl-C stops it.")

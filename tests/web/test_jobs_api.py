@@ -1,0 +1,186 @@
+import json
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from plyworks._jobs import kinds
+from plyworks._web import schemas
+from tests.support.clusters import eventually
+from tests.support.specifications import BOOK, BRIEF, ENDLESS, SELFPLAY, TOURNAMENT
+
+
+def events_of(response):
+    name = "message"
+    for line in response.iter_lines():
+        if line.startswith("event: "):
+            name = line.removeprefix("event: ")
+        elif line.startswith("data: "):
+            yield name, json.loads(line.removeprefix("data: "))
+
+
+def test_a_submitted_job_is_the_job_that_the_client_sees(server):
+    asked = {"kind": "analyse", "game": "kamisado", "rules": "official", "moves": "d1d5"}
+    response = server.http.post("/api/jobs", json=asked | {"depth": 4})
+    assert response.status_code == 202
+    job_id = response.json()["id"]
+    assert response.headers["location"] == f"/api/jobs/{job_id}"
+
+    job = server.ended(job_id)
+    assert job == server.cluster.client.job(job_id).status()
+    direct = server.cluster.client.submit(asked | {"depth": 4}).result()
+    assert job["result"]["positions"] == direct["positions"]
+    assert server.http.get(f"/api/jobs/{job_id}?result=none").json() == job | {"result": None}
+
+
+@pytest.mark.parametrize(
+    ("specification", "model"),
+    [
+        (BRIEF | {"all_moves": True}, schemas.AnalysisResult),
+        (TOURNAMENT | {"format": "sprt"}, schemas.TournamentResult),
+        (SELFPLAY, schemas.SelfplayResult),
+        (BOOK, schemas.BookResult),
+    ],
+    ids=lambda it: it["kind"] if isinstance(it, dict) else "",
+)
+def test_each_kind_runs_and_gives_the_documented_result_and_downloads(server, specification, model):
+    job = server.ended(server.submit(specification))
+    assert job["state"] == "done"
+    schemas.Job.model_validate(job, strict=True)
+    model.model_validate(job["result"], strict=True)
+
+    path = f"/api/jobs/{job['id']}/downloads"
+    for offered in server.http.get(path).json():
+        response = server.http.get(f"{path}/{offered['name']}")
+        direct = b"".join(server.cluster.client.job(job["id"]).download(offered["name"]))
+        assert (response.status_code, response.content) == (200, direct)
+        assert response.headers["content-type"].startswith(offered["media_type"])
+        assert response.headers["content-disposition"].startswith("attachment")
+
+
+def test_a_download_takes_options_and_refuses_bad_ones_before_it_starts(server):
+    path = f"/api/jobs/{server.ended(server.submit(TOURNAMENT))['id']}/downloads"
+    lines = server.http.get(f"{path}/games.jsonl?start=2&limit=3").text.splitlines()
+    assert [json.loads(line)["index"] for line in lines] == [2, 3, 4]
+    for wrong, named in [("games.jsonl?limit=many", "limit"), ("book.sqlite", "games.jsonl")]:
+        response = server.http.get(f"{path}/{wrong}")
+        assert response.status_code == 422
+        assert named in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (BRIEF | {"kind": "ponder"}, "unknown job kind 'ponder'"),
+        ({"game": "kamisado"}, "choose from"),
+        (BRIEF | {"game": "chess"}, "unknown game 'chess'"),
+        (BRIEF | {"moves": "d1d5 a1a9"}, "move 2"),
+        (BRIEF | {"dept": 3}, "did you mean 'depth'"),
+        (BRIEF | {"depth": "3"}, "depth must be"),
+        (BRIEF | {"priority": 101}, "priority must be"),
+        ([BRIEF], "must be a JSON object"),
+        (None, "body is missing"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause_and_queues_nothing(server, body, cause):
+    before = server.job_count()
+    response = server.http.post("/api/jobs", json=body)
+    assert response.status_code == 422
+    assert cause in response.json()["error"]
+    assert server.job_count() == before
+
+
+@pytest.mark.parametrize(
+    "route", ["GET ", "GET /events", "GET /downloads/x", "POST /pause", "DELETE "]
+)
+def test_an_unknown_job_is_not_found(server, route):
+    method, suffix = route.split(" ")
+    response = server.http.request(method, f"/api/jobs/0123456789ab{suffix}")
+    assert (response.status_code, response.json()["type"]) == (404, "UnknownJobError")
+
+
+def test_a_job_can_be_paused_resumed_cancelled_and_deleted(server):
+    path = f"/api/jobs/{server.submit(ENDLESS)}"
+    assert server.http.post(f"{path}/pause").json()["state"] == "paused"
+    assert server.http.get(path).json()["result"] is None
+    assert len(server.http.get(f"{path}?result=partial").json()["result"]["positions"]) == 1
+    assert server.http.post(f"{path}/resume").json()["state"] in ("queued", "running")
+    assert server.http.post(f"{path}/cancel").json()["state"] == "cancelled"
+    assert server.http.delete(path).status_code == 204
+    assert server.http.get(path).status_code == 404
+
+
+def test_the_same_key_gives_the_same_job(server):
+    first = server.submit(BRIEF | {"key": "over HTTP"})
+    assert server.submit(BRIEF | {"key": "over HTTP"}) == first
+
+
+def test_pages_list_each_job_once_while_jobs_come_and_go(server):
+    submitted = [server.submit(BRIEF) for _ in range(5)]
+    first = server.http.get("/api/jobs?limit=2").json()
+    server.submit(BRIEF)
+    server.submit(BRIEF)
+    server.http.delete(f"/api/jobs/{first['jobs'][-1]['id']}")
+    second = server.http.get("/api/jobs", params={"limit": 3, "cursor": first["next"]}).json()
+    assert [job["id"] for job in first["jobs"] + second["jobs"]] == submitted[::-1]
+
+    last = server.http.get("/api/jobs", params={"skip": second["total"] - 1}).json()
+    assert (len(last["jobs"]), last["next"]) == (1, None)
+    assert "500" in server.http.get("/api/jobs?limit=501").json()["error"]
+
+
+def test_events_follow_a_job_to_its_end(server):
+    path = f"/api/jobs/{server.submit(ENDLESS)}"
+    with server.http.stream("GET", f"{path}/events") as response:
+        assert response.headers["content-type"].startswith("text/event-stream")
+        events = events_of(response)
+        for action, state in [("pause", "paused"), ("cancel", "cancelled")]:
+            server.http.post(f"{path}/{action}")
+            assert any(job["state"] == state for _, job in events)
+        assert [(name, job["state"]) for name, job in events] == [("end", "cancelled")]
+
+
+def test_events_say_so_when_their_job_is_deleted(server):
+    path = f"/api/jobs/{server.submit(ENDLESS)}"
+    with server.http.stream("GET", f"{path}/events") as response:
+        server.http.delete(path)
+        name, problem = list(events_of(response))[-1]
+    assert (name, problem["type"]) == ("problem", "UnknownJobError")
+
+
+def metrics_of(server):
+    families = text_string_to_metric_families(server.http.get("/metrics").text)
+    samples = [sample for family in families for sample in family.samples]
+    return {(it.name, *sorted(it.labels.values())): it.value for it in samples}
+
+
+def test_metrics_count_workers_jobs_streams_and_requests(server):
+    path = f"/api/jobs/{server.submit(ENDLESS)}"
+    server.http.post(f"{path}/pause")
+    with server.http.stream("GET", f"{path}/events") as response:
+        events = events_of(response)
+        next(events)
+        metrics = metrics_of(server)
+    assert metrics["plyworks_redis_up",] == metrics["plyworks_event_streams",] == 1
+    assert metrics["plyworks_jobs", "analyse", "paused"] == 1
+    assert metrics["plyworks_workers", "busy"] + metrics["plyworks_workers", "idle"] == 2
+    assert metrics["plyworks_http_requests_total", "/api/jobs/{job_id}/pause", "200", "POST"] >= 1
+    eventually(lambda: metrics_of(server)["plyworks_event_streams",] == 0)
+
+
+def test_the_cluster_and_its_health_are_shown(server):
+    cluster = schemas.Cluster.model_validate(server.http.get("/api/cluster").json(), strict=True)
+    assert (cluster.backend, len(cluster.workers)) == ("celery", 2)
+    assert server.http.get("/healthz").json() == {"status": "ok"}
+
+
+def test_openapi_describes_every_kind_and_offers_no_local_key(server):
+    document = server.http.get("/openapi.json").json()
+    body = document["paths"]["/api/jobs"]["post"]["requestBody"]["content"]["application/json"]
+    assert set(body["schema"]["discriminator"]["mapping"]) == set(kinds.packages())
+    described = document["components"]["schemas"]
+    assert {"solve", "priority", "moves"} <= set(described["AnalyseSubmission"]["properties"])
+    keys = {key for schema in described.values() for key in schema.get("properties", ())}
+    assert "bot" in keys
+    assert not keys & {"command", "address", "cwd", "env"}
+    assert "HTTPValidationError" not in described
+    assert server.http.post("/api/jobs", json=body["example"]).status_code == 202
