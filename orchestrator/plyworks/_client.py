@@ -1,78 +1,13 @@
-"""The Python interface: `Client` submits and finds jobs, and a `Job` follows one."""
+"""The Python interface: a `Client` submits and finds jobs."""
 
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from plyworks._errors import JobFailedError
-from plyworks._gateway import Gateway
+from plyworks._job import Job as Job
 from plyworks._routing import choose_gateway
-from plyworks._store.jobs import ENDED_STATES
 from plyworks._text_files import FilePath, read_text
 from plyworks._where import read_roster
 from plyworks_engine.errors import InputError
-
-
-class Job:
-    """A handle on one job. Get it from a `Client`. The job lives in the cluster, and not here."""
-
-    def __init__(self, service: Gateway, job_id: str) -> None:
-        self._service = service
-        self.id = job_id
-
-    def __repr__(self) -> str:
-        return f"<Job {self.id}>"
-
-    def status(self) -> dict[str, Any]:
-        """The job's document. Its `result` is None until the job has ended."""
-        return self._service.job(self.id, "if ended")
-
-    def snapshot(self) -> dict[str, Any]:
-        """The job's document, with whatever is known so far as its `result`."""
-        return self._service.job(self.id, "so far")
-
-    def watch(self) -> Iterator[dict[str, Any]]:
-        """The job's document without its result, a few times a second until the job ends."""
-        return self._service.watch(self.id)
-
-    def wait(self, timeout: float | None = None) -> dict[str, Any]:
-        """The job's document once it has ended, however it ended.
-
-        Raises `TimeoutError` after `timeout` seconds, and leaves the job running.
-        """
-        started = time.monotonic()
-        for job in self.watch():
-            overdue = timeout is not None and time.monotonic() - started >= timeout
-            if overdue and job["state"] not in ENDED_STATES:
-                raise TimeoutError(f"job {self.id} is still {job['state']} after {timeout:g} s")
-        return self.status()
-
-    def result(self, timeout: float | None = None) -> dict[str, Any]:
-        """Waits for the result. Raises `JobFailedError` if the job fails or is cancelled."""
-        job = self.wait(timeout)
-        if job["state"] != "done":
-            raise JobFailedError(job)
-        return dict(job["result"])
-
-    def download(self, name: str, **options: object) -> Iterator[bytes]:
-        """A file that the job has made so far, such as "games.jsonl", in pieces."""
-        given = {option: str(value) for option, value in options.items() if value is not None}
-        return self._service.download(self.id, name, given)
-
-    def cancel(self) -> dict[str, Any]:
-        """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
-        return self._service.control(self.id, "cancel")
-
-    def pause(self) -> dict[str, Any]:
-        """Lets its running tasks finish, and starts no more until `resume`."""
-        return self._service.control(self.id, "pause")
-
-    def resume(self) -> dict[str, Any]:
-        return self._service.control(self.id, "resume")
-
-    def delete(self) -> None:
-        """Removes the job and its result for good, cancelling it first if need be."""
-        self._service.delete(self.id)
 
 
 class Client:
@@ -156,6 +91,125 @@ class Client:
             raise
 
     analyze = analyse
+
+    def tournament(
+        self,
+        source: FilePath | Mapping[str, Any],
+        *,
+        priority: int = 0,
+        key: str | None = None,
+        **overrides: Any,
+    ) -> Job:
+        """Submits a tournament or an SPRT, from a TOML file or a mapping with the same keys.
+
+        `overrides` replace the keys of the same name, as in `tournament("t.toml", pairs=10)`.
+        """
+        from plyworks._jobs.tournament.file import submit_tournament
+
+        return submit_tournament(self.submit, source, priority=priority, key=key, **overrides)
+
+    def selfplay(
+        self,
+        game: str,
+        *,
+        games: int,
+        rules: str | None = None,
+        position: str | None = None,
+        moves: str | Sequence[str] | None = None,
+        armies: str | None = None,
+        roster: FilePath | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+        seed: int | None = None,
+        openings: FilePath | Sequence[str] | None = None,
+        random_plies: int | None = None,
+        seats: int | None = None,
+        priority: int = 0,
+        key: str | None = None,
+    ) -> Job:
+        """Submits self-play. The arguments are the options of `plyworks selfplay`."""
+        from plyworks._jobs.selfplay.arguments import selfplay_specification
+
+        specification = selfplay_specification(
+            game,
+            games=games,
+            rules=rules,
+            position=position,
+            moves=moves,
+            armies=armies,
+            roster=roster,
+            depth=depth,
+            nodes=nodes,
+            time=time,
+            seed=seed,
+            openings=openings,
+            random_plies=random_plies,
+            seats=seats,
+            priority=priority,
+            key=key,
+        )
+        return self.submit(specification)
+
+    def build_book(
+        self,
+        game: str,
+        *,
+        rules: str | None = None,
+        position: str | None = None,
+        moves: str | Sequence[str] | None = None,
+        armies: str | None = None,
+        roster: FilePath | None = None,
+        positions: int | None = None,
+        proof: bool = False,
+        width: float | None = None,
+        nodes: int | None = None,
+        depth: int | None = None,
+        prove: bool = False,
+        solve: bool = False,
+        proof_nodes: int | None = None,
+        file: FilePath | None = None,
+        roots: Iterable[str] | None = None,
+        random_setups: int | None = None,
+        seed: int | None = None,
+        games: FilePath | Job | None = None,
+        plies: int | None = None,
+        base: FilePath | None = None,
+        priority: int = 0,
+        key: str | None = None,
+    ) -> Job:
+        """Submits a book's build. The arguments are the options of `plyworks book build`.
+
+        `roots` holds what the lines of a `file` would. `Job.save_book` writes the book.
+        """
+        from plyworks._books.requests import book_specification
+
+        specification = book_specification(
+            game,
+            rules=rules,
+            position=position,
+            moves=moves,
+            armies=armies,
+            roster=roster,
+            positions=positions,
+            proof=proof,
+            width=width,
+            nodes=nodes,
+            depth=depth,
+            prove=prove,
+            solve=solve,
+            proof_nodes=proof_nodes,
+            file=file,
+            roots=roots,
+            random_setups=random_setups,
+            seed=seed,
+            games=games,
+            plies=plies,
+            base=base,
+            priority=priority,
+            key=key,
+        )
+        return self.submit(specification)
 
     def submit(self, specification: Mapping[str, Any]) -> Job:
         """Submits a job of any `kind`. Raises `InputError`, and queues nothing, if it is wrong."""

@@ -175,7 +175,8 @@ def _parse_url(text: str) -> httpx.URL:
     """A malformed URL is never quoted, since it may hold the token."""
     try:
         url = httpx.URL(text.strip() if "://" in text else f"http://{text.strip()}")
-        is_sound = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
+        is_sound = url.scheme in ("http", "https") and (url.port or 0) < 2**16
+        is_sound = is_sound and re.fullmatch(r"[\w.:-]+", url.host) is not None
     except (httpx.InvalidURL, ValueError):
         is_sound = False
     if not is_sound or url.userinfo or url.query:

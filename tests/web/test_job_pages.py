@@ -1,0 +1,193 @@
+"""The jobs pages and the shell, in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.servers import TOKEN
+from tests.support.specifications import BOOK, BRIEF, ENDLESS, TOURNAMENT
+
+pytestmark = pytest.mark.extended
+
+HOSTILE = '<img src=x onerror="document.title=1"><b>$&</b>'
+
+
+def start_job(page, server):
+    page.get_by_role("button", name="Start the job").click()
+    page.wait_for_url(re.compile(r"#/jobs/[0-9a-f]{12}$"))
+    return server.client.job(page.url.rpartition("/")[2])
+
+
+def card(page, title):
+    return page.locator("section").filter(has=page.get_by_role("heading", name=title, exact=True))
+
+
+def test_an_analysis_is_submitted_and_its_result_read(page, server):
+    page.goto("/")
+    page.get_by_role("link", name="Jobs", exact=True).click()
+    page.get_by_role("link", name="New Analysis").click()
+    page.get_by_label("Rules").select_option("official")
+    page.get_by_label("Moves", exact=True).fill("d1d9")
+    page.get_by_label("Search").select_option("solve")
+    page.get_by_role("button", name="Start the job").click()
+    expect(page.get_by_role("alert")).to_contain_text("Move 1")
+
+    page.get_by_label("Moves", exact=True).fill("d1d5")
+    job = start_job(page, server)
+    expect(page.locator(".state")).to_have_text("done")
+    [found] = job.result()["positions"]
+    assert found["plies"]
+    value = f"{found['proved'].capitalize()} in {found['plies']} plies"
+    expect(page.locator(".figures")).to_contain_text(value)
+    expect(page.get_by_label("Best line").locator("li")).to_have_text(found["pv"])
+
+    page.goto(f"/jobs/{job.id}")
+    expect(page.locator(".figures")).to_contain_text(value)
+
+
+def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path):
+    (tmp_path / "lines.txt").write_bytes("# Ouvertures é\r\nd1d5\r\n\r\na1a4\r\n".encode("utf-16"))
+    page.goto("/#/jobs/new/analyse")
+    page.get_by_label("Search").select_option("depth")
+    page.get_by_text("Many positions or games").click()
+    page.get_by_label("Or from a file").set_input_files(tmp_path / "lines.txt")
+    second = start_job(page, server).result()["positions"][1]
+    card(page, "Positions").get_by_role("button", name="4", exact=True).click()
+    expect(page.locator("code")).to_have_text(second["position"])
+
+
+def test_a_tournament_is_followed_to_its_end(page, server):
+    server.client.submit(BRIEF).wait()
+    # These hold both workers, so that the page sees the tournament before its first game.
+    blockers = [
+        server.client.submit(ENDLESS | {"priority": 100, "task_nodes": 10**12}) for _ in "ab"
+    ]
+    page.goto("/#/jobs/new/tournament")
+    page.get_by_label("Pairs of games").fill("4")
+    page.get_by_role("button", name="Add a player").click()
+    page.get_by_label("Plays by").last.select_option("random")
+    job = start_job(page, server)
+    expect(page.get_by_text("0 of 24 games")).to_be_visible()
+    for blocker in blockers:
+        blocker.cancel()
+    expect(page.locator(".state")).to_have_text("done")
+
+    standings = job.result()["standings"]
+    rows = card(page, "Standings").locator("tbody tr")
+    expect(rows.locator(".name")).to_have_text([it["name"] for it in standings])
+    expect(rows.locator("strong")).to_have_text([f"{it['points']:g}" for it in standings])
+    expect(card(page, "Ratings").get_by_role("img")).to_have_count(3)
+
+    page.get_by_title("shallow against deep").click()
+    expect(card(page, "Games").locator("tbody tr")).to_have_count(8)
+    *_, game = job.games(player="shallow", opponent="deep")
+    card(page, "Games").locator("tbody tr").last.click()
+    expect(card(page, f"Game {game['index']}")).to_contain_text(game["moves"][-1])
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="games.pgn").click()
+    assert download.value.path().read_bytes() == b"".join(job.download("games.pgn"))
+
+
+def test_an_sprt_shows_its_trace_and_its_verdict(page, server):
+    test = {"format": "sprt", "pairs": 500, "sprt": {"elo0": 0, "elo1": 50}}
+    job = server.client.submit(TOURNAMENT | test)
+    page.goto(f"/#/jobs/{job.id}")
+    expect(page.get_by_role("heading", name="SPRT H1 accepted")).to_be_visible()
+    points = page.locator(".trace polyline").get_attribute("points").split()
+    assert len(points) >= len(job.result()["sprt"]["trace"]) > 0
+
+
+def test_a_hostile_name_is_shown_as_text(page, server):
+    players = [{"name": HOSTILE, "depth": 2}, {"name": "__proto__", "depth": 1}]
+    job = server.client.submit(TOURNAMENT | {"name": HOSTILE, "players": players})
+    job.result()
+    page.goto(f"/#/jobs/{job.id}")
+    for title in ("Standings", "Ratings", "Crosstable", "Games", "Game 0"):
+        expect(card(page, title)).to_contain_text(HOSTILE)
+    expect(page.locator("main img, main b:text-is('$&')")).to_have_count(0)
+    page.goto("/#/jobs")
+    expect(page.get_by_role("link", name=HOSTILE).first).to_be_visible()
+    expect(page.locator("main img")).to_have_count(0)
+
+
+def test_a_job_is_paused_and_resumed_in_the_list_and_cancelled_on_its_page(page, server):
+    job = server.client.submit(ENDLESS)
+    page.goto("/#/cluster")
+    expect(card(page, "Workers").get_by_role("link", name=job.id).first).to_be_visible()
+    page.goto("/#/jobs")
+    row = page.locator("li").filter(has_text=job.id)
+    row.get_by_role("button", name="Pause").click()
+    expect(row.locator(".state")).to_have_text("paused")
+    assert job.status()["state"] == "paused"
+    row.get_by_role("button", name="Resume").click()
+    expect(row.locator(".state")).to_have_text("running")
+
+    row.get_by_role("link").click()
+    page.locator("header").get_by_role("button", name="Cancel").click()
+    expect(page.locator(".job-title .state")).to_have_text("cancelled")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    page.wait_for_url("**/#/jobs")
+    page.goto(f"/#/jobs/{job.id}")
+    expect(page.get_by_role("alert")).to_contain_text("Unknown job")
+
+
+def test_self_play_and_a_book_are_submitted_from_their_forms(page, server):
+    page.goto("/#/jobs/new/selfplay")
+    page.get_by_label("Games", exact=True).fill("12")
+    start_job(page, server)
+    expect(page.locator(".state")).to_have_text("done")
+    page.get_by_role("button", name="Next page").click()
+    expect(card(page, "Games").locator("tbody button")).to_have_text(["10", "11"])
+
+    page.goto("/#/jobs/new/book")
+    page.get_by_label("Positions", exact=True).fill("5")
+    job = start_job(page, server)
+    expect(page.locator(".state")).to_have_text("done")
+    expect(page.locator(".figures dd").first).to_have_text(str(job.result()["positions"]))
+    explorer = page.get_by_role("link", name="Explore the book")
+    expect(explorer).to_have_attribute("href", re.compile(f"book={job.id}"))
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download it").click()
+    assert download.value.path().read_bytes().startswith(b"SQLite format 3")
+
+
+def test_no_page_is_wider_than_a_phone(open_page, server):
+    long_names = [{"name": letter * 60, "depth": 1} for letter in "WM"]
+    specifications = [BRIEF | {"all_moves": True}, TOURNAMENT | {"players": long_names}, BOOK]
+    jobs = [server.client.submit(it) for it in specifications]
+    forms = [f"/jobs/new/{kind}" for kind in ("analyse", "tournament", "selfplay", "book")]
+    for path in ["/", "/cluster", *forms, *(f"/jobs/{job.wait()['id']}" for job in jobs), "/jobs"]:
+        page = open_page(viewport={"width": 340, "height": 700})
+        page.goto(f"/#{path}", wait_until="networkidle")
+        expect(page.locator("main .card").first).to_be_visible()
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 340, path
+        page.close()
+
+
+def test_a_server_with_a_token_asks_for_it_once(open_page, locked_server):
+    page = open_page(locked_server.url)
+    page.goto("/#/cluster")
+    page.get_by_label("Token").fill("not the token")
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("alert")).to_contain_text("not this server's token")
+    page.get_by_label("Token").fill(TOKEN)
+    page.get_by_role("button", name="Sign in").click()
+    expect(card(page, "Workers")).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Token")).to_be_visible()
+
+
+def test_another_servers_page_cannot_cancel_a_job(open_page, server, locked_server):
+    job = server.client.submit(ENDLESS)
+    # Without the policy of our own pages, which would stop the request before it was sent.
+    page = open_page(locked_server.url, bypass_csp=True)
+    page.goto("/")
+    with page.expect_response("**/cancel") as answer:
+        form = f"<form method=post action='{server.url}/api/jobs/{job.id}/cancel'><button>Go"
+        page.set_content(form)
+        page.get_by_role("button").click()
+    assert answer.value.status == 403
+    assert job.status()["state"] != "cancelled"
