@@ -124,14 +124,18 @@ class Client:
         seed: int | None = None,
         openings: FilePath | Sequence[str] | None = None,
         random_plies: int | None = None,
+        variety: int | None = None,
         seats: int | None = None,
+        match: str | int | None = None,
+        shuffle: bool | None = None,
         priority: int = 0,
         key: str | None = None,
     ) -> Job:
         """Submits self-play. The arguments are the options of `plyworks selfplay`."""
-        from plyworks._jobs.selfplay.arguments import selfplay_specification
+        from plyworks._jobs.selfplay.arguments import submit_selfplay
 
-        specification = selfplay_specification(
+        return submit_selfplay(
+            self.submit,
             game,
             games=games,
             rules=rules,
@@ -145,11 +149,13 @@ class Client:
             seed=seed,
             openings=openings,
             random_plies=random_plies,
+            variety=variety,
             seats=seats,
+            match=match,
+            shuffle=shuffle,
             priority=priority,
             key=key,
         )
-        return self.submit(specification)
 
     def build_book(
         self,

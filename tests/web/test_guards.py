@@ -12,7 +12,7 @@ from tests.support.servers import TOKEN, serving
 from tests.support.specifications import BOOK, BRIEF, SELFPLAY, TOURNAMENT
 
 JSON = {"Content-Type": "application/json"}
-OPEN_PATHS = ("/api/session", "/api/seats/", "/healthz", "/livez")
+OPEN_PATHS = ("/api/session", "/healthz", "/livez")
 
 
 @pytest.fixture
@@ -62,7 +62,9 @@ def test_no_route_but_the_open_ones_answers_without_the_token(stranger):
     for method, path in closed:
         for headers in ({}, {"Authorization": f"Bearer {TOKEN}x"}):
             response = stranger.request(method, re.sub(r"\{.*?\}", "1", path), headers=headers)
-            assert response.status_code == 401, (method, path)
+            # A table's own routes are open to its seats, and this table does not exist.
+            refusals = (401, 403, 404, 422) if "{table_id}" in path else (401,)
+            assert response.status_code in refusals, (method, path)
     assert stranger.get("/healthz").status_code == stranger.get("/").status_code == 200
 
 
@@ -102,6 +104,7 @@ def test_no_command_address_or_path_is_accepted_even_with_the_token(locked_serve
             with_player(address=address, protocol="pi2c"),
             with_player(bot="theirs", options={"Log": str(tmp_path / "log")}),
             with_player(depth=1, book=str(openings)),
+            {"kind": "replay", "job": "0123456789ab", "index": 0, "command": True},
             BRIEF | {"file": str(openings)},
             BOOK | {"out": str(tmp_path / "book")},
         ]:

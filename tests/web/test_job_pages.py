@@ -89,6 +89,9 @@ def test_a_tournament_is_followed_to_its_end(page, server):
         page.get_by_role("link", name="games.pgn").click()
     assert download.value.path().read_bytes() == b"".join(job.download("games.pgn"))
 
+    page.get_by_role("button", name="Play it again").click()
+    expect(page.get_by_text("The game repeated move for move.")).to_be_visible()
+
 
 def test_an_sprt_shows_its_trace_and_its_verdict(page, server):
     test = {"format": "sprt", "pairs": 500, "sprt": {"elo0": 0, "elo1": 50}}

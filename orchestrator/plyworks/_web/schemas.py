@@ -79,6 +79,13 @@ class BookResult(_Result):
     roots: dict[str, Any]
 
 
+class ReplayResult(_Document):
+    job: str
+    index: int
+    identical: bool | None
+    shared_plies: int | None
+
+
 class Progress(_Document):
     done: int
     total: int
@@ -97,7 +104,7 @@ class Job(_Document):
     started: str | None
     ended: str | None
     estimated_finish: str | None
-    result: AnalysisResult | TournamentResult | SelfplayResult | BookResult | None
+    result: AnalysisResult | TournamentResult | SelfplayResult | BookResult | ReplayResult | None
     error: str | None
 
 

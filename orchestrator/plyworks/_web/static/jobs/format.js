@@ -2,12 +2,14 @@
 
 import { h } from "../shell/dom.js";
 
-export const KINDS = {
+export const FORMS = {
   analyse: "Analysis",
   tournament: "Tournament",
   selfplay: "Self-play",
   book: "Book",
 };
+
+export const KINDS = { ...FORMS, replay: "Replay" };
 
 const STATE_TONES = { running: "accent", paused: "warn", done: "good", failed: "bad" };
 const VERDICT_TONES = { win: "good", loss: "bad", draw: "warn" };

@@ -5,7 +5,7 @@ import { fill, h } from "../shell/dom.js";
 import { link, setTitle } from "../shell/router.js";
 import { notice } from "../shell/widgets.js";
 import { controlButtons, progressBar } from "./controls.js";
-import { KINDS, ago, capital, counted, stateBadge } from "./format.js";
+import { FORMS, KINDS, ago, capital, counted, stateBadge } from "./format.js";
 import { poll, problemSlot, slot } from "./live.js";
 
 const PAGE = 25;
@@ -41,7 +41,7 @@ export default function (root, { query, signal }) {
     footer.show(!shown.length, page.next);
   }
 
-  const starters = Object.entries(KINDS).map(([kind, label]) =>
+  const starters = Object.entries(FORMS).map(([kind, label]) =>
     h("a.button", { href: `#/jobs/new/${kind}`, "aria-label": `New ${label}` }, `+ ${label}`),
   );
   setTitle("Jobs");

@@ -3,12 +3,12 @@
 import { post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { navigate, setTitle } from "../shell/router.js";
-import { KINDS } from "./format.js";
+import { FORMS } from "./format.js";
 import { group, numberField } from "./forms/fields.js";
 import { problemSlot } from "./live.js";
 
 export default async function (root, { params: { kind }, query, signal }) {
-  if (!Object.hasOwn(KINDS, kind)) throw new Error("There is no such kind of job.");
+  if (!Object.hasOwn(FORMS, kind)) throw new Error("There is no such kind of job.");
   const { purpose, parts } = await import(`./forms/${kind}.js`);
   if (signal.aborted) return;
   const priority = numberField("priority", "Priority", { value: 0, min: -100, max: 100 });
@@ -32,10 +32,10 @@ export default async function (root, { params: { kind }, query, signal }) {
     }
   }
 
-  const tabs = Object.entries(KINDS).map(([name, label]) =>
+  const tabs = Object.entries(FORMS).map(([name, label]) =>
     h("a", { href: `#/jobs/new/${name}`, "aria-current": name === kind ? "page" : null }, label),
   );
-  setTitle(`New ${KINDS[kind].toLowerCase()}`);
+  setTitle(`New ${FORMS[kind].toLowerCase()}`);
   root.classList.add("narrow");
   fill(
     root,

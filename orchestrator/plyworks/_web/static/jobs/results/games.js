@@ -1,13 +1,13 @@
 // The games of a tournament or of self-play: a list to choose from, and a viewer.
 
-import { gameViewer } from "../../board/viewer.js";
-import { request } from "../../shell/api.js";
+import { post, request } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
-import { replaceQuery } from "../../shell/router.js";
+import { navigate, replaceQuery } from "../../shell/router.js";
 import { attempt, field, notice, select, table } from "../../shell/widgets.js";
-import { capital, card, counted, figures, number, signed } from "../format.js";
+import { capital, card, figures, number, signed } from "../format.js";
 import { slot } from "../live.js";
 import { shareBar } from "./charts.js";
+import { gameCard } from "./game.js";
 import { chooser, pager } from "./lists.js";
 
 const PAGE = 10;
@@ -58,7 +58,7 @@ export function gameBrowser({ id, query, signal }) {
     if (index == null || index === viewed) return;
     viewed = index;
     const [game] = await fetchGames({ index, positions: "true" });
-    if (game && index === viewed) fill(viewer, gameCard(game));
+    if (game && index === viewed) fill(viewer, gameCard(game, null, againButton(id, index)));
   }
 
   const choose = attempt(async (row) => {
@@ -118,36 +118,17 @@ export function gameBrowser({ id, query, signal }) {
   return element;
 }
 
+function againButton(job, index) {
+  const onclick = attempt(async () => {
+    const replay = await post("/api/jobs", { kind: "replay", job, index });
+    navigate(`#/jobs/${replay.id}`);
+  });
+  const title = "Have the same players play this game again, and compare";
+  return h("button.small", { onclick, title }, "Play it again");
+}
+
 function gameRow({ index, players, winner, reason, moves, rounds }) {
   const seats = players.map((name, i) => [i > 0 && " – ", h(i + 1 === winner ? "strong" : "span", name)]);
   const plies = (rounds ?? [{ moves }]).reduce((sum, it) => sum + it.moves.length, 0);
   return [index, h("span.name", seats), winner ? reason : `draw: ${reason}`, plies];
-}
-
-function gameCard(game) {
-  const rounds = game.rounds ?? [game];
-  const board = h("div");
-  const ending = ({ winner, reason }) =>
-    winner ? `${game.players[winner - 1]} won from seat ${winner} (${reason}).` : `A draw (${reason}).`;
-
-  function showRound(index) {
-    const { start: position, moves } = rounds[index];
-    const { rules, roster_text: roster, forfeits } = game;
-    const where = { game: game.game, rules, roster, position, moves };
-    if (game.players.length > 2) where.forfeits = forfeits?.map(({ ply, seat }) => ({ ply, seat }));
-    fill(board, gameViewer(where, { players: game.players, result: ending(rounds[index]) }));
-  }
-
-  const choices = rounds.map((_, index) => [index, `Round ${index + 1}`]);
-  const onchange = (event) => showRound(event.target.value);
-  const match = game.rounds && h(
-    "div.spread",
-    h("span.name", `${counted(rounds.length, "round")}: ${ending(game)}`),
-    select({ onchange, "aria-label": "Round" }, choices),
-  );
-  const faults = [...(game.faults ?? []), ...(game.forfeits ?? [])].map(({ seat, reason, detail }) =>
-    notice(`${game.players[seat - 1]}: ${detail || reason}`, "warn"),
-  );
-  showRound(0);
-  return card(`Game ${game.index}`, match, board, faults);
 }

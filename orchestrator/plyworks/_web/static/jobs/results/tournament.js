@@ -106,6 +106,7 @@ function sprtCard(sprt, headToHead) {
     ),
     sprtPlot(sprt),
     h("p.small.muted", `The LLR by pairs played. Pairs with 0, ½, 1, 1½ and 2 points: ${sprt.counts.join(", ")}.`),
+    headToHead?.note && h("p.small.muted", capital(headToHead.note)),
     sprt.explanation && notice(capital(sprt.explanation), tone),
   );
 }

@@ -1,0 +1,22 @@
+// One stored game on a board, with whatever went wrong in it.
+
+import { gameViewer } from "../../board/viewer.js";
+import { h } from "../../shell/dom.js";
+import { notice } from "../../shell/widgets.js";
+
+export function gameCard(game, title, action) {
+  const { players, winner, reason, rules, roster_text: roster, start: position, moves } = game;
+  const where = { game: game.game, rules, roster, position, moves, forfeits: game.forfeits };
+  const result = winner
+    ? `${players[winner - 1]} won from seat ${winner} (${reason}).`
+    : `A draw (${reason}).`;
+  const faults = [...(game.faults ?? []), ...(game.forfeits ?? [])].map((it) =>
+    notice(`${players[it.seat - 1]}: ${it.detail || it.reason}`, "warn"),
+  );
+  return h(
+    "section.card.stack",
+    h("div.spread", h("h2", title ?? `Game ${game.index}`), action),
+    gameViewer(where, { players, result }),
+    faults,
+  );
+}
