@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from plyworks._jobs.specification import Specification
 from plyworks_engine.errors import InputError
@@ -38,9 +38,20 @@ _KEYS_OF = {
 }
 _NAMING_KEYS = {"name", "type", "protocol", "random"}
 
+
+def _without(characters: str, what: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if any(character in text for character in characters):
+            raise ValueError(f"{text!r:.60} cannot have {what}")
+        return text
+
+    return AfterValidator(check)
+
+
 _Seconds = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
-_Word = Annotated[str, Field(max_length=32_000, pattern=r"^[^\x00]*$")]
-_Line = Annotated[str, Field(max_length=4_000, pattern=r"^[^\x00-\x1f]*$")]
+_Word = Annotated[str, Field(max_length=32_000), _without("\0", "a null character")]
+_Line = Annotated[str, Field(max_length=4_000), _without("\0\r\n", "more than one line")]
+_Variable = Annotated[str, Field(min_length=1, max_length=200), _without("=\0", "a = in its name")]
 
 
 class PlayerSpecification(Specification):
@@ -65,7 +76,7 @@ class PlayerSpecification(Specification):
     bot: str | None = Field(None, min_length=1, max_length=60)
     command: list[_Word] | None = Field(None, min_length=1, max_length=200)
     cwd: _Word | None = None
-    env: dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], _Word] | None = None
+    env: dict[_Variable, _Word] | None = None
     address: str | None = None
     runner_port: int | None = Field(None, ge=1, le=65_535)
     subscribed: bool = False

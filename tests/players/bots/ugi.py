@@ -68,7 +68,7 @@ for line in sys.stdin:
         print("option name Match type string\n" * (conduct == "match") + "ugiok")
     elif words == ["isready"]:
         print("readyok")
-    elif words[0] == "go":
+    elif words[:1] == ["go"]:
         turns += 1
         move = words[-1]
         print("bestmove", misbehave(move) if turns == int(when) else move)

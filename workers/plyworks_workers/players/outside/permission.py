@@ -14,8 +14,6 @@ from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.settings import Player
 
-OWNERS_BOTS_FILE = "bots.toml"  # In the local cluster's data folder.
-
 _MAX_FILE_BYTES = 2**20
 _FORMS = {
     "protocol": (str, '"ugi" or "pi2c"'),
@@ -43,7 +41,7 @@ def permitted(player: Player, is_owners: bool) -> Player:
 
     known = f"it has {', '.join(map(repr, listed))}" if listed else "it has none"
     if is_owners:
-        known += f"; add it to {path or Path(os.environ.get(OWNER_HOME_VARIABLE, ''), 'bots.toml')}"
+        known += f"; add it to {path or _owners_list()}"
     if "bot" in player:
         raise PlayerError(f"bot {name!r}: the worker has no bot named {player['bot']!r} ({known})")
     raise PlayerError(
@@ -78,8 +76,8 @@ def read_bots(path: Path) -> dict[str, dict[str, Any]]:
 
 
 def _entry(name: str, table: object, folder: Path) -> dict[str, Any]:
-    if not isinstance(table, dict) or not table.keys() & {"command", "address"}:
-        raise ValueError(f"bot {name!r} needs a command or an address")
+    if not isinstance(table, dict):
+        raise ValueError(f"write bot {name!r} as a table, [bots.{name}]")
     for key, value in table.items():
         if key not in _FORMS:
             close = get_close_matches(key, list(_FORMS), n=1)
@@ -87,6 +85,8 @@ def _entry(name: str, table: object, folder: Path) -> dict[str, Any]:
             raise ValueError(f"bot {name!r} has an unknown key {key!r}{hint}")
         if type(value) is not _FORMS[key][0] or not _is_sound(key, value):
             raise ValueError(f"bot {name!r}: {key} must be {_FORMS[key][1]}")
+    if not table.keys() & {"command", "address"}:
+        raise ValueError(f"bot {name!r} needs a command or an address")
     entry = {"protocol": "pi2c" if "address" in table else "ugi"} | table
     if "address" in entry:
         entry["address"] = str(Address.parse(entry["address"]))
@@ -118,8 +118,11 @@ def _is_sound(key: str, value: Any) -> bool:
 def _list_path() -> Path | None:
     if named := os.environ.get(BOTS_VARIABLE):
         return Path(named)
-    path = Path(os.environ.get(OWNER_HOME_VARIABLE, ""), OWNERS_BOTS_FILE)
-    return path if is_owners_worker() and path.exists() else None
+    return _owners_list() if is_owners_worker() and _owners_list().exists() else None
+
+
+def _owners_list() -> Path:
+    return Path(os.environ.get(OWNER_HOME_VARIABLE, ""), "bots.toml")
 
 
 def _is_same_program(player: Player, entry: dict[str, Any]) -> bool:

@@ -1,0 +1,147 @@
+"""A `[[players]]` entry, and which bots a worker accepts."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from plyworks._players.localising import localise_player
+from plyworks._players.specification import PlayerSpecification, refuse_local_keys
+from plyworks_engine.errors import InputError
+from plyworks_workers import records
+from plyworks_workers.environment import BOTS_VARIABLE
+from plyworks_workers.players.errors import PlayerError
+from plyworks_workers.players.outside.permission import permitted, read_bots
+from plyworks_workers.players.settings import is_repeatable, is_timed
+from tests.players.company import KAMISADO, SPECDESCENT
+
+SAMPLE = Path(__file__).parents[1] / "data" / "samples" / "bots.toml"
+
+
+def plain(game=KAMISADO, defaults=None, **entry):
+    specification = PlayerSpecification.check({"name": "p"} | entry)
+    return specification.to_player(game, **defaults or {})[0]
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected", "timed", "repeatable"),
+    [
+        ({"depth": 6}, {"kind": "engine", "depth": 6}, False, True),
+        ({"clock": "1,5:0"}, {"kind": "engine", "clock": [90, 0]}, True, False),
+        ({"random": True}, {"kind": "random"}, False, True),
+        ({"protocol": "Random"}, {"kind": "random"}, False, True),
+        (
+            {"command": "python 'my bot.py'", "nodes": 9, "options": {"Hash": 8, "Own": True}},
+            {"protocol": "ugi", "command": ["python", "my bot.py"], "nodes": 9}
+            | {"options": {"Hash": "8", "Own": "true"}},
+            False,
+            False,
+        ),
+        ({"address": 8888}, {"protocol": "pi2c", "address": "127.0.0.1:8888"}, True, False),
+        ({"bot": "v2"}, {"bot": "v2"}, True, False),
+    ],
+)
+def test_an_entry_becomes_plain_data(entry, expected, timed, repeatable):
+    player = plain(**entry)
+    assert player == {"name": "p", "kind": "bot"} | expected
+    assert records.unpack(records.pack(player)) == player
+    assert (is_timed(player), is_repeatable(player)) == (timed, repeatable)
+
+
+def test_a_tournaments_clock_is_for_entries_without_a_limit():
+    assert plain(defaults={"clock": "3+2"})["clock"] == [180, 2]
+    assert "clock" not in plain(defaults={"clock": "3+2"}, depth=1)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({}, "'p' needs a limit"),
+        ({"deepth": 3}, "did you mean 'depth'"),
+        ({"depth": 0}, "depth must be"),
+        ({"time": 1, "clock": "3+2"}, "both a time"),
+        ({"clock": "1:30"}, "ambiguous"),
+        ({"name": "a\nb", "depth": 1}, "cannot be a name"),
+        ({"protocol": "ugi"}, "needs a command"),
+        ({"command": [""]}, "names no program"),
+        ({"command": ["a"], "random": True}, "random mover, which takes no 'command'"),
+        ({"command": ["a"], "variety": 5}, "UGI bot, which takes no 'variety'"),
+        ({"command": ["a"], "options": {"x": "1\nquit"}}, "one line"),
+        ({"command": ["a\0"]}, "null"),
+        ({"address": "a:1", "depth": 3}, "PI2C bot, which takes no 'depth'"),
+        ({"address": "a:99999"}, "cannot read the address"),
+        ({"address": "a:1", "game": SPECDESCENT}, "only single rounds"),
+        ({"address": "a:1", "defaults": {"match": True}}, "only single rounds"),
+        ({"bot": "v2", "options": {"LogFile": "x"}}, "takes no 'options'"),
+        ({"depth": 1, "book": "/a/book"}, "only in a file"),
+        ({"depth": 1, "book_data": "aGVsbG8="}, "book of player 'p' is not a book"),
+    ],
+)
+def test_a_mistake_is_refused_by_its_key(entry, message):
+    with pytest.raises(InputError, match=message):
+        plain(**entry)
+
+
+def test_a_description_says_nothing_of_the_submitters_machine(tmp_path):
+    entry = localise_player({"name": "p", "command": ["bot", "--key=1"], "time": 1}, tmp_path)
+    assert PlayerSpecification.check(entry).describe() == {"name": "p", "type": "ugi", "time": 1}
+
+
+@pytest.mark.parametrize("key", ["command", "address", "cwd", "env", "options", "book"])
+def test_http_takes_only_bots_that_the_workers_name(key):
+    refuse_local_keys({"players": [{"name": "p", "bot": "v2"}, "nonsense"]})
+    with pytest.raises(InputError, match=f"'{key}' is never accepted over HTTP"):
+        refuse_local_keys({"players": [{"name": "p", key: None}]})
+
+
+@pytest.fixture
+def deployed(tmp_path, monkeypatch):
+    monkeypatch.setenv(BOTS_VARIABLE, str(shutil.copy(SAMPLE, tmp_path)))
+    return lambda **entry: permitted(plain(**entry), is_owners=False)
+
+
+def test_a_deployed_worker_takes_only_the_limits_from_a_job(deployed, tmp_path):
+    listed = {"command": ["python", "bot.py"], "options": {"Hash": "64"}}
+    for entry in ({"bot": "v2"}, listed | {"cwd": "/elsewhere", "env": {"PYTHONPATH": "/x"}}):
+        player = deployed(time=2, **entry)
+        assert listed.items() <= player.items() and player["time"] == 2
+        assert (player["cwd"], set(player["env"])) == (str(tmp_path / "v2"), {"PATH", "THREADS"})
+    assert deployed(bot="student")["address"] == "127.0.0.1:8888"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"name": "v2", "command": ["python", "other.py"]},
+        {"command": ["python", "bot.py"], "options": {"LogFile": "x"}},
+        {"address": "127.0.0.1:8889"},
+        {"bot": "v3"},
+    ],
+)
+def test_a_deployed_worker_refuses_every_other_bot(deployed, entry):
+    with pytest.raises(PlayerError, match="it has 'v2', 'student'"):
+        deployed(**entry)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_list_of_bots_may_be_saved_on_windows(tmp_path, encoding):
+    path = Path(shutil.copy(SAMPLE, tmp_path))
+    clean = read_bots(path)
+    path.write_text(SAMPLE.read_text(), encoding, newline="\r\n")
+    assert read_bots(path) == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("version = 2", "has version 2"),
+        ("[mine]\ncommand = ['a']", r"write a \[bots.NAME\] table"),
+        ("[bots.a]\ncomand = ['a']", "did you mean 'command'"),
+        ("[bots.a]\ncommand = 'a b'", "command must be a list"),
+        ("[bots.a]\ncommand = [", "end of document"),
+    ],
+)
+def test_a_mistake_in_a_list_of_bots_is_named(tmp_path, text, message):
+    (tmp_path / "bots.toml").write_text(text)
+    with pytest.raises(InputError, match=f"bots.toml: .*{message}"):
+        read_bots(tmp_path / "bots.toml")
