@@ -195,8 +195,6 @@ def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
             "was made for, and give its authority as ?ssl_ca_certs=FILE in the URL"
         )
     if isinstance(error, redis.ConnectionError | redis.TimeoutError):
-        if address.tls is None and ("reset by peer" in text or "closed by server" in text):
-            text += "" if address.socket_path else " If it uses TLS, write rediss://."
         return UnreachableError(f"cannot reach Redis at {address}: {text}")
     if isinstance(error, redis.OutOfMemoryError) or "OOM " in text:
         return ClusterError(f"Redis at {address} {IS_FULL}")
@@ -214,4 +212,7 @@ def explaining(address: RedisAddress) -> Iterator[None]:
     try:
         yield
     except redis.RedisError as error:
-        raise explain(error, address) from None
+        explained = explain(error, address)
+        if address.host and address.tls is None and "reset by peer" in str(error):
+            explained = UnreachableError(f"{explained}. If it uses TLS, write rediss://")
+        raise explained from None

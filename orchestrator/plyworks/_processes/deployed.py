@@ -17,7 +17,6 @@ from plyworks._processes.addresses import check_ray_address, parse_listen, requi
 from plyworks._processes.parts import TEND_SECONDS, create_supervisor, leading_parts, worker_parts
 from plyworks._processes.supervisor import Supervisor
 from plyworks._store.health import require_known_layout, require_sound_setup
-from plyworks._text_files import read_text
 from plyworks_engine.errors import InputError
 from plyworks_workers.backends import BackendName
 from plyworks_workers.connection import URL_VARIABLE, RedisAddress, explaining
@@ -25,6 +24,7 @@ from plyworks_workers.cores import usable_cores
 from plyworks_workers.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
 from plyworks_workers.logs import log_to_stderr
 from plyworks_workers.members import Members
+from plyworks_workers.players.outside.permission import read_bots
 
 _log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def run_workers(
 ) -> None:
     """Unless a back end is chosen, they use the orchestrator's, also when that changes."""
     if bots := bots or os.environ.get(BOTS_VARIABLE):
-        read_text(bots)
+        read_bots(Path(bots))
         os.environ[BOTS_VARIABLE] = str(Path(bots).absolute())
     os.environ.pop(OWNER_HOME_VARIABLE, None)
     address, members = _join(url, password_file)

@@ -71,8 +71,8 @@ class Supervisor:
     def stop(self) -> None:
         """Ends the parts from the last added to the first, and those with one name together."""
         for name in dict.fromkeys(part.name for part in reversed(self.parts)):
-            pids = [part.process.pid for part in self.parts if part.process and part.name == name]
-            end_processes(map(psutil.Process, pids))
+            children = [part.process for part in self.parts if part.process and part.name == name]
+            end_processes(psutil.Process(it.pid) for it in children if it.returncode is None)
         self.parts = []
 
     def _start(self, part: Part) -> None:

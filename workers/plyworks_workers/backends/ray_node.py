@@ -109,6 +109,7 @@ class RayNode:
                     self._members.dismiss(self._member_id)
                     is_starting = False
         has_failed = not ray_thread.is_alive() and not started.is_set()
+        _log.disabled = True  # Or the thread would report what follows as a fault.
         self._end_workers_then_ray()
         os._exit(int(has_failed))
 

@@ -60,4 +60,4 @@ def _find_redis(driver: str, url: str) -> RedisAddress:
             problems.append(f"from there, {address} is not the orchestrator's Redis")
         except PlyworksError as error:
             problems.append(str(error))
-    raise ClusterError(problems[0])
+    raise ClusterError("; ".join(problems))
