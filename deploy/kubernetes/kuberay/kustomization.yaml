@@ -1,0 +1,8 @@
+# Needs the KubeRay operator, and a third key in the secret `plyworks`: `ray-token`.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../base, ray-cluster.yaml]
+patches: [{ path: orchestrator.yaml }]
+images:
+  # Where you have pushed the image of docker/Dockerfile.
+  - { name: plyworks, newName: registry.example.com/plyworks, newTag: 0.1.0 }
