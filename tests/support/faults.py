@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
+from plyworks_workers import keys
 from tests.support.clusters import eventually, is_alive
 
 _ENDED = ("done", "failed", "cancelled")
@@ -65,6 +66,13 @@ def suspended(pid):
     finally:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGCONT)
+
+
+def await_loss_of_lease(deployment, pid):
+    """For a worker that can renew nothing, while the others' tasks are short."""
+    held = set(deployment.connection.hvals(keys.HOLDERS))
+    eventually(lambda: not held & set(deployment.connection.hvals(keys.HOLDERS)), 120, "an expiry")
+    eventually(lambda: pid not in live_workers(deployment), what="its heartbeat to expire")
 
 
 def live_workers(cluster, job=None):

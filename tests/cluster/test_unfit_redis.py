@@ -1,0 +1,119 @@
+"""A Redis that is full, read-only, evicting or away gives a clear error, and nothing is damaged."""
+
+import socket
+import subprocess
+
+import pytest
+
+from plyworks import Client, ClusterError
+from plyworks_workers import keys
+from tests.support import faults
+from tests.support.clusters import eventually
+from tests.support.deployments import free_port
+from tests.support.workloads import Batch
+
+
+def contents(connection):
+    return {key: connection.dump(key) for key in connection.scan_iter()}
+
+
+def troubles():
+    """How each begins and ends, and what the user is told."""
+    policy = ("CONFIG", "SET", "maxmemory-policy")
+    return {
+        "full": (("CONFIG", "SET", "maxmemory", 1), ("CONFIG", "SET", "maxmemory", 0), "is full"),
+        "replica": (
+            ("REPLICAOF", "127.0.0.1", free_port()),
+            ("REPLICAOF", "NO", "ONE"),
+            "read-only",
+        ),
+        "evicting": ((*policy, "allkeys-lru"), (*policy, "noeviction"), "would evict jobs"),
+    }
+
+
+@pytest.mark.parametrize("trouble", ["full", "replica", "evicting"])
+def test_an_unfit_redis_refuses_a_job_and_can_still_be_read(deployment, trouble):
+    begin, end, message = troubles()[trouble]
+    deployment.start_redis()
+    earlier = deployment.client.analyse("kamisado", depth=1)
+    before = contents(deployment.connection)
+    deployment.connection.execute_command(*begin)
+    assert message in deployment.run("analyse", "kamisado", "--depth", 1, status=3).stderr
+    assert message in earlier.status()["note"]
+    assert message in deployment.client.cluster()["redis"]["problem"]
+    assert contents(deployment.connection) == before
+    deployment.connection.execute_command(*end)
+    deployment.client.analyse("kamisado", depth=1)
+
+
+def test_deleting_a_job_makes_room_in_a_full_redis(deployment):
+    deployment.start_redis()
+    large = deployment.client.analyse("kamisado", positions=["d1d5"] * 10_000, depth=1)
+    size = deployment.connection.memory_usage(keys.job(large.id, "input"), samples=0)
+    used = deployment.connection.info()["used_memory"]
+    deployment.connection.config_set("maxmemory", used - size // 4)
+    with pytest.raises(ClusterError, match="is full"):
+        deployment.client.analyse("kamisado", depth=1)
+    large.delete()
+    eventually(lambda: deployment.client.analyse("kamisado", depth=1))
+
+
+@pytest.mark.parametrize("part", ["worker", "orchestrator"])
+def test_a_part_does_not_start_on_a_redis_that_would_evict(deployment, part):
+    deployment.start_redis(settings=["maxmemory 100mb", "maxmemory-policy allkeys-lfu"])
+    assert "would evict jobs" in deployment.run(part, status=3).stderr
+    assert deployment.connection.keys() == []
+
+
+@pytest.mark.extended
+def test_a_running_job_waits_out_a_full_and_a_read_only_redis(deployment, backend):
+    deployment.start_redis()
+    parts = deployment.start_orchestrator(backend), deployment.start_workers(backend)
+    batch = Batch(deployment.client)
+    job = batch.submit(deployment.client, cpu_seconds=5)
+    for trouble in ("full", "replica"):
+        begin, end, message = troubles()[trouble]
+        faults.await_progress(job)
+        deployment.connection.execute_command(*begin)
+        eventually(lambda: message in (job.status()["note"] or ""))  # noqa: B023
+        deployment.connection.execute_command(*end)
+    batch.check(job)
+    assert "is full" in parts[0].log()
+    assert "lost attempt" not in parts[0].log()
+
+
+@pytest.mark.extended
+def test_a_full_disk_stops_writes_until_there_is_room(network, deployment, tmp_path):
+    host, disk = network.add_host("store"), tmp_path / "disk"
+    disk.mkdir()
+    host.run("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk)
+    deployment.start_redis(host, data=disk)
+    (
+        deployment.start_orchestrator("celery", host=host),
+        deployment.start_workers("celery", host=host),
+    )
+    batch = Batch(deployment.client)
+    job = batch.submit(deployment.client, cpu_seconds=3)
+    faults.await_progress(job)
+    subprocess.run([*host.prefix, "cp", "/dev/zero", disk / "filler"], capture_output=True)
+    eventually(lambda: "cannot write to its disk" in (job.status()["note"] or ""))
+    refusal = deployment.run("analyse", "kamisado", host=host, status=3)
+    assert "cannot write to its disk" in refusal.stderr
+    host.run("rm", disk / "filler")
+    batch.check(job)
+    deployment.redis.lose_power()
+    deployment.redis.start()
+    deployment.await_redis()
+    batch.check(job)
+
+
+def test_a_server_that_never_answers_is_given_up():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        client = Client(f"redis://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(ClusterError, match="cannot reach Redis"):
+            client.jobs()
+        # One wait for a reply fits in the five seconds that are promised, and a second would not.
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()

@@ -1,0 +1,56 @@
+"""Jobs whose right result is known, for runs that are disturbed."""
+
+import math
+
+from tests.support.reference import cases, value_of
+
+_CASES = cases("kamisado_positions")
+_POSITIONS = [case["position"] for case in _CASES]
+_VALUES = [case["value"]["official"] for case in _CASES]
+
+
+class Batch:
+    """Whole searches repeat exactly, so that the total of nodes shows any that counted twice."""
+
+    def __init__(self, client):
+        self._undisturbed = self._submit(client, 1).result(600)
+        entries = self._undisturbed["positions"]
+        proved = [(it["proved"], value) for it, value in zip(entries, _VALUES, strict=True)]
+        assert all(it in (None, "win" if value > 0 else "loss") for it, value in proved)
+        assert any(it for it, _ in proved)
+
+    def submit(self, client, cpu_seconds):
+        return self._submit(client, math.ceil(cpu_seconds / self._undisturbed["cpu_seconds"]))
+
+    def check(self, job, timeout=400):
+        result, progress = job.result(timeout), job.status()["progress"]
+        copies = progress["total"] // len(_POSITIONS)
+        assert progress["done"] == progress["total"]
+        assert _findings(result) == _findings(self._undisturbed) * copies
+        assert result["nodes"] == self._undisturbed["nodes"] * copies
+
+    def _submit(self, client, copies):
+        positions = _POSITIONS * copies
+        return client.analyse("kamisado", rules="official", positions=positions, nodes=200_000)
+
+
+def _findings(result):
+    return [entry | {"line": None} for entry in result["positions"]]
+
+
+def submit_split_solve(client, count=None, task_nodes=1000):
+    """So small a budget that each position is split across the workers, several plies deep."""
+    where = {"rules": "official", "positions": _POSITIONS[:count]}
+    return client.analyse("kamisado", **where, solve=True, fresh=True, task_nodes=task_nodes)
+
+
+def check_split_solve(job, timeout=400):
+    values = [value_of(entry) for entry in job.result(timeout)["positions"]]
+    assert values
+    assert values == _VALUES[: len(values)]
+    assert job.status()["progress"]["done"] == len(values)
+
+
+def submit_endless(client):
+    """One task, which keeps its worker until it is cancelled."""
+    return client.analyse("kamisado", nodes=10**12, task_nodes=10**12)
