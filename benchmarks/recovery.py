@@ -1,0 +1,80 @@
+"""How soon work resumes once a killed part is back, and how soon `cancel` frees the workers.
+
+A single worker runs a job of short tasks, so that the job cannot move until a lost task is run
+again. The clock starts at the kill, after which the part is started again at once, or when a
+suspended worker wakes. So the figures include the part's own start.
+"""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import Figure, Options
+from plyworks import Job
+from tests.support import faults
+from tests.support.clusters import eventually
+from tests.support.deployments import deployment_in
+from tests.support.workloads import submit_endless
+
+
+def measure(options: Options) -> Iterator[Figure]:
+    for backend in ("celery", "ray"):
+        with tempfile.TemporaryDirectory() as folder, deployment_in(Path(folder)) as deployment:
+            yield from _measure(deployment, backend, options.size(full=3, quick=1))
+
+
+def _measure(deployment: Any, backend: str, rounds: int) -> Iterator[Figure]:
+    deployment.start_redis()
+    deployment.start_orchestrator(backend)
+    host = deployment.start_workers(backend)
+    deployment.await_workers(host)
+    job = deployment.client.analyse("kamisado", positions=["d1d5"] * 20_000, nodes=500_000)
+
+    def replace(service: Any) -> None:
+        service.lose_power()
+        service.start()
+
+    def suspend() -> None:
+        with faults.suspended(faults.find(deployment, "worker", job)):
+            time.sleep(10)
+
+    disasters: dict[str, Callable[[], object]] = {
+        "SIGKILL of a worker process": lambda: faults.kill(deployment, "worker", job),
+        "SIGKILL of the worker's host": lambda: replace(host),
+        "SIGKILL of the orchestrator": lambda: faults.kill(deployment, "orchestrator"),
+        "SIGKILL of Redis": lambda: replace(deployment.redis),
+        "SIGSTOP of a worker past its lease": suspend,
+    }
+    if backend == "ray":
+        disasters["SIGKILL of Ray's head"] = lambda: faults.kill(deployment, "ray head")
+    for name, strike in disasters.items():
+        worst = max(_seconds_to_resume(job, strike) for _ in range(rounds))
+        yield Figure(f"{backend}: work resumes after {name}, at worst", worst, "s", at_most=15)
+    job.cancel()
+    worst = max(_seconds_to_free(deployment) for _ in range(3 * rounds))
+    yield Figure(
+        f"{backend}: from cancel to the next job's result, at worst", worst, "s", at_most=2
+    )
+
+
+def _seconds_to_resume(job: Job, strike: Callable[[], object]) -> float:
+    faults.await_progress(job)
+    strike()
+    started = time.monotonic()
+    # Twice, since the first step may be a result that was stored before the fault.
+    faults.await_progress(job)
+    faults.await_progress(job)
+    return time.monotonic() - started
+
+
+def _seconds_to_free(deployment: Any) -> float:
+    """A cancelled job has no lease, so only the next job shows a free worker."""
+    endless = submit_endless(deployment.client)
+    eventually(lambda: faults.live_workers(deployment, endless))
+    waiting = deployment.client.analyse("kamisado", depth=1)
+    started = time.monotonic()
+    endless.cancel()
+    waiting.result(60)
+    return time.monotonic() - started

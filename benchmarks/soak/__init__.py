@@ -1,0 +1,1 @@
+"""A long run of random faults, which the default benchmark run leaves out."""
