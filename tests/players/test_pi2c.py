@@ -114,8 +114,9 @@ def test_a_late_move_costs_one_life(lineup, log):
     assert ([fault.reason for fault in record.faults], record.forfeits) == (["time"], [])
 
 
-def test_a_bot_that_exits_loses_and_is_started_again(lineup, log):
-    player = bot(pi2c_command("crash", 1, log), "pi2c")
+def test_a_bot_that_exits_loses_and_is_started_again_on_its_port(lineup, log):
+    port = free_port()
+    player = bot(pi2c_command("crash", 1, log, port), "pi2c", address=f"127.0.0.1:{port}")
     for seed in range(2):
         (forfeit,) = lineup.play(START, [player, RANDOM], seed).forfeits
         assert (forfeit.reason, forfeit.detail) == ("crash", "it exited with status 7")

@@ -130,7 +130,9 @@ def test_a_forfeit_loses_the_whole_match(lineup):
 @pytest.mark.parametrize("start", [START, SPECDESCENT.start("R2RN1/M3NS3")])
 def test_the_example_bot_repeats_its_games_from_their_seeds(lineup, start):
     example = bot([*PYTHON, EXAMPLES / "ugi_bot.py"])
-    first, other, again = (lineup.play(start, [example, example], seed) for seed in (1, 2, 1))
+    first, other, again = (
+        lineup.play(start, [example, example], seed) for seed in (1, 1 + 2**40, 1)
+    )
     assert first == again != other
     assert not first.forfeits
 

@@ -97,11 +97,12 @@ def receive(connection: socket.socket, wait: Wait) -> Message:
 
 def exchange(address: Address, request: Message, wait: Wait, frees_port: bool = False) -> Message:
     with connect(address, wait) as connection:
-        send(connection, request, wait)
-        response = receive(connection, wait)
-        if frees_port:
-            reset_if_closed(connection)
-        return response
+        try:
+            send(connection, request, wait)
+            return receive(connection, wait)
+        finally:
+            if frees_port:
+                reset_if_closed(connection)
 
 
 def ping(address: Address, wait: Wait, frees_port: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from random import Random
 
 from plyworks_engine.game import Game
 from plyworks_engine.kamisado.position_text import START
@@ -42,7 +43,7 @@ class UgiBot(Bot):
         super().begin(table, seat, seed)
         self._seat = seat
         wait = self.wait_to_start("answer to `uginewgame` and `isready`")
-        self._tell("seed", str(seed % 2**31), wait)
+        self._tell("seed", str(Random(seed).getrandbits(31)), wait)
         self.running.send("uginewgame\nisready", wait)
         self.expect("readyok", wait)
 
