@@ -1,5 +1,6 @@
 """Keys that would have a server run a program, connect somewhere or touch a file."""
 
+from plyworks._players import specification as players
 from plyworks._web.bodies import levels
 from plyworks_engine.errors import InputError
 
@@ -7,8 +8,7 @@ _BOTS = 'name a bot from the workers\' own list with "bot", or submit straight t
 _FILES = "send a file's content instead"
 
 LOCAL_KEYS = {
-    **dict.fromkeys(("command", "cwd", "env", "options"), _BOTS),
-    **dict.fromkeys(("address", "runner_port", "subscribed", "subscription"), _BOTS),
+    **dict.fromkeys((*players.LOCAL_KEYS, "subscribed", "subscription"), _BOTS),
     **dict.fromkeys(("book", "file", "out", "path"), _FILES),
 }
 

@@ -9,7 +9,7 @@ import { poll, problemSlot, slot } from "./live.js";
 
 export default function (root, { signal }) {
   const problem = problemSlot();
-  const summary = slot("div.slot", overview);
+  const summary = slot("div.live-part", overview);
   const members = slot("div.stack", memberCards);
 
   async function refresh() {

@@ -19,6 +19,10 @@ export const hasEnded = (job) => ["done", "failed", "cancelled"].includes(job.st
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** A title may be a user's own, so only a game's name is spelled anew. */
+export const titleText = (title) =>
+  title.replace(/^kamisado\b/, "Kamisado").replace(/^specdescent\b/, "SpecDescent");
+
 export const number = (value, digits = 1) =>
   value.toLocaleString("en", { maximumFractionDigits: digits, signDisplay: "negative" })
     .replace("-", "−");
@@ -27,7 +31,8 @@ export const signed = (value, digits = 0) =>
   value.toLocaleString("en", { maximumFractionDigits: digits, signDisplay: "exceptZero" })
     .replace("-", "−");
 
-export const percent = (share) => `${number(100 * share)}%`;
+export const percent = (share) =>
+  share < 1 && share > 0.9995 ? "over 99.9%" : `${number(100 * share)}%`;
 
 export const counted = (count, one, many = `${one}s`) =>
   `${number(count)} ${count === 1 ? one : many}`;

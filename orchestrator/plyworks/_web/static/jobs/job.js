@@ -5,7 +5,9 @@ import { fill, h } from "../shell/dom.js";
 import { navigate, setTitle } from "../shell/router.js";
 import { attempt, copyButton, notice } from "../shell/widgets.js";
 import { controlButtons, progressBar } from "./controls.js";
-import { KINDS, capital, card, counted, duration, hasEnded, stateBadge } from "./format.js";
+import {
+  KINDS, capital, card, counted, duration, hasEnded, stateBadge, titleText,
+} from "./format.js";
 import { poll, problemSlot, slot } from "./live.js";
 
 export default async function (root, { params, query, signal }) {
@@ -39,7 +41,7 @@ export default async function (root, { params, query, signal }) {
     else head.show(job);
   }
 
-  setTitle(capital(first.title));
+  setTitle(titleText(first.title));
   fill(root, head, problem, result, downloadCard(path, downloads), cost);
   poll(refreshResult, signal, problem);
   if (!hasEnded(first)) {
@@ -61,12 +63,12 @@ function jobHead({ id, kind, title, created }) {
     h("button.small.danger", { onclick: remove }, "Delete"),
   ]);
   const progress = progressBar();
-  const remark = slot("div.slot", (error, note) =>
+  const remark = slot("div.live-part", (error, note) =>
     error ? notice(capital(error), "bad") : note && notice(capital(note), "warn"),
   );
   const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const trail = [h("a", { href: "#/jobs" }, "Jobs"), ` / ${KINDS[kind] ?? kind} ${id} · ${when}`];
-  const heading = h("div.job-title", h("h1", capital(title)), state);
+  const heading = h("div.job-title", h("h1", titleText(title)), state);
   const head = h(
     "header.stack",
     h("div.page-head", h("div", h("p.small.muted", trail), heading), buttons),

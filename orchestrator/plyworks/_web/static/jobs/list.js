@@ -5,7 +5,7 @@ import { fill, h } from "../shell/dom.js";
 import { link, setTitle } from "../shell/router.js";
 import { notice } from "../shell/widgets.js";
 import { controlButtons, progressBar } from "./controls.js";
-import { FORMS, KINDS, ago, capital, counted, stateBadge } from "./format.js";
+import { FORMS, KINDS, ago, capital, counted, stateBadge, titleText } from "./format.js";
 import { poll, problemSlot, slot } from "./live.js";
 
 const PAGE = 25;
@@ -16,7 +16,7 @@ export default function (root, { query, signal }) {
   const list = h("ul.card.job-list", { hidden: true });
   const problem = problemSlot();
   const summary = slot("p.muted", summaryText);
-  const obstacle = slot("div.slot", (note) => note && notice(capital(note), "warn"));
+  const obstacle = slot("div.live-part", (note) => note && notice(capital(note), "warn"));
   const footer = slot("div.row", (isEmpty, next) => [
     isEmpty && h("p.card.empty.grow", "No jobs here. Start one with the buttons above."),
     cursor && h("a.button", { href: "#/jobs" }, "Newest"),
@@ -60,7 +60,7 @@ function jobRow({ id, kind, title }) {
   const state = slot("div", stateBadge);
   const progress = progressBar();
   const buttons = slot("div.row", (state) => controlButtons(id, state, row.show));
-  const name = h("div.job-name", h("a", { href: `#/jobs/${id}` }, capital(title)), about);
+  const name = h("div.job-name", h("a", { href: `#/jobs/${id}` }, titleText(title)), about);
   const row = h("li", name, state, progress, buttons);
   row.show = (job) => {
     about.textContent = `${KINDS[kind] ?? kind} · ${id} · ${ago(job.created)}`;

@@ -20,7 +20,7 @@ export function slot(selector, draw) {
   return element;
 }
 
-export const problemSlot = () => slot("div.slot", (text) => text && notice(text, "bad"));
+export const problemSlot = () => slot("div.live-part", (text) => text && notice(text, "bad"));
 
 /** Calls `refresh` until it returns false. A slow one is called less often. */
 export async function poll(refresh, signal, problem) {

@@ -36,10 +36,10 @@ export default async function (root, { params: { kind }, query, signal }) {
     h("a", { href: `#/jobs/new/${name}`, "aria-current": name === kind ? "page" : null }, label),
   );
   setTitle(`New ${FORMS[kind].toLowerCase()}`);
-  root.classList.add("narrow");
+  root.classList.add("new-job");
   fill(
     root,
-    h("div.page-head", h("h1", "New job"), h("nav.tabs", { "aria-label": "Kind of job" }, tabs)),
+    h("div.page-head", h("h1", "New job"), h("nav.kind-tabs", { "aria-label": "Kind of job" }, tabs)),
     h("form.card.stack", { onsubmit }, h("p.muted", purpose), fields, problem, h("div", submit)),
   );
 }

@@ -27,4 +27,10 @@ export const tiles = [
     href: "#/jobs/new/book",
     art: "tree",
   },
+  {
+    title: "Solve a position",
+    text: "Have the cluster prove who wins, and in exactly how many plies.",
+    href: "#/jobs/new/analyse",
+    art: "kamisado",
+  },
 ];

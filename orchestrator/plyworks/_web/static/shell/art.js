@@ -1,14 +1,16 @@
-// The pictures on the home page's tiles, each on a field of 8 by 4 squares.
+// The pictures on the home page's tiles, each on a field of 8 by 3 squares.
 
 import { svg } from "./dom.js";
 
 const COLOURS = ["orange", "blue", "purple", "pink", "yellow", "red", "green", "brown"];
 const [IVORY, EBONY] = ["#fffaf0", "#2a231b"];
 
+const ROW_STARTS = [0, 5, 6, 3, 4, 1, 2, 7];
+
 const range = (length) => Array.from({ length }, (_, i) => i);
 const colour = (index) => `var(--${COLOURS[index % 8]})`;
 const squares = (paint) =>
-  range(32).map((i) => {
+  range(24).map((i) => {
     const [x, y] = [i % 8, i >> 3];
     return svg("rect", { x, y, width: 1.02, height: 1.02, fill: paint(x, y) });
   });
@@ -17,31 +19,31 @@ const piece = (x, y, body, heart) => [
   svg("circle", { cx: x + 0.5, cy: y + 0.5, r: 0.38, fill: body }),
   svg("circle", { cx: x + 0.5, cy: y + 0.5, r: 0.2, fill: heart }),
 ];
-const backdrop = () => svg("rect", { width: 8, height: 4, fill: "var(--surface-2)" });
+const backdrop = () => svg("rect", { width: 8, height: 3, fill: "var(--surface-2)" });
 
 const PICTURES = {
   // Each row of a Kamisado board steps through the colours by an odd number.
   kamisado: (seed) => [
-    squares((x, y) => colour(((y + seed) % 8) * 2 * x + x + 6 * (y + seed))),
-    piece(1 + (seed % 2), 2, IVORY, colour(seed + 5)),
-    piece(4, 1, EBONY, colour(seed + 4)),
+    squares((x, y) => colour(ROW_STARTS[y + seed] + (2 * (y + seed) + 1) * x)),
+    piece(1 + (seed % 2), 1 + (seed % 2), IVORY, colour(seed + 5)),
+    piece(4, seed % 2, EBONY, colour(seed + 4)),
     piece(6 - (seed % 2), 2, IVORY, colour(seed + 1)),
   ],
   specdescent: () => [
     squares((x, y) => ((x + y) % 2 ? "#b58d62" : "#ecdab8")),
-    piece(1, 1, colour(5), IVORY),
+    piece(1, 0, colour(5), IVORY),
     piece(3, 2, colour(1), IVORY),
     piece(4, 1, colour(1), EBONY),
-    piece(6, 2, colour(6), IVORY),
+    piece(6, 1, colour(6), IVORY),
   ],
   ratings: () => [
     backdrop(),
-    [1.4, 1.55, 1.9, 2.05, 2.4, 2.6].map((y, i) => [
+    [0.85, 1, 1.4, 1.55, 1.95, 2.15].map((y, i) => [
       svg("rect", { x: 1.21 + i * 1.1, y: y - 0.45, width: 0.08, height: 0.9, fill: colour(i) }),
       svg("circle", { cx: 1.25 + i * 1.1, cy: y, r: 0.18, fill: colour(i) }),
     ]),
   ],
-  tree: () => [backdrop(), branches(4, 1.15, 1.8, 0)],
+  tree: () => [backdrop(), branches(4, 0.65, 1.8, 0)],
 };
 
 function branches(x, y, spread, index) {
@@ -56,6 +58,6 @@ function branches(x, y, spread, index) {
 }
 
 export function art(name, seed) {
-  const frame = { viewBox: "0 0 8 4", preserveAspectRatio: "xMidYMid slice", "aria-hidden": true };
-  return svg("svg", frame, (PICTURES[name] ?? PICTURES.tree)(seed));
+  const frame = { viewBox: "0 0 8 3", "aria-hidden": true };
+  return svg("svg", frame, (PICTURES[name] ?? PICTURES.tree)(seed % 6));
 }

@@ -30,6 +30,7 @@ export function parts(query) {
       numberField("random_setups", "Random setups", { placeholder: "None" }),
       seedField(),
       linesField("roots", "Roots", "A position, armies or a list of moves on each line."),
+      fileField("games", "Games to include", "lines", { hint: "A games.jsonl file." }),
       fileField("base", "A book to continue", "base64"),
     ]),
   ];

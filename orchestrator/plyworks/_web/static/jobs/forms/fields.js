@@ -49,10 +49,11 @@ export function numberField(key, label, { hint, ...attributes } = {}) {
   return part(field(label, input, hint), input, read);
 }
 
-/** Without a key, the choice only steers other parts. */
+/** Without a key, the choice only steers other parts. An empty value leaves the default. */
 export function choiceField(key, label, choices, chosen) {
   const control = select({}, choices, chosen);
-  return part(field(label, control), control, () => (key ? { [key]: control.value } : {}));
+  const read = () => (key && control.value ? { [key]: control.value } : {});
+  return part(field(label, control), control, read);
 }
 
 export function checkField(key, label, checked = false) {

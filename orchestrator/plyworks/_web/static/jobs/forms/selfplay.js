@@ -5,7 +5,7 @@ export const purpose = "The engine plays itself, for statistics or for training 
 
 export function parts(query) {
   const where = whereFields(query);
-  const openings = [["start", "The start"], ["random-setups", "Random setups"]];
+  const openings = [["", "The start"], ["random-setups", "Random setups"]];
   return [
     section("Where", [...where.variant, choiceField("openings", "Openings", openings), where.roster]),
     section("Games", [

@@ -44,4 +44,4 @@ export function limitFields(label, values, others = [], chosen = null) {
 }
 
 export const seedField = () =>
-  numberField("seed", "Seed", { value: 1, min: 0, hint: "The same seed, the same draws." });
+  numberField("seed", "Seed", { placeholder: 1, min: 0, hint: "For every random choice." });

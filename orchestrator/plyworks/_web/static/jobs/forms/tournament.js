@@ -4,7 +4,7 @@ import {
 } from "./fields.js";
 import { limitFields, seedField, whereFields } from "./shared.js";
 
-export const purpose = "Rate players against each other. Each opening is played from every seat.";
+export const purpose = "Rate players against each other, with each opening from every seat.";
 
 const FORMATS = [
   ["round-robin", "Round robin"],
@@ -16,9 +16,10 @@ const FORMATS = [
 export function parts(query) {
   const where = whereFields(query);
   const format = choiceField("format", "Format", FORMATS);
-  const openings = [["random-setups", "Random setups"], ["start", "The start"]];
+  const pairs = numberField("pairs", "Pairs of games", { value: 50, hint: "For each pairing." });
+  const openings = [["", "Random setups"], ["start", "The start"]];
   const matches = [
-    ["single", "One round"],
+    ["", "One round"],
     ["standard", "Standard: 3 points"],
     ["long", "Long: 7 points"],
     ["marathon", "Marathon: 15 points"],
@@ -28,17 +29,18 @@ export function parts(query) {
       textField("name", "Title", { placeholder: "Optional" }),
       ...where.variant,
       format,
-      numberField("pairs", "Pairs of games", { value: 50, hint: "For each pairing, or an SPRT's cap." }),
+      when(format, ["round-robin", "gauntlet", "swiss"], pairs),
+      when(format, ["sprt"], numberField("pairs", "Most pairs to play", { value: 20_000 })),
       when(format, ["swiss"], numberField("rounds", "Rounds", { value: 5 })),
       choiceField("openings", "Openings", openings),
       where.roster,
     ]),
     when(format, ["sprt"], sprtFields()),
-    playerList(),
+    playerList(where.game),
     folded("Matches, seed and your own openings", [
       when(where.game, ["kamisado"], choiceField("match", "Each game is", matches)),
       when(where.game, ["specdescent"], numberField("seats", "Seats", { min: 2, max: 3, placeholder: 2 })),
-      numberField("random_plies", "Random plies after each opening", { min: 0, placeholder: 0 }),
+      numberField("random_plies", "Random plies after each opening", { min: 0, placeholder: "Default" }),
       seedField(),
       ...where.start,
       linesField("openings", "Lines", "A position or a list of moves on each line."),
@@ -58,10 +60,13 @@ function sprtFields() {
   return Object.assign(fields, { read: async () => ({ sprt: await read() }) });
 }
 
-function playerList() {
+function playerList(game) {
   const rows = h("div.stack");
   let count = 0;
-  const add = (name, depth) => rows.append(playerRow(name ?? `player ${count + 1}`, depth, ++count));
+  const add = (name, depth) => {
+    count += 1;
+    rows.append(playerRow(game, name ?? `player ${count}`, depth, count));
+  };
   add("deep", 6);
   add("shallow", 2);
   const more = h("button.small", { type: "button", onclick: () => add(null, 4) }, "Add a player");
@@ -70,16 +75,17 @@ function playerList() {
   return Object.assign(list, { read });
 }
 
-function playerRow(name, depth, number) {
+function playerRow(game, name, depth, number) {
   const others = [["random", "Random moves"], ["bot", "A bot on the workers"]];
   const [type, ...amounts] = limitFields("Plays by", { depth, nodes: 10_000, time: 0.1 }, others);
-  const row = group("div.player", [
+  const row = group("div.entrant", [
     textField("name", "Name", { value: name, required: true, maxlength: 60 }),
     type,
     ...amounts,
     when(type, ["random"], constant({ random: true })),
     when(type, ["bot"], textField("bot", "Bot's name", { required: true })),
     when(type, ["bot"], numberField("time", "Seconds", { value: 1, min: 0.001, step: "any" })),
+    when(game, ["specdescent"], textField("army", "Own army", { placeholder: "None" })),
   ]);
   const label = `Remove player ${number}`;
   row.append(h("button.quiet", { type: "button", onclick: () => row.remove(), "aria-label": label }, "✕"));

@@ -19,8 +19,8 @@ export default function ({ query }) {
     positionBoard(where, { values, bestMove }),
   );
   const verdict = slot("div.stack", verdictCards);
-  const thrown = slot("div.slot", thrownWins);
-  const list = slot("div.slot", (entries, start, chosen, total) => {
+  const thrown = slot("div.live-part", thrownWins);
+  const list = slot("div.live-part", (entries, start, chosen, total) => {
     if (total === 1 && !entries[0].played) return null;
     const { headers, cells } = entries[0].played ? REVIEW : POSITIONS;
     const rows = chooser(table(headers, entries.map(cells)), chosen - start, (i) => choose(start + i));
@@ -98,7 +98,7 @@ function verdictCards(entry, where) {
     ["Depth", !entry.proved && entry.depth > 0 && entry.depth],
   );
   const bestLine = entry.pv.length > 0 && [
-    h("ol.line", { "aria-label": "Best line" }, entry.pv.map((move) => h("li", move))),
+    h("ol.best-line", { "aria-label": "Best line" }, entry.pv.map((move) => h("li", move))),
     h("a", { href: analysisLink(line, { ply: 0 }) }, "Play through the best line"),
   ];
   const moveRow = (it) => [it.move, valueBadge(it), h("span.mono", it.pv.slice(1, 4).join(" "))];

@@ -10,7 +10,7 @@ import { shareBar } from "./charts.js";
 
 export default function ({ id }) {
   const explore = (where, position, moves) => analysisLink({ ...where, position, moves }, { book: id });
-  const board = slot("div.slot", (where, bestMove) =>
+  const board = slot("div.live-part", (where, bestMove) =>
     where.position && h("div.card", positionBoard(where, { bestMove })),
   );
   const actions = slot("div.row", (where, root) => [

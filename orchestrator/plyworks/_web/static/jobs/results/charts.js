@@ -97,4 +97,4 @@ export function shareBar(shares) {
   );
 }
 
-export const dot = (colour) => h("span.dot", { style: { background: colour } });
+export const dot = (colour) => h("span.legend-dot", { style: { background: colour } });

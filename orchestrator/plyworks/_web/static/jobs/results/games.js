@@ -4,7 +4,7 @@ import { post, request } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
 import { navigate, replaceQuery } from "../../shell/router.js";
 import { attempt, field, notice, select, table } from "../../shell/widgets.js";
-import { capital, card, figures, number, signed } from "../format.js";
+import { card, figures, number, signed } from "../format.js";
 import { slot } from "../live.js";
 import { shareBar } from "./charts.js";
 import { gameCard } from "./game.js";
@@ -12,7 +12,7 @@ import { chooser, pager } from "./lists.js";
 
 const PAGE = 10;
 
-export const warnings = (result) => result.warnings?.map((it) => notice(capital(it), "warn"));
+export const warnings = (result) => result.warnings?.map((it) => notice(it, "warn"));
 
 export function outcomeCard(result) {
   const wins = result.seat_wins.map((count, index) => [`Seat ${index + 1} won`, count]);
@@ -101,7 +101,7 @@ export function gameBrowser({ id, query, signal }) {
       (page > 1 || hasMore) && pager(`Page ${page}`, page > 1, hasMore, turnPage),
     ];
   });
-  const viewer = h("div.slot");
+  const viewer = h("div.live-part");
   const element = h("div.split.games", card("Games", filters, list), viewer);
 
   element.show = (result) => {

@@ -2,7 +2,7 @@
 
 import { h } from "../../shell/dom.js";
 import { notice, table } from "../../shell/widgets.js";
-import { capital, card, figures, number, percent, signed } from "../format.js";
+import { card, figures, number, percent, signed } from "../format.js";
 import { slot } from "../live.js";
 import { colourOf, dot, ratingPlot, sprtPlot } from "./charts.js";
 import { gameBrowser, outcomeCard, warnings } from "./games.js";
@@ -23,7 +23,7 @@ export default function (context) {
     const ratings = card(
       "Ratings",
       ratingPlot(result.standings, colours),
-      h("p.small.muted", ["Elo, with 95% intervals.", ...(result.notes ?? [])].map(capital).join(" ")),
+      h("p.small.muted", ["Elo, with 95% intervals.", ...(result.notes ?? [])].join(" ")),
     );
     return [
       warnings(result),
@@ -106,8 +106,8 @@ function sprtCard(sprt, headToHead) {
     ),
     sprtPlot(sprt),
     h("p.small.muted", `The LLR by pairs played. Pairs with 0, ½, 1, 1½ and 2 points: ${sprt.counts.join(", ")}.`),
-    headToHead?.note && h("p.small.muted", capital(headToHead.note)),
-    sprt.explanation && notice(capital(sprt.explanation), tone),
+    headToHead?.note && h("p.small.muted", headToHead.note),
+    sprt.explanation && notice(sprt.explanation, tone),
   );
 }
 
