@@ -14,7 +14,10 @@ export function slot(selector, draw) {
     drawn = key;
     const scrollers = () => [...element.querySelectorAll(".scroll")];
     const offsets = scrollers().map((it) => [it.scrollLeft, it.scrollTop]);
+    const controls = () => [...element.querySelectorAll("a, button, select")];
+    const focused = controls().indexOf(document.activeElement);
     fill(element, draw(...data));
+    controls()[focused]?.focus({ preventScroll: true });
     scrollers().forEach((it, i) => offsets[i] && it.scrollTo(...offsets[i]));
   };
   return element;

@@ -4,7 +4,7 @@ import { h } from "../../shell/dom.js";
 import { field, select } from "../../shell/widgets.js";
 import { readBase64, readText } from "./files.js";
 
-const part = (element, control, read) => Object.assign(element, { control, read });
+const part = (element, input, read) => Object.assign(element, { input, read });
 
 /** Parts that are hidden add nothing. */
 export function group(selector, parts, heading) {
@@ -23,11 +23,11 @@ export const folded = (title, parts) =>
 /** Shows a part only while a choice has one of these values. */
 export function when(choice, values, shown) {
   const update = () => {
-    shown.hidden = !values.includes(choice.control.value);
+    shown.hidden = !values.includes(choice.input.value);
     // A hidden field must not hold the form up with its own rules.
     for (const control of shown.querySelectorAll("input")) control.disabled = shown.hidden;
   };
-  choice.control.addEventListener("change", update);
+  choice.input.addEventListener("change", update);
   update();
   return shown;
 }

@@ -98,7 +98,7 @@ function verdictCards(entry, where) {
     ["Depth", !entry.proved && entry.depth > 0 && entry.depth],
   );
   const bestLine = entry.pv.length > 0 && [
-    h("ol.best-line", { "aria-label": "Best line" }, entry.pv.map((move) => h("li", move))),
+    h("ol.move-chips", { "aria-label": "Best line" }, entry.pv.map((move) => h("li", move))),
     h("a", { href: analysisLink(line, { ply: 0 }) }, "Play through the best line"),
   ];
   const moveRow = (it) => [it.move, valueBadge(it), h("span.mono", it.pv.slice(1, 4).join(" "))];

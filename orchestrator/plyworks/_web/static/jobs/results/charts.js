@@ -91,7 +91,7 @@ export function shareBar(shares) {
     h(
       "ul",
       shown.map(({ label, count, colour }) =>
-        h("li", dot(colour), `${label}: ${number(count)} `, h("span.muted", percent(count / total))),
+        h("li", dot(colour), `${label}: ${number(count)} `, h("span.muted", `(${percent(count / total)})`)),
       ),
     ),
   );

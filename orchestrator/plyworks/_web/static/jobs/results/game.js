@@ -16,7 +16,7 @@ export function gameCard(game, title, action) {
   return h(
     "section.card.stack",
     h("div.spread", h("h2", title ?? `Game ${game.index}`), action),
-    gameViewer(where, { players, result }),
+    gameViewer(where, { players, result, ply: moves.length }),
     faults,
   );
 }

@@ -16,7 +16,7 @@ export const warnings = (result) => result.warnings?.map((it) => notice(it, "war
 
 export function outcomeCard(result) {
   const wins = result.seat_wins.map((count, index) => [`Seat ${index + 1} won`, count]);
-  const reasons = Object.entries(result.reasons).map(([why, count]) => `${why} ${number(count)}`);
+  const reasons = Object.entries(result.reasons).map(([why, count]) => `${why} (${number(count)})`);
   const advantage = result.first_move_advantage;
   return card(
     "Outcomes",
@@ -36,7 +36,7 @@ export function gameBrowser({ id, query, signal }) {
   let filter = {};
   let [games, hasMore, played, names] = [[], false, 0, []];
   let chosen = /^\d+$/.test(query.get("game")) ? Number(query.get("game")) : null;
-  let [viewed, loads] = [null, 0];
+  let [viewed, loads, isLinked] = [null, 0, chosen != null];
 
   async function fetchGames(options) {
     const path = `/api/jobs/${id}/downloads/games.jsonl`;
@@ -59,6 +59,8 @@ export function gameBrowser({ id, query, signal }) {
     viewed = index;
     const [game] = await fetchGames({ index, positions: "true" });
     if (game && index === viewed) fill(viewer, gameCard(game, null, againButton(id, index)));
+    if (isLinked) viewer.scrollIntoView();
+    isLinked = false;
   }
 
   const choose = attempt(async (row) => {

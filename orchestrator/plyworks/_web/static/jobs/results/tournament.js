@@ -61,13 +61,13 @@ function standingsTable(standings, colours) {
   return h("div.standings", table(["#", "Player", ">Elo", ">Points", ">Games", ">W–D–L"], rows));
 }
 
-function crosstableCard({ standings, crosstable, seats }, onChoose) {
+function crosstableCard({ standings, crosstable }, onChoose) {
   const names = standings.slice(0, LARGEST_CROSSTABLE).map((it) => it.name);
   const met = new Map(crosstable.map((it) => [JSON.stringify([it.name, it.opponent]), it]));
   const cell = (name, opponent) => {
     const it = met.get(JSON.stringify([name, opponent]));
     if (!it?.games) return h("td", { class: name === opponent && "self" });
-    const lead = it.points / it.games - 1 / seats;
+    const lead = it.points / it.games - 0.5;
     const tint = `var(--${lead > 0 ? "green" : "red"}) ${Math.round(Math.abs(lead) * 80)}%`;
     const title = `${name} against ${opponent}: ${it.wins} won, ${it.draws} drawn, ${it.losses} lost`;
     const score = [number(it.points), h("span.small", `/${number(it.games)}`)];
