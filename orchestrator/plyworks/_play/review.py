@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _PROOF = Limits(seconds=0.6)
 _DISTANCE = Limits(seconds=0.2)
 _ESTIMATE = Limits(nodes=200_000, seconds=0.3)
+_SLIP = 300  # In score: about the worth of SpecDescent's least piece.
 
 
 def review_moves(engine: "Engine", line: Line, skip: int = 0) -> Iterator[dict[str, Any]]:
@@ -44,7 +45,10 @@ def _judge(engine: "Engine", position: Position, seat: int) -> Finding:
 
 
 def _fault(best: Finding, played: Finding) -> str | None:
-    """Only "threw_win" is proved on both sides. The others rest on one estimate."""
+    """Only "threw_win" is proved on both sides. The others rest on estimates."""
     if best.proved == "win" and played.proved != "win":
         return "threw_win" if played.proved else "missed_win"
-    return "allowed_loss" if played.proved == "loss" and best.proved != "loss" else None
+    if played.proved == "loss":
+        return None if best.proved == "loss" else "allowed_loss"
+    is_estimate = not (best.proved or played.proved)
+    return "lost_ground" if is_estimate and best.score - played.score >= _SLIP else None

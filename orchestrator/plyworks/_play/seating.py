@@ -42,7 +42,7 @@ def person(name: str, secret: str) -> Player:
 def engine(level: int) -> Player:
     if level not in ENGINE_DEPTHS:
         raise InputError(f"the engine's level must be from 1 to {len(ENGINE_DEPTHS)}, not {level}")
-    return Player(name=f"Engine, level {level}", level=level)
+    return Player(name=f"Engine {level}", level=level)
 
 
 def key_of(secret: str) -> str:

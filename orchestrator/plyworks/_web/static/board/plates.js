@@ -2,7 +2,6 @@
 
 import { h } from "../shell/dom.js";
 import { figure, seatMark } from "./art.js";
-import { counted } from "./notation.js";
 import { paintOf, pieceWords } from "./squares.js";
 
 export function plate(seat, view, { players, isFlipped, choice, canMove, onChange }) {
@@ -48,8 +47,9 @@ export function plate(seat, view, { players, isFlipped, choice, canMove, onChang
   );
 }
 
+/** A star for each Super that the seat has left, and the moves until it may play one. */
 function supers({ out, supers_left: left, super_wait: wait }) {
   if (out) return "out";
   if (left == null) return null;
-  return counted(left, "Super") + (wait ? ` after ${counted(wait, "move")}` : "");
+  return "★".repeat(left) + (wait ? ` in ${wait}` : "");
 }

@@ -60,7 +60,7 @@ function newGameForm({ clocks }, name) {
     "form.card.stack",
     { onsubmit },
     h("h2", "New game"),
-    h("div.fields", h("div.wide", field("Your name", name)), field("Players", players), field("Clock", clock)),
+    h("div.fields", h("div.wide", field("Your name", name, "Also for joining a game.")), field("Players", players), field("Clock", clock)),
     h("div.row", h("button.primary", "Create the game"), h("span.small.muted", "Then invite people, or seat the engine.")),
   );
 }

@@ -9,6 +9,7 @@ const FAULTS = {
   threw_win: { mark: "??", words: "threw the win away" },
   missed_win: { mark: "?!", words: "passed over a proved win" },
   allowed_loss: { mark: "?", words: "allowed a forced loss" },
+  lost_ground: { mark: "?!", words: "lost ground" },
 };
 
 export class Review {

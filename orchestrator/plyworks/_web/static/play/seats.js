@@ -2,15 +2,18 @@
 
 import { post } from "../shell/api.js";
 import { h } from "../shell/dom.js";
-import { link, navigate } from "../shell/router.js";
+import { navigate } from "../shell/router.js";
 
 const KEPT_SEATS = 30;
 
 const keptSeats = () => JSON.parse(localStorage.getItem("seats") ?? "[]");
 
-export const keptSeat = (id) => keptSeats().find((seat) => seat.id === id)?.secret;
+/** A tab's own seat comes first, so that two tabs can hold two seats at one table. */
+export const keptSeat = (id) =>
+  sessionStorage.getItem(`seat ${id}`) || keptSeats().find((seat) => seat.id === id)?.secret;
 
 export function keepSeat(id, secret) {
+  sessionStorage.setItem(`seat ${id}`, secret ?? "");
   const others = keptSeats().filter((seat) => seat.id !== id);
   const seats = secret ? [{ id, secret }, ...others] : others;
   localStorage.setItem("seats", JSON.stringify(seats.slice(0, KEPT_SEATS)));
@@ -18,7 +21,7 @@ export function keepSeat(id, secret) {
 
 export function takeSeat({ id, secret }) {
   keepSeat(id, secret);
-  navigate(link(`/lobby/${id}`, { seat: secret }));
+  navigate(`#/lobby/${id}`);
 }
 
 export async function joinTable(id, name, headers) {

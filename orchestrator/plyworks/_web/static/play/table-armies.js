@@ -79,7 +79,7 @@ export function armiesScene(table, you, { live, countdown }) {
 
 export function supersScene(table, you, { live, countdown }) {
   const uses = table.seats === 2 ? "Each can be played once." : "You can play two Supers in the game.";
-  const text = `A Super is an extra move, and only one piece of each type may carry one. ${uses}`;
+  const text = `A Super is a special move that a piece carries: one piece of each type at most. ${uses}`;
   const frame = sceneFrame("Give out your Supers", text, you, live, countdown);
   if (!you) return frame;
   const army = readArmy(you.army).map((piece) => ({ ...table.roster.find((it) => it.letter === piece.letter), ...piece }));

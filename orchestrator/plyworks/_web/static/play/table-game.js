@@ -30,6 +30,7 @@ export function gameScene(table, you, { live, clocks, secret }) {
     "p.small.muted",
     "Hatched squares are trails: a piece may not move onto its own seat’s, except to capture. " +
       "A gold number is a Super’s level, and a star marks a move that spends one.",
+    table.seats === 3 && " The stars under a name are the Supers that it has left.",
     you && ` Your forward is toward ${FACING[you.seat - 1]}.`,
   );
   const record = h("section.card.stack", h("div.spread", h("h3", "Moves"), quiet), moves, notes, controls);

@@ -1,7 +1,7 @@
 // One SpecDescent table, from the wait for players to the end of the game.
 
 import { fill, h } from "../shell/dom.js";
-import { setTitle } from "../shell/router.js";
+import { replaceQuery, setTitle } from "../shell/router.js";
 import { Clock } from "./clock.js";
 import { LiveGame } from "./live.js";
 import { keepSeat, keptSeat } from "./seats.js";
@@ -60,6 +60,9 @@ export default async function (root, { params, query, signal }) {
     if (error.status === 401) error.message = "This table needs a seat’s link or an invitation.";
     throw error;
   }
-  if (secret) keepSeat(params.id, secret);
+  if (secret) {
+    keepSeat(params.id, secret);
+    replaceQuery({}); // Somebody who passes on the page's address must not give the seat away.
+  }
   fill(root, live.trouble, stage);
 }

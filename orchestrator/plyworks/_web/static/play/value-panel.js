@@ -34,7 +34,7 @@ export class ValuePanel {
     const signal = this.nextSignal();
     const isWanted = !view.outcome && this.source.value !== NOTHING;
     this.#draw([]);
-    fill(this.footer, isWanted && "Thinking…");
+    fill(this.footer, isWanted ? "Thinking…" : view.outcome && "There is no move to value.");
     if (!isWanted) return;
     await pause(SETTLING_MILLISECONDS, signal);
     try {
