@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from plyworks._books.saving import save
+from plyworks._records.reading import recorded_rules
 from plyworks._text_files import MAX_FILE_BYTES, FilePath, read_text
 from plyworks._where import Where, read_roster
 from plyworks_engine.errors import InputError
@@ -49,8 +50,6 @@ def book_specification(
     if base is not None:
         specification |= _continuing(base, game, rules, specification["roster"])
     elif rules is None and specification["games"]:
-        from plyworks._records.reading import recorded_rules
-
         is_kamisado = game.strip().lower() == "kamisado"
         specification["rules"] = recorded_rules(specification["games"]) if is_kamisado else None
     return specification

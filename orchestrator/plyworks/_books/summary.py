@@ -72,9 +72,8 @@ def summarise_file(book: Book) -> dict[str, Any]:
     positions, roots = book.roots(), []
     for position in positions:
         entry = book.entry(position_key(position))
-        roots.append(
-            Root(position.text, position.seat, entry and entry.value(), entry.nodes if entry else 0)
-        )
+        value, nodes = (entry.value(), entry.nodes) if entry else (None, 0)
+        roots.append(Root(position.text, position.seat, value, nodes))
     [(size, proved)] = book.query("SELECT count(*), count(proved) FROM positions")
     [(version,)] = book.query("PRAGMA user_version")
     return {

@@ -74,16 +74,29 @@ class Valuer:
     def _value_of_move(self, child: Position, seat: int) -> int:
         if (final := values.by_the_rules(child, seat)) is not None:
             return final
-        finding = self._engine.analyse(child, "score", self._limits, seat=seat, keep_tables=False)
-        self._nodes += finding.nodes
+        finding = self._search(child, "score", self._limits, seat)
         if finding.plies is None:
             self._depths.append(finding.depth)
+        if finding.proved is None and self._limits.depth is not None:
+            finding = finding._replace(score=self._steadied(child, seat, finding))
         value = values.from_finding(finding)
         with_distance = self._mode == "solve"
         if self._mode != "score" and values.certainty(value) < 1 + with_distance:
             proof = self._prove(child, seat, with_distance)
             value = value if proof.proved is None else values.from_finding(proof)
         return one_ply_earlier(value)
+
+    def _steadied(self, child: Position, seat: int, deepest: Finding) -> int:
+        """The mean score over one round of turns.
+
+        A fixed depth flatters whoever moves last. Each expansion would then seem to refute its
+        move, or to confirm it, and the book's shape would follow the parity of its depth.
+        """
+        scores = [deepest.score]
+        for depth in range(max(deepest.depth + 1 - child.seats, 0), deepest.depth):
+            finding = self._search(child, "score", Limits(depth), seat)
+            scores += [finding.score] if finding.proved is None else []
+        return round(sum(scores) / len(scores))
 
     def _settle(self, entry: Entry, position: Position, seat: int, with_distance: bool) -> None:
         proof = self._prove(position, seat, with_distance)
@@ -100,11 +113,13 @@ class Valuer:
             row[best] = values.firmer(row[best], value)
 
     def _prove(self, position: Position, seat: int, with_distance: bool) -> Finding:
-        engine, limits = self._engine, self._proof_limits
-        proof = engine.analyse(position, "prove", limits, seat=seat, keep_tables=False)
-        self._nodes += proof.nodes
+        proof = self._search(position, "prove", self._proof_limits, seat)
         if with_distance and proof.proved in ("win", "loss"):
-            solution = engine.analyse(position, "solve", limits, seat=seat)
-            self._nodes += solution.nodes
+            solution = self._search(position, "solve", self._proof_limits, seat)
             return proof if solution.plies is None else solution
         return proof
+
+    def _search(self, position: Position, mode: Mode, limits: Limits, seat: int) -> Finding:
+        finding = self._engine.analyse(position, mode, limits, seat=seat, keep_tables=False)
+        self._nodes += finding.nodes
+        return finding

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from plyworks._books.contents import Contents
 from plyworks._jobs.book.seeds import MAX_ROOTS, Seeds
 from plyworks._jobs.specification import GameSpecification, Specification
+from plyworks._records.reading import holds_records, recorded_lines
 from plyworks._store.jobs import Submission
 from plyworks._text_files import meaningful_lines
 from plyworks._where import Line, listed_lines
@@ -176,8 +177,6 @@ def _unfinished(position: Position, place: str = "") -> Position:
 def _games(spec: BookSpecification, game: Game) -> Iterator[Line]:
     if spec.games is None:
         return
-    from plyworks._records.reading import holds_records, recorded_lines
-
     if holds_records(spec.games):
         lines = recorded_lines(game, spec.games)
     else:
