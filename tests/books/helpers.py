@@ -15,6 +15,9 @@ from plyworks_workers.workbench import Workbench
 from tests.jobs.rig import Rig
 
 RULE_SETS = ("ladder", "official")
+LOST_FOR_SEAT_2 = (
+    "g1g7 h8h5 d1d5"  # Under the ladder rules, with a proof of a hundred or so entries.
+)
 
 
 def build(cluster, path, game, **options):

@@ -129,7 +129,7 @@ def test_a_merged_book_holds_both_and_knows_what_the_proof_did(grown, proofs):
 def test_two_proofs_merge_into_a_proof_and_other_rules_do_not_merge(rig, proofs):
     with Book.open(proofs["ladder"]) as ladder, Book.open(proofs["official"]) as official:
         merged = merge([ladder, rig.build("kamisado", moves="d1d7", proof=True)])
-        assert verify(Book.from_bytes(merged.to_bytes()))["wins"] == {"1": 2}
+        assert verify(Book.from_bytes(merged.to_bytes()))["wins"] == {"1": 1, "2": 1}
         with pytest.raises(InputError, match=r"under the official rules, and not .* ladder"):
             merge([ladder, official])
 

@@ -136,11 +136,10 @@ def test_a_seat_that_moves_twice_keeps_its_side_of_the_value(rig):
 
 
 def test_a_book_stops_when_the_game_has_no_more_positions(rig):
-    case = next(it for it in cases("specdescent_endings") if it["ending"] == "no-capture limit")
-    options = {"armies": case["armies"], "moves": case["moves"].split()[:-1]}
-    with rig.build("specdescent", **options, positions=500) as book:
+    two_plies_from_a_draw = "S@a1/S@h8 a1/h8 1 126"
+    with rig.build("specdescent", position=two_plies_from_a_draw, positions=50) as book:
         found = book.probe(book.roots()[0])
-        assert (book.about.positions, found["proved"], found["score"]) == (1, "draw", 0)
+        assert (book.about.positions, found["proved"], found["score"]) == (3, "draw", 0)
 
 
 def test_a_planner_that_is_rebuilt_at_every_step_and_caches_nothing_builds_a_sound_book(

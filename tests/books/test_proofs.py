@@ -11,7 +11,7 @@ from plyworks._books.verification import verify
 from plyworks_engine.compilation import compile_kernels
 from plyworks_workers.books.entry import GAME_OVER
 from plyworks_workers.books.file import Book
-from tests.books.helpers import RULE_SETS, edited, probe, reach, read, verdict_of
+from tests.books.helpers import LOST_FOR_SEAT_2, RULE_SETS, edited, probe, reach, read, verdict_of
 from tests.support.reference import cases
 
 
@@ -136,7 +136,7 @@ def test_seat_1_wins_every_game_from_the_book_alone(proofs, engine, rules, rival
 
 
 def test_where_the_mover_loses_the_proof_is_the_rivals(rig):
-    with rig.build("kamisado", moves="d1d7", proof=True) as book:
+    with rig.build("kamisado", moves=LOST_FOR_SEAT_2, proof=True) as book:
         found = book.probe(book.roots()[0])
         assert (found["seat"], found["proved"]) == (2, "loss")
         assert len(found["moves"]) == len(book.roots()[0].legal_moves())
@@ -172,7 +172,7 @@ def test_a_draw_has_no_proof_and_says_so(rig):
 
 def test_a_proof_out_of_reach_or_too_large_says_what_to_raise(rig):
     far = rig.start("specdescent", armies="RRN/MNS", proof=True, proof_nodes=2_000)
-    large = rig.start("kamisado", moves="d1d7", proof=True, positions=10)
+    large = rig.start("kamisado", moves=LOST_FOR_SEAT_2, proof=True, positions=10)
     rig.drain()
     assert "no proof is within reach: 2,000 nodes" in rig.store.read(far).error
     assert "more than 10 positions" in rig.store.read(large).error
@@ -180,7 +180,7 @@ def test_a_proof_out_of_reach_or_too_large_says_what_to_raise(rig):
 
 def test_an_unfinished_proof_fails_and_can_be_finished(rig, tmp_path, monkeypatch):
     monkeypatch.setattr("plyworks_workers.tasks.book_proof.SLICE_SECONDS", 0)
-    job_id = rig.start("kamisado", moves="d1d7", proof=True)
+    job_id = rig.start("kamisado", moves=LOST_FOR_SEAT_2, proof=True)
     for _ in range(6):
         rig.work()
         rig.lead()

@@ -29,7 +29,7 @@ def book_specification(
     moves: str | Sequence[str] | None = None,
     file: FilePath | None = None,
     roots: Iterable[str] | None = None,
-    games: FilePath | Job | None = None,
+    games: FilePath | Job | list[str] | None = None,
     base: FilePath | None = None,
     **others: Any,
 ) -> dict[str, Any]:
@@ -76,7 +76,9 @@ def _continuing(base: FilePath, game: str, rules: str | None, roster: str | None
     return {"rules": rules, "roster": roster, "base": base64.b64encode(path.read_bytes()).decode()}
 
 
-def _game_records(source: FilePath | Job) -> list[str]:
+def _game_records(source: FilePath | Job | list[str]) -> list[str]:
+    if isinstance(source, list):
+        return source
     if isinstance(source, str | os.PathLike):
         return read_text(source).split("\n")
     content = bytearray()
