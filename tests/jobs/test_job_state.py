@@ -167,7 +167,13 @@ def test_a_crashed_batch_is_tried_again_item_by_item(rig):
     assert rig.scores(job) == list(range(30))
 
 
-@pytest.mark.parametrize("job_id", ["0123456789ab", "", "*", "0123456789ab:input", "é" * 500])
+def test_last_stands_for_the_newest_job(rig):
+    rig.submit()
+    newest = rig.submit()
+    assert rig.store.read("last").id == newest
+
+
+@pytest.mark.parametrize("job_id", ["0123456789ab", "last", "", "*", "0123456789ab:input", "é" * 500])
 def test_an_unknown_id_is_unknown(rig, job_id):
     with pytest.raises(UnknownJobError):
         rig.store.read(job_id)

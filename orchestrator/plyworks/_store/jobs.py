@@ -107,6 +107,8 @@ class JobStore:
         return str(detail.decode())
 
     def read(self, job_id: str) -> JobRecord:
+        if job_id == "last" and (newest := self.newest(1)):
+            return newest[0]
         stored = _JOB_ID.fullmatch(job_id) and self.redis.hgetall(keys.job(job_id))
         if not stored:
             raise UnknownJobError(f"unknown job {job_id[:60]!r}: `plyworks jobs` lists the jobs")
