@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 
 import psutil
 import pytest
@@ -72,6 +73,22 @@ def test_the_local_cluster_has_named_bots_too(cluster, log):
     assert [(it["reason"], "last words" in it["stderr"]) for it in forfeits] == [
         ("crash", True)
     ] * 2
+
+
+def test_a_deployed_worker_runs_only_its_own_bots(own_cluster, log, tmp_path):
+    own_cluster.up("celery", 0)
+    bots = tmp_path / "bots.toml"
+    bots.write_text(f"[bots.v2]\ncommand = {ugi_bot('good')['command']!r}")
+    url = own_cluster.home.redis_address().secret_url()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with own_cluster.start("worker", "--redis", url, "--bots", bots, **quiet) as worker:
+        try:
+            assert against_random(own_cluster, {"bot": "v2", "time": 600}).result()["games"] == 2
+            with pytest.raises(JobFailedError, match="bot 'mine' is not allowed"):
+                against_random(own_cluster, entry("good", log)).result()
+        finally:
+            worker.terminate()
+    assert not log.exists()
 
 
 def test_a_proof_book_wins_for_the_shallowest_engine_inside_and_over_ugi(cluster, tmp_path):

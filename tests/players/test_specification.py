@@ -123,11 +123,11 @@ def test_a_deployed_worker_refuses_every_other_bot(deployed, entry):
         deployed(**entry)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_list_of_bots_may_be_saved_on_windows(tmp_path, encoding):
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r"), ("utf-16", "\r\n")])
+def test_a_list_of_bots_may_be_saved_by_any_editor(tmp_path, encoding, newline):
     path = Path(shutil.copy(SAMPLE, tmp_path))
     clean = read_bots(path)
-    path.write_text(SAMPLE.read_text(), encoding, newline="\r\n")
+    path.write_text(SAMPLE.read_text().replace(" =", "\xa0="), encoding, newline=newline)
     assert read_bots(path) == clean
 
 

@@ -176,6 +176,6 @@ def test_no_lines_keep_it_from_playing(lines):
         engine.ask(*lines, "stop", "isready", until="readyok")
         engine.session.searches.finish_within(None)
         engine.query("fen")
-        again = ("setoption name Match value", "position startpos", "go depth 1")
+        again = ("setoption name Match value nonsense", "position startpos", "go depth 1")
         move = engine.ask(*again, until="bestmove")[-1].split()[1]
     assert move in KAMISADO.start().legal_moves()

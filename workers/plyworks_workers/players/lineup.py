@@ -15,6 +15,7 @@ from plyworks_workers.books.file import Book
 from plyworks_workers.files import fetch_file
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
+from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.outside.stable import Stable
 from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import Referee
@@ -103,7 +104,12 @@ class Lineup:
         if size == DEFAULT_TABLE_MB:
             return self._bench.engine()
         if size not in self._engines:
-            self._engines[size] = Engine(size)
+            try:
+                self._engines[size] = Engine(size)
+            except OSError as error:
+                raise PlayerError(
+                    f"player {player['name']!r} cannot have a table of {size} MB: {error.strerror}"
+                ) from None
             self._stop_with_bench(self._engines[size])
         return self._engines[size]
 

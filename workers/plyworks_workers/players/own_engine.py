@@ -47,7 +47,11 @@ def warm_engine(game: str, table_mb: int) -> Engine:
     compile_kernels(game)
     from plyworks_engine.engine import Engine
 
-    engine = Engine(table_mb)
+    try:
+        engine = Engine(table_mb)
+    except OSError as error:
+        print(f"no table of {table_mb} MB ({error.strerror}): using the default", file=sys.stderr)
+        engine = Engine(DEFAULT_TABLE_MB)
     sample = open_game(Variant(game)).start(default_armies(game))
     engine.analyse(sample, "score", Limits(depth=1))
     return engine

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
@@ -58,7 +59,10 @@ class Bot(Contestant):
             self.process = None
 
     def launch(self, command: Sequence[str], keeps_lines: bool) -> BotProcess:
-        folder, variables = self.player.get("cwd", "."), self.player.get("env", {})
+        folder, variables = (
+            str(Path(self.player.get("cwd", "")).absolute()),
+            self.player.get("env", {}),
+        )
         self.process = BotProcess(command, folder, variables, keeps_lines)
         return self.process
 

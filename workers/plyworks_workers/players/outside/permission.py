@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import tomllib
 from difflib import get_close_matches
@@ -61,9 +62,10 @@ def read_bots(path: Path) -> dict[str, dict[str, Any]]:
             data = file.read(_MAX_FILE_BYTES + 1)
         if len(data) > _MAX_FILE_BYTES:
             raise ValueError(f"it is larger than the limit of {_MAX_FILE_BYTES:,} bytes")
-        document = tomllib.loads(data.decode(json.detect_encoding(data)))
+        text = data.decode(json.detect_encoding(data))  # It knows UTF-16, and every BOM.
+        document = tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
         version = document.pop("version", 1)
-        if version != 1:
+        if version not in (1, "1"):
             raise ValueError(f"it has version {version!r}, and this release reads version 1")
         tables = document.pop("bots", {})
         if document or not isinstance(tables, dict):

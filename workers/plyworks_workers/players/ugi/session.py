@@ -107,7 +107,11 @@ class Session:
         go, position, options = read_go(text.split()), self.position, self._options
         if go.ignored:
             self._say(f"info string ignored in go: {excerpt(' '.join(go.ignored))}")
-        match = options.match_at(position)
+        try:
+            match = options.match_at(position)
+        except InputError as error:
+            match = None
+            self._say(f"info string ignored the option Match: {error}")
         limits = None if go.is_infinite else go.limits((match or position).seat, options.overhead)
         self.searches.start(Search(self._ready_engine(), options.style, position, match, limits))
 
