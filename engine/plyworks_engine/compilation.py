@@ -143,6 +143,8 @@ def _processor() -> list[str]:
     """What decides which instructions the compiler may use."""
     facts = [sys.platform, platform.machine()]
     facts += [os.environ.get(name, "") for name in ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")]
+    if "NUMBA_CPU_NAME" in os.environ and "NUMBA_CPU_FEATURES" in os.environ:
+        return facts  # Code for a named processor does not depend on this one.
     try:
         with Path("/proc/cpuinfo").open() as lines:
             for line in lines:

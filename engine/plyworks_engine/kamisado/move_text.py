@@ -11,6 +11,7 @@ from plyworks_engine.kamisado.board import (
     COLOUR_NAMES,
     DIRECTION_NAMES,
     LINES,
+    LONGEST_MOVE,
     RANK_NAMES,
     SQUARE_COLOURS,
 )
@@ -31,6 +32,17 @@ _SQUARES_PATTERN = re.compile(SQUARE_PAIR)
 _PLAYERS_PATTERN = re.compile(_PLAYERS_MOVE)
 
 SPLITTER = MoveSplitter(f"{SQUARE_PAIR}|{_PLAYERS_MOVE}")
+
+# _SLIDES[side][move]: its origin, and the squares that must be empty.
+_SLIDES = tuple(
+    {
+        SQUARE_NAMES[origin] + SQUARE_NAMES[target]: (origin, frozenset(line[:distance]))
+        for origin in range(64)
+        for line in LINES[side][origin]
+        for distance, target in enumerate(line, start=1)
+    }
+    for side in range(2)
+)
 
 
 def move_squares(move: str) -> tuple[int, int]:
@@ -60,8 +72,7 @@ def write_players_move(position: KamisadoPosition, move: str) -> str:
 
 def read_move(position: KamisadoPosition, text: str) -> str:
     """The standard notation of a typed move, which must be legal."""
-    legal = position.legal_moves()
-    if text in legal:
+    if _is_legal_slide(position, text):
         return text
     typed = text.strip().lower() if len(text) <= _MAX_LENGTH else ""
     if typed == PASS:
@@ -75,11 +86,22 @@ def read_move(position: KamisadoPosition, text: str) -> str:
             f"cannot read move {excerpt(text)} in position {position.text!r}: write it like "
             "a1a5, pass, or Purple Left 5 Yellow"
         )
-    if move in legal:
+    if move in position.legal_moves():
         return move
     raise IllegalMoveError(
         f"illegal move {text.strip()!r} in position {position.text!r}: {remark}{_duty(position)}"
     )
+
+
+def _is_legal_slide(position: KamisadoPosition, move: str) -> bool:
+    """Nearly every move of a game is one, and to check its path is far quicker than to list all."""
+    slide = _SLIDES[position.seat - 1].get(move)
+    squares, ranks = position.towers
+    if slide is None or slide[0] not in squares or position.winning_tower is not None:
+        return False
+    tower, path = squares.index(slide[0]), slide[1]
+    is_due = tower // 8 + 1 == position.seat and position.forced in (tower % 8, ANY_COLOUR)
+    return is_due and len(path) <= LONGEST_MOVE[ranks[tower]] and path.isdisjoint(squares)
 
 
 def _read_players_move(

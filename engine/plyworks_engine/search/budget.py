@@ -11,7 +11,7 @@ _NODES_BETWEEN_CHECKS = 2_048
 def must_halt(memory: Pointer) -> bool:
     """Whether the budget is spent. A caller that is told so must leave its node unfinished.
 
-    Searches ask only once a node has made some headway, so that even a tiny budget makes progress.
+    Searches ask only once a node has made some headway, so that even a tiny budget finds a move.
     """
     return memory[NODES] >= memory[NEXT_CHECK] and _check_limits(memory)
 

@@ -4,7 +4,7 @@ Each function answers with a distance. Up to the depth asked it means "within th
 and above it "not in fewer than this many". NEVER means not at all.
 """
 
-from plyworks_engine.native.bits import int64, select
+from plyworks_engine.native.bits import select
 from plyworks_engine.native.jit import compiled, inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance
 from plyworks_engine.search import hooks, table
@@ -23,13 +23,14 @@ from plyworks_engine.search.layout import (
     TARGET,
 )
 from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
-from plyworks_engine.search.proof import is_attacking, prove, recall_numbers
+from plyworks_engine.search.proof import is_attacking
 
 # A table entry is, from the low bits: the move, the least distance, and NEVER minus the greatest.
 _DISTANCE_BITS = NEVER.bit_length()
-_FEW_MOVES = 16
 _DISTANCE_MASK = (1 << _DISTANCE_BITS) - 1
 _MOST_SHIFT = MOVE_BITS + _DISTANCE_BITS
+
+_MOST_PREFETCHED = 16  # Children of one node.
 
 
 @inline
@@ -54,18 +55,9 @@ def _at_a_glance(state: State, memory: Pointer, depth: int) -> int:
     return hooks.settle(state, is_attacking(state, memory), depth)
 
 
-@inline
-def _is_hopeless(state: State, memory: Pointer, frame: Pointer, effort: int) -> bool:
-    """Whether a short proof search shows that the attacker cannot win at any depth."""
-    win, loss = recall_numbers(state, memory)
-    if win < effort and loss < effort:
-        win, loss = prove(state, memory, frame, int64(0), effort, effort)
-    return (loss if is_attacking(state, memory) else win) == 0
-
-
 @recursive
 def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
-    # 1. Answer from the position itself, the table, or a proof.
+    # 1. Answer from the position itself, or from the table.
     key = hooks.key(state) ^ memory[SALT]
     is_stored = depth >= hooks.shallowest_stored(state)
     if is_stored:
@@ -79,9 +71,6 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
         return least
     if most <= depth:
         return most
-    effort = int64(hooks.proof_effort(state, depth))
-    if effort > 0 and most == NEVER and _is_hopeless(state, memory, moves, effort):
-        return NEVER
 
     # 2. Try moves until one gives the mover what it wants.
     attacking = is_attacking(state, memory)
@@ -90,7 +79,7 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     history = history_of(memory, attacking)
     hint = entry & MOVE_MASK
     add_experience(state, history, moves, count, hint, 0)
-    if depth > hooks.shallowest_stored(state) and count <= _FEW_MOVES:
+    if attacking and depth > hooks.shallowest_stored(state) and count <= _MOST_PREFETCHED:
         for place in range(count):
             child = hooks.play(state, moves[place] & MOVE_MASK)
             table.expect(memory, hooks.key(child) ^ memory[SALT])

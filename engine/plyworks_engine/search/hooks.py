@@ -125,7 +125,7 @@ def settle(state: State, attacking: bool, depth: int) -> int:
 
 @hook
 def list_exact_tries(state: State, moves: Pointer, attacking: bool, depth: int) -> int:
-    """Exact search: `list_tries`. Most attacks fail whatever their order, so it matters less."""
+    """Exact search: `list_tries`. A defender does best with the move that is quickest to check."""
     return list_tries(state, moves, depth)
 
 
@@ -133,12 +133,6 @@ def list_exact_tries(state: State, moves: Pointer, attacking: bool, depth: int) 
 def shallowest_stored(state: State) -> int:
     """Exact search: the least depth at which a result is worth a place in the table."""
     return 2
-
-
-@hook
-def proof_effort(state: State, depth: int) -> int:
-    """Exact search: the proof number up to which to ask first whether the attacker wins at all."""
-    return 0
 
 
 @hook

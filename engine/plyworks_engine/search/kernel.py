@@ -19,6 +19,10 @@ class Kernel:
     # A move in standard notation, given the position at the root of the search that found it.
     write_move: Callable[[Any, int], str]
     has_draws: bool
+    # Solving: 1 to let each question reach the ply after the attacker's last move.
+    overshoot: int = 0
+    # Solving: the nodes that the proof search gets for each of the exact search's.
+    proof_share: float = 1 / 3
 
 
 def open_kernel(game: str) -> Kernel:

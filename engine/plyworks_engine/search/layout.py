@@ -14,7 +14,7 @@ HALTED = 5  # Set when a search gives up, so that its callers discard what it re
 SEAT = 6
 TARGET = 7  # The result for SEAT that the attacker is after: WIN or -WIN.
 SALT = 8  # XORed into keys, so that different questions never share a table entry.
-PROOF_SALT = 9  # The same for the proof search, which the exact search also calls.
+PROOF_SALT = 9  # The same for the proof search.
 
 # The table.
 TABLE = 10  # Its address.

@@ -16,7 +16,7 @@ from plyworks_engine.search.layout import LINE_LENGTHS, LINES, NODES, PROOF_SALT
 _NUMBER_BITS = SETTLED.bit_length()
 _PLACE_BITS = (MAX_MOVES - 1).bit_length()
 _CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
-_PATIENCE = 8  # In sixteenths: how far a child may fall behind the next before it is left.
+_PATIENCE = 12  # In sixteenths: how far a child may fall behind the next before it is left.
 
 
 @inline
@@ -38,13 +38,6 @@ def _first_numbers(state: State, memory: Pointer) -> tuple[int, int]:
 @inline
 def _unpack(entry: int) -> tuple[int, int]:
     return entry & SETTLED, entry >> _NUMBER_BITS
-
-
-@inline
-def recall_numbers(state: State, memory: Pointer) -> tuple[int, int]:
-    """The stored numbers, or (1, 1)."""
-    entry = table.recall(memory, hooks.key(state) ^ memory[PROOF_SALT])
-    return _unpack(select(entry == 0, 1 << _NUMBER_BITS | 1, entry))
 
 
 @inline

@@ -37,12 +37,12 @@ class Root:
         self.position = position
         self.seat = seat
         self.sign = 1 if position.seat == seat else -1
-        self._kernel, code = load_kernel(position.game.name)
-        self._state = self._kernel.encode(position)
+        self.kernel, code = load_kernel(position.game.name)
+        self._state = self.kernel.encode(position)
         self._run = code[type(self._state)]
         self._words = workspace.words
         # With two seats and no draws, one proof answers every question about the winner.
-        self.is_decisive = position.seats == 2 and not self._kernel.has_draws
+        self.is_decisive = position.seats == 2 and not self.kernel.has_draws
 
     def aim_for_score(self) -> None:
         self._aim(self.seat, WIN, "score")
@@ -75,7 +75,7 @@ class Root:
         return [by_text[text] for text in dict.fromkeys(texts)]
 
     def write(self, moves: Iterable[int]) -> tuple[str, ...]:
-        return tuple([self._kernel.write_move(self.position, move) for move in moves])
+        return tuple([self.kernel.write_move(self.position, move) for move in moves])
 
     def perft(self, depth: int) -> int:
         return self._step(entry.PERFT, depth)

@@ -8,7 +8,6 @@ from plyworks_engine.search.hooks import NEVER
 from plyworks_engine.search.proving import SCORES, find_verdict
 from plyworks_engine.search.root import Root
 
-_NODES_TO_A_PROOF_NODE = 4
 _LEAST_PROOF_NODES = 500
 
 
@@ -45,7 +44,7 @@ class _Attack:
         root = self.root
         mover_attacks = root.mover_attacks(self.target)
         # Most games end on the winner's own move.
-        depth = self.least + (self.least + mover_attacks) % 2
+        depth = self.least + (self.least + mover_attacks) % 2 + root.kernel.overshoot
         if self.most < NEVER:
             depth = self.most - 1
         root.aim_for(self.target)
@@ -91,7 +90,8 @@ class _Solution:
 
     def advance(self) -> None:
         workspace = self.root.workspace
-        allowance = workspace.nodes // _NODES_TO_A_PROOF_NODE - self._proof_nodes
+        exact_nodes = workspace.nodes - self._proof_nodes
+        allowance = int(exact_nodes * self.root.kernel.proof_share) - self._proof_nodes
         if self.winner is not None or allowance < _LEAST_PROOF_NODES:
             self.next_attack.narrow()
             return

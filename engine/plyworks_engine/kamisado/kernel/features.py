@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from plyworks_engine.kamisado.kernel.rules import EACH_BYTE, byte_of, push_target, slides
-from plyworks_engine.kamisado.kernel.sight import all_slides, squares_giving, threats
+from plyworks_engine.kamisado.kernel.rules import EACH_BYTE, push_target, slides
+from plyworks_engine.kamisado.kernel.sight import all_slides, rivals_view, squares_giving, threats
 from plyworks_engine.kamisado.kernel.states import Board
-from plyworks_engine.kamisado.kernel.weights import Features
-from plyworks_engine.native.bits import count_bits, index, int64, reverse_bytes, shift_right
+from plyworks_engine.kamisado.kernel.weights import Features, QuickFeatures
+from plyworks_engine.native.bits import count_bits, index, int64, shift_right
 from plyworks_engine.native.jit import inline
 from plyworks_engine.native.lanes import count_each, where_zero, zero_lanes
 
@@ -24,14 +24,20 @@ def _rows(towers: int) -> int:
 
 
 @inline
+def quick_features(choices: int, own_threats: int, rival_threats: int, rows: int) -> QuickFeatures:
+    logarithm = int64(_EIGHTHS_OF_LOG2[index(choices)])
+    return QuickFeatures(logarithm, 8 * own_threats, 8 * rival_threats, -8 * rows)
+
+
+@inline
 def measure(board: Board) -> tuple[int, Features]:
     """The mover's number of safe moves, which is exact, and its features, which need not be."""
-    rivals_view = reverse_bytes(board.occupied ^ (1 << byte_of(board.own, board.forced)))
-    rival_threats, safe = threats(board.rival, board.rival_ranks, rivals_view)
+    view = rivals_view(board)
+    rival_threats, safe = threats(board.rival, board.rival_ranks, view)
     own_threats, rival_safe = threats(board.own, board.own_ranks, board.occupied)
     choices = slides(board, board.forced) & safe | push_target(board, board.forced)
     own_slides = all_slides(board.own, board.own_ranks, board.occupied)
-    rival_slides = all_slides(board.rival, board.rival_ranks, rivals_view)
+    rival_slides = all_slides(board.rival, board.rival_ranks, view)
     own_safe, replies = own_slides & safe, rival_slides & rival_safe
 
     # A colour is stuck if its tower has no safe move, and cramped if it has at most one.

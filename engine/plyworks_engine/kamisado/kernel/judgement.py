@@ -7,6 +7,7 @@ from plyworks_engine.kamisado.kernel.rules import (
     after_move,
     after_pass,
     byte_of,
+    can_win_now,
     forfeits,
     is_blocked,
     is_deadlocked,
@@ -24,8 +25,7 @@ from plyworks_engine.kamisado.kernel.states import (
     Board,
     board_of,
 )
-from plyworks_engine.kamisado.kernel.tactics import can_win_now
-from plyworks_engine.kamisado.kernel.weights import WEIGHTS
+from plyworks_engine.kamisado.kernel.weights import DEFENCE, DEFENCE_ROWS, SCORE
 from plyworks_engine.native.bits import dot, int64, lowest_bit, select
 from plyworks_engine.native.jit import implements, inline
 from plyworks_engine.native.pointers import Pointer
@@ -34,6 +34,8 @@ from plyworks_engine.search import hooks
 from plyworks_engine.search.hooks import ONGOING, SETTLED, State
 
 _DECISIVE_RANK = 8_000
+_EXACT_RANK_SCALE = 4  # The exact search does best with little say for the history.
+_SHALLOWEST_RANKED = 5  # In the exact search.
 
 
 @inline
@@ -47,8 +49,8 @@ def _after_passes(board: Board) -> tuple[Board, int]:
 
 
 @inline
-def _rank(board: Board, child: Board) -> int:
-    """How good a move looks to its mover."""
+def _rank(board: Board, child: Board, defending: bool) -> int:
+    """How good a move looks to its mover, or for a defender how quickly it should hold."""
     if is_blocked(child):
         outcome = mover_result(child)
         if outcome != ONGOING:
@@ -56,7 +58,8 @@ def _rank(board: Board, child: Board) -> int:
             return select((outcome > 0) == same_seat, _DECISIVE_RANK, -_DECISIVE_RANK)
         child, _ = _after_passes(child)
     choices, features = measure(child)
-    outlook = select(choices == 0, -_DECISIVE_RANK, dot(features, WEIGHTS.attack) >> 4)
+    outlook = (dot(features, DEFENCE) if defending else dot(features, SCORE)) >> 4
+    outlook = select(choices == 0, -_DECISIVE_RANK, outlook)
     outlook = select(can_win_now(child), _DECISIVE_RANK, outlook)
     return select((board.flags ^ child.flags) & SECOND_SEAT != 0, -outlook, outlook)
 
@@ -69,16 +72,18 @@ def _deadlocks(board: Board, colour: int, target: int) -> bool:
 
 @implements(hooks.list_tries, *STATES)
 def list_tries(state: State, moves: Pointer, depth: int) -> int:
-    return _list(board_of(state), moves, depth > 0)
+    return _list(board_of(state), moves, int64(depth > 0), False)
 
 
 @implements(hooks.list_exact_tries, *STATES)
 def list_exact_tries(state: State, moves: Pointer, attacking: bool, depth: int) -> int:
-    return _list(board_of(state), moves, depth >= 4)
+    scale = select(depth >= _SHALLOWEST_RANKED, _EXACT_RANK_SCALE, 0)
+    return _list(board_of(state), moves, scale, not attacking)
 
 
 @inline
-def _list(board: Board, moves: Pointer, with_care: bool) -> int:
+def _list(board: Board, moves: Pointer, scale: int, defending: bool) -> int:
+    """Ranks are multiplied by `scale`, and not worked out if that is 0."""
     count = 0
     first, end = movable_colours(board)
     for colour in range(first, end):
@@ -91,11 +96,14 @@ def _list(board: Board, moves: Pointer, with_care: bool) -> int:
         # An unsafe move loses in two, which beats losing at once by a deadlock.
         if unsafe and (targets == 0 or _deadlocks(board, colour, lowest_bit(targets))):
             targets |= unsafe & -unsafe
-        is_ranked = with_care and (targets & (targets - 1) != 0 or end > first + 1)
+        is_ranked = scale > 0 and (targets & (targets - 1) != 0 or end > first + 1)
         while targets:
-            target = lowest_bit(targets)
-            rank = _rank(board, after_move(board, colour, target)) if is_ranked else 0
-            moves[count] = hooks.ranked(move | target, rank)
+            target, rank = lowest_bit(targets), 0
+            if is_ranked:
+                rank = _rank(board, after_move(board, colour, target), defending)
+                rows = (target >> 3) - (byte_of(board.own, colour) >> 3)
+                rank += select(defending, rows * DEFENCE_ROWS >> 1, 0)
+            moves[count] = hooks.ranked(move | target, scale * rank)
             count += 1
             targets &= targets - 1
     if count == 0:
@@ -113,7 +121,7 @@ def history_slots(state: State, move: int) -> tuple[int, int]:
 def evaluate(state: State, seat: int) -> int:
     board, passes = _after_passes(board_of(state))
     choices, features = measure(board)
-    value = dot(features, WEIGHTS.score) >> 4
+    value = dot(features, SCORE) >> 4
     if not board.flags & FREE_CHOICE:
         value = select(choices == 0, passes + 2 - WIN, value)
         value = select(can_win_now(board), WIN - passes - 1, value)
@@ -131,8 +139,11 @@ def _work(logarithm: int) -> int:
 def first_numbers(state: State, attacking: bool) -> tuple[int, int]:
     board, passes = _after_passes(board_of(state))
     choices, features = measure(board)
-    win = select(choices == 0, SETTLED, _work(dot(features, WEIGHTS.win_work)))
-    loss = select(choices == 0, 0, _work(dot(features, WEIGHTS.loss_work)))
+    # Each number about doubles for every 160 points against it, and grows with the choices. The
+    # factors were found by trial, by the nodes that proofs of random setups took.
+    lean = dot(features, SCORE) * 13 >> 5
+    win = select(choices == 0, SETTLED, _work(4_000 - lean + 40 * features.choices))
+    loss = select(choices == 0, 0, _work(3_000 + lean + 140 * features.choices))
     if can_win_now(board):
         win, loss = int64(0), int64(SETTLED)
     return select(passes & 1 != 0, loss, win), select(passes & 1 != 0, win, loss)

@@ -181,6 +181,12 @@ def forfeits(ranks: int, colour: int) -> bool:
 
 
 @inline
+def can_win_now(board: Board) -> bool:
+    reaches_goal = slides(board, board.forced) & GOAL_ROW != 0
+    return reaches_goal and not forfeits(board.own_ranks, board.forced)
+
+
+@inline
 def mover_result(board: Board) -> int:
     """WIN or -WIN for the seat to move, or ONGOING."""
     arrived = (board.rival + 8 * EACH_BYTE) & (64 * EACH_BYTE)

@@ -1,7 +1,7 @@
 """What all eight towers of a seat can do, worked out at once with a lane for each colour."""
 
 from plyworks_engine.kamisado.board import SQUARE_COLOURS
-from plyworks_engine.kamisado.kernel.rules import byte_of, slides
+from plyworks_engine.kamisado.kernel.rules import byte_of
 from plyworks_engine.kamisado.kernel.states import FORFEITS, RANK_MASK, Board
 from plyworks_engine.native.bits import count_bits, reverse_bytes, signed
 from plyworks_engine.native.jit import inline
@@ -52,9 +52,14 @@ def _goal_lines(
 
 
 @inline
-def _rivals_view(board: Board, colour: int) -> int:
-    """The occupied squares while the mover's tower is in the air."""
+def _lifting(board: Board, colour: int) -> int:
     return reverse_bytes(board.occupied ^ (1 << byte_of(board.own, colour)))
+
+
+@inline
+def rivals_view(board: Board) -> int:
+    """The occupied squares as the rival sees them, while the forced tower is in the air."""
+    return _lifting(board, board.forced)
 
 
 @inline
@@ -79,12 +84,7 @@ def threats(towers: int, ranks: int, occupied: int) -> tuple[int, int]:
 @inline
 def safe_squares(board: Board, colour: int) -> int:
     """Where the tower can land without letting the rival win on the next ply."""
-    return threats(board.rival, board.rival_ranks, _rivals_view(board, colour))[1]
-
-
-@inline
-def safe_slides(board: Board) -> int:
-    return slides(board, board.forced) & safe_squares(board, board.forced)
+    return threats(board.rival, board.rival_ranks, _lifting(board, colour))[1]
 
 
 @inline
@@ -96,7 +96,7 @@ def _free_ahead(towers: int, occupied: int) -> Lanes:
 @inline
 def blocking_squares(board: Board) -> int:
     """Where the forced tower can land so that the rival's tower has no square to slide to."""
-    free = _free_ahead(board.rival, _rivals_view(board, board.forced))
+    free = _free_ahead(board.rival, rivals_view(board))
     return squares_giving(where_zero(free, _ALL, where_zero(free & (free - 1), free, 0)))
 
 

@@ -1,107 +1,86 @@
-"""The last plies of the exact search, without recursion or move lists."""
+"""The exact search's lower plies, on bitboards alone: so far down a table costs more than it saves.
 
-from plyworks_engine.kamisado.kernel.rules import (
-    GOAL_ROW,
-    STATES,
-    after_pass,
-    after_slide,
-    byte_of,
-    forfeits,
-    is_blocked,
-    is_deadlocked,
-    pushed_count,
-    slides,
+It keeps to the conventions of `last_plies.py`, and leaves pushes to the general search.
+"""
+
+from plyworks_engine.kamisado.kernel.features import quick_features
+from plyworks_engine.kamisado.kernel.last_plies import (
+    GOES_ON,
+    attack_in_four,
+    before_moving,
+    safe_targets,
+    slides_or_pass,
 )
-from plyworks_engine.kamisado.kernel.sight import blocking_squares, safe_slides, trapping_squares
-from plyworks_engine.kamisado.kernel.states import OFFICIAL, Board, board_of
-from plyworks_engine.native.bits import lowest_bit, select
-from plyworks_engine.native.jit import implements, inline
+from plyworks_engine.kamisado.kernel.rules import EACH_BYTE, STATES, after_slide, can_win_now
+from plyworks_engine.kamisado.kernel.sight import rivals_view, threats
+from plyworks_engine.kamisado.kernel.states import (
+    FORFEITS,
+    FREE_CHOICE,
+    Board,
+    board_of,
+    state_like,
+)
+from plyworks_engine.kamisado.kernel.weights import QUICK_DEFENCE
+from plyworks_engine.native.bits import count_bits, dot, highest_bit, int64, select
+from plyworks_engine.native.jit import implements, inline, recursive
 from plyworks_engine.search import hooks
 from plyworks_engine.search.hooks import NEVER, UNSETTLED, State
 
 
 @inline
-def can_win_now(board: Board) -> bool:
-    reaches_goal = slides(board, board.forced) & GOAL_ROW != 0
-    return reaches_goal and not forfeits(board.own_ranks, board.forced)
+def _deepest_settled(board: Board) -> int:
+    """A push anywhere in the tree wastes the attempt, so with sumos the trees must be small."""
+    return select(board.own_ranks | board.rival_ranks != 0, 6, 10)
 
 
 @inline
-def _wins_by_deadlock(board: Board) -> bool:
-    """Under the ladder rules, whether one slide deadlocks the rival."""
-    targets = slides(board, board.forced) & blocking_squares(board)
+def _best_defence(board: Board, targets: int, depth: int) -> tuple[int, int]:
+    """The target after which the attacker looks quickest to refute, and its safe targets then."""
+    least, best, best_replies = int64(1 << 30), int64(0), int64(0)
     while targets:
-        if is_blocked(after_pass(after_slide(board, board.forced, lowest_bit(targets)))):
-            return True
-        targets &= targets - 1
-    return False
+        target = highest_bit(targets)
+        child = after_slide(board, board.forced, target)
+        rival_threats, safe = threats(child.rival, child.rival_ranks, rivals_view(child))
+        replies = slides_or_pass(child) & safe
+        if replies & (replies - 1) == 0:
+            return target, replies
+        own_threats = threats(child.own, child.own_ranks, child.occupied)[0] if depth > 5 else 0
+        features = quick_features(count_bits(replies), own_threats, rival_threats, target >> 3)
+        work = dot(features, QUICK_DEFENCE)
+        best = select(work < least, target, best)
+        best_replies = select(work < least, replies, best_replies)
+        least = min(work, least)
+        targets ^= 1 << target
+    return best, best_replies
 
 
-@inline
-def _may_force_deadlock(board: Board) -> bool:
-    """Under the official rules, whether a slide might leave the rival only moves that deadlock."""
-    targets = trapping_squares(board, slides(board, board.forced))
+@recursive
+def _attack(state: State, targets: int, depth: int) -> int:
+    """For an attacker with these safe targets, and a depth of 5 or more. A call takes two plies."""
+    board = board_of(state)
+    distance = before_moving(board, True)
+    if distance != GOES_ON:
+        return distance
+    shortest = NEVER
     while targets:
-        child = after_slide(board, board.forced, lowest_bit(targets))
-        replies = slides(child, child.forced)
-        if replies:
-            reply = after_slide(child, child.forced, lowest_bit(replies))
-            if is_blocked(reply) and is_blocked(after_pass(reply)):
-                return True
-        elif pushed_count(child, child.forced):
-            return True
-        targets &= targets - 1
-    return False
-
-
-@inline
-def _least_without_goal(board: Board) -> int:
-    """The fewest plies that an attacker needs who can move, but not to the far row: 1 is exact.
-
-    Seats alternate unless one pushes, so only a push or a rival's own deadlock can make it 2.
-    """
-    if not board.flags & OFFICIAL:
-        return select(_wins_by_deadlock(board), 1, 3)
-    return 2 if pushed_count(board, board.forced) or _may_force_deadlock(board) else 3
-
-
-@inline
-def _defend(board: Board) -> int:
-    """For a defender who cannot win at once: 2 is "at most", more is "at least", or UNSETTLED."""
-    must_pass = is_blocked(board)
-    targets = select(must_pass, 1 << byte_of(board.own, board.forced), safe_slides(board))
-    if targets == 0:
-        return UNSETTLED if pushed_count(board, board.forced) else 2
-    if must_pass and can_win_now(after_pass(board)):
-        return 2
-    distance = UNSETTLED if pushed_count(board, board.forced) else 2
-    while targets:
-        reply = after_slide(board, board.forced, lowest_bit(targets))
-        if is_blocked(reply):
-            if not must_pass and not is_deadlocked(reply):
-                # The attacker must pass. Only a deadlock by the defender's next move beats 4.
-                return select(board.flags & OFFICIAL != 0, 3, 4)
-            distance = UNSETTLED
-        else:
-            least = _least_without_goal(reply)
-            if least > 1:
-                return least + 1
-        targets &= targets - 1
-    return distance
-
-
-@inline
-def _attack(board: Board, targets: int) -> int:
-    """For an attacker with these safe slides: 3 is "at most", more is "at least", or UNSETTLED."""
-    distance = NEVER
-    while targets:
-        child = after_slide(board, board.forced, lowest_bit(targets))
-        defence = _defend(child)
-        if defence == 2:
-            return 3
-        distance = min(distance, select(defence == UNSETTLED, UNSETTLED, defence + 1))
-        targets &= targets - 1
-    return distance
+        child = after_slide(board, board.forced, highest_bit(targets))
+        targets ^= 1 << highest_bit(targets)
+        longest = before_moving(child, False)
+        if longest == GOES_ON:
+            defences, longest = safe_targets(child), 2
+            while defences and 0 <= longest < depth:
+                defence, replies = _best_defence(child, defences, depth - 1)
+                defences ^= 1 << defence
+                later = state_like(state, after_slide(child, child.forced, defence))
+                if depth <= 6:
+                    distance = attack_in_four(later, replies, depth - 2)
+                else:
+                    distance = _attack(later, replies, depth - 2)
+                longest = distance if distance < 0 else max(longest, distance + 1)
+        if longest < depth:
+            return longest + 1
+        shortest = min(shortest, longest + 1)
+    return shortest
 
 
 @implements(hooks.settle, *STATES)
@@ -109,23 +88,17 @@ def settle(state: State, attacking: bool, depth: int) -> int:
     board = board_of(state)
     if can_win_now(board):
         return select(attacking, 1, NEVER)
-    if slides(board, board.forced) == 0 or pushed_count(board, board.forced):
+    if not attacking or not 3 <= depth <= _deepest_settled(board):
         return UNSETTLED
-    targets = safe_slides(board)
-    if targets == 0:
-        return select(attacking, NEVER, 2)
-    if not attacking or depth > 4:
+    if board.flags & FREE_CHOICE or (board.own_ranks | board.rival_ranks) & FORFEITS * EACH_BYTE:
         return UNSETTLED
-    distance = _attack(board, targets)
-    # Each kind of bound only answers the question from its own side of the depth.
-    return distance if (distance == 3) == (distance <= depth) else UNSETTLED
+    if depth <= 4:
+        distance = attack_in_four(state, safe_targets(board), depth)
+    else:
+        distance = _attack(state, safe_targets(board), depth)
+    return min(max(distance, UNSETTLED), NEVER)
 
 
 @implements(hooks.shallowest_stored, *STATES)
 def shallowest_stored(state: State) -> int:
-    return 5
-
-
-@implements(hooks.proof_effort, *STATES)
-def proof_effort(state: State, depth: int) -> int:
-    return 0
+    return _deepest_settled(board_of(state)) + 1

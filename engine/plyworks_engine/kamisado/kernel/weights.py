@@ -1,4 +1,4 @@
-"""The weights behind the guesses that Kamisado's searches make."""
+"""The weights behind Kamisado's guesses. `python -m benchmarks.tuning.kamisado` fits them."""
 
 from typing import NamedTuple
 
@@ -26,16 +26,19 @@ class Features(NamedTuple):
     rival_advance: int
 
 
-class Weights(NamedTuple):
-    score: Features  # In sixteenths of a point.
-    attack: Features  # What the position takes off the rank of a move that leads to it.
-    win_work: Features  # The logarithms of the first proof numbers, with 1,024 to a doubling.
-    loss_work: Features
+class QuickFeatures(NamedTuple):
+    """The few that are worth their time near the end of an exact search."""
+
+    choices: int
+    own_threats: int
+    rival_threats: int
+    rows: int  # Minus the rows that the last move went.
 
 
-WEIGHTS = Weights(
-    score=Features(400, 94, 0, 780, 378, 180, 76, -78, 126, -146, -100, 0, 70, -96),
-    attack=Features(0, 200, 0, 400, 200, 100, 100, -60, 100, -100, -60, 0, 30, -90),
-    win_work=Features(500, -10, 0, -300, -200, -100, -20, 30, -20, 60, 20, 0, 0, 0),
-    loss_work=Features(400, 128, 0, 200, 100, 40, 30, -20, 70, -20, -60, 0, 0, -10),
-)
+# In sixteenths of a point. At 100 points the odds of a forced win are about e to 1.
+SCORE = Features(-139, 127, 13, 842, 264, 197, -16, 33, 132, -124, -70, 28, 94, -99)
+
+# How much work it will be to show that the mover has no quick win.
+DEFENCE = Features(0, 190, -186, 331, 27, 151, 49, -27, 29, -19, -174, -121, 0, -12)
+DEFENCE_ROWS = 48
+QUICK_DEFENCE = QuickFeatures(223, 71, -55, 54)

@@ -1,0 +1,1 @@
+"""Scripts that fit the weights in the engine."""
