@@ -1,4 +1,4 @@
-"""Mistakes in a tournament's file, its openings or a table of results are refused by their place."""
+"""Mistakes in a tournament's file, its openings or a table of results are named and refused."""
 
 from pathlib import Path
 

@@ -127,11 +127,11 @@ def replay(
 
 
 def _export(job_id: str, name: str, out: str | None, force: bool, **options: object) -> None:
-    from plyworks._records.saving import require_writable, save
+    from plyworks._books.saving import check_target, save
 
-    out = None if out == "-" else out
+    out = None if out in ("-", "/dev/stdout") else out
     if out is not None:
-        require_writable(out, force)
+        check_target(out, force)
     job = invocation.client().job(job_id)
     state = next(job.watch())["state"]
     pieces = job.download(name, **options)

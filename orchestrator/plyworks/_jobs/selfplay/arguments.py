@@ -10,10 +10,6 @@ from plyworks_engine.errors import InputError
 _Submitted = TypeVar("_Submitted")
 
 
-def selfplay_specification(game: str, **arguments: Any) -> dict[str, Any]:
-    return submit_selfplay(lambda specification: specification, game, **arguments)
-
-
 def submit_selfplay(
     submit: Callable[[dict[str, Any]], _Submitted], game: str, **arguments: Any
 ) -> _Submitted:
