@@ -12,6 +12,7 @@ from random import Random
 import psutil
 
 from benchmarks.harness import Figure, Options, cluster
+from benchmarks.support.parts import cpu_seconds, megabytes
 from plyworks import Client
 from plyworks_engine.kamisado.game import Kamisado
 from plyworks_engine.questions import Limits
@@ -30,7 +31,7 @@ def measure(options: Options) -> Iterator[Figure]:
         cpu_before, memory = _cpu_seconds(client), {}
         job = client.tournament(_tournament(games))
         for status in job.watch():
-            memory[status["progress"]["done"]] = orchestrator.memory_info().rss / 2**20
+            memory[status["progress"]["done"]] = megabytes(orchestrator)
             time.sleep(1)  # Watching must not take the workers' time.
         cluster_cpu = _cpu_seconds(client) - cpu_before
         stored = client.cluster()["redis"]["used_bytes"] - parts["redis"]["used_bytes"]
@@ -51,10 +52,8 @@ def measure(options: Options) -> Iterator[Figure]:
     yield Figure(
         "the same by the CPU time of all parts", 100 * games / cluster_cpu / bare_by_cpu, "%"
     )
-    yield Figure("orchestrator's memory after a tenth of the games", early, "MiB")
-    yield Figure(
-        "its growth from there to its peak", max(memory.values()) - early, "MiB", at_most=5
-    )
+    yield Figure("orchestrator's memory after a tenth of the games", early, "MB")
+    yield Figure("its growth from there to its peak", max(memory.values()) - early, "MB", at_most=5)
     yield Figure("Redis's memory for each game", stored / games, "bytes", at_most=300)
     yield Figure("export as JSON Lines", games / export_seconds, "games/s")
 
@@ -67,7 +66,7 @@ def _tournament(games: int) -> dict[str, object]:
 def _cpu_seconds(client: Client) -> float:
     parts = client.cluster()
     members = [parts["redis"], *parts["orchestrators"], *parts["workers"]]
-    return sum(sum(psutil.Process(it["pid"]).cpu_times()[:2]) for it in members)
+    return sum(cpu_seconds(psutil.Process(it["pid"])) for it in members)
 
 
 def _bare_games_a_second(games: int) -> tuple[float, float]:

@@ -19,9 +19,9 @@ SOME_DRAWS = (0.08, 0.22, 0.4, 0.22, 0.08)
 
 def measure(options: Options) -> Iterator[Figure]:
     cases: list[tuple[str, Sequence[float], Model, float, float, float, int]] = [
-        ("no draws", NO_DRAWS, "logistic", 30, 0.05, 0.05, 2000),
-        ("some draws", SOME_DRAWS, "logistic", 30, 0.02, 0.10, 2000),
-        ("some draws", SOME_DRAWS, "normalized", 100, 0.05, 0.05, 400),
+        ("no draws", NO_DRAWS, "logistic", 30, 0.05, 0.05, 1000),
+        ("some draws", SOME_DRAWS, "logistic", 30, 0.02, 0.10, 1000),
+        ("some draws", SOME_DRAWS, "normalized", 100, 0.05, 0.05, 300),
     ]
     for name, shape, model, elo1, alpha, beta, runs in cases:
         runs = options.size(runs, 4)

@@ -1,5 +1,6 @@
 """Mistakes in a tournament's file, its openings or a table of results are named and refused."""
 
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,10 @@ import pytest
 from plyworks import InputError
 from plyworks._jobs import kinds
 from plyworks._jobs.tournament.file import submit_tournament
+from plyworks._play.rivals import Rival
 from plyworks._stats.results_file import read_results
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 PLAYERS = '[[players]]\nname = "a"\ndepth = 1\n[[players]]\nname = "b"\ndepth = 2\n'
 KAMISADO = 'game = "kamisado"\n'
 SPECDESCENT = 'game = "specdescent"\ndepth = 1\n'
@@ -98,13 +101,19 @@ def test_files_from_windows_read_like_clean_ones(write, encoding):
     assert prepare(write(text.replace("\n", "\r\n").encode(encoding))) == clean
 
 
+def test_the_example_of_levels_has_the_levels_that_people_play_against():
+    _, *players = tomllib.loads((EXAMPLES / "levels.toml").read_text())["players"]
+    rivals = [Rival(level) for level in range(1, len(players) + 1)]
+    assert players == [
+        {"name": f"{it.level} {it.name}", "depth": it.depth, "variety": it.variety} for it in rivals
+    ]
+
+
 def test_options_replace_the_files_keys(write):
     assert prepare(write(KAMISADO + "pairs = 9\n" + PLAYERS), pairs=2, seed=None).total == 4
 
 
-@pytest.mark.parametrize(
-    "path", sorted((Path(__file__).parents[2] / "examples").glob("*.toml")), ids=lambda it: it.name
-)
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda it: it.name)
 def test_every_example_is_accepted(path):
     if "game = " in path.read_text():  # Other examples are rosters and lists of bots.
         assert prepare(path).total > 0
@@ -116,6 +125,7 @@ def test_every_example_is_accepted(path):
         RESULTS.replace(",", ";").replace("\n", ";;\r\n").encode("cp1252"),
         ("Results, 2026\n\n" + RESULTS + "\n,,,,\n# end\n").encode("utf-16"),
         RESULTS.replace(",", " , ").replace("first", "First").replace("1200", '"1,200"'),
+        RESULTS.replace("1200", "1.2E+03"),
         RESULTS.replace(",", "\t").replace("1200", "1200.0"),
         "losses,note,draws,wins,second,first\n4,x,3,1200,b,Zoë\n6,,0,5,Zoë,b\n",
     ],

@@ -133,6 +133,15 @@ def test_the_stored_samples_of_format_1_open_and_a_newer_format_is_refused(name)
         moves_in(newer)
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_games_that_a_tool_has_put_in_an_array_read_alike(indent):
+    text = read_text(SAMPLES / "games-1.jsonl")
+    games = [json.loads(line) | {"format": 1.0} for line in text.splitlines()]
+    array = json.dumps(games, indent=indent)
+    assert holds_records(array.split("\n"))
+    assert moves_in(array) == moves_in(text)
+
+
 def test_a_typed_record_may_have_comments_and_few_tags():
     text = 'My game\n[White "me"] [Result "*"]\n1. d1d5! {a\nfine move} 2. A8-A7 ; hm\n*\n'
     assert moves_in(text) == [["d1d5", "a8a7"]]

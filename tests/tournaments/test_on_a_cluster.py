@@ -8,7 +8,7 @@ import pytest
 from pyarrow import parquet
 
 from plyworks import JobFailedError
-from tests.players.company import EXAMPLES, free_port, running, ugi_bot
+from tests.players.company import EXAMPLES, free_port, logged, running, ugi_bot
 from tests.support.clusters import BACKENDS, eventually
 from tests.support.faults import await_progress, kill_and_await, parts_of
 from tests.tournaments.stage import check_against_games, engines, movers, without_costs
@@ -123,7 +123,9 @@ def test_stats_need_no_cluster(own_cluster, tmp_path):
 
 
 def test_openings_can_come_from_a_book(cluster, tmp_path):
-    cluster.client.build_book("kamisado", positions=20, depth=2).save_book(tmp_path / "b.book")
+    book = cluster.client.build_book("kamisado", positions=20, depth=2)
+    book.result()
+    book.save_book(tmp_path / "b.book")
     specification = {"game": "kamisado", "pairs": 4, "players": engines(1, 2)}
     _, games = outcome_of(cluster.client.tournament(specification, openings=tmp_path / "b.book"))
     assert len({(*game["moves"][: game["opening_plies"]],) for game in games}) == 4
@@ -152,23 +154,12 @@ def test_a_bot_that_never_starts_fails_the_job_by_name_and_scores_nothing(cluste
 @pytest.mark.extended
 def test_a_workers_death_is_no_loss_for_the_bot_that_it_was_running(own_cluster, tmp_path):
     own_cluster.up()
-    # It thinks until the file exists, so that the worker is sure to die in the middle of a game.
-    gate, thinking = tmp_path / "go on", tmp_path / "thinking"
-    (tmp_path / "bot.py").write_text(
-        "import pathlib, runpy, sys, time\n"
-        "def lines(source):\n"
-        "    for line in source:\n"
-        f"        while line.startswith('go') and not pathlib.Path({str(gate)!r}).exists():\n"
-        f"            pathlib.Path({str(thinking)!r}).touch(); time.sleep(0.05)\n"
-        "        yield line\n"
-        "sys.stdin = lines(sys.stdin)\n"
-        f"runpy.run_path({str(EXAMPLES / 'ugi_bot.py')!r}, run_name='__main__')\n"
-    )
-    bot = {"name": "mine", "command": [sys.executable, tmp_path / "bot.py"], "time": 600}
-    job = own_cluster.client.tournament(KAMISADO | {"pairs": 1, "players": [bot, *engines(1)]})
-    eventually(thinking.exists, 240)
+    log = tmp_path / "log"
+    players = [entry(ugi_bot("gated", 1, log, time=600)), *engines(1)]
+    job = own_cluster.client.tournament(KAMISADO | {"pairs": 1, "players": players})
+    eventually(lambda: logged(log, "hanging"), 240)
     kill_and_await(own_cluster, "worker", job)
-    gate.touch()
+    (tmp_path / "log.open").touch()
     result, games = outcome_of(job)
     assert (len(games), [line["forfeits"] for line in result["standings"]]) == (2, [0, 0])
 

@@ -16,6 +16,8 @@ from plyworks_engine.specdescent.position import SpecDescentPosition
 _QUOTE = '["“”]'
 _TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")
 _RESULT = re.compile(r"(?<!\S)(?:\*|(?:[01½]|1/[23])(?:[-–](?:[01½]|1/[23])){1,2})(?!\S)")
+_JSON_OPENING = re.compile(r'^[ \t]*(?:\[ ?)?\{ *(?:"|$)', re.MULTILINE)
+_JSON_GAP = re.compile(r"(?:[\s,\[\]]+|#.*)*+")
 _FORFEIT = re.compile(r"seat (\d) after (\d{1,6}) plies")
 
 
@@ -31,13 +33,13 @@ class Record(NamedTuple):
 
 def holds_records(lines: Sequence[str]) -> bool:
     """Whether these are records, and not a position or a move list on each line."""
-    return any(_TAG.match(it.strip()) or it.lstrip().startswith('{"') for it in lines[:50])
+    return any(_TAG.match(it.strip()) or _JSON_OPENING.match(it) for it in lines[:50])
 
 
 def read_records(text: str | Sequence[str]) -> Iterator[Record]:
     lines = [line.strip() for line in (text.split("\n") if isinstance(text, str) else text)]
-    first = next((it for it in lines if _TAG.match(it) or it.startswith('{"')), "")
-    return _from_json_lines(lines) if first.startswith("{") else _from_pgn(lines)
+    first = next((it for it in lines if _TAG.match(it) or _JSON_OPENING.match(it)), "")
+    return _from_json("\n".join(lines)) if _JSON_OPENING.match(first) else _from_pgn(lines)
 
 
 def recorded_rules(lines: Sequence[str]) -> str | None:
@@ -96,24 +98,28 @@ def _has_next_round(position: KamisadoPosition) -> bool:
     return bool(position.outcome and position.outcome.details.get("next_round"))
 
 
-def _from_json_lines(lines: Iterable[str]) -> Iterator[Record]:
-    has_begun = False
-    for number, line in enumerate(lines, start=1):
-        has_begun = has_begun or line.startswith("{")
-        if not has_begun or not line or line.startswith("#"):
-            continue
+def _from_json(text: str) -> Iterator[Record]:
+    """Objects one after another: on a line each, or indented or in an array as tools leave them."""
+    decoder, number, end = json.JSONDecoder(), 1, 0
+    opening = _JSON_OPENING.search(text)
+    assert opening
+    gap = _JSON_GAP.match(text, opening.start())
+    while gap and gap.end() < len(text):
+        number, start = number + text.count("\n", end, gap.end()), gap.end()
         try:
-            document = json.loads(line)
+            document, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError):
             raise InputError(f"line {number}: this is not one whole JSON object") from None
         try:
             _require_known_format(document.get("format", FORMAT), number)
-            yield _from_document(document, number)
+            record = _from_document(document, number)
         except (AttributeError, KeyError, TypeError):
             raise InputError(
                 f"line {number}: this is not a game: it needs `start`, a position, and `moves`, "
                 "a list"
             ) from None
+        yield record
+        gap, end = _JSON_GAP.match(text, end), start
 
 
 def _from_document(document: dict[str, Any], number: int) -> Record:
@@ -148,8 +154,7 @@ def _from_pgn(lines: Iterable[str]) -> Iterator[Record]:
 
 def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Record:
     named = dict(tags)
-    version = named.get("format", str(FORMAT))
-    _require_known_format(int(version) if re.fullmatch("[0-9]{1,9}", version) else version, line)
+    _require_known_format(named.get("format", FORMAT), line)
     text = re.sub(r"\{[^{}]*\}|[;#][^\n]*", " ", "\n".join(body))
     moves, *rest = _RESULT.split(text)
     if "".join(rest).strip():
@@ -175,8 +180,11 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
 
 
 def _require_known_format(version: object, line: int) -> None:
-    if type(version) is not int or version > FORMAT:
+    found = re.fullmatch(r"([0-9]{1,9})(?:\.0)?", str(version))
+    if not found:
+        raise InputError(f"line {line}: the format must be a whole number, not {version!r:.20}")
+    if int(found[1]) > FORMAT:
         raise InputError(
-            f"line {line}: this record has format {version!r:.20}, and this release reads up to "
+            f"line {line}: this record has format {found[1]}, and this release reads up to "
             f"format {FORMAT}: upgrade Plyworks"
         )

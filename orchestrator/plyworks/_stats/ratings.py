@@ -178,7 +178,7 @@ def _advantage_is_free(players: int, rows: list[Row], direction: int) -> bool:
         return False
     from_outside = {(players, player): 1 for player in range(players)}
     try:
-        bellman_ford(_graph(players + 1, lengths | from_outside), indices=players)
+        bellman_ford(_graph(players + 1, lengths | from_outside), indices=[players])
     except NegativeCycleError:
         return False
     return True

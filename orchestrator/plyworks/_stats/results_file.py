@@ -17,7 +17,7 @@ MAX_COUNT = 10**9
 
 _DELIMITERS = ",;\t|"
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,. '’_])\d{3})(?:\1\d{3})*")
-_WHOLE = re.compile(r"\+?(\d{1,18})(?:[.,]0*)?")
+_NUMBER = re.compile(r"\+?\d{1,18}(?:\.\d{0,18})?(?:[eE][+-]?\d{1,2})?")
 
 
 def read_results(path: FilePath) -> tuple[list[str], list[Row]]:
@@ -100,10 +100,11 @@ def _count(cell: str, column: str, line: int) -> int:
             "write it without the point"
         )
     # A count has no fraction, so three digits after a mark can only be thousands.
-    whole = _WHOLE.fullmatch(re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else cell)
-    if not whole or int(whole[1]) > MAX_COUNT:
+    plain = re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else cell.replace(",", ".")
+    number = float(plain) if _NUMBER.fullmatch(plain) else 0.5
+    if not number.is_integer() or number > MAX_COUNT:
         raise InputError(
             f"line {line}: {column} must be a whole number from 0 to {MAX_COUNT:,}, "
             f"not {excerpt(cell, 40)}"
         )
-    return int(whole[1])
+    return int(number)

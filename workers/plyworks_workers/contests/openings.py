@@ -14,6 +14,7 @@ from plyworks_engine.specdescent.armies import ARMY_PRICE, ARMY_SIZE
 from plyworks_engine.specdescent.game import SpecDescent
 from plyworks_engine.specdescent.moves import read_move
 from plyworks_engine.specdescent.position import SpecDescentPosition
+from plyworks_workers.contests.schedule import Schedule
 from plyworks_workers.contests.setup import Setup
 
 CHUNK = 500  # Listed openings in one entry of a job's input.
@@ -40,12 +41,13 @@ class Openings:
 
     def _make(self, number: int, armies: str | None) -> Opening:
         random = Random(f"opening {self._setup['seed']} {number}")
+        moves: list[str] = []
         if armies:
-            start, moves = self._game.start(armies), []
+            start = self._game.start(armies)
         elif self._setup["listed_openings"]:
             start, moves = self._listed(number)
         else:
-            start, moves = _random_setup(self._game, self._setup["schedule"][0], random), []
+            start = _random_setup(self._game, Schedule(*self._setup["schedule"]).seats, random)
         position = start
         for move in moves:
             position = position.after(move)

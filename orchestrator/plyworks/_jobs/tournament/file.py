@@ -150,6 +150,7 @@ def _find_line(text: str, message: str) -> int | None:
         r"(?:player (\d+): |(sprt|subscription)[.:] ?)?(?:unknown key )?'?([\w-]*)", message
     )
     assert found
+    key = "game" if message.startswith("unknown game") else found[3]
     wanted = f"players {found[1]}" if found[1] else found[2] or ""
     table, players, header = "", 0, None
     for number, line in enumerate(text.split("\n"), start=1):
@@ -157,6 +158,6 @@ def _find_line(text: str, message: str) -> int | None:
             players += opened[1] == "players"
             table = f"players {players}" if opened[1] == "players" else opened[1]
             header = number if table == wanted else header
-        elif table == wanted and re.match(rf"\s*[\"']?{re.escape(found[3])}[\"']?\s*=", line):
+        elif table == wanted and re.match(rf"\s*[\"']?{re.escape(key)}[\"']?\s*=", line):
             return number
     return header

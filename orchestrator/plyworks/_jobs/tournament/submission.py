@@ -51,7 +51,9 @@ def prepare(fields: Mapping[str, Any]) -> Submission:
         schedule=Schedule(starts.seats, math.factorial(starts.seats), table_count),
         pairs=spec.pairs or DEFAULT_PAIRS[spec.format],
         rounds=swiss_rounds if spec.format == "swiss" else 1,
-        sprt=(spec.sprt or SprtSpecification()).model_dump() if spec.format == "sprt" else None,
+        sprt=(spec.sprt or SprtSpecification.check({})).model_dump()
+        if spec.format == "sprt"
+        else None,
     )
     files: dict[str, bytes] = {}
     counted = {key: getattr(spec, key) for key in ("depth", "nodes") if getattr(spec, key)}
@@ -83,7 +85,7 @@ def _entrants(spec: TournamentSpecification) -> list[Entrant]:
             "armies: when the armies are the contestants, one player plays them all: keep one "
             "[[players]], or give each player its own `army` instead of this list"
         )
-    (player,) = spec.players or [Entrant(name="engine")]
+    (player,) = spec.players or [Entrant.check({"name": "engine"})]
     return [player.model_copy(update={"army": army}) for army in spec.armies]
 
 

@@ -40,7 +40,7 @@ def draw_round(points: Sequence[float], earlier: Sequence[Round], seats: int, se
 class _Search:
     """Backtracks for tables at which no two have met more than `allowed` times."""
 
-    def __init__(self, meetings: Counter[tuple[int, ...]], allowed: int, seats: int) -> None:
+    def __init__(self, meetings: Counter[tuple[int, int]], allowed: int, seats: int) -> None:
         self._meetings = meetings
         self._allowed = allowed
         self._seats = seats
@@ -49,11 +49,14 @@ class _Search:
     def seat(self, waiting: list[int]) -> list[list[int]] | None:
         if not waiting:
             return []
-        for rivals in combinations(waiting[1:], self._seats - 1):
+        first, *others = waiting
+        if self._allowed:  # Even where rematches cannot be avoided, new rivals come first.
+            others.sort(key=lambda other: self._meetings[min(first, other), max(first, other)])
+        for rivals in combinations(others, self._seats - 1):
             self._steps_left -= 1
             if self._steps_left < 0:
                 break
-            table = sorted([waiting[0], *rivals])
+            table = sorted([first, *rivals])
             if all(self._meetings[two] <= self._allowed for two in combinations(table, 2)):
                 rest = self.seat([it for it in waiting if it not in table])
                 if rest is not None:
