@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from plyworks._players.localising import localise_player
-from plyworks._players.specification import PlayerSpecification, refuse_local_keys
+from plyworks._players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
 from plyworks_workers import records
 from plyworks_workers.environment import BOTS_VARIABLE
@@ -85,13 +85,6 @@ def test_a_mistake_is_refused_by_its_key(entry, message):
 def test_a_description_says_nothing_of_the_submitters_machine(tmp_path):
     entry = localise_player({"name": "p", "command": ["bot", "--key=1"], "time": 1}, tmp_path)
     assert PlayerSpecification.check(entry).describe() == {"name": "p", "type": "ugi", "time": 1}
-
-
-@pytest.mark.parametrize("key", ["command", "address", "cwd", "env", "options", "book"])
-def test_http_takes_only_bots_that_the_workers_name(key):
-    refuse_local_keys({"players": [{"name": "p", "bot": "v2"}, "nonsense"]})
-    with pytest.raises(InputError, match=f"'{key}' is never accepted over HTTP"):
-        refuse_local_keys({"players": [{"name": "p", key: None}]})
 
 
 @pytest.fixture

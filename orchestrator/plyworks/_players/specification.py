@@ -156,10 +156,6 @@ class PlayerSpecification(Specification):
     def kind(self) -> Kind:
         return "bot" if self._speaks in ("ugi", "pi2c", "named") else cast(Kind, self._speaks)
 
-    @property
-    def is_local(self) -> bool:
-        return any(getattr(self, key) is not None for key in LOCAL_KEYS)
-
     def describe(self) -> dict[str, Any]:
         """For results, which others may read: nothing of the submitter's machine."""
         private = {*LOCAL_KEYS, "book_data", *_NAMING_KEYS}
@@ -228,15 +224,3 @@ class PlayerSpecification(Specification):
             return "a bot that the workers name"
         names = {"engine": "our engine", "random": "the random mover", "ugi": "a UGI bot"}
         return names.get(self._speaks, "a PI2C bot")
-
-
-def refuse_local_keys(fields: Mapping[str, Any]) -> None:
-    """For a specification that has come over HTTP, and has not been checked yet."""
-    players = fields.get("players")
-    for entry in players if isinstance(players, list) else ():
-        for key in LOCAL_KEYS if isinstance(entry, Mapping) else ():
-            if key in entry:
-                raise InputError(
-                    f"a player's {key!r} is never accepted over HTTP: name a bot from the workers' "
-                    'own configuration, with "bot"'
-                )
