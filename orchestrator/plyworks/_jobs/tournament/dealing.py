@@ -13,7 +13,9 @@ from plyworks_workers.players.settings import is_outside, is_timed
 from plyworks_workers.tasks.games import GamesTask
 
 _TASK_SECONDS = 0.7
-_TASK_SECONDS_WITH_BOTS = 2.0  # A bot is started anew for each task.
+# A bot starts anew for each task. Timed games leave other jobs a slot, so theirs can be longer.
+_TASK_SECONDS_WITH_BOTS = 4.0
+_TASK_SECONDS_WITH_TIMED_BOTS = 10.0
 _LOOKAHEAD_GAMES = 400
 
 
@@ -26,9 +28,8 @@ class GamesPlanner(Planner):
         setup: Setup = ledger.read_input(SETUP)
         players = setup["players"]
         self.is_timed = any(map(is_timed, players))
-        self._task_seconds = (
-            _TASK_SECONDS_WITH_BOTS if any(map(is_outside, players)) else _TASK_SECONDS
-        )
+        with_bots = _TASK_SECONDS_WITH_TIMED_BOTS if self.is_timed else _TASK_SECONDS_WITH_BOTS
+        self._task_seconds = with_bots if any(map(is_outside, players)) else _TASK_SECONDS
         # A bot at an address is one process, which can play one game at a time.
         self._addresses = {n: it["address"] for n, it in enumerate(players) if "address" in it}
 
