@@ -16,6 +16,7 @@ MAX_PIECES = 26  # One for each letter.
 MAX_NAME_LENGTH = 60
 MAX_PRICE = 99
 
+_LONGEST_SHOWN = 80
 _ROSTER_KEYS = ("version", "name", "pieces")
 _PIECE_KEYS = ("letter", "name", "price", "moves", "supers")
 _EXAMPLES = {"letter": '"K"', "price": "4", "moves": '"FfW"'}  # For the keys that are required.
@@ -62,12 +63,21 @@ def _read_roster(text: str) -> Roster:
                 )
         except RosterError as error:
             label = table.get("name", table.get("letter"))
-            place = f"piece {label!r}" if isinstance(label, str) else f"piece {index + 1}"
+            place = f"piece {_shown(label)}" if isinstance(label, str) else f"piece {index + 1}"
             if len(header_lines) == len(tables):  # Inline tables have no header.
                 place += f" (from line {header_lines[index]})"
             raise RosterError(f"{place}: {error}") from None
         types[kind.letter] = kind
     return Roster(_read_name(document.get("name", "custom")), types)
+
+
+def _shown(value: object) -> str:
+    """A user's value for a message, cut short if it is long."""
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to write an integer of thousands of digits.
+        return "a huge number"
+    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
 
 
 def _load_toml(text: str) -> dict[str, object]:
@@ -77,17 +87,18 @@ def _load_toml(text: str) -> dict[str, object]:
         raise RosterError("not valid TOML: its brackets are nested too deeply") from None
     except ValueError as error:
         raise RosterError(
-            f'not valid TOML: {error}. Write each key as key = value, with "quotes" round a text'
+            f"not valid TOML: {str(error)[-200:]}. "
+            'Write each key as key = value, with "quotes" round a text'
         ) from None
 
 
 def _check_version(version: object) -> None:
     if type(version) is not int or version < 1:
-        raise RosterError(f"'version' is {version!r}: write version = {VERSION}")
+        raise RosterError(f"'version' is {_shown(version)}: write version = {VERSION}")
     if version > VERSION:
         raise RosterError(
-            f"the file is version {version}, and this Plyworks reads up to version {VERSION}: "
-            "upgrade Plyworks"
+            f"the file is version {_shown(version)}, "
+            f"and this Plyworks reads up to version {VERSION}: upgrade Plyworks"
         )
 
 
@@ -96,7 +107,7 @@ def _check_keys(table: Mapping[str, object], known: Sequence[str]) -> None:
         if key not in known:
             close = get_close_matches(key.lower(), known, n=1)
             remedy = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
-            raise RosterError(f"unknown key {key!r}: {remedy}")
+            raise RosterError(f"unknown key {_shown(key)}: {remedy}")
 
 
 def _piece_tables(value: object) -> list[dict[str, object]]:
@@ -118,14 +129,14 @@ def _read_piece(table: Mapping[str, object]) -> PieceType:
 
     letter, price, supers = table["letter"], table["price"], table.get("supers", [])
     if not isinstance(letter, str) or not re.fullmatch("[A-Za-z]", letter.strip()):
-        raise RosterError(f"'letter' is {letter!r}: use one letter from A to Z, in quotes")
+        raise RosterError(f"'letter' is {_shown(letter)}: use one letter from A to Z, in quotes")
     if type(price) is not int or not 1 <= price <= MAX_PRICE:
         raise RosterError(
-            f"'price' is {price!r}: use a whole number from 1 to {MAX_PRICE}, without quotes"
+            f"'price' is {_shown(price)}: use a whole number from 1 to {MAX_PRICE}, without quotes"
         )
     if not isinstance(supers, list) or len(supers) > SUPER_LEVELS:
         raise RosterError(
-            f"'supers' is {supers!r}: list up to {SUPER_LEVELS} patterns, level 1 first, "
+            f"'supers' is {_shown(supers)}: list up to {SUPER_LEVELS} patterns, level 1 first, "
             'such as supers = ["W", "WF"]'
         )
     letter = letter.strip().upper()
@@ -144,14 +155,14 @@ def _read_name(value: object) -> str:
     name = " ".join(value.split()) if isinstance(value, str) else ""
     if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
         raise RosterError(
-            f"'name' is {value!r}: use 1 to {MAX_NAME_LENGTH} printable characters, in quotes"
+            f"'name' is {_shown(value)}: use 1 to {MAX_NAME_LENGTH} printable characters, in quotes"
         )
     return name
 
 
 def _read_pattern(value: object, key: str) -> Pattern:
     if not isinstance(value, str):
-        raise RosterError(f'{key} is {value!r}: use Betza notation in quotes, such as "FfW"')
+        raise RosterError(f'{key} is {_shown(value)}: use Betza notation in quotes, such as "FfW"')
     try:
         return parse_pattern(value)
     except BetzaError as error:
