@@ -1,23 +1,24 @@
 """Tournament jobs between two SpecDescent players, from armies that a player might choose."""
 
 import random
-from itertools import combinations_with_replacement
 from typing import Any
 
+from plyworks_workers.contests.openings import affordable_armies
+
 from plyworks import Client
-from plyworks_engine.specdescent.armies import ARMY_PRICE, ARMY_SIZE
-from plyworks_engine.specdescent.roster_file import default_roster_text, parse_roster
+from plyworks_engine.specdescent.armies import ARMY_PRICE
+from plyworks_engine.specdescent.game import open_game
 
 _UNSPENT = 2  # An army leaves at most this much of the price limit unused.
 
 
 def army_openings(count: int, seats: int, seed: int) -> list[str]:
     """Different start positions. Each set of armies comes once with each army moving first."""
-    prices = {it.letter: it.price for it in parse_roster(default_roster_text()).types.values()}
+    game = open_game(None, None)
     choices = [
         letters
-        for letters in combinations_with_replacement(prices, ARMY_SIZE[seats])
-        if 0 <= ARMY_PRICE[seats] - sum(prices[letter] for letter in letters) <= _UNSPENT
+        for letters in affordable_armies(game, seats)
+        if sum(game.roster.types[it].price for it in letters) >= ARMY_PRICE[seats] - _UNSPENT
     ]
     rng = random.Random(seed)
     openings: dict[str, None] = {}
