@@ -33,6 +33,9 @@ _AT_MOST = 2 << MOVE_BITS
 _DEPTH_SHIFT = MOVE_BITS + 2
 _VALUE_SHIFT = _DEPTH_SHIFT + 8
 
+# How much of a node's move list has been written.
+_HINT_ONLY, _LIKELY_MOVES, _ALL_MOVES = range(3)
+
 
 @inline
 def _sign(state: State, memory: Pointer) -> int:
@@ -143,31 +146,57 @@ def search(
     if not is_root and (alpha >= WIN - 1 or beta <= 1 - WIN):
         return _for_caller(select(alpha > 0, WIN - 1, 1 - WIN), turn)
 
-    # 2. List the moves, unless the table has the answer. A PV node must rebuild its line.
-    key = hooks.key(state) ^ memory[SALT]
-    history = history_of(memory, sign > 0)
-    if is_root:
-        count, tried, best_move = memory[ROOT_COUNT], memory[ROOT_TRIED], int64(0)
-    else:
+    # 2. Ask the table, and then the estimate. A PV node must rebuild its line.
+    key, hint, lead = hooks.key(state) ^ memory[SALT], int64(0), int64(0)
+    if not is_root:
         entry = table.recall(memory, key)
-        value = _remembered(entry, depth, alpha, beta)
+        value, hint = _remembered(entry, depth, alpha, beta), entry & MOVE_MASK
         if value != INFINITY and not is_pv:
             return _for_caller(value, turn)
-        count, tried, best_move = hooks.list_tries(state, moves, depth), int64(0), entry & MOVE_MASK
-        add_experience(state, history, moves, count, best_move, memory[KILLERS + ply])
+        if hooks.is_selective(state) and abs(alpha) < PROVED:
+            value = sign * hooks.evaluate(state, memory[SEAT])
+            lead = value - alpha
+            if lead > hooks.margin(state, depth) and not is_pv:
+                return _for_caller((value + beta) >> 1, turn)
 
-    # 3. Try each: reduced, then with a null window, then in full, for as long as it looks best.
-    best, floor, finished = int64(-INFINITY), alpha, int64(0)
-    rest, started = advance(moves, count), memory[NODES]
-    while finished < count and best < beta and not (finished > 0 and must_halt(memory)):
+    # 3. List the moves. A selective search does so in stages, since it seldom needs them all.
+    history, killer = history_of(memory, sign > 0), memory[KILLERS + ply]
+    tried, stage = int64(0), int64(_ALL_MOVES)
+    if is_root:
+        count, tried = memory[ROOT_COUNT], memory[ROOT_TRIED]
+    elif hooks.is_selective(state):
+        moves[0], count, stage = hint, int64(hint != 0), int64(_HINT_ONLY)
+    else:
+        count = hooks.list_tries(state, moves, depth)
+        add_experience(state, history, moves, count, hint, killer)
+
+    # 4. Try each: reduced, then with a null window, then in full, for as long as it looks best.
+    # Moves are left out only once one is known not to lose, so a loss is always a proof.
+    best, best_move, floor, finished = int64(-INFINITY), hint, alpha, int64(0)
+    started = memory[NODES]
+    while best < beta:
+        if hooks.is_selective(state) and finished >= count and stage != _ALL_MOVES:
+            if stage == _HINT_ONLY:
+                count = hooks.list_likely_tries(state, moves, depth)
+                add_experience(state, history, moves, count, hint, killer)
+                finished = int64(hint != 0 and next_move(moves, 0, count) == hint)
+            elif best < -PROVED:
+                listed, count = count, hooks.list_tries(state, moves, depth)
+                finished = select(count == listed, count, 0)
+            stage += 1
+            continue
+        if finished >= count or (finished > 0 and must_halt(memory)):
+            break
         move = next_move(moves, finished, count)
         is_first = tried + finished == 0
-        cut = 0 if is_first else hooks.reduction(state, move, depth, tried + finished, is_pv)
-        if cut >= SKIP and best > -PROVED:
-            finished += 1
-            continue
-        child = hooks.play(state, move)
-        left = depth - 1 if cut >= SKIP else max(depth - 1 - cut, 0)
+        cut = 0
+        if hooks.is_selective(state) and not is_first:
+            entry = move if is_root else moves[finished]
+            cut = hooks.reduction(state, entry, depth, tried + finished, is_pv, lead)
+        if cut >= SKIP and best > -PROVED and not is_root:
+            break
+        child, rest = hooks.play(state, move), advance(moves, count)
+        left = max(depth - 1 - (cut & SKIP - 1), 0)
         ceiling = beta if is_first else floor + 1
         while True:
             value = search(child, memory, rest, sign, ply + 1, left, floor, ceiling)
@@ -189,7 +218,7 @@ def search(
             if value > floor:
                 floor, best_move = value, move
 
-    # 4. Learn from it. A root may have had only some of its moves, so it gives no upper bound.
+    # 5. Learn from it. A root may have had only some of its moves, so it gives no upper bound.
     if best >= beta:
         memory[KILLERS + ply] = best_move
         reward(state, history, moves, finished - 1, depth)

@@ -25,7 +25,7 @@ ONGOING = 1  # Not a result: those are WIN, -WIN and 0.
 UNSETTLED = -1
 NEVER = 2_000  # As a distance in plies: longer than any game.
 SETTLED = (1 << 27) - 1  # As a proof number: cannot be proved.
-SKIP = 1_000  # As a reduction: leave the move out.
+SKIP = 1_024  # Added to a reduction: leave out the rest of the moves, if that is safe.
 
 
 @inline
@@ -105,11 +105,30 @@ def list_captures(state: State, moves: Pointer) -> int:
 
 
 @hook
-def reduction(state: State, move: int, depth: int, tried: int, is_pv: bool) -> int:
-    """Scored search: how many plies less to give a move that follows `tried` others, or SKIP.
+def reduction(state: State, entry: int, depth: int, tried: int, is_pv: bool, lead: int) -> int:
+    """Scored search: how many plies less to give a `ranked` move that follows `tried` others.
 
-    A reduced move that looks best is searched again in full. A full-width game leaves this at 0.
+    A reduced move that looks best is searched again in full. Adding SKIP asks to leave out this
+    move and all later ones. `lead` is how far the state's estimate lies above alpha.
     """
+    return 0
+
+
+@hook
+def is_selective(state: State) -> bool:
+    """Scored search: whether to use `reduction` and the next two. A full-width game does not."""
+    return False
+
+
+@hook
+def list_likely_tries(state: State, moves: Pointer, depth: int) -> int:
+    """Scored search: any part of `list_tries`. The rest are tried only if all of these lose."""
+    return list_tries(state, moves, depth)
+
+
+@hook
+def margin(state: State, depth: int) -> int:
+    """Scored search: how far above beta an estimate must lie to be trusted without a search."""
     return 0
 
 

@@ -1,75 +1,58 @@
-"""The estimate of a position, for one seat against all the others.
+"""The estimate of a position: the network's between two seats, and a share among three."""
 
-Lines are taken to be unblocked. On so empty a board that is seldom wrong and much cheaper, and it
-rightly counts the squares behind a fleeing piece as attacked. Real captures are searched.
-"""
-
-from plyworks_engine.native.bits import count_bits, select
-from plyworks_engine.native.jit import implements, inline
+from plyworks_engine.native.bits import select
+from plyworks_engine.native.jit import compiled, implements, inline
+from plyworks_engine.native.pointers import words_at
 from plyworks_engine.search import hooks
-from plyworks_engine.specdescent.kernel import tables
+from plyworks_engine.specdescent.kernel import network, tables
+from plyworks_engine.specdescent.kernel.features import list_features
+from plyworks_engine.specdescent.kernel.shares import share_of_three
 from plyworks_engine.specdescent.kernel.state import (
     SLOTS,
     DescentState,
-    bit_of,
     block_of,
     byte_at,
+    first_slot,
+    living_slots,
     owner,
-    super_mask,
-    trail_of,
+    seats_left,
+    slots_of,
 )
-from plyworks_engine.specdescent.kernel.targets import span
-from plyworks_engine.specdescent.kernel.worth import MOST_SAFE_MOVES
 
-# The score is the lead as a share of all that is in play. So a seat that is ahead likes to trade,
-# and one of three does not. It stays within ±_SCALE.
-_SCALE = 3_000
-_CUSHION = 500  # Added to what is in play, so that a small edge between last pieces stays small.
-_FADING_PLIES = 64  # Over this many plies before the no-capture limit, a lead fades to nothing.
-
-
-@inline
-def attacks(state: DescentState, seat: int) -> tuple[int, int]:
-    """The squares that the seat attacks, and those that the other seats do."""
-    own = others = 0
-    for slot in range(SLOTS):
-        holder, place = owner(state, slot), byte_at(state.places, slot)
-        block = block_of(state, slot, holder)
-        by_super = span(block, place, tables.SUPER) & super_mask(state, holder)
-        squares = span(block, place, tables.PLAIN) | by_super
-        own |= select(holder == seat, squares, 0)
-        others |= select(holder == seat, 0, squares)
-    return own, others
+MOST = 3_000  # No estimate is greater.
+_FADING_PLIES = 32  # Over this many plies before the no-capture limit, a lead fades to nothing.
 
 
 @implements(hooks.evaluate, DescentState)
 def evaluate(state: DescentState, seat: int) -> int:
-    own_attacks, other_attacks = attacks(state, seat)
-    own = others = at_stake = savable = 0
+    return _estimate(state, seat)
+
+
+@compiled
+def _estimate(state: DescentState, seat: int) -> int:
+    if state.army_size == 2 and seats_left(state) == 3:
+        score = share_of_three(state, seat)
+    else:
+        score = select(seat == state.seat, 1, -1) * _movers_lead(state)
+    size = min(abs(score), MOST) * min(state.plies_left, _FADING_PLIES) // _FADING_PLIES
+    return select(score > 0, size, -size)  # Rounds both sides alike.
+
+
+@inline
+def _movers_lead(state: DescentState) -> int:
+    words, found = words_at(state.tables), network.scratch()
+    rival = owner(state, first_slot(living_slots(state) & ~slots_of(state, state.seat)))
+    lead = network.respond(words[tables.NETWORK], found, list_features(state, rival, found))
+    return lead + _surplus(state) if words[tables.HAS_SURPLUS] else lead
+
+
+@inline
+def _surplus(state: DescentState) -> int:
+    """What the network misses by taking each piece for the standard one that is most like it."""
+    lead = 0
     for slot in range(SLOTS):
-        holder, place = owner(state, slot), byte_at(state.places, slot)
-        block = block_of(state, slot, holder)
-        danger = select(holder == seat, other_attacks, own_attacks)
-        plain = span(block, place, tables.PLAIN) & ~trail_of(state, holder)
-        by_super = span(block, place, tables.SUPER) & super_mask(state, holder)
-        safe_moves = min(count_bits((plain | by_super) & ~danger), MOST_SAFE_MOVES)
-        off_board = tables.WORTH_IN_HAND + place - tables.HAND
-        worth = block[select(place < tables.HAND, tables.WORTHS + safe_moves, off_board)]
-        own += select(holder == seat, worth, 0)
-        others += select(holder == seat, 0, worth)
-
-        # What the mover can capture is left to the search. Here is what it stands to lose.
-        if bit_of(state, place) & select(holder == state.seat, danger, 0):
-            cover = own_attacks if holder == seat else other_attacks
-            stake = worth >> 2 if cover & bit_of(state, place) else worth - (worth >> 2)
-            at_stake += stake
-            if safe_moves:
-                savable = max(savable, stake)
-
-    # One move saves one piece, at a small cost.
-    loss = at_stake - savable + (savable >> 4)
-    own -= select(state.seat == seat, loss, 0)
-    others -= select(state.seat == seat, 0, loss)
-    lead = _SCALE * (own - others) * min(state.plies_left, _FADING_PLIES)
-    size = abs(lead) // ((own + others + _CUSHION) * _FADING_PLIES)  # Rounds both sides alike.
-    return size if lead > 0 else -size
+        if byte_at(state.places, slot) != tables.GONE:
+            holder = owner(state, slot)
+            surplus = block_of(state, slot, holder)[tables.SURPLUS]
+            lead += select(holder == state.seat, surplus, -surplus)
+    return lead

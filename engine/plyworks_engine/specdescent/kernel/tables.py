@@ -5,7 +5,7 @@ and a block for each kind of piece and each seat. A kind is a piece type with it
 """
 
 import hashlib
-from functools import cache
+from functools import cache, lru_cache
 from math import gcd
 from weakref import WeakKeyDictionary
 
@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 from plyworks_engine.specdescent.armies import Piece
 from plyworks_engine.specdescent.betza import Pattern, Step
 from plyworks_engine.specdescent.geometry import FORWARD, line
+from plyworks_engine.specdescent.kernel import network, rows
+from plyworks_engine.specdescent.kernel.likeness import likeness, models
 from plyworks_engine.specdescent.kernel.worth import MOST_SAFE_MOVES, worths
-from plyworks_engine.specdescent.roster import SUPER_LEVELS, Roster
+from plyworks_engine.specdescent.roster import SUPER_LEVELS, PieceType, Roster
 from plyworks_engine.specdescent.symmetry import SYMMETRIES, Symmetry, pattern_symmetries
 
 Words = NDArray[np.uint64]
@@ -28,6 +30,9 @@ PLACES = 66
 LEVELS = SUPER_LEVELS + 1  # A kind is `type * LEVELS + level`.
 SEATS = len(FORWARD)
 PLAIN, SUPER = 0, 1  # A piece's two patterns.
+DROP = 2  # The third way to move.
+TRAITS = 18  # Of a quiet move, in `ordering.py`.
+RANKS_FILE = "ranks.npy"  # Their weights: [model][way][trait].
 
 # A rider's stride is how many squares of its line one leap covers: 1 for `R` and `NN`, 2 for `DD`.
 # Two lines of the same stride never share a square, so one blocker hides one known set of squares.
@@ -41,8 +46,11 @@ MIRROR_WORDS = 66
 
 # Where each part of the array starts.
 ROSTER_KEY = 0
-SQUARE_BITS = ROSTER_KEY + 1  # [place]
-SHADOWS = SQUARE_BITS + PLACES  # [stride - 1][origin][blocker]: the squares behind the blocker.
+NETWORK = 1  # The address of its weights.
+HAS_SURPLUS = 2  # Whether any piece has one.
+SQUARE_BITS = 3  # [place]
+SPACINGS = SQUARE_BITS + PLACES  # [place][place]
+SHADOWS = SPACINGS + PLACES * PLACES  # [stride - 1][origin][blocker]: what the blocker hides.
 MIRRORS = SHADOWS + STRIDES * PLACES * PLACES  # [symmetry]
 BLOCKS = MIRRORS + SYMMETRY_COUNT * MIRROR_WORDS  # [kind][seat - 1]
 
@@ -50,7 +58,13 @@ BLOCKS = MIRRORS + SYMMETRY_COUNT * MIRROR_WORDS  # [kind][seat - 1]
 WORTHS = 0  # [safe moves], then in hand, then captured.
 WORTH_IN_HAND = WORTHS + MOST_SAFE_MOVES + 1
 OWN_SYMMETRIES = WORTH_IN_HAND + 2  # A bit for each under which the piece moves as before.
-KEYS = OWN_SYMMETRIES + 1  # [place]
+MODEL = OWN_SYMMETRIES + 1  # These three are the piece's `Likeness`.
+MODEL_LEVEL = MODEL + 1
+SURPLUS = MODEL + 2
+RANKS = SURPLUS + 1  # [way][trait]
+SQUARE_CLASSES = RANKS + 3 * TRAITS  # [square]
+TWO_MOVES = SQUARE_CLASSES + 64  # [place]: all that one or two plain moves reach on an empty board.
+KEYS = TWO_MOVES + PLACES  # [place]
 SPANS = KEYS + PLACES  # [place][pattern]: all that the pattern reaches on an empty board.
 ROUTES = SPANS + 2 * PLACES  # [place][pattern][ROUTE_WORDS]
 BLOCK_WORDS = ROUTES + 2 * PLACES * ROUTE_WORDS
@@ -76,21 +90,56 @@ def tables_address(roster: Roster) -> int:
 def _build(roster: Roster) -> Words:
     words = np.zeros(BLOCKS + len(roster.types) * LEVELS * SEATS * BLOCK_WORDS, np.uint64)
     words[ROSTER_KEY] = int(roster.hash, 16)
+    words[NETWORK] = network.WEIGHTS.ctypes.data
     words[SQUARE_BITS : SQUARE_BITS + 64] = [1 << square for square in range(64)]
+    words[SPACINGS:SHADOWS] = _spacings().ravel()
     words[SHADOWS:MIRRORS] = _shadows().ravel()
     words[MIRRORS:BLOCKS] = np.concatenate([_mirror(symmetry) for symmetry in SYMMETRIES])
     blocks = words[BLOCKS:].reshape(-1, SEATS, BLOCK_WORDS)
     for letter, kind in roster.types.items():
-        for level, super_pattern in enumerate([(), *kind.supers]):
-            piece = Piece(letter, level)
-            for seat, block in enumerate(blocks[kind_of(piece, roster)], start=1):
-                block[WORTHS : WORTH_IN_HAND + 1] = worths(kind, level)
-                block[OWN_SYMMETRIES] = _symmetry_bits(kind.moves, super_pattern, seat)
-                block[KEYS : KEYS + GONE] = _random_words(f"{seat} {piece.label}", GONE)
-                routes = np.stack([_routes(kind.moves, seat), _routes(super_pattern, seat)], axis=1)
-                block[SPANS:ROUTES] = np.bitwise_or.reduce(routes, axis=2).ravel()
-                block[ROUTES:] = routes.ravel()
+        for level in range(len(kind.supers) + 1):
+            for seat, block in enumerate(blocks[kind_of(Piece(letter, level), roster)], start=1):
+                _fill(block, kind, level, seat)
+    words[HAS_SURPLUS] = blocks[:, :, SURPLUS].any()
     return words
+
+
+def _fill(block: Words, kind: PieceType, level: int, seat: int) -> None:
+    super_pattern = kind.supers[level - 1] if level else ()
+    like = likeness(kind, level)
+    routes = np.stack([_routes(kind.moves, seat), _routes(super_pattern, seat)], axis=1)
+    spans = np.bitwise_or.reduce(routes, axis=2)
+    block[WORTHS : WORTH_IN_HAND + 1] = worths(kind, level)
+    block[OWN_SYMMETRIES] = _symmetry_bits(kind.moves, super_pattern, seat)
+    block.view(np.int64)[MODEL : SURPLUS + 1] = like
+    block.view(np.int64)[RANKS:SQUARE_CLASSES] = network.stored(RANKS_FILE)[like.model].ravel()
+    block[SQUARE_CLASSES:TWO_MOVES] = _square_classes(kind.moves, models()[like.model].moves, seat)
+    block[TWO_MOVES : TWO_MOVES + GONE] = _two_moves(spans[:64, PLAIN])
+    block[KEYS : KEYS + GONE] = _random_words(f"{seat} {Piece(kind.letter, level).label}", GONE)
+    block[SPANS:ROUTES] = spans.ravel()
+    block[ROUTES:] = routes.ravel()
+
+
+@lru_cache(maxsize=256)
+def _square_classes(moves: Pattern, model: Pattern, seat: int) -> list[int]:
+    """The model's classes, made to agree on squares that are alike to the piece itself."""
+    has_front = len(pattern_symmetries(model, seat)) < SYMMETRY_COUNT
+    classes = [rows.square_class(square, seat, has_front) for square in range(64)]
+    own = pattern_symmetries(moves, seat)
+    return [min(classes[each.map_square(square)] for each in own) for square in range(64)]
+
+
+def _two_moves(spans: Words) -> Words:
+    """For each square, and then for the hand, from which a piece can go anywhere."""
+    reaches = spans[:, None] >> np.arange(64, dtype=np.uint64) & np.uint64(1)
+    squares: Words = np.append(spans | np.bitwise_or.reduce(reaches * spans, axis=1), ~np.uint64(0))
+    return squares
+
+
+@cache
+def _spacings() -> Words:
+    places = [*range(64), None, None]
+    return np.array([[rows.spacing(own, other) for other in places] for own in places], np.uint64)
 
 
 def _random_words(seed: str, count: int) -> Words:

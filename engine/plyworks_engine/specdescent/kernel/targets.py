@@ -79,5 +79,10 @@ def drop_source(state: DescentState, slot: int) -> int:
 
 
 @inline
+def seat_slots(state: DescentState, seat: int) -> range:
+    return range(state.army_size * (seat - 1), state.army_size * seat)
+
+
+@inline
 def mover_slots(state: DescentState) -> range:
-    return range(state.army_size * (state.seat - 1), state.army_size * state.seat)
+    return seat_slots(state, state.seat)

@@ -16,18 +16,24 @@ _BY_SAFE_MOVES = (62, 74, 82, 87, 91, 94, 96, 98, 99, 100, 101, 102, 103, 104, 1
 MOST_SAFE_MOVES = len(_BY_SAFE_MOVES) - 1
 
 
+def value(kind: PieceType, level: int) -> float:
+    by_super = _SUPER + _PER_SUPER_MOVE * mean_reach(kind.supers[level - 1]) if level else 0
+    return _EXISTENCE + _PER_MOVE * mean_reach(kind.moves) + by_super
+
+
 def worths(kind: PieceType, level: int) -> list[int]:
     """The piece's worth with 0 to MOST_SAFE_MOVES safe moves, and then in hand."""
-    value = _EXISTENCE + _PER_MOVE * _mean_reach(kind.moves)
-    if level:
-        value += _SUPER + _PER_SUPER_MOVE * _mean_reach(kind.supers[level - 1])
-    return [round(value * percent / 100) for percent in (*_BY_SAFE_MOVES, _IN_HAND)]
+    whole = value(kind, level)
+    return [round(whole * percent / 100) for percent in (*_BY_SAFE_MOVES, _IN_HAND)]
 
 
-def _mean_reach(pattern: Pattern) -> float:
-    offsets = {
+def offsets(pattern: Pattern) -> set[tuple[int, int]]:
+    return {
         (step.right * leaps, step.forward * leaps)
         for step in pattern
         for leaps in range(1, step.reach + 1)
     }
-    return sum((8 - abs(right)) * (8 - abs(forward)) for right, forward in offsets) / 64
+
+
+def mean_reach(pattern: Pattern) -> float:
+    return sum((8 - abs(right)) * (8 - abs(forward)) for right, forward in offsets(pattern)) / 64
