@@ -4,7 +4,6 @@ name: plyworks
 x-plyworks: &plyworks
   image: plyworks:0.1.0
   pull_policy: never # It is built here, and no registry has it.
-  build: { context: .., dockerfile: docker/Dockerfile }
   restart: unless-stopped
   stop_grace_period: 30s
   cap_drop: [ALL]
@@ -45,6 +44,7 @@ services:
 
   orchestrator:
     <<: *plyworks
+    build: { context: .., dockerfile: docker/Dockerfile } # For all three services.
     command: [orchestrator, --backend, celery]
     healthcheck:
       <<: *health

@@ -116,7 +116,7 @@ class Site:
         def is_under_way() -> bool:
             if not service.is_running():  # It found Redis away. A service manager would do this.
                 service.start()
-            return len(service.pids()) > 1
+            return len(service.processes()) > 1
 
         eventually(is_under_way, 120, "a part to start")
 

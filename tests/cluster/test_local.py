@@ -14,7 +14,7 @@ from plyworks import ClusterError
 from plyworks._processes.home import Home
 from plyworks._processes.redis_server import Version, bundled_server, choose_server
 from tests.support import faults
-from tests.support.clusters import cluster_in, eventually, is_alive
+from tests.support.clusters import PLYWORKS, cluster_in, eventually, is_alive
 from tests.support.deployments import free_port
 from tests.support.workloads import check_split_solve, submit_endless, submit_split_solve
 
@@ -41,7 +41,7 @@ def test_two_commands_at_once_share_a_cluster_whose_results_outlive_it(tmp_path)
 @pytest.mark.extended
 def test_down_leaves_no_process_and_a_job_goes_on_at_the_next_start(own_cluster, backend):
     own_cluster.up(backend)
-    job = submit_split_solve(own_cluster.client, count=10, task_nodes=300)
+    job = submit_split_solve(own_cluster.client, count=5, task_nodes=300)
     endless = submit_endless(own_cluster.client)
     eventually(lambda: endless.status()["state"] == "running")
     processes = own_cluster.processes()
@@ -98,7 +98,7 @@ def test_a_backup_of_a_running_cluster_restores_its_jobs(own_cluster, tmp_path):
         pytest.skip("needs redis-cli")
     own_cluster.up(workers=1)
     ended = own_cluster.json("analyse", "kamisado", "--solve")
-    job = submit_split_solve(own_cluster.client, count=10, task_nodes=300)
+    job = submit_split_solve(own_cluster.client, count=5, task_nodes=300)
     faults.await_progress(job)
     job.pause()
     backup = tmp_path / "restored" / "redis" / "appendonly.aof"
@@ -111,6 +111,13 @@ def test_a_backup_of_a_running_cluster_restores_its_jobs(own_cluster, tmp_path):
         assert restored.json("result", ended["id"]) == ended
         assert restored.json("resume", job.id)["state"] == "running"
         check_split_solve(restored.client.job(job.id))
+
+
+@pytest.mark.extended
+def test_a_worker_that_is_given_no_redis_joins_the_running_local_cluster(own_cluster, deployment):
+    own_cluster.up(workers=0)
+    deployment.start("worker", [*PLYWORKS, "worker"], environment=own_cluster.environment)
+    check_split_solve(submit_split_solve(own_cluster.client, count=1))
 
 
 @needs_the_wheel

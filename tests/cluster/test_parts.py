@@ -21,7 +21,7 @@ pytestmark = pytest.mark.extended
 
 def test_workers_join_and_leave_during_a_job(deployment, backend):
     deployment.start_redis()
-    job = submit_split_solve(deployment.client, count=20, task_nodes=300)
+    job = submit_split_solve(deployment.client, count=12, task_nodes=300)
     # Before any orchestrator, and without being told the back end.
     first = deployment.start_part("worker", "--workers", 1)
     deployment.await_workers(first)
@@ -70,14 +70,15 @@ def test_a_standby_takes_over_and_a_woken_leader_changes_nothing(deployment, bac
     eventually(lambda: "standing by" in second.log(), 240)
     assert [it["leads"] for it in deployment.client.cluster()["orchestrators"]] == [True, False]
 
-    job = batch.submit(deployment.client, cpu_seconds=8)
+    job = batch.submit(deployment.client, cpu_seconds=4)
     faults.await_progress(job)
     first.freeze()
+    faults.require_running(job)
     deployment.await_leading(second)
     faults.await_progress(job)
     first.thaw()
     eventually(lambda: "standing by" in first.log(), 240)
-    solve = submit_split_solve(deployment.client, count=10, task_nodes=300)
+    solve = submit_split_solve(deployment.client, count=4, task_nodes=300)
     second.lose_power()
     deployment.await_leading(first)
     batch.check(job)

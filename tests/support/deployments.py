@@ -52,8 +52,12 @@ class Service:
                 return [root, *root.children(recursive=True)]
         return []
 
-    def pids(self):
-        return {process.pid for process in self.processes()}
+    def has_started(self, pid):
+        with suppress(psutil.NoSuchProcess):
+            return is_alive(pid) and self.process.pid in [
+                it.pid for it in psutil.Process(pid).parents()
+            ]
+        return False
 
     def terminate(self):
         """SIGTERM. Returns its exit status."""
@@ -162,8 +166,7 @@ class Deployment:
         return done
 
     def members(self, service, role="workers"):
-        pids = service.pids()
-        return [it for it in self.client.cluster()[role] if it["pid"] in pids]
+        return [it for it in self.client.cluster()[role] if service.has_started(it["pid"])]
 
     def await_workers(self, service, count=1, job=None):
         """The pids of so many of its workers, which are running the job if one is given."""

@@ -22,8 +22,8 @@ class Batch:
     def submit(self, client, cpu_seconds):
         return self._submit(client, math.ceil(cpu_seconds / self._undisturbed["cpu_seconds"]))
 
-    def check(self, job, timeout=400):
-        result, progress = job.result(timeout), job.status()["progress"]
+    def check(self, job):
+        result, progress = _result(job), job.status()["progress"]
         copies = progress["total"] // len(_POSITIONS)
         assert progress["done"] == progress["total"]
         assert _findings(result) == _findings(self._undisturbed) * copies
@@ -32,6 +32,18 @@ class Batch:
     def _submit(self, client, copies):
         positions = _POSITIONS * copies
         return client.analyse("kamisado", rules="official", positions=positions, nodes=200_000)
+
+
+def _result(job):
+    """However long it takes on a busy machine, as long as it keeps moving."""
+    done = None
+    while True:
+        try:
+            return job.result(timeout=240)
+        except TimeoutError:
+            status = job.status()
+            assert status["progress"]["done"] != done, f"the job is stuck: {status}"
+            done = status["progress"]["done"]
 
 
 def _findings(result):
@@ -44,8 +56,8 @@ def submit_split_solve(client, count=None, task_nodes=1000):
     return client.analyse("kamisado", **where, solve=True, fresh=True, task_nodes=task_nodes)
 
 
-def check_split_solve(job, timeout=400):
-    values = [value_of(entry) for entry in job.result(timeout)["positions"]]
+def check_split_solve(job):
+    values = [value_of(entry) for entry in _result(job)["positions"]]
     assert values
     assert values == _VALUES[: len(values)]
     assert job.status()["progress"]["done"] == len(values)

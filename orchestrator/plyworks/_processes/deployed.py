@@ -14,6 +14,8 @@ import redis
 
 from plyworks._access import named_address
 from plyworks._processes.addresses import check_ray_address, parse_listen, require_ray_can_listen
+from plyworks._processes.home import Home
+from plyworks._processes.local import LocalCluster
 from plyworks._processes.parts import TEND_SECONDS, create_supervisor, leading_parts, worker_parts
 from plyworks._processes.supervisor import Supervisor
 from plyworks._store.health import require_known_layout, require_sound_setup
@@ -95,6 +97,8 @@ def _join(url: str | None, password_file: str | None) -> tuple[RedisAddress, Mem
     hide_password_from_arguments(url)
     log_to_stderr()
     address = named_address(url, password_file)
+    if address is None and LocalCluster(Home()).is_running():
+        address = Home().redis_address()
     if address is None:
         raise InputError(
             f"name the cluster's Redis with --redis or {URL_VARIABLE}. For a cluster on this "

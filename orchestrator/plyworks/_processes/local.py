@@ -114,7 +114,7 @@ class LocalCluster:
         self._await_redis(_START_SECONDS)
 
     def _stop(self) -> bool:
-        supervisor = self._supervisor()
+        supervisor = self._await_supervisor()
         for process in supervisor:
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
@@ -125,18 +125,19 @@ class LocalCluster:
         leftovers = self._leftover_parts()
         for process in reversed(leftovers):
             end_processes([process])
-        self._await_release()
         return bool(supervisor or leftovers)
 
-    def _await_release(self) -> None:
-        deadline = time.monotonic() + 3
-        while self.is_running():
+    def _await_supervisor(self) -> list[psutil.Process]:
+        """One that has only just been started takes a moment to record itself."""
+        deadline = time.monotonic() + _ANSWER_SECONDS
+        while not (supervisor := self._supervisor()) and self.is_running():
             if time.monotonic() > deadline:
                 raise ClusterError(
                     f"{self.home.path} is in use by a cluster that cannot be stopped from here, "
                     "perhaps in another container or on another host: run `plyworks down` there"
                 )
             time.sleep(0.02)
+        return supervisor
 
     def _supervisor(self) -> list[psutil.Process]:
         """Known by its command, since its time of birth moves whenever the clock is set."""

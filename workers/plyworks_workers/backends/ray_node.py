@@ -79,7 +79,9 @@ class RayNode:
         note = "waiting for Ray's head"
         try:
             refusal = reason_to_refuse(self._members.leader(), "ray")
-            head = ray_setup.read_head(self._redis)
+            # With no leader, the record may be of an earlier head at the same address.
+            is_led = any(member.leads for member in self._members.alive())
+            head = ray_setup.read_head(self._redis) if is_led else None
             if head and not refusal and ray_setup.accepts_connections(head.address):
                 return head
             note = refusal or (f"{note} at {head.address}" if head else note)
@@ -99,6 +101,9 @@ class RayNode:
         ray_thread.start()
         is_starting = True
         while ray_thread.is_alive() and not self._pause():
+            if is_starting and _has_lost_a_server():
+                _log.error("Ray cannot start: one of its servers has died")
+                break
             with suppress(redis.RedisError):
                 if is_outdated():
                     _log.info("Ray has a new head, which this node now joins")
@@ -108,7 +113,7 @@ class RayNode:
                 elif is_starting:
                     self._members.dismiss(self._member_id)
                     is_starting = False
-        has_failed = not ray_thread.is_alive() and not started.is_set()
+        has_failed = not started.is_set() and (not ray_thread.is_alive() or _has_lost_a_server())
         _log.disabled = True  # Or the thread would report what follows as a fault.
         self._end_workers_then_ray()
         os._exit(int(has_failed))
@@ -156,6 +161,14 @@ class RayNode:
 
     def _note_stop(self, *_: object) -> None:
         self._is_told_to_stop = True
+
+
+def _has_lost_a_server() -> bool:
+    """While it starts, Ray would wait half a minute for one that has died."""
+    with suppress(psutil.NoSuchProcess):
+        dead = [it for it in psutil.Process().children() if it.status() == psutil.STATUS_ZOMBIE]
+        return any(process.name() in ("gcs_server", "raylet") for process in dead)
+    return False
 
 
 def _ask_to_end(processes: list[psutil.Process], seconds: float) -> None:
