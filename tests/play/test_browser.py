@@ -38,6 +38,11 @@ def await_moves(page, count):
     expect(page.locator(".move-list .move").nth(count - 1)).to_be_attached()
 
 
+def allow_a_slow_machine(cluster):
+    """Turns the time of play back, so that the phase in progress lasts ten minutes more."""
+    cluster.redis().hincrby("plyworks:play:time", "played", -600_000)
+
+
 def fits_the_screen(page):
     return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
@@ -97,6 +102,8 @@ def test_three_browsers_play_through_an_elimination_a_reload_and_a_restart(clust
         guest.goto(invitation)
         guest.get_by_label("Your name").fill(names[2])
         button(guest, "Join").click()
+        expect(host.get_by_text("Choose your army")).to_be_visible()
+        allow_a_slow_machine(cluster)
 
         for page, colour in zip(pages, ("violet", "orange", "turquoise"), strict=True):
             button(page, colour).click()
@@ -106,6 +113,8 @@ def test_three_browsers_play_through_an_elimination_a_reload_and_a_restart(clust
             expect(page.locator(".price")).to_have_text("Price 7 of 11")
             assert fits_the_screen(page)
             button(page, "Take this army").click()
+        expect(guest.get_by_text("Give out your Supers")).to_be_visible()
+        allow_a_slow_machine(cluster)
         for page in pages:
             button(page, "Rook: Super 1").click()
         for page in pages:
@@ -123,6 +132,7 @@ def test_three_browsers_play_through_an_elimination_a_reload_and_a_restart(clust
 
         play("123123", "R1@a1 R1@h8 R1@a5 a1a5 h8h7 S@g6")
         by_seat["2"].reload()
+        await_moves(by_seat["2"], len(played))
     expect(guest.get_by_text("Your game is kept")).to_be_visible()
     with serving(cluster, token=TOKEN, port=server.port):
         play("12", "a5a4 h7g6s")

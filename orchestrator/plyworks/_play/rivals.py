@@ -4,8 +4,20 @@ from typing import NamedTuple
 
 from plyworks_engine.questions import MAX_DEPTH, Limits
 
-_NAMES = ("Sparrow", "Hare", "Carp", "Monkey", "Fox", "Crane")
-_NAMES += ("Boar", "Wolf", "Hawk", "Bear", "Tiger", "Dragon")
+_NAMES = (
+    "Sparrow",
+    "Hare",
+    "Carp",
+    "Monkey",
+    "Fox",
+    "Crane",
+    "Boar",
+    "Wolf",
+    "Hawk",
+    "Bear",
+    "Tiger",
+    "Dragon",
+)
 
 NAMED_LEVELS = len(_NAMES)
 

@@ -48,7 +48,8 @@ const corner = (radius, index) => {
   const angle = ((index + 0.5) * Math.PI) / 4;
   return `${(50 + radius * Math.cos(angle)).toFixed(1)},${(50 + radius * Math.sin(angle)).toFixed(1)}`;
 };
-const octagon = (radius) => Array.from({ length: 8 }, (_, index) => corner(radius, index)).join(" ");
+const octagon = (radius) =>
+  Array.from({ length: 8 }, (_, index) => corner(radius, index)).join(" ");
 
 export const symbol = (colour) =>
   picture("symbol", { dataset: { colour } }, svg("path", { d: SYMBOLS[colour] }));

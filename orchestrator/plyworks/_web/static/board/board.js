@@ -40,7 +40,8 @@ export class Board {
    */
   show(view, options = {}) {
     const isNew = view.position !== this.#view?.position;
-    const slides = isNew && this.#view?.pieces.some((it) => it.square === readMove(options.last)?.from);
+    const slides =
+      isNew && this.#view?.pieces.some((it) => it.square === readMove(options.last)?.from);
     if (isNew) this.#choice = new Choice(view.legal_moves);
     this.#choice.values = options.values ?? [];
     this.#view = view;
@@ -108,7 +109,11 @@ export class Board {
     const isBlocked = view.legal_moves[0] === "pass";
     for (const name of NAMES) {
       const target = targets.get(name);
-      const { ground, parts, label, isBare } = squareContent(name, view, { target, players, isFlipped });
+      const { ground, parts, label, isBare } = squareContent(name, view, {
+        target,
+        players,
+        isFlipped,
+      });
       const cell = fill(this.#cells[this.#index(name)], parts);
       const marks = {
         bare: isBare,
@@ -137,11 +142,18 @@ export class Board {
     const { players, canMove, bottom = 1 } = this.#options;
     const view = this.#view;
     const onChange = (change) => this.#change(change);
-    const context = { players, canMove, onChange, choice: this.#choice, isFlipped: this.#isFlipped };
+    const context = {
+      players,
+      canMove,
+      onChange,
+      choice: this.#choice,
+      isFlipped: this.#isFlipped,
+    };
     const seats = players || view.sides ? [1, 2, 3].slice(0, view.seats) : [];
     const plates = (isBelow) =>
       seats.filter((it) => (it === bottom) === isBelow).map((it) => plate(it, view, context));
-    const focused = this.element.contains(document.activeElement) && document.activeElement.dataset.key;
+    const focused =
+      this.element.contains(document.activeElement) && document.activeElement.dataset.key;
     fill(this.above, plates(false));
     fill(this.below, plates(true));
     if (focused) this.element.querySelector(`[data-key="${focused}"]`)?.focus();

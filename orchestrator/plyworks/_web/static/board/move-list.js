@@ -41,7 +41,8 @@ export function stepButtons(step) {
 
 export function stepByKey(event, step) {
   const plies = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!plies || event.altKey || event.metaKey || event.target.closest("input, select, textarea")) return;
+  if (!plies || event.altKey || event.metaKey || event.target.closest("input, select, textarea"))
+    return;
   event.preventDefault();
   step(plies);
 }

@@ -9,7 +9,8 @@ export const EXAMPLE_ARMIES = "R2RN1/M3NS3";
 
 export function setupForm(where) {
   const isKamisado = where.game !== "specdescent";
-  const text = (tag, value, placeholder) => h(tag, { value: value ?? "", placeholder, spellcheck: "false" });
+  const text = (tag, value, placeholder) =>
+    h(tag, { value: value ?? "", placeholder, spellcheck: "false" });
   const rules = select({}, ["ladder", "official"], where.rules);
   const armies = text("input", where.armies, EXAMPLE_ARMIES);
   const position = text("input.mono", where.position, "The start");
@@ -27,7 +28,9 @@ export function setupForm(where) {
   return h(
     "form.stack",
     { onsubmit },
-    isKamisado ? field("Rules", rules) : field("Armies", armies, "Two or three. A position takes their place."),
+    isKamisado
+      ? field("Rules", rules)
+      : field("Armies", armies, "Two or three. A position takes their place."),
     field("Position", position),
     field("Moves", moves),
     !isKamisado && field("Roster", roster, "The text of a roster’s TOML file."),

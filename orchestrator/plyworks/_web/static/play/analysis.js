@@ -52,7 +52,10 @@ function explorer(start, opened, query, signal) {
     if (move !== line.moves[from]) {
       const forfeits = line.forfeits.filter((it) => it.ply <= from);
       const moves = [...line.moves.slice(0, from), move];
-      line = { ...(await post("/api/positions", whereOfLine({ moves, forfeits }), { signal })), forfeits };
+      line = {
+        ...(await post("/api/positions", whereOfLine({ moves, forfeits }), { signal })),
+        forfeits,
+      };
     }
     goTo(from + 1);
     return true;
@@ -60,12 +63,31 @@ function explorer(start, opened, query, signal) {
   const board = new Board(play);
   const [status, list, text] = [h("p.status", { role: "status" }), h("div.move-list"), h("code")];
   const onValues = (found) => ((values = found), drawBoard());
-  const panel = new ValuePanel({ book: query.get("book"), signal, play, onValues, onSource: keepLink });
-  const review = new Review({ signal, side: +query.get("side"), onChange: drawMoves, goTo: showIn });
-  const back = h("button.small", { onclick: () => showIn(original, Math.min(sharedPlies(line, original), ply)) }, "Back to the game");
+  const panel = new ValuePanel({
+    book: query.get("book"),
+    signal,
+    play,
+    onValues,
+    onSource: keepLink,
+  });
+  const review = new Review({
+    signal,
+    side: +query.get("side"),
+    onChange: drawMoves,
+    goTo: showIn,
+  });
+  const back = h(
+    "button.small",
+    { onclick: () => showIn(original, Math.min(sharedPlies(line, original), ply)) },
+    "Back to the game",
+  );
   const startReview = () => review.start(line, whereOfLine(line));
   const reviewButton = h("button.small", { onclick: startReview }, "Review");
-  const flip = h("button.small", { onclick: () => ((bottom = bottom === 2 ? 1 : 2), drawBoard()) }, "Flip");
+  const flip = h(
+    "button.small",
+    { onclick: () => ((bottom = bottom === 2 ? 1 : 2), drawBoard()) },
+    "Flip",
+  );
   const step = (plies) => goTo(ply + plies);
 
   function showIn(chosen, at) {
@@ -80,16 +102,22 @@ function explorer(start, opened, query, signal) {
 
   function drawMoves() {
     const judged = review.line ? sharedPlies(line, review.line) : 0;
-    const items = line.moves.map((move, index) => (
-      { move, seat: line.positions[index].seat, ...(index < judged && review.markOf(index)) }
-    ));
+    const items = line.moves.map((move, index) => ({
+      move,
+      seat: line.positions[index].seat,
+      ...(index < judged && review.markOf(index)),
+    }));
     showMoves(list, items, ply, goTo);
     back.hidden = sharedPlies(line, original) === original.moves.length;
     reviewButton.disabled = !line.moves.length || review.line === line;
   }
 
   function keepLink() {
-    const options = { ply: ply < line.moves.length ? ply : null, book: panel.book, side: query.get("side") };
+    const options = {
+      ply: ply < line.moves.length ? ply : null,
+      book: panel.book,
+      side: query.get("side"),
+    };
     if (!signal.aborted) history.replaceState(null, "", analysisLink(whereOfLine(line), options));
   }
 
@@ -116,13 +144,33 @@ function explorer(start, opened, query, signal) {
   const setup = h(
     "details.card",
     h("summary", "Set up another position"),
-    h("div.stack", h("div.spread", text, copyButton(() => text.textContent)), setupForm(start)),
+    h(
+      "div.stack",
+      h(
+        "div.spread",
+        text,
+        copyButton(() => text.textContent),
+      ),
+      setupForm(start),
+    ),
   );
-  const games = [["kamisado", "Kamisado"], ["specdescent", "SpecDescent"]].map(([game, name]) =>
-    h("a.button.small", { href: analysisLink({ game }), "aria-current": game === line.game ? "true" : null }, name),
+  const games = [
+    ["kamisado", "Kamisado"],
+    ["specdescent", "SpecDescent"],
+  ].map(([game, name]) =>
+    h(
+      "a.button.small",
+      { href: analysisLink({ game }), "aria-current": game === line.game ? "true" : null },
+      name,
+    ),
   );
   const variant = line.rules ? `${line.rules} rules` : `${line.roster.name} roster`;
-  const title = h("div.spread", h("h1.visually-hidden", "Analysis board"), h("div.game-tabs", games), h("span.badge", variant));
+  const title = h(
+    "div.spread",
+    h("h1.visually-hidden", "Analysis board"),
+    h("div.game-tabs", games),
+    h("span.badge", variant),
+  );
   return h(
     "div.playing",
     h("div.board-column", board.element, stepButtons(step)),

@@ -21,9 +21,18 @@ export default async function (root, { params, query, signal }) {
   const play = (move) => live.act("moves", { move, ply: live.game.moves.length });
   const board = new Board(play);
   const status = h("p.status", { role: "status" });
-  const [heading, verdict, notes, advice] = [h("div.spread"), h("div"), h("ul.notes"), h("p.small")];
+  const [heading, verdict, notes, advice] = [
+    h("div.spread"),
+    h("div"),
+    h("ul.notes"),
+    h("p.small"),
+  ];
   const moves = h("div.move-list");
-  const hints = h("input", { type: "checkbox", checked: query.has("hints"), onchange: toggleHints });
+  const hints = h("input", {
+    type: "checkbox",
+    checked: query.has("hints"),
+    onchange: toggleHints,
+  });
   const hintSwitch = h("label.check", hints, "Hints");
   const takeBack = h("button", { onclick: () => live.act("take-back") }, "Take back");
   const resign = carefulButton("Resign", () => live.act("resign"));
@@ -69,7 +78,9 @@ export default async function (root, { params, query, signal }) {
     verdict.querySelector(".primary")?.focus({ preventScroll: true });
     const items = duel.log.map(({ move, seat, words }) => ({ move, seat, title: words }));
     showMoves(moves, items, items.length);
-    const explained = duel.log.map(({ note }, ply) => note && h("li", h("b", `${ply + 1}. `), note));
+    const explained = duel.log.map(
+      ({ note }, ply) => note && h("li", h("b", `${ply + 1}. `), note),
+    );
     fill(notes, explained.filter(Boolean).slice(-3).reverse()).hidden = !notes.firstChild;
     takeBack.hidden = !isFree;
     takeBack.disabled = !duel.can_take_back;
@@ -120,7 +131,13 @@ function headingOf({ mode, rival, score, best, rules, match, seat }) {
 function verdictOf(duel, live, play) {
   const { rival, next_rival: next, winner, seat } = duel;
   const card = (tone, title, text, ...actions) =>
-    h("section.card.stack.verdict", { class: tone }, h("h2", title), text && h("p", text), h("div.row", actions));
+    h(
+      "section.card.stack.verdict",
+      { class: tone },
+      h("h2", title),
+      text && h("p", text),
+      h("div.row", actions),
+    );
   const button = (label, onclick) => h("button.primary", { onclick }, label);
 
   if (duel.match?.awaits_refill && duel.turn === "you") {
@@ -131,16 +148,30 @@ function verdictOf(duel, live, play) {
   if (!winner) return null;
   const where = { game: "kamisado", rules: duel.rules, position: duel.start, moves: duel.moves };
   const href = analysisLink(where, { review: true, side: seat });
-  const review = duel.moves.length > 0 && h("a.button", { href, class: winner !== seat && "primary" }, "Review the game");
+  const review =
+    duel.moves.length > 0 &&
+    h("a.button", { href, class: winner !== seat && "primary" }, "Review the game");
   if (duel.mode === "free") {
     const again = h("a.button", { href: "#/play" }, "New game");
-    return card(winner === seat ? "good" : "bad", winner === seat ? "You win" : `${rival.name} wins`, null, review, again);
+    return card(
+      winner === seat ? "good" : "bad",
+      winner === seat ? "You win" : `${rival.name} wins`,
+      null,
+      review,
+      again,
+    );
   }
   if (winner === seat) {
     const text =
       `Next is ${next.name}, which looks ${next.depth} plies ahead. ` +
       `You get ${next.move_seconds.toFixed(1)} seconds for each move.`;
-    return card("good", `You beat ${rival.name}`, text, button("Next rival", () => live.act("next")), review);
+    return card(
+      "good",
+      `You beat ${rival.name}`,
+      text,
+      button("Next rival", () => live.act("next")),
+      review,
+    );
   }
   const again = h("button", { onclick: attempt(() => beginDuel("/api/ladder")) }, "Climb again");
   return card("bad", "The run is over", `You beat ${counted(duel.score, "rival")}.`, review, again);

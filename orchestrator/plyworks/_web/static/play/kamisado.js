@@ -27,7 +27,10 @@ const RULES = [
 
 export default async function (root, { signal }) {
   setTitle("Kamisado");
-  const [ladder, unfinished] = await Promise.all([get("/api/ladder", { signal }), lastDuel(signal)]);
+  const [ladder, unfinished] = await Promise.all([
+    get("/api/ladder", { signal }),
+    lastDuel(signal),
+  ]);
   fill(
     root,
     h("div.page-head", h("h1", "Kamisado"), unfinished && resumeLink(unfinished)),
@@ -78,7 +81,10 @@ function ladderCard({ best, rivals }) {
 function freePlayCard(rivals) {
   const levels = rivals.map(({ level, name }) => [level, `${level}. ${name}`]);
   const [level, game] = [select({}, levels, 3), select({}, GAMES)];
-  const seat = select({}, [[1, "First"], [2, "Second"]]);
+  const seat = select({}, [
+    [1, "First"],
+    [2, "Second"],
+  ]);
   const [shuffled, hints] = [h("input", { type: "checkbox" }), h("input", { type: "checkbox" })];
   const onsubmit = attempt((event) => {
     event.preventDefault();
@@ -92,11 +98,23 @@ function freePlayCard(rivals) {
     { onsubmit },
     h("h2", "Free play"),
     h("p", "Any rival, no clock, and moves that you can take back."),
-    h("div.fields", field("Rival", level), field("You move", seat), h("div.wide", field("Game", game))),
+    h(
+      "div.fields",
+      field("Rival", level),
+      field("You move", seat),
+      h("div.wide", field("Game", game)),
+    ),
     h("div.checks", h("label.check", hints, "Hints"), h("label.check", shuffled, "Random setup")),
     h("div.row", h("button.primary", "Start the game")),
   );
 }
 
 const rulesCard = () =>
-  h("section.card.stack", h("h2", "How to play"), h("ul.rules", RULES.map((it) => h("li", it))));
+  h(
+    "section.card.stack",
+    h("h2", "How to play"),
+    h(
+      "ul.rules",
+      RULES.map((it) => h("li", it)),
+    ),
+  );

@@ -17,5 +17,11 @@ export function patternPicture(steps) {
       .map(([x, y]) => svg("circle", { cx: RADIUS + x + 0.5, cy: RADIUS - y + 0.5, r: 0.32 })),
   );
   const origin = svg("path.origin", { d: `M${RADIUS + 0.5} ${RADIUS + 0.1}l.4 .8h-.8z` });
-  return svg("svg.pattern", { viewBox: `0 0 ${size} ${size}`, "aria-hidden": true }, squares, dots, origin);
+  return svg(
+    "svg.pattern",
+    { viewBox: `0 0 ${size} ${size}`, "aria-hidden": true },
+    squares,
+    dots,
+    origin,
+  );
 }

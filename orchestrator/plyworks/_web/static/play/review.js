@@ -23,10 +23,14 @@ export class Review {
     const signal = this.nextSignal();
     Object.assign(this, { line, entries: [] });
     const heading = h("h3", "Review");
-    const progress = h("progress", { max: line.moves.length, value: 0, "aria-label": "Moves reviewed" });
+    const progress = h("progress", {
+      max: line.moves.length,
+      value: 0,
+      "aria-label": "Moves reviewed",
+    });
     const note = h("p.small.muted");
     fill(this.element, heading, progress, note).hidden = false;
-    for (let finished = false; !finished; ) {
+    for (let finished = false; !finished;) {
       const request = { ...where, skip: this.entries.length };
       const part = await consult("/api/positions/review", request, signal, (it) => fill(note, it));
       this.entries.push(...part.moves);
@@ -37,7 +41,13 @@ export class Review {
     }
     const faults = this.entries.filter((it) => it.fault);
     const decisive = this.#decisive(faults);
-    fill(this.element, heading, this.#verdict(decisive), this.#strip(), this.#others(faults, decisive));
+    fill(
+      this.element,
+      heading,
+      this.#verdict(decisive),
+      this.#strip(),
+      this.#others(faults, decisive),
+    );
     if (decisive) this.goTo(line, decisive.number - 1);
   });
 
@@ -55,7 +65,11 @@ export class Review {
 
   #verdict(decisive) {
     if (!decisive) {
-      const whose = this.side ? " in your moves" : this.entries.some((it) => it.fault) ? " in the loser’s moves" : "";
+      const whose = this.side
+        ? " in your moves"
+        : this.entries.some((it) => it.fault)
+          ? " in the loser’s moves"
+          : "";
       return h("p.decisive", `The engine found no mistake${whose}.`);
     }
     const { number, seat, move, fault, best, played } = decisive;
@@ -86,9 +100,19 @@ export class Review {
   #others(faults, decisive) {
     const rows = faults.map(({ number, seat, move, fault }) => {
       const onclick = () => this.goTo(this.line, number - 1);
-      return h("li", h("button.quiet.small", { onclick }, `${number}. ${move}: seat ${seat} ${FAULTS[fault].words}`));
+      return h(
+        "li",
+        h(
+          "button.quiet.small",
+          { onclick },
+          `${number}. ${move}: seat ${seat} ${FAULTS[fault].words}`,
+        ),
+      );
     });
     const isMore = faults.some((it) => it !== decisive);
-    return isMore && h("details", h("summary.small", `All mistakes (${rows.length})`), h("ul.faults", rows));
+    return (
+      isMore &&
+      h("details", h("summary.small", `All mistakes (${rows.length})`), h("ul.faults", rows))
+    );
   }
 }

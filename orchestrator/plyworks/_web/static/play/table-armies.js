@@ -7,7 +7,10 @@ import { carefulButton } from "./parts.js";
 import { patternPicture } from "./patterns.js";
 
 const readArmy = (army) =>
-  [...(army ?? "").matchAll(/([A-Z])(\d?)/g)].map(([, letter, level]) => ({ letter, level: +level }));
+  [...(army ?? "").matchAll(/([A-Z])(\d?)/g)].map(([, letter, level]) => ({
+    letter,
+    level: +level,
+  }));
 
 const writeArmy = (pieces) => pieces.map(({ letter, level }) => letter + (level || "")).join("");
 
@@ -21,14 +24,24 @@ export function armiesScene(table, you, { live, countdown }) {
   const cheapest = Math.min(...table.roster.map((it) => it.price));
   const army = readArmy(you.army);
   const [slots, price] = [h("div.slots"), h("div.price", { role: "status" })];
-  const confirm = h("button.primary", { onclick: () => live.act("army", { army: writeArmy(army) }) });
+  const confirm = h("button.primary", {
+    onclick: () => live.act("army", { army: writeArmy(army) }),
+  });
   const swatches = table.colours.map((colour) =>
-    h("button.swatch", { dataset: { paint: colour }, onclick: () => live.act("colour", { colour }) }, seatMark(you.seat), colour),
+    h(
+      "button.swatch",
+      { dataset: { paint: colour }, onclick: () => live.act("colour", { colour }) },
+      seatMark(you.seat),
+      colour,
+    ),
   );
   const offers = table.roster.map((kind) =>
     h(
       "button.offer",
-      { "aria-label": `Add a ${kind.name}, price ${kind.price}`, onclick: () => change(() => army.push({ letter: kind.letter })) },
+      {
+        "aria-label": `Add a ${kind.name}, price ${kind.price}`,
+        onclick: () => change(() => army.push({ letter: kind.letter })),
+      },
       figure({ ...kind, seat: you.seat }, you.seat === 2),
       patternPicture(kind.moves),
       h("b", kind.name),
@@ -41,9 +54,18 @@ export function armiesScene(table, you, { live, countdown }) {
     const spent = army.reduce((sum, { letter }) => sum + kinds[letter].price, 0);
     const stillNeeded = table.army_size - army.length;
     const affordable = table.army_price - spent - cheapest * (stillNeeded - 1);
-    offers.forEach((it, index) => (it.disabled = !stillNeeded || table.roster[index].price > affordable));
-    fill(slots, Array.from({ length: table.army_size }, (_, index) => slot(index)));
-    fill(price, h("b", `Price ${spent} of ${table.army_price}`), h("progress", { max: table.army_price, value: spent }));
+    offers.forEach(
+      (it, index) => (it.disabled = !stillNeeded || table.roster[index].price > affordable),
+    );
+    fill(
+      slots,
+      Array.from({ length: table.army_size }, (_, index) => slot(index)),
+    );
+    fill(
+      price,
+      h("b", `Price ${spent} of ${table.army_price}`),
+      h("progress", { max: table.army_price, value: spent }),
+    );
     const isChosen = live.game.players[you.seat - 1].army === writeArmy(army);
     confirm.disabled = stillNeeded > 0 || isChosen;
     fill(confirm, isChosen ? "Waiting for the others" : "Take this army");
@@ -54,7 +76,11 @@ export function armiesScene(table, you, { live, countdown }) {
     if (!kind) return h("span.army-slot");
     const label = `Put the ${kind.name} back`;
     const onclick = () => change(() => army.splice(index, 1));
-    return h("button.army-slot", { "aria-label": label, title: label, onclick }, figure({ ...kind, seat: you.seat }, you.seat === 2));
+    return h(
+      "button.army-slot",
+      { "aria-label": label, title: label, onclick },
+      figure({ ...kind, seat: you.seat }, you.seat === 2),
+    );
   }
 
   fill(
@@ -78,13 +104,18 @@ export function armiesScene(table, you, { live, countdown }) {
 }
 
 export function supersScene(table, you, { live, countdown }) {
-  const uses = table.seats === 2 ? "Each can be played once." : "You can play two Supers in the game.";
+  const uses =
+    table.seats === 2 ? "Each can be played once." : "You can play two Supers in the game.";
   const text = `A Super is a special move that a piece carries: one piece of each type at most. ${uses}`;
   const frame = sceneFrame("Give out your Supers", text, you, live, countdown);
   if (!you) return frame;
-  const army = readArmy(you.army).map((piece) => ({ ...table.roster.find((it) => it.letter === piece.letter), ...piece }));
+  const army = readArmy(you.army).map((piece) => ({
+    ...table.roster.find((it) => it.letter === piece.letter),
+    ...piece,
+  }));
   let sending = Promise.resolve(); // In order, so that the last choice is the one that stands.
-  const send = (ready) => (sending = sending.then(() => live.act("supers", { army: writeArmy(army), ready })));
+  const send = (ready) =>
+    (sending = sending.then(() => live.act("supers", { army: writeArmy(army), ready })));
 
   function give(piece, level) {
     for (const other of army) if (level && other.letter === piece.letter) other.level = 0;
@@ -95,7 +126,12 @@ export function supersScene(table, you, { live, countdown }) {
     const choices = [[], ...piece.supers].map((steps, level) => {
       const label = level ? `Super ${level}` : "None";
       const onclick = () => (give(piece, level), redraw(), send(false));
-      return h("button.level", { "aria-label": `${piece.name}: ${label}`, onclick }, patternPicture(steps), label);
+      return h(
+        "button.level",
+        { "aria-label": `${piece.name}: ${label}`, onclick },
+        patternPicture(steps),
+        label,
+      );
     });
     const portrait = h("div.portrait");
     return { piece, portrait, choices, element: h("div.supers", portrait, choices) };
@@ -103,8 +139,14 @@ export function supersScene(table, you, { live, countdown }) {
 
   function redraw() {
     for (const { piece, portrait, choices } of rows) {
-      fill(portrait, figure({ ...piece, seat: you.seat }, you.seat === 2), h("b.small", piece.name));
-      choices.forEach((choice, level) => choice.setAttribute("aria-pressed", piece.level === level));
+      fill(
+        portrait,
+        figure({ ...piece, seat: you.seat }, you.seat === 2),
+        h("b.small", piece.name),
+      );
+      choices.forEach((choice, level) =>
+        choice.setAttribute("aria-pressed", piece.level === level),
+      );
     }
   }
 
@@ -115,8 +157,16 @@ export function supersScene(table, you, { live, countdown }) {
   }
 
   const confirm = h("button.primary", { onclick: () => send(true) });
-  const actions = h("div.spread", h("button", { onclick: giveStrongest }, "Give the strongest"), confirm);
-  fill(frame.body, rows.map((it) => it.element), actions);
+  const actions = h(
+    "div.spread",
+    h("button", { onclick: giveStrongest }, "Give the strongest"),
+    confirm,
+  );
+  fill(
+    frame.body,
+    rows.map((it) => it.element),
+    actions,
+  );
   redraw();
 
   function update(latest, me) {
@@ -130,19 +180,28 @@ export function supersScene(table, you, { live, countdown }) {
 function sceneFrame(title, text, you, live, countdown) {
   const [body, players] = [h("div.stack"), h("ul.tables")];
   const resign = you && carefulButton("Resign", () => live.act("resign"));
-  const heading = h("div.spread", h("h1", you ? title : "The players are choosing"), countdown.element);
+  const heading = h(
+    "div.spread",
+    h("h1", you ? title : "The players are choosing"),
+    countdown.element,
+  );
   const main = h("section.card.stack", heading, you && h("p.muted", text), body);
   const side = h("section.card.stack", h("h2", "Seats"), players, resign && h("div.row", resign));
 
   function update(table, me) {
-    const rows = table.players.map(({ seat, name, colour, is_you: isYou, is_ready: isReady, has_left: hasLeft }) =>
-      h(
-        "li",
-        { dataset: { paint: colour ?? (table.seats === 2 ? paintOf(seat) : null) } },
-        seatMark(seat),
-        h("div.who", h("bdi", name), h("span.small.muted", `Seat ${seat}`, isYou && " · you")),
-        h("span.badge", { class: isReady && !hasLeft && "good" }, hasLeft ? "resigned" : isReady ? "ready" : "choosing"),
-      ),
+    const rows = table.players.map(
+      ({ seat, name, colour, is_you: isYou, is_ready: isReady, has_left: hasLeft }) =>
+        h(
+          "li",
+          { dataset: { paint: colour ?? (table.seats === 2 ? paintOf(seat) : null) } },
+          seatMark(seat),
+          h("div.who", h("bdi", name), h("span.small.muted", `Seat ${seat}`, isYou && " · you")),
+          h(
+            "span.badge",
+            { class: isReady && !hasLeft && "good" },
+            hasLeft ? "resigned" : isReady ? "ready" : "choosing",
+          ),
+        ),
     );
     fill(players, rows);
     if (!me) return;

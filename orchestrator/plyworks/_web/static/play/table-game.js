@@ -15,7 +15,11 @@ export function gameScene(table, you, { live, clocks, secret }) {
   const play = (move) => live.act("moves", { move, ply: live.game.game.moves.length });
   const board = new Board(play);
   const status = h("p.status", { role: "status" });
-  const [verdict, notes, quiet] = [h("div"), h("ul.notes", { "aria-live": "polite" }), h("span.small.muted")];
+  const [verdict, notes, quiet] = [
+    h("div"),
+    h("ul.notes", { "aria-live": "polite" }),
+    h("span.small.muted"),
+  ];
   const moves = h("div.move-list");
   const controls = h(
     "div.stack",
@@ -33,7 +37,13 @@ export function gameScene(table, you, { live, clocks, secret }) {
     table.seats === 3 && " The stars under a name are the Supers that it has left.",
     you && ` Your forward is toward ${FACING[you.seat - 1]}.`,
   );
-  const record = h("section.card.stack", h("div.spread", h("h3", "Moves"), quiet), moves, notes, controls);
+  const record = h(
+    "section.card.stack",
+    h("div.spread", h("h3", "Moves"), quiet),
+    moves,
+    notes,
+    controls,
+  );
   const panel = h("div.stack.panel", status, verdict, record, legend);
 
   function update(latest) {
@@ -41,18 +51,31 @@ export function gameScene(table, you, { live, clocks, secret }) {
     const view = game.board;
     const isIn = Boolean(you) && !game.result && !view.sides[you.seat - 1].out;
     const canMove = isIn && view.seat === you.seat;
-    const plates = players.map(({ name, colour, is_you: isYou }, index) => (
-      { name, colour, detail: isYou && "you", extra: clocks[index].element }
-    ));
+    const plates = players.map(({ name, colour, is_you: isYou }, index) => ({
+      name,
+      colour,
+      detail: isYou && "you",
+      extra: clocks[index].element,
+    }));
     board.show(view, { last: game.moves.at(-1), players: plates, bottom: you?.seat, canMove });
     setTitle(canMove ? "Your move" : "SpecDescent");
     fill(status, statusOf(latest, canMove, you && !isIn)).dataset.turn = canMove ? "you" : "rival";
     status.hidden = Boolean(game.result);
     fill(verdict, game.result && verdictOf(latest, you)).hidden = !game.result;
-    fill(quiet, `${view.quiet_plies} of ${view.quiet_limit} plies without a capture`).hidden = Boolean(game.result);
-    showMoves(moves, game.moves.map((move, index) => ({ move, seat: game.movers[index] })), game.moves.length);
-    const reset = table.seats === 3 && game.exits.length === 1 && h("li", "The trails have been reset.");
-    fill(notes, game.exits.map((it) => h("li", it.text)), reset).hidden = !game.exits.length;
+    fill(quiet, `${view.quiet_plies} of ${view.quiet_limit} plies without a capture`).hidden =
+      Boolean(game.result);
+    showMoves(
+      moves,
+      game.moves.map((move, index) => ({ move, seat: game.movers[index] })),
+      game.moves.length,
+    );
+    const reset =
+      table.seats === 3 && game.exits.length === 1 && h("li", "The trails have been reset.");
+    fill(
+      notes,
+      game.exits.map((it) => h("li", it.text)),
+      reset,
+    ).hidden = !game.exits.length;
     controls.hidden = !isIn;
   }
 
@@ -75,7 +98,8 @@ function statusOf({ game, players, note }, canMove, isOut) {
 
 function verdictOf({ game, admitted }, you) {
   const points = you && game.points[you.seat - 1];
-  const [tone, title] = points === 1 ? ["good", "You win"] : points === 0 ? ["bad", "You lose"] : [null, "Game over"];
+  const [tone, title] =
+    points === 1 ? ["good", "You win"] : points === 0 ? ["bad", "You lose"] : [null, "Game over"];
   const forfeits = game.exits.filter((it) => it.reason !== "captured");
   const where = { game: "specdescent", armies: game.armies, moves: game.moves, forfeits };
   const shares = game.points.map((it) => ({ 0: "0", 0.5: "½", 1: "1" })[it] ?? "⅓").join(" – ");
@@ -87,7 +111,11 @@ function verdictOf({ game, admitted }, you) {
     admitted &&
       h(
         "div.row",
-        h("a.button.primary", { href: analysisLink(where, { review: true, side: you?.seat }) }, "Review the game"),
+        h(
+          "a.button.primary",
+          { href: analysisLink(where, { review: true, side: you?.seat }) },
+          "Review the game",
+        ),
         h("a.button", { href: "#/lobby" }, "Back to the lobby"),
       ),
   );

@@ -29,7 +29,11 @@ export function waitingScene(table, you, context) {
     const rows = Array.from({ length: table.seats }, (_, index) => {
       const player = players[index];
       if (!player) return h("li.muted", "A free seat");
-      return h("li", h("div.who", h("bdi", player.name)), player.is_you && h("span.badge.accent", "you"));
+      return h(
+        "li",
+        h("div.who", h("bdi", player.name)),
+        player.is_you && h("span.badge.accent", "you"),
+      );
     });
     fill(seats, rows);
   }
@@ -38,7 +42,10 @@ export function waitingScene(table, you, context) {
 }
 
 function hostControls({ id, levels, invitation, admitted }, { live, headers }) {
-  const strengths = levels.map((it) => [it, `Level ${it}${it === levels.at(-1) ? ", the strongest" : ""}`]);
+  const strengths = levels.map((it) => [
+    it,
+    `Level ${it}${it === levels.at(-1) ? ", the strongest" : ""}`,
+  ]);
   const level = select({ "aria-label": "The engine’s level" }, strengths, 3);
   const seatEngine = () => live.act("engines", { level: +level.value });
   const leave = attempt(async () => {
@@ -47,13 +54,22 @@ function hostControls({ id, levels, invitation, admitted }, { live, headers }) {
     navigate("#/lobby");
   });
   const url = tableUrl(id, { invite: invitation });
-  const shown = h("input", { readonly: true, value: url, onfocus: (event) => event.target.select() });
+  const shown = h("input", {
+    readonly: true,
+    value: url,
+    onfocus: (event) => event.target.select(),
+  });
   return [
     invitation && h("div.invitation", field("Invitation", shown), copyButton(url, "Copy the link")),
-    h("p.small.muted", invitation && "Whoever has this link can take a free seat. ", "Seats are drawn at random."),
+    h(
+      "p.small.muted",
+      invitation && "Whoever has this link can take a free seat. ",
+      "Seats are drawn at random.",
+    ),
     h(
       "div.spread",
-      admitted && h("div.row", level, h("button.primary", { onclick: seatEngine }, "Seat the engine")),
+      admitted &&
+        h("div.row", level, h("button.primary", { onclick: seatEngine }, "Seat the engine")),
       h("button.danger", { onclick: leave }, "Leave"),
     ),
   ];
@@ -66,5 +82,10 @@ function joinForm({ id }, { headers }) {
     return joinTable(id, name.value, headers);
   });
   const back = keptSeat(id) && h("a", { href: `#/lobby/${id}` }, "Return to your seat");
-  return h("form.stack", { onsubmit }, field("Your name", name), h("div.row", h("button.primary", "Join"), back));
+  return h(
+    "form.stack",
+    { onsubmit },
+    field("Your name", name),
+    h("div.row", h("button.primary", "Join"), back),
+  );
 }

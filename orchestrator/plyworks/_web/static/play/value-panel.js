@@ -15,7 +15,11 @@ export class ValuePanel {
   constructor({ book, signal, play, onValues, onSource }) {
     Object.assign(this, { play, onValues, nextSignal: latestOnly(signal) });
     const onchange = () => (this.show(this.where, this.view), onSource());
-    const sources = [[ENGINE, "The engine"], [NOTHING, "No values"], ...(book ? [[book, `Book ${book}`]] : [])];
+    const sources = [
+      [ENGINE, "The engine"],
+      [NOTHING, "No values"],
+      ...(book ? [[book, `Book ${book}`]] : []),
+    ];
     this.source = select({ "aria-label": "Values from", onchange }, sources, book ?? ENGINE);
     this.summary = h("div.summary");
     this.list = h("div.valued-moves");
@@ -54,15 +58,32 @@ export class ValuePanel {
     };
     const onNote = (note) => fill(this.footer, note);
     const values = await appraise(this.where, THINKING_SECONDS, signal, onValues, onNote);
-    const longer = h("button.small", { onclick: () => this.show(this.where, this.view) }, "Think longer");
-    const further = h("button.small", { onclick: attempt(() => this.#submit()) }, "Ask the cluster");
+    const longer = h(
+      "button.small",
+      { onclick: () => this.show(this.where, this.view) },
+      "Think longer",
+    );
+    const further = h(
+      "button.small",
+      { onclick: attempt(() => this.#submit()) },
+      "Ask the cluster",
+    );
     const isSolved = values.moves.every((it) => it.plies);
-    fill(this.footer, h("span", progress(values)), !isSolved && h("div.row", !values.settled && longer, further));
+    fill(
+      this.footer,
+      h("span", progress(values)),
+      !isSolved && h("div.row", !values.settled && longer, further),
+    );
   }
 
   async #submit() {
     const limit = this.where.game === "kamisado" ? { solve: true, time: 600 } : { time: 60 };
-    const job = await post("/api/jobs", { kind: "analyse", ...this.where, all_moves: true, ...limit });
+    const job = await post("/api/jobs", {
+      kind: "analyse",
+      ...this.where,
+      all_moves: true,
+      ...limit,
+    });
     navigate(`#/jobs/${job.id}`);
   }
 
@@ -70,14 +91,27 @@ export class ValuePanel {
     const { game, rules, position } = this.where;
     const path = `/api/jobs/${encodeURIComponent(this.book)}/downloads/probe.json`;
     const book = await get(path, { signal });
-    const toRoot = h("a", { href: `#/analysis?book=${encodeURIComponent(this.book)}` }, "Go to the book’s start");
-    if (book.game !== game || (book.rules ?? null) !== (rules ?? null) || !this.#sharesRoster(book)) {
+    const toRoot = h(
+      "a",
+      { href: `#/analysis?book=${encodeURIComponent(this.book)}` },
+      "Go to the book’s start",
+    );
+    if (
+      book.game !== game ||
+      (book.rules ?? null) !== (rules ?? null) ||
+      !this.#sharesRoster(book)
+    ) {
       return fill(this.footer, "This book is for another game, rule set or roster.", toRoot);
     }
     const entry = await get(path, { query: { position }, signal });
-    const withLines = entry.moves.map((it) => ({ ...it, pv: it.move === entry.best_move ? entry.pv : [it.move] }));
+    const withLines = entry.moves.map((it) => ({
+      ...it,
+      pv: it.move === entry.best_move ? entry.pv : [it.move],
+    }));
     this.#draw(withLines, true, entry.in_book ? entry : null);
-    const words = entry.in_book ? "A dot marks a move that leads further into the book." : "This position is not in the book.";
+    const words = entry.in_book
+      ? "A dot marks a move that leads further into the book."
+      : "This position is not in the book.";
     fill(this.footer, words, toRoot);
   }
 
@@ -95,12 +129,21 @@ export class ValuePanel {
       best && h("p", valueChip(best), " ", h("b", `Seat ${seat}: ${valueWords(best)}`)),
       best && h("p.best-line", h("span.muted", "Best line "), h("span.mono", best.pv.join(" "))),
       unplayable.map((move) =>
-        h("button.primary.small", { onclick: () => this.play(move) }, move === "pass" ? "Pass" : `Refill from the ${move}`),
+        h(
+          "button.primary.small",
+          { onclick: () => this.play(move) },
+          move === "pass" ? "Pass" : `Refill from the ${move}`,
+        ),
       ),
     ).hidden = !this.summary.firstChild;
-    const focused = this.list.contains(document.activeElement) && document.activeElement.dataset.move;
+    const focused =
+      this.list.contains(document.activeElement) && document.activeElement.dataset.move;
     const buttons = values.map((value) => {
-      const attributes = { dataset: { move: value.move }, title: value.pv.join(" "), onclick: () => this.play(value.move) };
+      const attributes = {
+        dataset: { move: value.move },
+        title: value.pv.join(" "),
+        onclick: () => this.play(value.move),
+      };
       return h("button.move", attributes, valueChip(value), value.move, value.in_book && "•");
     });
     fill(this.list, buttons).hidden = !buttons.length;
