@@ -62,9 +62,7 @@ def test_no_route_but_the_open_ones_answers_without_the_token(stranger):
     for method, path in closed:
         for headers in ({}, {"Authorization": f"Bearer {TOKEN}x"}):
             response = stranger.request(method, re.sub(r"\{.*?\}", "1", path), headers=headers)
-            # A table's own routes are open to its seats, and this table does not exist.
-            refusals = (401, 403, 404, 422) if "{table_id}" in path else (401,)
-            assert response.status_code in refusals, (method, path)
+            assert response.status_code == 401, (method, path)
     assert stranger.get("/healthz").status_code == stranger.get("/").status_code == 200
 
 

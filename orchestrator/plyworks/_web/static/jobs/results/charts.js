@@ -41,7 +41,7 @@ export function ratingPlot(standings, colours) {
     ];
   };
   const scale = marks.map((it) => svg("text", { x: x(it), y: 16, "text-anchor": "middle" }, signed(it)));
-  return h("div.plot.ratings", rated.map(row), h("span"), svg("svg.scale", scale));
+  return h("div.plot.ratings", rated.map(row), h("span"), svg("svg.scale", { "aria-hidden": true }, scale));
 }
 
 /** The log-likelihood ratio by pairs played, between the two bounds that end the test. */
