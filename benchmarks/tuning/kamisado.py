@@ -97,10 +97,11 @@ def _fit(features: Array, loss: Callable[[Array], tuple[float, Array]]) -> Array
 
     def objective(weights: Array) -> tuple[float, Array]:
         value, slope = loss(scaled @ weights)
-        return value + _SHRINKAGE * weights @ weights, slope @ scaled + 2 * _SHRINKAGE * weights
+        penalty = _SHRINKAGE * float(weights @ weights)
+        return value + penalty, slope @ scaled + 2 * _SHRINKAGE * weights
 
-    weights: Array = minimize(objective, np.zeros(len(scale)), jac=True, method="L-BFGS-B").x
-    return weights / scale
+    fitted = minimize(objective, np.zeros(len(scale)), jac=True, method="L-BFGS-B")
+    return np.asarray(fitted.x / scale)
 
 
 def fit_score(positions: list[KamisadoPosition]) -> Array:

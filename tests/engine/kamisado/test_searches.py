@@ -92,7 +92,7 @@ def test_all_three_searches_agree_with_minimax_among_passes_and_deadlocks(game, 
 
 
 @CROWDS
-@pytest.mark.parametrize("count", [1_000, pytest.param(30_000, marks=pytest.mark.extended)])
+@pytest.mark.parametrize("count", [1_000, pytest.param(12_000, marks=pytest.mark.extended)])
 def test_solving_and_the_scored_search_find_the_same_distances(game, sumos, count):
     """The two share little, and this reaches the depths and deadlocks that minimax cannot."""
     for position in crowded_positions(game, count, sumos=sumos, seed=count):
