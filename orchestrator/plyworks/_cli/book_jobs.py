@@ -18,11 +18,12 @@ if TYPE_CHECKING:
     from plyworks._client import Job
 
 
+@book_options.with_build_options
 def build(
     game: options.GameName,
     out: Annotated[
         str | None,
-        typer.Option("--out", "-o", metavar="BOOK", help="Else the book stays in the job."),
+        typer.Option("--out", "-o", metavar="BOOK", help="Without it, the book stays in the job."),
     ] = None,
     overwrite: book_options.Overwrite = False,
     positions: Annotated[
@@ -31,38 +32,13 @@ def build(
     proof: Annotated[
         bool, typer.Option("--proof", help="Build a complete winning strategy instead.")
     ] = False,
-    rules: options.Rules = None,
-    position: options.PositionText = None,
-    moves: options.Moves = None,
-    armies: options.Armies = None,
-    roster: options.Roster = None,
-    file: book_options.File = None,
-    random_setups: book_options.RandomSetups = None,
-    seed: book_options.Seed = None,
-    games: book_options.Games = None,
-    plies: book_options.Plies = None,
-    width: book_options.Width = None,
-    nodes: book_options.Nodes = None,
-    depth: book_options.Depth = None,
-    prove: book_options.Prove = False,
-    solve: book_options.Solve = False,
-    proof_nodes: book_options.ProofNodes = None,
-    detach: options.Detach = False,
-    priority: options.Priority = 0,
-    key: options.Key = None,
-    json: options.Json = False,
-    redis: options.RedisUrl = None,
-    password_file: options.PasswordFile = None,
+    **shared: Any,
 ) -> None:
     """Build an opening book or a proof, from one position or from many."""
-    arguments: dict[str, Any] = {"positions": positions, "proof": proof, "rules": rules}
-    arguments |= {"position": position, "moves": moves, "armies": armies, "roster": roster}
-    arguments |= {"file": file, "random_setups": random_setups, "seed": seed, "plies": plies}
-    arguments |= {"width": width, "nodes": nodes, "depth": depth, "prove": prove, "solve": solve}
-    arguments |= {"proof_nodes": proof_nodes, "priority": priority, "key": key}
-    _run(game, arguments, games, out, overwrite, detach)
+    _run(game, out, overwrite, positions=positions, proof=proof, **shared)
 
 
+@book_options.with_build_options
 def extend(
     book: book_options.BookPath,
     out: Annotated[
@@ -73,40 +49,14 @@ def extend(
     positions: Annotated[
         int | None, typer.Option(metavar="N", help="Grow to this size. The default adds 1,000.")
     ] = None,
-    rules: options.Rules = None,
-    position: options.PositionText = None,
-    moves: options.Moves = None,
-    armies: options.Armies = None,
-    roster: options.Roster = None,
-    file: book_options.File = None,
-    random_setups: book_options.RandomSetups = None,
-    seed: book_options.Seed = None,
-    games: book_options.Games = None,
-    plies: book_options.Plies = None,
-    width: book_options.Width = None,
-    nodes: book_options.Nodes = None,
-    depth: book_options.Depth = None,
-    prove: book_options.Prove = False,
-    solve: book_options.Solve = False,
-    proof_nodes: book_options.ProofNodes = None,
-    detach: options.Detach = False,
-    priority: options.Priority = 0,
-    key: options.Key = None,
-    json: options.Json = False,
-    redis: options.RedisUrl = None,
-    password_file: options.PasswordFile = None,
+    **shared: Any,
 ) -> None:
     """Continue a book in place, with its own settings unless others are given."""
     from plyworks_workers.books.file import Book
 
     with Book.open(book) as opened:
         game = opened.game.name
-    arguments: dict[str, Any] = {"base": book, "positions": positions, "rules": rules}
-    arguments |= {"position": position, "moves": moves, "armies": armies, "roster": roster}
-    arguments |= {"file": file, "random_setups": random_setups, "seed": seed, "plies": plies}
-    arguments |= {"width": width, "nodes": nodes, "depth": depth, "prove": prove, "solve": solve}
-    arguments |= {"proof_nodes": proof_nodes, "priority": priority, "key": key}
-    _run(game, arguments, games, out or book, overwrite or not out, detach)
+    _run(game, out or book, overwrite or not out, base=book, positions=positions, **shared)
 
 
 def fetch(
@@ -137,18 +87,15 @@ def fetch(
 
 
 def _run(
-    game: str,
-    arguments: dict[str, Any],
-    games: str | None,
-    out: str | None,
-    overwrite: bool,
-    detach: bool,
+    game: str, out: str | None, overwrite: bool, games: str | None, detach: bool, **arguments: Any
 ) -> None:
     from plyworks._books.requests import book_specification, save_book
 
     if out is not None:
         check_target(out, overwrite)
     client = options.invocation.client()
+    for name in ("json", "redis", "password_file"):  # They have left their values in `invocation`.
+        del arguments[name]
     names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}", games) and not Path(games).exists()
     source = client.job(games) if games and names_a_job else games
     try:

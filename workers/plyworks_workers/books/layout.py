@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from plyworks_engine.errors import InputError
+from plyworks_engine.scores import WIN
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import describe
 
@@ -120,6 +121,7 @@ def _is_well_formed(entry: Entry) -> bool:
     count, views = len(entry.moves), len(entry.own)
     return (
         all(type(number) is int for number in numbers)
+        and all(abs(value or 0) <= WIN for value in entry.own)
         and count > 0
         and views == len(entry.searched) == len(entry.values) > 0
         and 1 <= entry.seat <= max(views, 2)

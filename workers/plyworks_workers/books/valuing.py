@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
@@ -13,10 +13,6 @@ from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
-
-# Why a position is wanted. A root gets an attempt at a proof with its distance. So does, without
-# the distance, a position that its parent knows to be decided, or the book could lose the thread.
-Reason = Literal["root", "decided", "plain"]
 
 
 class Valuer:
@@ -31,8 +27,11 @@ class Valuer:
         self._nodes = 0
         self._depths: list[int] = []
 
-    def entry(self, position: Position, reason: Reason) -> Entry:
-        """The entry of a canonical position whose game is not over."""
+    def entry(self, position: Position, effort: Mode) -> Entry:
+        """The entry of a canonical position whose game is not over.
+
+        `effort` is what to try on the whole position, if the searches of its moves leave that open.
+        """
         self._nodes, self._depths = 0, []
         seats, moves = values.viewing_seats(position), position.legal_moves()
         children = array("q")
@@ -63,10 +62,10 @@ class Valuer:
             budget=self._budget,
             nodes=0,
         )
-        if reason != "plain":
+        if effort != "score":
             for seat, value in zip(seats, entry.value(), strict=True):
-                if values.certainty(value) < (2 if reason == "root" else 1):
-                    self._settle(entry, position, seat, with_distance=reason == "root")
+                if values.certainty(value) < (2 if effort == "solve" else 1):
+                    self._settle(entry, position, seat, with_distance=effort == "solve")
         entry.unlink()
         entry.nodes = self._nodes
         return entry

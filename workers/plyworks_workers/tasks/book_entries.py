@@ -7,11 +7,11 @@ from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Mode
 from plyworks_workers.books.entry import Budget
-from plyworks_workers.books.valuing import Reason, Valuer
+from plyworks_workers.books.valuing import Valuer
 from plyworks_workers.workbench import Workbench
 
 # After this long a task starts no further position, so that other jobs get their turn.
-SLICE_SECONDS = 0.8
+SLICE_SECONDS = 1.5
 
 
 class Order(NamedTuple):
@@ -20,7 +20,7 @@ class Order(NamedTuple):
     key: int
     position: str
     move: str | None
-    reason: Reason
+    effort: Mode
     parents: list[int]  # The rest is for the planner: the keys of entries to link it with.
     children: list[int]
     root: int | None  # Its number, if it is a root.
@@ -48,7 +48,7 @@ def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
         position = game.parse_position(order.position)
         if order.move is not None:
             position = position.after(position.parse_move(order.move))
-        entry = valuer.entry(position.canonical().position, order.reason)
+        entry = valuer.entry(position.canonical().position, order.effort)
         workbench.raise_if_stopped()
         if entry.key != order.key:
             raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")

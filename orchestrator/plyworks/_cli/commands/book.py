@@ -134,6 +134,7 @@ def export(
     from plyworks._books.openings import opening_suite
     from plyworks_workers.books.file import Book
 
+    out = None if out == "-" else out
     if openings is None and (plies is not None or choice != "auto"):
         raise InputError("--plies and --choice are for a suite of openings: add --openings N")
     with Book.open(book) as opened:

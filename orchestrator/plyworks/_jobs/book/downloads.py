@@ -46,7 +46,9 @@ def _probe(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Itera
         position = shelf.roots(at_most=1)[0].position
     game, rules, roster = job.settings["variant"]
     where = Where(game, rules, roster, armies, position, options.get("moves"))
-    yield json.dumps(shelf.probe(where.reached())).encode()
+    is_default = roster == open_game(Variant(game)).variant.roster
+    own_roster = {} if is_default else {"roster_text": roster}
+    yield json.dumps(shelf.probe(where.reached()) | own_roster).encode()
 
 
 def _content(store: JobStore, job: JobRecord) -> bytes:

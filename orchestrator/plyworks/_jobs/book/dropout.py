@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import add
 from typing import Any
 
@@ -35,12 +36,23 @@ def price_of_a_point(width: float) -> float:
 class Node:
     """An entry, with what the planner needs to find the cheapest way out below it."""
 
-    __slots__ = ("_prices", "below", "costs", "entry", "parents", "ply", "point", "root", "value")
+    __slots__ = (
+        "_prices",
+        "below",
+        "costs",
+        "entry",
+        "is_proved",
+        "parents",
+        "ply",
+        "point",
+        "root",
+        "value",
+    )
 
     def __init__(self, entry: Entry, point: float, stored: Sequence[Any] | None = None) -> None:
         self.entry = entry
         self.point = point
-        self._prices: tuple[array[int], array[int]] | None = None
+        self._prices: list[list[int]] | None = None
         self.value: list[int] = []
         self.costs: list[int] = []
         self.parents: list[Sequence[int]] = []  # Each a key, and the index of the move there.
@@ -54,6 +66,7 @@ class Node:
         else:
             below, self.value, self.costs, self.parents, self.ply, self.root = stored
             self.below = [array("i", row) for row in below]
+        self.is_proved = bool(self.value) and is_proved(self.value[entry.movers_view])
 
     @classmethod
     def load(cls, record: Sequence[Any], point: float) -> Node:
@@ -62,10 +75,6 @@ class Node:
     def dump(self) -> list[Any]:
         below = [row.tobytes() for row in self.below]
         return [self.entry.dump(), below, self.value, self.costs, self.parents, self.ply, self.root]
-
-    @property
-    def is_proved(self) -> bool:
-        return bool(self.value) and is_proved(self.value[self.entry.movers_view])
 
     def take_from(self, child: Node, index: int) -> None:
         """Takes in what is known of the position after a move. `refresh` must follow."""
@@ -76,10 +85,13 @@ class Node:
 
     def refresh(self) -> bool:
         """Works out the value and the costs again, and returns whether either has changed."""
-        value = self.entry.value() if self._prices is None else self.value
+        value = self.value
+        if self._prices is None:
+            value = self.entry.value()
+            self.is_proved = is_proved(value[self.entry.movers_view])
         costs = [
-            min(*map(add, self.prices(owner), below), NEVER)
-            for owner, below in enumerate(self.below)
+            min(NEVER, *map(add, prices, below))
+            for prices, below in zip(self.prices(), self.below, strict=True)
         ]
         if len(value) > 1:
             costs = [NEVER if it == -WIN else cost for it, cost in zip(value, costs, strict=True)]
@@ -87,18 +99,15 @@ class Node:
         self.value, self.costs = value, costs
         return changed
 
-    def prices(self, owner: int) -> array[int]:
-        """What each move costs when the book is that of this seat, counted from 0."""
+    def prices(self) -> list[list[int]]:
+        """For each owner of the book, what each move here costs."""
         if self._prices is None:
-            drops, point = _drops(self.entry.movers_values()), self.point
-            rivals = array("i", [PLY + int(point * (_DEVIATION + it)) for it in drops])
-            own = array(
-                "i", [PLY + int(point * (_OWN_DEVIATION + _OWN_FACTOR * it)) for it in drops]
-            )
-            best = self.entry.best_index()
+            drops, best = _drops(self.entry.movers_values()), self.entry.best_index()
+            rivals, own = ([table[it] for it in drops] for table in _price_tables(self.point))
             rivals[best] = own[best] = PLY
-            self._prices = rivals, own
-        return self._prices[self.entry.seat == owner + 1]
+            self._prices = [rivals] * len(self.below)
+            self._prices[self.entry.seat - 1] = own
+        return self._prices
 
     def _costs_as_leaves(self) -> array[int]:
         entry = self.entry
@@ -110,10 +119,22 @@ class Node:
         )
 
 
+@lru_cache(maxsize=16)
+def _price_tables(point: float) -> tuple[list[int], list[int]]:
+    """A move's price by its drop, for the owner's rival and for the owner."""
+    drops = range(_LARGEST_DROP + 1)
+    return (
+        [PLY + int(point * (_DEVIATION + drop)) for drop in drops],
+        [PLY + int(point * (_OWN_DEVIATION + _OWN_FACTOR * drop)) for drop in drops],
+    )
+
+
 def _drops(values: Sequence[int]) -> list[int]:
     """An estimate may yet prove as good as a proved win, so drops count from the best estimate."""
-    estimates = [value for value in values if -PROVED < value < PROVED]
-    top = max(estimates) if estimates else PROVED if max(values) > 0 else -PROVED
-    return [
-        0 if value >= top or top == -PROVED else min(top - value, _LARGEST_DROP) for value in values
-    ]
+    top = max(values)
+    if top <= -PROVED:
+        return [0] * len(values)
+    if top >= PROVED:
+        top = max((value for value in values if -PROVED < value < PROVED), default=PROVED)
+    least = top - _LARGEST_DROP
+    return [0 if it >= top else _LARGEST_DROP if it <= least else top - it for it in values]

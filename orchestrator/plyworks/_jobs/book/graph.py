@@ -3,6 +3,8 @@
 from collections import OrderedDict
 from collections.abc import Container, Iterable
 from heapq import heapify, heappop, heappush
+from itertools import count
+from operator import add
 from typing import NamedTuple
 
 from plyworks._jobs.book.dropout import NEVER, PLY, Node
@@ -12,6 +14,10 @@ from plyworks._store.ledger import Ledger
 from plyworks_workers.books.entry import Entry
 
 _CACHE_BYTES = 128 * 2**20
+
+# A line's whole cost, minus its cost so far (to go deep among equals), its owner, the position
+# where it has got to, and the number, costs and indices of the untried moves there, if any.
+_Line = tuple[int, int, int, int, int, list[tuple[int, int]] | None]
 
 
 class Leaf(NamedTuple):
@@ -86,37 +92,37 @@ class Graph:
         Beyond the first `least`, it stops at a ply's cost more than the cheapest: what those first
         ones lead to may then come before. Each position's cost steers the search straight to them.
         """
-        # A line's whole cost, minus its cost so far (to go deep among equals), owner, and its end.
-        lines = [
-            (cost, 0, owner, key, -1)
+        lines: list[_Line] = [
+            (cost, 0, owner, key, 0, None)
             for key, standing in zip(self._root_keys, self.tally.standings, strict=True)
             for owner, cost in enumerate(standing.costs if standing else ())
-            if cost < NEVER
         ]
         heapify(lines)
         leaves: dict[int, Leaf] = {}
         visited = set()
         limit = NEVER
         while lines and len(leaves) < most:
-            cost, minus_spent, owner, key, index = heappop(lines)
-            if cost >= limit and len(leaves) >= least:
+            cost, minus_spent, owner, key, _, moves = heappop(lines)
+            if cost >= NEVER or (cost >= limit and len(leaves) >= least):
                 break
-            if index >= 0:
-                entry = self._cache[key].entry
-                parent, key = key, entry.children[index]
-                if index not in entry.links:
-                    if key not in taken:
-                        leaves.setdefault(key, Leaf(parent, index))
-                        limit = min(limit, cost + PLY)
-                    continue
-            if (key, owner) not in visited:
-                visited.add((key, owner))
+            # The cheapest move keeps the line's cost, so it is followed at once, down to a leaf.
+            while moves or (key, owner) not in visited:
                 node = self.node(key)
-                moves = zip(node.prices(owner), node.below[owner], strict=True)
-                for index, (price, below) in enumerate(moves):
-                    whole = price + below - minus_spent
-                    if whole < NEVER and (whole < limit or len(leaves) < least):
-                        heappush(lines, (whole, minus_spent - price, owner, key, index))
+                prices = node.prices()[owner]
+                if moves is None:
+                    visited.add((key, owner))
+                    moves = sorted(zip(map(add, prices, node.below[owner]), count()), reverse=True)
+                index = moves.pop()[1]
+                if moves:
+                    next_cost = moves[-1][0] - minus_spent
+                    heappush(lines, (next_cost, minus_spent, owner, key, len(moves), moves))
+                child = node.entry.children[index]
+                if index not in node.entry.links:
+                    if child not in taken:
+                        leaves.setdefault(child, Leaf(key, index))
+                        limit = min(limit, cost + PLY)
+                    break
+                key, minus_spent, moves = child, minus_spent - prices[index], None
         return leaves
 
     def save(self, ledger: Ledger) -> None:
@@ -145,4 +151,4 @@ class Graph:
 
 
 def _size(node: Node) -> int:
-    return 1_700 + 40 * len(node.entry.children)
+    return 1_800 + 48 * len(node.entry.children)

@@ -9,6 +9,7 @@ from plyworks._jobs.book.graph import Graph, Leaf
 from plyworks._jobs.book.shelf import Shelf
 from plyworks._jobs.planner import Planner, Progress
 from plyworks._store.ledger import Ledger, Task
+from plyworks_engine.questions import Mode
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import is_proved
 from plyworks_workers.tasks.book_entries import Order
@@ -20,7 +21,7 @@ _LARGEST_ROUND = 800
 _FEWEST_ROUNDS_TO_DOUBLE = 8
 _MOST_ROUNDS_TO_DOUBLE = 25
 # Choosing and backing up pay for each line from a root, so longer tasks than usual share more.
-_TASK_STRETCH = 1.7
+_TASK_STRETCH = 2.5
 
 
 class GrowthPlanner(Planner):
@@ -109,8 +110,7 @@ class GrowthPlanner(Planner):
         room = self._target - size - len(taken)
         if room <= 0:
             return False
-        pace = int(self._batches.size)
-        most = min(room, slots * pace, max(slots, size // _FEWEST_ROUNDS_TO_DOUBLE), _LARGEST_ROUND)
+        most = min(room, max(slots, size // _FEWEST_ROUNDS_TO_DOUBLE), _LARGEST_ROUND)
         least = min(most, max(slots, size // _MOST_ROUNDS_TO_DOUBLE))
         leaves = graph.cheapest_leaves(least, most, taken)
         self._is_exhausted = not leaves and not tasks
@@ -122,22 +122,17 @@ class GrowthPlanner(Planner):
         self._round = [
             self._order(key, it) for key, it in leaves.items() if key not in transpositions
         ]
-        self._batch = min(pace, max(1, math.ceil(len(self._round) / slots)))
+        batches = max(slots, math.ceil(len(self._round) / self._batches.size))
+        self._batch = math.ceil(len(self._round) / batches)
         return bool(leaves)
 
     def _order(self, key: int, leaf: Leaf) -> Order:
         parent = self._graph.node(leaf.parent).entry
+        # What its parent has proved is proved again, or the book could lose the thread of a win.
         is_decided = any(is_proved(row[leaf.move_index]) for row in parent.searched)
+        effort: Mode = "prove" if is_decided else "score"
         move = parent.moves[leaf.move_index]
-        return Order(
-            key,
-            parent.position,
-            move,
-            "decided" if is_decided else "plain",
-            [leaf.parent],
-            [],
-            None,
-        )
+        return Order(key, parent.position, move, effort, [leaf.parent], [], None)
 
     def _open(self, orders: list[Order], seeds: list[int] | None = None) -> str:
         return self.ledger.open_task(self._common | {"orders": orders, "seeds": seeds or []})

@@ -7,6 +7,7 @@ from plyworks._jobs.book.dropout import Node, price_of_a_point
 from plyworks._jobs.book.shelf import RootName, Standing, Totals, in_chunks, position_name
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Position
+from plyworks_engine.questions import Mode
 from plyworks_workers import records
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, key_of
@@ -46,11 +47,12 @@ class Seeds:
                 self._new[parent].children.append(child)
             parent = child
 
-    def orders(self) -> list[Order]:
+    def orders(self, with_distances: bool) -> list[Order]:
         """The seeds of a growing book."""
         numbers = self._root_numbers()
+        effort: Mode = "solve" if with_distances else "prove"
         return [
-            order._replace(reason="root", root=numbers[key]) if key in numbers else order
+            order._replace(effort=effort, root=numbers[key]) if key in numbers else order
             for key, order in self._new.items()
         ]
 
@@ -104,7 +106,7 @@ class Seeds:
         text = position.canonical().position.text
         key = key_of(text)
         if key not in self.base.entries and key not in self._new:
-            self._new[key] = Order(key, text, None, "plain", [], [], None)
+            self._new[key] = Order(key, text, None, "score", [], [], None)
             if len(self._new) > MAX_SEEDS:
                 raise InputError(
                     f"the games hold more than {MAX_SEEDS:,} new positions: take fewer --plies"

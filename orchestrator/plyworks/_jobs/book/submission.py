@@ -27,7 +27,7 @@ DEFAULT_PLIES = 12
 DEFAULT_WIDTH = 0.5
 # SpecDescent's scores swing between odd and even depths, so its moves all get the same depth.
 _MOVE_BUDGETS = {"specdescent": {"depth": 3}}
-_USUAL_MOVE_BUDGET = {"nodes": 2_000}
+_USUAL_MOVE_BUDGET = {"nodes": 2_500}
 _PROOF_NODES = 50_000_000
 _HOPEFUL_PROOF_NODES = {"specdescent": 200_000}  # Where a book's root can seldom be proved.
 
@@ -40,6 +40,7 @@ class BookSpecification(GameSpecification):
     depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
     prove: bool = False
     solve: bool = False
+    winners_only: bool = False  # Roots are proved without their distances.
     proof_nodes: int | None = Field(None, ge=1, le=10**15)
     roots: list[str] | None = None  # The lines of a file.
     random_setups: int | None = Field(None, ge=1, le=MAX_ROOTS)
@@ -88,7 +89,11 @@ def prepare(fields: Mapping[str, Any]) -> Submission:
     if not seeds.roots:
         raise InputError("there is nothing to build from: no line holds a position or a game")
 
-    first = seeds.goals() if base.type == "proof" else seeds.orders()
+    first = (
+        seeds.goals()
+        if base.type == "proof"
+        else seeds.orders(with_distances=not spec.winners_only)
+    )
     size = _size(spec, base, len(first))
     settings = {
         "variant": game.variant,
