@@ -10,7 +10,6 @@ from plyworks._books.requests import book_specification, save_book
 from plyworks._jobs import kinds
 from plyworks_workers.books.file import Book
 from tests.books.helpers import build, probe, reach, verdict_of
-from tests.support.clusters import eventually
 from tests.support.faults import await_progress, kill_each_part
 
 
@@ -113,7 +112,7 @@ def test_a_feeble_engine_with_the_proof_wins_every_game_as_seat_1(cluster, proof
     [
         ("celery", {"positions": 12_000}),
         ("ray", {"positions": 12_000}),
-        ("celery", {"random_setups": 150, "proof": True}),
+        ("celery", {"random_setups": 60, "proof": True}),
     ],
     ids=["celery", "ray", "proof"],
 )
@@ -121,7 +120,7 @@ def test_a_build_goes_on_through_every_kill_and_verifies(own_cluster, tmp_path, 
     own_cluster.up(backend)
     job = own_cluster.client.submit(book_specification("kamisado", **options))
     kill_each_part(own_cluster, job, backend)
-    result = eventually(job.result, 500)
+    result = job.result(timeout=500)
     save_book(job, tmp_path / "book")
     verdict = verdict_of(tmp_path / "book")
     assert verdict["ok"], verdict

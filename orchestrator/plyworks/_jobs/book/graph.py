@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from collections.abc import Container, Iterable
 from heapq import heapify, heappop, heappush
-from itertools import count
 from operator import add
 from typing import NamedTuple
 
@@ -15,9 +14,9 @@ from plyworks_workers.books.entry import Entry
 
 _CACHE_BYTES = 128 * 2**20
 
-# A line's whole cost, minus its cost so far (to go deep among equals), its owner, the position
-# where it has got to, and the number, costs and indices of the untried moves there, if any.
-_Line = tuple[int, int, int, int, int, list[tuple[int, int]] | None]
+# A line's whole cost in plies, minus its cost so far (to go deep among equals), its owner, the
+# position where it has got to, and the untried moves there, if it has been there, dearest first.
+_Line = tuple[int, int, int, int, list[int]]
 
 
 class Leaf(NamedTuple):
@@ -89,40 +88,43 @@ class Graph:
     def cheapest_leaves(self, least: int, most: int, taken: Container[int]) -> dict[int, Leaf]:
         """The cheapest ways out, by the key that each leads to, apart from those `taken`.
 
-        Beyond the first `least`, it stops at a ply's cost more than the cheapest: what those first
-        ones lead to may then come before. Each position's cost steers the search straight to them.
+        Costs count in whole plies, so that the leaves come in neighbourhoods, which share the work
+        of backing them up. Beyond the first `least` it takes none that is dearer than the first:
+        what those lead to may come before. Each position's cost steers the search straight there.
         """
         lines: list[_Line] = [
-            (cost, 0, owner, key, 0, None)
+            (cost // PLY, 0, owner, key, [])
             for key, standing in zip(self._root_keys, self.tally.standings, strict=True)
             for owner, cost in enumerate(standing.costs if standing else ())
+            if cost < NEVER
         ]
         heapify(lines)
         leaves: dict[int, Leaf] = {}
-        visited = set()
-        limit = NEVER
+        visited: list[set[int]] = [set(), set(), set()]
+        cheapest = NEVER
         while lines and len(leaves) < most:
-            cost, minus_spent, owner, key, _, moves = heappop(lines)
-            if cost >= NEVER or (cost >= limit and len(leaves) >= least):
+            plies, minus_spent, owner, key, moves = heappop(lines)
+            if plies > cheapest and len(leaves) >= least:
                 break
             # The cheapest move keeps the line's cost, so it is followed at once, down to a leaf.
-            while moves or (key, owner) not in visited:
+            while moves or key not in visited[owner]:
                 node = self.node(key)
-                prices = node.prices()[owner]
-                if moves is None:
-                    visited.add((key, owner))
-                    moves = sorted(zip(map(add, prices, node.below[owner]), count()), reverse=True)
-                index = moves.pop()[1]
-                if moves:
-                    next_cost = moves[-1][0] - minus_spent
-                    heappush(lines, (next_cost, minus_spent, owner, key, len(moves), moves))
+                prices, below = node.prices()[owner], node.below[owner]
+                if not moves:
+                    visited[owner].add(key)
+                    costs = list(map(add, prices, below))
+                    moves = sorted(range(len(costs)), key=costs.__getitem__)[::-1]
+                index = moves.pop()
+                if moves and (next_cost := prices[moves[-1]] + below[moves[-1]]) < NEVER:
+                    next_plies = (next_cost - minus_spent) // PLY
+                    heappush(lines, (next_plies, minus_spent, owner, key, moves))
                 child = node.entry.children[index]
                 if index not in node.entry.links:
                     if child not in taken:
                         leaves.setdefault(child, Leaf(key, index))
-                        limit = min(limit, cost + PLY)
+                        cheapest = min(cheapest, plies)
                     break
-                key, minus_spent, moves = child, minus_spent - prices[index], None
+                key, minus_spent, moves = child, minus_spent - prices[index], []
         return leaves
 
     def save(self, ledger: Ledger) -> None:
