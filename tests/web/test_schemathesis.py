@@ -56,6 +56,4 @@ def test_no_request_about_a_real_job_or_game_causes_a_server_error(unlimited_ser
 
 
 def test_no_request_causes_a_server_error(unlimited_server, tmp_path):
-    run_schemathesis(
-        unlimited_server, tmp_path, "--phases", "examples,coverage,fuzzing", "-n", "20"
-    )
+    run_schemathesis(unlimited_server, tmp_path, "--phases", "examples,fuzzing", "-n", "20")

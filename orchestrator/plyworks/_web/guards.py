@@ -55,12 +55,14 @@ class Guards:
 
         try:
             body = await self._admit(Request(scope, receive))
+            await self._app(scope, _replaying(body, receive), send_with_headers)
         except Refusal as refusal:
             await problem_response(refusal)(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
-        else:
-            await self._app(scope, _replaying(body, receive), send_with_headers)
+        except asyncio.CancelledError:
+            if not self._site.stopping.is_set():  # A shutdown cuts slow requests off on purpose.
+                raise
 
     async def _admit(self, request: Request) -> bytes:
         if not self._site.has_token:
