@@ -61,7 +61,7 @@ def test_a_job_outlives_the_death_of_each_part_in_turn(deployment, backend):
 
 def test_a_local_cluster_starts_each_part_again_during_a_split_search(own_cluster, backend):
     own_cluster.up(backend)
-    job = submit_split_solve(own_cluster.client, task_nodes=100)
+    job = submit_split_solve(own_cluster.client, task_nodes=400)
     for part in faults.parts_of(backend):
         faults.await_progress(job)
         pid = faults.kill(own_cluster, part, job)

@@ -60,7 +60,7 @@ class Cluster:
         return subprocess.Popen(command, **{"env": self.environment, **pipes, **options})
 
     def up(self, backend="celery", workers=2, *options):
-        return self.json("up", "--backend", backend, "--workers", workers, *options)
+        return self.json("up", "--backend", backend, "--workers", workers, *options, timeout=580)
 
     def down(self):
         self.run("down")

@@ -24,7 +24,7 @@ from plyworks_workers.connection import RedisAddress, explaining
 from plyworks_workers.cores import usable_cores
 from plyworks_workers.errors import ClusterError, UnreachableError
 
-_READY_SECONDS = 120  # Not counting the time spent compiling.
+_READY_SECONDS = 300  # Not counting the time spent compiling.
 
 
 class Started(NamedTuple):

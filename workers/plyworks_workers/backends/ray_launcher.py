@@ -18,7 +18,7 @@ def start_node(cpus: int, folder: str, parameters: dict[str, Any]) -> Any:
             pass
 
         def start_raylet(self, *arguments: Any, **keywords: Any) -> None:
-            _announce_agents(self.get_session_dir_path(), self.node_id, agent_port)
+            _announce_agents(self, agent_port)
             super().start_raylet(*arguments, **keywords)
 
     with socket.create_server((parameters["node_ip_address"], 0)) as unused:
@@ -41,11 +41,12 @@ def start_node(cpus: int, folder: str, parameters: dict[str, Any]) -> Any:
     return node
 
 
-def _announce_agents(folder: str, node_id: str, runtime_env_port: int) -> None:
+def _announce_agents(node: Any, runtime_env_port: int) -> None:
     """A raylet waits for its agents to write these, and on a busy machine dies waiting."""
     from ray import _raylet
 
     raylet: Any = _raylet
+    folder, node_id = node.get_session_dir_path(), node.node_id
     raylet.persist_port(folder, node_id, raylet.RUNTIME_ENV_AGENT_PORT_NAME, runtime_env_port)
     for name in ("METRICS_AGENT", "METRICS_EXPORT", "DASHBOARD_AGENT_LISTEN"):
         raylet.persist_port(folder, node_id, getattr(raylet, f"{name}_PORT_NAME"), -1)  # Not used.
