@@ -74,7 +74,9 @@ def test_an_idle_cluster_stops_but_not_with_a_job_or_a_server_or_after_up(tmp_pa
         return cluster.json("cluster")["redis"]["pid"] == redis_pid
 
     with cluster_in(tmp_path / "home", PLYWORKS_IDLE_SECONDS="1") as cluster:
-        job = cluster.json("analyse", "kamisado", "--time", 600, "--detach")
+        job = cluster.json(
+            "analyse", "specdescent", "--armies", "RRN/MNS", "--time", 600, "--detach"
+        )
         redis_pid = cluster.json("cluster")["redis"]["pid"]
         assert outlasts_a_cluster_that_idles()
 

@@ -26,7 +26,7 @@ def test_three_hosts_finish_a_job_through_partitions_that_heal(network, deployme
     batch = Batch(client)
     deployment.await_workers(near), deployment.await_workers(far)
     assert [it["host"] for it in client.cluster()["workers"]] == ["helper", "store"]
-    job = batch.submit(client, cpu_seconds=30)
+    job = batch.submit(client, cpu_seconds=45)
 
     pid = deployment.await_workers(far, job=job)[0]
     network.cut_off(helper)

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.extended
 
 def test_workers_join_and_leave_during_a_job(deployment, backend):
     deployment.start_redis()
-    job = submit_split_solve(deployment.client, count=12, task_nodes=300)
+    job = submit_split_solve(deployment.client, count=25, task_nodes=300)
     # Before any orchestrator, and without being told the back end.
     first = deployment.start_part("worker", "--workers", 1)
     deployment.await_workers(first)
@@ -29,8 +29,6 @@ def test_workers_join_and_leave_during_a_job(deployment, backend):
     deployment.run("health", "orchestrator", status=3)
     orchestrator = deployment.start_orchestrator(backend)
     deployment.await_workers(first, job=job)
-    deployment.run("health", "orchestrator"), deployment.run("health", "worker")
-
     processes = first.processes()
     assert first.terminate() == 0
     assert not any(it.is_running() and it.status() != "zombie" for it in processes)
@@ -40,6 +38,7 @@ def test_workers_join_and_leave_during_a_job(deployment, backend):
 
     deployment.start_part("worker", "--workers", 2)
     check_split_solve(job)
+    deployment.run("health", "orchestrator"), deployment.run("health", "worker")
     assert "lost attempt" not in orchestrator.log()
     assert all(key.startswith(keys.PREFIX.encode()) for key in deployment.connection.scan_iter())
 

@@ -64,5 +64,5 @@ def check_split_solve(job):
 
 
 def submit_endless(client):
-    """One task, which keeps its worker until it is cancelled."""
-    return client.analyse("kamisado", nodes=10**12, task_nodes=10**12)
+    """One task, which keeps its worker until it is cancelled. Kamisado would be solved."""
+    return client.analyse("specdescent", armies="RRN/MNS", depth=100, task_nodes=10**12)
