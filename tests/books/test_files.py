@@ -12,9 +12,11 @@ from plyworks._books import exports
 from plyworks._books.contents import Contents, position_key
 from plyworks._books.merging import merge
 from plyworks._books.openings import opening_suite
+from plyworks._books.requests import book_specification
 from plyworks._books.saving import save
 from plyworks._books.summary import summarise_file
 from plyworks._books.verification import verify
+from plyworks._jobs import kinds
 from plyworks_workers.books.file import Book
 from tests.books.helpers import edited, probe, reach, read, verdict_of
 from tests.support.reference import DATA
@@ -29,6 +31,17 @@ def test_the_stored_samples_of_format_1_still_open():
     assert (summary["format"], summary["rules"], summary["positions"]) == (1, "official", 20)
     assert probe(SAMPLES / "kamisado.book")["plies"] == 17
     assert verdict_of(SAMPLES / "specdescent-proof.book")["wins"] == {"1": 1}
+
+
+def test_either_record_of_the_same_games_extends_a_book_alike():
+    def extension(name):
+        fields = book_specification(
+            "kamisado", base=SAMPLES / "kamisado.book", games=SAMPLES / name
+        )
+        return kinds.prepare(fields.pop("kind"), fields)
+
+    assert extension("games-1.pgn") == extension("games-1.jsonl")
+    assert extension("games-1.pgn").total > 20
 
 
 def test_files_that_are_not_whole_books_are_refused_by_name(grown, tmp_path):

@@ -96,7 +96,7 @@ def _run(
     client = options.invocation.client()
     for name in ("json", "redis", "password_file"):  # They have left their values in `invocation`.
         del arguments[name]
-    names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}", games) and not Path(games).exists()
+    names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}|last", games) and not Path(games).exists()
     source = client.job(games) if games and names_a_job else games
     try:
         job = client.submit(book_specification(game, games=source, **arguments))
