@@ -1,8 +1,8 @@
 """How soon work resumes once a killed part is back, and how soon `cancel` frees the workers.
 
 A single worker runs a job of short tasks, so that the job cannot move until a lost task is run
-again. The clock starts at the kill, after which the part is started again at once, or when a
-suspended worker wakes. So the figures include the part's own start.
+again. The clock starts when the part has died, and is started again at once, or when a suspended
+worker wakes. So the figures include the part's own start.
 """
 
 import tempfile
@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks.harness import Figure, Options
 from plyworks import Job
 from tests.support import faults
-from tests.support.clusters import eventually
+from tests.support.clusters import eventually, is_alive
 from tests.support.deployments import deployment_in
 from tests.support.workloads import submit_endless
 
@@ -40,6 +40,12 @@ def _measure(deployment: Any, backend: str, rounds: int) -> Iterator[Figure]:
         with faults.suspended(faults.find(deployment, "worker", job)):
             time.sleep(10)
 
+    def kill_the_head() -> None:
+        # Tasks flow without the head for a moment, until its supervisor starts everything again.
+        orchestrator = faults.find(deployment, "orchestrator")
+        faults.kill(deployment, "ray head")
+        eventually(lambda: not is_alive(orchestrator))
+
     disasters: dict[str, Callable[[], object]] = {
         "SIGKILL of a worker process": lambda: faults.kill(deployment, "worker", job),
         "SIGKILL of the worker's host": lambda: replace(host),
@@ -48,11 +54,12 @@ def _measure(deployment: Any, backend: str, rounds: int) -> Iterator[Figure]:
         "SIGSTOP of a worker past its lease": suspend,
     }
     if backend == "ray":
-        disasters["SIGKILL of Ray's head"] = lambda: faults.kill(deployment, "ray head")
+        disasters["SIGKILL of Ray's head"] = kill_the_head
     for name, strike in disasters.items():
         worst = max(_seconds_to_resume(job, strike) for _ in range(rounds))
         yield Figure(f"{backend}: work resumes after {name}, at worst", worst, "s", at_most=15)
     job.cancel()
+    deployment.client.analyse("specdescent", armies="RRN/MNS", depth=1).result()  # Compiles it.
     worst = max(_seconds_to_free(deployment) for _ in range(3 * rounds))
     yield Figure(
         f"{backend}: from cancel to the next job's result, at worst", worst, "s", at_most=2
