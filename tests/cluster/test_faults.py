@@ -1,6 +1,7 @@
 """Parts die during a job, and the job ends as if they had not."""
 
 import os
+import re
 import signal
 from contextlib import suppress
 
@@ -87,10 +88,14 @@ def test_a_task_that_kills_every_worker_fails_only_its_own_job(own_cluster, back
         return poison.status()["state"] == "failed"
 
     eventually(has_failed, 400, "the job to fail")
-    cause = "its worker was killed by SIGKILL" if backend == "celery" else "its worker died"
+    # On a busy machine the lease can end before Ray has reported the death.
+    cause = (
+        "its worker "
+        + {"celery": "was killed by SIGKILL", "ray": "(died|stopped answering)"}[backend]
+    )
     with pytest.raises(JobFailedError, match=f"tried 4 times; the last time, {cause}"):
         poison.result()
     assert len(victims) <= 4
-    assert cause in own_cluster.run("wait", poison.id, status=1).stderr
+    assert re.search(cause, own_cluster.run("wait", poison.id, status=1).stderr)
     batch.check(bystander)
     batch.check(batch.submit(client, cpu_seconds=0.1))
