@@ -66,6 +66,13 @@ def _list_traits(games: Integers, address: int, moves: Integers, lines: NDArray[
     return end
 
 
+def instructive(games: Integers) -> Integers:
+    """Those with a quiet best move. In a certain draw or loss, any move will do."""
+    matters = (games[:, SCORE] != 0) & (games[:, SCORE] > -PROVED)
+    chosen: Integers = games[matters & ((games[:, CAPTURES] | games[:, IS_LAST]) == 0)]
+    return chosen
+
+
 def fit(games: Integers) -> Floats:
     game = open_game(None, None)  # Its own tables, since their weights are overwritten.
     lines = np.zeros((len(games) * 200, tables.TRAITS + 2), np.int16)
@@ -109,10 +116,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     games = np.concatenate([np.load(path) for path in arguments.games])
-    # In a certain draw any move will do, and so it will for a seat that is lost.
-    matters = (games[:, SCORE] != 0) & (games[:, SCORE] > -PROVED)
-    games = games[matters & ((games[:, CAPTURES] | games[:, IS_LAST]) == 0)]
-    weights = fit(np.random.default_rng(1).permutation(games)[:POSITIONS])
+    weights = fit(np.random.default_rng(1).permutation(instructive(games))[:POSITIONS])
     np.save(arguments.out, np.round(weights * RANKS_TO_A_NAT).astype(np.int16))
 
 

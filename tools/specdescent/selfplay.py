@@ -4,22 +4,23 @@ python -m tools.specdescent.selfplay GAMES.npy --games 5000 --seed 1
 """
 
 import argparse
+import itertools
 import random
 from collections.abc import Iterator
-from itertools import combinations_with_replacement, count
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import final_score
-from plyworks_engine.specdescent.armies import ARMY_PRICE, ARMY_SIZE
 from plyworks_engine.specdescent.game import open_game
 from plyworks_engine.specdescent.kernel.encoding import encode
 from plyworks_engine.specdescent.kernel.state import DROP_SOURCE, SOURCE_SHIFT, SUPER_SOURCE
 from plyworks_engine.specdescent.kernel.tables import kind_of
 from plyworks_engine.specdescent.moves import Drop, Move, read_move
+from plyworks_workers.contests.openings import affordable_armies
 
 # A line holds the state without its address, and then these.
 SCORE, CAPTURES, IS_RANDOM, IS_LAST, BEST_MOVE = range(9, 14)
@@ -28,15 +29,18 @@ SCORE, CAPTURES, IS_RANDOM, IS_LAST, BEST_MOVE = range(9, 14)
 _EARLY_CHANCE, _EARLY_PLIES, _LATER_CHANCE = 0.3, 4, 0.015
 
 _GAME = open_game(None, None)
-_PRICES = {letter: kind.price for letter, kind in _GAME.roster.types.items()}
 _ARMIES = {
-    letters: price
-    for letters in combinations_with_replacement(_PRICES, ARMY_SIZE[2])
-    if (price := sum(_PRICES[letter] for letter in letters)) <= ARMY_PRICE[2]
+    letters: sum(_GAME.roster.types[letter].price for letter in letters)
+    for letters in affordable_armies(_GAME, 2)
 }
 
 
-def random_army(rng: random.Random) -> str:
+def draw_armies(count: int, seed: int) -> list[str]:
+    rng = random.Random(f"armies {seed}")
+    return [f"{_random_army(rng)}/{_random_army(rng)}" for _ in range(count)]
+
+
+def _random_army(rng: random.Random) -> str:
     """Any legal army, and more often a dear one."""
     (letters,) = rng.choices(list(_ARMIES), [1.5**price for price in _ARMIES.values()])
     return "".join(
@@ -53,10 +57,10 @@ def _code(move: Move) -> int:
     return source << SOURCE_SHIFT | move.target
 
 
-def play(engine: Engine, rng: random.Random, nodes: int) -> Iterator[tuple[int, ...]]:
-    position = _GAME.start(f"{random_army(rng)}/{random_army(rng)}")
+def _play(engine: Engine, armies: str, rng: random.Random, nodes: int) -> Iterator[tuple[int, ...]]:
+    position = _GAME.start(armies)
     engine.clear()
-    for ply in count():
+    for ply in itertools.count():
         state = encode(position)[:SCORE]
         if (score := final_score(position, position.seat)) is not None:
             yield (*state, score, False, False, True, 0)
@@ -69,6 +73,12 @@ def play(engine: Engine, rng: random.Random, nodes: int) -> Iterator[tuple[int, 
         position = position.after(move)
 
 
+def play_games(count: int, nodes: int, seed: int) -> NDArray[np.int64]:
+    engine, rng = Engine(table_mb=1), random.Random(seed)
+    games = [np.array(list(_play(engine, it, rng, nodes))) for it in draw_armies(count, seed)]
+    return np.concatenate(games)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
@@ -76,9 +86,7 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, default=1_200, help="for each move")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    engine, rng = Engine(table_mb=1), random.Random(arguments.seed)
-    games = [np.array(list(play(engine, rng, arguments.nodes))) for _ in range(arguments.games)]
-    np.save(arguments.out, np.concatenate(games))
+    np.save(arguments.out, play_games(arguments.games, arguments.nodes, arguments.seed))
 
 
 if __name__ == "__main__":
