@@ -114,7 +114,8 @@ def simulate(
             ends = now + result["seconds"] + TASK_OVERHEAD_SECONDS
             running.append(_Running(bench, task_id, now, ends, result))
         progress = planner.save()
-        ledger.store()
+        if progress.finished or rebuild_planner:
+            ledger.store()
         if progress.finished:
             job = SimpleNamespace(id=ledger.job_id, settings=ledger.settings)
             found = report(cast(Any, ledger), cast(Any, job))

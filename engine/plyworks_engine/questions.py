@@ -46,6 +46,20 @@ class Question(NamedTuple):
     depth: int
     alpha: int
     beta: int
+    inner: bool = False  # Whether it lies below the root, where a scored search is more selective.
+
+
+class Frame(NamedTuple):
+    """A node that a scored search was in the middle of when its budget ran out."""
+
+    move: str  # The one that leads to it.
+    question: Question  # Its depth may be a reduced one.
+    value: int | None
+    pv: tuple[str, ...]
+    finished: int
+    remaining: tuple[str, ...]
+    reserve: tuple[str, ...]
+    nodes: int
 
 
 class Probe(NamedTuple):
@@ -57,3 +71,7 @@ class Probe(NamedTuple):
     # works on all its moves at once, the first is the one in which the budget ran out.
     remaining: tuple[str, ...]
     nodes: int
+    # The rest is only for "score".
+    finished: int = 0  # How many moves.
+    reserve: tuple[str, ...] = ()  # Moves that were left out, and are needed if all others lose.
+    path: tuple[Frame, ...] = ()  # The unfinished nodes below the first remaining move.

@@ -13,14 +13,19 @@ from plyworks_engine.search import hooks, table
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, ONGOING, SKIP, State
 from plyworks_engine.search.layout import (
+    FRAME_WORDS,
     HALTED,
     KILLERS,
     LINE_LENGTHS,
     LINES,
     MAX_PLY,
     NODES,
+    PATH,
+    PATH_LENGTH,
+    ROOT_COSTS,
     ROOT_COUNT,
     ROOT_FINISHED,
+    ROOT_IS_INNER,
     ROOT_TRIED,
     SALT,
     SEAT,
@@ -158,6 +163,8 @@ def search(
             lead = value - alpha
             if lead > hooks.margin(state, depth) and not is_pv:
                 return _for_caller((value + beta) >> 1, turn)
+    elif hooks.is_selective(state) and memory[ROOT_IS_INNER] and abs(alpha) < PROVED:
+        lead = sign * hooks.evaluate(state, memory[SEAT]) - alpha
 
     # 3. List the moves. A selective search does so in stages, since it seldom needs them all.
     history, killer = history_of(memory, sign > 0), memory[KILLERS + ply]
@@ -191,7 +198,7 @@ def search(
         is_first = tried + finished == 0
         cut = 0
         if hooks.is_selective(state) and not is_first:
-            entry = move if is_root else moves[finished]
+            entry = memory[ROOT_COSTS + finished] if is_root else moves[finished]
             cut = hooks.reduction(state, entry, depth, tried + finished, is_pv, lead)
         if cut >= SKIP and best > -PROVED and not is_root:
             break
@@ -225,7 +232,30 @@ def search(
     if not memory[HALTED] and (best > alpha or not is_root):
         entry = _entry(best, depth, best > alpha, best < beta and not is_root, best_move)
         table.store(memory, key, entry, memory[NODES] - started)
+    if memory[HALTED]:
+        frame = advance(memory, PATH + ply * FRAME_WORDS)
+        frame[0], frame[1], frame[2], frame[3] = depth, alpha, beta, best
+        frame[4], frame[5], frame[6] = finished, count, moves[finished] & MOVE_MASK
+        frame[7] = memory[NODES] - started
+        memory[PATH_LENGTH] = max(memory[PATH_LENGTH], ply + 1)
     if is_root:
         memory[ROOT_FINISHED] = finished
         return best
     return _for_caller(best, turn)
+
+
+@inline
+def count_hopeful(
+    state: State, memory: Pointer, moves: Pointer, depth: int, alpha: int, beta: int
+) -> int:
+    """Lists the likely moves in order, and counts those that `search` would not leave out."""
+    sign, count = _sign(state, memory), hooks.list_likely_tries(state, moves, depth)
+    hint = table.recall(memory, hooks.key(state) ^ memory[SALT]) & MOVE_MASK
+    add_experience(state, history_of(memory, sign > 0), moves, count, hint, 0)
+    lead = select(abs(alpha) < PROVED, sign * hooks.evaluate(state, memory[SEAT]) - alpha, 0)
+    for place in range(count):
+        next_move(moves, place, count)
+        cut = hooks.reduction(state, moves[place], depth, place, beta - alpha > 1, lead)
+        if place > 0 and cut >= SKIP:
+            return place
+    return count

@@ -4,7 +4,7 @@ from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import inline
 from plyworks_engine.native.pointers import Pointer, advance, words_at
 from plyworks_engine.search import hooks, table
-from plyworks_engine.search.alphabeta import search
+from plyworks_engine.search.alphabeta import count_hopeful, search
 from plyworks_engine.search.distance import decide, trace_distance
 from plyworks_engine.search.hooks import MOVE_MASK, SETTLED, State
 from plyworks_engine.search.layout import ROOT_COUNT, SALT, SEAT, STACK
@@ -13,6 +13,7 @@ from plyworks_engine.search.perft import perft
 from plyworks_engine.search.proof import is_attacking, prove, trace_proof
 
 LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF = range(8)
+LIST_HOPEFUL = 8
 
 
 def run(state: State, address: int, step: int, depth: int, first: int, second: int) -> int:
@@ -23,6 +24,8 @@ def run(state: State, address: int, step: int, depth: int, first: int, second: i
         return hooks.list_moves(state, moves)
     if step == LIST_TRIES:
         return _list_tries(state, memory, moves, depth)
+    if step == LIST_HOPEFUL:
+        return count_hopeful(state, memory, moves, depth, first, second)
     if step == PERFT:
         return perft(state, memory, moves, depth)
     if step == SCORE:

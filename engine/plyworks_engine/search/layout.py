@@ -28,7 +28,9 @@ ROOT_COUNT = 15
 ROOT_TRIED = 16  # Moves of the same node that were searched before these.
 ROOT_FINISHED = 17
 ROOT_BEST = 18  # An index.
-ROOT_COSTS = 24  # Nodes, for each move.
+ROOT_IS_INNER = 19  # Whether it is only a piece of a split search, and so as selective as any node.
+PATH_LENGTH = 20  # Frames that a halted scored search has left in PATH.
+ROOT_COSTS = 24  # Nodes, for each move. A scored search has their ranked entries here instead.
 
 MAX_PLY = 128  # Of a scored search.
 KILLERS = ROOT_COSTS + MAX_MOVES  # By ply.
@@ -36,6 +38,10 @@ HISTORY = KILLERS + MAX_PLY  # int16: HISTORY_SLOTS for each team.
 LINE_LENGTHS = HISTORY + 2 * HISTORY_SLOTS // 4  # By ply.
 LINES = LINE_LENGTHS + MAX_PLY  # The best line from each ply. One from the root may fill it all.
 
+# By ply: how far each node had got when a scored search halted.
+PATH = LINES + MAX_PLY * MAX_PLY
+FRAME_WORDS = 8
+
 # Each node takes up to four words a move, and passes the rest on.
-STACK = LINES + MAX_PLY * MAX_PLY
+STACK = PATH + FRAME_WORDS * MAX_PLY
 WORDS = STACK + 4 * MAX_MOVES * NEVER

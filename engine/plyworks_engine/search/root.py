@@ -80,14 +80,30 @@ class Root:
     def perft(self, depth: int) -> int:
         return self._step(entry.PERFT, depth)
 
-    def score(self, moves: list[int], tried: int, depth: int, alpha: int, beta: int) -> Pass:
+    def hopeful(self, depth: int, alpha: int, beta: int) -> list[int]:
+        """Those `tries` that a node below the root searches unless all of them lose, best first."""
+        count = self._step(entry.LIST_HOPEFUL, max(depth, 1), *self.own_window(alpha, beta))
+        return [move & MOVE_MASK for move in self.workspace.read(layout.STACK, count)]
+
+    def own_window(self, alpha: int, beta: int) -> tuple[int, int]:
+        """The seat's window as the mover's, or the other way round."""
+        return (alpha, beta) if self.sign > 0 else (-beta, -alpha)
+
+    def score(
+        self, moves: list[int], tried: int, depth: int, alpha: int, beta: int, inner: bool = False
+    ) -> Pass:
         """The window and the value are the seat's. At depth 0 the moves play no part."""
+        words, entries = self._words, moves
+        if inner:
+            listed = self.workspace.read(layout.STACK, self._step(entry.LIST_TRIES, max(depth, 1)))
+            ranked = {each & MOVE_MASK: each for each in listed}
+            entries = [ranked.get(move, move) for move in moves]
+        words[layout.ROOT_COSTS : layout.ROOT_COSTS + len(moves)] = array.array("q", entries)
         self._set_moves(moves)
-        self._words[layout.ROOT_TRIED] = tried
-        self._words[layout.ROOT_FINISHED] = len(moves)
-        window = (alpha, beta) if self.sign > 0 else (-beta, -alpha)
-        value = self.sign * self._step(entry.SCORE, depth, *window)
-        return Pass(value, self._line(), self._words[layout.ROOT_FINISHED])
+        words[layout.ROOT_TRIED], words[layout.ROOT_FINISHED] = tried, len(moves)
+        words[layout.ROOT_IS_INNER], words[layout.PATH_LENGTH] = inner, 0
+        value = self.sign * self._step(entry.SCORE, depth, *self.own_window(alpha, beta))
+        return Pass(value, self._line(), words[layout.ROOT_FINISHED])
 
     def decide(self, moves: list[int], depth: int) -> Pass:
         """The attacker's distance, as `distance.py` bounds it."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from plyworks_engine.questions import MAX_DEPTH, Finding, Probe, Question
 from plyworks_engine.scores import INFINITY, PROVED, WIN, Verdict
+from plyworks_engine.search.frontier import moves_to_search, unfinished_path
 from plyworks_engine.search.root import Pass, Root
 
 
@@ -51,8 +52,19 @@ def _overturns(root: Root, unfinished: Pass, line: list[int]) -> bool:
 def probe(root: Root, question: Question, texts: Sequence[str] | None, tried: int) -> Probe:
     root.aim_for_score()
     depth = max(0, min(question.depth, MAX_DEPTH))
-    moves = root.choose(texts, depth)
-    found = root.score(moves, tried, depth, question.alpha, question.beta)
-    remaining = moves[found.finished :] if root.workspace.halted else []
-    value = found.value if found.finished else None
-    return Probe(value, root.write(found.line), root.write(remaining), root.workspace.nodes)
+    reserve: list[int] = []
+    if texts is None:
+        moves, reserve = moves_to_search(root, question)
+    else:
+        moves = root.choose(texts, depth)
+    found = root.score(moves, tried, depth, question.alpha, question.beta, question.inner)
+    halted = root.workspace.halted
+    return Probe(
+        found.value if found.finished else None,
+        root.write(found.line),
+        root.write(moves[found.finished :] if halted else []),
+        root.workspace.nodes,
+        found.finished,
+        root.write(reserve),
+        unfinished_path(root) if halted else (),
+    )

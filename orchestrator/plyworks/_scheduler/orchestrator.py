@@ -1,5 +1,6 @@
 """The orchestrator's main loop: stand by, lead, and ride out whatever Redis does."""
 
+import gc
 import logging
 import secrets
 import signal
@@ -47,6 +48,10 @@ class Orchestrator:
 
     def run(self) -> None:
         kinds.preload_planners()
+        # A book's planner keeps many small objects, and the usual pace of collection makes
+        # workers wait.
+        gc.freeze()
+        gc.set_threshold(50_000)
         try:
             while not self._leaving:
                 self._stand_by_or_lead()

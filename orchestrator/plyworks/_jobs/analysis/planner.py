@@ -13,6 +13,9 @@ from plyworks_workers.proofs import ProofMemory, Subject
 from plyworks_workers.tasks.searches import Answer, Search
 
 _LARGEST_BATCH = 2_000
+_CROWD = (
+    4  # With so many workers for each search, splitting early is worth more than repeatability.
+)
 
 
 def create(ledger: Ledger) -> Planner:
@@ -52,6 +55,8 @@ class AnalysisPlanner(Planner):
         if numbers := batches.deal(slots):
             searches = [self._search(number) for number in numbers]
             task = self._settings.whole_task(searches, batches.seconds * 4 / 3)
+            if (spare := slots // batches.total) >= _CROWD and searches[0].nodes is None:
+                task["budget"] = self._settings.task_budget(spare)
             return self.ledger.open_task(self._common | task)
         for split in splits:
             if task_id := self._open_split_task(split, max(width, 2)):

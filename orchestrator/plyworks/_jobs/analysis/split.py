@@ -17,6 +17,12 @@ class SplitSettings(NamedTuple):
     mode: Mode
     task_nodes: int
 
+    def task_budget(self, width: int) -> int:
+        """The more workers share a search, the longer the rest would idle until a task is back."""
+        # A scored search loses no work when it is cut short, and so can be cut more finely.
+        parts = min(4 * width, 32) if self.mode == "score" and width > 1 else min(width, 16)
+        return max(self.task_nodes // parts, 100)
+
     def whole_task(
         self, searches: list[Search], seconds: float = 0, mode: Mode | None = None
     ) -> dict[str, Any]:
@@ -107,7 +113,8 @@ class Split:
             position = self._position()
             hint = strategy.finding.pv if isinstance(strategy, Deepening) else ()
             self.tree = Node(position, strategy.question(position), hint=hint)
-        assignment = self.tree.assign(task_id, self._budget(width))
+        budget = Budget(self.settings.task_budget(width), width, self.whole_depth)
+        assignment = self.tree.assign(task_id, budget)
         if assignment is None:
             return None
         position_text, question, moves, tried, nodes = assignment
@@ -168,11 +175,6 @@ class Split:
 
     def _walks_a_line(self) -> bool:
         return isinstance(self.strategy, Narrowing) and self.strategy.is_exact
-
-    def _budget(self, width: int) -> Budget:
-        # The more workers share a tree, the longer the rest would idle while one task runs out.
-        nodes = self.settings.task_nodes // min(width, 16)
-        return Budget(max(nodes, 100), width, self.whole_depth)
 
     def _limits(self, nodes: int, width: int) -> Limits:
         search, spent = self.search, self.spent

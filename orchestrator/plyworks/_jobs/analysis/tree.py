@@ -1,7 +1,8 @@
 """One alpha-beta question, answered by many workers.
 
 A node's first move is searched alone, and then its other moves in parallel with the bound known.
-A move that outruns a task's budget becomes a node of its own. A cut-off drops the node's whole
+A move that outruns a task's budget becomes a node of its own, and in a scored search so do the
+unfinished nodes below it. A cut-off drops the node's whole
 subtree, and with it every task there.
 """
 
@@ -13,11 +14,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from plyworks_engine.game import Position
-from plyworks_engine.questions import Probe, Question
-from plyworks_engine.scores import INFINITY, final_score, one_ply_earlier, one_ply_later
+from plyworks_engine.questions import Frame, Probe, Question
+from plyworks_engine.scores import INFINITY, PROVED, final_score, one_ply_earlier, one_ply_later
 
 # A tree is stored whole after each result. Past this size, tasks grow instead of the tree.
 MAX_NODES = 400
+# The share of its budget that a task's moves should be expected to take.
+_LEAST_FILL = 0.3
 
 
 class Assignment(NamedTuple):
@@ -43,10 +46,12 @@ class Node:
     best: int | None = None
     pv: Sequence[str] = ()
     waiting: list[str] | None = None  # None until a worker has put the moves in order.
+    reserve: Sequence[str] = ()  # Moves that are needed only if all the others lose.
     tried: int = 0
     running: dict[str, list[str] | None] = field(default_factory=dict)  # Moves, by task ID.
     children: list[Node] = field(default_factory=list)
     effort: int = 0  # Nodes spent here and below.
+    pace: float = math.inf  # Nodes that each of the latest finished moves took.
     stretch: int = 1  # Multiplies the budget of a node that cannot be split any further.
 
     @property
@@ -81,6 +86,7 @@ class Node:
         for child in self.children:
             if assignment := child.assign(task_id, budget):
                 return assignment
+        # Starting the other moves sooner, on idle workers, measured no faster.
         eldest_is_out = self.best is None and (self.running or self.children)
         return None if eldest_is_out else self._assign_here(task_id, budget)
 
@@ -106,7 +112,9 @@ class Node:
                 nodes = max(nodes // 4, 1)  # Others are idle until this task is back.
         elif self.waiting:
             count = math.ceil(len(self.waiting) / (2 * budget.width - 1))
-            if self.best is None and self.question.mode != "prove":
+            # Late moves often take only a few nodes, and a task costs more than that.
+            count = max(count, int(budget.nodes * _LEAST_FILL / self.pace))
+            if self.tried == 0 and self.question.mode != "prove":
                 count = 1 if budget.width > 1 else count
             moves, self.waiting = self.waiting[:count], self.waiting[count:]
         else:
@@ -137,28 +145,66 @@ class Node:
             if child.is_answered:
                 self._absorb_child(child)
         self.effort += probe.nodes
+        self._call_up_reserve()
         return True
+
+    def _call_up_reserve(self) -> None:
+        if self.reserve and self.waiting == [] and not self.running and not self.children:
+            if self.best is None or (self.best < -PROVED if self.maximises else self.best > PROVED):
+                self.waiting = list(self.reserve)
+            self.reserve = ()
 
     def _absorb_here(self, moves: list[str] | None, probe: Probe, may_grow: bool) -> None:
         remaining = list(probe.remaining)
         if probe.value is not None:
             self._improve(probe.value, probe.pv)
-        if moves is None:
-            given = len(self.position.legal_moves())
-            self.tried = given - len(remaining)
-        else:
+        if moves is not None:
             given = len(moves)
             self.tried -= len(remaining)
+        elif self.question.mode == "score":
+            given = probe.finished + len(remaining)
+            self.tried, self.reserve = probe.finished, probe.reserve
+        else:
+            given = len(self.position.legal_moves())
+            self.tried = given - len(remaining)
         self.waiting = remaining + (self.waiting or [])
+        path = [Frame(*frame) for frame in probe.path]
+        self._note_pace(probe.finished, probe.nodes, path)
 
         if moves is None and self.hint:
+            if self.hint[0] in self.reserve:
+                self.waiting.append(self.hint[0])
             self.waiting.sort(key=lambda move: move != self.hint[0])
+        elif path and may_grow:
+            self._resume(path)
         elif remaining and (len(remaining) == given or self.question.mode == "prove"):
             if may_grow and self._can_open(remaining[0]):
                 self._open_child(self.waiting.pop(0))
                 self.children[-1].effort = probe.nodes
             else:
                 self.stretch *= 2
+
+    def _note_pace(self, moves: int, nodes: int, unfinished: Sequence[Frame]) -> None:
+        if moves:
+            self.pace = max((nodes - (unfinished[0].nodes if unfinished else 0)) / moves, 1)
+
+    def _resume(self, path: Sequence[Frame]) -> None:
+        """Makes a node of each frame, so that none of the task's work is done again."""
+        frame, question = path[0], Question(*path[0].question)
+        self.waiting = [move for move in self.waiting or () if move != frame.move]
+        self.reserve = [move for move in self.reserve if move != frame.move]
+        child = Node(self.position.after(frame.move), question, frame.move)
+        child.best, child.pv, child.tried = frame.value, frame.pv, frame.finished
+        child.waiting, child.reserve = list(frame.remaining), frame.reserve
+        child._note_pace(frame.finished, frame.nodes, path[1:])
+        self._adopt(child)
+        if path[1:]:
+            child._resume(path[1:])
+        elif not child.waiting:  # It was busy with a move of its reserve.
+            child.waiting, child.reserve = list(child.reserve), ()
+        if child.is_answered:
+            self._absorb_child(child)
+            self._call_up_reserve()
 
     def _absorb_child(self, child: Node) -> None:
         assert child.best is not None
@@ -170,11 +216,11 @@ class Node:
             only_a_bound = child.best >= asked.beta and value < beta
         else:
             only_a_bound = child.best <= asked.alpha and value > alpha
-        if only_a_bound:
-            improves = value > alpha if self.maximises else value < beta
-            self.children.insert(
-                0, self._child(child.move, null_window=not improves, hint=child.pv)
-            )
+        improves = value > alpha if self.maximises else value < beta
+        was_reduced = asked.depth < self.question.depth - 1
+        if only_a_bound or (was_reduced and improves):
+            again = self._child(child.move, null_window=was_reduced or not improves, hint=child.pv)
+            self.children.insert(0, again)
         else:
             self._improve(value, (child.move, *child.pv))
 
@@ -189,7 +235,10 @@ class Node:
 
     def _open_child(self, move: str) -> None:
         hint = self.hint[1:] if self.hint and self.hint[0] == move else ()
-        self.children.append(self._child(move, null_window=self.best is not None, hint=hint))
+        self._adopt(self._child(move, null_window=self.tried > 0, hint=hint))
+
+    def _adopt(self, child: Node) -> None:
+        self.children.append(child)
         self.tried += 1
 
     def _child(self, move: str, null_window: bool, hint: Sequence[str]) -> Node:
@@ -200,6 +249,7 @@ class Node:
             depth=self.question.depth - 1,
             alpha=max(one_ply_later(alpha), -INFINITY),
             beta=min(one_ply_later(beta), INFINITY),
+            inner=True,
         )
         hint = hint if self.question.mode == "score" else ()
         return Node(self.position.after(move), question, move, hint)
