@@ -17,7 +17,9 @@ TEXTS = [it["position"] for it in POSITIONS]
 def split(cluster):
     def run(workers, rebuild=False, **fields):
         fields = {"game": "kamisado", "task_nodes": 300} | fields
-        ran = simulate(fields, workers, table_mb=2, redis=cluster.redis(), rebuild_planner=rebuild)
+        ran = simulate(
+            fields, workers, 1e4, table_mb=2, redis=cluster.redis(), rebuild_planner=rebuild
+        )
         check_lines(ran.result)
         assert not any(entry["pending"] for entry in ran.result["positions"])
         return ran
@@ -57,7 +59,7 @@ def test_a_split_scored_search_agrees_with_a_whole_one(split, workers, monkeypat
 
 
 def test_a_proof_cancels_the_work_that_it_makes_pointless(split):
-    ran = split(8, rules="official", moves="d1d5", solve=True, task_nodes=5_000)
+    ran = split(8, rules="official", moves="d1d5", solve=True, task_nodes=500)
     assert ran.result["positions"][0]["proved"] == "loss"
     assert ran.cancelled > 0
 
@@ -90,6 +92,19 @@ def test_split_specdescent_wins_are_found(split, search):
         if search == "solve":
             assert entry["plies"] == case["value"]
             assert entry["best_move"] in case["best_moves"]
+
+
+def test_a_split_selective_search_calls_only_true_results_proved(split):
+    for case in cases("specdescent_wins"):
+        where = {"game": "specdescent", "armies": case["armies"], "moves": case["moves"]}
+        scored = split(3, depth=7, all_moves=True, task_nodes=100, **where).result["positions"][0]
+        assert scored["proved"] == "win"
+        game = open_game(Variant("specdescent"))
+        position = game.parse_position(scored["position"])
+        for move in (it for it in scored["moves"] if it["proved"]):
+            after = position.after(move["move"])
+            truth = Engine(2).analyse(after, "prove", Limits(nodes=10**6), seat=position.seat)
+            assert truth.proved == move["proved"]
 
 
 @pytest.mark.parametrize(("armies", "depth"), [("R2RN1/M3NS3", 5), ("RN/MS/RS", 3)])
