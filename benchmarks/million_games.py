@@ -1,6 +1,7 @@
 """A million shallow Kamisado games as one job, against two bare engine processes.
 
-A bare process plays the same kind of game with the engine alone: no referee, record or queue.
+A bare process plays the same kind of game through `Engine.analyse`, `Position.after` and
+`Position.outcome` alone: no referee, record or queue.
 """
 
 import multiprocessing

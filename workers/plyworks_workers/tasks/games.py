@@ -9,6 +9,7 @@ from plyworks_engine.games import open_game
 from plyworks_workers import keys, records
 from plyworks_workers.connection import Redis
 from plyworks_workers.contests.openings import Opening, Openings
+from plyworks_workers.contests.plain_games import plain_limits, play_plain
 from plyworks_workers.contests.schedule import Schedule, seated
 from plyworks_workers.contests.setup import SETUP, Setup
 from plyworks_workers.contests.stored import StoredGame, pack_run
@@ -44,8 +45,11 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
     players = list(setup["players"])
     for contestant in task["have_played"]:
         players[contestant] = players[contestant] | {"has_played": True}
+    target, keeps_scores = setup["target"], setup["keeps_scores"]
+    plain = [None if target else plain_limits(player) for player in players]
 
     runs: list[tuple[int, list[StoredGame]]] = []
+    nodes = 0
     with Lineup(workbench, task["job"]) as lineup:
         for index in task["games"]:
             if runs and time.monotonic() > deadline:
@@ -53,20 +57,20 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
             fixture = schedule.fixture(index)
             contestants = seated(tables[fixture.table], fixture.seating)
             opening = openings.get(fixture.opening, contestants)
-            try:
-                record = lineup.play(
-                    opening.position,
-                    [players[it] for it in contestants],
-                    seed=setup["seed"] << 40 | index,
-                    target=setup["target"],
-                    values=setup["keeps_scores"],
-                )
-            except PlayerError as error:
-                return {"nodes": lineup.nodes, "runs": [], "played": 0, "failure": str(error)}
+            limits = [found for it in contestants if (found := plain[it])]
+            if len(limits) == len(contestants):
+                record, searched = play_plain(workbench, opening.position, limits, keeps_scores)
+                nodes += searched
+            else:
+                by_seat, seed = [players[it] for it in contestants], setup["seed"] << 40 | index
+                try:
+                    record = lineup.play(opening.position, by_seat, seed, target, keeps_scores)
+                except PlayerError as error:
+                    return {"nodes": 0, "runs": [], "played": 0, "failure": str(error)}
             if not runs or runs[-1][0] + len(runs[-1][1]) != index:
                 runs.append((index, []))
             runs[-1][1].append(_stored(contestants, opening, record))
-        nodes = lineup.nodes
+        nodes += lineup.nodes
     workbench.raise_if_stopped()
     packed = [(first, pack_run(games)) for first, games in runs]
     return {"nodes": nodes, "runs": packed, "played": sum(len(games) for _, games in runs)}
