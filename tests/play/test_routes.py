@@ -9,6 +9,7 @@ import pytest
 from tests.play.helpers import BLOCKED, winning_move
 from tests.support.clusters import eventually, is_alive
 from tests.support.servers import TOKEN, serving
+from tests.web.test_schemathesis import run_schemathesis
 
 
 def ok(response):
@@ -179,3 +180,17 @@ def test_a_server_says_that_it_is_compiling_and_can_be_stopped_meanwhile(own_clu
         compilers = eventually(psutil.Process(server.process.pid).children)
     assert server.process.returncode == 0
     eventually(lambda: not any(is_alive(it.pid) for it in compilers), seconds=5)
+
+
+@pytest.mark.extended
+def test_no_generated_request_to_a_game_in_play_causes_a_server_error(cluster, tmp_path):
+    with serving(cluster, token=TOKEN) as server:
+        duel = ok(server.http.post("/api/duels", json={}))
+        host = ok(server.http.post("/api/tables", json={"name": "Host", "players": 3}))
+        ids = f'[parameters]\nduel_id = "{duel["id"]}"\ntable_id = "{host["id"]}"\n'
+        (tmp_path / "schemathesis.toml").write_text(ids)
+        routes = ["--include-path-regex", "^/api/(positions|ladder|duels|tables)"]
+        routes += ["--exclude-path-regex", "/(events|resign)$"]
+        options = ["--header", f"X-Plyworks-Seat: {host['secret']}", "--phases", "fuzzing"]
+        run_schemathesis(server, tmp_path, *routes, *options, "-n", "15")
+        assert ok(server.http.get(f"/api/tables/{host['id']}"))["phase"] != "waiting"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks._play.appraisal import Appraisal
+from plyworks._play.appraisal import Appraisal, position_value
 from plyworks._play.boards import follow
 from plyworks._play.review import review_moves
 from plyworks._where import Where
@@ -51,3 +51,19 @@ def test_a_review_goes_on_through_a_matchs_refill(engine):
     assert (line.moves[-1], line.positions[-1].seat) == ("right", 2)
     entries = list(review_moves(engine, line, skip=2))
     assert [(it["number"], it["played"] is None) for it in entries] == [(3, False), (4, True)]
+
+
+@pytest.mark.parametrize(
+    ("moves", "claim"),
+    [
+        ([("win", 5), ("win", 9), ("loss", None)], ("win", 5)),
+        ([("win", 5), ("win", None)], ("win", None)),
+        ([("win", 5), (None, None)], ("win", None)),
+        ([("win", 1), (None, None)], ("win", 1)),
+        ([("draw", 1), (None, None)], (None, None)),
+        ([("loss", 8), ("loss", 2)], ("loss", 8)),
+    ],
+)
+def test_a_position_claims_only_what_all_its_moves_bear_out(moves, claim):
+    value = position_value([{"proved": proved, "plies": plies} for proved, plies in moves])
+    assert (value["proved"], value["plies"]) == claim

@@ -28,6 +28,11 @@ class Appraisal:
         self._steps = self._solve() if position.game.full_width else self._deepen()
         self._is_settled = False
 
+    @staticmethod
+    def blank(position: Position) -> dict[str, Any]:
+        legal = len(position.legal_moves())
+        return {"moves": [], "value": None, "legal": legal, "depth": None, "settled": False}
+
     def work(self, seconds: float) -> None:
         """Starts searches for this long, so it can take `LONGEST_SEARCH` more."""
         deadline = time.monotonic() + seconds
@@ -40,8 +45,10 @@ class Appraisal:
         """Best first, from the side of the seat to move, with the move itself counted."""
         ranked = sorted(self._found.items(), key=lambda pair: -pair[1].score)
         estimates = [found.depth + 1 for _, found in ranked if not found.proved]
+        moves = [{"move": move, **move_value(move, found)} for move, found in ranked]
         return {
-            "moves": [{"move": move, **move_value(move, found)} for move, found in ranked],
+            "moves": moves,
+            "value": position_value(moves) if moves and len(moves) == len(self._after) else None,
             "legal": len(self._after),
             "depth": min(estimates, default=None),
             "settled": self._is_settled,
@@ -85,6 +92,17 @@ class Appraisal:
 
     def _search(self, move: str, mode: Mode, limits: Limits) -> Finding:
         return self._engine.analyse(self._after[move], mode, limits, seat=self._seat)
+
+
+def position_value(moves: list[dict[str, Any]]) -> dict[str, Any]:
+    """The best move's value, claiming no more than the other moves' values bear out."""
+    best, *others = moves
+    if best["proved"] == "win":
+        may_be_faster = (it["proved"] in ("win", None) and not it["plies"] for it in others)
+        return best | {"plies": None} if best["plies"] != 1 and any(may_be_faster) else best
+    if all(it["proved"] for it in moves):
+        return best
+    return best | {"proved": None, "plies": None}
 
 
 def move_value(move: str, after: Finding) -> dict[str, Any]:

@@ -34,8 +34,7 @@ class Study:
     def values(self, position: Position) -> dict[str, Any]:
         """Asking again about the same position goes on from where the last answer stopped."""
         if note := self._loader.obstacle(position.game.name):
-            legal = len(position.legal_moves())
-            return {"moves": [], "legal": legal, "depth": None, "settled": False, "note": note}
+            return Appraisal.blank(position) | {"note": note}
         with self._using_engine() as engine:
             appraisal = self._appraisal(engine, position)
             appraisal.work(_SLICE_SECONDS)

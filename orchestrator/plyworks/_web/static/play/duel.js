@@ -60,9 +60,9 @@ export default async function (root, { params, query, signal }) {
 
   const showHints = attempt((duel, hintSignal) => {
     const where = { game: "kamisado", rules: duel.rules, position: duel.board.position };
-    const onValues = ({ moves: values }) => {
+    const onValues = ({ moves: values, value }) => {
       drawBoard(duel, values);
-      if (values.length) fill(advice, hintWords(values[0]));
+      if (value) fill(advice, hintWords(value));
     };
     return appraise(where, HINT_SECONDS, hintSignal, onValues, (note) => fill(advice, note));
   });

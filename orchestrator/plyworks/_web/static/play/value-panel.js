@@ -53,7 +53,7 @@ export class ValuePanel {
       `${moves.filter((it) => it.proved).length} of ${counted(legal, "move")} proved` +
       (depth ? `, the others estimated at depth ${depth}.` : ".");
     const onValues = (values) => {
-      this.#draw(values.moves, values.moves.length === values.legal);
+      this.#draw(values.moves, values.value);
       fill(this.footer, `Thinking… ${progress(values)}`);
     };
     const onNote = (note) => fill(this.footer, note);
@@ -108,7 +108,7 @@ export class ValuePanel {
       ...it,
       pv: it.move === entry.best_move ? entry.pv : [it.move],
     }));
-    this.#draw(withLines, true, entry.in_book ? entry : null);
+    this.#draw(withLines, entry.in_book ? entry : null);
     const words = entry.in_book
       ? "A dot marks a move that leads further into the book."
       : "This position is not in the book.";
@@ -119,10 +119,9 @@ export class ValuePanel {
     return (book.roster?.hash ?? null) === (this.view.roster_hash ?? null);
   }
 
-  /** The best move's value is the position's once every move has one, unless a book gives its own. */
-  #draw(values, isComplete, own) {
+  /** `best` is the position's own value, if it is known. */
+  #draw(values, best) {
     const { seat, outcome, legal_moves: legal } = this.view;
-    const best = own ?? (isComplete ? values[0] : null);
     const unplayable = legal[0] === "pass" ? legal : Object.keys(outcome?.next_round ?? {});
     fill(
       this.summary,
