@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from plyworks._where import Where
+from plyworks_engine.compilation import compile_kernels
 from tests.play.helpers import BLOCKED, DEADLOCK, WON, winning_move
 from tests.support.servers import TOKEN, serving
 
@@ -84,6 +85,7 @@ def test_beat_a_ladder_rival_lose_to_the_next_on_time_and_review(own_cluster, op
 
 
 def test_three_browsers_play_through_an_elimination_a_reload_and_a_restart(cluster, open_page):
+    compile_kernels("specdescent")  # For the review, which would otherwise wait for it.
     names = ["Host", "<img src=x>", "Guest"]
     with serving(cluster, token=TOKEN) as server:
         signed_in = {"extra_http_headers": {"Authorization": f"Bearer {TOKEN}"}}

@@ -45,6 +45,9 @@ class SessionStore:
             )
         return kind.model_validate(records.unpack(record))
 
+    def revision(self, kind: type[Session], session_id: str) -> int:
+        return int(self.redis.hget(f"{_PREFIX}{kind.kind}:{session_id}", "revision") or 0)
+
     def update(self, kind: type[S], session_id: str, change: Callable[[S, float], None]) -> S:
         """Applies a change atomically, calling it again if another got in first."""
         while True:

@@ -65,7 +65,7 @@ def read_duel(duel_id: GameId, hall: HallOf) -> Document:
 
 @router.get("/duels/{duel_id}/events", **EVENT_STREAM)
 def follow_duel(duel_id: GameId, hall: HallOf) -> Response:
-    return hall.stream(lambda: read_duel(duel_id, hall))
+    return hall.stream(Duel, lambda: read_duel(duel_id, hall))
 
 
 @router.post("/duels/{duel_id}/moves")

@@ -13,11 +13,13 @@ from plyworks._play.best import Best, BestInFile, BestInRedis
 from plyworks._play.errors import BusyError, UnknownSessionError, UntimelyError
 from plyworks._play.loading import Loader
 from plyworks._play.referee import Referee
+from plyworks._play.session import Session
 from plyworks._play.store import SessionStore
 from plyworks._play.study import Study
 from plyworks._web.errors import Refusal
 from plyworks._web.events import event_stream
 from plyworks._web.site import Site, SiteOf
+from plyworks_workers.connection import explaining
 
 _POLL_SECONDS = 0.1
 _CLOCK_SYNC_SECONDS = 2
@@ -40,17 +42,18 @@ class Hall:
         with refusing(), self.site.store():
             yield self._sessions
 
-    def stream(self, read: Callable[[], Document]) -> StreamingResponse:
-        """Clocks differ at every reading, so without other news they are sent only now and then."""
+    def stream(self, kind: type[Session], read: Callable[[], Document]) -> StreamingResponse:
+        """Reads the whole game only when it has changed, and now and then for its clocks."""
         sent: Document = {}
         sent_at = 0.0
 
         def news() -> Document:
             nonlocal sent, sent_at
-            latest = read()
-            is_new = any(latest[key] != sent.get(key) for key in ("revision", "note"))
-            if is_new or time.monotonic() - sent_at > _CLOCK_SYNC_SECONDS:
-                sent, sent_at = latest, time.monotonic()
+            if sent and time.monotonic() - sent_at < _CLOCK_SYNC_SECONDS:
+                with explaining(self.site.access.address):
+                    if self._sessions.revision(kind, sent["id"]) == sent["revision"]:
+                        return sent
+            sent, sent_at = read(), time.monotonic()
             return sent
 
         return event_stream(self.site, news, lambda it: it["is_over"], _POLL_SECONDS)

@@ -142,7 +142,7 @@ def read_table(visit: VisitOf) -> Document:
 
 @open_router.get("/events", **EVENT_STREAM)
 def follow_table(visit: VisitOf) -> Response:
-    return visit.hall.stream(visit.look)
+    return visit.hall.stream(Table, visit.look)
 
 
 @open_router.post("/players", status_code=201)
