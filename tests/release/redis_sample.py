@@ -1,0 +1,88 @@
+"""A sample of what a cluster keeps in Redis: a job of each kind that is done, and one that is not.
+
+`python -m tests.release.redis_sample` writes the sample of a new format version.
+"""
+
+import gzip
+import tempfile
+from pathlib import Path
+
+import msgpack
+
+from plyworks_workers import keys, records
+from tests.support.clusters import cluster_in, eventually
+from tests.support.reference import DATA, cases
+
+_PASSING = ("alive:", "celery:", "members", "leader", "events", "ray")
+_PLAYERS = [{"name": "Zoë", "depth": 3}, {"name": "=random", "random": True}]
+_POSITIONS = [case["position"] for case in cases("kamisado_positions")]
+_GAME = {"game": "kamisado", "rules": "official"}
+
+DONE = [
+    {"kind": "analyse", **_GAME, "moves": "d1d5", "solve": True, "all_moves": True},
+    {"kind": "analyse", "game": "specdescent", "armies": "RN/MS/RS", "depth": 2},
+    {"kind": "tournament", **_GAME, "pairs": 3, "players": _PLAYERS},
+    {"kind": "selfplay", **_GAME, "games": 3, "depth": 2},
+    {"kind": "book", **_GAME, "positions": 10},
+]
+UNFINISHED = [
+    {"kind": "analyse", **_GAME, "positions": _POSITIONS, "solve": True, "task_nodes": 100},
+    {"kind": "tournament", **_GAME, "pairs": 500, "players": _PLAYERS},
+    {"kind": "book", **_GAME, "positions": 300},
+]
+
+
+def path_of(version):
+    return DATA / "samples" / f"redis-{version}.msgpack.gz"
+
+
+def restore(redis, version):
+    """Puts the sample into Redis, and returns what was known of its jobs when it was made."""
+    sample = msgpack.unpackb(gzip.decompress(path_of(version).read_bytes()))
+    with redis.pipeline() as transaction:
+        for command in sample["commands"]:
+            transaction.execute_command(*command)
+        transaction.execute()
+    return sample
+
+
+def _commands(redis):
+    for key in sorted(redis.keys(f"{keys.PREFIX}*")):
+        if key.decode().removeprefix(keys.PREFIX).startswith(_PASSING):
+            continue
+        match redis.type(key):
+            case b"string":
+                yield ["SET", key, redis.get(key)]
+            case b"hash":
+                yield from (["HSET", key, *pair] for pair in redis.hgetall(key).items())
+            case b"zset":
+                scored = redis.zrange(key, 0, -1, withscores=True)
+                yield from (["ZADD", key, score, member] for member, score in scored)
+            case other:
+                raise NotImplementedError(other)
+
+
+def _paused_under_way(client, specification):
+    job = client.submit(specification)
+    eventually(lambda: job.status()["progress"]["done"])
+    assert job.pause()["state"] == "paused"
+    return job.id
+
+
+def make():
+    with tempfile.TemporaryDirectory() as folder, cluster_in(Path(folder)) as cluster:
+        cluster.up("celery", 1)
+        client = cluster.client
+        unfinished = [_paused_under_way(client, it) for it in UNFINISHED]
+        done = [client.submit(it | {"key": f"sample {n}"}).wait() for n, it in enumerate(DONE)]
+        games = {
+            it["id"]: list(client.job(it["id"]).games()) for it in done if "games" in it["result"]
+        }
+        commands = list(_commands(cluster.redis()))
+    sample = {"commands": commands, "done": done, "games": games, "unfinished": unfinished}
+    with path_of(records.FORMAT).open("xb") as file:
+        file.write(gzip.compress(msgpack.packb(sample), mtime=0))
+
+
+if __name__ == "__main__":
+    make()

@@ -1,0 +1,74 @@
+"""Lists the public Python, command-line and HTTP surface, one promise on each line.
+
+`python -m tests.release.surface` adds the new lines to surface.txt. It never removes one.
+"""
+
+import inspect
+from pathlib import Path
+
+import typer
+
+import plyworks
+from plyworks._access import Access
+from plyworks._cli.main import app
+from plyworks._web.app import create_app
+from plyworks._web.limits import Limits
+from plyworks._web.site import Site
+
+PINNED = Path(__file__).with_name("surface.txt")
+
+
+def python_surface():
+    for name in plyworks.__all__:
+        public = getattr(plyworks, name)
+        yield f"python {name}"
+        if issubclass(public, Exception):
+            yield from (f"python {name} is a {base.__name__}" for base in public.__mro__[1:-2])
+            continue
+        for method_name, method in inspect.getmembers(public, inspect.isfunction):
+            if method_name[0] != "_" or (name, method_name) == ("Client", "__init__"):
+                yield from _signature(f"python {name}.{method_name}", method)
+
+
+def _signature(prefix, method):
+    yield prefix
+    for place, it in enumerate(list(inspect.signature(method).parameters.values())[1:]):
+        at = f" at {place}" if it.kind is it.POSITIONAL_OR_KEYWORD else ""
+        default = "" if it.default is it.empty else f" = {it.default!r}"
+        yield f"{prefix} {it.name}{at}{default}"
+
+
+def command_surface(command=None, prefix="plyworks"):
+    command = command or typer.main.get_command(app)
+    yield prefix
+    arguments = [it for it in command.params if it.param_type_name == "argument"]
+    yield from (f"{prefix} argument {place}" for place in range(len(arguments)))
+    for option in (it for it in command.params if it not in arguments):
+        for flag in (*option.opts, *option.secondary_opts):
+            yield f"{prefix} {flag}{'' if option.is_flag else ' VALUE'}"
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from command_surface(inner, f"{prefix} {name}")
+
+
+def http_surface():
+    description = create_app(Site(Access(None, None, None), None, Limits())).openapi()
+    for path, operations in description["paths"].items():
+        for method, operation in operations.items():
+            yield (route := f"http {method.upper()} {path}")
+            for it in operation.get("parameters", ()):
+                if it["in"] == "query":
+                    yield f"{route} ?{it['name']}"
+    for name, schema in description["components"]["schemas"].items():
+        yield from (f"http {name}.{key}" for key in schema.get("properties", ()))
+
+
+def surface():
+    return {*python_surface(), *command_surface(), *http_surface()}
+
+
+def pinned():
+    return set(PINNED.read_text().splitlines())
+
+
+if __name__ == "__main__":
+    PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned() | surface())))

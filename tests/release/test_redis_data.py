@@ -1,0 +1,36 @@
+"""What an earlier release left in Redis opens whole, and its unfinished jobs finish."""
+
+import pytest
+
+from plyworks_workers import records
+from tests.release.redis_sample import restore
+from tests.support.reference import cases, value_of
+
+
+def holds(now, then):
+    """Whether a document still has all that it had. It may have gained keys."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == (pytest.approx(then, abs=1e-3) if isinstance(then, float) else then)
+
+
+@pytest.mark.parametrize("version", range(1, records.FORMAT + 1))
+def test_a_stored_sample_opens(own_cluster, tmp_path, version):
+    own_cluster.up()
+    client, sample = own_cluster.client, restore(own_cluster.redis(), version)
+    for job in sample["done"]:
+        assert holds(client.job(job["id"]).status(), job), job["title"]
+    for job_id, games in sample["games"].items():
+        assert holds(list(client.job(job_id).games()), games)
+
+    analysis, tournament, book = jobs = [client.job(it) for it in sample["unfinished"]]
+    assert [job.resume()["state"] for job in jobs] == ["running"] * 3
+    values = [case["value"]["official"] for case in cases("kamisado_positions")]
+    assert [value_of(it) for it in analysis.result(timeout=200)["positions"]] == values
+    assert tournament.result(timeout=200)["games"] == 1000
+    assert [game["index"] for game in tournament.games()] == list(range(1000))
+    assert book.result(timeout=200)["positions"] == 300
+    book.save_book(tmp_path / "sample.book")
+    assert own_cluster.json("book", "verify", tmp_path / "sample.book")["ok"]

@@ -1,0 +1,67 @@
+"""The README's tour and both tutorials, as written, on a wheel installed elsewhere."""
+
+import csv
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.clusters import cluster_in
+
+pytestmark = pytest.mark.extended
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def follow(tmp_path_factory):
+    """Runs a page's shell blocks in a folder, and gives what they printed."""
+    place = tmp_path_factory.mktemp("installed")
+    subprocess.run(["uv", "build", "-q", "--wheel", "-o", place, ROOT], check=True)
+    tools = {"UV_TOOL_DIR": str(place / "tools"), "UV_TOOL_BIN_DIR": str(place / "bin")}
+    install = ["uv", "tool", "install", "-q", "--python", "3.11", *place.glob("*.whl")]
+    subprocess.run(install, env=os.environ | tools, check=True)
+
+    with cluster_in(place / "home", PATH=f"{place / 'bin'}:{os.defpath}") as cluster:
+        cluster.environment.pop("VIRTUAL_ENV", None)
+
+        def run(page, folder):
+            script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+            command = ["bash", "-euo", "pipefail", "-c", script]
+            done = subprocess.run(
+                command, cwd=folder, env=cluster.environment, capture_output=True, text=True
+            )
+            assert done.returncode == 0, done.stdout + done.stderr
+            return done.stdout
+
+        yield run
+
+
+def copy_of(name, tmp_path):
+    folder = Path(shutil.copytree(ROOT / "examples" / name, tmp_path / "my work"))
+    return (folder / "README.md").read_text(), folder
+
+
+def test_the_bot_authors_tutorial(follow, tmp_path):
+    printed = follow(*copy_of("bot-author", tmp_path))
+    assert re.search(r"\bH1\b", printed)
+    assert "threw the win away" in printed
+
+
+def test_the_designers_tutorial(follow, tmp_path):
+    page, folder = copy_of("designer", tmp_path)
+    assert "d4f6" in follow(page, folder)
+    standings = (folder / "standings.csv").read_text(encoding="utf-8-sig").splitlines()
+    games = {row["name"]: int(row["games"]) for row in csv.DictReader(standings)}
+    assert len(games) == 5
+    assert set(games.values()) == {320}
+
+
+def test_the_readmes_tour(follow, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    tour = (ROOT / "README.md").read_text().split("## A tour")[1].split("\n## ")[0]
+    assert "win in" in follow(re.sub(r"plyworks (serve|play).*", "", tour), tmp_path)
+    assert (tmp_path / "proof.book").exists()
