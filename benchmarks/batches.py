@@ -17,7 +17,7 @@ from plyworks_engine.kamisado.game import Kamisado
 from plyworks_engine.questions import Limits
 
 _GAME = Variant("kamisado", "official")
-_NODES = 2_000
+_NODES = 1_000
 
 
 class _Run(NamedTuple):

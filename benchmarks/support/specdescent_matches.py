@@ -3,11 +3,10 @@
 import random
 from typing import Any
 
-from plyworks_workers.contests.openings import affordable_armies
-
 from plyworks import Client
 from plyworks_engine.specdescent.armies import ARMY_PRICE
 from plyworks_engine.specdescent.game import open_game
+from plyworks_workers.contests.openings import affordable_armies
 
 _UNSPENT = 2  # An army leaves at most this much of the price limit unused.
 

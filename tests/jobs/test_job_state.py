@@ -173,7 +173,9 @@ def test_last_stands_for_the_newest_job(rig):
     assert rig.store.read("last").id == newest
 
 
-@pytest.mark.parametrize("job_id", ["0123456789ab", "last", "", "*", "0123456789ab:input", "é" * 500])
+@pytest.mark.parametrize(
+    "job_id", ["0123456789ab", "last", "", "*", "0123456789ab:input", "é" * 500]
+)
 def test_an_unknown_id_is_unknown(rig, job_id):
     with pytest.raises(UnknownJobError):
         rig.store.read(job_id)

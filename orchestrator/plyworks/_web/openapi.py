@@ -46,4 +46,5 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
 
 def _submission_model(kind: str) -> type[BaseModel]:
     bases = (Queueing, kinds.kind_module(kind, "submission").SPECIFICATION)
-    return create_model(f"{kind.capitalize()}Submission", __base__=bases, kind=(Literal[kind], ...))
+    field: Any = (Literal[kind], ...)
+    return create_model(f"{kind.capitalize()}Submission", __base__=bases, kind=field)
