@@ -1,6 +1,6 @@
 """SpecDescent at 100,000 nodes a move, against random play and against itself at 1,000 nodes.
 
-Every opening is played from every seat, so each player gets each army. About four minutes.
+Every opening is played from every seat, so each player gets each army. It takes some ten minutes.
 """
 
 from collections.abc import Iterator
