@@ -6,9 +6,9 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from plyworks_engine.errors import InputError
+from plyworks_workers.paths import expanded
 
 FilePath = str | os.PathLike[str]
 
@@ -33,7 +33,7 @@ def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
         if os.fspath(path) == "-":
             data = sys.stdin.buffer.read(max_bytes + 1)
         else:
-            with Path(path).expanduser().open("rb") as file:
+            with expanded(path).open("rb") as file:
                 data = file.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

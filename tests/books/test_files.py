@@ -118,6 +118,20 @@ def test_a_write_that_fails_midway_leaves_the_old_file_and_nothing_else(tmp_path
     assert [(it.name, it.read_bytes()) for it in tmp_path.iterdir()] == [("book", b"old")]
 
 
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    (tmp_path / "book").touch(mode=0o600)
+    save([b"new"], tmp_path / "book", overwrite=True)
+    assert (tmp_path / "book").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_tilde_that_names_no_home_is_part_of_the_files_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save([(SAMPLES / "kamisado.book").read_bytes()], "~old.book", overwrite=False)
+    save([b"d1d5"], "~roots.txt", overwrite=False)
+    fields = book_specification("kamisado", base="~old.book", file="~roots.txt")
+    assert (fields["rules"], fields["roots"]) == ("official", ["d1d5"])
+
+
 def test_a_file_that_appears_during_a_write_is_not_overwritten(tmp_path):
     def pieces():
         (tmp_path / "book").write_bytes(b"theirs")

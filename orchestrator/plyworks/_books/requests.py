@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from plyworks._books.saving import save
@@ -14,6 +13,7 @@ from plyworks._text_files import MAX_FILE_BYTES, FilePath, read_text
 from plyworks._where import Where, read_roster
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book
+from plyworks_workers.paths import expanded
 
 if TYPE_CHECKING:
     from plyworks._client import Job
@@ -67,7 +67,7 @@ def _continuing(base: FilePath, game: str, rules: str | None, roster: str | None
         if is_same_game:
             rules, roster = rules or own.rules, roster or own.roster
         book.require(Where(game, rules, roster).open_game())
-    path = Path(base).expanduser()
+    path = expanded(base)
     if path.stat().st_size > MAX_BASE_BYTES:
         raise InputError(
             f"{base} is too large to extend: the limit is {MAX_BASE_BYTES:,} bytes. Build another "

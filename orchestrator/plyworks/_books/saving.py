@@ -2,17 +2,19 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from plyworks._text_files import FilePath
 from plyworks_engine.errors import InputError
+from plyworks_workers.paths import expanded
 
 
 def check_target(path: FilePath, overwrite: bool) -> Path:
     """Refuses a path that `save` would, so that nobody waits for a job to learn of it."""
-    target = Path(os.path.realpath(Path(path).expanduser()))
+    target = Path(os.path.realpath(expanded(path)))
     try:
         if target.is_dir():
             raise InputError(f"{path} is a folder: give the name of a file")
@@ -35,6 +37,8 @@ def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
     partial = _partial_path(target)
     try:
         with partial.open("xb") as file:
+            with suppress(OSError):  # What replaces a private file is private too.
+                shutil.copymode(target, partial)
             for piece in pieces:
                 file.write(piece)
             file.flush()
@@ -50,6 +54,15 @@ def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def stamp(path: FilePath) -> tuple[int, int, int] | None:
+    """It differs once the file has been changed or replaced."""
+    try:
+        status = expanded(path).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _rename_unless_taken(partial: Path, target: Path) -> None:

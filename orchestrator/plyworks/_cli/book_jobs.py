@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from plyworks._books.saving import check_target
+from plyworks._books.saving import check_target, stamp
 from plyworks._cli import book_options, options
 from plyworks._cli.following import print_job, print_result
 from plyworks._cli.output import print_json, say, show
@@ -93,6 +94,8 @@ def _run(
 
     if out is not None:
         check_target(out, overwrite)
+    base = arguments.get("base")
+    as_read = base and stamp(base)
     client = options.invocation.client()
     for name in ("json", "redis", "password_file"):  # They have left their values in `invocation`.
         del arguments[name]
@@ -103,7 +106,7 @@ def _run(
     except InputError as error:
         raise _naming_the_file(error, arguments["file"], games) from None
     say(f"job {job.id}")
-    later = f"`plyworks book fetch {job.id} --out {out or 'BOOK'}{' --overwrite' * overwrite}`"
+    later = _fetch_command(job, out, overwrite)
     if detach:
         say(f"No file is written yet: {later} writes the book.")
         print_job(job.status())
@@ -113,13 +116,22 @@ def _run(
     status = job.status()
     if status["state"] == "done" and out is not None:
         try:
+            # Another command may have extended it meanwhile, and nobody asked to lose that.
+            if out == base and stamp(out) not in (None, as_read):
+                raise InputError(f"{out} was written while the job ran, and is left as it is")
             save_book(job, out, overwrite=overwrite)
         except InputError as error:
-            raise InputError(f"{error}. The book is kept in job {job.id}: see {later}") from None
+            elsewhere = _fetch_command(job, None, overwrite=False)
+            raise InputError(f"{error}. The job keeps its book: {elsewhere} writes it") from None
         status["result"]["out"] = out
     elif status["result"]["positions"]:
         say(f"No file was written: {later} writes the book as it stands.")
     print_result(status)
+
+
+def _fetch_command(job: Job, out: str | None, overwrite: bool) -> str:
+    target = shlex.quote(out or "BOOK") + " --overwrite" * overwrite
+    return f"`plyworks book fetch {job.id} --out {target}`"
 
 
 def _wait(job: Job, later: str) -> None:

@@ -7,7 +7,6 @@ import os
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Self, get_args
 
 from plyworks_engine.errors import InputError
@@ -17,6 +16,7 @@ from plyworks_workers.books import layout
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.layout import About, BookType, DamagedEntryError
 from plyworks_workers.books.lookup import Lookup
+from plyworks_workers.paths import expanded
 
 _MAGIC = b"SQLite format 3\0"
 # From the start of the file: the page size, the number of pages, user_version, application_id.
@@ -43,7 +43,7 @@ class Book(Lookup):
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
-        file = Path(path).expanduser()
+        file = expanded(path)
         try:
             with file.open("rb") as stream:
                 _check_header(stream.read(_HEADER.size), file.stat().st_size, str(path))

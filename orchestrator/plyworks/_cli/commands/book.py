@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +10,7 @@ from plyworks._cli import book_jobs, book_options, options
 from plyworks._cli.output import print_json, say, show
 from plyworks._where import Where, read_roster
 from plyworks_engine.errors import InputError
+from plyworks_workers.paths import expanded
 
 
 def verify(
@@ -47,7 +47,7 @@ def probe(
     roster: options.Roster = None,
     json: options.Json = False,
 ) -> None:
-    """Look a position up. The rules, the roster and the armies default to the book's."""
+    """Look a position up. Moves alone start from Kamisado's start, or SpecDescent's first root."""
     from plyworks_workers.books.file import Book
 
     with Book.open(book) as opened:
@@ -138,10 +138,7 @@ def export(
     if openings is None and (plies is not None or choice != "auto"):
         raise InputError("--plies and --choice are for a suite of openings: add --openings N")
     with Book.open(book) as opened:
-        if (
-            out is not None
-            and saving.check_target(out, overwrite) == Path(book).expanduser().resolve()
-        ):
+        if out is not None and saving.check_target(out, overwrite) == expanded(book).resolve():
             raise InputError(f"{out} is the book itself: choose another name")
         suite = None if openings is None else opening_suite(opened, openings, plies, choice)
         if suite is not None and len(suite) != openings:

@@ -83,7 +83,7 @@ class ProofPlanner(Planner):
         left += sum(len(task["goals"]) for task in ledger.open_tasks.values())
         if not left and not tally.positions:
             raise JobFailure(self._why_there_is_no_proof())
-        detail = f"{left:,} positions still to cover" if left else ""
+        detail = f"{left:,} still to cover" if left else ""
         return Progress(tally.positions, tally.positions + left, not left, detail)
 
     def _add(self, starts: list[int], result: dict[str, Any]) -> None:
