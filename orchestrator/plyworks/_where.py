@@ -10,8 +10,11 @@ from plyworks_engine.game import Game, Position, Variant
 from plyworks_engine.games import open_game
 
 _MAX_TITLE_LINES = 5
-# A square, a board, armies, a drop or the players' notation: no title is expected to hold these.
-_GAME_TEXT = re.compile(r"(?<![a-z])[a-z]-?\d|[/@]|(left|right|forward)\s+\d", re.IGNORECASE)
+# A square, a board, armies, a drop, the players' notation, or a word that can be a whole line of
+# moves or UGI's position: no title is expected to hold these.
+_GAME_TEXT = re.compile(
+    r"(?<![a-z])[a-z]-?\d|[/@]|(left|right|forward)\s+\d|^(pass|startpos)$", re.IGNORECASE
+)
 
 
 class Line(NamedTuple):

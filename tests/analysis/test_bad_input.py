@@ -31,6 +31,8 @@ def searches(path, **fields):
         ({"review": True}, "nothing to review"),
         ({"positions": ["# nothing", ""]}, "no position"),
         ({"positions": ["d1d5", "", "d1d9"]}, "line 3: move 1"),
+        ({"positions": ["startpos", "d1d5"]}, "line 1: move 1"),
+        ({"positions": ["pass", "d1d5"]}, "line 1: move 1"),
         ({"positions": ["d1d5"] * 1_000_001}, "at most 1,000,000"),
         ({"kind": "analysis"}, "unknown job kind"),
     ],

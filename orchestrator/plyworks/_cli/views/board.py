@@ -4,6 +4,7 @@ from rich.console import RenderableType
 from rich.style import Style
 from rich.text import Text
 
+from plyworks._cli.views.tables import counted
 from plyworks_engine.diagram import Cell, Diagram
 from plyworks_engine.game import Position
 
@@ -14,6 +15,8 @@ def position_view(position: Position) -> list[RenderableType]:
         moves = position.legal_moves()
         view.append(Text(f"Legal moves ({len(moves)}): {' '.join(moves)}"))
     else:
+        if isinstance(points := position.outcome.details.get("points"), int):
+            view.append(f"The round scores {counted(points, 'point')}.")
         next_round = position.outcome.details.get("next_round")
         for side, text in next_round.items() if isinstance(next_round, dict) else ():
             view.append(f"Next round, refilled from the {side}: {text}")

@@ -7,12 +7,12 @@ from rich.text import Text
 
 from plyworks._cli.views.board import board
 from plyworks._cli.views.tables import counted, table
+from plyworks._cli.views.values import value_text
 from plyworks_engine.game import Position
 
 Document = dict[str, Any]
 
 _LISTED_MOVES = 20
-_VERDICT_STYLES = {"win": "green", "loss": "red", "draw": "yellow"}
 
 
 def view(summary: Document) -> list[RenderableType]:
@@ -24,15 +24,15 @@ def view(summary: Document) -> list[RenderableType]:
         parts.append(f"Written by {summary['engine']}, in format {summary['format']}.")
     if roots["count"] == 1:
         [root] = roots["first"]
-        value = Text.assemble("Value: ", _value(root), f" for seat {root['seat']}")
+        value = Text.assemble("Value: ", value_text(root), f" for seat {root['seat']}")
         parts += ["", f"Root:  {root['position']}", value]
         if lines:
-            rows = [(_value(line), " ".join(line["moves"])) for line in lines]
+            rows = [(value_text(line), " ".join(line["moves"])) for line in lines]
             parts += ["", table(["Value", "Main line"], rows)]
     else:
         parts += ["", *_census(roots, summary["type"] == "proof")]
         if lines:
-            by_root = [(it["position"], _value(it), " ".join(it["moves"])) for it in lines]
+            by_root = [(it["position"], value_text(it), " ".join(it["moves"])) for it in lines]
             parts += ["", table(["First roots", "Value", "Main line"], by_root)]
     return [*parts, "", f"Wrote {summary['out']}."] if "out" in summary else parts
 
@@ -40,7 +40,7 @@ def view(summary: Document) -> list[RenderableType]:
 def probe_view(position: Position, found: Document) -> list[RenderableType]:
     parts: list[RenderableType] = [board(position.diagram()), ""]
     if moves := found["moves"]:
-        rows = [(it["move"], _value(it), "yes" if it["in_book"] else "") for it in moves]
+        rows = [(it["move"], value_text(it), "yes" if it["in_book"] else "") for it in moves]
         parts.append(table(["Move", "Value", "Stays in the book"], rows[:_LISTED_MOVES]))
         if len(rows) > _LISTED_MOVES:
             parts.append(f"… and {len(rows) - _LISTED_MOVES:,} more, which --json gives.")
@@ -49,7 +49,7 @@ def probe_view(position: Position, found: Document) -> list[RenderableType]:
     if not found["in_book"]:
         return [*parts, "The game is over." if found["outcome"] else "It is not in the book."]
     basis = "proved" if found["proved"] else f"estimated with {_budget(found['budget'])}"
-    value = Text.assemble("Value:     ", _value(found), f" for seat {found['seat']}, {basis}")
+    value = Text.assemble("Value:     ", value_text(found), f" for seat {found['seat']}, {basis}")
     return [*parts, value, f"Main line: {' '.join(found['pv'])}"]
 
 
@@ -94,7 +94,7 @@ def _census(roots: Document, is_proof: bool) -> list[RenderableType]:
             f"{mover['share']:.2%} (95% interval {low:.2%} to {high:.2%})."
         )
     for title, key in (("Longest games", "longest"), ("Longest searches", "hardest")):
-        rows = [(it["position"], f"{it['nodes']:,}", _value(it)) for it in roots[key]]
+        rows = [(it["position"], f"{it['nodes']:,}", value_text(it)) for it in roots[key]]
         parts += ["", table([title, ">Nodes", "Value"], rows)] if rows else []
     return parts
 
@@ -108,11 +108,3 @@ def _budget(budget: Document) -> str:
     if isinstance(budget["nodes"], int):
         return f"{counted(budget['nodes'], 'node')} for each move"
     return f"each move searched to depth {budget['depth']}"
-
-
-def _value(valued: Document) -> Text:
-    proved, plies = valued["proved"], valued["plies"]
-    if proved:
-        distance = f" in {counted(plies, 'ply', 'plies')}" if plies else ""
-        return Text(proved + distance, _VERDICT_STYLES[proved])
-    return Text("not known yet", "dim") if valued["score"] is None else Text(f"{valued['score']:+}")
