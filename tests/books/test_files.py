@@ -189,3 +189,12 @@ def test_where_all_are_decided_a_suite_has_the_longest_wins(proofs):
         assert len(suite) == 10
         with pytest.raises(InputError, match="no undecided position"):
             opening_suite(book, 10, choice="balanced")
+
+
+def test_one_lost_seat_of_three_makes_a_position_neither_balanced_nor_won(rig):
+    root = "Q@a3+S@b6/M@e2+N1@d8/R@d7 c7d8e7f6h8/b2c4e56/a7f67h57 2 12 2/2/2"
+    with rig.build("specdescent", position=root, positions=1, depth=2, proof_nodes=30_000) as book:
+        assert len(opening_suite(book, 1, plies=0)) == 1
+        for choice, lacking in (("balanced", "undecided"), ("hardest", "won")):
+            with pytest.raises(InputError, match=f"has no {lacking} position"):
+                opening_suite(book, 1, plies=0, choice=choice)

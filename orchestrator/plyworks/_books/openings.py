@@ -9,7 +9,7 @@ from plyworks_engine.errors import InputError
 from plyworks_engine.game import Position
 from plyworks_workers.books.entry import GAME_OVER, Entry
 from plyworks_workers.books.file import Book
-from plyworks_workers.books.values import describe
+from plyworks_workers.books.values import describe, winner
 
 Choice = Literal["auto", "balanced", "hardest"]
 
@@ -74,8 +74,10 @@ def opening_suite(
     chosen: list[_Candidate] = []
     best_merit = (0, 0)
     for level in islice(_levels(book), first, last + 1):
-        if choice != "auto":
-            level = [it for it in level if it.is_decided == (choice == "hardest")]
+        if choice == "balanced":
+            level = [it for it in level if not it.is_decided]
+        elif choice == "hardest":  # Among three seats, one can be lost with no win proved.
+            level = [it for it in level if winner(it.values)]
         # Twice as many open positions as are wanted leave some room to choose the even ones.
         open_ones = min(sum(not it.is_decided for it in level), 2 * count)
         merit = (min(len(level), count), open_ones)
@@ -84,7 +86,7 @@ def opening_suite(
         if open_ones == 2 * count or (len(level) >= count and not open_ones):
             break
     if not chosen:
-        kind = {"auto": "", "balanced": "undecided ", "hardest": "decided "}[choice]
+        kind = {"auto": "", "balanced": "undecided ", "hardest": "won "}[choice]
         where = "" if plies is None else f" {plies} plies from a root"
         raise InputError(f"{book.name} has no {kind}position{where} to make an opening of")
     return [it.opening() for it in sorted(chosen, key=_Candidate.rank)[:count]]
