@@ -44,17 +44,21 @@ def event_stream(
         site.open_streams += 1
         try:
             while not site.stopping.is_set():
-                if document != sent or time.monotonic() - sent_at > _QUIET_SECONDS:
-                    yield f"data: {json.dumps(document)}\n\n" if document != sent else ":\n\n"
-                    sent, sent_at = document, time.monotonic()
-                if is_last(document):
-                    yield f"event: end\ndata: {json.dumps(document)}\n\n"
+                if is_last(document):  # In one piece, since a hidden tab reads only the first.
+                    yield f"{_data(document)}event: end\n{_data(document)}"
                     return
+                if document != sent or time.monotonic() - sent_at > _QUIET_SECONDS:
+                    yield _data(document) if document != sent else ":\n\n"
+                    sent, sent_at = document, time.monotonic()
                 await asyncio.sleep(max(seconds, site.open_streams / _READS_PER_SECOND))
                 document = await run_in_threadpool(read)
         except PlyworksError as error:
-            yield f"event: problem\ndata: {json.dumps(problem_document(error))}\n\n"
+            yield f"event: problem\n{_data(problem_document(error))}"
         finally:
             site.open_streams -= 1
 
     return _EventStream(events(), headers={"X-Accel-Buffering": "no"})
+
+
+def _data(document: Document) -> str:
+    return f"data: {json.dumps(document)}\n\n"

@@ -89,5 +89,8 @@ async function* readEvents(response) {
       const data = block.match(/^data: (.*)$/m)?.[1];
       if (data) yield { name: block.match(/^event: (.*)$/m)?.[1] ?? "message", data };
     }
+    // A browser has six connections to a server for all its tabs. If tabs in the background each
+    // kept one, the tab in front could not even send a move. So they come back for their news.
+    if (document.hidden && !unfinished) return reader.cancel().catch(() => {});
   }
 }
