@@ -62,6 +62,8 @@ class Client:
         if file is not None and positions is not None:
             raise InputError("give either a file or positions, not both")
         lines = positions if file is None else read_text(file)
+        if lines is not None:
+            lines = lines.split("\n") if isinstance(lines, str) else list(lines)
         specification = {
             "kind": "analyse",
             "game": game,
@@ -70,7 +72,7 @@ class Client:
             "moves": list(moves) if isinstance(moves, tuple) else moves,
             "armies": armies,
             "roster": read_roster(roster),
-            "positions": lines.split("\n") if isinstance(lines, str) else lines and list(lines),
+            "positions": lines,
             "depth": depth,
             "nodes": nodes,
             "time": time,

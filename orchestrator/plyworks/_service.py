@@ -11,6 +11,7 @@ from plyworks._jobs import kinds
 from plyworks._store.health import require_fit
 from plyworks._store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks._store.settings import check_settings, read_settings, write_settings
+from plyworks_engine.errors import InputError
 from plyworks_workers import keys
 
 
@@ -28,7 +29,9 @@ class Service(Gateway):
         queueing = Queueing.check(
             {it: fields.pop(it) for it in Queueing.model_fields if it in fields}
         )
-        submission = kinds.prepare(fields.pop("kind", None), fields)
+        if (kind := fields.pop("kind", None)) is None:
+            raise InputError(f"kind is missing: choose from {', '.join(kinds.packages())}")
+        submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
         with self.access.store() as store:
             require_fit(store.redis, self.access.address)
             return store.submit(submission, queueing.priority, queueing.key)
