@@ -1,5 +1,6 @@
 """The jobs pages and the shell, in a real browser."""
 
+import json
 import re
 
 import pytest
@@ -55,6 +56,36 @@ def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path)
     second = start_job(page, server).result()["positions"][1]
     card(page, "Positions").get_by_role("button", name="4", exact=True).click()
     expect(page.locator("code")).to_have_text(second["position"])
+
+
+def test_a_long_batch_is_fetched_a_part_at_a_time(page, server):
+    job = server.client.submit(BRIEF | {"depth": 1, "positions": ["d1d5"] * 500 + ["a1a4"]})
+    last = job.result()["positions"][-1]
+    with page.expect_response("**result=partial*") as first:
+        page.goto(f"/#/jobs/{job.id}?at=499")
+    assert len(first.value.json()["result"]["positions"]) == 500
+    page.get_by_role("button", name="Next page").click()
+    card(page, "Positions").get_by_role("button", name="501", exact=True).click()
+    expect(page.locator("code")).to_have_text(last["position"])
+
+    page.goto(f"/#/jobs/{job.id}?at=9999")
+    expect(page.get_by_text("1–50 of 501", exact=True)).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="result.json").click()
+    assert json.loads(download.value.path().read_text()) == job.status()
+
+
+def test_more_tabs_than_a_browser_has_connections_all_keep_up(page, server):
+    job = server.client.submit(ENDLESS)
+    job.pause()
+    page.context.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
+    tabs = [page.context.new_page() for _ in range(7)]
+    for tab in tabs:
+        tab.goto(f"/#/jobs/{job.id}")
+        expect(tab.locator(".state")).to_have_text("paused")
+    job.cancel()
+    for tab in tabs:
+        expect(tab.locator(".state")).to_have_text("cancelled")
 
 
 def test_a_tournament_is_followed_to_its_end(page, server):
@@ -144,6 +175,7 @@ def test_self_play_and_a_book_are_submitted_from_their_forms(page, server):
     expect(page.locator(".state")).to_have_text("done")
     page.get_by_role("button", name="Next page").click()
     expect(card(page, "Games").locator("tbody button")).to_have_text(["10", "11"])
+    expect(card(page, "Games").locator(".name")).to_have_text(["Seat 1 – Seat 2"] * 2)
 
     page.goto("/#/jobs/new/book")
     page.get_by_label("Positions", exact=True).fill("5")

@@ -57,6 +57,14 @@ def test_each_kind_runs_and_gives_the_documented_result_and_downloads(server, sp
         assert response.headers["content-disposition"].startswith("attachment")
 
 
+def test_a_long_analysis_is_read_a_part_at_a_time(server):
+    lines = [f"a1a{rank}" for rank in range(2, 8)]
+    whole = server.ended(server.submit(BRIEF | {"kind": "analyze", "positions": lines}))
+    part = server.http.get(f"/api/jobs/{whole['id']}?skip=4&limit=3").json()["result"]
+    counts = {"skipped_positions": 4, "total_positions": 6}
+    assert part == whole["result"] | counts | {"positions": whole["result"]["positions"][4:]}
+
+
 def test_a_download_takes_options_and_refuses_bad_ones_before_it_starts(server):
     path = f"/api/jobs/{server.ended(server.submit(TOURNAMENT))['id']}/downloads"
     lines = server.http.get(f"{path}/games.jsonl?start=2&limit=3").text.splitlines()
@@ -71,7 +79,7 @@ def test_a_download_takes_options_and_refuses_bad_ones_before_it_starts(server):
     ("body", "cause"),
     [
         (BRIEF | {"kind": "ponder"}, "unknown job kind 'ponder'"),
-        ({"game": "kamisado"}, "choose from"),
+        ({"game": "kamisado"}, "kind is missing: choose from analyse"),
         (BRIEF | {"game": "chess"}, "unknown game 'chess'"),
         (BRIEF | {"moves": "d1d5 a1a9"}, "move 2"),
         (BRIEF | {"dept": 3}, "did you mean 'depth'"),

@@ -42,6 +42,8 @@ class PositionValue(_Valued):
 
 class AnalysisResult(_Result):
     positions: list[PositionValue]
+    skipped_positions: int | None = Field(None, description="With `skip` or `limit`.")
+    total_positions: int | None = Field(None, description="With `skip` or `limit`.")
 
 
 class Standing(_Document):

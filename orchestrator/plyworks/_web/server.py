@@ -33,7 +33,7 @@ def serve(
         config = uvicorn.Config(
             create_app(site),
             log_config=None,
-            access_log=False,  # A path can hold a seat's secret.
+            access_log=False,  # Pages and clients poll several times a second.
             server_header=False,
             proxy_headers=token is not None,
             ws="none",

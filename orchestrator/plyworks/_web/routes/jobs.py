@@ -52,8 +52,16 @@ def read_job(
         Literal["final", "partial", "none"],
         Query(description="Its result once it has ended, what is known so far, or never."),
     ] = "final",
+    skip: Annotated[int, Query(ge=0, le=10**15)] = 0,
+    limit: Annotated[int | None, Query(ge=1, le=10**15)] = None,
 ) -> Response:
-    return JSONResponse(site.service.job(job_id, _RESULTS[result]))
+    """`skip` and `limit` narrow an analysis down to some of its positions."""
+    job = site.service.job(job_id, _RESULTS[result])
+    if job["kind"] == "analyse" and job["result"] and (skip or limit):
+        positions = job["result"]["positions"]
+        part = {"positions": positions[skip:][:limit], "skipped_positions": skip}
+        job["result"] |= part | {"total_positions": len(positions)}
+    return JSONResponse(job)
 
 
 @router.get("/{job_id}/events", **EVENT_STREAM)

@@ -19,9 +19,9 @@ export const hasEnded = (job) => ["done", "failed", "cancelled"].includes(job.st
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** A title may be a user's own, so only a game's name is spelled anew. */
+/** A title may be a user's own, so only the beginnings that we write are spelled anew. */
 export const titleText = (title) =>
-  title.replace(/^kamisado\b/, "Kamisado").replace(/^specdescent\b/, "SpecDescent");
+  title.replace(/^(kamisado|game \d+ of job)\b/, capital).replace(/^specdescent\b/, "SpecDescent");
 
 export const number = (value, digits = 1) =>
   value.toLocaleString("en", { maximumFractionDigits: digits, signDisplay: "negative" })

@@ -19,14 +19,17 @@ export default async function (root, { params, query, signal }) {
   ]);
   if (signal.aborted) return;
   const head = jobHead(first);
-  const result = view.default({ id: first.id, query, signal });
+  const result = view.default({ id: first.id, query, signal, refresh: attempt(refreshResult) });
   const problem = problemSlot();
   const cost = h("p.small.muted");
   let isFinal = false;
+  let [asked, answered] = [0, 0];
 
   async function refreshResult() {
-    const job = await get(path, { query: { result: "partial" }, signal });
-    if (isFinal) return false; // This answer was overtaken by the last one.
+    const turn = ++asked;
+    const job = await get(path, { query: { result: "partial", ...result.wanted?.() }, signal });
+    if (turn < answered || (isFinal && !hasEnded(job))) return !isFinal; // It was overtaken.
+    answered = turn;
     isFinal = hasEnded(job);
     result.show(job.result, job);
     cost.textContent = costText(job.result);
@@ -42,7 +45,7 @@ export default async function (root, { params, query, signal }) {
   }
 
   setTitle(titleText(first.title));
-  fill(root, head, problem, result, downloadCard(path, downloads), cost);
+  fill(root, head, problem, result, downloadCard(first.id, path, downloads), cost);
   poll(refreshResult, signal, problem);
   if (!hasEnded(first)) {
     head.show(first);
@@ -67,7 +70,8 @@ function jobHead({ id, kind, title, created }) {
     error ? notice(capital(error), "bad") : note && notice(capital(note), "warn"),
   );
   const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const trail = [h("a", { href: "#/jobs" }, "Jobs"), ` / ${KINDS[kind] ?? kind} ${id} · ${when}`];
+  const place = ` / ${KINDS[kind] ?? kind} ${id} · `;
+  const trail = [h("a", { href: "#/jobs" }, "Jobs"), place, h("span.unbroken", when)];
   const heading = h("div.job-title", h("h1", titleText(title)), state);
   const head = h(
     "header.stack",
@@ -85,11 +89,13 @@ function jobHead({ id, kind, title, created }) {
   return head;
 }
 
-function downloadCard(path, downloads) {
-  const files = downloads.filter(({ name }) => name !== "probe.json");
-  const button = ({ name }) =>
-    h("a.button.small", { href: url(`${path}/downloads/${name}`), download: true }, `↓ ${name}`);
-  return files.length > 0 && card("Downloads", h("div.row", files.map(button)));
+function downloadCard(id, path, downloads) {
+  const button = (name, href) => h("a.button.small", { href, download: `${id}-${name}` }, `↓ ${name}`);
+  const files = downloads
+    .filter(({ name }) => name !== "probe.json")
+    .map(({ name }) => button(name, url(`${path}/downloads/${name}`)));
+  const whole = button("result.json", url(path, { result: "partial" }));
+  return card("Downloads", h("div.row", files, whole));
 }
 
 function costText({ nodes, tasks, cpu_seconds: cpu, wall_seconds: wall }) {

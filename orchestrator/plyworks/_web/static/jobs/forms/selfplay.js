@@ -8,7 +8,7 @@ export function parts(query) {
   const openings = [["", "The start"], ["random-setups", "Random setups"]];
   return [
     section("Where", [...where.variant, choiceField("openings", "Openings", openings), where.roster]),
-    section("Games", [
+    section("Size and effort", [
       numberField("games", "Games", { value: 100, required: true }),
       ...limitFields("Limit for each move", { depth: 4, nodes: 10_000, time: 0.1 }),
       numberField("random_plies", "Random first plies", { value: 4, min: 0 }),

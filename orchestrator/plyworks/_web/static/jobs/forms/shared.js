@@ -9,11 +9,14 @@ export function whereFields(query) {
   const game = choiceField("game", "Game", games, query.get("game"));
   const ruleSets = [["ladder", "Ladder"], ["official", "Official"]];
   const rules = choiceField("rules", "Rules", ruleSets, query.get("rules"));
-  const armies = textField("armies", "Armies", { ...given("armies"), placeholder: "R2RN1/M3NS3" });
+  const armies = textField("armies", "Armies", {
+    ...given("armies"),
+    placeholder: "Such as R2RN1/M3NS3",
+  });
   const roster = fileField("roster", "Roster", "text", { hint: "A TOML file of your own pieces." });
   const position = textField("position", "Position", {
     ...given("position"),
-    placeholder: "The usual start",
+    placeholder: "The start of the game",
   });
   const moves = textField("moves", "Moves", { ...given("moves"), placeholder: "None" });
   return {

@@ -9,9 +9,10 @@ import { slot } from "../live.js";
 import { chooser, pager } from "./lists.js";
 
 const PAGE = 50;
+const FETCHED = 10 * PAGE; // A whole batch can be more than a browser can hold.
 
-export default function ({ query }) {
-  let result;
+export default function ({ query, refresh }) {
+  let result, job;
   let chosen = Math.max(parseInt(query.get("at")) || 0, 0);
   let start = chosen - (chosen % PAGE);
 
@@ -24,33 +25,45 @@ export default function ({ query }) {
     if (total === 1 && !entries[0].played) return null;
     const { headers, cells } = entries[0].played ? REVIEW : POSITIONS;
     const rows = chooser(table(headers, entries.map(cells)), chosen - start, (i) => choose(start + i));
-    const turn = (step) => show(result, (start += step * PAGE));
+    const turn = (step) => turnTo(start + step * PAGE);
     const range = `${number(start + 1)}–${number(start + entries.length)} of ${number(total)}`;
     const pages = total > PAGE && pager(range, start > 0, start + PAGE < total, turn);
     return card(entries[0].played ? "The moves played" : "Positions", rows, pages);
   });
 
+  const wanted = () => ({ skip: start - (start % FETCHED), limit: FETCHED });
+  const hasPage = (it) => it.skipped_positions === wanted().skip;
+
+  function turnTo(first) {
+    start = first;
+    if (hasPage(result)) show(result, job);
+    else refresh();
+  }
+
   function choose(index) {
     chosen = index;
     replaceQuery({ at: index });
-    show(result);
+    turnTo(index - (index % PAGE));
     board.scrollIntoView({ block: "nearest" });
   }
 
-  function show(latest) {
-    result = latest;
-    const { positions } = result;
-    if (chosen >= positions.length) chosen = start = 0;
-    const entry = positions[chosen];
+  function show(latest, latestJob) {
+    if (!hasPage(latest)) return; // The reader has turned on meanwhile.
+    [result, job] = [latest, latestJob];
+    const { positions, skipped_positions: skipped, total_positions: total } = result;
+    if (chosen >= total) return turnTo((chosen = 0));
+    const entry = positions[chosen - skipped];
     const where = { game: result.game, rules: result.rules, roster: result.roster_text };
-    board.show({ ...where, position: entry.position }, entry.moves, entry.best_move);
-    verdict.show(entry, where);
-    thrown.show(result.thrown_wins?.slice(0, 5), positions.some((it) => it.pending));
-    list.show(positions.slice(start, start + PAGE), start, chosen, positions.length);
+    if (entry) {
+      board.show({ ...where, position: entry.position }, entry.moves, entry.best_move);
+      verdict.show(entry, where);
+    }
+    thrown.show(result.thrown_wins?.slice(0, 5), job.state !== "done");
+    list.show(positions.slice(start - skipped).slice(0, PAGE), start, chosen, total);
   }
 
   const sides = h("div.split.even", h("div.sticky", board), h("div.stack", verdict, list));
-  return Object.assign(h("div.stack", thrown, sides), { show });
+  return Object.assign(h("div.stack", thrown, sides), { show, wanted });
 }
 
 const POSITIONS = {

@@ -4,12 +4,16 @@ import { gameViewer } from "../../board/viewer.js";
 import { h } from "../../shell/dom.js";
 import { notice } from "../../shell/widgets.js";
 
+/** In self-play every seat has the same name, which tells the reader nothing. */
+export const seatNames = ({ players }) =>
+  new Set(players).size > 1 ? players : players.map((_, index) => `Seat ${index + 1}`);
+
 export function gameCard(game, title, action) {
-  const { players, winner, reason, rules, roster_text: roster, start: position, moves } = game;
+  const players = seatNames(game);
+  const { winner, reason, rules, roster_text: roster, start: position, moves } = game;
   const where = { game: game.game, rules, roster, position, moves, forfeits: game.forfeits };
-  const result = winner
-    ? `${players[winner - 1]} won from seat ${winner} (${reason}).`
-    : `A draw (${reason}).`;
+  const from = players === game.players ? ` from seat ${winner}` : "";
+  const result = winner ? `${players[winner - 1]} won${from} (${reason}).` : `A draw (${reason}).`;
   const faults = [...(game.faults ?? []), ...(game.forfeits ?? [])].map((it) =>
     notice(`${players[it.seat - 1]}: ${it.detail || it.reason}`, "warn"),
   );

@@ -7,7 +7,7 @@ import { attempt, field, notice, select, table } from "../../shell/widgets.js";
 import { card, figures, number, signed } from "../format.js";
 import { slot } from "../live.js";
 import { shareBar } from "./charts.js";
-import { gameCard } from "./game.js";
+import { gameCard, seatNames } from "./game.js";
 import { chooser, pager } from "./lists.js";
 
 const PAGE = 10;
@@ -130,7 +130,8 @@ function againButton(job, index) {
 }
 
 function gameRow({ index, players, winner, reason, moves, rounds }) {
-  const seats = players.map((name, i) => [i > 0 && " – ", h(i + 1 === winner ? "strong" : "span", name)]);
+  const seat = (name, i) => [i > 0 && " – ", h(i + 1 === winner ? "strong" : "span", name)];
+  const seats = seatNames({ players }).map(seat);
   const plies = (rounds ?? [{ moves }]).reduce((sum, it) => sum + it.moves.length, 0);
   return [index, h("span.name", seats), winner ? reason : `draw: ${reason}`, plies];
 }

@@ -14,12 +14,18 @@ export function chooser(table, chosen, onChoose) {
 }
 
 export function pager(text, hasPrevious, hasNext, turn) {
-  const button = (label, step, isPossible) =>
-    h("button.small", { disabled: !isPossible, onclick: () => turn(step) }, label);
+  function button(label, step, isPossible) {
+    function onclick({ target }) {
+      target.closest(".card").querySelector(".scroll").scrollTop = 0;
+      turn(step);
+    }
+    const attributes = { disabled: !isPossible, onclick, "aria-label": `${label} page` };
+    return h("button.small", attributes, label);
+  }
   return h(
-    "div.spread",
-    button("Previous page", -1, hasPrevious),
+    "div.spread.pager",
+    button("Previous", -1, hasPrevious),
     h("span.small.muted", text),
-    button("Next page", 1, hasNext),
+    button("Next", 1, hasNext),
   );
 }
