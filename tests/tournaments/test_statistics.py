@@ -159,6 +159,15 @@ def test_any_results_give_finite_ratings_that_average_zero(results):
     assert min(found.elo_95) > 0
 
 
+def test_lopsided_billions_beside_a_few_games_still_have_a_fit():
+    many = 10**9
+    rate(
+        *(("e", "b", 0, 0, many), ("e", "a", many, 0, 5), ("c", "e", many, 1, 0)),
+        *(("e", "b", 1, 5, 1), ("e", "d", 5, 1, 1000), ("d", "e", 1, many, 1000)),
+        ("a", "b", 1, 0, 10**6),
+    )
+
+
 def test_error_bars_cover_the_truth_when_openings_favour_one_seat():
     random, covered, widths = Random(5), 0, []
     for _ in range(100):

@@ -16,6 +16,8 @@ Floats = NDArray[np.float64]
 
 MAX_PLAYERS = 1000
 
+_LONGEST_STEP = 4.0  # In logits. A longer one can land where a pairing's information underflows.
+
 
 class Row(NamedTuple):
     """Games in which `first` moved before `second`, with the points that `first` took."""
@@ -96,6 +98,7 @@ class _Model:
         for _ in range(200):
             gradient = design.T @ (points - games * expit(design @ logits))
             step = self.inverse_information(rows, logits) @ gradient
+            step /= max(np.abs(design @ step).max() / _LONGEST_STEP, 1)
             while np.abs(step).max() > 1e-4 and likelihood(logits + step) < likelihood(logits):
                 step /= 2
             logits += step
