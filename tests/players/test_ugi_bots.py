@@ -81,6 +81,14 @@ def test_a_bot_that_never_starts_is_named_and_has_no_result(lineup, player, caus
         lineup.play(START, [RANDOM, player], 1)
 
 
+def test_a_bot_that_has_played_in_the_job_gets_three_tries_to_start(lineup, log):
+    player = ugi_bot("slow to come", 5, log, has_played=True)
+    with pytest.raises(PlayerError, match="did not start: it exited with status 3"):
+        lineup.play(START, [RANDOM, player], 1)
+    assert not lineup.play(START, [RANDOM, player], 1).forfeits
+    assert len(logged(log, "pid")) == 6
+
+
 def test_a_bot_is_told_its_options_and_every_seats_clock(lineup, log):
     player = ugi_bot("good", 1, log, clock=[90, 2], options={"Skill Level": "3"})
     rival = {"name": "rival", "kind": "engine", "depth": 1, "clock": [30, 1]}

@@ -59,6 +59,10 @@ def misbehave(move):
 
 log(f"pid {os.getpid()}")
 log(f"environment {sorted(os.environ.items())} in {os.getcwd()}")  # noqa: PTH109
+if conduct == "slow to come":  # It fails at its first N starts.
+    with open(log_path) as file:  # noqa: PTH123
+        if file.read().count("\nenvironment ") <= int(when):
+            sys.exit(3)
 turns = 0
 for line in sys.stdin:
     log(line.strip())

@@ -26,7 +26,7 @@ class GamesTask(TypedDict):
     games: list[int]
     slice_seconds: float  # After this long it starts no further game.
     tables: list[list[int]] | None  # Instead of the setup's.
-    have_played: list[int]  # Contestants at an address that has answered before.
+    have_played: list[int]  # The bots that have a game in this job.
 
 
 class GamesResult(TypedDict):

@@ -28,8 +28,9 @@ class GamesPlanner(Planner):
         setup: Setup = ledger.read_input(SETUP)
         players = setup["players"]
         self.is_timed = any(map(is_timed, players))
+        self._bots = {n for n, it in enumerate(players) if is_outside(it)}
         with_bots = _TASK_SECONDS_WITH_TIMED_BOTS if self.is_timed else _TASK_SECONDS_WITH_BOTS
-        self._task_seconds = with_bots if any(map(is_outside, players)) else _TASK_SECONDS
+        self._task_seconds = with_bots if self._bots else _TASK_SECONDS
         # A bot at an address is one process, which can play one game at a time.
         self._addresses = {n: it["address"] for n, it in enumerate(players) if "address" in it}
 
@@ -65,8 +66,9 @@ class GamesPlanner(Planner):
         self.batches.give_back(task["games"][result["played"] :])
         stretch = self._task_seconds / TARGET_SECONDS
         self.batches.note_pace(result["played"], result["seconds"] / stretch)
-        if self._addresses:
-            met = self._addresses.keys() & self._contestants(task["games"][0])
+        if len(self._have_played) < len(self._bots):
+            played = task["games"][: result["played"]]
+            met = self._bots & {it for index in played for it in self._contestants(index)}
             self._have_played = sorted({*self._have_played, *met})
         for first, packed in result["runs"]:
             self.take_run(first, packed)

@@ -15,6 +15,8 @@ DEFAULT_MARGIN = 0.2  # All in seconds.
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_START_TIMEOUT = 20.0
 
+_TRIES_TO_START_AGAIN = 3
+
 
 class Bot(Contestant):
     def __init__(self, player: Player, bench: Bench) -> None:
@@ -33,16 +35,19 @@ class Bot(Contestant):
         """Starts the bot if it is not running, and makes sure that it is there."""
 
     def begin(self, table: Table, seat: int, seed: int) -> None:
-        try:
-            self.greet(table)
-        except Misconduct as misconduct:
-            if self.has_answered:
-                raise
-            stderr = self.note(misconduct, is_out=True)
-            last_words = f". The end of its standard error:\n{stderr}" if stderr else ""
-            name = self.player["name"]
-            raise PlayerError(f"bot {name!r} did not start: {misconduct}{last_words}") from None
-        self.has_answered = True
+        # One bad start of a program that is known to work must not end a long job.
+        for _ in range(_TRIES_TO_START_AGAIN if self.player.get("has_played") else 1):
+            try:
+                self.greet(table)
+            except Misconduct as misconduct:
+                if self.has_answered:
+                    raise
+                cause, stderr = str(misconduct), self.note(misconduct, is_out=True)
+            else:
+                self.has_answered = True
+                return
+        last_words = f". The end of its standard error:\n{stderr}" if stderr else ""
+        raise PlayerError(f"bot {self.player['name']!r} did not start: {cause}{last_words}")
 
     def note(self, misconduct: Misconduct, is_out: bool) -> str:
         process = self.process
