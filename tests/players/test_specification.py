@@ -12,45 +12,39 @@ from plyworks_workers import records
 from plyworks_workers.environment import BOTS_VARIABLE
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.outside.permission import permitted, read_bots
-from plyworks_workers.players.settings import is_repeatable, is_timed
+from plyworks_workers.players.settings import is_timed
 from tests.players.company import KAMISADO, SPECDESCENT
 
 SAMPLE = Path(__file__).parents[1] / "data" / "samples" / "bots.toml"
 
 
-def plain(game=KAMISADO, defaults=None, **entry):
+def plain(game=KAMISADO, match=False, **entry):
     specification = PlayerSpecification.check({"name": "p"} | entry)
-    return specification.to_player(game, **defaults or {})[0]
+    return specification.to_player(game, match)[0]
 
 
 @pytest.mark.parametrize(
-    ("entry", "expected", "timed", "repeatable"),
+    ("entry", "expected", "timed"),
     [
-        ({"depth": 6}, {"kind": "engine", "depth": 6}, False, True),
-        ({"clock": "1,5:0"}, {"kind": "engine", "clock": [90, 0]}, True, False),
-        ({"random": True}, {"kind": "random"}, False, True),
-        ({"protocol": "Random"}, {"kind": "random"}, False, True),
+        ({"depth": 6}, {"kind": "engine", "depth": 6}, False),
+        ({"clock": "1,5:0"}, {"kind": "engine", "clock": [90, 0]}, True),
+        ({"random": True}, {"kind": "random"}, False),
+        ({"protocol": "Random"}, {"kind": "random"}, False),
         (
             {"command": "python 'my bot.py'", "nodes": 9, "options": {"Hash": 8, "Own": True}},
             {"protocol": "ugi", "command": ["python", "my bot.py"], "nodes": 9}
             | {"options": {"Hash": "8", "Own": "true"}},
             False,
-            False,
         ),
-        ({"address": 8888}, {"protocol": "pi2c", "address": "127.0.0.1:8888"}, True, False),
-        ({"bot": "v2"}, {"bot": "v2"}, True, False),
+        ({"address": 8888}, {"protocol": "pi2c", "address": "127.0.0.1:8888"}, True),
+        ({"bot": "v2"}, {"bot": "v2"}, True),
     ],
 )
-def test_an_entry_becomes_plain_data(entry, expected, timed, repeatable):
+def test_an_entry_becomes_plain_data(entry, expected, timed):
     player = plain(**entry)
     assert player == {"name": "p", "kind": "bot"} | expected
     assert records.unpack(records.pack(player)) == player
-    assert (is_timed(player), is_repeatable(player)) == (timed, repeatable)
-
-
-def test_a_tournaments_clock_is_for_entries_without_a_limit():
-    assert plain(defaults={"clock": "3+2"})["clock"] == [180, 2]
-    assert "clock" not in plain(defaults={"clock": "3+2"}, depth=1)
+    assert is_timed(player) == timed
 
 
 @pytest.mark.parametrize(
@@ -58,6 +52,12 @@ def test_a_tournaments_clock_is_for_entries_without_a_limit():
     [
         ({}, "'p' needs a limit"),
         ({"deepth": 3}, "did you mean 'depth'"),
+        ({"cmd": ["a"]}, "did you mean 'command'"),
+        ({"tc": "3+2"}, "did you mean 'clock'"),
+        ({"protocol": "pi2c", "port": 8888}, "did you mean 'address'"),
+        ({"colour": "red"}, "the keys are name, .*book, variety"),
+        ({"time": "3+2"}, 'write clock = "3[+]2"'),
+        ({"depth": 1, "options": {"Hash": 4}}, "takes no 'options': its keys are .*table_mb"),
         ({"depth": 0}, "depth must be"),
         ({"time": 1, "clock": "3+2"}, "both a time"),
         ({"clock": "1:30"}, "ambiguous"),
@@ -71,7 +71,7 @@ def test_a_tournaments_clock_is_for_entries_without_a_limit():
         ({"address": "a:1", "depth": 3}, "PI2C bot, which takes no 'depth'"),
         ({"address": "a:99999"}, "cannot read the address"),
         ({"address": "a:1", "game": SPECDESCENT}, "only single rounds"),
-        ({"address": "a:1", "defaults": {"match": True}}, "only single rounds"),
+        ({"address": "a:1", "match": True}, "only single rounds"),
         ({"bot": "v2", "options": {"LogFile": "x"}}, "takes no 'options'"),
         ({"depth": 1, "book": "/a/book"}, "only in a file"),
         ({"depth": 1, "book_data": "aGVsbG8="}, "book of player 'p' is not a book"),

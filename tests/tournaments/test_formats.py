@@ -8,9 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plyworks._jobs import kinds
 from plyworks._jobs.tournament.swiss import count_byes, draw_round
 from plyworks._stats.pairs import estimate
 from plyworks._stats.sprt import Sprt
+from plyworks_workers import records
+from plyworks_workers.contests.setup import SETUP
+from plyworks_workers.environment import OWNER_HOME_VARIABLE
+from tests.players.company import ugi_bot
 from tests.tournaments.stage import Played, engines, movers, tournament, without_costs
 
 SELFPLAY = {"kind": "selfplay", "game": "kamisado", "games": 60, "depth": 2}
@@ -246,6 +251,24 @@ def test_limits_above_the_players_are_for_those_without_their_own(stage):
     players = [{"name": "default"}, {"name": "own", "depth": 1}]
     result, _ = stage.play(tournament(depth=3, pairs=1, players=players)).checked()
     assert [player["depth"] for player in result["players"]] == [3, 1]
+
+
+def test_a_depth_and_a_time_above_the_players_both_apply():
+    bots = [{"name": "ugi", "command": ["bot"]}, {"name": "pi2c", "address": 8888}]
+    fields = tournament(depth=3, time=0.5, players=[{"name": "ours"}, *bots])
+    setup = records.unpack(kinds.prepare(fields.pop("kind"), fields).inputs[SETUP])
+    limits = [(player.get("depth"), player.get("time")) for player in setup["players"]]
+    assert limits == [(3, 0.5), (3, 0.5), (None, 0.5)]
+
+
+def test_later_tasks_know_which_bots_have_played(stage, monkeypatch):
+    monkeypatch.setenv(OWNER_HOME_VARIABLE, "unused")
+    bot = {"name": "bot", "command": ugi_bot("good")["command"], "depth": 1}
+    stage.enter(tournament(pairs=20, players=[*movers(1), bot]))
+    stage.perform(stage.mailbox.messages.pop(0))
+    stage.step()
+    _, task = stage.claim(stage.mailbox.messages[-1])
+    assert task["have_played"] == [1]
 
 
 def test_a_game_can_be_played_again_by_its_index(stage):

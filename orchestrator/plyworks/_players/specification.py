@@ -3,12 +3,12 @@
 import base64
 import shlex
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from plyworks._jobs.specification import Specification
+from plyworks._players.known_keys import require_known_keys
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game
 from plyworks_engine.questions import MAX_DEPTH
@@ -46,6 +46,15 @@ def _without(characters: str, what: str) -> AfterValidator:
         return text
 
     return AfterValidator(check)
+
+
+def refuse_clock_as_time(time: Any) -> Any:
+    if isinstance(time, str):
+        raise ValueError(
+            f"{time!r:.40} is not a number of seconds for each move, such as 0.5, without quotes. "
+            'For a base and an increment, write clock = "3+2"'
+        )
+    return time
 
 
 _Seconds = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
@@ -89,11 +98,8 @@ class PlayerSpecification(Specification):
     @model_validator(mode="before")
     @classmethod
     def _suggest_keys(cls, fields: Any) -> Any:
-        for key in fields if isinstance(fields, Mapping) else ():
-            if key not in cls.model_fields:
-                close = get_close_matches(str(key).lower(), list(cls.model_fields), n=1)
-                hint = f": did you mean {close[0]!r}?" if close else ""
-                raise ValueError(f"unknown key {key!r:.60}{hint}")
+        if isinstance(fields, Mapping):
+            require_known_keys(fields, cls.model_fields)
         return fields
 
     @field_validator("name")
@@ -107,6 +113,11 @@ class PlayerSpecification(Specification):
     @classmethod
     def _fold_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word
+
+    @field_validator("time", mode="before")
+    @classmethod
+    def _check_time(cls, time: Any) -> Any:
+        return refuse_clock_as_time(time)
 
     @field_validator("clock")
     @classmethod
@@ -142,7 +153,11 @@ class PlayerSpecification(Specification):
         for key in self._given():
             if key not in _NAMING_KEYS and key not in _KEYS_OF[self._nature]:
                 key = key.removesuffix("_data")
-                raise ValueError(f"{self.name!r} is {self._nature}, which takes no {key!r}")
+                own = [it.removesuffix("_data") for it in _KEYS_OF[self._nature]]
+                raise ValueError(
+                    f"{self.name!r} is {self._nature}, which takes no {key!r}: its keys are "
+                    f"{', '.join(it for it in own if it != 'subscribed')}"
+                )
         if self.kind == "bot" and not (self.command or self.address or self.bot):
             needed = "a command or an address" if self._speaks == "pi2c" else "a command"
             raise ValueError(f"{self.name!r} is {self._nature}, and needs {needed}")
@@ -163,20 +178,11 @@ class PlayerSpecification(Specification):
         book = {"has_book": True} if self.book_data else {}
         return about | {k: v for k, v in self._given().items() if k not in private} | book
 
-    def to_player(
-        self,
-        game: Game,
-        seats: int = 2,
-        match: bool = False,
-        time: float | None = None,
-        clock: str | None = None,
-    ) -> tuple[Player, dict[str, bytes]]:
-        """The plain form, and its entries for the job's input. `time` and `clock` are defaults."""
+    def to_player(self, game: Game, match: bool = False) -> tuple[Player, dict[str, bytes]]:
+        """The plain form, and its entries for the job's input."""
         if self.kind == "random":
             return {"name": self.name, "kind": "random"}, {}
         plain = {key: value for key, value in self._given().items() if key not in _NAMING_KEYS}
-        if not plain.keys() & _LIMITS:
-            plain |= {"clock": clock} if clock else {"time": time} if time else {}
         if self.kind == "engine" and not plain.keys() & _LIMITS:
             raise InputError(
                 f"player {self.name!r} needs a limit: give it a depth, nodes, a time or a clock "

@@ -32,7 +32,7 @@ class Player(TypedDict, total=False):
     lives: int
     timeout: float
     start_timeout: float
-    has_played: bool  # The address has answered before, so that silence is now the bot's fault.
+    has_played: bool  # In this job. Silence at its address is then the bot's own fault.
 
 
 def engine_player(
@@ -72,7 +72,3 @@ def is_timed(player: Player) -> bool:
         return False
     is_counted = "depth" in player or "nodes" in player
     return "time" in player or "clock" in player or not is_counted
-
-
-def is_repeatable(player: Player) -> bool:
-    return not is_outside(player) and not is_timed(player)

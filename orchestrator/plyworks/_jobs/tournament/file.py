@@ -11,8 +11,9 @@ from pydantic import Field
 
 from plyworks._jobs.specification import Queueing, Specification
 from plyworks._jobs.tournament.paths import load_files, name_openings
-from plyworks._jobs.tournament.specification import MAX_CONTESTANTS, require_known_keys
+from plyworks._jobs.tournament.specification import MAX_CONTESTANTS
 from plyworks._jobs.tournament.submission import DEFAULT_PAIRS, prepare
+from plyworks._players.known_keys import require_known_keys
 from plyworks._players.localising import localise_player
 from plyworks._text_files import FilePath, read_text
 from plyworks_engine.errors import InputError
@@ -20,6 +21,12 @@ from plyworks_engine.errors import InputError
 VERSION = 1
 
 _MAX_BYTES = 2**20
+# The keys that these are about, since the engine knows nothing of the file.
+_ENGINES_MESSAGES = {
+    "unknown game": "game",
+    "unknown Kamisado rules": "rules",
+    "SpecDescent has no rule set": "rules",
+}
 _Submitted = TypeVar("_Submitted")
 
 
@@ -146,11 +153,17 @@ def _gather(fields: dict[str, Any], tell: Callable[[str], None]) -> None:
 
 def _find_line(text: str, message: str) -> int | None:
     """The line of the key that a message begins with, or else of the player that it is about."""
+    if named := re.match(r"players?:? '(.+?)'[ :]", message):
+        naming = rf"\s*name\s*=\s*[\"']\s*{re.escape(named[1])}\s*[\"']"
+        lines = enumerate(text.split("\n"), start=1)
+        return max((number for number, line in lines if re.match(naming, line)), default=None)
     found = re.match(
         r"(?:player (\d+): |(sprt|subscription)[.:] ?)?(?:unknown key )?'?([\w-]*)", message
     )
     assert found
-    key = "game" if message.startswith("unknown game") else found[3]
+    key = next(
+        (it for words, it in _ENGINES_MESSAGES.items() if message.startswith(words)), found[3]
+    )
     wanted = f"players {found[1]}" if found[1] else found[2] or ""
     table, players, header = "", 0, None
     for number, line in enumerate(text.split("\n"), start=1):
@@ -158,6 +171,8 @@ def _find_line(text: str, message: str) -> int | None:
             players += opened[1] == "players"
             table = f"players {players}" if opened[1] == "players" else opened[1]
             header = number if table == wanted else header
+            if not wanted and table == key:
+                return number
         elif table == wanted and re.match(rf"\s*[\"']?{re.escape(key)}[\"']?\s*=", line):
             return number
     return header

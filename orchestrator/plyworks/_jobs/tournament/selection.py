@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from plyworks._jobs.tournament.specification import choose, require_known_keys
+from plyworks._jobs.tournament.specification import choose
 from plyworks._jobs.tournament.stored_games import document, read_one, read_stored
+from plyworks._players.known_keys import require_known_keys
 from plyworks._records.documents import GameDocument
 from plyworks._store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError

@@ -8,7 +8,8 @@ from typing import Any, Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from plyworks._jobs.specification import GameSpecification, Specification
-from plyworks._players.specification import PlayerSpecification
+from plyworks._players.known_keys import meant_key, require_known_keys
+from plyworks._players.specification import PlayerSpecification, refuse_clock_as_time
 from plyworks_engine.errors import InputError
 from plyworks_engine.kamisado.match import LENGTHS
 from plyworks_engine.questions import MAX_DEPTH
@@ -41,6 +42,11 @@ class GamesSpecification(GameSpecification):
         if name is not None and not name.isprintable():
             raise ValueError("use printable characters on one line")
         return name
+
+    @field_validator("time", mode="before")
+    @classmethod
+    def _check_time(cls, time: Any) -> Any:
+        return refuse_clock_as_time(time)
 
     @field_validator("openings", "moves", "armies", mode="before")
     @classmethod
@@ -88,10 +94,11 @@ class Entrant(PlayerSpecification):
 
     def player(self, defaults: Mapping[str, Any]) -> PlayerSpecification:
         """`defaults` are the limits for a player that has none of its own and can use them."""
-        has_limit = self.depth or self.nodes or self.time or self.clock
-        is_pi2c = self.describe()["type"] == "pi2c"
-        counted = {} if has_limit or is_pi2c else defaults
-        return PlayerSpecification.check({**counted, **self._given()})
+        if self.depth or self.nodes or self.time or self.clock or self.kind == "random":
+            defaults = {}
+        elif self.describe()["type"] == "pi2c":
+            defaults = {key: it for key, it in defaults.items() if key in ("time", "clock")}
+        return PlayerSpecification.check({**defaults, **self._given()})
 
     def _given(self) -> dict[str, Any]:
         return {key: value for key, value in super()._given().items() if key != "army"}
@@ -116,19 +123,20 @@ class TournamentSpecification(GamesSpecification):
             if twice := loose.keys() & sprt.keys():
                 raise InputError(f"{min(twice)} is given twice: keep the one in [sprt]")
             fields["sprt"] = {**loose, **sprt}
-        require_known_keys(fields, [*cls.model_fields, *SprtSpecification.model_fields])
-        if isinstance(fields.get("sprt"), Mapping):
-            require_known_keys(fields["sprt"], SprtSpecification.model_fields, "sprt: ")
+        known = [*cls.model_fields, *SprtSpecification.model_fields]
+        require_known_keys(fields, known)
+        if (sprt := fields.get("sprt")) is not None:
+            if not isinstance(sprt, Mapping):
+                raise InputError("sprt must be a table: write [sprt], then elo0 = 0 and elo1 = 10")
+            _require_in_place(sprt, SprtSpecification.model_fields, known, "sprt", "[sprt]")
+            require_known_keys(sprt, SprtSpecification.model_fields, "sprt: ")
         players = fields.get("players", [])
         if not isinstance(players, list | tuple) or not all(isinstance(p, dict) for p in players):
             raise InputError("players must be a list of tables: begin each with [[players]]")
+        known.remove("armies")  # In a player, that is a misspelt `army`.
         for number, entry in enumerate(players, start=1):
-            for key in entry.keys() & cls.model_fields.keys() - Entrant.model_fields.keys():
-                if key != "armies":
-                    raise InputError(
-                        f"player {number}: {key!r} is a key of the tournament: move it above the "
-                        "first [[players]]"
-                    )
+            place = f"player {number}"
+            _require_in_place(entry, Entrant.model_fields, known, place, "the first [[players]]")
         try:
             return super().check(fields | {"players": list(players)})
         except InputError as error:
@@ -158,15 +166,17 @@ class TournamentSpecification(GamesSpecification):
         return self
 
 
-def require_known_keys(given: Iterable[object], known: Iterable[str], place: str = "") -> None:
-    """Before any other check, since a misspelt key would otherwise be reported as missing."""
-    known = list(known)
-    for key in given:
-        if key not in known:
-            close = get_close_matches(str(key).lower(), known, n=1)
-            close = ["pairs"] if key == "games" else close
-            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
-            raise InputError(f"{place}unknown key {key!r:.60}: {hint}")
+def _require_in_place(
+    table: Mapping[str, Any], own: Iterable[str], outer: list[str], place: str, header: str
+) -> None:
+    """In TOML, a key that is added at the end of the file falls into the last table."""
+    for key in table:
+        meant = None if key in own else meant_key(key, [*own, *outer])
+        if meant in outer and meant not in own:
+            what = "is a key" if meant == key else f"may mean {meant!r}, a key"
+            raise InputError(
+                f"{place}: {key!r:.60} {what} of the tournament: move it above {header}"
+            )
 
 
 def choose(given: object, choices: Iterable[str]) -> str:

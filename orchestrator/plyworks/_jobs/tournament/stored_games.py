@@ -15,11 +15,6 @@ from plyworks_workers.contests.stored import LONGEST_RUN, StoredGame, sixths, un
 from plyworks_workers.players.record import Fault
 
 
-def read_games(store: JobStore, job: JobRecord, start: int = 0) -> Iterator[GameDocument]:
-    settings = job.settings
-    return (document(settings, *numbered) for numbered in read_stored(store, job.id, start))
-
-
 def read_one(store: JobStore, job: JobRecord, index: int) -> StoredGame:
     if "schedule" not in job.settings:
         raise InputError(f"job {job.id} is of kind {job.kind}, and has no games")

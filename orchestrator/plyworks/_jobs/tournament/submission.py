@@ -56,12 +56,10 @@ def prepare(fields: Mapping[str, Any]) -> Submission:
         else None,
     )
     files: dict[str, bytes] = {}
-    counted = {key: getattr(spec, key) for key in ("depth", "nodes") if getattr(spec, key)}
+    limits = spec.model_dump(include={"depth", "nodes", "time", "clock"}, exclude_none=True)
     for entrant in entrants:
-        checked = entrant.player(counted)
-        player, inputs = checked.to_player(
-            game, starts.seats, spec.match is not None, spec.time, spec.clock
-        )
+        checked = entrant.player(limits)
+        player, inputs = checked.to_player(game, spec.match is not None)
         field["players"].append(player)
         field["described"].append(checked.describe())
         files |= inputs
