@@ -37,6 +37,11 @@ def test_an_analysis_can_be_fetched_listed_and_deleted_by_its_id(cluster):
     assert "unknown job" in cluster.run("status", job_id, status=2).stderr
 
 
+def test_a_solve_that_runs_out_of_time_says_how_far_it_got(cluster):
+    done = cluster.run("analyse", "specdescent", "--armies", "RRN/MNS", "--solve", "--time", "0.2")
+    assert re.search(r"not proved: nothing is forced within \d+ plies", done.stdout)
+
+
 def test_ctrl_c_leaves_the_job_running_and_a_cancelled_job_gives_status_1(cluster):
     def hear_ctrl_c():  # Tests that run in the background have it ignored.
         signal.signal(signal.SIGINT, signal.SIG_DFL)

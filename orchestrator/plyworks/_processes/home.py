@@ -16,6 +16,7 @@ import platformdirs
 
 from plyworks_workers.connection import RedisAddress
 from plyworks_workers.errors import ClusterError
+from plyworks_workers.paths import expanded
 
 HOME_VARIABLE = "PLYWORKS_HOME"
 
@@ -25,7 +26,7 @@ _LONGEST_SOCKET_PATH = 100
 class Home:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         chosen = path or os.environ.get(HOME_VARIABLE) or platformdirs.user_data_dir("plyworks")
-        self.path = Path(chosen).expanduser().resolve()
+        self.path = expanded(chosen).resolve()
         self.redis_data = self.path / "redis"
         self.server_version = self.redis_data / "server-version"
         self.password_file = self.path / "password"

@@ -60,8 +60,12 @@ class Supervisor:
             if part.process is not None and part.process.poll() is not None:
                 self._bury(part, part.process)
             if part.process is None and time.monotonic() >= part.not_before:
-                self._start(part)
-                started_any = True
+                try:
+                    self._start(part)
+                    started_any = True
+                except OSError as error:  # Such as no memory, just after a part was killed for it.
+                    _log.warning("the %s cannot be started: %s", part.name, error)
+                    part.not_before = time.monotonic() + _LONGEST_PAUSE_SECONDS
         return started_any
 
     def running(self) -> list[psutil.Process]:

@@ -22,6 +22,8 @@ from plyworks_workers.members import Members
 _RESEND_SECONDS = 2.0
 # How long holders of expired leases get to come back, once Redis has.
 _REPRIEVE_SECONDS = 2.0
+# How long one sweep may load planners, so that a new term with many jobs can renew its lead.
+_LOADING_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
 
@@ -54,8 +56,11 @@ class Term:
         self._slots = self._backend.tend(live_workers)
 
         states = {job.decode(): state for job, state in zip(active[::2], active[1::2], strict=True)}
+        loading_ends = time.monotonic() + _LOADING_SECONDS
         for job_id in [*states, *self._runs.keys() - states]:
             run = self._runs.get(job_id)
+            if not run and time.monotonic() > loading_ends:
+                continue
             state = states.get(job_id)
             if not run or run.ledger.open_tasks or not state or run.paused != (state == b"paused"):
                 self.refresh(job_id, state)

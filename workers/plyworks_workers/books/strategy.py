@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
 
 # Comparing the sizes of strategies may visit this many positions for one choice of move.
-_COMPARED_POSITIONS = 20_000
+_COMPARED_POSITIONS = 60_000
 _COMPARED_MOVES = 12
 _UNLIMITED = 1 << 60
 
@@ -102,8 +102,11 @@ class Strategist:
         try:
             self._size(position, winner, _UNLIMITED)
         except (_TooLarge, OutOfReachError, RecursionError):
-            return moves[0]
+            return min(moves, key=lambda move: self._known_size(position.after(move)))
         return self._smallest[position.text][1]
+
+    def _known_size(self, position: Position) -> int:
+        return self._smallest.get(position.canonical().position.text, (_UNLIMITED, ""))[0]
 
     def _size(self, position: Position, winner: int, limit: int) -> int:
         """The positions in the smallest strategy from here, or else some number from `limit` up."""

@@ -25,9 +25,11 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
     elif len(entries) == 1:
         game = open_game(Variant(result["game"], result.get("rules"), result.get("roster_text")))
         parts = [board(game.parse_position(entries[0]["position"]).diagram()), ""]
-        parts += _one_position(entries[0])
+        parts += _one_position(entries[0], result["search"])
     elif "moves" in entries[0]:
-        parts = [part for entry in entries for part in [*_one_position(entry), ""]]
+        parts = [
+            part for entry in entries for part in [*_one_position(entry, result["search"]), ""]
+        ]
     else:
         rows = [(str(it["line"]), it["position"], value_text(it), _line(it)) for it in entries]
         parts = [table([">Line", "Position", "Value", "Best line"], rows)]
@@ -36,7 +38,7 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
     return parts
 
 
-def _one_position(entry: Entry) -> list[RenderableType]:
+def _one_position(entry: Entry, search: str) -> list[RenderableType]:
     parts: list[RenderableType] = []
     if entry.get("moves"):
         rows = [(it["move"], value_text(it), " ".join(it["pv"][1:])) for it in entry["moves"]]
@@ -46,6 +48,10 @@ def _one_position(entry: Entry) -> list[RenderableType]:
         return [*parts, f"Outcome:   {_line(entry)}"]
     depth = "" if entry["proved"] or not entry["depth"] else f" at depth {entry['depth']}"
     value = Text.assemble("Value:     ", value_text(entry), f" for seat {entry['seat']}{depth}")
+    if search != "score" and not entry["proved"]:
+        bounded = search == "solve" and entry["depth"]
+        within = f": nothing is forced within {entry['depth']} plies" if bounded else ""
+        value = Text(f"Value:     not proved{within}")
     return [*parts, value, f"Best line: {_line(entry)}"]
 
 

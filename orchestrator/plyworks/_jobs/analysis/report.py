@@ -42,6 +42,8 @@ def _position(entry: Entry, found: dict[int, Found], exhaustive: bool) -> dict[s
         searches = [entry.search]
         finding = found[entry.search].finding if entry.search in found else None
 
+    if entry.played:
+        searches.append(entry.played.search)
     document = {
         "position": entry.position,
         "seat": entry.seat,
