@@ -6,6 +6,7 @@ LOG gets each line that the bot reads, and `pid N` for it and for all that it st
 """
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -47,7 +48,8 @@ def misbehave(move):
         print("note\n" * 100_000, file=sys.stderr)
         print("info string note\n" * 20_000 + "info depth 3 score cp -12 nodes 40\r")
     if conduct == "twice":
-        return f"{move}\nbestmove {move}"
+        print("bestmove", move, flush=True)
+        select.select([sys.stdin], [], [])  # The second comes only once its next turn has begun.
     if conduct == "gated":
         log("hanging")
         while not os.path.exists(f"{log_path}.open"):  # noqa: PTH110

@@ -51,8 +51,8 @@ class UgiBot(Bot):
         self.value = None
         if table.awaits_refill and "match" not in self._declared:
             return DEFAULT_REFILL
+        self._synchronise()  # So that nothing from its last turn can pass for this one's move.
         process, wait = self.running, self.wait_for_move(table, self._seat)
-        process.begin_turn()
         if match := table.match:
             self._tell("match", match.text.removesuffix(match.position.text).strip(), wait)
         process.send(f"{position_line(table)}\n{self.go_line(table)}", wait)
