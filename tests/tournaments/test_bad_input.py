@@ -121,6 +121,12 @@ def test_the_example_of_levels_has_the_levels_that_people_play_against():
     ]
 
 
+def test_a_file_whose_name_begins_with_a_tilde_is_read(write, monkeypatch):
+    monkeypatch.chdir(write("d1d5", "~old.txt").parent)
+    write(KAMISADO + 'pairs = 1\nopenings = "~old.txt"\n' + PLAYERS, "~old.toml")
+    assert prepare("~old.toml").total == 2
+
+
 def test_options_replace_the_files_keys(write):
     assert prepare(write(KAMISADO + "pairs = 9\n" + PLAYERS), pairs=2, seed=None).total == 4
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from plyworks._text_files import MAX_FILE_BYTES, FilePath
 from plyworks_engine.errors import InputError
+from plyworks_workers.paths import expanded
 
 # What decides which program a command names, and where that finds its libraries. The rest of the
 # submitter's environment may hold secrets, so it stays out of Redis.
@@ -27,12 +28,12 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
         entry["command"] = [_text(word) for word in entry["command"]]
     if "command" in entry:
         if isinstance(cwd := _text(entry.get("cwd", ".")), str):
-            entry["cwd"] = str(_within(folder, cwd))
+            entry["cwd"] = str(folder / expanded(cwd))
         if isinstance(own := entry.get("env", {}), Mapping):
             entry["env"] = shell_environment() | dict(own)
     if isinstance(book := _text(entry.get("book")), str):
         del entry["book"]
-        entry["book_data"] = _encoded(_within(folder, book), entry.get("name"))
+        entry["book_data"] = _encoded(folder / expanded(book), entry.get("name"))
     return entry
 
 
@@ -45,10 +46,6 @@ def shell_environment() -> dict[str, str]:
 
 def _text(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def _within(folder: Path, path: str) -> Path:
-    return folder / os.path.expanduser(path)  # noqa: PTH111  (Path's raises for an unknown user.)
 
 
 def _encoded(path: Path, name: object) -> str:

@@ -11,6 +11,7 @@ from plyworks._text_files import read_text
 from plyworks._where import Where, read_roster
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book, is_book
+from plyworks_workers.paths import expanded
 
 
 def load_files(fields: dict[str, Any], folder: Path, openings_needed: object) -> Path | None:
@@ -48,9 +49,9 @@ def _path(value: object, folder: Path) -> Path | None:
         return None
     if "\0" in os.fspath(value):
         raise InputError(f"{value!r:.60} cannot be a path")
-    path = folder / os.path.expanduser(value)  # noqa: PTH111  (Path's raises for an unknown user.)
+    path = folder / expanded(value)
     from_windows = folder / os.fspath(value).replace("\\", "/")
-    return from_windows if "\\" in os.fspath(value) and not path.exists() else path
+    return path if os.path.exists(path) else from_windows  # noqa: PTH110
 
 
 def _is_book(path: Path) -> bool:
