@@ -36,11 +36,14 @@ class Service(Gateway):
             require_fit(store.redis, self.access.address)
             return store.submit(submission, queueing.priority, queueing.key)
 
-    def job(self, job_id: str, result: ResultWanted) -> Document:
+    def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
+        """`part` narrows an analysis down to some of its positions."""
         with self.access.store() as store:
             job = store.read(job_id)
             wanted = result == "so far" or (result == "if ended" and job.state in ENDED_STATES)
-            return self._document(store, job, kinds.report(store, job) if wanted else None)
+            options = {"part": part} if job.kind == "analyse" else {}
+            report = kinds.report(store, job, **options) if wanted else None
+            return self._document(store, job, report)
 
     def downloads(self, job_id: str) -> dict[str, str]:
         """The media type of each of the job's downloads."""

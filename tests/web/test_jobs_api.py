@@ -65,6 +65,16 @@ def test_a_long_analysis_is_read_a_part_at_a_time(server):
     assert part == whole["result"] | counts | {"positions": whole["result"]["positions"][4:]}
 
 
+@pytest.mark.parametrize("asked", [{"all_moves": True}, {"review": True}])
+def test_every_part_of_an_analysis_agrees_with_the_whole(server, asked):
+    whole = server.ended(server.submit(BRIEF | asked | {"positions": ["d1d5 a8a6", "a1a4"]}))
+    positions = whole["result"]["positions"]
+    for skip in range(len(positions) + 2):
+        part = server.http.get(f"/api/jobs/{whole['id']}?skip={skip}&limit=1").json()["result"]
+        assert part["positions"] == positions[skip : skip + 1]
+        assert part.get("thrown_wins") == whole["result"].get("thrown_wins")
+
+
 def test_a_download_takes_options_and_refuses_bad_ones_before_it_starts(server):
     path = f"/api/jobs/{server.ended(server.submit(TOURNAMENT))['id']}/downloads"
     lines = server.http.get(f"{path}/games.jsonl?start=2&limit=3").text.splitlines()

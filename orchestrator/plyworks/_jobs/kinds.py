@@ -46,8 +46,8 @@ def create_planner(kind: str, ledger: Ledger) -> Planner:
     return planner
 
 
-def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
-    result: dict[str, Any] = kind_module(job.kind, "report").report(store, job)
+def report(store: JobStore, job: JobRecord, **options: object) -> dict[str, Any]:
+    result: dict[str, Any] = kind_module(job.kind, "report").report(store, job, **options)
     totals = {"nodes": job.nodes, "cpu_seconds": job.cpu_seconds, "wall_seconds": job.wall_seconds}
     return result | totals | {"tasks": job.tasks}
 

@@ -8,20 +8,22 @@ from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, one_ply_earlier
 
 
-def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+def report(store: JobStore, job: JobRecord, part: slice | None = None) -> dict[str, Any]:
+    """With `part`, only those positions are put together, which spares a large batch's memory."""
     settings = job.settings
+    numbers = range(settings["entries"])
+    # A review's thrown wins come from all its positions.
+    narrowed = part and not settings["review"]
+    entries = _entries(store, job, numbers[part] if part and narrowed else numbers)
+    needed = {it.search for it in entries} | {s for it in entries for _, s in it.moves or ()}
     found: dict[int, Found] = {}
     for _, stored in store.outputs(job.id):
-        found.update((item.search, item) for item in map(Found.load, stored))
+        found.update((it[0], Found.load(it)) for it in stored if not narrowed or it[0] in needed)
     # Whether a finding's depth means that nothing is forced within it.
     exhaustive = settings["mode"] == "solve" or (
         settings["mode"] == "score" and settings["full_width"]
     )
-    positions = [
-        _position(Entry.load(stored), found, exhaustive)
-        for start in range(0, settings["entries"], CHUNK)
-        for stored in store.read_part(job.id, "input", f"entries:{start // CHUNK}")
-    ]
+    positions = [_position(entry, found, exhaustive) for entry in entries]
     result = settings["about"] | {"search": settings["mode"], "positions": positions}
     if settings["review"]:
         result["thrown_wins"] = [
@@ -30,7 +32,22 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
             for it in positions
             if it["played"]["threw_win"]
         ]
+    if part:
+        result["positions"] = positions if narrowed else positions[part]
+        result |= {"skipped_positions": part.start, "total_positions": len(numbers)}
     return dict(result)
+
+
+def _entries(store: JobStore, job: JobRecord, numbers: range) -> list[Entry]:
+    starts = range(numbers.start - numbers.start % CHUNK, numbers.stop, CHUNK)
+    return [
+        Entry.load(stored)
+        for start in starts
+        for number, stored in enumerate(
+            store.read_part(job.id, "input", f"entries:{start // CHUNK}"), start
+        )
+        if number in numbers
+    ]
 
 
 def _position(entry: Entry, found: dict[int, Found], exhaustive: bool) -> dict[str, Any]:

@@ -56,12 +56,8 @@ def read_job(
     limit: Annotated[int | None, Query(ge=1, le=10**15)] = None,
 ) -> Response:
     """`skip` and `limit` narrow an analysis down to some of its positions."""
-    job = site.service.job(job_id, _RESULTS[result])
-    if job["kind"] == "analyse" and job["result"] and (skip or limit):
-        positions = job["result"]["positions"]
-        part = {"positions": positions[skip:][:limit], "skipped_positions": skip}
-        job["result"] |= part | {"total_positions": len(positions)}
-    return JSONResponse(job)
+    part = slice(skip, limit and skip + limit) if skip or limit else None
+    return JSONResponse(site.service.job(job_id, _RESULTS[result], part))
 
 
 @router.get("/{job_id}/events", **EVENT_STREAM)
