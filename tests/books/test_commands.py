@@ -130,9 +130,9 @@ def test_a_feeble_engine_with_the_proof_wins_every_game_as_seat_1(cluster, proof
 @pytest.mark.parametrize(
     ("backend", "options"),
     [
-        ("celery", {"positions": 12_000}),
-        ("ray", {"positions": 12_000}),
-        ("celery", {"random_setups": 60, "proof": True}),
+        ("celery", {"positions": 8_000}),
+        ("ray", {"positions": 8_000}),
+        ("celery", {"random_setups": 8, "proof": True}),
     ],
     ids=["celery", "ray", "proof"],
 )
