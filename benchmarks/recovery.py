@@ -22,7 +22,7 @@ from tests.support.workloads import submit_endless
 def measure(options: Options) -> Iterator[Figure]:
     for backend in ("celery", "ray"):
         with tempfile.TemporaryDirectory() as folder, deployment_in(Path(folder)) as deployment:
-            yield from _measure(deployment, backend, options.size(full=3, quick=1))
+            yield from _measure(deployment, backend, options.size(full=2, quick=1))
 
 
 def _measure(deployment: Any, backend: str, rounds: int) -> Iterator[Figure]:

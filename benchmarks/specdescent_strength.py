@@ -26,7 +26,7 @@ def measure(options: Options) -> Iterator[Figure]:
 
         for name, rival in rivals.items():
             others = [{"name": f"rival {number}", **rival} for number in (1, 2)]
-            result = play(client, [strong, *others], options.size(34, 1))
+            result = play(client, [strong, *others], options.size(12, 1))
             row, games = standing(result, "strong"), result["games"]
             label = f"three seats: score against two of {name}, {games} games (par is 33%)"
             yield Figure(label, 100 * row["score"], "%")

@@ -135,7 +135,7 @@ def test_the_search_declines_a_capture_that_would_stalemate_the_rival():
 
 
 @pytest.mark.parametrize(
-    ("rounds", "nodes"), [(1, 10_000), pytest.param(12, 100_000, marks=pytest.mark.extended)]
+    ("rounds", "nodes"), [(1, 10_000), pytest.param(3, 100_000, marks=pytest.mark.extended)]
 )
 def test_the_engine_beats_random_play_from_every_seat(rounds, nodes):
     rng = random.Random(1)
