@@ -1,8 +1,7 @@
 """Runs an analysis job's real planner and real searches on workers that exist only in time.
 
 One process does every task in turn. A task's length on the simulated clock is its node count at a
-fixed speed, so any number of workers can be tried on any machine, with the same outcome. Each
-has a table of its own, as if it were on a host of its own.
+fixed speed, so any number of workers can be tried on any machine, with the same outcome.
 """
 
 import math

@@ -1,8 +1,6 @@
 """The engine as its callers see it. Importing this module loads Numba."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from mmap import mmap
 
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
@@ -88,10 +86,6 @@ class Engine:
         if self._workspace.halted:
             raise StoppedError("the count was stopped")
         return count
-
-    def sharing(self, table: mmap, salt: str = "") -> AbstractContextManager[None]:
-        """Scored probes inside use a table that other processes may be using too."""
-        return self._workspace.borrowing(table, salt)
 
     def clear(self) -> None:
         """Forgets the table and the history."""

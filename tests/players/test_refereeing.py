@@ -68,15 +68,6 @@ def test_variety_chooses_every_move_within_its_margin_and_no_other():
     assert chosen == close < set(scores)
 
 
-def test_only_play_by_the_clock_keeps_the_tables(monkeypatch):
-    engine, start, clearings = LocalBench().engine(), SPECDESCENT.start("RRN/MNS"), []
-    monkeypatch.setattr(engine, "clear", lambda: clearings.append(1))
-    choose_move(engine, start, Limits(seconds=0.01))
-    assert not clearings
-    choose_move(engine, start, Limits(depth=2, seconds=0.01))
-    assert clearings
-
-
 def test_values_are_the_movers_own_and_only_on_request(lineup):
     players = [engine_player("engine", depth=6), RANDOM]
     assert lineup.play(KAMISADO.start(), players, 1).values is None

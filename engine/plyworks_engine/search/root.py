@@ -137,7 +137,7 @@ class Root:
     def _aim(self, seat: int, target: int, search: str) -> None:
         words, name = self._words, type(self._state).__name__
         words[layout.SEAT], words[layout.TARGET] = seat, target
-        words[layout.SALT] = _salt(name + self.workspace.salt, search, seat, target)
+        words[layout.SALT] = _salt(name, search, seat, target)
         contest = () if self.is_decisive else (seat, target)
         words[layout.PROOF_SALT] = _salt(name, "prove", *contest)
 

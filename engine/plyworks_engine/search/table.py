@@ -4,9 +4,6 @@ A bucket is one cache line: four full keys, then their four entries. An entry ho
 54 bits, the epoch in which it was written, and its worth: the bits in the count of nodes that it
 cost. The table starts small and doubles as it fills, so that small searches stay in the processor's
 cache and leave little to clear.
-
-Processes may share a table without locks. A key is stored XORed with its entry, so that a pair
-which two writers have mixed up matches no key.
 """
 
 from plyworks_engine.native.bits import highest_bit, select, shift_right
@@ -44,8 +41,7 @@ def recall(memory: Pointer, key: int) -> int:
     bucket = _bucket(memory, key)
     entry = 0
     for way in range(WAYS):
-        stored = bucket[WAYS + way]
-        entry = select(bucket[way] ^ stored == key, stored, entry)
+        entry |= select(bucket[way] == key, bucket[WAYS + way], 0)
     return shift_right(entry, _CONTENT_SHIFT)
 
 
@@ -59,14 +55,14 @@ def store(memory: Pointer, key: int, content: int, nodes: int) -> None:
         entry = bucket[WAYS + way]
         age = (epoch - (entry >> _WORTH_BITS)) & _EPOCH_MASK
         value = select(entry == 0, -_MAX_WORTH, (entry & _MAX_WORTH) - age)
-        value = select(bucket[way] ^ entry == key, -2 * _MAX_WORTH, value)
+        value = select(bucket[way] == key, -2 * _MAX_WORTH, value)
         cheapest = min(cheapest, value * WAYS + way)
     way = cheapest & (WAYS - 1)
-    is_new = bucket[way] ^ bucket[WAYS + way] != key
+    is_new = bucket[way] != key
     old_worth = select(is_new, 0, bucket[WAYS + way] & _MAX_WORTH)
     worth = max(highest_bit(nodes | 1) + 1, old_worth)
-    entry = (content << _CONTENT_SHIFT) | (epoch << _WORTH_BITS) | worth
-    bucket[way], bucket[WAYS + way] = key ^ entry, entry
+    bucket[way] = key
+    bucket[WAYS + way] = (content << _CONTENT_SHIFT) | (epoch << _WORTH_BITS) | worth
     notable = select(memory[BUCKETS] < _CACHED_BUCKETS, 1, _NOTABLE_WORTH)
     memory[ADDED] += old_worth < notable <= worth
     if memory[ADDED] > memory[BUCKETS] * (WAYS // 2):
@@ -86,7 +82,7 @@ def _make_room(memory: Pointer) -> None:
         upper = advance(lower, buckets * BUCKET_WORDS)
         for way in range(WAYS):
             key, entry = lower[way], lower[WAYS + way]
-            moves_up = -(((key ^ entry) & buckets) != 0)
+            moves_up = -((key & buckets) != 0)
             lower[way], lower[WAYS + way] = key & ~moves_up, entry & ~moves_up
             upper[way], upper[WAYS + way] = key & moves_up, entry & moves_up
     memory[BUCKETS] = 2 * buckets

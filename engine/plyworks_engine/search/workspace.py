@@ -14,7 +14,6 @@ UNLIMITED = 1 << 62
 
 _BUCKET_BYTES = 8 * BUCKET_WORDS
 _HUGE_PAGE = 2 << 20
-_SHARED_EPOCH_SECONDS = 8
 
 
 class Workspace:
@@ -24,7 +23,6 @@ class Workspace:
         block = mmap.mmap(-1, 8 * layout.WORDS, flags=mmap.MAP_PRIVATE)
         self.words = memoryview(block).cast("q")
         self.address = _address(block)
-        self.salt = ""  # Entries made under one salt are never found under another.
 
         # The largest power of two that fits.
         buckets = 1 << ((table_mb << 20) // _BUCKET_BYTES).bit_length() - 1
@@ -43,29 +41,6 @@ class Workspace:
         ctypes.memset(words[layout.TABLE], 0, FIRST_BUCKETS * _BUCKET_BYTES)
         experience = 8 * (layout.LINE_LENGTHS - layout.KILLERS)
         ctypes.memset(self.address + 8 * layout.KILLERS, 0, experience)
-
-    @contextlib.contextmanager
-    def borrowing(self, table: mmap.mmap, salt: str) -> Iterator[None]:
-        """Searches inside use that table, at its full size, and must not clear it."""
-        words, buckets = self.words, 1 << (len(table) // _BUCKET_BYTES).bit_length() - 1
-        borrowed = {
-            layout.TABLE: _address(table),
-            layout.BUCKETS: buckets,
-            layout.MAX_BUCKETS: buckets,
-            layout.ADDED: 0,
-            # By the clock, so that all who share it agree on which entries are old.
-            layout.EPOCH: int(time.monotonic() / _SHARED_EPOCH_SECONDS) % 16,
-        }
-        own = {place: words[place] for place in borrowed}
-        for place, value in borrowed.items():
-            words[place] = value
-        self.salt = salt
-        try:
-            yield
-        finally:
-            self.salt = ""
-            for place, value in own.items():
-                words[place] = value
 
     def start_budget(self, limits: Limits) -> None:
         words = self.words

@@ -15,7 +15,6 @@ from typing import NamedTuple
 import psutil
 
 from plyworks_workers.members import MEMBER_VARIABLE, new_member_id
-from plyworks_workers.shared_table import offer_shared_table
 
 _STOP_SECONDS = 10
 _LONGEST_PAUSE_SECONDS = 3.0
@@ -47,7 +46,6 @@ class Death(NamedTuple):
 
 class Supervisor:
     def __init__(self, on_death: Callable[[Death], None]) -> None:
-        self._table = offer_shared_table()
         self.parts: list[Part] = []
         self.is_told_to_stop = False
         self._on_death = on_death
@@ -85,7 +83,7 @@ class Supervisor:
         part.member_id, part.started = new_member_id(), time.monotonic()
         part.process = subprocess.Popen(
             part.command,
-            env=os.environ | self._table | part.environment | {MEMBER_VARIABLE: part.member_id},
+            env=os.environ | part.environment | {MEMBER_VARIABLE: part.member_id},
             stdin=subprocess.DEVNULL,
             start_new_session=True,
             preexec_fn=_end_with_parent,

@@ -42,8 +42,6 @@ class EnginePlayer(Contestant):
 
     def begin(self, table: Table, seat: int, seed: int) -> None:
         self._seat = seat
-        if self._is_timed:
-            self._engine.clear()
         if self._variety or self._random_plies:  # Seeding costs as much as a move.
             self._random = Random(seed)
 

@@ -71,9 +71,7 @@ def book_move(book: Book, position: Position) -> tuple[str, Finding] | None:
 
 def _search(engine: Engine, position: Position, limits: Limits, match: Match | None) -> Finding:
     if match is None:
-        # Play by the clock cannot repeat anyway, and gains from what earlier moves found.
-        by_the_clock = limits.seconds is not None and limits.depth is None and limits.nodes is None
-        return engine.analyse(position, "score", limits, keep_tables=by_the_clock)
+        return engine.analyse(position, "score", limits, keep_tables=False)
     from plyworks_engine.kamisado import match_play
 
     return match_play.choose_move(engine, match, limits)

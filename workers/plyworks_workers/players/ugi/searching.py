@@ -54,10 +54,6 @@ class Searches:
                     if search is self._running:
                         search.engine.stop()
 
-    def clear_tables(self, engine: Engine) -> None:
-        """After any search that has been started, and before the next."""
-        self._thread.submit(engine.clear)
-
     def finish_within(self, seconds: float | None) -> bool:
         return not futures.wait(self._unfinished, seconds).not_done
 

@@ -90,8 +90,6 @@ class Session:
             self._position = None
 
     def _begin_game(self, _: str) -> None:
-        if self._engine is not None:
-            self.searches.clear_tables(self._engine)
         self._position = None
 
     def _set_position(self, text: str) -> None:
