@@ -50,7 +50,7 @@ def test_extending_in_place_spares_a_book_that_was_replaced_meanwhile(
         job.result()
         shutil.copy(proofs["ladder"], path)
 
-    monkeypatch.setattr(book_jobs, "_wait", wait_while_another_writes)
+    monkeypatch.setattr(book_jobs, "await_end", wait_while_another_writes)
     monkeypatch.setattr(invocation, "client", lambda: cluster.client)
     unused = dict.fromkeys(("games", "file", "detach", "json", "redis", "password_file"))
     with pytest.raises(InputError, match=r"written while the job ran.*plyworks book fetch"):

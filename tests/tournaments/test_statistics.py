@@ -1,8 +1,6 @@
 """Elo, the log-likelihood ratios and ratings, against references and at their extremes."""
 
-import json
 import math
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,11 +12,7 @@ from plyworks._stats.likelihood import llr
 from plyworks._stats.pairs import SCORES, estimate, frequencies
 from plyworks._stats.ratings import Row, fit
 from plyworks._stats.scale import expected_score
-
-
-def reference(name):
-    text = (Path(__file__).parents[1] / "data" / f"{name}.jsonl").read_text()
-    return [json.loads(line) for line in text.splitlines()]
+from tests.support.reference import cases
 
 
 def rate(*results):
@@ -29,7 +23,7 @@ def rate(*results):
     return dict(zip(names, found.elo, strict=True)), found
 
 
-@pytest.mark.parametrize("case", reference("stats_pairs"), ids=lambda case: str(case["pairs"]))
+@pytest.mark.parametrize("case", cases("stats_pairs"), ids=lambda case: str(case["pairs"]))
 def test_pairs_give_the_reference_figures(case):
     found = estimate(case["pairs"])
     assert (found.elo, found.elo_95) == pytest.approx((case["elo"], case["elo_95"]), abs=6e-4)
@@ -40,7 +34,7 @@ def test_pairs_give_the_reference_figures(case):
         assert ratio == pytest.approx(case[f"llr_{model}"], abs=6e-5)
 
 
-@pytest.mark.parametrize("case", reference("stats_ratings"))
+@pytest.mark.parametrize("case", cases("stats_ratings"))
 def test_ratings_are_the_reference_fit(case):
     ratings, found = rate(*case["results"])
     assert ratings == pytest.approx(case["ratings"], abs=0.011)

@@ -17,6 +17,10 @@ _CHUNK_BYTES = 2**20
 _CACHED_FILES = 32
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
+
+
 def file_inputs(content: bytes) -> tuple[str, dict[str, bytes]]:
     """The file's digest, and the entries to add to its job's input."""
     digest = hashlib.sha256(content).hexdigest()
@@ -28,8 +32,7 @@ def fetch_file(redis: Redis, job_id: str, digest: str) -> Path:
     """A copy on this machine, which must not be changed. It is fetched only once."""
     if not re.fullmatch(r"[0-9a-f]{64}", digest):
         raise PlyworksError(f"{digest!r} is not the digest of a file")
-    cache = Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
-    path = cache / "files" / digest
+    path = cache_folder() / "files" / digest
     if not path.exists():
         content = bytearray()
         for number in count():

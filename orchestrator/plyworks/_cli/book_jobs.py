@@ -11,7 +11,7 @@ import typer
 
 from plyworks._books.saving import check_target, stamp
 from plyworks._cli import book_options, options
-from plyworks._cli.following import print_job, print_result
+from plyworks._cli.following import await_end, print_job, print_result
 from plyworks._cli.output import print_json, say, show
 from plyworks_engine.errors import InputError
 
@@ -112,7 +112,7 @@ def _run(
         print_job(job.status())
         return
 
-    _wait(job, later)
+    await_end(job, f"{later} writes the book.")
     status = job.status()
     if status["state"] == "done" and out is not None:
         try:
@@ -132,19 +132,6 @@ def _run(
 def _fetch_command(job: Job, out: str | None, overwrite: bool) -> str:
     target = shlex.quote(out or "BOOK") + " --overwrite" * overwrite
     return f"`plyworks book fetch {job.id} --out {target}`"
-
-
-def _wait(job: Job, later: str) -> None:
-    from plyworks._cli.views.progress import show_progress
-
-    try:
-        show_progress(job.watch())
-    except KeyboardInterrupt:
-        say(
-            f"The job keeps running. Follow it with `plyworks wait {job.id}`, or stop it with "
-            f"`plyworks cancel {job.id}`. {later} writes the book."
-        )
-        raise typer.Exit(130) from None
 
 
 def _naming_the_file(error: InputError, file: str | None, games: str | None) -> InputError:

@@ -26,21 +26,26 @@ def report_submission(job: Job, detach: bool) -> None:
 
 
 def follow(job: Job) -> None:
-    with _leaving_it_running(job):
-        from plyworks._cli.views.progress import show_progress
-
-        show_progress(job.watch())
+    await_end(job)
     print_result(job.status())
 
 
+def await_end(job: Job, advice: str = "") -> None:
+    """Shows the job's progress. `advice` ends what is said after Ctrl-C."""
+    with _leaving_it_running(job, advice):
+        from plyworks._cli.views.progress import show_progress
+
+        show_progress(job.watch())
+
+
 @contextmanager
-def _leaving_it_running(job: Job) -> Iterator[None]:
+def _leaving_it_running(job: Job, advice: str = "") -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
         say(
             f"The job keeps running. Follow it with `plyworks wait {job.id}`, or stop it with "
-            f"`plyworks cancel {job.id}`."
+            f"`plyworks cancel {job.id}`. {advice}".rstrip()
         )
         raise typer.Exit(130) from None
 

@@ -1,14 +1,13 @@
 """Games, rosters and positions that the SpecDescent tests share."""
 
-import json
 import random
 from collections.abc import Iterator
-from pathlib import Path
 
 from hypothesis import settings
 
 from plyworks_engine.specdescent.game import SpecDescent, open_game
 from plyworks_engine.specdescent.position import SpecDescentPosition
+from tests.support.reference import cases
 
 # Lopsided pieces, riders whose lines overlap, and types with few Supers or none.
 FAIRY_ROSTER = """
@@ -59,8 +58,7 @@ fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=150
 
 
 def reference(name: str) -> list[dict]:
-    path = Path(__file__).parents[2] / "data" / f"specdescent_{name}.jsonl"
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    return cases(f"specdescent_{name}")
 
 
 def play(start: str, moves: str = "", game: SpecDescent = GAME) -> SpecDescentPosition:
@@ -81,10 +79,3 @@ def random_positions(games: int) -> Iterator[SpecDescentPosition]:
             while moves := position.legal_moves():
                 position = position.after(rng.choice(moves))
                 yield position
-
-
-def perft(position: SpecDescentPosition, depth: int) -> int:
-    moves = position.legal_moves()
-    if depth == 1:
-        return len(moves)
-    return sum(perft(position.after(move), depth - 1) for move in moves)

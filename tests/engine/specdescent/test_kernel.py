@@ -7,11 +7,11 @@ import pytest
 from plyworks_engine.engine import Engine
 from plyworks_engine.specdescent.game import open_game
 from plyworks_engine.specdescent.kernel import KERNEL, rules
+from tests.engine.minimax import perft
 from tests.engine.specdescent.samples import (
     FAIRY,
     FAIRY_ROSTER,
     GAME,
-    perft,
     play,
     random_positions,
     reference,

@@ -1,13 +1,13 @@
 import random
-from functools import cache
 
 import pytest
 
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Limits, Question
-from plyworks_engine.scores import WIN, final_score, one_ply_earlier
+from plyworks_engine.scores import WIN, final_score
 from plyworks_engine.search.root import Root
 from plyworks_engine.search.workspace import Workspace
+from tests.engine.minimax import minimax
 from tests.engine.specdescent.samples import STARTS, play, random_positions, reference
 
 ENGINE = Engine(table_mb=16)
@@ -28,15 +28,6 @@ def test_solving_finds_each_reference_win_and_every_fastest_move(case):
         if ENGINE.probe(position, in_time, [move], 0, Limits()).value >= in_time.beta
     ]
     assert sorted(fastest) == sorted(case["best_moves"])
-
-
-@cache
-def minimax(position, seat, depth):
-    """The seat's score, or 0 if no win or loss can be forced within the depth."""
-    if (score := final_score(position, seat)) is not None or depth == 0:
-        return score or 0
-    scores = [minimax(position.after(move), seat, depth - 1) for move in position.legal_moves()]
-    return one_ply_earlier(max(scores) if position.seat == seat else min(scores))
 
 
 def cramped_position(rng, armies):

@@ -2,8 +2,7 @@
 
 A node's first move is searched alone, and then its other moves in parallel with the bound known.
 A move that outruns a task's budget becomes a node of its own, and in a scored search so do the
-unfinished nodes below it. A cut-off drops the node's whole
-subtree, and with it every task there.
+unfinished nodes below it. A cut-off drops the node's whole subtree, and with it every task there.
 """
 
 from __future__ import annotations
@@ -68,7 +67,11 @@ class Node:
     @property
     def is_answered(self) -> bool:
         alpha, beta = self.window
-        return alpha >= beta or (self.waiting == [] and not self.running and not self.children)
+        return alpha >= beta or self._is_exhausted
+
+    @property
+    def _is_exhausted(self) -> bool:
+        return self.waiting == [] and not self.running and not self.children
 
     def walk(self) -> Iterator[Node]:
         yield self
@@ -149,7 +152,7 @@ class Node:
         return True
 
     def _call_up_reserve(self) -> None:
-        if self.reserve and self.waiting == [] and not self.running and not self.children:
+        if self.reserve and self._is_exhausted:
             if self.best is None or (self.best < -PROVED if self.maximises else self.best > PROVED):
                 self.waiting = list(self.reserve)
             self.reserve = ()

@@ -5,11 +5,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
-from pathlib import Path
 
 import psutil
-from platformdirs import user_cache_path
 
+from plyworks_workers.files import cache_folder
 from plyworks_workers.players.bench import Bench
 
 ADDRESS = "address "  # Opens the name of a bot that runs by itself.
@@ -30,7 +29,7 @@ class Turn:
 @contextmanager
 def turn_at(name: str, bench: Bench) -> Iterator[Turn]:
     """The system releases the lock if its holder is killed."""
-    cache = Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
+    cache = cache_folder()
     (cache / "turns").mkdir(mode=0o700, parents=True, exist_ok=True)
     path = cache / "turns" / sha256(name.encode()).hexdigest()[:32]
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
