@@ -13,7 +13,7 @@ from benchmarks.support import parts
 from plyworks import Client
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.kamisado.game import Kamisado
+from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_engine.questions import Limits
 
 _GAME = Variant("kamisado", "official")

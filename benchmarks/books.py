@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.harness import Figure, Options, cluster
-from plyworks._books.requests import book_specification, save_book
+from plyworks.books.requests import book_specification, save_book
 from plyworks_workers.books.file import Book
 
 _WORKERS = 2

@@ -11,15 +11,15 @@ from collections.abc import Iterator
 
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support import parts
-from plyworks._jobs.batching import task_seconds
+from plyworks.jobs.batching import task_seconds
 from plyworks_engine.questions import Finding
-from plyworks_workers import keys
-from plyworks_workers.connection import Redis
-from plyworks_workers.leases import Lease, TaskName
-from plyworks_workers.members import Members
-from plyworks_workers.release import COMPATIBILITY
-from plyworks_workers.scripts import Scripts
-from plyworks_workers.tasks.searches import Answer, Search
+from plyworks_workers.analysis.searches import Answer, Search
+from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.leases import Lease, TaskName
+from plyworks_workers.queue.members import Members
+from plyworks_workers.queue.scripts import Scripts
 
 _WORKERS = 1_000
 _SECONDS = task_seconds(_WORKERS)

@@ -16,7 +16,7 @@ from typing import Any
 
 from benchmarks.harness import Figure, Options, cluster
 from plyworks import Client
-from plyworks_engine.kamisado.game import open_game
+from plyworks_engine.games.kamisado.game import open_game
 
 _REFERENCE = Path(__file__).parent.parent / "tests" / "data" / "kamisado_bench.jsonl"
 _SEED = 404  # No tuning may use these positions.

@@ -15,7 +15,7 @@ import psutil
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support.parts import cpu_seconds, megabytes
 from plyworks import Client
-from plyworks_engine.kamisado.game import Kamisado
+from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_engine.questions import Limits
 
 DEPTH = 1

@@ -11,7 +11,7 @@ from multiprocessing import get_context
 from benchmarks.harness import Figure, Options
 from benchmarks.splitting import SEARCH
 from benchmarks.support.simulation import simulate
-from plyworks._jobs.analysis.submission import DEFAULT_TASK_NODES
+from plyworks.analysis.submission import DEFAULT_TASK_NODES
 
 _DEPTH = 11
 _SCALE = 10

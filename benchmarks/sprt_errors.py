@@ -7,10 +7,10 @@ from random import Random
 from scipy.optimize import brentq
 
 from benchmarks.harness import Figure, Options
-from plyworks._stats.likelihood import Model
-from plyworks._stats.pairs import SCORES
-from plyworks._stats.scale import expected_score
-from plyworks._stats.sprt import Sprt
+from plyworks.tournaments.stats.likelihood import Model
+from plyworks.tournaments.stats.pairs import SCORES
+from plyworks.tournaments.stats.scale import expected_score
+from plyworks.tournaments.stats.sprt import Sprt
 
 # How pairs end between equal players.
 NO_DRAWS = (0.15, 0, 0.7, 0, 0.15)

@@ -8,7 +8,7 @@ from typing import Any
 
 import psutil
 
-from plyworks_workers import keys
+from plyworks_workers.queue import keys
 from tests.support.clusters import eventually
 from tests.support.networks import THIS_HOST
 

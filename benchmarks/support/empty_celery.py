@@ -9,7 +9,7 @@ from typing import Any
 
 from celery import Celery
 
-from plyworks_workers.connection import RedisAddress
+from plyworks_workers.queue.connection import RedisAddress
 
 _URL_VARIABLE = "EMPTY_CELERY_URL"
 

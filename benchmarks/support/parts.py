@@ -3,8 +3,8 @@
 import psutil
 
 from plyworks import Client
-from plyworks._service import Service
-from plyworks_workers.connection import RedisAddress
+from plyworks.gateway.service import Service
+from plyworks_workers.queue.connection import RedisAddress
 
 
 def redis_address(client: Client) -> RedisAddress:

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, cast
 
-from plyworks._jobs import kinds
-from plyworks._jobs.analysis.report import report
-from plyworks._store.jobs import Submission
-from plyworks._store.ledger import Ledger
+from plyworks.analysis.report import report
+from plyworks.jobs import kinds
+from plyworks.store.jobs import Submission
+from plyworks.store.ledger import Ledger
 from plyworks_engine.engine import Engine
-from plyworks_workers import records
-from plyworks_workers.leases import RENEWAL_SECONDS
+from plyworks_workers.queue import records
+from plyworks_workers.queue.leases import RENEWAL_SECONDS
 from plyworks_workers.tasks import run_task
 
 TASK_OVERHEAD_SECONDS = 0.004

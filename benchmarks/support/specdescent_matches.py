@@ -4,9 +4,9 @@ import random
 from typing import Any
 
 from plyworks import Client
-from plyworks_engine.specdescent.armies import ARMY_PRICE
-from plyworks_engine.specdescent.game import open_game
-from plyworks_workers.contests.openings import affordable_armies
+from plyworks_engine.games.specdescent.armies import ARMY_PRICE
+from plyworks_engine.games.specdescent.game import open_game
+from plyworks_workers.tournaments.openings import affordable_armies
 
 _UNSPENT = 2  # An army leaves at most this much of the price limit unused.
 

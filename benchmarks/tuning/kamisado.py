@@ -20,12 +20,12 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from plyworks_engine.engine import Engine
-from plyworks_engine.kamisado.game import open_game
-from plyworks_engine.kamisado.kernel.features import measure
-from plyworks_engine.kamisado.kernel.states import board_of, encode
-from plyworks_engine.kamisado.kernel.weights import Features, QuickFeatures
-from plyworks_engine.kamisado.move_text import PASS, move_squares
-from plyworks_engine.kamisado.position import KamisadoPosition
+from plyworks_engine.games.kamisado.game import open_game
+from plyworks_engine.games.kamisado.kernel.features import measure
+from plyworks_engine.games.kamisado.kernel.states import board_of, encode
+from plyworks_engine.games.kamisado.kernel.weights import Features, QuickFeatures
+from plyworks_engine.games.kamisado.move_text import PASS, move_squares
+from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.questions import Limits, Question
 from plyworks_engine.scores import WIN
 

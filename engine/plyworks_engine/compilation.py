@@ -125,7 +125,7 @@ def _code_path(game: str) -> Path:
 def _fingerprint(game: str) -> str:
     """A hash of everything that the machine code depends on."""
     sources = [_PACKAGE / name for name in ("compilation.py", "scores.py", "squares.py")]
-    for folder in ("native", "search", game):
+    for folder in ("native", "search", f"games/{game}"):
         sources += sorted((_PACKAGE / folder).rglob("*.py"))
     # Reading these is far quicker than importing the packages or their metadata.
     for package in ("numba", "llvmlite"):

@@ -3,10 +3,10 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from plyworks._errors import JobFailedError, UnknownJobError
+from plyworks.store.errors import JobFailedError, UnknownJobError
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_workers.errors import ClusterError
-from plyworks_workers.release import RELEASE as _RELEASE
+from plyworks_workers.host.release import RELEASE as _RELEASE
+from plyworks_workers.queue.errors import ClusterError
 
 __version__ = _RELEASE
 
@@ -21,11 +21,11 @@ __all__ = [
 ]
 
 if _TYPE_CHECKING:
-    from plyworks._client import Client, Job
+    from plyworks.client.client import Client, Job
 else:
 
     def __getattr__(name: str) -> object:
         # Loaded on first use, so that `plyworks --help` does not wait for the Redis library.
         if name in ("Client", "Job"):
-            return getattr(_import_module("plyworks._client"), name)
+            return getattr(_import_module("plyworks.client.client"), name)
         raise AttributeError(f"module 'plyworks' has no attribute {name!r}")

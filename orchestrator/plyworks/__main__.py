@@ -1,3 +1,3 @@
-from plyworks._cli.main import main
+from plyworks.cli.main import main
 
 main()

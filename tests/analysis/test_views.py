@@ -1,9 +1,9 @@
 """What a person reads of a review, and of the end of a round."""
 
-from plyworks._cli.output import show
-from plyworks._cli.views import analyse
-from plyworks._cli.views.board import position_view
-from plyworks._where import Where
+from plyworks.analysis import view as analyse
+from plyworks.inputs.where import Where
+from plyworks.terminal.board import position_view
+from plyworks.terminal.output import show
 
 
 def reviewed(number, score=5, threw_win=False):

@@ -4,10 +4,10 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from plyworks._books.contents import Contents
-from plyworks._books.requests import book_specification, save_book
-from plyworks._books.verification import verify
-from plyworks._jobs import kinds
+from plyworks.books.files.contents import Contents
+from plyworks.books.files.verification import verify
+from plyworks.books.requests import book_specification, save_book
+from plyworks.jobs import kinds
 from plyworks_engine.game import Variant
 from plyworks_workers.books.file import Book
 from plyworks_workers.tasks import run_task

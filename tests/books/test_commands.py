@@ -7,10 +7,10 @@ import shutil
 import pytest
 
 from plyworks import InputError
-from plyworks._books.requests import book_specification, save_book
-from plyworks._cli import book_jobs
-from plyworks._cli.options import invocation
-from plyworks._jobs import kinds
+from plyworks.books.commands import jobs as book_jobs
+from plyworks.books.requests import book_specification, save_book
+from plyworks.jobs import kinds
+from plyworks.terminal.options import invocation
 from plyworks_workers.books.file import Book
 from tests.books.helpers import build, probe, reach, verdict_of
 from tests.support.faults import await_progress, kill_each_part

@@ -8,15 +8,15 @@ from random import Random
 import pytest
 
 from plyworks import InputError
-from plyworks._books import exports
-from plyworks._books.contents import Contents, position_key
-from plyworks._books.merging import merge
-from plyworks._books.openings import opening_suite
-from plyworks._books.requests import book_specification
-from plyworks._books.saving import save
-from plyworks._books.summary import summarise_file
-from plyworks._books.verification import verify
-from plyworks._jobs import kinds
+from plyworks.books.files import exports
+from plyworks.books.files.contents import Contents, position_key
+from plyworks.books.files.merging import merge
+from plyworks.books.files.openings import opening_suite
+from plyworks.books.files.summary import summarise_file
+from plyworks.books.files.verification import verify
+from plyworks.books.requests import book_specification
+from plyworks.jobs import kinds
+from plyworks.records.saving import save
 from plyworks_workers.books.file import Book
 from tests.books.helpers import edited, probe, reach, read, verdict_of
 from tests.support.reference import DATA

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from plyworks._books.contents import Contents, position_key
-from plyworks._books.verification import verify
+from plyworks.books.files.contents import Contents, position_key
+from plyworks.books.files.verification import verify
 from plyworks_engine.scores import one_ply_earlier
 from plyworks_workers.books.file import Book
 from tests.books.helpers import RULE_SETS, build, probe, reach, verdict_of
@@ -145,7 +145,7 @@ def test_a_book_stops_when_the_game_has_no_more_positions(rig):
 def test_a_planner_that_is_rebuilt_at_every_step_and_caches_nothing_builds_a_sound_book(
     rig, monkeypatch
 ):
-    monkeypatch.setattr("plyworks._jobs.book.graph._CACHE_BYTES", 0)
+    monkeypatch.setattr("plyworks.books.building.graph._CACHE_BYTES", 0)
     job_id = rig.start("kamisado", random_setups=3, positions=120, **CHEAP)
     sizes = []
     while rig.mailbox.messages:

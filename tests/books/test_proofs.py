@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from plyworks._books.contents import Contents, position_key
-from plyworks._books.verification import verify
+from plyworks.books.files.contents import Contents, position_key
+from plyworks.books.files.verification import verify
 from plyworks_engine.compilation import compile_kernels
 from plyworks_workers.books.entry import GAME_OVER
 from plyworks_workers.books.file import Book
@@ -35,7 +35,7 @@ def test_the_start_has_a_small_proof_that_wins_as_fast_as_can_be(proofs, rules):
 
 def test_verifying_never_loads_the_search(proofs):
     code = (
-        "import sys, plyworks._cli.main as cli\n"
+        "import sys, plyworks.cli.main as cli\n"
         "try: cli.main()\n"
         "finally: print('numba' in sys.modules, 'plyworks_engine.engine' in sys.modules)"
     )
@@ -179,7 +179,7 @@ def test_a_proof_out_of_reach_or_too_large_says_what_to_raise(rig):
 
 
 def test_an_unfinished_proof_fails_and_can_be_finished(rig, tmp_path, monkeypatch):
-    monkeypatch.setattr("plyworks_workers.tasks.book_proof.SLICE_SECONDS", 0)
+    monkeypatch.setattr("plyworks_workers.books.proof_task.SLICE_SECONDS", 0)
     job_id = rig.start("kamisado", moves=LOST_FOR_SEAT_2, proof=True)
     for _ in range(6):
         rig.work()

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks import InputError
-from plyworks_workers import connection
 from plyworks_workers.backends.celery_queue import create_app
-from plyworks_workers.connection import RedisAddress
-from plyworks_workers.cores import cpu_limits
+from plyworks_workers.host.cores import cpu_limits
+from plyworks_workers.queue import connection
+from plyworks_workers.queue.connection import RedisAddress
 
 texts = st.text(st.characters(codec="utf-8"), max_size=12)
 addresses = st.builds(

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from plyworks_workers.release import RELEASE
+from plyworks_workers.host.release import RELEASE
 from tests.support.clusters import eventually
 from tests.support.reference import cases, value_of
 

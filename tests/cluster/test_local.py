@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from plyworks import ClusterError
-from plyworks._processes.home import Home
-from plyworks._processes.redis_server import Version, bundled_server, choose_server
+from plyworks.cluster.home import Home
+from plyworks.cluster.redis_server import Version, bundled_server, choose_server
 from tests.support import faults
 from tests.support.clusters import PLYWORKS, cluster_in, eventually, is_alive
 from tests.support.deployments import free_port

@@ -8,9 +8,9 @@ from urllib.parse import quote
 import pytest
 
 import plyworks_workers
-from plyworks_workers import keys
 from plyworks_workers.backends import ray_setup
-from plyworks_workers.release import COMPATIBILITY, RELEASE
+from plyworks_workers.host.release import COMPATIBILITY, RELEASE
+from plyworks_workers.queue import keys
 from tests.support import faults
 from tests.support.clusters import eventually
 from tests.support.deployments import PASSWORD, SECRET_WORD, free_port
@@ -89,7 +89,7 @@ def other_release(tmp_path):
     """A folder for the import path, with the workers' package as another release has it."""
     package = tmp_path / "other" / "plyworks_workers"
     shutil.copytree(Path(plyworks_workers.__file__).parent, package)
-    release = package / "release.py"
+    release = package / "host" / "release.py"
     release.write_text(release.read_text().replace(f'"{RELEASE}"', '"99.0.0"'))
     return str(package.parent)
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from plyworks import Client, ClusterError
-from plyworks_workers import keys
+from plyworks_workers.queue import keys
 from tests.support import faults
 from tests.support.clusters import eventually
 from tests.support.deployments import free_port

@@ -2,16 +2,16 @@
 
 import secrets
 
-from plyworks._jobs import kinds
-from plyworks._scheduler.term import Term
-from plyworks._store.jobs import JobStore
-from plyworks._store.scripts import store_scripts
+from plyworks.jobs import kinds
+from plyworks.scheduler.term import Term
+from plyworks.store.jobs import JobStore
+from plyworks.store.scripts import store_scripts
 from plyworks_engine.questions import Finding
-from plyworks_workers import keys
-from plyworks_workers.leases import Lease
-from plyworks_workers.release import COMPATIBILITY
-from plyworks_workers.scripts import Scripts
-from plyworks_workers.tasks.searches import Answer, Search
+from plyworks_workers.analysis.searches import Answer, Search
+from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.leases import Lease
+from plyworks_workers.queue.scripts import Scripts
 
 POSITION = "d1d5"
 

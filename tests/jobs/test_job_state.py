@@ -5,8 +5,8 @@ import random
 import pytest
 
 from plyworks import UnknownJobError
-from plyworks._store.ledger import Deposed
-from plyworks_workers import keys
+from plyworks.store.ledger import Deposed
+from plyworks_workers.queue import keys
 
 
 class Mischief:

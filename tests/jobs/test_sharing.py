@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from plyworks import ClusterError, InputError, UnknownJobError
-from plyworks._store.settings import write_settings
-from plyworks_workers import keys
+from plyworks.store.settings import write_settings
+from plyworks_workers.queue import keys
 
 
 def test_no_more_tasks_are_out_than_workers_can_run(rig):

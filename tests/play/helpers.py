@@ -1,9 +1,9 @@
 """Short games with known endings, and tables at each stage."""
 
-from plyworks._play import seating
-from plyworks._play.session import Reply
-from plyworks._play.table import Table
-from plyworks_engine.kamisado.game import open_game
+from plyworks.play import seating
+from plyworks.play.session import Reply
+from plyworks.play.table import Table
+from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.questions import Limits
 
 WON = "f1f6 h8h7 f6h8"

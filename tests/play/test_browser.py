@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from plyworks._where import Where
+from plyworks.inputs.where import Where
 from plyworks_engine.compilation import compile_kernels
 from tests.play.helpers import BLOCKED, DEADLOCK, WON, winning_move
 from tests.support.servers import TOKEN, serving

@@ -5,14 +5,14 @@ from random import Random
 
 import pytest
 
-from plyworks._play.duel import PASS_PAUSE, Duel
-from plyworks._play.duel_view import duel_view, status
-from plyworks._play.errors import UntimelyError
-from plyworks._play.rivals import Rival
-from plyworks._play.session import Reply
-from plyworks._play.thinking import think
+from plyworks.play.duel import PASS_PAUSE, Duel
+from plyworks.play.duel_view import duel_view, status
+from plyworks.play.errors import UntimelyError
+from plyworks.play.rivals import Rival
+from plyworks.play.session import Reply
+from plyworks.play.thinking import think
 from plyworks_engine.errors import IllegalMoveError, InputError
-from plyworks_workers import records
+from plyworks_workers.queue import records
 from tests.play.helpers import BLOCKED, DEADLOCK, LOST, WON, play_out
 
 

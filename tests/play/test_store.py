@@ -5,15 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 import msgpack
 import pytest
 
-from plyworks._play import seating
-from plyworks._play.best import BestInFile, BestInRedis
-from plyworks._play.duel import Duel
-from plyworks._play.errors import BusyError, UnknownSessionError, UntimelyError
-from plyworks._play.store import KEPT_SECONDS
-from plyworks._play.table import Table
-from plyworks._processes.home import Home
+from plyworks.cluster.home import Home
+from plyworks.play import seating
+from plyworks.play.best import BestInFile, BestInRedis
+from plyworks.play.duel import Duel
+from plyworks.play.errors import BusyError, UnknownSessionError, UntimelyError
+from plyworks.play.store import KEPT_SECONDS
+from plyworks.play.table import Table
 from plyworks_engine.errors import InputError
-from plyworks_workers.errors import ClusterError
+from plyworks_workers.queue.errors import ClusterError
 from tests.support.reference import DATA
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from plyworks._play.appraisal import Appraisal, position_value
-from plyworks._play.boards import follow
-from plyworks._play.review import review_moves
-from plyworks._where import Where
+from plyworks.inputs.where import Where
+from plyworks.play.appraisal import Appraisal, position_value
+from plyworks.play.boards import follow
+from plyworks.play.review import review_moves
 from tests.play.helpers import LOST, WON
 from tests.support.reference import cases, value_of
 

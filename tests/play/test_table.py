@@ -4,16 +4,16 @@ from random import Random
 
 import pytest
 
-from plyworks._play import seating
-from plyworks._play.armies import random_army
-from plyworks._play.boards import Forfeit, follow
-from plyworks._play.errors import UntimelyError
-from plyworks._play.session import Reply
-from plyworks._play.table import ARMY_SECONDS, Table
-from plyworks._play.table_view import points, table_view
-from plyworks._where import Where
+from plyworks.inputs.where import Where
+from plyworks.play import seating
+from plyworks.play.armies import random_army
+from plyworks.play.boards import Forfeit, follow
+from plyworks.play.errors import UntimelyError
+from plyworks.play.session import Reply
+from plyworks.play.table import ARMY_SECONDS, Table
+from plyworks.play.table_view import points, table_view
 from plyworks_engine.errors import InputError
-from plyworks_workers import records
+from plyworks_workers.queue import records
 from tests.play.helpers import in_play, seated
 from tests.support.reference import cases
 

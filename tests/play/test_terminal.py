@@ -11,8 +11,8 @@ from random import Random
 
 import pytest
 
-from plyworks._cli.playing.keyboard import Keyboard
-from plyworks._where import Where
+from plyworks.inputs.where import Where
+from plyworks.play.terminal.keyboard import Keyboard
 from tests.play.helpers import winning_move
 from tests.support.clusters import Cluster
 

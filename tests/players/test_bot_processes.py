@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from plyworks._players.localising import localise_player
-from plyworks._players.specification import PlayerSpecification
+from plyworks.tournaments.players.localising import localise_player
+from plyworks.tournaments.players.specification import PlayerSpecification
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.lineup import Lineup
 from plyworks_workers.players.outside.process import KeeperLost
@@ -23,7 +23,7 @@ from tests.support.clusters import eventually, is_alive
 START = KAMISADO.start()
 WORKER = """
 import json, sys
-from plyworks_engine.kamisado.game import Kamisado
+from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.lineup import Lineup
 with Lineup(LocalBench()) as lineup:

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from plyworks_engine.kamisado.match import begin_match
+from plyworks_engine.games.kamisado.match import begin_match
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.choosing import choose_move

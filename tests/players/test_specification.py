@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from plyworks._players.localising import localise_player
-from plyworks._players.specification import PlayerSpecification
+from plyworks.tournaments.players.localising import localise_player
+from plyworks.tournaments.players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
-from plyworks_workers import records
-from plyworks_workers.environment import BOTS_VARIABLE
+from plyworks_workers.host.environment import BOTS_VARIABLE
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.outside.permission import permitted, read_bots
 from plyworks_workers.players.settings import is_timed
+from plyworks_workers.queue import records
 from tests.players.company import KAMISADO, SPECDESCENT
 
 SAMPLE = Path(__file__).parents[1] / "data" / "samples" / "bots.toml"

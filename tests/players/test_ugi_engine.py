@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks_engine.games import open_game
-from plyworks_engine.specdescent.roster_file import default_roster_text
+from plyworks_engine.games.specdescent.roster_file import default_roster_text
 from plyworks_workers.players.own_engine import Style
 from plyworks_workers.players.ugi.options import Options
 from plyworks_workers.players.ugi.session import Session

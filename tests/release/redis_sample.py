@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgpack
 
-from plyworks_workers import keys, records
+from plyworks_workers.queue import keys, records
 from tests.support.clusters import cluster_in, eventually
 from tests.support.reference import DATA, cases
 

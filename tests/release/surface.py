@@ -9,11 +9,11 @@ from pathlib import Path
 import typer
 
 import plyworks
-from plyworks._access import Access
-from plyworks._cli.main import app
-from plyworks._web.app import create_app
-from plyworks._web.limits import Limits
-from plyworks._web.site import Site
+from plyworks.api.site import Site
+from plyworks.cli.main import app
+from plyworks.cluster.access import Access
+from plyworks.gateway.limits import Limits
+from plyworks.web.app import create_app
 
 PINNED = Path(__file__).with_name("surface.txt")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks_workers import records
+from plyworks_workers.queue import records
 from tests.release.redis_sample import restore
 from tests.support.reference import cases, value_of
 

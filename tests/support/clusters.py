@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 import psutil
 
 from plyworks import Client, ClusterError
-from plyworks._processes.home import Home
+from plyworks.cluster.home import Home
 
 PLYWORKS = [sys.executable, "-P", "-m", "plyworks"]
 BACKENDS = ["celery", "ray"]

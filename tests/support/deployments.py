@@ -13,9 +13,9 @@ import psutil
 import redis
 
 from plyworks import Client
-from plyworks._processes.home import Home
-from plyworks._processes.redis_server import choose_server
-from plyworks_workers.connection import RedisAddress
+from plyworks.cluster.home import Home
+from plyworks.cluster.redis_server import choose_server
+from plyworks_workers.queue.connection import RedisAddress
 from tests.support.clusters import PLYWORKS, eventually, is_alive
 from tests.support.networks import THIS_HOST
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from plyworks_workers import keys
+from plyworks_workers.queue import keys
 from tests.support.clusters import eventually, is_alive
 
 _ENDED = ("done", "failed", "cancelled")

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from plyworks._jobs import kinds
-from plyworks._records.documents import last_position, walk
-from plyworks._records.json_lines import parse_pieces
+from plyworks.jobs import kinds
+from plyworks.records.documents import last_position, walk
+from plyworks.records.json_lines import parse_pieces
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.tasks import run_task

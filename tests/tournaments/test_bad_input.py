@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from plyworks import InputError
-from plyworks._jobs import kinds
-from plyworks._jobs.tournament.file import submit_tournament
-from plyworks._play.rivals import Rival
-from plyworks._stats.results_file import read_results
+from plyworks.jobs import kinds
+from plyworks.play.rivals import Rival
+from plyworks.tournaments.file import submit_tournament
+from plyworks.tournaments.stats.results_file import read_results
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLAYERS = '[[players]]\nname = "a"\ndepth = 1\n[[players]]\nname = "b"\ndepth = 2\n'

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from plyworks import InputError
-from plyworks._records import json_lines, pgn, training
-from plyworks._records.reading import holds_records, recorded_lines, recorded_rules
-from plyworks._stats.ratings import fit
-from plyworks._stats.results_file import read_results
-from plyworks._text_files import read_text
+from plyworks.inputs.text_files import read_text
+from plyworks.records import json_lines, pgn, training
+from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
+from plyworks.tournaments.stats.ratings import fit
+from plyworks.tournaments.stats.results_file import read_results
 from plyworks_engine.engine import Engine
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game

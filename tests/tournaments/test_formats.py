@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyworks._jobs import kinds
-from plyworks._jobs.tournament.swiss import count_byes, draw_round
-from plyworks._stats.pairs import estimate
-from plyworks._stats.sprt import Sprt
-from plyworks_workers import records
-from plyworks_workers.contests.setup import SETUP
-from plyworks_workers.environment import OWNER_HOME_VARIABLE
+from plyworks.jobs import kinds
+from plyworks.tournaments.stats.pairs import estimate
+from plyworks.tournaments.stats.sprt import Sprt
+from plyworks.tournaments.swiss import count_byes, draw_round
+from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.setup import SETUP
 from tests.players.company import ugi_bot
 from tests.tournaments.stage import Played, engines, movers, tournament, without_costs
 
@@ -139,7 +139,7 @@ def test_games_and_results_do_not_depend_on_order_batches_crashes_or_restarts(st
 )
 def test_the_quick_way_plays_the_same_games_as_the_full_referee(stage, monkeypatch, specification):
     quick = stage.play(specification)
-    monkeypatch.setattr("plyworks_workers.tasks.games.plain_limits", lambda player: None)
+    monkeypatch.setattr("plyworks_workers.tournaments.games_task.plain_limits", lambda player: None)
     full = stage.play(specification)
     assert (quick.checked()[1], quick.job.nodes) == (full.games(), full.job.nodes)
 

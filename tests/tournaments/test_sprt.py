@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.sprt_errors import NO_DRAWS, SOME_DRAWS, simulate
-from plyworks._stats.likelihood import llr
-from plyworks._stats.sprt import Sprt
+from plyworks.tournaments.stats.likelihood import llr
+from plyworks.tournaments.stats.sprt import Sprt
 
 
 def fed(half_points, cap=10**6, elo1=10):

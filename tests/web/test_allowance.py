@@ -4,7 +4,7 @@ from itertools import accumulate
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyworks._web.limits import Allowance
+from plyworks.gateway.limits import Allowance
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import plyworks
-from plyworks._web.local_keys import LOCAL_KEYS
+from plyworks.web.local_keys import LOCAL_KEYS
 
 DOCS = Path(__file__).parents[2] / "docs"
 

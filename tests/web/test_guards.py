@@ -181,7 +181,7 @@ def test_too_many_requests_are_refused_and_the_client_waits_its_turn(cluster):
 
 
 def test_the_page_names_no_other_host_and_never_sets_markup():
-    files = list((Path(plyworks.__file__).parent / "_web/static").rglob("*.*"))
+    files = list((Path(plyworks.__file__).parent / "web/static").rglob("*.*"))
     assert any(it.name == "index.html" for it in files)
     for file in files:
         text = file.read_text().replace("http://www.w3.org/2000/svg", "")

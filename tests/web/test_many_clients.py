@@ -6,7 +6,7 @@ from threading import Barrier
 
 import pytest
 
-from plyworks._where import Where
+from plyworks.inputs.where import Where
 from tests.support.specifications import BRIEF
 
 CLIENTS = 100

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from plyworks import Client, InputError
-from plyworks._access import Access
-from plyworks._processes.local import LocalCluster
-from plyworks._web import server as web_server
-from plyworks._web.limits import Limits
+from plyworks.cluster.access import Access
+from plyworks.cluster.local import LocalCluster
+from plyworks.gateway.limits import Limits
+from plyworks.web import server as web_server
 from tests.support.clusters import cluster_in, eventually
 from tests.support.servers import TOKEN, serving
 from tests.support.specifications import ENDLESS

@@ -46,7 +46,7 @@ def test_the_client_controls_a_job(server):
 def test_a_long_listing_is_put_together_from_pages(server, monkeypatch):
     for _ in range(6):
         server.submit(BRIEF)
-    monkeypatch.setattr("plyworks._remote.PAGE_JOBS", 2)
+    monkeypatch.setattr("plyworks.gateway.remote.PAGE_JOBS", 2)
     listed, direct = (it.jobs(5, skip=1) for it in (server.client, server.cluster.client))
     assert [job["id"] for job in listed] == [job["id"] for job in direct]
 

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from plyworks_engine.specdescent.kernel import rows
+from plyworks_engine.games.specdescent.kernel import rows
 
 Factors = list[Hashable]
 

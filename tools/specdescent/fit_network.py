@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from plyworks_engine.games.specdescent.game import open_game
+from plyworks_engine.games.specdescent.kernel import features, network, rows, tables
+from plyworks_engine.games.specdescent.kernel.state import DescentState
 from plyworks_engine.native.pointers import words_at
 from plyworks_engine.scores import PROVED
-from plyworks_engine.specdescent.game import open_game
-from plyworks_engine.specdescent.kernel import features, network, rows, tables
-from plyworks_engine.specdescent.kernel.state import DescentState
 from tools.specdescent.factors import factor_matrix
 from tools.specdescent.selfplay import CAPTURES, IS_LAST, IS_RANDOM, SCORE
 
@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("games", nargs="+", type=Path, help="files from tools.specdescent.selfplay")
     parser.add_argument("--blend", type=float, default=0.85, help="λ: weight of later positions")
     parser.add_argument("--epochs", type=int, default=10)
-    stored = files("plyworks_engine.specdescent.kernel") / network.WEIGHTS_FILE
+    stored = files("plyworks_engine.games.specdescent.kernel") / network.WEIGHTS_FILE
     parser.add_argument("--out", type=Path, default=str(stored))
     arguments = parser.parse_args()
 

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
+from plyworks_engine.games.specdescent.game import open_game
+from plyworks_engine.games.specdescent.kernel import ordering, rows, state, tables
 from plyworks_engine.native.pointers import advance, words_at
 from plyworks_engine.scores import PROVED
 from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK
-from plyworks_engine.specdescent.game import open_game
-from plyworks_engine.specdescent.kernel import ordering, rows, state, tables
 from tools.specdescent.selfplay import BEST_MOVE, CAPTURES, IS_LAST, SCORE
 
 Integers = NDArray[np.int64]
@@ -111,7 +111,7 @@ def fit(games: Integers) -> Floats:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="+", type=Path, help="files from tools.specdescent.selfplay")
-    stored = files("plyworks_engine.specdescent.kernel") / tables.RANKS_FILE
+    stored = files("plyworks_engine.games.specdescent.kernel") / tables.RANKS_FILE
     parser.add_argument("--out", type=Path, default=str(stored))
     arguments = parser.parse_args()
 

@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyworks_engine.engine import Engine
+from plyworks_engine.games.specdescent.game import open_game
+from plyworks_engine.games.specdescent.kernel.encoding import encode
+from plyworks_engine.games.specdescent.kernel.state import DROP_SOURCE, SOURCE_SHIFT, SUPER_SOURCE
+from plyworks_engine.games.specdescent.kernel.tables import kind_of
+from plyworks_engine.games.specdescent.moves import Drop, Move, read_move
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import final_score
-from plyworks_engine.specdescent.game import open_game
-from plyworks_engine.specdescent.kernel.encoding import encode
-from plyworks_engine.specdescent.kernel.state import DROP_SOURCE, SOURCE_SHIFT, SUPER_SOURCE
-from plyworks_engine.specdescent.kernel.tables import kind_of
-from plyworks_engine.specdescent.moves import Drop, Move, read_move
-from plyworks_workers.contests.openings import affordable_armies
+from plyworks_workers.tournaments.openings import affordable_armies
 
 # A line holds the state without its address, and then these.
 SCORE, CAPTURES, IS_RANDOM, IS_LAST, BEST_MOVE = range(9, 14)

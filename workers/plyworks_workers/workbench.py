@@ -8,8 +8,8 @@ import threading
 from typing import TYPE_CHECKING
 
 from plyworks_engine.compilation import compile_kernels, is_compiled
-from plyworks_workers.connection import Redis
-from plyworks_workers.proofs import ProofMemory
+from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.proofs import ProofMemory
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

@@ -14,11 +14,11 @@ import redis
 from plyworks_engine.compilation import is_compiled
 from plyworks_engine.game import Variant
 from plyworks_engine.games import GAMES
-from plyworks_workers.connection import RedisAddress, explain
-from plyworks_workers.leases import RENEWAL_SECONDS, Lease, TaskName
-from plyworks_workers.logs import Complaints
-from plyworks_workers.members import Members, Role, reason_to_refuse
-from plyworks_workers.scripts import Scripts
+from plyworks_workers.host.logs import Complaints
+from plyworks_workers.queue.connection import RedisAddress, explain
+from plyworks_workers.queue.leases import RENEWAL_SECONDS, Lease, TaskName
+from plyworks_workers.queue.members import Members, Role, reason_to_refuse
+from plyworks_workers.queue.scripts import Scripts
 from plyworks_workers.tasks import run_task
 from plyworks_workers.workbench import Stopped, Workbench
 

@@ -26,5 +26,5 @@ class Kernel:
 
 
 def open_kernel(game: str) -> Kernel:
-    kernel: Kernel = import_module(f"plyworks_engine.{game}.kernel").KERNEL
+    kernel: Kernel = import_module(f"plyworks_engine.games.{game}.kernel").KERNEL
     return kernel

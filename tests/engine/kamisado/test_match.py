@@ -4,10 +4,10 @@ import pytest
 
 from plyworks_engine.engine import Engine
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
-from plyworks_engine.kamisado.board import POINTS
-from plyworks_engine.kamisado.match import LENGTHS, begin_match, parse_match
-from plyworks_engine.kamisado.match_play import choose_move
-from plyworks_engine.kamisado.position_text import START
+from plyworks_engine.games.kamisado.board import POINTS
+from plyworks_engine.games.kamisado.match import LENGTHS, begin_match, parse_match
+from plyworks_engine.games.kamisado.match_play import choose_move
+from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.questions import Limits
 from tests.engine.kamisado.samples import LADDER, OFFICIAL, crowded_positions
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from hypothesis import settings
 
-from plyworks_engine.specdescent.game import SpecDescent, open_game
-from plyworks_engine.specdescent.position import SpecDescentPosition
+from plyworks_engine.games.specdescent.game import SpecDescent, open_game
+from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from tests.support.reference import cases
 
 # Lopsided pieces, riders whose lines overlap, and types with few Supers or none.

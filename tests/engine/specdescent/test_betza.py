@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyworks_engine.specdescent.betza import BetzaError, parse_pattern
+from plyworks_engine.games.specdescent.betza import BetzaError, parse_pattern
 from tests.engine.specdescent.samples import fuzz
 
 terms = st.tuples(

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from plyworks_engine.specdescent.game import open_game
+from plyworks_engine.games.specdescent.game import open_game
 from tests.engine.specdescent.samples import GAME
 
 PAGE = (Path(__file__).parents[3] / "docs" / "specdescent.md").read_text(encoding="utf-8")

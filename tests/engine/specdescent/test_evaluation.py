@@ -3,9 +3,9 @@ from itertools import islice
 import pytest
 
 from plyworks_engine.engine import Engine
+from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import PROVED
-from plyworks_engine.specdescent.game import open_game
 from tests.engine.specdescent.samples import GAME, play, random_positions
 
 ENGINE = Engine(table_mb=1)

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from plyworks_engine.engine import Engine
 from plyworks_engine.errors import InputError
+from plyworks_engine.games.specdescent.betza import parse_pattern
+from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.search.hooks import MAX_MOVES
-from plyworks_engine.specdescent.betza import parse_pattern
-from plyworks_engine.specdescent.game import open_game
 from tests.engine.minimax import perft
 from tests.engine.specdescent.samples import GAME, fuzz, play
 

@@ -5,8 +5,8 @@ import numba
 import pytest
 
 from plyworks_engine.engine import Engine
-from plyworks_engine.specdescent.game import open_game
-from plyworks_engine.specdescent.kernel import KERNEL, rules
+from plyworks_engine.games.specdescent.game import open_game
+from plyworks_engine.games.specdescent.kernel import KERNEL, rules
 from tests.engine.minimax import perft
 from tests.engine.specdescent.samples import (
     FAIRY,

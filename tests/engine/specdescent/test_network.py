@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from plyworks_engine.engine import Engine
+from plyworks_engine.games.specdescent.game import open_game
+from plyworks_engine.games.specdescent.kernel import network, rows
+from plyworks_engine.games.specdescent.kernel.features import MOST_FEATURES
+from plyworks_engine.games.specdescent.kernel.likeness import likeness, models
 from plyworks_engine.questions import Limits
-from plyworks_engine.specdescent.game import open_game
-from plyworks_engine.specdescent.kernel import network, rows
-from plyworks_engine.specdescent.kernel.features import MOST_FEATURES
-from plyworks_engine.specdescent.kernel.likeness import likeness, models
 from tests.engine.specdescent.samples import GAME, play
 from tools.specdescent import fit_network, fit_ranks, selfplay
 

@@ -2,7 +2,7 @@ from itertools import islice
 
 import pytest
 
-from plyworks_engine.specdescent.symmetry import allowed_symmetries
+from plyworks_engine.games.specdescent.symmetry import allowed_symmetries
 from tests.engine.specdescent.samples import FAIRY, GAME, play, random_positions
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from plyworks_workers.connection import RedisAddress
-from plyworks_workers.leases import TaskName
+from plyworks_workers.queue.connection import RedisAddress
+from plyworks_workers.queue.leases import TaskName
 
 BackendName = Literal["celery", "ray"]
 

@@ -10,11 +10,16 @@ from urllib.parse import quote
 from celery import Celery
 from celery.worker.consumer import Consumer
 
-from plyworks_workers import keys
-from plyworks_workers.connection import CONNECT_SECONDS, KEEPALIVE, REPLY_SECONDS, RedisAddress
-from plyworks_workers.leases import TaskName
-from plyworks_workers.logs import Complaints
-from plyworks_workers.release import COMPATIBILITY
+from plyworks_workers.host.logs import Complaints
+from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.connection import (
+    CONNECT_SECONDS,
+    KEEPALIVE,
+    REPLY_SECONDS,
+    RedisAddress,
+)
+from plyworks_workers.queue.leases import TaskName
 from plyworks_workers.worker import Worker
 
 _TASK = "plyworks.run"

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from plyworks_workers import keys
 from plyworks_workers.backends import BackendChoice, ray_setup
 from plyworks_workers.backends.ray_session import RaySession
-from plyworks_workers.connection import RedisAddress
-from plyworks_workers.leases import TaskName
-from plyworks_workers.members import Members, new_member_id
-from plyworks_workers.release import COMPATIBILITY
+from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.connection import RedisAddress
+from plyworks_workers.queue.leases import TaskName
+from plyworks_workers.queue.members import Members, new_member_id
 
 _RECHECK_SECONDS = 5  # How often a node that takes no tasks is asked again.
 _LONGEST_WARMING_PAUSE = 30.0
@@ -37,7 +37,7 @@ def _remote_function() -> Any:
 
         reason: str | None
         try:
-            from plyworks_workers.release import COMPATIBILITY as installed
+            from plyworks_workers.host.release import COMPATIBILITY as installed
         except ImportError:
             installed = "missing"
         if installed == compatibility:

@@ -14,9 +14,9 @@ import psutil
 import redis
 
 from plyworks_workers.backends import ray_launcher, ray_setup
-from plyworks_workers.connection import RedisAddress, explain
-from plyworks_workers.logs import Complaints
-from plyworks_workers.members import Members, reason_to_refuse
+from plyworks_workers.host.logs import Complaints
+from plyworks_workers.queue.connection import RedisAddress, explain
+from plyworks_workers.queue.members import Members, reason_to_refuse
 
 _POLL_SECONDS = 0.25
 _UNANSWERED_CHECKS = 4

@@ -7,8 +7,8 @@ import time
 from typing import Any, NoReturn
 
 from plyworks_workers.backends import BackendChoice, ray_setup
-from plyworks_workers.errors import ClusterError
-from plyworks_workers.logs import Complaints
+from plyworks_workers.host.logs import Complaints
+from plyworks_workers.queue.errors import ClusterError
 
 _CONNECT_SECONDS = 60
 _SILENCE_SECONDS = 6

@@ -5,10 +5,10 @@ import time
 
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.backends import ray_setup
-from plyworks_workers.connection import RedisAddress, explaining
-from plyworks_workers.errors import ClusterError
-from plyworks_workers.leases import TaskName
-from plyworks_workers.logs import log_to_stderr
+from plyworks_workers.host.logs import log_to_stderr
+from plyworks_workers.queue.connection import RedisAddress, explaining
+from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.queue.leases import TaskName
 from plyworks_workers.worker import Worker
 
 _worker: Worker | None = None

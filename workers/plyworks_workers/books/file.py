@@ -16,7 +16,7 @@ from plyworks_workers.books import layout
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.layout import About, BookType, DamagedEntryError
 from plyworks_workers.books.lookup import Lookup
-from plyworks_workers.paths import expanded
+from plyworks_workers.host.paths import expanded
 
 _MAGIC = b"SQLite format 3\0"
 # From the start of the file: the page size, the number of pages, user_version, application_id.

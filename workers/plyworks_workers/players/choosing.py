@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks_engine.game import Position
-from plyworks_engine.kamisado.match import Match
+from plyworks_engine.games.kamisado.match import Match
 from plyworks_engine.questions import Finding, Limits, Question
 from plyworks_engine.scores import PROVED
 
@@ -72,6 +72,6 @@ def book_move(book: Book, position: Position) -> tuple[str, Finding] | None:
 def _search(engine: Engine, position: Position, limits: Limits, match: Match | None) -> Finding:
     if match is None:
         return engine.analyse(position, "score", limits, keep_tables=False)
-    from plyworks_engine.kamisado import match_play
+    from plyworks_engine.games.kamisado import match_play
 
     return match_play.choose_move(engine, match, limits)

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Self
 
 from plyworks_engine.compilation import compile_kernels
 from plyworks_engine.game import Position
-from plyworks_engine.kamisado.match import LENGTHS, Match, begin_match
-from plyworks_engine.kamisado.position import KamisadoPosition
+from plyworks_engine.games.kamisado.match import LENGTHS, Match, begin_match
+from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_workers.books.file import Book
-from plyworks_workers.files import fetch_file
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
@@ -21,6 +20,7 @@ from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import Referee
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Contestant, Table
+from plyworks_workers.queue.files import fetch_file
 from plyworks_workers.workbench import Workbench
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from plyworks_engine.compilation import compile_kernels, is_compiled
 from plyworks_engine.game import Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.kamisado.match import Match
+from plyworks_engine.games.kamisado.match import Match
+from plyworks_engine.games.specdescent.armies import EXAMPLE_ARMIES
 from plyworks_engine.questions import Finding, Limits
-from plyworks_engine.specdescent.armies import EXAMPLE_ARMIES
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.choosing import book_move, choose_move
 

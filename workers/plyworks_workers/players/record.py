@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from plyworks_engine.game import Position
-from plyworks_engine.kamisado.position import KamisadoPosition
-from plyworks_engine.kamisado.towers import REFILLS
-from plyworks_engine.specdescent.position import SpecDescentPosition
+from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.games.kamisado.towers import REFILLS
+from plyworks_engine.games.specdescent.position import SpecDescentPosition
 
 FaultReason = Literal["time", "crash", "flood", "illegal move", "unreadable move", "resignation"]
 FORFEIT_REASONS: tuple[FaultReason, ...] = get_args(FaultReason)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
-from plyworks_engine.specdescent.position import SpecDescentPosition
+from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import (

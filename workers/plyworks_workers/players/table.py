@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from plyworks_engine.game import Position
-from plyworks_engine.kamisado.match import Match
+from plyworks_engine.games.kamisado.match import Match
 from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import Value

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
+from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.settings import Player

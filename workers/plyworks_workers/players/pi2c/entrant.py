@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.kamisado.board import ANY_COLOUR
-from plyworks_engine.kamisado.move_text import PASS
+from plyworks_engine.games.kamisado.board import ANY_COLOUR
+from plyworks_engine.games.kamisado.move_text import PASS
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench

@@ -4,7 +4,7 @@ import socket
 from contextlib import ExitStack, suppress
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.kamisado.position import KamisadoPosition
+from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT, Address
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError

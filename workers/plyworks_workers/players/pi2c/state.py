@@ -8,11 +8,11 @@ from plyworks_engine.errors import (
     UnreadableMoveError,
     UnreadablePositionError,
 )
-from plyworks_engine.kamisado.board import ANY_COLOUR, COLOUR_NAMES, SQUARE_COLOURS
-from plyworks_engine.kamisado.game import Kamisado
-from plyworks_engine.kamisado.move_text import PASS, move_squares
-from plyworks_engine.kamisado.position import KamisadoPosition
-from plyworks_engine.kamisado.towers import Towers
+from plyworks_engine.games.kamisado.board import ANY_COLOUR, COLOUR_NAMES, SQUARE_COLOURS
+from plyworks_engine.games.kamisado.game import Kamisado
+from plyworks_engine.games.kamisado.move_text import PASS, move_squares
+from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.games.kamisado.towers import Towers
 from plyworks_engine.squares import SQUARE_NAMES
 from plyworks_workers.players.pi2c.wire import Message, quote
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Position
 from plyworks_engine.games import open_game
-from plyworks_engine.kamisado.game import RULE_SETS
-from plyworks_engine.kamisado.match import Match, parse_match
+from plyworks_engine.games.kamisado.game import RULE_SETS
+from plyworks_engine.games.kamisado.match import Match, parse_match
 from plyworks_engine.move_lists import excerpt
 from plyworks_engine.scores import PROVED
 from plyworks_workers.books.file import Book

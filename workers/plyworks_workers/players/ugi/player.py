@@ -5,7 +5,7 @@ from contextlib import suppress
 from random import Random
 
 from plyworks_engine.game import Game
-from plyworks_engine.kamisado.position_text import START
+from plyworks_engine.games.kamisado.position_text import START
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.bot import Bot

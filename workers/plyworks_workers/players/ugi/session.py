@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
 from plyworks_engine.move_lists import excerpt
+from plyworks_workers.host.release import RELEASE
 from plyworks_workers.players.own_engine import warm_engine
 from plyworks_workers.players.ugi.lines import read_go, read_setting
 from plyworks_workers.players.ugi.options import Options
 from plyworks_workers.players.ugi.searching import Search, Searches
-from plyworks_workers.release import RELEASE
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

@@ -1,0 +1,16 @@
+"""Kamisado for the compiled searches."""
+
+from plyworks_engine.games.kamisado.kernel import judgement, rules, tactics
+from plyworks_engine.games.kamisado.kernel.states import PlainState, SumoState, encode, write_move
+from plyworks_engine.search.kernel import Kernel
+
+__all__ = ["KERNEL", "judgement", "rules", "tactics"]  # Importing the modules registers the hooks.
+
+KERNEL = Kernel(
+    (PlainState, SumoState),
+    encode,
+    write_move,
+    has_draws=False,
+    overshoot=1,  # A defender's last ply can only lose by deadlock, which is quick to rule out.
+    proof_share=8,  # Proofs are short, and a node of the exact search may settle ten plies.
+)

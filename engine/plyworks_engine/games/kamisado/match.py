@@ -1,0 +1,147 @@
+"""The referee of a match: rounds under the official rules, played until a seat has the points."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from plyworks_engine.errors import (
+    IllegalMoveError,
+    ImpossiblePositionError,
+    InputError,
+    UnreadableMoveError,
+    UnreadablePositionError,
+)
+from plyworks_engine.games.kamisado.board import POINTS, TRIPLE_SUMO
+from plyworks_engine.games.kamisado.game import Kamisado
+from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.games.kamisado.position_text import START
+from plyworks_engine.games.kamisado.towers import REFILLS
+from plyworks_engine.move_lists import excerpt
+
+LENGTHS = {"single": 1, "standard": 3, "long": 7, "marathon": 15}  # The points to reach.
+
+_OFFICIAL = Kamisado("official")
+_TEXT = re.compile(r"(\S+)\s+([0-9]{1,3})[-–:]([0-9]{1,3})\s+([0-9]{1,3})\s+(.+)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Match:
+    """One moment of a match. Between rounds, the winner's choice of refill counts as a move."""
+
+    length: str
+    points: tuple[int, int]  # By seat. A round's points count as soon as it ends.
+    round: int
+    position: KamisadoPosition
+
+    @property
+    def target(self) -> int:
+        return LENGTHS[self.length]
+
+    @property
+    def winner(self) -> int | None:
+        tower = self.position.winning_tower
+        if tower is None:
+            return None
+        is_triple_sumo = self.position.towers.ranks[tower] == TRIPLE_SUMO
+        return tower // 8 + 1 if is_triple_sumo or self.points[tower // 8] >= self.target else None
+
+    @property
+    def awaits_refill(self) -> bool:
+        return self.position.winning_tower is not None and self.winner is None
+
+    @property
+    def seat(self) -> int:
+        """The seat to move, or the winner of a round that has ended."""
+        tower = self.position.winning_tower
+        return self.position.seat if tower is None else tower // 8 + 1
+
+    @property
+    def text(self) -> str:
+        return f"{self.length} {self.points[0]}-{self.points[1]} {self.round} {self.position.text}"
+
+    def legal_moves(self) -> list[str]:
+        return list(REFILLS) if self.awaits_refill else self.position.legal_moves()
+
+    def parse_move(self, text: str) -> str:
+        """The standard notation of a legal move or refill, as a person may have typed it."""
+        word = text.strip().lower()
+        if self.winner is not None:
+            raise IllegalMoveError(
+                f"illegal move {excerpt(text)}: the match is over, and seat {self.winner} has won"
+            )
+        if self.awaits_refill:
+            if word not in REFILLS:
+                raise UnreadableMoveError(
+                    f"cannot read refill {excerpt(text)}: seat {self.seat} has won round "
+                    f"{self.round}, and chooses left or right"
+                )
+            return word
+        if word in REFILLS:
+            raise IllegalMoveError(f"illegal refill {word!r}: round {self.round} is not over")
+        return self.position.parse_move(text)
+
+    def after(self, move: str) -> Match:
+        """The match after one of `legal_moves`."""
+        for refill in REFILLS:
+            if move == refill:
+                next_round = self.position.next_round(refill)
+                return replace(self, round=self.round + 1, position=next_round)
+        position = self.position.after(move)
+        first, second = _round_points(position)
+        points = self.points[0] + first, self.points[1] + second
+        return replace(self, points=points, position=position)
+
+
+def begin_match(length: str, position: KamisadoPosition | None = None) -> Match:
+    """A match at 0-0, from the usual start or from a position under the official rules."""
+    position = _OFFICIAL.start() if position is None else position
+    if not position.game.official:
+        raise InputError(
+            f"the {position.game.rules} rules have no matches: choose the official rules"
+        )
+    return Match(_read_length(length), _round_points(position), 1, position)
+
+
+def parse_match(text: str) -> Match:
+    """The match that a `Match.text` stands for."""
+    found = _TEXT.fullmatch(text.strip())
+    if found is None:
+        raise UnreadablePositionError(
+            f"cannot read match {excerpt(text)}: give the length, the points, the round and the "
+            f"position, as in 'standard 0-0 1 {START}'"
+        )
+    points = int(found[2]), int(found[3])
+    match = Match(_read_length(found[1]), points, int(found[4]), _OFFICIAL.parse_position(found[5]))
+    if fault := _fault(match):
+        raise ImpossiblePositionError(f"impossible match {excerpt(text.strip())}: {fault}")
+    return match
+
+
+def _read_length(text: str) -> str:
+    length = text.strip().lower()
+    if length not in LENGTHS:
+        raise InputError(f"unknown match length {excerpt(text)}: choose from {', '.join(LENGTHS)}")
+    return length
+
+
+def _round_points(position: KamisadoPosition) -> tuple[int, int]:
+    tower = position.winning_tower
+    if tower is None:
+        return 0, 0
+    points = POINTS[position.towers.ranks[tower]]
+    return (points, 0) if tower < 8 else (0, points)
+
+
+def _fault(match: Match) -> str | None:
+    """Why no match can reach this state, if none can."""
+    last_round = _round_points(match.position)
+    earlier = [total - last for total, last in zip(match.points, last_round, strict=True)]
+    if min(earlier) < 0:
+        return f"seat {match.seat}'s points must include the {max(last_round)} that it has just won"
+    if max(earlier) >= match.target:
+        return f"a {match.length} match ends as soon as a seat's points reach {match.target}"
+    rounds_before = match.round - 1
+    if not rounds_before <= sum(earlier) <= rounds_before * POINTS[TRIPLE_SUMO - 1]:
+        return f"round {match.round} cannot begin at {earlier[0]}-{earlier[1]}"
+    return None

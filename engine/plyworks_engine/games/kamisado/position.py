@@ -1,0 +1,181 @@
+"""The referee: whose turn it is, what may be played, and how a round ends."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from plyworks_engine.diagram import Diagram
+from plyworks_engine.game import Canonical, Outcome, Position
+from plyworks_engine.games.kamisado.board import (
+    ANY_COLOUR,
+    POINTS,
+    SQUARE_COLOURS,
+    TRIPLE_SUMO,
+    mirror_colour,
+)
+from plyworks_engine.games.kamisado.drawing import draw
+from plyworks_engine.games.kamisado.move_text import (
+    PASS,
+    mirror_move,
+    move_squares,
+    read_move,
+    write_players_move,
+)
+from plyworks_engine.games.kamisado.position_text import Fields, write_position
+from plyworks_engine.games.kamisado.towers import REFILLS, Refill, Towers
+from plyworks_engine.squares import SQUARE_NAMES, mirror_square
+
+if TYPE_CHECKING:
+    from plyworks_engine.games.kamisado.game import Kamisado
+
+
+class KamisadoPosition(Position):
+    """One moment of one round."""
+
+    game: Kamisado
+    seats = 2
+    forfeiting: frozenset[int] = frozenset()  # See `with_forfeits`.
+
+    def __init__(
+        self,
+        game: Kamisado,
+        towers: Towers,
+        seat: int,
+        forced: int = ANY_COLOUR,
+        pusher_square: int | None = None,
+    ) -> None:
+        """`pusher_square` is where the seat to move stands after a push that it has just made."""
+        self.game = game
+        self.towers = towers
+        self.seat = seat
+        self.forced = forced
+        arrived = self._tower_on_far_row()
+        self.deadlocked = arrived is None and self._is_deadlocked()
+        # A push leaves no trace in the state, unless it decides who has lost a deadlock.
+        self.pusher_square = pusher_square if self.deadlocked else None
+        self.winning_tower = self._deadlock_winner() if self.deadlocked else arrived
+
+    def __repr__(self) -> str:
+        return f"<Kamisado {self.game.rules} {self.text!r}>"
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, KamisadoPosition)
+            and self.game.rules == other.game.rules
+            and self._fields() == other._fields()
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+    @property
+    def text(self) -> str:
+        return write_position(self._fields())
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if self.winning_tower is None:
+            return None
+        winner = self.winning_tower // 8 + 1
+        reason = "deadlock" if self.deadlocked else "goal"
+        if not self.game.official:
+            return Outcome(winner, reason)
+        rank = self.towers.ranks[self.winning_tower]
+        next_round = None  # A triple sumo's win ends the match.
+        if rank < TRIPLE_SUMO:
+            next_round = {refill: self.next_round(refill).text for refill in REFILLS}
+        return Outcome(winner, reason, details={"points": POINTS[rank], "next_round": next_round})
+
+    def is_out(self, seat: int) -> bool:
+        return self.winning_tower is not None and self.winning_tower // 8 + 1 != seat
+
+    def legal_moves(self) -> list[str]:
+        if self.winning_tower is not None:
+            return []
+        first = 8 * (self.seat - 1)
+        colours = range(8) if self.forced == ANY_COLOUR else (self.forced,)
+        moves = [
+            SQUARE_NAMES[self.towers.squares[first + colour]] + SQUARE_NAMES[target]
+            for colour in colours
+            for target in self.towers.destinations(first + colour)
+        ]
+        return moves or [PASS]
+
+    def parse_move(self, text: str) -> str:
+        return read_move(self, text)
+
+    def players_notation(self, move: str) -> str:
+        """One of `legal_moves` as players write it: `Purple Left 5 Yellow`."""
+        return write_players_move(self, move)
+
+    def after(self, move: str) -> KamisadoPosition:
+        towers, rival = self.towers, 3 - self.seat
+        if move == PASS:
+            blocked_on = towers.squares[8 * (self.seat - 1) + self.forced]
+            return KamisadoPosition(self.game, towers, rival, SQUARE_COLOURS[blocked_on])
+        origin, target = move_squares(move)
+        tower = towers.squares.index(origin)
+        if target not in towers.squares:
+            moved = towers.moved(tower, target)
+            return KamisadoPosition(self.game, moved, rival, SQUARE_COLOURS[target])
+        pushed = towers.pushed_by(tower)
+        moved = towers.moved(tower, target, pushed)
+        forced = SQUARE_COLOURS[moved.squares[pushed[-1]]]
+        return KamisadoPosition(self.game, moved, self.seat, forced, target)
+
+    def next_round(self, refill: Refill) -> KamisadoPosition:
+        """The start of the round after this finished one: the loser moves first."""
+        if self.winning_tower is None:
+            raise ValueError(f"the round is not over in {self.text!r}")
+        towers = self.towers.promoted(self.winning_tower).refilled(refill)
+        return KamisadoPosition(self.game, towers, 2 - self.winning_tower // 8)
+
+    def with_forfeits(self, towers: frozenset[int]) -> KamisadoPosition:
+        """The same position, in which the searches count a win by these towers as a loss."""
+        position = KamisadoPosition(self.game, *self._fields())
+        position.forfeiting = towers
+        return position
+
+    def canonical(self) -> Canonical:
+        # Seat 1's brown and orange towers swap roles in the mirror, so they nearly always decide.
+        squares = self.towers.squares
+        if squares[0] < mirror_square(squares[7]):
+            return Canonical(self, str, str)
+        pusher = None if self.pusher_square is None else mirror_square(self.pusher_square)
+        image = Fields(self.towers.mirrored(), self.seat, mirror_colour(self.forced), pusher)
+        if self._fields() <= image:
+            return Canonical(self, str, str)
+        return Canonical(KamisadoPosition(self.game, *image), mirror_move, mirror_move)
+
+    def diagram(self) -> Diagram:
+        return draw(self)
+
+    def _fields(self) -> Fields:
+        return Fields(self.towers, self.seat, self.forced, self.pusher_square)
+
+    def _tower_on_far_row(self) -> int | None:
+        squares = self.towers.squares
+        if (foremost := max(squares[:8])) >= 56 or (foremost := min(squares[8:])) < 8:
+            return squares.index(foremost)
+        return None
+
+    def _is_deadlocked(self) -> bool:
+        if self.forced == ANY_COLOUR:
+            return False
+        tower = 8 * (self.seat - 1) + self.forced
+        passers: list[int] = []
+        while self.towers.is_blocked(tower):
+            if tower in passers or (passers and not self.game.official):
+                return True
+            passers.append(tower)
+            tower = (8 if tower < 8 else 0) + SQUARE_COLOURS[self.towers.squares[tower]]
+        return False
+
+    def _deadlock_winner(self) -> int:
+        """The winner's tower of the colour that the loser last landed or passed on."""
+        own, rivals = 8 * (self.seat - 1), 8 * (2 - self.seat)
+        if not self.game.official:
+            return rivals + SQUARE_COLOURS[self.towers.squares[own + self.forced]]
+        if self.pusher_square is not None:
+            return rivals + SQUARE_COLOURS[self.pusher_square]
+        return own + self.forced

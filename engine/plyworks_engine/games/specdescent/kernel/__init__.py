@@ -1,0 +1,10 @@
+"""SpecDescent for the compiled searches. Importing this registers its hooks."""
+
+from plyworks_engine.games.specdescent.kernel import bounds, evaluation, ordering, pruning, rules
+from plyworks_engine.games.specdescent.kernel.encoding import encode, write_move
+from plyworks_engine.games.specdescent.kernel.state import DescentState
+from plyworks_engine.search.kernel import Kernel
+
+__all__ = ["KERNEL", "bounds", "evaluation", "ordering", "pruning", "rules"]
+
+KERNEL = Kernel(state_classes=(DescentState,), encode=encode, write_move=write_move, has_draws=True)

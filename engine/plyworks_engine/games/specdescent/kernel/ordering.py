@@ -1,0 +1,200 @@
+"""Which moves to search first.
+
+Captures lead. A quiet move's rank is a weighted sum of its traits, in 1/256ths of the logarithm of
+its odds of being best. Each standard piece has its own weights for plain moves, Supers and drops.
+The likeliest quiet move has rank 0.
+"""
+
+from typing import NamedTuple
+
+from plyworks_engine.games.specdescent.kernel import tables
+from plyworks_engine.games.specdescent.kernel.mirrors import distinct_targets
+from plyworks_engine.games.specdescent.kernel.state import (
+    SLOTS,
+    SOURCE_SHIFT,
+    SQUARE_MASK,
+    SUPER_SOURCE,
+    DescentState,
+    bit_of,
+    block_of,
+    byte_at,
+    first_slot,
+    moving_slot,
+    occupied,
+    occupied_by,
+    owner,
+    slots_holding,
+    trail_of,
+)
+from plyworks_engine.games.specdescent.kernel.targets import drop_source, mover_slots, span, targets
+from plyworks_engine.games.specdescent.kernel.threats import attacks_on
+from plyworks_engine.native.bits import count_bits, int64, lowest_bit, select
+from plyworks_engine.native.jit import compiled, implements, inline
+from plyworks_engine.native.pointers import Pointer, advance
+from plyworks_engine.search import hooks
+
+_CAPTURE = 20_000  # Above any quiet move, whatever its history.
+_ARRIVALS = SLOTS * 64  # History counters. With one for each move, they fit in HISTORY_SLOTS.
+_CENTRE = 0x00003C3C3C3C0000  # c3 to f6.
+_FEW_DROPS_DEPTH = 4
+
+
+class Scene(NamedTuple):
+    """The board as one of the mover's pieces sees it."""
+
+    friends: int  # The mover's other pieces.
+    rivals: int
+    danger: int  # What the rivals attack.
+    cover: int  # What the friends attack.
+    room: int  # Neither trodden nor in danger.
+    flights: int  # Where the rivals can go unharmed by the friends.
+
+
+@inline
+def _piece_rank(weights: Pointer, scene: Scene, origin: int, onward: int) -> int:
+    """The part that all of a piece's moves share. `origin` is a bitboard, and empty in hand."""
+    return (
+        weights[0]
+        + weights[1] * (origin & scene.danger & ~scene.cover != 0)
+        + weights[2] * (origin & scene.danger & scene.cover != 0)
+        + weights[3] * (scene.friends & scene.danger != 0)
+        + weights[4] * min(count_bits(onward & scene.room), 3)
+        + weights[5] * count_bits(onward & scene.room)
+        + weights[6] * count_bits(onward & scene.rivals)
+        + weights[7] * count_bits(onward & scene.flights)
+        + weights[8] * (count_bits(scene.room) >> 3)
+        + weights[9] * count_bits(scene.rivals)
+    )
+
+
+@inline
+def _target_rank(weights: Pointer, scene: Scene, target: int, onward: int, share: int) -> int:
+    """`share` grows as the rivals' flight squares get fewer."""
+    room = count_bits(onward & scene.room)
+    return (
+        weights[10] * ((scene.danger & ~scene.cover) >> target & 1)
+        + weights[11] * ((scene.danger & scene.cover) >> target & 1)
+        + weights[12] * count_bits(onward & scene.rivals & ~scene.danger)
+        + weights[13] * count_bits(onward & scene.rivals & scene.danger)
+        + weights[14] * min(room, 3)
+        + weights[15] * room
+        + weights[16] * share * count_bits(onward & scene.flights)
+        + weights[17] * count_bits(onward & scene.friends & scene.danger)
+    )
+
+
+@implements(hooks.list_tries, DescentState)
+def list_tries(state: DescentState, moves: Pointer, depth: int) -> int:
+    return _list_ranked(state, moves, int64(-1))
+
+
+@implements(hooks.list_likely_tries, DescentState)
+def list_likely_tries(state: DescentState, moves: Pointer, depth: int) -> int:
+    """Near the horizon, a drop must be safe, and either attack a piece or be in the centre."""
+    return _list_ranked(state, moves, select(depth <= _FEW_DROPS_DEPTH, 0, -1))
+
+
+@compiled
+def _list_ranked(state: DescentState, moves: Pointer, any_drop: int) -> int:
+    """`any_drop` is the squares on which even an unlikely drop is listed."""
+    own, everyone = occupied_by(state, state.seat), occupied(state)
+    rivals, danger, flights = everyone ^ own, attacks_on(state, state.seat), _flights(state)
+    room = ~(trail_of(state, state.seat) | danger)
+    open_squares = ~everyone & distinct_targets(state, everyone)
+    count, top = int64(0), int64(-_CAPTURE)
+    for slot in mover_slots(state):
+        block, place = block_of(state, slot, state.seat), byte_at(state.places, slot)
+        source = drop_source(state, slot)
+        if place >= tables.HAND and not source:
+            continue
+        origin, cover = bit_of(state, place), _cover(state, slot)
+        scene = Scene(own ^ origin, rivals, danger, cover, room, flights & ~cover)
+        share = 32 // (count_bits(scene.flights) + 1) + 1
+        if source:
+            likely = (_CENTRE | _posts(state, block)) & ~danger
+            squares, by_super, way = (likely | any_drop) & ~everyone, 0, tables.DROP
+        else:
+            squares, by_super = targets(state, slot, own, rivals)
+            source, way = place, tables.PLAIN
+        while squares | by_super:  # Its drops or plain moves, then its Supers.
+            count = _append_captures(state, block, moves, count, source, squares & rivals)
+            weights = advance(block, tables.RANKS + way * tables.TRAITS)
+            shared = _piece_rank(weights, scene, origin, span(block, place, tables.PLAIN))
+            squares &= open_squares
+            while squares:
+                target = lowest_bit(squares)
+                squares &= squares - 1
+                onward = span(block, target, tables.PLAIN)
+                rank = shared + _target_rank(weights, scene, target, onward, share)
+                moves[count] = hooks.ranked(source << SOURCE_SHIFT | target, rank)
+                count, top = count + 1, max(top, rank)
+            squares, by_super, source, way = by_super, 0, place + SUPER_SOURCE, tables.SUPER
+    for number in range(count):
+        moves[number] -= hooks.ranked(0, top)
+    return count
+
+
+@inline
+def _posts(state: DescentState, block: Pointer) -> int:
+    """The squares from which the piece attacks a rival, if it moves alike in both directions."""
+    squares = 0
+    for slot in range(SLOTS):
+        reach = span(block, byte_at(state.places, slot), tables.PLAIN)
+        squares |= select(owner(state, slot) == state.seat, 0, reach)
+    return squares
+
+
+@inline
+def _cover(state: DescentState, moving: int) -> int:
+    squares = 0
+    for slot in mover_slots(state):
+        reach = span(block_of(state, slot, state.seat), byte_at(state.places, slot), tables.PLAIN)
+        squares |= select(slot == moving, 0, reach)
+    return squares
+
+
+@inline
+def _flights(state: DescentState) -> int:
+    squares = 0
+    for slot in range(SLOTS):
+        seat = owner(state, slot)
+        reach = span(block_of(state, slot, seat), byte_at(state.places, slot), tables.PLAIN)
+        squares |= select(seat == state.seat, 0, reach & ~trail_of(state, seat))
+    return squares
+
+
+@inline
+def _append_captures(
+    state: DescentState, block: Pointer, moves: Pointer, count: int, source: int, squares: int
+) -> int:
+    """The dearest victim goes first, taken by the cheapest piece, and without a Super."""
+    cost = block[tables.WORTH_IN_HAND] + (source >> SOURCE_SHIFT) * 100
+    while squares:
+        target = lowest_bit(squares)
+        squares &= squares - 1
+        victim = first_slot(slots_holding(state.places, target))
+        gain = block_of(state, victim, owner(state, victim))[tables.WORTH_IN_HAND]
+        moves[count] = hooks.ranked(source << SOURCE_SHIFT | target, _CAPTURE + 8 * gain - cost)
+        count += 1
+    return count
+
+
+@implements(hooks.list_captures, DescentState)
+def list_captures(state: DescentState, moves: Pointer) -> int:
+    own = occupied_by(state, state.seat)
+    rivals = occupied(state) ^ own
+    count = int64(0)
+    for slot in mover_slots(state):
+        block, origin = block_of(state, slot, state.seat), byte_at(state.places, slot)
+        if (span(block, origin, tables.PLAIN) | span(block, origin, tables.SUPER)) & rivals:
+            plain, by_super = targets(state, slot, own, rivals)
+            count = _append_captures(state, block, moves, count, origin, plain & rivals)
+            by_super &= rivals & ~plain
+            count = _append_captures(state, block, moves, count, origin + SUPER_SOURCE, by_super)
+    return count
+
+
+@implements(hooks.history_slots, DescentState)
+def history_slots(state: DescentState, move: int) -> tuple[int, int]:
+    """One for this very move, and one for this piece reaching the square from anywhere."""
+    return _ARRIVALS + move, moving_slot(state, move) << SOURCE_SHIFT | move & SQUARE_MASK

@@ -1,0 +1,39 @@
+"""What a piece is worth, judged by what it can do, so that a wrong price misleads no search."""
+
+from plyworks_engine.games.specdescent.betza import Pattern
+from plyworks_engine.games.specdescent.roster import PieceType
+
+# Any piece keeps its seat in the game, and can capture any other.
+_EXISTENCE = 200
+_PER_MOVE = 22  # For each square that it reaches, on average, from a square of an empty board.
+_SUPER = 20
+_PER_SUPER_MOVE = 5
+
+# As percentages of a piece's value: in hand, and on the board by its number of safe moves.
+_IN_HAND = 105
+_BY_SAFE_MOVES = (62, 74, 82, 87, 91, 94, 96, 98, 99, 100, 101, 102, 103, 104, 105, 106)
+
+MOST_SAFE_MOVES = len(_BY_SAFE_MOVES) - 1
+
+
+def value(kind: PieceType, level: int) -> float:
+    by_super = _SUPER + _PER_SUPER_MOVE * mean_reach(kind.supers[level - 1]) if level else 0
+    return _EXISTENCE + _PER_MOVE * mean_reach(kind.moves) + by_super
+
+
+def worths(kind: PieceType, level: int) -> list[int]:
+    """The piece's worth with 0 to MOST_SAFE_MOVES safe moves, and then in hand."""
+    whole = value(kind, level)
+    return [round(whole * percent / 100) for percent in (*_BY_SAFE_MOVES, _IN_HAND)]
+
+
+def offsets(pattern: Pattern) -> set[tuple[int, int]]:
+    return {
+        (step.right * leaps, step.forward * leaps)
+        for step in pattern
+        for leaps in range(1, step.reach + 1)
+    }
+
+
+def mean_reach(pattern: Pattern) -> float:
+    return sum((8 - abs(right)) * (8 - abs(forward)) for right, forward in offsets(pattern)) / 64

@@ -1,0 +1,159 @@
+"""The rules of SpecDescent, stated plainly. The compiled kernel is tested against them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from plyworks_engine.diagram import Diagram
+from plyworks_engine.errors import IllegalMoveError, InputError
+from plyworks_engine.game import Canonical, Outcome, Position
+from plyworks_engine.games.specdescent import drawing, position_text, refusals, symmetry
+from plyworks_engine.games.specdescent.armies import Piece, in_order
+from plyworks_engine.games.specdescent.geometry import reachable
+from plyworks_engine.games.specdescent.moves import BoardMove, Drop, Move, read_move
+from plyworks_engine.games.specdescent.side import MOVES_BETWEEN_SUPERS, QUIET_MOVE_LIMIT, Side
+from plyworks_engine.move_lists import excerpt
+
+if TYPE_CHECKING:
+    from plyworks_engine.games.specdescent.game import SpecDescent
+
+
+@dataclass(frozen=True, repr=False)
+class SpecDescentPosition(Position):
+    game: SpecDescent
+    sides: tuple[Side, ...]  # Seat 1 first.
+    seat: int = 1  # Once the game is won, the last seat to go out.
+    quiet_plies: int = 0  # Since the last capture.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seats", len(self.sides))
+
+    def __repr__(self) -> str:
+        return f"SpecDescentPosition({self.text!r})"
+
+    def side(self, seat: int) -> Side:
+        return self.sides[seat - 1]
+
+    @cached_property
+    def seats_left(self) -> tuple[int, ...]:
+        return tuple(seat for seat, side in enumerate(self.sides, start=1) if side.pieces)
+
+    @cached_property
+    def owners(self) -> dict[int, int]:
+        """For each occupied square, the seat whose piece stands there."""
+        return {square: seat for seat in self.seats_left for square in self.side(seat).placed}
+
+    @property
+    def quiet_limit(self) -> int:
+        """The number of plies without a capture that draws the game."""
+        return QUIET_MOVE_LIMIT * len(self.seats_left)
+
+    @cached_property
+    def text(self) -> str:
+        return position_text.write(self)
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        if len(self.seats_left) == 1:
+            return Outcome(self.seats_left[0], "last seat left")
+        if self.quiet_plies >= self.quiet_limit:
+            return Outcome(None, "no-capture limit", self.seats_left)
+        if not any(self._moves()):
+            return Outcome(None, "stalemate", self.seats_left)
+        return None
+
+    def is_out(self, seat: int) -> bool:
+        return not self.side(seat).pieces
+
+    def legal_moves(self) -> list[str]:
+        return [] if self.outcome else [str(move) for move in self._moves()]
+
+    def parse_move(self, text: str) -> str:
+        move = read_move(text)
+        if self.outcome is None and move in self._moves():
+            return str(move)
+        raise IllegalMoveError(
+            f"{excerpt(text.strip())} is illegal in {self.text!r}: {refusals.reason(self, move)}"
+        )
+
+    def after(self, move: str) -> SpecDescentPosition:
+        played = read_move(move)
+        sides = list(self.sides)
+        sides[self.seat - 1] = self._mover_after(played)
+
+        victim = self.owners.get(played.target)
+        if victim is None:
+            return self._next_turn(sides, self.quiet_plies + 1)
+        survivors = tuple(p for p in self.side(victim).pieces if p.square != played.target)
+        if not survivors:
+            return self._eliminate(victim, sides, turn_ends=True)
+        sides[victim - 1] = replace(self.side(victim), pieces=survivors)
+        return self._next_turn(sides, quiet_plies=0)
+
+    def after_forfeit(self, seat: int) -> SpecDescentPosition:
+        """The position after a seat resigns or runs out of time, on its turn or not."""
+        if self.outcome is not None:
+            raise InputError(f"seat {seat} cannot forfeit: the game is already over")
+        if seat not in self.seats_left:
+            playing = " and ".join(map(str, self.seats_left))
+            raise InputError(f"seat {seat} cannot forfeit: only seats {playing} are playing")
+        return self._eliminate(seat, list(self.sides), turn_ends=seat == self.seat)
+
+    def canonical(self) -> Canonical:
+        return symmetry.canonical(self)
+
+    def diagram(self) -> Diagram:
+        return drawing.draw(self)
+
+    def _moves(self) -> Iterator[Move]:
+        side = self.side(self.seat)
+        for piece in dict.fromkeys(side.hand):  # Identical pieces give the same drops.
+            for target in range(64):
+                if target not in self.owners:
+                    yield Drop(piece, target)
+
+        may_use_super = self.seats == 2 or (side.supers_left > 0 and side.wait == 0)
+        for origin, piece in side.placed.items():
+            kind = self.game.roster.types[piece.letter]
+            for target in sorted(reachable(origin, kind.moves, self.seat, self.owners)):
+                owner = self.owners.get(target)
+                if owner != self.seat and (owner is not None or target not in side.trail):
+                    yield BoardMove(origin, target)
+            if piece.level and may_use_super:
+                pattern = kind.supers[piece.level - 1]
+                for target in sorted(reachable(origin, pattern, self.seat, self.owners)):
+                    if self.owners.get(target) != self.seat:
+                        yield BoardMove(origin, target, is_super=True)
+
+    def _mover_after(self, move: Move) -> Side:
+        side = self.side(self.seat)
+        piece = move.piece if isinstance(move, Drop) else side.placed[move.origin]
+        level, supers_left, wait = piece.level, side.supers_left, max(side.wait - 1, 0)
+        if isinstance(move, BoardMove) and move.is_super:
+            if self.seats == 2:
+                level = 0
+            else:
+                supers_left -= 1
+                wait = MOVES_BETWEEN_SUPERS if supers_left else 0
+        pieces = list(side.pieces)
+        pieces[pieces.index(piece)] = Piece(piece.letter, level, move.target)
+        trail = side.trail | {move.target}
+        return Side(in_order(pieces, self.game.roster), trail, supers_left, wait)
+
+    def _eliminate(self, loser: int, sides: list[Side], turn_ends: bool) -> SpecDescentPosition:
+        sides[loser - 1] = Side()
+        if len(self.seats_left) == 2:
+            return SpecDescentPosition(self.game, tuple(sides), seat=loser)
+        sides = [replace(side, trail=frozenset(side.placed)) for side in sides]
+        if turn_ends:
+            return self._next_turn(sides, quiet_plies=0)
+        return SpecDescentPosition(self.game, tuple(sides), self.seat)
+
+    def _next_turn(self, sides: list[Side], quiet_plies: int) -> SpecDescentPosition:
+        seat = self.seat % self.seats + 1
+        while not sides[seat - 1].pieces:
+            seat = seat % self.seats + 1
+        return SpecDescentPosition(self.game, tuple(sides), seat, quiet_plies)

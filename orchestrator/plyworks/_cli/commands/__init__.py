@@ -1,1 +1,0 @@
-"""Each module here has `register(app)`, which adds its commands."""

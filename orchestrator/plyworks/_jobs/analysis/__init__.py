@@ -1,3 +1,0 @@
-"""Analysis jobs: a list of searches, batched when they are small and split when large."""
-
-KIND = "analyse"

@@ -1,3 +1,0 @@
-"""Book jobs: an opening book that grows by drop-out priority, or a complete winning strategy."""
-
-KIND = "book"

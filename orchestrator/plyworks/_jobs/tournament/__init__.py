@@ -1,3 +1,0 @@
-"""Tournaments: round robin, gauntlet, Swiss and SPRT. Self-play shares their machinery."""
-
-KIND = "tournament"

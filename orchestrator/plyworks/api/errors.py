@@ -1,0 +1,87 @@
+"""Every refusal as one JSON document that names the cause."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from plyworks.store.errors import UnknownJobError
+from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.queue.errors import ClusterError
+
+
+class Problem(BaseModel):
+    error: str = Field(description="The cause, in a sentence.")
+    type: str = Field(description="Such as InputError, UnknownJobError or ClusterError.")
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "The request was refused, and nothing was changed."},
+    503: {"model": Problem, "description": "The cluster cannot be reached, or is full."},
+}
+
+
+class Refusal(PlyworksError):
+    """A request that is turned away with this HTTP status."""
+
+    def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.headers = headers
+
+
+def missing_token() -> Refusal:
+    message = "this server needs its token, in the header `Authorization: Bearer TOKEN`"
+    return Refusal(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+def problem_document(error: PlyworksError) -> dict[str, str]:
+    return {"error": str(error).encode(errors="replace").decode(), "type": type(error).__name__}
+
+
+def problem_response(error: PlyworksError) -> JSONResponse:
+    if isinstance(error, Refusal):
+        return JSONResponse(problem_document(error), error.status, error.headers)
+    statuses = [(UnknownJobError, 404), (InputError, 422), (ClusterError, 503)]
+    status = next((status for kind, status in statuses if isinstance(error, kind)), 500)
+    return JSONResponse(problem_document(error), status)
+
+
+def answer_errors(app: FastAPI) -> None:
+    @app.exception_handler(PlyworksError)
+    async def on_purpose(request: Request, error: PlyworksError) -> JSONResponse:
+        return problem_response(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        return problem_response(InputError(_describe(error.errors()[0])))
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(request: Request, error: HTTPException) -> JSONResponse:
+        message = str(error.detail)
+        if message in ("Not Found", "Method Not Allowed"):
+            route = f"{request.method} {request.scope['path'][:100]}"
+            message = f"there is no {route}: /openapi.json lists the routes"
+        return problem_response(Refusal(error.status_code, message, error.headers))
+
+    @app.exception_handler(Exception)
+    async def unforeseen(request: Request, error: Exception) -> JSONResponse:
+        return problem_response(PlyworksError("the server has a fault: its log has the details"))
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    name = ".".join(str(part) for part in problem["loc"][1:])[:100] or "the request's body"
+    if problem["type"] == "missing":
+        return f"{name} is missing"
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key {name!r}"
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    if problem["type"] in ("dict_type", "model_attributes_type"):
+        return f"{name} must be a JSON object"
+    _, should, rule = problem["msg"].partition(" should ")
+    return f"{name} must {rule}" if should else f"{name}: {problem['msg']}"

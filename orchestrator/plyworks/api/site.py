@@ -1,0 +1,66 @@
+"""What the routes of one server share."""
+
+import hmac
+import threading
+from contextlib import AbstractContextManager
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from plyworks.api.traffic import Traffic
+from plyworks.cluster.access import Access
+from plyworks.gateway.limits import Limits
+from plyworks.gateway.service import Service
+from plyworks.store.jobs import JobStore
+
+
+class Site:
+    def __init__(self, access: Access, token: str | None, limits: Limits) -> None:
+        self.access = access
+        self.service = Service(access)
+        self.limits = limits
+        self.stopping = threading.Event()
+        self.open_streams = 0
+        self.traffic = Traffic()
+        self._token = token
+
+    def store(self) -> AbstractContextManager[JobStore]:
+        return self.access.store()
+
+    @property
+    def has_token(self) -> bool:
+        return self._token is not None
+
+    @property
+    def session_secret(self) -> str:
+        """What a browser keeps instead of the token. It outlives a restart, but not the token."""
+        return self._derived("browser session")
+
+    @property
+    def session_cookie(self) -> str:
+        """Browsers share a host's cookies between its ports, so each token has its own name."""
+        return f"plyworks-{self._derived('cookie name')[:6]}"
+
+    def is_token(self, offered: str) -> bool:
+        return self._token is None or _same(offered.strip(), self._token)
+
+    def admits(self, request: Request) -> bool:
+        scheme, _, offered = request.headers.get("authorization", "").partition(" ")
+        if self.is_token(offered if scheme.lower() == "bearer" else ""):
+            return True
+        return _same(request.cookies.get(self.session_cookie, ""), self.session_secret)
+
+    def _derived(self, purpose: str) -> str:
+        return hmac.new((self._token or "").encode(), purpose.encode(), "sha256").hexdigest()
+
+
+def _same(offered: str, secret: str) -> bool:
+    return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
+
+
+async def _site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+SiteOf = Annotated[Site, Depends(_site_of)]

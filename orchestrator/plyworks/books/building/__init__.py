@@ -1,0 +1,1 @@
+"""How a book job grows or proves its book in Redis."""

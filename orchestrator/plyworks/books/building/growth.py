@@ -1,0 +1,138 @@
+"""Plans a book's growth: first its roots and other seeds, then the cheapest ways out of it."""
+
+import math
+from typing import Any
+
+from plyworks.books.building.dropout import price_of_a_point
+from plyworks.books.building.graph import Graph, Leaf
+from plyworks.books.building.shelf import Shelf
+from plyworks.jobs.batching import Batches
+from plyworks.jobs.planner import Planner, Progress
+from plyworks.store.ledger import Ledger, Task
+from plyworks_engine.questions import Mode
+from plyworks_workers.books.entries_task import Order
+from plyworks_workers.books.entry import Budget, Entry
+from plyworks_workers.books.values import is_proved
+
+_LARGEST_BATCH = 400
+# Leaves are chosen in rounds. A round keeps every other job waiting, so it is bounded, and it must
+# be small beside the book, or it would spend the book on what the next results overturn.
+_LARGEST_ROUND = 800
+_FEWEST_ROUNDS_TO_DOUBLE = 8
+_MOST_ROUNDS_TO_DOUBLE = 25
+# Choosing and backing up pay for each line from a root, so longer tasks than usual share more.
+_TASK_STRETCH = 2.5
+
+
+class GrowthPlanner(Planner):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        settings = ledger.settings
+        build = settings["build"]
+        self._target: int = settings["positions"]
+        self._common = {
+            "type": "book_entries",
+            "variant": settings["variant"],
+            "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"]),
+            "mode": build["mode"],
+        }
+        self._shelf = Shelf(ledger.redis, ledger.job_id, settings)
+        self._graph = Graph(self._shelf, price_of_a_point(build["width"]))
+        self._seeded_size: int = settings["base_positions"] + settings["seeds"]
+
+        plan = ledger.load_plan()
+        self._batches = Batches(
+            **plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump()
+        )
+        self._suspects = [Order(*it) for it in plan.get("suspects", ())]
+        self._round: list[Order] = []  # Not saved: it can be chosen again.
+        self._batch = 1
+        self._is_exhausted = False
+
+    def open_task(self, slots: int) -> str | None:
+        if seeds := self._batches.deal(slots):
+            return self._open([Order(*self._shelf.seed(number)) for number in seeds], seeds)
+        if self._suspects:
+            return self._open([self._suspects.pop()])
+        if self._graph.tally.positions < self._seeded_size:
+            return None
+        if not self._round and not self._choose_round(slots):
+            return None
+        # A round that only found transpositions gives an empty task, and other jobs their turn.
+        orders, self._round = self._round[: self._batch], self._round[self._batch :]
+        return self._open(orders)
+
+    def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+        graph, entries = self._graph, result["entries"]
+        orders = [Order(*stored) for stored in task["orders"][: len(entries)]]
+        for order, stored in zip(orders, entries, strict=True):
+            graph.add(order.key, Entry.load(stored), order.root)
+        present = graph.present(key for it in orders for key in (*it.parents, *it.children))
+        for order in orders:
+            for parent in present.intersection(order.parents):
+                graph.link(parent, order.key)
+            for child in present.intersection(order.children):
+                graph.link(order.key, child)
+        graph.back_up()
+        # A leaf that the task had no time for is simply chosen again.
+        self._batches.give_back(task["seeds"][len(entries) :])
+        if entries:
+            self._batches.note_pace(len(entries), result["seconds"] / _TASK_STRETCH)
+
+    def take_apart(self, task: Task) -> bool:
+        if task["seeds"]:
+            return self._batches.take_apart(task["seeds"])
+        if len(task["orders"]) > 1:
+            self._suspects += [Order(*stored) for stored in task["orders"]]
+        return len(task["orders"]) > 1
+
+    def describe(self, task: Task) -> str:
+        if not task["orders"]:
+            return "no position"
+        order = Order(*task["orders"][0])
+        return repr(order.position) + (f" after {order.move}" if order.move else "")
+
+    def save(self) -> Progress:
+        self._graph.save(self.ledger)
+        self.ledger.save_plan("batches", self._batches.dump())
+        self.ledger.save_plan("suspects", self._suspects)
+        tally = self._graph.tally
+        total = tally.positions if self._is_exhausted else self._target
+        return Progress(
+            tally.positions, total, tally.positions >= total, f"{tally.proved:,} proved"
+        )
+
+    def _choose_round(self, slots: int) -> bool:
+        """Returns False if there is nothing to do until another result is in."""
+        graph, size = self._graph, self._graph.tally.positions
+        tasks = self.ledger.open_tasks.values()
+        taken = {Order(*stored).key for task in tasks for stored in task["orders"]}
+        room = self._target - size - len(taken)
+        if room <= 0:
+            return False
+        most = min(room, max(slots, size // _FEWEST_ROUNDS_TO_DOUBLE), _LARGEST_ROUND)
+        least = min(most, max(slots, size // _MOST_ROUNDS_TO_DOUBLE))
+        leaves = graph.cheapest_leaves(least, most, taken)
+        self._is_exhausted = not leaves and not tasks
+
+        transpositions = graph.present(leaves)
+        for key in transpositions:
+            graph.link(leaves[key].parent, key)
+        graph.back_up()
+        self._round = [
+            self._order(key, it) for key, it in leaves.items() if key not in transpositions
+        ]
+        batches = max(slots, math.ceil(len(self._round) / self._batches.size))
+        self._batch = math.ceil(len(self._round) / batches)
+        return bool(leaves)
+
+    def _order(self, key: int, leaf: Leaf) -> Order:
+        parent = self._graph.node(leaf.parent).entry
+        # What its parent has proved is proved again, or the book could lose the thread of a win.
+        is_decided = any(is_proved(row[leaf.move_index]) for row in parent.searched)
+        effort: Mode = "prove" if is_decided else "score"
+        move = parent.moves[leaf.move_index]
+        return Order(key, parent.position, move, effort, [leaf.parent], [], None)
+
+    def _open(self, orders: list[Order], seeds: list[int] | None = None) -> str:
+        return self.ledger.open_task(self._common | {"orders": orders, "seeds": seeds or []})

@@ -1,0 +1,1 @@
+"""`plyworks book`."""

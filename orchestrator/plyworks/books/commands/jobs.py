@@ -1,0 +1,144 @@
+"""The `plyworks book` commands that need a cluster: build, extend and fetch."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plyworks.books.commands import options as book_options
+from plyworks.records.saving import check_target, stamp
+from plyworks.terminal import options
+from plyworks.terminal.following import await_end, print_job, print_result
+from plyworks.terminal.output import print_json, say, show
+from plyworks_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from plyworks.client.client import Job
+
+
+@book_options.with_build_options
+def build(
+    game: options.GameName,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "-o", metavar="BOOK", help="Without it, the book stays in the job."),
+    ] = None,
+    overwrite: book_options.Overwrite = False,
+    positions: Annotated[
+        int | None, typer.Option(metavar="N", help="Grow to this size. The default is 1,000.")
+    ] = None,
+    proof: Annotated[
+        bool, typer.Option("--proof", help="Build a complete winning strategy instead.")
+    ] = False,
+    **shared: Any,
+) -> None:
+    """Build an opening book or a proof, from one position or from many."""
+    _run(game, out, overwrite, positions=positions, proof=proof, **shared)
+
+
+@book_options.with_build_options
+def extend(
+    book: book_options.BookPath,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "-o", metavar="BOOK", help="Write here, and leave BOOK as it is."),
+    ] = None,
+    overwrite: book_options.Overwrite = False,
+    positions: Annotated[
+        int | None, typer.Option(metavar="N", help="Grow to this size. The default adds 1,000.")
+    ] = None,
+    **shared: Any,
+) -> None:
+    """Continue a book in place, with its own settings unless others are given."""
+    from plyworks_workers.books.file import Book
+
+    with Book.open(book) as opened:
+        game = opened.game.name
+    _run(game, out or book, overwrite or not out, base=book, positions=positions, **shared)
+
+
+def fetch(
+    job_id: options.JobId,
+    out: book_options.Out,
+    overwrite: book_options.Overwrite = False,
+    json: options.Json = False,
+    redis: options.RedisUrl = None,
+    password_file: options.PasswordFile = None,
+) -> None:
+    """Write a job's book as it stands, also while the job runs or is paused."""
+    from plyworks.books.requests import save_book
+    from plyworks_workers.books.file import Book
+
+    check_target(out, overwrite)
+    job = options.invocation.client().job(job_id)
+    state = next(job.watch())["state"]
+    save_book(job, out, overwrite=overwrite)
+    with Book.open(out) as book:
+        about = book.about
+    if options.invocation.json:
+        facts = {"type": about.type, "positions": about.positions}
+        complete = state == "done"
+        print_json({"id": job.id, "state": state, "out": out, **facts, "complete": complete})
+    else:
+        so_far = "" if state == "done" else f" so far (the job is {state})"
+        show(f"Wrote {out}: {about.positions:,} positions{so_far}.")
+
+
+def _run(
+    game: str, out: str | None, overwrite: bool, games: str | None, detach: bool, **arguments: Any
+) -> None:
+    from plyworks.books.requests import book_specification, save_book
+
+    if out is not None:
+        check_target(out, overwrite)
+    base = arguments.get("base")
+    as_read = base and stamp(base)
+    client = options.invocation.client()
+    for name in ("json", "redis", "password_file"):  # They have left their values in `invocation`.
+        del arguments[name]
+    names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}|last", games) and not Path(games).exists()
+    source = client.job(games) if games and names_a_job else games
+    try:
+        job = client.submit(book_specification(game, games=source, **arguments))
+    except InputError as error:
+        raise _naming_the_file(error, arguments["file"], games) from None
+    say(f"job {job.id}")
+    later = _fetch_command(job, out, overwrite)
+    if detach:
+        say(f"No file is written yet: {later} writes the book.")
+        print_job(job.status())
+        return
+
+    await_end(job, f"{later} writes the book.")
+    status = job.status()
+    if status["state"] == "done" and out is not None:
+        try:
+            # Another command may have extended it meanwhile, and nobody asked to lose that.
+            if out == base and stamp(out) not in (None, as_read):
+                raise InputError(f"{out} was written while the job ran, and is left as it is")
+            save_book(job, out, overwrite=overwrite)
+        except InputError as error:
+            elsewhere = _fetch_command(job, None, overwrite=False)
+            raise InputError(f"{error}. The job keeps its book: {elsewhere} writes it") from None
+        status["result"]["out"] = out
+    elif status["result"]["positions"]:
+        say(f"No file was written: {later} writes the book as it stands.")
+    print_result(status)
+
+
+def _fetch_command(job: Job, out: str | None, overwrite: bool) -> str:
+    target = shlex.quote(out or "BOOK") + " --overwrite" * overwrite
+    return f"`plyworks book fetch {job.id} --out {target}`"
+
+
+def _naming_the_file(error: InputError, file: str | None, games: str | None) -> InputError:
+    message = str(error)
+    if message.startswith("the games, "):
+        return type(error)(message.replace("the games", str(games), 1))
+    if message.startswith("line "):
+        return type(error)(f"{file or games}, {message}")
+    return error

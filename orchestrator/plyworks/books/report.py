@@ -1,0 +1,31 @@
+"""A book job's result: the book's size, how its roots stand, and its main lines."""
+
+from typing import Any
+
+from plyworks.books.building.shelf import Shelf
+from plyworks.books.files import summary
+from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
+
+
+def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+    settings = job.settings
+    game, shelf = open_game(Variant(*settings["variant"])), Shelf(store.redis, job.id, settings)
+    totals, names = shelf.totals(), shelf.roots()
+    roots = [
+        summary.Root(name.position, name.seat, it and it.values, it.nodes if it else 0)
+        for name, it in zip(names, shelf.standings(), strict=True)
+    ]
+    first_roots = [game.parse_position(name.position) for name in names[: summary.MAIN_LINES]]
+    return {
+        "game": game.name,
+        **game.describe(),
+        "type": settings["type"],
+        "positions": totals.positions,
+        "proved_positions": totals.proved,
+        "complete": job.state == "done",
+        **summary.describe_settings(settings["build"]),
+        "roots": summary.summarise_roots(roots),
+        "main_lines": summary.main_lines(shelf, first_roots),
+    }

@@ -1,0 +1,180 @@
+"""The commands that start, stop and show a cluster."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from plyworks.terminal.options import Json, PasswordFile, RedisUrl, add_commands, invocation
+from plyworks.terminal.output import print_json, say, show
+from plyworks_engine.errors import InputError
+from plyworks_workers.queue.errors import ClusterError
+
+_MAX_WORKERS = 1024
+_ONE_FOR_EACH_CORE = "The default is one for each core."
+
+Backend = Annotated[
+    Literal["celery", "ray"] | None, typer.Option(help="What carries tasks to the workers.")
+]
+RayAddress = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="Use this existing Ray cluster.")
+]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=0, max=_MAX_WORKERS, metavar="N", help=_ONE_FOR_EACH_CORE),
+]
+
+
+def up(
+    backend: Backend = None,
+    workers: Workers = None,
+    ray_address: RayAddress = None,
+    listen: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS[:PORT]", help="Let other machines join at this address."),
+    ] = None,
+    fsync: Annotated[
+        Literal["everysec", "always"] | None,
+        typer.Option(
+            help="With always, not even a power cut loses a write, but writes are slower."
+        ),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Start the local cluster and keep it running. Returns when the workers are ready."""
+    from plyworks.cluster.startup import bring_up, join_command
+
+    _require_local("`up` starts")
+    started = bring_up(
+        say, listen, backend=backend, workers=workers, ray_address=ray_address, fsync=fsync
+    )
+    join = join_command(started)
+    _print_cluster(started.cluster | {"join": join})
+    if join:
+        (say if invocation.json else show)(
+            f"\nTo join from another machine, copy {started.password_file} to it, and run this "
+            f"there with the path of the copy:\n  {join}"
+        )
+
+
+def down(json: Json = False) -> None:
+    """Stop the local cluster. Its data is kept, and unfinished jobs go on at the next start."""
+    from plyworks.cluster.home import Home
+    from plyworks.cluster.local import LocalCluster
+
+    _require_local("`down` stops")
+    was_running = LocalCluster(Home()).down()
+    if invocation.json:
+        print_json({"stopped": was_running})
+    else:
+        show("The local cluster has stopped." if was_running else "No local cluster was running.")
+
+
+def cluster(json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None) -> None:
+    """Show the cluster's Redis, orchestrators and workers."""
+    _print_cluster(invocation.client().cluster())
+
+
+def config(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
+    value: Annotated[int | None, typer.Argument(metavar="[VALUE]")] = None,
+    json: Json = False,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
+) -> None:
+    """Show the cluster's settings, such as how long jobs are kept, or change one."""
+    if name is not None and value is None:
+        raise InputError(f"give a value for {name}, or no name at all to see every setting")
+    changes = {} if name is None or value is None else {name.replace("-", "_"): value}
+    settings = invocation.client().config(**changes)
+    if invocation.json:
+        print_json(settings)
+    else:
+        from plyworks.cli.cluster_view import settings_table
+
+        show(settings_table(settings))
+
+
+def orchestrator(
+    backend: Backend = None,
+    ray_address: RayAddress = None,
+    listen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS[:PORT]",
+            help="Where workers reach its Ray head. The default is its address toward Redis.",
+        ),
+    ] = None,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
+) -> None:
+    """Run an orchestrator in the foreground. A second one stands by, and takes over if need be."""
+    from plyworks.cluster.deployed import run_orchestrator
+
+    _require_redis_itself()
+    run_orchestrator(invocation.redis, invocation.password_file, backend, ray_address, listen)
+
+
+def worker(
+    backend: Annotated[
+        Literal["celery", "ray"] | None, typer.Option(help="The default is the orchestrator's.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(min=1, max=_MAX_WORKERS, metavar="N", help=_ONE_FOR_EACH_CORE),
+    ] = None,
+    bots: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The only bots that these workers may run.")
+    ] = None,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
+) -> None:
+    """Run this machine's workers in the foreground. SIGTERM hands their work back at once."""
+    from plyworks.cluster.deployed import run_workers
+
+    _require_redis_itself()
+    run_workers(invocation.redis, invocation.password_file, backend, workers, bots)
+
+
+def health(
+    part: Annotated[Literal["redis", "orchestrator", "worker"], typer.Argument()] = "redis",
+    json: Json = False,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
+) -> None:
+    """For health checks: exit with 0 if Redis takes jobs, or if this host runs that part."""
+    import socket
+
+    document, host = invocation.client().cluster(), socket.gethostname()
+    if part == "redis":
+        if problem := document["redis"]["problem"]:
+            raise ClusterError(problem)
+    elif not any(it["host"] == host for it in document[f"{part}s"]):
+        notes = [it["note"] for it in document["waiting_workers"] if it["host"] == host]
+        raise ClusterError(": ".join([f"no {part} of this host is at work", *notes[:1]]))
+    if invocation.json:
+        print_json({"healthy": True})
+    else:
+        print("healthy")
+
+
+def _require_local(command: str) -> None:
+    if invocation.redis or invocation.server:
+        raise InputError(f"{command} the local cluster, so it takes no --redis or --server")
+
+
+def _require_redis_itself() -> None:
+    if invocation.server:
+        raise InputError("a part of a cluster talks to Redis itself: give --redis, not --server")
+
+
+def _print_cluster(document: dict[str, object]) -> None:
+    if invocation.json:
+        print_json(document)
+    else:
+        from plyworks.cli.cluster_view import cluster_view
+
+        show(*cluster_view(document))
+
+
+def register(app: typer.Typer) -> None:
+    add_commands(app, "The cluster", up, down, cluster, config, orchestrator, worker, health)

@@ -1,0 +1,37 @@
+"""A cluster's parts and settings."""
+
+from typing import Any
+
+from rich.console import RenderableType
+from rich.table import Table
+
+from plyworks.store.settings import SETTINGS
+from plyworks.terminal.tables import counted, table
+
+
+def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
+    redis = cluster["redis"]
+    rows = [
+        ("orchestrator", it["host"], str(it["pid"]), _orchestrator_state(it))
+        for it in cluster["orchestrators"]
+    ]
+    for it in [*cluster["workers"], *cluster["waiting_workers"]]:
+        doing = it["note"] or (f"job {it['job']}" if it["job"] else "idle")
+        rows.append(("worker", it["host"], str(it["pid"]), doing))
+    workers = counted(len(cluster["workers"]), "worker")
+    return [
+        f"Back end: {cluster['backend'] or 'none yet'}, {workers}",
+        f"Redis {redis['version']}: {redis['url']}, pid {redis['pid']}",
+        *filter(None, [redis["problem"]]),
+        table(["Part", "Host", ">Pid", "Doing"], rows),
+    ]
+
+
+def _orchestrator_state(orchestrator: dict[str, Any]) -> str:
+    state = "leading" if orchestrator["leads"] else "standing by"
+    return f"{state}: {orchestrator['note']}" if orchestrator["note"] else state
+
+
+def settings_table(settings: dict[str, int]) -> Table:
+    rows = [(name, f"{value:,}", SETTINGS[name].meaning) for name, value in settings.items()]
+    return table(["Setting", ">Value", "Meaning"], rows)

@@ -1,0 +1,91 @@
+"""Puts the commands together, and turns errors into messages and exit statuses."""
+
+import os
+import sys
+from itertools import pairwise
+from typing import Annotated
+
+import typer
+
+from plyworks.analysis import commands as analyse
+from plyworks.books.commands import book
+from plyworks.cli import cluster, jobs, positions, serve
+from plyworks.play import commands as play
+from plyworks.store.errors import JobFailedError
+from plyworks.terminal.options import Json, PasswordFile, RedisUrl, add_server_options, invocation
+from plyworks.terminal.output import print_json, say
+from plyworks.tournaments.commands import check_bot, engine, games, stats, tournament
+from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.host.release import RELEASE
+from plyworks_workers.queue.errors import ClusterError
+
+app = typer.Typer(
+    name="plyworks",
+    help="A distributed game-engine cluster with a job queue, for Kamisado and SpecDescent.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+# Each of these has `register(app)`, which adds its commands. The help follows their order.
+for _module in (
+    analyse,
+    book,
+    check_bot,
+    cluster,
+    engine,
+    games,
+    jobs,
+    play,
+    positions,
+    serve,
+    stats,
+    tournament,
+):
+    _module.register(app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"plyworks {RELEASE}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options_before_the_command(
+    json: Json = False,
+    redis: RedisUrl = None,
+    password_file: PasswordFile = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the release.")
+    ] = False,
+) -> None:
+    pass
+
+
+add_server_options(app)
+
+
+def _refuse_stray_url(arguments: list[str]) -> None:
+    """The usage error would quote it, password and all."""
+    for before, argument in pairwise(["", *arguments]):
+        if argument.startswith(("redis://", "rediss://", "unix://")) and before != "--redis":
+            raise InputError("give a Redis URL with --redis")
+
+
+def main() -> None:
+    try:
+        _refuse_stray_url(sys.argv[1:])
+        app(prog_name="plyworks")
+    except PlyworksError as error:
+        say(f"error: {error}")
+        # A failed job has been printed already, and holds its own error.
+        if invocation.json and not isinstance(error, JobFailedError):
+            print_json({"error": str(error)})
+        sys.exit(
+            2 if isinstance(error, InputError) else 3 if isinstance(error, ClusterError) else 1
+        )
+    except BrokenPipeError:
+        os._exit(141)  # As if by SIGPIPE, and without a second failure to flush.

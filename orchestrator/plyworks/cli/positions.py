@@ -1,0 +1,80 @@
+"""The commands that need only a game, and no cluster."""
+
+from typing import Annotated
+
+import typer
+
+from plyworks.inputs.where import Where, outcome_document, read_roster
+from plyworks.terminal import options
+from plyworks.terminal.output import print_json, say, show
+from plyworks_engine.errors import InputError
+from plyworks_engine.questions import MAX_DEPTH
+
+
+def position(
+    game: options.GameName,
+    rules: options.Rules = None,
+    position: options.PositionText = None,
+    moves: options.Moves = None,
+    armies: options.Armies = None,
+    roster: options.Roster = None,
+    json: options.Json = False,
+) -> None:
+    """Show a position, its legal moves, and its outcome if the game is over."""
+    reached = Where(game, rules, read_roster(roster), armies, position, moves).reached()
+    if options.invocation.json:
+        document = {
+            "game": reached.game.name,
+            **reached.game.describe(),
+            "position": reached.text,
+            "seat": reached.seat,
+            "legal_moves": reached.legal_moves(),
+            "outcome": outcome_document(reached),
+        }
+        print_json(document | dict(reached.outcome.details if reached.outcome else {}))
+    else:
+        from plyworks.terminal.board import position_view
+
+        show(*position_view(reached))
+
+
+def perft(
+    game: options.GameName,
+    depth: Annotated[int, typer.Argument(metavar="DEPTH", help="In plies.")],
+    rules: options.Rules = None,
+    position: options.PositionText = None,
+    moves: options.Moves = None,
+    armies: options.Armies = None,
+    roster: options.Roster = None,
+    json: options.Json = False,
+) -> None:
+    """Count the move sequences of exactly DEPTH plies."""
+    if not 0 <= depth <= MAX_DEPTH:
+        raise InputError(f"the depth must be from 0 to {MAX_DEPTH}, not {depth}")
+    reached = Where(game, rules, read_roster(roster), armies, position, moves).reached()
+
+    from concurrent.futures import ThreadPoolExecutor
+
+    from plyworks_engine.compilation import compile_kernels, is_compiled
+
+    if not is_compiled(reached.game.name):
+        say(f"compiling the {reached.game.name} engine, which only the first run has to do")
+    compile_kernels(reached.game.name)
+
+    from plyworks_engine.engine import Engine
+
+    engine = Engine()
+    with ThreadPoolExecutor(1) as thread:  # Compiled code would not notice Ctrl-C on this one.
+        try:
+            nodes = thread.submit(engine.perft, reached, depth).result()
+        finally:
+            engine.stop()
+    if options.invocation.json:
+        about = {"game": reached.game.name, **reached.game.describe(), "position": reached.text}
+        print_json(about | {"depth": depth, "nodes": nodes})
+    else:
+        print(nodes)
+
+
+def register(app: typer.Typer) -> None:
+    options.add_commands(app, "Without a cluster", position, perft)

@@ -1,0 +1,65 @@
+"""`plyworks serve`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from plyworks.gateway.limits import Limits
+from plyworks.terminal import options
+from plyworks.terminal.output import print_json, say
+from plyworks_engine.errors import InputError
+
+_USUAL = Limits()
+
+
+def _limit(text: str, most: int = 10**9) -> Any:
+    return typer.Option(min=1, max=most, metavar="N", help=text, rich_help_panel="Limits")
+
+
+def serve(
+    port: Annotated[
+        int, typer.Option(min=0, max=65_535, metavar="N", help="0 takes any free port.")
+    ] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
+    ] = "127.0.0.1",
+    token_file: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Holds the token that clients must show. Or set $PLYWORKS_TOKEN."
+        ),
+    ] = None,
+    job_megabytes: Annotated[
+        int, _limit("The largest job specification, with its files.", most=512)
+    ] = _USUAL.job_bytes // 2**20,
+    requests_per_second: Annotated[int, _limit("From one address.")] = _USUAL.requests_per_second,
+    jobs_per_minute: Annotated[int, _limit("From one address.")] = _USUAL.jobs_per_minute,
+    json: options.Json = False,
+    redis: options.RedisUrl = None,
+    password_file: options.PasswordFile = None,
+) -> None:
+    """Run the HTTP API and the web page, where you can watch jobs, study positions and play."""
+    from plyworks.cluster.access import Access
+    from plyworks.cluster.deployed import hide_password_from_arguments
+    from plyworks.gateway.tokens import find_token
+
+    invocation = options.invocation
+    if invocation.server:
+        raise InputError("`serve` works straight on the cluster's Redis, so it takes no --server")
+    hide_password_from_arguments(invocation.redis)
+    token = find_token(None, token_file or invocation.token_file)
+
+    from plyworks.web import server
+
+    def announce(url: str) -> None:
+        say(f"Serving {url}{', with a token' if token else ''}. Ctrl-C stops it.")
+        if invocation.json:
+            print_json({"url": url})
+
+    limits = Limits(job_megabytes * 2**20, requests_per_second, jobs_per_minute)
+    access = Access(invocation.redis, invocation.password_file)
+    server.serve(access, host, port, token, limits, announce)
+
+
+def register(app: typer.Typer) -> None:
+    options.add_commands(app, "The cluster", serve)

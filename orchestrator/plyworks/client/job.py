@@ -1,0 +1,87 @@
+"""A handle that follows and controls one job."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from plyworks.gateway.gateway import Gateway
+from plyworks.inputs.text_files import FilePath
+from plyworks.store.errors import JobFailedError
+from plyworks.store.jobs import ENDED_STATES
+
+
+class Job:
+    """A handle on one job. Get it from a `Client`. The job lives in the cluster, and not here."""
+
+    def __init__(self, service: Gateway, job_id: str) -> None:
+        self._service = service
+        self.id = job_id
+
+    def __repr__(self) -> str:
+        return f"<Job {self.id}>"
+
+    def status(self) -> dict[str, Any]:
+        """The job's document. Its `result` is None until the job has ended."""
+        return self._service.job(self.id, "if ended")
+
+    def snapshot(self) -> dict[str, Any]:
+        """The job's document, with whatever is known so far as its `result`."""
+        return self._service.job(self.id, "so far")
+
+    def watch(self) -> Iterator[dict[str, Any]]:
+        """The job's document without its result, a few times a second until the job ends."""
+        return self._service.watch(self.id)
+
+    def wait(self, timeout: float | None = None) -> dict[str, Any]:
+        """The job's document once it has ended, however it ended.
+
+        Raises `TimeoutError` after `timeout` seconds, and leaves the job running.
+        """
+        started = time.monotonic()
+        for job in self.watch():
+            overdue = timeout is not None and time.monotonic() - started >= timeout
+            if overdue and job["state"] not in ENDED_STATES:
+                raise TimeoutError(f"job {self.id} is still {job['state']} after {timeout:g} s")
+        return self.status()
+
+    def result(self, timeout: float | None = None) -> dict[str, Any]:
+        """Waits for the result. Raises `JobFailedError` if the job fails or is cancelled."""
+        job = self.wait(timeout)
+        if job["state"] != "done":
+            raise JobFailedError(job)
+        return dict(job["result"])
+
+    def download(self, name: str, **options: object) -> Iterator[bytes]:
+        """A file that the job has made so far, such as "games.jsonl", in pieces."""
+        given = {option: str(value) for option, value in options.items() if value is not None}
+        return self._service.download(self.id, name, given)
+
+    def games(self, **options: object) -> Iterator[dict[str, Any]]:
+        """The games of a tournament or of self-play so far, as `plyworks games` gives them.
+
+        The options narrow them down, as in `games(player="mine", result="loss")`.
+        """
+        from plyworks.records.json_lines import parse_pieces
+
+        return parse_pieces(self.download("games.jsonl", **options))
+
+    def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Writes a book job's book as it stands. The file appears whole, or not at all."""
+        from plyworks.books.requests import save_book
+
+        save_book(self, path, overwrite=overwrite)
+
+    def cancel(self) -> dict[str, Any]:
+        """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
+        return self._service.control(self.id, "cancel")
+
+    def pause(self) -> dict[str, Any]:
+        """Lets its running tasks finish, and starts no more until `resume`."""
+        return self._service.control(self.id, "pause")
+
+    def resume(self) -> dict[str, Any]:
+        return self._service.control(self.id, "resume")
+
+    def delete(self) -> None:
+        """Removes the job and its result for good, cancelling it first if need be."""
+        self._service.delete(self.id)

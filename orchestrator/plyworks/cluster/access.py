@@ -1,0 +1,78 @@
+"""How a client gets at its cluster: the Redis that was named, or else the local one."""
+
+import dataclasses
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cached_property
+
+from plyworks.cluster.home import Home
+from plyworks.cluster.local import LocalCluster
+from plyworks.inputs.text_files import FilePath, read_text
+from plyworks.store.health import require_known_layout
+from plyworks.store.jobs import JobStore
+from plyworks_engine.errors import InputError
+from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress, explaining
+from plyworks_workers.queue.errors import ClusterError
+
+PASSWORD_FILE_VARIABLE = "PLYWORKS_PASSWORD_FILE"
+
+
+def named_address(url: str | None, password_file: FilePath | None) -> RedisAddress | None:
+    url = url or os.environ.get(URL_VARIABLE)
+    if not url:
+        return None
+    address = RedisAddress.parse(url)
+    if password_file := password_file or os.environ.get(PASSWORD_FILE_VARIABLE):
+        password = read_text(password_file, max_bytes=4096).strip()
+        if not password or "\n" in password:
+            raise InputError(
+                f"{password_file} must hold the password on one line, and nothing else"
+            )
+        address = dataclasses.replace(address, password=password)
+    return address
+
+
+class Access:
+    def __init__(
+        self, url: str | None, password_file: FilePath | None, home: FilePath | None = None
+    ) -> None:
+        self._named = named_address(url, password_file)
+        self.local = None if self._named else LocalCluster(Home(home))
+        self._is_attached = False
+
+    @cached_property
+    def address(self) -> RedisAddress:
+        if self._named:
+            return self._named
+        assert self.local
+        self.local.home.create()
+        return self.local.home.redis_address()
+
+    @cached_property
+    def _store(self) -> JobStore:
+        return JobStore(self.address.connect())
+
+    @contextmanager
+    def store(self, may_start: bool = True) -> Iterator[JobStore]:
+        """Within this, the cluster is there and Redis's errors come as `ClusterError`."""
+        may_start = may_start and not self._is_attached
+        if self.local and not may_start and not self.local.is_running():
+            raise ClusterError("the local cluster is not running: `plyworks up` starts it")
+        starts = self.local if may_start else None
+        with (
+            explaining(self.address),
+            starts.in_use(self._store.redis) if starts else nullcontext(),
+        ):
+            require_known_layout(self._store.redis)
+            yield self._store
+
+    @contextmanager
+    def attached(self) -> Iterator[None]:
+        """Within this, a local cluster does not stop by itself. After `down`, it stays down."""
+        with self.store():
+            self._is_attached = True
+            try:
+                yield
+            finally:
+                self._is_attached = False

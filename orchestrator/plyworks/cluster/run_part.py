@@ -1,0 +1,49 @@
+"""What a supervised process runs: `python -m plyworks.cluster.run_part NAME OPTIONS`."""
+
+import json
+import os
+import sys
+from typing import Any
+
+from plyworks_engine.errors import PlyworksError
+from plyworks_workers.backends import BackendChoice
+from plyworks_workers.host.logs import log_to_stderr
+from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress, explaining
+from plyworks_workers.queue.members import MEMBER_VARIABLE
+
+
+def run(name: str, options: dict[str, Any], address: RedisAddress, member_id: str) -> None:
+    if name == "orchestrator":
+        from plyworks.scheduler.orchestrator import Orchestrator
+
+        Orchestrator(address, BackendChoice(*options["backend"]), member_id).run()
+    elif name == "worker":
+        from plyworks_workers.backends.celery_queue import serve
+        from plyworks_workers.worker import Worker
+
+        serve(Worker(address, "celery", member_id), address)
+    else:
+        from plyworks_workers.backends.ray_node import RayNode
+
+        node = RayNode(address, member_id, options["cpus"], options["folder"])
+        if "head" in options:
+            node.run_as_head(options["head"])
+        elif "guest_of" in options:
+            node.run_as_guest(options["guest_of"])
+        else:
+            node.run_as_worker()
+
+
+def main() -> None:
+    log_to_stderr()
+    # Taken out of the environment, so that no program that a task starts inherits the password.
+    address = RedisAddress.parse(os.environ.pop(URL_VARIABLE))
+    try:
+        with explaining(address):
+            run(sys.argv[1], json.loads(sys.argv[2]), address, os.environ.pop(MEMBER_VARIABLE))
+    except PlyworksError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

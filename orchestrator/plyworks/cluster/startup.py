@@ -1,0 +1,103 @@
+"""What `plyworks up` does: settle the layout, start it, and wait until it takes tasks."""
+
+import shlex
+import socket
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plyworks.cluster.addresses import (
+    EVERY_ADDRESS,
+    check_ray_address,
+    parse_listen,
+    require_ray_can_listen,
+)
+from plyworks.cluster.home import Home
+from plyworks.cluster.layout import DEFAULT_PORT, LocalLayout
+from plyworks.cluster.local import LocalCluster
+from plyworks.cluster.parts import FAILING_NOTE
+from plyworks.store.documents import Document, cluster_document
+from plyworks.store.jobs import JobStore
+from plyworks_workers.backends.ray_setup import accepts_connections
+from plyworks_workers.host.cores import usable_cores
+from plyworks_workers.queue.connection import RedisAddress, explaining
+from plyworks_workers.queue.errors import ClusterError, UnreachableError
+
+_READY_SECONDS = 300  # Not counting the time spent compiling.
+
+
+class Started(NamedTuple):
+    layout: LocalLayout
+    cluster: Document
+    password_file: Path
+
+
+def bring_up(say: Callable[[str], None], listen: str | None, **choices: Any) -> Started:
+    """What is not chosen stays as a running cluster has it."""
+    local = LocalCluster(Home())
+    layout = local.layout() or LocalLayout(usable_cores())
+    chosen = {name: it for name, it in choices.items() if it is not None}
+    if "backend" in chosen or "ray_address" in chosen:
+        chosen = {"backend": "ray", "ray_address": None} | chosen
+    layout = layout._replace(**chosen)
+    if listen is not None:
+        host, port = parse_listen(listen, DEFAULT_PORT, layout.port if layout.listen else None)
+        layout = layout._replace(listen=host, port=port)
+    _check(layout)
+    local.up(layout)
+    return Started(layout, _await_ready(local, layout, say), local.home.password_file)
+
+
+def join_command(started: Started) -> str | None:
+    listen, port = started.layout.listen, started.layout.port
+    if listen is None:
+        return None
+    address = RedisAddress(socket.gethostname() if listen in EVERY_ADDRESS else listen, port)
+    options = ["--redis", str(address), "--password-file", str(started.password_file)]
+    return shlex.join(["plyworks", "worker", *options])
+
+
+def _check(layout: LocalLayout) -> None:
+    check_ray_address(layout.backend, layout.ray_address)
+    if layout.backend == "ray" and layout.listen:
+        require_ray_can_listen(layout.listen)
+    if layout.ray_address and not accepts_connections(layout.ray_address):
+        raise ClusterError(f"cannot reach Ray's head at {layout.ray_address}")
+
+
+def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], None]) -> Document:
+    address = local.home.redis_address()
+    store, said = JobStore(address.connect()), set()
+    deadline = time.monotonic() + _READY_SECONDS
+    while time.monotonic() < deadline:
+        if not local.is_running():
+            raise ClusterError(f"the local cluster has stopped. {local.log_tail()}")
+        try:
+            with explaining(address):
+                cluster = cluster_document(store, address)
+        except UnreachableError:  # Redis is being started again.
+            time.sleep(0.1)
+            continue
+        if _is_ready(cluster, layout, local.process_ids()):
+            return cluster
+        for note in {worker["note"] or "" for worker in cluster["waiting_workers"]}:
+            if FAILING_NOTE in note:
+                raise ClusterError(f"{note}. {local.log_tail()}")
+            if note.startswith("compiling"):
+                deadline = time.monotonic() + _READY_SECONDS
+                if note not in said:
+                    said.add(note)
+                    say(note)
+        time.sleep(0.1)
+    raise ClusterError(f"the local cluster did not become ready. {local.log_tail()}")
+
+
+def _is_ready(cluster: Document, layout: LocalLayout, own_pids: set[int]) -> bool:
+    orchestrators, workers = cluster["orchestrators"], cluster["workers"]
+    if not any(it["leads"] for it in orchestrators):
+        return False
+    if layout.ray_address:
+        return bool(workers) or any(it["note"] for it in orchestrators)
+    own = [sum(it["pid"] in own_pids for it in members) for members in (orchestrators, workers)]
+    return own[0] >= 1 and own[1] >= layout.workers

@@ -1,0 +1,187 @@
+"""A cluster reached through `plyworks serve`, with the same documents and the same errors."""
+
+import inspect
+import json
+import random
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from plyworks.gateway.gateway import PATIENCE_SECONDS, WATCH_SECONDS, Action, Gateway, ResultWanted
+from plyworks.gateway.limits import PAGE_JOBS
+from plyworks.gateway.tokens import TOKEN_VARIABLE, is_loopback
+from plyworks.store.documents import Document
+from plyworks.store.errors import UnknownJobError
+from plyworks.store.jobs import ENDED_STATES
+from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.queue.errors import ClusterError, UnreachableError
+
+_CONNECT_SECONDS = 3
+_REPLY_SECONDS = 30
+_LONG_REPLY_SECONDS = 900  # For checking a large job, or putting a large result together.
+_RESULT_WORDS = {"never": "none", "if ended": "final", "so far": "partial"}
+
+
+class RemoteService(Gateway):
+    _far_end = "the cluster"
+
+    def __init__(self, url: str, token: str | None) -> None:
+        base = _parse_url(url)
+        self._url = str(base).rstrip("/")
+        self._has_token = token is not None
+        self._http = httpx.Client(
+            base_url=base,
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            # A proxy's loopback is not ours.
+            mounts={"all://": None} if is_loopback(base.host) else None,
+            trust_env=base.scheme == "https" or not is_loopback(base.host),
+        )
+
+    def submit(self, specification: Mapping[str, Any]) -> str:
+        return str(self._ask("POST", "/api/jobs", body=dict(specification), is_slow=True)["id"])
+
+    def job(self, job_id: str, result: ResultWanted) -> Document:
+        query = {"result": _RESULT_WORDS[result]}
+        return self._ask("GET", _job_path(job_id), query, is_slow=result != "never")
+
+    def download(self, job_id: str, name: str, options: Mapping[str, str]) -> Iterator[bytes]:
+        path = f"{_job_path(job_id)}/downloads/{quote(name, safe='', errors='replace')}"
+        with self._answer("GET", path, options, None, is_slow=True) as response:
+            yield from response.iter_bytes()
+
+    def control(self, job_id: str, action: Action) -> Document:
+        return self._ask("POST", f"{_job_path(job_id)}/{action}")
+
+    def delete(self, job_id: str) -> None:
+        self._ask("DELETE", _job_path(job_id))
+
+    def jobs(self, limit: int, skip: int = 0) -> list[Document]:
+        page = self._ask("GET", "/api/jobs", {"limit": min(limit, PAGE_JOBS), "skip": skip})
+        listed: list[Document] = page["jobs"]
+        while page["next"] and len(listed) < limit:
+            page = self._ask("GET", "/api/jobs", {"limit": PAGE_JOBS, "cursor": page["next"]})
+            listed += page["jobs"]
+        return listed[:limit]
+
+    def cluster(self) -> Document:
+        return self._ask("GET", "/api/cluster")
+
+    def configure(self, changes: dict[str, int]) -> dict[str, int]:
+        return self._ask("PATCH" if changes else "GET", "/api/settings", body=changes or None)
+
+    def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
+        """Polls, which any proxy lets through. It starts fast, since many jobs are brief."""
+        pause = 0.02
+        while (job := self.job(job_id, "never"))["state"] not in ENDED_STATES:
+            yield job
+            time.sleep(pause := min(pause * 1.5, WATCH_SECONDS))
+        yield job
+
+    def _ask(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, Any] | None = None,
+        body: Mapping[str, Any] | None = None,
+        is_slow: bool = False,
+    ) -> Document:
+        with self._answer(method, path, query, body, is_slow) as response:
+            document = {} if response.status_code == 204 else _document(response)
+        if document is None:
+            raise ClusterError(f"what answers at {self._url} is not a Plyworks server")
+        return document
+
+    @contextmanager
+    def _answer(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, Any] | None,
+        body: Mapping[str, Any] | None,
+        is_slow: bool,
+    ) -> Iterator[httpx.Response]:
+        """A successful response. A request that came too soon is sent again in its turn."""
+        seconds = _LONG_REPLY_SECONDS if is_slow else _REPLY_SECONDS
+        try:
+            request = self._http.build_request(
+                method,
+                path,
+                params=query,
+                content=None if body is None else json.dumps(body),
+                headers=None if body is None else {"Content-Type": "application/json"},
+                timeout=httpx.Timeout(seconds, connect=_CONNECT_SECONDS),
+            )
+        except (TypeError, ValueError, httpx.InvalidURL) as error:
+            raise InputError(f"the request cannot be sent to a server: {error}") from None
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        try:
+            while True:
+                with closing(self._http.send(request, stream=True)) as response:
+                    if response.is_success:
+                        yield response
+                        return
+                    if response.status_code != 429 or time.monotonic() > deadline:
+                        raise self._error(response)
+                time.sleep(random.uniform(0.5, 1.5))
+        except httpx.RequestError as error:
+            raise UnreachableError(f"cannot reach the server at {self._url}: {error}") from None
+
+    def _error(self, response: httpx.Response) -> PlyworksError:
+        status, problem = response.status_code, _document(response) or {}
+        if status == 401:
+            cause = "refused the token" if self._has_token else "needs a token"
+            return ClusterError(
+                f"the server at {self._url} {cause}: set {TOKEN_VARIABLE}, or give --token-file"
+            )
+        message = problem.get("error")
+        if message and (kind := _error_kinds(PlyworksError).get(str(problem.get("type")))):
+            return kind(message)
+        if status in (400, 413, 422):
+            return InputError(message or f"the server at {self._url} refused the request's size")
+        unreachable = UnreachableError if status in (502, 503, 504) else ClusterError
+        return unreachable(
+            f"the server at {self._url} answered {status}: {message or response.reason_phrase}"
+        )
+
+
+def _error_kinds(base: type[PlyworksError]) -> dict[str, type[PlyworksError]]:
+    """By name, the errors that are made from a message alone."""
+    kinds = {} if inspect.isfunction(base.__init__) else {base.__name__: base}
+    for subclass in base.__subclasses__():
+        kinds |= _error_kinds(subclass)
+    return kinds
+
+
+def _document(response: httpx.Response) -> Document | None:
+    try:
+        document = json.loads(response.read())
+    except ValueError:
+        return None
+    return document if isinstance(document, dict) else None
+
+
+def _job_path(job_id: str) -> str:
+    if not re.fullmatch(r"[0-9a-z]{1,60}", job_id):  # Anything else could name another route.
+        raise UnknownJobError(f"unknown job {job_id[:60]!r}: `plyworks jobs` lists the jobs")
+    return f"/api/jobs/{job_id}"
+
+
+def _parse_url(text: str) -> httpx.URL:
+    """A malformed URL is never quoted, since it may hold the token."""
+    try:
+        url = httpx.URL(text.strip() if "://" in text else f"http://{text.strip()}")
+        is_sound = url.scheme in ("http", "https") and (url.port or 0) < 2**16
+        is_sound = is_sound and re.fullmatch(r"[\w.:-]+", url.host) is not None
+    except (httpx.InvalidURL, ValueError):
+        is_sound = False
+    if not is_sound or url.userinfo or url.query:
+        raise InputError(
+            "cannot read the server's URL: write it as http://HOST:PORT or https://HOST, and give "
+            f"any token in {TOKEN_VARIABLE}"
+        )
+    return url.copy_with(fragment=None)  # As in a link copied from the web page.

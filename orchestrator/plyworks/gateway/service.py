@@ -1,0 +1,128 @@
+"""Everything that a client can ask of a cluster, in JSON documents, straight from Redis."""
+
+from collections.abc import Generator, Iterator, Mapping
+from importlib.util import find_spec
+from typing import Any
+
+from plyworks.cluster.access import Access
+from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
+from plyworks.jobs import PACKAGES, kinds
+from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
+from plyworks.store.health import require_fit
+from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
+from plyworks.store.settings import check_settings, read_settings, write_settings
+from plyworks_engine.errors import InputError
+from plyworks_workers.queue import keys
+
+
+class Service(Gateway):
+    _far_end = "Redis"
+
+    def __init__(self, access: Access) -> None:
+        self.access = access
+
+    def submit(self, specification: Mapping[str, Any]) -> str:
+        """Checks the whole job before it touches the cluster."""
+        from plyworks.jobs.specification import Queueing
+
+        fields = {name: value for name, value in specification.items() if value is not None}
+        queueing = Queueing.check(
+            {it: fields.pop(it) for it in Queueing.model_fields if it in fields}
+        )
+        if (kind := fields.pop("kind", None)) is None:
+            raise InputError(f"kind is missing: choose from {', '.join(PACKAGES)}")
+        submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
+        with self.access.store() as store:
+            require_fit(store.redis, self.access.address)
+            return store.submit(submission, queueing.priority, queueing.key)
+
+    def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
+        """`part` narrows an analysis down to some of its positions."""
+        with self.access.store() as store:
+            job = store.read(job_id)
+            wanted = result == "so far" or (result == "if ended" and job.state in ENDED_STATES)
+            options = {"part": part} if job.kind == "analyse" else {}
+            report = kinds.report(store, job, **options) if wanted else None
+            return self._document(store, job, report)
+
+    def downloads(self, job_id: str) -> dict[str, str]:
+        """The media type of each of the job's downloads."""
+        with self.access.store() as store:
+            kind = store.read(job_id).kind
+        if not find_spec(f"{PACKAGES[kind]}.downloads"):
+            return {}
+        offered = kinds.kind_module(kind, "downloads").DOWNLOADS
+        return {name: download.media_type for name, download in offered.items()}
+
+    def download(
+        self, job_id: str, name: str, options: Mapping[str, str]
+    ) -> Generator[bytes, None, None]:
+        with self.access.store() as store:
+            job = store.read(job_id)
+            yield from kinds.find_download(job, name).produce(store, job, options)
+
+    def control(self, job_id: str, action: Action) -> Document:
+        with self.access.store() as store:
+            store.control(job_id, action)
+            return self._document(store, store.read(job_id))
+
+    def delete(self, job_id: str) -> None:
+        with self.access.store() as store:
+            store.delete(job_id)
+
+    def jobs(self, limit: int, skip: int = 0) -> list[Document]:
+        with self.access.store() as store:
+            obstacle = find_obstacle(store, self.access.address)
+            return [job_document(job, obstacle) for job in store.newest(limit, skip)]
+
+    def page(self, limit: int, skip: int, cursor: str | None) -> Document:
+        """A cursor is the time of submission of the last job that was listed."""
+        with self.access.store() as store:
+            newest = f"({cursor}" if cursor else "+inf"
+            found = store.redis.zrevrangebyscore(keys.JOBS, newest, "-inf", skip, limit + 1, True)
+            obstacle = find_obstacle(store, self.access.address)
+            jobs = read_jobs(store, [job_id for job_id, _ in found[:limit]])
+            return {
+                "jobs": [job_document(job, obstacle) for job in jobs],
+                "total": store.redis.zcard(keys.JOBS),
+                "next": repr(found[limit - 1][1]) if len(found) > limit else None,
+            }
+
+    def cluster(self) -> Document:
+        with self.access.store(may_start=False) as store:
+            document = cluster_document(store, self.access.address)
+        layout = self.access.local.layout() if self.access.local else None
+        return document | {"backend": layout.backend} if layout else document
+
+    def configure(self, changes: dict[str, int]) -> dict[str, int]:
+        check_settings(changes)
+        with self.access.store() as store:
+            write_settings(store.redis, changes)
+            return read_settings(store.redis)
+
+    def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
+        with self.access.store(may_start=False) as store, store.redis.pubsub() as endings:
+            endings.subscribe(keys.job(job_id))
+            while True:
+                # The first message confirms the subscription, so no ending can slip by after it.
+                endings.get_message(timeout=WATCH_SECONDS)
+                job = store.read(job_id)
+                yield self._document(store, job)
+                if job.state in ENDED_STATES:
+                    return
+
+    def _document(
+        self, store: JobStore, job: JobRecord, result: Document | None = None
+    ) -> Document:
+        has_ended = job.state in ENDED_STATES
+        obstacle = None if has_ended else find_obstacle(store, self.access.address)
+        return job_document(job, obstacle, result)
+
+
+def read_jobs(store: JobStore, job_ids: list[bytes]) -> list[JobRecord]:
+    """Those that have not been deleted meanwhile."""
+    pipeline = store.redis.pipeline(transaction=False)
+    for job_id in job_ids:
+        pipeline.hgetall(keys.job(job_id.decode()))
+    found = zip(job_ids, pipeline.execute(), strict=True)
+    return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]

@@ -1,0 +1,1 @@
+"""What users hand over: text files, and a place in a game."""

@@ -1,0 +1,64 @@
+"""Reads text files as editors, Windows and spreadsheets really save them."""
+
+import codecs
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from plyworks_engine.errors import InputError
+from plyworks_workers.host.paths import expanded
+
+FilePath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 128 * 2**20
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it begins with.
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+# Marks left by joined files, DOS's end of file, and the spaces that word processors use.
+_INVISIBLE = str.maketrans(
+    {"\ufeff": None, "\u200b": None, "\x1a": None, "\u00a0": " ", "\u202f": " "}
+)
+_CELL_EDGES = " \t,;\"'\u201c\u201d\u2018\u2019"
+
+
+def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
+    """The file's text with "\\n" for every line ending. The path "-" is standard input."""
+    try:
+        if os.fspath(path) == "-":
+            data = sys.stdin.buffer.read(max_bytes + 1)
+        else:
+            with expanded(path).open("rb") as file:
+                data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+    text = _decode(data)
+    if text is None or "\0" in text:
+        raise InputError(f"{path} is not a text file: save it as plain text")
+    return re.sub(r"\r+\n|\r", "\n", unicodedata.normalize("NFC", text).translate(_INVISIBLE))
+
+
+def meaningful_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without comments, blank lines, or a spreadsheet's quotes and empty cells."""
+    for number, line in enumerate(lines, start=1):
+        if content := line.partition("#")[0].strip().strip(_CELL_EDGES):
+            yield number, content
+
+
+def _decode(data: bytes) -> str | None:
+    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
+    if not encodings and b"\0" in data[:2]:
+        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None

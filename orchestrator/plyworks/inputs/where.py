@@ -1,0 +1,86 @@
+"""A game and a place in it, as a user names them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from plyworks.inputs.text_files import FilePath, read_text
+from plyworks_engine.errors import InputError
+from plyworks_engine.game import Game, Position, Variant
+from plyworks_engine.games import open_game
+
+_MAX_TITLE_LINES = 5
+# A square, a board, armies, a drop, the players' notation, or a word that can be a whole line of
+# moves or UGI's position: no title is expected to hold these.
+_GAME_TEXT = re.compile(
+    r"(?<![a-z])[a-z]-?\d|[/@]|(left|right|forward)\s+\d|^(pass|startpos)$", re.IGNORECASE
+)
+
+
+class Line(NamedTuple):
+    """Legal moves, and every position along them. The first is the one before any move."""
+
+    moves: list[str]
+    positions: list[Position]
+
+    @classmethod
+    def play(cls, start: Position, moves: str) -> "Line":
+        steps = list(start.replay(moves))
+        return cls([move for move, _ in steps], [start, *(position for _, position in steps)])
+
+
+class Where(NamedTuple):
+    game: str
+    rules: str | None = None
+    roster: str | None = None  # TOML text.
+    armies: str | None = None
+    position: str | None = None
+    moves: str | None = None
+
+    def open_game(self) -> Game:
+        rules = None if self.rules is None else self.rules.strip().lower()
+        return open_game(Variant(self.game.strip().lower(), rules, self.roster))
+
+    def line(self) -> Line:
+        game = self.open_game()
+        if self.position is None:
+            return Line.play(game.start(self.armies), self.moves or "")
+        if self.armies is not None:
+            raise InputError("give either a position or armies: a position already has its pieces")
+        return Line.play(game.parse_position(self.position), self.moves or "")
+
+    def reached(self) -> Position:
+        return self.line().positions[-1]
+
+
+def listed_lines(
+    game: Game, texts: Iterable[tuple[int, str]], start: Position | None = None
+) -> Iterator[tuple[int, Line]]:
+    """Plays a file's `meaningful_lines`. One with only moves begins at `start`, if that is given.
+
+    A title or a header above the first line is passed over, unless it could be a mistyped line.
+    """
+    at_top = True
+    for count, (number, text) in enumerate(texts, start=1):
+        try:
+            own_start, moves = game.split_line(text)
+            line = Line.play(own_start or start or game.start(), moves)
+        except InputError as error:
+            if at_top and count <= _MAX_TITLE_LINES and not _GAME_TEXT.search(text):
+                continue
+            hint = " (if this is a title, begin it with #)" if at_top else ""
+            raise type(error)(f"line {number}: {error}{hint}") from None
+        at_top = False
+        yield number, line
+
+
+def outcome_document(position: Position) -> dict[str, object] | None:
+    outcome = position.outcome
+    if outcome is None:
+        return None
+    drawn = {"drawn_seats": list(outcome.drawn_seats)} if outcome.drawn_seats else {}
+    return {"winner": outcome.winner, "reason": outcome.reason, **drawn, **outcome.details}
+
+
+def read_roster(path: FilePath | None) -> str | None:
+    return None if path is None else read_text(path, max_bytes=2**20)

@@ -1,0 +1,71 @@
+"""A duel as its player sees it."""
+
+from itertools import pairwise
+from typing import Any
+
+from plyworks.play.boards import board_view
+from plyworks.play.duel import Duel, State, position_of
+from plyworks.play.narration import Narrator
+from plyworks.play.rivals import Rival
+from plyworks_engine.games.kamisado.match import Match
+
+
+def duel_view(duel: Duel, now: float, best: int) -> dict[str, Any]:
+    state = duel.states[-1]
+    return {
+        "id": duel.id,
+        "revision": duel.revision,
+        "mode": "ladder" if duel.is_ladder else "free",
+        "rules": duel.rules,
+        "seat": duel.seat,
+        "rival": duel.rival.describe(),
+        "next_rival": Rival(duel.level + 1).describe() if duel.is_ladder else None,
+        "score": duel.score,
+        "best": max(best, duel.score),
+        "start": duel.start,
+        "moves": duel.moves,
+        "log": move_log(duel),
+        "board": board_view(duel.position),
+        "match": _match(state) if isinstance(state, Match) else None,
+        "turn": duel.turn,
+        "seconds_left": None if duel.deadline is None else max(duel.deadline - now, 0),
+        "winner": duel.winner,
+        "forfeit": duel.forfeit,
+        "can_take_back": duel.can_take_back,
+        "status": status(duel),
+    }
+
+
+def status(duel: Duel) -> str:
+    narrator = Narrator(duel.seat)
+    if duel.forfeit:
+        return "Your time ran out." if duel.forfeit == "time" else "You resigned."
+    explanation = narrator.explain(duel.position)
+    if explanation is None:
+        return narrator.prompt(duel.position) if duel.turn == "you" else "Your rival is thinking."
+    if duel.turn == "you":
+        return f"{explanation} You win the round: choose the side to refill from."
+    return f"{explanation} Your rival wins the round." if duel.turn == "rival" else explanation
+
+
+def move_log(duel: Duel) -> list[dict[str, Any]]:
+    narrator = Narrator(duel.seat)
+    steps = zip(duel.moves, pairwise(duel.states), strict=True)
+    return [_entry(narrator, move, before, after) for move, (before, after) in steps]
+
+
+def _entry(narrator: Narrator, move: str, before: State, after: State) -> dict[str, Any]:
+    position = position_of(before)
+    words = f"Refill from the {move}" if position.outcome else position.players_notation(move)
+    note = narrator.explain(position) or narrator.push(position, position_of(after))
+    return {"seat": before.seat, "move": move, "words": words, "note": note}
+
+
+def _match(match: Match) -> dict[str, Any]:
+    return {
+        "length": match.length,
+        "target": match.target,
+        "round": match.round,
+        "points": list(match.points),
+        "awaits_refill": match.awaits_refill,
+    }

@@ -1,0 +1,15 @@
+"""The routes for boards, for Kamisado against the engine, and for SpecDescent's lobby."""
+
+from fastapi import APIRouter
+
+from plyworks.play.routes import duels, positions, tables
+from plyworks.play.routes.hall import lifespan
+
+__all__ = ["lifespan", "open_router", "router"]
+
+router = APIRouter()
+router.include_router(positions.router)
+router.include_router(duels.router)
+router.include_router(tables.router)
+
+open_router = tables.open_router

@@ -1,0 +1,60 @@
+"""Boards, the values of their moves, and reviews. None of these needs the cluster."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from plyworks.inputs.where import Line
+from plyworks.jobs.specification import GameSpecification, Specification
+from plyworks.play.boards import MAX_PLIES, Forfeit, board_view, follow
+from plyworks.play.narration import Narrator
+from plyworks.play.routes.hall import HallOf, refusing
+from plyworks.store.documents import Document
+from plyworks_engine.games.kamisado.position import KamisadoPosition
+
+router = APIRouter(prefix="/api/positions", tags=["positions"])
+
+_ONLOOKERS = Narrator(None)
+
+
+class Departure(Specification):
+    """A SpecDescent seat that resigned or ran out of time after `ply` moves."""
+
+    ply: int = Field(ge=0, le=MAX_PLIES)
+    seat: int = Field(ge=1, le=3)
+
+
+class GameRecord(GameSpecification):
+    forfeits: list[Departure] | None = Field(None, max_length=2)
+
+    def line(self) -> Line:
+        return follow(self.where(), [Forfeit(it.ply, it.seat) for it in self.forfeits or ()])
+
+
+class ReviewRequest(GameRecord):
+    skip: int = Field(0, ge=0, le=MAX_PLIES, description="The moves already reviewed.")
+
+
+@router.post("")
+def read_positions(record: GameRecord) -> Document:
+    """The start and the position after each move, with all that a page needs to draw them."""
+    line = record.line()
+    views = [board_view(it) for it in line.positions]
+    for view, position in zip(views, line.positions, strict=True):
+        if isinstance(position, KamisadoPosition):
+            view["status"] = _ONLOOKERS.explain(position) or view["status"]
+    game = line.positions[0].game
+    return {"game": game.name, **game.describe(), "moves": line.moves, "positions": views}
+
+
+@router.post("/values")
+def value_moves(record: GameRecord, hall: HallOf) -> Document:
+    """Each legal move's value so far. Until it is `settled`, asking again improves it."""
+    with refusing():
+        return hall.study.values(record.line().positions[-1])
+
+
+@router.post("/review")
+def review_game(request: ReviewRequest, hall: HallOf) -> Document:
+    """The next few moves of a game, judged. Until it is `finished`, ask again with `skip`."""
+    with refusing():
+        return hall.study.review(request.line(), request.skip)

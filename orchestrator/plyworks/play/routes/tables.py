@@ -1,0 +1,186 @@
+"""SpecDescent's lobby and its tables.
+
+The server's token lists, creates, joins and watches games. A table's invitation takes a free seat
+there. Only a seat's own secret acts for that seat, and it does nothing else.
+"""
+
+import secrets
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request, Response
+from pydantic import Field
+
+from plyworks.api.errors import Refusal, missing_token
+from plyworks.api.events import EVENT_STREAM
+from plyworks.jobs.specification import Specification
+from plyworks.play import seating
+from plyworks.play.routes.duels import Move
+from plyworks.play.routes.hall import GameId, HallOf
+from plyworks.play.seating import Player
+from plyworks.play.table import Table
+from plyworks.play.table_view import lobby_choices, table_summary, table_view
+from plyworks.store.documents import Document
+
+router = APIRouter(prefix="/api/tables", tags=["specdescent"])
+open_router = APIRouter(prefix="/api/tables/{table_id}", tags=["specdescent"])
+
+
+class Joining(Specification):
+    name: str = Field(max_length=200)
+
+
+class NewTable(Joining):
+    players: int = Field(2, ge=2, le=3)
+    clock: str = Field("3:2", max_length=20, description="Minutes, then the increment in seconds.")
+
+
+class EngineLevel(Specification):
+    level: int = Field(3, ge=1, le=len(seating.ENGINE_DEPTHS))
+
+
+class Colour(Specification):
+    colour: str = Field(max_length=20)
+
+
+class Army(Specification):
+    army: str = Field(max_length=30, examples=["R2RN1"])
+
+
+class Supers(Army):
+    ready: bool = Field(True, description="False keeps the choice open until the time is up.")
+
+
+class Visit:
+    """One request to one table, with whatever it has to show for itself."""
+
+    def __init__(
+        self,
+        table_id: GameId,
+        request: Request,
+        hall: HallOf,
+        x_plyworks_seat: Annotated[str | None, Header(max_length=100)] = None,
+        x_plyworks_invitation: Annotated[str | None, Header(max_length=100)] = None,
+    ) -> None:
+        self.hall = hall
+        self.secret = x_plyworks_seat
+        self._table_id = table_id
+        self._invitation = x_plyworks_invitation
+        self._is_admitted = hall.site.admits(request)
+        if not (self._is_admitted or self.secret or self._invitation):
+            raise missing_token()
+
+    def look(self) -> Document:
+        with self.hall.sessions() as sessions:
+            table = sessions.read(Table, self._table_id)
+            if self.secret:
+                self.player(table)
+            else:
+                self.require_welcome(table)
+            return self._view(table, sessions.now())
+
+    def change(self, change: Callable[[Table, float], None]) -> Document:
+        with self.hall.sessions() as sessions:
+            return self._view(sessions.update(Table, self._table_id, change), sessions.now())
+
+    def player(self, table: Table) -> Player:
+        if player := table.holder_of(self.secret or ""):
+            return player
+        raise Refusal(403, "this needs the secret of a seat at this table, in X-Plyworks-Seat")
+
+    def require_welcome(self, table: Table) -> None:
+        offered = (self._invitation or "").encode()
+        if not (self._is_admitted or secrets.compare_digest(offered, table.invitation.encode())):
+            raise Refusal(403, "this needs the table's invitation, or the server's token")
+
+    def _view(self, table: Table, now: float) -> Document:
+        has_engine = not table.is_over and any(it.level for it in table.players)
+        may_invite = self._is_admitted and table.phase == "waiting"
+        return table_view(table, now, table.holder_of(self.secret or "")) | {
+            "is_over": table.is_over,
+            "admitted": self._is_admitted,
+            "invitation": table.invitation if may_invite else None,
+            "note": self.hall.loader.obstacle("specdescent") if has_engine else None,
+        }
+
+
+VisitOf = Annotated[Visit, Depends()]
+
+
+@router.get("")
+def read_lobby(hall: HallOf) -> Document:
+    """The games that are waiting or in play, and the clocks and engine levels to choose from."""
+    with hall.sessions() as sessions:
+        return {"tables": list(map(table_summary, sessions.active(Table))), **lobby_choices()}
+
+
+@router.post("", status_code=201)
+def create_table(wish: NewTable, hall: HallOf) -> Document:
+    """Its creator takes a seat, whose `secret` is given only here."""
+    table, secret = Table.create(wish.players, wish.clock), secrets.token_urlsafe(16)
+    with hall.sessions() as sessions:
+        table.join(seating.person(wish.name, secret), sessions.now())
+        sessions.add(table)
+    return {"id": table.id, "secret": secret, "invitation": table.invitation}
+
+
+@router.post("/{table_id}/engines")
+def seat_engine(wish: EngineLevel, visit: VisitOf) -> Document:
+    """Gives a free seat to the engine. Only a player at the table may."""
+
+    def seat(table: Table, now: float) -> None:
+        visit.player(table)
+        table.join(seating.engine(wish.level), now)
+
+    return visit.change(seat)
+
+
+@open_router.get("")
+def read_table(visit: VisitOf) -> Document:
+    return visit.look()
+
+
+@open_router.get("/events", **EVENT_STREAM)
+def follow_table(visit: VisitOf) -> Response:
+    return visit.hall.stream(Table, visit.look)
+
+
+@open_router.post("/players", status_code=201)
+def join_table(wish: Joining, visit: VisitOf) -> Document:
+    """Takes a free seat, whose `secret` is given only here."""
+    secret = secrets.token_urlsafe(16)
+
+    def join(table: Table, now: float) -> None:
+        visit.require_welcome(table)
+        table.join(seating.person(wish.name, secret), now)
+
+    return {"id": visit.change(join)["id"], "secret": secret}
+
+
+@open_router.post("/colour")
+def choose_colour(wish: Colour, visit: VisitOf) -> Document:
+    return visit.change(lambda it, now: it.choose_colour(visit.player(it), wish.colour, now))
+
+
+@open_router.post("/army")
+def choose_army(wish: Army, visit: VisitOf) -> Document:
+    return visit.change(lambda it, now: it.choose_army(visit.player(it), wish.army, now))
+
+
+@open_router.post("/supers")
+def give_supers(wish: Supers, visit: VisitOf) -> Document:
+    """The same army again, with a digit after each piece that is to carry a Super."""
+    return visit.change(
+        lambda it, now: it.give_supers(visit.player(it), wish.army, wish.ready, now)
+    )
+
+
+@open_router.post("/moves")
+def move_at_table(given: Move, visit: VisitOf) -> Document:
+    return visit.change(lambda it, now: it.play(visit.player(it), given.move, now, given.ply))
+
+
+@open_router.post("/resign")
+def resign_at_table(visit: VisitOf) -> Document:
+    """While the table is still waiting, this frees the seat."""
+    return visit.change(lambda it, now: it.resign(visit.player(it), now))

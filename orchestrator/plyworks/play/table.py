@@ -1,0 +1,206 @@
+"""A SpecDescent table: players gather, choose armies, give out Supers and play."""
+
+import secrets
+from random import Random
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field
+
+from plyworks.play.armies import letters_of, random_army, read_army, write_army
+from plyworks.play.errors import UntimelyError
+from plyworks.play.seating import COLOURS, ENGINE_DEPTHS, Player, key_of
+from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session
+from plyworks.play.timed_game import TimedGame, specdescent
+from plyworks_engine.errors import InputError
+from plyworks_engine.games.specdescent.roster import Roster
+from plyworks_engine.questions import Limits
+from plyworks_workers.players.clocks import PRESETS, TimeControl, parse_clock, thinking_time
+
+ARMY_SECONDS = 90
+SUPER_SECONDS = 20
+
+_LONGEST_THOUGHT = 1.0  # Seconds.
+_VARIETY = 100  # At level 1.
+_SPARE_COLOURS = ("red", "blue", "green")
+
+Phase = Literal["waiting", "armies", "supers", "playing", "over", "closed"]
+
+
+class Table(Session):
+    kind: ClassVar[str] = "table"
+
+    seats: int
+    control: TimeControl
+    roster_text: str | None = None
+    invitation: str = Field(default_factory=lambda: secrets.token_urlsafe(16))
+    players: list[Player] = Field(default_factory=list)  # By seat, once the seats are drawn.
+    phase: Phase = "waiting"
+    phase_ends: float | None = None
+    game: TimedGame | None = None
+
+    @classmethod
+    def create(cls, seats: int, clock: str, roster: str | None = None) -> Self:
+        if seats not in PRESETS:
+            raise InputError(f"a game has 2 or 3 players, not {seats}")
+        control = parse_clock(clock)
+        if control not in PRESETS[seats]:
+            choices = " ".join(map(clock_name, PRESETS[seats]))
+            raise InputError(f"with {seats} players the clock must be one of {choices}")
+        table = cls(seats=seats, control=control, roster_text=roster)
+        random_army(seats, table.roster, Random())  # Refuses a roster that can field no army.
+        return table
+
+    @property
+    def roster(self) -> Roster:
+        return specdescent(self.roster_text).roster
+
+    @property
+    def is_over(self) -> bool:
+        return self.phase in ("over", "closed")
+
+    def holder_of(self, secret: str) -> Player | None:
+        key = key_of(secret)
+        return next((it for it in self.players if secrets.compare_digest(it.key or "", key)), None)
+
+    def seat_of(self, player: Player) -> int:
+        return [it is player for it in self.players].index(True) + 1
+
+    def join(self, player: Player, now: float) -> None:
+        self._require("waiting", "this game has no free seat", now)
+        self.players.append(player)
+        if len(self.players) == self.seats:
+            self._random("seats").shuffle(self.players)
+            self._enter("armies", now + ARMY_SECONDS, now)
+
+    def choose_colour(self, player: Player, colour: str, now: float) -> None:
+        self._require("armies", "colours are chosen together with the armies", now)
+        if self.seats == 2:
+            raise InputError("colours are chosen only when there are three players")
+        if colour not in COLOURS:
+            raise InputError(f"the colour must be one of {', '.join(COLOURS)}")
+        if any(it.colour == colour and it is not player for it in self.players):
+            raise UntimelyError(f"another player has taken {colour}")
+        player.colour = colour
+
+    def choose_army(self, player: Player, army: str, now: float) -> None:
+        self._require("armies", "this is not the time to choose an army", now)
+        player.army = write_army(read_army(army, self.seats, self.roster))
+        player.is_ready = True
+        self.advance(now)
+
+    def give_supers(self, player: Player, army: str, is_ready: bool, now: float) -> None:
+        """What a player last gave out stands when the time is up."""
+        self._require("supers", "this is not the time to give out Supers", now)
+        given = write_army(read_army(army, self.seats, self.roster))
+        if letters_of(given) != letters_of(player.army or ""):
+            raise InputError(f"your army is {player.army}: now only its Supers can change")
+        player.army, player.is_ready = given, is_ready
+        self.advance(now)
+
+    def play(self, player: Player, typed: str, now: float, ply: int | None = None) -> None:
+        """`ply` is the number of moves that the player had seen, so that a stale move fails."""
+        self._require("playing", "the game is not in play", now)
+        assert self.game
+        if self.game.position.seat != self.seat_of(player):
+            raise UntimelyError("it is not your turn")
+        if ply not in (None, len(self.game.moves)):
+            raise UntimelyError("the game has moved on: look at the board again")
+        self.game.play(typed, now)
+        self.advance(now)
+
+    def resign(self, player: Player, now: float) -> None:
+        """While the table is still waiting, this just frees the seat."""
+        self.advance(now)
+        if self.is_over:
+            raise UntimelyError("the game is over")
+        if self.phase == "waiting":
+            self.players.pop(self.seat_of(player) - 1)
+            if not any(it.key for it in self.players):
+                self.phase = "closed"
+        elif self.game is None:
+            player.has_left = True
+        elif self.game.position.is_out(self.seat_of(player)):
+            raise UntimelyError("you are already out")
+        else:
+            self.game.forfeit(self.seat_of(player), "resignation", now)
+        self.advance(now)
+
+    def due(self) -> float | None:
+        if self.phase != "playing":
+            return self.phase_ends
+        assert self.game
+        return self.game.turn_began + REPLY_PAUSE if self._mover().level else self.game.flag_falls
+
+    def advance(self, now: float) -> None:
+        if self.phase_ends is not None:
+            staying = [it for it in self.players if not it.has_left]
+            if now < self.phase_ends and len(staying) > 1 and not all(p.is_ready for p in staying):
+                return
+            if self.phase == "armies":
+                self._enter("supers", now + SUPER_SECONDS, now)
+            else:
+                self._begin(now)
+        elif self.phase == "playing":
+            assert self.game
+            position = self.game.position
+            if not position.outcome and not self._mover().level and now >= self.game.flag_falls:
+                self.game.forfeit(position.seat, "time", now)
+            if self.game.position.outcome:
+                self.phase = "over"
+
+    def engine_turn(self) -> EngineTurn | None:
+        if self.phase != "playing" or not (level := self._mover().level):
+            return None
+        assert self.game
+        position = self.game.position
+        share = thinking_time(self.game.clocks[position.seat - 1], self.control.increment)
+        limits = Limits(ENGINE_DEPTHS[level], seconds=min(max(share, 0.01), _LONGEST_THOUGHT))
+        return EngineTurn(
+            position, limits, _VARIETY // level**2, f"{self.seed}:{len(self.game.moves)}"
+        )
+
+    def _play_reply(self, reply: Reply, now: float) -> None:
+        assert self.game
+        self.game.play(reply.move, now, thought=reply.seconds)
+        self.advance(now)
+
+    def _enter(self, phase: Phase, ends: float, now: float) -> None:
+        """Whoever has not chosen by the end of the armies' phase gets an army and a colour."""
+        self.phase, self.phase_ends = phase, ends
+        for seat, player in enumerate(self.players, start=1):
+            player.is_ready = player.level is not None
+            if phase == "supers":
+                taken = [it.colour for it in self.players]
+                player.colour = player.colour or next(c for c in _SPARE_COLOURS if c not in taken)
+                player.army = player.army or random_army(
+                    self.seats, self.roster, self._random(seat)
+                )
+                kinds = [self.roster.types[letter] for letter in letters_of(player.army)]
+                player.is_ready |= not any(kind.supers for kind in kinds)
+        self.advance(now)
+
+    def _begin(self, now: float) -> None:
+        armies = "/".join(player.army or "" for player in self.players)
+        self.game = TimedGame.begin(self.roster_text, self.control, armies, now)
+        self.phase, self.phase_ends = "playing", None
+        for seat, player in enumerate(self.players, start=1):
+            if player.has_left:
+                self.game.forfeit(seat, "resignation", now)
+        self.advance(now)
+
+    def _require(self, phase: Phase, refusal: str, now: float) -> None:
+        self.advance(now)
+        if self.phase != phase:
+            raise UntimelyError("the game is over" if self.is_over else refusal)
+
+    def _mover(self) -> Player:
+        assert self.game
+        return self.players[self.game.position.seat - 1]
+
+    def _random(self, purpose: object) -> Random:
+        return Random(f"{self.seed}/{purpose}")
+
+
+def clock_name(control: TimeControl) -> str:
+    """As SpecDescent's players write it: minutes, then the increment in seconds."""
+    return f"{control.base / 60:g}:{control.increment:g}"

@@ -1,0 +1,106 @@
+"""A table as one of its players or an onlooker sees it, and the lobby's fixed choices."""
+
+from typing import Any
+
+from plyworks.play.boards import board_view
+from plyworks.play.seating import COLOURS, ENGINE_DEPTHS, Player
+from plyworks.play.table import ARMY_SECONDS, SUPER_SECONDS, Table, clock_name
+from plyworks.play.timed_game import Exit, TimedGame, first_drop_seconds
+from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE
+from plyworks_engine.games.specdescent.roster import Roster
+from plyworks_workers.players.clocks import PRESETS
+
+_EXITS = {"captured": "lost the last piece", "time": "ran out of time", "resignation": "resigned"}
+
+
+def lobby_choices() -> dict[str, Any]:
+    clocks = {str(seats): list(map(clock_name, controls)) for seats, controls in PRESETS.items()}
+    return {"clocks": clocks, "levels": list(ENGINE_DEPTHS)}
+
+
+def table_summary(table: Table) -> dict[str, Any]:
+    return {
+        "id": table.id,
+        "phase": table.phase,
+        "seats": table.seats,
+        "clock": clock_name(table.control),
+        "names": [player.name for player in table.players],
+    }
+
+
+def table_view(table: Table, now: float, you: Player | None) -> dict[str, Any]:
+    """Rivals' armies stay hidden until play begins."""
+    players = [
+        {
+            "seat": None if table.phase in ("waiting", "closed") else seat,
+            "name": player.name,
+            "is_engine": player.level is not None,
+            "is_you": player is you,
+            "colour": player.colour,
+            "army": player.army if table.game or player is you else None,
+            "is_ready": player.is_ready,
+            "has_left": player.has_left,
+        }
+        for seat, player in enumerate(table.players, start=1)
+    ]
+    return table_summary(table) | {
+        "revision": table.revision,
+        "players": players,
+        "first_drop_seconds": first_drop_seconds(table.control),
+        "phase_seconds": {"armies": ARMY_SECONDS, "supers": SUPER_SECONDS}.get(table.phase),
+        "phase_seconds_left": None if table.phase_ends is None else max(table.phase_ends - now, 0),
+        "levels": list(ENGINE_DEPTHS),
+        "colours": COLOURS if table.seats == 3 else [],
+        "army_size": ARMY_SIZE[table.seats],
+        "army_price": ARMY_PRICE[table.seats],
+        "roster": _roster(table.roster) if table.phase_ends is not None else None,
+        "game": _game(table, table.game, now) if table.game else None,
+    }
+
+
+def exit_sentence(table: Table, leaving: Exit) -> str:
+    return f"{table.players[leaving.seat - 1].name} (seat {leaving.seat}) {_EXITS[leaving.reason]}."
+
+
+def result_sentence(table: Table) -> str | None:
+    outcome = table.game.position.outcome if table.game else None
+    if outcome is None:
+        return None
+    if outcome.winner is not None:
+        return f"{table.players[outcome.winner - 1].name} (seat {outcome.winner}) wins."
+    if outcome.reason == "stalemate":
+        return "A draw: the seat to move has no legal move."
+    return "A draw: 64 full moves have passed without a capture."
+
+
+def points(table: Table) -> list[float] | None:
+    """By seat, once the game is over."""
+    outcome = table.game.position.outcome if table.game else None
+    if outcome is None:
+        return None
+    sharing = outcome.drawn_seats or (outcome.winner,)
+    return [(seat in sharing) / len(sharing) for seat in range(1, table.seats + 1)]
+
+
+def _game(table: Table, game: TimedGame, now: float) -> dict[str, Any]:
+    extra = 0 if table.is_over else max(game.turn_began + game.allowance - now, 0)
+    return {
+        "armies": game.armies,
+        "moves": game.moves,
+        "movers": game.movers,
+        "exits": [it.model_dump() | {"text": exit_sentence(table, it)} for it in game.exits],
+        "board": board_view(game.position),
+        "clocks": [game.seconds_left(seat, now) for seat in range(1, table.seats + 1)],
+        "extra_seconds": extra,
+        "result": result_sentence(table),
+        "points": points(table),
+    }
+
+
+def _roster(roster: Roster) -> list[dict[str, Any]]:
+    """Each step is `[right, forward, reach]`, as the piece's owner sees it."""
+    return [
+        {"letter": it.letter, "name": it.name, "price": it.price}
+        | {"moves": it.moves, "supers": it.supers}
+        for it in roster.types.values()
+    ]

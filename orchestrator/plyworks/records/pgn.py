@@ -1,0 +1,70 @@
+"""Writes the readable record: tags in brackets, then numbered moves, as in chess's PGN."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from plyworks.records.documents import FORMAT, GameDocument
+from plyworks.records.pieces import in_pieces
+from plyworks_engine.games.kamisado.towers import REFILLS
+
+_GLUE = "\0"  # Keeps a move on the line of its number.
+
+
+def write(documents: Iterable[GameDocument], event: str) -> Iterator[bytes]:
+    return in_pieces(_record(document, event) for document in documents)
+
+
+def _record(document: GameDocument, event: str) -> str:
+    result = "-".join(str(Fraction(it).limit_denominator(6)) for it in document["points"])
+    roster = document.get("roster", {})
+    tags = [
+        ("Event", event),
+        ("Format", FORMAT),
+        ("Game", document["game"]),
+        ("Rules", document.get("rules")),
+        ("Roster", roster.get("name")),
+        ("RosterHash", roster.get("hash")),
+        ("Match", document.get("match")),
+        ("Index", document["index"]),
+        *((f"Player{seat}", name) for seat, name in enumerate(document["players"], start=1)),
+        ("Start", document["start"]),
+        ("OpeningPlies", document["opening_plies"] or None),
+        ("Result", result),
+        ("Reason", document["reason"]),
+        ("MatchPoints", "-".join(map(str, document.get("match_points", ()))) or None),
+        *(
+            ("Forfeit", f"seat {it['seat']} after {it['ply']} plies: {it['reason']}")
+            for it in document.get("forfeits", ())
+        ),
+    ]
+    head = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags if value is not None)
+    return f"{head}\n{_move_text(document, result)}\n\n"
+
+
+def _move_text(document: GameDocument, result: str) -> str:
+    """Every ply has its number, as in a review, since a seat may move twice or be skipped."""
+    rounds: list[list[str]] = [[]]
+    scores = document.get("scores") or [None] * len(document["moves"])
+    for move, score in zip(document["moves"], scores, strict=True):
+        if move in REFILLS:
+            rounds[-1].append(move)
+            rounds.append([])
+        else:
+            comment = "" if score is None else f"{_GLUE}{{{score:+d}}}"
+            rounds[-1].append(f"{len(rounds[-1]) + 1}.{_GLUE}{move}{comment}")
+    rounds[-1] += [f"{{{_plain(it['detail'])}}}" for it in document.get("forfeits", ())]
+    rounds[-1].append(result)
+    wrapper = textwrap.TextWrapper(width=80, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(wrapper.fill(" ".join(words)) for words in rounds).replace(_GLUE, " ")
+
+
+def _escaped(value: object) -> str:
+    return re.sub(r'(["\\])', r"\\\1", str(value))
+
+
+def _plain(text: str) -> str:
+    """What a bot wrote, unable to end its comment or pass for a tag."""
+    printable = "".join(it if it.isprintable() else " " for it in text)
+    return printable.translate(str.maketrans("{}[]", "()()"))

@@ -1,0 +1,190 @@
+"""Reads game records back, from JSON Lines or from the PGN-style record."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from plyworks.inputs.where import Line
+from plyworks.records.documents import FORMAT
+from plyworks_engine.errors import InputError
+from plyworks_engine.game import Game
+from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.games.kamisado.towers import REFILLS
+from plyworks_engine.games.specdescent.position import SpecDescentPosition
+
+_QUOTE = '["“”]'
+_TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")
+_RESULT = re.compile(r"(?<!\S)(?:\*|(?:[01½]|1/[23])(?:[-–](?:[01½]|1/[23])){1,2})(?!\S)")
+_JSON_OPENING = re.compile(r'^[ \t]*(?:\[ ?)?\{ *(?:"|$)', re.MULTILINE)
+_JSON_GAP = re.compile(r"(?:[\s,\[\]]+|#.*)*+")
+_FORFEIT = re.compile(r"seat (\d) after (\d{1,6}) plies")
+
+
+class Record(NamedTuple):
+    line: int  # Where it begins in its file.
+    game: str | None
+    rules: str | None
+    roster_hash: str | None
+    start: str | None
+    moves: str
+    forfeits: list[tuple[int, int]]  # After how many plies, and which seat.
+
+
+def holds_records(lines: Sequence[str]) -> bool:
+    """Whether these are records, and not a position or a move list on each line."""
+    return any(_TAG.match(it.strip()) or _JSON_OPENING.match(it) for it in lines[:50])
+
+
+def read_records(text: str | Sequence[str]) -> Iterator[Record]:
+    lines = [line.strip() for line in (text.split("\n") if isinstance(text, str) else text)]
+    first = next((it for it in lines if _TAG.match(it) or _JSON_OPENING.match(it)), "")
+    return _from_json("\n".join(lines)) if _JSON_OPENING.match(first) else _from_pgn(lines)
+
+
+def recorded_rules(lines: Sequence[str]) -> str | None:
+    """The rule set of the first record, for a user who has not named one."""
+    return next((record.rules for record in read_records(lines)), None)
+
+
+def recorded_lines(game: Game, lines: Sequence[str]) -> Iterator[tuple[int, Line]]:
+    """Each stretch of unbroken play, with the line at which its record begins.
+
+    A match has one for each round, and a game of three has another after a forfeit.
+    """
+    for record in read_records(lines):
+        try:
+            _require_same_game(record, game)
+            yield from ((record.line, line) for line in _stretches(record, game))
+        except InputError as error:
+            raise type(error)(f"line {record.line}: {error}") from None
+
+
+def _require_same_game(record: Record, game: Game) -> None:
+    if record.game and record.game.lower() != game.name:
+        raise InputError(f"this is a game of {record.game!r:.40}, and not of {game.name}")
+    if record.rules and record.rules.lower() != game.variant.rules:
+        raise InputError(
+            f"this game was played under the rules {record.rules!r:.40}, and not "
+            f"{game.variant.rules!r}: give --rules to match, with one rule set in a file"
+        )
+    if record.roster_hash and f"{game.name}/{record.roster_hash}" != game.identity:
+        raise InputError("this game was played with another roster: give that one with --roster")
+
+
+def _stretches(record: Record, game: Game) -> Iterator[Line]:
+    start = game.parse_position(record.start) if record.start else game.start()
+    line = Line([], [start])
+    for ply, typed in enumerate(game.split_moves(record.moves)):
+        for when, seat in record.forfeits:
+            if when == ply and isinstance(last := line.positions[-1], SpecDescentPosition):
+                yield line
+                line = Line([], [last.after_forfeit(seat)])
+        position = line.positions[-1]
+        refill = next((it for it in REFILLS if it == typed.lower()), None)
+        if refill and isinstance(position, KamisadoPosition) and _has_next_round(position):
+            yield line
+            line = Line([], [position.next_round(refill)])
+            continue
+        try:
+            line.moves.append(position.parse_move(typed))
+        except InputError as error:
+            raise type(error)(f"move {len(line.moves) + 1}: {error}") from None
+        line.positions.append(position.after(line.moves[-1]))
+    yield line
+
+
+def _has_next_round(position: KamisadoPosition) -> bool:
+    return bool(position.outcome and position.outcome.details.get("next_round"))
+
+
+def _from_json(text: str) -> Iterator[Record]:
+    """Objects one after another: on a line each, or indented or in an array as tools leave them."""
+    decoder, number, end = json.JSONDecoder(), 1, 0
+    opening = _JSON_OPENING.search(text)
+    assert opening
+    gap = _JSON_GAP.match(text, opening.start())
+    while gap and gap.end() < len(text):
+        number, start = number + text.count("\n", end, gap.end()), gap.end()
+        try:
+            document, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            raise InputError(f"line {number}: this is not one whole JSON object") from None
+        try:
+            _require_known_format(document.get("format", FORMAT), number)
+            record = _from_document(document, number)
+        except (AttributeError, KeyError, TypeError):
+            raise InputError(
+                f"line {number}: this is not a game: it needs `start`, a position, and `moves`, "
+                "a list"
+            ) from None
+        yield record
+        gap, end = _JSON_GAP.match(text, end), start
+
+
+def _from_document(document: dict[str, Any], number: int) -> Record:
+    texts = [document.get(key) for key in ("game", "rules", "start")]
+    game, rules, start = (None if text is None else text.strip() for text in texts)
+    moves = document["moves"]
+    moves = moves if isinstance(moves, str) else " ".join(moves)
+    forfeits = [(it["ply"], it["seat"]) for it in document.get("forfeits") or ()]
+    roster_hash = (document.get("roster") or {}).get("hash")
+    return Record(number, game, rules, roster_hash, start, moves, forfeits)
+
+
+def _from_pgn(lines: Iterable[str]) -> Iterator[Record]:
+    tags: list[tuple[str, str]] = []
+    body: list[str] = []
+    first = 0
+    for number, line in enumerate(lines, start=1):
+        if line.startswith("["):
+            found = _TAG.findall(line[:10_000])
+            if not found:
+                raise InputError(f'line {number}: cannot read the tag: write it as [Name "value"]')
+            if body:
+                yield _from_tags(tags, body, first)
+                tags, body = [], []
+            first = first if tags else number
+            tags += [(name.lower(), re.sub(r"\\(.)", r"\1", it).strip()) for name, it in found]
+        elif tags and line and not line.startswith(("#", "%")):
+            body.append(line)
+    if tags:
+        yield _from_tags(tags, body, first)
+
+
+def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Record:
+    named = dict(tags)
+    _require_known_format(named.get("format", FORMAT), line)
+    text = re.sub(r"\{[^{}]*\}|[;#][^\n]*", " ", "\n".join(body))
+    moves, *rest = _RESULT.split(text)
+    if "".join(rest).strip():
+        raise InputError(
+            f"line {line}: this game goes on after its result, with {''.join(rest).strip()!r:.40}: "
+            "begin each game with its tags, and a comment with #"
+        )
+    if not rest and named.get("result", "*") != "*":
+        raise InputError(
+            f"line {line}: this game's moves do not end with its result, so it may be cut short: "
+            f"if it is whole, add {named['result']:.20} after them"
+        )
+    forfeits = (_FORFEIT.match(value) for name, value in tags if name == "forfeit")
+    return Record(
+        line,
+        named.get("game"),
+        named.get("rules"),
+        named.get("rosterhash"),
+        named.get("start") or named.get("fen"),
+        re.sub(r"[!?]+|\$\d+", "", moves),
+        [(int(found[2]), int(found[1])) for found in forfeits if found],
+    )
+
+
+def _require_known_format(version: object, line: int) -> None:
+    found = re.fullmatch(r"([0-9]{1,9})(?:\.0)?", str(version))
+    if not found:
+        raise InputError(f"line {line}: the format must be a whole number, not {version!r:.20}")
+    if int(found[1]) > FORMAT:
+        raise InputError(
+            f"line {line}: this record has format {found[1]}, and this release reads up to "
+            f"format {FORMAT}: upgrade Plyworks"
+        )

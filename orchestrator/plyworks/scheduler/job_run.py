@@ -1,0 +1,79 @@
+"""One active job, as the leading orchestrator holds it in memory."""
+
+import time
+from collections import deque
+
+from plyworks.jobs import kinds
+from plyworks.jobs.planner import JobFailure, Progress
+from plyworks.store.jobs import JobRecord, JobStore
+from plyworks.store.ledger import Ledger
+from plyworks_workers.queue.scripts import Scripts
+
+MAX_ATTEMPTS = 4
+
+
+class JobRun:
+    def __init__(self, store: JobStore, job: JobRecord, service: float) -> None:
+        self.id = job.id
+        self.priority = job.priority
+        self.paused = job.state == "paused"
+        self.service = service  # Seconds of workers' time, by which equal jobs take turns.
+        self.waits_for_a_result = False
+        self.ledger = Ledger(store, job)
+        self._planner = kinds.create_planner(job.kind, self.ledger)
+        self.is_timed = self._planner.is_timed
+        self._history: deque[tuple[float, float]] = deque(maxlen=60)
+
+    def rank(self) -> tuple[int, int, float]:
+        """The job with the lowest gets the next free worker."""
+        return -self.priority, len(self.ledger.open_tasks), self.service
+
+    def set_paused(self, paused: bool) -> None:
+        if paused != self.paused:
+            self.paused = paused
+            self._history.clear()
+
+    def open_task(self, slots: int) -> str | None:
+        task_id = self._planner.open_task(slots)
+        self.waits_for_a_result = task_id is None
+        return task_id
+
+    def absorb_results(self) -> None:
+        self.waits_for_a_result = False
+        for task_id, result in self.ledger.committed_results():
+            # An earlier result in this list may have made the task pointless.
+            if task := self.ledger.open_tasks.get(task_id):
+                self.ledger.close_task(task_id)
+                self.service += result["seconds"]
+                self._planner.absorb(task_id, task, result)
+
+    def note_crash(self, task_id: str, attempts: int, cause: str) -> None:
+        task = self.ledger.open_tasks[task_id]
+        if self._planner.take_apart(task):
+            self.ledger.close_task(task_id)
+            self.waits_for_a_result = False
+        elif attempts >= MAX_ATTEMPTS:
+            raise JobFailure(
+                f"the task for {self._planner.describe(task)} was tried {attempts} times; "
+                f"the last time, {cause}"
+            )
+
+    def store(self, scripts: Scripts, epoch: str) -> bool:
+        """Stores what has changed, and returns whether the job goes on."""
+        progress = self._planner.save()
+        fields = {"done": progress.done, "total": progress.total, "detail": progress.detail}
+        ending = ("done", "") if progress.finished else None
+        goes_on = self.ledger.flush(scripts, epoch, fields, self._seconds_left(progress), ending)
+        return goes_on and not progress.finished
+
+    def _seconds_left(self, progress: Progress) -> float | None:
+        """By the pace of the last minute or so, which follows workers as they come and go."""
+        if self.paused or not (self._history or self.ledger.open_tasks):
+            return None
+        now, done = time.monotonic(), progress.done + progress.partial
+        if not self._history or now - self._history[-1][0] >= 1:
+            self._history.append((now, done))
+        then, done_then = self._history[0]
+        if done <= done_then:
+            return None
+        return max(progress.total - done, 0) * (now - then) / (done - done_then)

@@ -1,0 +1,178 @@
+"""One spell of leading. All of it is dropped after any error, and read again from Redis."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import redis
+
+from plyworks.jobs.planner import JobFailure
+from plyworks.scheduler.job_run import JobRun
+from plyworks.store.errors import UnknownJobError
+from plyworks.store.jobs import JobStore
+from plyworks.store.ledger import Deposed
+from plyworks.store.scripts import for_lua, store_scripts
+from plyworks_workers.backends import Backend
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.leases import LIFETIME_SECONDS, TaskName
+from plyworks_workers.queue.members import Members
+
+# How long a message may go unclaimed while a worker is free, before it counts as lost.
+_RESEND_SECONDS = 2.0
+# How long holders of expired leases get to come back, once Redis has.
+_REPRIEVE_SECONDS = 2.0
+# How long one sweep may load planners, so that a new term with many jobs can renew its lead.
+_LOADING_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+class Term:
+    """No more tasks are out than workers can run, so priority decides as each one comes free."""
+
+    def __init__(self, store: JobStore, backend: Backend, epoch: str) -> None:
+        self._store = store
+        self._scripts = store_scripts(store.redis)
+        self._backend = backend
+        self._epoch = epoch
+        self._began = time.monotonic()
+        self._slots = 0
+        self._slots_with_a_core = 0
+        self._runs: dict[str, JobRun] = {}
+        self._changed: set[str] = set()
+        self._outbox: set[TaskName] = set()
+        self._sent: dict[TaskName, float] = {}
+
+    def sweep(self) -> None:
+        """Looks at everything, and so repairs whatever a lost event or message left undone."""
+        steady = round((time.monotonic() - self._began) * 1000)
+        reply = self._scripts.run(
+            "sweep", self._epoch, steady, _REPRIEVE_SECONDS * 1000, LIFETIME_SECONDS * 1000
+        )
+        if reply is None:
+            raise Deposed
+        live_workers, leases, ended, active = reply
+        self._slots = self._backend.tend(live_workers)
+
+        states = {job.decode(): state for job, state in zip(active[::2], active[1::2], strict=True)}
+        loading_ends = time.monotonic() + _LOADING_SECONDS
+        for job_id in [*states, *self._runs.keys() - states]:
+            run = self._runs.get(job_id)
+            if not run and time.monotonic() > loading_ends:
+                continue
+            state = states.get(job_id)
+            if not run or run.ledger.open_tasks or not state or run.paused != (state == b"paused"):
+                self.refresh(job_id, state)
+        self._count_cores()
+        for lease, attempts, cause in ended:
+            self._lease_ended(TaskName.parse(lease.decode()), attempts, cause.decode())
+        self._resend_unclaimed({TaskName.parse(lease.decode()) for lease in leases})
+
+    def handle(self, events: list[str]) -> None:
+        job_ids = [event for event in events if ":" not in event]
+        states = self._store.redis.hmget(keys.ACTIVE, job_ids) if job_ids else []
+        for job_id, state in zip(job_ids, states, strict=True):
+            self.refresh(job_id, state)
+        self._outbox.update(TaskName.parse(event) for event in events if ":" in event)
+        if not self._slots_with_a_core:
+            self._count_cores()
+
+    def refresh(self, job_id: str, state: bytes | None) -> None:
+        if state is None:
+            self._runs.pop(job_id, None)
+            return
+        with self._failing_only(job_id):
+            if job_id not in self._runs:
+                # A newcomer starts level with the others, and not with a claim to catch up.
+                service = min((run.service for run in self._runs.values()), default=0.0)
+                self._runs[job_id] = JobRun(self._store, self._store.read(job_id), service)
+            self._runs[job_id].set_paused(state == b"paused")
+            self._runs[job_id].absorb_results()
+            self._changed.add(job_id)
+
+    def dispatch(self) -> None:
+        """Fills the free workers, stores every change, and only then sends the messages."""
+        self._open_tasks()
+        while self._changed:
+            job_id = self._changed.pop()
+            with self._failing_only(job_id):
+                run = self._runs.get(job_id)
+                if run and not run.store(self._scripts, self._epoch):
+                    del self._runs[job_id]
+                    self._open_tasks()
+        names = [name for name in self._outbox if self._is_open(name)]
+        self._outbox.clear()
+        if names:
+            self._backend.send(names)
+            self._sent.update(dict.fromkeys(names, time.monotonic()))
+
+    def _open_tasks(self) -> None:
+        free = self._slots - sum(len(run.ledger.open_tasks) for run in self._runs.values())
+        while free > 0:
+            ready = self._ready_runs()
+            if not ready:
+                return
+            run = min(ready, key=JobRun.rank)
+            with self._failing_only(run.id):
+                if task_id := run.open_task(self._slots):
+                    self._outbox.add(TaskName(run.id, task_id))
+                    free -= 1
+                self._changed.add(run.id)
+
+    def _count_cores(self) -> None:
+        is_needed = any(run.is_timed for run in self._runs.values())
+        self._slots_with_a_core = (
+            Members(self._store.redis).workers_with_a_core() if is_needed else 0
+        )
+
+    def _ready_runs(self) -> list[JobRun]:
+        runs = [run for run in self._runs.values() if not run.paused]
+        timed = [run for run in self._runs.values() if run.is_timed]
+        limit = min(self._slots, self._slots_with_a_core)
+        if not all(run.is_timed for run in runs):
+            limit = min(limit, max(self._slots - 1, 1))
+        if sum(len(run.ledger.open_tasks) for run in timed) >= limit:
+            runs = [run for run in runs if not run.is_timed]
+        return [run for run in runs if not run.waits_for_a_result]
+
+    def _lease_ended(self, name: TaskName, attempts: int, cause: str) -> None:
+        if not self._is_open(name):
+            return
+        self._outbox.add(name)
+        if attempts:
+            _log.warning("task %s lost attempt %d: %s", name, attempts, cause)
+            with self._failing_only(name.job):
+                self._runs[name.job].note_crash(name.task, attempts, cause)
+
+    def _resend_unclaimed(self, leased: set[TaskName]) -> None:
+        overdue = time.monotonic() - _RESEND_SECONDS
+        self._sent = {
+            name: self._sent.get(name, overdue)
+            for run in self._runs.values()
+            for name in (TaskName(run.id, task_id) for task_id in run.ledger.open_tasks)
+        }
+        if len(leased) < self._slots:
+            unclaimed = self._sent.keys() - leased
+            self._outbox.update(name for name in unclaimed if self._sent[name] <= overdue)
+
+    def _is_open(self, name: TaskName) -> bool:
+        return name.job in self._runs and name.task in self._runs[name.job].ledger.open_tasks
+
+    @contextmanager
+    def _failing_only(self, job_id: str) -> Iterator[None]:
+        """Whatever goes wrong in one job's planner ends that job, and no other."""
+        try:
+            yield
+        except (redis.RedisError, Deposed):
+            raise
+        except UnknownJobError:
+            self._runs.pop(job_id, None)
+        except Exception as error:
+            message = str(error)
+            if not isinstance(error, JobFailure):
+                _log.exception("the planner of job %s failed", job_id)
+                message = f"its planner raised {type(error).__name__}: {error}"
+            self._runs.pop(job_id, None)
+            step = {"fields": {}, "writes": {}, "closed": [], "ending": ["failed", message]}
+            self._scripts.run("advance", self._epoch, job_id, for_lua(step))

@@ -1,0 +1,160 @@
+"""Jobs as clients see them: submitting, reading, controlling and deleting."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from plyworks.store.errors import UnknownJobError
+from plyworks.store.scripts import for_lua, store_scripts
+from plyworks.store.settings import SETTINGS
+from plyworks_engine.errors import InputError
+from plyworks_workers.queue import keys, records
+from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.errors import ClusterError
+
+ENDED_STATES = ("done", "failed", "cancelled")
+
+_JOB_ID = re.compile(r"[0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A job that has been checked, in the form in which it is stored."""
+
+    kind: str
+    title: str
+    total: int
+    settings: dict[str, Any]  # What its planner and its report need to know.
+    inputs: dict[str, bytes]  # Records, read one at a time.
+
+
+class JobRecord:
+    """One reading of a job's hash. Times are seconds since 1970, by Redis's clock."""
+
+    def __init__(self, job_id: str, stored: dict[bytes, bytes]) -> None:
+        fields = {name.decode(): value for name, value in stored.items()}
+        self.id = job_id
+        self.kind = fields["kind"].decode()
+        self.title = fields["title"].decode()
+        self.state = fields["state"].decode()
+        self.error = fields.get("error", b"").decode() or None
+        self.detail = fields.get("detail", b"").decode()
+        self.priority = int(fields["priority"])
+        self.done = int(fields.get("done", 0))
+        self.total = int(fields["total"])
+        self.tasks = int(fields.get("tasks", 0))
+        self.nodes = int(fields.get("nodes", 0))
+        self.cpu_seconds = int(fields.get("cpu_microseconds", 0)) / 1e6
+        self.created = int(fields["created"]) / 1000
+        self.started, self.updated, self.ended, self.expected_end = (
+            int(fields[name]) / 1000 if name in fields else None
+            for name in ("started", "updated", "ended", "expected_end")
+        )
+        self._settings = fields["settings"]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(records.unpack(self._settings))
+
+    @property
+    def wall_seconds(self) -> float:
+        """From the start of its first task to its end, or to its latest progress."""
+        if self.started is None:
+            return 0.0
+        return round(max((self.ended or self.updated or 0) - self.started, 0), 3)
+
+
+class JobStore:
+    def __init__(self, redis: Redis) -> None:
+        self.redis = redis
+        self._scripts = store_scripts(redis)
+
+    def submit(self, submission: Submission, priority: int, idempotency_key: str | None) -> str:
+        settings = records.pack(submission.settings)
+        digest = hashlib.sha256(settings)
+        for chunk in submission.inputs.values():
+            digest.update(chunk)
+        fields = {
+            "kind": submission.kind,
+            "title": submission.title,
+            "total": str(submission.total),
+            "priority": str(priority),
+            "settings": settings,
+        }
+        verdict, detail = self._scripts.run(
+            "submit",
+            secrets.token_hex(6),
+            records.FORMAT,
+            hashlib.sha256(idempotency_key.encode()).hexdigest() if idempotency_key else "",
+            digest.hexdigest(),
+            SETTINGS["max_open_jobs"].default,
+            for_lua(fields),
+            *(item for pair in submission.inputs.items() for item in pair),
+        )
+        if verdict == b"conflict":
+            raise InputError(
+                f"the key {idempotency_key!r} belongs to job {detail.decode()}, which is a "
+                "different job: use another key, or delete that job"
+            )
+        if verdict == b"full":
+            raise ClusterError(
+                f"the queue is full: {int(detail):,} jobs have not ended. Wait, cancel some, or "
+                "raise the limit with `plyworks config max_open_jobs N`"
+            )
+        return str(detail.decode())
+
+    def read(self, job_id: str) -> JobRecord:
+        if job_id == "last" and (newest := self.newest(1)):
+            return newest[0]
+        stored = _JOB_ID.fullmatch(job_id) and self.redis.hgetall(keys.job(job_id))
+        if not stored:
+            raise UnknownJobError(f"unknown job {job_id[:60]!r}: `plyworks jobs` lists the jobs")
+        return JobRecord(job_id, stored)
+
+    def newest(self, count: int, skip: int = 0) -> list[JobRecord]:
+        job_ids = [raw.decode() for raw in self.redis.zrevrange(keys.JOBS, skip, skip + count - 1)]
+        pipeline = self.redis.pipeline(transaction=False)
+        for job_id in job_ids:
+            pipeline.hgetall(keys.job(job_id))
+        found = zip(job_ids, pipeline.execute(), strict=True)
+        return [JobRecord(job_id, stored) for job_id, stored in found if stored]
+
+    def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> None:
+        self._scripts.run("control", self.read(job_id).id, action)
+
+    def delete(self, job_id: str) -> None:
+        self._scripts.run("delete", self.read(job_id).id)
+
+    def read_part(self, job_id: str, part: Literal["input", "output"], name: str) -> Any:
+        record = self.redis.hget(keys.job(job_id, part), name)
+        if record is None:
+            self.read(job_id)  # Raises if the job has been deleted meanwhile.
+            return None
+        return records.unpack(record)
+
+    def outputs(self, job_id: str) -> Iterator[tuple[str, Any]]:
+        """Every output with its name, in no order. One that changes meanwhile may come twice."""
+        for name, record in self.redis.hscan_iter(keys.job(job_id, "output"), count=100):
+            yield name.decode(), records.unpack(record)
+
+    def has_runnable_jobs(self) -> bool:
+        return b"runnable" in self.redis.hvals(keys.ACTIVE)
+
+    def latest_end(self) -> float:
+        """When a job last ended, or 0."""
+        latest = self.redis.zrevrange(keys.ENDED, 0, 0, withscores=True)
+        return float(latest[0][1]) / 1000 if latest else 0.0
+
+    def delete_expired(self, keep_days: int, keep_jobs: int) -> None:
+        """Applies the retention settings to a few ended jobs, the oldest first."""
+        oldest = self.redis.zrange(keys.ENDED, 0, 99, withscores=True)
+        surplus = self.redis.zcard(keys.ENDED) - keep_jobs if keep_jobs else 0
+        now = self.redis.time()[0]
+        for rank, (job_id, ended) in enumerate(oldest):
+            age = now - ended / 1000
+            # Even a surplus job stays for a moment, so that whoever waits for it can read it.
+            if (rank < surplus and age > 5) or (keep_days and age > keep_days * 86_400):
+                self._scripts.run("delete", job_id)

@@ -1,0 +1,104 @@
+"""A job as its planner sees it. Changes gather here, and are stored together by `flush`."""
+
+from typing import Any
+
+from plyworks.store.jobs import JobRecord, JobStore
+from plyworks.store.scripts import for_lua
+from plyworks_workers.queue import keys, records
+from plyworks_workers.queue.scripts import Scripts
+
+Task = dict[str, Any]
+
+
+class Deposed(Exception):
+    """Another orchestrator leads now."""
+
+
+class Ledger:
+    def __init__(self, store: JobStore, job: JobRecord) -> None:
+        self.job_id = job.id
+        self.settings = job.settings
+        self.redis = store.redis
+        self._store = store
+        self._task_count = job.tasks
+        self._saved: dict[str, dict[str, Any]] = {"plan": {}, "output": {}, "tasks": {}}
+        self._closed: list[str] = []
+        self.open_tasks: dict[str, Task] = self._load("tasks")
+
+    def load_plan(self) -> dict[str, Any]:
+        """All that the planner has saved, for it to rebuild itself from."""
+        return self._load("plan")
+
+    def read_input(self, name: str) -> Any:
+        return self._store.read_part(self.job_id, "input", name)
+
+    def read_output(self, name: str) -> Any:
+        if name in self._saved["output"]:
+            return self._saved["output"][name]
+        return self._store.read_part(self.job_id, "output", name)
+
+    def save_plan(self, name: str, value: object) -> None:
+        """None removes the entry. A value is packed at the flush, as it is by then."""
+        self._saved["plan"][name] = value
+
+    def save_output(self, name: str, value: object) -> None:
+        self._saved["output"][name] = value
+
+    @property
+    def next_task_id(self) -> str:
+        return str(self._task_count)
+
+    def open_task(self, task: Any) -> str:
+        task_id = self.next_task_id
+        self._task_count += 1
+        self.open_tasks[task_id] = self._saved["tasks"][task_id] = task
+        return task_id
+
+    def close_task(self, task_id: str) -> None:
+        """Its result is consumed if it has one. Otherwise its worker is told to stop."""
+        del self.open_tasks[task_id]
+        self._closed.append(task_id)
+
+    def committed_results(self) -> list[tuple[str, dict[str, Any]]]:
+        """The results of open tasks, in the order of their commits, each with that `time`."""
+        results = []
+        for task_id, stored in self.redis.hgetall(keys.job(self.job_id, "results")).items():
+            milliseconds, _, record = stored.partition(b" ")
+            result = records.unpack(record) | {"time": int(milliseconds) / 1000}
+            results.append((task_id.decode(), result))
+        return sorted(results, key=lambda pair: pair[1]["time"])
+
+    def flush(
+        self,
+        scripts: Scripts,
+        epoch: str,
+        fields: dict[str, object],
+        seconds_left: float | None = None,
+        ending: tuple[str, str] | None = None,
+    ) -> bool:
+        """Returns False if the job had ended. After an error, this ledger must be dropped."""
+        step = {
+            "fields": {
+                name: str(it) for name, it in (fields | {"tasks": self._task_count}).items()
+            },
+            "milliseconds_left": None if seconds_left is None else round(seconds_left * 1000),
+            "writes": {
+                part: {name: it is not None and records.pack(it) for name, it in changes.items()}
+                for part, changes in self._saved.items()
+            },
+            "closed": self._closed,
+            "ending": ending,
+        }
+        verdict = scripts.run("advance", epoch, self.job_id, for_lua(step))
+        if verdict == b"deposed":
+            raise Deposed
+        self.discard_changes()
+        return bool(verdict == b"ok")
+
+    def discard_changes(self) -> None:
+        self._saved = {part: {} for part in self._saved}
+        self._closed = []
+
+    def _load(self, part: str) -> dict[str, Any]:
+        stored = self.redis.hgetall(keys.job(self.job_id, part))
+        return {name.decode(): records.unpack(record) for name, record in stored.items()}

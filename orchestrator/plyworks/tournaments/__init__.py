@@ -1,0 +1,1 @@
+"""Tournaments: round robin, gauntlet, Swiss and SPRT. Self-play shares their machinery."""

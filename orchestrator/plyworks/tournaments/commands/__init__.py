@@ -1,0 +1,1 @@
+"""The commands for tournaments, self-play, their games and statistics, and bots."""

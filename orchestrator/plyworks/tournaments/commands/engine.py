@@ -1,0 +1,85 @@
+"""The command that makes our engine a bot for other people's events."""
+
+from typing import Annotated, Any
+
+import typer
+
+from plyworks.inputs.where import Where, read_roster
+from plyworks.terminal import options
+from plyworks.terminal.output import say
+from plyworks_engine.errors import InputError
+from plyworks_engine.questions import MAX_DEPTH, Limits
+from plyworks_engine.scores import PROVED
+
+
+def _pi2c(*names: str, **settings: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="PI2C", **settings)
+
+
+def engine(
+    game: options.GameName,
+    rules: options.Rules = None,
+    armies: options.Armies = None,
+    roster: options.Roster = None,
+    table_mb: Annotated[
+        int, typer.Option(metavar="N", min=1, max=65_536, help="The table's size in megabytes.")
+    ] = 128,
+    book: Annotated[str | None, typer.Option(metavar="FILE", help="Play from this book.")] = None,
+    variety: Annotated[
+        int,
+        typer.Option(metavar="N", min=0, max=PROVED, help="Play any move this close to the best."),
+    ] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**31 - 1, help="For that.")] = 0,
+    runner: Annotated[
+        str | None, _pi2c("--pi2c", metavar="HOST:PORT", help="Subscribe to this PI2C runner.")
+    ] = None,
+    port: Annotated[
+        int, _pi2c(metavar="N", min=0, max=65_535, help="Listen here; 0 is any free port.")
+    ] = 0,
+    name: Annotated[str, _pi2c(metavar="TEXT", help="Subscribe under this name.")] = "Plyworks",
+    matricule: Annotated[
+        list[str] | None, _pi2c(metavar="TEXT", help="A student number; may be repeated.")
+    ] = None,
+    depth: Annotated[int | None, _pi2c(metavar="N", min=1, max=MAX_DEPTH, help="In plies.")] = None,
+    nodes: Annotated[int | None, _pi2c(metavar="N", min=1, help="For each move.")] = None,
+    time: Annotated[
+        float | None, _pi2c(metavar="SECONDS", help="For each move; 2 unless it is given.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Play as a bot: UGI on standard input and output, or PI2C with --pi2c."""
+    from plyworks_workers.players.own_engine import Style, default_armies
+    from plyworks_workers.players.ugi.options import Options, open_book
+
+    opened = Where(game, rules or ("official" if runner else None), read_roster(roster))
+    if runner is not None and opened.game.strip().lower() == "specdescent":
+        raise InputError("PI2C has only Kamisado, under the official rules")
+    chosen = opened.open_game()
+    if armies is not None:
+        chosen.start(armies)
+    style = Style(table_mb, open_book(book, chosen) if book else None, variety, seed)
+    if runner is None:
+        from plyworks_workers.players.ugi.session import serve
+
+        if port or matricule or (depth, nodes, time) != (None, None, None):
+            raise InputError(
+                "--port, --matricule, --depth, --nodes and --time need --pi2c: under UGI, each "
+                "`go` gives the limits"
+            )
+        serve(Options(chosen, armies or default_armies(chosen.name), style))
+        return
+
+    from plyworks_workers.players.addresses import Address
+    from plyworks_workers.players.pi2c.entrant import DEFAULT_SECONDS, Entrant
+
+    if chosen.variant.rules != "official":
+        raise InputError("PI2C has only Kamisado, under the official rules")
+    if time is not None and not 0 < time < 86_400:
+        raise InputError(f"--time must be more than 0 seconds and less than a day, not {time}")
+    address, limits = Address.parse(runner), Limits(depth, nodes, time or DEFAULT_SECONDS)
+    # Runners tell bots apart by these, so the default follows the name.
+    Entrant(style, limits, say).enter(address, port, name, matricule or [name])
+
+
+def register(app: typer.Typer) -> None:
+    options.add_commands(app, "Without a cluster", engine)

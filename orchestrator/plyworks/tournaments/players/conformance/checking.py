@@ -1,0 +1,23 @@
+"""Puts one bot through its protocol's checks."""
+
+from collections.abc import Iterator
+
+from plyworks.tournaments.players.conformance.examination import Examination, Verdict
+from plyworks.tournaments.players.conformance.pi2c import pi2c_checks
+from plyworks.tournaments.players.conformance.ugi import ugi_checks
+from plyworks_engine.game import Position
+from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.outside.stable import Stable
+from plyworks_workers.players.pi2c.player import Pi2cBot
+from plyworks_workers.players.settings import Player
+from plyworks_workers.players.ugi.player import UgiBot
+
+
+def check_conformance(player: Player, start: Position) -> Iterator[Verdict]:
+    stable = Stable(LocalBench(), job_id="")
+    bot = stable.admit(player)
+    examination = Examination(bot, stable, start)
+    if isinstance(bot, UgiBot):
+        return examination.verdicts(ugi_checks(examination, bot))
+    assert isinstance(bot, Pi2cBot)
+    return examination.verdicts(pi2c_checks(examination, bot))

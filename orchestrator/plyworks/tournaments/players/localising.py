@@ -1,0 +1,60 @@
+"""Fills in what only the submitter's process knows of a player: its folder, its PATH, its book."""
+
+import base64
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from plyworks.inputs.text_files import MAX_FILE_BYTES, FilePath
+from plyworks_engine.errors import InputError
+from plyworks_workers.host.paths import expanded
+
+# What decides which program a command names, and where that finds its libraries. The rest of the
+# submitter's environment may hold secrets, so it stays out of Redis.
+_PASSED_ON = (
+    *("HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION"),
+    *("JAVA_HOME", "CLASSPATH", "NODE_PATH", "PLYWORKS_CACHE", "XDG_CACHE_HOME"),
+)
+
+
+def localise_player(entry: Any, folder: FilePath) -> Any:
+    """A `[[players]]` entry with paths taken from `folder`. Mistakes are left for its check."""
+    if not isinstance(entry, Mapping):
+        return entry
+    entry, folder = dict(entry), Path(folder).absolute()
+    if isinstance(entry.get("command"), list | tuple):
+        entry["command"] = [_text(word) for word in entry["command"]]
+    if "command" in entry:
+        if isinstance(cwd := _text(entry.get("cwd", ".")), str):
+            entry["cwd"] = str(folder / expanded(cwd))
+        if isinstance(own := entry.get("env", {}), Mapping):
+            entry["env"] = shell_environment() | dict(own)
+    if isinstance(book := _text(entry.get("book")), str):
+        del entry["book"]
+        entry["book_data"] = _encoded(folder / expanded(book), entry.get("name"))
+    return entry
+
+
+def shell_environment() -> dict[str, str]:
+    # Our own folder comes last, so that `python` and `plyworks` work where the shell has neither.
+    folders = [*os.get_exec_path(), str(Path(sys.executable).parent)]
+    path = os.pathsep.join(dict.fromkeys(str(Path(each).absolute()) for each in folders))
+    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {"PATH": path}
+
+
+def _text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _encoded(path: Path, name: object) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"player {name!r}: cannot read the book {path}: {cause}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"player {name!r}: {path} is over the limit of {MAX_FILE_BYTES:,} bytes")
+    return base64.b64encode(content).decode()

@@ -1,0 +1,1 @@
+"""One game of another job, played again by the same players from the same opening and seed."""

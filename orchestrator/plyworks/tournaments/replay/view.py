@@ -1,0 +1,17 @@
+"""A game that was played again, beside the stored one."""
+
+from typing import Any
+
+from rich.console import RenderableType
+
+from plyworks.tournaments.games_view import ending, heading
+
+
+def view(result: dict[str, Any]) -> list[RenderableType]:
+    game = result["replayed"]
+    if game is None:
+        return ["The game has not been played again yet."]
+    verdict = "It is identical to the stored game."
+    if not result["identical"]:
+        verdict = f"It differs from the stored game after {result['shared_plies']} plies."
+    return [heading(game), " ".join(game["moves"]), *ending(game), verdict]

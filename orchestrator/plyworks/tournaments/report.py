@@ -1,0 +1,49 @@
+"""A tournament's result, or what is known of it so far."""
+
+from typing import Any
+
+from plyworks.store.jobs import JobRecord, JobStore
+from plyworks.tournaments import warnings
+from plyworks.tournaments.outputs import read_outputs
+from plyworks.tournaments.standings import crosstable, pair_counts, rate, standings
+from plyworks.tournaments.stats.pairs import estimate
+from plyworks.tournaments.stats.sprt import Sprt
+from plyworks.tournaments.stored_games import read_stored
+
+
+def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+    outputs = read_outputs(store, job)
+    settings, names = outputs.settings, outputs.settings["names"]
+    rated, ratings = rate(outputs)
+    result = {
+        **outputs.overview(),
+        "format": settings["format"],
+        "pairs": sum(pairs.times for pairs in outputs.pairs if pairs.is_complete),
+        "players": settings["described"],
+        "standings": standings(outputs, rated, ratings),
+        "first_move_advantage": ratings.first_move_advantage if ratings else None,
+        "crosstable": crosstable(outputs),
+        "warnings": [
+            *warnings.forfeits(outputs),
+            *warnings.repeated_games(outputs),
+            *warnings.reused_openings(outputs),
+            *warnings.deciding_openings(outputs, read_stored(store, job.id)),
+        ],
+        "notes": ratings.notes if ratings else [],
+    }
+    if len(names) == 2 and (counts := pair_counts(outputs).get((0, 1))):
+        found = estimate(counts)._asdict()
+        result["head_to_head"] = {"name": names[0], "opponent": names[1], "pairs": counts, **found}
+    if settings["sprt"]:
+        test = Sprt(**(outputs.sprt or settings["sprt"] | {"cap": settings["pairs"]}))
+        result["sprt"] = test.document(*names)
+    if settings["format"] == "swiss":
+        result["rounds"] = [
+            {
+                "round": number,
+                "tables": [[names[it] for it in table] for table in played["tables"]],
+                "byes": [names[it] for it in played["byes"]],
+            }
+            for number, played in enumerate(outputs.rounds, start=1)
+        ]
+    return result

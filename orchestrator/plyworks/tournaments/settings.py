@@ -1,0 +1,76 @@
+"""What a job of games keeps for its planner and its report, and how it is put together."""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+from plyworks.store.jobs import Submission
+from plyworks.tournaments.specification import MAX_GAMES, GamesSpecification
+from plyworks.tournaments.starts import Starts, match_target
+from plyworks_engine.errors import InputError
+from plyworks_engine.game import Game, Variant
+from plyworks_workers.players.settings import Player
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.schedule import Schedule
+from plyworks_workers.tournaments.setup import SETUP, Setup
+
+
+class Field(TypedDict):
+    """Who plays, and whom."""
+
+    format: str
+    names: list[str]
+    described: list[dict[str, Any]]  # The players, for results.
+    players: list[Player]
+    armies: list[str] | None
+    tables: list[list[int]]
+    schedule: Schedule
+    pairs: int  # At each table, in each round.
+    rounds: int
+    sprt: dict[str, Any] | None
+
+
+def assemble(
+    kind: str,
+    title: str,
+    spec: GamesSpecification,
+    game: Game,
+    field: Field,
+    starts: Starts,
+    random_plies: int,
+    files: dict[str, bytes],
+) -> Submission:
+    schedule, openings_needed = field["schedule"], field["pairs"] * field["rounds"]
+    total = openings_needed * schedule.tables * schedule.games_a_pair
+    if total > MAX_GAMES:
+        raise InputError(f"pairs: that makes {total:,} games, and a job has at most {MAX_GAMES:,}")
+    starts = starts.cut_to(openings_needed)
+    setup = Setup(
+        schedule=list(schedule),
+        tables=field["tables"],
+        players=field["players"],
+        armies=field["armies"],
+        seed=spec.seed,
+        listed_openings=len(starts.lines),
+        random_plies=random_plies,
+        target=match_target(spec),
+        keeps_scores=kind == "selfplay",
+    )
+    is_varied = random_plies or not (starts.lines or field["armies"])
+    settings = {
+        **{key: value for key, value in field.items() if key not in ("players", "tables")},
+        "variant": game.variant,
+        "about": {"game": game.name, **game.describe()},
+        "has_own_roster": spec.roster is not None,
+        "title": spec.name,
+        "seed": spec.seed,
+        "match": spec.match,
+        "listed_openings": 0 if is_varied else len(starts.lines),
+        "different_openings": None if is_varied else max(starts.different(), 1),
+    }
+    inputs = {SETUP: records.pack(setup)} | starts.inputs() | files
+    return Submission(kind, spec.name or title, total, settings, inputs)
+
+
+def game_title(variant: Variant, words: Sequence[str]) -> str:
+    game = variant.game if variant.rules is None else f"{variant.game} ({variant.rules})"
+    return ", ".join([game, *words])

@@ -1,0 +1,75 @@
+"""Puts the routes, the guards and the page together."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from plyworks.api.errors import PROBLEMS, answer_errors, missing_token
+from plyworks.api.site import Site, SiteOf
+from plyworks.play import routes as play
+from plyworks.web.guards import Guards
+from plyworks.web.openapi import describe_specifications
+from plyworks.web.routes import cluster, jobs, session
+from plyworks_workers.host.release import RELEASE
+
+_STATIC = Path(__file__).with_name("static")
+_ROUTES = (cluster, jobs, play, session)
+
+
+def create_app(site: Site) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for module in _ROUTES:
+                if hasattr(module, "lifespan"):
+                    await stack.enter_async_context(module.lifespan(site))
+            yield
+
+    app = FastAPI(
+        title="Plyworks",
+        summary="Jobs, boards and games for Kamisado and SpecDescent.",
+        version=RELEASE,
+        lifespan=lifespan,
+        responses=PROBLEMS,
+        docs_url=None,  # Both of FastAPI's viewers load their scripts from other sites.
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.site = site
+    closed = [Depends(HTTPBearer(auto_error=False)), Depends(_require_token)]
+    for module in _ROUTES:
+        if hasattr(module, "router"):
+            app.include_router(module.router, dependencies=closed if site.has_token else [])
+        if hasattr(module, "open_router"):
+            app.include_router(module.open_router)
+    _add_page(app)
+    answer_errors(app)
+    describe_specifications(app)
+    app.add_middleware(Guards, site=site)
+    return app
+
+
+async def _require_token(request: Request, site: SiteOf) -> None:
+    if not site.admits(request):
+        raise missing_token()
+
+
+def _add_page(app: FastAPI) -> None:
+    # A system's own table can be wrong, and a browser runs no module of another type.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=_STATIC))
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")
+
+    @app.get("/jobs/{job_id}", include_in_schema=False)
+    async def job_page(job_id: str) -> RedirectResponse:
+        return RedirectResponse(f"../#/jobs/{quote(job_id)}")

@@ -1,0 +1,132 @@
+"""What every request must pass before it reaches a route."""
+
+import asyncio
+import math
+import re
+import time
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from plyworks.api.bodies import check_json, read_body
+from plyworks.api.errors import Refusal, missing_token, problem_response
+from plyworks.api.site import Site
+from plyworks.gateway.limits import BODY_BYTES, Allowance
+from plyworks.gateway.tokens import is_loopback
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+_HOST = re.compile(r"(?:\[(.+)\]|([^:]+))(?::\d+)?")
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, site: Site) -> None:
+        self._app = app
+        self._site = site
+        rate, jobs = site.limits.requests_per_second, site.limits.jobs_per_minute
+        # With the short wait, clients that each await their answer are slowed and not refused.
+        self._requests = Allowance(rate, burst=5 * rate, longest_wait=0.5)
+        self._submissions = Allowance(jobs / 60, burst=jobs)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started = time.monotonic()
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+                self._site.traffic.note(scope, message["status"], time.monotonic() - started)
+            await send(message)
+
+        try:
+            body = await self._admit(Request(scope, receive))
+            await self._app(scope, _replaying(body, receive), send_with_headers)
+        except Refusal as refusal:
+            await problem_response(refusal)(scope, receive, send_with_headers)
+        except ClientDisconnect:
+            pass
+        except asyncio.CancelledError:
+            if not self._site.stopping.is_set():  # A shutdown cuts slow requests off on purpose.
+                raise
+
+    async def _admit(self, request: Request) -> bytes:
+        if not self._site.has_token:
+            _require_loopback_name(request)
+        _require_own_page(request)
+        limits, body_limit = self._site.limits, BODY_BYTES
+        await _take_turn(request, self._requests, f"{limits.requests_per_second} requests a second")
+        if (request.method, request.scope["path"]) == ("POST", "/api/jobs"):
+            if not self._site.admits(request):
+                raise missing_token()
+            await _take_turn(request, self._submissions, f"{limits.jobs_per_minute} jobs a minute")
+            body_limit = limits.job_bytes
+        body = await read_body(request, body_limit)
+        if body:
+            _require_json_type(request)
+            if len(body) > 2**16:
+                await run_in_threadpool(check_json, body)
+            else:
+                check_json(body)
+        return body
+
+
+def _require_loopback_name(request: Request) -> None:
+    """Another site can point its own name at 127.0.0.1, and the browser then trusts its pages."""
+    found = _HOST.fullmatch(request.headers.get("host", "localhost"))
+    if not (found and is_loopback(found[1] or found[2])):
+        raise Refusal(
+            403,
+            "a server without a token answers only to the Host localhost, or a loopback address",
+        )
+
+
+def _require_own_page(request: Request) -> None:
+    """Browsers say where a request comes from, and a page cannot make them lie."""
+    headers = request.headers
+    if request.method == "GET" and headers.get("sec-fetch-dest") == "document":
+        return  # Somebody followed a link.
+    relation, origin = headers.get("sec-fetch-site"), headers.get("origin")
+    if relation == "same-origin":
+        return  # Even behind a proxy that changes the Host.
+    is_foreign = origin is not None and origin.partition("://")[2] != headers.get("host")
+    if is_foreign or relation in ("cross-site", "same-site"):
+        raise Refusal(403, "the request's Origin is another site, whose pages may not use this API")
+
+
+def _require_json_type(request: Request) -> None:
+    media_type = request.headers.get("content-type", "").partition(";")[0]
+    if media_type.strip().lower() != "application/json":
+        raise Refusal(415, "send the body as JSON, with `Content-Type: application/json`")
+
+
+async def _take_turn(request: Request, allowance: Allowance, limit: str) -> None:
+    wait = allowance.take(request.client.host if request.client else "")
+    if wait > allowance.longest_wait:
+        message = f"too many requests: the limit is {limit} from one address"
+        raise Refusal(429, message, {"Retry-After": str(math.ceil(wait))})
+    if wait:
+        await asyncio.sleep(wait)
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay

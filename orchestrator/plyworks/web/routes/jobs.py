@@ -1,0 +1,111 @@
+"""Submitting, following and controlling jobs of every kind."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, Path, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from plyworks.api.events import EVENT_STREAM, event_stream
+from plyworks.api.site import SiteOf
+from plyworks.gateway.gateway import ResultWanted
+from plyworks.gateway.limits import PAGE_JOBS
+from plyworks.store.jobs import ENDED_STATES
+from plyworks.web import schemas
+from plyworks.web.downloads import DownloadResponse
+from plyworks.web.local_keys import refuse_local_keys
+from plyworks.web.schemas import described
+
+router = APIRouter(prefix="/api/jobs", tags=["jobs"])
+
+JobId = Annotated[str, Path(description="As given when the job was submitted.")]
+
+_RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "none": "never"}
+
+
+@router.post("", **described(schemas.Job, 202))
+def submit_job(specification: Annotated[dict[str, Any], Body()], site: SiteOf) -> Response:
+    """Checks the whole job, and queues it. With a `key`, sending it again gives the same job."""
+    refuse_local_keys(specification)
+    job = site.service.job(site.service.submit(specification), "never")
+    return JSONResponse(job, 202, {"Location": f"/api/jobs/{job['id']}"})
+
+
+@router.get("", **described(schemas.JobPage))
+def list_jobs(
+    site: SiteOf,
+    limit: Annotated[int, Query(ge=1, le=PAGE_JOBS)] = 50,
+    skip: Annotated[int, Query(ge=0, le=10**15)] = 0,
+    cursor: Annotated[
+        str | None,
+        Query(pattern=r"^[0-9]{1,15}(\.[0-9]{1,15})?$", description="An earlier page's `next`."),
+    ] = None,
+) -> Response:
+    """Paging by `cursor` lists each job once, even while jobs come and go."""
+    return JSONResponse(site.service.page(limit, skip, cursor))
+
+
+@router.get("/{job_id}", **described(schemas.Job))
+def read_job(
+    job_id: JobId,
+    site: SiteOf,
+    result: Annotated[
+        Literal["final", "partial", "none"],
+        Query(description="Its result once it has ended, what is known so far, or never."),
+    ] = "final",
+    skip: Annotated[int, Query(ge=0, le=10**15)] = 0,
+    limit: Annotated[int | None, Query(ge=1, le=10**15)] = None,
+) -> Response:
+    """`skip` and `limit` narrow an analysis down to some of its positions."""
+    part = slice(skip, limit and skip + limit) if skip or limit else None
+    return JSONResponse(site.service.job(job_id, _RESULTS[result], part))
+
+
+@router.get("/{job_id}/events", **EVENT_STREAM)
+def follow_job(job_id: JobId, site: SiteOf) -> Response:
+    """The job without its result, at each change. An event named `end` or `problem` comes last."""
+    return event_stream(
+        site, lambda: site.service.job(job_id, "never"), lambda job: job["state"] in ENDED_STATES
+    )
+
+
+@router.post("/{job_id}/cancel", **described(schemas.Job))
+def cancel_job(job_id: JobId, site: SiteOf) -> Response:
+    """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
+    return JSONResponse(site.service.control(job_id, "cancel"))
+
+
+@router.post("/{job_id}/pause", **described(schemas.Job))
+def pause_job(job_id: JobId, site: SiteOf) -> Response:
+    """Lets its running tasks finish, and starts no more."""
+    return JSONResponse(site.service.control(job_id, "pause"))
+
+
+@router.post("/{job_id}/resume", **described(schemas.Job))
+def resume_job(job_id: JobId, site: SiteOf) -> Response:
+    return JSONResponse(site.service.control(job_id, "resume"))
+
+
+@router.delete("/{job_id}", status_code=204)
+def delete_job(job_id: JobId, site: SiteOf) -> None:
+    """Removes the job and its result for good, cancelling it first if need be."""
+    site.service.delete(job_id)
+
+
+@router.get("/{job_id}/downloads", **described(list[schemas.Download]))
+def list_downloads(job_id: JobId, site: SiteOf) -> Response:
+    offered = site.service.downloads(job_id)
+    return JSONResponse([{"name": name, "media_type": it} for name, it in offered.items()])
+
+
+@router.get(
+    "/{job_id}/downloads/{name}",
+    response_class=Response,
+    responses={
+        200: {"description": "The file, as far as the job has got.", "content": {"*/*": {}}}
+    },
+)
+def download(job_id: JobId, name: str, request: Request, site: SiteOf) -> Response:
+    """Such as games.jsonl or book.sqlite. The query holds its options, such as `player=NAME`."""
+    media_type = site.service.downloads(job_id).get(name, "")
+    pieces = site.service.download(job_id, name, dict(request.query_params))
+    return DownloadResponse(pieces, media_type, f"{job_id}-{name}")

@@ -1,0 +1,94 @@
+"""Runs the app until it is told to stop."""
+
+import signal
+import socket
+from collections.abc import Callable
+from types import FrameType
+
+import uvicorn
+
+from plyworks.api.site import Site
+from plyworks.cluster.access import Access
+from plyworks.gateway.limits import Limits
+from plyworks.gateway.tokens import SHORTEST_TOKEN, TOKEN_VARIABLE, is_loopback
+from plyworks.web.app import create_app
+from plyworks_engine.errors import InputError
+from plyworks_workers.host.logs import log_to_stderr
+
+
+def serve(
+    access: Access,
+    host: str,
+    port: int,
+    token: str | None,
+    limits: Limits,
+    announce: Callable[[str], None],
+) -> None:
+    """Calls `announce` with the server's URL once it answers."""
+    if token is not None and len(token) < SHORTEST_TOKEN:
+        raise InputError(f"the token is too short: it needs {SHORTEST_TOKEN} characters or more")
+    log_to_stderr()
+    with _listen(host, port, has_token=token is not None) as listener, access.attached():
+        site = Site(access, token, limits)
+        config = uvicorn.Config(
+            create_app(site),
+            log_config=None,
+            access_log=False,  # Pages and clients poll several times a second.
+            server_header=False,
+            proxy_headers=token is not None,
+            ws="none",
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=2,
+        )
+        # Uvicorn raises the signal again after its shutdown, which has done all that is needed.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: None)
+        _Server(config, site, lambda: announce(_url(listener))).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, site: Site, on_ready: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._site = site
+        self._on_ready = on_ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started:
+            self._on_ready()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._site.stopping.set()
+        super().handle_exit(sig, frame)
+
+
+def _listen(host: str, port: int, has_token: bool) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host.strip().strip("[]"), port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise InputError(f"cannot listen on {host!r}: it is no address or known name") from None
+    family, kind, protocol, _, address = min(found, key=lambda it: it[0] != socket.AF_INET)
+    if not (has_token or is_loopback(str(address[0]))):
+        raise InputError(
+            f"other machines can reach {host}, so the server needs a token: set {TOKEN_VARIABLE}, "
+            "or give --token-file. `openssl rand -hex 24` makes a good one"
+        )
+    try:
+        # With its protocol named, asyncio turns Nagle's delay off for each connection.
+        listener = socket.socket(family, kind, protocol)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        listener.listen(2048)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. Choose another with --host "
+            "or --port"
+        ) from None
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

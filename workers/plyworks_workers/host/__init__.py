@@ -1,0 +1,1 @@
+"""What a process knows of its own machine and installation."""

@@ -1,0 +1,1 @@
+"""The job queue as Redis holds it: connections, keys, leases, members and their scripts."""

@@ -1,0 +1,60 @@
+"""Files that travel with a job: stored in chunks with its input, and named by their hash."""
+
+import hashlib
+import os
+import re
+import tempfile
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from plyworks_engine.errors import PlyworksError
+from plyworks_workers.queue import keys, records
+from plyworks_workers.queue.connection import Redis
+
+_CHUNK_BYTES = 2**20
+_CACHED_FILES = 32
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
+
+
+def file_inputs(content: bytes) -> tuple[str, dict[str, bytes]]:
+    """The file's digest, and the entries to add to its job's input."""
+    digest = hashlib.sha256(content).hexdigest()
+    chunks = (content[i : i + _CHUNK_BYTES] for i in range(0, len(content), _CHUNK_BYTES))
+    return digest, {f"file:{digest}:{n}": records.pack(it) for n, it in enumerate(chunks)}
+
+
+def fetch_file(redis: Redis, job_id: str, digest: str) -> Path:
+    """A copy on this machine, which must not be changed. It is fetched only once."""
+    if not re.fullmatch(r"[0-9a-f]{64}", digest):
+        raise PlyworksError(f"{digest!r} is not the digest of a file")
+    path = cache_folder() / "files" / digest
+    if not path.exists():
+        content = bytearray()
+        for number in count():
+            record = redis.hget(keys.job(job_id, "input"), f"file:{digest}:{number}")
+            if record is None:
+                break
+            content += records.unpack(record)
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise PlyworksError(f"job {job_id} does not have the file {digest}")
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
+            partial.write(content)
+        Path(partial.name).replace(path)
+        _forget_oldest(path.parent)
+    path.touch()
+    return path
+
+
+def _forget_oldest(folder: Path) -> None:
+    try:
+        by_use = sorted(folder.iterdir(), key=lambda path: path.stat().st_mtime)
+    except FileNotFoundError:  # Another worker is doing the same.
+        return
+    for path in by_use[:-_CACHED_FILES]:
+        path.unlink(missing_ok=True)

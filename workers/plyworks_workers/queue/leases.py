@@ -1,0 +1,54 @@
+"""A worker's hold on one task: claimed, renewed while it runs, and ended by one commit."""
+
+import secrets
+from typing import Any, NamedTuple
+
+from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.queue import records
+from plyworks_workers.queue.scripts import Scripts
+
+RENEWAL_SECONDS = 0.25
+LIFETIME_SECONDS = 8
+
+
+class TaskName(NamedTuple):
+    """All that a message carries. As text it is "JOB:TASK"."""
+
+    job: str
+    task: str
+
+    def __str__(self) -> str:
+        return f"{self.job}:{self.task}"
+
+    @classmethod
+    def parse(cls, text: str) -> "TaskName":
+        job, _, task = text.partition(":")
+        return cls(job, task)
+
+
+class Lease:
+    def __init__(self, scripts: Scripts, name: TaskName, member_id: str, token: str = "") -> None:
+        self.name = name
+        self._scripts = scripts
+        self._holder = f"{member_id} {token or secrets.token_hex(8)}"
+
+    def claim(self) -> dict[str, Any] | None:
+        """The task, unless it is finished, cancelled or held by another."""
+        task = self._scripts.run(
+            "claim", *self.name, self._holder, LIFETIME_SECONDS * 1000, COMPATIBILITY
+        )
+        return None if task is None else dict(records.unpack(task))
+
+    def renew(self) -> bool:
+        """Whether the task is still wanted from this holder."""
+        lifetime = LIFETIME_SECONDS * 1000
+        return bool(self._scripts.run("renew", str(self.name), self._holder, lifetime))
+
+    def commit(self, result: dict[str, Any], cpu_seconds: float) -> bool:
+        """Whether this was the task's first result."""
+        packed, microseconds = records.pack(result), round(cpu_seconds * 1e6)
+        return bool(self._scripts.run("commit", *self.name, packed, result["nodes"], microseconds))
+
+    def give_up(self, cause: str = "", cpu_seconds: float = 0) -> None:
+        """With a cause, the task loses an attempt."""
+        self._scripts.run("give_up", *self.name, self._holder, cause, round(cpu_seconds * 1e6))

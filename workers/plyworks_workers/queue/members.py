@@ -1,0 +1,102 @@
+"""Who is in the cluster: each worker and orchestrator keeps a heartbeat in Redis."""
+
+import os
+import secrets
+import socket
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from plyworks_workers.host.cores import usable_cores
+from plyworks_workers.host.release import COMPATIBILITY, RELEASE
+from plyworks_workers.queue import keys, records
+from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.scripts import Scripts
+
+# A "waiting" member is a worker that takes no tasks yet, and its note says why.
+Role = Literal["orchestrator", "worker", "waiting"]
+
+# A supervisor names the member that it starts, so that it can report that member's death.
+MEMBER_VARIABLE = "PLYWORKS_MEMBER"
+
+
+class Member(NamedTuple):
+    id: str
+    role: Role
+    host: str
+    pid: int
+    cores: int  # Of its host.
+    release: str
+    note: str
+    job: str | None
+    leads: bool
+
+
+class Leader(NamedTuple):
+    """What the latest orchestrator in charge needs of its workers."""
+
+    compatibility: str
+    backend: str
+
+
+def new_member_id() -> str:
+    return secrets.token_hex(8)
+
+
+def reason_to_refuse(leader: Leader | None, backend: str) -> str:
+    """Why a worker of this release and back end cannot work for the leader, if it cannot."""
+    if leader and leader.compatibility != COMPATIBILITY:
+        return (
+            f"a worker takes no tasks: its version is {COMPATIBILITY} and the orchestrator's is "
+            f"{leader.compatibility}. Install the same release on both"
+        )
+    if leader and leader.backend != backend:
+        return (
+            f"a worker takes no tasks: it uses {backend} and the orchestrator uses "
+            f"{leader.backend}. Start it with --backend {leader.backend}"
+        )
+    return ""
+
+
+class Members:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+        self._scripts = Scripts(redis)
+
+    def heartbeat(self, member_id: str, role: Role, note: str = "") -> None:
+        record = {
+            "host": socket.gethostname(),
+            "pid": os.getpid(),
+            "cores": usable_cores(),
+            "release": RELEASE,
+            "note": note,
+        }
+        self._scripts.run("heartbeat", member_id, role, records.pack(record))
+
+    def leader(self) -> Leader | None:
+        compatibility, backend = self._redis.hmget(keys.LEADER, Leader._fields)
+        return Leader(compatibility.decode(), backend.decode()) if compatibility else None
+
+    def dismiss(self, member_id: str, cause: str = "") -> None:
+        """With a cause, its task loses an attempt. Without, the task is just handed back."""
+        self._scripts.run("dismiss", member_id, cause)
+
+    def alive(self) -> list[Member]:
+        members = [
+            Member(
+                id=member_id.decode(),
+                role=role.decode(),
+                job=lease.decode().partition(":")[0] or None,
+                leads=bool(leads),
+                **{
+                    name: it
+                    for name, it in records.unpack(record).items()
+                    if name in Member._fields
+                },
+            )
+            for member_id, role, record, lease, leads in self._scripts.run("members")
+        ]
+        return sorted(members, key=lambda member: (member.host, member.pid))
+
+    def workers_with_a_core(self) -> int:
+        hosts = Counter((it.host, it.cores) for it in self.alive() if it.role == "worker")
+        return sum(min(workers, cores) for (_, cores), workers in hosts.items())

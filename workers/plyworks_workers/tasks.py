@@ -1,0 +1,22 @@
+"""The task types: each has a module with `run(task, workbench) -> result`.
+
+A task is a dict with its `type` and its `variant`. A result is a dict with its `nodes`.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from plyworks_workers.workbench import Workbench
+
+# Redis holds these names, so they outlive any renaming of the modules.
+_MODULES = {
+    "searches": "plyworks_workers.analysis.searches",
+    "probe": "plyworks_workers.analysis.probe",
+    "book_entries": "plyworks_workers.books.entries_task",
+    "book_proof": "plyworks_workers.books.proof_task",
+    "games": "plyworks_workers.tournaments.games_task",
+}
+
+
+def run_task(task: dict[str, Any], workbench: Workbench) -> dict[str, Any]:
+    return dict(import_module(_MODULES[task["type"]]).run(task, workbench))
