@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.harness import Figure, Options, cluster
-from plyworks.books.requests import book_specification, save_book
+from plyworks.books.requests import book_specification
 from plyworks_workers.books.file import Book
 
 _WORKERS = 2
@@ -49,7 +49,7 @@ def _build(size: int, path: Path) -> _Build:
         started = time.perf_counter()
         job = client.submit(book_specification("kamisado", positions=size))
         result = job.result()
-        save_book(job, path)
+        job.save_book(path)
         seconds = time.perf_counter() - started
     if result["positions"] != size:
         raise RuntimeError(f"the book has {result['positions']:,} positions, and not {size:,}")

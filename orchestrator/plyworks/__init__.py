@@ -21,11 +21,12 @@ __all__ = [
 ]
 
 if _TYPE_CHECKING:
-    from plyworks.client.client import Client, Job
+    from plyworks.client import Client
+    from plyworks.gateway.job import Job
 else:
 
     def __getattr__(name: str) -> object:
         # Loaded on first use, so that `plyworks --help` does not wait for the Redis library.
         if name in ("Client", "Job"):
-            return getattr(_import_module("plyworks.client.client"), name)
+            return getattr(_import_module("plyworks.client"), name)
         raise AttributeError(f"module 'plyworks' has no attribute {name!r}")

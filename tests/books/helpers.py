@@ -6,7 +6,7 @@ from contextlib import closing
 
 from plyworks.books.files.contents import Contents
 from plyworks.books.files.verification import verify
-from plyworks.books.requests import book_specification, save_book
+from plyworks.books.requests import book_specification
 from plyworks.jobs import kinds
 from plyworks_engine.game import Variant
 from plyworks_workers.books.file import Book
@@ -23,7 +23,7 @@ LOST_FOR_SEAT_2 = (
 def build(cluster, path, game, **options):
     job = cluster.client.submit(book_specification(game, **options))
     result = job.result(timeout=500)
-    save_book(job, path)
+    job.save_book(path)
     return result
 
 

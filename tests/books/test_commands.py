@@ -8,7 +8,7 @@ import pytest
 
 from plyworks import InputError
 from plyworks.books.commands import jobs as book_jobs
-from plyworks.books.requests import book_specification, save_book
+from plyworks.books.requests import book_specification
 from plyworks.jobs import kinds
 from plyworks.terminal.options import invocation
 from plyworks_workers.books.file import Book
@@ -141,7 +141,7 @@ def test_a_build_goes_on_through_every_kill_and_verifies(own_cluster, tmp_path, 
     job = own_cluster.client.submit(book_specification("kamisado", **options))
     kill_each_part(own_cluster, job, backend)
     result = job.result(timeout=500)
-    save_book(job, tmp_path / "book")
+    job.save_book(tmp_path / "book")
     verdict = verdict_of(tmp_path / "book")
     assert verdict["ok"], verdict
     assert (

@@ -54,7 +54,10 @@ def analyse(
     password_file: options.PasswordFile = None,
 ) -> None:
     """Search, prove or solve a position, a file of positions, or every move of a game."""
-    job = options.invocation.client().analyse(
+    from plyworks.analysis.requests import submit_analysis
+
+    job = submit_analysis(
+        options.invocation.client().submit,
         game,
         rules=rules,
         position=position,

@@ -1,4 +1,4 @@
-"""From the arguments of Python and the command line, which name files, to a book job and back."""
+"""From the arguments of Python and the command line, which name files, to a book job."""
 
 from __future__ import annotations
 
@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any
 from plyworks.inputs.text_files import MAX_FILE_BYTES, FilePath, read_text
 from plyworks.inputs.where import Where, read_roster
 from plyworks.records.reading import recorded_rules
-from plyworks.records.saving import save
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.paths import expanded
 
 if TYPE_CHECKING:
-    from plyworks.client.client import Job
+    from plyworks.gateway.job import Job
 
 MAX_BASE_BYTES = 256 * 2**20
 
@@ -53,11 +52,6 @@ def book_specification(
         is_kamisado = game.strip().lower() == "kamisado"
         specification["rules"] = recorded_rules(specification["games"]) if is_kamisado else None
     return specification
-
-
-def save_book(job: Job, path: FilePath, *, overwrite: bool = False) -> None:
-    """Writes the job's book as it stands, whole or not at all."""
-    save(job.download("book.sqlite"), path, overwrite)
 
 
 def _continuing(base: FilePath, game: str, rules: str | None, roster: str | None) -> dict[str, Any]:

@@ -8,11 +8,9 @@ from plyworks.cluster.access import Access
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
-from plyworks.store.health import require_fit
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
-from plyworks.store.settings import check_settings, read_settings, write_settings
+from plyworks.store.settings import check_settings
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue import keys
 
 
 class Service(Gateway):
@@ -33,7 +31,7 @@ class Service(Gateway):
             raise InputError(f"kind is missing: choose from {', '.join(PACKAGES)}")
         submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
         with self.access.store() as store:
-            require_fit(store.redis, self.access.address)
+            store.require_fit(self.access.address)
             return store.submit(submission, queueing.priority, queueing.key)
 
     def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
@@ -76,17 +74,11 @@ class Service(Gateway):
             return [job_document(job, obstacle) for job in store.newest(limit, skip)]
 
     def page(self, limit: int, skip: int, cursor: str | None) -> Document:
-        """A cursor is the time of submission of the last job that was listed."""
         with self.access.store() as store:
-            newest = f"({cursor}" if cursor else "+inf"
-            found = store.redis.zrevrangebyscore(keys.JOBS, newest, "-inf", skip, limit + 1, True)
+            jobs, next_cursor = store.page(limit, skip, cursor)
             obstacle = find_obstacle(store, self.access.address)
-            jobs = read_jobs(store, [job_id for job_id, _ in found[:limit]])
-            return {
-                "jobs": [job_document(job, obstacle) for job in jobs],
-                "total": store.redis.zcard(keys.JOBS),
-                "next": repr(found[limit - 1][1]) if len(found) > limit else None,
-            }
+            listed = [job_document(job, obstacle) for job in jobs]
+            return {"jobs": listed, "total": store.counts().jobs, "next": next_cursor}
 
     def cluster(self) -> Document:
         with self.access.store(may_start=False) as store:
@@ -97,19 +89,12 @@ class Service(Gateway):
     def configure(self, changes: dict[str, int]) -> dict[str, int]:
         check_settings(changes)
         with self.access.store() as store:
-            write_settings(store.redis, changes)
-            return read_settings(store.redis)
+            return store.configure(changes)
 
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
-        with self.access.store(may_start=False) as store, store.redis.pubsub() as endings:
-            endings.subscribe(keys.job(job_id))
-            while True:
-                # The first message confirms the subscription, so no ending can slip by after it.
-                endings.get_message(timeout=WATCH_SECONDS)
-                job = store.read(job_id)
+        with self.access.store(may_start=False) as store:
+            for job in store.follow(job_id, WATCH_SECONDS):
                 yield self._document(store, job)
-                if job.state in ENDED_STATES:
-                    return
 
     def _document(
         self, store: JobStore, job: JobRecord, result: Document | None = None
@@ -117,12 +102,3 @@ class Service(Gateway):
         has_ended = job.state in ENDED_STATES
         obstacle = None if has_ended else find_obstacle(store, self.access.address)
         return job_document(job, obstacle, result)
-
-
-def read_jobs(store: JobStore, job_ids: list[bytes]) -> list[JobRecord]:
-    """Those that have not been deleted meanwhile."""
-    pipeline = store.redis.pipeline(transaction=False)
-    for job_id in job_ids:
-        pipeline.hgetall(keys.job(job_id.decode()))
-    found = zip(job_ids, pipeline.execute(), strict=True)
-    return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]

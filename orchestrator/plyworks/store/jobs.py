@@ -5,14 +5,15 @@ import re
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from plyworks.store.errors import UnknownJobError
+from plyworks.store.health import require_fit
 from plyworks.store.scripts import for_lua, store_scripts
-from plyworks.store.settings import SETTINGS
+from plyworks.store.settings import SETTINGS, read_settings, write_settings
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys, records
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.connection import Redis, RedisAddress
 from plyworks_workers.queue.errors import ClusterError
 
 ENDED_STATES = ("done", "failed", "cancelled")
@@ -67,6 +68,12 @@ class JobRecord:
         return round(max((self.ended or self.updated or 0) - self.started, 0), 3)
 
 
+class Counts(NamedTuple):
+    jobs: int
+    ended_jobs: int
+    running_tasks: int
+
+
 class JobStore:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
@@ -115,12 +122,35 @@ class JobStore:
         return JobRecord(job_id, stored)
 
     def newest(self, count: int, skip: int = 0) -> list[JobRecord]:
-        job_ids = [raw.decode() for raw in self.redis.zrevrange(keys.JOBS, skip, skip + count - 1)]
-        pipeline = self.redis.pipeline(transaction=False)
-        for job_id in job_ids:
-            pipeline.hgetall(keys.job(job_id))
-        found = zip(job_ids, pipeline.execute(), strict=True)
-        return [JobRecord(job_id, stored) for job_id, stored in found if stored]
+        return self._read_all(self.redis.zrevrange(keys.JOBS, skip, skip + count - 1))
+
+    def page(self, count: int, skip: int, cursor: str | None) -> tuple[list[JobRecord], str | None]:
+        """Some jobs, the newest first, and the cursor of the next page if there is one.
+
+        A cursor is the time of submission of the last job that was listed.
+        """
+        newest = f"({cursor}" if cursor else "+inf"
+        found = self.redis.zrevrangebyscore(keys.JOBS, newest, "-inf", skip, count + 1, True)
+        jobs = self._read_all([job_id for job_id, _ in found[:count]])
+        return jobs, repr(found[count - 1][1]) if len(found) > count else None
+
+    def open_jobs(self) -> list[JobRecord]:
+        return self._read_all(self.redis.hkeys(keys.ACTIVE))
+
+    def counts(self) -> Counts:
+        redis = self.redis
+        return Counts(redis.zcard(keys.JOBS), redis.zcard(keys.ENDED), redis.hlen(keys.HOLDERS))
+
+    def follow(self, job_id: str, seconds: float) -> Iterator[JobRecord]:
+        """The job every so many seconds, and for the last time as soon as it ends."""
+        with self.redis.pubsub() as endings:
+            endings.subscribe(keys.job(job_id))
+            while True:
+                # The first message confirms the subscription, so no ending can slip by after it.
+                endings.get_message(timeout=seconds)
+                yield (job := self.read(job_id))
+                if job.state in ENDED_STATES:
+                    return
 
     def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> None:
         self._scripts.run("control", self.read(job_id).id, action)
@@ -134,6 +164,10 @@ class JobStore:
             self.read(job_id)  # Raises if the job has been deleted meanwhile.
             return None
         return records.unpack(record)
+
+    def read_outputs(self, job_id: str, names: list[str]) -> list[Any]:
+        """These outputs as they were at one moment, still packed."""
+        return list(self.redis.hmget(keys.job(job_id, "output"), names))
 
     def outputs(self, job_id: str) -> Iterator[tuple[str, Any]]:
         """Every output with its name, in no order. One that changes meanwhile may come twice."""
@@ -158,3 +192,19 @@ class JobStore:
             # Even a surplus job stays for a moment, so that whoever waits for it can read it.
             if (rank < surplus and age > 5) or (keep_days and age > keep_days * 86_400):
                 self._scripts.run("delete", job_id)
+
+    def configure(self, changes: dict[str, int]) -> dict[str, int]:
+        """The cluster's settings, after these changes."""
+        write_settings(self.redis, changes)
+        return read_settings(self.redis)
+
+    def require_fit(self, address: RedisAddress) -> None:
+        require_fit(self.redis, address)
+
+    def _read_all(self, job_ids: list[bytes]) -> list[JobRecord]:
+        """Those that have not been deleted meanwhile."""
+        pipeline = self.redis.pipeline(transaction=False)
+        for job_id in job_ids:
+            pipeline.hgetall(keys.job(job_id.decode()))
+        found = zip(job_ids, pipeline.execute(), strict=True)
+        return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]

@@ -13,7 +13,7 @@ from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say, show
 
 if TYPE_CHECKING:
-    from plyworks.client.client import Job
+    from plyworks.gateway.job import Job
 
 
 def report_submission(job: Job, detach: bool) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from plyworks.client.client import Client
+    from plyworks.gateway.base_client import BaseClient
 
 
 @dataclass
@@ -24,10 +24,10 @@ class _Invocation:
     server: str | None = None
     token_file: str | None = None
 
-    def client(self) -> Client:
-        from plyworks.client.client import Client
+    def client(self) -> BaseClient:
+        from plyworks.gateway.base_client import BaseClient
 
-        return Client(
+        return BaseClient(
             self.redis,
             password_file=self.password_file,
             server=self.server,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.tournaments.swiss import Round
 from plyworks.tournaments.tally import UNPLAYED, Totals, no_totals
-from plyworks_workers.queue import keys, records
+from plyworks_workers.queue import records
 from plyworks_workers.tournaments.schedule import seated
 
 
@@ -52,7 +52,7 @@ def read_outputs(store: JobStore, job: JobRecord) -> Outputs:
     settings = job.settings
     contestants = len(settings["names"])
     names = ["totals", "sample", "sprt", "rounds", *(f"ways:{it}" for it in range(contestants))]
-    found = store.redis.hmget(keys.job(job.id, "output"), names)
+    found = store.read_outputs(job.id, names)
     totals, sample, sprt, rounds, *shards = (it and records.unpack(it) for it in found)
     pairs = [
         _pairs([int(it) for it in table.split()], way, times)

@@ -10,7 +10,7 @@ from plyworks_engine.errors import InputError
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.players.record import Fault
-from plyworks_workers.queue import keys, records
+from plyworks_workers.queue import records
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, sixths, unpack_run
 
@@ -33,7 +33,7 @@ def read_stored(store: JobStore, job_id: str, start: int = 0) -> Iterator[tuple[
     # A run is named by its first index, so the one that holds `start` is not far before it.
     for window in range(max(start - LONGEST_RUN + 1, 0), end, LONGEST_RUN):
         firsts = range(window, min(window + LONGEST_RUN, end))
-        found = store.redis.hmget(keys.job(job_id, "output"), [f"games:{it}" for it in firsts])
+        found = store.read_outputs(job_id, [f"games:{it}" for it in firsts])
         if not any(found):
             store.read(job_id)  # Raises if the job has been deleted meanwhile.
         for first, record in zip(firsts, found, strict=True):

@@ -6,10 +6,8 @@ from contextlib import suppress
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from plyworks.api.site import Site
-from plyworks.gateway.service import read_jobs
 from plyworks.jobs import PACKAGES
 from plyworks_workers.host.release import RELEASE
-from plyworks_workers.queue import keys
 from plyworks_workers.queue.errors import ClusterError
 
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -29,9 +27,9 @@ def cluster_metrics(site: Site) -> bytes:
     is_up = False
     with suppress(ClusterError), site.store() as store:
         cluster = site.service.cluster()
-        open_jobs = read_jobs(store, store.redis.hkeys(keys.ACTIVE))
-        gauge("ended_jobs", "Ended jobs that are still kept.", store.redis.zcard(keys.ENDED))
-        gauge("running_tasks", "Tasks that hold a lease.", store.redis.hlen(keys.HOLDERS))
+        open_jobs, kept = store.open_jobs(), store.counts()
+        gauge("ended_jobs", "Ended jobs that are still kept.", kept.ended_jobs)
+        gauge("running_tasks", "Tasks that hold a lease.", kept.running_tasks)
         gauge("redis_used_bytes", "Memory that Redis uses.", cluster["redis"]["used_bytes"] or 0)
         gauge("orchestrators", "Orchestrators, standing by or not.", len(cluster["orchestrators"]))
 

@@ -17,7 +17,7 @@ from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from plyworks.client.client import Job
+    from plyworks.gateway.job import Job
 
 
 @book_options.with_build_options
@@ -70,13 +70,12 @@ def fetch(
     password_file: options.PasswordFile = None,
 ) -> None:
     """Write a job's book as it stands, also while the job runs or is paused."""
-    from plyworks.books.requests import save_book
     from plyworks_workers.books.file import Book
 
     check_target(out, overwrite)
     job = options.invocation.client().job(job_id)
     state = next(job.watch())["state"]
-    save_book(job, out, overwrite=overwrite)
+    job.save_book(out, overwrite=overwrite)
     with Book.open(out) as book:
         about = book.about
     if options.invocation.json:
@@ -91,7 +90,7 @@ def fetch(
 def _run(
     game: str, out: str | None, overwrite: bool, games: str | None, detach: bool, **arguments: Any
 ) -> None:
-    from plyworks.books.requests import book_specification, save_book
+    from plyworks.books.requests import book_specification
 
     if out is not None:
         check_target(out, overwrite)
@@ -120,7 +119,7 @@ def _run(
             # Another command may have extended it meanwhile, and nobody asked to lose that.
             if out == base and stamp(out) not in (None, as_read):
                 raise InputError(f"{out} was written while the job ran, and is left as it is")
-            save_book(job, out, overwrite=overwrite)
+            job.save_book(out, overwrite=overwrite)
         except InputError as error:
             elsewhere = _fetch_command(job, None, overwrite=False)
             raise InputError(f"{error}. The job keeps its book: {elsewhere} writes it") from None

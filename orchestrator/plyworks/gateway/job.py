@@ -67,9 +67,9 @@ class Job:
 
     def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a book job's book as it stands. The file appears whole, or not at all."""
-        from plyworks.books.requests import save_book
+        from plyworks.records.saving import save
 
-        save_book(self, path, overwrite=overwrite)
+        save(self.download("book.sqlite"), path, overwrite)
 
     def cancel(self) -> dict[str, Any]:
         """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
