@@ -10,8 +10,8 @@ from multiprocessing import get_context
 
 from benchmarks.harness import Figure, Options
 from benchmarks.splitting import SEARCH
-from benchmarks.support.simulation import simulate
 from plyworks.analysis.submission import DEFAULT_TASK_NODES
+from tests.support.simulation import simulate
 
 _DEPTH = 11
 _SCALE = 10

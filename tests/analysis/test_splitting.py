@@ -2,12 +2,12 @@
 
 import pytest
 
-from benchmarks.support.simulation import simulate
 from plyworks_engine.engine import Engine
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits
 from tests.support.reference import cases, check_lines, value_of
+from tests.support.simulation import simulate
 
 POSITIONS = cases("kamisado_positions")
 TEXTS = [it["position"] for it in POSITIONS]

@@ -15,7 +15,7 @@ from plyworks_engine.game import Variant
 from plyworks_engine.games import GAMES, open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.search import layout
-from tests.engine.kamisado.samples import OFFICIAL
+from tests.engine.games.kamisado.samples import OFFICIAL
 from tests.engine.minimax import check_line
 
 MODES = ["score", "solve", "prove"]

@@ -15,7 +15,7 @@ from plyworks_engine.questions import Limits
 from plyworks_engine.scores import final_score
 from plyworks_engine.search import hooks
 from plyworks_engine.search.kernel import open_kernel
-from tests.engine.kamisado.samples import LADDER, OFFICIAL, crowded_positions, sumo_setup
+from tests.engine.games.kamisado.samples import LADDER, OFFICIAL, crowded_positions, sumo_setup
 from tests.engine.minimax import check_line, perft
 
 SPECDESCENT = open_game(Variant("specdescent"))

@@ -2,9 +2,9 @@
 
 import pytest
 
-from benchmarks.sprt_errors import NO_DRAWS, SOME_DRAWS, simulate
 from plyworks.tournaments.stats.likelihood import llr
 from plyworks.tournaments.stats.sprt import Sprt
+from tests.support.sprt import NO_DRAWS, SOME_DRAWS, simulate
 
 
 def fed(half_points, cap=10**6, elo1=10):

@@ -5,7 +5,13 @@ import pytest
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Limits, Question
 from plyworks_engine.scores import INFINITY, PROVED, WIN
-from tests.engine.kamisado.samples import GAMES, LADDER, OFFICIAL, crowded_positions, sumo_setup
+from tests.engine.games.kamisado.samples import (
+    GAMES,
+    LADDER,
+    OFFICIAL,
+    crowded_positions,
+    sumo_setup,
+)
 from tests.engine.minimax import check_line, minimax
 from tests.support.reference import cases
 

@@ -1,8 +1,8 @@
 import pytest
 
 from plyworks_engine.errors import InputError
+from tests.engine.games.specdescent.samples import FAIRY, play, random_positions, reference
 from tests.engine.minimax import perft
-from tests.engine.specdescent.samples import FAIRY, play, random_positions, reference
 
 
 def moves_from(position, square):

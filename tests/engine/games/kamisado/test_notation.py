@@ -15,7 +15,7 @@ from plyworks_engine.games.kamisado.match import parse_match
 from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.move_lists import MAX_MOVE_LIST_LENGTH
 from plyworks_engine.squares import SQUARE_NAMES
-from tests.engine.kamisado.samples import OFFICIAL, crowded_positions, play
+from tests.engine.games.kamisado.samples import OFFICIAL, crowded_positions, play
 
 fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

@@ -2,9 +2,9 @@ import re
 from pathlib import Path
 
 from plyworks_engine.games.specdescent.game import open_game
-from tests.engine.specdescent.samples import GAME
+from tests.engine.games.specdescent.samples import GAME
 
-PAGE = (Path(__file__).parents[3] / "docs" / "specdescent.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[4] / "docs" / "specdescent.md").read_text(encoding="utf-8")
 
 
 def test_the_example_positions_are_written_as_plyworks_writes_them():

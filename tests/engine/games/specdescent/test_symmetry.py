@@ -3,7 +3,7 @@ from itertools import islice
 import pytest
 
 from plyworks_engine.games.specdescent.symmetry import allowed_symmetries
-from tests.engine.specdescent.samples import FAIRY, GAME, play, random_positions
+from tests.engine.games.specdescent.samples import FAIRY, GAME, play, random_positions
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from plyworks_engine.questions import Limits, Question
 from plyworks_engine.scores import WIN, final_score
 from plyworks_engine.search.root import Root
 from plyworks_engine.search.workspace import Workspace
+from tests.engine.games.specdescent.samples import STARTS, play, random_positions, reference
 from tests.engine.minimax import minimax
-from tests.engine.specdescent.samples import STARTS, play, random_positions, reference
 
 ENGINE = Engine(table_mb=16)
 

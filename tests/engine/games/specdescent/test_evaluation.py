@@ -6,7 +6,7 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import PROVED
-from tests.engine.specdescent.samples import GAME, play, random_positions
+from tests.engine.games.specdescent.samples import GAME, play, random_positions
 
 ENGINE = Engine(table_mb=1)
 

@@ -1,4 +1,4 @@
-from tests.engine.specdescent.samples import play
+from tests.engine.games.specdescent.samples import play
 
 
 def test_the_cells_show_each_pieces_seat_and_super_and_every_trail_as_text():

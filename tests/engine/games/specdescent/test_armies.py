@@ -3,7 +3,7 @@ import pytest
 from plyworks_engine.errors import ImpossiblePositionError, InputError, UnreadablePositionError
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
-from tests.engine.specdescent.samples import FAIRY, GAME
+from tests.engine.games.specdescent.samples import FAIRY, GAME
 
 
 @pytest.mark.parametrize("typed", ["N1RR2/S3NM3", " r2 r n1 / m3 n s3 ", "R2+R+N1/M3+N+S3"])

@@ -1,7 +1,7 @@
 import pytest
 
 from plyworks_engine.errors import ImpossiblePositionError
-from tests.engine.kamisado.samples import GAMES, LADDER, OFFICIAL, play
+from tests.engine.games.kamisado.samples import GAMES, LADDER, OFFICIAL, play
 from tests.engine.minimax import perft
 from tests.support.reference import cases
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plyworks_engine.games.specdescent.betza import BetzaError, parse_pattern
-from tests.engine.specdescent.samples import fuzz
+from tests.engine.games.specdescent.samples import fuzz
 
 terms = st.tuples(
     st.sampled_from(["", *"fblr"]),

@@ -7,7 +7,7 @@ from plyworks_engine.games.specdescent.kernel import network, rows
 from plyworks_engine.games.specdescent.kernel.features import MOST_FEATURES
 from plyworks_engine.games.specdescent.kernel.likeness import likeness, models
 from plyworks_engine.questions import Limits
-from tests.engine.specdescent.samples import GAME, play
+from tests.engine.games.specdescent.samples import GAME, play
 from tools.specdescent import fit_network, fit_ranks, selfplay
 
 ENGINE = Engine(table_mb=1)

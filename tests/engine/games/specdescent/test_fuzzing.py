@@ -12,8 +12,8 @@ from plyworks_engine.games.specdescent.betza import parse_pattern
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.search.hooks import MAX_MOVES
+from tests.engine.games.specdescent.samples import GAME, fuzz, play
 from tests.engine.minimax import perft
-from tests.engine.specdescent.samples import GAME, fuzz, play
 
 ENGINE = Engine(table_mb=1)
 # Characters that change when their case does, or that pass for digits, letters or spaces.

@@ -9,7 +9,7 @@ from plyworks_engine.games.kamisado.match import LENGTHS, begin_match, parse_mat
 from plyworks_engine.games.kamisado.match_play import choose_move
 from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.questions import Limits
-from tests.engine.kamisado.samples import LADDER, OFFICIAL, crowded_positions
+from tests.engine.games.kamisado.samples import LADDER, OFFICIAL, crowded_positions
 
 ENGINE = Engine(table_mb=4)
 BROWN_WINS_AT_ONCE = "1bpkyrgn/N{}7/7o/8/8/8/8/1GRYKPBO 1 n"

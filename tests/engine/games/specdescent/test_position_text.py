@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plyworks_engine.errors import ImpossiblePositionError, InputError, UnreadablePositionError
-from tests.engine.specdescent.samples import GAME, fuzz, play, random_positions
+from tests.engine.games.specdescent.samples import GAME, fuzz, play, random_positions
 
 TWO_SEATS = "R2@b4+R+N1/M3@c5+N+S3 b12/- 1 4"
 THREE_SEATS = "R1@a8+N@c3/out/B1@h2+S a12c4/-/- 3 0 1w1/0/2"

@@ -7,8 +7,7 @@ import pytest
 from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.games.specdescent.kernel import KERNEL, rules
-from tests.engine.minimax import perft
-from tests.engine.specdescent.samples import (
+from tests.engine.games.specdescent.samples import (
     FAIRY,
     FAIRY_ROSTER,
     GAME,
@@ -16,6 +15,7 @@ from tests.engine.specdescent.samples import (
     random_positions,
     reference,
 )
+from tests.engine.minimax import perft
 
 ENGINE = Engine(table_mb=1)
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
-from tests.engine.specdescent.samples import GAME, fuzz, play
+from tests.engine.games.specdescent.samples import GAME, fuzz, play
 
 MIDGAME = "R2@b4+N@b2+S/M@e4+S@h8 b6/- 1 0"
 
