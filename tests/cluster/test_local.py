@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -208,3 +209,16 @@ def test_a_wrong_option_is_refused_and_starts_nothing(own_cluster, arguments, me
         arguments = arguments.format(taken=taken.getsockname()[1], free=free_port())
         assert message in own_cluster.run(*arguments.split(), status=2).stderr
     assert not own_cluster.home.log.exists()
+
+
+def test_a_supervisor_of_the_first_release_is_found_and_stopped(own_cluster):
+    home = own_cluster.home
+    home.create()
+    as_it_ran = ["plyworks._processes.local_supervisor", json.dumps({"home": str(home.path)})]
+    supervisor = subprocess.Popen(
+        [sys.executable, "-c", "input()", *as_it_ran], stdin=subprocess.PIPE
+    )
+    with supervisor:
+        home.write_state({"supervisor": [(supervisor.pid, 0)]})
+        assert own_cluster.json("down") == {"stopped": True}
+        assert supervisor.wait(60) == -signal.SIGTERM

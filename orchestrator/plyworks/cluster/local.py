@@ -27,6 +27,8 @@ from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.errors import ClusterError
 
 _SUPERVISOR = "plyworks.cluster.local_supervisor"
+# A cluster that 0.1.0 left running must still be found, to be stopped.
+_SUPERVISORS = (_SUPERVISOR, "plyworks._processes.local_supervisor")
 _ANSWER_SECONDS = 4
 _START_SECONDS = 30
 _LARGEST_LOG_BYTES = 10 * 2**20
@@ -144,7 +146,7 @@ class LocalCluster:
         for pid, _ in self.home.read_state().get("supervisor", []):
             with suppress(psutil.Error, ValueError):
                 *_, module, order = psutil.Process(pid).cmdline()
-                if module == _SUPERVISOR and json.loads(order)["home"] == str(self.home.path):
+                if module in _SUPERVISORS and json.loads(order)["home"] == str(self.home.path):
                     return [psutil.Process(pid)]
         return []
 
