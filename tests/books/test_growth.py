@@ -169,7 +169,7 @@ def test_a_crashed_batch_is_tried_one_position_at_a_time(rig):
     rig.drain()
     with rig.book(job_id) as book:
         assert book.about.positions == 150
-        assert all(book.entry(order[0]) for order in claimed[1]["orders"])
+        assert all(book.entry(order["key"]) for order in claimed[1]["orders"])
 
 
 def test_an_extended_book_keeps_its_entries_and_settings(rig, grown):

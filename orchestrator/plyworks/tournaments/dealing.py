@@ -7,7 +7,8 @@ from plyworks.jobs.planner import JobFailure, Planner, Progress
 from plyworks.store.ledger import Ledger, Task
 from plyworks.tournaments.tally import Tally
 from plyworks_workers.players.settings import is_outside, is_timed
-from plyworks_workers.tournaments.games_task import GamesTask
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.games_task import GamesTask, Run
 from plyworks_workers.tournaments.schedule import Schedule, seated
 from plyworks_workers.tournaments.setup import SETUP, Setup
 from plyworks_workers.tournaments.stored import LONGEST_RUN, unpack_run
@@ -70,8 +71,8 @@ class GamesPlanner(Planner):
             played = task["games"][: result["played"]]
             met = self._bots & {it for index in played for it in self._contestants(index)}
             self._have_played = sorted({*self._have_played, *met})
-        for first, packed in result["runs"]:
-            self.take_run(first, packed)
+        for stored in result["runs"]:
+            self.take_run(*records.load(Run, stored))
 
     def take_run(self, first: int, packed: bytes) -> None:
         self.tally.add(first, unpack_run(packed), packed)

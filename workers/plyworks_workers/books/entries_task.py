@@ -8,6 +8,7 @@ from plyworks_engine.games import open_game
 from plyworks_engine.questions import Mode
 from plyworks_workers.books.entry import Budget
 from plyworks_workers.books.valuing import Valuer
+from plyworks_workers.queue import records
 from plyworks_workers.workbench import Workbench
 
 # After this long a task starts no further position, so that other jobs get their turn.
@@ -29,9 +30,9 @@ class Order(NamedTuple):
 class EntriesTask(TypedDict):
     type: Literal["book_entries"]
     variant: Variant
-    budget: Budget
+    budget: records.Fields  # A `Budget`.
     mode: Mode
-    orders: list[Order]
+    orders: list[records.Fields]  # Each an `Order`.
 
 
 class EntriesResult(TypedDict):
@@ -42,9 +43,9 @@ class EntriesResult(TypedDict):
 def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
     deadline = time.monotonic() + SLICE_SECONDS
     game = open_game(Variant(*task["variant"]))
-    valuer = Valuer(workbench.engine(), Budget(*task["budget"]), task["mode"])
+    valuer = Valuer(workbench.engine(), records.load(Budget, task["budget"]), task["mode"])
     entries = []
-    for order in (Order(*stored) for stored in task["orders"]):
+    for order in (records.load(Order, stored) for stored in task["orders"]):
         position = game.parse_position(order.position)
         if order.move is not None:
             position = position.after(position.parse_move(order.move))

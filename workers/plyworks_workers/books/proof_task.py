@@ -8,6 +8,7 @@ from plyworks_engine.games import open_game
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.strategy import OutOfReachError, Strategist
+from plyworks_workers.queue import records
 from plyworks_workers.workbench import Workbench
 
 SLICE_SECONDS = 0.4
@@ -22,19 +23,27 @@ class Goal(NamedTuple):
     root: int | None = None
 
 
+class Verdict(NamedTuple):
+    """Who wins from a root."""
+
+    root: int
+    values: list[int]
+    nodes: int
+
+
 class ProofTask(TypedDict):
     type: Literal["book_proof"]
     variant: Variant
     proof_nodes: int
-    goals: list[Goal]
+    goals: list[records.Fields]  # Each a `Goal`.
 
 
 class ProofResult(TypedDict):
     nodes: int
     started: int  # How many of the goals, from the first.
-    verdicts: list[tuple[int, list[int], int]]  # Each root's number, values and nodes.
+    verdicts: list[records.Fields]  # Each a `Verdict`.
     entries: list[Any]
-    uncovered: list[Goal]  # Positions that those entries lead to.
+    uncovered: list[records.Fields]  # Goals: the positions that those entries lead to.
     out_of_reach: str | None
 
 
@@ -44,7 +53,7 @@ def run(task: ProofTask, workbench: Workbench) -> ProofResult:
     entries: dict[str, Entry] = {}
     stack: list[tuple[Position, int]] = []
     verdicts, started, deadline, out_of_reach = [], 0, None, None
-    goals = [Goal(*stored) for stored in task["goals"]]
+    goals = [records.load(Goal, stored) for stored in task["goals"]]
     try:
         while (stack or started < len(goals)) and (not deadline or time.monotonic() < deadline):
             if not stack:
@@ -53,7 +62,7 @@ def run(task: ProofTask, workbench: Workbench) -> ProofResult:
                 if goal.root is not None:
                     before = strategist.nodes
                     found = strategist.decide(position)
-                    verdicts.append((goal.root, found, strategist.nodes - before))
+                    verdicts.append(Verdict(goal.root, found, strategist.nodes - before))
                     winner = values.winner(found)
                 stack += [(position, winner)] if winner else []
             if stack:
@@ -70,8 +79,8 @@ def run(task: ProofTask, workbench: Workbench) -> ProofResult:
     return {
         "nodes": strategist.nodes,
         "started": started,
-        "verdicts": verdicts,
+        "verdicts": [it._asdict() for it in verdicts],
         "entries": [entry.dump() for entry in entries.values()],
-        "uncovered": [Goal(key_of(it.text), it.text, seat) for it, seat in stack],
+        "uncovered": [Goal(key_of(it.text), it.text, seat)._asdict() for it, seat in stack],
         "out_of_reach": out_of_reach,
     }

@@ -2,7 +2,7 @@
 
 import time
 from functools import lru_cache, partial
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
@@ -29,9 +29,16 @@ class GamesTask(TypedDict):
     have_played: list[int]  # The bots that have a game in this job.
 
 
+class Run(NamedTuple):
+    """Games with consecutive indexes, packed as they will be stored."""
+
+    first: int
+    packed: bytes
+
+
 class GamesResult(TypedDict):
     nodes: int
-    runs: list[tuple[int, bytes]]  # Each with its first index. They hold the first so many games.
+    runs: list[records.Fields]  # Each a `Run`. They hold the first so many games.
     played: int
     failure: NotRequired[str]  # Of a player that cannot play at all, which ends the job.
 
@@ -72,7 +79,7 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
             runs[-1][1].append(_stored(contestants, opening, record))
         nodes += lineup.nodes
     workbench.raise_if_stopped()
-    packed = [(first, pack_run(games)) for first, games in runs]
+    packed: list[records.Fields] = [Run(first, pack_run(games))._asdict() for first, games in runs]
     return {"nodes": nodes, "runs": packed, "played": sum(len(games) for _, games in runs)}
 
 

@@ -13,6 +13,7 @@ from plyworks_engine.questions import Mode
 from plyworks_workers.books.entries_task import Order
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import is_proved
+from plyworks_workers.queue import records
 
 _LARGEST_BATCH = 400
 # Leaves are chosen in rounds. A round keeps every other job waiting, so it is bounded, and it must
@@ -33,7 +34,7 @@ class GrowthPlanner(Planner):
         self._common = {
             "type": "book_entries",
             "variant": settings["variant"],
-            "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"]),
+            "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"])._asdict(),
             "mode": build["mode"],
         }
         self._shelf = Shelf(ledger.redis, ledger.job_id, settings)
@@ -44,14 +45,16 @@ class GrowthPlanner(Planner):
         self._batches = Batches(
             **plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump()
         )
-        self._suspects = [Order(*it) for it in plan.get("suspects", ())]
+        self._suspects = [records.load(Order, it) for it in plan.get("suspects", ())]
         self._round: list[Order] = []  # Not saved: it can be chosen again.
         self._batch = 1
         self._is_exhausted = False
 
     def open_task(self, slots: int) -> str | None:
         if seeds := self._batches.deal(slots):
-            return self._open([Order(*self._shelf.seed(number)) for number in seeds], seeds)
+            return self._open(
+                [records.load(Order, self._shelf.seed(number)) for number in seeds], seeds
+            )
         if self._suspects:
             return self._open([self._suspects.pop()])
         if self._graph.tally.positions < self._seeded_size:
@@ -64,7 +67,7 @@ class GrowthPlanner(Planner):
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         graph, entries = self._graph, result["entries"]
-        orders = [Order(*stored) for stored in task["orders"][: len(entries)]]
+        orders = [records.load(Order, stored) for stored in task["orders"][: len(entries)]]
         for order, stored in zip(orders, entries, strict=True):
             graph.add(order.key, Entry.load(stored), order.root)
         present = graph.present(key for it in orders for key in (*it.parents, *it.children))
@@ -83,13 +86,13 @@ class GrowthPlanner(Planner):
         if task["seeds"]:
             return self._batches.take_apart(task["seeds"])
         if len(task["orders"]) > 1:
-            self._suspects += [Order(*stored) for stored in task["orders"]]
+            self._suspects += [records.load(Order, stored) for stored in task["orders"]]
         return len(task["orders"]) > 1
 
     def describe(self, task: Task) -> str:
         if not task["orders"]:
             return "no position"
-        order = Order(*task["orders"][0])
+        order = records.load(Order, task["orders"][0])
         return repr(order.position) + (f" after {order.move}" if order.move else "")
 
     def save(self) -> Progress:
@@ -106,7 +109,7 @@ class GrowthPlanner(Planner):
         """Returns False if there is nothing to do until another result is in."""
         graph, size = self._graph, self._graph.tally.positions
         tasks = self.ledger.open_tasks.values()
-        taken = {Order(*stored).key for task in tasks for stored in task["orders"]}
+        taken = {records.load(Order, stored).key for task in tasks for stored in task["orders"]}
         room = self._target - size - len(taken)
         if room <= 0:
             return False
@@ -135,4 +138,5 @@ class GrowthPlanner(Planner):
         return Order(key, parent.position, move, effort, [leaf.parent], [], None)
 
     def _open(self, orders: list[Order], seeds: list[int] | None = None) -> str:
-        return self.ledger.open_task(self._common | {"orders": orders, "seeds": seeds or []})
+        named = [it._asdict() for it in orders]
+        return self.ledger.open_task(self._common | {"orders": named, "seeds": seeds or []})

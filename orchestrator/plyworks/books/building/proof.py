@@ -10,7 +10,8 @@ from plyworks.jobs.planner import JobFailure, Planner, Progress
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Entry
-from plyworks_workers.books.proof_task import Goal
+from plyworks_workers.books.proof_task import Goal, Verdict
+from plyworks_workers.queue import records
 
 _LARGEST_BATCH = 200
 
@@ -34,8 +35,8 @@ class ProofPlanner(Planner):
         fresh_batches = Batches(settings["seeds"], _LARGEST_BATCH).dump()
         self._batches = Batches(**plan.get("batches", fresh_batches))
         # A stack, since going deep first keeps it short however large the proof grows.
-        self._goals = [Goal(*it) for it in plan.get("goals", ())]
-        self._suspects = [Goal(*it) for it in plan.get("suspects", ())]
+        self._goals = [records.load(Goal, it) for it in plan.get("goals", ())]
+        self._suspects = [records.load(Goal, it) for it in plan.get("suspects", ())]
 
     def open_task(self, slots: int) -> str | None:
         if self._suspects:
@@ -44,8 +45,11 @@ class ProofPlanner(Planner):
             count = min(math.ceil(len(self._goals) / slots), _LARGEST_BATCH)
             goals = [self._goals.pop() for _ in range(count)]
         else:
-            goals = [Goal(*self._shelf.seed(number)) for number in self._batches.deal(slots)]
-        return self.ledger.open_task(self._common | {"goals": goals}) if goals else None
+            goals = [
+                records.load(Goal, self._shelf.seed(number)) for number in self._batches.deal(slots)
+            ]
+        named = [it._asdict() for it in goals]
+        return self.ledger.open_task(self._common | {"goals": named}) if goals else None
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if result["out_of_reach"]:
@@ -53,10 +57,10 @@ class ProofPlanner(Planner):
                 f"no proof is within reach: the strategy leads to {result['out_of_reach']!r}, "
                 f"which {self._proof_nodes:,} nodes do not prove. Allow more with --proof-nodes"
             )
-        goals, started = [Goal(*stored) for stored in task["goals"]], result["started"]
+        goals, started = [records.load(Goal, stored) for stored in task["goals"]], result["started"]
         self._goals += reversed(goals[started:])
         self._batches.note_pace(started, result["seconds"])
-        for root, found, nodes in result["verdicts"]:
+        for root, found, nodes in (records.load(Verdict, it) for it in result["verdicts"]):
             self._tally.set_standing(root, Standing(found, nodes, []))
         self._add([goal.key for goal in goals[:started]], result)
         if self._tally.positions > self._limit:
@@ -66,11 +70,11 @@ class ProofPlanner(Planner):
 
     def take_apart(self, task: Task) -> bool:
         if len(task["goals"]) > 1:
-            self._suspects += [Goal(*stored) for stored in task["goals"]]
+            self._suspects += [records.load(Goal, stored) for stored in task["goals"]]
         return len(task["goals"]) > 1
 
     def describe(self, task: Task) -> str:
-        return repr(Goal(*task["goals"][0]).position)
+        return repr(records.load(Goal, task["goals"][0]).position)
 
     def save(self) -> Progress:
         ledger, tally, batches = self.ledger, self._tally, self._batches
@@ -89,7 +93,9 @@ class ProofPlanner(Planner):
     def _add(self, starts: list[int], result: dict[str, Any]) -> None:
         """Another task may have got to a position first. Its move stands, and ours is dropped."""
         entries = {entry.key: entry for entry in map(Entry.load, result["entries"])}
-        uncovered = {goal.key: goal for goal in (Goal(*it) for it in result["uncovered"])}
+        uncovered = {
+            goal.key: goal for goal in (records.load(Goal, it) for it in result["uncovered"])
+        }
         seen = {GAME_OVER, *self._unsaved, *self._shelf.positions(entries.keys() | uncovered)}
         while starts:
             key = starts.pop()

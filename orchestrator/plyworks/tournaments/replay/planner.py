@@ -8,7 +8,8 @@ from plyworks.store.ledger import Ledger, Task
 from plyworks.tournaments.stored_games import document, read_one
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.settings import is_timed
-from plyworks_workers.tournaments.games_task import GamesTask
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.games_task import GamesTask, Run
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.setup import SETUP, Setup
 from plyworks_workers.tournaments.stored import unpack_run
@@ -56,7 +57,7 @@ class ReplayPlanner(Planner):
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if "failure" in result:
             raise JobFailure(result["failure"])
-        (replayed,) = unpack_run(result["runs"][0][1])
+        (replayed,) = unpack_run(records.load(Run, result["runs"][0]).packed)
         games = [document(self._settings, self._index, it) for it in (self._original, replayed)]
         self.ledger.save_output("games", games)
         self._is_done = True
