@@ -1,6 +1,16 @@
 """Plays SpecDescent games between two seats, and writes their positions for the fitting.
 
-python -m tools.specdescent.selfplay GAMES.npy --games 5000 --seed 1
+One round of fitting is:
+
+    python -m tools.specdescent.selfplay games-1.npy --games 5000 --nodes 1200 --seed 1
+    python -m tools.specdescent.fit_network games-*.npy
+    python -m tools.specdescent.fit_ranks games-1.npy
+
+Both fits overwrite the kernel's stored weights, which take effect without compiling. Judge new ones
+with `python -m benchmarks specdescent_progress --rival-engine OLD_PLYWORKS`.
+
+The stored network comes from about 15,000 games between random legal armies of the default roster,
+in three rounds at 1,200 to 2,000 nodes a move. The ranks come from 40,000 positions of the second.
 """
 
 import argparse

@@ -1,4 +1,18 @@
-"""The tables of a book file, and how an entry becomes a row and back."""
+"""The tables of a book file, and how an entry becomes a row and back.
+
+`book` holds an `About`, and `roots` each root's position as it was given. `positions` has a row for
+each position, in the one orientation that stands for its mirror images:
+
+- `key` is the 8-byte BLAKE2b hash of `position`, as a little-endian signed integer.
+- `seat`, `best_move`, `score`, `proved` and `plies` are as a probe gives them.
+- `depth`, `nodes` and `budget_*` are what its searches reached, used and were allowed.
+- No move wins in fewer plies than `horizon`, unless its value says so.
+- `partial` is 1 if `moves` lists only a winning move.
+- `children` has, for each move, the 8-byte key that it leads to, or 0 if it ends the game.
+- `valuation` is JSON: each move's `searched` and `backed_up` value, the indices of the moves with
+  `links` to entries, and the position's `own` proved value. It has a row for seat 1, and with three
+  seats one for each. 0 is a proved draw, and estimates from 0 upward are stored one higher.
+"""
 
 import json
 import struct
