@@ -81,7 +81,7 @@ def _bare_games_a_second(games: int) -> tuple[float, float]:
 def _play_bare(games: int) -> tuple[float, float]:
     from plyworks_engine.engine import Engine
 
-    game, engine, limits, random = Kamisado("official"), Engine(), Limits(DEPTH), Random(1)
+    game, engine, limits, random = Kamisado.open("official"), Engine(), Limits(DEPTH), Random(1)
     engine.analyse(game.start(), "score", limits)
     started, cpu_before = time.monotonic(), time.process_time()
     for _ in range(games // 2):

@@ -4,9 +4,8 @@ import random
 from typing import Any
 
 from plyworks import Client
-from plyworks_engine.games.specdescent.armies import ARMY_PRICE
+from plyworks_engine.games.specdescent.armies import ARMY_PRICE, affordable_armies
 from plyworks_engine.games.specdescent.game import open_game
-from plyworks_workers.tournaments.openings import affordable_armies
 
 _UNSPENT = 2  # An army leaves at most this much of the price limit unused.
 
@@ -16,7 +15,7 @@ def army_openings(count: int, seats: int, seed: int) -> list[str]:
     game = open_game(None, None)
     choices = [
         letters
-        for letters in affordable_armies(game, seats)
+        for letters in affordable_armies(game.roster, seats)
         if sum(game.roster.types[it].price for it in letters) >= ARMY_PRICE[seats] - _UNSPENT
     ]
     rng = random.Random(seed)

@@ -11,29 +11,25 @@ import pickle
 import platform
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from hashlib import sha256
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
-from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.games import GAMES
+from plyworks_engine.errors import PlyworksError
+from plyworks_engine.games import broken, folder_of, game_class, is_built_in
 
 if TYPE_CHECKING:
-    from plyworks_engine.search.kernel import Kernel
+    from plyworks_engine.search.kernel import Kernel, LoadedKernel
 
 _PACKAGE = Path(__file__).parent
 _CHECKSUM_BYTES = sha256().digest_size
-
-
-class LoadedKernel(NamedTuple):
-    kernel: Kernel
-    code: Mapping[type, Callable[..., int]]  # `search.entry.run` for each state class.
 
 
 _loaded: dict[str, LoadedKernel] = {}
@@ -42,12 +38,13 @@ _loading = threading.Lock()
 
 def is_compiled(game: str) -> bool:
     """Whether the game's searches can be loaded without compiling."""
-    return _read(_code_path(game)) is not None
+    return game_class(game).kernel is None or _read(_code_path(game)) is not None
 
 
 def compile_kernels(game: str) -> None:
     """Makes the game's searches ready in this process, compiling them if no process has yet."""
-    load_kernel(game)
+    if game_class(game).kernel is not None:
+        load_kernel(game)
 
 
 def load_kernel(game: str) -> LoadedKernel:
@@ -60,19 +57,37 @@ def load_kernel(game: str) -> LoadedKernel:
 
 def _load(game: str) -> LoadedKernel:
     from plyworks_engine.native.stored_code import load_from_bytes
-    from plyworks_engine.search.kernel import open_kernel
+    from plyworks_engine.search.kernel import LoadedKernel
 
     path = _code_path(game)
-    kernel = open_kernel(game)
+    kernel = _open_kernel(game)
     stored = _read(path)
     if stored is None:
         with _sole_writer(path):
             stored = _read(path)  # Whoever held the lock may have done the work.
             if stored is None:
-                stored = _compile(kernel)
+                with _blaming(game):
+                    stored = _compile(kernel)
                 _write(path, stored)
     functions = map(load_from_bytes, pickle.loads(stored))
     return LoadedKernel(kernel, dict(zip(kernel.state_classes, functions, strict=True)))
+
+
+def _open_kernel(game: str) -> Kernel:
+    with _blaming(game):
+        kernel: Kernel = import_module(str(game_class(game).kernel)).KERNEL
+        # Numba names machine code after the class, so two games' `State`s would share theirs.
+        for kind in () if is_built_in(game) else kernel.state_classes:
+            kind.__name__ = f"{game.replace('-', '_')}_{kind.__qualname__}"
+    return kernel
+
+
+@contextmanager
+def _blaming(game: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise broken(game, f"its kernel raised {type(error).__name__}: {error}") from error
 
 
 def _compile(kernel: Kernel) -> bytes:
@@ -115,8 +130,6 @@ def _sole_writer(path: Path) -> Iterator[None]:
 
 
 def _code_path(game: str) -> Path:
-    if game not in GAMES:
-        raise InputError(f"unknown game {game!r}: choose {' or '.join(GAMES)}")
     folder = Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
     return folder / f"{game}-{_fingerprint(game)}" / "searches.bin"
 
@@ -124,9 +137,12 @@ def _code_path(game: str) -> Path:
 @cache
 def _fingerprint(game: str) -> str:
     """A hash of everything that the machine code depends on."""
-    sources = [_PACKAGE / name for name in ("compilation.py", "scores.py", "squares.py")]
-    for folder in ("native", "search", f"games/{game}"):
+    sources = [
+        _PACKAGE / name for name in ("compilation.py", "kernel.py", "scores.py", "squares.py")
+    ]
+    for folder in ("native", "search"):
         sources += sorted((_PACKAGE / folder).rglob("*.py"))
+    sources += _files_of(game)
     # Reading these is far quicker than importing the packages or their metadata.
     for package in ("numba", "llvmlite"):
         spec = find_spec(package)
@@ -137,6 +153,19 @@ def _fingerprint(game: str) -> str:
     for source in sources:
         digest.update(sha256(source.read_bytes()).digest())
     return digest.hexdigest()[:20]
+
+
+def _files_of(game: str) -> list[Path]:
+    """A plug-in's whole package, since its kernel may use any module or data there."""
+    kind = game_class(game)
+    places = [folder_of(kind)]
+    if not is_built_in(game):
+        places = []
+        for module in sorted({it.partition(".")[0] for it in (kind.__module__, str(kind.kernel))}):
+            if spec := find_spec(module):
+                places += map(Path, spec.submodule_search_locations or [str(spec.origin)])
+    files = (file for place in places for file in [place, *sorted(place.rglob("*"))])
+    return [it for it in files if it.is_file() and it.parent.name not in ("__pycache__", "page")]
 
 
 def _processor() -> list[str]:

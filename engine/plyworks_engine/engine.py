@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
+from plyworks_engine.plain import search as plain
 from plyworks_engine.questions import Finding, Limits, Mode, Probe, Question
 from plyworks_engine.scores import Verdict, final_score
 from plyworks_engine.search import layout, proving, scoring, solving
@@ -43,11 +44,15 @@ class Engine:
         Without `keep_tables` it starts afresh, and under a depth or node limit repeats exactly.
         """
         seat = position.seat if seat is None else seat
+        if not 1 <= seat <= position.seats:
+            raise InputError(f"there is no seat {seat}: the seats are 1 to {position.seats}")
         if not keep_tables:
             self.clear()
         if (score := final_score(position, seat)) is not None:
             verdict: Verdict = "win" if score > 0 else "loss" if score < 0 else "draw"
             return Finding(score, (), 0, verdict, 0, 0, True)
+        if not position.game.has_kernel_for(mode):
+            return plain.analyse(position, mode, limits, seat, is_stopped=self._is_stopped)
         root = self._root(position, seat, limits)
         if mode == "score":
             return scoring.analyse(root, limits.depth)
@@ -69,6 +74,14 @@ class Engine:
             raise ValueError(f"seat {question.seat} has nothing to play for in {position.text!r}")
         if moves is not None and not moves:
             return Probe(None, (), (), 0)
+        if not position.game.has_kernel_for(question.mode):
+            limits = limits._replace(depth=question.depth)
+            found = plain.analyse(
+                position, question.mode, limits, question.seat, moves, self._is_stopped
+            )
+            if found.finished:
+                return Probe(found.score, found.pv, (), found.nodes)
+            return Probe(None, (), tuple(moves or position.legal_moves()), found.nodes)
         root = self._root(position, question.seat, limits)
         if question.mode == "score":
             return scoring.probe(root, question, moves, tried)
@@ -82,8 +95,13 @@ class Engine:
             raise InputError(f"the depth must be 0 or more, not {depth}")
         if depth == 0 or position.outcome is not None:
             return int(depth == 0)
-        count = self._root(position, position.seat, _NO_LIMITS).perft(min(depth, NEVER))
-        if self._workspace.halted:
+        if position.game.has_kernel_for("score"):
+            count = self._root(position, position.seat, _NO_LIMITS).perft(min(depth, NEVER))
+            is_halted = self._workspace.halted
+        else:
+            count = plain.perft(position, depth, self._is_stopped)
+            is_halted = self._is_stopped()
+        if is_halted:
             raise StoppedError("the count was stopped")
         return count
 
@@ -98,9 +116,10 @@ class Engine:
     def resume(self) -> None:
         self._workspace.words[layout.STOP] = 0
 
+    def _is_stopped(self) -> bool:
+        return self._workspace.words[layout.STOP] != 0
+
     def _root(self, position: Position, seat: int, limits: Limits) -> Root:
-        if not 1 <= seat <= position.seats:
-            raise InputError(f"there is no seat {seat}: the seats are 1 to {position.seats}")
         root = Root(self._workspace, position, seat)
         self._workspace.start_budget(limits)  # Only now, so that loading code takes none of it.
         return root

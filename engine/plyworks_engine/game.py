@@ -2,13 +2,35 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from random import Random
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from plyworks_engine.diagram import Diagram
-from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
+from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
+from plyworks_engine.move_lists import MoveSplitter, excerpt
+from plyworks_engine.questions import Finding, Limits, Mode
+
+LONGEST_GAME = 1_500  # Plies. The cluster calls a game drawn when it gets this long.
+
+_WORDS = MoveSplitter(r"(?!)")
+_OPTIONS = (
+    "name",
+    "title",
+    "rule_sets",
+    "takes_other_rules",
+    "takes_roster",
+    "example_armies",
+    "example_moves",
+    "seat_counts",
+    "shuffles_setups",
+    "match_lengths",
+    "match_rules",
+    "full_width",
+)
 
 
 class Variant(NamedTuple):
@@ -40,7 +62,7 @@ class Position(ABC):
 
     game: Game
     seat: int
-    seats: int
+    seats: int = 2
 
     @property
     @abstractmethod
@@ -54,71 +76,288 @@ class Position(ABC):
 
     @abstractmethod
     def legal_moves(self) -> list[str]:
-        """Every legal move in standard notation, in a fixed order. Empty once the game is over."""
-
-    @abstractmethod
-    def parse_move(self, text: str) -> str:
-        """The standard notation of a legal move, as a person may have typed it."""
+        """Every legal move as one word, in a fixed order. Empty only once the game is over."""
 
     @abstractmethod
     def after(self, move: str) -> Position:
         """The position after one of `legal_moves`. Users' moves go through `parse_move` first."""
 
     @abstractmethod
-    def canonical(self) -> Canonical:
-        """The same position for every mirror image, with the same value for each seat."""
-
-    @abstractmethod
     def diagram(self) -> Diagram:
         """The board, for a person to look at."""
+
+    # A game may do better than the rest.
+
+    def parse_move(self, text: str) -> str:
+        """The standard notation of a legal move, as a person may have typed it."""
+        legal, typed = self.legal_moves(), text.strip()
+        if typed in legal:
+            return typed
+        alike = [move for move in legal if move.lower() == typed.lower()]
+        if len(alike) == 1:
+            return alike[0]
+        duty = f"choose from {excerpt(' '.join(legal))}" if legal else "the game is over"
+        raise IllegalMoveError(f"illegal move {excerpt(typed)} in position {self.text!r}: {duty}")
+
+    def estimate(self, seat: int) -> int:
+        """How good an unfinished position is for the seat, for the search without a kernel."""
+        return 0
+
+    def canonical(self) -> Canonical:
+        """The same position for every mirror image, with the same value for each seat."""
+        return Canonical(self, str, str)
 
     def is_out(self, seat: int) -> bool:
         """Whether the seat has lost, which with three seats can be before the game ends."""
         outcome = self.outcome
         return outcome is not None and seat != outcome.winner and seat not in outcome.drawn_seats
 
-    def replay(self, moves: str) -> Iterator[tuple[str, Position]]:
-        """Each move of a typed move list in standard notation, with the position after it."""
+    def after_forfeit(self, seat: int) -> Position | None:
+        """The position after a seat leaves, or None if the rules know no such thing."""
+        return None
+
+    def is_quiet(self) -> bool:
+        """Whether a random opening may end here."""
+        return all(self.after(move).outcome is None for move in self.legal_moves())
+
+    def rotated(self, steps: int) -> Position | None:
+        """For a start that is only armies, and is to be played from every seat: them moved on."""
+        return None
+
+    def next_round(self, choice: str) -> Position | None:
+        """The start that one of `Game.round_choices` leads to, if a match goes on from here."""
+        return None
+
+    def picture(self) -> dict[str, object]:
+        """JSON-ready keys for the page. Only a game with its own `page/art.js` changes them."""
+        return {"cells": [[vars(cell) for cell in row] for row in self.diagram().rows]}
+
+    # The rest follows from those.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Position) and self._name() == other._name()
+
+    def __hash__(self) -> int:
+        return hash(self._name())
+
+    def _name(self) -> tuple[str, str]:
+        return self.game.identity, self.text
+
+    def replay(
+        self,
+        moves: str | Sequence[str],
+        forfeits: Sequence[Sequence[Any]] = (),
+        across_rounds: bool = False,
+    ) -> Iterator[tuple[str, Position]]:
+        """Each move in standard notation, with the position after it.
+
+        A text is a typed move list, and is checked. A list is one that was checked before.
+        A forfeit is the plies before it and its seat, and comes as the move "".
+        """
+        is_typed = isinstance(moves, str)
+        words = self.game.split_moves(moves) if isinstance(moves, str) else moves
+        choices = self.game.round_choices if across_rounds else ()
         position = self
-        for number, typed in enumerate(self.game.split_moves(moves), start=1):
-            try:
-                move = position.parse_move(typed)
-            except (IllegalMoveError, UnreadableMoveError) as error:
-                raise type(error)(f"move {number}: {error}") from None
-            position = position.after(move)
+        for ply in range(len(words) + 1):
+            for when, seat, *_ in forfeits:
+                if when == ply and (left := position.after_forfeit(seat)):
+                    position = left
+                    yield "", position
+            if ply == len(words):
+                return
+            move = words[ply]
+            if move.lower() in choices and (start := position.next_round(move.lower())):
+                move, position = move.lower(), start
+            else:
+                try:
+                    move = position.parse_move(move) if is_typed else move
+                except (IllegalMoveError, UnreadableMoveError) as error:
+                    raise type(error)(f"move {ply + 1}: {error}") from None
+                position = position.after(move)
             yield move, position
 
 
-class Game(ABC):
-    """One game under one rule set or roster."""
+# A scored search from cleared tables, for the seat whose move in a match is being chosen.
+MatchSearch = Callable[[Position, Limits], Finding]
 
-    name: ClassVar[str]
-    # Whether the scored search looks at every line to its full depth, so that a win or a loss
-    # within that depth has its exact distance.
-    full_width: ClassVar[bool]
-    variant: Variant  # With the defaults filled in.
+
+class Match(ABC):
+    """One moment of a match of two seats. Between rounds, one of `round_choices` is the move."""
+
+    points: tuple[int, int]  # By seat.
+    position: Position
 
     @property
     @abstractmethod
-    def identity(self) -> str:
-        """A short text that differs between two variants whenever their values could."""
+    def seat(self) -> int:
+        """The seat that moves or chooses."""
+
+    @property
+    @abstractmethod
+    def winner(self) -> int | None: ...
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """The state of the match, and then the position's text."""
 
     @abstractmethod
-    def describe(self) -> dict[str, object]:
-        """JSON-ready keys that name the rule set or roster in a result."""
+    def legal_moves(self) -> list[str]: ...
 
     @abstractmethod
-    def start(self, armies: str | None = None) -> Position:
-        """The position before the first move."""
+    def parse_move(self, text: str) -> str: ...
+
+    @abstractmethod
+    def after(self, move: str) -> Match: ...
+
+    @abstractmethod
+    def choose(self, search: MatchSearch, limits: Limits) -> Finding:
+        """The engine's choice, as a finding whose line begins with one of `legal_moves`."""
+
+    @property
+    def is_between_rounds(self) -> bool:
+        return self.position.outcome is not None and self.winner is None
+
+
+class Pi2c(Protocol):
+    """A game's positions and moves in the JSON of the PI2C protocol."""
+
+    def can_write(self, position: Any) -> bool: ...
+
+    def write_state(self, position: Any, names: Sequence[str]) -> dict[str, Any]: ...
+
+    def read_state(self, state: Any) -> Position: ...
+
+    def write_move(self, position: Any, move: str) -> Any: ...
+
+    def read_move(self, position: Any, move: Any) -> str: ...
+
+    def move_after_the_end(self, position: Any) -> str | None:
+        """What to play where a runner goes on although the game is over."""
+
+
+class Game(ABC):
+    """One game under one rule set or roster. Its class is what an entry point names."""
+
+    name: ClassVar[str]  # The entry point's.
+    title: ClassVar[str]
+
+    # What users can choose.
+    rule_sets: ClassVar[tuple[str, ...]] = ()  # The first is the default.
+    takes_other_rules: ClassVar[bool] = False  # Then `__init__` refuses the bad ones.
+    takes_roster: ClassVar[bool] = False
+    example_armies: ClassVar[str | None] = None  # Only if it starts from armies.
+    example_moves: ClassVar[str] = ""
+    seat_counts: ClassVar[tuple[int, ...]] = (2,)  # 2, 3 or both.
+    shuffles_setups: ClassVar[bool] = False  # Whether `random_setup` varies the board.
+
+    # How it is searched.
+    kernel: ClassVar[str | None] = None  # The name of the module that has its `KERNEL`.
+    repeats: ClassVar[bool] = True  # Whether a position can come again within a game.
+    # Whether the scored search looks at every line to its full depth, so that a win or a loss
+    # within that depth has its exact distance.
+    full_width: ClassVar[bool] = True
+    book_limits: ClassVar[Limits] = Limits(nodes=2_500)  # For each move, unless the user chooses.
+    book_proof_nodes: ClassVar[int] = 50_000_000
+
+    # Matches and PI2C, with the rule set that each needs.
+    match_lengths: ClassVar[Mapping[str, int]] = {}  # The points to reach.
+    match_rules: ClassVar[str | None] = None
+    round_choices: ClassVar[tuple[str, ...]] = ()  # In lower case. The first is a bot's default.
+    pi2c_rules: ClassVar[str | None] = None
+
+    start_text: str = ""
+    variant: Variant  # With the defaults filled in.
+
+    def __init__(self, variant: Variant) -> None:
+        self.variant = variant
 
     @abstractmethod
     def parse_position(self, text: str) -> Position:
         """The position that a text stands for, as a person may have typed it."""
 
-    @abstractmethod
+    # A game may do better than the rest.
+
+    @classmethod
+    def open(cls, rules: str | None = None, roster: str | None = None) -> Self:
+        if roster is not None and not cls.takes_roster:
+            raise InputError(f"{cls.title} has no roster: leave it out").at("roster")
+        if rules is None:
+            return cls(Variant(cls.name, next(iter(cls.rule_sets), None), roster))
+        name = rules.strip().lower()
+        if not cls.rule_sets:
+            refusal = f"{cls.title} has no rule set {excerpt(rules)}: leave out --rules"
+            hint = ". To change the pieces, give --roster FILE" * cls.takes_roster
+            raise InputError(refusal + hint).at("rules")
+        if name not in cls.rule_sets and not cls.takes_other_rules:
+            raise InputError(
+                f"unknown {cls.title} rules {excerpt(name)}: choose {' or '.join(cls.rule_sets)}"
+            ).at("rules")
+        return cls(Variant(cls.name, name, roster))
+
+    @property
+    def identity(self) -> str:
+        """A short text that differs between two variants whenever their values could."""
+        return f"{self.name}/{self.variant.rules or ''}"
+
+    def describe(self) -> dict[str, object]:
+        """JSON-ready keys that name the rule set or roster in a result."""
+        return {"rules": self.variant.rules} if self.variant.rules else {}
+
+    def has_kernel_for(self, mode: Mode) -> bool:
+        """The compiled proofs would go round in circles where positions repeat."""
+        return self.kernel is not None and (mode == "score" or not self.repeats)
+
+    def start(self, armies: str | None = None) -> Position:
+        """The position before the first move."""
+        if armies is not None:
+            raise self._no_armies()
+        return self.parse_position(self.start_text)
+
+    def random_setup(self, random: Random, seats: int = 2) -> Position:
+        """Where a tournament's game begins, before its `opening_plies`."""
+        return self.start()
+
+    def opening_plies(self, seats: int) -> int:
+        """The random moves that follow a `random_setup`, unless the user chooses."""
+        return 0 if self.shuffles_setups else 2 * seats
+
+    def read_army(self, text: str, seats: int) -> str:
+        """One contestant's army in standard notation. A / joins the seats' armies."""
+        raise self._no_armies()
+
+    def seats_for_army(self, text: str) -> int:
+        return self.seat_counts[0]
+
+    def begin_match(self, length: str, position: Position) -> Match:
+        """A match of one of `match_lengths`, at 0-0."""
+        raise InputError(f"{self.title} has no matches")
+
+    def parse_match(self, text: str) -> Match:
+        raise InputError(f"{self.title} has no matches")
+
+    def pi2c(self) -> Pi2c:
+        raise InputError(f"PI2C does not have {self.title}")
+
     def split_moves(self, text: str) -> list[str]:
         """A typed move list, cut into one text for each move."""
+        return _WORDS.split(text)
 
-    @abstractmethod
     def split_line(self, line: str) -> tuple[Position | None, str]:
         """A file's line as the position (or armies) it opens with, if any, and the moves after."""
+        opening, *moves = re.split(r"(?i)(?:^|[\s,;]+)moves\b", line.strip(), maxsplit=1)
+        try:
+            return self.parse_position(opening) if opening else None, "".join(moves).strip()
+        except InputError:
+            if moves or "/" in line:
+                raise
+            return None, opening
+
+    @classmethod
+    def options(cls) -> dict[str, Any]:
+        """What users can choose, as JSON."""
+        return {name: getattr(cls, name) for name in _OPTIONS}
+
+    def _no_armies(self) -> InputError:
+        refusal = f"{self.title} has no armies: leave them out, or give a position instead"
+        return InputError(refusal).at("armies")

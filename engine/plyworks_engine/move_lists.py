@@ -1,5 +1,6 @@
 """Move lists as people type them: `1. a1a5`, `A1-A5` or `a1 a5`, with or without commas."""
 
+import json
 import re
 
 from plyworks_engine.errors import UnreadableMoveError
@@ -16,6 +17,15 @@ _WORD = r"[^\s,;]"
 def excerpt(text: str, length: int = 120) -> str:
     """A user's text, quoted for a message and cut short if it is long."""
     return repr(text if len(text) <= length else text[:length] + "…")
+
+
+def excerpt_json(value: object, length: int = 120) -> str:
+    """The same for what a bot has sent."""
+    try:
+        text = json.dumps(value)
+    except RecursionError:
+        text = "[" * (length + 1)
+    return text if len(text) <= length else f"{text[:length]}…"
 
 
 class MoveSplitter:

@@ -3,9 +3,7 @@
 With three seats, that seat plays against the other two together. It has lost once it is out.
 """
 
-from typing import Literal
-
-from plyworks_engine.game import Position
+from typing import Any, Literal, Protocol
 
 Verdict = Literal["win", "loss", "draw"]
 
@@ -24,7 +22,14 @@ def one_ply_later(bound: int) -> int:
     return bound + 1 if bound > PROVED else bound - 1 if bound < -PROVED else bound
 
 
-def final_score(position: Position, seat: int) -> int | None:
+class _Position(Protocol):
+    @property
+    def outcome(self) -> Any: ...
+
+    def is_out(self, seat: int) -> bool: ...
+
+
+def final_score(position: _Position, seat: int) -> int | None:
     """The seat's score if nothing is left for it to play for, else None."""
     if position.is_out(seat):
         return -WIN

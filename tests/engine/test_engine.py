@@ -12,7 +12,7 @@ from plyworks_engine import compilation
 from plyworks_engine.engine import Engine, StoppedError
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Variant
-from plyworks_engine.games import GAMES, open_game
+from plyworks_engine.games import installed, open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.search import layout
 from tests.engine.games.kamisado.samples import OFFICIAL
@@ -74,7 +74,7 @@ def test_bad_requests_are_refused():
 
 
 def test_a_second_process_runs_the_stored_code_without_compiling():
-    for game in GAMES:
+    for game in installed():
         compilation.compile_kernels(game)
     code = """
 from plyworks_engine import compilation
@@ -101,8 +101,8 @@ def test_the_referees_and_matches_do_not_load_numba():
 import sys
 import plyworks_engine.compilation, plyworks_engine.games.kamisado.match_play
 from plyworks_engine.game import Variant
-from plyworks_engine.games import GAMES, open_game
-games = [open_game(Variant(name)) for name in GAMES]
+from plyworks_engine.games import installed, open_game
+games = [open_game(Variant(name)) for name in installed()]
 print(sorted({"numba", "numpy"} & set(sys.modules)))
 """
     assert run_python(code) == "[]\n"

@@ -7,14 +7,14 @@ from functools import cache
 import numba
 import pytest
 
+from plyworks_engine.compilation import load_kernel
 from plyworks_engine.engine import Engine
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from plyworks_engine.game import Variant
-from plyworks_engine.games import GAMES, open_game
+from plyworks_engine.games import installed, open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import final_score
 from plyworks_engine.search import hooks
-from plyworks_engine.search.kernel import open_kernel
 from tests.engine.games.kamisado.samples import LADDER, OFFICIAL, crowded_positions, sumo_setup
 from tests.engine.minimax import check_line, perft
 
@@ -67,7 +67,7 @@ def _result(state, seat):
 
 
 def test_every_listed_game_is_tested_here(kind):
-    assert {name.split()[0] for name in STARTS} == set(GAMES)
+    assert {name.split()[0] for name in STARTS} == set(installed())
     assert random_games(kind)[0][0].game.name == kind.split()[0]
 
 
@@ -126,7 +126,7 @@ def test_the_kernel_and_the_referee_see_the_same_results(kind):
     for position in positions(kind):
         if getattr(position, "pusher_square", None) is not None:
             continue  # Only a kernel's own move can say that a push came last.
-        state = open_kernel(position.game.name).encode(position)
+        state = load_kernel(position.game.name).kernel.encode(position)
         for seat in range(1, position.seats + 1):
             score = final_score(position, seat)
             assert _result(state, seat) == (hooks.ONGOING if score is None else score), position
@@ -134,7 +134,7 @@ def test_the_kernel_and_the_referee_see_the_same_results(kind):
 
 def test_different_positions_have_different_keys_and_equal_ones_the_same(kind):
     unfinished = [position for position in positions(kind) if position.outcome is None]
-    encode = open_kernel(unfinished[0].game.name).encode
+    encode = load_kernel(unfinished[0].game.name).kernel.encode
     keys = {position.text: _key(encode(position)) for position in unfinished}
     assert len(set(keys.values())) == len(keys)
     for position in unfinished[:50]:

@@ -6,6 +6,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from plyworks.inputs.where import Line
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.players.settings import random_player
@@ -53,3 +54,7 @@ def logged(log, word):
     """The rest of each line that opens with the word."""
     lines = log.read_text().splitlines() if log.exists() else []
     return [line.removeprefix(word).strip() for line in lines if line.split()[0] == word]
+
+
+def final_position(start, moves, forfeits=()):
+    return Line.play(start, moves, forfeits, across_rounds=True).positions[-1]

@@ -27,7 +27,7 @@ from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.lineup import Lineup
 with Lineup(LocalBench()) as lineup:
-    print(lineup.play(Kamisado("official").start(), json.loads(sys.argv[1]), 1).reason)
+    print(lineup.play(Kamisado.open("official").start(), json.loads(sys.argv[1]), 1).reason)
 """
 
 

@@ -18,7 +18,6 @@ from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.lineup import Lineup
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import wire
-from plyworks_workers.players.pi2c.state import read_move, read_state, write_move, write_state
 from plyworks_workers.players.settings import engine_player
 from tests.players.company import (
     EXAMPLES,
@@ -52,12 +51,12 @@ def desk(count, **settings):
 
 
 def test_a_state_has_rank_8_first_and_dark_for_seat_1():
-    state = write_state(START.after("a1a5"), ["one", "two"])
+    state = KAMISADO.pi2c().write_state(START.after("a1a5"), ["one", "two"])
     assert (state["players"], state["current"], state["color"]) == (["one", "two"], 1, "pink")
     assert state["board"][0][0] == ["orange", ["orange", "light"]]
     assert state["board"][3][0] == ["pink", ["brown", "dark"]]
     assert state["board"][7][0] == ["brown", None]
-    assert write_move(START, "a1a5") == [[7, 0], [3, 0]]
+    assert KAMISADO.pi2c().write_move(START, "a1a5") == [[7, 0], [3, 0]]
 
 
 def test_states_and_moves_survive_their_json_in_random_games():
@@ -67,8 +66,16 @@ def test_states_and_moves_survive_their_json_in_random_games():
         position = KAMISADO.random_setup(random)
         while moves := position.legal_moves():
             move = random.choice(moves)
-            assert read_state(json.loads(json.dumps(write_state(position, "ab")))) == position
-            assert read_move(position, write_move(position, move)) == move
+            assert (
+                KAMISADO.pi2c().read_state(
+                    json.loads(json.dumps(KAMISADO.pi2c().write_state(position, "ab")))
+                )
+                == position
+            )
+            assert (
+                KAMISADO.pi2c().read_move(position, KAMISADO.pi2c().write_move(position, move))
+                == move
+            )
             passes += move == "pass"
             position = position.after(move)
     assert passes

@@ -14,7 +14,6 @@ from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.pi2c import wire
 from plyworks_workers.players.pi2c.desk import read_subscription
-from plyworks_workers.players.pi2c.state import read_move, read_state, write_state
 from plyworks_workers.players.record import Value
 from plyworks_workers.players.ugi.lines import read_go, read_value
 from tests.players.company import KAMISADO
@@ -89,17 +88,17 @@ def test_any_message_is_an_object_or_misconduct(body):
 @given(documents | st.lists(st.lists(st.integers(-1, 8), min_size=2, max_size=2), max_size=2))
 def test_any_pi2c_move_is_legal_or_refused(move):
     with suppress(InputError):
-        assert read_move(START, move) in START.legal_moves()
+        assert KAMISADO.pi2c().read_move(START, move) in START.legal_moves()
 
 
 @seeded
 @given(st.sampled_from(["board", "color", "current", "cell"]), st.integers(0, 63), documents)
 def test_any_damaged_state_is_refused_or_is_a_position(key, square, damage):
-    state = write_state(START, "ab") | {key: damage}
+    state = KAMISADO.pi2c().write_state(START, "ab") | {key: damage}
     if key == "cell":
         state["board"][square // 8][square % 8] = damage
     with suppress(InputError):
-        assert len(set(read_state(state).towers.squares)) == 16
+        assert len(set(KAMISADO.pi2c().read_state(state).towers.squares)) == 16
 
 
 @seeded

@@ -5,15 +5,14 @@ from random import Random
 
 import pytest
 
-from plyworks_engine.games.kamisado.match import begin_match
+from plyworks.inputs.where import Line
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.choosing import choose_move
 from plyworks_workers.players.lineup import Lineup
-from plyworks_workers.players.record import final_position, replay
 from plyworks_workers.players.settings import engine_player
 from plyworks_workers.workbench import Stopped
-from tests.players.company import KAMISADO, RANDOM, SPECDESCENT
+from tests.players.company import KAMISADO, RANDOM, SPECDESCENT, final_position
 
 
 @pytest.mark.parametrize(
@@ -25,7 +24,8 @@ def test_a_record_replays_to_its_result(lineup, start):
     players = [engine_player("engine", depth=2), RANDOM, RANDOM][: start.seats]
     for seed in range(3):
         record = lineup.play(start, players, seed)
-        assert all(move in position.legal_moves() for position, move in replay(start, record.moves))
+        line = Line.play(start, record.moves)
+        assert all(move in position.legal_moves() for move, position in zip(*line, strict=False))
         outcome = final_position(start, record.moves).outcome
         assert (record.winner, record.reason) == (outcome.winner, outcome.reason)
         assert record.drawn_seats == outcome.drawn_seats
@@ -84,7 +84,7 @@ def test_a_match_has_refills_and_pushes_and_ends_at_its_target(lineup):
     pushes = 0
     for seed in range(8):
         record = lineup.play(KAMISADO.start(), [RANDOM, engine_player("e", depth=1)], seed, 15)
-        match = begin_match("marathon")
+        match = KAMISADO.begin_match("marathon", KAMISADO.start())
         for move in record.moves:
             following = match.after(match.parse_move(move))
             in_round = match.position.outcome is None and following.position.outcome is None

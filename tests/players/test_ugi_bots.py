@@ -4,7 +4,7 @@ import pytest
 
 from plyworks_engine.scores import PROVED
 from plyworks_workers.players.errors import PlayerError
-from plyworks_workers.players.record import Value, final_position
+from plyworks_workers.players.record import Value
 from plyworks_workers.players.settings import engine_player
 from tests.players.company import (
     EXAMPLES,
@@ -13,6 +13,7 @@ from tests.players.company import (
     RANDOM,
     SPECDESCENT,
     bot,
+    final_position,
     logged,
     ugi_bot,
 )

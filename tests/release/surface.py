@@ -14,6 +14,7 @@ from plyworks.cli.main import app
 from plyworks.cluster.access import Access
 from plyworks.gateway.limits import Limits
 from plyworks.web.app import create_app
+from plyworks_engine import kernel, referee
 
 PINNED = Path(__file__).with_name("surface.txt")
 
@@ -28,6 +29,29 @@ def python_surface():
         for method_name, method in inspect.getmembers(public, inspect.isfunction):
             if method_name[0] != "_" or (name, method_name) == ("Client", "__init__"):
                 yield from _signature(f"python {name}.{method_name}", method)
+
+
+def game_api_surface():
+    for api in (referee, kernel):
+        for name in api.__all__:
+            yield (prefix := f"python {api.__name__}.{name}")
+            yield from _members(prefix, getattr(api, name))
+
+
+def _members(prefix, public):
+    if public is kernel.hooks:
+        for name, hook in inspect.getmembers(public, inspect.isfunction):
+            if hook.__module__ == public.__name__ and name != "ranked":
+                yield from _signature(f"{prefix}.{name}", hook)
+    elif inspect.isclass(public) and public.__module__.startswith("plyworks_engine"):
+        fields = inspect.get_annotations(public)
+        for name in (it for it in {**vars(public), **fields} if it[0] != "_"):
+            member = getattr(public, name, None)
+            member = getattr(member, "__func__", member)
+            if inspect.isfunction(member):
+                yield from _signature(f"{prefix}.{name}", member)
+            else:
+                yield f"{prefix}.{name}"
 
 
 def _signature(prefix, method):
@@ -63,7 +87,7 @@ def http_surface():
 
 
 def surface():
-    return {*python_surface(), *command_surface(), *http_surface()}
+    return {*python_surface(), *game_api_surface(), *command_surface(), *http_surface()}
 
 
 def pinned():

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from plyworks.jobs import kinds
-from plyworks.records.documents import last_position, walk
+from plyworks.records.documents import line_of
 from plyworks.records.json_lines import parse_pieces
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
@@ -104,10 +104,11 @@ def check_against_games(result, games, replayed=200):
     assert [game["index"] for game in games] == list(range(result["games"]))
     rules = open_game(Variant(result["game"], result.get("rules"), result.get("roster_text")))
     for game in games[:replayed]:
-        for position, move in walk(rules, game):
+        line = line_of(rules, game)
+        for move, position in zip(*line, strict=False):
             assert move in (position.legal_moves() or ("left", "right"))
         if "forfeits" not in game:
-            assert last_position(rules, game).outcome.winner == game["winner"]
+            assert line.positions[-1].outcome.winner == game["winner"]
     played, points = Counter(), Counter()
     for game in games:
         played.update(game["players"])

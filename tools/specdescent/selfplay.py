@@ -23,6 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyworks_engine.engine import Engine
+from plyworks_engine.games.specdescent.armies import affordable_armies
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.games.specdescent.kernel.encoding import encode
 from plyworks_engine.games.specdescent.kernel.state import DROP_SOURCE, SOURCE_SHIFT, SUPER_SOURCE
@@ -30,7 +31,6 @@ from plyworks_engine.games.specdescent.kernel.tables import kind_of
 from plyworks_engine.games.specdescent.moves import Drop, Move, read_move
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import final_score
-from plyworks_workers.tournaments.openings import affordable_armies
 
 # A line holds the state without its address, and then these.
 SCORE, CAPTURES, IS_RANDOM, IS_LAST, BEST_MOVE = range(9, 14)
@@ -41,7 +41,7 @@ _EARLY_CHANCE, _EARLY_PLIES, _LATER_CHANCE = 0.3, 4, 0.015
 _GAME = open_game(None, None)
 _ARMIES = {
     letters: sum(_GAME.roster.types[letter].price for letter in letters)
-    for letters in affordable_armies(_GAME, 2)
+    for letters in affordable_armies(_GAME.roster, 2)
 }
 
 

@@ -13,7 +13,7 @@ import redis
 
 from plyworks_engine.compilation import is_compiled
 from plyworks_engine.game import Variant
-from plyworks_engine.games import GAMES
+from plyworks_engine.games import working_games
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import RENEWAL_SECONDS, Lease, TaskName
@@ -54,8 +54,8 @@ class Worker:
         threading.Thread(target=self._keep_heartbeat, daemon=True).start()
 
     def load_engine(self) -> None:
-        for game in GAMES:
-            if game == GAMES[0] or is_compiled(game):
+        for place, game in enumerate(it.name for it in working_games()):
+            if place == 0 or is_compiled(game):
                 self._workbench.prepare(game)
 
     def announce_ready(self) -> None:

@@ -1,9 +1,8 @@
-"""How a game joins the searches: its folder has a `kernel` module with a `KERNEL`."""
+"""How a game joins the searches: the module that its class names has a `KERNEL`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from plyworks_engine.search.hooks import State
 
@@ -12,7 +11,7 @@ from plyworks_engine.search.hooks import State
 class Kernel:
     """The Python side of a kernel. Importing its module also registers its hooks."""
 
-    # The searches are compiled once for each. No two games may use the same class name.
+    # The searches are compiled once for each.
     state_classes: tuple[type[State], ...]
     # A referee's position as a state. Whatever the state points to must outlive the position.
     encode: Callable[[Any], State]
@@ -25,6 +24,6 @@ class Kernel:
     proof_share: float = 1 / 3
 
 
-def open_kernel(game: str) -> Kernel:
-    kernel: Kernel = import_module(f"plyworks_engine.games.{game}.kernel").KERNEL
-    return kernel
+class LoadedKernel(NamedTuple):
+    kernel: Kernel
+    code: Mapping[type, Callable[..., int]]  # `entry.run` for each state class.

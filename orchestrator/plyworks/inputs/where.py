@@ -1,7 +1,7 @@
 """A game and a place in it, as a user names them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from plyworks.inputs.text_files import FilePath, read_text
@@ -24,9 +24,22 @@ class Line(NamedTuple):
     positions: list[Position]
 
     @classmethod
-    def play(cls, start: Position, moves: str) -> "Line":
-        steps = list(start.replay(moves))
-        return cls([move for move, _ in steps], [start, *(position for _, position in steps)])
+    def play(
+        cls,
+        start: Position,
+        moves: str | Sequence[str],
+        forfeits: Sequence[Sequence[int]] = (),
+        across_rounds: bool = False,
+    ) -> "Line":
+        """As `Position.replay`. A forfeit changes the position that it happens in."""
+        line = cls([], [start])
+        for move, position in start.replay(moves, forfeits, across_rounds):
+            if move:
+                line.moves.append(move)
+            else:
+                line.positions.pop()
+            line.positions.append(position)
+        return line
 
 
 class Where(NamedTuple):
@@ -66,12 +79,24 @@ def listed_lines(
             own_start, moves = game.split_line(text)
             line = Line.play(own_start or start or game.start(), moves)
         except InputError as error:
-            if at_top and count <= _MAX_TITLE_LINES and not _GAME_TEXT.search(text):
+            if at_top and count <= _MAX_TITLE_LINES and _is_title(text, game, start):
                 continue
             hint = " (if this is a title, begin it with #)" if at_top else ""
-            raise type(error)(f"line {number}: {error}{hint}") from None
+            raise type(error)(error.cause + hint).at(line=number) from None
         at_top = False
         yield number, line
+
+
+def _is_title(text: str, game: Game, start: Position | None) -> bool:
+    if _GAME_TEXT.search(text):
+        return False
+    start = start or game.start(game.example_armies)
+    try:
+        start.parse_move("".join(game.split_moves(text[:200])[:1]))
+    except InputError:
+        # Where moves are numbers, a mistyped line of them is no title either.
+        return not (start.legal_moves()[:1] or [""])[0].isdigit() or any(map(str.isalpha, text))
+    return False
 
 
 def outcome_document(position: Position) -> dict[str, object] | None:

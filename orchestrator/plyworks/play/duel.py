@@ -9,14 +9,14 @@ from plyworks.play.rivals import Rival
 from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session
 from plyworks_engine.errors import InputError
 from plyworks_engine.games.kamisado.game import open_game
-from plyworks_engine.games.kamisado.match import Match, begin_match
+from plyworks_engine.games.kamisado.match import KamisadoMatch, begin_match
 from plyworks_engine.games.kamisado.move_text import PASS
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.games.kamisado.position_text import START
 
 PASS_PAUSE = 1.5  # Seconds for which a blocked tower is shown before its pass is played.
 
-State = KamisadoPosition | Match
+State = KamisadoPosition | KamisadoMatch
 
 
 class Duel(Session):
@@ -69,7 +69,7 @@ class Duel(Session):
         if self.forfeit:
             return 3 - self.seat
         state = self.states[-1]
-        if isinstance(state, Match):
+        if isinstance(state, KamisadoMatch):
             return state.winner
         return state.outcome.winner if state.outcome else None
 
@@ -168,7 +168,7 @@ class Duel(Session):
 
 
 def position_of(state: State) -> KamisadoPosition:
-    return state.position if isinstance(state, Match) else state
+    return state.position if isinstance(state, KamisadoMatch) else state
 
 
 @lru_cache(maxsize=128)

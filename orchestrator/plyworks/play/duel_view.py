@@ -5,9 +5,9 @@ from typing import Any
 
 from plyworks.play.boards import board_view
 from plyworks.play.duel import Duel, State, position_of
-from plyworks.play.narration import Narrator
 from plyworks.play.rivals import Rival
-from plyworks_engine.games.kamisado.match import Match
+from plyworks_engine.games.kamisado.match import KamisadoMatch
+from plyworks_engine.games.kamisado.narration import Narrator
 
 
 def duel_view(duel: Duel, now: float, best: int) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def duel_view(duel: Duel, now: float, best: int) -> dict[str, Any]:
         "moves": duel.moves,
         "log": move_log(duel),
         "board": board_view(duel.position),
-        "match": _match(state) if isinstance(state, Match) else None,
+        "match": _match(state) if isinstance(state, KamisadoMatch) else None,
         "turn": duel.turn,
         "seconds_left": None if duel.deadline is None else max(duel.deadline - now, 0),
         "winner": duel.winner,
@@ -61,11 +61,11 @@ def _entry(narrator: Narrator, move: str, before: State, after: State) -> dict[s
     return {"seat": before.seat, "move": move, "words": words, "note": note}
 
 
-def _match(match: Match) -> dict[str, Any]:
+def _match(match: KamisadoMatch) -> dict[str, Any]:
     return {
         "length": match.length,
         "target": match.target,
         "round": match.round,
         "points": list(match.points),
-        "awaits_refill": match.awaits_refill,
+        "awaits_refill": match.is_between_rounds,
     }

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _PROOF = Limits(seconds=0.6)
 _DISTANCE = Limits(seconds=0.2)
 _ESTIMATE = Limits(nodes=200_000, seconds=0.3)
-_SLIP = 300  # In score: about the worth of SpecDescent's least piece.
+_SLIP = 300  # In score: about the worth of a small piece.
 
 
 def review_moves(engine: "Engine", line: Line, skip: int = 0) -> Iterator[dict[str, Any]]:

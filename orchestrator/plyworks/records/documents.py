@@ -1,33 +1,28 @@
 """A game's document, as `plyworks games` prints it, and the positions along it."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from plyworks.inputs.where import Line, outcome_document
-from plyworks_engine.game import Game, Position
-from plyworks_engine.games.kamisado.towers import REFILLS
-from plyworks_workers.players.record import final_position, replay
+from plyworks_engine.game import Game
+from plyworks_workers.players.record import FORFEIT_REASONS
 
 FORMAT = 1
 
 GameDocument = dict[str, Any]
 
 
-def walk(game: Game, document: GameDocument) -> Iterator[tuple[Position, str]]:
-    """Each move, with the position in which it was played."""
-    return replay(game.parse_position(document["start"]), document["moves"], _forfeits(document))
-
-
-def last_position(game: Game, document: GameDocument) -> Position:
+def line_of(game: Game, document: GameDocument) -> Line:
+    forfeits = [(it["ply"], it["seat"]) for it in document.get("forfeits", ())]
+    if document["reason"] in FORFEIT_REASONS:
+        forfeits = forfeits[:-1]  # It ended the game, and changed no position.
     start = game.parse_position(document["start"])
-    return final_position(start, document["moves"], _forfeits(document))
+    return Line.play(start, document["moves"], forfeits, across_rounds=True)
 
 
 def with_positions(game: Game, document: GameDocument) -> GameDocument:
     """Adds the text of the position before each move, and of the last one."""
-    texts = [position.text for position, _ in walk(game, document)]
-    made = document | {"positions": [*texts, last_position(game, document).text]}
+    made = document | {"positions": [it.text for it in line_of(game, document).positions]}
     if "rounds" in document:
         made["rounds"] = [with_positions(game, played) for played in document["rounds"]]
     return made
@@ -35,9 +30,8 @@ def with_positions(game: Game, document: GameDocument) -> GameDocument:
 
 def split_rounds(game: Game, document: GameDocument) -> list[dict[str, Any]]:
     """A match's rounds. One that a forfeit cut short has no winner of its own."""
-    moves = document["moves"]
-    positions = [*(it for it, _ in walk(game, document)), last_position(game, document)]
-    cuts = [-1, *(ply for ply, move in enumerate(moves) if move in REFILLS), len(moves)]
+    moves, positions = line_of(game, document)
+    cuts = [-1, *(ply for ply, move in enumerate(moves) if move in game.round_choices), len(moves)]
     rounds = []
     for before, end in pairwise(cuts):
         line = Line(moves[before + 1 : end], positions[before + 1 : end + 1])
@@ -53,7 +47,3 @@ def split_rounds(game: Game, document: GameDocument) -> list[dict[str, Any]]:
             }
         )
     return rounds
-
-
-def _forfeits(document: GameDocument) -> list[tuple[int, int]]:
-    return [(forfeit["ply"], forfeit["seat"]) for forfeit in document.get("forfeits", ())]

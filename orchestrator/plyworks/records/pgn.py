@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from plyworks.records.documents import FORMAT, GameDocument
 from plyworks.records.pieces import in_pieces
-from plyworks_engine.games.kamisado.towers import REFILLS
+from plyworks_engine.games import game_class
 
 _GLUE = "\0"  # Keeps a move on the line of its number.
 
@@ -46,9 +46,10 @@ def _record(document: GameDocument, event: str) -> str:
 def _move_text(document: GameDocument, result: str) -> str:
     """Every ply has its number, as in a review, since a seat may move twice or be skipped."""
     rounds: list[list[str]] = [[]]
+    choices = game_class(document["game"]).round_choices if document.get("match") else ()
     scores = document.get("scores") or [None] * len(document["moves"])
     for move, score in zip(document["moves"], scores, strict=True):
-        if move in REFILLS:
+        if move in choices:
             rounds[-1].append(move)
             rounds.append([])
         else:

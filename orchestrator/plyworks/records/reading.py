@@ -9,9 +9,6 @@ from plyworks.inputs.where import Line
 from plyworks.records.documents import FORMAT
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game
-from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.games.kamisado.towers import REFILLS
-from plyworks_engine.games.specdescent.position import SpecDescentPosition
 
 _QUOTE = '["“”]'
 _TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")
@@ -57,7 +54,7 @@ def recorded_lines(game: Game, lines: Sequence[str]) -> Iterator[tuple[int, Line
             _require_same_game(record, game)
             yield from ((record.line, line) for line in _stretches(record, game))
         except InputError as error:
-            raise type(error)(f"line {record.line}: {error}") from None
+            raise error.at(line=record.line) from None
 
 
 def _require_same_game(record: Record, game: Game) -> None:
@@ -74,28 +71,17 @@ def _require_same_game(record: Record, game: Game) -> None:
 
 def _stretches(record: Record, game: Game) -> Iterator[Line]:
     start = game.parse_position(record.start) if record.start else game.start()
+    plies = len(game.split_moves(record.moves))
+    forfeits = [it for it in record.forfeits if it[0] < plies]  # A last one only ends the game.
     line = Line([], [start])
-    for ply, typed in enumerate(game.split_moves(record.moves)):
-        for when, seat in record.forfeits:
-            if when == ply and isinstance(last := line.positions[-1], SpecDescentPosition):
-                yield line
-                line = Line([], [last.after_forfeit(seat)])
-        position = line.positions[-1]
-        refill = next((it for it in REFILLS if it == typed.lower()), None)
-        if refill and isinstance(position, KamisadoPosition) and _has_next_round(position):
+    for move, position in start.replay(record.moves, forfeits, across_rounds=True):
+        if move and line.positions[-1].outcome is None:
+            line.moves.append(move)
+            line.positions.append(position)
+        else:
             yield line
-            line = Line([], [position.next_round(refill)])
-            continue
-        try:
-            line.moves.append(position.parse_move(typed))
-        except InputError as error:
-            raise type(error)(f"move {len(line.moves) + 1}: {error}") from None
-        line.positions.append(position.after(line.moves[-1]))
+            line = Line([], [position])
     yield line
-
-
-def _has_next_round(position: KamisadoPosition) -> bool:
-    return bool(position.outcome and position.outcome.details.get("next_round"))
 
 
 def _from_json(text: str) -> Iterator[Record]:
@@ -109,15 +95,14 @@ def _from_json(text: str) -> Iterator[Record]:
         try:
             document, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError):
-            raise InputError(f"line {number}: this is not one whole JSON object") from None
+            raise InputError("this is not one whole JSON object").at(line=number) from None
         try:
             _require_known_format(document.get("format", FORMAT), number)
             record = _from_document(document, number)
         except (AttributeError, KeyError, TypeError):
             raise InputError(
-                f"line {number}: this is not a game: it needs `start`, a position, and `moves`, "
-                "a list"
-            ) from None
+                "this is not a game: it needs `start`, a position, and `moves`, a list"
+            ).at(line=number) from None
         yield record
         gap, end = _JSON_GAP.match(text, end), start
 
@@ -140,7 +125,7 @@ def _from_pgn(lines: Iterable[str]) -> Iterator[Record]:
         if line.startswith("["):
             found = _TAG.findall(line[:10_000])
             if not found:
-                raise InputError(f'line {number}: cannot read the tag: write it as [Name "value"]')
+                raise InputError('cannot read the tag: write it as [Name "value"]').at(line=number)
             if body:
                 yield _from_tags(tags, body, first)
                 tags, body = [], []
@@ -159,14 +144,14 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
     moves, *rest = _RESULT.split(text)
     if "".join(rest).strip():
         raise InputError(
-            f"line {line}: this game goes on after its result, with {''.join(rest).strip()!r:.40}: "
+            f"this game goes on after its result, with {''.join(rest).strip()!r:.40}: "
             "begin each game with its tags, and a comment with #"
-        )
+        ).at(line=line)
     if not rest and named.get("result", "*") != "*":
         raise InputError(
-            f"line {line}: this game's moves do not end with its result, so it may be cut short: "
+            f"this game's moves do not end with its result, so it may be cut short: "
             f"if it is whole, add {named['result']:.20} after them"
-        )
+        ).at(line=line)
     forfeits = (_FORFEIT.match(value) for name, value in tags if name == "forfeit")
     return Record(
         line,
@@ -182,7 +167,7 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
 def _require_known_format(version: object, line: int) -> None:
     found = re.fullmatch(r"([0-9]{1,9})(?:\.0)?", str(version))
     if not found:
-        raise InputError(f"line {line}: the format must be a whole number, not {version!r:.20}")
+        raise InputError(f"the format must be a whole number, not {version!r:.20}").at(line=line)
     if int(found[1]) > FORMAT:
         raise InputError(
             f"line {line}: this record has format {found[1]}, and this release reads up to "

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from plyworks.records.documents import GameDocument, walk
+from plyworks.records.documents import GameDocument, line_of
 from plyworks_engine.game import Game
 
 FORMAT = 1
@@ -30,7 +30,8 @@ def rows(game: Game, documents: Iterable[GameDocument]) -> Iterator[dict[str, An
     variant = game.identity
     for document in documents:
         scores, points = document.get("scores"), document["points"]
-        for ply, (position, move) in enumerate(walk(game, document)):
+        line = line_of(game, document)
+        for ply, (move, position) in enumerate(zip(*line, strict=False)):
             if ply >= document["opening_plies"]:
                 # Between a match's rounds, the winner chooses the refill.
                 outcome = position.outcome

@@ -27,13 +27,15 @@ def board(diagram: Diagram) -> Text:
     longest = max(len(cell.piece) for row in diagram.rows for cell in row)
     width = max(longest, 1) + 4
     text = Text(no_wrap=True)
-    for rank, row in zip(range(8, 0, -1), diagram.rows, strict=True):
-        text.append(f"{rank} ")
+    ranks = len(diagram.rows)
+    margin = len(str(ranks))
+    for above, row in enumerate(diagram.rows):
+        text.append(f"{ranks - above:{margin}} ")
         for cell in row:
             text.append(_square(cell, width))
         text.append("\n")
-    text.append("  " + "".join(file.center(width) for file in "abcdefgh").rstrip() + "\n")
-    return text.append("\n".join(diagram.notes))
+    files = "".join(file.center(width) for file in diagram.file_labels).rstrip()
+    return text.append("\n".join([f"{'':{margin}} {files}", *diagram.notes]))
 
 
 def _square(cell: Cell, width: int) -> Text:

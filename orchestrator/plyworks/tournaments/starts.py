@@ -12,7 +12,7 @@ from plyworks_engine.games.kamisado.match import LENGTHS
 from plyworks_engine.games.specdescent.armies import ARMY_SIZE
 from plyworks_engine.games.specdescent.game import SpecDescent
 from plyworks_workers.queue import records
-from plyworks_workers.tournaments.openings import CHUNK, affordable_armies, rotates_armies
+from plyworks_workers.tournaments.openings import CHUNK
 
 MAX_OPENINGS = 200_000
 
@@ -32,7 +32,7 @@ class Starts(NamedTuple):
     def different(self) -> int:
         """How many different positions the games can begin from."""
         weights = {
-            line.positions[-1].text: 3 if rotates_armies(line.positions[0], line.moves) else 1
+            line.positions[-1].text: 3 if not line.moves and line.positions[0].rotated(1) else 1
             for line in self.lines
         }
         return sum(weights.values())
@@ -79,7 +79,7 @@ def seats_for_army(army: str) -> int:
 
 def _random_setups(game: Game, seats: int) -> Starts:
     if isinstance(game, SpecDescent):
-        affordable_armies(game, seats)  # A roster may be too dear for any army.
+        game.random_setup(Random(0), seats)  # A roster may be too dear for any army.
     elif seats != 2:
         raise InputError(f"seats must be 2 in Kamisado, not {seats}")
     return Starts(seats, [])

@@ -29,7 +29,7 @@ class Budget(NamedTuple):
 class Entry:
     """Moves are those of the canonical position. Values come in a row for each viewing seat.
 
-    Arrays keep a SpecDescent position, with its 190 moves, to a few kilobytes.
+    Arrays keep a position with 200 moves to a few kilobytes.
     """
 
     position: str

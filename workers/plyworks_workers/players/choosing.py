@@ -6,8 +6,7 @@ import time
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks_engine.game import Position
-from plyworks_engine.games.kamisado.match import Match
+from plyworks_engine.game import Match, Position
 from plyworks_engine.questions import Finding, Limits, Question
 from plyworks_engine.scores import PROVED
 
@@ -72,6 +71,7 @@ def book_move(book: Book, position: Position) -> tuple[str, Finding] | None:
 def _search(engine: Engine, position: Position, limits: Limits, match: Match | None) -> Finding:
     if match is None:
         return engine.analyse(position, "score", limits, keep_tables=False)
-    from plyworks_engine.games.kamisado import match_play
-
-    return match_play.choose_move(engine, match, limits)
+    return match.choose(
+        lambda at, share: engine.analyse(at, "score", share, seat=match.seat, keep_tables=False),
+        limits,
+    )

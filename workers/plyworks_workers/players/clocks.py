@@ -1,4 +1,4 @@
-"""Time controls: reading them, SpecDescent's table, and how much of a clock to spend on a move."""
+"""Time controls: reading them, the lobby's table, and how much of a clock to spend on a move."""
 
 import re
 from typing import NamedTuple
@@ -35,7 +35,7 @@ def _table(*clocks: tuple[float, float]) -> tuple[TimeControl, ...]:
     return tuple(TimeControl(60.0 * minutes, float(increment)) for minutes, increment in clocks)
 
 
-# SpecDescent's clocks, by the number of players.
+# The lobby's clocks, by the number of players.
 PRESETS = {
     2: _table((2, 0), (2, 1), (3, 0), (3, 2), (4, 0), (4, 2), (5, 0), (5, 3), (6, 0), (7, 0)),
     3: _table((1.5, 0), (2, 0), (2, 1), (3, 0), (3, 2), (4, 0), (4, 2)),

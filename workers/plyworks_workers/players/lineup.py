@@ -8,25 +8,21 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
 from plyworks_engine.compilation import compile_kernels
-from plyworks_engine.game import Position
-from plyworks_engine.games.kamisado.match import LENGTHS, Match, begin_match
-from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.game import Match, Position
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
-from plyworks_workers.players.outside.stable import Stable
 from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import Referee
 from plyworks_workers.players.settings import Player
+from plyworks_workers.players.stable import Stable
 from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.queue.files import fetch_file
 from plyworks_workers.workbench import Workbench
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
-
-_LENGTH_NAMES = {points: name for name, points in LENGTHS.items()}
 
 
 class Lineup:
@@ -57,7 +53,7 @@ class Lineup:
         target: int | None = None,
         values: bool = False,
     ) -> GameRecord:
-        """One game with the players by seat, or with a `target` of points one Kamisado match."""
+        """One game with the players by seat, or with a `target` of points one match."""
         if len(players) != start.seats:
             raise ValueError(f"{len(players)} players cannot fill {start.seats} seats")
         seated: list[Contestant] = []
@@ -129,5 +125,5 @@ class Lineup:
 def _match(start: Position, target: int | None) -> Match | None:
     if target is None:
         return None
-    assert isinstance(start, KamisadoPosition)
-    return begin_match(_LENGTH_NAMES[target], start)
+    names = {points: name for name, points in start.game.match_lengths.items()}
+    return start.game.begin_match(names[target], start)

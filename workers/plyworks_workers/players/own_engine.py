@@ -8,10 +8,8 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks_engine.compilation import compile_kernels, is_compiled
-from plyworks_engine.game import Position, Variant
+from plyworks_engine.game import Match, Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.games.kamisado.match import Match
-from plyworks_engine.games.specdescent.armies import EXAMPLE_ARMIES
 from plyworks_engine.questions import Finding, Limits
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.choosing import book_move, choose_move
@@ -52,10 +50,7 @@ def warm_engine(game: str, table_mb: int) -> Engine:
     except OSError as error:
         print(f"no table of {table_mb} MB ({error.strerror}): using the default", file=sys.stderr)
         engine = Engine(DEFAULT_TABLE_MB)
-    sample = open_game(Variant(game)).start(default_armies(game))
+    opened = open_game(Variant(game))
+    sample = opened.start(opened.example_armies)
     engine.analyse(sample, "score", Limits(depth=1))
     return engine
-
-
-def default_armies(game: str) -> str | None:
-    return EXAMPLE_ARMIES if game == "specdescent" else None

@@ -1,17 +1,14 @@
-"""What is kept of a game, and how to go through it again."""
+"""What is kept of a game."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, get_args
-
-from plyworks_engine.game import Position
-from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.games.kamisado.towers import REFILLS
-from plyworks_engine.games.specdescent.position import SpecDescentPosition
+from typing import Literal, NamedTuple, get_args
 
 FaultReason = Literal["time", "crash", "flood", "illegal move", "unreadable move", "resignation"]
 FORFEIT_REASONS: tuple[FaultReason, ...] = get_args(FaultReason)
 
 MATCH_WON = "match"
+# Draws by the cluster's own rules.
+REPETITION = "repetition"
+TOO_LONG = "move limit"
 
 
 class Value(NamedTuple):
@@ -31,7 +28,7 @@ class Fault(NamedTuple):
 
 
 class GameRecord(NamedTuple):
-    moves: list[str]  # In a match, each refill stands between its rounds as "left" or "right".
+    moves: list[str]  # In a match, the choice between two rounds stands between their moves.
     winner: int | None
     reason: str
     drawn_seats: tuple[int, ...]
@@ -39,40 +36,3 @@ class GameRecord(NamedTuple):
     faults: list[Fault]  # Lives lost, other than a player's last.
     points: tuple[int, ...] | None  # Only for a match.
     values: list[Value | None] | None  # Only on request.
-
-
-def replay(
-    start: Position, moves: Sequence[str], forfeits: Sequence[Sequence[Any]] = ()
-) -> Iterator[tuple[Position, str]]:
-    """Each move of a record, with the position in which it was played."""
-    return zip(_positions(start, moves, forfeits), moves, strict=False)
-
-
-def final_position(
-    start: Position, moves: Sequence[str], forfeits: Sequence[Sequence[Any]] = ()
-) -> Position:
-    *_, last = _positions(start, moves, forfeits)
-    return last
-
-
-def _positions(
-    position: Position, moves: Sequence[str], forfeits: Sequence[Sequence[Any]]
-) -> Iterator[Position]:
-    for ply in range(len(moves) + 1):
-        for when, seat, *_ in forfeits:
-            if when == ply and can_go_on_without_a_seat(position):
-                assert isinstance(position, SpecDescentPosition)
-                position = position.after_forfeit(seat)
-        yield position
-        if ply < len(moves):
-            position = _after(position, moves[ply])
-
-
-def _after(position: Position, move: str) -> Position:
-    if move in REFILLS and isinstance(position, KamisadoPosition):
-        return position.next_round(move)
-    return position.after(move)
-
-
-def can_go_on_without_a_seat(position: Position) -> bool:
-    return isinstance(position, SpecDescentPosition) and len(position.seats_left) > 2

@@ -1,22 +1,46 @@
-"""Runs one game or one Kamisado match, and checks every move of it."""
+"""Runs one game or one match, and checks every move of it."""
 
 from collections.abc import Sequence
 
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
-from plyworks_engine.games.specdescent.position import SpecDescentPosition
+from plyworks_engine.game import LONGEST_GAME, Outcome, Position
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import (
     MATCH_WON,
+    REPETITION,
+    TOO_LONG,
     Fault,
     GameRecord,
     Value,
-    can_go_on_without_a_seat,
 )
 from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.workbench import Stopped
 
 _DETAIL_LENGTH = 500
+
+
+class Visits:
+    """Ends a game that its rules would let go on for ever."""
+
+    def __init__(self) -> None:
+        self._plies = -1
+        self._counts: dict[str, int] = {}
+
+    def outcome(self, position: Position) -> Outcome | None:
+        """Call it once for each position of the game."""
+        if (outcome := position.outcome) is not None:
+            return outcome
+        self._plies += 1
+        if position.game.repeats:
+            count = self._counts[position.text] = self._counts.get(position.text, 0) + 1
+            if count == 3:
+                return Outcome(None, REPETITION, _playing(position))
+        return Outcome(None, TOO_LONG, _playing(position)) if self._plies >= LONGEST_GAME else None
+
+
+def _playing(position: Position) -> tuple[int, ...]:
+    return tuple(seat for seat in range(1, position.seats + 1) if not position.is_out(seat))
 
 
 class Referee:
@@ -41,32 +65,36 @@ class Referee:
         return self._play_game() if self._table.match is None else self._play_match()
 
     def _play_game(self) -> GameRecord:
-        table = self._table
-        while (outcome := table.position.outcome) is None:
+        table, visits = self._table, Visits()
+        while (outcome := visits.outcome(table.position)) is None:
             position = table.position
             if move := self._move_of(position.seat):
                 table.position = position.after(move)
-            elif can_go_on_without_a_seat(position):
-                assert isinstance(position, SpecDescentPosition)
-                table.start_anew(position.after_forfeit(position.seat))
-            else:
-                seats = range(1, position.seats + 1)
-                (winner,) = (it for it in seats if it != position.seat and not position.is_out(it))
-                return self._record(winner, self._forfeits[-1].reason)
+                continue
+            others = tuple(it for it in _playing(position) if it != position.seat)
+            if len(others) == 1:
+                return self._record(others[0], self._forfeits[-1].reason)
+            if (without := position.after_forfeit(position.seat)) is None:
+                return self._record(None, self._forfeits[-1].reason, others)
+            table.start_anew(without)
         return self._record(outcome.winner, outcome.reason, outcome.drawn_seats)
 
     def _play_match(self) -> GameRecord:
         table = self._table
         assert table.match is not None
+        visits = Visits()
         while (match := table.match).winner is None:
+            if not match.is_between_rounds and (draw := visits.outcome(match.position)):
+                return self._record(None, draw.reason, draw.drawn_seats)
             move = self._move_of(match.seat)
             if move is None:
                 return self._record(3 - match.seat, self._forfeits[-1].reason)
             table.match = match.after(move)
             table.position = table.match.position
-            if match.awaits_refill:
+            if match.is_between_rounds:
                 table.start_anew(table.position)
                 table.reset_clocks()
+                visits = Visits()
         return self._record(match.winner, MATCH_WON)
 
     def _move_of(self, seat: int) -> str | None:

@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from plyworks_engine.game import Position
-from plyworks_engine.games.kamisado.match import Match
+from plyworks_engine.game import Match, Position
 from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import Value
@@ -30,10 +29,6 @@ class Table:
             for seat, player in enumerate(self.players, start=1)
             if "clock" in player
         }
-
-    @property
-    def awaits_refill(self) -> bool:
-        return self.match is not None and self.match.awaits_refill
 
 
 class Contestant(ABC):

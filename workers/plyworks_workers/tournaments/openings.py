@@ -1,19 +1,11 @@
 """Where each game begins. An opening depends only on the job's seed and its own number."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache
-from itertools import combinations_with_replacement
 from random import Random
 from typing import Any, NamedTuple
 
-from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Position
-from plyworks_engine.games.kamisado.game import Kamisado
-from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE
-from plyworks_engine.games.specdescent.game import SpecDescent
-from plyworks_engine.games.specdescent.moves import read_move
-from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.setup import Setup
 
@@ -47,7 +39,7 @@ class Openings:
         elif self._setup["listed_openings"]:
             start, moves = self._listed(number)
         else:
-            start = _random_setup(self._game, Schedule(*self._setup["schedule"]).seats, random)
+            start = self._game.random_setup(random, Schedule(*self._setup["schedule"]).seats)
         position = start
         for move in moves:
             position = position.after(move)
@@ -60,44 +52,7 @@ class Openings:
         lap, place = divmod(number, self._setup["listed_openings"])
         text, moves = self._read_input(f"openings:{place // CHUNK}")[place % CHUNK]
         start = self._game.parse_position(text)
-        if rotates_armies(start, moves):
-            assert isinstance(start, SpecDescentPosition)
-            start = replace(start, sides=start.sides[lap % 3 :] + start.sides[: lap % 3])
-        return start, moves.split()
-
-
-def rotates_armies(start: Position, moves: Sequence[str]) -> bool:
-    """Three armies that are all still in hand move on by a seat each time they are used."""
-    if moves or not isinstance(start, SpecDescentPosition):
-        return False
-    return len(start.seats_left) == 3 and not start.owners
-
-
-def _random_setup(game: Game, seats: int, random: Random) -> Position:
-    if isinstance(game, Kamisado):
-        return game.random_setup(random)
-    assert isinstance(game, SpecDescent)
-    return game.start("/".join(_random_army(game, seats, random) for _ in range(seats)))
-
-
-def _random_army(game: SpecDescent, seats: int, random: Random) -> str:
-    letters = random.choice(affordable_armies(game, seats))
-    return "".join(
-        f"{letter}{random.randint(0, len(game.roster.types[letter].supers)) or ''}"
-        + letter * (letters.count(letter) - 1)
-        for letter in dict.fromkeys(letters)
-    )
-
-
-@lru_cache(maxsize=8)
-def affordable_armies(game: SpecDescent, seats: int) -> list[tuple[str, ...]]:
-    """Every legal choice of piece letters, before Supers are given out."""
-    types = game.roster.types
-    choices = combinations_with_replacement(sorted(types), ARMY_SIZE[seats])
-    found = [it for it in choices if sum(types[letter].price for letter in it) <= ARMY_PRICE[seats]]
-    if not found:
-        raise InputError(f"roster: no army for {seats} seats costs {ARMY_PRICE[seats]} or less")
-    return found
+        return (not moves and start.rotated(lap)) or start, moves.split()
 
 
 def _random_line(start: Position, plies: int, random: Random) -> tuple[list[str], Position]:
@@ -113,15 +68,8 @@ def _random_line(start: Position, plies: int, random: Random) -> tuple[list[str]
                 break
             moves.append(move)
             position = following
-        if len(moves) == plies and _is_quiet(position):
+        if len(moves) == plies and position.is_quiet():
             return moves, position
         if len(moves) > len(fallback[0]):
             fallback = moves, position
     return fallback
-
-
-def _is_quiet(position: Position) -> bool:
-    moves = position.legal_moves()
-    if isinstance(position, SpecDescentPosition):
-        return not any(read_move(move).target in position.owners for move in moves)
-    return not any(move.endswith(("1", "8")) for move in moves)

@@ -6,11 +6,11 @@ would take a fifth of the time.
 
 from collections.abc import Sequence
 
-from plyworks_engine.game import Outcome, Position
-from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.game import Position
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.record import GameRecord, Value
+from plyworks_workers.players.referee import Visits
 from plyworks_workers.players.settings import Player
 
 
@@ -27,7 +27,8 @@ def play_plain(
     """The record, and the nodes searched. `limits` are by seat."""
     analyse, moves, nodes = bench.engine().analyse, [], 0
     values: list[Value | None] | None = [] if keeps_values else None
-    while (outcome := _outcome(position)) is None:
+    visits = Visits()
+    while (outcome := visits.outcome(position)) is None:
         found = analyse(position, "score", limits[position.seat - 1], keep_tables=False)
         bench.raise_if_stopped()
         move = position.parse_move(found.pv[0])  # Our own moves are checked like anybody's.
@@ -38,12 +39,3 @@ def play_plain(
         position = position.after(move)
     ending = outcome.winner, outcome.reason, outcome.drawn_seats
     return GameRecord(moves, *ending, forfeits=[], faults=[], points=None, values=values), nodes
-
-
-def _outcome(position: Position) -> Outcome | None:
-    """Kamisado's own also sets up both next rounds, which costs as much as a move."""
-    if type(position) is not KamisadoPosition:
-        return position.outcome
-    if position.winning_tower is None:
-        return None
-    return Outcome(position.winning_tower // 8 + 1, "deadlock" if position.deadlocked else "goal")

@@ -2,17 +2,21 @@
 
 import re
 from random import Random
+from typing import cast
 
-from plyworks_engine.errors import ImpossiblePositionError, InputError
-from plyworks_engine.game import Game, Variant
+from plyworks_engine.games.kamisado.base import RuleSet
 from plyworks_engine.games.kamisado.board import ANY_COLOUR, FORWARD
+from plyworks_engine.games.kamisado.match import LENGTHS, KamisadoMatch, begin_match, parse_match
 from plyworks_engine.games.kamisado.move_text import SPLITTER
+from plyworks_engine.games.kamisado.pi2c import Pi2cStates
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.games.kamisado.position_text import PUSH_FIELD, START, Fields, read_position
-from plyworks_engine.games.kamisado.towers import Towers
-from plyworks_engine.move_lists import excerpt
-
-RULE_SETS = ("ladder", "official")
+from plyworks_engine.games.kamisado.towers import REFILLS, Towers
+from plyworks_engine.referee import (
+    ImpossiblePositionError,
+    Position,
+    excerpt,
+)
 
 _POSITION_THEN_MOVES = re.compile(
     rf"\s*([^\s/]*/\S*(?:\s+[^\s,;]+){{0,2}}(?:\s+{PUSH_FIELD}[^\s,;]*)?)[\s,;]*(?:moves\b)?(.*)",
@@ -20,28 +24,32 @@ _POSITION_THEN_MOVES = re.compile(
 )
 
 
-class Kamisado(Game):
+class Kamisado(RuleSet):
     name = "kamisado"
-    full_width = True
-
-    def __init__(self, rules: str) -> None:
-        self.rules = rules
-        self.official = rules == "official"
-        self.variant = Variant(self.name, rules)
-
-    @property
-    def identity(self) -> str:
-        return f"{self.name}/{self.rules}"
-
-    def describe(self) -> dict[str, object]:
-        return {"rules": self.rules}
+    title = "Kamisado"
+    rule_sets = ("ladder", "official")
+    example_moves = "d1d5 a8a6"
+    shuffles_setups = True
+    kernel = "plyworks_engine.games.kamisado.kernel"
+    repeats = False
+    match_lengths = LENGTHS
+    match_rules = pi2c_rules = "official"
+    round_choices = REFILLS
+    start_text = START
 
     def start(self, armies: str | None = None) -> KamisadoPosition:
-        if armies is not None:
-            raise InputError("Kamisado has no armies: leave them out, or give a position instead")
-        return self.parse_position(START)
+        return cast(KamisadoPosition, super().start(armies))
 
-    def random_setup(self, random: Random) -> KamisadoPosition:
+    def begin_match(self, length: str, position: Position) -> KamisadoMatch:
+        return begin_match(length, cast(KamisadoPosition, position))
+
+    def parse_match(self, text: str) -> KamisadoMatch:
+        return parse_match(text, self.open(self.match_rules).parse_position)
+
+    def pi2c(self) -> Pi2cStates:
+        return Pi2cStates(self)
+
+    def random_setup(self, random: Random, seats: int = 2) -> KamisadoPosition:
         """Each seat's plain towers in a random order on its home row, with seat 1 to move."""
         squares = (*random.sample(range(8), 8), *random.sample(range(56, 64), 8))
         return KamisadoPosition(self, Towers(squares, (0,) * 16), 1)
@@ -93,10 +101,5 @@ def _is_deadlock_by_push(position: KamisadoPosition) -> bool:
     return pusher // 8 == side != pushed // 8 and ranks[pusher] > ranks[pushed]
 
 
-def open_game(rules: str | None = None, roster: str | None = None) -> Kamisado:
-    if roster is not None:
-        raise InputError("Kamisado has no roster: leave it out (rosters are for SpecDescent)")
-    name = RULE_SETS[0] if rules is None else rules.strip().lower()
-    if name not in RULE_SETS:
-        raise InputError(f"unknown Kamisado rules {excerpt(name)}: choose {' or '.join(RULE_SETS)}")
-    return Kamisado(name)
+GAME = Kamisado
+open_game = Kamisado.open

@@ -3,30 +3,34 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from plyworks_engine.errors import (
-    IllegalMoveError,
-    ImpossiblePositionError,
-    InputError,
-    UnreadableMoveError,
-    UnreadablePositionError,
-)
+from plyworks_engine.games.kamisado import match_play
 from plyworks_engine.games.kamisado.board import POINTS, TRIPLE_SUMO
-from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.games.kamisado.towers import REFILLS
-from plyworks_engine.move_lists import excerpt
+from plyworks_engine.referee import (
+    Finding,
+    IllegalMoveError,
+    ImpossiblePositionError,
+    InputError,
+    Limits,
+    Match,
+    MatchSearch,
+    UnreadableMoveError,
+    UnreadablePositionError,
+    excerpt,
+)
 
 LENGTHS = {"single": 1, "standard": 3, "long": 7, "marathon": 15}  # The points to reach.
 
-_OFFICIAL = Kamisado("official")
 _TEXT = re.compile(r"(\S+)\s+([0-9]{1,3})[-–:]([0-9]{1,3})\s+([0-9]{1,3})\s+(.+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Match:
+class KamisadoMatch(Match):
     """One moment of a match. Between rounds, the winner's choice of refill counts as a move."""
 
     length: str
@@ -47,10 +51,6 @@ class Match:
         return tower // 8 + 1 if is_triple_sumo or self.points[tower // 8] >= self.target else None
 
     @property
-    def awaits_refill(self) -> bool:
-        return self.position.winning_tower is not None and self.winner is None
-
-    @property
     def seat(self) -> int:
         """The seat to move, or the winner of a round that has ended."""
         tower = self.position.winning_tower
@@ -61,7 +61,7 @@ class Match:
         return f"{self.length} {self.points[0]}-{self.points[1]} {self.round} {self.position.text}"
 
     def legal_moves(self) -> list[str]:
-        return list(REFILLS) if self.awaits_refill else self.position.legal_moves()
+        return list(REFILLS) if self.is_between_rounds else self.position.legal_moves()
 
     def parse_move(self, text: str) -> str:
         """The standard notation of a legal move or refill, as a person may have typed it."""
@@ -70,7 +70,7 @@ class Match:
             raise IllegalMoveError(
                 f"illegal move {excerpt(text)}: the match is over, and seat {self.winner} has won"
             )
-        if self.awaits_refill:
+        if self.is_between_rounds:
             if word not in REFILLS:
                 raise UnreadableMoveError(
                     f"cannot read refill {excerpt(text)}: seat {self.seat} has won round "
@@ -81,29 +81,34 @@ class Match:
             raise IllegalMoveError(f"illegal refill {word!r}: round {self.round} is not over")
         return self.position.parse_move(text)
 
-    def after(self, move: str) -> Match:
+    def after(self, move: str) -> KamisadoMatch:
         """The match after one of `legal_moves`."""
         for refill in REFILLS:
             if move == refill:
-                next_round = self.position.next_round(refill)
+                next_round = self.position.refilled(refill)
                 return replace(self, round=self.round + 1, position=next_round)
         position = self.position.after(move)
         first, second = _round_points(position)
         points = self.points[0] + first, self.points[1] + second
         return replace(self, points=points, position=position)
 
+    def choose(self, search: MatchSearch, limits: Limits) -> Finding:
+        if self.winner is not None:
+            raise ValueError(f"the match is over in {self.text!r}")
+        needed = [self.target - points for points in self.points]
+        return match_play.choose_move(search, self.position, needed, limits)
 
-def begin_match(length: str, position: KamisadoPosition | None = None) -> Match:
-    """A match at 0-0, from the usual start or from a position under the official rules."""
-    position = _OFFICIAL.start() if position is None else position
+
+def begin_match(length: str, position: KamisadoPosition) -> KamisadoMatch:
+    """A match at 0-0, from a position under the official rules."""
     if not position.game.official:
         raise InputError(
             f"the {position.game.rules} rules have no matches: choose the official rules"
         )
-    return Match(_read_length(length), _round_points(position), 1, position)
+    return KamisadoMatch(_read_length(length), _round_points(position), 1, position)
 
 
-def parse_match(text: str) -> Match:
+def parse_match(text: str, parse_position: Callable[[str], KamisadoPosition]) -> KamisadoMatch:
     """The match that a `Match.text` stands for."""
     found = _TEXT.fullmatch(text.strip())
     if found is None:
@@ -112,7 +117,7 @@ def parse_match(text: str) -> Match:
             f"position, as in 'standard 0-0 1 {START}'"
         )
     points = int(found[2]), int(found[3])
-    match = Match(_read_length(found[1]), points, int(found[4]), _OFFICIAL.parse_position(found[5]))
+    match = KamisadoMatch(_read_length(found[1]), points, int(found[4]), parse_position(found[5]))
     if fault := _fault(match):
         raise ImpossiblePositionError(f"impossible match {excerpt(text.strip())}: {fault}")
     return match
@@ -133,7 +138,7 @@ def _round_points(position: KamisadoPosition) -> tuple[int, int]:
     return (points, 0) if tower < 8 else (0, points)
 
 
-def _fault(match: Match) -> str | None:
+def _fault(match: KamisadoMatch) -> str | None:
     """Why no match can reach this state, if none can."""
     last_round = _round_points(match.position)
     earlier = [total - last for total, last in zip(match.points, last_round, strict=True)]

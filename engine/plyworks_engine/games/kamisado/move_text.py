@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
-from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
+from plyworks_engine.games.kamisado.base import TowerPosition
 from plyworks_engine.games.kamisado.board import (
     ANY_COLOUR,
     COLOUR_NAMES,
@@ -15,11 +14,16 @@ from plyworks_engine.games.kamisado.board import (
     RANK_NAMES,
     SQUARE_COLOURS,
 )
-from plyworks_engine.move_lists import SQUARE_PAIR, MoveSplitter, excerpt
-from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
-
-if TYPE_CHECKING:
-    from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.referee import (
+    SQUARE_NAMES,
+    SQUARE_NUMBERS,
+    SQUARE_PAIR,
+    IllegalMoveError,
+    MoveSplitter,
+    UnreadableMoveError,
+    excerpt,
+    mirror_square,
+)
 
 PASS = "pass"
 
@@ -55,7 +59,7 @@ def mirror_move(move: str) -> str:
     return "".join(SQUARE_NAMES[mirror_square(square)] for square in move_squares(move))
 
 
-def write_players_move(position: KamisadoPosition, move: str) -> str:
+def write_players_move(position: TowerPosition, move: str) -> str:
     """A legal move as tower, direction, distance and landing colour."""
     side, squares = position.seat - 1, position.towers.squares
     if move == PASS:
@@ -70,7 +74,7 @@ def write_players_move(position: KamisadoPosition, move: str) -> str:
     return f"{tower} {DIRECTION_NAMES[direction]} {distance} {landing}".title()
 
 
-def read_move(position: KamisadoPosition, text: str) -> str:
+def read_move(position: TowerPosition, text: str) -> str:
     """The standard notation of a typed move, which must be legal."""
     if _is_legal_slide(position, text):
         return text
@@ -93,7 +97,7 @@ def read_move(position: KamisadoPosition, text: str) -> str:
     )
 
 
-def _is_legal_slide(position: KamisadoPosition, move: str) -> bool:
+def _is_legal_slide(position: TowerPosition, move: str) -> bool:
     """Nearly every move of a game is one, and to check its path is far quicker than to list all."""
     slide = _SLIDES[position.seat - 1].get(move)
     squares, ranks = position.towers
@@ -105,7 +109,7 @@ def _is_legal_slide(position: KamisadoPosition, move: str) -> bool:
 
 
 def _read_players_move(
-    position: KamisadoPosition, tower: str, direction: str, far: str, landing: str | None
+    position: TowerPosition, tower: str, direction: str, far: str, landing: str | None
 ) -> tuple[str, str]:
     """The move, or no move and what is wrong with the words."""
     side, colour, distance = position.seat - 1, COLOUR_NAMES.index(tower), int(far)
@@ -122,7 +126,7 @@ def _read_players_move(
     return (SQUARE_NAMES[origin] + SQUARE_NAMES[target] if distance else PASS), ""
 
 
-def _duty(position: KamisadoPosition) -> str:
+def _duty(position: TowerPosition) -> str:
     if position.outcome is not None:
         return f"the game is over, and seat {position.outcome.winner} has won"
     if position.forced == ANY_COLOUR:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
 
-from plyworks_engine.diagram import Diagram
-from plyworks_engine.game import Canonical, Outcome, Position
+from plyworks_engine.games.kamisado.base import RuleSet, TowerPosition
 from plyworks_engine.games.kamisado.board import (
     ANY_COLOUR,
     POINTS,
@@ -13,7 +12,7 @@ from plyworks_engine.games.kamisado.board import (
     TRIPLE_SUMO,
     mirror_colour,
 )
-from plyworks_engine.games.kamisado.drawing import draw
+from plyworks_engine.games.kamisado.drawing import draw, picture
 from plyworks_engine.games.kamisado.move_text import (
     PASS,
     mirror_move,
@@ -23,22 +22,23 @@ from plyworks_engine.games.kamisado.move_text import (
 )
 from plyworks_engine.games.kamisado.position_text import Fields, write_position
 from plyworks_engine.games.kamisado.towers import REFILLS, Refill, Towers
-from plyworks_engine.squares import SQUARE_NAMES, mirror_square
+from plyworks_engine.referee import (
+    SQUARE_NAMES,
+    Canonical,
+    Diagram,
+    Outcome,
+    mirror_square,
+)
 
-if TYPE_CHECKING:
-    from plyworks_engine.games.kamisado.game import Kamisado
 
-
-class KamisadoPosition(Position):
+class KamisadoPosition(TowerPosition):
     """One moment of one round."""
 
-    game: Kamisado
-    seats = 2
     forfeiting: frozenset[int] = frozenset()  # See `with_forfeits`.
 
     def __init__(
         self,
-        game: Kamisado,
+        game: RuleSet,
         towers: Towers,
         seat: int,
         forced: int = ANY_COLOUR,
@@ -81,10 +81,7 @@ class KamisadoPosition(Position):
         if not self.game.official:
             return Outcome(winner, reason)
         rank = self.towers.ranks[self.winning_tower]
-        next_round = None  # A triple sumo's win ends the match.
-        if rank < TRIPLE_SUMO:
-            next_round = {refill: self.next_round(refill).text for refill in REFILLS}
-        return Outcome(winner, reason, details={"points": POINTS[rank], "next_round": next_round})
+        return Outcome(winner, reason, details=_RoundEnd(self, rank))
 
     def is_out(self, seat: int) -> bool:
         return self.winning_tower is not None and self.winning_tower // 8 + 1 != seat
@@ -123,7 +120,16 @@ class KamisadoPosition(Position):
         forced = SQUARE_COLOURS[moved.squares[pushed[-1]]]
         return KamisadoPosition(self.game, moved, self.seat, forced, target)
 
-    def next_round(self, refill: Refill) -> KamisadoPosition:
+    def is_quiet(self) -> bool:
+        return not any(move.endswith(("1", "8")) for move in self.legal_moves())
+
+    def next_round(self, choice: str) -> KamisadoPosition | None:
+        tower = self.winning_tower
+        if tower is None or not self.game.official or self.towers.ranks[tower] == TRIPLE_SUMO:
+            return None
+        return self.refilled(REFILLS[REFILLS.index(choice)])
+
+    def refilled(self, refill: Refill) -> KamisadoPosition:
         """The start of the round after this finished one: the loser moves first."""
         if self.winning_tower is None:
             raise ValueError(f"the round is not over in {self.text!r}")
@@ -149,6 +155,9 @@ class KamisadoPosition(Position):
 
     def diagram(self) -> Diagram:
         return draw(self)
+
+    def picture(self) -> dict[str, object]:
+        return picture(self)
 
     def _fields(self) -> Fields:
         return Fields(self.towers, self.seat, self.forced, self.pusher_square)
@@ -179,3 +188,26 @@ class KamisadoPosition(Position):
         if self.pusher_square is not None:
             return rivals + SQUARE_COLOURS[self.pusher_square]
         return own + self.forced
+
+
+class _RoundEnd(Mapping[str, object]):
+    """An outcome's details. Setting up both next rounds costs as much as a move, so it waits."""
+
+    def __init__(self, position: KamisadoPosition, rank: int) -> None:
+        self._position = position
+        self._rank = rank
+
+    def __getitem__(self, key: str) -> object:
+        if key == "points":
+            return POINTS[self._rank]
+        if key != "next_round":
+            raise KeyError(key)
+        if self._rank == TRIPLE_SUMO:  # Its win ends the match.
+            return None
+        return {refill: self._position.refilled(refill).text for refill in REFILLS}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("points", "next_round"))
+
+    def __len__(self) -> int:
+        return 2

@@ -3,11 +3,15 @@
 import re
 from typing import NamedTuple
 
-from plyworks_engine.errors import ImpossiblePositionError, UnreadablePositionError
 from plyworks_engine.games.kamisado.board import ANY_COLOUR, COLOUR_LETTERS, COLOUR_NAMES
 from plyworks_engine.games.kamisado.towers import Towers
-from plyworks_engine.move_lists import excerpt
-from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS
+from plyworks_engine.referee import (
+    SQUARE_NAMES,
+    SQUARE_NUMBERS,
+    ImpossiblePositionError,
+    UnreadablePositionError,
+    excerpt,
+)
 
 START = "obpkyrgn/8/8/8/8/8/8/NGRYKPBO 1 -"
 PUSH_FIELD = "push:"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from plyworks_engine.games.kamisado.board import FORWARD, LINES, LONGEST_MOVE, TRIPLE_SUMO
-from plyworks_engine.squares import mirror_square
+from plyworks_engine.referee import mirror_square
 
 Refill = Literal["left", "right"]
 REFILLS: tuple[Refill, Refill] = ("left", "right")

@@ -3,11 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from random import Random
 from typing import NamedTuple
 
-from plyworks_engine.errors import ImpossiblePositionError, UnreadablePositionError
 from plyworks_engine.games.specdescent.roster import Roster
-from plyworks_engine.move_lists import excerpt
+from plyworks_engine.referee import (
+    ImpossiblePositionError,
+    InputError,
+    UnreadablePositionError,
+    excerpt,
+)
 
 ARMY_SIZE = {2: 3, 3: 2}  # By the number of seats.
 ARMY_PRICE = {2: 13, 3: 11}
@@ -107,3 +114,23 @@ def _wrong_size(size: int, seats: int) -> ImpossiblePositionError:
         f"it has {size} piece{'s' * (size != 1)}, and an army with {seats} players "
         f"has exactly {needed}: {remedy}"
     )
+
+
+def random_army(roster: Roster, seats: int, random: Random) -> str:
+    letters = random.choice(affordable_armies(roster, seats))
+    return "".join(
+        f"{letter}{random.randint(0, len(roster.types[letter].supers)) or ''}"
+        + letter * (letters.count(letter) - 1)
+        for letter in dict.fromkeys(letters)
+    )
+
+
+@lru_cache(maxsize=8)
+def affordable_armies(roster: Roster, seats: int) -> list[tuple[str, ...]]:
+    """Every legal choice of piece letters, before Supers are given out."""
+    types = roster.types
+    choices = combinations_with_replacement(sorted(types), ARMY_SIZE[seats])
+    found = [it for it in choices if sum(types[letter].price for letter in it) <= ARMY_PRICE[seats]]
+    if not found:
+        raise InputError(f"roster: no army for {seats} seats costs {ARMY_PRICE[seats]} or less")
+    return found

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from plyworks_engine.errors import InputError
+from plyworks_engine.referee import InputError
 
 MAX_PATTERN_LENGTH = 100  # Characters.
 

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from plyworks_engine.diagram import Cell, Diagram
-from plyworks_engine.squares import SQUARE_NAMES
-
-if TYPE_CHECKING:
-    from plyworks_engine.games.specdescent.position import SpecDescentPosition
+from plyworks_engine.games.specdescent.armies import Piece
+from plyworks_engine.games.specdescent.base import ArmyPosition
+from plyworks_engine.referee import SQUARE_NAMES, Cell, Diagram
 
 _SQUARE_COLOURS = ("#c9c2b2", "#ece7da")  # Dark, as a1 is, then light.
 _SEAT_COLOURS = {1: "#b3261e", 2: "#1a56b0", 3: "#1b7a3d"}
@@ -16,7 +12,41 @@ _PIECE_COLOUR = "#ffffff"
 _FACING = {1: "rank 8", 2: "rank 1", 3: "file h"}
 
 
-def draw(position: SpecDescentPosition) -> Diagram:
+def picture(position: ArmyPosition) -> dict[str, object]:
+    """For `page/art.js`."""
+
+    def describe(piece: Piece, seat: int) -> dict[str, object]:
+        return {
+            "square": None if piece.square is None else SQUARE_NAMES[piece.square],
+            "seat": seat,
+            "letter": piece.letter,
+            "name": position.game.roster.types[piece.letter].name,
+            "level": piece.level,
+            "label": piece.label,
+        }
+
+    seated = list(enumerate(position.sides, start=1))
+    sides = [
+        {
+            "seat": seat,
+            "out": not side.pieces,
+            "hand": [describe(piece, seat) for piece in side.hand],
+            "trail": [SQUARE_NAMES[square] for square in sorted(side.trail)],
+            "supers_left": side.supers_left if position.seats == 3 else None,
+            "super_wait": side.wait,
+        }
+        for seat, side in seated
+    ]
+    return {
+        "pieces": [describe(it, seat) for seat, side in seated for it in side.placed.values()],
+        "sides": sides,
+        "roster_hash": position.game.roster.hash,
+        "quiet_plies": position.quiet_plies,
+        "quiet_limit": position.quiet_limit,
+    }
+
+
+def draw(position: ArmyPosition) -> Diagram:
     rows = tuple(
         tuple(_cell(position, 8 * rank + file) for file in range(8)) for rank in range(7, -1, -1)
     )
@@ -28,7 +58,7 @@ def draw(position: SpecDescentPosition) -> Diagram:
     return Diagram(rows, notes)
 
 
-def _cell(position: SpecDescentPosition, square: int) -> Cell:
+def _cell(position: ArmyPosition, square: int) -> Cell:
     background = _SQUARE_COLOURS[sum(divmod(square, 8)) % 2]
     owner = position.owners.get(square)
     trails = "".join(
@@ -42,7 +72,7 @@ def _cell(position: SpecDescentPosition, square: int) -> Cell:
     return Cell(background, trails, label, _PIECE_COLOUR, _SEAT_COLOURS[owner])
 
 
-def _status(position: SpecDescentPosition) -> str:
+def _status(position: ArmyPosition) -> str:
     outcome = position.outcome
     if outcome is None:
         return (
@@ -55,7 +85,7 @@ def _status(position: SpecDescentPosition) -> str:
     return f"Draw between seats {', '.join(map(str, others))} and {last} ({outcome.reason})."
 
 
-def _seat_note(position: SpecDescentPosition, seat: int) -> str:
+def _seat_note(position: ArmyPosition, seat: int) -> str:
     side = position.side(seat)
     if not side.pieces:
         return f"Seat {seat} is out."
@@ -72,7 +102,7 @@ def _seat_note(position: SpecDescentPosition, seat: int) -> str:
     return f"Seat {seat}, facing {_FACING[seat]}, holds {hand}. Supers: {supers}."
 
 
-def _legend(position: SpecDescentPosition) -> str:
+def _legend(position: ArmyPosition) -> str:
     letters = dict.fromkeys(piece.letter for side in position.sides for piece in side.pieces)
     names = ", ".join(f"{letter} {position.game.roster.types[letter].name}" for letter in letters)
     return f"A piece is seat:letter and Super level ({names}). Bare digits are the seats' trails."

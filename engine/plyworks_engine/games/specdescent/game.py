@@ -1,24 +1,32 @@
 """SpecDescent under one roster: where positions come from."""
 
-from dataclasses import dataclass, field
+from random import Random
 
-from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game, Variant
 from plyworks_engine.games.specdescent import moves, position_text
-from plyworks_engine.games.specdescent.armies import EXAMPLE_ARMIES, parse_armies
+from plyworks_engine.games.specdescent.armies import (
+    ARMY_SIZE,
+    EXAMPLE_ARMIES,
+    parse_armies,
+    random_army,
+)
+from plyworks_engine.games.specdescent.base import RosterGame
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
-from plyworks_engine.games.specdescent.roster import Roster
-from plyworks_engine.games.specdescent.roster_file import default_roster_text, parse_roster
 from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT, Side
+from plyworks_engine.referee import InputError, Limits
 
 
-@dataclass(frozen=True)
-class SpecDescent(Game):
+class SpecDescent(RosterGame):
     name = "specdescent"
+    title = "SpecDescent"
+    takes_roster = True
+    example_armies = EXAMPLE_ARMIES
+    example_moves = "R2@d4 M3@f6"
+    seat_counts = (2, 3)
+    kernel = "plyworks_engine.games.specdescent.kernel"
+    repeats = False
     full_width = False
-
-    variant: Variant = field(repr=False)
-    roster: Roster = field(compare=False)  # It follows from the variant.
+    book_limits = Limits(depth=3)  # Scores swing between odd and even depths, so all get the same.
+    book_proof_nodes = 200_000  # A book's root can seldom be proved.
 
     @property
     def identity(self) -> str:
@@ -36,6 +44,22 @@ class SpecDescent(Game):
         hands = parse_armies(armies, self.roster)
         supers = SUPERS_PER_SEAT if len(hands) == 3 else 0
         return SpecDescentPosition(self, tuple(Side(hand, supers_left=supers) for hand in hands))
+
+    def random_setup(self, random: Random, seats: int = 2) -> SpecDescentPosition:
+        return self.start("/".join(random_army(self.roster, seats, random) for _ in range(seats)))
+
+    def opening_plies(self, seats: int) -> int:
+        return seats  # A setup is only armies, so it goes on to a drop for each seat.
+
+    def read_army(self, text: str, seats: int) -> str:
+        try:
+            pieces = parse_armies("/".join([text] * seats), self.roster)[0]
+        except InputError as error:
+            raise InputError(str(error).removeprefix("seat 1's ")) from None
+        return "".join(piece.label for piece in pieces)
+
+    def seats_for_army(self, text: str) -> int:
+        return 3 if sum(map(str.isalpha, text)) == ARMY_SIZE[3] else 2
 
     def parse_position(self, text: str) -> SpecDescentPosition:
         """The position of a text. Armies alone stand for their start position."""
@@ -57,11 +81,5 @@ class SpecDescent(Game):
         return self.parse_position(" ".join(words[:count])), " ".join(words[count:])
 
 
-def open_game(rules: str | None, roster: str | None) -> SpecDescent:
-    if rules is not None:
-        raise InputError(
-            f"SpecDescent has no rule set {rules!r}: leave out --rules, which is for Kamisado. "
-            "To change the pieces, give --roster FILE"
-        )
-    text = default_roster_text() if roster is None else roster
-    return SpecDescent(Variant(SpecDescent.name, None, text), parse_roster(text))
+GAME = SpecDescent
+open_game = SpecDescent.open

@@ -3,10 +3,15 @@
 import re
 from typing import NamedTuple
 
-from plyworks_engine.errors import UnreadableMoveError
 from plyworks_engine.games.specdescent.armies import Piece
-from plyworks_engine.move_lists import SQUARE_PAIR, MoveSplitter, excerpt
-from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS
+from plyworks_engine.referee import (
+    SQUARE_NAMES,
+    SQUARE_NUMBERS,
+    SQUARE_PAIR,
+    MoveSplitter,
+    UnreadableMoveError,
+    excerpt,
+)
 
 
 class Drop(NamedTuple):

@@ -3,53 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from plyworks_engine.diagram import Diagram
-from plyworks_engine.errors import IllegalMoveError, InputError
-from plyworks_engine.game import Canonical, Outcome, Position
 from plyworks_engine.games.specdescent import drawing, position_text, refusals, symmetry
 from plyworks_engine.games.specdescent.armies import Piece, in_order
+from plyworks_engine.games.specdescent.base import ArmyPosition
 from plyworks_engine.games.specdescent.geometry import reachable
 from plyworks_engine.games.specdescent.moves import BoardMove, Drop, Move, read_move
-from plyworks_engine.games.specdescent.side import MOVES_BETWEEN_SUPERS, QUIET_MOVE_LIMIT, Side
-from plyworks_engine.move_lists import excerpt
+from plyworks_engine.games.specdescent.side import MOVES_BETWEEN_SUPERS, Side
+from plyworks_engine.referee import (
+    Canonical,
+    Diagram,
+    IllegalMoveError,
+    InputError,
+    Outcome,
+    excerpt,
+)
 
-if TYPE_CHECKING:
-    from plyworks_engine.games.specdescent.game import SpecDescent
 
-
-@dataclass(frozen=True, repr=False)
-class SpecDescentPosition(Position):
-    game: SpecDescent
-    sides: tuple[Side, ...]  # Seat 1 first.
-    seat: int = 1  # Once the game is won, the last seat to go out.
-    quiet_plies: int = 0  # Since the last capture.
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "seats", len(self.sides))
-
+class SpecDescentPosition(ArmyPosition):
     def __repr__(self) -> str:
         return f"SpecDescentPosition({self.text!r})"
-
-    def side(self, seat: int) -> Side:
-        return self.sides[seat - 1]
-
-    @cached_property
-    def seats_left(self) -> tuple[int, ...]:
-        return tuple(seat for seat, side in enumerate(self.sides, start=1) if side.pieces)
-
-    @cached_property
-    def owners(self) -> dict[int, int]:
-        """For each occupied square, the seat whose piece stands there."""
-        return {square: seat for seat in self.seats_left for square in self.side(seat).placed}
-
-    @property
-    def quiet_limit(self) -> int:
-        """The number of plies without a capture that draws the game."""
-        return QUIET_MOVE_LIMIT * len(self.seats_left)
 
     @cached_property
     def text(self) -> str:
@@ -107,6 +82,17 @@ class SpecDescentPosition(Position):
 
     def diagram(self) -> Diagram:
         return drawing.draw(self)
+
+    def picture(self) -> dict[str, object]:
+        return drawing.picture(self)
+
+    def is_quiet(self) -> bool:
+        return not any(move.target in self.owners for move in self._moves())
+
+    def rotated(self, steps: int) -> SpecDescentPosition | None:
+        if len(self.seats_left) < 3 or self.owners:
+            return None
+        return replace(self, sides=self.sides[steps % 3 :] + self.sides[: steps % 3])
 
     def _moves(self) -> Iterator[Move]:
         side = self.side(self.seat)

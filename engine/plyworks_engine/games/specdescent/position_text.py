@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from plyworks_engine.errors import ImpossiblePositionError, UnreadablePositionError
 from plyworks_engine.games.specdescent.armies import ARMY_SIZE, Piece, check_pieces, in_order
+from plyworks_engine.games.specdescent.base import ArmyPosition
 from plyworks_engine.games.specdescent.roster import Roster
 from plyworks_engine.games.specdescent.side import (
     MOVES_BETWEEN_SUPERS,
@@ -20,11 +20,13 @@ from plyworks_engine.games.specdescent.side import (
     SUPERS_PER_SEAT,
     Side,
 )
-from plyworks_engine.move_lists import excerpt
-from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS
-
-if TYPE_CHECKING:
-    from plyworks_engine.games.specdescent.position import SpecDescentPosition
+from plyworks_engine.referee import (
+    SQUARE_NAMES,
+    SQUARE_NUMBERS,
+    ImpossiblePositionError,
+    UnreadablePositionError,
+    excerpt,
+)
 
 MAX_LENGTH = 1_000  # Characters. The longest position has fewer than 300.
 FIELDS = {2: 4, 3: 5}  # By the number of seats.
@@ -42,7 +44,7 @@ class Fields(NamedTuple):
     quiet_plies: int
 
 
-def write(position: SpecDescentPosition) -> str:
+def write(position: ArmyPosition) -> str:
     fields = [
         "/".join("+".join(map(_write_piece, side.pieces)) or _OUT for side in position.sides),
         "/".join(map(_write_trail, position.sides)),

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from plyworks_engine.games.specdescent.armies import Piece
+from plyworks_engine.games.specdescent.base import ArmyPosition
 from plyworks_engine.games.specdescent.betza import Pattern
 from plyworks_engine.games.specdescent.geometry import line, reachable
 from plyworks_engine.games.specdescent.moves import BoardMove, Drop, Move
 from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT
-from plyworks_engine.squares import SQUARE_NAMES
-
-if TYPE_CHECKING:
-    from plyworks_engine.games.specdescent.position import SpecDescentPosition
+from plyworks_engine.referee import SQUARE_NAMES
 
 
-def reason(position: SpecDescentPosition, move: Move) -> str:
+def reason(position: ArmyPosition, move: Move) -> str:
     """The first rule that an illegal move breaks."""
     if position.outcome is not None:
         return f"the game is over ({position.outcome.reason})"
@@ -24,7 +20,7 @@ def reason(position: SpecDescentPosition, move: Move) -> str:
     return _board_move_reason(position, move)
 
 
-def _drop_reason(position: SpecDescentPosition, drop: Drop) -> str:
+def _drop_reason(position: ArmyPosition, drop: Drop) -> str:
     hand = position.side(position.seat).hand
     if drop.piece not in hand:
         held = " ".join(piece.label for piece in hand) or "nothing"
@@ -32,7 +28,7 @@ def _drop_reason(position: SpecDescentPosition, drop: Drop) -> str:
     return f"{SQUARE_NAMES[drop.target]} is occupied, and a drop needs an empty square"
 
 
-def _board_move_reason(position: SpecDescentPosition, move: BoardMove) -> str:
+def _board_move_reason(position: ArmyPosition, move: BoardMove) -> str:
     seat = position.seat
     origin, target = SQUARE_NAMES[move.origin], SQUARE_NAMES[move.target]
     owner = position.owners.get(move.origin)
@@ -62,7 +58,7 @@ def _board_move_reason(position: SpecDescentPosition, move: BoardMove) -> str:
     )
 
 
-def _lack_of_super(position: SpecDescentPosition, piece: Piece) -> str | None:
+def _lack_of_super(position: ArmyPosition, piece: Piece) -> str | None:
     side = position.side(position.seat)
     if not piece.level:
         return f"that {position.game.roster.types[piece.letter].name} has no Super left"
@@ -74,7 +70,7 @@ def _lack_of_super(position: SpecDescentPosition, piece: Piece) -> str | None:
     return None
 
 
-def _blocker(position: SpecDescentPosition, move: BoardMove, pattern: Pattern) -> str | None:
+def _blocker(position: ArmyPosition, move: BoardMove, pattern: Pattern) -> str | None:
     for step in pattern:
         squares = list(line(move.origin, step, position.seat))
         if move.target in squares:

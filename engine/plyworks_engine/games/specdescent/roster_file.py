@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from importlib.resources import files
 
-from plyworks_engine.errors import InputError
 from plyworks_engine.games.specdescent.betza import BetzaError, Pattern, parse_pattern
 from plyworks_engine.games.specdescent.roster import SUPER_LEVELS, PieceType, Roster
+from plyworks_engine.referee import InputError
 
 VERSION = 1
 MAX_CHARACTERS = 100_000

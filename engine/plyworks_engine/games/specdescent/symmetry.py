@@ -5,16 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from plyworks_engine.game import Canonical
 from plyworks_engine.games.specdescent.armies import in_order
+from plyworks_engine.games.specdescent.base import ArmyPosition
 from plyworks_engine.games.specdescent.betza import Pattern
 from plyworks_engine.games.specdescent.geometry import board_leap
 from plyworks_engine.games.specdescent.moves import BoardMove, read_move
-
-if TYPE_CHECKING:
-    from plyworks_engine.games.specdescent.position import SpecDescentPosition
+from plyworks_engine.referee import Canonical
 
 
 class Symmetry(NamedTuple):
@@ -44,7 +42,7 @@ class Symmetry(NamedTuple):
             move = move._replace(origin=self.map_square(move.origin))
         return str(move._replace(target=self.map_square(move.target)))
 
-    def map_position(self, position: SpecDescentPosition) -> SpecDescentPosition:
+    def map_position(self, position: ArmyPosition) -> ArmyPosition:
         sides = []
         for side in position.sides:
             placed = [p._replace(square=self.map_square(at)) for at, p in side.placed.items()]
@@ -57,7 +55,7 @@ class Symmetry(NamedTuple):
 SYMMETRIES = tuple(Symmetry(*flags) for flags in product((False, True), repeat=3))
 
 
-def allowed_symmetries(position: SpecDescentPosition) -> list[Symmetry]:
+def allowed_symmetries(position: ArmyPosition) -> list[Symmetry]:
     """Those under which every piece still in play moves as before, the identity first."""
     allowed = set(SYMMETRIES)
     for seat, side in enumerate(position.sides, start=1):
@@ -79,7 +77,7 @@ def pattern_symmetries(pattern: Pattern, seat: int) -> frozenset[Symmetry]:
     )
 
 
-def canonical(position: SpecDescentPosition) -> Canonical:
+def canonical(position: ArmyPosition) -> Canonical:
     images = {each: each.map_position(position) for each in allowed_symmetries(position)}
     chosen = min(images, key=lambda symmetry: images[symmetry].text)
     return Canonical(images[chosen], chosen.map_move, chosen.inverse().map_move)

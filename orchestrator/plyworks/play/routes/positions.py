@@ -6,18 +6,14 @@ from pydantic import Field
 from plyworks.inputs.where import Line
 from plyworks.jobs.specification import GameSpecification, Specification
 from plyworks.play.boards import MAX_PLIES, Forfeit, board_view, follow
-from plyworks.play.narration import Narrator
 from plyworks.play.routes.hall import HallOf, refusing
 from plyworks.store.documents import Document
-from plyworks_engine.games.kamisado.position import KamisadoPosition
 
 router = APIRouter(prefix="/api/positions", tags=["positions"])
 
-_ONLOOKERS = Narrator(None)
-
 
 class Departure(Specification):
-    """A SpecDescent seat that resigned or ran out of time after `ply` moves."""
+    """A seat that resigned or ran out of time after `ply` moves."""
 
     ply: int = Field(ge=0, le=MAX_PLIES)
     seat: int = Field(ge=1, le=3)
@@ -39,9 +35,6 @@ def read_positions(record: GameRecord) -> Document:
     """The start and the position after each move, with all that a page needs to draw them."""
     line = record.line()
     views = [board_view(it) for it in line.positions]
-    for view, position in zip(views, line.positions, strict=True):
-        if isinstance(position, KamisadoPosition):
-            view["status"] = _ONLOOKERS.explain(position) or view["status"]
     game = line.positions[0].game
     return {"game": game.name, **game.describe(), "moves": line.moves, "positions": views}
 

@@ -11,6 +11,7 @@ from plyworks.inputs.where import Where, read_roster
 from plyworks.terminal import options
 from plyworks.terminal.output import print_json, printable, say
 from plyworks_engine.errors import InputError
+from plyworks_engine.games import game_class
 
 _UGI_SECONDS = 0.2
 
@@ -42,22 +43,21 @@ def check_bot(
     roster: options.Roster = None,
     json: options.Json = False,
 ) -> None:
-    """Check that a bot keeps to UGI or PI2C, as in: check-bot kamisado -- python bot.py"""
+    """Check that a bot keeps to UGI or PI2C, as in: check-bot GAME -- python bot.py"""
     from plyworks.tournaments.players.conformance.checking import check_conformance
     from plyworks.tournaments.players.localising import localise_player
     from plyworks.tournaments.players.specification import PlayerSpecification
     from plyworks.tournaments.players.subscription import gather_subscribers
-    from plyworks_workers.players.own_engine import default_armies
 
     if not (command or address or subscribe):
         raise InputError("name the bot: give its command after --, or --address, or --subscribe")
     protocol = (protocol or ("pi2c" if address or subscribe else "ugi")).lower()
     if protocol not in ("ugi", "pi2c"):
         raise InputError(f"unknown protocol {protocol!r:.40}: choose ugi or pi2c")
-    if protocol == "pi2c" and game.strip().lower() == "kamisado":
-        rules = rules or "official"
+    if protocol == "pi2c":
+        rules = rules or game_class(game.strip().lower()).pi2c_rules
     opened = Where(game, rules, read_roster(roster)).open_game()
-    start = opened.start(armies or default_armies(opened.name))
+    start = opened.start(armies or opened.example_armies)
 
     entry: dict[str, Any] = {
         "name": "bot",

@@ -8,6 +8,7 @@ from plyworks.inputs.where import Where, read_roster
 from plyworks.terminal import options
 from plyworks.terminal.output import say
 from plyworks_engine.errors import InputError
+from plyworks_engine.games import game_class
 from plyworks_engine.questions import MAX_DEPTH, Limits
 from plyworks_engine.scores import PROVED
 
@@ -48,13 +49,15 @@ def engine(
     json: options.Json = False,
 ) -> None:
     """Play as a bot: UGI on standard input and output, or PI2C with --pi2c."""
-    from plyworks_workers.players.own_engine import Style, default_armies
+    from plyworks_workers.players.own_engine import Style
+    from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
     from plyworks_workers.players.ugi.options import Options, open_book
 
-    opened = Where(game, rules or ("official" if runner else None), read_roster(roster))
-    if runner is not None and opened.game.strip().lower() == "specdescent":
-        raise InputError("PI2C has only Kamisado, under the official rules")
-    chosen = opened.open_game()
+    if runner is not None:
+        rules = rules or game_class(game.strip().lower()).pi2c_rules
+    chosen = Where(game, rules, read_roster(roster)).open_game()
+    if runner is not None and not has_pi2c(chosen):
+        raise InputError(f"PI2C has only {pi2c_games()}")
     if armies is not None:
         chosen.start(armies)
     style = Style(table_mb, open_book(book, chosen) if book else None, variety, seed)
@@ -66,19 +69,17 @@ def engine(
                 "--port, --matricule, --depth, --nodes and --time need --pi2c: under UGI, each "
                 "`go` gives the limits"
             )
-        serve(Options(chosen, armies or default_armies(chosen.name), style))
+        serve(Options(chosen, armies or chosen.example_armies, style))
         return
 
     from plyworks_workers.players.addresses import Address
     from plyworks_workers.players.pi2c.entrant import DEFAULT_SECONDS, Entrant
 
-    if chosen.variant.rules != "official":
-        raise InputError("PI2C has only Kamisado, under the official rules")
     if time is not None and not 0 < time < 86_400:
         raise InputError(f"--time must be more than 0 seconds and less than a day, not {time}")
     address, limits = Address.parse(runner), Limits(depth, nodes, time or DEFAULT_SECONDS)
     # Runners tell bots apart by these, so the default follows the name.
-    Entrant(style, limits, say).enter(address, port, name, matricule or [name])
+    Entrant(chosen, style, limits, say).enter(address, port, name, matricule or [name])
 
 
 def register(app: typer.Typer) -> None:

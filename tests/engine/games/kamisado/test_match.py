@@ -5,14 +5,25 @@ import pytest
 from plyworks_engine.engine import Engine
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
 from plyworks_engine.games.kamisado.board import POINTS
-from plyworks_engine.games.kamisado.match import LENGTHS, begin_match, parse_match
-from plyworks_engine.games.kamisado.match_play import choose_move
+from plyworks_engine.games.kamisado.match import LENGTHS
 from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.questions import Limits
+from plyworks_workers.players import choosing
 from tests.engine.games.kamisado.samples import LADDER, OFFICIAL, crowded_positions
 
 ENGINE = Engine(table_mb=4)
 BROWN_WINS_AT_ONCE = "1bpkyrgn/N{}7/7o/8/8/8/8/1GRYKPBO 1 n"
+
+
+parse_match = OFFICIAL.parse_match
+
+
+def begin_match(length, position=None):
+    return OFFICIAL.begin_match(length, position or OFFICIAL.start())
+
+
+def choose_move(engine, match, limits):
+    return choosing.choose_move(engine, match.position, limits, match=match)[1]
 
 
 def states(match, choose):
@@ -63,7 +74,7 @@ def test_the_rounds_winner_chooses_the_refill_and_its_tower_goes_up_a_rank():
 
 def test_a_triple_sumos_win_ends_the_match_short_of_the_points():
     match = parse_match(f"marathon 0-0 1 {BROWN_WINS_AT_ONCE.format('+++')}").after("a7a8")
-    assert (match.points, match.winner, match.awaits_refill) == ((8, 0), 1, False)
+    assert (match.points, match.winner, match.is_between_rounds) == ((8, 0), 1, False)
 
 
 def test_a_refill_and_a_move_are_each_refused_in_the_others_place():
@@ -100,7 +111,7 @@ def test_the_ladder_rules_have_no_matches():
 def test_the_engine_chooses_the_refill_that_its_search_prefers():
     rng, chosen = random.Random(1), set()
     for match in states(begin_match("marathon"), lambda it: rng.choice(it.legal_moves())):
-        if match.awaits_refill:
+        if match.is_between_rounds:
             scores = {
                 refill: ENGINE.analyse(
                     match.after(refill).position,

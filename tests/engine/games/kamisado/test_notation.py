@@ -11,7 +11,6 @@ from plyworks_engine.errors import (
     UnreadableMoveError,
     UnreadablePositionError,
 )
-from plyworks_engine.games.kamisado.match import parse_match
 from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.move_lists import MAX_MOVE_LIST_LENGTH
 from plyworks_engine.squares import SQUARE_NAMES
@@ -163,7 +162,7 @@ def test_a_damaged_move_list_is_refused_or_legal(text):
 @given(damaged([f"long 3-1 4 {text}" for text in TEXTS]))
 def test_a_damaged_match_is_refused_or_reads_back(text):
     try:
-        match = parse_match(text)
+        match = OFFICIAL.parse_match(text)
     except InputError:
         return
-    assert parse_match(match.text) == match
+    assert OFFICIAL.parse_match(match.text) == match

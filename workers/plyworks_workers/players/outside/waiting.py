@@ -4,16 +4,27 @@ from __future__ import annotations
 
 import select
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Container, Iterable
+from typing import Protocol
 
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 
-if TYPE_CHECKING:
-    from plyworks_workers.players.outside.process import BotProcess
-
 _STEP_SECONDS = 0.02
 _STALL_SECONDS = 0.1
+
+
+class Process(Protocol):
+    """A bot's process, whose output must be read all through a wait."""
+
+    @property
+    def outputs(self) -> Iterable[int]: ...
+
+    def read(self, ready: Container[int]) -> None: ...
+
+    def raise_if_noisy(self) -> None: ...
+
+    def raise_if_ended(self) -> None: ...
 
 
 class Wait:
@@ -23,7 +34,7 @@ class Wait:
     """
 
     def __init__(
-        self, seconds: float, what: str, bench: Bench, process: BotProcess | None = None
+        self, seconds: float, what: str, bench: Bench, process: Process | None = None
     ) -> None:
         """`what` is the awaited thing, as in "no WHAT within 3 s"."""
         self.elapsed = 0.0

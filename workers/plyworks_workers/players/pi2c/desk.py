@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple, Self
 
 from plyworks_engine.errors import InputError
+from plyworks_engine.move_lists import excerpt_json
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
@@ -69,16 +70,16 @@ class Desk:
 def read_subscription(message: wire.Message, host: str) -> Subscriber:
     """The bot is called back on the host that it came from, and cannot name another."""
     if message.get("request") != "subscribe":
-        raise InputError(f'expected {{"request": "subscribe", …}}, not {wire.quote(message)}')
+        raise InputError(f'expected {{"request": "subscribe", …}}, not {excerpt_json(message)}')
     port, name = message.get("port"), message.get("name")
     if isinstance(port, str) and port.isdecimal() and len(port) <= 5:
         port = int(port)
     if type(port) is not int or not 0 < port < 2**16:
-        raise InputError(f"the port must be a number from 1 to 65535, not {wire.quote(port)}")
+        raise InputError(f"the port must be a number from 1 to 65535, not {excerpt_json(port)}")
     letters = name[: 4 * _NAME_LENGTH] if isinstance(name, str) else ""
     printable = "".join(letter if letter.isprintable() else " " for letter in letters)
     if not printable.strip():
-        raise InputError(f"the name must be a text, not {wire.quote(name)}")
+        raise InputError(f"the name must be a text, not {excerpt_json(name)}")
     return Subscriber(" ".join(printable.split())[:_NAME_LENGTH].strip(), Address(host, port))
 
 

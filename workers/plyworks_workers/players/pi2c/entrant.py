@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.games.kamisado.board import ANY_COLOUR
-from plyworks_engine.games.kamisado.move_text import PASS
+from plyworks_engine.game import Game
+from plyworks_engine.move_lists import excerpt_json
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench
@@ -17,7 +17,6 @@ from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.own_engine import Style, warm_engine
 from plyworks_workers.players.pi2c import wire
-from plyworks_workers.players.pi2c.state import OFFICIAL, read_state, write_move
 
 DEFAULT_SECONDS = 2.0  # Of the 3 that a runner allows.
 
@@ -26,13 +25,16 @@ _READING_SECONDS = 2.0
 
 
 class Entrant:
-    def __init__(self, style: Style, limits: Limits, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, game: Game, style: Style, limits: Limits, tell: Callable[[str], None]
+    ) -> None:
         """The engine is loaded here, before any runner's clock is running."""
         self._style = style
         self._limits = limits
         self._tell = tell
         self._bench = LocalBench()
-        self._engine = warm_engine(OFFICIAL.name, style.table_mb)
+        self._states = game.pi2c()
+        self._engine = warm_engine(game.name, style.table_mb)
 
     def enter(self, runner: Address, port: int, name: str, matricules: Sequence[str]) -> NoReturn:
         """Port 0 takes any free one. It listens only on the address from which it subscribes."""
@@ -51,7 +53,7 @@ class Entrant:
             except Misconduct as error:
                 raise PlyworksError(f"cannot subscribe at {runner}: {error}") from None
         if response.get("response") != "ok":
-            refusal = wire.quote(response.get("error", response))
+            refusal = excerpt_json(response.get("error", response))
             raise PlyworksError(f"the runner at {runner} refused the subscription: {refusal}")
         self._tell(f"subscribed at {runner} as {name!r}, and listening at {own}; Ctrl-C leaves")
         with listener:
@@ -65,18 +67,16 @@ class Entrant:
             return {"response": "pong"}
         try:
             if request.get("request") != "play":
-                raise InputError(f"unknown request {wire.quote(request.get('request'))}")
-            position = read_state(request.get("state"))
+                raise InputError(f"unknown request {excerpt_json(request.get('request'))}")
+            position = self._states.read_state(request.get("state"))
         except InputError as error:
             self._tell(str(error))
             return {"response": "error", "error": str(error)}
-        if position.deadlocked and position.forced != ANY_COLOUR:
-            move = PASS  # Some runners let a deadlock go round before they end the game.
-        elif position.outcome is not None:
-            return {"response": "giveup"}
-        else:
+        if position.outcome is None:
             move, _ = self._style.choose(self._engine, position, self._limits)
-        return {"response": "move", "move": write_move(position, move)}
+        elif not (move := self._states.move_after_the_end(position) or ""):
+            return {"response": "giveup"}
+        return {"response": "move", "move": self._states.write_move(position, move)}
 
     def _serve(self, connection: socket.socket) -> None:
         connection.setblocking(False)

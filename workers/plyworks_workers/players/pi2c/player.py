@@ -4,7 +4,7 @@ import socket
 from contextlib import ExitStack, suppress
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.games.kamisado.position import KamisadoPosition
+from plyworks_engine.move_lists import excerpt_json
 from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT, Address
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
@@ -14,7 +14,7 @@ from plyworks_workers.players.outside.turns import ADDRESS, turn_at
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import wire
 from plyworks_workers.players.pi2c.desk import Desk
-from plyworks_workers.players.pi2c.state import OFFICIAL, read_move, write_state
+from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Table
 
@@ -60,11 +60,11 @@ class Pi2cBot(Bot):
 
     def greet(self, table: Table) -> None:
         position = table.position
-        is_plain = isinstance(position, KamisadoPosition) and not any(position.towers.ranks)
-        if table.match or position.game.identity != OFFICIAL.identity or not is_plain:
+        game = position.game
+        if table.match or not has_pi2c(game) or not game.pi2c().can_write(position):
             raise PlayerError(
                 f"bot {self.player['name']!r} speaks PI2C, which has only single rounds of "
-                "Kamisado under the official rules, without sumos"
+                f"{pi2c_games()}, with plain pieces"
             )
         self._errors, self._has_just_crashed = {1: [], 2: []}, False
         if not self._command:
@@ -81,9 +81,9 @@ class Pi2cBot(Bot):
 
     def choose(self, table: Table) -> str:
         position = table.position
-        assert isinstance(position, KamisadoPosition)
+        states = position.game.pi2c()
         seat = self._seat = position.seat
-        state = write_state(position, [player["name"] for player in table.players])
+        state = states.write_state(position, [player["name"] for player in table.players])
         self._attempt = {"state": state, "move": None}
         if self.process:
             self.process.begin_turn()
@@ -103,9 +103,9 @@ class Pi2cBot(Bot):
         if response.get("response") == "giveup":
             raise Misconduct("resignation", "it gave up", is_fatal=True)
         if response.get("response") != "move":
-            raise Misconduct("unreadable move", f"expected a move, not {wire.quote(response)}")
+            raise Misconduct("unreadable move", f"expected a move, not {excerpt_json(response)}")
         self._attempt["move"] = wire.if_small(response.get("move"))
-        move = read_move(position, response.get("move"))
+        move = states.read_move(position, response.get("move"))
         if clock:
             clock.charge(0)
         return move

@@ -8,7 +8,7 @@ import struct
 from contextlib import suppress
 from typing import Any
 
-from plyworks_engine.move_lists import excerpt
+from plyworks_engine.move_lists import excerpt, excerpt_json
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
@@ -17,7 +17,6 @@ Message = dict[str, Any]
 
 MAX_MESSAGE_BYTES = 2**20
 
-_SHORT = 120  # Characters.
 _LENGTH = struct.Struct("<I")
 
 
@@ -108,24 +107,12 @@ def exchange(address: Address, request: Message, wait: Wait, frees_port: bool = 
 def ping(address: Address, wait: Wait, frees_port: bool = False) -> None:
     response = exchange(address, {"request": "ping"}, wait, frees_port)
     if response.get("response") != "pong":
-        raise Misconduct("unreadable move", f"it answered a ping with {quote(response)}")
-
-
-def quote(value: object) -> str:
-    text = _json(value)
-    return text if len(text) <= _SHORT else f"{text[:_SHORT]}…"
+        raise Misconduct("unreadable move", f"it answered a ping with {excerpt_json(response)}")
 
 
 def if_small(value: object) -> object:
     """A bot's own value, if it is fit to be sent back to it."""
-    return value if len(_json(value)) <= _SHORT else None
-
-
-def _json(value: object) -> str:
-    try:
-        return json.dumps(value)
-    except RecursionError:
-        return "[" * (_SHORT + 1)
+    return None if excerpt_json(value).endswith("…") else value
 
 
 def _read(connection: socket.socket, count: int, wait: Wait) -> bytes:

@@ -4,10 +4,8 @@ import json
 from dataclasses import replace
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game, Position
+from plyworks_engine.game import Game, Match, Position
 from plyworks_engine.games import open_game
-from plyworks_engine.games.kamisado.game import RULE_SETS
-from plyworks_engine.games.kamisado.match import Match, parse_match
 from plyworks_engine.move_lists import excerpt
 from plyworks_engine.scores import PROVED
 from plyworks_workers.books.file import Book
@@ -20,7 +18,6 @@ _RANGES = {
     "Seed": (0, 2**31 - 1),
     "MoveOverhead": (0, 10_000),
 }
-_OF_GAME = {"kamisado": ("Rules", "Match"), "specdescent": ("Armies", "Roster")}
 
 
 class Options:
@@ -32,13 +29,19 @@ class Options:
         self.overhead = 0.02  # Seconds.
         self._armies = armies
         self._match = ""
-        self._names = (*_RANGES, "Book", *_OF_GAME[game.name])
+        own = {
+            "Rules": game.rule_sets,
+            "Match": game.match_lengths,
+            "Armies": game.example_armies,
+            "Roster": game.takes_roster,
+        }
+        self._names = (*_RANGES, "Book", *filter(own.get, own))
 
     def start(self) -> Position:
         return self.game.start(self._armies)
 
     def match_at(self, position: Position) -> Match | None:
-        return parse_match(f"{self._match} {position.text}") if self._match else None
+        return self.game.parse_match(f"{self._match} {position.text}") if self._match else None
 
     def declarations(self) -> list[str]:
         style = self.style
@@ -47,7 +50,10 @@ class Options:
             name: f"spin default {number} min {low} max {high}"
             for (name, (low, high)), number in zip(_RANGES.items(), numbers, strict=True)
         }
-        forms["Rules"] = f"combo default {self.game.variant.rules} var {' var '.join(RULE_SETS)}"
+        rules, choices = self.game.variant.rules, " var ".join(self.game.rule_sets)
+        forms["Rules"] = f"combo default {rules} var {choices}"
+        if self.game.takes_other_rules:
+            forms["Rules"] = f"string default {rules}"
         forms["Armies"] = f"string default {self._armies}"
         plain = f"string default {_EMPTY}"
         return [f"option name {name} type {forms.get(name, plain)}" for name in self._names]

@@ -5,7 +5,6 @@ from contextlib import suppress
 from random import Random
 
 from plyworks_engine.game import Game
-from plyworks_engine.games.kamisado.position_text import START
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.bot import Bot
@@ -17,7 +16,6 @@ from plyworks_workers.players.ugi.lines import read_option_name, read_value
 from plyworks_workers.workbench import Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
-DEFAULT_REFILL = "left"
 
 _QUITTING_SECONDS = 0.3
 
@@ -49,8 +47,8 @@ class UgiBot(Bot):
 
     def choose(self, table: Table) -> str:
         self.value = None
-        if table.awaits_refill and "match" not in self._declared:
-            return DEFAULT_REFILL
+        if table.match and table.match.is_between_rounds and "match" not in self._declared:
+            return table.position.game.round_choices[0]
         self._synchronise()  # So that nothing from its last turn can pass for this one's move.
         process, wait = self.running, self.wait_for_move(table, self._seat)
         if match := table.match:
@@ -145,7 +143,7 @@ class UgiBot(Bot):
 
 def position_line(table: Table) -> str:
     origin, moves = table.origin.text, table.moves[table.origin_ply :]
-    start = "startpos" if origin == START else f"fen {origin}"
+    start = "startpos" if origin == table.origin.game.start_text else f"fen {origin}"
     return f"position {start} moves {' '.join(moves)}" if moves else f"position {start}"
 
 

@@ -9,8 +9,7 @@ from concurrent import futures
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from plyworks_engine.game import Position
-from plyworks_engine.games.kamisado.match import Match
+from plyworks_engine.game import Match, Position
 from plyworks_engine.questions import MAX_DEPTH, Limits
 from plyworks_workers.players.own_engine import Style
 from plyworks_workers.players.ugi.lines import write_info

@@ -2,7 +2,7 @@
 
 from plyworks_engine.games.kamisado.kernel import judgement, rules, tactics
 from plyworks_engine.games.kamisado.kernel.states import PlainState, SumoState, encode, write_move
-from plyworks_engine.search.kernel import Kernel
+from plyworks_engine.kernel import Kernel
 
 __all__ = ["KERNEL", "judgement", "rules", "tactics"]  # Importing the modules registers the hooks.
 

@@ -11,9 +11,16 @@ from plyworks_engine.games.kamisado.kernel.sight import (
 )
 from plyworks_engine.games.kamisado.kernel.states import Board
 from plyworks_engine.games.kamisado.kernel.weights import Features, QuickFeatures
-from plyworks_engine.native.bits import count_bits, index, int64, shift_right
-from plyworks_engine.native.jit import inline
-from plyworks_engine.native.lanes import count_each, where_zero, zero_lanes
+from plyworks_engine.kernel import (
+    count_bits,
+    count_each,
+    index,
+    inline,
+    int64,
+    shift_right,
+    where_zero,
+    zero_lanes,
+)
 
 _EIGHTHS_OF_LOG2 = np.round(8 * np.log2(np.maximum(np.arange(32), 1))).astype(np.int8)
 

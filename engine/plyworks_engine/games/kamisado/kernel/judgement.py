@@ -26,12 +26,20 @@ from plyworks_engine.games.kamisado.kernel.states import (
     board_of,
 )
 from plyworks_engine.games.kamisado.kernel.weights import DEFENCE, DEFENCE_ROWS, SCORE
-from plyworks_engine.native.bits import dot, int64, lowest_bit, select
-from plyworks_engine.native.jit import implements, inline
-from plyworks_engine.native.pointers import Pointer
-from plyworks_engine.scores import WIN
-from plyworks_engine.search import hooks
-from plyworks_engine.search.hooks import ONGOING, SETTLED, State
+from plyworks_engine.kernel import (
+    ONGOING,
+    SETTLED,
+    WIN,
+    Pointer,
+    State,
+    dot,
+    hooks,
+    implements,
+    inline,
+    int64,
+    lowest_bit,
+    select,
+)
 
 _DECISIVE_RANK = 8_000
 _EXACT_RANK_SCALE = 4  # The exact search does best with little say for the history.

@@ -21,9 +21,7 @@ from plyworks_engine.games.kamisado.kernel.sight import (
     trapping_squares,
 )
 from plyworks_engine.games.kamisado.kernel.states import OFFICIAL, Board, board_of
-from plyworks_engine.native.bits import highest_bit, lowest_bit, select
-from plyworks_engine.native.jit import compiled, inline
-from plyworks_engine.search.hooks import NEVER, State
+from plyworks_engine.kernel import NEVER, State, compiled, highest_bit, inline, lowest_bit, select
 
 GOES_ON = 1
 _MET_A_PUSH = -100  # It stays negative, however many plies are added on the way up.

@@ -22,9 +22,17 @@ from plyworks_engine.games.kamisado.kernel.states import (
     board_of,
     state_like,
 )
-from plyworks_engine.native.bits import (
+from plyworks_engine.kernel import (
+    ONGOING,
+    WIN,
+    Pointer,
+    State,
+    compiled,
     count_bits,
+    hooks,
+    implements,
     index,
+    inline,
     int64,
     lowest_bit,
     mix,
@@ -32,11 +40,6 @@ from plyworks_engine.native.bits import (
     select,
     signed,
 )
-from plyworks_engine.native.jit import compiled, implements, inline
-from plyworks_engine.native.pointers import Pointer
-from plyworks_engine.scores import WIN
-from plyworks_engine.search import hooks
-from plyworks_engine.search.hooks import ONGOING, State
 
 STATES = (PlainState, SumoState)
 GOAL_ROW = signed(0xFF << 56)

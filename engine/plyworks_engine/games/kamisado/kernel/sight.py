@@ -3,11 +3,13 @@
 from plyworks_engine.games.kamisado.board import SQUARE_COLOURS
 from plyworks_engine.games.kamisado.kernel.rules import byte_of
 from plyworks_engine.games.kamisado.kernel.states import FORFEITS, RANK_MASK, Board
-from plyworks_engine.native.bits import count_bits, reverse_bytes, signed
-from plyworks_engine.native.jit import inline
-from plyworks_engine.native.lanes import (
+from plyworks_engine.kernel import (
     Lanes,
+    count_bits,
+    inline,
     lanes_of,
+    reverse_bytes,
+    signed,
     spread_bytes,
     union,
     where_zero,

@@ -10,10 +10,8 @@ from typing import NamedTuple
 from plyworks_engine.games.kamisado.board import ANY_COLOUR
 from plyworks_engine.games.kamisado.move_text import PASS
 from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.native.bits import int64, signed
-from plyworks_engine.native.jit import hook, implements
-from plyworks_engine.search.hooks import State
-from plyworks_engine.squares import SQUARE_NAMES
+from plyworks_engine.kernel import State, hook, implements, int64, signed
+from plyworks_engine.referee import SQUARE_NAMES
 
 FLIP = 56  # XOR turns a square of one view into the same square of the other.
 

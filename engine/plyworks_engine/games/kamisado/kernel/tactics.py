@@ -21,10 +21,20 @@ from plyworks_engine.games.kamisado.kernel.states import (
     state_like,
 )
 from plyworks_engine.games.kamisado.kernel.weights import QUICK_DEFENCE
-from plyworks_engine.native.bits import count_bits, dot, highest_bit, int64, select
-from plyworks_engine.native.jit import implements, inline, recursive
-from plyworks_engine.search import hooks
-from plyworks_engine.search.hooks import NEVER, UNSETTLED, State
+from plyworks_engine.kernel import (
+    NEVER,
+    UNSETTLED,
+    State,
+    count_bits,
+    dot,
+    highest_bit,
+    hooks,
+    implements,
+    inline,
+    int64,
+    recursive,
+    select,
+)
 
 
 @inline

@@ -3,7 +3,7 @@
 from plyworks_engine.games.specdescent.kernel import bounds, evaluation, ordering, pruning, rules
 from plyworks_engine.games.specdescent.kernel.encoding import encode, write_move
 from plyworks_engine.games.specdescent.kernel.state import DescentState
-from plyworks_engine.search.kernel import Kernel
+from plyworks_engine.kernel import Kernel
 
 __all__ = ["KERNEL", "bounds", "evaluation", "ordering", "pruning", "rules"]
 

@@ -10,9 +10,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
     seats_left,
 )
 from plyworks_engine.games.specdescent.kernel.targets import mover_slots, targets
-from plyworks_engine.native.bits import count_bits
-from plyworks_engine.native.jit import implements, inline
-from plyworks_engine.search import hooks
+from plyworks_engine.kernel import count_bits, hooks, implements, inline
 
 
 @inline

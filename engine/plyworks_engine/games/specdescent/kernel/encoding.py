@@ -18,7 +18,7 @@ from plyworks_engine.games.specdescent.kernel.tables import (
 )
 from plyworks_engine.games.specdescent.moves import BoardMove, Drop
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
-from plyworks_engine.native.bits import signed
+from plyworks_engine.kernel import signed
 
 
 def encode(position: SpecDescentPosition) -> DescentState:

@@ -14,10 +14,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
     seats_left,
     slots_of,
 )
-from plyworks_engine.native.bits import select
-from plyworks_engine.native.jit import compiled, implements, inline
-from plyworks_engine.native.pointers import words_at
-from plyworks_engine.search import hooks
+from plyworks_engine.kernel import compiled, hooks, implements, inline, select, words_at
 
 MOST = 3_000  # No estimate is greater.
 _FADING_PLIES = 32  # Over this many plies before the no-capture limit, a lead fades to nothing.

@@ -16,9 +16,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
 )
 from plyworks_engine.games.specdescent.kernel.targets import seat_slots, span
 from plyworks_engine.games.specdescent.kernel.threats import attacks_of
-from plyworks_engine.native.bits import count_bits, int64, select
-from plyworks_engine.native.jit import inline
-from plyworks_engine.native.pointers import Pointer, words_at
+from plyworks_engine.kernel import Pointer, count_bits, inline, int64, select, words_at
 
 MOST_FEATURES = 1 + 6 * 4 + 3 * 3
 

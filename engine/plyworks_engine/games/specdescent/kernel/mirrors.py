@@ -8,9 +8,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
     byte_at,
     owner,
 )
-from plyworks_engine.native.bits import lowest_bit, signed
-from plyworks_engine.native.jit import compiled, inline
-from plyworks_engine.native.pointers import Pointer, advance, words_at
+from plyworks_engine.kernel import Pointer, advance, compiled, inline, lowest_bit, signed, words_at
 
 _RISING_DIAGONAL = signed(0x8040201008040201)
 _FALLING_DIAGONAL = 0x0102040810204080

@@ -16,8 +16,7 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from plyworks_engine.games.specdescent.kernel import rows
-from plyworks_engine.native.jit import intrinsic
-from plyworks_engine.native.pointers import Pointer
+from plyworks_engine.kernel import Pointer, intrinsic
 
 WEIGHTS_FILE = "network.npy"
 WIDTH = 32

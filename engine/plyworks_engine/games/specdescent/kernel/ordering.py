@@ -28,10 +28,18 @@ from plyworks_engine.games.specdescent.kernel.state import (
 )
 from plyworks_engine.games.specdescent.kernel.targets import drop_source, mover_slots, span, targets
 from plyworks_engine.games.specdescent.kernel.threats import attacks_on
-from plyworks_engine.native.bits import count_bits, int64, lowest_bit, select
-from plyworks_engine.native.jit import compiled, implements, inline
-from plyworks_engine.native.pointers import Pointer, advance
-from plyworks_engine.search import hooks
+from plyworks_engine.kernel import (
+    Pointer,
+    advance,
+    compiled,
+    count_bits,
+    hooks,
+    implements,
+    inline,
+    int64,
+    lowest_bit,
+    select,
+)
 
 _CAPTURE = 20_000  # Above any quiet move, whatever its history.
 _ARRIVALS = SLOTS * 64  # History counters. With one for each move, they fit in HISTORY_SLOTS.

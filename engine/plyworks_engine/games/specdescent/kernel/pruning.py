@@ -3,10 +3,7 @@
 import numpy as np
 
 from plyworks_engine.games.specdescent.kernel.state import SQUARE_MASK, DescentState, slots_holding
-from plyworks_engine.native.bits import index, int64
-from plyworks_engine.native.jit import implements
-from plyworks_engine.search import hooks
-from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, SKIP
+from plyworks_engine.kernel import MAX_MOVES, MOVE_BITS, SKIP, hooks, implements, index, int64
 
 _LOG2 = np.round(16 * np.log2(np.maximum(np.arange(MAX_MOVES + 1), 1))).astype(np.int16)
 

@@ -30,11 +30,20 @@ from plyworks_engine.games.specdescent.kernel.targets import (
     targets,
 )
 from plyworks_engine.games.specdescent.side import MOVES_BETWEEN_SUPERS, QUIET_MOVE_LIMIT
-from plyworks_engine.native.bits import count_bits, int64, lowest_bit, mix, select
-from plyworks_engine.native.jit import compiled, implements, inline
-from plyworks_engine.native.pointers import Pointer, words_at
-from plyworks_engine.scores import WIN
-from plyworks_engine.search import hooks
+from plyworks_engine.kernel import (
+    WIN,
+    Pointer,
+    compiled,
+    count_bits,
+    hooks,
+    implements,
+    inline,
+    int64,
+    lowest_bit,
+    mix,
+    select,
+    words_at,
+)
 
 
 @implements(hooks.mover, DescentState)

@@ -14,8 +14,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
 from plyworks_engine.games.specdescent.kernel.targets import span
 from plyworks_engine.games.specdescent.kernel.threats import attacks_of, attacks_on
 from plyworks_engine.games.specdescent.kernel.worth import MOST_SAFE_MOVES
-from plyworks_engine.native.bits import count_bits, select
-from plyworks_engine.native.jit import compiled
+from plyworks_engine.kernel import compiled, count_bits, select
 
 # The score is the lead as a share of all that is in play. So a seat avoids trades, from which
 # the third seat would gain. It stays within ±_SCALE.

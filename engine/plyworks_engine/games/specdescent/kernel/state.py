@@ -3,9 +3,15 @@
 from typing import NamedTuple
 
 from plyworks_engine.games.specdescent.kernel import tables
-from plyworks_engine.native.bits import count_bits, lowest_bit, select
-from plyworks_engine.native.jit import inline
-from plyworks_engine.native.pointers import Pointer, advance, words_at
+from plyworks_engine.kernel import (
+    Pointer,
+    advance,
+    count_bits,
+    inline,
+    lowest_bit,
+    select,
+    words_at,
+)
 
 SLOTS = 6  # Two armies of three, or three of two. Seat 1's come first.
 

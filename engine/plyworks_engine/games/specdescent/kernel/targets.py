@@ -12,8 +12,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
     super_mask,
     trail_of,
 )
-from plyworks_engine.native.jit import compiled, inline
-from plyworks_engine.native.pointers import Pointer, advance, words_at
+from plyworks_engine.kernel import Pointer, advance, compiled, inline, words_at
 
 
 @inline

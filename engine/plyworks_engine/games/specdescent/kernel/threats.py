@@ -12,8 +12,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
     super_mask,
 )
 from plyworks_engine.games.specdescent.kernel.targets import seat_slots, span
-from plyworks_engine.native.bits import select
-from plyworks_engine.native.jit import inline
+from plyworks_engine.kernel import inline, select
 
 
 @inline

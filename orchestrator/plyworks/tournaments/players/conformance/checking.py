@@ -7,9 +7,9 @@ from plyworks.tournaments.players.conformance.pi2c import pi2c_checks
 from plyworks.tournaments.players.conformance.ugi import ugi_checks
 from plyworks_engine.game import Position
 from plyworks_workers.players.bench import LocalBench
-from plyworks_workers.players.outside.stable import Stable
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.settings import Player
+from plyworks_workers.players.stable import Stable
 from plyworks_workers.players.ugi.player import UgiBot
 
 

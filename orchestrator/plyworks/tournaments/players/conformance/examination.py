@@ -9,13 +9,14 @@ from plyworks_engine.errors import InputError
 from plyworks_engine.game import Position
 from plyworks_workers.players.errors import Misconduct, PlayerError
 from plyworks_workers.players.outside.bot import Bot
-from plyworks_workers.players.outside.stable import Stable
 from plyworks_workers.players.settings import Player, random_player
+from plyworks_workers.players.stable import Stable
 from plyworks_workers.players.table import Table
 
 Status = Literal["passed", "warning", "failed"]
 
 _PLIES_IN_A_GAME = 40
+_PLIES_TO_LOOK_THROUGH = 1_000
 
 
 class Check(NamedTuple):
@@ -80,25 +81,27 @@ class Examination:
             table.moves.append(move)
             table.position = position.after(move)
 
-    def find(self, is_wanted: Callable[[Position], bool]) -> Position:
-        """The first such position in random play, which is the same on every run."""
+    def find(self, is_wanted: Callable[[Position], bool]) -> Position | None:
+        """The first such position in some random play, which is the same on every run."""
         random, position = Random(1), self.start
-        while not is_wanted(position):
+        for _ in range(_PLIES_TO_LOOK_THROUGH):
+            if is_wanted(position):
+                return position
             moves = position.legal_moves()
             position = position.after(random.choice(moves)) if moves else self.start
-        return position
+        return None
 
     def checks_of_play(self) -> list[Check]:
         later = self.start
         for _ in range(3):
-            later = later.after(later.legal_moves()[0])
+            following = later.after(later.legal_moves()[0])
+            later = later if following.outcome else following
         checks = [
             Check("makes the first move in time", lambda: self.ask(self.start)),
             Check("moves in a position that it is given", lambda: self.ask(later)),
         ]
-        if self.start.game.name == "kamisado":
-            blocked = self.find(lambda position: position.legal_moves() == ["pass"])
-            checks.append(Check("passes when its tower is blocked", lambda: self.ask(blocked)))
+        if blocked := self.find(lambda position: position.legal_moves() == ["pass"]):
+            checks.append(Check("passes when it is blocked", partial(self.ask, blocked)))
         for seat in range(1, self.start.seats + 1):
             checks.append(Check(f"plays a game from seat {seat}", partial(self.play, seat)))
         return checks

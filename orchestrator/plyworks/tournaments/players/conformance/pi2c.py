@@ -4,24 +4,25 @@ from contextlib import suppress
 from random import Random
 
 from plyworks.tournaments.players.conformance.examination import Check, Examination
+from plyworks_engine.move_lists import excerpt_json
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.pi2c import wire
 from plyworks_workers.players.pi2c.player import Pi2cBot
-from plyworks_workers.players.pi2c.state import OFFICIAL, read_move, write_state
 
 _PATIENCE_SECONDS = 3.5
 
 
 def pi2c_checks(examination: Examination, bot: Pi2cBot) -> list[Check]:
-    start = OFFICIAL.start()
-    state = write_state(start, [bot.player["name"], "Plyworks"])
+    start = examination.start
+    states = start.game.pi2c()
+    state = states.write_state(start, [bot.player["name"], "Plyworks"])
 
     def plays_on_its_last_life() -> None:
         examination.sit_down(start)
         errors = [{"message": "a trial", "state": state, "move": [[7, 0], [7, 1]]}] * 2
         request = {"request": "play", "lives": 1, "errors": errors, "state": state}
         response = wire.exchange(bot.address, request, bot.wait(_PATIENCE_SECONDS, "move"), True)
-        read_move(start, response.get("move"))
+        states.read_move(start, response.get("move"))
 
     def reads_in_pieces() -> None:
         examination.sit_down(start)
@@ -35,9 +36,9 @@ def pi2c_checks(examination: Examination, bot: Pi2cBot) -> list[Check]:
             response = wire.receive(connection, wait)
             wire.reset_if_closed(connection)
         if response.get("response") != "move":
-            raise Misconduct("unreadable move", f"expected a move, not {wire.quote(response)}")
+            raise Misconduct("unreadable move", f"expected a move, not {excerpt_json(response)}")
 
-    setup = OFFICIAL.random_setup(Random(1))
+    setup = start.game.random_setup(Random(1))
     return [
         Check("answers a ping", lambda: examination.sit_down(start)),
         *examination.checks_of_play(),

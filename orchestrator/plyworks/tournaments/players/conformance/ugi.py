@@ -46,16 +46,17 @@ def ugi_checks(examination: Examination, bot: UgiBot) -> list[Check]:
         take_move(wait)
 
     def answers_queries() -> None:
-        end = examination.find(lambda position: position.outcome is not None)
-        winner = end.outcome and end.outcome.winner
-        for position, question, answer in (
-            (start, "p1turn", "true"),
-            (start.after(start.legal_moves()[0]), "p1turn", "false"),
+        second = start.after(start.legal_moves()[0])
+        cases = [
+            (start, "p1turn", str(start.seat == 1).lower()),
+            (second, "p1turn", str(second.seat == 1).lower()),
             (start, "gameover", "false"),
             (start, "result", "none"),
-            (end, "gameover", "true"),
-            (end, "result", f"p{winner}win" if winner else "draw"),
-        ):
+        ]
+        if (end := examination.find(lambda it: it.outcome is not None)) and end.outcome:
+            result = f"p{end.outcome.winner}win" if end.outcome.winner else "draw"
+            cases += [(end, "gameover", "true"), (end, "result", result)]
+        for position, question, answer in cases:
             wait = say(position, f"query {question}", f"`response` to `query {question}`")
             if (line := bot.expect("response", wait)[-1]).split() != ["response", answer]:
                 raise InputError(f"`query {question}` in {position.text!r} is {answer}: {line:.60}")

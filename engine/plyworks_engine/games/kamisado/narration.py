@@ -1,9 +1,9 @@
 """Kamisado's passes, pushes and endings, explained to the person who is playing."""
 
+from plyworks_engine.games.kamisado.base import TowerPosition
 from plyworks_engine.games.kamisado.board import ANY_COLOUR, COLOUR_NAMES, SQUARE_COLOURS
 from plyworks_engine.games.kamisado.move_text import PASS
-from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.squares import SQUARE_NAMES
+from plyworks_engine.referee import SQUARE_NAMES
 
 
 class Narrator:
@@ -11,7 +11,7 @@ class Narrator:
         """`you` is the seat that is spoken to, or None for an onlooker."""
         self._you = you
 
-    def explain(self, position: KamisadoPosition) -> str | None:
+    def explain(self, position: TowerPosition) -> str | None:
         """What needs explaining about a position: a pass that is due, or how it ended."""
         if position.winning_tower is not None:
             if position.deadlocked:
@@ -27,7 +27,7 @@ class Narrator:
             f"{self._whose(3 - position.seat)} {ground} tower moves next."
         )
 
-    def push(self, before: KamisadoPosition, after: KamisadoPosition) -> str | None:
+    def push(self, before: TowerPosition, after: TowerPosition) -> str | None:
         if before.seat != after.seat or before.outcome or after.outcome:
             return None
         return (
@@ -35,12 +35,12 @@ class Narrator:
             f"the farthest pushed tower: {COLOUR_NAMES[after.forced]}."
         )
 
-    def prompt(self, position: KamisadoPosition) -> str:
+    def prompt(self, position: TowerPosition) -> str:
         if position.forced == ANY_COLOUR:
             return "Move any of your towers."
         return f"Move {self._tower(position, _forced_tower(position))}."
 
-    def _deadlock(self, position: KamisadoPosition) -> str:
+    def _deadlock(self, position: TowerPosition) -> str:
         assert position.outcome and position.outcome.winner
         loser = self._who(3 - position.outcome.winner)
         chain = [_forced_tower(position)]
@@ -59,7 +59,7 @@ class Narrator:
             f"first loses, and that is {loser}."
         )
 
-    def _tower(self, position: KamisadoPosition, tower: int) -> str:
+    def _tower(self, position: TowerPosition, tower: int) -> str:
         square = SQUARE_NAMES[position.towers.squares[tower]]
         return f"{self._whose(tower // 8 + 1)} {COLOUR_NAMES[tower % 8]} tower on {square}"
 
@@ -72,11 +72,11 @@ class Narrator:
         return "your" if seat == self._you else f"{self._who(seat)}’s"
 
 
-def _forced_tower(position: KamisadoPosition) -> int:
+def _forced_tower(position: TowerPosition) -> int:
     return 8 * (position.seat - 1) + position.forced
 
 
-def _next_tower(position: KamisadoPosition, blocked: int) -> int:
+def _next_tower(position: TowerPosition, blocked: int) -> int:
     return (8 if blocked < 8 else 0) + SQUARE_COLOURS[position.towers.squares[blocked]]
 
 

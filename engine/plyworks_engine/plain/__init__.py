@@ -1,0 +1,1 @@
+"""The searches in plain Python, which need only a referee and allow for repetitions."""

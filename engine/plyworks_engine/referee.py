@@ -1,0 +1,41 @@
+"""All that a game's referee may import from Plyworks. It loads neither Numba nor NumPy."""
+
+from plyworks_engine.diagram import Cell, Diagram
+from plyworks_engine.errors import (
+    IllegalMoveError,
+    ImpossiblePositionError,
+    InputError,
+    UnreadableMoveError,
+    UnreadablePositionError,
+)
+from plyworks_engine.game import Canonical, Game, Match, MatchSearch, Outcome, Position, Variant
+from plyworks_engine.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
+from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
+
+__all__ = [
+    "SQUARE_NAMES",
+    "SQUARE_NUMBERS",
+    "SQUARE_PAIR",
+    "Canonical",
+    "Cell",
+    "Diagram",
+    "Finding",
+    "Game",
+    "IllegalMoveError",
+    "ImpossiblePositionError",
+    "InputError",
+    "Limits",
+    "Match",
+    "MatchSearch",
+    "Mode",
+    "MoveSplitter",
+    "Outcome",
+    "Position",
+    "UnreadableMoveError",
+    "UnreadablePositionError",
+    "Variant",
+    "excerpt",
+    "excerpt_json",
+    "mirror_square",
+]
