@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.harness import Figure, Options, cluster
-from plyworks.books.requests import book_specification
+from plyworks.books.request import book_request
 from plyworks_workers.books.file import Book
 
 _WORKERS = 2
@@ -45,9 +45,9 @@ def measure(options: Options) -> Iterator[Figure]:
 
 def _build(size: int, path: Path) -> _Build:
     with cluster(workers=_WORKERS) as client:
-        client.submit(book_specification("kamisado", positions=20)).result()  # Loads the code.
+        client.submit(book_request("kamisado", positions=20).fields).result()  # Loads the code.
         started = time.perf_counter()
-        job = client.submit(book_specification("kamisado", positions=size))
+        job = client.submit(book_request("kamisado", positions=size).fields)
         result = job.result()
         job.save_book(path)
         seconds = time.perf_counter() - started

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 
 from benchmarks.harness import Figure, Options
 from benchmarks.splitting import SEARCH
-from plyworks.analysis.submission import DEFAULT_TASK_NODES
+from plyworks.analysis.specification import DEFAULT_TASK_NODES
 from tests.support.simulation import simulate
 
 _DEPTH = 11

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from plyworks.books.files.contents import Contents
 from plyworks.books.files.verification import verify
-from plyworks.books.requests import book_specification
+from plyworks.books.request import book_request
 from plyworks.jobs import kinds
 from plyworks_engine.game import Variant
 from plyworks_workers.books.file import Book
@@ -21,7 +21,7 @@ LOST_FOR_SEAT_2 = (
 
 
 def build(cluster, path, game, **options):
-    job = cluster.client.submit(book_specification(game, **options))
+    job = cluster.client.submit(book_request(game, **options).fields)
     result = job.result(timeout=500)
     job.save_book(path)
     return result
@@ -64,7 +64,7 @@ class BookRig(Rig):
         self._workbench = Workbench(redis)
 
     def start(self, game, **options):
-        fields = book_specification(game, **options)
+        fields = book_request(game, **options).fields
         fields = {name: it for name, it in fields.items() if it is not None and name != "kind"}
         job_id = self.store.submit(kinds.prepare("book", fields), 0, None)
         self.step()

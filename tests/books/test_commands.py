@@ -8,7 +8,7 @@ import pytest
 
 from plyworks import InputError
 from plyworks.books.commands import jobs as book_jobs
-from plyworks.books.requests import book_specification
+from plyworks.books.request import book_request
 from plyworks.jobs import kinds
 from plyworks.terminal.options import invocation
 from plyworks_workers.books.file import Book
@@ -52,9 +52,8 @@ def test_extending_in_place_spares_a_book_that_was_replaced_meanwhile(
 
     monkeypatch.setattr(book_jobs, "await_end", wait_while_another_writes)
     monkeypatch.setattr(invocation, "client", lambda: cluster.client)
-    unused = dict.fromkeys(("games", "file", "detach", "json", "redis", "password_file"))
     with pytest.raises(InputError, match=r"written while the job ran.*plyworks book fetch"):
-        book_jobs.extend(str(path), positions=301, **unused)
+        book_jobs.extend(str(path), positions=301)
     assert path.read_bytes() == proofs["ladder"].read_bytes()
 
 
@@ -64,7 +63,7 @@ def test_a_probe_under_other_rules_is_refused(cluster, grown):
 
 
 def test_a_paused_jobs_book_can_be_fetched_and_probed(cluster, tmp_path):
-    job = cluster.client.submit(book_specification("kamisado", positions=10**6, nodes=200))
+    job = cluster.client.submit(book_request("kamisado", positions=10**6, nodes=200).fields)
     await_progress(job, by=30)
     job.pause()
     fetched = cluster.json("book", "fetch", job.id, "--out", tmp_path / "book")
@@ -138,7 +137,7 @@ def test_a_feeble_engine_with_the_proof_wins_every_game_as_seat_1(cluster, proof
 )
 def test_a_build_goes_on_through_every_kill_and_verifies(own_cluster, tmp_path, backend, options):
     own_cluster.up(backend)
-    job = own_cluster.client.submit(book_specification("kamisado", **options))
+    job = own_cluster.client.submit(book_request("kamisado", **options).fields)
     kill_each_part(own_cluster, job, backend)
     result = job.result(timeout=500)
     job.save_book(tmp_path / "book")

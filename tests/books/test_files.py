@@ -14,7 +14,7 @@ from plyworks.books.files.merging import merge
 from plyworks.books.files.openings import opening_suite
 from plyworks.books.files.summary import summarise_file
 from plyworks.books.files.verification import verify
-from plyworks.books.requests import book_specification
+from plyworks.books.request import book_request
 from plyworks.jobs import kinds
 from plyworks.records.saving import save
 from plyworks_workers.books.file import Book
@@ -35,9 +35,9 @@ def test_the_stored_samples_of_format_1_still_open():
 
 def test_either_record_of_the_same_games_extends_a_book_alike():
     def extension(name):
-        fields = book_specification(
+        fields = book_request(
             "kamisado", base=SAMPLES / "kamisado.book", games=SAMPLES / name
-        )
+        ).fields
         return kinds.prepare(fields.pop("kind"), fields)
 
     assert extension("games-1.pgn") == extension("games-1.jsonl")
@@ -128,7 +128,7 @@ def test_a_tilde_that_names_no_home_is_part_of_the_files_name(tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     save([(SAMPLES / "kamisado.book").read_bytes()], "~old.book", overwrite=False)
     save([b"d1d5"], "~roots.txt", overwrite=False)
-    fields = book_specification("kamisado", base="~old.book", file="~roots.txt")
+    fields = book_request("kamisado", base="~old.book", file="~roots.txt").fields
     assert (fields["rules"], fields["roots"]) == ("official", ["d1d5"])
 
 

@@ -65,6 +65,7 @@ def test_help_and_status_import_nothing_heavy(cluster):
         assert done.returncode == 0
         assert "typer" in imported
         assert not imported & HEAVY_MODULES
+        assert "plyworks.jobs.specification" not in done.stderr
 
 
 def test_position_gives_the_moves_and_a_board_that_reads_without_colour(no_cluster):

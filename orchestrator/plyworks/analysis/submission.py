@@ -4,73 +4,28 @@ Every position to report on becomes an entry, which names the searches that it i
 planner knows nothing of --all-moves or --review.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
-from typing import Any, Self
-
-from pydantic import Field, model_validator
+import math
+from collections.abc import Iterator, Sequence
 
 from plyworks.analysis.layout import CHUNK, Entry, Played
+from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
 from plyworks.inputs.text_files import meaningful_lines
 from plyworks.inputs.where import Line, listed_lines, outcome_document
-from plyworks.jobs.specification import GameSpecification
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
-from plyworks.store.jobs import Submission
-from plyworks_engine.errors import InputError
+from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Position
-from plyworks_engine.questions import MAX_DEPTH, Mode
 from plyworks_workers.analysis.searches import Search
 from plyworks_workers.queue import records
 
-DEFAULT_NODES = 1_000_000
-DEFAULT_TASK_NODES = 4_000_000
 MAX_SEARCHES = 1_000_000
 
 
-class AnalysisSpecification(GameSpecification):
-    positions: list[str] | None = None  # The lines of a file.
-    depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
-    nodes: int | None = Field(None, ge=1, le=10**15)
-    time: float | None = Field(None, gt=0, le=366 * 86_400)
-    solve: bool = False
-    prove: bool = False
-    all_moves: bool = False
-    review: bool = False
-    fresh: bool = False
-    task_nodes: int = Field(DEFAULT_TASK_NODES, ge=100, le=10**12)
-
-    @model_validator(mode="after")
-    def _has_one_limit_and_one_source(self) -> Self:
-        given = [name for name in ("depth", "nodes", "solve", "prove") if getattr(self, name)]
-        if self.time is not None and self.mode == "score":
-            given.append("time")
-        if len(given) > 1:
-            raise ValueError(
-                f"{' and '.join(given)} cannot go together: choose one of depth, nodes, time, "
-                "prove and solve (time can also limit prove or solve)"
-            )
-        if self.positions is not None and self.moves:
-            raise ValueError("give either moves or a list of positions, not both")
-        return self
-
-    @property
-    def mode(self) -> Mode:
-        return "solve" if self.solve else "prove" if self.prove else "score"
-
-    @property
-    def node_limit(self) -> int | None:
-        unlimited = self.mode == "score" and self.depth is None and self.time is None
-        return self.nodes or (DEFAULT_NODES if unlimited else None)
-
-
-SPECIFICATION = AnalysisSpecification
-
-
-def prepare(fields: Mapping[str, Any]) -> Submission:
-    spec = AnalysisSpecification.check(fields)
-    is_kamisado = spec.game.strip().lower() == "kamisado"
-    if is_kamisado and spec.rules is None and spec.positions and holds_records(spec.positions):
-        spec = spec.model_copy(update={"rules": recorded_rules(spec.positions)})
+def prepare(spec: AnalysisSpecification) -> Submission:
+    lacks_rules = spec.rules is None and spec.where().game_class().rule_sets
+    if lacks_rules and spec.positions and holds_records(spec.positions):
+        with placed("positions"):
+            spec = spec.model_copy(update={"rules": recorded_rules(spec.positions)})
     game = spec.where().open_game()
     layout = _Layout(spec)
     for line_number, line in _lines(spec, game):
@@ -84,6 +39,31 @@ def prepare(fields: Mapping[str, Any]) -> Submission:
             if spec.review
             else "there is no position to analyse: no line holds a position or moves"
         )
+    return _submission(spec, game, layout)
+
+
+def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
+    """The same entries, under another limit."""
+    spec = AnalysisSpecification.restore(job.settings)
+    if spec.mode != "score" and extension.time is None:
+        raise InputError(f"job {job.id} is to {spec.mode}, so only more time can extend it")
+    if spec.depth and extension.depth and extension.depth <= spec.depth:
+        raise InputError(f"job {job.id} goes to depth {spec.depth} already").at("depth")
+    chunks = range(math.ceil(job.settings["entries"] / CHUNK))
+    stored = (store.read_part(job.id, "input", f"entries:{number}") for number in chunks)
+    entries = [Entry.load(it) for chunk in stored for it in chunk]
+    all_moves = any(entry.moves is not None for entry in entries)
+    spec = spec.model_copy(update={**dict(extension), "all_moves": all_moves, "fresh": False})
+    game, layout = spec.where().open_game(), _Layout(spec)
+    for entry in entries:
+        position = game.parse_position(entry.position)
+        layout.add(position, entry.line)
+        if entry.played:
+            layout.add_played(position, entry.played.number, entry.played.move)
+    return _submission(spec, game, layout)
+
+
+def _submission(spec: AnalysisSpecification, game: Game, layout: "_Layout") -> Submission:
     settings = {
         "variant": game.variant,
         "about": {"game": game.name, **game.describe(), **_own_roster(spec)},
@@ -94,6 +74,7 @@ def prepare(fields: Mapping[str, Any]) -> Submission:
         "task_nodes": spec.task_nodes,
         "entries": len(layout.entries),
         "searches": len(layout.searches),
+        "options": spec.options(),
     }
     inputs = _chunks("entries", layout.entries) | _chunks("searches", layout.searches)
     title = _title(spec, game, len(layout.entries))
@@ -109,13 +90,15 @@ def _lines(spec: AnalysisSpecification, game: Game) -> Iterator[tuple[int | None
         yield None, spec.where().line()
         return
     if holds_records(spec.positions):
-        yield from recorded_lines(game, spec.positions)
+        with placed("positions"):
+            yield from recorded_lines(game, spec.positions)
         return
     texts = list(meaningful_lines(spec.positions))
     _require_within_limit(len(texts))
     # A line with only moves starts where the job's other options say.
     default_start = spec.where().reached() if spec.position or spec.armies else None
-    yield from listed_lines(game, texts, default_start)
+    with placed("positions"):
+        yield from listed_lines(game, texts, default_start)
 
 
 class _Layout:
@@ -125,14 +108,17 @@ class _Layout:
         self.searches: list[Search] = []
 
     def add_game(self, line: Line, line_number: int | None) -> None:
-        steps = zip(line.moves, pairwise(line.positions), strict=True)
-        for number, (move, (before, after)) in enumerate(steps, start=1):
-            self.add(before, line_number)
-            entry = self.entries[-1]
-            search = dict(entry.moves or ()).get(move)
-            if search is None:
-                search = self._search(after, before.seat, plies_in=1)
-            self.entries[-1] = entry._replace(played=Played(number, move, search))
+        for number, move in enumerate(line.moves, start=1):
+            self.add(line.positions[number - 1], line_number)
+            self.add_played(line.positions[number - 1], number, move)
+
+    def add_played(self, before: Position, number: int, move: str) -> None:
+        """Gives the last entry the move that its game went on with."""
+        entry = self.entries[-1]
+        search = dict(entry.moves or ()).get(move)
+        if search is None:
+            search = self._search(before.after(move), before.seat, plies_in=1)
+        self.entries[-1] = entry._replace(played=Played(number, move, search))
 
     def add(self, position: Position, line_number: int | None) -> None:
         seat, own, moves = position.seat, None, None

@@ -14,9 +14,16 @@ from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.queue.errors import ClusterError
 
 
+class Place(BaseModel):
+    key: list[str | int] = Field(description='The field at fault, as in ["players", 1, "depth"].')
+    line: int | None = Field(description="Among that field's lines, counted from 1.")
+    cause: str = Field(description="The error without that line.")
+
+
 class Problem(BaseModel):
     error: str = Field(description="The cause, in a sentence.")
     type: str = Field(description="Such as InputError, UnknownJobError or ClusterError.")
+    place: Place | None = None
 
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -39,8 +46,15 @@ def missing_token() -> Refusal:
     return Refusal(401, message, {"WWW-Authenticate": "Bearer"})
 
 
-def problem_document(error: PlyworksError) -> dict[str, str]:
-    return {"error": str(error).encode(errors="replace").decode(), "type": type(error).__name__}
+def problem_document(error: PlyworksError) -> dict[str, Any]:
+    document: dict[str, Any] = {"error": _sendable(str(error)), "type": type(error).__name__}
+    if isinstance(error, InputError) and (error.key or error.line):
+        document["place"] = {"key": error.key, "line": error.line, "cause": _sendable(error.cause)}
+    return document
+
+
+def _sendable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def problem_response(error: PlyworksError) -> JSONResponse:
@@ -58,7 +72,8 @@ def answer_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
-        return problem_response(InputError(_describe(error.errors()[0])))
+        problem = error.errors()[0]
+        return problem_response(InputError(_describe(problem)).at(*problem["loc"][1:]))
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> JSONResponse:

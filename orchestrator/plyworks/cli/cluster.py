@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from plyworks.terminal.options import Json, PasswordFile, RedisUrl, add_commands, invocation
+from plyworks.terminal.commands import CLIENT, REDIS, add_commands
+from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue.errors import ClusterError
@@ -38,7 +39,6 @@ def up(
             help="With always, not even a power cut loses a write, but writes are slower."
         ),
     ] = None,
-    json: Json = False,
 ) -> None:
     """Start the local cluster and keep it running. Returns when the workers are ready."""
     from plyworks.cluster.startup import bring_up, join_command
@@ -56,7 +56,7 @@ def up(
         )
 
 
-def down(json: Json = False) -> None:
+def down() -> None:
     """Stop the local cluster. Its data is kept, and unfinished jobs go on at the next start."""
     from plyworks.cluster.home import Home
     from plyworks.cluster.local import LocalCluster
@@ -69,7 +69,7 @@ def down(json: Json = False) -> None:
         show("The local cluster has stopped." if was_running else "No local cluster was running.")
 
 
-def cluster(json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None) -> None:
+def cluster() -> None:
     """Show the cluster's Redis, orchestrators and workers."""
     _print_cluster(invocation.client().cluster())
 
@@ -77,9 +77,6 @@ def cluster(json: Json = False, redis: RedisUrl = None, password_file: PasswordF
 def config(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
     value: Annotated[int | None, typer.Argument(metavar="[VALUE]")] = None,
-    json: Json = False,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """Show the cluster's settings, such as how long jobs are kept, or change one."""
     if name is not None and value is None:
@@ -104,8 +101,6 @@ def orchestrator(
             help="Where workers reach its Ray head. The default is its address toward Redis.",
         ),
     ] = None,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """Run an orchestrator in the foreground. A second one stands by, and takes over if need be."""
     from plyworks.cluster.deployed import run_orchestrator
@@ -125,8 +120,6 @@ def worker(
     bots: Annotated[
         str | None, typer.Option(metavar="FILE", help="The only bots that these workers may run.")
     ] = None,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """Run this machine's workers in the foreground. SIGTERM hands their work back at once."""
     from plyworks.cluster.deployed import run_workers
@@ -137,9 +130,6 @@ def worker(
 
 def health(
     part: Annotated[Literal["redis", "orchestrator", "worker"], typer.Argument()] = "redis",
-    json: Json = False,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """For health checks: exit with 0 if Redis takes jobs, or if this host runs that part."""
     import socket
@@ -177,4 +167,6 @@ def _print_cluster(document: dict[str, object]) -> None:
 
 
 def register(app: typer.Typer) -> None:
-    add_commands(app, "The cluster", up, down, cluster, config, orchestrator, worker, health)
+    add_commands(app, "The cluster", up, down)
+    add_commands(app, "The cluster", cluster, config, health, shared=CLIENT)
+    add_commands(app, "The cluster", orchestrator, worker, shared=REDIS)

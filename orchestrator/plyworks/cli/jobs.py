@@ -1,60 +1,69 @@
 """The commands that follow and control jobs."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from inspect import Parameter
+from typing import Annotated, Any
 
 import typer
 
-from plyworks.terminal.following import follow, print_job, print_result
-from plyworks.terminal.options import JobId, Json, PasswordFile, RedisUrl, add_commands, invocation
+from plyworks.terminal.commands import (
+    CLIENT,
+    add_commands,
+    model_options,
+    more_options,
+)
+from plyworks.terminal.following import follow, print_job, print_result, report_submission
+from plyworks.terminal.options import Detach, JobId, invocation
 from plyworks.terminal.output import print_json, show
 
 
-def status(
-    job_id: JobId, json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None
-) -> None:
+def status(job_id: JobId) -> None:
     """Show a job's state and progress."""
     job = invocation.client().job(job_id)
     print_job(job.status() if invocation.json else next(job.watch()))
 
 
-def result(
-    job_id: JobId, json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None
-) -> None:
+def result(job_id: JobId) -> None:
     """Show a job's result, or what is known of it so far."""
     print_result(invocation.client().job(job_id).snapshot())
 
 
-def wait(
-    job_id: JobId, json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None
-) -> None:
+def wait(job_id: JobId) -> None:
     """Wait for a job to end, and show its result."""
     follow(invocation.client().job(job_id))
 
 
-def cancel(
-    job_id: JobId, json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None
-) -> None:
+def _extension_options() -> Iterator[Parameter]:
+    from plyworks.jobs import kinds
+    from plyworks.jobs.specification import Queueing
+
+    for kind, model in kinds.extensions().items():
+        yield from model_options(model, f"For a job of kind {kind}")
+    yield from model_options(Queueing, "Job")
+
+
+@more_options(_extension_options)
+def extend(job_id: JobId, detach: Detach = False, **given: Any) -> None:
+    """Start a job that goes on from what another has found, and leaves that one as it is."""
+    report_submission(invocation.client().job(job_id).extend(**given), detach)
+
+
+def cancel(job_id: JobId) -> None:
     """Stop a job, and keep what it has found."""
     print_job(invocation.client().job(job_id).cancel())
 
 
-def pause(
-    job_id: JobId, json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None
-) -> None:
+def pause(job_id: JobId) -> None:
     """Start no more of a job's tasks until it is resumed."""
     print_job(invocation.client().job(job_id).pause())
 
 
-def resume(
-    job_id: JobId, json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None
-) -> None:
+def resume(job_id: JobId) -> None:
     """Let a paused job go on."""
     print_job(invocation.client().job(job_id).resume())
 
 
-def delete(
-    job_id: JobId, json: Json = False, redis: RedisUrl = None, password_file: PasswordFile = None
-) -> None:
+def delete(job_id: JobId) -> None:
     """Remove a job and its result for good. A running job is cancelled first."""
     job = invocation.client().job(job_id)
     job.delete()
@@ -67,9 +76,6 @@ def delete(
 def jobs(
     limit: Annotated[int, typer.Option(metavar="N", help="List at most this many.")] = 50,
     skip: Annotated[int, typer.Option(metavar="N", help="Leave out the newest N.")] = 0,
-    json: Json = False,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """List the jobs, the newest first."""
     listed = invocation.client().jobs(limit, skip=skip)
@@ -82,4 +88,5 @@ def jobs(
 
 
 def register(app: typer.Typer) -> None:
-    add_commands(app, "Jobs", jobs, status, result, wait, cancel, pause, resume, delete)
+    commands = jobs, status, result, wait, extend, cancel, pause, resume, delete
+    add_commands(app, "Jobs", *commands, shared=CLIENT)

@@ -12,7 +12,8 @@ from plyworks.books.commands import book
 from plyworks.cli import cluster, jobs, positions, serve
 from plyworks.play import commands as play
 from plyworks.store.errors import JobFailedError
-from plyworks.terminal.options import Json, PasswordFile, RedisUrl, add_server_options, invocation
+from plyworks.terminal.commands import CLIENT, with_options
+from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say
 from plyworks.tournaments.commands import check_bot, engine, games, stats, tournament
 from plyworks_engine.errors import InputError, PlyworksError
@@ -21,7 +22,7 @@ from plyworks_workers.queue.errors import ClusterError
 
 app = typer.Typer(
     name="plyworks",
-    help="A distributed game-engine cluster with a job queue, for Kamisado and SpecDescent.",
+    help="A distributed game-engine cluster with a job queue, for board games.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -53,11 +54,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options_before_the_command(
-    json: Json = False,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the release.")
     ] = False,
@@ -65,7 +62,7 @@ def _options_before_the_command(
     pass
 
 
-add_server_options(app)
+app.callback()(with_options(_options_before_the_command, CLIENT))
 
 
 def _refuse_stray_url(arguments: list[str]) -> None:

@@ -6,6 +6,7 @@ import typer
 
 from plyworks.inputs.where import Where, outcome_document, read_roster
 from plyworks.terminal import options
+from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
 from plyworks_engine.questions import MAX_DEPTH
@@ -18,7 +19,6 @@ def position(
     moves: options.Moves = None,
     armies: options.Armies = None,
     roster: options.Roster = None,
-    json: options.Json = False,
 ) -> None:
     """Show a position, its legal moves, and its outcome if the game is over."""
     reached = Where(game, rules, read_roster(roster), armies, position, moves).reached()
@@ -46,7 +46,6 @@ def perft(
     moves: options.Moves = None,
     armies: options.Armies = None,
     roster: options.Roster = None,
-    json: options.Json = False,
 ) -> None:
     """Count the move sequences of exactly DEPTH plies."""
     if not 0 <= depth <= MAX_DEPTH:
@@ -77,4 +76,4 @@ def perft(
 
 
 def register(app: typer.Typer) -> None:
-    options.add_commands(app, "Without a cluster", position, perft)
+    add_commands(app, "Without a cluster", position, perft)

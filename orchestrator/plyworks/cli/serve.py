@@ -6,6 +6,7 @@ import typer
 
 from plyworks.gateway.limits import Limits
 from plyworks.terminal import options
+from plyworks.terminal.commands import JSON, REDIS, add_commands
 from plyworks.terminal.output import print_json, say
 from plyworks_engine.errors import InputError
 
@@ -34,9 +35,6 @@ def serve(
     ] = _USUAL.job_bytes // 2**20,
     requests_per_second: Annotated[int, _limit("From one address.")] = _USUAL.requests_per_second,
     jobs_per_minute: Annotated[int, _limit("From one address.")] = _USUAL.jobs_per_minute,
-    json: options.Json = False,
-    redis: options.RedisUrl = None,
-    password_file: options.PasswordFile = None,
 ) -> None:
     """Run the HTTP API and the web page, where you can watch jobs, study positions and play."""
     from plyworks.cluster.access import Access
@@ -62,4 +60,4 @@ def serve(
 
 
 def register(app: typer.Typer) -> None:
-    options.add_commands(app, "The cluster", serve)
+    add_commands(app, "The cluster", serve, shared=JSON + REDIS)

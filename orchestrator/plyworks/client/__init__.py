@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from plyworks.analysis.requests import submit_analysis
 from plyworks.gateway.base_client import BaseClient
 from plyworks.gateway.job import Job
 from plyworks.inputs.text_files import FilePath
+from plyworks.jobs.request import Request
 
 
 class Client(BaseClient):
@@ -41,33 +41,13 @@ class Client(BaseClient):
         task_nodes: int | None = None,
         priority: int = 0,
         key: str | None = None,
+        **options: Any,
     ) -> Job:
         """Submits an analysis. The arguments are the options of `plyworks analyse`.
 
         `positions` holds what the lines of a `file` would: each a position or a list of moves.
         """
-        return submit_analysis(
-            self.submit,
-            game,
-            rules=rules,
-            position=position,
-            moves=moves,
-            armies=armies,
-            roster=roster,
-            file=file,
-            positions=positions,
-            depth=depth,
-            nodes=nodes,
-            time=time,
-            solve=solve,
-            prove=prove,
-            all_moves=all_moves,
-            review=review,
-            fresh=fresh,
-            task_nodes=task_nodes,
-            priority=priority,
-            key=key,
-        )
+        return Request("analyse", _given(locals())).send(self.submit)
 
     analyze = analyse
 
@@ -109,32 +89,13 @@ class Client(BaseClient):
         shuffle: bool | None = None,
         priority: int = 0,
         key: str | None = None,
+        **options: Any,
     ) -> Job:
         """Submits self-play. The arguments are the options of `plyworks selfplay`."""
-        from plyworks.tournaments.selfplay.arguments import submit_selfplay
+        arguments = _given(locals())
+        from plyworks.tournaments.request import games_request
 
-        return submit_selfplay(
-            self.submit,
-            game,
-            games=games,
-            rules=rules,
-            position=position,
-            moves=moves,
-            armies=armies,
-            roster=roster,
-            depth=depth,
-            nodes=nodes,
-            time=time,
-            seed=seed,
-            openings=openings,
-            random_plies=random_plies,
-            variety=variety,
-            seats=seats,
-            match=match,
-            shuffle=shuffle,
-            priority=priority,
-            key=key,
-        )
+        return games_request("selfplay", arguments).send(self.submit)
 
     def build_book(
         self,
@@ -162,36 +123,19 @@ class Client(BaseClient):
         base: FilePath | None = None,
         priority: int = 0,
         key: str | None = None,
+        **options: Any,
     ) -> Job:
         """Submits a book's build. The arguments are the options of `plyworks book build`.
 
         `roots` holds what the lines of a `file` would. `Job.save_book` writes the book.
         """
-        from plyworks.books.requests import book_specification
+        arguments = _given(locals())
+        from plyworks.books.request import book_request
 
-        specification = book_specification(
-            game,
-            rules=rules,
-            position=position,
-            moves=moves,
-            armies=armies,
-            roster=roster,
-            positions=positions,
-            proof=proof,
-            width=width,
-            nodes=nodes,
-            depth=depth,
-            prove=prove,
-            solve=solve,
-            proof_nodes=proof_nodes,
-            file=file,
-            roots=roots,
-            random_setups=random_setups,
-            seed=seed,
-            games=games,
-            plies=plies,
-            base=base,
-            priority=priority,
-            key=key,
-        )
-        return self.submit(specification)
+        return book_request(**arguments).send(self.submit)
+
+
+def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """From a method's `locals()`. Its `**options` take the model's fields that it does not name."""
+    named = {name: it for name, it in arguments.items() if name not in ("self", "options")}
+    return named | dict(arguments["options"])

@@ -24,6 +24,10 @@ class Gateway(ABC):
         """Returns the job's ID."""
 
     @abstractmethod
+    def extend(self, job_id: str, extension: Mapping[str, Any]) -> str:
+        """Returns the new job's ID."""
+
+    @abstractmethod
     def job(self, job_id: str, result: ResultWanted) -> Document: ...
 
     @abstractmethod

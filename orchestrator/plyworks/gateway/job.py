@@ -71,6 +71,13 @@ class Job:
 
         save(self.download("book.sqlite"), path, overwrite)
 
+    def extend(self, **options: Any) -> "Job":
+        """Submits a job that goes on from what this one has found, and leaves this one as it is.
+
+        The options are those of `plyworks extend`, as in `extend(depth=14)`.
+        """
+        return Job(self._service, self._service.extend(self.id, options))
+
     def cancel(self) -> dict[str, Any]:
         """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
         return self._service.control(self.id, "cancel")

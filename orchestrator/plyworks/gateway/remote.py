@@ -45,6 +45,10 @@ class RemoteService(Gateway):
     def submit(self, specification: Mapping[str, Any]) -> str:
         return str(self._ask("POST", "/api/jobs", body=dict(specification), is_slow=True)["id"])
 
+    def extend(self, job_id: str, extension: Mapping[str, Any]) -> str:
+        path = f"{_job_path(job_id)}/extend"
+        return str(self._ask("POST", path, body=dict(extension), is_slow=True)["id"])
+
     def job(self, job_id: str, result: ResultWanted) -> Document:
         query = {"result": _RESULT_WORDS[result]}
         return self._ask("GET", _job_path(job_id), query, is_slow=result != "never")
@@ -140,6 +144,8 @@ class RemoteService(Gateway):
             )
         message = problem.get("error")
         if message and (kind := _error_kinds(PlyworksError).get(str(problem.get("type")))):
+            if issubclass(kind, InputError) and (place := problem.get("place")):
+                return kind(place["cause"]).at(*place["key"], line=place["line"])
             return kind(message)
         if status in (400, 413, 422):
             return InputError(message or f"the server at {self._url} refused the request's size")

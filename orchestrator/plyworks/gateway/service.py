@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Mapping
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plyworks.cluster.access import Access
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
@@ -11,6 +11,9 @@ from plyworks.store.documents import Document, cluster_document, find_obstacle, 
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.store.settings import check_settings
 from plyworks_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from plyworks.jobs.specification import Queueing
 
 
 class Service(Gateway):
@@ -21,16 +24,18 @@ class Service(Gateway):
 
     def submit(self, specification: Mapping[str, Any]) -> str:
         """Checks the whole job before it touches the cluster."""
-        from plyworks.jobs.specification import Queueing
-
-        fields = {name: value for name, value in specification.items() if value is not None}
-        queueing = Queueing.check(
-            {it: fields.pop(it) for it in Queueing.model_fields if it in fields}
-        )
+        queueing, fields = _queueing(specification)
         if (kind := fields.pop("kind", None)) is None:
             raise InputError(f"kind is missing: choose from {', '.join(PACKAGES)}")
         submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
         with self.access.store() as store:
+            store.require_fit(self.access.address)
+            return store.submit(submission, queueing.priority, queueing.key)
+
+    def extend(self, job_id: str, extension: Mapping[str, Any]) -> str:
+        queueing, fields = _queueing(extension)
+        with self.access.store() as store:
+            submission = kinds.extend(store, store.read(job_id), fields)
             store.require_fit(self.access.address)
             return store.submit(submission, queueing.priority, queueing.key)
 
@@ -102,3 +107,12 @@ class Service(Gateway):
         has_ended = job.state in ENDED_STATES
         obstacle = None if has_ended else find_obstacle(store, self.access.address)
         return job_document(job, obstacle, result)
+
+
+def _queueing(given: Mapping[str, Any]) -> tuple["Queueing", dict[str, Any]]:
+    """A job's place in the queue, and its other fields."""
+    from plyworks.jobs.specification import Queueing
+
+    fields = {name: value for name, value in given.items() if value is not None}
+    own = {name: fields.pop(name) for name in Queueing.model_fields if name in fields}
+    return Queueing.check(own), fields

@@ -27,8 +27,8 @@ _INVISIBLE = str.maketrans(
 _CELL_EDGES = " \t,;\"'\u201c\u201d\u2018\u2019"
 
 
-def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
-    """The file's text with "\\n" for every line ending. The path "-" is standard input."""
+def read_bytes(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+    """The path "-" is standard input."""
     try:
         if os.fspath(path) == "-":
             data = sys.stdin.buffer.read(max_bytes + 1)
@@ -39,7 +39,12 @@ def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > max_bytes:
         raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes")
-    text = _decode(data)
+    return data
+
+
+def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
+    """The file's text with "\\n" for every line ending."""
+    text = _decode(read_bytes(path, max_bytes))
     if text is None or "\0" in text:
         raise InputError(f"{path} is not a text file: save it as plain text")
     return re.sub(r"\r+\n|\r", "\n", unicodedata.normalize("NFC", text).translate(_INVISIBLE))

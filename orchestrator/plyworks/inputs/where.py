@@ -5,9 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from plyworks.inputs.text_files import FilePath, read_text
-from plyworks_engine.errors import InputError
+from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Position, Variant
-from plyworks_engine.games import open_game
+from plyworks_engine.games import game_class, open_game
+
+# For each part of a `Where`: what stands for its value, and what it means.
+WHERE_HELP = {
+    "rules": ("NAME", "The rule set, in a game that has several."),
+    "position": ("TEXT", "Start from this position."),
+    "moves": ('"M M …"', "Play these moves first."),
+    "armies": ("TEXT", "Each seat's army, in a game of armies, with a / between them."),
+    "roster": ("FILE", "A TOML file of the pieces that armies are made of."),
+}
 
 _MAX_TITLE_LINES = 5
 # A square, a board, armies, a drop, the players' notation, or a word that can be a whole line of
@@ -50,6 +59,9 @@ class Where(NamedTuple):
     position: str | None = None
     moves: str | None = None
 
+    def game_class(self) -> type[Game]:
+        return game_class(self.game.strip().lower())
+
     def open_game(self) -> Game:
         rules = None if self.rules is None else self.rules.strip().lower()
         return open_game(Variant(self.game.strip().lower(), rules, self.roster))
@@ -57,10 +69,14 @@ class Where(NamedTuple):
     def line(self) -> Line:
         game = self.open_game()
         if self.position is None:
-            return Line.play(game.start(self.armies), self.moves or "")
-        if self.armies is not None:
+            start = game.start(self.armies)
+        elif self.armies is not None:
             raise InputError("give either a position or armies: a position already has its pieces")
-        return Line.play(game.parse_position(self.position), self.moves or "")
+        else:
+            with placed("position"):
+                start = game.parse_position(self.position)
+        with placed("moves"):
+            return Line.play(start, self.moves or "")
 
     def reached(self) -> Position:
         return self.line().positions[-1]

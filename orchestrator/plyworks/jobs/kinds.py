@@ -1,24 +1,32 @@
 """The job kinds. Each is a package, with modules that are loaded on demand:
 
-- `submission.prepare(fields) -> Submission` checks a specification and lays out the input.
-  `submission.SPECIFICATION` is that specification's model.
+- `specification.SPECIFICATION` is the model of its options. A planner or a report gets the job's
+  own with `SPECIFICATION.restore(settings)`.
+- `submission.prepare(spec) -> Submission` makes the remaining checks, and lays out the input.
+- `specification.EXTENSION` and `submission.extend(store, job, extension) -> Submission`, if a new
+  job can go on from one of this kind. `specification.HOW_TO_EXTEND` may name another way.
 - `planner.create(ledger) -> Planner`.
 - `report.report(store, job) -> dict` is the result, or what is known of it so far.
 - `view.view(result)` draws that result in a terminal.
 - `downloads.DOWNLOADS`, if it has any, maps each name to a `Download`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plyworks.jobs import PACKAGES
 from plyworks.jobs.planner import Planner
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
 from plyworks_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from plyworks.jobs.specification import Specification
 
 
 class Download(NamedTuple):
@@ -28,8 +36,29 @@ class Download(NamedTuple):
     produce: Callable[[JobStore, JobRecord, Mapping[str, str]], Iterator[bytes]]
 
 
+def specification(kind: object) -> type[Specification]:
+    model: type[Specification] = kind_module(kind, "specification").SPECIFICATION
+    return model
+
+
 def prepare(kind: object, fields: Mapping[str, Any]) -> Submission:
-    submission: Submission = kind_module(kind, "submission").prepare(fields)
+    spec = specification(kind).check(fields)
+    submission: Submission = kind_module(kind, "submission").prepare(spec)
+    return submission
+
+
+def extensions() -> dict[str, type[Specification]]:
+    modules = {kind: kind_module(kind, "specification") for kind in PACKAGES}
+    return {kind: it.EXTENSION for kind, it in modules.items() if hasattr(it, "EXTENSION")}
+
+
+def extend(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> Submission:
+    module = kind_module(job.kind, "specification")
+    if not hasattr(module, "EXTENSION"):
+        hint = getattr(module, "HOW_TO_EXTEND", f"only these kinds can: {', '.join(extensions())}")
+        raise InputError(f"job {job.id} is of kind {job.kind}, which cannot be extended: {hint}")
+    extension = module.EXTENSION.check(fields)
+    submission: Submission = kind_module(job.kind, "submission").extend(store, job, extension)
     return submission
 
 

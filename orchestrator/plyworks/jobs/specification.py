@@ -1,13 +1,53 @@
-"""The parts of a job's specification that every kind shares, and errors in the user's terms."""
+"""What the models of all jobs share: how an option is declared, and errors in the user's terms.
 
-from collections.abc import Mapping
-from difflib import get_close_matches
-from typing import Any, Self
+A field that is declared with `option` is thereby a command's option, a key in TOML and over HTTP,
+a keyword in Python, a field on the page and a row in the docs.
+"""
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from plyworks.inputs.where import Where
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from plyworks.inputs.where import WHERE_HELP, Where
+from plyworks.jobs.known_keys import require_known_keys
 from plyworks_engine.errors import InputError
+from plyworks_engine.questions import MAX_DEPTH
+
+
+class Traits(TypedDict, total=False):
+    """What an option has beyond JSON Schema. The schema holds each with "x-" before its name."""
+
+    metavar: str  # What stands for its value in a command's help.
+    group: str  # Its heading there.
+    alias: str  # A second name for the command's option.
+    usual: float | str  # What applies without it, where that is not simply its default.
+    suggested: float  # What the page offers, where it has no default.
+    file: Literal["text", "lines", "base64"]  # It holds a file, whose path its owner may give.
+    path_as: str  # That path's own name, if it has one.
+    local: bool  # It reaches a machine's programs, files or network, so HTTP refuses it.
+    players: str  # The kinds of player that take it.
+
+
+def option(text: str, default: object = None, **traits: Unpack[Traits]) -> Any:
+    """A model's field. With `...` as its default it is required."""
+    extra: dict[str, Any] = {f"x-{name}": it for name, it in traits.items()}
+    return Field(default, description=text, json_schema_extra=extra)
+
+
+def _text_or_texts(given: Any) -> Any:
+    texts = list(given) if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError(f"must be a text or a list of texts, in quotes, not {given!r:.60}")
+    return texts if isinstance(given, tuple) else given
+
+
+Depth = Annotated[int, Field(ge=1, le=MAX_DEPTH)]
+Nodes = Annotated[int, Field(ge=1, le=10**15)]
+Seconds = Annotated[float, Field(gt=0, le=366 * 86_400)]
+TableMegabytes = Annotated[int, Field(ge=1, le=65_536)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Texts = Annotated[str | list[str], BeforeValidator(_text_or_texts)]
 
 
 class Specification(BaseModel):
@@ -20,36 +60,90 @@ class Specification(BaseModel):
         try:
             return cls.model_validate(dict(fields))
         except ValidationError as error:
-            problem = error.errors()[0]
-        name = ".".join(str(part) for part in problem["loc"])
-        if problem["type"] == "extra_forbidden":
-            close = get_close_matches(str(problem["loc"][-1]), list(cls.model_fields), n=1)
-            hint = f": did you mean {close[0]!r}?" if close else ""
-            raise InputError(f"unknown key {name!r}{hint}")
-        if problem["type"] == "missing":
-            raise InputError(f"{name} is missing")
-        if problem["type"] == "value_error":
-            message = str(problem["ctx"]["error"])
-            raise InputError(f"{name}: {message}" if name else message)
-        rule = problem["msg"].replace("Input should", "must", 1)
-        raise InputError(f"{name} {rule[0].lower()}{rule[1:]}, not {problem['input']!r:.60}")
+            raise refusal(error.errors()[0]) from None
+
+    @classmethod
+    def having(cls, trait: str) -> dict[str, Any]:
+        """The fields that have one of `Traits`, each with its value."""
+        extras = {name: it.json_schema_extra for name, it in cls.model_fields.items()}
+        return {
+            name: extra[f"x-{trait}"]
+            for name, extra in extras.items()
+            if isinstance(extra, dict) and f"x-{trait}" in extra
+        }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_keys(cls, fields: Any) -> Any:
+        if isinstance(fields, Mapping):
+            require_known_keys(fields, cls.model_fields)
+        return fields
+
+    def gives(self, name: str) -> bool:
+        value = getattr(self, name)
+        return value is not None and value is not False
+
+
+def refusal(problem: Mapping[str, Any]) -> InputError:
+    """One of pydantic's errors, in our words."""
+    path = problem["loc"]
+    name = place_name(path)
+    if problem["type"] == "missing":
+        return InputError(f"{name} is missing").at(*path)
+    if problem["type"] == "value_error":
+        cause = problem["ctx"]["error"]
+        inner = cause.key if isinstance(cause, InputError) else ()
+        return InputError(f"{name}: {cause}" if name else str(cause)).at(*path, *inner)
+    rule = problem["msg"].replace("Input should", "must", 1)
+    message = f"{name} {rule[0].lower()}{rule[1:]}, not {problem['input']!r:.60}"
+    return InputError(message).at(*path)
+
+
+def place_name(path: Sequence[str | int]) -> str:
+    """Such as "player 2: depth"."""
+    words: list[str] = []
+    for part in path:
+        is_index = isinstance(part, int) and words
+        words.append(f"{words.pop().removesuffix('s')} {int(part) + 1}" if is_index else str(part))
+    return ": ".join(words)
 
 
 class Queueing(Specification):
     """How a job waits its turn, whatever it does."""
 
-    priority: int = Field(0, ge=-100, le=100)
-    key: str | None = Field(None, min_length=1, max_length=200)
+    priority: Annotated[int, Field(ge=-100, le=100)] = option("Higher goes first.", 0, group="Job")
+    key: Annotated[str, Field(min_length=1, max_length=200)] | None = option(
+        "Submitting again with the same key gives the same job.",
+        group="Job",
+        alias="idempotency-key",
+    )
+
+
+def _where(name: str, **traits: Unpack[Traits]) -> Any:
+    traits["metavar"], text = WHERE_HELP[name]
+    traits["group"] = "Where"
+    return option(text, **traits)
 
 
 class GameSpecification(Specification):
-    game: str
-    rules: str | None = None
-    roster: str | None = None  # TOML text.
-    armies: str | None = None
-    position: str | None = None
-    moves: str | list[str] | None = None
+    game: str = option("The game's name.", ..., group="Where")
+    rules: str | None = _where("rules")
+    position: str | None = _where("position")
+    moves: Texts | None = _where("moves")
+    armies: str | None = _where("armies")
+    roster: str | None = _where("roster", file="text")
 
     def where(self) -> Where:
         moves = " ".join(self.moves) if isinstance(self.moves, list) else self.moves
         return Where(self.game, self.rules, self.roster, self.armies, self.position, moves)
+
+    def options(self) -> dict[str, Any]:
+        """What a job's settings keep of this: all but its places and files, which are its input."""
+        laid_out = {*Where._fields, *self.having("file")}
+        return self.model_dump(exclude=laid_out, exclude_defaults=True)
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any]) -> Self:
+        """A stored job's model. Release 0.1.0 kept no options."""
+        variant = dict(zip(Where._fields, settings["variant"], strict=False))
+        return cls.check(variant | settings.get("options", {}))

@@ -10,6 +10,7 @@ import typer
 
 from plyworks.inputs.where import read_roster
 from plyworks.terminal import options
+from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, show
 from plyworks_engine.errors import InputError
 
@@ -38,7 +39,6 @@ def play(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Fixes the seats and the engine's choices.")
     ] = None,
-    json: options.Json = False,
 ) -> None:
     """Climb the Kamisado ladder, or play SpecDescent against the engine."""
     status = 0
@@ -89,4 +89,4 @@ def _specdescent(
 
 
 def register(app: typer.Typer) -> None:
-    options.add_commands(app, "Without a cluster", play)
+    add_commands(app, "Without a cluster", play)

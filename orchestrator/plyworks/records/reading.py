@@ -170,6 +170,6 @@ def _require_known_format(version: object, line: int) -> None:
         raise InputError(f"the format must be a whole number, not {version!r:.20}").at(line=line)
     if int(found[1]) > FORMAT:
         raise InputError(
-            f"line {line}: this record has format {found[1]}, and this release reads up to "
+            f"this record has format {found[1]}, and this release reads up to "
             f"format {FORMAT}: upgrade Plyworks"
-        )
+        ).at(line=line)

@@ -81,7 +81,10 @@ class JobStore:
 
     def submit(self, submission: Submission, priority: int, idempotency_key: str | None) -> str:
         settings = records.pack(submission.settings)
-        digest = hashlib.sha256(settings)
+        # The options are digested apart, since release 0.1.0 stored none: its keys still match.
+        others = dict(submission.settings)
+        options = hashlib.sha256(records.pack(others.pop("options", {})))
+        digest = hashlib.sha256(records.pack(others))
         for chunk in submission.inputs.values():
             digest.update(chunk)
         fields = {
@@ -96,7 +99,7 @@ class JobStore:
             secrets.token_hex(6),
             records.FORMAT,
             hashlib.sha256(idempotency_key.encode()).hexdigest() if idempotency_key else "",
-            digest.hexdigest(),
+            digest.hexdigest() + options.hexdigest(),
             SETTINGS["max_open_jobs"].default,
             for_lua(fields),
             *(item for pair in submission.inputs.items() for item in pair),

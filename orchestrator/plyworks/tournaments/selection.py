@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from plyworks.jobs.known_keys import require_known_keys
 from plyworks.records.documents import GameDocument
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks.tournaments.players.known_keys import require_known_keys
 from plyworks.tournaments.specification import choose
 from plyworks.tournaments.stored_games import document, read_one, read_stored
 from plyworks_engine.errors import InputError

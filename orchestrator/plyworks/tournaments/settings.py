@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from plyworks.store.jobs import Submission
 from plyworks.tournaments.specification import MAX_GAMES, GamesSpecification
-from plyworks.tournaments.starts import Starts, match_target
+from plyworks.tournaments.starts import Starts
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Variant
 from plyworks_workers.players.settings import Player
@@ -42,7 +42,9 @@ def assemble(
     schedule, openings_needed = field["schedule"], field["pairs"] * field["rounds"]
     total = openings_needed * schedule.tables * schedule.games_a_pair
     if total > MAX_GAMES:
-        raise InputError(f"pairs: that makes {total:,} games, and a job has at most {MAX_GAMES:,}")
+        raise InputError(
+            f"pairs: that makes {total:,} games, and a job has at most {MAX_GAMES:,}"
+        ).at("pairs")
     starts = starts.cut_to(openings_needed)
     setup = Setup(
         schedule=list(schedule),
@@ -52,7 +54,7 @@ def assemble(
         seed=spec.seed,
         listed_openings=len(starts.lines),
         random_plies=random_plies,
-        target=match_target(spec),
+        target=game.match_lengths[spec.match] if spec.match else None,
         keeps_scores=kind == "selfplay",
     )
     is_varied = random_plies or not (starts.lines or field["armies"])
@@ -62,6 +64,7 @@ def assemble(
         "about": {"game": game.name, **game.describe()},
         "has_own_roster": spec.roster is not None,
         "title": spec.name,
+        "options": spec.options(),
         "seed": spec.seed,
         "match": spec.match,
         "listed_openings": 0 if is_varied else len(starts.lines),

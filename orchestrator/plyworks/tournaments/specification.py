@@ -3,38 +3,67 @@
 import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from plyworks.jobs.specification import GameSpecification, Specification
-from plyworks.tournaments.players.known_keys import meant_key, require_known_keys
-from plyworks.tournaments.players.specification import PlayerSpecification, refuse_clock_as_time
+from plyworks.jobs.known_keys import meant_key, require_known_keys
+from plyworks.jobs.specification import (
+    Depth,
+    GameSpecification,
+    Nodes,
+    Seed,
+    Specification,
+    Texts,
+    option,
+    place_name,
+)
+from plyworks.tournaments.players.specification import (
+    Clock,
+    MoveSeconds,
+    PlayerSpecification,
+    RandomPlies,
+)
 from plyworks_engine.errors import InputError
-from plyworks_engine.games.kamisado.match import LENGTHS
-from plyworks_engine.questions import MAX_DEPTH
-from plyworks_workers.players.clocks import MAX_SECONDS, parse_clock
+from plyworks_engine.games import fault_of, game_class, titles
+from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT
 
 Format = Literal["round-robin", "gauntlet", "swiss", "sprt"]
 NAMED_OPENINGS = ("random-setups", "start")
+DEFAULT_PAIRS = {"round-robin": 10, "gauntlet": 10, "swiss": 1, "sprt": 20_000}
 
 MAX_CONTESTANTS = 500
 MAX_GAMES = 10**9
+MAX_OPENINGS = 200_000
+
+_Elo = Annotated[float, Field(ge=-2000, le=2000)]
+_Risk = Annotated[float, Field(ge=1e-9, lt=0.5)]
 
 
 class GamesSpecification(GameSpecification):
     """What tournaments and self-play share."""
 
-    name: str | None = Field(None, min_length=1, max_length=100)
-    seed: int = Field(1, ge=0, lt=2**63)
-    seats: int | None = Field(None, ge=2, le=3)
-    openings: str | list[str] | None = None  # One of NAMED_OPENINGS, or the lines of a file.
-    shuffle: bool = False
-    random_plies: int | None = Field(None, ge=0, le=100)
-    match: str | None = None
-    depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
-    nodes: int | None = Field(None, ge=1, le=10**15)
-    time: float | None = Field(None, ge=0.001, le=MAX_SECONDS)
+    openings: Texts | None = option(
+        "random-setups, start, a book, or a file of positions or move lists.",
+        metavar="FILE",
+        group="Where",
+    )
+    shuffle: bool = option("Take listed openings in a seeded random order.", False)
+    seats: Annotated[int, Field(ge=2, le=3)] | None = option(
+        "For random setups. Given armies and positions say it themselves.", usual=2
+    )
+    match: str | None = option(
+        "Each game is a match of this length, which scores 1 for its winner.", metavar="LENGTH"
+    )
+    depth: Depth | None = option("Plies to search for each move.", suggested=4)
+    nodes: Nodes | None = option("Nodes to search for each move.")
+    time: MoveSeconds | None = option("Seconds for each move.", metavar="SECONDS", suggested=0.1)
+    seed: Seed = option("Decides every random choice.", 1)
+    name: Annotated[str, Field(min_length=1, max_length=100)] | None = option("The job's title.")
+
+    def options(self) -> dict[str, Any]:
+        kept = super().options().items()
+        return {name: it for name, it in kept if name not in ("openings", "players")}
 
     @field_validator("name")
     @classmethod
@@ -43,19 +72,6 @@ class GamesSpecification(GameSpecification):
             raise ValueError("use printable characters on one line")
         return name
 
-    @field_validator("time", mode="before")
-    @classmethod
-    def _check_time(cls, time: Any) -> Any:
-        return refuse_clock_as_time(time)
-
-    @field_validator("openings", "moves", "armies", mode="before")
-    @classmethod
-    def _check_text_or_texts(cls, given: Any) -> Any:
-        texts = list(given) if isinstance(given, list | tuple) else [given]
-        if given is not None and not all(isinstance(text, str) for text in texts):
-            raise ValueError(f"must be a text or a list of texts, in quotes, not {given!r:.60}")
-        return texts if isinstance(given, tuple) else given
-
     @field_validator("openings")
     @classmethod
     def _check_named_openings(cls, given: Any) -> Any:
@@ -63,17 +79,24 @@ class GamesSpecification(GameSpecification):
 
     @field_validator("match", mode="before")
     @classmethod
-    def _check_match(cls, given: Any) -> Any:
-        by_points = {str(points): length for length, points in LENGTHS.items()}
-        return given if given is None else choose(by_points.get(str(given), given), LENGTHS)
+    def _check_match(cls, given: Any, checked: ValidationInfo) -> Any:
+        name = checked.data.get("game", "").strip().lower()
+        if given is None or fault_of(name):
+            return given and str(given)  # An error about the game says more.
+        game = game_class(name)
+        if not game.match_lengths:
+            others = titles(lambda it: it.match_lengths)
+            raise ValueError(f"{game.title} has no matches: they are for {others}")
+        by_points = {str(points): length for length, points in game.match_lengths.items()}
+        return choose(by_points.get(str(given), given), game.match_lengths)
 
 
 class SprtSpecification(Specification):
-    elo0: float = Field(0, ge=-2000, le=2000)
-    elo1: float = Field(10, ge=-2000, le=2000)
-    alpha: float = Field(0.05, ge=1e-9, lt=0.5)
-    beta: float = Field(0.05, ge=1e-9, lt=0.5)
-    model: Literal["logistic", "normalized"] = "logistic"
+    elo0: _Elo = option("The first player's lead if it is no stronger.", 0)
+    elo1: _Elo = option("Its lead if it is stronger.", 10)
+    alpha: _Risk = option("The risk of a false yes.", 0.05)
+    beta: _Risk = option("The risk of a false no.", 0.05)
+    model: Literal["logistic", "normalized"] = option("The scale of both leads.", "logistic")
 
     @field_validator("model", mode="before")
     @classmethod
@@ -87,10 +110,25 @@ class SprtSpecification(Specification):
         return self
 
 
+class Subscription(Specification):
+    """PI2C bots that enter by themselves, at the submitter's machine."""
+
+    bots: Annotated[int, Field(ge=1, le=MAX_CONTESTANTS)] | None = option("How many to wait for.")
+    wait: Annotated[float, Field(gt=0, le=86_400)] | None = option("The most seconds to wait.")
+    host: str = option("Where to listen.", LOOPBACK, metavar="ADDRESS")
+    port: Annotated[int, Field(ge=0, le=65_535)] = option("Where they subscribe.", RUNNER_PORT)
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if self.bots is None and self.wait is None:
+            raise ValueError("say how many `bots` to wait for, or how long to `wait`")
+        return self
+
+
 class Entrant(PlayerSpecification):
     """A player, perhaps with an army that it keeps in every game."""
 
-    army: str | None = Field(None, max_length=40)
+    army: Annotated[str, Field(max_length=40)] | None = option("Its army in every game.")
 
     def player(self, defaults: Mapping[str, Any]) -> PlayerSpecification:
         """`defaults` are the limits for a player that has none of its own and can use them."""
@@ -105,14 +143,30 @@ class Entrant(PlayerSpecification):
 
 
 class TournamentSpecification(GamesSpecification):
-    # One text is a fixed start, such as "R2RN1/M3NS3". A list makes the armies the contestants.
-    armies: str | list[str] | None = None  # type: ignore[assignment]
-    format: Format = "round-robin"
-    pairs: int | None = Field(None, ge=1, le=MAX_GAMES // 2)
-    rounds: int | None = Field(None, ge=1, le=100)
-    clock: str | None = Field(None, max_length=100)
-    sprt: SprtSpecification | None = None
-    players: list[Entrant] = Field(default_factory=list, max_length=MAX_CONTESTANTS)
+    armies: Texts | None = option(  # type: ignore[assignment]
+        "One fixed start. A list makes the armies the contestants.",
+        group="Where",
+    )
+    format: Format = option("Who meets whom.", "round-robin", metavar="NAME")
+    pairs: Annotated[int, Field(ge=1, le=MAX_GAMES // 2)] | None = option(
+        "Openings for each pairing, each played from every seat. In a Swiss, for each round "
+        f"(default {DEFAULT_PAIRS['swiss']}). In an SPRT, the cap "
+        f"(default {DEFAULT_PAIRS['sprt']:,}).",
+        usual=DEFAULT_PAIRS["round-robin"],
+    )
+    rounds: Annotated[int, Field(ge=1, le=100)] | None = option(
+        "For a Swiss.", usual="log₂ of the players"
+    )
+    random_plies: RandomPlies | None = option(
+        "Random moves after each opening.", usual="0, or the game's own after a random setup"
+    )
+    clock: Clock | None = option("Base and increment, such as 3+2, instead of time.")
+    sprt: SprtSpecification | None = option("A table of the test's bounds and risks.")
+    players: Annotated[list[Entrant], Field(max_length=MAX_CONTESTANTS)] = option(
+        "A table for each. One without limits takes the tournament's, and a PI2C bot only its time "
+        "or clock.",
+        [],
+    )
 
     @classmethod
     def check(cls, fields: Mapping[str, Any]) -> Self:
@@ -120,54 +174,54 @@ class TournamentSpecification(GamesSpecification):
         # The SPRT's keys may also stand among the others.
         loose = {key: fields.pop(key) for key in SprtSpecification.model_fields if key in fields}
         if loose and isinstance(sprt := fields.get("sprt", {}), Mapping):
-            if twice := loose.keys() & sprt.keys():
-                raise InputError(f"{min(twice)} is given twice: keep the one in [sprt]")
+            if twice := min(loose.keys() & sprt.keys(), default=None):
+                raise InputError(f"{twice} is given twice: keep the one in [sprt]").at(twice)
             fields["sprt"] = {**loose, **sprt}
         known = [*cls.model_fields, *SprtSpecification.model_fields]
         require_known_keys(fields, known)
         if (sprt := fields.get("sprt")) is not None:
             if not isinstance(sprt, Mapping):
-                raise InputError("sprt must be a table: write [sprt], then elo0 = 0 and elo1 = 10")
-            _require_in_place(sprt, SprtSpecification.model_fields, known, "sprt", "[sprt]")
-            require_known_keys(sprt, SprtSpecification.model_fields, "sprt: ")
+                message = "sprt must be a table: write [sprt], then elo0 = 0 and elo1 = 10"
+                raise InputError(message).at("sprt")
+            _require_in_place(sprt, SprtSpecification.model_fields, known, "[sprt]", "sprt")
         players = fields.get("players", [])
         if not isinstance(players, list | tuple) or not all(isinstance(p, dict) for p in players):
-            raise InputError("players must be a list of tables: begin each with [[players]]")
+            message = "players must be a list of tables: begin each with [[players]]"
+            raise InputError(message).at("players")
         known.remove("armies")  # In a player, that is a misspelt `army`.
-        for number, entry in enumerate(players, start=1):
-            place = f"player {number}"
-            _require_in_place(entry, Entrant.model_fields, known, place, "the first [[players]]")
+        for index, entry in enumerate(players):
+            header = "the first [[players]]"
+            _require_in_place(entry, Entrant.model_fields, known, header, "players", index)
         try:
             return super().check(fields | {"players": list(players)})
         except InputError as error:
-            counted_from_1 = re.sub(
-                r"^players\.(\d+)(?:\.|: )", lambda it: f"player {int(it[1]) + 1}: ", str(error)
-            )
-            raise InputError(counted_from_1) from None
+            if error.key in [("sprt", key) for key in loose]:
+                error.key = error.key[1:]
+            raise
 
     @field_validator("format", mode="before")
     @classmethod
     def _check_format(cls, given: Any) -> str:
         return choose(given, get_args(Format))
 
-    @field_validator("clock")
-    @classmethod
-    def _check_clock(cls, clock: str | None) -> str | None:
-        return None if clock is None else str(parse_clock(clock))
-
     @model_validator(mode="after")
     def _has_only_keys_of_its_format(self) -> Self:
         if self.sprt and self.format != "sprt":
-            raise ValueError(f'sprt: its bounds need format = "sprt", and this is a {self.format}')
+            message = f'sprt: its bounds need format = "sprt", and this is a {self.format}'
+            raise InputError(message).at("sprt")
         if self.rounds and self.format != "swiss":
-            raise ValueError(f"rounds is for a Swiss: the length of a {self.format} is its pairs")
+            message = f"rounds is for a Swiss: the length of a {self.format} is its pairs"
+            raise InputError(message).at("rounds")
         if self.time and self.clock:
-            raise ValueError("time and clock cannot go together: keep one")
+            raise InputError("time and clock cannot go together: keep one").at("time")
         return self
 
 
+SPECIFICATION = TournamentSpecification
+
+
 def _require_in_place(
-    table: Mapping[str, Any], own: Iterable[str], outer: list[str], place: str, header: str
+    table: Mapping[str, Any], own: Iterable[str], outer: list[str], header: str, *path: str | int
 ) -> None:
     """In TOML, a key that is added at the end of the file falls into the last table."""
     for key in table:
@@ -175,8 +229,8 @@ def _require_in_place(
         if meant in outer and meant not in own:
             what = "is a key" if meant == key else f"may mean {meant!r}, a key"
             raise InputError(
-                f"{place}: {key!r:.60} {what} of the tournament: move it above {header}"
-            )
+                f"{place_name(path)}: {key!r:.60} {what} of the tournament: move it above {header}"
+            ).at(*path, str(key)[:60])
 
 
 def choose(given: object, choices: Iterable[str]) -> str:

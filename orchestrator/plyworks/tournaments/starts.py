@@ -5,16 +5,11 @@ from typing import NamedTuple
 
 from plyworks.inputs.text_files import meaningful_lines
 from plyworks.inputs.where import Line, Where, listed_lines
-from plyworks.tournaments.specification import GamesSpecification
-from plyworks_engine.errors import InputError
+from plyworks.tournaments.specification import MAX_OPENINGS, GamesSpecification
+from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
-from plyworks_engine.games.kamisado.match import LENGTHS
-from plyworks_engine.games.specdescent.armies import ARMY_SIZE
-from plyworks_engine.games.specdescent.game import SpecDescent
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.openings import CHUNK
-
-MAX_OPENINGS = 200_000
 
 
 class Starts(NamedTuple):
@@ -42,16 +37,14 @@ def open_where(spec: GamesSpecification) -> tuple[Game, Where]:
     where = spec.where()
     if not isinstance(spec.armies, str):
         where = where._replace(armies=None)
-    if spec.match and where.rules is None and where.game.strip().lower() == "kamisado":
-        where = where._replace(rules="official")
+    declared = where.game_class()
+    if spec.match and where.rules is None:
+        where = where._replace(rules=declared.match_rules)
     game = where.open_game()
-    if spec.match and game.identity != "kamisado/official":
-        raise InputError('match is for Kamisado with rules = "official"')
+    if spec.match and declared.match_rules not in (None, game.variant.rules):
+        message = f'match is for {game.title} with rules = "{game.match_rules}"'
+        raise InputError(message).at("match")
     return game, where
-
-
-def match_target(spec: GamesSpecification) -> int | None:
-    return LENGTHS[spec.match] if spec.match else None
 
 
 def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str) -> Starts:
@@ -65,44 +58,35 @@ def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str
         raise InputError(
             "openings: random setups cannot begin from a given position or moves: leave one out, "
             "or use random_plies for variety"
-        )
+        ).at("openings")
     elif is_fixed or where.armies or (spec.openings or default) == "start":
         lines = [_playable(where.line(), spec.seats)]
     else:
-        return _random_setups(game, spec.seats or 2)
+        return _random_setups(game, spec.seats or game.seat_counts[0])
     return Starts(lines[0].positions[0].seats, lines)
 
 
-def seats_for_army(army: str) -> int:
-    return 3 if sum(map(str.isalpha, army)) == ARMY_SIZE[3] else 2
-
-
 def _random_setups(game: Game, seats: int) -> Starts:
-    if isinstance(game, SpecDescent):
-        game.random_setup(Random(0), seats)  # A roster may be too dear for any army.
-    elif seats != 2:
-        raise InputError(f"seats must be 2 in Kamisado, not {seats}")
+    if seats not in game.seat_counts:
+        counts = " or ".join(map(str, game.seat_counts))
+        raise InputError(f"seats must be {counts} in {game.title}, not {seats}").at("seats")
+    game.random_setup(Random(0), seats)  # A roster may be too dear for any army.
     return Starts(seats, [])
 
 
 def _listed(texts: list[str], game: Game, where: Where, seats: int | None) -> list[Line]:
     numbered = list(meaningful_lines(texts))
-    if len(numbered) > MAX_OPENINGS:
-        raise InputError(f"openings: there are {len(numbered):,}; the limit is {MAX_OPENINGS:,}")
     start = where.reached() if where.position or where.moves or where.armies else None
     lines = []
-    try:
+    with placed("openings"):
+        if len(numbered) > MAX_OPENINGS:
+            raise InputError(f"there are {len(numbered):,} openings; the limit is {MAX_OPENINGS:,}")
         for number, line in listed_lines(game, numbered, start):
-            try:
-                _playable(line, seats)
-            except InputError as error:
-                raise InputError(f"line {number}: {error}") from None
-            seats = line.positions[0].seats
+            with placed(line=number):
+                seats = _playable(line, seats).positions[0].seats
             lines.append(Line(line.moves, [line.positions[0], line.positions[-1]]))
-    except InputError as error:
-        raise type(error)(f"openings, {error}") from None
-    if not lines:
-        raise InputError("openings: there is no position or move list on any line")
+        if not lines:
+            raise InputError("there is no position or move list on any line of the openings")
     return lines
 
 

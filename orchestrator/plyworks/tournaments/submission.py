@@ -1,38 +1,32 @@
 """Checks a tournament, and works out who meets whom."""
 
 import math
-from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 from plyworks.inputs.where import Where
 from plyworks.store.jobs import Submission
 from plyworks.tournaments.settings import Field, assemble, game_title
 from plyworks.tournaments.specification import (
+    DEFAULT_PAIRS,
     MAX_CONTESTANTS,
     Entrant,
     SprtSpecification,
     TournamentSpecification,
 )
-from plyworks.tournaments.starts import Starts, open_where, read_starts, seats_for_army
-from plyworks_engine.errors import InputError
+from plyworks.tournaments.starts import Starts, open_where, read_starts
+from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
-from plyworks_engine.games.specdescent.armies import parse_armies
-from plyworks_engine.games.specdescent.game import SpecDescent
+from plyworks_engine.games import titles
 from plyworks_workers.tournaments.schedule import Schedule
 
-SPECIFICATION = TournamentSpecification
-
-DEFAULT_PAIRS = {"round-robin": 10, "gauntlet": 10, "swiss": 1, "sprt": 20_000}
 MAX_TABLES = 20_000
 
 
-def prepare(fields: Mapping[str, Any]) -> Submission:
-    spec = TournamentSpecification.check(fields)
+def prepare(spec: TournamentSpecification) -> Submission:
     game, where = open_where(spec)
     entrants = _entrants(spec)
     if any(entrant.army is not None for entrant in entrants):
-        starts = Starts(spec.seats or seats_for_army(entrants[0].army or ""), [])
+        starts = Starts(spec.seats or game.seats_for_army(entrants[0].army or ""), [])
         armies = _own_armies(spec, game, where, entrants, starts.seats)
     else:
         starts, armies = read_starts(spec, game, where, default="random-setups"), None
@@ -57,17 +51,17 @@ def prepare(fields: Mapping[str, Any]) -> Submission:
     )
     files: dict[str, bytes] = {}
     limits = spec.model_dump(include={"depth", "nodes", "time", "clock"}, exclude_none=True)
-    for entrant in entrants:
-        checked = entrant.player(limits)
-        player, inputs = checked.to_player(game, spec.match is not None)
+    for index, entrant in enumerate(entrants):
+        with placed("players", index):
+            checked = entrant.player(limits)
+            player, inputs = checked.to_player(game, spec.match is not None)
         field["players"].append(player)
         field["described"].append(checked.describe())
         files |= inputs
 
-    # SpecDescent's setups are only armies, so its random ones go on to a drop for each seat.
     is_random = spec.openings in (None, "random-setups") and not (where.position or where.moves)
-    drops = starts.seats if is_random and isinstance(game, SpecDescent) else 0
-    random_plies = drops if spec.random_plies is None else spec.random_plies
+    usual_plies = game.opening_plies(starts.seats) if is_random else 0
+    random_plies = usual_plies if spec.random_plies is None else spec.random_plies
     return assemble(
         "tournament", _title(spec, game, names), spec, game, field, starts, random_plies, files
     )
@@ -77,12 +71,14 @@ def _entrants(spec: TournamentSpecification) -> list[Entrant]:
     if not isinstance(spec.armies, list):
         return spec.players
     if not 2 <= len(spec.armies) <= MAX_CONTESTANTS:
-        raise InputError(f"armies: list from 2 to {MAX_CONTESTANTS}, not {len(spec.armies)}")
+        raise InputError(f"armies: list from 2 to {MAX_CONTESTANTS}, not {len(spec.armies)}").at(
+            "armies"
+        )
     if len(spec.players) > 1 or any(player.army for player in spec.players):
         raise InputError(
             "armies: when the armies are the contestants, one player plays them all: keep one "
             "[[players]], or give each player its own `army` instead of this list"
-        )
+        ).at("armies")
     (player,) = spec.players or [Entrant.check({"name": "engine"})]
     return [player.model_copy(update={"army": army}) for army in spec.armies]
 
@@ -90,37 +86,41 @@ def _entrants(spec: TournamentSpecification) -> list[Entrant]:
 def _own_armies(
     spec: TournamentSpecification, game: Game, where: Where, entrants: list[Entrant], seats: int
 ) -> list[str]:
-    if not isinstance(game, SpecDescent):
-        raise InputError("armies are for SpecDescent: Kamisado has none")
+    if game.example_armies is None:
+        others = titles(lambda it: it.example_armies)
+        raise InputError(f"armies are for {others}: {game.title} has none").at("armies")
     if where.armies or where.position or where.moves or isinstance(spec.openings, list):
         raise InputError(
             "the contestants bring their own armies, so the games cannot also begin from given "
             "armies, a position, moves or a list of openings: use random_plies for variety"
         )
     armies = []
-    for number, entrant in enumerate(entrants, start=1):
-        place = "armies" if isinstance(spec.armies, list) else f"player {number}"
+    for index, entrant in enumerate(entrants):
+        is_listed = isinstance(spec.armies, list)
+        place = "armies" if is_listed else f"player {index + 1}"
+        key: tuple[str | int, ...] = ("armies",) if is_listed else ("players", index, "army")
         if entrant.army is None:
-            raise InputError(f"{place}: army is missing: give every player an army, or none")
+            raise InputError(f"{place}: army is missing: give every player an army, or none").at(
+                *key
+            )
         if "/" in entrant.army:
             raise InputError(
                 f"{place}: {entrant.army!r:.60} is more than one army: a contestant has one, such "
-                "as R2RN1, and whole setups belong in openings"
-            )
+                f"as {game.example_armies.partition('/')[0]}, and whole setups belong in openings"
+            ).at(*key)
         try:
-            pieces = parse_armies("/".join([entrant.army] * seats), game.roster)[0]
+            armies.append(game.read_army(entrant.army, seats))
         except InputError as error:
-            cause = str(error).removeprefix("seat 1's ")
-            raise InputError(f"{place}: {cause}") from None
-        armies.append("".join(piece.label for piece in pieces))
+            raise InputError(f"{place}: {error}").at(*key) from None
     return armies
 
 
 def _require_distinct(names: list[str], key: str) -> None:
     seen = set()
-    for name in names:
+    for index, name in enumerate(names):
         if name in seen:
-            raise InputError(f"{key}: {name!r} comes twice: every contestant needs its own name")
+            message = f"{key}: {name!r} comes twice: every contestant needs its own name"
+            raise InputError(message).at(key, index, "name")
         seen.add(name)
 
 
@@ -130,12 +130,12 @@ def _tables(spec: TournamentSpecification, count: int, seats: int) -> tuple[list
         raise InputError(
             "players: an SPRT compares exactly two, in games of two seats, with the new one "
             f"first; this has {count} in games of {seats}"
-        )
+        ).at("players")
     if count < seats:
         raise InputError(
             f"players: games of {seats} seats need at least {seats}, and this has {count}: begin "
             "each with [[players]]"
-        )
+        ).at("players")
     if spec.format == "swiss":
         return [], count // seats
     fixed = [0] if spec.format == "gauntlet" else []
@@ -144,7 +144,7 @@ def _tables(spec: TournamentSpecification, count: int, seats: int) -> tuple[list
         raise InputError(
             f"format: a {spec.format} of {count} has {tables:,} pairings, and the limit is "
             f'{MAX_TABLES:,}: use "swiss"'
-        )
+        ).at("format")
     return [[*fixed, *chosen] for chosen in combinations(others, places)], tables
 
 

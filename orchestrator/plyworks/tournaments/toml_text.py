@@ -7,13 +7,6 @@ from typing import Any
 from plyworks.inputs.text_files import FilePath
 from plyworks_engine.errors import InputError
 
-# The keys that these are about, since the engine knows nothing of the file.
-_ENGINES_MESSAGES = {
-    "unknown game": "game",
-    "unknown Kamisado rules": "rules",
-    "SpecDescent has no rule set": "rules",
-}
-
 
 def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
     try:
@@ -21,14 +14,14 @@ def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
     except (RecursionError, MemoryError):
         raise InputError(f"{path}: its brackets are nested too deeply") from None
     except ValueError as error:  # tomllib's own, or Python's for a number of thousands of digits.
+        # Before Python 3.14, its message is the only place where tomllib gives the line.
         place = re.search(r" \(at line (\d+), column \d+\)", str(error))
         if place is None:
             raise InputError(f"{path} is not valid TOML: {error}") from None
         line = text.split("\n")[int(place[1]) - 1].strip()
         cause = str(error).replace(place[0], "")
-        raise InputError(
-            f"{path}, line {place[1]}: cannot read {line!r:.80} as TOML ({cause}){_hint(line)}"
-        ) from None
+        message = f"cannot read {line!r:.80} as TOML ({cause}){_hint(line)}"
+        raise InputError(message).at(line=int(place[1]), file=str(path)) from None
 
 
 def _hint(line: str) -> str:
@@ -44,28 +37,19 @@ def _hint(line: str) -> str:
     return next((f": {hint}" for pattern, hint in hints.items() if re.search(pattern, line)), "")
 
 
-def find_line(text: str, message: str) -> int | None:
-    """The line of the key that a message begins with, or else of the player that it is about."""
-    if named := re.match(r"players?:? '(.+?)'[ :]", message):
-        naming = rf"\s*name\s*=\s*[\"']\s*{re.escape(named[1])}\s*[\"']"
-        lines = enumerate(text.split("\n"), start=1)
-        return max((number for number, line in lines if re.match(naming, line)), default=None)
-    found = re.match(
-        r"(?:player (\d+): |(sprt|subscription)[.:] ?)?(?:unknown key )?'?([\w-]*)", message
-    )
-    assert found
-    key = next(
-        (it for words, it in _ENGINES_MESSAGES.items() if message.startswith(words)), found[3]
-    )
-    wanted = f"players {found[1]}" if found[1] else found[2] or ""
-    table, players, header = "", 0, None
+def find_line(text: str, key: tuple[str | int, ...]) -> int | None:
+    """The line of a key such as ("players", 1, "depth"), or else of the nearest table around it."""
+    lines: dict[tuple[str | int, ...], int] = {}
+    table: tuple[str | int, ...] = ()
+    latest: dict[str, int] = {}  # The index of each list's last table.
     for number, line in enumerate(text.split("\n"), start=1):
-        if opened := re.match(r"\s*\[+\s*([\w.-]+)\s*\]", line):
-            players += opened[1] == "players"
-            table = f"players {players}" if opened[1] == "players" else opened[1]
-            header = number if table == wanted else header
-            if not wanted and table == key:
-                return number
-        elif table == wanted and re.match(rf"\s*[\"']?{re.escape(key)}[\"']?\s*=", line):
-            return number
-    return header
+        if header := re.match(r"\s*(\[\[?)\s*([\w.-]+)\s*\]", line):
+            name, *inner = header[2].split(".")
+            if header[1] == "[[" and not inner:
+                latest[name] = latest.get(name, -1) + 1
+            table = (name, latest[name], *inner) if name in latest else (name, *inner)
+            lines.setdefault((name,), number)
+            lines.setdefault(table, number)
+        elif pair := re.match(r"\s*[\"']?([\w-]+)[\"']?\s*[=.]", line):
+            lines.setdefault((*table, pair[1]), number)
+    return next((lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in lines), None)

@@ -34,7 +34,7 @@ def create_app(site: Site) -> FastAPI:
 
     app = FastAPI(
         title="Plyworks",
-        summary="Jobs, boards and games for Kamisado and SpecDescent.",
+        summary="Jobs, boards and games of a game-engine cluster.",
         version=RELEASE,
         lifespan=lifespan,
         responses=PROBLEMS,

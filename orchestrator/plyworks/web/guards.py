@@ -16,6 +16,7 @@ from plyworks.api.site import Site
 from plyworks.gateway.limits import BODY_BYTES, Allowance
 from plyworks.gateway.tokens import is_loopback
 
+_SUBMITTING = re.compile(r"/api/jobs(/[^/]+/extend)?")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -70,7 +71,7 @@ class Guards:
         _require_own_page(request)
         limits, body_limit = self._site.limits, BODY_BYTES
         await _take_turn(request, self._requests, f"{limits.requests_per_second} requests a second")
-        if (request.method, request.scope["path"]) == ("POST", "/api/jobs"):
+        if request.method == "POST" and _SUBMITTING.fullmatch(request.scope["path"]):
             if not self._site.admits(request):
                 raise missing_token()
             await _take_turn(request, self._submissions, f"{limits.jobs_per_minute} jobs a minute")

@@ -1,14 +1,14 @@
 """Keys that would have a server run a program, connect somewhere or touch a file."""
 
 from plyworks.api.bodies import levels
-from plyworks.tournaments.players import specification as players
+from plyworks.tournaments.players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
 
 _BOTS = 'name a bot from the workers\' own list with "bot", or submit straight to Redis'
 _FILES = "send a file's content instead"
 
 LOCAL_KEYS = {
-    **dict.fromkeys((*players.LOCAL_KEYS, "subscribed", "subscription"), _BOTS),
+    **dict.fromkeys((*PlayerSpecification.having("local"), "subscribed", "subscription"), _BOTS),
     **dict.fromkeys(("book", "file", "out", "path"), _FILES),
 }
 

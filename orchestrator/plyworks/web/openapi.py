@@ -9,9 +9,9 @@ from pydantic.json_schema import models_json_schema
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.jobs.specification import Queueing
 from plyworks.web.local_keys import LOCAL_KEYS
+from plyworks_engine.games import installed
 
 _REFERENCE = "#/components/schemas/{model}"
-_EXAMPLE = {"kind": "analyse", "game": "kamisado", "rules": "official", "solve": True}
 
 
 def describe_specifications(app: FastAPI) -> None:
@@ -25,26 +25,37 @@ def describe_specifications(app: FastAPI) -> None:
 
 
 def _complete(document: dict[str, Any]) -> dict[str, Any]:
-    models = {kind: _submission_model(kind) for kind in PACKAGES}
+    jobs = {
+        kind: _queued(f"{kind}Submission", kinds.specification(kind), kind=(Literal[kind], ...))
+        for kind in PACKAGES
+    }
+    extensions = [_queued(f"{kind}Extension", it) for kind, it in kinds.extensions().items()]
     _, found = models_json_schema(
-        [(model, "validation") for model in models.values()], ref_template=_REFERENCE
+        [(model, "validation") for model in (*jobs.values(), *extensions)], ref_template=_REFERENCE
     )
     for schema in found["$defs"].values():
         for key in LOCAL_KEYS:
             schema.get("properties", {}).pop(key, None)
     document["components"]["schemas"] |= found["$defs"]
-    references = {kind: _REFERENCE.format(model=it.__name__) for kind, it in models.items()}
-    document["paths"]["/api/jobs"]["post"]["requestBody"]["content"]["application/json"] = {
-        "schema": {
-            "oneOf": [{"$ref": reference} for reference in references.values()],
-            "discriminator": {"propertyName": "kind", "mapping": references},
-        },
-        "example": _EXAMPLE,
+
+    def body(path: str) -> Any:
+        return document["paths"][path]["post"]["requestBody"]["content"]["application/json"]
+
+    references = {kind: _reference(model) for kind, model in jobs.items()}
+    body("/api/jobs")["example"] = {"kind": "analyse", "game": next(iter(installed())), "depth": 8}
+    body("/api/jobs")["schema"] = {
+        "oneOf": [{"$ref": reference} for reference in references.values()],
+        "discriminator": {"propertyName": "kind", "mapping": references},
+    }
+    body("/api/jobs/{job_id}/extend")["schema"] = {
+        "anyOf": [{"$ref": _reference(model)} for model in extensions]
     }
     return document
 
 
-def _submission_model(kind: str) -> type[BaseModel]:
-    bases = (Queueing, kinds.kind_module(kind, "submission").SPECIFICATION)
-    field: Any = (Literal[kind], ...)
-    return create_model(f"{kind.capitalize()}Submission", __base__=bases, kind=field)
+def _queued(name: str, model: type[BaseModel], **fields: Any) -> type[BaseModel]:
+    return create_model(name[0].upper() + name[1:], __base__=(Queueing, model), **fields)
+
+
+def _reference(model: type[BaseModel]) -> str:
+    return _REFERENCE.format(model=model.__name__)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from plyworks.books.building.dropout import Node, price_of_a_point
 from plyworks.books.building.shelf import RootName, Standing, Totals, in_chunks, position_name
 from plyworks.books.files.contents import Contents
+from plyworks.books.specification import MAX_ROOTS
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Position
 from plyworks_engine.questions import Mode
@@ -14,7 +15,6 @@ from plyworks_workers.books.entry import GAME_OVER, key_of
 from plyworks_workers.books.proof_task import Goal
 from plyworks_workers.queue import records
 
-MAX_ROOTS = 100_000
 MAX_SEEDS = 500_000
 
 

@@ -10,6 +10,7 @@ from plyworks.books.commands import jobs as book_jobs
 from plyworks.books.commands import options as book_options
 from plyworks.inputs.where import Where, read_roster
 from plyworks.terminal import options
+from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.paths import expanded
@@ -19,7 +20,6 @@ def verify(
     book: book_options.BookPath,
     rules: options.Rules = None,
     roster: options.Roster = None,
-    json: options.Json = False,
 ) -> None:
     """Check a book with the plain referee: a proof to the end of every game."""
     from plyworks.books.files import verification
@@ -47,9 +47,8 @@ def probe(
     moves: options.Moves = None,
     armies: options.Armies = None,
     roster: options.Roster = None,
-    json: options.Json = False,
 ) -> None:
-    """Look a position up. Moves alone start from Kamisado's start, or SpecDescent's first root."""
+    """Look a position up. Moves alone start from the game's start, or else the first root."""
     from plyworks_workers.books.file import Book
 
     with Book.open(book) as opened:
@@ -70,7 +69,7 @@ def probe(
         show(*probe_view(reached, found))
 
 
-def info(book: book_options.BookPath, json: options.Json = False) -> None:
+def info(book: book_options.BookPath) -> None:
     """Summarise a book: how it was built, who wins from its roots, and its main lines."""
     from plyworks.books.files.summary import summarise_file
     from plyworks_workers.books.file import Book
@@ -89,7 +88,6 @@ def merge(
     books: Annotated[list[str], typer.Argument(metavar="BOOK BOOK…", help="Two or more books.")],
     out: book_options.Out,
     overwrite: book_options.Overwrite = False,
-    json: options.Json = False,
 ) -> None:
     """Join books of the same game and rules, and back their values up again."""
     from plyworks.books.files import merging
@@ -130,7 +128,6 @@ def export(
             metavar="NAME", help="balanced, hardest (to win), or auto for one then the other."
         ),
     ] = "auto",
-    json: options.Json = False,
 ) -> None:
     """Write every position as JSON Lines, or a suite of openings for tournaments."""
     from plyworks.books.files import exports
@@ -169,8 +166,8 @@ def export(
 
 def register(app: typer.Typer) -> None:
     books = typer.Typer(help="Build, check and use opening books and proofs.", no_args_is_help=True)
-    options.add_commands(
-        books, "With a cluster", book_jobs.build, book_jobs.extend, book_jobs.fetch
+    add_commands(
+        books, "With a cluster", book_jobs.build, book_jobs.extend, book_jobs.fetch, shared=CLIENT
     )
-    options.add_commands(books, "Without a cluster", verify, probe, info, merge, export)
+    add_commands(books, "Without a cluster", verify, probe, info, merge, export)
     app.add_typer(books, name="book", rich_help_panel="Submit a job")

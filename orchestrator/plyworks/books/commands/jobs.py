@@ -12,6 +12,7 @@ import typer
 from plyworks.books.commands import options as book_options
 from plyworks.records.saving import check_target, stamp
 from plyworks.terminal import options
+from plyworks.terminal.commands import job_options
 from plyworks.terminal.following import await_end, print_job, print_result
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from plyworks.gateway.job import Job
 
 
-@book_options.with_build_options
+@job_options("book", "Growth", without=["base"])
 def build(
     game: options.GameName,
     out: Annotated[
@@ -28,19 +29,14 @@ def build(
         typer.Option("--out", "-o", metavar="BOOK", help="Without it, the book stays in the job."),
     ] = None,
     overwrite: book_options.Overwrite = False,
-    positions: Annotated[
-        int | None, typer.Option(metavar="N", help="Grow to this size. The default is 1,000.")
-    ] = None,
-    proof: Annotated[
-        bool, typer.Option("--proof", help="Build a complete winning strategy instead.")
-    ] = False,
-    **shared: Any,
+    detach: options.Detach = False,
+    **given: Any,
 ) -> None:
     """Build an opening book or a proof, from one position or from many."""
-    _run(game, out, overwrite, positions=positions, proof=proof, **shared)
+    _run(game, out, overwrite, detach, **given)
 
 
-@book_options.with_build_options
+@job_options("book", "Growth", without=["game", "base", "proof"])
 def extend(
     book: book_options.BookPath,
     out: Annotated[
@@ -48,26 +44,21 @@ def extend(
         typer.Option("--out", "-o", metavar="BOOK", help="Write here, and leave BOOK as it is."),
     ] = None,
     overwrite: book_options.Overwrite = False,
-    positions: Annotated[
-        int | None, typer.Option(metavar="N", help="Grow to this size. The default adds 1,000.")
-    ] = None,
-    **shared: Any,
+    detach: options.Detach = False,
+    **given: Any,
 ) -> None:
     """Continue a book in place, with its own settings unless others are given."""
     from plyworks_workers.books.file import Book
 
     with Book.open(book) as opened:
         game = opened.game.name
-    _run(game, out or book, overwrite or not out, base=book, positions=positions, **shared)
+    _run(game, out or book, overwrite or not out, detach, base=book, **given)
 
 
 def fetch(
     job_id: options.JobId,
     out: book_options.Out,
     overwrite: book_options.Overwrite = False,
-    json: options.Json = False,
-    redis: options.RedisUrl = None,
-    password_file: options.PasswordFile = None,
 ) -> None:
     """Write a job's book as it stands, also while the job runs or is paused."""
     from plyworks_workers.books.file import Book
@@ -88,23 +79,23 @@ def fetch(
 
 
 def _run(
-    game: str, out: str | None, overwrite: bool, games: str | None, detach: bool, **arguments: Any
+    game: str,
+    out: str | None,
+    overwrite: bool,
+    detach: bool,
+    games: str | None = None,
+    **arguments: Any,
 ) -> None:
-    from plyworks.books.requests import book_specification
+    from plyworks.books.request import book_request
 
     if out is not None:
         check_target(out, overwrite)
     base = arguments.get("base")
     as_read = base and stamp(base)
     client = options.invocation.client()
-    for name in ("json", "redis", "password_file"):  # They have left their values in `invocation`.
-        del arguments[name]
     names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}|last", games) and not Path(games).exists()
     source = client.job(games) if games and names_a_job else games
-    try:
-        job = client.submit(book_specification(game, games=source, **arguments))
-    except InputError as error:
-        raise _naming_the_file(error, arguments["file"], games) from None
+    job = book_request(game, games=source, **arguments).send(client.submit)
     say(f"job {job.id}")
     later = _fetch_command(job, out, overwrite)
     if detach:
@@ -132,12 +123,3 @@ def _run(
 def _fetch_command(job: Job, out: str | None, overwrite: bool) -> str:
     target = shlex.quote(out or "BOOK") + " --overwrite" * overwrite
     return f"`plyworks book fetch {job.id} --out {target}`"
-
-
-def _naming_the_file(error: InputError, file: str | None, games: str | None) -> InputError:
-    message = str(error)
-    if message.startswith("the games, "):
-        return type(error)(message.replace("the games", str(games), 1))
-    if message.startswith("line "):
-        return type(error)(f"{file or games}, {message}")
-    return error

@@ -6,7 +6,8 @@ local job, format, key, digest, default_limit = unpack(ARGV, 1, 5)
 if redis.call('EXISTS', job_key(job)) == 1 then return { 'ok', job } end
 local earlier = key ~= '' and redis.call('HGET', P .. 'submissions', key)
 if earlier then
-  return { redis.call('HGET', job_key(earlier), 'digest') == digest and 'ok' or 'conflict', earlier }
+  local stored = redis.call('HGET', job_key(earlier), 'digest')
+  return { stored and digest:sub(1, #stored) == stored and 'ok' or 'conflict', earlier }
 end
 local limit = redis.call('HGET', P .. 'settings', 'max_open_jobs') or default_limit
 if redis.call('HLEN', P .. 'active') >= tonumber(limit) then return { 'full', limit } end

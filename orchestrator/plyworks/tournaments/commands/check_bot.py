@@ -9,6 +9,7 @@ import typer
 
 from plyworks.inputs.where import Where, read_roster
 from plyworks.terminal import options
+from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, printable, say
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
@@ -41,7 +42,6 @@ def check_bot(
     rules: options.Rules = None,
     armies: options.Armies = None,
     roster: options.Roster = None,
-    json: options.Json = False,
 ) -> None:
     """Check that a bot keeps to UGI or PI2C, as in: check-bot GAME -- python bot.py"""
     from plyworks.tournaments.players.conformance.checking import check_conformance
@@ -95,4 +95,4 @@ def _is_quoted(command: list[str]) -> bool:
 
 
 def register(app: typer.Typer) -> None:
-    options.add_commands(app, "Without a cluster", check_bot)
+    add_commands(app, "Without a cluster", check_bot)

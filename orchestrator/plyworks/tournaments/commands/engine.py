@@ -6,6 +6,7 @@ import typer
 
 from plyworks.inputs.where import Where, read_roster
 from plyworks.terminal import options
+from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import say
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
@@ -46,7 +47,6 @@ def engine(
     time: Annotated[
         float | None, _pi2c(metavar="SECONDS", help="For each move; 2 unless it is given.")
     ] = None,
-    json: options.Json = False,
 ) -> None:
     """Play as a bot: UGI on standard input and output, or PI2C with --pi2c."""
     from plyworks_workers.players.own_engine import Style
@@ -83,4 +83,4 @@ def engine(
 
 
 def register(app: typer.Typer) -> None:
-    options.add_commands(app, "Without a cluster", engine)
+    add_commands(app, "Without a cluster", engine)

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.following import follow
-from plyworks.terminal.options import JobId, Json, PasswordFile, RedisUrl, add_commands, invocation
+from plyworks.terminal.options import JobId, invocation
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError, PlyworksError
 
@@ -47,9 +48,6 @@ def games(
     reason: Annotated[str | None, _only("TEXT", "That ended so: goal, time, forfeit, …")] = None,
     start: Annotated[int | None, _only("N", "From this index on.")] = None,
     limit: Annotated[int | None, _only("N", "At most this many.")] = None,
-    json: Json = False,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """Export a job's games, one JSON object on each line, or as a record or for training."""
     ending = PurePath(out or "").suffix.lower().lstrip(".")
@@ -80,9 +78,6 @@ def standings(
     ] = False,
     out: Out = None,
     force: Force = False,
-    json: Json = False,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """Export a tournament's standings as CSV."""
     if out is None and invocation.json:
@@ -100,9 +95,6 @@ def replay(
     again: Annotated[
         bool, typer.Option("--again", help="Have its players play it anew, and compare.")
     ] = False,
-    json: Json = False,
-    redis: RedisUrl = None,
-    password_file: PasswordFile = None,
 ) -> None:
     """Go through one of a job's games, move by move."""
     from plyworks.records.json_lines import parse_pieces
@@ -148,4 +140,4 @@ def _export(job_id: str, name: str, out: str | None, force: bool, **options: obj
 
 
 def register(app: typer.Typer) -> None:
-    add_commands(app, "Games of a job", games, standings, replay)
+    add_commands(app, "Games of a job", games, standings, replay, shared=CLIENT)

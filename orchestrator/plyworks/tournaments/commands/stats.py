@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from plyworks.terminal.options import Json, invocation
+from plyworks.terminal.commands import add_commands
+from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, show
 from plyworks_engine.errors import InputError
 
@@ -21,7 +22,6 @@ def pairs(
     ],
     elo0: Annotated[float, typer.Option(metavar="ELO", help="The difference under H0.")] = 0,
     elo1: Annotated[float, typer.Option(metavar="ELO", help="The difference under H1.")] = 10,
-    json: Json = False,
 ) -> None:
     """Elo, its error bar and the SPRT's log-likelihood ratios, from counts of pairs."""
     from plyworks.tournaments.stats.likelihood import LARGEST_BOUND, llr
@@ -65,7 +65,6 @@ def ratings(
             help="With the columns first,second,wins,draws,losses. - is standard input.",
         ),
     ],
-    json: Json = False,
 ) -> None:
     """Ratings and the first-move advantage, from a table of results."""
     from plyworks.tournaments.stats.ratings import fit
@@ -106,6 +105,6 @@ def _parse_counts(text: str) -> list[int]:
 def register(app: typer.Typer) -> None:
     stats = typer.Typer(help="Elo, SPRT ratios and ratings from results.", no_args_is_help=True)
     # So that counts which begin with a minus sign get a message about counts.
-    stats.command(context_settings={"ignore_unknown_options": True})(pairs)
-    stats.command()(ratings)
+    add_commands(stats, None, pairs, context_settings={"ignore_unknown_options": True})
+    add_commands(stats, None, ratings)
     app.add_typer(stats, name="stats", rich_help_panel="Without a cluster")

@@ -1,13 +1,13 @@
 """Fills in what only the submitter's process knows of a player: its folder, its PATH, its book."""
 
-import base64
 import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plyworks.inputs.text_files import MAX_FILE_BYTES, FilePath
+from plyworks.inputs.text_files import FilePath
+from plyworks.jobs.request import READERS
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.paths import expanded
 
@@ -33,7 +33,12 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
             entry["env"] = shell_environment() | dict(own)
     if isinstance(book := _text(entry.get("book")), str):
         del entry["book"]
-        entry["book_data"] = _encoded(folder / expanded(book), entry.get("name"))
+        try:
+            entry["book_data"] = READERS["base64"](folder / expanded(book))
+        except ValueError as error:  # Also for a null character in the path.
+            raise InputError(f"the book of player {entry.get('name')!r}: {error}").at(
+                "book"
+            ) from None
     return entry
 
 
@@ -46,15 +51,3 @@ def shell_environment() -> dict[str, str]:
 
 def _text(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def _encoded(path: Path, name: object) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", error)
-        raise InputError(f"player {name!r}: cannot read the book {path}: {cause}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"player {name!r}: {path} is over the limit of {MAX_FILE_BYTES:,} bytes")
-    return base64.b64encode(content).decode()

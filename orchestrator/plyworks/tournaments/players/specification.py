@@ -2,39 +2,31 @@
 
 import base64
 import shlex
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from plyworks.jobs.specification import Specification
-from plyworks.tournaments.players.known_keys import require_known_keys
-from plyworks_engine.errors import InputError
+from plyworks.jobs.known_keys import FILLED_IN_BY_US
+from plyworks.jobs.specification import Depth, Nodes, Specification, TableMegabytes, option
+from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
-from plyworks_engine.questions import MAX_DEPTH
 from plyworks_engine.scores import PROVED
 from plyworks_workers.books.file import Book
-from plyworks_workers.players.addresses import Address
+from plyworks_workers.players.addresses import RUNNER_PORT, Address
 from plyworks_workers.players.clocks import MAX_SECONDS, parse_clock
 from plyworks_workers.players.outside.permission import as_texts
+from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
 from plyworks_workers.players.settings import Kind, Player
 from plyworks_workers.queue.files import file_inputs
 
-# These reach a machine's programs, files or network, so only its owner may give them.
-LOCAL_KEYS = ("command", "address", "cwd", "env", "runner_port", "options", "book")
-
 _LIMITS = ("depth", "nodes", "time", "clock")
-_ENGINE_KEYS = ("table_mb", "book_data", "variety", "random_plies")
-_BOT_KEYS = ("time", "clock", "margin", "start_timeout")
-_STARTING_KEYS = ("command", "cwd", "env")
-_UGI_KEYS = (*_BOT_KEYS, "depth", "nodes", "timeout")
-_PI2C_KEYS = (*_BOT_KEYS, "lives", "address", "runner_port", "subscribed")
-_KEYS_OF = {
-    "our engine": (*_LIMITS, *_ENGINE_KEYS),
-    "the random mover": _LIMITS,  # It has no use for them, but they do no harm.
-    "a UGI bot": (*_UGI_KEYS, *_STARTING_KEYS, "options"),
-    "a PI2C bot": (*_PI2C_KEYS, *_STARTING_KEYS),
-    "a bot that the workers name": (*_UGI_KEYS, "lives", "bot"),
+# What an option's trait `players` calls each, and what a message does.
+_NATURES = {
+    "engine": "our engine",
+    "random": "the random mover",
+    "ugi": "a UGI bot",
+    "pi2c": "a PI2C bot",
+    "named": "a bot that the workers name",
 }
 _NAMING_KEYS = {"name", "type", "protocol", "random"}
 
@@ -48,7 +40,7 @@ def _without(characters: str, what: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def refuse_clock_as_time(time: Any) -> Any:
+def _refuse_clock_as_time(time: Any) -> Any:
     if isinstance(time, str):
         raise ValueError(
             f"{time!r:.40} is not a number of seconds for each move, such as 0.5, without quotes. "
@@ -57,7 +49,14 @@ def refuse_clock_as_time(time: Any) -> Any:
     return time
 
 
-_Seconds = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
+# Protocols count in milliseconds, and a wait for a bot must fit the system's timers.
+_Wait = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
+MoveSeconds = Annotated[_Wait, BeforeValidator(_refuse_clock_as_time)]
+Clock = Annotated[str, Field(max_length=100), AfterValidator(lambda it: str(parse_clock(it)))]
+RandomPlies = Annotated[int, Field(ge=0, le=1000)]
+Variety = Annotated[int, Field(ge=0, le=PROVED)]
+_Name = Annotated[str, Field(min_length=1, max_length=60)]
+_Protocol = Literal["engine", "random", "ugi", "pi2c"]
 _Word = Annotated[str, Field(max_length=32_000), _without("\0", "a null character")]
 _Line = Annotated[str, Field(max_length=4_000), _without("\0\r\n", "more than one line")]
 _Variable = Annotated[str, Field(min_length=1, max_length=200), _without("=\0", "a = in its name")]
@@ -66,41 +65,70 @@ _Variable = Annotated[str, Field(min_length=1, max_length=200), _without("=\0", 
 class PlayerSpecification(Specification):
     """Our engine, unless it has `random`, `command`, `address` or `bot`."""
 
-    name: str = Field(min_length=1, max_length=60)
-    type: Literal["engine", "random", "ugi", "pi2c"] | None = None  # The same as `protocol`.
-    protocol: Literal["engine", "random", "ugi", "pi2c"] | None = None
-    random: bool = False
+    name: _Name = option("Its name in the results.", ...)
+    type: _Protocol | None = option("The same as protocol.")
+    protocol: _Protocol | None = option("What it speaks.", usual="ugi for a command")
+    random: bool = option("It moves at random.", False)
 
-    depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
-    nodes: int | None = Field(None, ge=1, le=10**15)
-    time: _Seconds | None = None
-    clock: str | None = Field(None, max_length=100)
+    # The random mover has no use for limits, but they do no harm.
+    depth: Depth | None = option(
+        "Plies for each move. Limits combine.", suggested=4, players="engine random ugi named"
+    )
+    nodes: Nodes | None = option(
+        "Nodes for each move.", suggested=10_000, players="engine random ugi named"
+    )
+    time: MoveSeconds | None = option(
+        "Seconds for each move. A bot with no limit has 1 (UGI) or 3 (PI2C).", suggested=0.1
+    )
+    clock: Clock | None = option("Base and increment, such as 3+2, instead of time.")
 
-    table_mb: int | None = Field(None, ge=1, le=65_536)
-    book: str | None = None  # A path, which the client replaces with `book_data`.
-    book_data: str | None = Field(None, repr=False)  # The book's file in Base64.
-    variety: int | None = Field(None, ge=0, le=PROVED)
-    random_plies: int | None = Field(None, ge=0, le=1000)
+    table_mb: TableMegabytes | None = option(
+        "The most that its table may grow to.", usual=128, players="engine"
+    )
+    book: str | None = option(
+        "A book's path. The file travels with the job.", local=True, players="engine"
+    )
+    book_data: str | None = option("A book to play from.", file="base64", players="engine")
+    variety: Variety | None = option(
+        "It picks evenly among the moves within this score of the best, until it has proved the "
+        "result.",
+        usual=0,
+        players="engine",
+    )
+    random_plies: RandomPlies | None = option(
+        "It moves at random during the game's first so many plies.", usual=0, players="engine"
+    )
 
-    bot: str | None = Field(None, min_length=1, max_length=60)
-    command: list[_Word] | None = Field(None, min_length=1, max_length=200)
-    cwd: _Word | None = None
-    env: dict[_Variable, _Word] | None = None
-    address: str | None = None
-    runner_port: int | None = Field(None, ge=1, le=65_535)
-    subscribed: bool = False
-    options: dict[_Line, _Line] | None = Field(None, max_length=200)
-    margin: float | None = Field(None, ge=0, le=3600)
-    lives: int | None = Field(None, ge=1, le=100)
-    timeout: _Seconds | None = None
-    start_timeout: _Seconds | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _suggest_keys(cls, fields: Any) -> Any:
-        if isinstance(fields, Mapping):
-            require_known_keys(fields, cls.model_fields)
-        return fields
+    bot: _Name | None = option("A name from the workers' own list of bots.", players="named")
+    command: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
+        "Starts the bot.", local=True, players="ugi pi2c"
+    )
+    cwd: _Word | None = option(
+        "The command's folder.", usual="the file's folder", local=True, players="ugi pi2c"
+    )
+    env: dict[_Variable, _Word] | None = option(
+        "A table of more variables for the command.", local=True, players="ugi pi2c"
+    )
+    address: str | None = option("Where a running bot listens.", local=True, players="pi2c")
+    runner_port: Annotated[int, Field(ge=1, le=65_535)] | None = option(
+        "Where a bot that we start subscribes.", usual=RUNNER_PORT, local=True, players="pi2c"
+    )
+    subscribed: bool = option("It has entered by itself.", False, players="pi2c")
+    options: Annotated[dict[_Line, _Line], Field(max_length=200)] | None = option(
+        "A table, sent with setoption.", local=True, players="ugi"
+    )
+    margin: Annotated[float, Field(ge=0, le=3600)] | None = option(
+        "Seconds by which it may overrun its time or clock.", usual=0.2, players="ugi pi2c named"
+    )
+    lives: Annotated[int, Field(ge=1, le=100)] | None = option(
+        "A bad or late PI2C move costs one.", usual=3, players="pi2c named"
+    )
+    timeout: _Wait | None = option(
+        "Seconds for a move that has only a depth or node limit.", usual=60, players="ugi named"
+    )
+    start_timeout: _Wait | None = option(
+        "Seconds to start and answer.", usual="20, or 5 for an address", players="ugi pi2c named"
+    )
 
     @field_validator("name")
     @classmethod
@@ -113,16 +141,6 @@ class PlayerSpecification(Specification):
     @classmethod
     def _fold_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word
-
-    @field_validator("time", mode="before")
-    @classmethod
-    def _check_time(cls, time: Any) -> Any:
-        return refuse_clock_as_time(time)
-
-    @field_validator("clock")
-    @classmethod
-    def _check_clock(cls, clock: str | None) -> str | None:
-        return None if clock is None else str(parse_clock(clock))
 
     @field_validator("command", mode="before")
     @classmethod
@@ -150,17 +168,17 @@ class PlayerSpecification(Specification):
             raise ValueError(f"{self.name!r} cannot be both {' and '.join(sorted(map(str, said)))}")
         if self.book is not None:
             raise ValueError(f"{self.name!r}: a book's path works only in a file or from Python")
-        for key in self._given():
-            if key not in _NAMING_KEYS and key not in _KEYS_OF[self._nature]:
-                key = key.removesuffix("_data")
-                own = [it.removesuffix("_data") for it in _KEYS_OF[self._nature]]
-                raise ValueError(
-                    f"{self.name!r} is {self._nature}, which takes no {key!r}: its keys are "
-                    f"{', '.join(it for it in own if it != 'subscribed')}"
-                )
+        nature = "named" if self.kind == "bot" and self.bot is not None else self._speaks
+        strangers = {key for key, it in self.having("players").items() if nature not in it.split()}
+        who = f"{self.name!r} is {_NATURES[nature]}"
+        if stray := next((key for key in self._given() if key in strangers), None):
+            left_out = {*strangers, *_NAMING_KEYS, *FILLED_IN_BY_US}
+            own = ", ".join(key for key in type(self).model_fields if key not in left_out)
+            stray = stray.removesuffix("_data")
+            raise InputError(f"{who}, which takes no {stray!r}: its keys are {own}").at(stray)
         if self.kind == "bot" and not (self.command or self.address or self.bot):
             needed = "a command or an address" if self._speaks == "pi2c" else "a command"
-            raise ValueError(f"{self.name!r} is {self._nature}, and needs {needed}")
+            raise ValueError(f"{who}, and needs {needed}")
         if self.command and not self.command[0].strip():
             raise ValueError(f"{self.name!r} has a command that names no program")
         if self.time is not None and self.clock is not None:
@@ -173,7 +191,7 @@ class PlayerSpecification(Specification):
 
     def describe(self) -> dict[str, Any]:
         """For results, which others may read: nothing of the submitter's machine."""
-        private = {*LOCAL_KEYS, "book_data", *_NAMING_KEYS}
+        private = {*self.having("local"), *self.having("file"), *_NAMING_KEYS}
         about = {"name": self.name, "type": "bot" if self._speaks == "named" else self._speaks}
         book = {"has_book": True} if self.book_data else {}
         return about | {k: v for k, v in self._given().items() if k not in private} | book
@@ -187,12 +205,11 @@ class PlayerSpecification(Specification):
             raise InputError(
                 f"player {self.name!r} needs a limit: give it a depth, nodes, a time or a clock "
                 "(or `random = true`, or a bot's command)"
-            )
-        if self._speaks == "pi2c" and (match or game.identity != "kamisado/official"):
+            ).at("name")
+        if self._speaks == "pi2c" and (match or not has_pi2c(game)):
             raise InputError(
-                f"player {self.name!r} speaks PI2C, which has only single rounds of Kamisado "
-                'with rules = "official"'
-            )
+                f"player {self.name!r} speaks PI2C, which has only single rounds of {pi2c_games()}"
+            ).at("name")
         if self._speaks in ("ugi", "pi2c"):
             plain["protocol"] = self._speaks
         if "clock" in plain:
@@ -201,7 +218,8 @@ class PlayerSpecification(Specification):
             plain["has_played"] = True
         inputs: dict[str, bytes] = {}
         if "book_data" in plain:
-            plain["book"], inputs = file_inputs(self._read_book(plain.pop("book_data"), game))
+            with placed("book"):
+                plain["book"], inputs = file_inputs(self._read_book(plain.pop("book_data"), game))
         return cast(Player, {"name": self.name, "kind": self.kind} | plain), inputs
 
     def _read_book(self, data: str, game: Game) -> bytes:
@@ -223,10 +241,3 @@ class PlayerSpecification(Specification):
         if self.bot is not None:
             return "named"
         return "pi2c" if self.address else "ugi" if self.command else "engine"
-
-    @property
-    def _nature(self) -> str:
-        if self.kind == "bot" and self.bot is not None:
-            return "a bot that the workers name"
-        names = {"engine": "our engine", "random": "the random mover", "ugi": "a UGI bot"}
-        return names.get(self._speaks, "a PI2C bot")

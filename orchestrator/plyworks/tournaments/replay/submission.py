@@ -1,25 +1,8 @@
-"""Checks a replay. Whether the game exists is known only to the cluster, and so to the planner."""
+"""A replay. Whether the game exists is known only to the cluster, and so to the planner."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from pydantic import Field
-
-from plyworks.jobs.specification import Specification
 from plyworks.store.jobs import Submission
-from plyworks.tournaments.specification import MAX_GAMES
+from plyworks.tournaments.replay.specification import ReplaySpecification
 
 
-class ReplaySpecification(Specification):
-    job: str = Field(pattern=r"^[0-9a-f]{12}$")
-    index: int = Field(ge=0, lt=MAX_GAMES)
-    # Whether it may run that job's commands and reach its addresses. HTTP refuses this key.
-    command: bool = False
-
-
-SPECIFICATION = ReplaySpecification
-
-
-def prepare(fields: Mapping[str, Any]) -> Submission:
-    spec = ReplaySpecification.check(fields)
+def prepare(spec: ReplaySpecification) -> Submission:
     return Submission("replay", f"game {spec.index} of job {spec.job}", 1, spec.model_dump(), {})

@@ -26,8 +26,21 @@ _RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "
 def submit_job(specification: Annotated[dict[str, Any], Body()], site: SiteOf) -> Response:
     """Checks the whole job, and queues it. With a `key`, sending it again gives the same job."""
     refuse_local_keys(specification)
-    job = site.service.job(site.service.submit(specification), "never")
-    return JSONResponse(job, 202, {"Location": f"/api/jobs/{job['id']}"})
+    return _accepted(site, site.service.submit(specification))
+
+
+@router.post("/{job_id}/extend", **described(schemas.Job, 202))
+def extend_job(
+    job_id: JobId, extension: Annotated[dict[str, Any], Body()], site: SiteOf
+) -> Response:
+    """Queues a new job that goes on from what this one has found, and leaves this one as it is."""
+    refuse_local_keys(extension)
+    return _accepted(site, site.service.extend(job_id, extension))
+
+
+def _accepted(site: SiteOf, job_id: str) -> Response:
+    job = site.service.job(job_id, "never")
+    return JSONResponse(job, 202, {"Location": f"/api/jobs/{job_id}"})
 
 
 @router.get("", **described(schemas.JobPage))

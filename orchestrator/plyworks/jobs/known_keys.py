@@ -1,4 +1,4 @@
-"""Refuses an unknown key of a tournament or a player, with the one that was probably meant."""
+"""Refuses an unknown key, and names the one that was probably meant."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -17,18 +17,18 @@ _OTHER_NAMES = {
     "table_mb": ("hash",),
     "elo0": ("bounds",),
 }
-_FILLED_IN_BY_US = ("book_data", "subscribed")
+FILLED_IN_BY_US = ("book_data", "subscribed")
 
 
-def require_known_keys(given: Iterable[object], known: Iterable[str], place: str = "") -> None:
+def require_known_keys(given: Iterable[object], known: Iterable[str]) -> None:
     """Before any other check, since a misspelt key would otherwise be reported as missing."""
     known = list(known)
     for key in given:
         if key not in known:
-            offered = [it for it in known if it not in _FILLED_IN_BY_US]
+            offered = [it for it in known if it not in FILLED_IN_BY_US]
             meant = meant_key(key, offered)
             hint = f"did you mean {meant!r}?" if meant else f"the keys are {', '.join(offered)}"
-            raise InputError(f"{place}unknown key {key!r:.60}: {hint}")
+            raise InputError(f"unknown key {key!r:.60}: {hint}").at(str(key)[:60])
 
 
 def meant_key(key: object, known: list[str]) -> str | None:

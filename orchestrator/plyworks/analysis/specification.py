@@ -1,0 +1,88 @@
+"""An analysis's options."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from plyworks.jobs.specification import (
+    Depth,
+    GameSpecification,
+    Nodes,
+    Seconds,
+    Specification,
+    option,
+)
+from plyworks_engine.errors import InputError
+from plyworks_engine.questions import Mode
+
+DEFAULT_NODES = 1_000_000
+DEFAULT_TASK_NODES = 4_000_000
+
+
+class AnalysisSpecification(GameSpecification):
+    positions: list[str] | None = option(
+        "A position or a move list on each line, or game records. - is standard input.",
+        file="lines",
+        path_as="file",
+        group="Where",
+    )
+    depth: Depth | None = option("Search this many plies.", suggested=8)
+    nodes: Nodes | None = option("Search this many nodes.", usual=DEFAULT_NODES)
+    time: Seconds | None = option(
+        "Search for this long. It can also limit a proof.", metavar="SECONDS", suggested=5
+    )
+    prove: bool = option("Find who wins: the fastest way to a certain answer.", False)
+    solve: bool = option("Find who wins, and in exactly how many plies.", False)
+    all_moves: bool = option("Value every legal move. They share the nodes or the time.", False)
+    review: bool = option("Value every move of a game, and show those that threw a win.", False)
+    fresh: bool = option("Use no result and no table from an earlier job.", False)
+    task_nodes: Annotated[int, Field(ge=100, le=10**12)] = option(
+        "Split a search that needs more nodes than this.", DEFAULT_TASK_NODES
+    )
+
+    @model_validator(mode="after")
+    def _has_one_limit_and_one_source(self) -> Self:
+        given = [name for name in ("depth", "nodes", "solve", "prove") if self.gives(name)]
+        if self.time is not None and self.mode == "score":
+            given.append("time")
+        if len(given) > 1:
+            raise InputError(
+                f"{' and '.join(given)} cannot go together: choose one of depth, nodes, time, "
+                "prove and solve (time can also limit prove or solve)"
+            ).at(given[-1])
+        if self.positions is not None and self.moves:
+            raise InputError("give either moves or a list of positions, not both").at("moves")
+        return self
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any]) -> Self:
+        """A job of release 0.1.0 has its depth, nodes and time only in its searches."""
+        older = {name: settings[name] for name in ("fresh", "review", "task_nodes")}
+        older |= {name: settings["mode"] == name for name in ("prove", "solve")}
+        return super().restore({"options": older, **settings})
+
+    @property
+    def mode(self) -> Mode:
+        return "solve" if self.solve else "prove" if self.prove else "score"
+
+    @property
+    def node_limit(self) -> int | None:
+        unlimited = self.mode == "score" and self.depth is None and self.time is None
+        return self.nodes or (DEFAULT_NODES if unlimited else None)
+
+
+class AnalysisExtension(Specification):
+    depth: Depth | None = option("Go on to this many plies.")
+    nodes: Nodes | None = option("Search this many nodes.")
+    time: Seconds | None = option("Search for this long.", metavar="SECONDS")
+
+    @model_validator(mode="after")
+    def _has_one_limit(self) -> Self:
+        if sum(map(self.gives, ("depth", "nodes", "time"))) != 1:
+            raise InputError("to extend an analysis, give one of depth, nodes and time")
+        return self
+
+
+SPECIFICATION = AnalysisSpecification
+EXTENSION = AnalysisExtension

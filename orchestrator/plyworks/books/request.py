@@ -1,0 +1,45 @@
+"""From the arguments of Python and the command line, which name files, to a book job."""
+
+from typing import Any
+
+from plyworks.inputs.text_files import MAX_FILE_BYTES, FilePath
+from plyworks.inputs.where import Where
+from plyworks.jobs.request import READERS, Request
+from plyworks.records.reading import recorded_rules
+from plyworks_engine.errors import InputError, placed
+from plyworks_workers.books.file import Book
+
+
+def book_request(game: str, *, base: FilePath | None = None, **arguments: Any) -> Request:
+    """Rules and a roster that are not given are the base's, or else the rules are the games'.
+
+    `games` may be a `Job`.
+    """
+    request = Request("book", {"game": game, **arguments})
+    fields, name = request.fields, game.strip().lower()
+    if hasattr(job := arguments.get("games", ""), "download"):
+        fields["games"], request.files["games"] = _game_records(job), f"job {job.id}"
+    if base is not None:
+        with Book.open(base) as book:
+            own = book.game.variant
+            if name == own.game:
+                inherited = {"rules": own.rules, "roster": own.roster}.items()
+                fields |= {key: it for key, it in inherited if it and not fields.get(key)}
+            book.require(Where(game, fields.get("rules"), fields.get("roster")).open_game())
+        request.read("base", base, READERS["base64"])
+    elif "rules" not in fields and fields.get("games") and Where(game).game_class().rule_sets:
+        with placed("games"):
+            fields["rules"] = recorded_rules(fields["games"])
+    return request
+
+
+def _game_records(source: Any) -> list[str]:
+    content = bytearray()
+    for piece in source.download("games.jsonl"):
+        content += piece
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(
+                f"the games of job {source.id} are more than {MAX_FILE_BYTES:,} bytes: export "
+                "some with `plyworks games`, and give that file"
+            )
+    return content.decode().split("\n")
