@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from plyworks.jobs.specification import refusal
 from plyworks.store.errors import UnknownJobError
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.queue.errors import ClusterError
@@ -73,7 +74,11 @@ def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         problem = error.errors()[0]
-        return problem_response(InputError(_describe(problem)).at(*problem["loc"][1:]))
+        if problem["type"] in ("dict_type", "model_attributes_type"):
+            problem["msg"] = "Input should be a JSON object"
+        return problem_response(
+            refusal(problem | {"loc": problem["loc"][1:]}, "the request's body")
+        )
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> JSONResponse:
@@ -86,17 +91,3 @@ def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def unforeseen(request: Request, error: Exception) -> JSONResponse:
         return problem_response(PlyworksError("the server has a fault: its log has the details"))
-
-
-def _describe(problem: Mapping[str, Any]) -> str:
-    name = ".".join(str(part) for part in problem["loc"][1:])[:100] or "the request's body"
-    if problem["type"] == "missing":
-        return f"{name} is missing"
-    if problem["type"] == "extra_forbidden":
-        return f"unknown key {name!r}"
-    if problem["type"] == "value_error":
-        return str(problem["ctx"]["error"])
-    if problem["type"] in ("dict_type", "model_attributes_type"):
-        return f"{name} must be a JSON object"
-    _, should, rule = problem["msg"].partition(" should ")
-    return f"{name} must {rule}" if should else f"{name}: {problem['msg']}"

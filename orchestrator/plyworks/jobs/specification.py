@@ -84,19 +84,19 @@ class Specification(BaseModel):
         return value is not None and value is not False
 
 
-def refusal(problem: Mapping[str, Any]) -> InputError:
-    """One of pydantic's errors, in our words."""
+def refusal(problem: Mapping[str, Any], whole: str = "the job") -> InputError:
+    """One of pydantic's errors, in our words. `whole` names what has no key."""
     path = problem["loc"]
-    name = place_name(path)
+    name = place_name(path)[:200] or whole
     if problem["type"] == "missing":
         return InputError(f"{name} is missing").at(*path)
     if problem["type"] == "value_error":
         cause = problem["ctx"]["error"]
         inner = cause.key if isinstance(cause, InputError) else ()
-        return InputError(f"{name}: {cause}" if name else str(cause)).at(*path, *inner)
-    rule = problem["msg"].replace("Input should", "must", 1)
-    message = f"{name} {rule[0].lower()}{rule[1:]}, not {problem['input']!r:.60}"
-    return InputError(message).at(*path)
+        return InputError(f"{name}: {cause}" if path else str(cause)).at(*path, *inner)
+    _, should, rule = problem["msg"].partition(" should ")
+    message = f"{name} must {rule}" if should else f"{name}: {problem['msg']}"
+    return InputError(f"{message}, not {problem['input']!r:.60}").at(*path)
 
 
 def place_name(path: Sequence[str | int]) -> str:

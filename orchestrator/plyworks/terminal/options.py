@@ -77,3 +77,6 @@ Roster = Annotated[str | None, _where("roster")]
 Detach = Annotated[
     bool, typer.Option("--detach", help="Return at once, without waiting.", rich_help_panel="Job")
 ]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", "--force", help="Replace that file if it exists.")
+]

@@ -87,7 +87,7 @@ def info(book: book_options.BookPath) -> None:
 def merge(
     books: Annotated[list[str], typer.Argument(metavar="BOOK BOOK…", help="Two or more books.")],
     out: book_options.Out,
-    overwrite: book_options.Overwrite = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Join books of the same game and rules, and back their values up again."""
     from plyworks.books.files import merging
@@ -113,7 +113,7 @@ def export(
         str | None,
         typer.Option("--out", "-o", metavar="FILE", help="Write here, and not to standard output."),
     ] = None,
-    overwrite: book_options.Overwrite = False,
+    overwrite: options.Overwrite = False,
     openings: Annotated[
         int | None,
         typer.Option(metavar="N", help="Write up to N distinct openings, and not JSON Lines."),

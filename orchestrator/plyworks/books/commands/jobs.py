@@ -28,7 +28,7 @@ def build(
         str | None,
         typer.Option("--out", "-o", metavar="BOOK", help="Without it, the book stays in the job."),
     ] = None,
-    overwrite: book_options.Overwrite = False,
+    overwrite: options.Overwrite = False,
     detach: options.Detach = False,
     **given: Any,
 ) -> None:
@@ -43,7 +43,7 @@ def extend(
         str | None,
         typer.Option("--out", "-o", metavar="BOOK", help="Write here, and leave BOOK as it is."),
     ] = None,
-    overwrite: book_options.Overwrite = False,
+    overwrite: options.Overwrite = False,
     detach: options.Detach = False,
     **given: Any,
 ) -> None:
@@ -58,7 +58,7 @@ def extend(
 def fetch(
     job_id: options.JobId,
     out: book_options.Out,
-    overwrite: book_options.Overwrite = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write a job's book as it stands, also while the job runs or is paused."""
     from plyworks_workers.books.file import Book

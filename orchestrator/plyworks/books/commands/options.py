@@ -6,6 +6,3 @@ import typer
 
 BookPath = Annotated[str, typer.Argument(metavar="BOOK", help="A book file.")]
 Out = Annotated[str, typer.Option("--out", "-o", metavar="BOOK", help="The file to write.")]
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", "--force", help="Replace that file if it exists.")
-]

@@ -8,15 +8,12 @@ import typer
 
 from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.following import follow
-from plyworks.terminal.options import JobId, invocation
+from plyworks.terminal.options import JobId, Overwrite, invocation
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError, PlyworksError
 
 Out = Annotated[
     str | None, typer.Option("--out", "-o", metavar="FILE", help="Write to this file instead.")
-]
-Force = Annotated[
-    bool, typer.Option("--overwrite", "--force", help="Replace the file if it exists.")
 ]
 
 
@@ -39,7 +36,7 @@ def games(
         typer.Option("--training", help="A row for each position, with its score and result."),
     ] = False,
     out: Out = None,
-    force: Force = False,
+    force: Overwrite = False,
     index: Annotated[int | None, _only("N", "The game with this index, counted from 0.")] = None,
     player: Annotated[str | None, _only("NAME", "This player's.")] = None,
     result: Annotated[str | None, _only("WORD", "That player's win, draw or loss.")] = None,
@@ -77,7 +74,7 @@ def standings(
         typer.Option("--results", help="Each pairing's results instead, for `stats ratings`."),
     ] = False,
     out: Out = None,
-    force: Force = False,
+    force: Overwrite = False,
 ) -> None:
     """Export a tournament's standings as CSV."""
     if out is None and invocation.json:

@@ -26,7 +26,7 @@ def read_results(path: FilePath) -> tuple[list[str], list[Row]]:
     try:
         return _parse(text)
     except InputError as error:
-        raise InputError(f"{path}{',' if str(error).startswith('line') else ':'} {error}") from None
+        raise error.at(file=str(path)) from None
 
 
 def _parse(text: str) -> tuple[list[str], list[Row]]:
@@ -35,15 +35,17 @@ def _parse(text: str) -> tuple[list[str], list[Row]]:
     for line, cells in _records(text):
         first, second = (from_cell(cells[it]) for it in COLUMNS[:2])
         if not first or not second:
-            raise InputError(f"line {line}: a name is missing: give both first and second")
+            raise InputError("a name is missing: give both first and second").at(line=line)
         if first == second:
-            raise InputError(f"line {line}: {excerpt(first)} cannot play against itself")
+            raise InputError(f"{excerpt(first)} cannot play against itself").at(line=line)
         wins, draws, losses = (_count(cells[it], it, line) for it in COLUMNS[2:])
         if games := wins + draws + losses:
             seats = (numbers.setdefault(name, len(numbers)) for name in (first, second))
             rows.append(Row(next(seats), next(seats), games, wins + draws / 2))
         if len(numbers) > MAX_PLAYERS:
-            raise InputError(f"line {line}: there are more than {MAX_PLAYERS:,} players, the limit")
+            raise InputError(f"there are more than {MAX_PLAYERS:,} players, the limit").at(
+                line=line
+            )
     if not rows:
         raise InputError("it holds no games")
     return list(numbers), rows
@@ -62,13 +64,13 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
                 continue
             if any(cells[len(header) :]) or len(cells) <= max(map(header.index, COLUMNS)):
                 raise InputError(
-                    f"line {line}: expected {len(header)} cells as in the header, and found "
+                    f"expected {len(header)} cells as in the header, and found "
                     f"{len(cells)}: put quotes around a cell that holds {delimiter!r}, and # "
                     "before a comment"
-                )
+                ).at(line=line)
             yield line, {column: cells[header.index(column)] for column in COLUMNS}
     except csv.Error as error:
-        raise InputError(f"line {skipped + reader.line_num}: {error}") from None
+        raise InputError(str(error)).at(line=skipped + reader.line_num) from None
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
@@ -79,7 +81,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
             cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
             header = [cell.strip().lower() for cell in cells]
             if twice := [it for it in COLUMNS if header.count(it) > 1]:
-                raise InputError(f"line {number}: the column {twice[0]!r} comes twice")
+                raise InputError(f"the column {twice[0]!r} comes twice").at(line=number)
             if set(COLUMNS) <= set(header):
                 return number, delimiter, header
             if len(set(COLUMNS) & set(header)) > len(set(COLUMNS) & set(best[1])):
@@ -90,21 +92,20 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     missing = next(column for column in COLUMNS if column not in best[1])
     close = get_close_matches(missing, [it for it in best[1] if it not in COLUMNS], n=1)
     hint = f"is {close[0]!r} meant to be it?" if close else f"the header must have {expected}"
-    raise InputError(f"line {best[0]}: the column {missing!r} is missing: {hint}")
+    raise InputError(f"the column {missing!r} is missing: {hint}").at(line=best[0])
 
 
 def _count(cell: str, column: str, line: int) -> int:
     if re.fullmatch(r"[1-9]\d{0,2}\.000", cell):
         raise InputError(
-            f"line {line}: {column} {cell!r} could be {cell[:-4]} or {cell.replace('.', '')}: "
+            f"{column} {cell!r} could be {cell[:-4]} or {cell.replace('.', '')}: "
             "write it without the point"
-        )
+        ).at(line=line)
     # A count has no fraction, so three digits after a mark can only be thousands.
     plain = re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else cell.replace(",", ".")
     number = float(plain) if _NUMBER.fullmatch(plain) else 0.5
     if not number.is_integer() or number > MAX_COUNT:
         raise InputError(
-            f"line {line}: {column} must be a whole number from 0 to {MAX_COUNT:,}, "
-            f"not {excerpt(cell, 40)}"
-        )
+            f"{column} must be a whole number from 0 to {MAX_COUNT:,}, not {excerpt(cell, 40)}"
+        ).at(line=line)
     return int(number)
