@@ -24,7 +24,7 @@ class Mailbox:
     def __init__(self, slots):
         self.slots, self.messages = slots, []
 
-    def send(self, names):
+    def send(self, names, edition=None):
         self.messages += sorted(names)
 
     def tend(self, live_workers):

@@ -13,17 +13,18 @@ import redis
 
 from plyworks_engine.compilation import is_compiled
 from plyworks_engine.game import Variant
-from plyworks_engine.games import working_games
+from plyworks_engine.games import Plugin, fault_of, installed, is_built_in
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import RENEWAL_SECONDS, Lease, TaskName
-from plyworks_workers.queue.members import Members, Role, reason_to_refuse
+from plyworks_workers.queue.members import Edition, Members, Role, reason_to_refuse
 from plyworks_workers.queue.scripts import Scripts
 from plyworks_workers.tasks import run_task
 from plyworks_workers.workbench import Stopped, Workbench
 
 _HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
+_LOOK_FOR_GAMES_SECONDS = 3.0
 
 _log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ _log = logging.getLogger(__name__)
 class Worker:
     """Tasks run on a thread of their own, so that renewals and signals never wait for them."""
 
-    def __init__(self, address: RedisAddress, backend: str, member_id: str) -> None:
+    def __init__(self, address: RedisAddress, backend: str, member_id: str, node: str = "") -> None:
         connection = address.connect()
         self._address = address
         self._backend = backend
@@ -47,6 +48,14 @@ class Worker:
         self._beat_now = threading.Event()
         self._claiming = threading.Lock()
         self._cpu_seconds = 0.0
+        self._node = node
+        self._running: futures.Future[dict[str, Any]] | None = None
+        self._games: dict[str, str] = {}
+        self._broken_games: dict[str, str] = {}
+
+    @property
+    def editions(self) -> list[Edition]:
+        return [Edition(*it) for it in self._games.items() if not is_built_in(it[0])]
 
     def join(self) -> None:
         """Shows up in the cluster. Call it from the main thread."""
@@ -54,9 +63,19 @@ class Worker:
         threading.Thread(target=self._keep_heartbeat, daemon=True).start()
 
     def load_engine(self) -> None:
-        for place, game in enumerate(it.name for it in working_games()):
-            if place == 0 or is_compiled(game):
-                self._workbench.prepare(game)
+        plugins, broken = installed(), {}
+        games: dict[str, str] = {}
+        for name, plugin in plugins.items():
+            if fault := fault_of(name):
+                _log.warning("%s", fault)
+                broken[name] = fault
+                continue
+            # Only the first game is compiled before a job wants it, and no plug-in is loaded.
+            if is_built_in(name) and (not games or is_compiled(name)):
+                self._workbench.prepare(name)
+            games[name] = plugin.version
+        self._games, self._broken_games = games, broken
+        threading.Thread(target=self._leave_when_games_change, args=[plugins], daemon=True).start()
 
     def announce_ready(self) -> None:
         self._listening = True
@@ -77,7 +96,7 @@ class Worker:
             return
 
         self._workbench.resume()
-        running = self._task_thread.submit(self._perform, task)
+        running = self._running = self._task_thread.submit(self._perform, task)
         while not futures.wait([running], RENEWAL_SECONDS).done:
             # Through an outage the work goes on: its result will still be wanted afterwards.
             with suppress(redis.RedisError):
@@ -135,12 +154,24 @@ class Worker:
         takes_tasks = self._listening and not self._refusal
         note = self._refusal or self._workbench.activity or ("" if takes_tasks else "starting")
         role: Role = "worker" if takes_tasks else "waiting"
-        self._members.heartbeat(self._member_id, role, note)
+        facts = {"games": self._games, "broken_games": self._broken_games, "node": self._node}
+        self._members.heartbeat(self._member_id, role, note, **facts)
         refusal = reason_to_refuse(self._members.leader(), self._backend)
         if refusal != self._refusal:
             self._refusal = refusal
             self._beat_now.set()
             _log.warning("%s", refusal or "this worker takes tasks again")
+
+    def _leave_when_games_change(self, known: dict[str, Plugin]) -> None:
+        """Python cannot unload a package, so a worker that is started afresh takes its place."""
+        while not self._leaving:
+            time.sleep(_LOOK_FOR_GAMES_SECONDS)
+            if self._running is None or self._running.done():
+                with suppress(Exception):  # An installer may be half way through.
+                    changed = {name for name, _ in installed().items() ^ known.items()}
+                    if not all(map(is_built_in, changed)):
+                        _log.info("the installed games have changed")
+                        self._leave_soon()
 
     def _leave_soon(self, *_: object) -> None:
         self._leaving = True

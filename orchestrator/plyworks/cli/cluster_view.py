@@ -4,6 +4,7 @@ from typing import Any
 
 from rich.console import RenderableType
 from rich.table import Table
+from rich.text import Text
 
 from plyworks.store.settings import SETTINGS
 from plyworks.terminal.tables import counted, table
@@ -12,18 +13,25 @@ from plyworks.terminal.tables import counted, table
 def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
     redis = cluster["redis"]
     rows = [
-        ("orchestrator", it["host"], str(it["pid"]), _orchestrator_state(it))
+        ("orchestrator", it["host"], str(it["pid"]), _orchestrator_state(it), "")
         for it in cluster["orchestrators"]
     ]
     for it in [*cluster["workers"], *cluster["waiting_workers"]]:
         doing = it["note"] or (f"job {it['job']}" if it["job"] else "idle")
-        rows.append(("worker", it["host"], str(it["pid"]), doing))
+        games = ", ".join(map(" ".join, it.get("games", {}).items()))
+        rows.append(("worker", it["host"], str(it["pid"]), doing, games))
+    faults = {
+        f"On {it['host']}, {fault}"
+        for it in cluster["workers"]
+        for fault in it.get("broken_games", {}).values()
+    }
     workers = counted(len(cluster["workers"]), "worker")
     return [
         f"Back end: {cluster['backend'] or 'none yet'}, {workers}",
         f"Redis {redis['version']}: {redis['url']}, pid {redis['pid']}",
         *filter(None, [redis["problem"]]),
-        table(["Part", "Host", ">Pid", "Doing"], rows),
+        table(["Part", "Host", ">Pid", "Doing", "Games"], rows),
+        *map(Text, sorted(faults)),
     ]
 
 

@@ -5,6 +5,7 @@ from collections import deque
 
 from plyworks.jobs import kinds
 from plyworks.jobs.planner import JobFailure, Progress
+from plyworks.scheduler.editions import edition_for
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger
 from plyworks_workers.queue.scripts import Scripts
@@ -19,6 +20,8 @@ class JobRun:
         self.paused = job.state == "paused"
         self.service = service  # Seconds of workers' time, by which equal jobs take turns.
         self.waits_for_a_result = False
+        self.edition = edition_for(store, job)
+        self.obstacle = ""
         self.ledger = Ledger(store, job)
         self._planner = kinds.create_planner(job.kind, self.ledger)
         self.is_timed = self._planner.is_timed
@@ -62,6 +65,8 @@ class JobRun:
         """Stores what has changed, and returns whether the job goes on."""
         progress = self._planner.save()
         fields = {"done": progress.done, "total": progress.total, "detail": progress.detail}
+        if self.edition:
+            fields["obstacle"] = self.obstacle
         ending = ("done", "") if progress.finished else None
         goes_on = self.ledger.flush(scripts, epoch, fields, self._seconds_left(progress), ending)
         return goes_on and not progress.finished

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import redis
 
 from plyworks.jobs.planner import JobFailure
+from plyworks.scheduler.editions import GameMissing, what_to_install
 from plyworks.scheduler.job_run import JobRun
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import JobStore
@@ -16,7 +17,7 @@ from plyworks.store.scripts import for_lua, store_scripts
 from plyworks_workers.backends import Backend
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.leases import LIFETIME_SECONDS, TaskName
-from plyworks_workers.queue.members import Members
+from plyworks_workers.queue.members import Edition, Members
 
 # How long a message may go unclaimed while a worker is free, before it counts as lost.
 _RESEND_SECONDS = 2.0
@@ -39,6 +40,7 @@ class Term:
         self._began = time.monotonic()
         self._slots = 0
         self._slots_with_a_core = 0
+        self._workers_with: dict[Edition, int] = {}
         self._runs: dict[str, JobRun] = {}
         self._changed: set[str] = set()
         self._outbox: set[TaskName] = set()
@@ -65,6 +67,7 @@ class Term:
             if not run or run.ledger.open_tasks or not state or run.paused != (state == b"paused"):
                 self.refresh(job_id, state)
         self._count_cores()
+        self._count_editions()
         for lease, attempts, cause in ended:
             self._lease_ended(TaskName.parse(lease.decode()), attempts, cause.decode())
         self._resend_unclaimed({TaskName.parse(lease.decode()) for lease in leases})
@@ -77,6 +80,8 @@ class Term:
         self._outbox.update(TaskName.parse(event) for event in events if ":" in event)
         if not self._slots_with_a_core:
             self._count_cores()
+        if any(run.edition not in (None, *self._workers_with) for run in self._runs.values()):
+            self._count_editions()
 
     def refresh(self, job_id: str, state: bytes | None) -> None:
         if state is None:
@@ -103,22 +108,45 @@ class Term:
                     self._open_tasks()
         names = [name for name in self._outbox if self._is_open(name)]
         self._outbox.clear()
-        if names:
-            self._backend.send(names)
-            self._sent.update(dict.fromkeys(names, time.monotonic()))
+        for edition in {self._runs[name.job].edition for name in names}:
+            if edition is None or self._workers_with.get(edition):
+                self._backend.send(
+                    [it for it in names if self._runs[it.job].edition == edition], edition
+                )
+        self._sent.update(dict.fromkeys(names, time.monotonic()))
 
     def _open_tasks(self) -> None:
-        free = self._slots - sum(len(run.ledger.open_tasks) for run in self._runs.values())
+        # A task that no worker can take holds no slot.
+        editions = {run.edition for run in self._runs.values()}
+        free = self._slots - sum(min(self._tasks_of(it), self._slots_for(it)) for it in editions)
         while free > 0:
             ready = self._ready_runs()
             if not ready:
                 return
             run = min(ready, key=JobRun.rank)
             with self._failing_only(run.id):
-                if task_id := run.open_task(self._slots):
+                if task_id := run.open_task(self._slots_for(run.edition)):
                     self._outbox.add(TaskName(run.id, task_id))
                     free -= 1
                 self._changed.add(run.id)
+
+    def _tasks_of(self, edition: Edition | None) -> int:
+        return sum(len(it.ledger.open_tasks) for it in self._runs.values() if it.edition == edition)
+
+    def _slots_for(self, edition: Edition | None) -> int:
+        return min(self._slots, self._workers_with.get(edition, 0)) if edition else self._slots
+
+    def _count_editions(self) -> None:
+        editions = {run.edition for run in self._runs.values() if run.edition}
+        members = Members(self._store.redis).alive() if editions else []
+        self._workers_with = {it: sum(member.can_run(it) for member in members) for it in editions}
+        for run in self._runs.values():
+            if run.edition:
+                is_stuck = self._slots and not self._workers_with[run.edition]
+                obstacle = what_to_install(run.edition, members) if is_stuck else ""
+                if obstacle != run.obstacle:
+                    run.obstacle = obstacle
+                    self._changed.add(run.id)
 
     def _count_cores(self) -> None:
         is_needed = any(run.is_timed for run in self._runs.values())
@@ -127,7 +155,8 @@ class Term:
         )
 
     def _ready_runs(self) -> list[JobRun]:
-        runs = [run for run in self._runs.values() if not run.paused]
+        full = {it for it in self._workers_with if self._tasks_of(it) >= self._slots_for(it)}
+        runs = [run for run in self._runs.values() if not run.paused and run.edition not in full]
         timed = [run for run in self._runs.values() if run.is_timed]
         limit = min(self._slots, self._slots_with_a_core)
         if not all(run.is_timed for run in runs):
@@ -168,6 +197,9 @@ class Term:
             raise
         except UnknownJobError:
             self._runs.pop(job_id, None)
+        except GameMissing as error:
+            waiting = {"fields": {"obstacle": str(error)}, "writes": {}, "closed": []}
+            self._scripts.run("advance", self._epoch, job_id, for_lua(waiting))
         except Exception as error:
             message = str(error)
             if not isinstance(error, JobFailure):

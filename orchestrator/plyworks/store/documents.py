@@ -13,6 +13,7 @@ Document = dict[str, Any]
 
 def job_document(job: JobRecord, obstacle: str | None, result: Document | None = None) -> Document:
     is_runnable = job.state not in (*ENDED_STATES, "paused")
+    obstacle = job.obstacle or obstacle
     expected_end = job.expected_end if is_runnable and not obstacle else None
     return {
         "id": job.id,
@@ -67,7 +68,11 @@ def cluster_document(store: JobStore, address: RedisAddress) -> Document:
             for it in sorted(members, key=lambda it: not it.leads)
             if it.role == "orchestrator"
         ],
-        "workers": [_member(it) | {"job": it.job} for it in members if it.role == "worker"],
+        "workers": [
+            _member(it) | {"job": it.job, "games": it.games, "broken_games": it.broken_games}
+            for it in members
+            if it.role == "worker"
+        ],
         "waiting_workers": [_member(it) for it in members if it.role == "waiting"],
     }
 

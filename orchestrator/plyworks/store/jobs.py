@@ -43,6 +43,7 @@ class JobRecord:
         self.state = fields["state"].decode()
         self.error = fields.get("error", b"").decode() or None
         self.detail = fields.get("detail", b"").decode()
+        self.obstacle = fields.get("obstacle", b"").decode()  # One that stops only this job.
         self.priority = int(fields["priority"])
         self.done = int(fields.get("done", 0))
         self.total = int(fields["total"])

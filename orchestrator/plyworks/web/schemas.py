@@ -134,6 +134,8 @@ class Orchestrator(Member):
 
 class Worker(Member):
     job: str | None = Field(description="The job whose task it is running.")
+    games: dict[str, str] = Field(description="The version of each game that it can run.")
+    broken_games: dict[str, str] = Field(description="What is wrong with its other games.")
 
 
 class RedisServer(_Document):

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.leases import TaskName
+from plyworks_workers.queue.members import Edition
 
 BackendName = Literal["celery", "ray"]
 
@@ -19,8 +20,8 @@ class BackendChoice(NamedTuple):
 class Backend(Protocol):
     note: str  # What keeps workers from taking tasks, if the back end knows of anything.
 
-    def send(self, names: Sequence[TaskName]) -> None:
-        """Sends each name once, without waiting for a worker."""
+    def send(self, names: Sequence[TaskName], edition: Edition | None = None) -> None:
+        """Sends each name once, to a worker that has the edition, without waiting for one."""
 
     def tend(self, live_workers: int) -> int:
         """Does the back end's upkeep, and returns how many tasks can run at once."""

@@ -20,12 +20,17 @@ from plyworks_workers.queue.connection import (
     RedisAddress,
 )
 from plyworks_workers.queue.leases import TaskName
+from plyworks_workers.queue.members import Edition
 from plyworks_workers.worker import Worker
 
 _TASK = "plyworks.run"
 _QUEUE = f"tasks-{COMPATIBILITY}"  # So that a worker of another version never takes a message.
 
 _log = logging.getLogger(__name__)
+
+
+def _queue(edition: Edition | None) -> str:
+    return _QUEUE if edition is None else f"{_QUEUE}-{edition.game}-{edition.version}"
 
 
 def create_app(address: RedisAddress) -> Any:
@@ -70,11 +75,13 @@ class CeleryBackend:
         self._producer: Any = None
         self._complaints = Complaints(_log)
 
-    def send(self, names: Sequence[TaskName]) -> None:
+    def send(self, names: Sequence[TaskName], edition: Edition | None = None) -> None:
         try:
             producer = self._connected_producer()
             for name in names:
-                self._app.send_task(_TASK, [str(name)], producer=producer, ignore_result=True)
+                self._app.send_task(
+                    _TASK, [str(name)], queue=_queue(edition), producer=producer, ignore_result=True
+                )
         except Exception as error:  # Whatever kombu raises, the names will be sent again.
             self._complaints.warn(f"Celery could not send a message: {error}")
             self._producer = None
@@ -120,6 +127,7 @@ def serve(worker: Worker, address: RedisAddress) -> None:
     worker.join()
     worker.load_engine()
     app.WorkController(
+        queues=[_queue(it) for it in (None, *worker.editions)],
         pool_cls="solo",
         concurrency=1,
         consumer_cls=_PromptConsumer,

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from plyworks_workers.backends import BackendChoice, ray_setup
@@ -13,7 +13,7 @@ from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.leases import TaskName
-from plyworks_workers.queue.members import Members, new_member_id
+from plyworks_workers.queue.members import Edition, Members, new_member_id
 
 _RECHECK_SECONDS = 5  # How often a node that takes no tasks is asked again.
 _LONGEST_WARMING_PAUSE = 30.0
@@ -76,7 +76,10 @@ class RayBackend:
         options = {"num_cpus": 1, "max_retries": 0, "enable_task_events": False}
         self._task = self._ray.remote(**options)(_remote_function())
 
-    def send(self, names: Sequence[TaskName]) -> None:
+    def send(self, names: Sequence[TaskName], edition: Edition | None = None) -> None:
+        nodes = {it.node for it in self._members.alive() if it.can_run(edition)} if edition else ()
+        if edition and not nodes:
+            return
         copies = defaultdict(list)
         for message in self._pending.values():
             copies[message.name].append(message.sent)
@@ -84,7 +87,7 @@ class RayBackend:
             # Ray keeps what it cannot run yet, so a long wait must not pile up copies.
             sent = copies[name]
             if len(sent) < 3 or time.monotonic() - max(sent) > 2 ** len(sent):
-                self._submit(name)
+                self._submit(name, among=nodes)
 
     def tend(self, live_workers: int) -> int:
         self._collect()
@@ -135,10 +138,14 @@ class RayBackend:
             for node in self._refusals.keys() - {it.node for it in self._pending.values()}:
                 self._submit(None, node)
 
-    def _submit(self, name: TaskName | None, node: str | None = None) -> None:
+    def _submit(
+        self, name: TaskName | None, node: str | None = None, among: Collection[str] = ()
+    ) -> None:
         task, token = self._task, secrets.token_hex(8)
-        if node or self._refusals:
-            wanted = node or f"!in({','.join(sorted(self._refusals))})"
+        if node or among or self._refusals:
+            wanted = (
+                node or f"{'' if among else '!'}in({','.join(sorted(among or self._refusals))})"
+            )
             task = task.options(label_selector={"ray.io/node-id": wanted})
         reference = task.remote(COMPATIBILITY, self._id, self._url, str(name or ""), token)
         self._pending[reference] = _Message(name, token, time.monotonic(), node)

@@ -37,8 +37,11 @@ def handle(driver: str, url: str, name: str, token: str) -> str | None:
 def _ready_worker(driver: str, url: str) -> Worker:
     global _worker, _is_ready
     if _worker is None:
+        import ray
+
         log_to_stderr()
-        _worker = Worker(_find_redis(driver, url), "ray", ray_setup.new_worker_id(driver))
+        node = ray.get_runtime_context().get_node_id()
+        _worker = Worker(_find_redis(driver, url), "ray", ray_setup.new_worker_id(driver), node)
         _worker.join()
     if not _is_ready:
         _worker.load_engine()

@@ -4,6 +4,7 @@ import os
 import secrets
 import socket
 from collections import Counter
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from plyworks_workers.host.cores import usable_cores
@@ -29,6 +30,19 @@ class Member(NamedTuple):
     note: str
     job: str | None
     leads: bool
+    games: Mapping[str, str] = {}  # A worker's, with their versions.
+    broken_games: Mapping[str, str] = {}  # With the cause.
+    node: str = ""  # Ray's name for its host.
+
+    def can_run(self, edition: "Edition") -> bool:
+        return self.role == "worker" and self.games.get(edition.game) == edition.version
+
+
+class Edition(NamedTuple):
+    """One version of a plug-in's game. Every worker has the built-in games, so they need none."""
+
+    game: str
+    version: str
 
 
 class Leader(NamedTuple):
@@ -62,7 +76,7 @@ class Members:
         self._redis = redis
         self._scripts = Scripts(redis)
 
-    def heartbeat(self, member_id: str, role: Role, note: str = "") -> None:
+    def heartbeat(self, member_id: str, role: Role, note: str = "", **facts: object) -> None:
         record = {
             "host": socket.gethostname(),
             "pid": os.getpid(),
@@ -70,7 +84,7 @@ class Members:
             "release": RELEASE,
             "note": note,
         }
-        self._scripts.run("heartbeat", member_id, role, records.pack(record))
+        self._scripts.run("heartbeat", member_id, role, records.pack(record | facts))
 
     def leader(self) -> Leader | None:
         compatibility, backend = self._redis.hmget(keys.LEADER, Leader._fields)

@@ -1,0 +1,41 @@
+"""A job of a plug-in's game goes only to workers that have it, or says what to install."""
+
+import pytest
+
+from tests.support.clusters import eventually
+from tests.support.plugins import MAZE, install
+from tests.support.workloads import Batch
+
+pytestmark = pytest.mark.extended
+
+
+def test_a_job_waits_for_its_game_and_holds_up_no_other(deployment, backend, tmp_path):
+    ours, older = install(tmp_path / "ours", MAZE), install(tmp_path / "older", MAZE, "0.9")
+    deployment.start_redis()
+    deployment.start_orchestrator(backend, **ours)
+    deployment.await_workers(deployment.start_workers(backend, **older))
+    deployment.run("selfplay", "maze", "--games", 30, "--depth", 2, "--detach", **ours)
+    job = deployment.client.job(deployment.client.jobs(1)[0]["id"])
+
+    note = eventually(lambda: job.status()["note"])
+    assert "install test_games==1.0" in note
+    assert "it is version 0.9" in note
+    Batch(deployment.client)
+    assert job.status()["progress"]["done"] == 0
+
+    deployment.start_workers(backend, **ours)
+    eventually(lambda: job.status()["state"] == "done", 240)
+    assert job.status()["note"] is None
+
+
+def test_an_orchestrator_that_lacks_the_game_leaves_the_job_waiting(deployment, tmp_path):
+    maze = install(tmp_path / "maze", MAZE)
+    deployment.start_redis()
+    lacking = deployment.start_orchestrator("celery")
+    deployment.await_workers(deployment.start_workers("celery", **maze))
+    deployment.run("selfplay", "maze", "--games", 2, "--depth", 2, "--detach", **maze)
+    job = deployment.client.job(deployment.client.jobs(1)[0]["id"])
+    eventually(lambda: "lacks the game 'maze'" in (job.status()["note"] or ""))
+    lacking.terminate()
+    deployment.start_orchestrator("celery", **maze)
+    eventually(lambda: job.status()["state"] == "done")
