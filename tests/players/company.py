@@ -1,14 +1,19 @@
 """The games and the bots that these tests share."""
 
+import json
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+import pytest
+
 from plyworks.inputs.where import Line
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.players.pi2c.networks import why_no_own_network
 from plyworks_workers.players.settings import random_player
 
 KAMISADO = open_game(Variant("kamisado", "official"))
@@ -41,6 +46,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def is_listening(port):
+    """It looks, since connecting would disturb a simple bot."""
+    ends = psutil.net_connections("tcp")
+    return any(it.status == psutil.CONN_LISTEN and it.laddr.port == port for it in ends)
+
+
 @contextmanager
 def running(command, **options):
     with subprocess.Popen([str(word) for word in command], **options) as process:
@@ -58,3 +69,15 @@ def logged(log, word):
 
 def final_position(start, moves, forfeits=()):
     return Line.play(start, moves, forfeits, across_rounds=True).positions[-1]
+
+
+def student(habit, name, log, *ports):
+    """Without ports it has 8888 and 3000, so it is for a network of its own."""
+    return [*PYTHON, *map(str, (_BOTS / "student.py", habit, name, log, *ports))]
+
+
+def moves_logged(log):
+    return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+
+
+needs_namespaces = pytest.mark.skipif(bool(why_no_own_network()), reason="needs network namespaces")

@@ -26,12 +26,19 @@ from tests.players.company import (
     RANDOM,
     bot,
     free_port,
+    is_listening,
     pi2c_command,
     running,
+    student,
 )
 from tests.support.clusters import PLYWORKS, eventually
 
 START = KAMISADO.start()
+
+
+@pytest.fixture(autouse=True)
+def _short_rests(monkeypatch):
+    monkeypatch.setattr("plyworks_workers.players.pi2c.player._SECONDS_AFTER_A_LATE_MOVE", 0.1)
 
 
 def plays(log):
@@ -132,7 +139,7 @@ def test_a_bot_that_exits_loses_and_is_started_again_on_its_port(lineup, log):
 def test_workers_take_turns_at_a_bot_whose_ports_are_written_into_it(log):
     runner_port = free_port()
     command = pi2c_command("good", 0, log, free_port(), runner_port)
-    player = bot(command, "pi2c", runner_port=runner_port)
+    player = bot(command, "pi2c", runner_port=runner_port, isolated=False)
 
     def two_games(seed):
         with Lineup(LocalBench()) as lineup:
@@ -188,6 +195,16 @@ def test_a_bad_subscription_is_told_why_and_takes_no_place():
             gather_subscribers(1, port=port)
         with running([*PYTHON, EXAMPLES / "pi2c_bot.py", 0, port], stdout=subprocess.DEVNULL):
             assert [entry["name"] for entry in entries.result()] == ["Example"]
+
+
+def test_a_second_bot_on_a_subscribers_port_is_turned_away(log):
+    own_port = free_port()
+    with desk(2) as (port, entries), running(student("plain", "One", log, own_port, port)):
+        eventually(lambda: is_listening(own_port))
+        second = subprocess.run(student("plain", "Two", log, own_port, port), capture_output=True)
+        assert b"AssertionError" in second.stderr
+        with running(student("plain", "Three", log, free_port(), port)):
+            assert [entry["name"] for entry in entries.result()] == ["One", "Three"]
 
 
 def test_our_engine_subscribes_to_a_runner_and_plays_as_it_does_in_a_worker(lineup):

@@ -106,7 +106,7 @@ def test_any_damaged_state_is_refused_or_is_a_position(key, square, damage):
 def test_any_subscription_is_refused_or_makes_a_usable_player(port, name):
     with suppress(InputError):
         message = {"request": "subscribe", "port": port, "name": name, "host": "elsewhere"}
-        name, address = read_subscription(message, "127.0.0.1")
+        name, address, *_ = read_subscription(message, "127.0.0.1")
         assert name.isprintable() and 0 < len(name) <= 60
         assert Address.parse(str(address)) == address == ("127.0.0.1", address.port)
 

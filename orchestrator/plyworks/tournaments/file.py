@@ -5,16 +5,24 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from plyworks.gateway.job import Job
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks.jobs import kinds
 from plyworks.jobs.request import Request, Submitted
 from plyworks.jobs.specification import Queueing
 from plyworks.tournaments.players.localising import localise_player
+from plyworks.tournaments.players.reception import Reception
+from plyworks.tournaments.players.subscription import gather_at, open_port
 from plyworks.tournaments.request import games_request
 from plyworks.tournaments.specification import Subscription
 from plyworks.tournaments.toml_text import find_line, parse_toml
 from plyworks_engine.errors import InputError, placed
 from plyworks_workers.host.paths import expanded
+from plyworks_workers.players.addresses import Address
+from plyworks_workers.players.pi2c import ports
+from plyworks_workers.players.settings import Player
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.setup import SETUP
 
 VERSION = 1
 
@@ -26,9 +34,13 @@ def submit_tournament(
     source: FilePath | Mapping[str, Any],
     *,
     tell: Callable[[str], None] = lambda message: None,
+    on_reception: Callable[[Reception], None] = lambda reception: None,
     **overrides: Any,
 ) -> Submitted:
-    """Paths and commands count from the file's folder. `overrides` replace the source's keys."""
+    """Paths and commands count from the file's folder. `overrides` replace the source's keys.
+
+    `on_reception` is given what keeps the subscription port open, if the job has one.
+    """
     text, folder = "", Path.cwd()
     if isinstance(source, Mapping):
         fields = dict(source)
@@ -54,7 +66,7 @@ def submit_tournament(
                     players[index] = localise_player(entry, folder)
         request = games_request("tournament", fields, folder)
         if "subscription" in request.fields:
-            _gather(request, tell)
+            return _submit_with_subscribers(request, submit, tell, on_reception)
         return request.send(submit)
     except InputError as error:
         if isinstance(source, Mapping) or error.file or replaced.intersection(error.key[:1]):
@@ -73,9 +85,12 @@ def _check_version(version: object) -> None:
         )
 
 
-def _gather(request: Request, tell: Callable[[str], None]) -> None:
-    from plyworks.tournaments.players.subscription import gather_subscribers
-
+def _submit_with_subscribers(
+    request: Request,
+    submit: Callable[[dict[str, Any]], Submitted],
+    tell: Callable[[str], None],
+    on_reception: Callable[[Reception], None],
+) -> Submitted:
     fields = request.fields
     table, players = fields.pop("subscription"), fields.get("players", [])
     if not isinstance(table, Mapping) or not isinstance(players, list):
@@ -91,13 +106,26 @@ def _gather(request: Request, tell: Callable[[str], None]) -> None:
         for number in range(1, (wanted.bots or max(2 - len(players), 1)) + 1)
     ]
     own = {key: it for key, it in fields.items() if key not in ("kind", *Queueing.model_fields)}
-    request.send(lambda _: kinds.prepare("tournament", own | {"players": players + stand_ins}))
+    trial = request.send(
+        lambda _: kinds.prepare("tournament", own | {"players": players + stand_ins})
+    )
     taken = [player["name"].strip() for player in players]
-    fields["players"] = players + gather_subscribers(
-        count=wanted.bots,
-        host=wanted.host,
-        port=wanted.port,
-        timeout=wanted.wait,
-        taken=taken,
-        tell=tell,
+    with open_port(Address(wanted.host, wanted.port)) as listener:
+        entries = gather_at(listener, wanted.bots, wanted.wait, taken, tell)
+        patience = {"return_timeout": wanted.return_timeout}
+        fields["players"] = players + [entry | patience for entry in entries]
+        job = request.send(submit)
+        if _is_needed_by_workers(wanted.port, records.unpack(trial.inputs[SETUP])["players"]):
+            tell(f"port {wanted.port} closes now, since bots with a command subscribe there too")
+        elif isinstance(job, Job):
+            reception = Reception(listener.dup(), entries, tell)
+            reception.open(job)
+            on_reception(reception)
+    return job
+
+
+def _is_needed_by_workers(port: int, players: list[Player]) -> bool:
+    started = (it for it in players if it.get("protocol") == "pi2c" and "command" in it)
+    return any(
+        port and ports.runner_port(it) == port and not ports.is_isolated(it) for it in started
     )

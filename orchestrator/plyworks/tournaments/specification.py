@@ -23,6 +23,7 @@ from plyworks.tournaments.players.specification import (
     MoveSeconds,
     PlayerSpecification,
     RandomPlies,
+    ReturnSeconds,
 )
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import fault_of, game_class, titles
@@ -117,6 +118,7 @@ class Subscription(Specification):
     wait: Annotated[float, Field(gt=0, le=86_400)] | None = option("The most seconds to wait.")
     host: str = option("Where to listen.", LOOPBACK, metavar="ADDRESS")
     port: Annotated[int, Field(ge=0, le=65_535)] = option("Where they subscribe.", RUNNER_PORT)
+    return_timeout: ReturnSeconds = option("Seconds that games wait for a bot that has left.", 60)
 
     @model_validator(mode="after")
     def _has_an_end(self) -> Self:
@@ -161,6 +163,9 @@ class TournamentSpecification(GamesSpecification):
         "Random moves after each opening.", usual="0, or the game's own after a random setup"
     )
     clock: Clock | None = option("Base and increment, such as 3+2, instead of time.")
+    on_failure: Literal["fail", "forfeit"] = option(
+        "A bot that cannot start fails the job, or forfeits its games.", "fail", metavar="WORD"
+    )
     sprt: SprtSpecification | None = option("A table of the test's bounds and risks.")
     players: Annotated[list[Entrant], Field(max_length=MAX_CONTESTANTS)] = option(
         "A table for each. One without limits takes the tournament's, and a PI2C bot only its time "
@@ -203,6 +208,11 @@ class TournamentSpecification(GamesSpecification):
     @classmethod
     def _check_format(cls, given: Any) -> str:
         return choose(given, get_args(Format))
+
+    @field_validator("on_failure", mode="before")
+    @classmethod
+    def _check_on_failure(cls, given: Any) -> str:
+        return choose(given, ("fail", "forfeit"))
 
     @model_validator(mode="after")
     def _has_only_keys_of_its_format(self) -> Self:

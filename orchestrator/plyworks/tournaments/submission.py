@@ -55,6 +55,8 @@ def prepare(spec: TournamentSpecification) -> Submission:
         with placed("players", index):
             checked = entrant.player(limits)
             player, inputs = checked.to_player(game, spec.match is not None)
+        if spec.on_failure == "forfeit" and player["kind"] == "bot":
+            player["forfeits_if_absent"] = True
         field["players"].append(player)
         field["described"].append(checked.describe())
         files |= inputs

@@ -27,11 +27,15 @@ class Player(TypedDict, total=False):
     env: dict[str, str]
     address: str
     runner_port: int
+    isolated: bool
+    subscribed_as: str
+    return_timeout: float
     options: dict[str, str]
     margin: float
     lives: int
     timeout: float
     start_timeout: float
+    forfeits_if_absent: bool  # Even if it has never started.
     has_played: bool  # In this job. Silence at its address is then the bot's own fault.
 
 

@@ -30,7 +30,7 @@ class Stable:
         if player["protocol"] == "pi2c":
             if not is_timed:
                 player["time"] = pi2c.DEFAULT_MOVE_SECONDS
-            return pi2c.Pi2cBot(player, self._bench)
+            return pi2c.Pi2cBot(player, self._bench, self._job_id)
         if not (is_timed or "depth" in player or "nodes" in player):
             player["time"] = ugi.DEFAULT_MOVE_SECONDS
         return ugi.UgiBot(player, self._bench)

@@ -15,6 +15,7 @@ class Table:
         self.players = players
         self.match = match
         self.moves: list[str] = []
+        self.own_names: dict[int, str] = {}  # By seat, for bots that have named themselves.
         self.start_anew(start)
         self.reset_clocks()
 

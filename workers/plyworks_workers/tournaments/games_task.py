@@ -1,6 +1,7 @@
 """The task that plays some of a job's games, one after another."""
 
 import time
+from collections import deque
 from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
@@ -8,7 +9,9 @@ from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.port_clashes import require_no_clash
 from plyworks_workers.players.record import GameRecord
+from plyworks_workers.players.stable import Stable
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.tournaments.openings import Opening, Openings
@@ -17,6 +20,8 @@ from plyworks_workers.tournaments.schedule import Schedule, seated
 from plyworks_workers.tournaments.setup import SETUP, Setup
 from plyworks_workers.tournaments.stored import StoredGame, pack_run
 from plyworks_workers.workbench import Stopped, Workbench
+
+_WITHOUT_CLASHES: deque[str] = deque(maxlen=100)  # The IDs of jobs.
 
 
 class GamesTask(TypedDict):
@@ -54,6 +59,9 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
         players[contestant] = players[contestant] | {"has_played": True}
     target, keeps_scores = setup["target"], setup["keeps_scores"]
     plain = [None if target else plain_limits(player) for player in players]
+
+    if clash := _port_clash(workbench, task["job"]):
+        return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
 
     runs: list[tuple[int, list[StoredGame]]] = []
     nodes = 0
@@ -97,6 +105,19 @@ def _stored(contestants: list[int], opening: Opening, record: GameRecord) -> Sto
     scorers = sum(1 << (seat - 1) for seat in scoring_seats)
     moves = " ".join(opening.moves + record.moves)
     return StoredGame(contestants, opening.start, moves, before, scorers, record.reason, extras)
+
+
+def _port_clash(workbench: Workbench, job_id: str) -> str:
+    """Each worker makes sure before its first game of a job."""
+    setup = _setup(workbench.redis, job_id)
+    if job_id not in _WITHOUT_CLASHES:
+        tables = setup["tables"] or [list(range(len(setup["players"])))]
+        try:
+            require_no_clash(Stable(workbench, job_id), setup["players"], tables)
+        except PlayerError as error:
+            return str(error)
+        _WITHOUT_CLASHES.append(job_id)
+    return ""
 
 
 @lru_cache(maxsize=4)

@@ -30,11 +30,18 @@ def tournament(
 ) -> None:
     """Play a round robin, a gauntlet, a Swiss or an SPRT."""
     from plyworks.tournaments.file import submit_tournament
+    from plyworks.tournaments.players.reception import Reception
 
     table = {"bots": subscribe, "port": port, "host": host}
     given["subscription"] = {name: it for name, it in table.items() if it is not None} or None
     submit = options.invocation.client().submit
-    report_submission(submit_tournament(submit, file, tell=say, **given), detach)
+    receptions: list[Reception] = []
+    job = submit_tournament(submit, file, tell=say, on_reception=receptions.append, **given)
+    try:
+        report_submission(job, detach)
+    finally:
+        for reception in receptions:
+            reception.hand_over({k: v for k, v in vars(options.invocation).items() if k != "json"})
 
 
 @job_options("selfplay", "Games")

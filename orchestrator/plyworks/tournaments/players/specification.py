@@ -15,6 +15,7 @@ from plyworks_workers.books.file import Book
 from plyworks_workers.players.addresses import RUNNER_PORT, Address
 from plyworks_workers.players.clocks import MAX_SECONDS, parse_clock
 from plyworks_workers.players.outside.permission import as_texts
+from plyworks_workers.players.pi2c.desk import LONGEST_OWN_NAME
 from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
 from plyworks_workers.players.settings import Kind, Player
 from plyworks_workers.queue.files import file_inputs
@@ -53,6 +54,7 @@ def _refuse_clock_as_time(time: Any) -> Any:
 _Wait = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
 MoveSeconds = Annotated[_Wait, BeforeValidator(_refuse_clock_as_time)]
 Clock = Annotated[str, Field(max_length=100), AfterValidator(lambda it: str(parse_clock(it)))]
+ReturnSeconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 RandomPlies = Annotated[int, Field(ge=0, le=1000)]
 Variety = Annotated[int, Field(ge=0, le=PROVED)]
 _Name = Annotated[str, Field(min_length=1, max_length=60)]
@@ -113,12 +115,28 @@ class PlayerSpecification(Specification):
     runner_port: Annotated[int, Field(ge=1, le=65_535)] | None = option(
         "Where a bot that we start subscribes.", usual=RUNNER_PORT, local=True, players="pi2c"
     )
+    isolated: bool | None = option(
+        "A bot that we start on a fixed port has a network of its own.",
+        usual="true on Linux",
+        local=True,
+        players="pi2c",
+    )
+    subscribed_as: Annotated[str, Field(min_length=1, max_length=LONGEST_OWN_NAME)] | None = option(
+        "The name that it looks for in a state.", usual="its subscription's", players="pi2c named"
+    )
+    return_timeout: ReturnSeconds | None = option(
+        "Seconds for which its games wait when it has left its address.",
+        usual=0,
+        players="pi2c named",
+    )
     subscribed: bool = option("It has entered by itself.", False, players="pi2c")
     options: Annotated[dict[_Line, _Line], Field(max_length=200)] | None = option(
         "A table, sent with setoption.", local=True, players="ugi"
     )
     margin: Annotated[float, Field(ge=0, le=3600)] | None = option(
-        "Seconds by which it may overrun its time or clock.", usual=0.2, players="ugi pi2c named"
+        "Seconds by which it may overrun its time or clock.",
+        usual="0.2 (UGI) or 0.3 (PI2C)",
+        players="ugi pi2c named",
     )
     lives: Annotated[int, Field(ge=1, le=100)] | None = option(
         "A bad or late PI2C move costs one.", usual=3, players="pi2c named"

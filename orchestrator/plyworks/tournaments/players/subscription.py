@@ -1,8 +1,11 @@
 """Lets PI2C bots enter a tournament in their own way, by subscribing to a port."""
 
 import math
+import socket
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from plyworks_engine.errors import InputError
@@ -11,13 +14,14 @@ from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import wire
-from plyworks_workers.players.pi2c.desk import Desk, Subscriber
+from plyworks_workers.players.pi2c.desk import Desk, Subscriber, listen_for_bots
 
 MAX_SUBSCRIBERS = 200
 
 _FIRST_PING_SECONDS = 1.0  # Bots count on this time to start listening.
 _PING_SECONDS = 3.0
 _PINGS = 3
+_TRIES_AT_THE_PORT = 10
 
 
 def gather_subscribers(
@@ -28,13 +32,34 @@ def gather_subscribers(
     taken: Iterable[str] = (),
     tell: Callable[[str], None] = lambda _: None,
 ) -> list[dict[str, Any]]:
+    with open_port(Address(host, port)) as listener:
+        return gather_at(listener, count, timeout, taken, tell)
+
+
+def open_port(address: Address) -> socket.socket:
+    """The reception of a tournament that has just ended takes a moment to let it go."""
+    for _ in range(_TRIES_AT_THE_PORT):
+        with suppress(InputError):
+            return listen_for_bots(address)
+        time.sleep(0.1)
+    return listen_for_bots(address)
+
+
+def gather_at(
+    listener: socket.socket,
+    count: int | None,
+    timeout: float | None,
+    taken: Iterable[str],
+    tell: Callable[[str], None],
+) -> list[dict[str, Any]]:
     """`[[players]]` entries, once `count` bots have answered a ping or `timeout` seconds pass."""
     if count is None and timeout is None:
         raise InputError("say how many bots to wait for, or for how many seconds")
     if count is not None and not 1 <= count <= MAX_SUBSCRIBERS:
         raise InputError(f"the number of bots must be from 1 to {MAX_SUBSCRIBERS}, not {count}")
     bench = LocalBench()
-    with Desk(Address(host, port), bench) as desk, ThreadPoolExecutor(32) as threads:
+    desk = Desk(listener, bench)
+    with ThreadPoolExecutor(32) as threads:
         tell(f"waiting for {count or 'any'} PI2C bot{'s' * (count != 1)} at {desk.address}")
         entrants = _Entrants(count or MAX_SUBSCRIBERS, set(taken), tell)
         wait = Wait(math.inf, "", bench)
@@ -51,8 +76,9 @@ def gather_subscribers(
             bench.stop()
     # In order of name, so that a seed gives the same games whoever came first.
     return [
-        {"name": name, "protocol": "pi2c", "address": str(address), "subscribed": True}
-        for name, address in sorted(entrants.confirmed)
+        {"name": it.name, "protocol": "pi2c", "address": str(it.address)}
+        | {"subscribed": True, "subscribed_as": it.own_name}
+        for it in sorted(entrants.confirmed)
     ]
 
 
@@ -69,7 +95,15 @@ class _Entrants:
         return len(self.confirmed) >= self._places
 
     def objection(self, new: Subscriber) -> str:
-        others = [it for it in (*self.confirmed, *self._pending) if it.address != new.address]
+        everybody = (*self.confirmed, *self._pending)
+        others = [it for it in everybody if it.address != new.address]
+        for old in (it for it in everybody if it.address == new.address):
+            is_another = old.name != new.name and old.matricules != new.matricules
+            if is_another and (old in self._pending or _answers(old.address)):
+                return (
+                    f"{old.name!r} listens at {new.address}, and would answer for {new.name!r}: "
+                    "use another port, or enter both with a `command`"
+                )
         if new.name.casefold() in map(str.casefold, (*self._taken, *(it.name for it in others))):
             return f"the name {new.name!r} is taken"
         return "every place is taken" if len(others) >= self._places else ""
@@ -87,6 +121,13 @@ class _Entrants:
             else:
                 self.confirmed.append(subscriber)
                 self._tell(f"{subscriber.name} subscribed from {subscriber.address}")
+
+
+def _answers(address: Address) -> bool:
+    with suppress(Misconduct):
+        wire.ping(address, Wait(_FIRST_PING_SECONDS, "answer to a ping", LocalBench()))
+        return True
+    return False
 
 
 def _silence(address: Address, bench: Bench) -> str:

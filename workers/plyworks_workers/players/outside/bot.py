@@ -40,7 +40,7 @@ class Bot(Contestant):
             try:
                 self.greet(table)
             except Misconduct as misconduct:
-                if self.has_answered:
+                if self.has_answered or self.player.get("forfeits_if_absent"):
                     raise
                 cause, stderr = str(misconduct), self.note(misconduct, is_out=True)
             else:
@@ -63,12 +63,14 @@ class Bot(Contestant):
             self.process.end()
             self.process = None
 
-    def launch(self, command: Sequence[str], keeps_lines: bool) -> BotProcess:
+    def launch(
+        self, command: Sequence[str], keeps_lines: bool, network: int | None = None
+    ) -> BotProcess:
         folder, variables = (
             str(Path(self.player.get("cwd", "")).absolute()),
             self.player.get("env", {}),
         )
-        self.process = BotProcess(command, folder, variables, keeps_lines)
+        self.process = BotProcess(command, folder, variables, keeps_lines, network)
         return self.process
 
     def wait(self, seconds: float, what: str) -> Wait:

@@ -24,7 +24,7 @@ _TERMINATIONS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 def main(line: int) -> None:
     os.set_inheritable(line, False)
     with os.fdopen(line, "rb", closefd=False) as orders:
-        command, folder, environment = marshal.load(orders)
+        command, folder, environment, network = marshal.load(orders)
     signals, signal_writer = os.pipe()
     os.set_blocking(signal_writer, False)
     signal.set_wakeup_fd(signal_writer, warn_on_full_buffer=False)
@@ -34,7 +34,7 @@ def main(line: int) -> None:
 
     bot = os.fork()
     if bot == 0:
-        _become_bot(line, command, folder, environment)
+        _become_bot(line, command, folder, environment, network)
     try:
         with suppress(OSError):  # Both sides do this, since either may run first.
             os.setpgid(bot, bot)
@@ -46,9 +46,14 @@ def main(line: int) -> None:
     _report(line, ending)
 
 
-def _become_bot(line: int, command: list[str], folder: str, environment: dict[str, str]) -> None:
-    failing = f"its folder {folder!r}"
+def _become_bot(
+    line: int, command: list[str], folder: str, environment: dict[str, str], network: int | None
+) -> None:
+    failing = "its network"
     try:
+        if network:
+            _join_network(network)
+        failing = f"its folder {folder!r}"
         os.setpgid(0, 0)
         _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these; programs do not.
@@ -60,6 +65,14 @@ def _become_bot(line: int, command: list[str], folder: str, environment: dict[st
         _report(line, f"failed {failing}: {getattr(error, 'strerror', error)}")
     finally:
         os._exit(127)
+
+
+def _join_network(holder: int) -> None:
+    for kind in ("user", "net"):
+        theirs = os.open(f"/proc/{holder}/ns/{kind}", os.O_RDONLY)
+        is_ours = os.path.samestat(os.fstat(theirs), os.stat(f"/proc/self/ns/{kind}"))  # noqa: PTH116
+        if not is_ours and ctypes.CDLL(None, use_errno=True).setns(theirs, 0) != 0:
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _watch(bot: int, line: int, signals: int) -> str:

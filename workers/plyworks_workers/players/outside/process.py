@@ -34,9 +34,17 @@ class KeeperLost(RuntimeError):
 
 class BotProcess:
     def __init__(
-        self, command: Sequence[str], folder: str, variables: Mapping[str, str], keeps_lines: bool
+        self,
+        command: Sequence[str],
+        folder: str,
+        variables: Mapping[str, str],
+        keeps_lines: bool,
+        network: int | None = None,
     ) -> None:
-        """Without `keeps_lines`, its standard output is counted and thrown away."""
+        """Without `keeps_lines`, its standard output is counted and thrown away.
+
+        `network` is the pid of a process whose network namespace it is to join.
+        """
         environment = {k: v for k, v in os.environ.items() if not _PRIVATE_VARIABLES.match(k)}
         environment |= {"PWD": folder, **variables}
         # A program beside the tournament file needs no "./", but hides nothing on the PATH.
@@ -52,7 +60,7 @@ class BotProcess:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        self._line.sendall(marshal.dumps((list(command), folder, environment)))
+        self._line.sendall(marshal.dumps((list(command), folder, environment, network)))
         assert self._keeper.stdin and self._keeper.stdout and self._keeper.stderr
         self._pipes = self._keeper.stdin, self._keeper.stdout, self._keeper.stderr
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)

@@ -48,6 +48,10 @@ class Wait:
     def is_over(self) -> bool:
         return self.elapsed >= self._seconds
 
+    def resume(self) -> None:
+        """The time since its last step does not count."""
+        self._last = time.monotonic()
+
     def step(self, descriptor: int | None = None, event: int = select.POLLIN) -> bool:
         """Reads the process's output for a moment, and says whether the descriptor is ready."""
         self._bench.raise_if_stopped()

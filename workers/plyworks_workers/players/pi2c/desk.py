@@ -16,24 +16,31 @@ from plyworks_workers.players.pi2c import wire
 
 _READING_SECONDS = 2.0
 _NAME_LENGTH = 60
+LONGEST_OWN_NAME = 1000
 
 
 class Subscriber(NamedTuple):
-    name: str
+    name: str  # Fit for a table of results.
     address: Address
+    own_name: str  # As it gave it, which is what it looks for among a state's players.
+    matricules: str
+
+
+def listen_for_bots(address: Address, new_socket: wire.NewSocket = socket.socket) -> socket.socket:
+    """Port 0 takes any free port."""
+    try:
+        return wire.listen(address, new_socket)
+    except (OSError, OverflowError, UnicodeError, TypeError) as error:
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else error
+        raise InputError(f"cannot listen for subscriptions at {address}: {cause}") from None
 
 
 class Desk:
-    def __init__(self, address: Address, bench: Bench) -> None:
-        """Port 0 takes any free port."""
-        try:
-            self._listener = wire.listen(address)
-        except (OSError, OverflowError, UnicodeError) as error:
-            number = getattr(error, "errno", None) or 0
-            cause = os.strerror(number) if number > 0 else error
-            raise InputError(f"cannot listen for subscriptions at {address}: {cause}") from None
+    def __init__(self, listener: socket.socket, bench: Bench) -> None:
+        self._listener = listener
         self._bench = bench
-        self.address = Address(address.host, self._listener.getsockname()[1])
+        self.address = Address(*listener.getsockname()[:2])
         self.last_refusal = ""
 
     def __enter__(self) -> Self:
@@ -76,11 +83,13 @@ def read_subscription(message: wire.Message, host: str) -> Subscriber:
         port = int(port)
     if type(port) is not int or not 0 < port < 2**16:
         raise InputError(f"the port must be a number from 1 to 65535, not {excerpt_json(port)}")
-    letters = name[: 4 * _NAME_LENGTH] if isinstance(name, str) else ""
+    letters = name[:LONGEST_OWN_NAME] if isinstance(name, str) else ""
     printable = "".join(letter if letter.isprintable() else " " for letter in letters)
     if not printable.strip():
         raise InputError(f"the name must be a text, not {excerpt_json(name)}")
-    return Subscriber(" ".join(printable.split())[:_NAME_LENGTH].strip(), Address(host, port))
+    tidy = " ".join(printable.split())[:_NAME_LENGTH].strip()
+    own_name = letters.encode(errors="replace").decode()
+    return Subscriber(tidy, Address(host, port), own_name, excerpt_json(message.get("matricules")))
 
 
 def _answer(connection: socket.socket, message: wire.Message) -> None:

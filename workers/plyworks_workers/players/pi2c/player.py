@@ -1,31 +1,37 @@
 """A PI2C bot as a player: one that runs by itself at an address, or one that we start."""
 
+import math
 import socket
 from contextlib import ExitStack, suppress
 
 from plyworks_engine.errors import InputError
 from plyworks_engine.move_lists import excerpt_json
-from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT, Address
+from plyworks_workers.players.addresses import LOOPBACK, Address
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.turns import ADDRESS, turn_at
 from plyworks_workers.players.outside.waiting import Wait
-from plyworks_workers.players.pi2c import wire
-from plyworks_workers.players.pi2c.desk import Desk
+from plyworks_workers.players.pi2c import ports, wire
+from plyworks_workers.players.pi2c.absences import Absence
+from plyworks_workers.players.pi2c.desk import Desk, listen_for_bots
 from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
+from plyworks_workers.players.pi2c.networks import NoOwnNetwork, OwnNetwork
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Table
 
+# These five are the real runner's.
 DEFAULT_MOVE_SECONDS = 3.0
 DEFAULT_LIVES = 3
+_DEFAULT_MARGIN = 0.3
+_CONNECTION_TRIES = 10
+_SECONDS_AFTER_A_LATE_MOVE = 3.0
 
-OWN_PORT_MARK = "{port}"
-RUNNER_PORT_MARK = "{runner_port}"
-
+_SECONDS_AFTER_A_CRASH = 0.3  # One hiccup should not take every life in a millisecond.
+_SECONDS_BETWEEN_TRIES = 0.02  # Times the number of tries so far.
+_CONNECTING_SECONDS = 1.5
 _PING_SECONDS = 5.0
-_RETRY_SECONDS = 0.3
 
 
 class Pi2cBot(Bot):
@@ -33,30 +39,44 @@ class Pi2cBot(Bot):
 
     fills_any_seats = True
 
-    def __init__(self, player: Player, bench: Bench) -> None:
-        super().__init__(player, bench)
+    def __init__(self, player: Player, bench: Bench, job_id: str = "") -> None:
+        super().__init__(player | {"margin": player.get("margin", _DEFAULT_MARGIN)}, bench)
         self.lives = player.get("lives", DEFAULT_LIVES)
         self.has_answered = player.get("has_played", False) and "command" not in player
-        self._command = player.get("command", [])
+        self.own_name = player.get("subscribed_as", player["name"])
+        self._is_ours = "command" in player  # To start and to end.
         self._given_address = Address.parse(player["address"]) if "address" in player else None
         self._address = self._given_address
-        self._has_fixed_port = bool(self._command) and not self._mentions(OWN_PORT_MARK)
+        self._network: OwnNetwork | None = None
+        is_awaited = player.get("return_timeout") and job_id and not self._is_ours
+        self._absence = Absence(job_id, player["address"]) if is_awaited else None
         self._errors: dict[int, list[wire.Message]] = {}
         self._seat = 1
         self._attempt: wire.Message = {}  # The last state that it was sent, and its move.
-        self._has_just_crashed = False
+        self._rest = 0.0  # Seconds before it is asked again.
 
     @property
     def needs_alone(self) -> str | None:
-        if not self._command:
+        if not self._is_ours:
             return f"{ADDRESS}{self._address}"
         # Two bots' own ports are unknown until they run, and may well be the same one.
-        return "fixed ports" if self._has_fixed_port else None
+        shares_ports = ports.has_fixed_port(self.player) and not ports.is_isolated(self.player)
+        return "fixed ports" if shares_ports else None
 
     @property
     def address(self) -> Address:
         assert self._address is not None
         return self._address
+
+    def find_address(self) -> Address:
+        """It is started if only its subscription can tell."""
+        if self._address is None:
+            self._start()
+        return self.address
+
+    def begin(self, table: Table, seat: int, seed: int) -> None:
+        super().begin(table, seat, seed)
+        table.own_names[seat] = self.own_name
 
     def greet(self, table: Table) -> None:
         position = table.position
@@ -66,14 +86,14 @@ class Pi2cBot(Bot):
                 f"bot {self.player['name']!r} speaks PI2C, which has only single rounds of "
                 f"{pi2c_games()}, with plain pieces"
             )
-        self._errors, self._has_just_crashed = {1: [], 2: []}, False
-        if not self._command:
+        self._errors, self._rest = {1: [], 2: []}, 0.0
+        if not self._is_ours:
             self._reach()
             return
         if self.process:
             try:
                 self.process.begin_turn()
-                self._ping(self.wait(_PING_SECONDS, "answer to a ping"))
+                wire.require_pong(self.ask(wire.PING, self.wait(_PING_SECONDS, "answer to a ping")))
             except Misconduct:  # What it did after its last game is no fault in this one.
                 self.kill()
         if self.process is None:
@@ -83,20 +103,17 @@ class Pi2cBot(Bot):
         position = table.position
         states = position.game.pi2c()
         seat = self._seat = position.seat
-        state = states.write_state(position, [player["name"] for player in table.players])
+        state = states.write_state(position, self.names(table, seat))
         self._attempt = {"state": state, "move": None}
         if self.process:
             self.process.begin_turn()
-        if self._has_just_crashed:  # One hiccup should not take every life in a millisecond.
-            self._has_just_crashed = False
-            self.wait(2 * _RETRY_SECONDS, "").pause(_RETRY_SECONDS)
+        rest, self._rest = self._rest, 0.0
+        self._pause(rest)
 
         errors, wait = self._errors[seat], self.wait_for_move(table, seat)
         request = {"request": "play", "lives": self.lives - len(errors), "errors": errors}
         try:
-            response = wire.exchange(
-                self.address, request | {"state": state}, wait, self._has_fixed_port
-            )
+            response = self.ask(request | {"state": state}, wait)
         finally:
             if clock := table.clocks.get(seat):
                 clock.remaining -= wait.elapsed
@@ -113,14 +130,72 @@ class Pi2cBot(Bot):
     def note(self, misconduct: Misconduct, is_out: bool) -> str:
         if not is_out:
             self._errors[self._seat].append({"message": misconduct.detail} | self._attempt)
-            self._has_just_crashed = misconduct.reason == "crash"
+            rests = {"crash": _SECONDS_AFTER_A_CRASH, "time": _SECONDS_AFTER_A_LATE_MOVE}
+            self._rest = rests.get(misconduct.reason, 0.0)
         return super().note(misconduct, is_out)
+
+    def kill(self) -> None:
+        super().kill()
+        if self._network:
+            self._network.close()
+            self._network = None
+
+    def ask(self, request: wire.Message, wait: Wait) -> wire.Message:
+        """Connecting is off the clock."""
+        tries = 0
+        while True:
+            try:
+                with wire.freeing_its_port(self.connect()) as connection:
+                    wait.resume()
+                    return wire.exchange(connection, request, wait)
+            except wire.Unheard:
+                tries += 1
+                if tries == _CONNECTION_TRIES:
+                    raise
+
+    def connect(self) -> socket.socket:
+        """Some bots listen anew for each request, and one that has subscribed may come back."""
+        tries = 0
+        while True:
+            try:
+                connection = self._connect_once()
+            except wire.Unheard as error:
+                tries = min(tries + 1, _CONNECTION_TRIES)
+                if tries == _CONNECTION_TRIES:
+                    self._give_up_unless_awaited(error.detail)
+                self._pause(tries * _SECONDS_BETWEEN_TRIES)
+            else:
+                if self._absence:
+                    self._absence.end()
+                return connection
+
+    def _connect_once(self) -> socket.socket:
+        wait = self.wait(_CONNECTING_SECONDS, f"connection to {self.address}")
+        try:
+            return wire.connect(self.address, wait, self._new_socket)
+        except Misconduct as error:
+            raise wire.Unheard(error.detail) if error.reason == "time" else error from None
+
+    def _give_up_unless_awaited(self, cause: str) -> None:
+        if self._absence is None:
+            raise Misconduct("crash", cause)
+        if self._absence.seconds() >= (patience := self.player["return_timeout"]):
+            detail = f"it did not come back within {patience:g} s: {cause}"
+            raise Misconduct("crash", detail, is_fatal=True)
+
+    def names(self, table: Table, seat: int) -> list[str]:
+        """A bot finds its seat by its name, so its rival must not have the same."""
+        rival = table.own_names.get(3 - seat, table.players[2 - seat]["name"])
+        if rival == self.own_name:
+            rival += " (rival)"
+        return [self.own_name, rival] if seat == 1 else [rival, self.own_name]
 
     def _reach(self) -> None:
         """The ping also lets it finish a request that an abandoned game has left with it."""
         if self.has_answered:
+            wait = self.wait(self.player.get("time", _PING_SECONDS), "answer to a ping")
             with suppress(Misconduct):  # If it stays silent, that will cost it its lives.
-                self._ping(self.wait(self.player.get("time", _PING_SECONDS), "answer to a ping"))
+                wire.ping(self.address, wait)
             return
         wait = self.wait(self.player.get("start_timeout", _PING_SECONDS), "answer to a ping")
         while cause := self._refusal(wait):
@@ -130,57 +205,63 @@ class Pi2cBot(Bot):
                 raise Misconduct("crash", cause) from None
 
     def _start(self) -> None:
-        """A bot that is given a runner's port, or has no known port of its own, must subscribe."""
-        port, runner_port = _free_port(), self.player.get("runner_port", 0)
-        self._address = self._given_address if self._has_fixed_port else Address(LOOPBACK, port)
-        if not (runner_port or self._address or self._mentions(RUNNER_PORT_MARK)):
-            runner_port = RUNNER_PORT
-        if runner_port or self._mentions(RUNNER_PORT_MARK):
+        self.kill()
+        port, runner_port = _free_port(), ports.runner_port(self.player)
+        is_fixed = ports.has_fixed_port(self.player)
+        self._address = self._given_address if is_fixed else Address(LOOPBACK, port)
+        if runner_port is not None:
             self._address = None
         with ExitStack() as stack:
-            if runner_port:
-                stack.enter_context(turn_at(f"runner {runner_port}", self.bench))
             try:
-                desk = stack.enter_context(Desk(Address(LOOPBACK, runner_port), self.bench))
-            except InputError as error:
+                if ports.is_isolated(self.player):
+                    self._network = OwnNetwork()
+                elif runner_port:
+                    stack.enter_context(turn_at(f"runner {runner_port}", self.bench))
+                at = Address("0.0.0.0" if self._network else LOOPBACK, runner_port or 0)
+                desk = stack.enter_context(Desk(listen_for_bots(at, self._new_socket), self.bench))
+            except (InputError, NoOwnNetwork) as error:
                 raise PlayerError(f"bot {self.player['name']!r} did not start: {error}") from None
             command = [
-                word.replace(OWN_PORT_MARK, str(port)).replace(
-                    RUNNER_PORT_MARK, str(desk.address.port)
+                word.replace(ports.OWN_PORT_MARK, str(port)).replace(
+                    ports.RUNNER_PORT_MARK, str(desk.address.port)
                 )
-                for word in self._command
+                for word in self.player["command"]
             ]
-            self._await_first_answer(self.launch(command, keeps_lines=False), desk)
+            network = self._network.pid if self._network else None
+            self._await_first_answer(self.launch(command, keeps_lines=False, network=network), desk)
 
     def _await_first_answer(self, process: BotProcess, desk: Desk) -> None:
         wait = self.wait_to_start("sign of life")
-        cause = f"it must subscribe at {desk.address}"
+        cause = f"it must subscribe at {Address(LOOPBACK, desk.address.port)}"
         try:
             while cause:
                 if subscriber := desk.attend(wait):
-                    self._address = subscriber.address
+                    self._address, self.own_name = subscriber.address, subscriber.own_name
                 process.raise_if_ended()
                 cause = self._refusal(wait) if self._address else desk.last_refusal or cause
         except Misconduct as misconduct:
             if misconduct.reason == "time":
-                raise Misconduct("time", f"{misconduct}: {cause}") from None
+                hint = " (it has a network of its own, unless isolated = false)" * bool(
+                    self._network
+                )
+                raise Misconduct("time", f"{misconduct}: {cause}{hint}") from None
             raise
 
     def _refusal(self, wait: Wait) -> str:
         """Pings it. Gives the cause if nothing listens there yet."""
         try:
-            self._ping(wait)
+            wire.ping(self.address, wait, self._new_socket)
         except Misconduct as misconduct:
             if misconduct.reason != "crash" or misconduct.is_fatal:
                 raise
             return misconduct.detail
         return ""
 
-    def _ping(self, wait: Wait) -> None:
-        wire.ping(self.address, wait, self._has_fixed_port)
+    def _pause(self, seconds: float) -> None:
+        self.wait(math.inf, "").pause(seconds)
 
-    def _mentions(self, mark: str) -> bool:
-        return any(mark in word for word in self._command)
+    def _new_socket(self, family: int) -> socket.socket:
+        return self._network.new_socket(family) if self._network else socket.socket(family)
 
 
 def _free_port() -> int:

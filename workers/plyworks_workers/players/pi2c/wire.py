@@ -5,7 +5,8 @@ import os
 import select
 import socket
 import struct
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from plyworks_engine.move_lists import excerpt, excerpt_json
@@ -14,10 +15,19 @@ from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 
 Message = dict[str, Any]
+NewSocket = Callable[[int], socket.socket]  # From an address family.
 
 MAX_MESSAGE_BYTES = 2**20
+PING: Message = {"request": "ping"}
 
 _LENGTH = struct.Struct("<I")
+
+
+class Unheard(Misconduct):
+    """The request has not been read, so it can be made again."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("crash", detail)
 
 
 def encode(message: Message) -> bytes:
@@ -36,22 +46,28 @@ def decode(body: bytes) -> Message:
     return message
 
 
-def listen(address: Address) -> socket.socket:
-    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
-    listener = socket.create_server(address, family=family, backlog=128)
+def listen(address: Address, new_socket: NewSocket = socket.socket) -> socket.socket:
+    listener = new_socket(socket.AF_INET6 if ":" in address.host else socket.AF_INET)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        listener.listen(128)
+    except BaseException:
+        listener.close()
+        raise
     listener.setblocking(False)
     return listener
 
 
-def connect(address: Address, wait: Wait) -> socket.socket:
+def connect(address: Address, wait: Wait, new_socket: NewSocket = socket.socket) -> socket.socket:
     try:
         candidates = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)
     except OSError as error:
-        raise Misconduct("crash", f"cannot find {address.host}: {error.strerror}") from None
+        raise Unheard(f"cannot find {address.host}: {error.strerror}") from None
     cause = 0
-    for family, kind, _, _, target in candidates:
+    for family, _, _, _, target in candidates:
         try:
-            connection = socket.socket(family, kind)
+            connection = new_socket(family)
         except OSError as error:  # This machine has no IPv6.
             cause = cause or error.errno or 0
             continue
@@ -66,7 +82,7 @@ def connect(address: Address, wait: Wait) -> socket.socket:
         if not cause:
             return connection
         connection.close()
-    raise Misconduct("crash", f"cannot connect to {address}: {os.strerror(cause)}")
+    raise Unheard(f"cannot connect to {address}: {os.strerror(cause)}")
 
 
 def send(connection: socket.socket, message: Message, wait: Wait) -> None:
@@ -77,7 +93,7 @@ def send(connection: socket.socket, message: Message, wait: Wait) -> None:
         except BlockingIOError:
             wait.until_ready(connection.fileno(), select.POLLOUT)
         except OSError as error:
-            raise Misconduct("crash", f"the connection broke: {error.strerror}") from None
+            raise Unheard(f"the connection broke: {error.strerror}") from None
 
 
 def receive(connection: socket.socket, wait: Wait) -> Message:
@@ -94,18 +110,24 @@ def receive(connection: socket.socket, wait: Wait) -> Message:
     return decode(_read(connection, length, wait))
 
 
-def exchange(address: Address, request: Message, wait: Wait, frees_port: bool = False) -> Message:
-    with connect(address, wait) as connection:
-        try:
-            send(connection, request, wait)
-            return receive(connection, wait)
-        finally:
-            if frees_port:
-                reset_if_closed(connection)
+def exchange(connection: socket.socket, request: Message, wait: Wait) -> Message:
+    send(connection, request, wait)
+    wait.until_ready(connection.fileno(), select.POLLIN)
+    # A listener that closes resets the connections that it has not accepted.
+    if cause := connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+        with suppress(OSError):
+            cause = 0 if connection.recv(1, socket.MSG_PEEK) else cause
+    if cause:
+        raise Unheard(f"the connection broke: {os.strerror(cause)}")
+    return receive(connection, wait)
 
 
-def ping(address: Address, wait: Wait, frees_port: bool = False) -> None:
-    response = exchange(address, {"request": "ping"}, wait, frees_port)
+def ping(address: Address, wait: Wait, new_socket: NewSocket = socket.socket) -> None:
+    with freeing_its_port(connect(address, wait, new_socket)) as connection:
+        require_pong(exchange(connection, PING, wait))
+
+
+def require_pong(response: Message) -> None:
     if response.get("response") != "pong":
         raise Misconduct("unreadable move", f"it answered a ping with {excerpt_json(response)}")
 
@@ -131,13 +153,19 @@ def _read(connection: socket.socket, count: int, wait: Wait) -> bytes:
     return bytes(data)
 
 
-def reset_if_closed(connection: socket.socket) -> None:
+@contextmanager
+def freeing_its_port(connection: socket.socket) -> Iterator[socket.socket]:
     """A bot that hangs up first leaves its port unusable for a minute, unless we answer by a reset.
 
-    Most bots would then fail to listen again in their next game.
+    Most bots would then fail to listen again, and so would the next one on that port.
     """
-    poller = select.poll()
-    poller.register(connection, select.POLLIN)
-    with suppress(OSError):
-        if poller.poll(20) and not connection.recv(1):
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    with connection:
+        try:
+            yield connection
+        finally:
+            poller = select.poll()
+            poller.register(connection, select.POLLIN)
+            with suppress(OSError):
+                if poller.poll(20) and not connection.recv(1):
+                    no_lingering = struct.pack("ii", 1, 0)
+                    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_lingering)

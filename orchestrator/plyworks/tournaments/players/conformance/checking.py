@@ -6,16 +6,13 @@ from plyworks.tournaments.players.conformance.examination import Examination, Ve
 from plyworks.tournaments.players.conformance.pi2c import pi2c_checks
 from plyworks.tournaments.players.conformance.ugi import ugi_checks
 from plyworks_engine.game import Position
-from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.pi2c.player import Pi2cBot
-from plyworks_workers.players.settings import Player
 from plyworks_workers.players.stable import Stable
 from plyworks_workers.players.ugi.player import UgiBot
 
 
-def check_conformance(player: Player, start: Position) -> Iterator[Verdict]:
-    stable = Stable(LocalBench(), job_id="")
-    bot = stable.admit(player)
+def check_conformance(bot: Bot, stable: Stable, start: Position) -> Iterator[Verdict]:
     examination = Examination(bot, stable, start)
     if isinstance(bot, UgiBot):
         return examination.verdicts(ugi_checks(examination, bot))

@@ -1,0 +1,64 @@
+"""A network for one bot alone, in which every port is free and nothing leads outside."""
+
+import os
+import socket
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from plyworks_workers.players.outside.process import KeeperLost
+
+_ENCLOSURE = str(Path(__file__).with_name("enclosure.py"))
+
+
+class NoOwnNetwork(Exception):
+    """This machine gives none."""
+
+
+class OwnNetwork:
+    def __init__(self) -> None:
+        if sys.platform != "linux":
+            raise NoOwnNetwork("only Linux has network namespaces")
+        self._line, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._holder = subprocess.Popen(
+                [sys.executable, "-I", "-S", _ENCLOSURE, str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                env={k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"},
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self.pid = self._holder.pid  # Of a process that is inside.
+        if (answer := self._line.recv(1000)) != b"ready":
+            self.close()
+            raise NoOwnNetwork(answer.decode()) if answer else _lost()
+
+    def new_socket(self, family: int) -> socket.socket:
+        try:
+            self._line.send(bytes([family]))
+            answer, descriptors, _, _ = socket.recv_fds(self._line, 1, 1)
+        except ConnectionError:
+            raise _lost() from None
+        if descriptors:
+            return socket.socket(fileno=descriptors[0])
+        raise OSError(answer[0], os.strerror(answer[0])) if answer else _lost()
+
+    def close(self) -> None:
+        self._line.close()
+        self._holder.kill()
+        self._holder.wait()
+
+
+@cache
+def why_no_own_network() -> str:
+    """Empty if this machine gives them."""
+    try:
+        OwnNetwork().close()
+    except NoOwnNetwork as error:
+        return str(error)
+    return ""
+
+
+def _lost() -> KeeperLost:
+    return KeeperLost("the process that holds a bot's network was ended from outside")

@@ -1,0 +1,45 @@
+"""What a PI2C bot's entry says about the ports that it will use."""
+
+from pathlib import PurePath
+
+from plyworks_workers.players.addresses import RUNNER_PORT, Address
+from plyworks_workers.players.pi2c.networks import why_no_own_network
+from plyworks_workers.players.settings import Player
+
+OWN_PORT_MARK = "{port}"
+RUNNER_PORT_MARK = "{runner_port}"
+
+_RUN_IT_ELSEWHERE = ("docker", "podman", "ssh")
+
+
+def has_fixed_port(player: Player) -> bool:
+    """Whether we start it, and cannot tell it where to listen."""
+    return "command" in player and not _mentions(player, OWN_PORT_MARK)
+
+
+def runner_port(player: Player) -> int | None:
+    """Where a bot that we start subscribes: 0 for any port, and None if it only listens."""
+    if "runner_port" in player:
+        return player["runner_port"]
+    if _mentions(player, RUNNER_PORT_MARK):
+        return 0
+    return RUNNER_PORT if has_fixed_port(player) and "address" not in player else None
+
+
+def is_isolated(player: Player) -> bool:
+    return has_fixed_port(player) and not why_not_isolated(player)
+
+
+def why_not_isolated(player: Player) -> str:
+    """For a bot with a fixed port. Empty if it gets a network of its own."""
+    if not player.get("isolated", True):
+        return "it has isolated = false"
+    is_remote = "address" in player and not Address.parse(player["address"]).is_loopback
+    is_elsewhere = is_remote or PurePath(player["command"][0]).name in _RUN_IT_ELSEWHERE
+    if is_elsewhere and "isolated" not in player:
+        return "its command runs it elsewhere"
+    return why_no_own_network()
+
+
+def _mentions(player: Player, mark: str) -> bool:
+    return any(mark in word for word in player.get("command", ()))
