@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from plyworks_engine.questions import Finding, Limits, Mode
 
 LONGEST_GAME = 1_500  # Plies. The cluster calls a game drawn when it gets this long.
 
+_MOST_FIELDS = 8  # Words in a position's text, for `split_line`.
 _WORDS = MoveSplitter(r"(?!)")
 _OPTIONS = (
     "name",
@@ -345,13 +345,14 @@ class Game(ABC):
 
     def split_line(self, line: str) -> tuple[Position | None, str]:
         """A file's line as the position (or armies) it opens with, if any, and the moves after."""
-        opening, *moves = re.split(r"(?i)(?:^|[\s,;]+)moves\b", line.strip(), maxsplit=1)
-        try:
-            return self.parse_position(opening) if opening else None, "".join(moves).strip()
-        except InputError:
-            if moves or "/" in line:
-                raise
-            return None, opening
+        words = line.split()
+        for count in range(min(len(words), _MOST_FIELDS), 0, -1):
+            try:
+                position = self.parse_position(" ".join(words[:count]).rstrip(",;"))
+            except InputError:
+                continue
+            return position, " ".join(words[count:]).removeprefix("moves").strip()
+        return (self.parse_position(line), "") if "/" in line else (None, line.strip())
 
     @classmethod
     def options(cls) -> dict[str, Any]:

@@ -1,0 +1,185 @@
+"""The same game for the compiled searches. The first six hooks are needed; the rest add speed."""
+
+from four_in_a_row.bitboards import (
+    LOSES,
+    NOTHING,
+    WON,
+    State,
+    below,
+    cells,
+    encode,
+    follow_up,
+    has_four,
+    playable,
+    safe_cells,
+    threats,
+)
+from four_in_a_row.referee import Board
+from plyworks_engine.kernel import (
+    NEVER,
+    ONGOING,
+    SETTLED,
+    UNSETTLED,
+    WIN,
+    Kernel,
+    Pointer,
+    count_bits,
+    hooks,
+    implements,
+    inline,
+    int64,
+    lowest_bit,
+    mix,
+    ranked,
+    select,
+)
+
+# A move is, from the low bits: its cell, that cell's mirror image, and a set bit.
+_CELL_BITS = 6
+_CELL_MASK = 63
+_MARK = 1 << 2 * _CELL_BITS
+
+
+def write_move(board: Board, move: int) -> str:
+    return str((move & _CELL_MASK) // (board.game.height + 1) + 1)
+
+
+KERNEL = Kernel((State,), encode, write_move, has_draws=True)
+
+
+@inline
+def _move(state: State, column: int, options: int) -> int:
+    """The move into a column, or 0 if none of the options lies there."""
+    row = lowest_bit(options >> column * state.step)
+    mirrored = (state.width - 1 - column) * state.step + row
+    return select(row < state.step, _MARK | mirrored << _CELL_BITS | column * state.step + row, 0)
+
+
+@implements(hooks.mover, State)
+def mover(state: State) -> int:
+    return state.seat
+
+
+@implements(hooks.result, State)
+def result(state: State, seat: int) -> int:
+    if state.left > 0:
+        return ONGOING
+    return select(state.left == WON, select(seat == state.seat, -WIN, WIN), 0)
+
+
+@implements(hooks.key, State)
+def key(state: State) -> int:
+    """A mirror image has the same value, so it shares the key."""
+    return mix(min(state.code, state.mirror_code), state.feet)
+
+
+@implements(hooks.list_moves, State)
+def list_moves(state: State, moves: Pointer) -> int:
+    count, options = 0, playable(state)
+    for column in range(state.width):
+        moves[count] = _move(state, column, options)
+        count += moves[count] != 0
+    return count
+
+
+@implements(hooks.play, State)
+def play(state: State, move: int) -> State:
+    cell, mirrored = move & _CELL_MASK, move >> _CELL_BITS & _CELL_MASK
+    return State(
+        state.own ^ state.taken,
+        state.taken | 1 << cell,
+        state.rival_threats,
+        threats(state.own | 1 << cell, state.step) & cells(state),
+        state.code + (state.seat << cell),
+        state.mirror_code + (state.seat << mirrored),
+        select(state.own_threats >> cell & 1 != 0, WON, state.left - 1),
+        3 - state.seat,
+        state.step,
+        state.width,
+        state.feet,
+        state.uppers,
+    )
+
+
+@inline
+def _lead(state: State) -> int:
+    """For the mover: threats, of which those count most that a filling board hands to it."""
+    empty = cells(state) & ~state.taken
+    own, rival = state.own_threats & empty, state.rival_threats & empty
+    own, rival = own & below(state, rival), rival & below(state, own)
+    own_rows = select(state.left & 1 == 1, state.uppers, ~state.uppers)
+    timely = count_bits(own & own_rows) - count_bits(rival & ~own_rows)
+    return count_bits(own) - count_bits(rival) + 2 * timely
+
+
+@implements(hooks.evaluate, State)
+def evaluate(state: State, seat: int) -> int:
+    value = WIN - 1
+    if not state.own_threats & playable(state):
+        value, inner = 20 * _lead(state), cells(state)
+        while inner:  # A disc counts once for each column between it and the nearer edge.
+            inner &= inner << state.step & inner >> state.step
+            value += 3 * (2 * count_bits(inner & state.own) - count_bits(inner & state.taken))
+    return select(seat == state.seat, value, -value)
+
+
+@implements(hooks.list_tries, State)
+def list_tries(state: State, moves: Pointer, depth: int) -> int:
+    """A win, or else the moves that do not lose at once: those that make most threats first."""
+    now = playable(state)
+    wins = state.own_threats & now
+    options = wins & -wins if wins else safe_cells(state)
+    options = options if options else now & -now
+    is_symmetric = state.code == state.mirror_code
+    count, empty = 0, cells(state) & ~state.taken
+    for column in range((state.width + 1) // 2 if is_symmetric else state.width):
+        move = _move(state, column, options)
+        if move:
+            rank = -abs(2 * column + 1 - state.width)
+            if depth:
+                made = threats(state.own | 1 << (move & _CELL_MASK), state.step) & empty
+                rank = 32 * rank + 256 * count_bits(made)
+            moves[count] = ranked(move, rank)
+            count += 1
+    return count
+
+
+@implements(hooks.history_slots, State)
+def history_slots(state: State, move: int) -> tuple[int, int]:
+    return move & _CELL_MASK, move & _CELL_MASK
+
+
+@inline
+def _has_room(state: State, attacking: bool) -> bool:
+    """Whether the attacker would make four if it got every empty cell."""
+    defender = select(attacking, state.own ^ state.taken, state.own)
+    return has_four(cells(state) ^ defender, state.step)
+
+
+@implements(hooks.settle, State)
+def settle(state: State, attacking: bool, depth: int) -> int:
+    if state.own_threats & playable(state):
+        return select(attacking, 1, NEVER)
+    if not safe_cells(state):
+        return select(attacking, NEVER, 2)
+    shown = follow_up(state)
+    if (attacking and shown != NOTHING) or not _has_room(state, attacking):
+        return NEVER
+    if shown == LOSES and state.left <= depth:
+        return state.left
+    soonest = select(attacking, 3, 4)
+    return select(depth < soonest, soonest, UNSETTLED)
+
+
+@implements(hooks.first_numbers, State)
+def first_numbers(state: State, attacking: bool) -> tuple[int, int]:
+    certain, hopeless = (int64(0), int64(SETTLED)), (int64(SETTLED), int64(0))
+    if state.own_threats & playable(state):
+        return certain
+    safe, shown = safe_cells(state), follow_up(state)
+    if not safe or shown == LOSES or (attacking and shown != NOTHING):
+        return hopeless
+    if not _has_room(state, attacking):
+        return hopeless if attacking else certain
+    lead = max(-4, min(_lead(state), 4))
+    return 8 - lead, count_bits(safe) * (8 + lead)
