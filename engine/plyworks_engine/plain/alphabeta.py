@@ -19,7 +19,6 @@ from plyworks_engine.scores import (
 
 
 class _Entry(NamedTuple):
-    depth: int
     lower: int
     upper: int
     move: str
@@ -30,7 +29,9 @@ class AlphaBeta:
         self._seat = seat
         self._budget = budget
         self._most_entries = most_entries
-        self._table: dict[str, _Entry] = {}
+        self._table: dict[str, _Entry] = {}  # The latest, whatever its depth.
+        # A position that repeats comes at many depths, which must not push each other out.
+        self._by_depth: dict[tuple[str, int], _Entry] = {}
         self._history: dict[tuple[int, str], int] = {}
 
     def best(
@@ -79,20 +80,23 @@ class AlphaBeta:
         if depth == 0:
             return self.estimate(position)
         text, lower, upper = position.text, 1 - WIN, WIN - 1
-        if entry := self._table.get(text):
-            # A win or a loss holds at any depth, and an estimate only at its own.
-            lower = entry.lower if entry.depth == depth or entry.lower > PROVED else lower
-            upper = entry.upper if entry.depth == depth or entry.upper < -PROVED else upper
+        if entry := self._by_depth.get((text, depth)):
+            lower, upper = entry.lower, entry.upper
+        elif entry := self._table.get(text):
+            # A win or a loss holds at every depth that reaches it.
+            lower = entry.lower if entry.lower >= WIN - depth else lower
+            upper = entry.upper if entry.upper <= depth - WIN else upper
         if lower >= beta or lower == upper:
             return lower
         if upper <= alpha:
             return upper
 
         value, move = self.best(position, self._ordered(position), depth, alpha, beta)
-        if len(self._table) >= self._most_entries:
+        if len(self._by_depth) >= self._most_entries:
             self._table.clear()
+            self._by_depth.clear()
         lower, upper = value if value > alpha else lower, value if value < beta else upper
-        self._table[text] = _Entry(depth, lower, upper, move)
+        self._table[text] = self._by_depth[text, depth] = _Entry(lower, upper, move)
         return value
 
     def _ordered(self, position: Position) -> list[str]:

@@ -78,8 +78,7 @@ class _Search:
             self._note(score=score, pv=pv, depth=depth, finished=depth == last)
             if abs(score) > PROVED:
                 self._note_verdict("win" if score > 0 else "loss", pv, finished=True)
-                if WIN - abs(score) <= depth:
-                    self._note_distance(move, score)
+                self._note_distance(move, score)
             self._report()
             if self._found.proved:
                 return

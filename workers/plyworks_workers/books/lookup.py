@@ -30,8 +30,10 @@ class Lookup(ABC):
         return None if found is None else found.best_move
 
     def main_line(self, position: Position) -> Iterator[str]:
-        """The book's moves for every seat, until the game or the book ends."""
-        while (move := self.best_move(position)) is not None:
+        """The book's moves for every seat, until the game or the book ends, or it comes round."""
+        seen = set()
+        while position.text not in seen and (move := self.best_move(position)) is not None:
+            seen.add(position.text)
             yield move
             position = position.after(move)
 

@@ -27,10 +27,11 @@ class Leaf(NamedTuple):
 
 
 class Graph:
-    def __init__(self, shelf: Shelf, point: float) -> None:
+    def __init__(self, shelf: Shelf, point: float, repeats: bool) -> None:
         self.tally = Tally(shelf)
         self._shelf = shelf
         self._point = point
+        self._repeats = repeats
         self._root_keys = [root.key for root in shelf.roots()]
         self._cache: OrderedDict[int, Node] = OrderedDict()
         self._cached_bytes = 0
@@ -60,8 +61,12 @@ class Graph:
     def link(self, parent_key: int, child_key: int) -> None:
         """Links every move from the one to the other. `back_up` must follow."""
         parent, child = self.node(parent_key), self.node(child_key)
+        closes_a_circle = self._repeats and self._leads_to(child_key, parent_key)
         for index, key in enumerate(parent.entry.children):
-            if key == child_key and index not in parent.entry.links:
+            if key == child_key and closes_a_circle:
+                for row in parent.below:  # It keeps its searched value, and is no way out.
+                    row[index] = NEVER
+            elif key == child_key and index not in parent.entry.links:
                 child.parents.append((parent_key, index))
                 child.ply = max(child.ply, parent.ply + 1)
                 parent.take_from(child, index)
@@ -136,6 +141,14 @@ class Graph:
         self.tally.save(ledger)
         while self._cached_bytes > _CACHE_BYTES:
             self._cached_bytes -= _size(self._cache.popitem(last=False)[1])
+
+    def _leads_to(self, start: int, end: int) -> bool:
+        ancestors, unread = {end}, [end]
+        while unread and start not in ancestors:
+            parents = {key for key, _ in self.node(unread.pop()).parents} - ancestors
+            ancestors |= parents
+            unread += parents
+        return start in ancestors
 
     def _refresh(self, key: int, node: Node) -> bool:
         self._unsaved.add(key)

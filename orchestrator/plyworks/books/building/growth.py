@@ -9,6 +9,7 @@ from plyworks.books.building.shelf import Shelf
 from plyworks.jobs.batching import Batches
 from plyworks.jobs.planner import Planner, Progress
 from plyworks.store.ledger import Ledger, Task
+from plyworks_engine.games import game_class
 from plyworks_engine.questions import Mode
 from plyworks_workers.books.entries_task import Order
 from plyworks_workers.books.entry import Budget, Entry
@@ -38,7 +39,11 @@ class GrowthPlanner(Planner):
             "mode": build["mode"],
         }
         self._shelf = Shelf(ledger.redis, ledger.job_id, settings)
-        self._graph = Graph(self._shelf, price_of_a_point(build["width"]))
+        self._graph = Graph(
+            self._shelf,
+            price_of_a_point(build["width"]),
+            game_class(settings["variant"][0]).repeats,
+        )
         self._seeded_size: int = settings["base_positions"] + settings["seeds"]
 
         plan = ledger.load_plan()

@@ -63,7 +63,8 @@ class Contents:
                 continue
             entry.unlink()
             for index, child in links:
-                # No position of either game can recur, so only a wrong key closes a circle.
+                if self.game.repeats and child not in values:
+                    continue  # It would close a circle, so the move keeps its searched value.
                 if len(values.get(child, ())) != len(entry.own):
                     raise InputError("the book is damaged: `plyworks book verify` says where")
                 entry.link(index, values[child])

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from plyworks_engine.game import Position
@@ -63,9 +64,10 @@ class _Verification:
         }
 
     def _walk(self, check: _Check, size: int) -> dict[str, Any] | None:
-        """Breadth first. No position of either game can recur, so every line comes to an end."""
+        """Breadth first. Where positions repeat, nothing may rest on a circle of them."""
         queue = deque((root.canonical().position, _Step(root, None, None)) for root in self._roots)
         seen: set[str] = set()
+        steps: dict[str, dict[str, _Step]] = {}  # From each position, by where they lead.
         while queue:
             position, step = queue.popleft()
             try:
@@ -73,9 +75,16 @@ class _Verification:
                 if position.text not in seen:
                     seen.add(position.text)
                     for move, child in check(position, step.root):
-                        queue.append((child, _Step(step.root, step, move)))
+                        queue.append((child, onward := _Step(step.root, step, move)))
+                        if position.game.repeats:
+                            steps.setdefault(position.text, {})[child.text] = onward
             except _Fault as fault:
                 return _locate(fault, step)
+        try:
+            TopologicalSorter(steps).prepare()
+        except CycleError as error:
+            later, earlier, *_ = error.args[1]
+            return _locate(_Fault("the line goes round in a circle"), steps[earlier][later])
         if len(seen) != size:
             return _whole_file(f"no root leads to {size - len(seen):,} of its positions")
         return None
@@ -116,6 +125,8 @@ class _Verification:
             if entry.children[index] != (GAME_OVER if child.outcome else key_of(child.text)):
                 raise _Fault("the entry is wrong about where this move leads", move)
             is_stored = child.outcome is None and self._book.row(entry.children[index]) is not None
+            if position.game.repeats and index not in links:
+                is_stored = False  # A move that would close a circle is not linked.
             if is_stored != (index in links):
                 raise _Fault("its entry is not linked" if is_stored else self._missing(), move)
             below = self._entry(child, move).value() if is_stored else None
