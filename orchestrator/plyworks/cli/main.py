@@ -9,7 +9,7 @@ import typer
 
 from plyworks.analysis import commands as analyse
 from plyworks.books.commands import book
-from plyworks.cli import cluster, jobs, positions, serve
+from plyworks.cli import check_game, cluster, jobs, positions, serve
 from plyworks.play import commands as play
 from plyworks.store.errors import JobFailedError
 from plyworks.terminal.commands import CLIENT, with_options
@@ -35,6 +35,7 @@ for _module in (
     analyse,
     book,
     check_bot,
+    check_game,
     cluster,
     engine,
     games,
