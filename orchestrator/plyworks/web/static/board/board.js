@@ -1,20 +1,13 @@
-// A board for either game. It draws what the server describes, and knows none of the rules.
+// A board of any size. It draws what the server describes, and knows none of the rules.
 
-import { addStyles, fill, h, svg } from "../shell/dom.js";
+import { fill, h, svg } from "../shell/dom.js";
 import { Choice } from "./choice.js";
-import { readMove } from "./notation.js";
+import { movesOf, nameOf, place, readMove } from "./notation.js";
 import { plate } from "./plates.js";
-import { place, squareContent } from "./squares.js";
-
-await addStyles("board/board.css");
-
-const FILES = [..."abcdefgh"];
-const RANKS = [..."87654321"];
-const NAMES = RANKS.flatMap((rank) => FILES.map((file) => file + rank));
-const KEY_STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8 };
+import { squareContent } from "./squares.js";
 
 export class Board {
-  #cells;
+  #cells = [];
   #view;
   #options;
   #choice;
@@ -22,14 +15,13 @@ export class Board {
   /** Without `onMove` it is only a picture. */
   constructor(onMove) {
     this.onMove = onMove;
-    this.#cells = NAMES.map((_, index) => this.#newCell(index));
     this.above = h("div.plates");
     this.below = h("div.plates");
-    this.arrows = svg("svg.arrows", { viewBox: "0 0 8 8", "aria-hidden": true });
+    this.arrows = svg("svg.arrows", { "aria-hidden": true });
     this.ranks = h("div.ranks", { "aria-hidden": true });
     this.files = h("div.files", { "aria-hidden": true });
     const role = onMove ? "group" : "img";
-    this.squares = h("div.squares", { role }, this.#cells, this.arrows);
+    this.squares = h("div.squares", { role });
     const frame = h("div.frame", this.ranks, this.squares, this.files);
     this.element = h("div.board", this.above, frame, this.below);
   }
@@ -40,16 +32,19 @@ export class Board {
    */
   show(view, options = {}) {
     const isNew = view.position !== this.#view?.position;
+    const last = readMove(options.last);
     const slides =
-      isNew && this.#view?.pieces.some((it) => it.square === readMove(options.last)?.from);
-    if (isNew) this.#choice = new Choice(view.legal_moves);
+      isNew && this.#view?.legal_moves.includes(options.last) && this.#isOnBoard(last?.from);
+    if (isNew) this.#choice = new Choice(movesOf(view));
+    if (view.ranks !== this.#view?.ranks || view.files.length !== this.#width) this.#resize(view);
     this.#choice.values = options.values ?? [];
     this.#view = view;
     this.#options = options;
     this.#draw();
-    if (slides) this.#slide(readMove(options.last));
+    if (slides) this.#slide(last);
     if (isNew && !this.squares.contains(document.activeElement)) {
-      this.#setTabStop(this.#index(view.forced?.square ?? "d4"));
+      const middle = nameOf((this.#width - 1) >> 1, (view.ranks - 1) >> 1);
+      this.#setTabStop(this.#index(view.forced?.square ?? middle));
     }
   }
 
@@ -57,10 +52,27 @@ export class Board {
     return this.#options.bottom === 2;
   }
 
+  get #width() {
+    return this.#view?.files.length;
+  }
+
+  #resize({ files, ranks }) {
+    this.#cells = Array.from({ length: files.length * ranks }, (_, index) => this.#newCell(index));
+    fill(this.squares, this.#cells, this.arrows);
+    this.arrows.setAttribute("viewBox", `0 0 ${files.length} ${ranks}`);
+    this.element.style.setProperty("--files", files.length);
+    this.element.style.setProperty("--ranks", ranks);
+  }
+
+  #isOnBoard(name) {
+    return this.#cells.some((it) => it.dataset.square === name);
+  }
+
   /** A square's place on the screen, counted from the top left. */
   #index(name) {
     const { file, rank } = place(name);
-    return this.#isFlipped ? 8 * rank + 7 - file : 8 * (7 - rank) + file;
+    const index = this.#width * (this.#view.ranks - 1 - rank) + file;
+    return this.#isFlipped ? this.#cells.length - 1 - index : index;
   }
 
   #newCell(index) {
@@ -76,11 +88,13 @@ export class Board {
 
   #walk(event, index) {
     if (event.key === "Escape") return this.#change(() => this.#choice.select(null));
-    const step = KEY_STEPS[event.key];
+    const width = this.#width;
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -width, ArrowDown: width }[event.key];
     if (!step) return;
     event.preventDefault();
     event.stopPropagation();
-    const leavesRow = Math.abs(step) === 1 && (index + step) >> 3 !== index >> 3;
+    const row = (at) => Math.floor(at / width);
+    const leavesRow = Math.abs(step) === 1 && row(index + step) !== row(index);
     if (!leavesRow && this.#cells[index + step]) this.#setTabStop(index + step).focus();
   }
 
@@ -107,9 +121,10 @@ export class Board {
     const last = readMove(this.#options.last);
     const targets = canMove || values ? choice.targets() : new Map();
     const isBlocked = view.legal_moves[0] === "pass";
-    for (const name of NAMES) {
+    for (const at of this.#cells.keys()) {
+      const name = nameOf(at % this.#width, Math.floor(at / this.#width));
       const target = targets.get(name);
-      const { ground, parts, label, isBare } = squareContent(name, view, {
+      const { ground, hue, parts, label, isBare, isForced } = squareContent(name, view, {
         target,
         players,
         isFlipped,
@@ -118,21 +133,23 @@ export class Board {
       const marks = {
         bare: isBare,
         last: name === last?.from || name === last?.to,
-        forced: name === view.forced?.square,
-        blocked: isBlocked && name === view.forced?.square,
+        forced: isForced,
+        blocked: isBlocked && isForced,
         chosen: canMove && name === choice.source,
         playable: canMove && (Boolean(target) || choice.sources.has(name)),
       };
       for (const [mark, isOn] of Object.entries(marks)) cell.classList.toggle(mark, Boolean(isOn));
-      Object.assign(cell.dataset, { square: name, colour: ground });
+      Object.assign(cell.dataset, { square: name, colour: ground ?? "" });
+      cell.style.setProperty("--hue", hue ?? "");
       if (this.onMove) cell.setAttribute("aria-label", label);
     }
     Object.assign(this.element.dataset, { game: view.game, position: view.position });
+    this.element.classList.toggle("plain", Boolean(view.cells));
     this.squares.setAttribute("aria-label", `The board. ${view.status}`);
     const labels = (texts) => (isFlipped ? texts.toReversed() : texts).map((it) => h("span", it));
-    fill(this.ranks, labels(RANKS));
-    fill(this.files, labels(FILES));
-    const pointed = readMove(arrow);
+    fill(this.ranks, labels(Array.from({ length: view.ranks }, (_, at) => view.ranks - at)));
+    fill(this.files, labels(view.files));
+    const pointed = choice.moves.find((it) => it.move === arrow);
     const isRelevant = pointed && [null, pointed.from].includes(choice.source);
     fill(this.arrows, isRelevant && this.#arrow(pointed));
     this.#drawPlates();
@@ -160,7 +177,8 @@ export class Board {
   }
 
   #centre(name) {
-    return [(this.#index(name) % 8) + 0.5, (this.#index(name) >> 3) + 0.5];
+    const index = this.#index(name);
+    return [(index % this.#width) + 0.5, Math.floor(index / this.#width) + 0.5];
   }
 
   #arrow({ from, to, isDrop }) {
@@ -179,7 +197,7 @@ export class Board {
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const [[fromX, fromY], [x, y]] = [this.#centre(from), this.#centre(to)];
     const translate = [`${100 * (fromX - x)}% ${100 * (fromY - y)}%`, "0 0"];
-    const holder = this.#cells[this.#index(to)].querySelector(".holder");
+    const holder = this.#cells[this.#index(to)]?.querySelector(".holder");
     holder?.animate({ translate, zIndex: [5, 5] }, { duration: 240, easing: "ease-out" });
   }
 }

@@ -1,13 +1,11 @@
 // The move that a person is putting together: first a piece, then its square.
 
-import { readMove } from "./notation.js";
-
 const PROMINENT_MOVES = 5;
 
 export class Choice {
   /** `values` are best first. With them, moves show on their squares before a piece is chosen. */
-  constructor(legalMoves, values = []) {
-    this.moves = legalMoves.map(readMove).filter(Boolean);
+  constructor(moves, values = []) {
+    this.moves = moves;
     this.sources = new Set(this.moves.map((it) => it.from));
     this.values = values;
     this.select(null);
@@ -29,7 +27,7 @@ export class Choice {
     const rank = new Map(this.values.map((value, place) => [value.move, place]));
     let shown = this.moves.filter((it) => it.from === this.source);
     if (!this.source) {
-      shown = this.moves.filter((it) => rank.has(it.move));
+      shown = this.moves.filter((it) => rank.has(it.move) || !it.from);
       shown.sort((a, b) => rank.get(a.move) - rank.get(b.move));
     } else if (this.wantsSuper) {
       shown = shown.filter((it) => it.isSuper);

@@ -1,10 +1,10 @@
 // The strip beside the board for one seat: who it is, its hand and Supers, and its clock.
 
 import { h } from "../shell/dom.js";
-import { figure, seatMark } from "./art.js";
-import { paintOf, pieceWords } from "./squares.js";
+import { artOf, paintOf, seatMark } from "./art.js";
 
 export function plate(seat, view, { players, isFlipped, choice, canMove, onChange }) {
+  const { figure, pieceWords, mark } = artOf(view.game);
   const player = players?.[seat - 1] ?? {};
   const side = view.sides?.[seat - 1];
   const isToMove = view.seat === seat && !view.outcome;
@@ -35,7 +35,7 @@ export function plate(seat, view, { players, isFlipped, choice, canMove, onChang
       class: [isToMove && "to-move", side?.out && "out"],
       dataset: { seat, paint: side ? paintOf(seat, players) : null },
     },
-    side ? seatMark(seat) : h("span.tower-mark"),
+    side ? seatMark(seat) : mark?.(),
     h(
       "div.who",
       h("bdi", player.name ?? `Seat ${seat}`),

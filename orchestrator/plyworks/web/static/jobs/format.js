@@ -1,6 +1,7 @@
 // Figures, times and values as people read them.
 
 import { h } from "../shell/dom.js";
+import { gameNamed } from "../shell/games.js";
 
 export const FORMS = {
   analyse: "Analysis",
@@ -21,7 +22,7 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A title may be a user's own, so only the beginnings that we write are spelled anew. */
 export const titleText = (title) =>
-  title.replace(/^(kamisado|game \d+ of job)\b/, capital).replace(/^specdescent\b/, "SpecDescent");
+  title.replace(/^game \d+ of job\b/, capital).replace(/^[\w-]+/, (it) => gameNamed(it)?.title ?? it);
 
 export const number = (value, digits = 1) =>
   value.toLocaleString("en", { maximumFractionDigits: digits, signDisplay: "negative" })

@@ -31,6 +31,6 @@ export const tiles = [
     title: "Solve a position",
     text: "Have the cluster prove who wins, and in exactly how many plies.",
     href: "#/jobs/new/analyse",
-    art: "kamisado",
+    art: "colours",
   },
 ];

@@ -5,9 +5,10 @@ import { showMoves, stepButtons, stepByKey } from "../board/move-list.js";
 import { analysisLink } from "../board/viewer.js";
 import { get, post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
+import { gameNamed, games } from "../shell/games.js";
 import { setTitle } from "../shell/router.js";
 import { attempt, copyButton, notice } from "../shell/widgets.js";
-import { EXAMPLE_ARMIES, setupForm } from "./analysis-setup.js";
+import { setupForm } from "./analysis-setup.js";
 import { moveForm } from "./parts.js";
 import { Review } from "./review.js";
 import { ValuePanel } from "./value-panel.js";
@@ -29,8 +30,8 @@ export default async function (root, { query, signal }) {
 function whereOf(query) {
   const names = ["game", "rules", "roster", "armies", "position", "moves"];
   const where = Object.fromEntries(names.map((name) => [name, query.get(name) || undefined]));
-  where.game ??= "kamisado";
-  if (where.game === "specdescent" && !where.position) where.armies ??= EXAMPLE_ARMIES;
+  where.game ??= games[0].name;
+  if (!where.position) where.armies ??= gameNamed(where.game)?.example_armies ?? undefined;
   const pairs = [...(query.get("forfeits") ?? "").matchAll(/(\d+)-(\d)/g)];
   return { ...where, forfeits: pairs.map(([, ply, seat]) => ({ ply: +ply, seat: +seat })) };
 }
@@ -139,7 +140,7 @@ function explorer(start, opened, query, signal) {
     "section.card.stack",
     h("div.spread", h("h3", "Moves"), h("div.row", back, reviewButton, flip)),
     list,
-    moveForm(play, start.game === "kamisado" ? "d1d4" : "R2@d4"),
+    moveForm(play, gameNamed(opened.game).example_moves.split(" ")[0] || opened.positions[0].legal_moves[0]),
   );
   const setup = h(
     "details.card",
@@ -154,22 +155,19 @@ function explorer(start, opened, query, signal) {
       setupForm(start),
     ),
   );
-  const games = [
-    ["kamisado", "Kamisado"],
-    ["specdescent", "SpecDescent"],
-  ].map(([game, name]) =>
+  const tabs = games.map(({ name: game, title: name }) =>
     h(
       "a.button.small",
       { href: analysisLink({ game }), "aria-current": game === line.game ? "true" : null },
       name,
     ),
   );
-  const variant = line.rules ? `${line.rules} rules` : `${line.roster.name} roster`;
+  const variant = line.rules ? `${line.rules} rules` : line.roster && `${line.roster.name} roster`;
   const title = h(
     "div.spread",
     h("h1.visually-hidden", "Analysis board"),
-    h("div.game-tabs", games),
-    h("span.badge", variant),
+    h("div.game-tabs", tabs),
+    variant && h("span.badge", variant),
   );
   return h(
     "div.playing",

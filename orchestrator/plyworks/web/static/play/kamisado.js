@@ -1,12 +1,14 @@
 // Where Kamisado games begin: the ladder, and free play.
 
-import { COLOURS, tower } from "../board/art.js";
+import { artOf } from "../board/art.js";
 import { counted } from "../board/notation.js";
 import { get, post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { navigate, setTitle } from "../shell/router.js";
 import { attempt, field, select } from "../shell/widgets.js";
 import { statistic } from "./parts.js";
+
+const { COLOURS, tower } = artOf("kamisado");
 
 const GAMES = [
   ["ladder", "One game, ladder rules"],

@@ -1,11 +1,13 @@
 // SpecDescent's lobby: the games that are waiting or in play, and a form for a new one.
 
-import { figure } from "../board/art.js";
+import { artOf } from "../board/art.js";
 import { get, pause, post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { setTitle } from "../shell/router.js";
 import { attempt, field, notice, select } from "../shell/widgets.js";
 import { clockWords, joinTable, keptSeat, nameInput, takeSeat } from "./seats.js";
+
+const { figure } = artOf("specdescent");
 
 const REFRESH_MILLISECONDS = 1500;
 

@@ -21,18 +21,18 @@ export const tiles = [
     title: "Kamisado ladder",
     text: "Beat rival after rival, each deeper than the last, on a shrinking clock.",
     href: "#/play",
-    art: "kamisado",
+    art: "colours",
   },
   {
     title: "SpecDescent lobby",
     text: "Pick an army and play friends or the engine, with two or three at the board.",
     href: "#/lobby",
-    art: "specdescent",
+    art: "chequers",
   },
   {
     title: "Analysis board",
     text: "See what every move is worth, review a game, or explore a book.",
     href: "#/analysis",
-    art: "kamisado",
+    art: "colours",
   },
 ];

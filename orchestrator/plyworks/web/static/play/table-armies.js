@@ -1,10 +1,11 @@
 // Before play: each player picks a colour and an army, and then gives out its Supers.
 
-import { figure, seatMark } from "../board/art.js";
-import { paintOf } from "../board/squares.js";
+import { artOf, paintOf, seatMark } from "../board/art.js";
 import { fill, h } from "../shell/dom.js";
 import { carefulButton } from "./parts.js";
 import { patternPicture } from "./patterns.js";
+
+const { figure } = artOf("specdescent");
 
 const readArmy = (army) =>
   [...(army ?? "").matchAll(/([A-Z])(\d?)/g)].map(([, letter, level]) => ({

@@ -3,6 +3,7 @@
 import { counted, valueChip, valueWords } from "../board/notation.js";
 import { get, pause, post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
+import { gameNamed } from "../shell/games.js";
 import { navigate } from "../shell/router.js";
 import { attempt, notice, select } from "../shell/widgets.js";
 import { appraise, latestOnly } from "./parts.js";
@@ -77,7 +78,8 @@ export class ValuePanel {
   }
 
   async #submit() {
-    const limit = this.where.game === "kamisado" ? { solve: true, time: 600 } : { time: 60 };
+    const { full_width: isSolvable } = gameNamed(this.where.game);
+    const limit = isSolvable ? { solve: true, time: 600 } : { time: 60 };
     const job = await post("/api/jobs", {
       kind: "analyse",
       ...this.where,

@@ -22,14 +22,14 @@ const piece = (x, y, body, heart) => [
 const backdrop = () => svg("rect", { width: 8, height: 3, fill: "var(--surface-2)" });
 
 const PICTURES = {
-  // Each row of a Kamisado board steps through the colours by an odd number.
-  kamisado: (seed) => [
+  // Each row of the board steps through the colours by an odd number.
+  colours: (seed) => [
     squares((x, y) => colour(ROW_STARTS[y + seed] + (2 * (y + seed) + 1) * x)),
     piece(1 + (seed % 2), 1 + (seed % 2), IVORY, colour(seed + 5)),
     piece(4, seed % 2, EBONY, colour(seed + 4)),
     piece(6 - (seed % 2), 2, IVORY, colour(seed + 1)),
   ],
-  specdescent: () => [
+  chequers: () => [
     squares((x, y) => ((x + y) % 2 ? "#b58d62" : "#ecdab8")),
     piece(1, 0, colour(5), IVORY),
     piece(3, 2, colour(1), IVORY),

@@ -1,0 +1,41 @@
+"""The installed games, and the art that they bring for the page."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import FileResponse
+
+from plyworks.api.errors import Refusal
+from plyworks_engine.games import fault_of, folder_of, installed, working_games
+
+router = APIRouter(tags=["games"])
+# Guests at a table draw a board without signing in, and this is as public as the page's own files.
+open_router = APIRouter(prefix="/static/games", include_in_schema=False)
+
+_ART = ("art.js", "art.css")
+
+
+@router.get("/api/games")
+def list_games() -> dict[str, Any]:
+    """The server's games with their options, and what is wrong with any that is broken."""
+    plugins = installed()
+    return {
+        "games": [it.options() | {"version": plugins[it.name].version} for it in working_games()],
+        "broken": {name: fault for name in plugins if (fault := fault_of(name))},
+    }
+
+
+@open_router.get("/index.json")
+def list_games_for_the_page() -> list[dict[str, Any]]:
+    return [
+        game.options() | {"art": [it for it in _ART if (folder_of(game) / "page" / it).is_file()]}
+        for game in working_games()
+    ]
+
+
+@open_router.get("/{name}/{file}")
+def read_art(name: str, file: str) -> FileResponse:
+    for game in working_games():
+        if game.name == name and file in _ART and (folder_of(game) / "page" / file).is_file():
+            return FileResponse(folder_of(game) / "page" / file)
+    raise Refusal(404, "no game has such a file")
