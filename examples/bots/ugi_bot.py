@@ -1,4 +1,4 @@
-"""A UGI bot for either game, which plays a random move. It needs nothing but Python.
+"""A UGI bot for any game, which plays a random move. It needs nothing but Python.
 
 It does not know the rules. Because it declares the option SearchMoves, Plyworks ends each `go` with
 `searchmoves` and the legal moves.
