@@ -56,6 +56,23 @@ def _load_shared(typing: Any, pointer: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def _add_shared(typing: Any, pointer: Any, offset: Any, amount: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw("add", builder.gep(args[0], [args[1]]), args[2], "monotonic")
+
+    return types.int64(pointer, types.int64, types.int64), emit
+
+
+@intrinsic
+def _call(typing: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.call(builder.inttoptr(args[0], ir.FunctionType(ir.VoidType(), []).as_pointer()), [])
+        return context.get_dummy_value()
+
+    return types.none(types.int64), emit
+
+
+@intrinsic
 def _prefetch(typing: Any, pointer: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
@@ -89,6 +106,10 @@ advance = cast(Callable[[Pointer, int], Pointer], _advance)
 as_shorts = cast(Callable[[Pointer], Pointer], _as_shorts)
 # Reads a word that another thread writes. A plain read would be optimised away.
 load_shared = cast(Callable[[Pointer, int], int], _load_shared)
+# Adds to a word that other threads add to, and returns what it held before.
+add_shared = cast(Callable[[Pointer, int, int], int], _add_shared)
+# Calls the C function at an address, which takes and returns nothing.
+call = cast(Callable[[int], None], _call)
 prefetch = cast(Callable[[Pointer], None], _prefetch)
 # The same clock as `time.clock_gettime_ns(time.CLOCK_MONOTONIC)`.
 monotonic_ns = cast(Callable[[], int], _monotonic_ns)

@@ -9,34 +9,24 @@ from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance
 from plyworks_engine.scores import INFINITY, PROVED, WIN
-from plyworks_engine.search import hooks, table
+from plyworks_engine.search import entries, hooks, parcels, table, team
 from plyworks_engine.search.budget import must_halt
-from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, ONGOING, SKIP, State
+from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SKIP, State
 from plyworks_engine.search.layout import (
-    FRAME_WORDS,
     HALTED,
+    HUB,
     KILLERS,
     LINE_LENGTHS,
     LINES,
     MAX_PLY,
     NODES,
-    PATH,
-    PATH_LENGTH,
-    ROOT_COSTS,
     ROOT_COUNT,
-    ROOT_FINISHED,
-    ROOT_IS_INNER,
-    ROOT_TRIED,
     SALT,
     SEAT,
 )
 from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
 
-# A table entry is, from the low bits: the move, these two flags, the depth and the value.
-_AT_LEAST = 1 << MOVE_BITS
-_AT_MOST = 2 << MOVE_BITS
-_DEPTH_SHIFT = MOVE_BITS + 2
-_VALUE_SHIFT = _DEPTH_SHIFT + 8
+_SHALLOWEST_SHARED = 4  # A shallower subtree is over before a teammate could help with it.
 
 # How much of a node's move list has been written.
 _HINT_ONLY, _LIKELY_MOVES, _ALL_MOVES = range(3)
@@ -63,24 +53,6 @@ def _for_caller(value: int, turn: int) -> int:
 def _own_window(alpha: int, beta: int, turn: int) -> tuple[int, int]:
     alpha, beta = alpha + _excess(alpha), beta + _excess(beta)
     return select(turn > 0, alpha, -beta), select(turn > 0, beta, -alpha)
-
-
-@inline
-def _remembered(entry: int, depth: int, alpha: int, beta: int) -> int:
-    """The entry's value if that closes the window, else INFINITY."""
-    value = (entry >> _VALUE_SHIFT) - INFINITY
-    deep_enough = (entry >> _DEPTH_SHIFT) & 255 >= depth
-    if entry & _AT_LEAST and value >= beta and (deep_enough or value > PROVED):
-        return value
-    if entry & _AT_MOST and value <= alpha and (deep_enough or value < -PROVED):
-        return value
-    return INFINITY
-
-
-@inline
-def _entry(value: int, depth: int, at_least: bool, at_most: bool, move: int) -> int:
-    flags = at_least * _AT_LEAST | at_most * _AT_MOST
-    return (value + INFINITY) << _VALUE_SHIFT | depth << _DEPTH_SHIFT | flags | move
 
 
 @inline
@@ -131,7 +103,7 @@ def search(
     """The state's value as its caller sees it, one ply earlier.
 
     At ply 0 it searches the root's moves in the order given, and the window and value are the
-    mover's own. If it halts there, the value is the best of the ROOT_FINISHED moves.
+    mover's own. If it halts there, the value and the line are those of the best finished move.
     """
     memory[NODES] += 1
     memory[LINE_LENGTHS + ply] = 0
@@ -155,7 +127,7 @@ def search(
     key, hint, lead = hooks.key(state) ^ memory[SALT], int64(0), int64(0)
     if not is_root:
         entry = table.recall(memory, key)
-        value, hint = _remembered(entry, depth, alpha, beta), entry & MOVE_MASK
+        value, hint = entries.closing_score(entry, depth, alpha, beta), entry & MOVE_MASK
         if value != INFINITY and not is_pv:
             return _for_caller(value, turn)
         if hooks.is_selective(state) and abs(alpha) < PROVED:
@@ -163,50 +135,66 @@ def search(
             lead = value - alpha
             if lead > hooks.margin(state, depth) and not is_pv:
                 return _for_caller((value + beta) >> 1, turn)
-    elif hooks.is_selective(state) and memory[ROOT_IS_INNER] and abs(alpha) < PROVED:
-        lead = sign * hooks.evaluate(state, memory[SEAT]) - alpha
 
     # 3. List the moves. A selective search does so in stages, since it seldom needs them all.
     history, killer = history_of(memory, sign > 0), memory[KILLERS + ply]
-    tried, stage = int64(0), int64(_ALL_MOVES)
+    stage = int64(_ALL_MOVES)
     if is_root:
-        count, tried = memory[ROOT_COUNT], memory[ROOT_TRIED]
+        count = memory[ROOT_COUNT]
     elif hooks.is_selective(state):
         moves[0], count, stage = hint, int64(hint != 0), int64(_HINT_ONLY)
     else:
         count = hooks.list_tries(state, moves, depth)
         add_experience(state, history, moves, count, hint, killer)
 
+    level = int64(0)
+    if depth >= _SHALLOWEST_SHARED and memory[HUB]:
+        kind = select(is_root or is_pv, team.UNWATCHED, team.SCORED)
+        level = team.open_level(memory, kind, key, depth, alpha, beta)
+
     # 4. Try each: reduced, then with a null window, then in full, for as long as it looks best.
     # Moves are left out only once one is known not to lose, so a loss is always a proof.
-    best, best_move, floor, finished = int64(-INFINITY), hint, alpha, int64(0)
-    started = memory[NODES]
+    best, best_move, floor = int64(-INFINITY), hint, alpha
+    dealt, place, started = int64(0), int64(0), memory[NODES]
     while best < beta:
-        if hooks.is_selective(state) and finished >= count and stage != _ALL_MOVES:
+        if dealt >= count and not team.has_put_off(memory, level):
+            if not hooks.is_selective(state) or stage == _ALL_MOVES:
+                break
             if stage == _HINT_ONLY:
                 count = hooks.list_likely_tries(state, moves, depth)
                 add_experience(state, history, moves, count, hint, killer)
-                finished = int64(hint != 0 and next_move(moves, 0, count) == hint)
+                dealt = int64(hint != 0 and next_move(moves, 0, count) == hint)
             elif best < -PROVED:
                 listed, count = count, hooks.list_tries(state, moves, depth)
-                finished = select(count == listed, count, 0)
+                dealt = select(count == listed, count, 0)
             stage += 1
             continue
-        if finished >= count or (finished > 0 and must_halt(memory)):
+        if dealt > 0 and must_halt(memory):
             break
-        move = next_move(moves, finished, count)
-        is_first = tried + finished == 0
-        cut = 0
-        if hooks.is_selective(state) and not is_first:
-            entry = memory[ROOT_COSTS + finished] if is_root else moves[finished]
-            cut = hooks.reduction(state, entry, depth, tried + finished, is_pv, lead)
-        if cut >= SKIP and best > -PROVED and not is_root:
-            break
-        child, rest = hooks.play(state, move), advance(moves, count)
+        if dealt < count:
+            place, cut = dealt, int64(0)
+            move = next_move(moves, place, count)
+            if hooks.is_selective(state) and place > 0:
+                entry = move if is_root else moves[place]
+                cut = hooks.reduction(state, entry, depth, place, is_pv, lead)
+            if cut >= SKIP and best > -PROVED and not is_root:
+                dealt, stage = count, int64(_ALL_MOVES)
+                continue
+            dealt, ticket = place + 1, team.ticket_for(place, cut)
+        else:
+            ticket = team.take_up(memory, level)
+            place, cut = team.place_and_cut(ticket)
+            move = moves[place] & MOVE_MASK
         left = max(depth - 1 - (cut & SKIP - 1), 0)
-        ceiling = beta if is_first else floor + 1
+        is_claimed = level != 0 and place > 0 and left >= _SHALLOWEST_SHARED - 1
+        if is_claimed and not team.claim(memory, level, move, left, ticket):
+            continue
+        child, rest = hooks.play(state, move), advance(moves, count)
+        ceiling = beta if place == 0 else floor + 1
         while True:
             value = search(child, memory, rest, sign, ply + 1, left, floor, ceiling)
+            if is_claimed:  # Even if it is searched again: it looks best, so all should help.
+                team.release(memory, level)
             if value <= floor or memory[HALTED]:
                 break
             if left < depth - 1:
@@ -217,7 +205,6 @@ def search(
                 break
         if memory[HALTED]:
             break
-        finished += 1
         if value > best:
             best = value
             if is_root or is_pv:
@@ -226,36 +213,12 @@ def search(
                 floor, best_move = value, move
 
     # 5. Learn from it. A root may have had only some of its moves, so it gives no upper bound.
+    if level and (entry := team.close_level(memory, level)):
+        return _for_caller(entries.closing_score(entry, depth, alpha, beta), turn)
     if best >= beta:
         memory[KILLERS + ply] = best_move
-        reward(state, history, moves, finished - 1, depth)
+        reward(state, history, moves, place, depth)
     if not memory[HALTED] and (best > alpha or not is_root):
-        entry = _entry(best, depth, best > alpha, best < beta and not is_root, best_move)
-        table.store(memory, key, entry, memory[NODES] - started)
-    if memory[HALTED]:
-        frame = advance(memory, PATH + ply * FRAME_WORDS)
-        frame[0], frame[1], frame[2], frame[3] = depth, alpha, beta, best
-        frame[4], frame[5], frame[6] = finished, count, moves[finished] & MOVE_MASK
-        frame[7] = memory[NODES] - started
-        memory[PATH_LENGTH] = max(memory[PATH_LENGTH], ply + 1)
-    if is_root:
-        memory[ROOT_FINISHED] = finished
-        return best
-    return _for_caller(best, turn)
-
-
-@inline
-def count_hopeful(
-    state: State, memory: Pointer, moves: Pointer, depth: int, alpha: int, beta: int
-) -> int:
-    """Lists the likely moves in order, and counts those that `search` would not leave out."""
-    sign, count = _sign(state, memory), hooks.list_likely_tries(state, moves, depth)
-    hint = table.recall(memory, hooks.key(state) ^ memory[SALT]) & MOVE_MASK
-    add_experience(state, history_of(memory, sign > 0), moves, count, hint, 0)
-    lead = select(abs(alpha) < PROVED, sign * hooks.evaluate(state, memory[SEAT]) - alpha, 0)
-    for place in range(count):
-        next_move(moves, place, count)
-        cut = hooks.reduction(state, moves[place], depth, place, beta - alpha > 1, lead)
-        if place > 0 and cut >= SKIP:
-            return place
-    return count
+        entry = entries.scored(best, depth, best > alpha, best < beta and not is_root, best_move)
+        parcels.share(memory, parcels.FINDING, key, entry, memory[NODES] - started)
+    return best if is_root else _for_caller(best, turn)

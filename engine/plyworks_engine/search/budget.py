@@ -1,15 +1,30 @@
 """When a compiled search must give up."""
 
+from plyworks_engine.native.bits import select
 from plyworks_engine.native.jit import compiled, inline
 from plyworks_engine.native.pointers import Pointer, load_shared, monotonic_ns
-from plyworks_engine.search.layout import DEADLINE, HALTED, NEXT_CHECK, NODE_LIMIT, NODES, STOP
+from plyworks_engine.search import team
+from plyworks_engine.search.layout import (
+    DEADLINE,
+    HALTED,
+    HUB,
+    NEXT_CHECK,
+    NODE_LIMIT,
+    NODES,
+    SEEN_NODES,
+    SPENT,
+    STOP,
+    TEAM_NODE_LIMIT,
+)
 
 _NODES_BETWEEN_CHECKS = 2_048
+_NODES_BETWEEN_CHECKS_IN_A_TEAM = 256
 
 
 @inline
 def must_halt(memory: Pointer) -> bool:
-    """Whether the budget is spent. A caller that is told so must leave its node unfinished.
+    """Whether the budget is spent, or the team has done this work. A caller that is told so must
+    leave its node unfinished.
 
     Searches ask only once a node has made some headway, so that even a tiny budget finds a move.
     """
@@ -18,12 +33,17 @@ def must_halt(memory: Pointer) -> bool:
 
 @compiled
 def _check_limits(memory: Pointer) -> bool:
+    if memory[HUB] and not memory[HALTED]:
+        team.confer(memory)
     if (
         memory[NODES] >= memory[NODE_LIMIT]
+        or memory[SEEN_NODES] >= memory[TEAM_NODE_LIMIT]
         or load_shared(memory, STOP) != 0
         or monotonic_ns() >= memory[DEADLINE]
     ):
-        memory[HALTED] = 1
+        memory[HALTED] = SPENT
+    if memory[HALTED]:
         return True
-    memory[NEXT_CHECK] = min(memory[NODES] + _NODES_BETWEEN_CHECKS, memory[NODE_LIMIT])
+    nodes = select(memory[HUB] != 0, _NODES_BETWEEN_CHECKS_IN_A_TEAM, _NODES_BETWEEN_CHECKS)
+    memory[NEXT_CHECK] = min(memory[NODES] + nodes, memory[NODE_LIMIT])
     return False

@@ -4,20 +4,20 @@ Each function answers with a distance. Up to the depth asked it means "within th
 and above it "not in fewer than this many". NEVER means not at all.
 """
 
-from plyworks_engine.native.bits import select
+from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import compiled, inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance
-from plyworks_engine.search import hooks, table
+from plyworks_engine.search import entries, hooks, parcels, table, team
 from plyworks_engine.search.budget import must_halt
-from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, NEVER, ONGOING, UNSETTLED, State
+from plyworks_engine.search.hooks import MOVE_MASK, NEVER, ONGOING, UNSETTLED, State
 from plyworks_engine.search.layout import (
     HALTED,
+    HUB,
     LINE_LENGTHS,
     LINES,
     NODES,
     ROOT_BEST,
     ROOT_COSTS,
-    ROOT_FINISHED,
     SALT,
     SEAT,
     TARGET,
@@ -25,22 +25,7 @@ from plyworks_engine.search.layout import (
 from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
 from plyworks_engine.search.proof import is_attacking
 
-# A table entry is, from the low bits: the move, the least distance, and NEVER minus the greatest.
-_DISTANCE_BITS = NEVER.bit_length()
-_DISTANCE_MASK = (1 << _DISTANCE_BITS) - 1
-_MOST_SHIFT = MOVE_BITS + _DISTANCE_BITS
-
 _MOST_PREFETCHED = 16  # Children of one node.
-
-
-@inline
-def _bounds(entry: int) -> tuple[int, int]:
-    return (entry >> MOVE_BITS) & _DISTANCE_MASK, NEVER - (entry >> _MOST_SHIFT)
-
-
-@inline
-def _entry(least: int, most: int, move: int) -> int:
-    return (NEVER - most) << _MOST_SHIFT | least << MOVE_BITS | move
 
 
 @inline
@@ -55,6 +40,26 @@ def _at_a_glance(state: State, memory: Pointer, depth: int) -> int:
     return hooks.settle(state, is_attacking(state, memory), depth)
 
 
+@inline
+def _open_level(state: State, memory: Pointer, kind: int, key: int, depth: int) -> int:
+    """Teammates learn of each other's moves from the table, so those must have a place there."""
+    if depth <= hooks.shallowest_stored(state) + 1 or not memory[HUB]:
+        return 0
+    return team.open_level(memory, int64(kind), key, depth, int64(0), int64(0))
+
+
+@inline
+def _next_place(memory: Pointer, level: int, moves: Pointer, dealt: int, count: int) -> int:
+    """The place of the move to search now, or -1 if that one has been put off."""
+    if dealt < count:
+        next_move(moves, dealt, count)
+    ticket = dealt if dealt < count else team.take_up(memory, level)
+    place = team.place_and_cut(ticket)[0]
+    if level and place > 0:
+        return select(team.claim(memory, level, moves[place] & MOVE_MASK, int64(99), ticket), place, -1)
+    return place
+
+
 @recursive
 def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     # 1. Answer from the position itself, or from the table.
@@ -66,7 +71,7 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     if value != UNSETTLED:
         return value
     entry = table.recall(memory, key) if is_stored else 0
-    least, most = _bounds(entry)
+    least, most = entries.bounds(entry)
     if least > depth:
         return least
     if most <= depth:
@@ -83,24 +88,33 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
         for place in range(count):
             child = hooks.play(state, moves[place] & MOVE_MASK)
             table.expect(memory, hooks.key(child) ^ memory[SALT])
-    best = select(attacking, NEVER, 0)
-    for place in range(count):
-        if place > 0 and must_halt(memory):
-            return best
-        move = next_move(moves, place, count)
+    level = _open_level(state, memory, team.EXACT, key, depth)
+    best, dealt = select(attacking, NEVER, 0), int64(0)
+    while (dealt < count or team.has_put_off(memory, level)) and not (dealt and must_halt(memory)):
+        place = _next_place(memory, level, moves, dealt, count)
+        dealt += 1
+        if place < 0:
+            continue
+        move = moves[place] & MOVE_MASK
         value = min(_distance(hooks.play(state, move), memory, rest, depth - 1) + 1, NEVER)
+        if level:
+            team.release(memory, level)
         if memory[HALTED]:
-            return best
+            break
         best = select(attacking, min(best, value), max(best, value))
         if (value <= depth) == attacking:
             hint = move
             reward(state, history, moves, place, depth)
             break
+    if level and (entry := team.close_level(memory, level)):
+        least, most = entries.bounds(entry)
+        return select(least > depth, least, most)
 
     # 3. Narrow the stored bounds.
-    if is_stored:
+    if is_stored and not memory[HALTED]:
         least, most = select(best > depth, best, least), select(best > depth, most, best)
-        table.store(memory, key, _entry(least, most, hint), memory[NODES] - started)
+        entry = entries.bounded(least, most, hint)
+        parcels.share(memory, parcels.FINDING, key, entry, memory[NODES] - started)
     return best
 
 
@@ -108,22 +122,29 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
 def decide(state: State, memory: Pointer, moves: Pointer, count: int, depth: int) -> int:
     """Searches the ranked moves of a root. If it halts, the value is that of those finished."""
     attacking = is_attacking(state, memory)
-    best = select(attacking, NEVER + 1, -1)
-    finished = 0
-    while finished < count and not (finished > 0 and must_halt(memory)):
-        started = memory[NODES]
-        child = hooks.play(state, next_move(moves, finished, count))
+    level = _open_level(state, memory, team.UNWATCHED, hooks.key(state) ^ memory[SALT], depth)
+    best, dealt = select(attacking, NEVER + 1, -1), int64(0)
+    memory[ROOT_BEST] = -1
+    while (dealt < count or team.has_put_off(memory, level)) and not (dealt and must_halt(memory)):
+        place = _next_place(memory, level, moves, dealt, count)
+        dealt += 1
+        if place < 0:
+            continue
+        started, child = memory[NODES], hooks.play(state, moves[place] & MOVE_MASK)
         value = min(_distance(child, memory, advance(moves, count), depth - 1) + 1, NEVER)
+        cost = memory[NODES] - started
+        if level:
+            team.release(memory, level)
+            cost = max(cost, table.cost_of(memory, hooks.key(child) ^ memory[SALT]))
         if memory[HALTED]:
             break
         if (value < best) if attacking else (value > best):
-            best = value
-            memory[ROOT_BEST] = finished
-        memory[ROOT_COSTS + finished] = memory[NODES] - started
-        finished += 1
+            best, memory[ROOT_BEST] = value, place
+        memory[ROOT_COSTS + place] = cost
         if (value <= depth) == attacking:
             break
-    memory[ROOT_FINISHED] = finished
+    if level:
+        team.close_level(memory, level)
     return best
 
 

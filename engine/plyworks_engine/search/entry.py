@@ -3,29 +3,30 @@
 from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import inline
 from plyworks_engine.native.pointers import Pointer, advance, words_at
-from plyworks_engine.search import hooks, table
-from plyworks_engine.search.alphabeta import count_hopeful, search
+from plyworks_engine.search import hooks, parcels, table
+from plyworks_engine.search.alphabeta import search
 from plyworks_engine.search.distance import decide, trace_distance
 from plyworks_engine.search.hooks import MOVE_MASK, SETTLED, State
-from plyworks_engine.search.layout import ROOT_COUNT, SALT, SEAT, STACK
+from plyworks_engine.search.layout import HUB, ROOT_COUNT, SALT, SEAT, STACK, UNLIMITED
 from plyworks_engine.search.ordering import add_experience, history_of
 from plyworks_engine.search.perft import perft
 from plyworks_engine.search.proof import is_attacking, prove, trace_proof
 
 LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF = range(8)
-LIST_HOPEFUL = 8
+READ_NOTE, WRITE_NOTE, TAKE_IN, HARVEST = range(8, 12)
 
 
 def run(state: State, address: int, step: int, depth: int, first: int, second: int) -> int:
-    """`first` and `second` are a scored search's window, or else `first` is a line's first move."""
+    """`first` and `second` are a window, a line's first move, a note's key and content, or the
+    address and count of some records."""
     memory = words_at(address)
     moves = advance(memory, STACK)
+    if memory[HUB]:
+        table.keep_up(memory)
     if step == LIST_MOVES:
         return hooks.list_moves(state, moves)
     if step == LIST_TRIES:
         return _list_tries(state, memory, moves, depth)
-    if step == LIST_HOPEFUL:
-        return count_hopeful(state, memory, moves, depth, first, second)
     if step == PERFT:
         return perft(state, memory, moves, depth)
     if step == SCORE:
@@ -35,10 +36,18 @@ def run(state: State, address: int, step: int, depth: int, first: int, second: i
         return decide(state, memory, moves, memory[ROOT_COUNT], depth)
     if step == PROVE:
         return prove(state, memory, moves, memory[ROOT_COUNT], int64(SETTLED), int64(SETTLED))[0]
+    if step == READ_NOTE:
+        return table.recall(memory, first)
+    if step == HARVEST:
+        return parcels.harvest(memory, words_at(first), second)
     if step == TRACE_DISTANCE:
         trace_distance(state, memory, moves, first, depth)
-    else:
+    elif step == TRACE_PROOF:
         trace_proof(state, memory, moves, first)
+    elif step == WRITE_NOTE:
+        parcels.share(memory, parcels.FINDING, first, second, int64(UNLIMITED - 1))
+    else:
+        parcels.take_in(memory, words_at(first), second)
     return 0
 
 

@@ -1,6 +1,8 @@
-"""Where things lie in the block of int64 words that every search receives as `memory`."""
+"""Where things lie in `memory`, the int64 words that a search has to itself, and in a team's hub."""
 
 from plyworks_engine.search.hooks import HISTORY_SLOTS, MAX_MOVES, NEVER
+
+UNLIMITED = 1 << 62
 
 # The budget.
 NODES = 0  # Counted so far.
@@ -8,7 +10,8 @@ NEXT_CHECK = 1  # The count at which to look at the limits again.
 NODE_LIMIT = 2
 DEADLINE = 3  # Nanoseconds on the monotonic clock.
 STOP = 4  # The one word that other threads write.
-HALTED = 5  # Set when a search gives up, so that its callers discard what it returns.
+HALTED = 5  # Why a search gave up, so that its callers discard what it returns:
+SPENT, ANSWERED = -1, -2  # One of these, or else the level of a node that a teammate has settled.
 
 # The question.
 SEAT = 6
@@ -16,21 +19,28 @@ TARGET = 7  # The result for SEAT that the attacker is after: WIN or -WIN.
 SALT = 8  # XORed into keys, so that different questions never share a table entry.
 PROOF_SALT = 9  # The same for the proof search.
 
-# The table.
+# The table. In a team, BUCKETS and EPOCH are recent copies of the hub's.
 TABLE = 10  # Its address.
 BUCKETS = 11  # How many are in use.
 MAX_BUCKETS = 12
-ADDED = 13  # Entries made since it last grew or aged.
+ADDED = 13  # Entries made since it last grew or aged, or since the hub was told.
 EPOCH = 14
 
+# The team.
+HUB = 15  # Its address, or 0 for a search that works alone.
+LEVEL = 16  # How many nodes on the present path are open to the team.
+AWAITED = 17  # The key of the note that would answer the root's question.
+SETTLEMENT = 18  # The entry that settled the level in HALTED.
+TOLD_NODES = 19  # How many of NODES the hub knows of.
+SEEN_NODES = 20  # The team's count, at the last check.
+TEAM_NODE_LIMIT = 21
+COMPANY = 22  # Positive while others have been seen at work.
+PACER = 23  # A C function to call at each check, by which a simulation keeps a team in step.
+
 # The root's moves, which lie at the start of STACK.
-ROOT_COUNT = 15
-ROOT_TRIED = 16  # Moves of the same node that were searched before these.
-ROOT_FINISHED = 17
-ROOT_BEST = 18  # An index.
-ROOT_IS_INNER = 19  # Whether it is only a piece of a split search, and so as selective as any node.
-PATH_LENGTH = 20  # Frames that a halted scored search has left in PATH.
-ROOT_COSTS = 24  # Nodes, for each move. A scored search has their ranked entries here instead.
+ROOT_COUNT = 24
+ROOT_BEST = 25  # An index, or -1 while no move is finished.
+ROOT_COSTS = 32  # Nodes, for each move.
 
 MAX_PLY = 128  # Of a scored search.
 KILLERS = ROOT_COSTS + MAX_MOVES  # By ply.
@@ -38,10 +48,30 @@ HISTORY = KILLERS + MAX_PLY  # int16: HISTORY_SLOTS for each team.
 LINE_LENGTHS = HISTORY + 2 * HISTORY_SLOTS // 4  # By ply.
 LINES = LINE_LENGTHS + MAX_PLY  # The best line from each ply. One from the root may fill it all.
 
-# By ply: how far each node had got when a scored search halted.
-PATH = LINES + MAX_PLY * MAX_PLY
-FRAME_WORDS = 8
+# By level, from 1: an open node, and the queue of moves that it has put off.
+MAX_LEVEL = 255
+FRAME_WORDS = 16
+FRAMES = LINES + MAX_PLY * MAX_PLY
+QUEUES = FRAMES + FRAME_WORDS * (MAX_LEVEL + 1)
 
 # Each node takes up to four words a move, and passes the rest on.
-STACK = PATH + FRAME_WORDS * MAX_PLY
+STACK = QUEUES + MAX_MOVES * (MAX_LEVEL + 1)
 WORDS = STACK + 4 * MAX_MOVES * NEVER
+
+# The hub, which one host's members share. What they often write has cache lines of its own.
+HUB_BUCKETS = 0
+HUB_EPOCH = 1
+HUB_HOSTS = 2  # How many hosts work on the search.
+HUB_RANK = 3  # This one's place among them, from 0.
+HUB_SEND_NODES = 4  # What an entry or a claim must have cost, to be sent to the others.
+HUB_KEPT = 5  # Set once the finished search's table has been put by.
+HUB_P = 8
+HUB_ADDED = 16
+HUB_NODES = 17  # Searched on this host.
+HUB_FAR_NODES = 18  # And on the others.
+HUB_POSTED = 24  # How many records have gone into the ring, which holds the latest.
+HUB_MARKS = 32
+MARK_SLOTS = 1 << 14
+HUB_RING = HUB_MARKS + MARK_SLOTS
+RING_RECORDS = 1 << 13
+HUB_WORDS = HUB_RING + 2 * RING_RECORDS

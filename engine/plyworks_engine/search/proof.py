@@ -7,13 +7,12 @@ No game here can repeat a position, so a result never depends on the path to it.
 
 from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import compiled, inline, recursive
-from plyworks_engine.native.pointers import Pointer, advance
-from plyworks_engine.search import hooks, table
+from plyworks_engine.native.pointers import Pointer, advance, words_at
+from plyworks_engine.search import entries, hooks, parcels, table, team
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.hooks import MAX_MOVES, MOVE_MASK, ONGOING, SETTLED, State
-from plyworks_engine.search.layout import LINE_LENGTHS, LINES, NODES, PROOF_SALT, SEAT, TARGET
+from plyworks_engine.search.layout import COMPANY, HUB, HUB_P, LINE_LENGTHS, LINES, NODES, PROOF_SALT, SEAT, TARGET
 
-_NUMBER_BITS = SETTLED.bit_length()
 _PLACE_BITS = (MAX_MOVES - 1).bit_length()
 _CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
 _PATIENCE = 12  # In sixteenths: how far a child may fall behind the next before it is left.
@@ -36,11 +35,6 @@ def _first_numbers(state: State, memory: Pointer) -> tuple[int, int]:
 
 
 @inline
-def _unpack(entry: int) -> tuple[int, int]:
-    return entry & SETTLED, entry >> _NUMBER_BITS
-
-
-@inline
 def _expand(state: State, memory: Pointer, frame: Pointer, count: int) -> bool:
     """Numbers each move for this state's team. Returns whether the table knew of any.
 
@@ -59,7 +53,7 @@ def _expand(state: State, memory: Pointer, frame: Pointer, count: int) -> bool:
     for place in range(count):
         entry = table.recall(memory, keys[place])
         known |= entry
-        win, loss = _unpack(entry)
+        win, loss = entries.numbers(entry)
         win, loss = select(entry == 0, wins[place], win), select(entry == 0, losses[place], loss)
         same_team = frame[place] > MOVE_MASK
         wins[place], losses[place] = select(same_team, win, loss), select(same_team, loss, win)
@@ -81,6 +75,36 @@ def _survey(wins: Pointer, losses: Pointer, count: int) -> tuple[int, int, int]:
     return best & (MAX_MOVES - 1), second >> _PLACE_BITS, loss
 
 
+@compiled
+def _catch_up(memory: Pointer, frame: Pointer, count: int) -> None:
+    """Takes in what teammates have found out about the moves."""
+    wins, losses, keys = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
+    for place in range(count):
+        entry = table.recall(memory, keys[place])
+        if entry and wins[place] != SETTLED and wins[place] != 0:
+            win, loss = entries.numbers(entry)
+            same_team = frame[place] > MOVE_MASK
+            wins[place], losses[place] = select(same_team, win, loss), select(same_team, loss, win)
+
+
+@compiled
+def _survey_apart(
+    memory: Pointer, frame: Pointer, count: int, win_limit: int, looks_lost: bool
+) -> tuple[int, int]:
+    """As `_survey`, but a move that a teammate is in counts as less promising than it is."""
+    wins, keys = advance(frame, count), advance(frame, 3 * count)
+    crowding = words_at(memory[HUB])[HUB_P + 4 + looks_lost]
+    best = second = SETTLED << _PLACE_BITS
+    for place in range(count):
+        win = wins[place]
+        if win < win_limit:
+            if team.is_marked(memory, keys[place]):
+                win = min((win * crowding >> 4) + 1, SETTLED - 1)
+            second = min(second, max(best, win << _PLACE_BITS | place))
+            best = min(best, win << _PLACE_BITS | place)
+    return best & (MAX_MOVES - 1), second >> _PLACE_BITS
+
+
 @recursive
 def prove(
     state: State, memory: Pointer, frame: Pointer, given: int, win_limit: int, loss_limit: int
@@ -91,18 +115,30 @@ def prove(
     """
     started = memory[NODES]
     count = given if given else hooks.list_tries(state, frame, 0)
-    wins, losses, rest = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
+    wins, losses, keys = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
     key = hooks.key(state) ^ memory[PROOF_SALT]
     entry = 0 if given else table.recall(memory, key)
-    win, loss = _unpack(entry)
+    win, loss = entries.numbers(entry)
     if entry and (win >= win_limit or loss >= loss_limit):
         return win, loss
     may_halt = not _expand(state, memory, frame, count) and not given
+    level, cost = int64(0), int64(0)
+    if memory[HUB]:
+        kind = select(given != 0, team.UNWATCHED, team.PROOF)
+        level = team.open_level(memory, kind, key, int64(0), int64(0), int64(0))
+        cost = select(given != 0, SETTLED, table.cost_of(memory, key))
     while True:
+        is_shared = level != 0 and memory[COMPANY] > 0 and cost + memory[NODES] - started >= words_at(memory[HUB])[HUB_P + 7]
+        if is_shared:
+            _catch_up(memory, frame, count)
         place, second, loss = _survey(wins, losses, count)
         win = wins[place]
         if win >= win_limit or loss >= loss_limit or (may_halt and must_halt(memory)):
             break
+        if is_shared:
+            place, second = _survey_apart(memory, frame, count, win_limit, win > loss)
+            if not team.is_marked(memory, keys[place]):
+                team.set_mark(memory, level, keys[place])
         child = hooks.play(state, frame[place] & MOVE_MASK)
         child_win_limit = min(win_limit, second + 1 + (second * _PATIENCE >> 4))
         child_loss_limit = select(loss_limit < SETTLED, loss_limit - loss + losses[place], SETTLED)
@@ -110,7 +146,7 @@ def prove(
         first, other = prove(
             child,
             memory,
-            rest,
+            advance(keys, count),
             int64(0),
             select(same_team, child_win_limit, child_loss_limit),
             select(same_team, child_loss_limit, child_win_limit),
@@ -118,8 +154,16 @@ def prove(
         wins[place] = select(same_team, first, other)
         losses[place] = select(same_team, other, first)
         may_halt = True
+        if is_shared:
+            team.release(memory, level)
+    if memory[HUB]:
+        entry = team.close_level(memory, level) if level else 0
+        entry = entry if entry else table.recall(memory, key)
+        if entries.is_proof(entry) and not given:
+            return entries.numbers(entry)
     if not given or win == 0:
-        table.store(memory, key, loss << _NUMBER_BITS | win, memory[NODES] - started)
+        kind = select(win == 0 or loss == 0, parcels.FINDING, parcels.GUESS)
+        parcels.share(memory, kind, key, entries.numbered(win, loss), memory[NODES] - started)
     return win, loss
 
 

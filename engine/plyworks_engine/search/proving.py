@@ -1,11 +1,9 @@
 """The "prove" mode: who wins, by one proof or, where there are draws, up to two."""
 
-from collections.abc import Sequence
-
-from plyworks_engine.questions import Finding, Probe, Question
+from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, WIN, Verdict
 from plyworks_engine.search.hooks import SETTLED
-from plyworks_engine.search.root import Numbers, Root
+from plyworks_engine.search.root import Root
 
 SCORES: dict[Verdict | None, int] = {"win": PROVED, "loss": -PROVED, "draw": 0, None: 0}
 
@@ -36,26 +34,7 @@ def find_verdict(root: Root) -> tuple[Verdict | None, list[int]]:
 def _prove(root: Root, target: int) -> tuple[bool | None, list[int]]:
     """Whether the seat's result can be forced to be `target`, if that was settled."""
     root.aim_for(target)
-    best = root.prove(root.tries(1))[0]
-    if 0 < best.win < SETTLED:
-        return None, [best.move]
-    return (best.win == 0) == root.mover_attacks(target), root.trace_proof(best.move)
-
-
-def probe(root: Root, question: Question, texts: Sequence[str] | None) -> Probe:
-    target = WIN if question.beta > 0 else -WIN
-    root.aim_for(target)
-    numbers = root.prove(root.choose(texts, 1))
-    settled = [each for each in numbers if each.win in (0, SETTLED)]
-    has_cut_off = numbers[0].win == 0
-    remaining = [] if has_cut_off else [each.move for each in numbers if each.win < SETTLED]
-    value = _value(root, target, settled[0]) if settled else None
-    line = root.trace_proof(settled[0].move) if settled else []
-    return Probe(value, root.write(line), root.write(remaining), root.workspace.nodes)
-
-
-def _value(root: Root, target: int, settled: Numbers) -> int:
-    success = PROVED if target > 0 else -PROVED
-    if (settled.win == 0) == root.mover_attacks(target):
-        return success
-    return -success if root.is_decisive else 0
+    best = root.prove(root.tries(1))
+    if 0 < best.value < SETTLED:
+        return None, best.line
+    return (best.value == 0) == root.mover_attacks(target), best.line

@@ -1,34 +1,29 @@
 """A position made ready for the compiled searches, with one method for each of their steps."""
 
 import array
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from hashlib import blake2b
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from plyworks_engine.compilation import load_kernel
 from plyworks_engine.errors import IllegalMoveError
 from plyworks_engine.game import Position
 from plyworks_engine.scores import WIN
-from plyworks_engine.search import entry, layout
+from plyworks_engine.search import entry, layout, notes
 from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, SETTLED
+from plyworks_engine.search.hub import address_of
 from plyworks_engine.search.workspace import Workspace
+
+_RECORD_BYTES = 16
+
+_salt = lru_cache(maxsize=256)(notes.key_for)
 
 
 class Pass(NamedTuple):
     """One pass over some of the root's moves."""
 
     value: int  # Of the best finished move. Meaningless if none was finished.
-    line: list[int]  # Begins with that move.
-    finished: int  # How many moves, from the first.
-
-
-class Numbers(NamedTuple):
-    """A move's proof numbers, for the mover's team."""
-
-    win: int
-    loss: int
-    move: int
+    line: list[int]  # Begins with that move. Empty if none was finished.
 
 
 class Root:
@@ -41,6 +36,7 @@ class Root:
         self._state = self.kernel.encode(position)
         self._run = code[type(self._state)]
         self._words = workspace.words
+        self._only: list[int] | None = None
         # With two seats and no draws, one proof answers every question about the winner.
         self.is_decisive = position.seats == 2 and not self.kernel.has_draws
 
@@ -57,17 +53,22 @@ class Root:
     def mover_attacks(self, target: int) -> bool:
         return self.sign * target > 0
 
+    def keep_to(self, texts: Sequence[str]) -> None:
+        """From now on the root has only these moves."""
+        self._only = self.read(texts)
+
     def tries(self, depth: int) -> list[int]:
         """The moves that a whole search needs, best first."""
         count = self._step(entry.LIST_TRIES, max(depth, 1))
         ranked = sorted(self.workspace.read(layout.STACK, count), reverse=True)
-        return [move & MOVE_MASK for move in ranked]
+        moves = [move & MOVE_MASK for move in ranked]
+        if self._only is None:
+            return moves
+        wanted = set(self._only)
+        return list(dict.fromkeys([move for move in moves if move in wanted] + self._only))
 
-    def choose(self, texts: Sequence[str] | None, depth: int) -> list[int]:
-        """The moves with these texts, or for None every legal move, best first."""
+    def read(self, texts: Sequence[str]) -> list[int]:
         legal = self.workspace.read(layout.STACK, self._step(entry.LIST_MOVES))
-        if texts is None:
-            return list(dict.fromkeys(self.tries(depth) + legal))
         by_text = dict(zip(self.write(legal), legal, strict=True))
         for text in texts:
             if text not in by_text:
@@ -80,59 +81,83 @@ class Root:
     def perft(self, depth: int) -> int:
         return self._step(entry.PERFT, depth)
 
-    def hopeful(self, depth: int, alpha: int, beta: int) -> list[int]:
-        """Those `tries` that a node below the root searches unless all of them lose, best first."""
-        count = self._step(entry.LIST_HOPEFUL, max(depth, 1), *self.own_window(alpha, beta))
-        return [move & MOVE_MASK for move in self.workspace.read(layout.STACK, count)]
-
-    def own_window(self, alpha: int, beta: int) -> tuple[int, int]:
-        """The seat's window as the mover's, or the other way round."""
-        return (alpha, beta) if self.sign > 0 else (-beta, -alpha)
-
-    def score(
-        self, moves: list[int], tried: int, depth: int, alpha: int, beta: int, inner: bool = False
-    ) -> Pass:
+    def score(self, moves: list[int], depth: int, alpha: int, beta: int) -> Pass:
         """The window and the value are the seat's. At depth 0 the moves play no part."""
-        words, entries = self._words, moves
-        if inner:
-            listed = self.workspace.read(layout.STACK, self._step(entry.LIST_TRIES, max(depth, 1)))
-            ranked = {each & MOVE_MASK: each for each in listed}
-            entries = [ranked.get(move, move) for move in moves]
-        words[layout.ROOT_COSTS : layout.ROOT_COSTS + len(moves)] = array.array("q", entries)
-        self._set_moves(moves)
-        words[layout.ROOT_TRIED], words[layout.ROOT_FINISHED] = tried, len(moves)
-        words[layout.ROOT_IS_INNER], words[layout.PATH_LENGTH] = inner, 0
-        value = self.sign * self._step(entry.SCORE, depth, *self.own_window(alpha, beta))
-        return Pass(value, self._line(), words[layout.ROOT_FINISHED])
+        window = (alpha, beta) if self.sign > 0 else (-beta, -alpha)
 
-    def decide(self, moves: list[int], depth: int) -> Pass:
-        """The attacker's distance, as `distance.py` bounds it."""
-        self._set_moves(moves)
-        distance = self._step(entry.DECIDE, depth)
-        finished = self._words[layout.ROOT_FINISHED]
-        return Pass(distance, [moves[self._words[layout.ROOT_BEST]]] if finished else [], finished)
+        def search() -> Pass:
+            return Pass(self.sign * self._step(entry.SCORE, depth, *window), self._line())
 
-    def costs(self, count: int) -> list[int]:
-        """The nodes that the last `decide` spent on each of its first moves."""
-        return self.workspace.read(layout.ROOT_COSTS, count)
+        return self._ask(search, moves, self._words[layout.SALT], depth, window)
+
+    def decide(self, moves: list[int], depth: int, mover_attacks: bool) -> Pass:
+        """The attacker's distance, as `distance.py` bounds it.
+
+        If no move gives the mover what it wants, the line is all of them, the costliest first.
+        """
+
+        def search() -> Pass:
+            distance, best = self._step(entry.DECIDE, depth), self._words[layout.ROOT_BEST]
+            if self.workspace.halted or (distance <= depth) == mover_attacks:
+                return Pass(distance, [moves[best]] if best >= 0 else [])
+            costs = self.workspace.read(layout.ROOT_COSTS, len(moves))
+            by_move = dict(zip(moves, costs, strict=True))
+            return Pass(distance, sorted(moves, key=by_move.__getitem__, reverse=True))
+
+        return self._ask(search, moves, self._words[layout.SALT], depth)
 
     def trace_distance(self, move: int, plies: int) -> list[int]:
         """The best line of a position whose exact distance is known. Shorter if it halts."""
         self._step(entry.TRACE_DISTANCE, plies, move)
         return self._line()
 
-    def prove(self, moves: list[int]) -> list[Numbers]:
-        """Every move's numbers once the proof ends or halts, most promising first."""
-        self._set_moves(moves)
-        self._step(entry.PROVE)
-        count = len(moves)
-        frame = self.workspace.read(layout.STACK + count, 2 * count)
-        numbers = map(Numbers, frame[:count], frame[count:], moves)
-        return sorted(numbers, key=lambda each: (each.win, SETTLED - each.loss))
+    def prove(self, moves: list[int]) -> Pass:
+        """The most promising move once the proof ends or halts, with the mover's win number."""
 
-    def trace_proof(self, move: int) -> list[int]:
-        self._step(entry.TRACE_PROOF, 0, move)
-        return self._line()
+        def search() -> Pass:
+            self._step(entry.PROVE)
+            count = len(moves)
+            numbers = self.workspace.read(layout.STACK + count, 2 * count)
+            best = min(range(count), key=lambda it: (numbers[it], -numbers[count + it]))
+            if 0 < numbers[best] < SETTLED:
+                return Pass(numbers[best], [moves[best]])
+            self._step(entry.TRACE_PROOF, 0, moves[best])
+            return Pass(numbers[best], self._line())
+
+        return self._ask(search, moves, self._words[layout.PROOF_SALT])
+
+    def take_in(self, records: bytes) -> None:
+        """Adds to a team's table what came from another, or from `harvest`."""
+        if count := len(records) // _RECORD_BYTES:
+            block = bytearray(records)
+            self._step(entry.TAKE_IN, 0, address_of(block), count)
+
+    def harvest(self, most: int) -> bytes:
+        """Up to so many of the table's most valuable entries."""
+        block = bytearray(most * _RECORD_BYTES)
+        count = self._step(entry.HARVEST, 0, address_of(block), most)
+        return bytes(memoryview(block)[: count * _RECORD_BYTES])
+
+    def _ask(self, search: Callable[[], Pass], moves: list[int], *question: object) -> Pass:
+        """In a team, the first member to finish a pass answers it for all."""
+        if self.workspace.hub is None:
+            self._set_moves(moves)
+            return search()
+        key = notes.key_for(self.position.game.identity, self.position.text, sorted(moves), question)
+        recall = partial(self._step, entry.READ_NOTE, 0)
+        while (note := notes.read(recall, key)) is None:
+            # With only the head of a note there, this member must find the answer itself.
+            self._words[layout.AWAITED] = 0 if recall(key) else key
+            self._set_moves(moves)
+            found = search()
+            self._words[layout.AWAITED] = 0
+            if self._words[layout.HALTED] != layout.ANSWERED:
+                if not self.workspace.halted:
+                    store = partial(self._step, entry.WRITE_NOTE, 0)
+                    notes.write(store, key, [found.value, *found.line])
+                return found
+            self._words[layout.HALTED] = 0
+        return Pass(note[0], note[1:])
 
     def _aim(self, seat: int, target: int, search: str) -> None:
         words, name = self._words, type(self._state).__name__
@@ -152,8 +177,3 @@ class Root:
 
     def _step(self, step: int, depth: int = 0, first: int = 0, second: int = 0) -> int:
         return self._run(self._state, self.workspace.address, step, depth, first, second)
-
-
-@lru_cache(maxsize=256)
-def _salt(*question: object) -> int:
-    return int.from_bytes(blake2b(repr(question).encode(), digest_size=8).digest(), signed=True)

@@ -1,8 +1,6 @@
 """The "solve" mode: who wins and in exactly how many plies, by closing in on the distance."""
 
-from collections.abc import Sequence
-
-from plyworks_engine.questions import Finding, Probe, Question
+from plyworks_engine.questions import Finding, Report
 from plyworks_engine.scores import WIN, Verdict
 from plyworks_engine.search.hooks import NEVER
 from plyworks_engine.search.proving import SCORES, find_verdict
@@ -48,7 +46,7 @@ class _Attack:
         if self.most < NEVER:
             depth = self.most - 1
         root.aim_for(self.target)
-        found = root.decide(self.moves, depth)
+        found = root.decide(self.moves, depth, mover_attacks)
         if root.workspace.halted:
             return
         if found.value <= depth:
@@ -59,8 +57,7 @@ class _Attack:
             self._prefer(found.line[0])
         elif self.most == NEVER:
             # The move that was hardest to refute is the likeliest to succeed further on.
-            costs = dict(zip(self.moves, root.costs(found.finished), strict=True))
-            self.moves.sort(key=costs.__getitem__, reverse=True)
+            self.moves = found.line
 
     def _prefer(self, move: int) -> None:
         self.moves.remove(move)
@@ -75,6 +72,7 @@ class _Solution:
         self.by_mover = _Attack(root, root.sign * WIN)
         self.by_rival = _Attack(root, -root.sign * WIN)
         self._proof_nodes = 0
+        self._has_just_tried = False
 
     @property
     def winner(self) -> _Attack | None:
@@ -92,7 +90,10 @@ class _Solution:
         workspace = self.root.workspace
         exact_nodes = workspace.nodes - self._proof_nodes
         allowance = int(exact_nodes * self.root.kernel.proof_share) - self._proof_nodes
-        if self.winner is not None or allowance < _LEAST_PROOF_NODES:
+        if workspace.hub:  # Teammates may have the proof already.
+            allowance = max(allowance, _LEAST_PROOF_NODES * (not self._has_just_tried))
+        self._has_just_tried = self.winner is None and allowance >= _LEAST_PROOF_NODES
+        if not self._has_just_tried:
             self.next_attack.narrow()
             return
         self._proof_nodes -= workspace.nodes
@@ -103,16 +104,27 @@ class _Solution:
             self.by_mover.learn(verdict, line[0])
             self.by_rival.learn(verdict, line[0])
 
+    @property
+    def best_move(self) -> int:
+        """Unless the mover wins, the one that has held off the rival's attack longest."""
+        return (self.winner or self.by_rival).moves[0]
 
-def analyse(root: Root) -> Finding:
+    def so_far(self) -> Finding:
+        attack, pv = self.next_attack, self.root.write([self.best_move])
+        proved = attack.verdict if self.winner else None
+        nodes = self.root.workspace.nodes
+        return Finding(SCORES[proved], pv, attack.least - 1, proved, None, nodes, False)
+
+
+def analyse(root: Root, report: Report | None) -> Finding:
     solution, workspace = _Solution(root), root.workspace
     solution.advance()
     while not solution.next_attack.is_exact and not workspace.is_spent:
+        if report:
+            report(solution.so_far())
         solution.advance()
 
-    attack = solution.next_attack
-    # Unless the mover wins, its best move is the one that has held off the rival's attack longest.
-    move = (solution.winner or solution.by_rival).moves[0]
+    attack, move = solution.next_attack, solution.best_move
     if attack.least == NEVER:
         return Finding(0, root.write([move]), NEVER - 1, "draw", None, workspace.nodes, True)
     if attack.is_exact:
@@ -122,20 +134,4 @@ def analyse(root: Root) -> Finding:
         if len(pv) == plies:
             score = WIN - plies if attack.target > 0 else plies - WIN
             return Finding(score, pv, plies, attack.verdict, plies, workspace.nodes, True)
-    proved = attack.verdict if solution.winner else None
-    pv = root.write([move])
-    return Finding(SCORES[proved], pv, attack.least - 1, proved, None, workspace.nodes, False)
-
-
-def probe(root: Root, question: Question, texts: Sequence[str] | None) -> Probe:
-    if question.beta > 0:
-        sign, depth = 1, WIN - question.beta
-    else:
-        sign, depth = -1, WIN + question.alpha
-    root.aim_for(sign * WIN)
-    moves = root.choose(texts, depth)
-    found = root.decide(moves, min(depth, NEVER - 1))
-    bound = 0 if found.value == NEVER else sign * (WIN - found.value)
-    value = bound if found.finished else None
-    remaining = moves[found.finished :] if root.workspace.halted else []
-    return Probe(value, root.write(found.line), root.write(remaining), root.workspace.nodes)
+    return solution.so_far()

@@ -1,26 +1,46 @@
-"""The transposition table that all three searches share.
+"""The transposition table that all three searches use, alone or as a team.
 
-A bucket is one cache line: four full keys, then their four entries. An entry holds a search's own
-54 bits, the epoch in which it was written, and its worth: the bits in the count of nodes that it
-cost. The table starts small and doubles as it fills, so that small searches stay in the processor's
-cache and leave little to clear.
+A bucket is one cache line: four checks, then their four entries. An entry holds a search's own 54
+bits, the epoch in which it was written, and its worth: the bits in the count of nodes that it cost.
+A check is the full key XOR the entry. So a team needs no locks: halves of two different writes
+match no key, and read as a miss.
+
+The table starts small and doubles as it fills, so that small searches stay in the processor's cache
+and leave little to clear.
 """
 
 from plyworks_engine.native.bits import highest_bit, select, shift_right
 from plyworks_engine.native.jit import compiled, inline
-from plyworks_engine.native.pointers import Pointer, advance, prefetch, words_at
-from plyworks_engine.search.layout import ADDED, BUCKETS, EPOCH, MAX_BUCKETS, TABLE
+from plyworks_engine.native.pointers import (
+    Pointer,
+    add_shared,
+    advance,
+    load_shared,
+    prefetch,
+    words_at,
+)
+from plyworks_engine.search.layout import (
+    ADDED,
+    BUCKETS,
+    EPOCH,
+    HUB,
+    HUB_ADDED,
+    HUB_BUCKETS,
+    HUB_EPOCH,
+    MAX_BUCKETS,
+    TABLE,
+)
 
 WAYS = 4
 BUCKET_WORDS = 2 * WAYS
 FIRST_BUCKETS = 256
 
-_WORTH_BITS = 6
-_MAX_WORTH = 63
-_EPOCH_MASK = 15
-_CONTENT_SHIFT = 10
+WORTH_BITS = 6
+MAX_WORTH = 63
+EPOCH_MASK = 15
+CONTENT_SHIFT = 10
 # Past 1 MB a larger table is a slower one, so only entries of this worth make it grow.
-_CACHED_BUCKETS = 1 << 14
+CACHED_BUCKETS = 1 << 14
 _NOTABLE_WORTH = 6
 
 
@@ -36,13 +56,31 @@ def expect(memory: Pointer, key: int) -> None:
 
 
 @inline
+def _find(memory: Pointer, key: int) -> int:
+    bucket = _bucket(memory, key)
+    found = 0
+    for way in range(WAYS):
+        # Two members may have put one key in two ways, so the entries must not be ORed together.
+        entry = load_shared(bucket, WAYS + way)
+        found = select(bucket[way] ^ entry == key, entry, found)
+    return found
+
+
+@inline
 def recall(memory: Pointer, key: int) -> int:
     """What was stored for the key, or 0."""
-    bucket = _bucket(memory, key)
-    entry = 0
-    for way in range(WAYS):
-        entry |= select(bucket[way] == key, bucket[WAYS + way], 0)
-    return shift_right(entry, _CONTENT_SHIFT)
+    return shift_right(_find(memory, key), CONTENT_SHIFT)
+
+
+@inline
+def cost_of(memory: Pointer, key: int) -> int:
+    """About the most nodes that were ever spent on the key's entry, or 0."""
+    return shift_right(1 << (_find(memory, key) & MAX_WORTH), 1)
+
+
+@inline
+def worth_of(nodes: int) -> int:
+    return highest_bit(nodes | 1) + 1
 
 
 @compiled
@@ -50,22 +88,22 @@ def store(memory: Pointer, key: int, content: int, nodes: int) -> None:
     """Stores what took `nodes` to find out, in place of the bucket's least valuable entry."""
     bucket = _bucket(memory, key)
     epoch = memory[EPOCH]
-    cheapest = _MAX_WORTH * WAYS + WAYS
+    cheapest = MAX_WORTH * WAYS + WAYS
     for way in range(WAYS):
         entry = bucket[WAYS + way]
-        age = (epoch - (entry >> _WORTH_BITS)) & _EPOCH_MASK
-        value = select(entry == 0, -_MAX_WORTH, (entry & _MAX_WORTH) - age)
-        value = select(bucket[way] == key, -2 * _MAX_WORTH, value)
+        age = (epoch - (entry >> WORTH_BITS)) & EPOCH_MASK
+        value = select(entry == 0, -MAX_WORTH, (entry & MAX_WORTH) - age)
+        value = select(bucket[way] ^ entry == key, -2 * MAX_WORTH, value)
         cheapest = min(cheapest, value * WAYS + way)
     way = cheapest & (WAYS - 1)
-    is_new = bucket[way] != key
-    old_worth = select(is_new, 0, bucket[WAYS + way] & _MAX_WORTH)
-    worth = max(highest_bit(nodes | 1) + 1, old_worth)
-    bucket[way] = key
-    bucket[WAYS + way] = (content << _CONTENT_SHIFT) | (epoch << _WORTH_BITS) | worth
-    notable = select(memory[BUCKETS] < _CACHED_BUCKETS, 1, _NOTABLE_WORTH)
+    old = bucket[WAYS + way]
+    old_worth = select(bucket[way] ^ old == key, old & MAX_WORTH, 0)
+    worth = max(worth_of(nodes), old_worth)
+    entry = (content << CONTENT_SHIFT) | (epoch << WORTH_BITS) | worth
+    bucket[way], bucket[WAYS + way] = key ^ entry, entry
+    notable = select(memory[BUCKETS] < CACHED_BUCKETS, 1, _NOTABLE_WORTH)
     memory[ADDED] += old_worth < notable <= worth
-    if memory[ADDED] > memory[BUCKETS] * (WAYS // 2):
+    if memory[ADDED] > memory[BUCKETS] * (WAYS // 2) and not memory[HUB]:
         _make_room(memory)
 
 
@@ -74,15 +112,44 @@ def _make_room(memory: Pointer) -> None:
     """Doubles the table, or at full size lets what it holds grow older."""
     buckets = memory[BUCKETS]
     if buckets >= memory[MAX_BUCKETS]:
-        memory[EPOCH] = (memory[EPOCH] + 1) & _EPOCH_MASK
+        memory[EPOCH] = (memory[EPOCH] + 1) & EPOCH_MASK
         memory[ADDED] = 0
-        return
+    else:
+        _divide(memory, buckets, True, True)
+        memory[BUCKETS] = 2 * buckets
+
+
+@compiled
+def keep_up(memory: Pointer) -> None:
+    """Follows a team's table as it grows and ages, and makes room when it is this member's turn.
+
+    The turn is that of whoever fills the table once more. So if he dies at it, another follows.
+    """
+    hub = words_at(memory[HUB])
+    buckets = load_shared(hub, HUB_BUCKETS)
+    if memory[ADDED]:
+        before, room = add_shared(hub, HUB_ADDED, memory[ADDED]), buckets * (WAYS // 2)
+        if (before + memory[ADDED]) // room > before // room:
+            if buckets >= memory[MAX_BUCKETS]:
+                hub[HUB_EPOCH] = (hub[HUB_EPOCH] + 1) & EPOCH_MASK
+            else:
+                # The others search on, and find every entry at either size.
+                _divide(memory, buckets, True, False)
+                hub[HUB_BUCKETS] = max(load_shared(hub, HUB_BUCKETS), 2 * buckets)
+                _divide(memory, buckets, False, True)
+        memory[ADDED] = 0
+    memory[BUCKETS], memory[EPOCH] = load_shared(hub, HUB_BUCKETS), load_shared(hub, HUB_EPOCH)
+
+
+@inline
+def _divide(memory: Pointer, buckets: int, fills_upper: bool, clears_lower: bool) -> None:
     for number in range(buckets):
         lower = advance(words_at(memory[TABLE]), number * BUCKET_WORDS)
         upper = advance(lower, buckets * BUCKET_WORDS)
         for way in range(WAYS):
-            key, entry = lower[way], lower[WAYS + way]
-            moves_up = -((key & buckets) != 0)
-            lower[way], lower[WAYS + way] = key & ~moves_up, entry & ~moves_up
-            upper[way], upper[WAYS + way] = key & moves_up, entry & moves_up
-    memory[BUCKETS] = 2 * buckets
+            check, entry = lower[way], lower[WAYS + way]
+            moves_up = -(((check ^ entry) & buckets) != 0)
+            if fills_upper:
+                upper[way], upper[WAYS + way] = check & moves_up, entry & moves_up
+            if clears_lower:
+                lower[way], lower[WAYS + way] = check & ~moves_up, entry & ~moves_up

@@ -1,5 +1,6 @@
 """The memory that one engine's searches work in, as Python sees it."""
 
+import array
 import contextlib
 import ctypes
 import mmap
@@ -8,12 +9,11 @@ from collections.abc import Iterator
 
 from plyworks_engine.questions import Limits
 from plyworks_engine.search import layout
-from plyworks_engine.search.table import BUCKET_WORDS, FIRST_BUCKETS
+from plyworks_engine.search.hub import BUCKET_BYTES, Hub, address_of, buckets_within, private_block
+from plyworks_engine.search.layout import UNLIMITED
+from plyworks_engine.search.table import FIRST_BUCKETS
 
-UNLIMITED = 1 << 62
-
-_BUCKET_BYTES = 8 * BUCKET_WORDS
-_HUGE_PAGE = 2 << 20
+_TABLE_WORDS = slice(layout.TABLE, layout.HUB + 1)
 
 
 class Workspace:
@@ -22,32 +22,44 @@ class Workspace:
     def __init__(self, table_mb: int) -> None:
         block = mmap.mmap(-1, 8 * layout.WORDS, flags=mmap.MAP_PRIVATE)
         self.words = memoryview(block).cast("q")
-        self.address = _address(block)
+        self.address = address_of(block)
+        self.hub: Hub | None = None
 
-        # The largest power of two that fits.
-        buckets = 1 << ((table_mb << 20) // _BUCKET_BYTES).bit_length() - 1
-        self._table = mmap.mmap(-1, buckets * _BUCKET_BYTES + _HUGE_PAGE, flags=mmap.MAP_PRIVATE)
-        with contextlib.suppress(AttributeError, OSError):  # Only Linux has huge pages to ask for.
-            self._table.madvise(mmap.MADV_HUGEPAGE)
-        self.words[layout.TABLE] = -(-_address(self._table) // _HUGE_PAGE) * _HUGE_PAGE
-        self.words[layout.MAX_BUCKETS] = buckets
+        buckets = self.words[layout.MAX_BUCKETS] = buckets_within(table_mb)
+        self._table = private_block(buckets * BUCKET_BYTES)
+        self.words[layout.TABLE] = address_of(self._table)
         self.clear()
 
     def clear(self) -> None:
-        """Shrinks the table to its first size. Growing overwrites whatever lies beyond that."""
+        """Forgets the history, and a table of its own. Growing overwrites the rest of that."""
         words = self.words
-        words[layout.BUCKETS] = FIRST_BUCKETS
-        words[layout.ADDED] = words[layout.EPOCH] = 0
-        ctypes.memset(words[layout.TABLE], 0, FIRST_BUCKETS * _BUCKET_BYTES)
+        if self.hub is None:
+            words[layout.BUCKETS] = FIRST_BUCKETS
+            words[layout.ADDED] = words[layout.EPOCH] = 0
+            ctypes.memset(words[layout.TABLE], 0, FIRST_BUCKETS * BUCKET_BYTES)
         experience = 8 * (layout.LINE_LENGTHS - layout.KILLERS)
         ctypes.memset(self.address + 8 * layout.KILLERS, 0, experience)
 
+    @contextlib.contextmanager
+    def joined(self, hub: Hub) -> Iterator[None]:
+        """Inside, searches use the team's table. Its own waits as it is."""
+        words, own = self.words, array.array("q", self.words[_TABLE_WORDS])
+        words[layout.TABLE], words[layout.MAX_BUCKETS] = hub.table_address, hub.max_buckets
+        words[layout.HUB], words[layout.ADDED], self.hub = hub.address, 0, hub
+        try:
+            yield
+        finally:
+            words[_TABLE_WORDS], self.hub = own, None
+
     def start_budget(self, limits: Limits) -> None:
+        """In a team, the nodes are those of all its members from now on."""
         words = self.words
         words[layout.NODES] = words[layout.NEXT_CHECK] = words[layout.HALTED] = 0
-        words[layout.NODE_LIMIT] = words[layout.DEADLINE] = UNLIMITED
-        if limits.nodes is not None:
-            words[layout.NODE_LIMIT] = min(limits.nodes, UNLIMITED)
+        words[layout.TOLD_NODES] = words[layout.COMPANY] = 0
+        seen = words[layout.SEEN_NODES] = self.hub.nodes if self.hub else 0
+        nodes = words[layout.NODE_LIMIT] = min(_or_unlimited(limits.nodes), UNLIMITED)
+        words[layout.TEAM_NODE_LIMIT] = seen + nodes if self.hub else UNLIMITED
+        words[layout.DEADLINE] = UNLIMITED
         if limits.seconds is not None:
             words[layout.DEADLINE] = _now() + int(min(limits.seconds * 1e9, UNLIMITED))
 
@@ -79,6 +91,7 @@ class Workspace:
         words = self.words
         return (
             words[layout.NODES] >= words[layout.NODE_LIMIT]
+            or words[layout.SEEN_NODES] >= words[layout.TEAM_NODE_LIMIT]
             or words[layout.STOP] != 0
             or _now() >= words[layout.DEADLINE]
         )
@@ -87,8 +100,8 @@ class Workspace:
         return self.words[start : start + count].tolist()
 
 
-def _address(block: mmap.mmap) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(block))
+def _or_unlimited(nodes: int | None) -> int:
+    return UNLIMITED if nodes is None else nodes
 
 
 def _now() -> int:
