@@ -213,12 +213,15 @@ def search(
                 floor, best_move = value, move
 
     # 5. Learn from it. A root may have had only some of its moves, so it gives no upper bound.
-    if level and (entry := team.close_level(memory, level)):
-        return _for_caller(entries.closing_score(entry, depth, alpha, beta), turn)
+    settlement = team.close_level(memory, level)
+    if settlement:
+        return _for_caller(entries.closing_score(settlement, depth, alpha, beta), turn)
     if best >= beta:
         memory[KILLERS + ply] = best_move
         reward(state, history, moves, place, depth)
     if not memory[HALTED] and (best > alpha or not is_root):
         entry = entries.scored(best, depth, best > alpha, best < beta and not is_root, best_move)
         parcels.share(memory, parcels.FINDING, key, entry, memory[NODES] - started)
-    return best if is_root else _for_caller(best, turn)
+    if is_root:
+        return best
+    return _for_caller(best, turn)

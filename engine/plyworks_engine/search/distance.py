@@ -106,8 +106,9 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
             hint = move
             reward(state, history, moves, place, depth)
             break
-    if level and (entry := team.close_level(memory, level)):
-        least, most = entries.bounds(entry)
+    settlement = team.close_level(memory, level)
+    if settlement:
+        least, most = entries.bounds(settlement)
         return select(least > depth, least, most)
 
     # 3. Narrow the stored bounds.
@@ -143,8 +144,7 @@ def decide(state: State, memory: Pointer, moves: Pointer, count: int, depth: int
         memory[ROOT_COSTS + place] = cost
         if (value <= depth) == attacking:
             break
-    if level:
-        team.close_level(memory, level)
+    team.close_level(memory, level)
     return best
 
 

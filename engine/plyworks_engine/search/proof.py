@@ -157,7 +157,7 @@ def prove(
         if is_shared:
             team.release(memory, level)
     if memory[HUB]:
-        entry = team.close_level(memory, level) if level else 0
+        entry = team.close_level(memory, level)
         entry = entry if entry else table.recall(memory, key)
         if entries.is_proof(entry) and not given:
             return entries.numbers(entry)

@@ -97,6 +97,8 @@ def open_level(memory: Pointer, kind: int, key: int, depth: int, alpha: int, bet
 @inline
 def close_level(memory: Pointer, level: int) -> int:
     """The entry by which a teammate has settled this level, or else 0."""
+    if level == 0:
+        return 0
     memory[LEVEL] = level - 1
     if memory[HALTED] != level:
         return 0
