@@ -13,5 +13,9 @@ LEADER = PREFIX + "leader"
 PROOFS = PREFIX + "proofs"
 
 
+def team(name: str) -> str:
+    return f"{PREFIX}team:{name}"
+
+
 def job(job_id: str, part: str = "") -> str:
     return f"{PREFIX}job:{job_id}:{part}" if part else f"{PREFIX}job:{job_id}"

@@ -24,7 +24,7 @@ for part, changes in pairs(step.writes) do
   end
 end
 for _, task in ipairs(step.closed) do
-  for _, part in ipairs({ 'tasks', 'results', 'attempts' }) do
+  for _, part in ipairs({ 'tasks', 'results', 'attempts', 'reports' }) do
     redis.call('HDEL', job_key(job, part), task)
   end
   drop_lease(job .. ':' .. task)

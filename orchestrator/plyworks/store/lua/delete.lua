@@ -1,10 +1,14 @@
 -- Removes a job and all that it stored, cancelling it first if need be.
--- Keys: active, jobs, ended, submissions, job:ID and its parts, leases, holders, causes, events.
+-- Keys: active, jobs, ended, submissions, tables, job:ID and its parts, leases, holders, causes, events.
 local job = ARGV[1]
 
 if redis.call('HEXISTS', P .. 'active', job) == 1 then end_job(job, 'cancelled', '') end
 local key = redis.call('HGET', job_key(job), 'key')
 redis.call('UNLINK', job_key(job), job_key(job, 'input'), job_key(job, 'output'))
+for _, number in ipairs(redis.call('HKEYS', job_key(job, 'tables'))) do
+  redis.call('ZREM', P .. 'tables', job .. ':' .. number)
+end
+redis.call('UNLINK', job_key(job, 'tables'))
 redis.call('ZREM', P .. 'jobs', job)
 redis.call('ZREM', P .. 'ended', job)
 if key then redis.call('HDEL', P .. 'submissions', key) end

@@ -12,6 +12,10 @@
 --   job:ID:tasks       hash    task ID -> task, until the planner has closed it
 --   job:ID:results     hash    task ID -> its one committed result, until then too
 --   job:ID:attempts    hash    task ID -> how often it has ended badly
+--   job:ID:reports     hash    task ID -> how far that running task has got
+--   job:ID:tables      hash    a long search's number -> the best entries of its table
+--   tables             zset    "JOB:NUMBER" of each of those, by when it was stored
+--   team:JOB:NUMBER    channel what the hosts of one search tell each other
 --   leases             zset    "JOB:TASK", by the time at which its lease expires
 --   holders            hash    "JOB:TASK" -> "MEMBER TOKEN"
 --   causes             hash    "JOB:TASK" -> why its lease was broken
@@ -80,7 +84,7 @@ local function end_job(job, state, error)
   for _, task in ipairs(redis.call('HKEYS', job_key(job, 'tasks'))) do
     drop_lease(job .. ':' .. task)
   end
-  for _, part in ipairs({ 'tasks', 'results', 'attempts', 'plan' }) do
+  for _, part in ipairs({ 'tasks', 'results', 'attempts', 'reports', 'plan' }) do
     redis.call('UNLINK', job_key(job, part))
   end
   redis.call('HSET', job_key(job), 'state', state, 'ended', now(), 'error', error)

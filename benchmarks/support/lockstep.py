@@ -1,0 +1,115 @@
+"""Runs the real searches and couriers as a team of any size, on a clock that counts nodes.
+
+Members are threads of which only one runs at a time, each for a short round of nodes. So a run
+repeats exactly, whatever the machine is doing. It leaves out what real cores cost each other in
+memory traffic, and the couriers' own CPU time.
+"""
+
+import ctypes
+import threading
+from collections import deque
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from plyworks_engine.engine import Engine
+from plyworks_engine.game import Position
+from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.search import layout
+from plyworks_engine.search.courier import Courier
+from plyworks_engine.search.hub import Hub
+from plyworks_engine.search.root import Root
+from plyworks_engine.search.workspace import Workspace
+
+NODES_A_SECOND = 2.4e6
+_ROUND_NODES = 512
+
+
+@dataclass
+class Run:
+    finding: Finding  # Of the first member to finish. Its nodes are the time that the team took.
+    batches: list[bytes]
+
+    @property
+    def seconds(self) -> float:
+        return self.finding.nodes / NODES_A_SECOND
+
+
+class _Network:
+    """Every batch reaches the other hosts after the delay, but for each `lose_every`th."""
+
+    def __init__(self, couriers: list[Courier], delay: float, lose_every: int) -> None:
+        self.batches: list[bytes] = []
+        self._couriers, self._delay, self._lose_every = couriers, delay, lose_every
+        self._last = [-1.0] * len(couriers)
+        self._under_way: deque[tuple[float, bytes]] = deque()
+
+    def advance(self, now: float) -> None:
+        while self._under_way and self._under_way[0][0] <= now:
+            batch = self._under_way.popleft()[1]
+            for courier in self._couriers:
+                courier.incoming(batch, now)
+        for number, courier in enumerate(self._couriers):
+            if now - self._last[number] >= courier.period:
+                self._last[number] = now
+                if sent := courier.outgoing(now):
+                    self.batches.append(sent)
+                    if not self._lose_every or len(self.batches) % self._lose_every:
+                        self._under_way.append((now + self._delay, sent))
+
+
+def simulate(
+    position: Position,
+    mode: Mode,
+    limits: Limits,
+    hosts: int = 1,
+    cores: int = 1,
+    *,
+    delay: float = 0.001,
+    table_mb: int = 128,
+    lose_every: int = 0,
+    lines: int = 1,
+) -> Run:
+    """`cores` are each host's."""
+    hubs = [Hub.for_threads(table_mb) for _ in range(hosts)]
+    engines = [Engine(1) for _ in range(hosts * cores)]
+    gates = [threading.Lock() for _ in engines]
+    findings: list[Finding] = []
+    horizon = _ROUND_NODES
+
+    def pace(number: int) -> None:
+        nonlocal horizon
+        while engines[number]._workspace.nodes >= horizon and not findings:
+            if number + 1 == len(engines):
+                network.advance(horizon / NODES_A_SECOND)
+                horizon += _ROUND_NODES
+            gates[(number + 1) % len(engines)].release()
+            gates[number].acquire()
+
+    def work(number: int) -> None:
+        pacer = ctypes.CFUNCTYPE(None)(lambda: pace(number))
+        words = engines[number]._workspace.words
+        words[layout.PACER] = ctypes.cast(pacer, ctypes.c_void_p).value or 0
+        gates[number].acquire()
+        try:
+            with engines[number].joined(hubs[number // cores]):
+                findings.append(engines[number].analyse(position, mode, limits, lines=lines))
+        finally:
+            for engine in engines:
+                engine.stop()
+            gates[(number + 1) % len(engines)].release()
+
+    with ExitStack() as stack:
+        couriers = []
+        for name, hub in enumerate(hubs if hosts > 1 else ()):
+            workspace = Workspace(1)
+            stack.enter_context(workspace.joined(hub))
+            couriers.append(Courier(Root(workspace, position, position.seat), name))
+        network = _Network(couriers, delay, lose_every)
+        for gate in gates[1:]:
+            gate.acquire()
+        threads = [threading.Thread(target=work, args=(it,)) for it in range(len(engines))]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    return Run(findings[0], network.batches)

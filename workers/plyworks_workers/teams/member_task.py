@@ -1,0 +1,80 @@
+"""The task of one member of a team. It runs the whole search, until that ends or it is recalled."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, Literal, TypedDict
+
+from plyworks_engine.engine import Engine
+from plyworks_engine.game import Position, Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.questions import Finding, Limits, Report
+from plyworks_workers.queue import records
+from plyworks_workers.teams.membership import TableTooLargeError, joining
+from plyworks_workers.teams.orders import Question, Team
+from plyworks_workers.workbench import Workbench
+
+_REPORT_SECONDS = 0.25
+_REPORTS_A_SECOND = 200  # From a whole team.
+
+
+class MemberTask(TypedDict):
+    type: Literal["member"]
+    variant: Variant
+    team: records.Fields  # A `Team`.
+    question: records.Fields  # A `Question`.
+    keeps_table: bool  # Whether a later job may want to go on from this one.
+
+
+def run(task: MemberTask, workbench: Workbench) -> dict[str, Any]:
+    """The result has `nodes`, and a `finding` or a `refusal`. So has each report."""
+    team, question = records.load(Team, task["team"]), records.load(Question, task["question"])
+    position = open_game(Variant(*task["variant"])).parse_position(question.position)
+    engine = workbench.engine()
+    with ExitStack() as stack:
+        membership = None
+        if position.game.has_kernel_for(question.mode):
+            try:
+                membership = stack.enter_context(joining(workbench.redis, team, position))
+            except TableTooLargeError as error:
+                return {"nodes": 0, "refusal": str(error)}
+            stack.enter_context(engine.joined(membership.hub))
+        engine.clear()
+        with _reporting(workbench, engine, team) as report:
+            finding = answer(engine, position, question, report)
+        workbench.raise_if_stopped()
+        if membership and task["keeps_table"]:
+            membership.keep_table()
+    return {"nodes": finding.nodes, "finding": finding}
+
+
+def answer(
+    engine: Engine, position: Position, question: Question, report: Report | None = None
+) -> Finding:
+    limits = Limits(question.depth, question.nodes, question.seconds)
+    if question.reach is not None and question.moves is not None:
+        return engine.first_to_reach(position, question.moves, question.reach, limits)
+    seat, lines = question.seat, question.lines
+    return engine.analyse(position, question.mode, limits, seat=seat, lines=lines, report=report)
+
+
+@contextmanager
+def _reporting(workbench: Workbench, engine: Engine, team: Team) -> Iterator[Report]:
+    latest: list[Finding] = []
+    over, started = threading.Event(), time.monotonic()
+
+    def note(finding: Finding) -> None:
+        latest[:] = [finding]
+
+    def keep_reporting() -> None:
+        while not over.wait(max(_REPORT_SECONDS, team.size / _REPORTS_A_SECOND)):
+            spent = {"nodes": engine.nodes, "seconds": time.monotonic() - started}
+            report(spent | {"finding": latest[0] if latest else None}, False)
+
+    report = workbench.report  # This task's, however late the thread gets to it.
+    threading.Thread(target=keep_reporting, daemon=True).start()
+    try:
+        yield note
+    finally:
+        over.set()

@@ -1,0 +1,152 @@
+"""This worker as a member of a team: it finds the host's table, and takes its turn at the chores."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import redis
+
+from plyworks_engine.errors import PlyworksError
+from plyworks_engine.game import Position
+from plyworks_engine.search import layout
+from plyworks_engine.search.courier import Courier
+from plyworks_engine.search.hub import Hub
+from plyworks_engine.search.root import Root
+from plyworks_workers.host.cores import usable_cores, usable_megabytes
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.connection import Redis
+from plyworks_workers.teams import kept_tables
+from plyworks_workers.teams.commons import Commons
+from plyworks_workers.teams.orders import Team
+from plyworks_workers.teams.relay import Relay
+
+_LEAST_TABLE_MB, _TABLE_MB_A_MEMBER = 128, 64
+_CHORE_SECONDS = 0.05
+_KEEPING_SECONDS = 5.0
+_KEPT_ON_THE_WAY = 1 << 16
+# A member that makes way for another job keeps the table for a while, since it may soon be back.
+_LINGERING_SECONDS = 30.0
+_MOST_LINGERING = 2
+
+
+class TableTooLargeError(PlyworksError):
+    """The table that was asked for does not fit in this host's memory."""
+
+
+class Membership:
+    def __init__(self, connection: Redis, team: Team, position: Position) -> None:
+        self._redis, self._team, self._position = connection, team, position
+        self._commons = Commons(team.name, _table_mb(team), self._furnish)
+        self.hub = self._commons.hub
+        self.idle_since: float | None = None
+
+    def take_in(self, entries: bytes) -> None:
+        Root.of_table(self.hub, self._position).take_in(entries)
+
+    def keep_table(self) -> None:
+        """For a later job to go on from. One member of the whole team does it."""
+        words = self.hub.words
+        with self._commons.one_at_a_time():
+            if not words[layout.HUB_KEPT] and words[layout.HUB_RANK] == 0:
+                self._keep(kept_tables.MOST_ENTRIES)
+            words[layout.HUB_KEPT] = 1
+
+    @contextmanager
+    def doing_chores(self) -> Iterator[None]:
+        over = threading.Event()
+        threading.Thread(target=self._do_chores, args=(over,), daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+
+    def close(self) -> None:
+        self._commons.close()
+
+    def _furnish(self, hub: Hub) -> None:
+        with suppress(redis.RedisError):
+            names = filter(None, (self._team.name, self._team.heir_to))
+            kept = filter(None, (kept_tables.fetch(self._redis, name) for name in names))
+            Root.of_table(hub, self._position).take_in(next(kept, b""))
+
+    def _do_chores(self, over: threading.Event) -> None:
+        while not self._commons.become_courier():
+            if over.wait(_CHORE_SECONDS):
+                return
+        root, words = Root.of_table(self.hub, self._position), self.hub.words
+        Relay(self._redis, self._team.name, Courier(root), over)
+        next_keeping = time.monotonic() + _KEEPING_SECONDS
+        while not over.is_set():
+            self._commons.use_huge_pages()
+            if (now := time.monotonic()) >= next_keeping and words[layout.HUB_RANK] == 0:
+                self._keep_on_the_way()
+                # A huge table is slow to go through, and the search needs the core more.
+                next_keeping = now + max(_KEEPING_SECONDS, 50 * (time.monotonic() - now))
+            over.wait(_CHORE_SECONDS)
+        self._commons.resign()
+        if next_keeping - time.monotonic() < _KEEPING_SECONDS - 1:
+            self._keep_on_the_way()
+
+    def _keep_on_the_way(self) -> None:
+        with self._commons.one_at_a_time():
+            if not self.hub.words[layout.HUB_KEPT]:
+                self._keep(_KEPT_ON_THE_WAY)
+
+    def _keep(self, most: int) -> None:
+        count = min(kept_tables.entries_for(self.hub.nodes + self._team.nodes), most)
+        entries = Root.of_table(self.hub, self._position).harvest(count)
+        kept_tables.keep(self._redis, self._team.name, entries)
+
+
+_memberships: dict[str, Membership] = {}  # The least recently used first.
+_changing = threading.Lock()
+
+
+@contextmanager
+def joining(connection: Redis, team: Team, position: Position) -> Iterator[Membership]:
+    with _changing:
+        membership = _memberships.pop(team.name, None)
+        # A table of a chosen size may be most of the memory.
+        while len(_memberships) >= (1 if team.table_mb else _MOST_LINGERING):
+            _memberships.pop(next(iter(_memberships))).close()
+    if membership is None:
+        membership = Membership(connection, team, position)
+    try:
+        with membership.doing_chores():
+            yield membership
+    finally:
+        with _changing:
+            _memberships[team.name] = membership
+            membership.idle_since = since = time.monotonic()
+        threading.Thread(target=_linger, args=(connection, team.name, since), daemon=True).start()
+
+
+def _linger(connection: Redis, team: str, since: float) -> None:
+    """Gives the table up once its search or its job has ended, or its time has run out."""
+    is_wanted = True
+    while True:
+        with _changing:
+            membership = _memberships.get(team)
+            if membership is None or membership.idle_since != since:
+                return
+            is_late = time.monotonic() - since > _LINGERING_SECONDS
+            if is_late or not is_wanted or membership.hub.words[layout.HUB_KEPT]:
+                _memberships.pop(team).close()
+                return
+        time.sleep(0.5)
+        with suppress(redis.RedisError):
+            is_wanted = connection.hexists(keys.ACTIVE, team.partition(":")[0])
+
+
+def _table_mb(team: Team) -> int:
+    memory = usable_megabytes()
+    if team.table_mb is None:
+        wanted = max(_TABLE_MB_A_MEMBER * min(team.size, usable_cores()), _LEAST_TABLE_MB)
+        return max(min(wanted, memory // 4), 1)
+    if team.table_mb >= memory:
+        raise TableTooLargeError(
+            f"a table of {team.table_mb:,} MB does not fit in a worker's {memory:,} MB of memory: "
+            "choose a smaller table_mb"
+        )
+    return team.table_mb
