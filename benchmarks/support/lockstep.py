@@ -8,17 +8,14 @@ memory traffic, and the couriers' own CPU time.
 import ctypes
 import threading
 from collections import deque
-from contextlib import ExitStack
 from dataclasses import dataclass
 
-from plyworks_engine.engine import Engine
+from plyworks_engine.engine import Engine, open_table
 from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier
 from plyworks_engine.search.hub import Hub
-from plyworks_engine.search.root import Root
-from plyworks_engine.search.workspace import Workspace
 
 NODES_A_SECOND = 2.4e6
 _ROUND_NODES = 512
@@ -78,7 +75,7 @@ def simulate(
 
     def pace(number: int) -> None:
         nonlocal horizon
-        while engines[number]._workspace.nodes >= horizon and not findings:
+        while engines[number].nodes >= horizon and not findings:
             if number + 1 == len(engines):
                 network.advance(horizon / NODES_A_SECOND)
                 horizon += _ROUND_NODES
@@ -98,18 +95,15 @@ def simulate(
                 engine.stop()
             gates[(number + 1) % len(engines)].release()
 
-    with ExitStack() as stack:
-        couriers = []
-        for name, hub in enumerate(hubs if hosts > 1 else ()):
-            workspace = Workspace(1)
-            stack.enter_context(workspace.joined(hub))
-            couriers.append(Courier(Root(workspace, position, position.seat), name))
-        network = _Network(couriers, delay, lose_every)
-        for gate in gates[1:]:
-            gate.acquire()
-        threads = [threading.Thread(target=work, args=(it,)) for it in range(len(engines))]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
+    for name, hub in enumerate(hubs):
+        hub.words[layout.HUB_NAME] = name
+    couriers = [Courier(open_table(hub, position)) for hub in hubs if hosts > 1]
+    network = _Network(couriers, delay, lose_every)
+    for gate in gates[1:]:
+        gate.acquire()
+    threads = [threading.Thread(target=work, args=(it,)) for it in range(len(engines))]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
     return Run(findings[0], network.batches)

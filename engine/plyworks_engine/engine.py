@@ -1,14 +1,17 @@
 """The engine as its callers see it. Importing this module loads Numba."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
+from plyworks_engine.compilation import load_kernel
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
 from plyworks_engine.plain import search as plain
-from plyworks_engine.questions import Finding, Limits, Mode, Probe, Question
-from plyworks_engine.scores import Verdict, final_score
+from plyworks_engine.questions import Finding, Limits, Mode, Report
+from plyworks_engine.scores import PROVED, WIN, Verdict, final_score
 from plyworks_engine.search import layout, proving, scoring, solving
 from plyworks_engine.search.hooks import NEVER
+from plyworks_engine.search.hub import Hub
 from plyworks_engine.search.root import Root
 from plyworks_engine.search.workspace import Workspace
 
@@ -38,8 +41,11 @@ class Engine:
         *,
         seat: int | None = None,
         keep_tables: bool = True,
+        moves: Sequence[str] | None = None,
+        lines: int = 1,
+        report: Report | None = None,
     ) -> Finding:
-        """Searches a whole position for `seat`, by default the one to move.
+        """Searches a position for `seat`, by default the one to move, among `moves` if given.
 
         Without `keep_tables` it starts afresh, and under a depth or node limit repeats exactly.
         """
@@ -51,43 +57,54 @@ class Engine:
         if (score := final_score(position, seat)) is not None:
             verdict: Verdict = "win" if score > 0 else "loss" if score < 0 else "draw"
             return Finding(score, (), 0, verdict, 0, 0, True)
+        if lines > 1:
+            moves = moves or position.legal_moves()
         if not position.game.has_kernel_for(mode):
-            return plain.analyse(position, mode, limits, seat, is_stopped=self._is_stopped)
+            share = limits.divided(min(lines, len(moves or ())) or 1)
+            return _line_by_line(
+                lambda among, tell: plain.analyse(
+                    position, mode, share, seat, among, self._is_stopped, tell
+                ),
+                moves,
+                lines,
+                report,
+                goes_on_unfinished=mode == "score",
+            )
+
         root = self._root(position, seat, limits)
         if mode == "score":
-            return scoring.analyse(root, limits.depth)
-        return solving.analyse(root) if mode == "solve" else proving.analyse(root)
+            root.keep_to(moves)
+            return scoring.analyse(root, limits.depth, lines, report)
 
-    def probe(
-        self,
-        position: Position,
-        question: Question,
-        moves: Sequence[str] | None,
-        tried: int,
-        limits: Limits,
-    ) -> Probe:
-        """Searches some moves of one node, in order, until a cut-off or the end of the budget.
+        def settle(among: Sequence[str] | None, tell: Report | None) -> Finding:
+            root.keep_to(among)
+            before = self.nodes
+            finding = solving.analyse(root, tell) if mode == "solve" else proving.analyse(root)
+            return finding._replace(nodes=finding.nodes - before)
 
-        None stands for all its moves, best first. `tried` counts the node's moves before these.
+        return _line_by_line(settle, moves, lines, report, goes_on_unfinished=False)
+
+    def first_to_reach(
+        self, position: Position, moves: Sequence[str], score: int, limits: Limits
+    ) -> Finding:
+        """A finding whose line is one of these moves with at least that score, or is empty.
+
+        A win within so many plies is decided exactly, and any other score at the limits' depth.
         """
-        if final_score(position, question.seat) is not None:
-            raise ValueError(f"seat {question.seat} has nothing to play for in {position.text!r}")
-        if moves is not None and not moves:
-            return Probe(None, (), (), 0)
-        if not position.game.has_kernel_for(question.mode):
-            limits = limits._replace(depth=question.depth)
-            found = plain.analyse(
-                position, question.mode, limits, question.seat, moves, self._is_stopped
-            )
-            if found.finished:
-                return Probe(found.score, found.pv, (), found.nodes)
-            return Probe(None, (), tuple(moves or position.legal_moves()), found.nodes)
-        root = self._root(position, question.seat, limits)
-        if question.mode == "score":
-            return scoring.probe(root, question, moves, tried)
-        if question.mode == "solve":
-            return solving.probe(root, question, moves)
-        return proving.probe(root, question, moves)
+        mode: Mode = "solve" if score > PROVED else "score"
+        depth = WIN - score if mode == "solve" else limits.depth or 1
+        if not position.game.has_kernel_for(mode):
+            return self._first_in_plain(position, moves, score, limits._replace(depth=depth))
+        root = self._root(position, position.seat, limits)
+        if mode == "solve":
+            root.aim_for(WIN)
+            distance, line = root.decide(root.read(moves), depth, mover_attacks=True)
+            value = WIN - distance
+        else:
+            root.aim_for_score()
+            value, line = root.score(root.read(moves), depth, score - 1, score)
+        pv = root.write(line[:1] if value >= score else ())
+        return Finding(value, pv, depth, None, None, self.nodes, not self._workspace.halted)
 
     def perft(self, position: Position, depth: int) -> int:
         """The number of move sequences of exactly `depth` plies."""
@@ -105,6 +122,20 @@ class Engine:
             raise StoppedError("the count was stopped")
         return count
 
+    @property
+    def nodes(self) -> int:
+        """Of the running compiled search, or the last. Any thread may ask."""
+        return self._workspace.nodes
+
+    def joined(self, hub: Hub) -> AbstractContextManager[None]:
+        """Inside, it searches as a member of that team, and `clear` leaves the table alone."""
+        self._workspace.start_budget(_NO_LIMITS)
+        return self._workspace.joined(hub)
+
+    def harvest(self, position: Position, most: int) -> bytes:
+        """Up to so many of its table's most valuable entries, for a team to start from."""
+        return Root(self._workspace, load_kernel(position.game.name), position).harvest(most)
+
     def clear(self) -> None:
         """Forgets the table and the history."""
         self._workspace.clear()
@@ -120,6 +151,47 @@ class Engine:
         return self._workspace.words[layout.STOP] != 0
 
     def _root(self, position: Position, seat: int, limits: Limits) -> Root:
-        root = Root(self._workspace, position, seat)
+        root = Root(self._workspace, load_kernel(position.game.name), position, seat)
         self._workspace.start_budget(limits)  # Only now, so that loading code takes none of it.
         return root
+
+    def _first_in_plain(
+        self, position: Position, moves: Sequence[str], score: int, limits: Limits
+    ) -> Finding:
+        nodes = 0
+        for move in moves:
+            rest = limits._replace(nodes=limits.nodes and max(limits.nodes - nodes, 1))
+            found = plain.analyse(position, "score", rest, position.seat, [move], self._is_stopped)
+            nodes += found.nodes
+            is_reached = found.finished and found.score >= score
+            if is_reached or not found.finished:
+                break
+        return found._replace(pv=(move,) if is_reached else (), nodes=nodes)
+
+
+def open_table(hub: Hub, position: Position) -> Root:
+    """A way to a team's table for a thread that does not search."""
+    workspace = Workspace(1)
+    workspace.join(hub)
+    return Root(workspace, load_kernel(position.game.name), position)
+
+
+def _line_by_line(
+    search: Callable[[Sequence[str] | None, Report | None], Finding],
+    moves: Sequence[str] | None,
+    lines: int,
+    report: Report | None,
+    goes_on_unfinished: bool,
+) -> Finding:
+    """The best move, then the best of the rest, and so on."""
+    found = [search(moves, report)]
+    if lines == 1:
+        return found[0]
+    while len(found) < lines and (found[-1].finished or goes_on_unfinished):
+        if not (moves := [move for move in moves or () if move != found[-1].pv[0]]):
+            break
+        if report:
+            report(found[0]._replace(finished=False, lines=tuple(found)))
+        found.append(search(moves, None))
+    nodes, finished = sum(it.nodes for it in found), all(it.finished for it in found)
+    return found[0]._replace(nodes=nodes, finished=finished, lines=tuple(found))

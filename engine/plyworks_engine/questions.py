@@ -15,6 +15,11 @@ class Limits(NamedTuple):
     nodes: int | None = None
     seconds: float | None = None
 
+    def divided(self, shares: int) -> "Limits":
+        """What each of so many searches may spend."""
+        nodes = self.nodes and max(self.nodes // shares, 1)
+        return Limits(self.depth, nodes, self.seconds and self.seconds / shares)
+
 
 class Finding(NamedTuple):
     """What a search of a whole position found, from the side of the seat it was made for."""
@@ -35,13 +40,9 @@ class Finding(NamedTuple):
         finding = cls(*stored)
         return finding._replace(pv=tuple(finding.pv), lines=tuple(map(cls.load, finding.lines)))
 
+    def or_further(self, later: "Finding") -> "Finding":
+        """Of two findings of one search, the one that has got further, and else the later."""
+        return max(later, self, key=lambda it: (it.finished, bool(it.proved), it.depth, len(it.lines)))
+
 
 Report = Callable[[Finding], None]  # Is told what a search has so far, whenever that has grown.
-
-
-class Reach(NamedTuple):
-    """The first of some moves that reaches a score."""
-
-    move: str | None
-    nodes: int
-    finished: bool

@@ -11,7 +11,7 @@ from plyworks_workers.workbench import Workbench
 # Redis holds these names, so they outlive any renaming of the modules.
 _MODULES = {
     "searches": "plyworks_workers.analysis.searches",
-    "probe": "plyworks_workers.analysis.probe",
+    "member": "plyworks_workers.teams.member_task",
     "book_entries": "plyworks_workers.books.entries_task",
     "book_proof": "plyworks_workers.books.proof_task",
     "games": "plyworks_workers.tournaments.games_task",

@@ -20,13 +20,16 @@ LEAST_SEND_NODES = 512
 _GREETING_SECONDS = 0.1  # Between batches, when there is nothing to tell or nobody to hear it.
 _SILENCE_SECONDS = 0.5  # After which a host is taken to have left.
 _BURST_SECONDS = 0.05
+_BRIEFING_RECORDS = 16_384  # From all the others together.
 
 
 class Courier:
-    def __init__(self, root: Root, name: int) -> None:
+    def __init__(self, root: Root) -> None:
         """The root's workspace has joined the hub, and is the courier's alone."""
         assert root.workspace.hub
-        self._root, self._words, self._name = root, root.workspace.hub.words, name
+        self._root, self._words = root, root.workspace.hub.words
+        self._name = self._words[layout.HUB_NAME]
+        self._owes_a_briefing, self._briefed = False, -1e9
         self._read = self._words[layout.HUB_POSTED]
         self._told_nodes = self._words[layout.HUB_NODES]
         self._heard: dict[int, float] = {}
@@ -47,7 +50,11 @@ class Courier:
         most = rate * max(_BURST_SECONDS, self.period)
         self._allowance = min(self._allowance + rate * (now - self._looked), most)
         self._looked = now
-        records = self._drain(min(int(self._allowance), layout.RING_RECORDS // 2))
+        records = self._drain(min(max(int(self._allowance), 0), layout.RING_RECORDS // 2))
+        if self._owes_a_briefing and now - self._briefed >= _SILENCE_SECONDS:
+            # A newcomer has missed what was sent before, and above all the notes.
+            self._owes_a_briefing, self._briefed = False, now
+            records += self._root.harvest(_BRIEFING_RECORDS // max(len(self._heard), 1))
         self._allowance -= len(records) // _RECORD_BYTES
         if now - self._judged >= _BURST_SECONDS:
             self._judge(now, rate)
@@ -56,18 +63,20 @@ class Courier:
         told, self._told_nodes, self._sent = self._told_nodes, self._words[layout.HUB_NODES], now
         return _HEADER.pack(self._name, self._told_nodes - told) + records
 
-    def incoming(self, batch: bytes, now: float) -> None:
+    def incoming(self, batch: bytes, now: float) -> bool:
+        """Returns whether it is from a newcomer, to whom `outgoing` has an answer at once."""
         if len(batch) < _HEADER.size or len(batch) % _RECORD_BYTES:
-            return
+            return False
         name, nodes = _HEADER.unpack_from(batch)
         if name == self._name:
-            return
+            return False
         is_new, self._heard[name] = name not in self._heard, now
         if is_new:
-            self._sent = -1e9  # Greet it back at once.
+            self._sent, self._owes_a_briefing = -1e9, True
             self._take_places()
         self._words[layout.HUB_FAR_NODES] += nodes
         self._root.take_in(batch[_HEADER.size :])
+        return is_new
 
     def _drain(self, most: int) -> bytes:
         """The newest records, since those are what the others are working near."""

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import mmap
+import secrets
 
 from plyworks_engine.search import layout
 from plyworks_engine.search.table import BUCKET_WORDS, CACHED_BUCKETS
@@ -46,6 +47,7 @@ class Hub:
         ctypes.memset(self.table_address, 0, CACHED_BUCKETS * BUCKET_BYTES)
         self.words[layout.HUB_BUCKETS] = CACHED_BUCKETS
         self.words[layout.HUB_HOSTS] = 1
+        self.words[layout.HUB_NAME] = secrets.randbits(63)
         self.words[layout.HUB_SEND_NODES] = layout.UNLIMITED
         for number, value in enumerate(PARAMS):
             self.words[layout.HUB_P + number] = value

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from plyworks_engine.compilation import load_kernel
 from plyworks_engine.errors import IllegalMoveError
 from plyworks_engine.game import Position
 from plyworks_engine.scores import WIN
 from plyworks_engine.search import entry, layout, notes
 from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, SETTLED
 from plyworks_engine.search.hub import address_of
+from plyworks_engine.search.kernel import LoadedKernel
 from plyworks_engine.search.workspace import Workspace
 
 _RECORD_BYTES = 16
@@ -27,12 +27,15 @@ class Pass(NamedTuple):
 
 
 class Root:
-    def __init__(self, workspace: Workspace, position: Position, seat: int) -> None:
+    def __init__(
+        self, workspace: Workspace, loaded: LoadedKernel, position: Position, seat: int = 0
+    ) -> None:
+        """It is searched for `seat`, by default the one to move."""
         self.workspace = workspace
         self.position = position
-        self.seat = seat
-        self.sign = 1 if position.seat == seat else -1
-        self.kernel, code = load_kernel(position.game.name)
+        self.seat = seat or position.seat
+        self.sign = 1 if position.seat == self.seat else -1
+        self.kernel, code = loaded
         self._state = self.kernel.encode(position)
         self._run = code[type(self._state)]
         self._words = workspace.words
@@ -53,9 +56,9 @@ class Root:
     def mover_attacks(self, target: int) -> bool:
         return self.sign * target > 0
 
-    def keep_to(self, texts: Sequence[str]) -> None:
-        """From now on the root has only these moves."""
-        self._only = self.read(texts)
+    def keep_to(self, texts: Sequence[str] | None) -> None:
+        """From now on the root has only these moves, or for None all of them."""
+        self._only = None if texts is None else self.read(texts)
 
     def tries(self, depth: int) -> list[int]:
         """The moves that a whole search needs, best first."""

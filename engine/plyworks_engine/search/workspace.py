@@ -40,16 +40,21 @@ class Workspace:
         experience = 8 * (layout.LINE_LENGTHS - layout.KILLERS)
         ctypes.memset(self.address + 8 * layout.KILLERS, 0, experience)
 
-    @contextlib.contextmanager
-    def joined(self, hub: Hub) -> Iterator[None]:
-        """Inside, searches use the team's table. Its own waits as it is."""
-        words, own = self.words, array.array("q", self.words[_TABLE_WORDS])
+    def join(self, hub: Hub) -> None:
+        """From now on its searches use the team's table."""
+        words = self.words
         words[layout.TABLE], words[layout.MAX_BUCKETS] = hub.table_address, hub.max_buckets
         words[layout.HUB], words[layout.ADDED], self.hub = hub.address, 0, hub
+
+    @contextlib.contextmanager
+    def joined(self, hub: Hub) -> Iterator[None]:
+        """Its own table waits as it is."""
+        own = array.array("q", self.words[_TABLE_WORDS])
+        self.join(hub)
         try:
             yield
         finally:
-            words[_TABLE_WORDS], self.hub = own, None
+            self.words[_TABLE_WORDS], self.hub = own, None
 
     def start_budget(self, limits: Limits) -> None:
         """In a team, the nodes are those of all its members from now on."""

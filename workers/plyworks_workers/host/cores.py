@@ -1,4 +1,4 @@
-"""How many cores this process can really use."""
+"""How many cores, and how much memory, this process can really use."""
 
 import os
 from collections.abc import Iterator
@@ -6,16 +6,32 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+_GROUPS = Path("/sys/fs/cgroup")
+
 
 @cache
 def usable_cores() -> int:
     """Within a container's or a service's CPU limit, which hides no core from `os`."""
     visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([visible or 1, *cpu_limits(_GROUPS, _own_group())])
+
+
+@cache
+def usable_megabytes() -> int:
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    group = Path(_own_group())
+    files = [_GROUPS / folder / "memory.max" for folder in (group, *group.parents)]
+    for file in (*files, _GROUPS / "memory" / "memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):  # No such file, or "max".
+            limits.append(int(file.read_text()))
+    return min(limits) >> 20
+
+
+def _own_group() -> str:
     try:
-        group = Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
+        return Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()
     except OSError:
-        return visible or 1
-    return min([visible or 1, *cpu_limits(Path("/sys/fs/cgroup"), group)])
+        return ""
 
 
 def cpu_limits(root: Path, group: str) -> Iterator[int]:

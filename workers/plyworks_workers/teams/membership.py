@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 
 import redis
 
+from plyworks_engine.engine import open_table
 from plyworks_engine.errors import PlyworksError
 from plyworks_engine.game import Position
 from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier
 from plyworks_engine.search.hub import Hub
-from plyworks_engine.search.root import Root
 from plyworks_workers.host.cores import usable_cores, usable_megabytes
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
@@ -42,7 +42,7 @@ class Membership:
         self.idle_since: float | None = None
 
     def take_in(self, entries: bytes) -> None:
-        Root.of_table(self.hub, self._position).take_in(entries)
+        open_table(self.hub, self._position).take_in(entries)
 
     def keep_table(self) -> None:
         """For a later job to go on from. One member of the whole team does it."""
@@ -68,13 +68,13 @@ class Membership:
         with suppress(redis.RedisError):
             names = filter(None, (self._team.name, self._team.heir_to))
             kept = filter(None, (kept_tables.fetch(self._redis, name) for name in names))
-            Root.of_table(hub, self._position).take_in(next(kept, b""))
+            open_table(hub, self._position).take_in(next(kept, b""))
 
     def _do_chores(self, over: threading.Event) -> None:
         while not self._commons.become_courier():
             if over.wait(_CHORE_SECONDS):
                 return
-        root, words = Root.of_table(self.hub, self._position), self.hub.words
+        root, words = open_table(self.hub, self._position), self.hub.words
         Relay(self._redis, self._team.name, Courier(root), over)
         next_keeping = time.monotonic() + _KEEPING_SECONDS
         while not over.is_set():
@@ -95,7 +95,7 @@ class Membership:
 
     def _keep(self, most: int) -> None:
         count = min(kept_tables.entries_for(self.hub.nodes + self._team.nodes), most)
-        entries = Root.of_table(self.hub, self._position).harvest(count)
+        entries = open_table(self.hub, self._position).harvest(count)
         kept_tables.keep(self._redis, self._team.name, entries)
 
 
