@@ -1,7 +1,7 @@
 """How an analysis job's input and output are laid out in Redis.
 
-The input has `entries:N` and `searches:N`, each a list of CHUNK items. Each output is a list of
-`Found`, named by the number of its first search.
+The input has `entries:N` and `searches:N`, each a list of CHUNK items, and in a job that extends
+another also `known:N`. Each output is a list of `Found`, named by the number of its first search.
 """
 
 from collections.abc import Sequence
@@ -35,12 +35,18 @@ class Entry(NamedTuple):
         return entry._replace(played=Played(*entry.played) if entry.played else None)
 
 
+class Pace(NamedTuple):
+    workers: int
+    nodes_per_second: int
+
+
 class Found(NamedTuple):
     search: int
     finding: Finding
     final: bool  # False while its search goes on.
+    pace: Pace | None = None  # Until then.
 
     @classmethod
     def load(cls, stored: Sequence[Any]) -> "Found":
-        search, finding, final = stored
-        return cls(search, Finding(*finding), final)
+        search, finding, final, pace = cls(*stored)
+        return cls(search, Finding.load(finding), final, pace and Pace(*pace))

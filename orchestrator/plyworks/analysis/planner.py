@@ -1,21 +1,21 @@
-"""Plans an analysis: searches go out whole in batches, and one that outruns its budget is split."""
+"""Plans an analysis: searches go out whole in batches, and one that outruns that gets a team."""
 
 from typing import Any
 
 from plyworks.analysis.layout import CHUNK, Found
-from plyworks.analysis.split import Split, SplitSettings
+from plyworks.analysis.shared_search import SharedSearch
+from plyworks.analysis.specification import AnalysisSpecification
 from plyworks.jobs.batching import Batches
-from plyworks.jobs.planner import Planner, Progress
+from plyworks.jobs.planner import JobFailure, Planner, Progress
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.analysis.searches import Answer, Search
+from plyworks_workers.queue import records
 from plyworks_workers.queue.proofs import ProofMemory, Subject
+from plyworks_workers.teams.orders import Team, member_task
 
 _LARGEST_BATCH = 2_000
-_CROWD = (
-    4  # With so many workers for each search, splitting early is worth more than repeatability.
-)
 
 
 def create(ledger: Ledger) -> Planner:
@@ -26,55 +26,57 @@ class AnalysisPlanner(Planner):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         settings = ledger.settings
-        variant = Variant(*settings["variant"])
-        self._settings = SplitSettings(open_game(variant), settings["mode"], settings["task_nodes"])
-        self._common = {
-            "variant": variant,
-            "fresh_job": ledger.job_id if settings["fresh"] else None,
-        }
-        self._chunk: tuple[int, list[Any]] = (-1, [])
+        self._spec = spec = AnalysisSpecification.restore(settings)
+        self._game = open_game(Variant(*settings["variant"]))
+        self._is_compiled = self._game.has_kernel_for(spec.mode)
+        self._lines = 1 if spec.all_moves else spec.lines or 1
+        self._parent: str | None = settings.get("extends")
+        self._resumed = set(settings.get("resumed", ()))
+        self._chunk: tuple[int, list[Any], list[Any] | None] = (-1, [], None)
 
         plan = ledger.load_plan()
         fresh_batches = Batches(settings["searches"], _LARGEST_BATCH).dump()
         self._batches = Batches(**plan.pop("batches", fresh_batches))
         self._done: int = plan.pop("done", 0)
-        splits = (Split.load(self._settings, stored) for stored in plan.values())
-        self._splits = {split.search.number: split for split in splits}
-        self._changed_splits: set[int] = set()
+        self._shared = {it.search.number: it for it in map(SharedSearch.load, plan.values())}
+        self._changed: set[int] = set()
+        for task_id, task in list(ledger.open_tasks.items()):
+            if "split" in task:  # A piece of release 0.1.0's tree.
+                ledger.close_task(task_id)
+
+    @property
+    def awaits_reports(self) -> bool:
+        return bool(self._shared)
 
     def open_task(self, slots: int) -> str | None:
-        # A search is spread over several workers only when they have nothing of their own to do.
-        # Until then its next task goes to the worker that just came free, which has its table.
-        splits = sorted(self._splits.values(), key=lambda split: len(split.task_ids()))
-        batches = self._batches
-        unstarted = batches.total - self._done - len(splits)
-        width = max(1, (slots - unstarted) // max(len(splits), 1))
-        for split in splits:
-            if not split.task_ids() and (task_id := self._open_split_task(split, width)):
-                return task_id
-        if numbers := batches.deal(slots):
-            searches = [self._search(number) for number in numbers]
-            task = self._settings.whole_task(searches, batches.seconds * 4 / 3)
-            if (spare := slots // batches.total) >= _CROWD and searches[0].nodes is None:
-                task["budget"] = self._settings.task_budget(spare)
-            return self.ledger.open_task(self._common | task)
-        for split in splits:
-            if task_id := self._open_split_task(split, max(width, 2)):
-                return task_id
-        return None
+        slots = min(slots, self._spec.workers or slots)
+        if len(self.ledger.open_tasks) >= (self._spec.workers or float("inf")):
+            return None
+        # A search gets more than one worker only when they have nothing of their own to do.
+        neediest = min(self._shared.values(), key=lambda it: len(it.members), default=None)
+        if neediest and not neediest.members:
+            return self._open_member(neediest, slots)
+        if numbers := self._batches.deal(slots):
+            return self._open_batch(numbers, slots)
+        return self._open_member(neediest, slots) if neediest and self._is_compiled else None
+
+    def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
+        shared = self._shared[task["search"]]
+        shared.hear(task_id, report)
+        self._update(shared)
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
-        if "split" in task:
-            split = self._splits[task["split"]]
-            before = split.task_ids()
-            split.absorb(task_id, result)
-            still_wanted = set() if split.is_final else split.task_ids()
-            for pointless in before - still_wanted - {task_id}:
-                self.ledger.close_task(pointless)
-            self._update(split)
+        if task["type"] == "member":
+            if "refusal" in result:
+                raise JobFailure(result["refusal"])
+            shared = self._shared[task["search"]]
+            shared.hear(task_id, result)
+            del shared.members[task_id]
+            shared.has_ended = True
+            self._update(shared)
             return
 
-        searches = [Search(*stored) for stored in task["searches"]]
+        searches = [records.load(Search, stored) for stored in task["searches"]]
         answers = [Answer.load(stored) for stored in result["answers"]]
         self._batches.give_back([search.number for search in searches[len(answers) :]])
         self._batches.note_pace(len(answers), result["seconds"])
@@ -82,54 +84,100 @@ class AnalysisPlanner(Planner):
         if found:
             self.ledger.save_output(str(found[0].search), found)
             self._done += len(found)
-        for search, answer in zip(searches, answers, strict=False):
-            if answer.outran:
-                self._update(Split.begin(self._settings, search, answer, result["time"]))
+        for search, (_, finding, seconds, outran) in zip(searches, answers, strict=False):
+            if outran:
+                self._update(SharedSearch(search, finding, finding.nodes, seconds, result["time"]))
+
+    def recall(self, at_any_cost: bool) -> str | None:
+        largest = max(self._shared.values(), key=lambda it: len(it.members), default=None)
+        # A search in plain Python keeps no table, and would have to start again.
+        if not largest or not largest.members or not (self._is_compiled or at_any_cost):
+            return None
+        self._changed.add(largest.search.number)
+        return largest.members.popitem()[0]
 
     def take_apart(self, task: Task) -> bool:
-        searches = [] if "split" in task else task["searches"]
-        return self._batches.take_apart([Search(*stored).number for stored in searches])
+        if task["type"] == "member":
+            self._changed.add(task["search"])
+            return self._shared[task["search"]].can_lose(task["id"])
+        searches = [records.load(Search, stored) for stored in task["searches"]]
+        return self._batches.take_apart([search.number for search in searches])
 
     def describe(self, task: Task) -> str:
-        return repr(task.get("position") or Search(*task["searches"][0]).position)
+        if task["type"] == "member":
+            return repr(task["question"]["position"])
+        return repr(records.load(Search, task["searches"][0]).position)
 
     def save(self) -> Progress:
         self.ledger.save_plan("batches", self._batches.dump())
         self.ledger.save_plan("done", self._done)
-        for number in self._changed_splits:
-            split = self._splits.get(number)
-            self.ledger.save_plan(f"split:{number}", split.dump() if split else None)
-        self._changed_splits.clear()
+        for number in self._changed:
+            shared = self._shared.get(number)
+            self.ledger.save_plan(f"split:{number}", shared.dump() if shared else None)
+            if shared:
+                self.ledger.save_output(str(number), [shared.found()])
+        self._changed.clear()
 
-        splits, total = self._splits.values(), self._batches.total
-        detail = next(iter(splits)).detail() if splits and total - self._done == 1 else ""
-        partial = sum(split.share_of_limit_used() for split in splits)
+        running, total = list(self._shared.values()), self._batches.total
+        detail = running[0].detail(self._spec.mode) if running and total - self._done == 1 else ""
+        partial = sum(shared.share_of_limit_used() for shared in running)
         return Progress(self._done, total, self._done == total, detail, partial)
 
-    def _open_split_task(self, split: Split, width: int) -> str | None:
-        task = split.open_task(self.ledger.next_task_id, width)
-        if task is None:
-            return None
-        self._changed_splits.add(split.search.number)
-        return self.ledger.open_task(self._common | task | {"split": split.search.number})
+    def _open_batch(self, numbers: list[int], slots: int) -> str:
+        spec = self._spec
+        task = {
+            "type": "searches",
+            "variant": self._game.variant,
+            "job": self.ledger.job_id,
+            "fresh_job": self.ledger.job_id if spec.fresh else None,
+            "mode": spec.mode,
+            "lines": self._lines,
+            "budget": spec.task_nodes,
+            "is_awaited": slots > self._batches.total - self._done,
+            "slice": self._batches.seconds * 4 / 3,
+            "searches": [self._search(number) for number in numbers],
+        }
+        return self.ledger.open_task(task)
 
-    def _update(self, split: Split) -> None:
-        number, finding = split.search.number, split.finding
-        self._splits[number] = split
-        self._changed_splits.add(number)
-        self.ledger.save_output(str(number), [Found(number, finding, split.is_final)])
-        if not split.is_final:
+    def _open_member(self, shared: SharedSearch, slots: int) -> str:
+        number, task_id = shared.search.number, self.ledger.next_task_id
+        team = Team(
+            f"{self.ledger.job_id}:{number}",
+            size=max(slots // (self._batches.total - self._done), 1),
+            nodes=shared.nodes,
+            table_mb=self._spec.table_mb,
+            heir_to=f"{self._parent}:{number}" if number in self._resumed else None,
+        )
+        task = member_task(team, shared.question(self._spec.mode, self._lines), keeps_table=True)
+        shared.members[task_id] = [0, 0, 0]
+        self._changed.add(number)
+        own = {"variant": self._game.variant, "search": number, "id": task_id}
+        return self.ledger.open_task(task | own)
+
+    def _update(self, shared: SharedSearch) -> None:
+        search, mode = shared.search, self._spec.mode
+        self._shared[search.number] = shared
+        self._changed.add(search.number)
+        if not shared.is_final:
             return
-        del self._splits[number]
+        self.ledger.save_output(str(search.number), [shared.found()])
+        for task_id in shared.members:
+            self.ledger.close_task(task_id)
+        del self._shared[search.number]
         self._done += 1
-        if self._settings.mode != "score" and finding.finished:
-            position = self._settings.game.parse_position(split.search.position)
+        if mode != "score" and shared.finding.finished:
             memory = ProofMemory(self.ledger.redis)
-            memory.remember(Subject(position, split.search.seat), self._settings.mode, finding)
+            subject = Subject(self._game.parse_position(search.position), search.seat)
+            memory.remember(subject, mode, shared.finding)
             memory.save()
 
-    def _search(self, number: int) -> Search:
+    def _search(self, number: int) -> dict[str, Any]:
         index, offset = divmod(number, CHUNK)
         if index != self._chunk[0]:
-            self._chunk = index, self.ledger.read_input(f"searches:{index}")
-        return Search(*self._chunk[1][offset])
+            known = self.ledger.read_input(f"known:{index}") if self._parent else None
+            self._chunk = index, self.ledger.read_input(f"searches:{index}"), known
+        _, searches, known = self._chunk
+        fields = dict(zip(Search._fields, searches[offset], strict=False))
+        if known and known[offset]:
+            fields |= {"known": known[offset], "resumes": number in self._resumed}
+        return fields

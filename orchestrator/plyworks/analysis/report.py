@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from plyworks.analysis.layout import CHUNK, Entry, Found
+from plyworks.analysis.layout import CHUNK, Entry, Found, Pace
+from plyworks.analysis.specification import AnalysisSpecification
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, one_ply_earlier
@@ -23,7 +24,8 @@ def report(store: JobStore, job: JobRecord, part: slice | None = None) -> dict[s
     exhaustive = settings["mode"] == "solve" or (
         settings["mode"] == "score" and settings["full_width"]
     )
-    positions = [_position(entry, found, exhaustive) for entry in entries]
+    lines = AnalysisSpecification.restore(settings).lines
+    positions = [_position(entry, found, exhaustive, lines) for entry in entries]
     result = settings["about"] | {"search": settings["mode"], "positions": positions}
     if settings["review"]:
         result["thrown_wins"] = [
@@ -50,7 +52,7 @@ def _entries(store: JobStore, job: JobRecord, numbers: range) -> list[Entry]:
     ]
 
 
-def _position(entry: Entry, found: dict[int, Found], exhaustive: bool) -> dict[str, Any]:
+def _position(entry: Entry, found: dict[int, Found], exhaustive: bool, lines: int | None) -> dict[str, Any]:
     by_move = {move: _through(move, found.get(search)) for move, search in entry.moves or ()}
     if entry.search is None:
         searches = [search for _, search in entry.moves or ()]
@@ -74,6 +76,12 @@ def _position(entry: Entry, found: dict[int, Found], exhaustive: bool) -> dict[s
     if entry.moves is not None:
         ranked = sorted(by_move.items(), key=lambda pair: (pair[1] is None, -_score(pair[1])))
         document["moves"] = [{"move": move, **_value(value)} for move, value in ranked]
+    if lines:
+        own = finding.lines or [finding] if finding else []
+        best = document.get("moves") or [{"move": it.pv[0], **_value(it)} for it in own if it.pv]
+        document["lines"] = best[:lines]
+    if paces := [found[it].pace for it in searches if it in found and found[it].pace]:
+        document |= {name: sum(getattr(it, name) for it in paces) for name in Pace._fields}
     if entry.played:
         number, move, search = entry.played
         value = _through(move, found.get(search))

@@ -37,8 +37,17 @@ class AnalysisSpecification(GameSpecification):
     all_moves: bool = option("Value every legal move. They share the nodes or the time.", False)
     review: bool = option("Value every move of a game, and show those that threw a win.", False)
     fresh: bool = option("Use no result and no table from an earlier job.", False)
+    lines: Annotated[int, Field(ge=1, le=512)] | None = option(
+        "Give this many best moves, each with its own value and line."
+    )
+    workers: Annotated[int, Field(ge=1, le=1_000_000)] | None = option("Use no more workers than this.")
+    table_mb: Annotated[int, Field(ge=1, le=2**40)] | None = option(
+        "The most that a long search's table may take on each host.",
+        metavar="MB",
+        usual="64 a worker, and at least 128",
+    )
     task_nodes: Annotated[int, Field(ge=100, le=10**12)] = option(
-        "Split a search that needs more nodes than this.", DEFAULT_TASK_NODES
+        "Share a search that needs more nodes than this.", DEFAULT_TASK_NODES
     )
 
     @model_validator(mode="after")
@@ -74,8 +83,8 @@ class AnalysisSpecification(GameSpecification):
 
 class AnalysisExtension(Specification):
     depth: Depth | None = option("Go on to this many plies.")
-    nodes: Nodes | None = option("Search this many nodes.")
-    time: Seconds | None = option("Search for this long.", metavar="SECONDS")
+    nodes: Nodes | None = option("Search this many more nodes.")
+    time: Seconds | None = option("Search for this much longer.", metavar="SECONDS")
 
     @model_validator(mode="after")
     def _has_one_limit(self) -> Self:

@@ -7,6 +7,7 @@ planner knows nothing of --all-moves or --review.
 import math
 from collections.abc import Iterator, Sequence
 
+from plyworks.analysis.extension import known_findings
 from plyworks.analysis.layout import CHUNK, Entry, Played
 from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
 from plyworks.inputs.text_files import meaningful_lines
@@ -16,7 +17,10 @@ from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Position
 from plyworks_workers.analysis.searches import Search
+from plyworks_workers.host.cores import usable_megabytes
 from plyworks_workers.queue import records
+from plyworks_workers.queue.members import Members
+from plyworks_workers.teams.orders import require_room
 
 MAX_SEARCHES = 1_000_000
 
@@ -43,12 +47,10 @@ def prepare(spec: AnalysisSpecification) -> Submission:
 
 
 def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
-    """The same entries, under another limit."""
+    """The same entries under another limit, with what the job found of them."""
     spec = AnalysisSpecification.restore(job.settings)
     if spec.mode != "score" and extension.time is None:
         raise InputError(f"job {job.id} is to {spec.mode}, so only more time can extend it")
-    if spec.depth and extension.depth and extension.depth <= spec.depth:
-        raise InputError(f"job {job.id} goes to depth {spec.depth} already").at("depth")
     chunks = range(math.ceil(job.settings["entries"] / CHUNK))
     stored = (store.read_part(job.id, "input", f"entries:{number}") for number in chunks)
     entries = [Entry.load(it) for chunk in stored for it in chunk]
@@ -60,7 +62,23 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
         layout.add(position, entry.line)
         if entry.played:
             layout.add_played(position, entry.played.number, entry.played.move)
-    return _submission(spec, game, layout)
+    known = known_findings(store, job, spec, layout.searches)
+    submission = _submission(spec, game, layout)
+    submission.settings.update(extends=job.id, resumed=store.kept_tables(job.id))
+    submission.inputs.update(_chunks("known", known))
+    return submission
+
+
+def admit(store: JobStore, submission: Submission) -> None:
+    """Refuses a table that a worker has no room for."""
+    wanted = AnalysisSpecification.restore(submission.settings).table_mb
+    if wanted is None:
+        return
+    members = Members(store.redis).alive()
+    memories = [it.megabytes for it in members if it.role != "orchestrator" and it.megabytes]
+    # A local cluster, which is reached through a socket file, may have no worker up yet.
+    if memories or "path" in store.redis.connection_pool.connection_kwargs:
+        require_room(wanted, min(memories, default=usable_megabytes()))
 
 
 def _submission(spec: AnalysisSpecification, game: Game, layout: "_Layout") -> Submission:
@@ -76,7 +94,8 @@ def _submission(spec: AnalysisSpecification, game: Game, layout: "_Layout") -> S
         "searches": len(layout.searches),
         "options": spec.options(),
     }
-    inputs = _chunks("entries", layout.entries) | _chunks("searches", layout.searches)
+    searches = [search[: Search._fields.index("known")] for search in layout.searches]
+    inputs = _chunks("entries", layout.entries) | _chunks("searches", searches)
     title = _title(spec, game, len(layout.entries))
     return Submission("analyse", title, len(layout.searches), settings, inputs)
 
@@ -161,6 +180,7 @@ def _title(spec: AnalysisSpecification, game: Game, entries: int) -> str:
     words += [f"{spec.node_limit:,} nodes"] if spec.node_limit else []
     words += [f"{spec.time:g} s"] if spec.time else []
     words += ["all moves"] if spec.all_moves else []
+    words += [f"{spec.lines} lines"] if (spec.lines or 0) > 1 else []
     words += ["review"] if spec.review else []
     words += [f"{entries:,} positions"] if entries > 1 else []
     return ", ".join(words)

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from plyworks.terminal.board import board
-from plyworks.terminal.tables import table
+from plyworks.terminal.tables import counted, table
 from plyworks.terminal.values import value_text
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
@@ -26,7 +26,7 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
         game = open_game(Variant(result["game"], result.get("rules"), result.get("roster_text")))
         parts = [board(game.parse_position(entries[0]["position"]).diagram()), ""]
         parts += _one_position(entries[0], result["search"])
-    elif "moves" in entries[0]:
+    elif "moves" in entries[0] or "lines" in entries[0]:
         parts = [
             part for entry in entries for part in [*_one_position(entry, result["search"]), ""]
         ]
@@ -40,8 +40,8 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
 
 def _one_position(entry: Entry, search: str) -> list[RenderableType]:
     parts: list[RenderableType] = []
-    if entry.get("moves"):
-        rows = [(it["move"], value_text(it), " ".join(it["pv"][1:])) for it in entry["moves"]]
+    if moves := entry.get("moves") or entry.get("lines"):
+        rows = [(it["move"], value_text(it), " ".join(it["pv"][1:])) for it in moves]
         parts += [table(["Move", "Value", "Then"], rows), ""]
     parts.append(f"Position:  {entry['position']}")
     if entry["outcome"]:
@@ -52,7 +52,10 @@ def _one_position(entry: Entry, search: str) -> list[RenderableType]:
         bounded = search == "solve" and entry["depth"]
         within = f": nothing is forced within {entry['depth']} plies" if bounded else ""
         value = Text(f"Value:     not proved{within}")
-    return [*parts, value, f"Best line: {_line(entry)}"]
+    parts += [value, f"Best line: {_line(entry)}"]
+    if speed := entry.get("nodes_per_second"):
+        parts.append(f"Speed:     {speed:,} nodes a second, on {counted(entry['workers'], 'worker')}")
+    return parts
 
 
 def _first_games(entries: list[Entry]) -> list[list[Entry]]:

@@ -30,6 +30,7 @@ class Service(Gateway):
         submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
         with self.access.store() as store:
             store.require_fit(self.access.address)
+            kinds.admit(store, submission)
             return store.submit(submission, queueing.priority, queueing.key)
 
     def extend(self, job_id: str, extension: Mapping[str, Any]) -> str:
@@ -37,6 +38,7 @@ class Service(Gateway):
         with self.access.store() as store:
             submission = kinds.extend(store, store.read(job_id), fields)
             store.require_fit(self.access.address)
+            kinds.admit(store, submission)
             return store.submit(submission, queueing.priority, queueing.key)
 
     def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:

@@ -5,6 +5,7 @@
 - `submission.prepare(spec) -> Submission` makes the remaining checks, and lays out the input.
 - `specification.EXTENSION` and `submission.extend(store, job, extension) -> Submission`, if a new
   job can go on from one of this kind. `specification.HOW_TO_EXTEND` may name another way.
+- `submission.admit(store, submission)`, if it has one, refuses what this cluster cannot run.
 - `planner.create(ledger) -> Planner`.
 - `report.report(store, job) -> dict` is the result, or what is known of it so far.
 - `view.view(result)` draws that result in a terminal.
@@ -45,6 +46,11 @@ def prepare(kind: object, fields: Mapping[str, Any]) -> Submission:
     spec = specification(kind).check(fields)
     submission: Submission = kind_module(kind, "submission").prepare(spec)
     return submission
+
+
+def admit(store: JobStore, submission: Submission) -> None:
+    if check := getattr(kind_module(submission.kind, "submission"), "admit", None):
+        check(store, submission)
 
 
 def extensions() -> dict[str, type[Specification]]:

@@ -32,6 +32,19 @@ class Planner(ABC):
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
 
+    @property
+    def awaits_reports(self) -> bool:
+        """Whether any of its tasks may report while it runs."""
+        return False
+
+    def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
+        """Takes in a running task's latest report, which it may have been given before."""
+        raise NotImplementedError
+
+    def recall(self, at_any_cost: bool) -> str | None:
+        """Gives up a task that would run for long, if it has one, so that it can be closed."""
+        return None
+
     @abstractmethod
     def open_task(self, slots: int) -> str | None:
         """Opens a task for a worker that is free now, or returns None until another result is in.

@@ -178,6 +178,10 @@ class JobStore:
         for name, record in self.redis.hscan_iter(keys.job(job_id, "output"), count=100):
             yield name.decode(), records.unpack(record)
 
+    def kept_tables(self, job_id: str) -> list[int]:
+        """The numbers of the job's searches whose tables are still put by."""
+        return sorted(map(int, self.redis.hkeys(keys.job(job_id, "tables"))))
+
     def has_runnable_jobs(self) -> bool:
         return b"runnable" in self.redis.hvals(keys.ACTIVE)
 

@@ -61,12 +61,11 @@ class Ledger:
 
     def committed_results(self) -> list[tuple[str, dict[str, Any]]]:
         """The results of open tasks, in the order of their commits, each with that `time`."""
-        results = []
-        for task_id, stored in self.redis.hgetall(keys.job(self.job_id, "results")).items():
-            milliseconds, _, record = stored.partition(b" ")
-            result = records.unpack(record) | {"time": int(milliseconds) / 1000}
-            results.append((task_id.decode(), result))
-        return sorted(results, key=lambda pair: pair[1]["time"])
+        return self._timed("results")
+
+    def reports(self) -> list[tuple[str, dict[str, Any]]]:
+        """The same for the latest reports of running tasks."""
+        return self._timed("reports")
 
     def flush(
         self,
@@ -98,6 +97,13 @@ class Ledger:
     def discard_changes(self) -> None:
         self._saved = {part: {} for part in self._saved}
         self._closed = []
+
+    def _timed(self, part: str) -> list[tuple[str, dict[str, Any]]]:
+        found = []
+        for task_id, stored in self.redis.hgetall(keys.job(self.job_id, part)).items():
+            milliseconds, _, record = stored.partition(b" ")
+            found.append((task_id.decode(), records.unpack(record) | {"time": int(milliseconds) / 1000}))
+        return sorted(found, key=lambda pair: pair[1]["time"])
 
     def _load(self, part: str) -> dict[str, Any]:
         stored = self.redis.hgetall(keys.job(self.job_id, part))

@@ -1,14 +1,21 @@
-"""The task that searches whole positions, one after another."""
+"""The task that searches whole positions, one after another, each with a table of its own."""
 
 import time
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from plyworks_engine.game import Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.questions import Finding, Limits, Mode, Report
+from plyworks_workers.queue import records
 from plyworks_workers.queue.proofs import Subject
+from plyworks_workers.teams import kept_tables
 from plyworks_workers.workbench import Workbench
+
+_TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
+_PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
+_LEAST_NODES_TO_KEEP = 50_000
+_MOST_GROWTH = 2.5  # Of a search's nodes from one depth to the next, as far as it is foreseen.
 
 
 class Search(NamedTuple):
@@ -18,6 +25,8 @@ class Search(NamedTuple):
     depth: int | None
     nodes: int | None
     seconds: float | None
+    known: Sequence[Any] | None = None  # A `Finding`, from the job that this one extends.
+    resumes: bool = False  # Whether that job has left its table.
 
 
 class Answer(NamedTuple):
@@ -27,33 +36,43 @@ class Answer(NamedTuple):
     outran: bool  # The task's budget ended it, and not one of its own limits.
 
     @classmethod
-    def load(cls, stored: Sequence[Any]) -> "Answer":
-        number, finding, seconds, outran = stored
-        return cls(number, Finding(*finding), seconds, outran)
+    def load(cls, stored: records.Fields) -> "Answer":
+        answer = records.load(cls, stored)
+        return answer._replace(finding=Finding.load(answer.finding))
 
 
 class SearchesTask(TypedDict):
+    """Release 0.1.0's tasks lack the keys that are not required."""
+
     type: Literal["searches"]
     variant: Variant
+    job: NotRequired[str]
     fresh_job: str | None
     mode: Mode
+    lines: NotRequired[int]
     budget: int  # Nodes for each search.
+    is_awaited: NotRequired[bool]  # Whether idle workers would join a team at once.
     slice: float  # After so many seconds no further search starts, so that other jobs get a turn.
-    searches: list[Search]
+    searches: list[records.Fields]  # Each a `Search`.
 
 
 class SearchesResult(TypedDict):
     nodes: int
-    answers: list[Answer]  # For the first so many searches.
+    answers: list[records.Fields]  # An `Answer` for each of the first so many searches.
+
+
+class _Outgrown(Exception):
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
 
 
 def run(task: SearchesTask, workbench: Workbench) -> SearchesResult:
     deadline = time.monotonic() + task["slice"]
     game, mode = open_game(Variant(*task["variant"])), task["mode"]
-    searches = [Search(*stored) for stored in task["searches"]]
+    searches = [records.load(Search, stored) for stored in task["searches"]]
     positions = [game.parse_position(search.position) for search in searches]
     subjects = []
-    if mode != "score":
+    if mode != "score" and task.get("lines", 1) == 1:
         subjects = [Subject(p, s.seat) for p, s in zip(positions, searches, strict=True)]
         if task["fresh_job"] is None:
             workbench.proofs.load(subjects, mode)
@@ -66,24 +85,72 @@ def run(task: SearchesTask, workbench: Workbench) -> SearchesResult:
                 continue
             if answers and time.monotonic() > deadline:
                 break
-            answers.append(_search(task, search, positions[index], workbench))
+            answers.append(_go_on(task, search, positions[index], workbench))
             if subjects and answers[-1].finding.finished:
                 workbench.proofs.remember(subjects[index], mode, answers[-1].finding)
     finally:
         workbench.proofs.save()
-    return {"nodes": sum(answer.finding.nodes for answer in answers), "answers": answers}
+    nodes = sum(answer.finding.nodes for answer in answers)
+    return {"nodes": nodes, "answers": [answer._asdict() for answer in answers]}
+
+
+def _go_on(task: SearchesTask, search: Search, position: Position, workbench: Workbench) -> Answer:
+    if search.known is None:
+        return _search(task, search, position, workbench)
+    known = Finding.load(search.known)
+    if known.finished or search.resumes:
+        return Answer(search.number, known._replace(nodes=0), 0.0, outran=not known.finished)
+    # With no table to go on from, it first has to get back to where it was.
+    if search.nodes is not None:
+        search = search._replace(nodes=search.nodes + min(known.nodes, task["budget"] // 2))
+    answer = _search(task, search, position, workbench)
+    return answer._replace(finding=known.or_further(answer.finding)._replace(nodes=answer.finding.nodes))
 
 
 def _search(task: SearchesTask, search: Search, position: Position, workbench: Workbench) -> Answer:
-    fits = search.nodes is not None and search.nodes <= task["budget"]
-    limits = Limits(search.depth, search.nodes if fits else task["budget"], search.seconds)
-    repeatable = task["mode"] == "score" and search.seconds is None
+    mode, budget = task["mode"], task["budget"]
+    repeatable = mode == "score" and search.seconds is None
+    is_compiled = position.game.has_kernel_for(mode)
+    fits = search.nodes is not None and search.nodes <= budget
+    if not is_compiled:
+        budget = max(budget // _PLAIN_NODE, 100)
+        fits = search.nodes is not None and search.nodes <= budget
+    elif not fits and (search.nodes is not None or (task.get("is_awaited") and not repeatable)):
+        budget = max(budget // _TRIAL, 100)
+
     engine = workbench.engine(task["fresh_job"])
     started = time.monotonic()
-    finding = engine.analyse(
-        position, task["mode"], limits, seat=search.seat, keep_tables=not repeatable
-    )
+    try:
+        finding = engine.analyse(
+            position,
+            mode,
+            Limits(search.depth, search.nodes if fits else budget, search.seconds),
+            seat=search.seat,
+            keep_tables=not repeatable,
+            lines=task.get("lines", 1) if position.seat == search.seat else 1,
+            report=_foresight(search.depth, budget) if search.depth and is_compiled else None,
+        )
+    except _Outgrown as outgrown:
+        finding = outgrown.finding
     seconds = time.monotonic() - started
     workbench.raise_if_stopped()
     out_of_time = search.seconds is not None and seconds >= search.seconds
-    return Answer(search.number, finding, seconds, not (finding.finished or fits or out_of_time))
+    outran = not (finding.finished or fits or out_of_time)
+    if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_KEEP and "job" in task:
+        entries = engine.harvest(position, kept_tables.entries_for(finding.nodes))
+        kept_tables.keep(workbench.redis, f"{task['job']}:{search.number}", entries)
+    return Answer(search.number, finding, seconds, outran)
+
+
+def _foresight(last_depth: int, budget: int) -> Report:
+    """Ends a search that is heading far past the budget, so that no worker waits for it in vain."""
+    counts: list[int] = []
+
+    def look_ahead(finding: Finding) -> None:
+        counts.append(finding.nodes)
+        if len(counts) > 4 and finding.nodes * _TRIAL >= budget:
+            growth = min((counts[-1] / counts[-5]) ** (1 / 4), _MOST_GROWTH)
+            if finding.nodes * growth ** (last_depth - finding.depth) > 2 * budget:
+                raise _Outgrown(finding)
+
+    return look_ahead

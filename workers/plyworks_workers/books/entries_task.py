@@ -1,14 +1,15 @@
 """The task that values every move of some positions, for a growing book."""
 
 import time
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Mode
 from plyworks_workers.books.entry import Budget
-from plyworks_workers.books.valuing import Valuer
+from plyworks_workers.books.valuing import Valued, Valuer
 from plyworks_workers.queue import records
+from plyworks_workers.teams.helped import helped_engine
 from plyworks_workers.workbench import Workbench
 
 # After this long a task starts no further position, so that other jobs get their turn.
@@ -33,27 +34,40 @@ class EntriesTask(TypedDict):
     budget: records.Fields  # A `Budget`.
     mode: Mode
     orders: list[records.Fields]  # Each an `Order`.
+    # For a single order: value only one of so many parts of its moves, or take these as valued.
+    part: NotRequired[int]
+    parts: NotRequired[int]
+    valued: NotRequired[list[dict[str, Any]]]
 
 
 class EntriesResult(TypedDict):
     nodes: int
-    entries: list[Any]  # For the first so many orders.
+    entries: NotRequired[list[Any]]  # For the first so many orders.
+    valued: NotRequired[list[dict[str, Any]]]  # For a part.
 
 
 def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
     deadline = time.monotonic() + SLICE_SECONDS
     game = open_game(Variant(*task["variant"]))
-    valuer = Valuer(workbench.engine(), records.load(Budget, task["budget"]), task["mode"])
     entries = []
-    for order in (records.load(Order, stored) for stored in task["orders"]):
-        position = game.parse_position(order.position)
-        if order.move is not None:
-            position = position.after(position.parse_move(order.move))
-        entry = valuer.entry(position.canonical().position, order.effort)
-        workbench.raise_if_stopped()
-        if entry.key != order.key:
-            raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")
-        entries.append(entry)
-        if time.monotonic() > deadline:
-            break
-    return {"nodes": sum(it.nodes for it in entries), "entries": [it.dump() for it in entries]}
+    with helped_engine(workbench) as engine:
+        valuer = Valuer(engine, records.load(Budget, task["budget"]), task["mode"])
+        for order in (records.load(Order, stored) for stored in task["orders"]):
+            position = game.parse_position(order.position)
+            if order.move is not None:
+                position = position.after(position.parse_move(order.move))
+            position = position.canonical().position
+            if "part" in task:
+                part = valuer.value_part(position, task["part"], task["parts"])
+                workbench.raise_if_stopped()
+                return {"nodes": sum(it.nodes for it in part), "valued": [it._asdict() for it in part]}
+            valued = [records.load(Valued, it) for it in task.get("valued", ())]
+            entry = valuer.entry(position, order.effort, valued)
+            workbench.raise_if_stopped()
+            if entry.key != order.key:
+                raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")
+            entries.append(entry)
+            if time.monotonic() > deadline:
+                break
+    nodes = sum(it.nodes for it in entries) - sum(it["nodes"] for it in task.get("valued", ()))
+    return {"nodes": nodes - engine.helpers_nodes, "entries": [it.dump() for it in entries]}

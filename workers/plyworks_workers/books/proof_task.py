@@ -9,6 +9,7 @@ from plyworks_workers.books import values
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.strategy import OutOfReachError, Strategist
 from plyworks_workers.queue import records
+from plyworks_workers.teams.helped import helped_engine
 from plyworks_workers.workbench import Workbench
 
 SLICE_SECONDS = 0.4
@@ -48,8 +49,14 @@ class ProofResult(TypedDict):
 
 
 def run(task: ProofTask, workbench: Workbench) -> ProofResult:
+    with helped_engine(workbench) as engine:
+        result = _cover(task, Strategist(engine, task["proof_nodes"]), workbench)
+    result["nodes"] -= engine.helpers_nodes
+    return result
+
+
+def _cover(task: ProofTask, strategist: Strategist, workbench: Workbench) -> ProofResult:
     game = open_game(Variant(*task["variant"]))
-    strategist = Strategist(workbench.engine(), task["proof_nodes"])
     entries: dict[str, Entry] = {}
     stack: list[tuple[Position, int]] = []
     verdicts, started, deadline, out_of_reach = [], 0, None, None

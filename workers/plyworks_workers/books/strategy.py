@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from plyworks_engine.errors import PlyworksError
 from plyworks_engine.game import Position
-from plyworks_engine.questions import Finding, Limits, Mode, Question
+from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.scores import PROVED, WIN
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
 
 if TYPE_CHECKING:
-    from plyworks_engine.engine import Engine
+    from plyworks_workers.teams.helped import HelpedEngine
 
 # Comparing the sizes of strategies may visit this many positions for one choice of move.
 _COMPARED_POSITIONS = 60_000
@@ -38,7 +38,7 @@ class _Options(NamedTuple):
 class Strategist:
     """It takes canonical positions, and remembers what it has worked out about them."""
 
-    def __init__(self, engine: Engine, proof_nodes: int) -> None:
+    def __init__(self, engine: HelpedEngine, proof_nodes: int) -> None:
         self.nodes = 0
         self._engine = engine
         self._budget = Budget(None, None, proof_nodes)
@@ -147,6 +147,8 @@ class Strategist:
             before = self.nodes
             finding = self._search(position, "solve", winner)
             if finding.plies is None:
+                if position.game.repeats:  # Only exact distances keep a strategy from circling.
+                    raise OutOfReachError(text)
                 finding = self._search(position, "prove", winner)
             if finding.proved != "win":
                 raise OutOfReachError(text)
@@ -157,16 +159,15 @@ class Strategist:
         return self._options[text]
 
     def _as_fast(self, position: Position, best: Finding) -> list[str]:
-        question = Question("solve", position.seat, 0, best.score - 1, best.score)
         untried = [move for move in position.legal_moves() if move != best.pv[0]]
         found: list[str] = []
         while untried and len(found) + 1 < _COMPARED_MOVES:
-            probe = self._engine.probe(position, question, untried, 0, self._limits)
-            self.nodes += probe.nodes
-            if probe.value is None or probe.value < question.beta:
+            tried = self._engine.first_to_reach(position, untried, best.score, self._limits)
+            self.nodes += tried.nodes
+            if not tried.pv:
                 break
-            found.append(probe.pv[0])
-            untried = untried[untried.index(probe.pv[0]) + 1 :]
+            found.append(tried.pv[0])
+            untried = untried[untried.index(tried.pv[0]) + 1 :]
         return found
 
     def _search(self, position: Position, mode: Mode, seat: int) -> Finding:

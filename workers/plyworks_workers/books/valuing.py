@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from array import array
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
@@ -12,13 +13,25 @@ from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
 
 if TYPE_CHECKING:
-    from plyworks_engine.engine import Engine
+    from plyworks_workers.teams.helped import HelpedEngine
+
+
+class Valued(NamedTuple):
+    """A move, or all the moves that lead to one position or its mirror images."""
+
+    key: int
+    values: list[int]  # For each viewing seat.
+    depths: list[int]
+    nodes: int
 
 
 class Valuer:
-    """Every search starts with cleared tables, so an entry is the same on any worker."""
+    """Every search starts with cleared tables, so an entry is the same on any worker.
 
-    def __init__(self, engine: Engine, budget: Budget, mode: Mode) -> None:
+    A proof that calls for help has the same result, but may name another of its best moves.
+    """
+
+    def __init__(self, engine: HelpedEngine, budget: Budget, mode: Mode) -> None:
         self._engine = engine
         self._budget = budget
         self._mode = mode
@@ -27,26 +40,32 @@ class Valuer:
         self._nodes = 0
         self._depths: list[int] = []
 
-    def entry(self, position: Position, effort: Mode) -> Entry:
+    def value_part(self, position: Position, part: int, parts: int) -> list[Valued]:
+        """One of so many shares of the work on a position's moves."""
+        children = (position.after(move).canonical().position for move in position.legal_moves())
+        distinct = list({child.text: child for child in children}.values())
+        return [self._valued(child) for child in distinct[part::parts]]
+
+    def entry(self, position: Position, effort: Mode, valued: Sequence[Valued] = ()) -> Entry:
         """The entry of a canonical position whose game is not over.
 
         `effort` is what to try on the whole position, if the searches of its moves leave that open.
         """
-        self._nodes, self._depths = 0, []
         seats, moves = values.viewing_seats(position), position.legal_moves()
         children = array("q")
         searched = [array("h") for _ in seats]
-        mirror_images: dict[int, list[int]] = {}
+        known = {it.key: it for it in valued}
         for move in moves:
             child = position.after(move).canonical().position
             key = key_of(child.text)
-            if key not in mirror_images:
-                mirror_images[key] = [self._value_of_move(child, seat) for seat in seats]
+            if key not in known:
+                known[key] = self._valued(child)
             children.append(key if child.outcome is None else GAME_OVER)
-            for row, value in zip(searched, mirror_images[key], strict=True):
+            for row, value in zip(searched, known[key].values, strict=True):
                 row.append(value)
 
-        depth = min(self._depths, default=0) + 1
+        self._nodes = sum(it.nodes for it in known.values())
+        depth = min((depth for it in known.values() for depth in it.depths), default=0) + 1
         entry = Entry(
             position.text,
             position.seat,
@@ -69,6 +88,11 @@ class Valuer:
         entry.unlink()
         entry.nodes = self._nodes
         return entry
+
+    def _valued(self, child: Position) -> Valued:
+        self._nodes, self._depths = 0, []
+        found = [self._value_of_move(child, seat) for seat in values.viewing_seats(child)]
+        return Valued(key_of(child.text), found, self._depths, self._nodes)
 
     def _value_of_move(self, child: Position, seat: int) -> int:
         if (final := values.by_the_rules(child, seat)) is not None:

@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks_engine.game import Match, Position
-from plyworks_engine.questions import Finding, Limits, Question
+from plyworks_engine.questions import Finding, Limits
 from plyworks_engine.scores import PROVED
 
 if TYPE_CHECKING:
@@ -42,17 +42,16 @@ def choose_move(
         return finding.pv[0], finding
 
     floor = max(finding.score - variety, 1 - PROVED)
-    question = Question("score", position.seat, finding.depth, floor - 1, floor)
     moves, spent = position.legal_moves(), 0
     random.shuffle(moves)
     for move in moves[: moves.index(finding.pv[0])]:
         nodes = None if limits.nodes is None else limits.nodes - spent
         seconds = None if deadline is None else deadline - time.monotonic()
-        probe = engine.probe(position, question, [move], 0, Limits(None, nodes, seconds))
-        spent += probe.nodes
-        if probe.value is None:
+        tried = engine.first_to_reach(position, [move], floor, Limits(finding.depth, nodes, seconds))
+        spent += tried.nodes
+        if not tried.finished:
             break
-        if probe.value >= floor:
+        if tried.pv:
             return move, finding._replace(nodes=finding.nodes + spent)
     return finding.pv[0], finding._replace(nodes=finding.nodes + spent)
 

@@ -7,11 +7,12 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Literal, TypedDict
 
 from plyworks_engine.engine import Engine
+from plyworks_engine.errors import InputError
 from plyworks_engine.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits, Report
 from plyworks_workers.queue import records
-from plyworks_workers.teams.membership import TableTooLargeError, joining
+from plyworks_workers.teams.membership import joining
 from plyworks_workers.teams.orders import Question, Team
 from plyworks_workers.workbench import Workbench
 
@@ -37,7 +38,7 @@ def run(task: MemberTask, workbench: Workbench) -> dict[str, Any]:
         if position.game.has_kernel_for(question.mode):
             try:
                 membership = stack.enter_context(joining(workbench.redis, team, position))
-            except TableTooLargeError as error:
+            except InputError as error:
                 return {"nodes": 0, "refusal": str(error)}
             stack.enter_context(engine.joined(membership.hub))
         engine.clear()
@@ -55,7 +56,8 @@ def answer(
     limits = Limits(question.depth, question.nodes, question.seconds)
     if question.reach is not None and question.moves is not None:
         return engine.first_to_reach(position, question.moves, question.reach, limits)
-    seat, lines = question.seat, question.lines
+    seat = question.seat
+    lines = question.lines if position.seat == seat else 1
     return engine.analyse(position, question.mode, limits, seat=seat, lines=lines, report=report)
 
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 import redis
 
 from plyworks_engine.engine import open_table
-from plyworks_engine.errors import PlyworksError
 from plyworks_engine.game import Position
 from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier
@@ -18,7 +17,7 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.teams import kept_tables
 from plyworks_workers.teams.commons import Commons
-from plyworks_workers.teams.orders import Team
+from plyworks_workers.teams.orders import Team, require_room
 from plyworks_workers.teams.relay import Relay
 
 _LEAST_TABLE_MB, _TABLE_MB_A_MEMBER = 128, 64
@@ -28,10 +27,6 @@ _KEPT_ON_THE_WAY = 1 << 16
 # A member that makes way for another job keeps the table for a while, since it may soon be back.
 _LINGERING_SECONDS = 30.0
 _MOST_LINGERING = 2
-
-
-class TableTooLargeError(PlyworksError):
-    """The table that was asked for does not fit in this host's memory."""
 
 
 class Membership:
@@ -144,9 +139,5 @@ def _table_mb(team: Team) -> int:
     if team.table_mb is None:
         wanted = max(_TABLE_MB_A_MEMBER * min(team.size, usable_cores()), _LEAST_TABLE_MB)
         return max(min(wanted, memory // 4), 1)
-    if team.table_mb >= memory:
-        raise TableTooLargeError(
-            f"a table of {team.table_mb:,} MB does not fit in a worker's {memory:,} MB of memory: "
-            "choose a smaller table_mb"
-        )
+    require_room(team.table_mb, memory)
     return team.table_mb

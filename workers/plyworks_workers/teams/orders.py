@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from plyworks_engine.errors import InputError
 from plyworks_engine.questions import Mode
 
 
@@ -24,6 +25,13 @@ class Question(NamedTuple):
     lines: int = 1
     moves: Sequence[str] | None = None  # With `reach`: which of these first reaches that score?
     reach: int | None = None
+
+
+def require_room(table_mb: int, memory_mb: int) -> None:
+    if table_mb >= memory_mb:
+        raise InputError(
+            f"a table of {table_mb:,} MB does not fit in a worker's {memory_mb:,} MB of memory"
+        ).at("table_mb")
 
 
 def member_task(team: Team, question: Question, keeps_table: bool) -> dict[str, Any]:

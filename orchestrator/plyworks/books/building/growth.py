@@ -5,9 +5,11 @@ from typing import Any
 
 from plyworks.books.building.dropout import price_of_a_point
 from plyworks.books.building.graph import Graph, Leaf
+from plyworks.books.building.helpers import HelpedPlanner
+from plyworks.books.building.root_parts import RootParts
 from plyworks.books.building.shelf import Shelf
 from plyworks.jobs.batching import Batches
-from plyworks.jobs.planner import Planner, Progress
+from plyworks.jobs.planner import Progress
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.games import game_class
 from plyworks_engine.questions import Mode
@@ -26,7 +28,7 @@ _MOST_ROUNDS_TO_DOUBLE = 25
 _TASK_STRETCH = 2.5
 
 
-class GrowthPlanner(Planner):
+class GrowthPlanner(HelpedPlanner):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         settings = ledger.settings
@@ -51,15 +53,21 @@ class GrowthPlanner(Planner):
             **plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump()
         )
         self._suspects = [records.load(Order, it) for it in plan.get("suspects", ())]
+        self._parts = RootParts(**plan.get("parts", {}))
         self._round: list[Order] = []  # Not saved: it can be chosen again.
         self._batch = 1
         self._is_exhausted = False
 
-    def open_task(self, slots: int) -> str | None:
+    def open_own_task(self, slots: int) -> str | None:
         if seeds := self._batches.deal(slots):
-            return self._open(
-                [records.load(Order, self._shelf.seed(number)) for number in seeds], seeds
-            )
+            if (workers_each := slots // self._batches.total) < 2:
+                return self._open_seeds(seeds)
+            self._parts.divide(seeds, workers_each)
+        if self._parts.waiting:
+            seed, part = self._parts.waiting.pop(0)
+            return self._open_seeds([seed], part=part, parts=self._parts.count)
+        if whole := self._parts.take_whole():
+            return self._open_seeds([whole[0]], valued=whole[1])
         if self._suspects:
             return self._open([self._suspects.pop()])
         if self._graph.tally.positions < self._seeded_size:
@@ -70,7 +78,10 @@ class GrowthPlanner(Planner):
         orders, self._round = self._round[: self._batch], self._round[self._batch :]
         return self._open(orders)
 
-    def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+    def absorb_own(self, task: Task, result: dict[str, Any]) -> None:
+        if "part" in task:
+            self._parts.add(task["seeds"][0], result["valued"])
+            return
         graph, entries = self._graph, result["entries"]
         orders = [records.load(Order, stored) for stored in task["orders"][: len(entries)]]
         for order, stored in zip(orders, entries, strict=True):
@@ -87,7 +98,7 @@ class GrowthPlanner(Planner):
         if entries:
             self._batches.note_pace(len(entries), result["seconds"] / _TASK_STRETCH)
 
-    def take_apart(self, task: Task) -> bool:
+    def take_own_apart(self, task: Task) -> bool:
         if task["seeds"]:
             return self._batches.take_apart(task["seeds"])
         if len(task["orders"]) > 1:
@@ -104,6 +115,7 @@ class GrowthPlanner(Planner):
         self._graph.save(self.ledger)
         self.ledger.save_plan("batches", self._batches.dump())
         self.ledger.save_plan("suspects", self._suspects)
+        self.ledger.save_plan("parts", vars(self._parts))
         tally = self._graph.tally
         total = tally.positions if self._is_exhausted else self._target
         return Progress(
@@ -113,7 +125,7 @@ class GrowthPlanner(Planner):
     def _choose_round(self, slots: int) -> bool:
         """Returns False if there is nothing to do until another result is in."""
         graph, size = self._graph, self._graph.tally.positions
-        tasks = self.ledger.open_tasks.values()
+        tasks = self.own_tasks()
         taken = {records.load(Order, stored).key for task in tasks for stored in task["orders"]}
         room = self._target - size - len(taken)
         if room <= 0:
@@ -142,6 +154,10 @@ class GrowthPlanner(Planner):
         move = parent.moves[leaf.move_index]
         return Order(key, parent.position, move, effort, [leaf.parent], [], None)
 
-    def _open(self, orders: list[Order], seeds: list[int] | None = None) -> str:
-        named = [it._asdict() for it in orders]
-        return self.ledger.open_task(self._common | {"orders": named, "seeds": seeds or []})
+    def _open_seeds(self, seeds: list[int], **more: object) -> str:
+        orders = [records.load(Order, self._shelf.seed(number)) for number in seeds]
+        return self._open(orders, seeds=seeds, **more)
+
+    def _open(self, orders: list[Order], **more: object) -> str:
+        own = {"orders": [order._asdict() for order in orders], "seeds": [], **more}
+        return self.ledger.open_task(self._common | own)

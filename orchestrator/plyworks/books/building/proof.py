@@ -3,10 +3,11 @@
 import math
 from typing import Any
 
+from plyworks.books.building.helpers import HelpedPlanner
 from plyworks.books.building.shelf import Shelf, Standing, position_name
 from plyworks.books.building.tally import Tally
 from plyworks.jobs.batching import Batches
-from plyworks.jobs.planner import JobFailure, Planner, Progress
+from plyworks.jobs.planner import JobFailure, Progress
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Entry
@@ -16,7 +17,7 @@ from plyworks_workers.queue import records
 _LARGEST_BATCH = 200
 
 
-class ProofPlanner(Planner):
+class ProofPlanner(HelpedPlanner):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         settings = ledger.settings
@@ -38,7 +39,7 @@ class ProofPlanner(Planner):
         self._goals = [records.load(Goal, it) for it in plan.get("goals", ())]
         self._suspects = [records.load(Goal, it) for it in plan.get("suspects", ())]
 
-    def open_task(self, slots: int) -> str | None:
+    def open_own_task(self, slots: int) -> str | None:
         if self._suspects:
             goals = [self._suspects.pop()]
         elif self._goals:
@@ -51,7 +52,7 @@ class ProofPlanner(Planner):
         named = [it._asdict() for it in goals]
         return self.ledger.open_task(self._common | {"goals": named}) if goals else None
 
-    def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+    def absorb_own(self, task: Task, result: dict[str, Any]) -> None:
         if result["out_of_reach"]:
             raise JobFailure(
                 f"no proof is within reach: the strategy leads to {result['out_of_reach']!r}, "
@@ -68,7 +69,7 @@ class ProofPlanner(Planner):
                 f"the proof needs more than {self._limit:,} positions: allow more with --positions"
             )
 
-    def take_apart(self, task: Task) -> bool:
+    def take_own_apart(self, task: Task) -> bool:
         if len(task["goals"]) > 1:
             self._suspects += [records.load(Goal, stored) for stored in task["goals"]]
         return len(task["goals"]) > 1
@@ -84,7 +85,7 @@ class ProofPlanner(Planner):
         ledger.save_plan("goals", self._goals)
         ledger.save_plan("suspects", self._suspects)
         left = len(self._goals) + len(self._suspects) + batches.total - batches.dealt
-        left += sum(len(task["goals"]) for task in ledger.open_tasks.values())
+        left += sum(len(task["goals"]) for task in self.own_tasks())
         if not left and not tally.positions:
             raise JobFailure(self._why_there_is_no_proof())
         detail = f"{left:,} still to cover" if left else ""

@@ -109,6 +109,8 @@ function verdictCards(entry, where) {
     [`Value for seat ${entry.seat}`, valueBadge(entry)],
     ["Best move", entry.best_move],
     ["Depth", !entry.proved && entry.depth > 0 && entry.depth],
+    ["Nodes a second", entry.nodes_per_second > 0 && number(entry.nodes_per_second)],
+    ["Workers", entry.workers > 0 && entry.workers],
   );
   const bestLine = entry.pv.length > 0 && [
     h("ol.move-chips", { "aria-label": "Best line" }, entry.pv.map((move) => h("li", move))),
@@ -116,8 +118,11 @@ function verdictCards(entry, where) {
   ];
   const moveRow = (it) => [it.move, valueBadge(it), h("span.mono", it.pv.slice(1, 4).join(" "))];
   const moves = entry.moves?.length > 0 && table(["Move", "Value", "Then"], entry.moves.map(moveRow));
+  const lineRow = (it) => [it.move, valueBadge(it), h("span.mono", it.pv.slice(1).join(" "))];
+  const lines = !moves && entry.lines?.length > 1 && entry.lines.map(lineRow);
   return [
     card(headline(entry), facts, bestLine, h("code.muted", entry.position)),
+    lines && card("The best moves", table(["Move", "Value", "Then"], lines)),
     moves && card("Every move", h("div.long", moves)),
   ];
 }
