@@ -5,7 +5,8 @@ from __future__ import annotations
 import subprocess
 import sys
 import threading
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from plyworks_engine.compilation import compile_kernels, is_compiled
 from plyworks_workers.queue.connection import Redis
@@ -25,6 +26,9 @@ class Workbench:
         self.proofs = ProofMemory(redis)
         self.stopped = threading.Event()  # Set when the running task is no longer wanted.
         self.activity = ""  # Something slow that a waiting user should be told of.
+        self.task_name = ""  # "JOB:TASK".
+        # Tells the running task's planner how far it has got, and whether that is urgent.
+        self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
         self._engine: Engine | None = None
         self._loaded_games: set[str] = set()
         self._compilers: dict[str, subprocess.Popen[bytes]] = {}

@@ -28,6 +28,8 @@ class Style:
     book: Book | None = None
     variety: int = 0
     seed: int = 0
+    threads: int = 1
+    lines: int = 1
 
     def choose(
         self, engine: Engine, position: Position, limits: Limits, match: Match | None = None
@@ -38,18 +40,22 @@ class Style:
         return choose_move(engine, position, limits, random, self.variety, match)
 
 
-def warm_engine(game: str, table_mb: int) -> Engine:
+def warm_engine(game: str, table_mb: int, threads: int = 1) -> Engine:
     """An engine whose first search costs no more than its later ones."""
     if not is_compiled(game):
         print(f"compiling the {game} engine, which only the first run has to do", file=sys.stderr)
     compile_kernels(game)
+    from plyworks_engine.crew import Crew
     from plyworks_engine.engine import Engine
 
+    def make(size: int) -> Engine:
+        return Engine(size) if threads == 1 else Crew(size, threads)
+
     try:
-        engine = Engine(table_mb)
+        engine = make(table_mb)
     except OSError as error:
         print(f"no table of {table_mb} MB ({error.strerror}): using the default", file=sys.stderr)
-        engine = Engine(DEFAULT_TABLE_MB)
+        engine = make(DEFAULT_TABLE_MB)
     opened = open_game(Variant(game))
     sample = opened.start(opened.example_armies)
     engine.analyse(sample, "score", Limits(depth=1))

@@ -1,6 +1,7 @@
 """A worker's hold on one task: claimed, renewed while it runs, and ended by one commit."""
 
 import secrets
+import threading
 from typing import Any, NamedTuple
 
 from plyworks_workers.host.release import COMPATIBILITY
@@ -31,6 +32,8 @@ class Lease:
         self.name = name
         self._scripts = scripts
         self._holder = f"{member_id} {token or secrets.token_hex(8)}"
+        self._charged = (0, 0)  # Nodes and microseconds, which reports have added to the job's.
+        self._charging = threading.Lock()
 
     def claim(self) -> dict[str, Any] | None:
         """The task, unless it is finished, cancelled or held by another."""
@@ -44,11 +47,24 @@ class Lease:
         lifetime = LIFETIME_SECONDS * 1000
         return bool(self._scripts.run("renew", str(self.name), self._holder, lifetime))
 
+    def report(self, report: dict[str, Any], cpu_seconds: float, is_urgent: bool) -> None:
+        """Tells the planner how far the task has got. An urgent report wakes it."""
+        with self._charging:
+            nodes, microseconds = self._uncharged(report.get("nodes", 0), cpu_seconds)
+            packed, holder = records.pack(report), self._holder
+            if self._scripts.run("report", *self.name, holder, packed, nodes, microseconds, int(is_urgent)):
+                self._charged = self._charged[0] + nodes, self._charged[1] + microseconds
+
     def commit(self, result: dict[str, Any], cpu_seconds: float) -> bool:
         """Whether this was the task's first result."""
-        packed, microseconds = records.pack(result), round(cpu_seconds * 1e6)
-        return bool(self._scripts.run("commit", *self.name, packed, result["nodes"], microseconds))
+        with self._charging:
+            spent = self._uncharged(result["nodes"], cpu_seconds)
+            return bool(self._scripts.run("commit", *self.name, records.pack(result), *spent))
 
     def give_up(self, cause: str = "", cpu_seconds: float = 0) -> None:
         """With a cause, the task loses an attempt."""
-        self._scripts.run("give_up", *self.name, self._holder, cause, round(cpu_seconds * 1e6))
+        _, microseconds = self._uncharged(0, cpu_seconds)
+        self._scripts.run("give_up", *self.name, self._holder, cause, microseconds)
+
+    def _uncharged(self, nodes: int, cpu_seconds: float) -> tuple[int, int]:
+        return max(nodes - self._charged[0], 0), max(round(cpu_seconds * 1e6) - self._charged[1], 0)

@@ -21,6 +21,7 @@ class Go(NamedTuple):
     numbers: dict[str, int]  # By their words. Times are in milliseconds.
     is_infinite: bool
     ignored: list[str]
+    moves: list[str]  # After `searchmoves`, as they were typed.
 
     def limits(self, seat: int, overhead: float) -> Limits:
         """`overhead` is the seconds that an answer is expected to lose on its way."""
@@ -42,19 +43,25 @@ class Go(NamedTuple):
 
 def read_go(words: Sequence[str]) -> Go:
     """`go` alone searches until `stop`. Unknown words are skipped, unless nothing else is there."""
-    numbers, ignored, is_infinite = {}, [], not words
-    rest = iter(word.lower() for word in words)
-    for word in rest:
+    ignored: list[str] = []
+    numbers, is_infinite = {}, not words
+    moves: list[str] = []
+    others, rest = ignored, iter(words)
+    for typed in rest:
+        word = typed.lower()
         if _GO_NUMBER.fullmatch(word):
             value = next(rest, "")
             if not _NUMBER.fullmatch(value):
                 raise InputError(f"go {word} needs a number, not {excerpt(value, 30)}")
-            numbers[word] = int(value.partition(".")[0])
+            numbers[word], others = int(value.partition(".")[0]), ignored
         elif word == "infinite":
-            is_infinite = True
+            is_infinite, others = True, ignored
+        elif word == "searchmoves":
+            others = moves
         else:
-            ignored.append(word)
-    go = Go(numbers, is_infinite, ignored)
+            others.append(typed if others is moves else word)
+    is_infinite = is_infinite or bool(moves and not numbers)
+    go = Go(numbers, is_infinite, ignored, moves)
     if not is_infinite and go.limits(1, 0) == Limits():
         raise InputError("go needs depth, nodes, movetime, p1time and p2time, or infinite")
     return go
@@ -74,14 +81,16 @@ def read_setting(text: str) -> tuple[str, str]:
     return found[1], found[2] or ""
 
 
-def write_info(finding: Finding, seconds: float) -> str:
+def write_info(finding: Finding, seconds: float, rank: int | None = None) -> str:
+    """`rank` is its place among several lines, from 1."""
+    place = f" multipv {rank}" if rank else ""
     score = f"cp {finding.score}"
     if finding.plies is not None and finding.proved in ("win", "loss"):
         moves = (finding.plies + 1) // 2
         score = f"mate {moves if finding.proved == 'win' else -moves}"
     speed = int(finding.nodes / max(seconds, 0.001))
     return (
-        f"info depth {finding.depth} score {score} nodes {finding.nodes} "
+        f"info depth {finding.depth}{place} score {score} nodes {finding.nodes} "
         f"time {int(1000 * seconds)} nps {speed} pv {' '.join(finding.pv)}"
     )
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Match, Position
@@ -17,7 +18,10 @@ _RANGES = {
     "Variety": (0, PROVED),
     "Seed": (0, 2**31 - 1),
     "MoveOverhead": (0, 10_000),
+    "Threads": (1, 256),
+    "MultiPV": (1, 512),
 }
+_IN_STYLE = {"Hash": "table_mb", "Variety": "variety", "Seed": "seed", "Threads": "threads", "MultiPV": "lines"}
 
 
 class Options:
@@ -44,11 +48,11 @@ class Options:
         return self.game.parse_match(f"{self._match} {position.text}") if self._match else None
 
     def declarations(self) -> list[str]:
-        style = self.style
-        numbers = (style.table_mb, style.variety, style.seed, round(1000 * self.overhead))
+        numbers = {name: getattr(self.style, field) for name, field in _IN_STYLE.items()}
+        numbers["MoveOverhead"] = round(1000 * self.overhead)
         forms = {
-            name: f"spin default {number} min {low} max {high}"
-            for (name, (low, high)), number in zip(_RANGES.items(), numbers, strict=True)
+            name: f"spin default {numbers[name]} min {low} max {high}"
+            for name, (low, high) in _RANGES.items()
         }
         rules, choices = self.game.variant.rules, " var ".join(self.game.rule_sets)
         forms["Rules"] = f"combo default {rules} var {choices}"
@@ -83,12 +87,9 @@ class Options:
             raise InputError(f"{name} must be from {low} to {high}, not {excerpt(value, 30)}")
         if name == "MoveOverhead":
             self.overhead = int(value) / 1000
-        elif name == "Hash":
-            self.style = replace(self.style, table_mb=int(value))
-        elif name == "Seed":
-            self.style = replace(self.style, seed=int(value))
         else:
-            self.style = replace(self.style, variety=int(value))
+            change: dict[str, Any] = {_IN_STYLE[name]: int(value)}
+            self.style = replace(self.style, **change)
 
 
 def open_book(path: str, game: Game) -> Book:

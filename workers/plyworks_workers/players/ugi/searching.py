@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from plyworks_engine.game import Match, Position
-from plyworks_engine.questions import MAX_DEPTH, Limits
+from plyworks_engine.questions import Finding, Limits
 from plyworks_workers.players.own_engine import Style
 from plyworks_workers.players.ugi.lines import write_info
 
@@ -27,7 +27,13 @@ class Search:
     position: Position
     match: Match | None
     limits: Limits | None  # None: until it is stopped.
+    moves: list[str] | None = None  # The only ones to choose from.
     stopped: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def is_analysis(self) -> bool:
+        """Then the book, variety and the match play no part."""
+        return self.limits is None or self.moves is not None or self.style.lines > 1
 
 
 class Searches:
@@ -64,10 +70,10 @@ class Searches:
         try:
             if not (search.match or search.position).legal_moves():
                 self._say("info string the game is over")
-            elif search.limits is None:
-                move = self._deepen(search)
+            elif search.is_analysis and search.position.outcome is None:
+                move = self._analyse(search)
             else:
-                move = self._choose(search, search.limits)
+                move = self._choose(search, search.limits or Limits())
         except Exception as error:  # The interface still waits for an answer.
             self._say(f"info string error: {error}")
         if search.limits is None:
@@ -82,18 +88,23 @@ class Searches:
         self._say(write_info(finding, time.monotonic() - started))
         return move
 
-    def _deepen(self, search: Search) -> str:
-        """Reports each depth. The kept table makes the earlier ones nearly free to repeat."""
-        if search.position.outcome is not None:
-            return self._choose(search, Limits())
-        engine, started, nodes, move = search.engine, time.monotonic(), 0, ""
-        engine.clear()
-        for depth in range(1, MAX_DEPTH + 1):
-            finding = engine.analyse(search.position, "score", Limits(depth))
-            nodes += finding.nodes
-            if finding.finished or not move:
-                move = finding.pv[0]
-                self._say(write_info(finding._replace(nodes=nodes), time.monotonic() - started))
-            if finding.proved or search.stopped.is_set():
-                break
-        return move
+    def _analyse(self, search: Search) -> str:
+        started = time.monotonic()
+
+        def tell(finding: Finding) -> None:
+            seconds = time.monotonic() - started
+            for rank, line in enumerate(finding.lines or [finding], start=1):
+                line = line._replace(nodes=finding.nodes)
+                self._say(write_info(line, seconds, rank if finding.lines else None))
+
+        finding = search.engine.analyse(
+            search.position,
+            "score",
+            search.limits or Limits(),
+            keep_tables=False,
+            moves=search.moves,
+            lines=search.style.lines,
+            report=tell,
+        )
+        tell(finding)
+        return finding.pv[0]

@@ -35,7 +35,7 @@ class Session:
         self._writing = threading.Lock()
         self._position: Position | None = None  # None for the start.
         self._engine: Engine | None = None
-        self._table_mb = 0
+        self._build = (0, 0)  # Its table and its threads.
         self._commands: dict[str, Callable[[str], None]] = {
             "ugi": self._introduce,
             "isready": self._get_ready,
@@ -77,10 +77,9 @@ class Session:
         self._say("readyok")
 
     def _ready_engine(self) -> Engine:
-        size = self._options.style.table_mb
-        if self._engine is None or self._table_mb != size:
-            self._engine = warm_engine(self._options.game.name, size)
-            self._table_mb = size
+        build = self._options.style.table_mb, self._options.style.threads
+        if self._engine is None or self._build != build:
+            self._engine, self._build = warm_engine(self._options.game.name, *build), build
         return self._engine
 
     def _set_option(self, text: str) -> None:
@@ -113,7 +112,16 @@ class Session:
             match = None
             self._say(f"info string ignored the option Match: {error}")
         limits = None if go.is_infinite else go.limits((match or position).seat, options.overhead)
-        self.searches.start(Search(self._ready_engine(), options.style, position, match, limits))
+        engine, moves = self._ready_engine(), list(self._legal(go.moves)) or None
+        self.searches.start(Search(engine, options.style, position, match, limits, moves))
+
+    def _legal(self, moves: list[str]) -> Iterator[str]:
+        """The interface waits for a move whatever it has listed, so a wrong one is only named."""
+        for move in moves:
+            try:
+                yield self.position.parse_move(move)
+            except InputError as error:
+                self._say(f"info string ignored in searchmoves: {error}")
 
     def _answer(self, question: str) -> None:
         position = self.position
