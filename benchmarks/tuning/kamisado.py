@@ -19,15 +19,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from plyworks_engine.engine import Engine
+from plyworks_engine.compilation import load_kernel
+from plyworks_engine.engine import DEFAULT_TABLE_MB, Engine
 from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.games.kamisado.kernel.features import measure
 from plyworks_engine.games.kamisado.kernel.states import board_of, encode
 from plyworks_engine.games.kamisado.kernel.weights import Features, QuickFeatures
 from plyworks_engine.games.kamisado.move_text import PASS, move_squares
 from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.questions import Limits, Question
+from plyworks_engine.questions import Limits
 from plyworks_engine.scores import WIN
+from plyworks_engine.search.root import Root
+from plyworks_engine.search.workspace import Workspace
 
 Array = NDArray[Any]
 
@@ -76,17 +79,19 @@ def _positions(random: Random) -> Iterator[KamisadoPosition]:
 
 
 def _defences(position: KamisadoPosition) -> list[Defence]:
-    beta = WIN - _DEFENCE_DEPTH
-    question = Question("solve", 3 - position.seat, 0, beta - 1, beta)
+    workspace = Workspace(DEFAULT_TABLE_MB)
+    root = Root(workspace, load_kernel(position.game.name), position)
+    root.aim_for(-WIN)
     defences = []
     for move in position.legal_moves():
         if features := _features(position.after(move)):
-            _engine.clear()
-            probe = _engine.probe(position, question, [move], 0, Limits())
+            workspace.clear()
+            workspace.start_budget(Limits())
+            distance, _ = root.decide(root.read([move]), _DEFENCE_DEPTH, mover_attacks=False)
             origin, target = move_squares(move)
             rows = abs(target // 8 - origin // 8)
-            holds = probe.value is not None and probe.value < beta
-            defences.append(Defence((*features, -8 * rows), holds, probe.nodes))
+            holds = distance > _DEFENCE_DEPTH
+            defences.append(Defence((*features, -8 * rows), holds, workspace.nodes))
     return defences
 
 

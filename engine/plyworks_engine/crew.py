@@ -50,7 +50,9 @@ class Crew(Engine):
             helper.resume()
             helping.append(self._threads.submit(helper.analyse, position, mode, limits, **question))
         try:
-            return of_all(super().analyse(position, mode, limits, report=report and tell, **question))
+            return of_all(
+                super().analyse(position, mode, limits, report=report and tell, **question)
+            )
         finally:
             for helper in self._helpers:
                 helper.stop()

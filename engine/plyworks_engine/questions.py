@@ -42,7 +42,9 @@ class Finding(NamedTuple):
 
     def or_further(self, later: "Finding") -> "Finding":
         """Of two findings of one search, the one that has got further, and else the later."""
-        return max(later, self, key=lambda it: (it.finished, bool(it.proved), it.depth, len(it.lines)))
+        return max(
+            later, self, key=lambda it: (it.finished, bool(it.proved), it.depth, len(it.lines))
+        )
 
 
 Report = Callable[[Finding], None]  # Is told what a search has so far, whenever that has grown.

@@ -7,7 +7,7 @@ from plyworks.scheduler.term import Term
 from plyworks.store.jobs import JobStore
 from plyworks.store.scripts import store_scripts
 from plyworks_engine.questions import Finding
-from plyworks_workers.analysis.searches import Answer, Search
+from plyworks_workers.analysis.searches import Answer
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.leases import Lease
@@ -59,7 +59,7 @@ class Rig:
 
     def commit(self, lease, task, seconds=0.3):
         """Each search gets its own number as its score, and costs one node."""
-        numbers = [Search(*stored).number for stored in task["searches"]]
+        numbers = [stored["number"] for stored in task["searches"]]
         answers = [Answer(n, Finding(n, (), 1, None, None, 1, True), 0, False) for n in numbers]
         result = {"nodes": len(answers), "answers": answers, "seconds": seconds}
         return lease.commit(result, 0.001)

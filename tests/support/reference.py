@@ -24,7 +24,7 @@ def check_lines(result):
     for entry in result["positions"]:
         start = game.parse_position(entry["position"])
         assert entry["best_move"] == (entry["pv"][0] if entry["pv"] else None)
-        for valued in [entry, *entry.get("moves", ())]:
+        for valued in [entry, *entry.get("moves", ()), *entry.get("lines", ())]:
             position = start
             for move in valued["pv"]:
                 assert move in position.legal_moves(), (entry["position"], valued)

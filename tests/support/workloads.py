@@ -1,7 +1,10 @@
 """Jobs whose right result is known, for runs that are disturbed."""
 
 import math
+from contextlib import suppress
+from pathlib import Path
 
+from tests.support.clusters import eventually
 from tests.support.reference import cases, value_of
 
 _CASES = cases("kamisado_positions")
@@ -66,3 +69,32 @@ def check_split_solve(job):
 def submit_endless(client):
     """One task, which keeps its worker until it is cancelled. Kamisado would be solved."""
     return client.analyse("specdescent", armies="RRN/MNS", depth=100, task_nodes=10**12)
+
+
+def submit_deep(client, **fields):
+    """One search for a team, which goes on until it is cancelled."""
+    return client.analyse("specdescent", armies="RRN/MNS", depth=100, task_nodes=10**5, **fields)
+
+
+def team_of(job, workers):
+    """The job's one position, once so many workers are reported to be searching it."""
+
+    def entry():
+        found = job.snapshot()["result"]["positions"][0]
+        is_moving = bool(found.get("nodes_per_second")) == bool(workers)
+        return found.get("workers") == workers and is_moving and found
+
+    return eventually(entry, 240, f"a team of {workers}")
+
+
+def shared_tables(processes):
+    """The inodes of the teams' tables that any of them has mapped or open."""
+    found = set()
+    for process in processes:
+        with suppress(OSError):
+            folder = Path("/proc", str(process.pid))
+            maps = (folder / "maps").read_text().splitlines()
+            found |= {int(line.split()[4]) for line in maps if "plyworks-table" in line}
+            files = (it for it in (folder / "fd").iterdir() if "plyworks-table" in str(it.readlink()))
+            found |= {file.stat().st_ino for file in files}
+    return found

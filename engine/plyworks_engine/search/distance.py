@@ -56,7 +56,9 @@ def _next_place(memory: Pointer, level: int, moves: Pointer, dealt: int, count: 
     ticket = dealt if dealt < count else team.take_up(memory, level)
     place = team.place_and_cut(ticket)[0]
     if level and place > 0:
-        return select(team.claim(memory, level, moves[place] & MOVE_MASK, int64(99), ticket), place, -1)
+        return select(
+            team.claim(memory, level, moves[place] & MOVE_MASK, int64(99), ticket), place, -1
+        )
     return place
 
 

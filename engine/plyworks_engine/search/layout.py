@@ -1,4 +1,4 @@
-"""Where things lie in `memory`, the int64 words that a search has to itself, and in a team's hub."""
+"""Where things lie in `memory`, a search's own int64 words, and in a team's hub."""
 
 from plyworks_engine.search.hooks import HISTORY_SLOTS, MAX_MOVES, NEVER
 

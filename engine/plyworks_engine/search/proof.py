@@ -11,7 +11,17 @@ from plyworks_engine.native.pointers import Pointer, advance, words_at
 from plyworks_engine.search import entries, hooks, parcels, table, team
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.hooks import MAX_MOVES, MOVE_MASK, ONGOING, SETTLED, State
-from plyworks_engine.search.layout import COMPANY, HUB, HUB_P, LINE_LENGTHS, LINES, NODES, PROOF_SALT, SEAT, TARGET
+from plyworks_engine.search.layout import (
+    COMPANY,
+    HUB,
+    HUB_P,
+    LINE_LENGTHS,
+    LINES,
+    NODES,
+    PROOF_SALT,
+    SEAT,
+    TARGET,
+)
 
 _PLACE_BITS = (MAX_MOVES - 1).bit_length()
 _CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
@@ -128,7 +138,11 @@ def prove(
         level = team.open_level(memory, kind, key, int64(0), int64(0), int64(0))
         cost = select(given != 0, SETTLED, table.cost_of(memory, key))
     while True:
-        is_shared = level != 0 and memory[COMPANY] > 0 and cost + memory[NODES] - started >= words_at(memory[HUB])[HUB_P + 7]
+        is_shared = (
+            level != 0
+            and memory[COMPANY] > 0
+            and cost + memory[NODES] - started >= words_at(memory[HUB])[HUB_P + 7]
+        )
         if is_shared:
             _catch_up(memory, frame, count)
         place, second, loss = _survey(wins, losses, count)

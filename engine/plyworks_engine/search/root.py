@@ -146,7 +146,9 @@ class Root:
         if self.workspace.hub is None:
             self._set_moves(moves)
             return search()
-        key = notes.key_for(self.position.game.identity, self.position.text, sorted(moves), question)
+        key = notes.key_for(
+            self.position.game.identity, self.position.text, sorted(moves), question
+        )
         recall = partial(self._step, entry.READ_NOTE, 0)
         while (note := notes.read(recall, key)) is None:
             # With only the head of a note there, this member must find the answer itself.

@@ -55,7 +55,9 @@ def _finding(root: Root, best: list[Pass], depth: int, lines: int, finished: boo
         score, plies = max(-PROVED, min(it.value, PROVED)), None
         if _is_within(it, depth) and root.position.game.full_width:
             score, plies = it.value, WIN - abs(it.value)
-        proved: Verdict | None = "win" if it.value > PROVED else "loss" if it.value < -PROVED else None
+        proved: Verdict | None = (
+            "win" if it.value > PROVED else "loss" if it.value < -PROVED else None
+        )
         pv, nodes = root.write(it.line), root.workspace.nodes
         findings.append(Finding(score, pv, depth, proved, plies, nodes, finished))
     return findings[0]._replace(lines=tuple(findings)) if lines > 1 else findings[0]

@@ -88,8 +88,10 @@ def open_level(memory: Pointer, kind: int, key: int, depth: int, alpha: int, bet
     frame[_ALPHA], frame[_BETA] = alpha, beta
     frame[_PUT_OFF] = frame[_TAKEN_UP] = frame[_MARK] = 0
     hub = words_at(memory[HUB])
-    frame[_IS_COMMON] = hub[HUB_HOSTS] > 1 and depth >= hub[HUB_P] and (
-        memory[LEVEL] == 1 or hub[HUB_P + 6] or (above[_IS_COMMON] and not above[_MARK])
+    frame[_IS_COMMON] = (
+        hub[HUB_HOSTS] > 1
+        and depth >= hub[HUB_P]
+        and (memory[LEVEL] == 1 or hub[HUB_P + 6] or (above[_IS_COMMON] and not above[_MARK]))
     )
     return memory[LEVEL]
 

@@ -52,7 +52,9 @@ def _entries(store: JobStore, job: JobRecord, numbers: range) -> list[Entry]:
     ]
 
 
-def _position(entry: Entry, found: dict[int, Found], exhaustive: bool, lines: int | None) -> dict[str, Any]:
+def _position(
+    entry: Entry, found: dict[int, Found], exhaustive: bool, lines: int | None
+) -> dict[str, Any]:
     by_move = {move: _through(move, found.get(search)) for move, search in entry.moves or ()}
     if entry.search is None:
         searches = [search for _, search in entry.moves or ()]

@@ -69,7 +69,10 @@ class SharedSearch:
         self.seconds += max(min(more_seconds, report["time"] - self.heard), 0)
         self.heard = max(self.heard, report["time"])
         if report["finding"]:
-            before, self.finding = self.finding, self.finding.or_further(Finding.load(report["finding"]))
+            before, self.finding = (
+                self.finding,
+                self.finding.or_further(Finding.load(report["finding"])),
+            )
             if self.finding.depth > before.depth:
                 self.losses = 0
 
@@ -83,7 +86,9 @@ class SharedSearch:
 
     def found(self) -> Found:
         finding = self.finding._replace(nodes=self.nodes)
-        return Found(self.search.number, finding, self.is_final, None if self.is_final else self.pace)
+        return Found(
+            self.search.number, finding, self.is_final, None if self.is_final else self.pace
+        )
 
     @property
     def pace(self) -> Pace:

@@ -40,7 +40,9 @@ class AnalysisSpecification(GameSpecification):
     lines: Annotated[int, Field(ge=1, le=512)] | None = option(
         "Give this many best moves, each with its own value and line."
     )
-    workers: Annotated[int, Field(ge=1, le=1_000_000)] | None = option("Use no more workers than this.")
+    workers: Annotated[int, Field(ge=1, le=1_000_000)] | None = option(
+        "Use no more workers than this."
+    )
     table_mb: Annotated[int, Field(ge=1, le=2**40)] | None = option(
         "The most that a long search's table may take on each host.",
         metavar="MB",

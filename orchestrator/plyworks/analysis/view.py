@@ -54,7 +54,9 @@ def _one_position(entry: Entry, search: str) -> list[RenderableType]:
         value = Text(f"Value:     not proved{within}")
     parts += [value, f"Best line: {_line(entry)}"]
     if speed := entry.get("nodes_per_second"):
-        parts.append(f"Speed:     {speed:,} nodes a second, on {counted(entry['workers'], 'worker')}")
+        parts.append(
+            f"Speed:     {speed:,} nodes a second, on {counted(entry['workers'], 'worker')}"
+        )
     return parts
 
 

@@ -102,7 +102,9 @@ class Ledger:
         found = []
         for task_id, stored in self.redis.hgetall(keys.job(self.job_id, part)).items():
             milliseconds, _, record = stored.partition(b" ")
-            found.append((task_id.decode(), records.unpack(record) | {"time": int(milliseconds) / 1000}))
+            found.append(
+                (task_id.decode(), records.unpack(record) | {"time": int(milliseconds) / 1000})
+            )
         return sorted(found, key=lambda pair: pair[1]["time"])
 
     def _load(self, part: str) -> dict[str, Any]:

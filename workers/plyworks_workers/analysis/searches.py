@@ -104,7 +104,9 @@ def _go_on(task: SearchesTask, search: Search, position: Position, workbench: Wo
     if search.nodes is not None:
         search = search._replace(nodes=search.nodes + min(known.nodes, task["budget"] // 2))
     answer = _search(task, search, position, workbench)
-    return answer._replace(finding=known.or_further(answer.finding)._replace(nodes=answer.finding.nodes))
+    return answer._replace(
+        finding=known.or_further(answer.finding)._replace(nodes=answer.finding.nodes)
+    )
 
 
 def _search(task: SearchesTask, search: Search, position: Position, workbench: Workbench) -> Answer:

@@ -60,7 +60,10 @@ def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
             if "part" in task:
                 part = valuer.value_part(position, task["part"], task["parts"])
                 workbench.raise_if_stopped()
-                return {"nodes": sum(it.nodes for it in part), "valued": [it._asdict() for it in part]}
+                return {
+                    "nodes": sum(it.nodes for it in part),
+                    "valued": [it._asdict() for it in part],
+                }
             valued = [records.load(Valued, it) for it in task.get("valued", ())]
             entry = valuer.entry(position, order.effort, valued)
             workbench.raise_if_stopped()

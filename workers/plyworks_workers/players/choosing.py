@@ -47,7 +47,9 @@ def choose_move(
     for move in moves[: moves.index(finding.pv[0])]:
         nodes = None if limits.nodes is None else limits.nodes - spent
         seconds = None if deadline is None else deadline - time.monotonic()
-        tried = engine.first_to_reach(position, [move], floor, Limits(finding.depth, nodes, seconds))
+        tried = engine.first_to_reach(
+            position, [move], floor, Limits(finding.depth, nodes, seconds)
+        )
         spent += tried.nodes
         if not tried.finished:
             break

@@ -52,7 +52,9 @@ class Lease:
         with self._charging:
             nodes, microseconds = self._uncharged(report.get("nodes", 0), cpu_seconds)
             packed, holder = records.pack(report), self._holder
-            if self._scripts.run("report", *self.name, holder, packed, nodes, microseconds, int(is_urgent)):
+            if self._scripts.run(
+                "report", *self.name, holder, packed, nodes, microseconds, int(is_urgent)
+            ):
                 self._charged = self._charged[0] + nodes, self._charged[1] + microseconds
 
     def commit(self, result: dict[str, Any], cpu_seconds: float) -> bool:

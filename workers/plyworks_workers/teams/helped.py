@@ -36,7 +36,9 @@ class HelpedEngine:
     def first_to_reach(
         self, position: Position, moves: Sequence[str], score: int, limits: Limits
     ) -> Finding:
-        question = Question(position.text, position.seat, "solve", *limits, moves=moves, reach=score)
+        question = Question(
+            position.text, position.seat, "solve", *limits, moves=moves, reach=score
+        )
         return self._answer(position, question, keep_tables=True)
 
     def _answer(self, position: Position, question: Question, keep_tables: bool) -> Finding:

@@ -1,4 +1,4 @@
-"""This worker as a member of a team: it finds the host's table, and takes its turn at the chores."""
+"""This worker as a member of a team: it finds the host's table, and shares in the chores."""
 
 import threading
 import time

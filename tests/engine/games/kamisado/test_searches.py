@@ -3,7 +3,7 @@ import random
 import pytest
 
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Limits, Question
+from plyworks_engine.questions import Limits
 from plyworks_engine.scores import INFINITY, PROVED, WIN
 from tests.engine.games.kamisado.samples import (
     GAMES,
@@ -138,29 +138,16 @@ def test_a_search_that_is_cut_short_claims_nothing_false_and_spoils_no_later_one
         assert ENGINE.analyse(position, "solve").score == truth.score
 
 
-def probe_in_pieces(position, question):
-    """The node's value, from budgets that start too small and grow, as the planner's do."""
-    moves, values, nodes = None, [], 10
-    while moves is None or moves:
-        probe = ENGINE.probe(position, question, moves, len(values), Limits(nodes=nodes))
-        values += [] if probe.value is None else [probe.value]
-        moves, nodes = probe.remaining, 2 * nodes
-    return max(values) if position.seat == question.seat else min(values)
-
-
-@pytest.mark.parametrize("seat", [1, 2])
-def test_probes_agree_with_a_whole_search(seat):
+def test_a_move_reaches_its_own_score_and_no_more():
     for position in early_positions(7):
-        exact = ENGINE.analyse(position, "solve", seat=seat).score
-        scored = ENGINE.analyse(position, "score", Limits(depth=4), seat=seat, keep_tables=False)
-        ENGINE.clear()
-        if scored.proved is None:
-            whole_window = Question("score", seat, 4, -INFINITY, INFINITY)
-            assert ENGINE.probe(position, whole_window, None, 0, NO_LIMITS).value == scored.score
-        assert probe_in_pieces(position, Question("solve", seat, 0, exact - 1, exact)) == exact
-        assert probe_in_pieces(position, Question("solve", seat, 0, exact, exact + 1)) == exact
-        proved = probe_in_pieces(position, Question("prove", seat, 0, 0, 1))
-        assert proved == (PROVED if exact > 0 else -PROVED)
+        solved = ENGINE.analyse(position, "solve")
+        scored = ENGINE.analyse(position, "score", Limits(depth=4), keep_tables=False)
+        checks = [(solved, NO_LIMITS)] * (solved.proved == "win")
+        for best, limits in checks + [(scored, Limits(depth=4))] * (scored.proved is None):
+            ENGINE.clear()
+            moves = position.legal_moves()
+            assert ENGINE.first_to_reach(position, best.pv[:1], best.score, limits).pv == best.pv[:1]
+            assert ENGINE.first_to_reach(position, moves, best.score + 1, limits).pv == ()
 
 
 def test_the_node_count_signature():

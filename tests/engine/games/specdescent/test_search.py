@@ -2,8 +2,9 @@ import random
 
 import pytest
 
+from plyworks_engine.compilation import load_kernel
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Limits, Question
+from plyworks_engine.questions import Limits
 from plyworks_engine.scores import WIN, final_score
 from plyworks_engine.search.root import Root
 from plyworks_engine.search.workspace import Workspace
@@ -21,11 +22,10 @@ def test_solving_finds_each_reference_win_and_every_fastest_move(case):
     assert finding.pv[0] in case["best_moves"]
     assert play(position.text, " ".join(finding.pv)).outcome.winner == position.seat
 
-    in_time = Question("solve", position.seat, 0, WIN - plies - 1, WIN - plies)
     fastest = [
         move
         for move in position.legal_moves()
-        if ENGINE.probe(position, in_time, [move], 0, Limits()).value >= in_time.beta
+        if ENGINE.first_to_reach(position, [move], WIN - plies, Limits()).pv
     ]
     assert sorted(fastest) == sorted(case["best_moves"])
 
@@ -107,7 +107,7 @@ def test_what_the_selective_search_calls_proved_is_confirmed_by_solving():
 )
 def test_the_search_tries_one_of_each_set_of_mirrored_moves(text, count):
     position = play(text)
-    root = Root(Workspace(1), position, position.seat)
+    root = Root(Workspace(1), load_kernel("specdescent"), position)
     tries = root.write(root.tries(1))
 
     def reached(moves):

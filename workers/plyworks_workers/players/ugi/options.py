@@ -21,7 +21,13 @@ _RANGES = {
     "Threads": (1, 256),
     "MultiPV": (1, 512),
 }
-_IN_STYLE = {"Hash": "table_mb", "Variety": "variety", "Seed": "seed", "Threads": "threads", "MultiPV": "lines"}
+_IN_STYLE = {
+    "Hash": "table_mb",
+    "Variety": "variety",
+    "Seed": "seed",
+    "Threads": "threads",
+    "MultiPV": "lines",
+}
 
 
 class Options:
