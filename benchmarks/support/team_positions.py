@@ -1,0 +1,78 @@
+"""Seeded positions for measuring teams. None is chosen by how a team does on it."""
+
+import random
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from benchmarks.support.specdescent_matches import army_openings
+from plyworks_engine.engine import Engine
+from plyworks_engine.game import Position, Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.questions import Limits, Mode
+
+_BALANCE = 60  # The most that a balanced position's score is from 0.
+_ADVANTAGE = 300  # The least of an ending.
+_FORESEEN_PLIES, _THEIR_GROWTH = 3, 6
+_SUMO_RANKS = ("", "+", "+", "++", "++", "+++")
+
+
+class Problem(NamedTuple):
+    position: Position
+    mode: Mode
+    depth: int | None = None
+
+    def as_job(self) -> dict[str, Any]:
+        variant = self.position.game.variant
+        job = {"kind": "analyse", "game": variant.game, "position": self.position.text}
+        job |= {"rules": variant.rules} if variant.game == "kamisado" else {}
+        search = {"depth": self.depth} if self.mode == "score" else {self.mode: True}
+        return job | search | {"fresh": True}
+
+
+def middle_games(nodes: int, seed: int = 1) -> Iterator[Problem]:
+    """Balanced SpecDescent positions, each with a depth that should cost about so many nodes.
+
+    The depth is foreseen from a smaller search. Taking the first that does cost so much would pick
+    those where one worker is unlucky, and so flatter a team.
+    """
+    engine = Engine()
+    for position in _played(engine, range(4, 12), seed):
+        if abs(_score(engine, position, 30_000)) <= _BALANCE:
+            limits = Limits(nodes=nodes // _THEIR_GROWTH)
+            found = engine.analyse(position, "score", limits, keep_tables=False)
+            if abs(found.score) <= _BALANCE:
+                yield Problem(position, "score", found.depth + _FORESEEN_PLIES)
+
+
+def candidates_to_settle(seed: int = 1) -> Iterator[Problem]:
+    """Sumo rounds and SpecDescent endings, to be proved or solved, of any difficulty."""
+    rng, engine = random.Random(seed), Engine()
+    game = open_game(Variant("kamisado", "official"))
+
+    def row() -> str:
+        return "".join(colour + rng.choice(_SUMO_RANKS) for colour in rng.sample("obpkyrgn", 8))
+
+    for ending in _played(engine, range(10, 80), seed):
+        if abs(_score(engine, ending, 20_000)) >= _ADVANTAGE:
+            for position in (ending, game.parse_position(f"{row()}/8/8/8/8/8/8/{row().upper()} 1 -")):
+                yield Problem(position, "solve")
+                yield Problem(position, "prove")
+
+
+def _played(engine: Engine, plies: range, seed: int) -> Iterator[Position]:
+    rng, game = random.Random(seed), open_game(Variant("specdescent"))
+    for armies in islice(army_openings(4_000, 2, seed), 0, None, 2):
+        position = game.start(armies)
+        for _ in range(rng.choice(plies)):
+            if position.outcome is None:
+                limits = Limits(nodes=rng.randrange(500, 3_000))
+                position = position.after(
+                    engine.analyse(position, "score", limits, keep_tables=False).pv[0]
+                )
+        if position.outcome is None:
+            yield position
+
+
+def _score(engine: Engine, position: Position, nodes: int) -> int:
+    return engine.analyse(position, "score", Limits(nodes=nodes), keep_tables=False).score
