@@ -49,16 +49,16 @@ def _open_level(state: State, memory: Pointer, kind: int, key: int, depth: int) 
 
 
 @inline
-def _next_place(memory: Pointer, level: int, moves: Pointer, dealt: int, count: int) -> int:
+def _next_place(
+    memory: Pointer, level: int, depth: int, moves: Pointer, dealt: int, count: int
+) -> int:
     """The place of the move to search now, or -1 if that one has been put off."""
     if dealt < count:
         next_move(moves, dealt, count)
     ticket = dealt if dealt < count else team.take_up(memory, level)
     place = team.place_and_cut(ticket)[0]
     if level and place > 0:
-        return select(
-            team.claim(memory, level, moves[place] & MOVE_MASK, int64(99), ticket), place, -1
-        )
+        return select(team.claim(memory, level, moves[place] & MOVE_MASK, depth, ticket), place, -1)
     return place
 
 
@@ -93,7 +93,7 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     level = _open_level(state, memory, team.EXACT, key, depth)
     best, dealt = select(attacking, NEVER, 0), int64(0)
     while (dealt < count or team.has_put_off(memory, level)) and not (dealt and must_halt(memory)):
-        place = _next_place(memory, level, moves, dealt, count)
+        place = _next_place(memory, level, depth, moves, dealt, count)
         dealt += 1
         if place < 0:
             continue
@@ -129,7 +129,7 @@ def decide(state: State, memory: Pointer, moves: Pointer, count: int, depth: int
     best, dealt = select(attacking, NEVER + 1, -1), int64(0)
     memory[ROOT_BEST] = -1
     while (dealt < count or team.has_put_off(memory, level)) and not (dealt and must_halt(memory)):
-        place = _next_place(memory, level, moves, dealt, count)
+        place = _next_place(memory, level, depth, moves, dealt, count)
         dealt += 1
         if place < 0:
             continue

@@ -62,7 +62,7 @@ class Hub:
         return HUGE_PAGE + self.words[layout.HUB_BUCKETS] * BUCKET_BYTES
 
 
-PARAMS = [7, 6, 2, 99, 24, 64, 0, 128]
+PARAMS = [7, 6, 2, 0, 24, 64, 0, 128]
 
 
 def private_block(size: int) -> memoryview:

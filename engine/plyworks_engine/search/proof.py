@@ -14,6 +14,7 @@ from plyworks_engine.search.hooks import MAX_MOVES, MOVE_MASK, ONGOING, SETTLED,
 from plyworks_engine.search.layout import (
     COMPANY,
     HUB,
+    HUB_HOSTS,
     HUB_P,
     LINE_LENGTHS,
     LINES,
@@ -99,16 +100,18 @@ def _catch_up(memory: Pointer, frame: Pointer, count: int) -> None:
 
 @compiled
 def _survey_apart(
-    memory: Pointer, frame: Pointer, count: int, win_limit: int, looks_lost: bool
+    memory: Pointer, frame: Pointer, count: int, win_limit: int, looks_lost: bool, cost: int
 ) -> tuple[int, int]:
     """As `_survey`, but a move that a teammate is in counts as less promising than it is."""
     wins, keys = advance(frame, count), advance(frame, 3 * count)
-    crowding = words_at(memory[HUB])[HUB_P + 4 + looks_lost]
+    hub = words_at(memory[HUB])
+    crowding = hub[HUB_P + 4 + looks_lost]
+    has_lots = hub[HUB_HOSTS] > 1 and (hub[HUB_P + 3] >> 16 + looks_lost) & 1 != 0 and cost >= 16 * (hub[HUB_P + 3] & 65535)
     best = second = SETTLED << _PLACE_BITS
     for place in range(count):
         win = wins[place]
         if win < win_limit:
-            if team.is_marked(memory, keys[place]):
+            if team.is_marked(memory, keys[place]) or (has_lots and team.falls_to_another(hub, keys[place])):
                 win = min((win * crowding >> 4) + 1, SETTLED - 1)
             second = min(second, max(best, win << _PLACE_BITS | place))
             best = min(best, win << _PLACE_BITS | place)
@@ -150,7 +153,7 @@ def prove(
         if win >= win_limit or loss >= loss_limit or (may_halt and must_halt(memory)):
             break
         if is_shared:
-            place, second = _survey_apart(memory, frame, count, win_limit, win > loss)
+            place, second = _survey_apart(memory, frame, count, win_limit, win > loss, cost + memory[NODES] - started)
             if not team.is_marked(memory, keys[place]):
                 team.set_mark(memory, level, keys[place])
         child = hooks.play(state, frame[place] & MOVE_MASK)

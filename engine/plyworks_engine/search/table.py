@@ -123,7 +123,7 @@ def _make_room(memory: Pointer) -> None:
 def keep_up(memory: Pointer) -> None:
     """Follows a team's table as it grows and ages, and makes room when it is this member's turn.
 
-    The turn is that of whoever fills the table once more. So if he dies at it, another follows.
+    The turn falls to whichever fills the table once more, so if that one dies another follows.
     """
     hub = words_at(memory[HUB])
     buckets = load_shared(hub, HUB_BUCKETS)

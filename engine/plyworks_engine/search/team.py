@@ -128,13 +128,8 @@ def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bo
     hub, frame = words_at(memory[HUB]), _frame(memory, level)
     mark, rounds = mix(frame[_KEY] + frame[_DEPTH], move), ticket >> _ROUND_SHIFT
     is_taken = is_marked(memory, mark)
-    # Hosts that arrive together cannot hear of each other's claims in time, so each begins with
-    # the moves that fall to it by lot.
     is_foreign = (
-        rounds == 0
-        and frame[_IS_COMMON]
-        and depth >= hub[HUB_P + 1]
-        and shift_right(mark, 40) % max(hub[HUB_HOSTS], 1) != hub[HUB_RANK]
+        rounds == 0 and frame[_IS_COMMON] and depth >= hub[HUB_P + 1] and falls_to_another(hub, mark)
     )
     if (is_taken or is_foreign) and rounds < hub[HUB_P + 2]:
         queue = advance(memory, QUEUES + level * MAX_MOVES)
@@ -143,10 +138,13 @@ def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bo
         return False
     if not is_taken:
         set_mark(memory, level, mark)
-        if depth >= hub[HUB_P + 3] and hub[HUB_HOSTS] > 1:
-            frame[_IS_SENT] = 1
-            parcels.post(memory, int64(CLAIM), mark, int64(0), int64(0))
     return True
+
+
+@inline
+def falls_to_another(hub: Pointer, mark: int) -> bool:
+    """Hosts cannot hear of each other's claims in time, so each begins with its own moves by lot."""
+    return shift_right(mark, 40) % max(hub[HUB_HOSTS], 1) != hub[HUB_RANK]
 
 
 @inline
