@@ -25,9 +25,9 @@ class Problem(NamedTuple):
     def as_job(self) -> dict[str, Any]:
         variant = self.position.game.variant
         job = {"kind": "analyse", "game": variant.game, "position": self.position.text}
-        job |= {"rules": variant.rules} if variant.game == "kamisado" else {}
+        rules = {"rules": variant.rules} if variant.rules else {}
         search = {"depth": self.depth} if self.mode == "score" else {self.mode: True}
-        return job | search | {"fresh": True}
+        return job | rules | search | {"fresh": True}
 
 
 def middle_games(nodes: int, seed: int = 1) -> Iterator[Problem]:
@@ -55,7 +55,10 @@ def candidates_to_settle(seed: int = 1) -> Iterator[Problem]:
 
     for ending in _played(engine, range(10, 80), seed):
         if abs(_score(engine, ending, 20_000)) >= _ADVANTAGE:
-            for position in (ending, game.parse_position(f"{row()}/8/8/8/8/8/8/{row().upper()} 1 -")):
+            for position in (
+                ending,
+                game.parse_position(f"{row()}/8/8/8/8/8/8/{row().upper()} 1 -"),
+            ):
                 yield Problem(position, "solve")
                 yield Problem(position, "prove")
 

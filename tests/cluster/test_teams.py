@@ -97,7 +97,9 @@ def test_eight_workers_find_every_reference_value_through_kills(own_cluster):
         faults.kill(own_cluster, "worker", job)
         check_first_moves(job, rules)
         for case in cases("kamisado_positions"):
-            assert solved("kamisado", rules=rules, position=case["position"]) == case["value"][rules]
+            assert (
+                solved("kamisado", rules=rules, position=case["position"]) == case["value"][rules]
+            )
     for case in cases("kamisado_bench"):
         assert solved("kamisado", rules="official", position=case["position"]) == case["value"]
     for case in cases("specdescent_wins"):

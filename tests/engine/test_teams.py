@@ -80,7 +80,9 @@ def test_three_seats_reach_their_depth_as_a_team():
 def test_more_members_need_fewer_nodes_each_and_keep_to_one_limit():
     few, many = (as_a_team(MIDDLE_GAME, "score", {"cores": n}, Limits(depth=9)) for n in (1, 8))
     assert 2 * many.nodes < few.nodes
-    assert 9_000 < as_a_team(MIDDLE_GAME, "score", {"cores": 8}, Limits(nodes=80_000)).nodes < 11_000
+    assert (
+        9_000 < as_a_team(MIDDLE_GAME, "score", {"cores": 8}, Limits(nodes=80_000)).nodes < 11_000
+    )
 
 
 def test_hosts_keep_to_their_rate(monkeypatch):
@@ -99,7 +101,10 @@ def test_real_threads_agree_with_one(mode):
         finding = crew.analyse(position, mode, Limits(depth=9), keep_tables=False)
         check_line(position, finding)
         assert finding.finished
-        assert finding.proved in ("win" if case["value"] > 0 else "loss", *[None] * (mode == "score"))
+        assert finding.proved in (
+            "win" if case["value"] > 0 else "loss",
+            *[None] * (mode == "score"),
+        )
         assert mode != "solve" or signed_plies(finding) == case["value"]
 
 

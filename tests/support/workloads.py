@@ -95,6 +95,8 @@ def shared_tables(processes):
             folder = Path("/proc", str(process.pid))
             maps = (folder / "maps").read_text().splitlines()
             found |= {int(line.split()[4]) for line in maps if "plyworks-table" in line}
-            files = (it for it in (folder / "fd").iterdir() if "plyworks-table" in str(it.readlink()))
+            files = (
+                it for it in (folder / "fd").iterdir() if "plyworks-table" in str(it.readlink())
+            )
             found |= {file.stat().st_ino for file in files}
     return found

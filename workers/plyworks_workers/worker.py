@@ -96,7 +96,7 @@ class Worker:
             return
 
         self._workbench.resume()
-        running = self._running = self._task_thread.submit(self._perform, task)
+        running = self._running = self._task_thread.submit(self._perform, task, lease)
         while not futures.wait([running], RENEWAL_SECONDS).done:
             # Through an outage the work goes on: its result will still be wanted afterwards.
             with suppress(redis.RedisError):
@@ -113,10 +113,16 @@ class Worker:
             _log.exception("task %s failed", name)
             self._give_up(lease, f"it raised {type(error).__name__}: {error}", self._cpu_seconds)
 
-    def _perform(self, task: dict[str, Any]) -> dict[str, Any]:
+    def _perform(self, task: dict[str, Any], lease: Lease) -> dict[str, Any]:
         self._cpu_seconds = 0.0
         self._workbench.prepare(Variant(*task["variant"]).game)
         started, cpu_before = time.monotonic(), time.process_time()
+
+        def report(progress: dict[str, Any], is_urgent: bool) -> None:
+            with suppress(redis.RedisError):  # The next report says it all again.
+                lease.report(progress, time.process_time() - cpu_before, is_urgent)
+
+        self._workbench.task_name, self._workbench.report = str(lease.name), report
         try:
             result = run_task(task, self._workbench)
         finally:

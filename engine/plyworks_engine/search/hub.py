@@ -49,8 +49,6 @@ class Hub:
         self.words[layout.HUB_HOSTS] = 1
         self.words[layout.HUB_NAME] = secrets.randbits(63)
         self.words[layout.HUB_SEND_NODES] = layout.UNLIMITED
-        for number, value in enumerate(PARAMS):
-            self.words[layout.HUB_P + number] = value
 
     @property
     def nodes(self) -> int:
@@ -60,9 +58,6 @@ class Hub:
     @property
     def bytes_in_use(self) -> int:
         return HUGE_PAGE + self.words[layout.HUB_BUCKETS] * BUCKET_BYTES
-
-
-PARAMS = [7, 6, 2, 0, 24, 64, 0, 128]
 
 
 def private_block(size: int) -> memoryview:

@@ -66,7 +66,6 @@ HUB_RANK = 3  # This one's place among them, from 0.
 HUB_SEND_NODES = 4  # What an entry or a claim must have cost, to be sent to the others.
 HUB_KEPT = 5  # Set once the finished search's table has been put by.
 HUB_NAME = 6  # By which other hosts know this one.
-HUB_P = 8
 HUB_ADDED = 16
 HUB_NODES = 17  # Searched on this host.
 HUB_FAR_NODES = 18  # And on the others.

@@ -14,8 +14,6 @@ from plyworks_engine.search.hooks import MAX_MOVES, MOVE_MASK, ONGOING, SETTLED,
 from plyworks_engine.search.layout import (
     COMPANY,
     HUB,
-    HUB_HOSTS,
-    HUB_P,
     LINE_LENGTHS,
     LINES,
     NODES,
@@ -27,6 +25,8 @@ from plyworks_engine.search.layout import (
 _PLACE_BITS = (MAX_MOVES - 1).bit_length()
 _CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
 _PATIENCE = 12  # In sixteenths: how far a child may fall behind the next before it is left.
+_CROWDING_IF_WON, _CROWDING_IF_LOST = 24, 64  # In sixteenths too.
+_LEAST_SHARED_NODES = 256
 
 
 @inline
@@ -100,18 +100,20 @@ def _catch_up(memory: Pointer, frame: Pointer, count: int) -> None:
 
 @compiled
 def _survey_apart(
-    memory: Pointer, frame: Pointer, count: int, win_limit: int, looks_lost: bool, cost: int
+    memory: Pointer, frame: Pointer, count: int, win_limit: int, looks_lost: bool
 ) -> tuple[int, int]:
-    """As `_survey`, but a move that a teammate is in counts as less promising than it is."""
-    wins, keys = advance(frame, count), advance(frame, 3 * count)
-    hub = words_at(memory[HUB])
-    crowding = hub[HUB_P + 4 + looks_lost]
-    has_lots = hub[HUB_HOSTS] > 1 and (hub[HUB_P + 3] >> 16 + looks_lost) & 1 != 0 and cost >= 16 * (hub[HUB_P + 3] & 65535)
+    """As `_survey`, but a move that is a teammate's counts as less promising than it is.
+
+    Where the mover looks lost, every move will need its proof, so spreading out wastes nothing.
+    """
+    wins, keys, hub = advance(frame, count), advance(frame, 3 * count), words_at(memory[HUB])
+    crowding = select(looks_lost, _CROWDING_IF_LOST, _CROWDING_IF_WON)
     best = second = SETTLED << _PLACE_BITS
     for place in range(count):
         win = wins[place]
         if win < win_limit:
-            if team.is_marked(memory, keys[place]) or (has_lots and team.falls_to_another(hub, keys[place])):
+            is_foreign = looks_lost and team.falls_to_another(hub, keys[place])
+            if is_foreign or team.is_marked(memory, keys[place]):
                 win = min((win * crowding >> 4) + 1, SETTLED - 1)
             second = min(second, max(best, win << _PLACE_BITS | place))
             best = min(best, win << _PLACE_BITS | place)
@@ -144,7 +146,7 @@ def prove(
         is_shared = (
             level != 0
             and memory[COMPANY] > 0
-            and cost + memory[NODES] - started >= words_at(memory[HUB])[HUB_P + 7]
+            and cost + memory[NODES] - started >= _LEAST_SHARED_NODES
         )
         if is_shared:
             _catch_up(memory, frame, count)
@@ -153,7 +155,7 @@ def prove(
         if win >= win_limit or loss >= loss_limit or (may_halt and must_halt(memory)):
             break
         if is_shared:
-            place, second = _survey_apart(memory, frame, count, win_limit, win > loss, cost + memory[NODES] - started)
+            place, second = _survey_apart(memory, frame, count, win_limit, win > loss)
             if not team.is_marked(memory, keys[place]):
                 team.set_mark(memory, level, keys[place])
         child = hooks.play(state, frame[place] & MOVE_MASK)

@@ -32,7 +32,6 @@ from plyworks_engine.search.layout import (
     HUB_FAR_NODES,
     HUB_HOSTS,
     HUB_NODES,
-    HUB_P,
     HUB_RANK,
     HUB_SEND_NODES,
     LEVEL,
@@ -58,6 +57,8 @@ _IS_COMMON = 10  # Whether other hosts are likely to be here too.
 # A ticket is a move's place in its list, its reduction, and how often it has been put off.
 _CUT_SHIFT, _ROUND_SHIFT = 10, 24
 
+_MOST_ROUNDS = 2  # Of putting one move off.
+_SHALLOWEST_LOT = 4
 _CHECKS_OF_COMPANY = 1_000
 
 
@@ -87,11 +88,10 @@ def open_level(memory: Pointer, kind: int, key: int, depth: int, alpha: int, bet
     frame[_KEY], frame[_KIND], frame[_DEPTH] = key, kind, depth
     frame[_ALPHA], frame[_BETA] = alpha, beta
     frame[_PUT_OFF] = frame[_TAKEN_UP] = frame[_MARK] = 0
-    hub = words_at(memory[HUB])
     frame[_IS_COMMON] = (
-        hub[HUB_HOSTS] > 1
-        and depth >= hub[HUB_P]
-        and (memory[LEVEL] == 1 or hub[HUB_P + 6] or (above[_IS_COMMON] and not above[_MARK]))
+        words_at(memory[HUB])[HUB_HOSTS] > 1
+        and depth > _SHALLOWEST_LOT
+        and (memory[LEVEL] == 1 or (above[_IS_COMMON] and not above[_MARK]))
     )
     return memory[LEVEL]
 
@@ -129,9 +129,12 @@ def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bo
     mark, rounds = mix(frame[_KEY] + frame[_DEPTH], move), ticket >> _ROUND_SHIFT
     is_taken = is_marked(memory, mark)
     is_foreign = (
-        rounds == 0 and frame[_IS_COMMON] and depth >= hub[HUB_P + 1] and falls_to_another(hub, mark)
+        rounds == 0
+        and frame[_IS_COMMON]
+        and depth >= _SHALLOWEST_LOT
+        and falls_to_another(hub, mark)
     )
-    if (is_taken or is_foreign) and rounds < hub[HUB_P + 2]:
+    if (is_taken or is_foreign) and rounds < _MOST_ROUNDS:
         queue = advance(memory, QUEUES + level * MAX_MOVES)
         queue[frame[_PUT_OFF] & (MAX_MOVES - 1)] = ticket + (1 << _ROUND_SHIFT)
         frame[_PUT_OFF] += 1
@@ -143,7 +146,7 @@ def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bo
 
 @inline
 def falls_to_another(hub: Pointer, mark: int) -> bool:
-    """Hosts cannot hear of each other's claims in time, so each begins with its own moves by lot."""
+    """Hosts hear of each other's claims too late, so each begins with its own moves, by lot."""
     return shift_right(mark, 40) % max(hub[HUB_HOSTS], 1) != hub[HUB_RANK]
 
 

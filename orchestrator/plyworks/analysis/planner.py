@@ -88,13 +88,18 @@ class AnalysisPlanner(Planner):
             if outran:
                 self._update(SharedSearch(search, finding, finding.nodes, seconds, result["time"]))
 
-    def recall(self, at_any_cost: bool) -> str | None:
+    def long_task(self, at_any_cost: bool) -> str | None:
         largest = max(self._shared.values(), key=lambda it: len(it.members), default=None)
         # A search in plain Python keeps no table, and would have to start again.
         if not largest or not largest.members or not (self._is_compiled or at_any_cost):
             return None
-        self._changed.add(largest.search.number)
-        return largest.members.popitem()[0]
+        return next(reversed(largest.members))
+
+    def recall(self, task_id: str) -> None:
+        number = self.ledger.open_tasks[task_id]["search"]
+        del self._shared[number].members[task_id]
+        self._changed.add(number)
+        super().recall(task_id)
 
     def take_apart(self, task: Task) -> bool:
         if task["type"] == "member":

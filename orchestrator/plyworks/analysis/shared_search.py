@@ -35,7 +35,8 @@ class SharedSearch:
             stored = {"search": stored["search"], "finding": finding, **spent}
             stored["heard"] = stored.pop("latest_commit")
         search, finding = records.load(Search, stored["search"]), Finding.load(stored["finding"])
-        return cls(**stored | {"search": search, "finding": finding})
+        fields: dict[str, Any] = stored | {"search": search, "finding": finding}
+        return cls(**fields)
 
     def dump(self) -> dict[str, Any]:
         return vars(self) | {"search": self.search._asdict()}

@@ -41,9 +41,13 @@ class Planner(ABC):
         """Takes in a running task's latest report, which it may have been given before."""
         raise NotImplementedError
 
-    def recall(self, at_any_cost: bool) -> str | None:
-        """Gives up a task that would run for long, if it has one, so that it can be closed."""
+    def long_task(self, at_any_cost: bool) -> str | None:
+        """One that would keep its worker for long, and that the job can do without for now."""
         return None
+
+    def recall(self, task_id: str) -> None:
+        """Closes a task that `long_task` has named."""
+        self.ledger.close_task(task_id)
 
     @abstractmethod
     def open_task(self, slots: int) -> str | None:

@@ -20,11 +20,14 @@ class JobRun:
         self.paused = job.state == "paused"
         self.service = service  # Seconds of workers' time, by which equal jobs take turns.
         self.waits_for_a_result = False
+        self.has_had_a_worker = job.tasks > 0
+        self.was_recalled = False
         self.edition = edition_for(store, job)
         self.obstacle = ""
         self.ledger = Ledger(store, job)
         self._planner = kinds.create_planner(job.kind, self.ledger)
         self.is_timed = self._planner.is_timed
+        self._reported_seconds: dict[str, float] = {}  # By running task. They are in `service`.
         self._history: deque[tuple[float, float]] = deque(maxlen=60)
 
     def rank(self) -> tuple[int, int, float]:
@@ -39,15 +42,26 @@ class JobRun:
     def open_task(self, slots: int) -> str | None:
         task_id = self._planner.open_task(slots)
         self.waits_for_a_result = task_id is None
+        if task_id is not None:
+            self.has_had_a_worker, self.was_recalled = True, False
         return task_id
+
+    def long_task(self, at_any_cost: bool) -> str | None:
+        return self._planner.long_task(at_any_cost)
+
+    def recall(self, task_id: str) -> None:
+        self._planner.recall(task_id)
+        self.waits_for_a_result, self.was_recalled = False, True
 
     def absorb_results(self) -> None:
         self.waits_for_a_result = False
+        if self._planner.awaits_reports:
+            self._hear_reports()
         for task_id, result in self.ledger.committed_results():
             # An earlier result in this list may have made the task pointless.
             if task := self.ledger.open_tasks.get(task_id):
                 self.ledger.close_task(task_id)
-                self.service += result["seconds"]
+                self.service += result["seconds"] - self._reported_seconds.pop(task_id, 0)
                 self._planner.absorb(task_id, task, result)
 
     def note_crash(self, task_id: str, attempts: int, cause: str) -> None:
@@ -70,6 +84,15 @@ class JobRun:
         ending = ("done", "") if progress.finished else None
         goes_on = self.ledger.flush(scripts, epoch, fields, self._seconds_left(progress), ending)
         return goes_on and not progress.finished
+
+    def _hear_reports(self) -> None:
+        before, self._reported_seconds = self._reported_seconds, {}
+        for task_id, report in self.ledger.reports():
+            if task := self.ledger.open_tasks.get(task_id):
+                seconds = self._reported_seconds[task_id] = report.get("seconds", 0)
+                # What a task did before this term is not held against its job.
+                self.service += max(seconds - before.get(task_id, max(seconds - 1, 0)), 0)
+                self._planner.hear(task_id, task, report)
 
     def _seconds_left(self, progress: Progress) -> float | None:
         """By the pace of the last minute or so, which follows workers as they come and go."""

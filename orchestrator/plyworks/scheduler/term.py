@@ -10,6 +10,7 @@ import redis
 from plyworks.jobs.planner import JobFailure
 from plyworks.scheduler.editions import GameMissing, what_to_install
 from plyworks.scheduler.job_run import JobRun
+from plyworks.scheduler.turns import must_make_way
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import JobStore
 from plyworks.store.ledger import Deposed
@@ -98,7 +99,9 @@ class Term:
 
     def dispatch(self) -> None:
         """Fills the free workers, stores every change, and only then sends the messages."""
+        self._recall_the_surplus()
         self._open_tasks()
+        self._make_way()
         while self._changed:
             job_id = self._changed.pop()
             with self._failing_only(job_id):
@@ -116,19 +119,62 @@ class Term:
         self._sent.update(dict.fromkeys(names, time.monotonic()))
 
     def _open_tasks(self) -> None:
-        # A task that no worker can take holds no slot.
-        editions = {run.edition for run in self._runs.values()}
-        free = self._slots - sum(min(self._tasks_of(it), self._slots_for(it)) for it in editions)
-        while free > 0:
-            ready = self._ready_runs()
-            if not ready:
+        while self._free_slots() > 0 and (ready := self._ready_runs()):
+            self._open_task(min(ready, key=JobRun.rank))
+
+    def _open_task(self, run: JobRun) -> bool:
+        task_id = None
+        with self._failing_only(run.id):
+            if task_id := run.open_task(self._slots_for(run.edition)):
+                self._outbox.add(TaskName(run.id, task_id))
+            self._changed.add(run.id)
+        return task_id is not None
+
+    def _recall_the_surplus(self) -> None:
+        """A paused job's long tasks, and those for which there is no longer a worker."""
+        for run in self._holders():
+            while run.paused and self._recall(run, at_any_cost=True):
+                pass
+        # The only task of all stays, so that it is charged with any worker that it kills.
+        while self._free_slots() < 0 and self._task_count() > 1:
+            if not any(self._recall(run, at_any_cost=False) for run in self._holders()):
                 return
-            run = min(ready, key=JobRun.rank)
-            with self._failing_only(run.id):
-                if task_id := run.open_task(self._slots_for(run.edition)):
-                    self._outbox.add(TaskName(run.id, task_id))
-                    free -= 1
-                self._changed.add(run.id)
+
+    def _make_way(self) -> None:
+        for holder in self._holders():
+            while holder.id in self._runs and (needy := self._better_claim(holder)):
+                # Only a job that does have a task is worth disturbing a search for.
+                if self._open_task(needy):
+                    self._recall(holder, at_any_cost=True)
+
+    def _better_claim(self, holder: JobRun) -> JobRun | None:
+        claims = (
+            run
+            for run in self._ready_runs(holder.edition)
+            if must_make_way(holder, run) and holder.long_task(run.priority > holder.priority)
+        )
+        return min(claims, key=JobRun.rank, default=None)
+
+    def _holders(self) -> list[JobRun]:
+        """The jobs with long tasks, those with the weakest claim first."""
+        runs = (run for run in self._runs.values() if run.long_task(at_any_cost=True))
+        return sorted(runs, key=JobRun.rank, reverse=True)
+
+    def _recall(self, run: JobRun, at_any_cost: bool) -> bool:
+        if task_id := run.long_task(at_any_cost):
+            run.recall(task_id)
+            self._changed.add(run.id)
+        return task_id is not None
+
+    def _free_slots(self) -> int:
+        """A task that no worker can take holds no slot."""
+        if not self._workers_with:
+            return self._slots - self._task_count()
+        editions = {run.edition for run in self._runs.values()}
+        return self._slots - sum(min(self._tasks_of(it), self._slots_for(it)) for it in editions)
+
+    def _task_count(self) -> int:
+        return sum(len(run.ledger.open_tasks) for run in self._runs.values())
 
     def _tasks_of(self, edition: Edition | None) -> int:
         return sum(len(it.ledger.open_tasks) for it in self._runs.values() if it.edition == edition)
@@ -154,8 +200,9 @@ class Term:
             Members(self._store.redis).workers_with_a_core() if is_needed else 0
         )
 
-    def _ready_runs(self) -> list[JobRun]:
+    def _ready_runs(self, making_way: Edition | None = None) -> list[JobRun]:
         full = {it for it in self._workers_with if self._tasks_of(it) >= self._slots_for(it)}
+        full -= {making_way}
         runs = [run for run in self._runs.values() if not run.paused and run.edition not in full]
         timed = [run for run in self._runs.values() if run.is_timed]
         limit = min(self._slots, self._slots_with_a_core)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from plyworks_workers.host.cores import usable_cores
+from plyworks_workers.host.cores import usable_cores, usable_megabytes
 from plyworks_workers.host.release import COMPATIBILITY, RELEASE
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
@@ -33,6 +33,7 @@ class Member(NamedTuple):
     games: Mapping[str, str] = {}  # A worker's, with their versions.
     broken_games: Mapping[str, str] = {}  # With the cause.
     node: str = ""  # Ray's name for its host.
+    megabytes: int = 0  # Of memory that it may use.
 
     def can_run(self, edition: "Edition") -> bool:
         return self.role == "worker" and self.games.get(edition.game) == edition.version
@@ -81,6 +82,7 @@ class Members:
             "host": socket.gethostname(),
             "pid": os.getpid(),
             "cores": usable_cores(),
+            "megabytes": usable_megabytes(),
             "release": RELEASE,
             "note": note,
         }

@@ -4,6 +4,7 @@ They only save time, so a Redis that fails here costs nothing but that time.
 """
 
 import logging
+from typing import Any
 
 import redis
 
@@ -41,5 +42,5 @@ def fetch(connection: Redis, team: str) -> bytes:
     """Nothing, if another engine wrote them."""
     job, number = team.split(":")
     record = connection.hget(keys.job(job, "tables"), number)
-    kept = records.unpack(record) if record else {"engine": None}
+    kept: dict[str, Any] = records.unpack(record) if record else {"engine": None}
     return bytes(kept["entries"]) if kept["engine"] == COMPATIBILITY else b""

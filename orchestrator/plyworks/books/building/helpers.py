@@ -52,7 +52,7 @@ class HelpedPlanner(Planner):
             self.absorb_own(task, result)
             self._dismiss_the_idle()
 
-    def recall(self, at_any_cost: bool) -> str | None:
+    def long_task(self, at_any_cost: bool) -> str | None:
         return next((it for it, task in self.ledger.open_tasks.items() if "helps" in task), None)
 
     def take_apart(self, task: Task) -> bool:

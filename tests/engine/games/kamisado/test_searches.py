@@ -4,7 +4,7 @@ import pytest
 
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Limits
-from plyworks_engine.scores import INFINITY, PROVED, WIN
+from plyworks_engine.scores import WIN
 from tests.engine.games.kamisado.samples import (
     GAMES,
     LADDER,
@@ -146,7 +146,9 @@ def test_a_move_reaches_its_own_score_and_no_more():
         for best, limits in checks + [(scored, Limits(depth=4))] * (scored.proved is None):
             ENGINE.clear()
             moves = position.legal_moves()
-            assert ENGINE.first_to_reach(position, best.pv[:1], best.score, limits).pv == best.pv[:1]
+            assert (
+                ENGINE.first_to_reach(position, best.pv[:1], best.score, limits).pv == best.pv[:1]
+            )
             assert ENGINE.first_to_reach(position, moves, best.score + 1, limits).pv == ()
 
 
