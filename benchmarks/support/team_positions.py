@@ -3,7 +3,8 @@
 import random
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 from benchmarks.support.specdescent_matches import army_openings
 from plyworks_engine.engine import Engine
@@ -12,9 +13,7 @@ from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits, Mode
 
 _BALANCE = 60  # The most that a balanced position's score is from 0.
-_ADVANTAGE = 300  # The least of an ending.
 _FORESEEN_PLIES, _THEIR_GROWTH = 3, 6
-_SUMO_RANKS = ("", "+", "+", "++", "++", "+++")
 
 
 class Problem(NamedTuple):
@@ -45,22 +44,12 @@ def middle_games(nodes: int, seed: int = 1) -> Iterator[Problem]:
                 yield Problem(position, "score", found.depth + _FORESEEN_PLIES)
 
 
-def candidates_to_settle(seed: int = 1) -> Iterator[Problem]:
-    """Sumo rounds and SpecDescent endings, to be proved or solved, of any difficulty."""
-    rng, engine = random.Random(seed), Engine()
-    game = open_game(Variant("kamisado", "official"))
-
-    def row() -> str:
-        return "".join(colour + rng.choice(_SUMO_RANKS) for colour in rng.sample("obpkyrgn", 8))
-
-    for ending in _played(engine, range(10, 80), seed):
-        if abs(_score(engine, ending, 20_000)) >= _ADVANTAGE:
-            for position in (
-                ending,
-                game.parse_position(f"{row()}/8/8/8/8/8/8/{row().upper()} 1 -"),
-            ):
-                yield Problem(position, "solve")
-                yield Problem(position, "prove")
+def long_proofs() -> list[Problem]:
+    lines = Path(__file__).with_name("long_proofs.tsv").read_text().splitlines()
+    return [
+        Problem(open_game(Variant(game, rules or None)).parse_position(text), cast(Mode, mode))
+        for game, rules, mode, text in (line.split("\t") for line in lines)
+    ]
 
 
 def _played(engine: Engine, plies: range, seed: int) -> Iterator[Position]:

@@ -179,3 +179,38 @@ def test_no_lines_keep_it_from_playing(lines):
         again = ("setoption name Match value nonsense", "position startpos", "go depth 1")
         move = engine.ask(*again, until="bestmove")[-1].split()[1]
     assert move in KAMISADO.start().legal_moves()
+
+
+def last_lines(answers, count):
+    """The rank, the score and the first move of the last so many `info` lines."""
+    rows = [line.split() for line in answers[-count - 1 : -1]]
+    return [
+        [row[row.index(it) + 1 + (it == "score")] for it in ("multipv", "score", "pv")]
+        for row in rows
+    ]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_multipv_gives_the_best_moves_in_order(threads):
+    options = [f"setoption name Threads value {threads}", "setoption name MultiPV value 3"]
+    with Interface(SPECDESCENT, "RRN/MNS") as engine:
+        answers = engine.ask(*options, "go depth 5", until="bestmove")
+    ranks, scores, moves = zip(*last_lines(answers, 3), strict=True)
+    assert ranks == ("1", "2", "3")
+    assert list(scores) == sorted(scores, key=int, reverse=True)
+    assert len(set(moves)) == 3
+    assert answers[-1] == f"bestmove {moves[0]}"
+
+
+def test_searchmoves_limits_the_choice_and_names_a_move_that_is_illegal(engine):
+    answers = engine.ask("go searchmoves a1a2 H1H2 a1a8 depth 4", until="bestmove")
+    assert "ignored in searchmoves" in answers[0] and "a1a8" in answers[0]
+    assert answers[-1] in ("bestmove a1a2", "bestmove h1h2")
+
+
+def test_threads_find_the_same_mate_and_stop_when_told(engine):
+    where, go = "position startpos moves a1a5 d8d2", "go depth 9"
+    mate = engine.ask(where, go, until="bestmove")[-2].partition(" nodes ")[0].partition("score")[2]
+    assert mate in engine.ask("setoption name Threads value 2", go, until="bestmove")[-2]
+    engine.ask("position startpos", "go infinite", until="info depth 6")
+    assert engine.ask("stop", until="bestmove")[-1].split()[1] in KAMISADO.start().legal_moves()

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.servers import TOKEN
 from tests.support.specifications import BOOK, BRIEF, ENDLESS, TOURNAMENT
+from tests.support.workloads import submit_deep
 
 pytestmark = pytest.mark.extended
 
@@ -45,6 +46,15 @@ def test_an_analysis_is_submitted_and_its_result_read(page, server):
 
     page.goto(f"/jobs/{job.id}")
     expect(page.locator(".figures")).to_contain_text(value)
+
+
+def test_a_long_search_shows_its_lines_and_its_speed_while_it_runs(page, server):
+    job = submit_deep(server.client, lines=3)
+    page.goto(f"/jobs/{job.id}")
+    expect(card(page, "The best moves").locator("tbody tr")).to_have_count(3, timeout=240_000)
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"Nodes a second\s*[\d,]+"))
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"Workers\s*2"))
+    job.cancel()
 
 
 def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path):
