@@ -21,7 +21,7 @@ from plyworks import ClusterError, Job
 from tests.support.clusters import eventually
 from tests.support.deployments import deployment_in
 from tests.support.networks import can_make_hosts, network_in
-from tests.support.workloads import Batch, check_split_solve, submit_split_solve
+from tests.support.workloads import Batch, check_shared_solve, submit_shared_solve
 
 
 def soak(site: Site, faults: int, chance: random.Random) -> None:
@@ -37,7 +37,7 @@ def soak(site: Site, faults: int, chance: random.Random) -> None:
                 running.append((eventually(lambda: batch.submit(client, 0.6)), batch.check))
             else:
                 running.append(
-                    (eventually(lambda: submit_split_solve(client, 3)), check_split_solve)
+                    (eventually(lambda: submit_shared_solve(client, 3)), check_shared_solve)
                 )
             time.sleep(chance.uniform(0.02, 0.25))
             with suppress(ClusterError):

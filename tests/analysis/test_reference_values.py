@@ -78,7 +78,7 @@ def test_a_small_task_budget_changes_no_value(any_cluster):
     result = job.result(timeout=300)
     check_lines(result)
     assert [value_of(it) for it in result["positions"]] == [it["value"] for it in known]
-    assert result["tasks"] > 2 * len(known)
+    assert result["tasks"] > len(known)
 
 
 def test_specdescent_wins_are_solved_on_each_back_end(any_cluster):

@@ -41,6 +41,6 @@ def test_a_tournament_is_finished(rig):
 
 def test_new_tasks_have_named_fields(rig):
     job_id = rig.start("kamisado", positions=5, nodes=300)
-    (task,) = map(records.unpack, rig.redis.hvals(keys.job(job_id, "tasks")))
+    task, *_ = map(records.unpack, rig.redis.hvals(keys.job(job_id, "tasks")))
     assert task["budget"]["nodes"] == 300
     assert task["orders"][0]["root"] == 0

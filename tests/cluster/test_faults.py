@@ -10,7 +10,7 @@ import pytest
 from plyworks import JobFailedError
 from tests.support import faults
 from tests.support.clusters import eventually
-from tests.support.workloads import Batch, check_split_solve, submit_endless, submit_split_solve
+from tests.support.workloads import Batch, check_shared_solve, submit_endless, submit_shared_solve
 
 pytestmark = pytest.mark.extended
 
@@ -49,7 +49,7 @@ def test_a_job_outlives_the_death_of_each_part_in_turn(deployment, backend):
     deployment.await_workers(first), deployment.await_workers(second)
     job = batch.submit(client, cpu_seconds=50)
     for disaster in disasters:
-        solves.append(submit_split_solve(client, count=8))
+        solves.append(submit_shared_solve(client, count=8))
         faults.await_progress(job)
         disaster()
         deployment.await_workers(first), deployment.await_workers(second)
@@ -57,19 +57,19 @@ def test_a_job_outlives_the_death_of_each_part_in_turn(deployment, backend):
         faults.require_running(job)
     batch.check(job)
     for solve in solves:
-        check_split_solve(solve)
+        check_shared_solve(solve)
 
 
 def test_a_local_cluster_starts_each_part_again_during_a_split_search(own_cluster, backend):
     own_cluster.up(backend)
-    job = submit_split_solve(own_cluster.client, task_nodes=400)
+    job = submit_shared_solve(own_cluster.client, task_nodes=400)
     for part in faults.parts_of(backend):
         faults.await_progress(job)
         pid = faults.kill(own_cluster, part, job)
         eventually(job.pause)  # Or the other worker might finish it before the next kill.
         faults.await_recovery(own_cluster, part, pid, workers=2)
         job.resume()
-    check_split_solve(job)
+    check_shared_solve(job)
     assert "Traceback" not in own_cluster.home.log.read_text()
 
 

@@ -11,7 +11,7 @@ import pytest
 from plyworks_workers.backends import ray_setup
 from tests.support import faults
 from tests.support.clusters import PLYWORKS, eventually
-from tests.support.workloads import Batch, check_split_solve, submit_split_solve
+from tests.support.workloads import Batch, check_shared_solve, submit_shared_solve
 
 pytestmark = pytest.mark.extended
 
@@ -58,10 +58,10 @@ def test_a_second_machine_joins_with_the_printed_command(network, own_cluster, d
     assert without_password.returncode == 3
     assert "refused the login" in without_password.stderr
 
-    job = submit_split_solve(own_cluster.client, count=5)
+    job = submit_shared_solve(own_cluster.client, count=5)
     assert "no workers" in job.status()["note"]
     joined = deployment.start("worker", [*PLYWORKS, *arguments, "--workers", 1], second)
-    check_split_solve(job)
+    check_shared_solve(job)
     assert {it["host"] for it in own_cluster.client.cluster()["workers"]} == {"second"}
     commands = [it.cmdline() for it in [*own_cluster.processes(), *joined.processes()]]
     assert password not in f"{commands}{joined.log()}{own_cluster.home.log.read_text()}"
@@ -83,14 +83,14 @@ def test_an_existing_ray_on_another_host_runs_the_tasks(network, own_cluster, de
     mistaken = deployment.start_orchestrator(
         "ray", "--ray-address", head, host=ours, PLYWORKS_REDIS_URL="redis://127.0.0.1", **token
     )
-    job = submit_split_solve(deployment.client, count=5)
+    job = submit_shared_solve(deployment.client, count=5)
     refusal = "the Ray node theirs takes no tasks"
     eventually(lambda: refusal in (job.status()["note"] or ""), 240, "the node's refusal")
     assert "cannot reach Redis at redis://127.0.0.1:6379" in job.status()["note"]
     assert mistaken.terminate() == 0
 
     deployment.start_orchestrator("ray", "--ray-address", head, host=ours, **token)
-    check_split_solve(job)
+    check_shared_solve(job)
     assert {it["host"] for it in deployment.client.cluster()["workers"]} == {"theirs"}
 
 

@@ -14,14 +14,14 @@ from plyworks_workers.queue import keys
 from tests.support import faults
 from tests.support.clusters import eventually
 from tests.support.deployments import PASSWORD, SECRET_WORD, free_port
-from tests.support.workloads import Batch, check_split_solve, submit_endless, submit_split_solve
+from tests.support.workloads import Batch, check_shared_solve, submit_endless, submit_shared_solve
 
 pytestmark = pytest.mark.extended
 
 
 def test_workers_join_and_leave_during_a_job(deployment, backend):
     deployment.start_redis()
-    job = submit_split_solve(deployment.client, count=25, task_nodes=300)
+    job = submit_shared_solve(deployment.client, count=25, task_nodes=300)
     # Before any orchestrator, and without being told the back end.
     first = deployment.start_part("worker", "--workers", 1)
     deployment.await_workers(first)
@@ -37,7 +37,7 @@ def test_workers_join_and_leave_during_a_job(deployment, backend):
     deployment.run("health", "worker", status=3)
 
     deployment.start_part("worker", "--workers", 2)
-    check_split_solve(job)
+    check_shared_solve(job)
     deployment.run("health", "orchestrator"), deployment.run("health", "worker")
     assert "lost attempt" not in orchestrator.log()
     assert all(key.startswith(keys.PREFIX.encode()) for key in deployment.connection.scan_iter())
@@ -77,11 +77,11 @@ def test_a_standby_takes_over_and_a_woken_leader_changes_nothing(deployment, bac
     faults.await_progress(job)
     first.thaw()
     eventually(lambda: "standing by" in first.log(), 240)
-    solve = submit_split_solve(deployment.client, count=4, task_nodes=300)
+    solve = submit_shared_solve(deployment.client, count=4, task_nodes=300)
     second.lose_power()
     deployment.await_leading(first)
     batch.check(job)
-    check_split_solve(solve)
+    check_shared_solve(solve)
 
 
 @pytest.fixture
@@ -98,7 +98,7 @@ def test_a_worker_of_another_release_takes_nothing_and_says_why(deployment, back
     deployment.start_redis()
     deployment.await_leading(deployment.start_orchestrator(backend))
     stranger = deployment.start_workers(backend, PYTHONPATH=other_release)
-    job = submit_split_solve(deployment.client, count=2)
+    job = submit_shared_solve(deployment.client, count=2)
     eventually(lambda: "takes no tasks" in stranger.log(), 240)
     eventually(lambda: "takes no tasks" in job.status()["note"])
     for text in (stranger.log(), job.status()["note"], deployment.run("cluster").stdout):
@@ -106,7 +106,7 @@ def test_a_worker_of_another_release_takes_nothing_and_says_why(deployment, back
         assert COMPATIBILITY in text
     assert job.status()["state"] == "queued"
     deployment.start_workers(backend)
-    check_split_solve(job)
+    check_shared_solve(job)
     assert deployment.members(stranger) == []
 
 
@@ -121,11 +121,11 @@ def test_a_node_of_an_existing_ray_says_that_its_release_is_another(
     deployment.start_orchestrator(
         "ray", "--ray-address", ray_setup.read_head(theirs).address, **token
     )
-    job = submit_split_solve(deployment.client, count=2)
+    job = submit_shared_solve(deployment.client, count=2)
     eventually(lambda: "its version of Plyworks is 99.0.0" in job.status()["note"], 240)
     # A node that joins that Ray with the right release gets all the tasks.
     deployment.start_workers("ray", **token)
-    check_split_solve(job)
+    check_shared_solve(job)
 
 
 @pytest.fixture

@@ -53,13 +53,13 @@ def _findings(result):
     return [entry | {"line": None} for entry in result["positions"]]
 
 
-def submit_split_solve(client, count=None, task_nodes=1000):
-    """So small a budget that each position is split across the workers, several plies deep."""
+def submit_shared_solve(client, count=None, task_nodes=1000):
+    """So small a budget that each position gets a team."""
     where = {"rules": "official", "positions": _POSITIONS[:count]}
     return client.analyse("kamisado", **where, solve=True, fresh=True, task_nodes=task_nodes)
 
 
-def check_split_solve(job):
+def check_shared_solve(job):
     values = [value_of(entry) for entry in _result(job)["positions"]]
     assert values
     assert values == _VALUES[: len(values)]

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import traceback
 from concurrent import futures
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -112,6 +113,8 @@ class Worker:
         except Exception as error:
             _log.exception("task %s failed", name)
             self._give_up(lease, f"it raised {type(error).__name__}: {error}", self._cpu_seconds)
+        if failure := running.exception():  # Its frames may hold a team's table.
+            traceback.clear_frames(failure.__traceback__)
 
     def _perform(self, task: dict[str, Any], lease: Lease) -> dict[str, Any]:
         self._cpu_seconds = 0.0
