@@ -12,6 +12,7 @@ from plyworks.jobs import kinds
 from plyworks.jobs.keys import Key, keys_of
 from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import GameSpecification, Queueing, Specification
+from plyworks.tournaments.adjudication import AdjudicationSpecification
 from plyworks.tournaments.specification import Entrant, SprtSpecification, Subscription
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -34,6 +35,7 @@ def tables() -> dict[str, str]:
         "tournament": _keys(kinds.specification("tournament")),
         "player": _keys(Entrant),
         "sprt": _keys(SprtSpecification),
+        "adjudication": _keys(AdjudicationSpecification),
         "subscription": _keys(Subscription),
     }
 

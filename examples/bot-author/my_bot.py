@@ -61,6 +61,7 @@ def main() -> None:
             case ["ugi"]:
                 # With this option, Plyworks lists the legal moves at the end of each `go`.
                 print("option name SearchMoves type check default false")
+                print("option name Rules type combo default official var official")
                 print("id name My bot\nugiok")
             case ["isready"]:
                 print("readyok")

@@ -22,6 +22,8 @@ def main() -> None:
             case ["ugi"]:
                 print("id name Example")
                 print("option name SearchMoves type check default false")
+                for name in ("Rules", "Roster"):  # Any will do for it.
+                    print(f"option name {name} type string default <empty>")
                 print("option name Seed type spin default 0 min 0 max 2147483647")
                 print("ugiok")
             case ["isready"]:

@@ -82,12 +82,10 @@ def test_a_bot_that_never_starts_is_named_and_has_no_result(lineup, player, caus
         lineup.play(START, [RANDOM, player], 1)
 
 
-def test_a_bot_that_has_played_in_the_job_gets_three_tries_to_start(lineup, log):
-    player = ugi_bot("slow to come", 5, log, has_played=True)
-    with pytest.raises(PlayerError, match="did not start: it exited with status 3"):
-        lineup.play(START, [RANDOM, player], 1)
+def test_a_bot_that_has_played_in_the_job_gets_more_tries_to_start(lineup, log):
+    player = ugi_bot("slow to come", 4, log, has_played=True)
     assert not lineup.play(START, [RANDOM, player], 1).forfeits
-    assert len(logged(log, "pid")) == 6
+    assert len(logged(log, "pid")) == 5
 
 
 def test_a_bot_is_told_its_options_and_every_seats_clock(lineup, log):
@@ -159,6 +157,6 @@ def test_our_engine_plays_the_same_over_ugi_as_in_the_worker(lineup, start, targ
     for seed in range(3):
         expected = lineup.play(start, inside, seed, target, values=True)
         record = lineup.play(start, outside, seed, target, values=True)
-        assert record._replace(values=None) == expected._replace(values=None)
+        assert record._replace(values=None, versions=None) == expected._replace(values=None)
         for value, own in zip(record.values, expected.values, strict=True):
             assert value == own or (abs(own.score) >= PROVED and value.score * own.score > 0)

@@ -10,6 +10,7 @@ from plyworks.records.documents import line_of
 from plyworks.records.json_lines import parse_pieces
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.queue.members import Members
 from plyworks_workers.tasks import run_task
 from plyworks_workers.workbench import Workbench
 from tests.jobs.rig import Rig
@@ -32,6 +33,10 @@ class Stage(Rig):
     def __init__(self, redis):
         super().__init__(redis, slots=4)
         self._bench = Workbench(redis)
+
+    def step(self):
+        Members(self.redis).heartbeat("stage", "worker")  # Timed games wait for a worker's core.
+        super().step()
 
     def enter(self, specification):
         fields = dict(specification)
@@ -95,7 +100,7 @@ class Played:
 
 
 def without_costs(result):
-    costs = ("nodes", "tasks", "cpu_seconds", "wall_seconds")
+    costs = ("nodes", "tasks", "cpu_seconds", "wall_seconds", "hosts")
     return {key: value for key, value in result.items() if key not in costs}
 
 
@@ -107,7 +112,7 @@ def check_against_games(result, games, replayed=200):
         line = line_of(rules, game)
         for move, position in zip(*line, strict=False):
             assert move in (position.legal_moves() or ("left", "right"))
-        if "forfeits" not in game:
+        if "forfeits" not in game and not game["reason"].startswith("adjudicated"):
             assert line.positions[-1].outcome.winner == game["winner"]
     played, points = Counter(), Counter()
     for game in games:

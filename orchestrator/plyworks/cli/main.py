@@ -15,7 +15,7 @@ from plyworks.store.errors import JobFailedError
 from plyworks.terminal.commands import CLIENT, with_options
 from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say
-from plyworks.tournaments.commands import check_bot, engine, games, stats, tournament
+from plyworks.tournaments.commands import check_bot, engine, games, logs, stats, tournament
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.host.release import RELEASE
 from plyworks_workers.queue.errors import ClusterError
@@ -40,6 +40,7 @@ for _module in (
     engine,
     games,
     jobs,
+    logs,
     play,
     positions,
     serve,

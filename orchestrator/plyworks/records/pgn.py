@@ -28,7 +28,10 @@ def _record(document: GameDocument, event: str) -> str:
         ("RosterHash", roster.get("hash")),
         ("Match", document.get("match")),
         ("Index", document["index"]),
-        *((f"Player{seat}", name) for seat, name in enumerate(document["players"], start=1)),
+        *_by_seat("Player", document["players"]),
+        *_by_seat("Version", document.get("versions", ())),
+        *_by_seat("TimeControl", document.get("time_control", ())),
+        ("Host", document.get("host")),
         ("Start", document["start"]),
         ("OpeningPlies", document["opening_plies"] or None),
         ("Result", result),
@@ -43,17 +46,29 @@ def _record(document: GameDocument, event: str) -> str:
     return f"{head}\n{_move_text(document, result)}\n\n"
 
 
+def _by_seat(tag: str, values: Iterable[object]) -> Iterator[tuple[str, object]]:
+    return ((f"{tag}{seat}", value) for seat, value in enumerate(values, start=1))
+
+
+def _remarks(document: GameDocument) -> Iterator[str]:
+    """For each move, what is known of its score, depth, time and nodes: `+12/6 0.5s 5120n`."""
+    forms = {"scores": "{:+d}", "depths": "/{}", "times": _GLUE + "{:g}s", "nodes": _GLUE + "{}n"}
+    columns = {form: document[name] for name, form in forms.items() if name in document}
+    for ply in range(len(document["moves"])):
+        known = (form.format(it[ply]) for form, it in columns.items() if it[ply] is not None)
+        yield "".join(known).strip(_GLUE)
+
+
 def _move_text(document: GameDocument, result: str) -> str:
     """Every ply has its number, as in a review, since a seat may move twice or be skipped."""
     rounds: list[list[str]] = [[]]
     choices = game_class(document["game"]).round_choices if document.get("match") else ()
-    scores = document.get("scores") or [None] * len(document["moves"])
-    for move, score in zip(document["moves"], scores, strict=True):
+    for move, remark in zip(document["moves"], _remarks(document), strict=True):
         if move in choices:
             rounds[-1].append(move)
             rounds.append([])
         else:
-            comment = "" if score is None else f"{_GLUE}{{{score:+d}}}"
+            comment = remark and f"{_GLUE}{{{remark}}}"
             rounds[-1].append(f"{len(rounds[-1]) + 1}.{_GLUE}{move}{comment}")
     rounds[-1] += [f"{{{_plain(it['detail'])}}}" for it in document.get("forfeits", ())]
     rounds[-1].append(result)

@@ -10,14 +10,15 @@ from plyworks_workers.players.settings import is_outside, is_timed
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.games_task import GamesTask, Run
 from plyworks_workers.tournaments.schedule import Schedule, seated
-from plyworks_workers.tournaments.setup import SETUP, Setup
+from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup
 from plyworks_workers.tournaments.stored import LONGEST_RUN, unpack_run
 
 _TASK_SECONDS = 0.7
-# A bot starts anew for each task. Timed games leave other jobs a slot, so theirs can be longer.
+# A bot has slower games. Timed games leave other jobs a slot, so theirs can be longer.
 _TASK_SECONDS_WITH_BOTS = 4.0
 _TASK_SECONDS_WITH_TIMED_BOTS = 10.0
 _LOOKAHEAD_GAMES = 400
+_LONGEST_RUN_WITH_LOGS = 20
 
 
 class GamesPlanner(Planner):
@@ -42,7 +43,8 @@ class GamesPlanner(Planner):
         self.total: int = self.games_a_round * settings["rounds"]
         self.plan = ledger.load_plan()
         self.tally = Tally(ledger, self.plan)
-        fresh = Batches(self.games_a_round, 1 if self._addresses else LONGEST_RUN)
+        longest = _LONGEST_RUN_WITH_LOGS if setup.get("log") else LONGEST_RUN
+        fresh = Batches(self.games_a_round, 1 if self._addresses else longest)
         self.batches = Batches(**self.plan.get("batches", fresh.dump()))
         self._have_played: list[int] = self.plan.get("have played", [])
 
@@ -65,6 +67,7 @@ class GamesPlanner(Planner):
         if "failure" in result:
             raise JobFailure(result["failure"])
         self.batches.give_back(task["games"][result["played"] :])
+        self.tally.census.take_notices(result.get("notices", ()))
         stretch = self._task_seconds / TARGET_SECONDS
         self.batches.note_pace(result["played"], result["seconds"] / stretch)
         if len(self._have_played) < len(self._bots):
@@ -87,6 +90,9 @@ class GamesPlanner(Planner):
     def save(self) -> Progress:
         self.ledger.save_plan("batches", self.batches.dump())
         self.ledger.save_plan("have played", self._have_played)
+        batches = self.batches
+        is_dealt = batches.dealt == self.total and not (batches.returned or batches.suspects)
+        self.ledger.save_plan(ALL_DEALT, is_dealt)
         return self.progress()
 
     def progress(self) -> Progress:

@@ -5,6 +5,7 @@ from typing import Any
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.tournaments import warnings
 from plyworks.tournaments.outputs import read_outputs
+from plyworks.tournaments.provenance import Provenance
 from plyworks.tournaments.standings import crosstable, pair_counts, rate, standings
 from plyworks.tournaments.stats.pairs import estimate
 from plyworks.tournaments.stats.sprt import Sprt
@@ -15,6 +16,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     outputs = read_outputs(store, job)
     settings, names = outputs.settings, outputs.settings["names"]
     rated, ratings = rate(outputs)
+    provenance = Provenance(store, job)
     result = {
         **outputs.overview(),
         "format": settings["format"],
@@ -23,7 +25,9 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         "standings": standings(outputs, rated, ratings),
         "first_move_advantage": ratings.first_move_advantage if ratings else None,
         "crosstable": crosstable(outputs),
+        **provenance.document(),
         "warnings": [
+            *provenance.warnings(),
             *warnings.forfeits(outputs),
             *warnings.repeated_games(outputs),
             *warnings.reused_openings(outputs),

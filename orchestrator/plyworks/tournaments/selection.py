@@ -10,7 +10,7 @@ from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.tournaments.specification import choose
 from plyworks.tournaments.stored_games import document, read_one, read_stored
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.record import FORFEIT_REASONS, MATCH_WON
+from plyworks_workers.players.record import ADJUDICATIONS, FORFEIT_REASONS, MATCH_WON
 from plyworks_workers.tournaments.stored import StoredGame, sixths
 
 _NUMBERS = ("index", "start", "skip", "limit", "seat")
@@ -22,6 +22,13 @@ _ENDINGS = ("goal", "deadlock", "last seat left", "stalemate", "no-capture limit
 def select_games(
     store: JobStore, job: JobRecord, options: Mapping[str, str]
 ) -> Iterator[GameDocument]:
+    settings = job.settings
+    return (document(settings, *numbered) for numbered in select_stored(store, job, options))
+
+
+def select_stored(
+    store: JobStore, job: JobRecord, options: Mapping[str, str]
+) -> Iterator[tuple[int, StoredGame]]:
     """Refuses bad options at once, and not when the first game is asked for."""
     require_known_keys(options, _OPTIONS)
     settings = job.settings
@@ -31,8 +38,7 @@ def select_games(
     if "index" in numbers:
         games = iter([(numbers["index"], read_one(store, job, numbers["index"]))])
     matching = (numbered for numbered in games if wanted.matches(numbered[1]))
-    page = islice(islice(matching, numbers.get("skip", 0), None), numbers.get("limit"))
-    return (document(settings, *numbered) for numbered in page)
+    return islice(islice(matching, numbers.get("skip", 0), None), numbers.get("limit"))
 
 
 class _Filter:
@@ -49,7 +55,8 @@ class _Filter:
         self._seats = range(1, seats + 1) if seat is None else [seat]
         self._shares: tuple[int, ...] = (0, 2, 3, 6)
         self._reason: str | None = None
-        reasons = {it.replace(" ", "-"): it for it in (*_ENDINGS, *FORFEIT_REASONS, "forfeit")}
+        known = (*_ENDINGS, *ADJUDICATIONS, *FORFEIT_REASONS, "forfeit")
+        reasons = {it.replace(" ", "-"): it for it in known}
         try:
             if "result" in options:
                 self._shares = _RESULTS[choose(options["result"], _RESULTS)]

@@ -70,7 +70,7 @@ def assemble(
         "listed_openings": 0 if is_varied else len(starts.lines),
         "different_openings": None if is_varied else max(starts.different(), 1),
     }
-    inputs = {SETUP: records.pack(setup)} | starts.inputs() | files
+    inputs = {SETUP: records.pack({**setup, **spec.terms()})} | starts.inputs() | files
     return Submission(kind, spec.name or title, total, settings, inputs)
 
 

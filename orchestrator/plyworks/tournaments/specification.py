@@ -18,6 +18,7 @@ from plyworks.jobs.specification import (
     option,
     place_name,
 )
+from plyworks.tournaments.adjudication import AdjudicationSpecification
 from plyworks.tournaments.players.specification import (
     Clock,
     MoveSeconds,
@@ -65,6 +66,10 @@ class GamesSpecification(GameSpecification):
     def options(self) -> dict[str, Any]:
         kept = super().options().items()
         return {name: it for name, it in kept if name not in ("openings", "players")}
+
+    def terms(self) -> dict[str, Any]:
+        """Its part of the workers' `Setup`."""
+        return {}
 
     @field_validator("name")
     @classmethod
@@ -162,10 +167,13 @@ class TournamentSpecification(GamesSpecification):
     random_plies: RandomPlies | None = option(
         "Random moves after each opening.", usual="0, or the game's own after a random setup"
     )
-    clock: Clock | None = option("Base and increment, such as 3+2, instead of time.")
     on_failure: Literal["fail", "forfeit"] = option(
         "A bot that cannot start fails the job, or forfeits its games.", "fail", metavar="WORD"
     )
+    clock: Clock | None = option("Such as 3+2 or 40/60, instead of time.")
+    scale_clocks: bool = option("Divide times and clocks by each host's speed.", False)
+    adjudication: AdjudicationSpecification | None = option("A table of when to end games early.")
+    log: bool = option("Keep what passes between Plyworks and the bots.", False)
     sprt: SprtSpecification | None = option("A table of the test's bounds and risks.")
     players: Annotated[list[Entrant], Field(max_length=MAX_CONTESTANTS)] = option(
         "A table for each. One without limits takes the tournament's, and a PI2C bot only its time "
@@ -189,6 +197,9 @@ class TournamentSpecification(GamesSpecification):
                 message = "sprt must be a table: write [sprt], then elo0 = 0 and elo1 = 10"
                 raise InputError(message).at("sprt")
             _require_in_place(sprt, SprtSpecification.model_fields, known, "[sprt]", "sprt")
+        if isinstance(table := fields.get("adjudication"), Mapping):
+            own = AdjudicationSpecification.model_fields
+            _require_in_place(table, own, known, "[adjudication]", "adjudication")
         players = fields.get("players", [])
         if not isinstance(players, list | tuple) or not all(isinstance(p, dict) for p in players):
             message = "players must be a list of tables: begin each with [[players]]"
@@ -203,6 +214,10 @@ class TournamentSpecification(GamesSpecification):
             if error.key in [("sprt", key) for key in loose]:
                 error.key = error.key[1:]
             raise
+
+    def terms(self) -> dict[str, Any]:
+        given = self.model_dump(include={"adjudication", "log", "scale_clocks"})
+        return {name: it for name, it in given.items() if it}
 
     @field_validator("format", mode="before")
     @classmethod
@@ -222,6 +237,9 @@ class TournamentSpecification(GamesSpecification):
         if self.rounds and self.format != "swiss":
             message = f"rounds is for a Swiss: the length of a {self.format} is its pairs"
             raise InputError(message).at("rounds")
+        if self.adjudication and self.match:
+            message = "adjudication is for single games: a round's points depend on how it ends"
+            raise InputError(message).at("adjudication")
         if self.time and self.clock:
             raise InputError("time and clock cannot go together: keep one").at("time")
         return self

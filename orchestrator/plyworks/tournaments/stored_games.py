@@ -14,6 +14,9 @@ from plyworks_workers.queue import records
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, sixths, unpack_run
 
+_LIMITS = {"clock": "{}", "time": "{:g}s a move", "depth": "depth {}", "nodes": "{} nodes"}
+_USUAL_LIMITS = {"ugi": "1s a move", "pi2c": "3s a move"}
+
 
 def read_one(store: JobStore, job: JobRecord, index: int) -> StoredGame:
     if "schedule" not in job.settings:
@@ -58,7 +61,8 @@ def document(settings: Mapping[str, Any], index: int, game: StoredGame) -> GameD
         "points": [as_points(sixths(game.scorers, seat)) for seat in seats],
         "pair": fixture.pair,
         "opening": fixture.opening,
-        **game.extras,
+        "time_control": [_time_control(settings["described"][it]) for it in game.contestants],
+        **{name: it for name, it in game.extras.items() if name not in ("log", "host_speed")},
     }
     for name in game.extras.keys() & {"forfeits", "faults"}:
         made[name] = [Fault(*fault)._asdict() for fault in made[name]]
@@ -66,6 +70,12 @@ def document(settings: Mapping[str, Any], index: int, game: StoredGame) -> GameD
         made["match"] = settings["match"]
         made["rounds"] = split_rounds(open_game(Variant(*settings["variant"])), made)
     return made
+
+
+def _time_control(player: Mapping[str, Any]) -> str | None:
+    """Before any scaling. None for the random mover, and for a named bot with no limit."""
+    limits = [form.format(player[key]) for key, form in _LIMITS.items() if key in player]
+    return ", ".join(limits) or _USUAL_LIMITS.get(player.get("type", ""))
 
 
 def as_points(count_of_sixths: int) -> float:

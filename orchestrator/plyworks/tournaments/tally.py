@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from plyworks.store.ledger import Ledger
+from plyworks.tournaments.census import Census
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.stored import StoredGame, pack_run, sixths
 
@@ -38,6 +39,7 @@ class Tally:
 
     def __init__(self, ledger: Ledger, plan: dict[str, Any]) -> None:
         self._ledger = ledger
+        self.census = Census(ledger)
         self._schedule = Schedule(*ledger.settings["schedule"])
         self._unfinished: dict[str, str] = plan.get("unfinished pairs", {})
         self._ways: dict[int, Ways] = {}  # By the lowest contestant of the table.
@@ -54,6 +56,7 @@ class Tally:
             self._count(game)
             self._note_way(index, game)
         self._sample_games(games)
+        self.census.add(games)
         self.totals["end"] = max(self.totals["end"], first + len(games))
         self._ledger.save_output("totals", self.totals)
         self._ledger.save_plan("unfinished pairs", self._unfinished)

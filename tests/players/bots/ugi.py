@@ -10,6 +10,7 @@ import select
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 conduct, when, log_path = [*sys.argv[1:], *["1", os.devnull][len(sys.argv) - 2 :]]
@@ -33,6 +34,12 @@ def misbehave(move):
             )
             log(f"pid {child.pid}")
         log("hanging")
+    if conduct == "hungry":
+        globals()["hoard"] = b"x" * 200 * 2**20
+    for _ in range(5 * (conduct == "threads")):
+        threading.Thread(target=time.sleep, args=[600], daemon=True).start()
+    for _ in range(3 * (conduct == "forks")):
+        subprocess.Popen(["sleep", "600"], start_new_session=True)
     if conduct == "mute":
         os.close(1)
     if conduct in ("hang", "family", "mute"):
@@ -71,6 +78,7 @@ for line in sys.stdin:
     words = line.split()
     if words == ["ugi"] and conduct != "silent":
         print("option name SearchMoves type check default false")
+        print("option name Skill Level type spin default 5 min 0 max 20")
         print("option name Match type string\n" * (conduct == "match") + "ugiok")
     elif words == ["isready"]:
         print("readyok")
@@ -79,5 +87,8 @@ for line in sys.stdin:
         move = words[-1]
         print("bestmove", misbehave(move) if turns == int(when) else move)
     elif words == ["quit"]:
+        if conduct == "saving":
+            time.sleep(1)
+            log("saved")
         break
     sys.stdout.flush()

@@ -69,7 +69,7 @@ class EnginePlayer(Contestant):
         clock = table.clocks.get(self._seat)
         seconds = self.player.get("time", 0.0)
         if clock:
-            seconds = thinking_time(clock.remaining, clock.control.increment)
+            seconds = thinking_time(clock.remaining, clock.control.increment, clock.moves_to_go)
         for _ in range(3):
             started = time.monotonic()
             choice = self._search(table, self._limits._replace(seconds=seconds))

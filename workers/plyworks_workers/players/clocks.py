@@ -11,6 +11,7 @@ MAX_SECONDS = 86_400
 _AMOUNT = r"(\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9}) ?([a-z]{0,12}|'|\")"
 _CLOCK = re.compile(rf"{_AMOUNT}(?: ?([+:|]) ?{_AMOUNT})?", re.ASCII)
 _MINUTES_AND_SECONDS = re.compile(r"(\d{1,4}):([0-5]\d)(?= ?\+)", re.ASCII)
+_PERIOD = re.compile(r" ?(\d{1,4}) ?/ ?([^+]*?) ?(\+.*)?", re.ASCII | re.DOTALL)
 _UNITS = {
     **dict.fromkeys(("h", "hour", "hours"), 3600.0),
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "'"), 60.0),
@@ -65,9 +66,40 @@ def parse_clock(text: str) -> TimeControl:
     return control
 
 
-def thinking_time(remaining: float, increment: float) -> float:
+class PlayersClock(NamedTuple):
+    control: TimeControl
+    moves: int  # The base is added again after each so many moves, or never with 0.
+
+    def __str__(self) -> str:
+        if not self.moves:
+            return str(self.control)
+        increment = f"+{_number(self.control.increment)}s" if self.control.increment else ""
+        return f"{self.moves}/{_number(self.control.base)}s{increment}"
+
+
+def parse_players_clock(text: str) -> PlayersClock:
+    """Also `40/60`, which is 40 moves in 60 seconds, as in PGN and chess's testing tools."""
+    found = _PERIOD.fullmatch(text.strip()) if len(text) <= 100 else None
+    if found is None:
+        return PlayersClock(parse_clock(text), 0)
+    moves, base, increment = found.groups("+0")
+    unit = "s" if base[-1:].isdigit() and ":" not in base else ""
+    try:
+        control = parse_clock(f"{base}{unit}{increment}")
+    except InputError:
+        control = None
+    if control is None or not int(moves):
+        raise InputError(
+            f"cannot read the clock {excerpt(text, 40)}: write moves/seconds, as in 40/60, "
+            "40/2m or 40/60+0.5, with at least one move and at most 24 hours"
+        )
+    return PlayersClock(control, int(moves))
+
+
+def thinking_time(remaining: float, increment: float, moves_to_go: int | None = None) -> float:
     """Seconds to spend on one move. It never takes more than half of what is left."""
-    return max(0.001, min(remaining / 20 + 0.8 * increment, remaining / 2))
+    shares = min(moves_to_go + 1, 20) if moves_to_go else 20
+    return max(0.001, min(remaining / shares + 0.8 * increment, remaining / 2))
 
 
 def _doubt(base: str, base_unit: str, separator: str, increment: str, increment_unit: str) -> str:
@@ -101,9 +133,16 @@ def _number(value: float) -> str:
 class Clock:
     """One seat's time in one game. It may run a little below zero, within a bot's margin."""
 
-    def __init__(self, control: TimeControl) -> None:
+    def __init__(self, control: TimeControl, moves: int = 0) -> None:
         self.control = control
         self.remaining = control.base
+        self.moves_to_go = moves
+        self._moves = moves
 
     def charge(self, seconds: float) -> None:
         self.remaining += self.control.increment - seconds
+        if self._moves:
+            self.moves_to_go -= 1
+            if not self.moves_to_go:
+                self.moves_to_go = self._moves
+                self.remaining += self.control.base

@@ -8,6 +8,10 @@ class PlayerError(PlyworksError):
     """A bot cannot be brought to the board. That is nobody's loss: the job fails."""
 
 
+class SettingError(PlayerError):
+    """The job asks what this bot or this worker cannot do, so that trying again is no use."""
+
+
 class Misconduct(Exception):
     """What costs a player its game, or one of its lives."""
 

@@ -1,4 +1,4 @@
-"""The players of one task: made when first needed, kept between its games, and ended with it."""
+"""The players of one task: made when first needed, and kept between its games."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.record import GameRecord
-from plyworks_workers.players.referee import Referee
+from plyworks_workers.players.referee import NO_TERMS, Referee, Terms
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.stable import Stable
 from plyworks_workers.players.table import Contestant, Table
@@ -34,6 +34,7 @@ class Lineup:
         self._books: dict[str, Book] = {}
         self._engines: dict[int, Engine] = {}  # By table size, where a player has its own.
         self._cleanup = ExitStack()
+        self._cleanup.callback(self._bots.release)
 
     def __enter__(self) -> Self:
         return self
@@ -45,6 +46,15 @@ class Lineup:
     def nodes(self) -> int:
         return sum(each.nodes for group in self._contestants.values() for _, each in group)
 
+    @property
+    def notices(self) -> list[str]:
+        """What the job's owner should know of its bots."""
+        return self._bots.notices
+
+    def keep_bots(self) -> None:
+        """They then outlast this lineup, for the job's next task."""
+        self._bots.keeps_them = True
+
     def play(
         self,
         start: Position,
@@ -52,6 +62,7 @@ class Lineup:
         seed: int,
         target: int | None = None,
         values: bool = False,
+        terms: Terms = NO_TERMS,
     ) -> GameRecord:
         """One game with the players by seat, or with a `target` of points one match."""
         if len(players) != start.seats:
@@ -60,7 +71,7 @@ class Lineup:
         for player in players:
             seated.append(self._contestant(player, start, seated))
         table = Table(start, players, _match(start, target))
-        referee = Referee(table, seated, self._bench, values)
+        referee = Referee(table, seated, self._bench, values, terms)
         if not self._bots.have_come:
             return referee.play(seed)
         with self._bots.at_the_table(seated):
@@ -73,7 +84,6 @@ class Lineup:
                 return contestant
         contestant = self._create(player, start)
         group.append((player, contestant))
-        self._cleanup.callback(contestant.close)
         return contestant
 
     def _create(self, player: Player, start: Position) -> Contestant:

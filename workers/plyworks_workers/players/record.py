@@ -2,13 +2,23 @@
 
 from typing import Literal, NamedTuple, get_args
 
-FaultReason = Literal["time", "crash", "flood", "illegal move", "unreadable move", "resignation"]
+from plyworks_workers.players.transcript import LogLine
+
+FaultReason = Literal[
+    "time", "crash", "flood", "illegal move", "unreadable move", "resignation", "over limit"
+]
 FORFEIT_REASONS: tuple[FaultReason, ...] = get_args(FaultReason)
 
 MATCH_WON = "match"
 # Draws by the cluster's own rules.
 REPETITION = "repetition"
 TOO_LONG = "move limit"
+# By a job's own.
+BY_SCORE, BY_LENGTH, BY_PROOF = ADJUDICATIONS = (
+    "adjudicated by score",
+    "adjudicated by length",
+    "adjudicated by proof",
+)
 
 
 class Value(NamedTuple):
@@ -36,3 +46,6 @@ class GameRecord(NamedTuple):
     faults: list[Fault]  # Lives lost, other than a player's last.
     points: tuple[int, ...] | None  # Only for a match.
     values: list[Value | None] | None  # Only on request.
+    times: list[float] | None = None  # Seconds for each move. Only on request.
+    versions: list[str | None] | None = None  # By seat, if a bot has played.
+    log: list[LogLine] | None = None  # Only on request.

@@ -1,9 +1,12 @@
 """Runs one game or one match, and checks every move of it."""
 
+import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from plyworks_engine.game import LONGEST_GAME, Outcome, Position
+from plyworks_workers.players.adjudication import Adjudication, Adjudicator
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import (
@@ -15,9 +18,21 @@ from plyworks_workers.players.record import (
     Value,
 )
 from plyworks_workers.players.table import Contestant, Table
+from plyworks_workers.players.transcript import Transcript
 from plyworks_workers.workbench import Stopped
 
 _DETAIL_LENGTH = 500
+
+
+class Terms(NamedTuple):
+    """What a job asks of its referee beyond the rules."""
+
+    adjudication: Adjudication | None = None
+    keeps_times: bool = False
+    keeps_log: bool = False
+
+
+NO_TERMS = Terms()
 
 
 class Visits:
@@ -45,12 +60,20 @@ def _playing(position: Position) -> tuple[int, ...]:
 
 class Referee:
     def __init__(
-        self, table: Table, contestants: Sequence[Contestant], bench: Bench, keeps_values: bool
+        self,
+        table: Table,
+        contestants: Sequence[Contestant],
+        bench: Bench,
+        keeps_values: bool,
+        terms: Terms = NO_TERMS,
     ) -> None:
         self._table = table
         self._contestants = contestants
         self._is_stopped = bench.stopped.is_set
         self._values: list[Value | None] | None = [] if keeps_values else None
+        self._times: list[float] | None = [] if terms.keeps_times else None
+        self._adjudicator = Adjudicator(terms.adjudication, bench) if terms.adjudication else None
+        table.transcript = Transcript() if terms.keeps_log else None
         self._faults: list[Fault] = []
         self._forfeits: list[Fault] = []
         self._absences: dict[int, Misconduct] = {}
@@ -62,11 +85,20 @@ class Referee:
             except Misconduct as misconduct:
                 misconduct.is_fatal = True
                 self._absences[seat] = misconduct
-        return self._play_game() if self._table.match is None else self._play_match()
+        versions = [contestant.version or None for contestant in self._contestants]
+        record = self._play_game() if self._table.match is None else self._play_match()
+        for contestant in self._contestants:
+            contestant.finish()
+        transcript = self._table.transcript
+        return record._replace(
+            times=self._times,
+            versions=versions if any(versions) else None,
+            log=transcript.lines() if transcript else None,
+        )
 
     def _play_game(self) -> GameRecord:
         table, visits = self._table, Visits()
-        while (outcome := visits.outcome(table.position)) is None:
+        while (outcome := visits.outcome(table.position) or self._adjudicate()) is None:
             position = table.position
             if move := self._move_of(position.seat):
                 table.position = position.after(move)
@@ -78,6 +110,10 @@ class Referee:
                 return self._record(None, self._forfeits[-1].reason, others)
             table.start_anew(without)
         return self._record(outcome.winner, outcome.reason, outcome.drawn_seats)
+
+    def _adjudicate(self) -> Outcome | None:
+        position, adjudicator = self._table.position, self._adjudicator
+        return adjudicator.verdict(position, _playing(position)) if adjudicator else None
 
     def _play_match(self) -> GameRecord:
         table = self._table
@@ -101,6 +137,7 @@ class Referee:
         """The seat's legal move, which joins the record. None if the seat forfeits instead."""
         table, contestant = self._table, self._contestants[seat - 1]
         while True:
+            started = time.monotonic()
             try:
                 if seat in self._absences:
                     raise self._absences[seat]
@@ -119,6 +156,10 @@ class Referee:
         table.moves.append(move)
         if self._values is not None:
             self._values.append(contestant.value)
+        if self._times is not None:
+            self._times.append(round(contestant.seconds or time.monotonic() - started, 4))
+        if self._adjudicator:
+            self._adjudicator.hear(seat, contestant.value)
         return move
 
     def _penalise(self, seat: int, misconduct: Misconduct) -> bool:
@@ -131,6 +172,8 @@ class Referee:
             raise Stopped
         detail = misconduct.detail[:_DETAIL_LENGTH].encode(errors="replace").decode()
         fault = Fault(len(self._table.moves), seat, misconduct.reason, detail, stderr)
+        if self._table.transcript:
+            self._table.transcript.add(seat, "note", f"{misconduct.reason}: {detail}")
         (self._forfeits if is_out else self._faults).append(fault)
         return is_out
 

@@ -14,6 +14,7 @@ class Player(TypedDict, total=False):
     nodes: int
     time: float  # Seconds a move.
     clock: list[float]  # Base and increment, in seconds.
+    clock_moves: int  # The base is added again after each so many moves.
 
     table_mb: int
     book: str  # The digest of one of the job's files.
@@ -36,6 +37,12 @@ class Player(TypedDict, total=False):
     timeout: float
     start_timeout: float
     forfeits_if_absent: bool  # Even if it has never started.
+    quit_timeout: float
+    restart: bool
+    memory_mb: int
+    threads: int
+    processes: int
+    sandbox: bool
     has_played: bool  # In this job. Silence at its address is then the bot's own fault.
 
 
@@ -64,6 +71,15 @@ def engine_player(
 
 def random_player(name: str) -> Player:
     return {"name": name, "kind": "random"}
+
+
+def with_scaled_time(player: Player, factor: float) -> Player:
+    scaled = player.copy()
+    if "time" in player:
+        scaled["time"] = player["time"] * factor
+    if "clock" in player:
+        scaled["clock"] = [seconds * factor for seconds in player["clock"]]
+    return scaled
 
 
 def is_outside(player: Player) -> bool:

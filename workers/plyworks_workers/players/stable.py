@@ -5,25 +5,50 @@ from contextlib import ExitStack, contextmanager
 
 from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.outside.bot import Bot
+from plyworks_workers.players.outside.paddock import MAX_IDLE_BOTS, PADDOCK, send_home
 from plyworks_workers.players.outside.permission import is_owners_worker, permitted
 from plyworks_workers.players.outside.turns import ADDRESS, Turn, turn_at
 from plyworks_workers.players.pi2c import player as pi2c
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Contestant
 from plyworks_workers.players.ugi import player as ugi
-
-_MAX_IDLE_BOTS = 4
+from plyworks_workers.workbench import Workbench
 
 
 class Stable:
     def __init__(self, bench: Bench, job_id: str) -> None:
         self.have_come = False
+        self.keeps_them = False
+        self._admitted: list[Bot] = []
         self._bench = bench
         self._job_id = job_id
         self._recent: list[Bot] = []
 
+    @property
+    def notices(self) -> list[str]:
+        return sorted({notice for bot in self._admitted for notice in bot.notices})
+
     def admit(self, player: Player) -> Bot:
         self.have_come = True
+        self._admitted.append(self._find_bot(player))
+        return self._admitted[-1]
+
+    def release(self) -> None:
+        """Unless they are kept for the job's next task, all quit at the same time."""
+        bench, leaving = self._bench, []
+        for bot in self._admitted:
+            if self.keeps_them and bot.can_rest and isinstance(bench, Workbench):
+                PADDOCK.put(bot, bench.redis, self._job_id)
+            elif bot.can_rest and (isinstance(bench, Workbench) or not bench.stopped.is_set()):
+                leaving.append(bot)
+            else:
+                bot.close()
+        leaving += [] if self.keeps_them else PADDOCK.clear(self._job_id)
+        for closing in [send_home(bot) for bot in leaving]:
+            while closing.is_alive() and not bench.stopped.is_set():
+                closing.join(0.02)
+
+    def _find_bot(self, player: Player) -> Bot:
         is_owners = isinstance(self._bench, LocalBench) or is_owners_worker()
         player = permitted(player, is_owners).copy()
         is_timed = "time" in player or "clock" in player
@@ -33,6 +58,9 @@ class Stable:
             return pi2c.Pi2cBot(player, self._bench, self._job_id)
         if not (is_timed or "depth" in player or "nodes" in player):
             player["time"] = ugi.DEFAULT_MOVE_SECONDS
+        if rested := PADDOCK.take(self._job_id, player):
+            rested.player, rested.bench = player, self._bench
+            return rested
         return ugi.UgiBot(player, self._bench)
 
     @contextmanager
@@ -59,6 +87,6 @@ class Stable:
     def _end_idle_bots(self, playing: list[Bot]) -> None:
         """A task that goes through twenty bots does not keep twenty programs in memory."""
         idle = [bot for bot in self._recent if bot not in playing]
-        for bot in idle[:-_MAX_IDLE_BOTS]:
+        for bot in idle[:-MAX_IDLE_BOTS]:
             bot.close()
-        self._recent = idle[-_MAX_IDLE_BOTS:] + playing
+        self._recent = idle[-MAX_IDLE_BOTS:] + playing

@@ -8,6 +8,7 @@ from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import Value
 from plyworks_workers.players.settings import Player
+from plyworks_workers.players.transcript import Transcript
 
 
 class Table:
@@ -16,6 +17,7 @@ class Table:
         self.match = match
         self.moves: list[str] = []
         self.own_names: dict[int, str] = {}  # By seat, for bots that have named themselves.
+        self.transcript: Transcript | None = None
         self.start_anew(start)
         self.reset_clocks()
 
@@ -26,7 +28,7 @@ class Table:
 
     def reset_clocks(self) -> None:
         self.clocks = {
-            seat: Clock(TimeControl(*player["clock"]))
+            seat: Clock(TimeControl(*player["clock"]), player.get("clock_moves", 0))
             for seat, player in enumerate(self.players, start=1)
             if "clock" in player
         }
@@ -38,6 +40,8 @@ class Contestant(ABC):
     lives = 1
     fills_any_seats = False  # Whether it can also play against itself.
     value: Value | None = None  # Of its last choice.
+    seconds: float | None = None  # That it was charged for that, if it keeps the time itself.
+    version: str | None = None  # Of the program that is playing.
     nodes = 0  # Searched in this process, over all its games.
 
     def __init__(self, player: Player) -> None:
@@ -54,6 +58,9 @@ class Contestant(ABC):
     def note(self, misconduct: Misconduct, is_out: bool) -> str:
         """Learns of a fault of its own, and gives the end of its standard error."""
         return ""
+
+    def finish(self) -> None:  # noqa: B027
+        """Its game is over."""
 
     def close(self) -> None:  # noqa: B027
         """Ends whatever it has started. It can `begin` again afterwards."""

@@ -1,5 +1,6 @@
 """The task that plays some of a job's games, one after another."""
 
+import socket
 import time
 from collections import deque
 from functools import lru_cache, partial
@@ -7,17 +8,20 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.host.speed import host_speed
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.lineup import Lineup
 from plyworks_workers.players.port_clashes import require_no_clash
-from plyworks_workers.players.record import GameRecord
+from plyworks_workers.players.referee import Terms
+from plyworks_workers.players.settings import is_outside, is_timed, with_scaled_time
 from plyworks_workers.players.stable import Stable
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
-from plyworks_workers.tournaments.openings import Opening, Openings
+from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.plain_games import plain_limits, play_plain
+from plyworks_workers.tournaments.recording import stored_game
 from plyworks_workers.tournaments.schedule import Schedule, seated
-from plyworks_workers.tournaments.setup import SETUP, Setup
+from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup
 from plyworks_workers.tournaments.stored import StoredGame, pack_run
 from plyworks_workers.workbench import Stopped, Workbench
 
@@ -45,66 +49,84 @@ class GamesResult(TypedDict):
     nodes: int
     runs: list[records.Fields]  # Each a `Run`. They hold the first so many games.
     played: int
+    notices: NotRequired[list[str]]
     failure: NotRequired[str]  # Of a player that cannot play at all, which ends the job.
 
 
 def run(task: GamesTask, workbench: Workbench) -> GamesResult:
-    deadline = time.monotonic() + task["slice_seconds"]
     setup = _setup(workbench.redis, task["job"])
-    schedule, tables = Schedule(*setup["schedule"]), task["tables"] or setup["tables"]
-    read_input = partial(_read_input, workbench.redis, task["job"])
-    openings = Openings(open_game(Variant(*task["variant"])), setup, read_input)
-    players = list(setup["players"])
-    for contestant in task["have_played"]:
-        players[contestant] = players[contestant] | {"has_played": True}
-    target, keeps_scores = setup["target"], setup["keeps_scores"]
-    plain = [None if target else plain_limits(player) for player in players]
-
     if clash := _port_clash(workbench, task["job"]):
         return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
-
     runs: list[tuple[int, list[StoredGame]]] = []
-    nodes = 0
     with Lineup(workbench, task["job"]) as lineup:
-        for index in task["games"]:
-            if runs and time.monotonic() > deadline:
-                break
-            fixture = schedule.fixture(index)
-            contestants = seated(tables[fixture.table], fixture.seating)
-            opening = openings.get(fixture.opening, contestants)
-            limits = [found for it in contestants if (found := plain[it])]
-            if len(limits) == len(contestants):
-                record, searched = play_plain(workbench, opening.position, limits, keeps_scores)
-                nodes += searched
-            else:
-                by_seat, seed = [players[it] for it in contestants], setup["seed"] << 40 | index
-                try:
-                    record = lineup.play(opening.position, by_seat, seed, target, keeps_scores)
-                except PlayerError as error:
-                    return {"nodes": 0, "runs": [], "played": 0, "failure": str(error)}
-            if not runs or runs[-1][0] + len(runs[-1][1]) != index:
-                runs.append((index, []))
-            runs[-1][1].append(_stored(contestants, opening, record))
-        nodes += lineup.nodes
+        try:
+            host = _Host(task, setup, workbench, lineup)
+            deadline = time.monotonic() + task["slice_seconds"]
+            for index in task["games"]:
+                if runs and time.monotonic() > deadline:
+                    break
+                game = host.play(index)
+                if not runs or runs[-1][0] + len(runs[-1][1]) != index:
+                    runs.append((index, []))
+                runs[-1][1].append(game)
+        except PlayerError as error:
+            return {"nodes": 0, "runs": [], "played": 0, "failure": str(error)}
+        played = sum(len(games) for _, games in runs)
+        if played < len(task["games"]) or _has_games_to_deal(workbench.redis, task["job"]):
+            lineup.keep_bots()
+        nodes, notices = host.nodes + lineup.nodes, lineup.notices
     workbench.raise_if_stopped()
     packed: list[records.Fields] = [Run(first, pack_run(games))._asdict() for first, games in runs]
-    return {"nodes": nodes, "runs": packed, "played": sum(len(games) for _, games in runs)}
+    return {"nodes": nodes, "runs": packed, "played": played, "notices": notices}
 
 
-def _stored(contestants: list[int], opening: Opening, record: GameRecord) -> StoredGame:
-    before = len(opening.moves)
-    extras: dict[str, Any] = {}
-    for name, faults in (("forfeits", record.forfeits), ("faults", record.faults)):
-        if faults:
-            extras[name] = [fault._replace(ply=before + fault.ply) for fault in faults]
-    if record.points:
-        extras["match_points"] = record.points
-    if record.values is not None:
-        extras["scores"] = [None] * before + [value and value.score for value in record.values]
-    scoring_seats = (record.winner,) if record.winner else record.drawn_seats
-    scorers = sum(1 << (seat - 1) for seat in scoring_seats)
-    moves = " ".join(opening.moves + record.moves)
-    return StoredGame(contestants, opening.start, moves, before, scorers, record.reason, extras)
+class _Host:
+    """Plays any game of a job, as this machine does."""
+
+    def __init__(self, task: GamesTask, setup: Setup, workbench: Workbench, lineup: Lineup) -> None:
+        self.nodes = 0  # Of the plain games.
+        self._setup, self._workbench, self._lineup = setup, workbench, lineup
+        self._schedule = Schedule(*setup["schedule"])
+        self._tables = task["tables"] or setup["tables"]
+        read_input = partial(_read_input, workbench.redis, task["job"])
+        self._openings = Openings(open_game(Variant(*task["variant"])), setup, read_input)
+
+        self._about: dict[str, Any] = {"host": socket.gethostname()}
+        self._players = players = list(setup["players"])
+        for contestant in task["have_played"]:
+            players[contestant] = players[contestant] | {"has_played": True}
+        if not setup["keeps_scores"]:
+            self._about["host_speed"] = host_speed()
+        if setup.get("scale_clocks"):
+            scale = self._about["time_scale"] = round(1 / self._about["host_speed"], 3)
+            players[:] = [with_scaled_time(player, scale) for player in players]
+        needs_referee = setup["target"] or setup.get("adjudication") or setup.get("log")
+        self._plain = [None if needs_referee else plain_limits(player) for player in players]
+
+    def play(self, index: int) -> StoredGame:
+        setup, fixture = self._setup, self._schedule.fixture(index)
+        contestants = seated(self._tables[fixture.table], fixture.seating)
+        opening = self._openings.get(fixture.opening, contestants)
+        limits = [found for it in contestants if (found := self._plain[it])]
+        if len(limits) == len(contestants):
+            record, searched = play_plain(self._workbench, opening.position, limits)
+            self.nodes += searched
+        else:
+            by_seat, seed = [self._players[it] for it in contestants], setup["seed"] << 40 | index
+            keeps_log = setup.get("log", False)
+            # A game that repeats exactly keeps no times, so that its record does too.
+            keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)
+            terms = Terms(setup.get("adjudication"), keeps_times, keeps_log)
+            record = self._lineup.play(
+                opening.position, by_seat, seed, setup["target"], True, terms
+            )
+        return stored_game(contestants, opening, record, self._about, setup["keeps_scores"])
+
+
+def _has_games_to_deal(redis: Redis, job_id: str) -> bool:
+    """If not, the bots quit now, so that what they save is there when the job ends."""
+    record = redis.hget(keys.job(job_id, "plan"), ALL_DEALT)
+    return record is not None and not records.unpack(record)
 
 
 def _port_clash(workbench: Workbench, job_id: str) -> str:

@@ -22,11 +22,11 @@ def plain_limits(player: Player) -> Limits | None:
 
 
 def play_plain(
-    bench: Bench, position: Position, limits: Sequence[Limits], keeps_values: bool
+    bench: Bench, position: Position, limits: Sequence[Limits]
 ) -> tuple[GameRecord, int]:
     """The record, and the nodes searched. `limits` are by seat."""
     analyse, moves, nodes = bench.engine().analyse, [], 0
-    values: list[Value | None] | None = [] if keeps_values else None
+    values: list[Value | None] = []
     visits = Visits()
     while (outcome := visits.outcome(position)) is None:
         found = analyse(position, "score", limits[position.seat - 1], keep_tables=False)
@@ -34,8 +34,7 @@ def play_plain(
         move = position.parse_move(found.pv[0])  # Our own moves are checked like anybody's.
         moves.append(move)
         nodes += found.nodes
-        if values is not None:
-            values.append(Value(found.score, found.depth, found.nodes))
+        values.append(Value(found.score, found.depth, found.nodes))
         position = position.after(move)
     ending = outcome.winner, outcome.reason, outcome.drawn_seats
     return GameRecord(moves, *ending, forfeits=[], faults=[], points=None, values=values), nodes

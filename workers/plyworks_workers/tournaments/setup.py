@@ -1,10 +1,12 @@
 """The part of a job's input from which a worker can play any of its games."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
+from plyworks_workers.players.adjudication import Adjudication
 from plyworks_workers.players.settings import Player
 
 SETUP = "setup"
+ALL_DEALT = "all dealt"  # In a job's plan: whether no games are waiting for a task.
 
 
 class Setup(TypedDict):
@@ -16,4 +18,7 @@ class Setup(TypedDict):
     listed_openings: int  # 0 for random setups.
     random_plies: int
     target: int | None  # The points that win a match.
-    keeps_scores: bool
+    keeps_scores: bool  # And nothing else of a move, as in self-play.
+    adjudication: NotRequired[Adjudication]
+    log: NotRequired[bool]
+    scale_clocks: NotRequired[bool]

@@ -16,8 +16,7 @@ class StoredGame(NamedTuple):
     opening_plies: int
     scorers: int  # A bit for each seat that shares the game's point, with seat 1 lowest.
     reason: str
-    # Only those that apply of "forfeits", "faults", "match_points" and "scores".
-    extras: dict[str, Any]
+    extras: dict[str, Any]  # Those of `recording.py` that apply.
 
 
 def pack_run(games: Sequence[StoredGame]) -> bytes:

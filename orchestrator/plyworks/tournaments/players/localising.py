@@ -8,6 +8,7 @@ from typing import Any
 
 from plyworks.inputs.text_files import FilePath
 from plyworks.jobs.request import READERS
+from plyworks.tournaments.players.commands import files_in, require_one_reading
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.paths import expanded
 
@@ -29,6 +30,7 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
     if "command" in entry:
         if isinstance(cwd := _text(entry.get("cwd", ".")), str):
             entry["cwd"] = str(folder / expanded(cwd))
+            require_one_reading("command", entry["command"], files_in(Path(entry["cwd"])))
         if isinstance(own := entry.get("env", {}), Mapping):
             entry["env"] = shell_environment() | dict(own)
     if isinstance(book := _text(entry.get("book")), str):

@@ -13,7 +13,7 @@ from plyworks_engine.game import Game
 from plyworks_engine.scores import PROVED
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.addresses import RUNNER_PORT, Address
-from plyworks_workers.players.clocks import MAX_SECONDS, parse_clock
+from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock
 from plyworks_workers.players.outside.permission import as_texts
 from plyworks_workers.players.pi2c.desk import LONGEST_OWN_NAME
 from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
@@ -53,10 +53,13 @@ def _refuse_clock_as_time(time: Any) -> Any:
 # Protocols count in milliseconds, and a wait for a bot must fit the system's timers.
 _Wait = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
 MoveSeconds = Annotated[_Wait, BeforeValidator(_refuse_clock_as_time)]
-Clock = Annotated[str, Field(max_length=100), AfterValidator(lambda it: str(parse_clock(it)))]
+Clock = Annotated[
+    str, Field(max_length=100), AfterValidator(lambda it: str(parse_players_clock(it)))
+]
 ReturnSeconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 RandomPlies = Annotated[int, Field(ge=0, le=1000)]
 Variety = Annotated[int, Field(ge=0, le=PROVED)]
+_Limit = Annotated[int, Field(ge=1, le=10**7)]
 _Name = Annotated[str, Field(min_length=1, max_length=60)]
 _Protocol = Literal["engine", "random", "ugi", "pi2c"]
 _Word = Annotated[str, Field(max_length=32_000), _without("\0", "a null character")]
@@ -82,7 +85,7 @@ class PlayerSpecification(Specification):
     time: MoveSeconds | None = option(
         "Seconds for each move. A bot with no limit has 1 (UGI) or 3 (PI2C).", suggested=0.1
     )
-    clock: Clock | None = option("Base and increment, such as 3+2, instead of time.")
+    clock: Clock | None = option("Such as 3+2 or 40/60, instead of time.")
 
     table_mb: TableMegabytes | None = option(
         "The most that its table may grow to.", usual=128, players="engine"
@@ -147,6 +150,12 @@ class PlayerSpecification(Specification):
     start_timeout: _Wait | None = option(
         "Seconds to start and answer.", usual="20, or 5 for an address", players="ugi pi2c named"
     )
+    quit_timeout: _Wait | None = option("Seconds to exit after quit.", usual=5, players="ugi named")
+    restart: bool = option("A new process for every game.", False, players="ugi pi2c named")
+    memory_mb: _Limit | None = option("The most resident memory.", players="ugi pi2c named")
+    threads: _Limit | None = option("The most threads.", players="ugi pi2c named")
+    processes: _Limit | None = option("The most processes.", players="ugi pi2c named")
+    sandbox: bool = option("Run it under bubblewrap.", False, players="ugi named")
 
     @field_validator("name")
     @classmethod
@@ -231,7 +240,8 @@ class PlayerSpecification(Specification):
         if self._speaks in ("ugi", "pi2c"):
             plain["protocol"] = self._speaks
         if "clock" in plain:
-            plain["clock"] = list(parse_clock(plain["clock"]))
+            control, moves = parse_players_clock(plain["clock"])
+            plain |= {"clock": list(control)} | ({"clock_moves": moves} if moves else {})
         if plain.pop("subscribed", False):
             plain["has_played"] = True
         inputs: dict[str, bytes] = {}

@@ -1,21 +1,31 @@
 """What an outside bot is held to under either protocol: starting, its clock, and being ended."""
 
+import time
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
+from plyworks_workers.players.outside.limits import Allowance
 from plyworks_workers.players.outside.process import BotProcess
+from plyworks_workers.players.outside.program import Program
+from plyworks_workers.players.outside.sandbox import WRAPPERS, sandboxed
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Contestant, Table
+from plyworks_workers.players.transcript import Listener
 
 DEFAULT_MARGIN = 0.2  # All in seconds.
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_START_TIMEOUT = 20.0
 
 _TRIES_TO_START_AGAIN = 3
+_SECONDS_TO_START_AGAIN = 20.0
+_SECONDS_BETWEEN_TRIES = 0.5
 
 
 class Bot(Contestant):
@@ -24,6 +34,15 @@ class Bot(Contestant):
         self.bench = bench
         self.process: BotProcess | None = None
         self.has_answered = False  # From then on, a failure to start is its own loss.
+        self.notices: set[str] = set()  # What the job's owner should know of it.
+        self.listener: Listener | None = None
+        self._program: Program | None = None
+        self._is_broken = False  # It has been waited for in vain.
+
+    @property
+    def can_rest(self) -> bool:
+        """Whether it is running, and can wait for its next game without being in anybody's way."""
+        return False
 
     @property
     def needs_alone(self) -> str | None:
@@ -35,19 +54,34 @@ class Bot(Contestant):
         """Starts the bot if it is not running, and makes sure that it is there."""
 
     def begin(self, table: Table, seat: int, seed: int) -> None:
-        # One bad start of a program that is known to work must not end a long job.
-        for _ in range(_TRIES_TO_START_AGAIN if self.player.get("has_played") else 1):
-            try:
-                self.greet(table)
-            except Misconduct as misconduct:
-                if self.has_answered or self.player.get("forfeits_if_absent"):
-                    raise
-                cause, stderr = str(misconduct), self.note(misconduct, is_out=True)
-            else:
-                self.has_answered = True
-                return
+        self._listen(partial(table.transcript.add, seat) if table.transcript else None)
+        try:
+            self._greet_patiently(table)
+        except Misconduct as misconduct:
+            is_missing = self._program is not None and self._program.version() is None
+            if (self.has_answered and not is_missing) or self.player.get("forfeits_if_absent"):
+                raise
+            cause, stderr = str(misconduct), self.note(misconduct, is_out=True)
+        else:
+            self.has_answered = True
+            if self._program and not self.version:  # Its file came just as it was started.
+                self.version = self._program.version()
+            return
         last_words = f". The end of its standard error:\n{stderr}" if stderr else ""
         raise PlayerError(f"bot {self.player['name']!r} did not start: {cause}{last_words}")
+
+    def finish(self) -> None:
+        if self._program and self._program.version() not in (None, self.version):
+            self.notices.add(
+                f"The files of {self.player['name']} were changed while it played. A process goes "
+                "on with the version that it started with, which each game's record names."
+            )
+        if self.player.get("restart"):
+            self.close()
+        if self.process and self.listener:
+            with suppress(Misconduct):
+                self.process.read(self.process.outputs)
+        self._listen(None)
 
     def note(self, misconduct: Misconduct, is_out: bool) -> str:
         process = self.process
@@ -70,7 +104,17 @@ class Bot(Contestant):
             str(Path(self.player.get("cwd", "")).absolute()),
             self.player.get("env", {}),
         )
-        self.process = BotProcess(command, folder, variables, keeps_lines, network)
+        self._program = Program(command, folder, variables)
+        self.version = self._program.version()
+        is_boxed = self.player.get("sandbox", False)
+        if is_boxed:
+            command = sandboxed(command, folder, variables)
+        self.process = BotProcess(
+            command, folder, None if is_boxed else variables, keeps_lines, network
+        )
+        self.process.listener = self.listener
+        if allowance := Allowance.of(self.player, WRAPPERS * is_boxed):
+            self.process.hold_to(allowance)
         return self.process
 
     def wait(self, seconds: float, what: str) -> Wait:
@@ -85,3 +129,32 @@ class Bot(Contestant):
         if allowed is None:
             return self.wait(self.player.get("timeout", DEFAULT_TIMEOUT), "move")
         return self.wait(allowed + self.player.get("margin", DEFAULT_MARGIN), "move")
+
+    def _greet_patiently(self, table: Table) -> None:
+        """A program that is known to work may be in the middle of being rebuilt."""
+        # One that may forfeit its games has "played" them without ever starting.
+        has_played = "has_played" in self.player and "forfeits_if_absent" not in self.player
+        is_known = "command" in self.player and (self.has_answered or has_played)
+        seconds = min(
+            self.player.get("start_timeout", DEFAULT_START_TIMEOUT), _SECONDS_TO_START_AGAIN
+        )
+        deadline = time.monotonic() + seconds
+        for tries in count(1):
+            try:
+                self.greet(table)
+            except Misconduct as misconduct:
+                is_late = tries >= _TRIES_TO_START_AGAIN and time.monotonic() > deadline
+                if is_late or self._is_broken or not is_known:
+                    self._is_broken = True
+                    raise
+                self.note(misconduct, is_out=True)
+                self.bench.stopped.wait(_SECONDS_BETWEEN_TRIES)
+                self.bench.raise_if_stopped()
+            else:
+                self._is_broken = False
+                return
+
+    def _listen(self, listener: Listener | None) -> None:
+        self.listener = listener
+        if self.process:
+            self.process.listener = listener

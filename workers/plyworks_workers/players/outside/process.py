@@ -14,7 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.outside.limits import Allowance, Warden
 from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.transcript import Listener
 
 MAX_LINE_BYTES = 2**16
 MAX_OUTPUT_BYTES = 4 * 2**20  # On each stream, for each move.
@@ -37,16 +39,17 @@ class BotProcess:
         self,
         command: Sequence[str],
         folder: str,
-        variables: Mapping[str, str],
+        variables: Mapping[str, str] | None,
         keeps_lines: bool,
         network: int | None = None,
     ) -> None:
         """Without `keeps_lines`, its standard output is counted and thrown away.
 
-        `network` is the pid of a process whose network namespace it is to join.
+        `network` is the pid of a process whose network namespace it is to join. With None for
+        `variables`, it gets none of the worker's either.
         """
         environment = {k: v for k, v in os.environ.items() if not _PRIVATE_VARIABLES.match(k)}
-        environment |= {"PWD": folder, **variables}
+        environment = {} if variables is None else {**environment, "PWD": folder, **variables}
         # A program beside the tournament file needs no "./", but hides nothing on the PATH.
         environment["PATH"] = os.pathsep.join([*os.get_exec_path(environment), folder])
         self._line, theirs = socket.socketpair()
@@ -72,6 +75,17 @@ class BotProcess:
         self._lines: deque[bytes] = deque()
         self._partial_line = self._tail = self._report = b""
         self._written = {self._stdout: 0, self._stderr: 0}
+        self._warden: Warden | None = None
+        self.listener: Listener | None = None
+
+    def hold_to(self, allowance: Allowance) -> None:
+        self._warden = Warden(self._keeper.pid, allowance, self._tell_keeper_to_end)
+
+    def raise_if_over_limit(self) -> None:
+        if self._warden:
+            self._warden.inspect()
+            if self._warden.breach:
+                raise Misconduct("over limit", self._warden.breach, is_fatal=True)
 
     @property
     def stderr_tail(self) -> str:
@@ -89,6 +103,8 @@ class BotProcess:
         return None if status is None or self._reported("failed") else int(status)
 
     def send(self, text: str, wait: Wait) -> None:
+        if self.listener:
+            self.listener("in", text)
         data = f"{text}\n".encode()
         while data:
             try:
@@ -129,6 +145,7 @@ class BotProcess:
     def raise_if_ended(self) -> None:
         if not self.has_ended:
             return
+        self.raise_if_over_limit()
         if cause := self._reported("failed"):
             raise Misconduct("crash", cause, is_fatal=True)
         if self.exit_status is None:
@@ -145,8 +162,9 @@ class BotProcess:
         """Kills it and all that it started. Its standard error can still be asked for."""
         if self._line.fileno() < 0:
             return
-        with suppress(OSError):
-            self._line.shutdown(socket.SHUT_WR)
+        if self._warden:
+            self._warden.dismiss()
+        self._tell_keeper_to_end()
         with suppress(subprocess.TimeoutExpired):  # The keeper then finishes by itself.
             self._keeper.wait(0.5)
         self._report += self._take(self._line.fileno())
@@ -159,6 +177,10 @@ class BotProcess:
         self._line.close()
         self.outputs.clear()
 
+    def _tell_keeper_to_end(self) -> None:
+        with suppress(OSError):
+            self._line.shutdown(socket.SHUT_WR)
+
     def _read_output(self, descriptor: int) -> bool:
         data = self._take(descriptor)
         self._written[descriptor] += len(data)
@@ -167,6 +189,8 @@ class BotProcess:
         elif self._keeps_lines:
             *lines, self._partial_line = (self._partial_line + data).split(b"\n")
             self._lines.extend(lines)
+            if self.listener:
+                self.listener("out", b"\n".join(lines).decode(errors="replace"))
             if max(len(self._partial_line), len(lines[0]) if lines else 0) > MAX_LINE_BYTES:
                 detail = f"it wrote a line of more than {MAX_LINE_BYTES:,} bytes"
                 raise Misconduct("flood", detail, is_fatal=True)
@@ -185,6 +209,8 @@ class BotProcess:
         return data
 
     def _keep_tail(self, data: bytes) -> None:
+        if self.listener:
+            self.listener("err", data.decode(errors="replace"))
         self._tail = (self._tail + data)[-4 * STDERR_TAIL :]
 
     def _reported(self, word: str) -> str | None:

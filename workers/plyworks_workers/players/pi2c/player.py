@@ -1,5 +1,6 @@
 """A PI2C bot as a player: one that runs by itself at an address, or one that we start."""
 
+import json
 import math
 import socket
 from contextlib import ExitStack, suppress
@@ -20,6 +21,7 @@ from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
 from plyworks_workers.players.pi2c.networks import NoOwnNetwork, OwnNetwork
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Table
+from plyworks_workers.players.transcript import Stream
 
 # These five are the real runner's.
 DEFAULT_MOVE_SECONDS = 3.0
@@ -112,11 +114,14 @@ class Pi2cBot(Bot):
 
         errors, wait = self._errors[seat], self.wait_for_move(table, seat)
         request = {"request": "play", "lives": self.lives - len(errors), "errors": errors}
+        self._log("in", request | {"state": state})
         try:
             response = self.ask(request | {"state": state}, wait)
         finally:
             if clock := table.clocks.get(seat):
                 clock.remaining -= wait.elapsed
+        self._log("out", response)
+        self.seconds = wait.elapsed
         if response.get("response") == "giveup":
             raise Misconduct("resignation", "it gave up", is_fatal=True)
         if response.get("response") != "move":
@@ -256,6 +261,10 @@ class Pi2cBot(Bot):
                 raise
             return misconduct.detail
         return ""
+
+    def _log(self, stream: Stream, message: wire.Message) -> None:
+        if self.listener:
+            self.listener(stream, json.dumps(message, separators=(",", ":")))
 
     def _pause(self, seconds: float) -> None:
         self.wait(math.inf, "").pause(seconds)

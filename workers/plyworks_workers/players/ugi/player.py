@@ -6,27 +6,37 @@ from random import Random
 
 from plyworks_engine.game import Game
 from plyworks_workers.players.bench import Bench
-from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.process import BotProcess, KeeperLost
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.table import Table
-from plyworks_workers.players.ugi.lines import read_option_name, read_value
+from plyworks_workers.players.ugi.declarations import (
+    Declaration,
+    folded,
+    objection_to,
+    read_declaration,
+    untold_rules,
+)
+from plyworks_workers.players.ugi.lines import read_value
 from plyworks_workers.workbench import Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
-
-_QUITTING_SECONDS = 0.3
+DEFAULT_QUIT_TIMEOUT = 5.0
 
 
 class UgiBot(Bot):
     def __init__(self, player: Player, bench: Bench) -> None:
         super().__init__(player, bench)
         self.identity: dict[str, str] = {}  # Its `id` lines.
-        self._declared: dict[str, str] = {}  # Its options, by their names in lower case.
+        self._declared: dict[str, Declaration] = {}  # By their folded names.
         self._told: dict[str, str] = {}
         self._seat = 0
+
+    @property
+    def can_rest(self) -> bool:
+        return self.process is not None
 
     def greet(self, table: Table) -> None:
         if self.process:
@@ -40,13 +50,16 @@ class UgiBot(Bot):
     def begin(self, table: Table, seat: int, seed: int) -> None:
         super().begin(table, seat, seed)
         self._seat = seat
+        game, options = table.position.game, self.player.get("options", {})
+        for doubt in untold_rules(game, table.match is not None, options, self._declared):
+            self.notices.add(f"{self.player['name']} {doubt}. It may be playing another game.")
         wait = self.wait_to_start("answer to `uginewgame` and `isready`")
         self._tell("seed", str(Random(seed).getrandbits(31)), wait)
         self.running.send("uginewgame\nisready", wait)
         self.expect("readyok", wait)
 
     def choose(self, table: Table) -> str:
-        self.value = None
+        self.value = self.seconds = None
         if table.match and table.match.is_between_rounds and "match" not in self._declared:
             return table.position.game.round_choices[0]
         self._synchronise()  # So that nothing from its last turn can pass for this one's move.
@@ -59,9 +72,10 @@ class UgiBot(Bot):
         while not (line := process.next_line(wait)).startswith("bestmove"):
             if line.startswith("info") and " score " in line:
                 scored = line
+        process.raise_if_over_limit()
         if clock := table.clocks.get(self._seat):
             clock.charge(wait.elapsed)
-        self.value = read_value(scored)
+        self.value, self.seconds = read_value(scored), wait.elapsed
         move = " ".join(line.partition(" ponder")[0].split()[1:])
         if move.lower() == "resign":
             raise Misconduct("resignation", "it resigned")
@@ -70,9 +84,10 @@ class UgiBot(Bot):
     def close(self) -> None:
         if self.process:
             with suppress(Misconduct, Stopped, KeeperLost):
-                wait = self.wait(_QUITTING_SECONDS, "exit")
+                seconds = self.player.get("quit_timeout", DEFAULT_QUIT_TIMEOUT)
+                wait = self.wait(seconds, "exit")
                 self.process.send("quit", wait)
-                wait.pause(_QUITTING_SECONDS)  # Its exit ends this early.
+                wait.pause(seconds)  # Its exit ends this early.
         self.kill()
 
     def expect(self, word: str, wait: Wait) -> list[str]:
@@ -89,6 +104,7 @@ class UgiBot(Bot):
             clocks = [table.clocks.get(seat + 1, own) for seat in range(table.position.seats)]
             words += [f"p{n}time {_millis(it.remaining)}" for n, it in enumerate(clocks, 1)]
             words += [f"p{n}inc {round(1000 * it.control[1])}" for n, it in enumerate(clocks, 1)]
+            words += [f"movestogo {own.moves_to_go}"] if own.moves_to_go else []
         elif "time" in player:
             words.append(f"movetime {_millis(player['time'])}")
         words += [f"{limit} {player.get(limit)}" for limit in ("depth", "nodes") if limit in player]
@@ -111,12 +127,15 @@ class UgiBot(Bot):
         self._declared, self._told = {}, {}
         for line in self.expect("ugiok", wait):
             word, _, rest = line.partition(" ")
-            if word == "option" and (name := read_option_name(rest)):
-                self._declared[name.lower()] = name
+            if word == "option" and (declaration := read_declaration(rest)):
+                self._declared[folded(declaration.name)] = declaration
             elif word == "id":
                 key, _, value = rest.strip().partition(" ")
                 self.identity[key] = value.strip()
 
+        if objection := objection_to(self.player.get("options", {}), self._declared):
+            self.kill()
+            raise SettingError(f"bot {self.player['name']!r} cannot play: {objection}")
         self._tell("game", game.name, wait)
         self._tell("searchmoves", "true", wait)
         if game.variant.rules:
@@ -124,7 +143,8 @@ class UgiBot(Bot):
         if game.variant.roster:
             self._tell("roster", json.dumps(game.variant.roster), wait)
         for name, value in self.player.get("options", {}).items():
-            process.send(f"setoption name {name} value {value}", wait)
+            declared = self._declared[folded(name)].name
+            process.send(f"setoption name {declared} value {value}", wait)
         self._synchronise()
 
     def _synchronise(self) -> None:
@@ -136,8 +156,9 @@ class UgiBot(Bot):
     def _tell(self, option: str, value: str, wait: Wait) -> None:
         """Sets one of our own options, if the bot has it and its entry has not set it."""
         is_wanted = option in self._declared and self._told.get(option) != value
-        if is_wanted and option not in map(str.lower, self.player.get("options", {})):
-            self.running.send(f"setoption name {self._declared[option]} value {value}", wait)
+        if is_wanted and option not in map(folded, self.player.get("options", {})):
+            name = self._declared[option].name
+            self.running.send(f"setoption name {name} value {value}", wait)
             self._told[option] = value
 
 

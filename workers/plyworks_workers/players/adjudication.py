@@ -1,0 +1,72 @@
+"""Ends a game early, once its players agree on it, it is long enough, or its result is proved."""
+
+from typing import TypedDict
+
+from plyworks_engine.game import Outcome, Position
+from plyworks_engine.questions import Limits
+from plyworks_workers.players.bench import Bench
+from plyworks_workers.players.record import BY_LENGTH, BY_PROOF, BY_SCORE, Value
+
+
+class Adjudication(TypedDict):
+    win_score: int | None
+    win_moves: int
+    draw_score: int | None
+    draw_moves: int
+    draw_after: int
+    max_plies: int | None
+    proof_nodes: int | None
+
+
+class Adjudicator:
+    def __init__(self, rules: Adjudication, bench: Bench) -> None:
+        self._rules = rules
+        self._bench = bench
+        self._plies = 0
+        self._scores: dict[int, list[int | None]] = {}  # By seat.
+
+    def hear(self, seat: int, value: Value | None) -> None:
+        self._plies += 1
+        self._scores.setdefault(seat, []).append(None if value is None else value.score)
+
+    def verdict(self, position: Position, playing: tuple[int, ...]) -> Outcome | None:
+        if outcome := self._by_proof(position, playing) or self._by_score(playing):
+            return outcome
+        longest = self._rules["max_plies"]
+        return Outcome(None, BY_LENGTH, playing) if longest and self._plies >= longest else None
+
+    def _by_proof(self, position: Position, playing: tuple[int, ...]) -> Outcome | None:
+        if not (nodes := self._rules["proof_nodes"]):
+            return None
+        found = self._bench.engine().analyse(
+            position, "prove", Limits(nodes=nodes), keep_tables=False
+        )
+        self._bench.raise_if_stopped()
+        if found.proved == "win":
+            return Outcome(position.seat, BY_PROOF)
+        if found.proved is None or len(playing) > 2:  # Among three, a loss names no winner.
+            return None
+        if found.proved == "draw":
+            return Outcome(None, BY_PROOF, playing)
+        return Outcome(next(it for it in playing if it != position.seat), BY_PROOF)
+
+    def _by_score(self, playing: tuple[int, ...]) -> Outcome | None:
+        """Every seat must agree, so that no bot wins by its own word."""
+        rules = self._rules
+        if (bar := rules["win_score"]) and (latest := self._latest(playing, rules["win_moves"])):
+            hopeful = [seat for seat in playing if max(latest[seat]) > -bar]
+            if len(hopeful) == 1 and min(latest[hopeful[0]]) >= bar:
+                return Outcome(hopeful[0], BY_SCORE)
+        if (band := rules["draw_score"]) is not None and self._plies >= rules["draw_after"]:
+            latest = self._latest(playing, rules["draw_moves"])
+            if latest and all(abs(it) <= band for scores in latest.values() for it in scores):
+                return Outcome(None, BY_SCORE, playing)
+        return None
+
+    def _latest(self, playing: tuple[int, ...], count: int) -> dict[int, list[int]] | None:
+        """Each seat's scores for its last so many moves, if none is missing."""
+        latest = {
+            seat: [it for it in self._scores.get(seat, [])[-count:] if it is not None]
+            for seat in playing
+        }
+        return latest if all(len(scores) == count for scores in latest.values()) else None

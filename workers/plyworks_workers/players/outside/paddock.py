@@ -1,0 +1,96 @@
+"""Where a worker's bots wait between a job's tasks, so that each is loaded only once."""
+
+import threading
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+import redis
+
+from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.outside.bot import Bot
+from plyworks_workers.players.settings import Player
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.connection import Redis
+
+MAX_IDLE_BOTS = 8
+_IDLE_SECONDS = 300
+_WATCH_SECONDS = 0.1
+# These differ from task to task, and a running bot is told them with each move.
+_PASSING = ("has_played", "time", "clock")
+
+
+class _Resting(NamedTuple):
+    bot: Bot
+    redis: Redis
+    job_id: str
+    since: float
+
+
+class Paddock:
+    """A bot is told to quit when its job ends, or after five minutes without a task."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._resting: list[_Resting] = []
+        self._is_watched = False
+
+    def take(self, job_id: str, player: Player) -> Bot | None:
+        with self._lock:
+            for it in self._resting:
+                if it.job_id == job_id and _lasting(it.bot.player) == _lasting(player):
+                    self._resting.remove(it)
+                    return it.bot
+        return None
+
+    def put(self, bot: Bot, connection: Redis, job_id: str) -> None:
+        bot.bench = LocalBench()  # Its quitting must not be cut short by some other task's end.
+        with self._lock:
+            self._resting.append(_Resting(bot, connection, job_id, time.monotonic()))
+            if len(self._resting) > MAX_IDLE_BOTS:
+                send_home(self._resting.pop(0).bot)
+            if not self._is_watched:
+                self._is_watched = True
+                threading.Thread(target=self._watch, daemon=True).start()
+
+    def clear(self, job_id: str) -> list[Bot]:
+        """Hands over all of a job's bots."""
+        with self._lock:
+            bots = [it.bot for it in self._resting if it.job_id == job_id]
+            self._resting = [it for it in self._resting if it.job_id != job_id]
+        return bots
+
+    def _watch(self) -> None:
+        while self._is_anybody_left():
+            time.sleep(_WATCH_SECONDS)
+            for it in filter(_is_unwanted, self._resting.copy()):
+                with self._lock, suppress(ValueError):  # A task has just taken it.
+                    self._resting.remove(it)
+                    send_home(it.bot)
+
+    def _is_anybody_left(self) -> bool:
+        with self._lock:
+            self._is_watched = bool(self._resting)
+            return self._is_watched
+
+
+def send_home(bot: Bot) -> threading.Thread:
+    """Lets it quit in its own time."""
+    bot.bench = LocalBench()
+    closing = threading.Thread(target=bot.close, daemon=True)
+    closing.start()
+    return closing
+
+
+def _is_unwanted(it: _Resting) -> bool:
+    with suppress(redis.RedisError):
+        if not it.redis.hexists(keys.ACTIVE, it.job_id):
+            return True
+    return time.monotonic() - it.since > _IDLE_SECONDS
+
+
+def _lasting(player: Player) -> dict[str, object]:
+    return {key: value for key, value in player.items() if key not in _PASSING}
+
+
+PADDOCK = Paddock()
