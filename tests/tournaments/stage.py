@@ -40,7 +40,9 @@ class Stage(Rig):
 
     def enter(self, specification):
         fields = dict(specification)
-        job_id = self.store.submit(kinds.prepare(fields.pop("kind"), fields), 0, None)
+        submission = kinds.prepare(fields.pop("kind"), fields)
+        kinds.admit(self.store, submission)
+        job_id = self.store.submit(submission, 0, None)
         self.step()
         return job_id
 

@@ -5,7 +5,8 @@
 - `submission.prepare(spec) -> Submission` makes the remaining checks, and lays out the input.
 - `specification.EXTENSION` and `submission.extend(store, job, extension) -> Submission`, if a new
   job can go on from one of this kind. `specification.HOW_TO_EXTEND` may name another way.
-- `submission.admit(store, submission)`, if it has one, refuses what this cluster cannot run.
+- `submission.admit(store, submission)`, if it has one, refuses what this cluster cannot run, and
+  fills in what comes from other jobs.
 - `planner.create(ledger) -> Planner`.
 - `report.report(store, job) -> dict` is the result, or what is known of it so far.
 - `view.view(result)` draws that result in a terminal.

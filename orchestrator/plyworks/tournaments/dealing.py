@@ -52,16 +52,21 @@ class GamesPlanner(Planner):
         games = self._deal_to_free_addresses() if self._addresses else self.batches.deal(slots)
         if not games:
             return None
+        games, tables = self.share(games)
         task = GamesTask(
             type="games",
             variant=self.ledger.settings["variant"],
             job=self.ledger.job_id,
             games=games,
             slice_seconds=1.5 * self._task_seconds,
-            tables=self.tables if self.ledger.settings["format"] == "swiss" else None,
+            tables=tables,
             have_played=self._have_played,
         )
         return self.ledger.open_task(task)
+
+    def share(self, games: list[int]) -> tuple[list[int], list[list[int]] | None]:
+        """Those of the games that one task takes, and its tables unless they are the setup's."""
+        return games, self.tables if self.ledger.settings["format"] == "swiss" else None
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if "failure" in result:

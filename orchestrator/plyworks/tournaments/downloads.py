@@ -20,6 +20,7 @@ _STANDINGS_COLUMNS = (
     *("rank", "name", "games", "points", "wins", "draws", "losses"),
     *("score", "elo", "elo_95", "forfeits"),
 )
+_FURTHER_COLUMNS = ("army", "byes", "seed", "sonneborn_berger", "buchholz", "tie_break")
 
 
 def _games_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
@@ -54,7 +55,7 @@ def _standings_csv(store: JobStore, job: JobRecord, options: Options) -> Iterato
     _require_no_options(options)
     outputs = read_outputs(store, job)
     lines = standings(outputs, *rate(outputs))
-    columns = [*_STANDINGS_COLUMNS, *(it for it in ("army", "byes") if it in lines[0])]
+    columns = [*_STANDINGS_COLUMNS, *(it for it in _FURTHER_COLUMNS if it in lines[0])]
     rounded = ([_rounded(line[column]) for column in columns] for line in lines)
     yield write_csv(columns, rounded)
 

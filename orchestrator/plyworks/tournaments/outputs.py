@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from plyworks.store.jobs import JobRecord, JobStore
+from plyworks.tournaments.knockout.bracket import Bracket, draw
 from plyworks.tournaments.swiss import Round
 from plyworks.tournaments.tally import UNPLAYED, Totals, no_totals
 from plyworks_workers.queue import records
@@ -25,6 +26,7 @@ class Outputs(NamedTuple):
     sample: dict[bytes, int]
     sprt: dict[str, Any] | None
     rounds: list[Round]
+    bracket: Bracket | None
 
     def overview(self) -> dict[str, Any]:
         """The part of the result that tournaments and self-play share."""
@@ -51,9 +53,16 @@ class Outputs(NamedTuple):
 def read_outputs(store: JobStore, job: JobRecord) -> Outputs:
     settings = job.settings
     contestants = len(settings["names"])
-    names = ["totals", "sample", "sprt", "rounds", *(f"ways:{it}" for it in range(contestants))]
+    names = [
+        "totals",
+        "sample",
+        "sprt",
+        "rounds",
+        "bracket",
+        *(f"ways:{it}" for it in range(contestants)),
+    ]
     found = store.read_outputs(job.id, names)
-    totals, sample, sprt, rounds, *shards = (it and records.unpack(it) for it in found)
+    totals, sample, sprt, rounds, bracket, *shards = (it and records.unpack(it) for it in found)
     pairs = [
         _pairs([int(it) for it in table.split()], way, times)
         for shard in shards
@@ -61,7 +70,9 @@ def read_outputs(store: JobStore, job: JobRecord) -> Outputs:
         for way, times in sorted(ways.items())
     ]
     totals = totals or no_totals(contestants)
-    return Outputs(settings, totals, pairs, sample or {}, sprt, rounds or [])
+    if settings["format"] == "knockout":
+        bracket = bracket or draw(settings["knockout"]["seeds"], settings["pairs"])
+    return Outputs(settings, totals, pairs, sample or {}, sprt, rounds or [], bracket)
 
 
 def _pairs(table: list[int], way: str, times: int) -> Pairs:

@@ -5,6 +5,7 @@ from typing import Any
 from plyworks.jobs.planner import Planner, Progress
 from plyworks.store.ledger import Ledger, Task
 from plyworks.tournaments.dealing import GamesPlanner
+from plyworks.tournaments.knockout.planner import KnockoutPlanner
 from plyworks.tournaments.stats.sprt import Sprt
 from plyworks.tournaments.swiss import Round, bye_points, count_byes, draw_round
 from plyworks_workers.tournaments.stored import StoredGame, pack_run, sixths, unpack_run
@@ -15,7 +16,7 @@ _BATCHES_AHEAD = 8  # For each slot: how far play may run ahead of a game that i
 
 
 def create(ledger: Ledger) -> Planner:
-    planners = {"swiss": SwissPlanner, "sprt": SprtPlanner}
+    planners = {"swiss": SwissPlanner, "sprt": SprtPlanner, "knockout": KnockoutPlanner}
     return planners.get(ledger.settings["format"], GamesPlanner)(ledger)
 
 

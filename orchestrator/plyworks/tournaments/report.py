@@ -4,9 +4,10 @@ from typing import Any
 
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.tournaments import warnings
+from plyworks.tournaments.knockout.result import describe
 from plyworks.tournaments.outputs import read_outputs
 from plyworks.tournaments.provenance import Provenance
-from plyworks.tournaments.standings import crosstable, pair_counts, rate, standings
+from plyworks.tournaments.standings import crosstable, pair_counts, rate, standings, tie_breaks_of
 from plyworks.tournaments.stats.pairs import estimate
 from plyworks.tournaments.stats.sprt import Sprt
 from plyworks.tournaments.stored_games import read_stored
@@ -41,6 +42,10 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     if settings["sprt"]:
         test = Sprt(**(outputs.sprt or settings["sprt"] | {"cap": settings["pairs"]}))
         result["sprt"] = test.document(*names)
+    if rules := tie_breaks_of(settings):
+        result["tie_breaks"] = list(rules)
+    if outputs.bracket:
+        result |= describe(outputs.bracket, names)
     if settings["format"] == "swiss":
         result["rounds"] = [
             {

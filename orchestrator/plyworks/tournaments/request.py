@@ -64,4 +64,6 @@ def _openings_needed(fields: Mapping[str, Any]) -> int:
     usual = DEFAULT_PAIRS.get(form, DEFAULT_PAIRS["round-robin"])
     pairs = fields.get("pairs", fields.get("games", usual))
     rounds = fields.get("rounds", MAX_CONTESTANTS.bit_length() if form == "swiss" else 1)
+    if form == "knockout" and isinstance(players := fields.get("players"), list):
+        rounds = max(len(players) - 1, 1)
     return pairs * rounds if isinstance(pairs, int) and isinstance(rounds, int) else 1

@@ -1,7 +1,7 @@
 """What a job of games keeps for its planner and its report, and how it is put together."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from plyworks.store.jobs import Submission
 from plyworks.tournaments.specification import MAX_GAMES, GamesSpecification
@@ -27,6 +27,7 @@ class Field(TypedDict):
     pairs: int  # At each table, in each round.
     rounds: int
     sprt: dict[str, Any] | None
+    knockout: NotRequired[dict[str, Any]]  # Its `seeds` and `extra_pairs`.
 
 
 def assemble(

@@ -26,13 +26,16 @@ from plyworks.tournaments.players.specification import (
     RandomPlies,
     ReturnSeconds,
 )
+from plyworks.tournaments.tie_breaks import TIE_BREAKS, USUAL_TIE_BREAKS
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import fault_of, game_class, titles
 from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT
 
-Format = Literal["round-robin", "gauntlet", "swiss", "sprt"]
+Format = Literal["round-robin", "gauntlet", "swiss", "knockout", "sprt"]
 NAMED_OPENINGS = ("random-setups", "start")
-DEFAULT_PAIRS = {"round-robin": 10, "gauntlet": 10, "swiss": 1, "sprt": 20_000}
+DEFAULT_PAIRS = {"round-robin": 10, "gauntlet": 10, "swiss": 1, "knockout": 2, "sprt": 20_000}
+
+DEFAULT_EXTRA_PAIRS = 2
 
 MAX_CONTESTANTS = 500
 MAX_GAMES = 10**9
@@ -157,12 +160,26 @@ class TournamentSpecification(GamesSpecification):
     format: Format = option("Who meets whom.", "round-robin", metavar="NAME")
     pairs: Annotated[int, Field(ge=1, le=MAX_GAMES // 2)] | None = option(
         "Openings for each pairing, each played from every seat. In a Swiss, for each round "
-        f"(default {DEFAULT_PAIRS['swiss']}). In an SPRT, the cap "
+        f"(default {DEFAULT_PAIRS['swiss']}). A knockout has {DEFAULT_PAIRS['knockout']}. In an "
+        "SPRT, the cap "
         f"(default {DEFAULT_PAIRS['sprt']:,}).",
         usual=DEFAULT_PAIRS["round-robin"],
     )
     rounds: Annotated[int, Field(ge=1, le=100)] | None = option(
         "For a Swiss.", usual="log₂ of the players"
+    )
+    tie_breaks: Texts | None = option(
+        f"For equal points, in order: any of {', '.join(TIE_BREAKS)}.",
+        usual="the format's own",
+        metavar="RULE,…",
+    )
+    seeding: Annotated[str, Field(min_length=1, max_length=60)] | None = option(
+        "For a knockout: the job whose standings give the seeds.",
+        usual="the players' order",
+        metavar="ID",
+    )
+    extra_pairs: Annotated[int, Field(ge=0, le=100)] | None = option(
+        "The most that a level tie of a knockout goes on for.", usual=DEFAULT_EXTRA_PAIRS
     )
     random_plies: RandomPlies | None = option(
         "Random moves after each opening.", usual="0, or the game's own after a random setup"
@@ -222,7 +239,16 @@ class TournamentSpecification(GamesSpecification):
     @field_validator("format", mode="before")
     @classmethod
     def _check_format(cls, given: Any) -> str:
-        return choose(given, get_args(Format))
+        return choose("knockout" if given == "knock-out" else given, get_args(Format))
+
+    @field_validator("tie_breaks")
+    @classmethod
+    def _check_tie_breaks(cls, given: str | list[str] | None) -> list[str] | None:
+        words = re.split("[,;]", given) if isinstance(given, str) else given
+        if words is None:
+            return None
+        chosen = (choose(it.replace("–", "-"), TIE_BREAKS) for it in words if it.strip())
+        return list(dict.fromkeys(chosen))
 
     @field_validator("on_failure", mode="before")
     @classmethod
@@ -240,6 +266,12 @@ class TournamentSpecification(GamesSpecification):
         if self.adjudication and self.match:
             message = "adjudication is for single games: a round's points depend on how it ends"
             raise InputError(message).at("adjudication")
+        for key in ("seeding", "extra_pairs"):
+            if self.gives(key) and self.format != "knockout":
+                raise InputError(f"{key} is for a knockout, and this is a {self.format}").at(key)
+        if self.gives("tie_breaks") and self.format not in USUAL_TIE_BREAKS:
+            message = f"tie_breaks are for a round robin or a Swiss, and this is a {self.format}"
+            raise InputError(message).at("tie_breaks")
         if self.time and self.clock:
             raise InputError("time and clock cannot go together: keep one").at("time")
         return self

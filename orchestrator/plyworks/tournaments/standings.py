@@ -1,14 +1,25 @@
 """Standings, the crosstable and ratings, from the counts of a tournament's games."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations, groupby
 from typing import Any
 
+from plyworks.tournaments.knockout.bracket import Bracket
+from plyworks.tournaments.knockout.result import rounds_survived
 from plyworks.tournaments.outputs import Outputs, Pairs
 from plyworks.tournaments.stats.ratings import Ratings, Row, fit
 from plyworks.tournaments.stored_games import as_points
 from plyworks.tournaments.swiss import bye_points, count_byes
+from plyworks.tournaments.tie_breaks import (
+    USUAL_TIE_BREAKS,
+    Figure,
+    Meeting,
+    buchholz,
+    sonneborn_berger,
+    split,
+)
 from plyworks_workers.tournaments.stored import sixths
 
 _OUTCOMES = {1: "wins", 0.5: "draws", 0: "losses"}
@@ -74,27 +85,84 @@ def standings(outputs: Outputs, rated: list[int], ratings: Ratings | None) -> li
             }
         )
 
+    groups = _by_progress(outputs.bracket, lines) if outputs.bracket else _by_merit(outputs, lines)
+    ranked: list[dict[str, Any]] = []
+    for group in groups:
+        rank = len(ranked) + 1
+        ranked += [{"rank": rank, **lines[it]} for it in group]
+    return ranked
+
+
+def tie_breaks_of(settings: Mapping[str, Any]) -> Sequence[str]:
+    usual = USUAL_TIE_BREAKS.get(settings["format"], ())
+    chosen: Sequence[str] = settings.get("options", {}).get("tie_breaks", usual)
+    return chosen
+
+
+def _by_progress(bracket: Bracket, lines: list[dict[str, Any]]) -> Iterator[list[int]]:
+    """Those who went out in one round share a rank."""
+    for seed, contestant in enumerate(bracket["seeds"], start=1):
+        lines[contestant]["seed"] = seed
+    survived = rounds_survived(bracket)
+    ordered = sorted(bracket["seeds"], key=lambda it: -survived[it])
+    return (list(group) for _, group in groupby(ordered, survived.__getitem__))
+
+
+def _by_merit(outputs: Outputs, lines: list[dict[str, Any]]) -> Iterator[list[int]]:
+    """The groups that share a rank. Their lines gain the figures of the tie-breaks."""
+    settings, rules = outputs.settings, tie_breaks_of(outputs.settings)
     seats, games_a_pair, _ = settings["schedule"]
-    bye = bye_points(settings["pairs"], games_a_pair, seats)
+    byes, bye = count_byes(outputs.rounds), bye_points(settings["pairs"], games_a_pair, seats)
+    points = [Fraction(it, 6) + bye * byes[n] for n, it in enumerate(outputs.totals["sixths"])]
+    games = settings["pairs"] * games_a_pair
+    meetings = _meetings(outputs)
+    # A bye counts as an even result against players with its own total.
+    faced = [
+        own
+        | {n: Meeting(byes[n] * games * (seats - 1), Fraction(byes[n] * games * (seats - 1), 2))}
+        for n, own in enumerate(meetings)
+    ]
+    figures: dict[str, Sequence[Figure]] = {
+        "sonneborn-berger": [sonneborn_berger(own, points) for own in faced],
+        "buchholz": [buchholz(own, points, games) for own in faced],
+        "wins": [it["wins"] for it in lines],
+        "elo": [round(it["elo"] or 0, 3) for it in lines],
+    }
 
-    def merit(line: dict[str, Any]) -> tuple[float, ...]:
+    def merit(contestant: int) -> tuple[bool, Figure]:
         # In a gauntlet the first player has the most games, so points would always rank it first.
-        points = 0 if settings["format"] == "gauntlet" else line["points"]
-        return line["games"] > 0, points + bye * line.get("byes", 0), round(line["elo"] or 0, 3)
+        by = figures["elo"] if settings["format"] == "gauntlet" else points
+        return lines[contestant]["games"] > 0, by[contestant]
 
-    lines.sort(key=merit, reverse=True)
-    merits = [merit(line) for line in lines]
-    return [{"rank": merits.index(merit(line)) + 1, **line} for line in lines]
+    for _, level in groupby(sorted(range(len(lines)), key=merit, reverse=True), merit):
+        for group, rule in split(list(level), rules, figures, meetings):
+            for it in group if settings["format"] in USUAL_TIE_BREAKS else ():
+                lines[it]["sonneborn_berger"] = float(figures["sonneborn-berger"][it])
+                lines[it]["buchholz"] = float(figures["buchholz"][it])
+                lines[it]["tie_break"] = rule
+            yield group
 
 
-def crosstable(outputs: Outputs) -> list[dict[str, Any]]:
+def _meetings(outputs: Outputs) -> list[dict[int, Meeting]]:
+    meetings: list[dict[int, Meeting]] = [{} for _ in outputs.settings["names"]]
+    for (one, other), counts in _results_both_ways(outputs).items():
+        points = Fraction(2 * counts["wins"] + counts["draws"], 2)
+        meetings[one][other] = Meeting(counts.total(), points)
+    return meetings
+
+
+def _results_both_ways(outputs: Outputs) -> dict[tuple[int, int], Counter[str]]:
     results: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     for (first, second), counts in results_by_seat(outputs).items():
         results[first, second] += counts
         results[second, first].update(
             wins=counts["losses"], draws=counts["draws"], losses=counts["wins"]
         )
-    counted = pair_counts(outputs)
+    return results
+
+
+def crosstable(outputs: Outputs) -> list[dict[str, Any]]:
+    results, counted = _results_both_ways(outputs), pair_counts(outputs)
     names = outputs.settings["names"]
     return [
         {

@@ -4,9 +4,11 @@ import math
 from itertools import combinations
 
 from plyworks.inputs.where import Where
-from plyworks.store.jobs import Submission
+from plyworks.store.jobs import JobStore, Submission
+from plyworks.tournaments.knockout.seeding import seeds_from
 from plyworks.tournaments.settings import Field, assemble, game_title
 from plyworks.tournaments.specification import (
+    DEFAULT_EXTRA_PAIRS,
     DEFAULT_PAIRS,
     MAX_CONTESTANTS,
     Entrant,
@@ -49,6 +51,10 @@ def prepare(spec: TournamentSpecification) -> Submission:
         if spec.format == "sprt"
         else None,
     )
+    if spec.format == "knockout":
+        extra_pairs = DEFAULT_EXTRA_PAIRS if spec.extra_pairs is None else spec.extra_pairs
+        field["knockout"] = {"seeds": list(range(len(names))), "extra_pairs": extra_pairs}
+        field["rounds"] = len(names) - 1  # Its ties, which take their turns at one table.
     files: dict[str, bytes] = {}
     limits = spec.model_dump(include={"depth", "nodes", "time", "clock"}, exclude_none=True)
     for index, entrant in enumerate(entrants):
@@ -67,6 +73,12 @@ def prepare(spec: TournamentSpecification) -> Submission:
     return assemble(
         "tournament", _title(spec, game, names), spec, game, field, starts, random_plies, files
     )
+
+
+def admit(store: JobStore, submission: Submission) -> None:
+    settings = submission.settings
+    if job_id := settings["options"].get("seeding"):
+        settings["knockout"]["seeds"] = seeds_from(store, job_id, settings["names"])
 
 
 def _entrants(spec: TournamentSpecification) -> list[Entrant]:
@@ -138,6 +150,11 @@ def _tables(spec: TournamentSpecification, count: int, seats: int) -> tuple[list
             f"players: games of {seats} seats need at least {seats}, and this has {count}: begin "
             "each with [[players]]"
         ).at("players")
+    if spec.format == "knockout":
+        if seats != 2:
+            message = f"format: a knockout needs games of two seats, and these have {seats}"
+            raise InputError(message).at("format")
+        return [], 1
     if spec.format == "swiss":
         return [], count // seats
     fixed = [0] if spec.format == "gauntlet" else []

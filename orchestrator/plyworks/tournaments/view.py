@@ -13,7 +13,10 @@ _WIDEST_CROSSTABLE = 12
 
 def view(result: dict[str, Any]) -> list[RenderableType]:
     parts: list[RenderableType] = [_standings(result), ""]
-    if result["games"] and 2 < len(result["standings"]) <= _WIDEST_CROSSTABLE:
+    if "bracket" in result:
+        parts += [_bracket(result), ""]
+        parts += [f"{result['winner']} wins the knockout."] if result["winner"] else []
+    elif result["games"] and 2 < len(result["standings"]) <= _WIDEST_CROSSTABLE:
         parts += [_crosstable(result), ""]
     parts.append(endings_summary(result))
     if result["games"]:
@@ -48,10 +51,33 @@ def _standings(result: dict[str, Any]) -> Table:
         ">Score": [_figure(it["score"], ".1%") for it in lines],
         ">Byes": [str(it.get("byes") or "") for it in lines],
         ">Forfeits": [str(it["forfeits"] or "") for it in lines],
+        "Tie-break": [_tie_break(it) for it in lines],
         ">Won-drawn-lost": [f"{it['wins']}-{it['draws']}-{it['losses']}" for it in lines],
     }
     filled = {header: cells for header, cells in columns.items() if any(cells)}
     return table(list(filled), zip(*filled.values(), strict=True))
+
+
+def _tie_break(line: dict[str, Any]) -> str:
+    rule = line.get("tie_break") or ""
+    if rule in ("sonneborn-berger", "buchholz"):
+        return f"{'SB' if rule[0] == 's' else 'Buchholz'} {_points(line[rule.replace('-', '_')])}"
+    return rule
+
+
+def _bracket(result: dict[str, Any]) -> Table:
+    rows = [
+        [
+            "" if place else stage["name"].capitalize(),
+            " – ".join(tie["players"]),
+            "–".join(map(_points, tie["points"])) if tie["games"] else "",
+            tie["winner"] or "",
+            tie["decided_by"] or "",
+        ]
+        for stage in result["bracket"]
+        for place, tie in enumerate(stage["ties"])
+    ]
+    return table(["Round", "Tie", ">Points", "Winner", "By"], rows)
 
 
 def _crosstable(result: dict[str, Any]) -> Table:

@@ -28,7 +28,7 @@ def tournament(
     detach: options.Detach = False,
     **given: Any,
 ) -> None:
-    """Play a round robin, a gauntlet, a Swiss or an SPRT."""
+    """Play a round robin, a gauntlet, a Swiss, a knockout or an SPRT."""
     from plyworks.tournaments.file import submit_tournament
     from plyworks.tournaments.players.reception import Reception
 

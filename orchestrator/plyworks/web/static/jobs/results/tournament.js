@@ -4,6 +4,7 @@ import { h } from "../../shell/dom.js";
 import { notice, table } from "../../shell/widgets.js";
 import { card, figures, number, percent, signed } from "../format.js";
 import { slot } from "../live.js";
+import { bracketCard } from "./bracket.js";
 import { colourOf, dot, ratingPlot, sprtPlot } from "./charts.js";
 import { gameBrowser, outcomeCard, warnings } from "./games.js";
 
@@ -28,6 +29,7 @@ export default function (context) {
     return [
       warnings(result),
       result.sprt && sprtCard(result.sprt, result.head_to_head),
+      result.bracket && bracketCard(result),
       h("div.split.tall", card("Standings", standingsTable(result.standings, colours)), ratings),
       h("div.split.tall", crosstableCard(result, games.narrow), outcomeCard(result)),
       result.rounds?.length > 0 && roundsCard(result.rounds),
@@ -51,6 +53,7 @@ function standingsTable(standings, colours) {
       "span.name",
       dot(colours.get(it.name)),
       it.name,
+      it.tie_break && [" ", h("span.badge", { title: "The tie-break that placed it" }, it.tie_break)],
       it.forfeits > 0 && [" ", h("span.badge.bad", `${it.forfeits} forfeited`)],
     ),
     rating(it),

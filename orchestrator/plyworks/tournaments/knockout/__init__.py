@@ -1,0 +1,1 @@
+"""A knockout: its bracket, its seeds, its planner and its part of the result."""

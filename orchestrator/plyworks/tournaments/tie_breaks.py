@@ -1,0 +1,68 @@
+"""Orders the players who have equal points."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+TIE_BREAKS = ("head-to-head", "sonneborn-berger", "buchholz", "wins", "elo")
+USUAL_TIE_BREAKS = {
+    "round-robin": ("head-to-head", "sonneborn-berger", "elo"),
+    "swiss": ("head-to-head", "buchholz", "sonneborn-berger", "elo"),
+}
+
+Figure = Fraction | float
+
+
+class Meeting(NamedTuple):
+    """All of one player's games against another."""
+
+    games: int
+    points: Fraction
+
+
+Meetings = Sequence[Mapping[int, Meeting]]  # By contestant, and then by opponent.
+
+
+def sonneborn_berger(own: Mapping[int, Meeting], points: Sequence[Fraction]) -> Fraction:
+    """Each point that it took, times the total of the opponent that it took it from."""
+    return sum((met.points * points[rival] for rival, met in own.items()), Fraction())
+
+
+def buchholz(own: Mapping[int, Meeting], points: Sequence[Fraction], games: int) -> Fraction:
+    """Its opponents' totals, once for each meeting of so many `games`."""
+    return sum((met.games * points[rival] for rival, met in own.items()), Fraction()) / games
+
+
+def split(
+    level: Sequence[int],
+    rules: Sequence[str],
+    figures: Mapping[str, Sequence[Figure]],
+    meetings: Meetings,
+) -> Iterator[tuple[list[int], str | None]]:
+    """Groups that nothing separates, best first, each with the last rule that set it apart.
+
+    Those whom a rule leaves level begin again with the first, so two who remain of three are
+    ordered by their own games.
+    """
+    for rule in rules if len(level) > 1 else ():
+        merit = _among(level, meetings) if rule == "head-to-head" else figures[rule]
+        ordered = sorted(level, key=lambda it: -merit[it])
+        groups = [list(group) for _, group in groupby(ordered, merit.__getitem__)]
+        if len(groups) > 1:
+            for group in groups:
+                for inner, later_rule in split(group, rules, figures, meetings):
+                    yield inner, later_rule or rule
+            return
+    yield list(level), None
+
+
+def _among(level: Sequence[int], meetings: Meetings) -> Mapping[int, Figure]:
+    """Each one's mean score against the others. It tells nothing unless all have met."""
+    scores: dict[int, Figure] = {}
+    for player in level:
+        met = [meetings[player][rival] for rival in level if rival in meetings[player]]
+        if len(met) < len(level) - 1:
+            return dict.fromkeys(level, 0)
+        scores[player] = sum(it.points / it.games for it in met)
+    return scores
