@@ -57,7 +57,6 @@ def test_nothing_else_names_a_game():
         if file.suffix in (".py", ".js", ".css", ".html", ".lua")
         and not re.search(r"/games/\w+/", name := str(file.relative_to(ROOT)))
         and not LADDER_AND_LOBBY.fullmatch(name)
-        and "/jobs/forms/" not in name
         and re.search("kamisado|specdescent|four.?in.?a.?row", file.read_text(), re.IGNORECASE)
     ]
     assert naming == []

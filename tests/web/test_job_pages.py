@@ -57,6 +57,64 @@ def test_a_long_search_shows_its_lines_and_its_speed_while_it_runs(page, server)
     job.cancel()
 
 
+def test_a_form_takes_its_fields_defaults_and_bounds_from_the_schema(page, server):
+    document = server.http.get("/openapi.json").json()
+    schemas = document["components"]["schemas"]
+    schemas["AnalyseSubmission"]["properties"]["nodes"]["x-usual"] = 4321
+    new = {"type": "integer", "minimum": 3, "maximum": 9, "default": 5, "description": "Brand new."}
+    for model in ("AnalyseSubmission", "Entrant"):
+        schemas[model]["properties"]["new_key"] = new
+    page.route("**/openapi.json", lambda route: route.fulfill(json=document))
+
+    page.goto("/#/jobs/new/analyse")
+    expect(page.get_by_label("Nodes", exact=True)).to_have_value("4321")
+    page.get_by_text("More options").click()
+    field = page.get_by_label("New key")
+    assert [field.get_attribute(it) for it in ("min", "max", "placeholder")] == ["3", "9", "5"]
+    field.fill("7")
+    with page.expect_request("**/api/jobs") as sent:
+        page.get_by_role("button", name="Start the job").click()
+    assert (sent.value.post_data_json["new_key"], sent.value.post_data_json["nodes"]) == (7, 4321)
+
+    page.goto("/#/jobs/new/tournament")
+    expect(page.locator(".entrant").get_by_label("New key")).to_have_count(2)
+
+
+def test_a_form_offers_what_the_chosen_game_declares(page, server):
+    page.goto("/#/jobs/new/tournament")
+    expect(page.get_by_label("Rules").locator("option")).to_have_text(["Ladder", "Official"])
+    page.get_by_label("Game", exact=True).select_option("specdescent")
+    expect(page.get_by_label("Rules")).to_have_count(0)
+    page.get_by_label("Armies", exact=True).fill("R2RN1/M3NS3")
+    page.get_by_label("Pairs of games").fill("1")
+    page.get_by_label("Plies", exact=True).first.fill("1")
+    page.get_by_text("More", exact=True).first.click()
+    page.get_by_label("Variety").first.fill("30")
+    result = start_job(page, server).result()
+    assert (result["game"], result["games"]) == ("specdescent", 2)
+    assert result["players"][0] == {"name": "deep", "type": "engine", "depth": 1, "variety": 30}
+
+
+def test_a_knockout_is_started_from_the_form_and_shows_its_bracket(page, server):
+    page.goto("/#/jobs/new/tournament")
+    page.get_by_label("Format").select_option("knockout")
+    page.get_by_label("Extra pairs when level").fill("0")
+    page.get_by_role("button", name="Add a player").click()
+    winner = start_job(page, server).result()["winner"]
+    expect(card(page, f"Bracket: {winner} wins")).to_contain_text("bye")
+
+
+def test_an_analysis_goes_deeper_from_its_page(page, server):
+    job = server.client.submit(BRIEF)
+    page.goto(f"/#/jobs/{job.wait()['id']}")
+    page.get_by_text("Go deeper").click()
+    page.get_by_label("Depth", exact=True).fill("3")
+    page.get_by_role("button", name="Start a new job from this one").click()
+    page.wait_for_url(lambda url: job.id not in url)
+    [found] = server.client.job(page.url.rpartition("/")[2]).result()["positions"]
+    assert found["depth"] == 3
+
+
 def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path):
     (tmp_path / "lines.txt").write_bytes("# Ouvertures é\r\nd1d5\r\n\r\na1a4\r\n".encode("utf-16"))
     page.goto("/#/jobs/new/analyse")

@@ -16,14 +16,16 @@ _Width = Annotated[float, Field(ge=0, le=1)]
 
 class BookSpecification(GameSpecification):
     positions: Annotated[int, Field(ge=1, le=10_000_000)] | None = option(
-        "Grow to this size.", usual=f"{DEFAULT_POSITIONS:,} more", suggested=DEFAULT_POSITIONS
+        "Grow to this size.", usual=f"{DEFAULT_POSITIONS:,} more"
     )
     proof: bool = option("Build a complete winning strategy instead.", False)
     width: _Width | None = option(
         "Low follows the best lines, and high all lines.", metavar="W", usual=DEFAULT_WIDTH
     )
-    nodes: Nodes | None = option("Search each move this many nodes.", usual="the game's own")
-    depth: Depth | None = option("Or this many plies, counting the move.")
+    nodes: Nodes | None = option(
+        "Search each move this many nodes.", usual="the game's own", suggested=20_000
+    )
+    depth: Depth | None = option("Or this many plies, counting the move.", suggested=6)
     prove: bool = option("Try to prove every move, and not only the roots.", False)
     solve: bool = option("Try to prove every move, with its exact distance.", False)
     proof_nodes: Nodes | None = option(

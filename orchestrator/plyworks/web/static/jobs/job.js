@@ -5,6 +5,7 @@ import { fill, h } from "../shell/dom.js";
 import { navigate, setTitle } from "../shell/router.js";
 import { attempt, copyButton, notice } from "../shell/widgets.js";
 import { controlButtons, progressBar } from "./controls.js";
+import { extendCard } from "./extend.js";
 import {
   KINDS, capital, card, counted, duration, hasEnded, stateBadge, titleText,
 } from "./format.js";
@@ -45,7 +46,7 @@ export default async function (root, { params, query, signal }) {
   }
 
   setTitle(titleText(first.title));
-  fill(root, head, problem, result, downloadCard(first.id, path, downloads), cost);
+  fill(root, head, problem, result, extendCard(first), downloadCard(first.id, path, downloads), cost);
   poll(refreshResult, signal, problem);
   if (!hasEnded(first)) {
     head.show(first);

@@ -4,18 +4,17 @@ import { post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { navigate, setTitle } from "../shell/router.js";
 import { FORMS } from "./format.js";
-import { group, numberField } from "./forms/fields.js";
+import { folded, group } from "./forms/fields.js";
+import { loadModel } from "./forms/model.js";
 import { problemSlot } from "./live.js";
 
 export default async function (root, { params: { kind }, query, signal }) {
   if (!Object.hasOwn(FORMS, kind)) throw new Error("There is no such kind of job.");
   const { purpose, parts } = await import(`./forms/${kind}.js`);
+  const model = await loadModel(kind, "Submission");
   if (signal.aborted) return;
-  const priority = numberField("priority", "Priority", { value: 0, min: -100, max: 100 });
-  const fields = group("div.stack", [
-    ...parts(query),
-    group("details", [group("div.fields", [priority])], h("summary", "Place in the queue")),
-  ]);
+  model.omit("key");
+  const fields = group("div.stack", [...parts(model, query), folded("More options", model.rest())]);
   const problem = problemSlot();
   const submit = h("button.primary", "Start the job");
 

@@ -1,6 +1,6 @@
 // Parts of a form. Each is an element whose `read()` gives its share of the specification.
 
-import { h } from "../../shell/dom.js";
+import { fill, h } from "../../shell/dom.js";
 import { field, select } from "../../shell/widgets.js";
 import { readBase64, readText } from "./files.js";
 
@@ -32,6 +32,17 @@ export function when(choice, values, shown) {
   return shown;
 }
 
+/** A part that is made anew for each value of a choice. `make` may give none. */
+export function following(choice, make) {
+  const holder = part(h("div"), null, () => holder.firstChild.read());
+  const update = () => {
+    holder.hidden = !fill(holder, make(choice.input.value)).firstChild;
+  };
+  choice.input.addEventListener("change", update);
+  update();
+  return holder;
+}
+
 export function wide(element) {
   element.classList.add("wide");
   return element;
@@ -44,7 +55,7 @@ export function textField(key, label, { hint, ...attributes } = {}) {
 }
 
 export function numberField(key, label, { hint, ...attributes } = {}) {
-  const input = h("input", { type: "number", min: 1, ...attributes });
+  const input = h("input", { type: "number", ...attributes });
   const read = () => ({ [key]: input.value === "" ? undefined : input.valueAsNumber });
   return part(field(label, input, hint), input, read);
 }
@@ -58,7 +69,7 @@ export function choiceField(key, label, choices, chosen) {
 
 export function checkField(key, label, checked = false) {
   const box = h("input", { type: "checkbox", checked });
-  return part(h("label.check", box, label), box, () => ({ [key]: box.checked || undefined }));
+  return part(h("label.check", box, label), box, () => (box.checked === checked ? {} : { [key]: box.checked }));
 }
 
 /** Keys that are always sent while this part is not hidden. */

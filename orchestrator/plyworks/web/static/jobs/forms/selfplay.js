@@ -1,22 +1,24 @@
-import { choiceField, folded, linesField, numberField, section } from "./fields.js";
-import { limitFields, seedField, whereFields } from "./shared.js";
+import { choiceField, folded, section } from "./fields.js";
+import { limitFields, openingLines, tableFields, whereFields } from "./shared.js";
 
 export const purpose = "The engine plays itself, for statistics or for training data.";
 
-export function parts(query) {
-  const where = whereFields(query);
+export function parts(model, query) {
+  const where = whereFields(model, query);
   const openings = [["", "The start"], ["random-setups", "Random setups"]];
+  model.omit("openings");
   return [
     section("Where", [...where.variant, choiceField("openings", "Openings", openings), where.roster]),
     section("Size and effort", [
-      numberField("games", "Games", { value: 100, required: true }),
-      ...limitFields("Limit for each move", { depth: 4, nodes: 10_000, time: 0.1 }),
-      numberField("random_plies", "Random first plies", { value: 4, min: 0 }),
-      seedField(),
+      model.field("games", "Games"),
+      ...limitFields(model, "Limit for each move", ["depth", "nodes", "time"]),
+      model.field("random_plies", "Random first plies"),
+      model.field("seed"),
     ]),
-    folded("Your own start or openings", [
+    folded("Matches, your own start or openings", [
+      ...tableFields(model, where.game),
       ...where.start,
-      linesField("openings", "Lines", "A position or a list of moves on each line."),
+      openingLines(),
     ]),
   ];
 }

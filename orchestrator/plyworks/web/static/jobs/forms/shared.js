@@ -1,50 +1,60 @@
 // Fields that several kinds of job have.
 
-import { choiceField, fileField, numberField, textField, when, wide } from "./fields.js";
+import { games } from "../../shell/games.js";
+import { capital } from "../format.js";
+import { choiceField, following, linesField, when, wide } from "./fields.js";
+
+export const gamesWith = (option) => games.filter((it) => it[option]).map((it) => it.name);
+
+/** A part that is made for the chosen game, from what that declares. */
+export const byGame = (choice, make) =>
+  following(choice, (name) => make(games.find((it) => it.name === name)));
 
 /** The game, and where in it the job starts. A link's query can fill these in. */
-export function whereFields(query) {
+export function whereFields(model, query) {
   const given = (name) => ({ value: query.get(name) ?? "" });
-  const games = [["kamisado", "Kamisado"], ["specdescent", "SpecDescent"]];
-  const game = choiceField("game", "Game", games, query.get("game"));
-  const ruleSets = [["ladder", "Ladder"], ["official", "Official"]];
-  const rules = choiceField("rules", "Rules", ruleSets, query.get("rules"));
-  const armies = textField("armies", "Armies", {
-    ...given("armies"),
-    placeholder: "Such as R2RN1/M3NS3",
+  const game = choiceField("game", "Game", games.map((it) => [it.name, it.title]), query.get("game"));
+  const rules = byGame(game, ({ name, rule_sets: sets, takes_other_rules: takesOthers }) => {
+    const chosen = name === (query.get("game") ?? name) ? query.get("rules") : null;
+    if (takesOthers) return model.field("rules", "Rules", { value: chosen, placeholder: sets[0] });
+    return sets.length > 0 && choiceField("rules", "Rules", sets.map((it) => [it, capital(it)]), chosen);
   });
-  const roster = fileField("roster", "Roster", "text", { hint: "A TOML file of your own pieces." });
-  const position = textField("position", "Position", {
+  const armies = byGame(game, ({ example_armies: example }) =>
+    example && model.field("armies", "Armies", { ...given("armies"), placeholder: `Such as ${example}` }),
+  );
+  const position = model.field("position", "Position", {
     ...given("position"),
     placeholder: "The start of the game",
   });
-  const moves = textField("moves", "Moves", { ...given("moves"), placeholder: "None" });
+  const moves = model.field("moves", "Moves", { ...given("moves"), placeholder: "None" });
+  model.omit("game", "rules", "armies");
   return {
     game,
-    variant: [game, when(game, ["kamisado"], rules), when(game, ["specdescent"], armies)],
+    variant: [game, rules, armies],
     start: [wide(position), wide(moves)],
-    roster: when(game, ["specdescent"], roster),
+    roster: when(game, gamesWith("takes_roster"), model.field("roster")),
   };
 }
 
-const LIMITS = {
-  depth: ["Depth", "Plies", {}],
-  nodes: ["Nodes", "Nodes", {}],
-  time: ["Time", "Seconds", { min: 0.001, step: "any" }],
-};
+const UNITS = { depth: "Plies", nodes: "Nodes", time: "Seconds" };
 
 /** A choice between limits, and each one's number. `others` are further choices, without one. */
-export function limitFields(label, values, others = [], chosen = null) {
-  const keys = Object.keys(values);
-  const choices = [...keys.map((key) => [key, LIMITS[key][0]]), ...others];
+export function limitFields(model, label, keys, others = [], chosen = null) {
+  const choices = [...keys.map((key) => [key, capital(key)]), ...others];
   const choice = choiceField(null, label, choices, chosen);
-  const amounts = keys.map((key) => {
-    const [, unit, attributes] = LIMITS[key];
-    const amount = numberField(key, unit, { ...attributes, value: values[key], required: true });
-    return when(choice, [key], amount);
-  });
-  return [choice, ...amounts];
+  const amount = (key) => when(choice, [key], model.field(key, UNITS[key], { required: true }));
+  return [choice, ...keys.map(amount)];
 }
 
-export const seedField = () =>
-  numberField("seed", "Seed", { placeholder: 1, min: 0, hint: "For every random choice." });
+/** The length of a match and the number of seats, where the game offers a choice. */
+export function tableFields(model, game) {
+  model.omit("match", "seats");
+  const match = byGame(game, ({ match_lengths: lengths }) => {
+    const choices = Object.entries(lengths).map(([name, points]) => [name, `${capital(name)}: to ${points}`]);
+    return choices.length > 0 && choiceField("match", "Each game is", [["", "One round"], ...choices]);
+  });
+  return [match, byGame(game, (it) => it.seat_counts.length > 1 && model.field("seats", "Seats"))];
+}
+
+export const openingLines = () =>
+  linesField("openings", "Lines", "A position or a list of moves on each line.");

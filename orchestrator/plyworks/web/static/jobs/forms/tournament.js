@@ -1,93 +1,92 @@
 import { h } from "../../shell/dom.js";
-import {
-  choiceField, constant, folded, group, linesField, numberField, section, textField, when,
-} from "./fields.js";
-import { limitFields, seedField, whereFields } from "./shared.js";
+import { choiceField, constant, folded, group, section, when, wide } from "./fields.js";
+import { gamesWith, limitFields, openingLines, tableFields, whereFields } from "./shared.js";
 
 export const purpose = "Rate players against each other, with each opening from every seat.";
 
-const FORMATS = [
-  ["round-robin", "Round robin"],
-  ["gauntlet", "Gauntlet: first against the rest"],
-  ["swiss", "Swiss"],
-  ["sprt", "SPRT: is the first stronger?"],
-];
+const FORMAT_LABELS = {
+  "round-robin": "Round robin",
+  gauntlet: "Gauntlet: first against the rest",
+  swiss: "Swiss",
+  knockout: "Knockout",
+  sprt: "SPRT: is the first stronger?",
+};
 
-export function parts(query) {
-  const where = whereFields(query);
-  const format = choiceField("format", "Format", FORMATS);
-  const pairs = numberField("pairs", "Pairs of games", { value: 50, hint: "For each pairing." });
+export function parts(model, query) {
+  const where = whereFields(model, query);
+  const formats = model.about("format").enum.map((it) => [it, FORMAT_LABELS[it] ?? it]);
+  const format = choiceField("format", "Format", formats, model.about("format").default);
+  const pairs = model.about("pairs").description;
   const openings = [["", "Random setups"], ["start", "The start"]];
-  const matches = [
-    ["", "One round"],
-    ["standard", "Standard: 3 points"],
-    ["long", "Long: 7 points"],
-    ["marathon", "Marathon: 15 points"],
-  ];
+  model.omit("format", "openings", "depth", "nodes", "time", "clock"); // Each player has its limits.
   return [
     section("Event", [
-      textField("name", "Title", { placeholder: "Optional" }),
+      model.field("name", "Title", { placeholder: "Optional" }),
       ...where.variant,
       format,
-      when(format, ["round-robin", "gauntlet", "swiss"], pairs),
-      when(format, ["sprt"], numberField("pairs", "Most pairs to play", { value: 20_000 })),
-      when(format, ["swiss"], numberField("rounds", "Rounds", { value: 5 })),
+      when(format, ["swiss"], model.field("rounds", "Rounds")),
+      when(format, ["knockout"], model.field("seeding", "Seeds from job")),
+      when(format, ["knockout"], model.field("extra_pairs", "Extra pairs when level")),
+      when(format, ["round-robin", "swiss"], model.field("tie_breaks", "Tie-breaks")),
       choiceField("openings", "Openings", openings),
+      wide(model.field("pairs", "Pairs of games", { hint: pairs })),
       where.roster,
     ]),
-    when(format, ["sprt"], sprtFields()),
-    playerList(where.game),
+    when(format, ["sprt"], sprtFields(model.table("sprt"))),
+    playerList(model, where.game),
     folded("Matches, seed and your own openings", [
-      when(where.game, ["kamisado"], choiceField("match", "Each game is", matches)),
-      when(where.game, ["specdescent"], numberField("seats", "Seats", { min: 2, max: 3, placeholder: 2 })),
-      numberField("random_plies", "Random plies after each opening", { min: 0, placeholder: "Default" }),
-      seedField(),
+      ...tableFields(model, where.game),
+      model.field("random_plies"),
+      model.field("seed"),
       ...where.start,
-      linesField("openings", "Lines", "A position or a list of moves on each line."),
+      openingLines(),
     ]),
   ];
 }
 
-function sprtFields() {
-  const figure = (key, label, value, min) => numberField(key, label, { value, min, step: "any" });
-  const fields = section("Test", [
-    figure("elo0", "Elo if no stronger", 0, null),
-    figure("elo1", "Elo if stronger", 10, null),
-    figure("alpha", "Risk of a false yes", 0.05, 0),
-    figure("beta", "Risk of a false no", 0.05, 0),
-  ]);
+function sprtFields(model) {
+  const fields = section("Test", model.rest());
   const { read } = fields;
   return Object.assign(fields, { read: async () => ({ sprt: await read() }) });
 }
 
-function playerList(game) {
+function playerList(model, game) {
   const rows = h("div.stack");
   let count = 0;
   const add = (name, depth) => {
     count += 1;
-    rows.append(playerRow(game, name ?? `player ${count}`, depth, count));
+    rows.append(playerRow(model.table("players"), game, name ?? `player ${count}`, depth, count));
   };
   add("deep", 6);
   add("shallow", 2);
-  const more = h("button.small", { type: "button", onclick: () => add(null, 4) }, "Add a player");
+  const more = h("button.small", { type: "button", onclick: () => add() }, "Add a player");
   const read = async () => ({ players: await Promise.all([...rows.children].map((it) => it.read())) });
   const list = h("fieldset", h("legend", "Players"), h("div.stack", rows, h("div", more)));
   return Object.assign(list, { read });
 }
 
-function playerRow(game, name, depth, number) {
+function playerRow(model, game, name, depth, number) {
   const others = [["random", "Random moves"], ["bot", "A bot on the workers"]];
-  const [type, ...amounts] = limitFields("Plays by", { depth, nodes: 10_000, time: 0.1 }, others);
+  const limits = ["depth", "nodes", "time"];
+  const [type, ...amounts] = limitFields(model, "Plays by", limits, others);
+  if (depth) amounts[0].input.value = depth;
+  model.omit("type", "protocol", "random");
+  const isFor = (player) => (about) => about["x-players"]?.split(" ").includes(player);
   const row = group("div.entrant", [
-    textField("name", "Name", { value: name, required: true, maxlength: 60 }),
+    model.field("name", "Name", { value: name }),
     type,
     ...amounts,
     when(type, ["random"], constant({ random: true })),
-    when(type, ["bot"], textField("bot", "Bot's name", { required: true })),
-    when(type, ["bot"], numberField("time", "Seconds", { value: 1, min: 0.001, step: "any" })),
-    when(game, ["specdescent"], textField("army", "Own army", { placeholder: "None" })),
+    when(type, ["bot"], model.field("bot", "Bot's name", { required: true })),
+    when(type, ["bot"], model.field("time", "Seconds")),
+    when(game, gamesWith("example_armies"), model.field("army", "Own army", { placeholder: "None" })),
+    folded("More", [
+      ...model.rest(isFor("engine")).map((it) => when(type, limits, it)),
+      ...model.rest(isFor("named")).map((it) => when(type, ["bot"], it)),
+      ...model.rest(),
+    ]),
   ]);
   const label = `Remove player ${number}`;
-  row.append(h("button.quiet", { type: "button", onclick: () => row.remove(), "aria-label": label }, "✕"));
+  row.lastChild.before(h("button.quiet", { type: "button", onclick: () => row.remove(), "aria-label": label }, "✕"));
   return row;
 }

@@ -1,0 +1,32 @@
+// Starts a job that goes on from the one on the page, if its kind can.
+
+import { post } from "../shell/api.js";
+import { h } from "../shell/dom.js";
+import { navigate } from "../shell/router.js";
+import { attempt } from "../shell/widgets.js";
+import { group } from "./forms/fields.js";
+import { loadModel } from "./forms/model.js";
+
+/**
+ * An element that shows itself once the kind is known to have an extension.
+ * @param {{id: string, kind: string}} job
+ */
+export function extendCard({ id, kind }) {
+  const title = kind === "analyse" ? "Go deeper" : "Extend";
+  const card = h("details.card", { hidden: true }, h("summary", title));
+  attempt(async () => {
+    const model = await loadModel(kind, "Extension");
+    if (!model) return;
+    model.omit("priority", "key");
+    const fields = group("div.fields", model.rest(), null);
+    const onsubmit = attempt(async (/** @type {Event} */ event) => {
+      event.preventDefault();
+      const job = await post(`/api/jobs/${id}/extend`, await fields.read(), {});
+      navigate(`#/jobs/${job.id}`);
+    });
+    const start = h("div", h("button.primary", "Start a new job from this one"));
+    card.append(h("form.stack", { onsubmit }, fields, start));
+    card.hidden = false;
+  })();
+  return card;
+}
