@@ -3,7 +3,6 @@
 from typing import Any
 
 from plyworks.analysis.layout import CHUNK, Entry, Found, Pace
-from plyworks.analysis.specification import AnalysisSpecification
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, one_ply_earlier
@@ -24,7 +23,7 @@ def report(store: JobStore, job: JobRecord, part: slice | None = None) -> dict[s
     exhaustive = settings["mode"] == "solve" or (
         settings["mode"] == "score" and settings["full_width"]
     )
-    lines = AnalysisSpecification.restore(settings).lines
+    lines = settings.get("options", {}).get("lines")
     positions = [_position(entry, found, exhaustive, lines) for entry in entries]
     result = settings["about"] | {"search": settings["mode"], "positions": positions}
     if settings["review"]:
