@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from plyworks.inputs.where import Line
+from plyworks.records.about import About, about_document, about_tags
 from plyworks.records.documents import FORMAT
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game
@@ -15,7 +16,6 @@ _TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")
 _RESULT = re.compile(r"(?<!\S)(?:\*|(?:[01½]|1/[23])(?:[-–](?:[01½]|1/[23])){1,2})(?!\S)")
 _JSON_OPENING = re.compile(r'^[ \t]*(?:\[ ?)?\{ *(?:"|$)', re.MULTILINE)
 _JSON_GAP = re.compile(r"(?:[\s,\[\]]+|#.*)*+")
-_FORFEIT = re.compile(r"seat (\d) after (\d{1,6}) plies")
 
 
 class Record(NamedTuple):
@@ -26,6 +26,7 @@ class Record(NamedTuple):
     start: str | None
     moves: str
     forfeits: list[tuple[int, int]]  # After how many plies, and which seat.
+    about: About
 
 
 def holds_records(lines: Sequence[str]) -> bool:
@@ -51,13 +52,13 @@ def recorded_lines(game: Game, lines: Sequence[str]) -> Iterator[tuple[int, Line
     """
     for record in read_records(lines):
         try:
-            _require_same_game(record, game)
+            require_same_game(record, game)
             yield from ((record.line, line) for line in _stretches(record, game))
         except InputError as error:
             raise error.at(line=record.line) from None
 
 
-def _require_same_game(record: Record, game: Game) -> None:
+def require_same_game(record: Record, game: Game) -> None:
     if record.game and record.game.lower() != game.name:
         raise InputError(f"this is a game of {record.game!r:.40}, and not of {game.name}")
     if record.rules and record.rules.lower() != game.variant.rules:
@@ -114,7 +115,9 @@ def _from_document(document: dict[str, Any], number: int) -> Record:
     moves = moves if isinstance(moves, str) else " ".join(moves)
     forfeits = [(it["ply"], it["seat"]) for it in document.get("forfeits") or ()]
     roster_hash = (document.get("roster") or {}).get("hash")
-    return Record(number, game, rules, roster_hash, start, moves, forfeits)
+    return Record(
+        number, game, rules, roster_hash, start, moves, forfeits, about_document(document)
+    )
 
 
 def _from_pgn(lines: Iterable[str]) -> Iterator[Record]:
@@ -152,7 +155,7 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
             f"this game's moves do not end with its result, so it may be cut short: "
             f"if it is whole, add {named['result']:.20} after them"
         ).at(line=line)
-    forfeits = (_FORFEIT.match(value) for name, value in tags if name == "forfeit")
+    about = about_tags(tags)
     return Record(
         line,
         named.get("game"),
@@ -160,7 +163,8 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
         named.get("rosterhash"),
         named.get("start") or named.get("fen"),
         re.sub(r"[!?]+|\$\d+", "", moves),
-        [(int(found[2]), int(found[1])) for found in forfeits if found],
+        [(it["ply"], it["seat"]) for it in about.forfeits],
+        about,
     )
 
 

@@ -73,6 +73,13 @@ def _results_csv(store: JobStore, job: JobRecord, options: Options) -> Iterator[
     yield write_csv(COLUMNS, rows)
 
 
+def _report_html(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    from plyworks.tournaments.page.document import write_page
+
+    _require_no_options(options)
+    yield write_page(store, job)
+
+
 def _game(job: JobRecord) -> Game:
     return open_game(Variant(*job.settings["variant"]))
 
@@ -83,7 +90,9 @@ def _rounded(value: object) -> object:
 
 def _require_no_options(options: Options) -> None:
     if options:
-        raise InputError(f"a table covers the whole tournament, and takes no {min(options)!r:.40}")
+        raise InputError(
+            f"this file covers the whole tournament, and takes no {min(options)!r:.40}"
+        )
 
 
 GAME_DOWNLOADS = {
@@ -95,5 +104,6 @@ GAME_DOWNLOADS = {
 DOWNLOADS = GAME_DOWNLOADS | {
     "standings.csv": Download("text/csv; charset=utf-8", _standings_csv),
     "results.csv": Download("text/csv; charset=utf-8", _results_csv),
+    "report.html": Download("text/html; charset=utf-8", _report_html),
     "logs.jsonl": Download("application/x-ndjson", logs_jsonl),
 }

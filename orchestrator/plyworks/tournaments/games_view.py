@@ -32,8 +32,11 @@ def ending(game: dict[str, Any]) -> list[str]:
     lines = []
     for fault in [*game.get("faults", ()), *game.get("forfeits", ())]:
         name = game["players"][fault["seat"] - 1]
-        lines.append(f"{name}, after {fault['ply']} plies: {fault['reason']}: {fault['detail']}")
+        cause = ": ".join(filter(None, (fault["reason"], fault["detail"])))
+        lines.append(f"{name}, after {fault['ply']} plies: {cause}")
         lines += [f"  | {line}" for line in fault["stderr"].splitlines()]
+    if game["reason"] == "unfinished":  # Only a file can hold such a game.
+        return [*lines, "The record ends here."]
     winner = game["winner"]
     verdict = f"{game['players'][winner - 1]} (seat {winner}) wins" if winner else "Drawn"
     return [*lines, f"{verdict}: {game['reason']}."]

@@ -133,9 +133,14 @@ def export(
     from plyworks.books.files import exports
     from plyworks.books.files.openings import opening_suite
     from plyworks.records import saving
+    from plyworks.records.endings import require_ending
     from plyworks_workers.books.file import Book
 
     out = None if out == "-" else out
+    if openings is None:
+        require_ending(out, "positions", ("jsonl", "ndjson"))
+    else:
+        require_ending(out, "openings", ("txt", "epd", "fen", "csv", "openings"))
     if openings is None and (plies is not None or choice != "auto"):
         raise InputError("--plies and --choice are for a suite of openings: add --openings N")
     with Book.open(book) as opened:

@@ -1,14 +1,16 @@
 """The commands that give out a job's games, training rows and standings."""
 
+import os
+import re
 import sys
-from pathlib import PurePath
 from typing import Annotated, Any
 
 import typer
 
+from plyworks.records.endings import ending_of, require_ending
 from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.following import follow
-from plyworks.terminal.options import JobId, Overwrite, invocation
+from plyworks.terminal.options import JobId, Overwrite, Roster, invocation
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError, PlyworksError
 
@@ -47,8 +49,10 @@ def games(
     limit: Annotated[int | None, _only("N", "At most this many.")] = None,
 ) -> None:
     """Export a job's games, one JSON object on each line, or as a record or for training."""
-    ending = PurePath(out or "").suffix.lower().lstrip(".")
-    form = (format or (ending if ending in ("pgn", "parquet", "csv") else "jsonl")).lower()
+    if format is None:
+        hint = ", or choose a --format. `plyworks standings` writes CSV, and `plyworks report` HTML"
+        require_ending(out, "games", ("jsonl", "ndjson", "pgn", "parquet"), hint)
+    form = (format or ending_of(out) or "jsonl").lower().replace("ndjson", "jsonl")
     if form not in ("jsonl", "pgn", "parquet"):
         raise InputError(
             f"games have no format {form!r:.40}: choose jsonl, pgn or parquet "
@@ -77,6 +81,7 @@ def standings(
     force: Overwrite = False,
 ) -> None:
     """Export a tournament's standings as CSV."""
+    require_ending(out, "standings", ("csv",), ". `plyworks report` writes HTML")
     if out is None and invocation.json:
         job = invocation.client().job(job_id).snapshot()
         if "standings" not in job["result"]:
@@ -86,28 +91,63 @@ def standings(
         _export(job_id, "results.csv" if results else "standings.csv", out, force)
 
 
+def report(job_id: JobId, out: Out = None, force: Overwrite = False) -> None:
+    """Write a tournament as one HTML page, with replays, that needs no server."""
+    require_ending(out, "a report", ("html", "htm"), ". A browser can print it")
+    if out is None and (invocation.json or sys.stdout.isatty()):
+        raise InputError("name the page's file, as in --out report.html")
+    _export(job_id, "report.html", out, force)
+
+
 def replay(
-    job_id: JobId,
-    index: Annotated[int, typer.Argument(metavar="INDEX", help="The game's, counted from 0.")],
+    job_id: Annotated[
+        str, typer.Argument(metavar="ID|FILE", help="A job, or a file from `plyworks games`.")
+    ],
+    index: Annotated[
+        int | None,
+        typer.Argument(metavar="INDEX", help="The game's, counted from 0. One game needs none."),
+    ] = None,
     again: Annotated[
         bool, typer.Option("--again", help="Have its players play it anew, and compare.")
     ] = False,
+    roster: Roster = None,
 ) -> None:
-    """Go through one of a job's games, move by move."""
+    """Go through a game of a job, or of an exported file, move by move."""
     from plyworks.records.json_lines import parse_pieces
 
+    if _is_file(job_id):
+        from plyworks.inputs.where import read_roster
+        from plyworks.tournaments.exported_games import read_exported
+
+        if again:
+            raise InputError("--again needs the players' settings, which only the job has")
+        _show_game(read_exported(job_id, index, read_roster(roster)))
+        return
+    if index is None or roster:
+        raise InputError("a job's game takes an index, counted from 0, and no --roster")
     client = invocation.client()
     job = client.job(job_id)
     (game,) = parse_pieces(job.download("games.jsonl", index=index, positions="true"))
-    if again:
-        # A server never runs commands, and would refuse the key.
-        may_run = {} if invocation.server else {"command": True}
-        repeat = client.submit({"kind": "replay", "job": job.id, "index": index, **may_run})
-        say(f"job {repeat.id}")
-        follow(repeat)
-        if not repeat.result()["identical"]:
-            raise PlyworksError(f"game {index} went differently this time")
-    elif invocation.json:
+    if not again:
+        _show_game(game)
+        return
+    # A server never runs commands, and would refuse the key.
+    may_run = {} if invocation.server else {"command": True}
+    repeat = client.submit({"kind": "replay", "job": job.id, "index": index, **may_run})
+    say(f"job {repeat.id}")
+    follow(repeat)
+    if not repeat.result()["identical"]:
+        raise PlyworksError(f"game {index} went differently this time")
+
+
+def _is_file(word: str) -> bool:
+    if re.fullmatch(r"last|[0-9a-f]{12}", word.strip().lower()):
+        return False
+    return word == "-" or bool(re.search(r"[./]", word)) or os.path.exists(word)  # noqa: PTH110
+
+
+def _show_game(game: dict[str, Any]) -> None:
+    if invocation.json:
         print_json(game)
     else:
         from plyworks.tournaments.games_view import boards_view
@@ -137,4 +177,4 @@ def _export(job_id: str, name: str, out: str | None, force: bool, **options: obj
 
 
 def register(app: typer.Typer) -> None:
-    add_commands(app, "Games of a job", games, standings, replay, shared=CLIENT)
+    add_commands(app, "Games of a job", games, standings, report, replay, shared=CLIENT)

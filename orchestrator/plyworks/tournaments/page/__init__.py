@@ -1,0 +1,1 @@
+"""A tournament as one HTML page, which needs no server and no network."""
