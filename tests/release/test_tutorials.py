@@ -1,4 +1,4 @@
-"""The README's tour and both tutorials, as written, on a wheel installed elsewhere."""
+"""The README's tour and the tutorials, as written, on a wheel installed elsewhere."""
 
 import csv
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.players.company import needs_namespaces
 from tests.support.clusters import cluster_in
 
 pytestmark = pytest.mark.extended
@@ -58,6 +59,19 @@ def test_the_designers_tutorial(follow, tmp_path):
     games = {row["name"]: int(row["games"]) for row in csv.DictReader(standings)}
     assert len(games) == 5
     assert set(games.values()) == {320}
+
+
+@needs_namespaces
+def test_the_teachers_tutorial(follow, tmp_path):
+    page, folder = copy_of("class", tmp_path)
+    printed = follow(page, folder)
+    assert "3 of 4 bots can play" in printed
+    assert "team_unfinished forfeited 18 games" in printed and printed.count("forfeited") == 2
+    assert re.search(r"team_\w+ wins the knockout", printed)
+    assert re.search(r"\(seat \d\) wins: ", printed)
+    for name, part in (("league", "crosstable"), ("cup", "bracket")):
+        report = (folder / f"{name}.html").read_text()
+        assert f'id="{part}"' in report and "No module named &#39;strategy&#39;" in report
 
 
 def test_the_readmes_tour(follow, tmp_path):
