@@ -7,7 +7,7 @@ keeps lines from wrapping round.
 from typing import NamedTuple
 
 from four_in_a_row.referee import DISCS, Board
-from plyworks_engine.kernel import inline, lowest_bit
+from plyworks_engine.kernel import count_bits, inline, lowest_bit
 
 WON = -1  # As `left`: the last move made four.
 
@@ -84,6 +84,13 @@ def _fours_along(discs: int, step: int) -> int:
 def has_four(discs: int, step: int) -> bool:
     straight = _fours_along(discs, 1) | _fours_along(discs, step)
     return straight | _fours_along(discs, step - 1) | _fours_along(discs, step + 1) != 0
+
+
+@inline
+def count_fours(discs: int, step: int) -> int:
+    straight = count_bits(_fours_along(discs, 1)) + count_bits(_fours_along(discs, step))
+    rising, falling = _fours_along(discs, step + 1), _fours_along(discs, step - 1)
+    return straight + count_bits(rising) + count_bits(falling)
 
 
 @inline

@@ -7,6 +7,7 @@ from four_in_a_row.bitboards import (
     State,
     below,
     cells,
+    count_fours,
     encode,
     follow_up,
     has_four,
@@ -102,21 +103,22 @@ def play(state: State, move: int) -> State:
 
 
 @inline
-def _lead(state: State) -> int:
-    """For the mover: threats, of which those count most that a filling board hands to it."""
+def _count_threats(state: State) -> tuple[int, int, int]:
+    """The mover's, the rival's, and the mover's lead in those that a filling board hands over."""
     empty = cells(state) & ~state.taken
     own, rival = state.own_threats & empty, state.rival_threats & empty
     own, rival = own & below(state, rival), rival & below(state, own)
     own_rows = select(state.left & 1 == 1, state.uppers, ~state.uppers)
     timely = count_bits(own & own_rows) - count_bits(rival & ~own_rows)
-    return count_bits(own) - count_bits(rival) + 2 * timely
+    return count_bits(own), count_bits(rival), timely
 
 
 @implements(hooks.evaluate, State)
 def evaluate(state: State, seat: int) -> int:
     value = WIN - 1
     if not state.own_threats & playable(state):
-        value, inner = 20 * _lead(state), cells(state)
+        own, rival, timely = _count_threats(state)
+        value, inner = 20 * (own - rival + 2 * timely), cells(state)
         while inner:  # A disc counts once for each column between it and the nearer edge.
             inner &= inner << state.step & inner >> state.step
             value += 3 * (2 * count_bits(inner & state.own) - count_bits(inner & state.taken))
@@ -138,7 +140,7 @@ def list_tries(state: State, moves: Pointer, depth: int) -> int:
             rank = -abs(2 * column + 1 - state.width)
             if depth:
                 made = threats(state.own | 1 << (move & _CELL_MASK), state.step) & empty
-                rank = 32 * rank + 256 * count_bits(made)
+                rank = 56 * rank + 256 * count_bits(made)
             moves[count] = ranked(move, rank)
             count += 1
     return count
@@ -179,7 +181,20 @@ def first_numbers(state: State, attacking: bool) -> tuple[int, int]:
     safe, shown = safe_cells(state), follow_up(state)
     if not safe or shown == LOSES or (attacking and shown != NOTHING):
         return hopeless
-    if not _has_room(state, attacking):
+    own_lines = count_fours(cells(state) ^ state.own ^ state.taken, state.step)
+    rival_lines = count_fours(cells(state) ^ state.own, state.step)
+    attackers_lines = select(attacking, own_lines, rival_lines)
+    if not attackers_lines:
         return hopeless if attacking else certain
-    lead = max(-4, min(_lead(state), 4))
-    return 8 - lead, count_bits(safe) * (8 + lead)
+    # The work grows with the lines that are still open. The weights were fitted to random games.
+    own, _, timely = _count_threats(state)
+    lead = max(-40, min(6 * (own + timely) + (7 * (own_lines - rival_lines) >> 2), 40))
+    size = 48 + attackers_lines
+    return _power(size - lead), count_bits(safe) * _power(size + lead)
+
+
+@inline
+def _power(sixteenths: int) -> int:
+    """About 2 to that power, and far below SETTLED."""
+    sixteenths = min(sixteenths, 200)
+    return (16 + (sixteenths & 15)) << (sixteenths >> 4) >> 4

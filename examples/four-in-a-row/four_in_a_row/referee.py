@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from plyworks_engine.referee import (
     Canonical,
@@ -38,7 +39,7 @@ class Board(Position):
     def text(self) -> str:
         return "/".join(column or "-" for column in self.columns)
 
-    @property
+    @cached_property
     def outcome(self) -> Outcome | None:
         if self.has_four(3 - self.seat):
             return Outcome(3 - self.seat, "four in a row")
