@@ -28,14 +28,18 @@ def test_a_job_waits_for_its_game_and_holds_up_no_other(deployment, backend, tmp
     assert job.status()["note"] is None
 
 
-def test_an_orchestrator_that_lacks_the_game_leaves_the_job_waiting(deployment, tmp_path):
+def test_a_job_waits_until_the_orchestrator_and_a_worker_get_its_game(deployment, tmp_path):
     maze = install(tmp_path / "maze", MAZE)
     deployment.start_redis()
     lacking = deployment.start_orchestrator("celery")
-    deployment.await_workers(deployment.start_workers("celery", **maze))
+    (later := tmp_path / "later").mkdir()
+    path = maze["PYTHONPATH"].replace(str(tmp_path / "maze"), str(later))
+    deployment.await_workers(deployment.start_workers("celery", PYTHONPATH=path))
     deployment.run("selfplay", "maze", "--games", 2, "--depth", 2, "--detach", **maze)
     job = deployment.client.job(deployment.client.jobs(1)[0]["id"])
     eventually(lambda: "lacks the game 'maze'" in (job.status()["note"] or ""))
     lacking.terminate()
     deployment.start_orchestrator("celery", **maze)
+    eventually(lambda: "no worker has" in (job.status()["note"] or ""))
+    install(later, MAZE)
     eventually(lambda: job.status()["state"] == "done")
