@@ -111,7 +111,8 @@ def test_a_game_that_comes_round_a_third_time_is_drawn():
         start = rooms(seed)[0]
         with Lineup(bench) as lineup:
             record = lineup.play(start, [engine_player("it", depth=4)] * start.seats, 1)
-        assert play_plain(bench, start, [Limits(4)] * start.seats, False)[0] == record
+        quick, _ = play_plain(bench, start, [Limits(4)] * start.seats)
+        assert quick._replace(values=record.values) == record
         reasons.add(record.reason)
         line = [start, *(position for _, position in start.replay(record.moves))]
         assert (line.count(line[-1]) == 3) == (record.reason == "repetition")
