@@ -116,3 +116,13 @@ def test_bad_input_gives_status_2_and_starts_nothing(no_cluster, arguments, mess
 def test_a_redis_that_is_not_there_gives_status_3(no_cluster, tmp_path):
     url = f"unix://{tmp_path}/nobody.sock"
     assert "nobody.sock" in no_cluster.json("jobs", "--redis", url, status=3)["error"]
+
+
+@pytest.mark.parametrize(
+    "arguments", ["position kamisado", "perft kamisado 1 --json", "--help", "position x --json"]
+)
+def test_output_to_a_full_disk_is_an_error_without_a_traceback(no_cluster, arguments):
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        streams = {"capture_output": False, "stdout": full, "stderr": subprocess.PIPE}
+        done = no_cluster.run(*arguments.split(), status=2, **streams)
+    assert done.stderr.endswith("error: cannot write the output: No space left on device\n")

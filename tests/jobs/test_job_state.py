@@ -138,6 +138,11 @@ def test_a_task_that_keeps_crashing_fails_its_own_job_with_the_cause(rig):
     failed = rig.store.read(doomed)
     assert (failed.state, rig.store.read(other).state) == ("failed", "done")
     assert "4 times; the last time, it ran out of memory" in failed.error
+    rig.store.control(doomed, "resume")
+    rig.drain()
+    resumed = rig.store.read(doomed)
+    assert (resumed.state, resumed.error) == ("done", None)
+    assert rig.scores(doomed) == list(range(resumed.total))
 
 
 def test_handing_a_task_back_costs_no_attempt(rig):

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from plyworks.store.errors import JobFailedError
 from plyworks.terminal.commands import (
     CLIENT,
     add_commands,
@@ -14,7 +15,7 @@ from plyworks.terminal.commands import (
 )
 from plyworks.terminal.following import follow, print_job, print_result, report_submission
 from plyworks.terminal.options import Detach, JobId, invocation
-from plyworks.terminal.output import print_json, show
+from plyworks.terminal.output import print_json, say, show
 
 
 def status(job_id: JobId) -> None:
@@ -59,8 +60,11 @@ def pause(job_id: JobId) -> None:
 
 
 def resume(job_id: JobId) -> None:
-    """Let a paused job go on."""
-    print_job(invocation.client().job(job_id).resume())
+    """Let a paused job go on, or a failed one whose cause has been mended."""
+    print_job(job := invocation.client().job(job_id).resume())
+    if job["state"] in ("failed", "cancelled"):
+        say(f"This job cannot go on. `plyworks extend {job['id']}` may start another from it.")
+        raise JobFailedError(job)
 
 
 def delete(job_id: JobId) -> None:

@@ -1,7 +1,9 @@
 """Puts the commands together, and turns errors into messages and exit statuses."""
 
+import errno
 import os
 import sys
+from contextlib import suppress
 from itertools import pairwise
 from typing import Annotated
 
@@ -76,6 +78,23 @@ def _refuse_stray_url(arguments: list[str]) -> None:
 
 def main() -> None:
     try:
+        try:
+            _run()
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(141)  # As if by SIGPIPE, and without a second failure to flush.
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        with suppress(OSError):
+            say(f"error: cannot write {error.filename or 'the output'}: {error.strerror}")
+        os._exit(2)
+
+
+def _run() -> None:
+    try:
         _refuse_stray_url(sys.argv[1:])
         app(prog_name="plyworks")
     except PlyworksError as error:
@@ -86,5 +105,3 @@ def main() -> None:
         sys.exit(
             2 if isinstance(error, InputError) else 3 if isinstance(error, ClusterError) else 1
         )
-    except BrokenPipeError:
-        os._exit(141)  # As if by SIGPIPE, and without a second failure to flush.

@@ -87,6 +87,7 @@ class Job:
         return self._service.control(self.id, "pause")
 
     def resume(self) -> dict[str, Any]:
+        """Lets a paused job go on, or a failed one whose cause has been mended."""
         return self._service.control(self.id, "resume")
 
     def delete(self) -> None:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
-from plyworks_workers.books.values import DRAW, EVEN, certainty, firmer
+from plyworks_workers.books.values import DRAW, EVEN, backed_up, certainty, firmer
 
 GAME_OVER = 0  # In place of a key, for a move that ends the game.
 
@@ -92,13 +92,23 @@ class Entry:
             return values.index(own)
         return values.index(max(values) if self.seat == view + 1 else min(values))
 
-    def link(self, index: int, childs_value: list[int]) -> bool:
+    def outweighs(self, child: Entry) -> bool:
+        """Whether a move's own search here saw more than the entry that the move leads to did."""
+        ours, theirs = self.budget, child.budget
+        if ours.nodes and theirs.nodes:
+            is_shallower = child.nodes < ours.nodes or child.depth + 1 < self.depth
+            return theirs.nodes < ours.nodes and is_shallower
+        if ours.depth and theirs.depth:
+            return theirs.depth + 1 < ours.depth
+        return ours[:2] != theirs[:2] and child.depth + 1 < self.depth
+
+    def link(self, index: int, childs_value: list[int], child: Entry) -> bool:
         """Backs a child's value up into its move, and returns whether that changed anything."""
         if index not in self.links:
             self.links.append(index)
-        changed = False
+        changed, is_weaker = False, self.outweighs(child)
         for searched, values, value in zip(self.searched, self.values, childs_value, strict=True):
-            value = firmer(searched[index], one_ply_earlier(value))
+            value = backed_up(searched[index], one_ply_earlier(value), is_weaker)
             changed |= value != values[index]
             values[index] = value
         return changed

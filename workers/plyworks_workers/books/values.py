@@ -50,6 +50,11 @@ def firmer(old: int | None, new: int) -> int:
     return old if old is not None and certainty(old) > certainty(new) else new
 
 
+def backed_up(searched: int, offered: int, is_weaker: bool) -> int:
+    """A move's value. From a weaker search than its own, it takes only what is proved."""
+    return searched if is_weaker and not is_proved(offered) else firmer(searched, offered)
+
+
 def contradict(first: int, second: int) -> bool:
     if not (is_proved(first) and is_proved(second)):
         return False

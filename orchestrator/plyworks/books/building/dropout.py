@@ -78,7 +78,7 @@ class Node:
 
     def take_from(self, child: Node, index: int) -> None:
         """Takes in what is known of the position after a move. `refresh` must follow."""
-        if self.entry.link(index, child.value):
+        if self.entry.link(index, child.value, child.entry):
             self._prices = None
         for row, cost in zip(self.below, child.costs, strict=True):
             row[index] = cost

@@ -73,7 +73,8 @@ class Shelf(Lookup):
         children = self.positions(set(entry.children))
         for index, child in enumerate(entry.children):
             if child in children:
-                entry.link(index, Entry.load(children[child][0]).value())
+                below = Entry.load(children[child][0])
+                entry.link(index, below.value(), below)
         return entry
 
     def entries(self) -> Iterator[Entry]:

@@ -67,7 +67,7 @@ class Contents:
                     continue  # It would close a circle, so the move keeps its searched value.
                 if len(values.get(child, ())) != len(entry.own):
                     raise InputError("the book is damaged: `plyworks book verify` says where")
-                entry.link(index, values[child])
+                entry.link(index, values[child], entries[child])
             values[key] = entry.value()
         self.entries = {key: entries[key] for key in values}
 

@@ -129,12 +129,15 @@ class _Verification:
                 is_stored = False  # A move that would close a circle is not linked.
             if is_stored != (index in links):
                 raise _Fault("its entry is not linked" if is_stored else self._missing(), move)
-            below = self._entry(child, move).value() if is_stored else None
+            following = self._entry(child, move) if is_stored else None
+            below = following.value() if following else None
+            is_weaker = following is not None and entry.outweighs(following)
             for view, seat in enumerate(seats):
                 due = values.by_the_rules(child, seat)
                 if due is None and below is not None:
                     due = one_ply_earlier(below[view])
-                _check_move(entry.searched[view][index], entry.values[view][index], due, move)
+                searched, backed_up = entry.searched[view][index], entry.values[view][index]
+                _check_move(searched, backed_up, due, is_weaker, move)
             if is_stored:
                 yield move, child
         for view, own in enumerate(entry.own):
@@ -171,11 +174,16 @@ class _Verification:
         return None if verdict == "ok" else _whole_file(f"SQLite finds it damaged: {verdict}")
 
 
-def _check_move(searched: int, stored: int, due: int | None, move: str) -> None:
+def _check_move(searched: int, stored: int, due: int | None, is_weaker: bool, move: str) -> None:
     """`due` is what the rules or the next entry say of the move, if either says anything."""
     if due is not None and values.contradict(searched, due):
         raise _Fault("the move's proved value contradicts that of the position after it", move)
-    if stored != (searched if due is None else values.firmer(searched, due)):
+    # Release 0.1.0 let a weaker search's estimate in.
+    allowed = [
+        searched if due is None else values.backed_up(searched, due, it)
+        for it in (is_weaker, False)
+    ]
+    if stored not in allowed:
         raise _Fault("the move's value is not the one backed up from what follows it", move)
 
 

@@ -9,6 +9,7 @@ for _, number in ipairs(redis.call('HKEYS', job_key(job, 'tables'))) do
   redis.call('ZREM', P .. 'tables', job .. ':' .. number)
 end
 redis.call('UNLINK', job_key(job, 'tables'))
+redis.call('UNLINK', job_key(job, 'plan'), job_key(job, 'halted'))
 redis.call('ZREM', P .. 'jobs', job)
 redis.call('ZREM', P .. 'ended', job)
 if key then redis.call('HDEL', P .. 'submissions', key) end

@@ -95,6 +95,7 @@ def pause_job(job_id: JobId, site: SiteOf) -> Response:
 
 @router.post("/{job_id}/resume", **described(schemas.Job))
 def resume_job(job_id: JobId, site: SiteOf) -> Response:
+    """Lets a paused job go on, or a failed one whose cause has been mended."""
     return JSONResponse(site.service.control(job_id, "resume"))
 
 

@@ -10,6 +10,7 @@
 --   job:ID:output      hash    what has been found
 --   job:ID:plan        hash    the planner's state
 --   job:ID:tasks       hash    task ID -> task, until the planner has closed it
+--   job:ID:halted      hash    the same, while the job has failed and can be resumed
 --   job:ID:results     hash    task ID -> its one committed result, until then too
 --   job:ID:attempts    hash    task ID -> how often it has ended badly
 --   job:ID:reports     hash    task ID -> how far that running task has got
@@ -84,7 +85,15 @@ local function end_job(job, state, error)
   for _, task in ipairs(redis.call('HKEYS', job_key(job, 'tasks'))) do
     drop_lease(job .. ':' .. task)
   end
-  for _, part in ipairs({ 'tasks', 'results', 'attempts', 'reports', 'plan' }) do
+  if state == 'failed' then
+    if redis.call('EXISTS', job_key(job, 'tasks')) == 1 then
+      redis.call('RENAME', job_key(job, 'tasks'), job_key(job, 'halted'))
+    end
+    redis.call('HSET', job_key(job), 'resumable', 1)
+  else
+    redis.call('UNLINK', job_key(job, 'plan'))
+  end
+  for _, part in ipairs({ 'tasks', 'results', 'attempts', 'reports' }) do
     redis.call('UNLINK', job_key(job, part))
   end
   redis.call('HSET', job_key(job), 'state', state, 'ended', now(), 'error', error)

@@ -26,11 +26,20 @@ export function progressBar() {
   return element;
 }
 
+// A page stops following a job that has ended, so it begins anew.
+function resumeFailed(id) {
+  const onclick = attempt(async () => {
+    await post(`/api/jobs/${id}/resume`);
+    location.reload();
+  });
+  return h("button.small", { onclick }, "Resume");
+}
+
 export function controlButtons(id, state, onChanged) {
-  if (hasEnded({ state })) return [];
   const button = (action, tone) => {
     const onclick = attempt(async () => onChanged(await post(`/api/jobs/${id}/${action}`)));
     return h("button.small", { class: tone, onclick }, capital(action));
   };
+  if (hasEnded({ state })) return state === "failed" ? [resumeFailed(id)] : [];
   return [button(state === "paused" ? "resume" : "pause"), button("cancel", "danger")];
 }
