@@ -230,7 +230,8 @@ def test_such_a_clock_is_refilled_and_the_bot_is_told_when(lineup, log):
 def test_a_long_transcript_keeps_both_ends():
     transcript = Transcript()
     for number in range(50_000):
-        transcript.add(1, "err", f"line {number}")
+        for piece in ("line ", f"{number}\n"):
+            transcript.add(1, "err", piece)
     texts = [line.text for line in transcript.lines()]
     assert (texts[0], texts[-1]) == ("line 0", "line 49999")
     assert f"{50_001 - len(texts):,} lines are left out" in texts

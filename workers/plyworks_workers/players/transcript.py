@@ -29,8 +29,16 @@ class Transcript:
         self._head: list[LogLine] = []
         self._tail: deque[LogLine] = deque()
         self._head_size = self._tail_size = self._left_out = 0
+        self._unfinished: dict[int | None, str] = {}  # Each seat's last line of standard error.
 
     def add(self, seat: int | None, stream: Stream, text: str) -> None:
+        """Standard error may come in any pieces, and the other streams in whole lines."""
+        if stream == "err":
+            text, _, rest = (self._unfinished.get(seat, "") + text).rpartition("\n")
+            self._unfinished[seat] = rest[:_LONGEST_LINE]
+        self._add_lines(seat, stream, text)
+
+    def _add_lines(self, seat: int | None, stream: Stream, text: str) -> None:
         seconds = round(time.monotonic() - self._started, 3)
         for part in text.encode(errors="replace").decode().splitlines():
             line = LogLine(seconds, seat, stream, part[:_LONGEST_LINE])
@@ -45,6 +53,9 @@ class Transcript:
                 self._left_out += 1
 
     def lines(self) -> list[LogLine]:
+        while self._unfinished:
+            seat, rest = self._unfinished.popitem()
+            self._add_lines(seat, "err", rest)
         if not self._left_out:
             return [*self._head, *self._tail]
         gap = LogLine(self._head[-1].time, None, "note", f"{self._left_out:,} lines are left out")
