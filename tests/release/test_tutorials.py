@@ -52,6 +52,14 @@ def test_the_bot_authors_tutorial(follow, tmp_path):
     assert "threw the win away" in printed
 
 
+def test_the_tutorial_from_a_commit_to_a_verdict(follow, tmp_path):
+    page, folder = copy_of("bot-commits", tmp_path)
+    known_to_git = "```sh\nexport GIT_{AUTHOR,COMMITTER}_{NAME=Test,EMAIL=test@localhost}\n```"
+    printed = follow(known_to_git + page, folder)
+    assert "SPRT: H1" in printed
+    assert "new stderr: no idea" in printed and "threw the win away" in printed
+
+
 def test_the_designers_tutorial(follow, tmp_path):
     page, folder = copy_of("designer", tmp_path)
     assert "d4f6" in follow(page, folder)

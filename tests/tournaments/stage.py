@@ -48,7 +48,10 @@ class Stage(Rig):
 
     def play(self, specification, chaos=None):
         """With a seed for `chaos`, tasks come in any order, end early, crash and lose leaders."""
-        job_id, random = self.enter(specification), chaos and Random(chaos)
+        return self.finish(self.enter(specification), chaos)
+
+    def finish(self, job_id, chaos=None):
+        random = chaos and Random(chaos)
         while self.store.read(job_id).state in ("queued", "running"):
             messages = self.mailbox.messages
             if not messages:

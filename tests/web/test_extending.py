@@ -2,7 +2,9 @@
 
 import pytest
 
-from plyworks import InputError
+from plyworks import Client, InputError, PlyworksError
+from tests.players.company import EXAMPLES
+from tests.support.servers import TOKEN, serving
 from tests.support.specifications import BOOK, BRIEF, SELFPLAY
 
 
@@ -60,3 +62,26 @@ def test_an_errors_place_crosses_http(server, tmp_path):
     with pytest.raises(InputError, match=r"t\.toml, line 4: player 1: depth must") as refusal:
         server.client.tournament(tmp_path / "t.toml")
     assert (refusal.value.key, refusal.value.line) == (("players", 0, "depth"), 4)
+
+
+def test_only_the_token_with_that_right_ships_code(cluster, tmp_path):
+    (tmp_path / "token").write_text(secret := "a-token-that-may-ship-code")
+    shipped = {"name": "mine", "source": EXAMPLES, "command": "python ugi_bot.py", "depth": 1}
+    plain = {"name": "plain", "command": "true"}
+    job = {"game": "kamisado", "pairs": 1, "players": [shipped, {"name": "r", "random": True}]}
+    with serving(cluster, "--code-token-file", tmp_path / "token", token=TOKEN) as server:
+        with pytest.raises(PlyworksError, match="--code-token-file"):
+            server.client.tournament(job)
+        trusted = Client(server=server.url, token=secret)
+        first = trusted.tournament(job)
+        assert first.result()["games"] == 2
+        assert (
+            server.http.post(f"/api/jobs/{first.id}/extend", json={"pairs": 2}).status_code == 403
+        )
+        assert first.extend(add=[shipped | {"name": "other"}]).result()["games"] == 6
+        with pytest.raises(InputError, match="not accepted over HTTP"):
+            first.extend(add=[plain])
+        owners = cluster.client.tournament(job, players=[shipped, plain])
+        owners.wait()
+        with pytest.raises(InputError, match="HTTP cannot use"):
+            trusted.job(owners.id).extend(pairs=2)

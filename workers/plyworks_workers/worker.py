@@ -15,6 +15,7 @@ import redis
 from plyworks_engine.compilation import is_compiled
 from plyworks_engine.game import Variant
 from plyworks_engine.games import Plugin, fault_of, installed, is_built_in
+from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import RENEWAL_SECONDS, Lease, TaskName
@@ -164,7 +165,8 @@ class Worker:
         note = self._refusal or self._workbench.activity or ("" if takes_tasks else "starting")
         role: Role = "worker" if takes_tasks else "waiting"
         facts = {"games": self._games, "broken_games": self._broken_games, "node": self._node}
-        self._members.heartbeat(self._member_id, role, note, **facts)
+        policy = shipped_code_policy()
+        self._members.heartbeat(self._member_id, role, note, shipped_code=policy, **facts)
         refusal = reason_to_refuse(self._members.leader(), self._backend)
         if refusal != self._refusal:
             self._refusal = refusal

@@ -15,7 +15,9 @@ from plyworks.store.jobs import JobStore
 
 
 class Site:
-    def __init__(self, access: Access, token: str | None, limits: Limits) -> None:
+    def __init__(
+        self, access: Access, token: str | None, limits: Limits, code_token: str | None = None
+    ) -> None:
         self.access = access
         self.service = Service(access)
         self.limits = limits
@@ -23,6 +25,7 @@ class Site:
         self.open_streams = 0
         self.traffic = Traffic()
         self._token = token
+        self._code_token = code_token
 
     def store(self) -> AbstractContextManager[JobStore]:
         return self.access.store()
@@ -45,13 +48,21 @@ class Site:
         return self._token is None or _same(offered.strip(), self._token)
 
     def admits(self, request: Request) -> bool:
-        scheme, _, offered = request.headers.get("authorization", "").partition(" ")
-        if self.is_token(offered if scheme.lower() == "bearer" else ""):
+        if self.is_token(_bearer(request)) or self.may_ship_code(request):
             return True
         return _same(request.cookies.get(self.session_cookie, ""), self.session_secret)
 
+    def may_ship_code(self, request: Request) -> bool:
+        """No cookie has this right."""
+        return self._code_token is not None and _same(_bearer(request), self._code_token)
+
     def _derived(self, purpose: str) -> str:
         return hmac.new((self._token or "").encode(), purpose.encode(), "sha256").hexdigest()
+
+
+def _bearer(request: Request) -> str:
+    scheme, _, offered = request.headers.get("authorization", "").partition(" ")
+    return offered.strip() if scheme.lower() == "bearer" else ""
 
 
 def _same(offered: str, secret: str) -> bool:

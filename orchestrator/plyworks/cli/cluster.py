@@ -120,12 +120,16 @@ def worker(
     bots: Annotated[
         str | None, typer.Option(metavar="FILE", help="The only bots that these workers may run.")
     ] = None,
+    shipped_code: Annotated[
+        Literal["refuse", "sandbox", "allow"] | None,
+        typer.Option(help="For bots that travel with a job. The default is to refuse them."),
+    ] = None,
 ) -> None:
     """Run this machine's workers in the foreground. SIGTERM hands their work back at once."""
     from plyworks.cluster.deployed import run_workers
 
     _require_redis_itself()
-    run_workers(invocation.redis, invocation.password_file, backend, workers, bots)
+    run_workers(invocation.redis, invocation.password_file, backend, workers, bots, shipped_code)
 
 
 def health(

@@ -30,6 +30,10 @@ def serve(
             metavar="FILE", help="Holds the token that clients must show. Or set $PLYWORKS_TOKEN."
         ),
     ] = None,
+    code_token_file: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Holds a second token, which may also ship bots' code."),
+    ] = None,
     job_megabytes: Annotated[
         int, _limit("The largest job specification, with its files.", most=512)
     ] = _USUAL.job_bytes // 2**20,
@@ -46,6 +50,7 @@ def serve(
         raise InputError("`serve` works straight on the cluster's Redis, so it takes no --server")
     hide_password_from_arguments(invocation.redis)
     token = find_token(None, token_file or invocation.token_file)
+    code_token = find_token(None, code_token_file) if code_token_file else None
 
     from plyworks.web import server
 
@@ -56,7 +61,7 @@ def serve(
 
     limits = Limits(job_megabytes * 2**20, requests_per_second, jobs_per_minute)
     access = Access(invocation.redis, invocation.password_file)
-    server.serve(access, host, port, token, limits, announce)
+    server.serve(access, host, port, token, limits, announce, code_token)
 
 
 def register(app: typer.Typer) -> None:

@@ -67,6 +67,14 @@ class Client(BaseClient):
 
         return submit_tournament(self.submit, source, priority=priority, key=key, **overrides)
 
+    def test(
+        self, new: str, old: str, *, file: FilePath = "plyworks.toml", **overrides: Any
+    ) -> Job:
+        """Submits an SPRT between two revisions of the git repository in the current folder."""
+        from plyworks.tournaments.file import submit_tournament
+
+        return submit_tournament(self.submit, file, revisions=(new, old), **overrides)
+
     def selfplay(
         self,
         game: str,

@@ -22,9 +22,15 @@ from plyworks.store.health import require_known_layout, require_sound_setup
 from plyworks_engine.errors import InputError
 from plyworks_workers.backends import BackendName
 from plyworks_workers.host.cores import usable_cores
-from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
+from plyworks_workers.host.environment import (
+    BOTS_VARIABLE,
+    OWNER_HOME_VARIABLE,
+    SHIPPED_CODE_POLICIES,
+    SHIPPED_CODE_VARIABLE,
+)
 from plyworks_workers.host.logs import log_to_stderr
 from plyworks_workers.players.outside.permission import read_bots
+from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress, explaining
 from plyworks_workers.queue.members import Members
 
@@ -60,12 +66,14 @@ def run_workers(
     chosen: BackendName | None,
     count: int | None,
     bots: str | None,
+    shipped_code: str | None = None,
 ) -> None:
     """Unless a back end is chosen, they use the orchestrator's, also when that changes."""
     if bots := bots or os.environ.get(BOTS_VARIABLE):
         read_bots(Path(bots))
         os.environ[BOTS_VARIABLE] = str(Path(bots).absolute())
     os.environ.pop(OWNER_HOME_VARIABLE, None)
+    _set_policy(shipped_code or os.environ.get(SHIPPED_CODE_VARIABLE) or "refuse")
     address, members = _join(url, password_file)
     count = count or usable_cores()
     backend: BackendName = chosen or _backend_in_use(members)
@@ -81,6 +89,15 @@ def run_workers(
             supervisor.parts += worker_parts(address, backend, count, folder)
             _tend_until(supervisor, has_changed)
             supervisor.stop()
+
+
+def _set_policy(policy: str) -> None:
+    if policy not in SHIPPED_CODE_POLICIES:
+        choices = ", ".join(SHIPPED_CODE_POLICIES)
+        raise InputError(f"{SHIPPED_CODE_VARIABLE} must be one of {choices}, not {policy!r:.40}")
+    if policy == "sandbox" and (obstacle := sandbox_obstacle()):
+        raise InputError(f"this machine cannot make a sandbox: {obstacle}")
+    os.environ[SHIPPED_CODE_VARIABLE] = policy
 
 
 def hide_password_from_arguments(url: str | None) -> None:

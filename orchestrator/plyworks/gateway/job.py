@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from plyworks.gateway.gateway import Gateway
@@ -74,9 +75,16 @@ class Job:
     def extend(self, **options: Any) -> "Job":
         """Submits a job that goes on from what this one has found, and leaves this one as it is.
 
-        The options are those of `plyworks extend`, as in `extend(depth=14)`.
+        The options are those of `plyworks extend`, as in `extend(depth=14)` or
+        `extend(pairs=100, add="more.toml")`.
         """
-        return Job(self._service, self._service.extend(self.id, options))
+        send = partial(self._service.extend, self.id)
+        if options.get("add") is None:
+            return Job(self._service, send(options))
+        from plyworks.jobs import kinds
+
+        reader = kinds.kind_module("tournament", "file")  # Only here can its paths be followed.
+        return Job(self._service, reader.send_extension(send, options))
 
     def cancel(self) -> dict[str, Any]:
         """Stops the job, and keeps what it has found. A job that has ended stays as it is."""

@@ -53,11 +53,11 @@ class Service(Gateway):
     def downloads(self, job_id: str) -> dict[str, str]:
         """The media type of each of the job's downloads."""
         with self.access.store() as store:
-            kind = store.read(job_id).kind
-        if not find_spec(f"{PACKAGES[kind]}.downloads"):
+            job = store.read(job_id)
+        if not find_spec(f"{PACKAGES[job.kind]}.downloads"):
             return {}
-        offered = kinds.kind_module(kind, "downloads").DOWNLOADS
-        return {name: download.media_type for name, download in offered.items()}
+        offered = kinds.kind_module(job.kind, "downloads").DOWNLOADS
+        return {name: it.media_type for name, it in offered.items() if it.is_offered(job)}
 
     def download(
         self, job_id: str, name: str, options: Mapping[str, str]

@@ -36,6 +36,7 @@ class Download(NamedTuple):
 
     media_type: str
     produce: Callable[[JobStore, JobRecord, Mapping[str, str]], Iterator[bytes]]
+    is_offered: Callable[[JobRecord], bool] = lambda job: True
 
 
 def specification(kind: object) -> type[Specification]:

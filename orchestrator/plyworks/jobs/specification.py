@@ -23,7 +23,8 @@ class Traits(TypedDict, total=False):
     alias: str  # A second name for the command's option.
     usual: float | str  # What applies without it, where that is not simply its default.
     suggested: float  # What the page offers, where it has no default.
-    file: Literal["text", "lines", "base64"]  # It holds a file, whose path its owner may give.
+    # It holds a file, whose path its owner may give.
+    file: Literal["text", "lines", "base64", "players"]
     path_as: str  # That path's own name, if it has one.
     local: bool  # It reaches a machine's programs, files or network, so HTTP refuses it.
     players: str  # The kinds of player that take it.

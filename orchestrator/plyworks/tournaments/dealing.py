@@ -11,7 +11,7 @@ from plyworks_workers.queue import records
 from plyworks_workers.tournaments.games_task import GamesTask, Run
 from plyworks_workers.tournaments.schedule import Schedule, seated
 from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup
-from plyworks_workers.tournaments.stored import LONGEST_RUN, unpack_run
+from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, unpack_run
 
 _TASK_SECONDS = 0.7
 # A bot has slower games. Timed games leave other jobs a slot, so theirs can be longer.
@@ -75,7 +75,7 @@ class GamesPlanner(Planner):
         self.tally.census.take_notices(result.get("notices", ()))
         stretch = self._task_seconds / TARGET_SECONDS
         self.batches.note_pace(result["played"], result["seconds"] / stretch)
-        if len(self._have_played) < len(self._bots):
+        if len(self._have_played) < len(self._bots) and not result.get("inherited"):
             played = task["games"][: result["played"]]
             met = self._bots & {it for index in played for it in self._contestants(index)}
             self._have_played = sorted({*self._have_played, *met})
@@ -83,7 +83,19 @@ class GamesPlanner(Planner):
             self.take_run(*records.load(Run, stored))
 
     def take_run(self, first: int, packed: bytes) -> None:
-        self.tally.add(first, unpack_run(packed), packed)
+        games = unpack_run(packed)
+        if self.counts(games):
+            self.tally.add(first, games, packed)
+            return
+        for index, game in enumerate(games, start=first):
+            if self.counts([game]):
+                self.tally.add(index, [game])
+            else:
+                self.tally.leave_out(1)
+
+    def counts(self, games: list[StoredGame]) -> bool:
+        hosts = self.ledger.settings.get("without_hosts")
+        return not (hosts and any(game.extras.get("host") in hosts for game in games))
 
     def take_apart(self, task: Task) -> bool:
         return self.batches.take_apart(task["games"])
@@ -102,7 +114,7 @@ class GamesPlanner(Planner):
 
     def progress(self) -> Progress:
         done, points = self.tally.totals["games"], self.tally.totals["sixths"]
-        detail = ""
+        done, detail = done + self.tally.totals.get("left_out", 0), ""
         if done and len(points) > 1 and self.ledger.settings["format"] != "gauntlet":
             detail = f"{self.names[points.index(max(points))]} leads"
         return Progress(done, self.total, done == self.total, detail if done < self.total else "")

@@ -7,7 +7,7 @@ from plyworks.records import json_lines, pgn, training
 from plyworks.records.documents import with_positions
 from plyworks.records.spreadsheets import write_csv
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks.tournaments.logs import logs_jsonl
+from plyworks.tournaments.logs import has_logs, logs_jsonl
 from plyworks.tournaments.outputs import read_outputs
 from plyworks.tournaments.selection import select_games
 from plyworks_engine.errors import InputError
@@ -105,5 +105,5 @@ DOWNLOADS = GAME_DOWNLOADS | {
     "standings.csv": Download("text/csv; charset=utf-8", _standings_csv),
     "results.csv": Download("text/csv; charset=utf-8", _results_csv),
     "report.html": Download("text/html; charset=utf-8", _report_html),
-    "logs.jsonl": Download("application/x-ndjson", logs_jsonl),
+    "logs.jsonl": Download("application/x-ndjson", logs_jsonl, has_logs),
 }

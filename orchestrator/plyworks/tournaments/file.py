@@ -1,6 +1,7 @@
 """A tournament as its owner gives it: a TOML file or a mapping, with paths and commands."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from plyworks.tournaments.players.localising import localise_player
 from plyworks.tournaments.players.reception import Reception
 from plyworks.tournaments.players.subscription import gather_at, open_port
 from plyworks.tournaments.request import games_request
+from plyworks.tournaments.revisions import between_revisions
 from plyworks.tournaments.specification import Subscription
 from plyworks.tournaments.toml_text import find_line, parse_toml
 from plyworks_engine.errors import InputError, placed
@@ -35,11 +37,13 @@ def submit_tournament(
     *,
     tell: Callable[[str], None] = lambda message: None,
     on_reception: Callable[[Reception], None] = lambda reception: None,
+    revisions: tuple[str, str] | None = None,
     **overrides: Any,
 ) -> Submitted:
     """Paths and commands count from the file's folder. `overrides` replace the source's keys.
 
-    `on_reception` is given what keeps the subscription port open, if the job has one.
+    `on_reception` is given what keeps the subscription port open, if the job has one. With a new
+    and an old of `revisions`, the job is a test between them.
     """
     text, folder = "", Path.cwd()
     if isinstance(source, Mapping):
@@ -59,6 +63,8 @@ def submit_tournament(
     try:
         with placed("version"):
             _check_version(fields.pop("version", VERSION))
+        if revisions:
+            fields = between_revisions(fields, folder, *revisions)
         if isinstance(fields.get("players"), list | tuple):
             fields["players"] = players = list(fields["players"])
             for index, entry in enumerate(players):
@@ -71,8 +77,44 @@ def submit_tournament(
     except InputError as error:
         if isinstance(source, Mapping) or error.file or replaced.intersection(error.key[:1]):
             raise
+        if revisions and error.key[:2] == ("players", 1):
+            error.key = ("players", 0, *error.key[2:])
         line = find_line(text, error.key)
         raise type(error)(str(error)).at(*error.key, line=line, file=os.fspath(source)) from None
+
+
+def send_extension(
+    send: Callable[[dict[str, Any]], Submitted], options: dict[str, Any]
+) -> Submitted:
+    """`add` is a file of `[[players]]`, or a list of their tables."""
+    added = options.get("add")
+    if not isinstance(added, str | os.PathLike):
+        return send(options | {"add": _localised(added, Path.cwd())})
+    text = read_text(added, _MAX_BYTES)
+    fields = parse_toml(text, added)
+    try:
+        with placed("add"):
+            _check_version(fields.pop("version", VERSION))
+            if list(fields) != ["players"] or not isinstance(fields["players"], list):
+                raise InputError("a file to add holds [[players]], and nothing else")
+        folder = expanded(added).absolute().parent
+        return send(options | {"add": _localised(fields["players"], folder)})
+    except InputError as error:
+        if error.key[:1] != ("add",):
+            raise
+        line = find_line(text, ("players", *error.key[1:]))
+        message = re.sub(r"^add (?=\d)", "player ", str(error))
+        raise type(error)(message).at(*error.key, line=line, file=os.fspath(added)) from None
+
+
+def _localised(players: object, folder: Path) -> object:
+    if not isinstance(players, list | tuple):
+        return players
+    made = []
+    for index, entry in enumerate(players):
+        with placed("add", index):
+            made.append(localise_player(entry, folder))
+    return made
 
 
 def _check_version(version: object) -> None:

@@ -9,9 +9,13 @@ from plyworks_engine.errors import InputError
 from plyworks_workers.players.transcript import LogLine
 
 
+def has_logs(job: JobRecord) -> bool:
+    return bool(job.settings.get("options", {}).get("log"))
+
+
 def logs_jsonl(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     """A line for each game. The options are those of the games."""
-    if not job.settings.get("options", {}).get("log"):
+    if not has_logs(job):
         raise InputError(f"job {job.id} has kept no logs: a tournament does with `log = true`")
     names = job.settings["names"]
     return json_lines.write(

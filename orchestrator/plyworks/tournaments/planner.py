@@ -70,7 +70,7 @@ class SprtPlanner(GamesPlanner):
 
     def open_task(self, slots: int) -> str | None:
         batches = self.batches
-        ahead = batches.dealt - 2 * self._test.pairs
+        ahead = batches.dealt - self._settled
         is_far_ahead = ahead > _BATCHES_AHEAD * slots * max(batches.largest, 8)
         if self._test.verdict or (is_far_ahead and not (batches.returned or batches.suspects)):
             return None
@@ -80,29 +80,43 @@ class SprtPlanner(GamesPlanner):
         if self._test.verdict:
             return
         self._hold(first, packed)
-        start = 2 * self._test.pairs
+        start = self._settled
         games: list[StoredGame] = []
         while run := self._waiting.get(start + len(games)):
             self._hold(start + len(games), None)
             games += unpack_run(run)
-        counted = 0
+        stored = counted = 0
         while counted + 2 <= len(games) and not self._test.verdict:
-            home, away = games[counted : counted + 2]
-            self._test.add((sixths(home.scorers, 1) + sixths(away.scorers, 2)) // 3)
+            home, away = pair = games[counted : counted + 2]
+            if self.counts(pair):
+                self._test.add((sixths(home.scorers, 1) + sixths(away.scorers, 2)) // 3)
+            else:
+                self._store(start + stored, games[stored:counted])
+                self.tally.leave_out(2)
+                stored = counted + 2
             counted += 2
-        for offset in range(0, counted, self.batches.largest * 2):
-            end = min(offset + self.batches.largest * 2, counted)
-            self.tally.add(start + offset, games[offset:end])
+        self._store(start + stored, games[stored:counted])
+        if self._settled == self.total:
+            self._test.verdict = self._test.verdict or "inconclusive"
         if games[counted:] and not self._test.verdict:
             self._hold(start + counted, pack_run(games[counted:]))
         self.ledger.save_output("sprt", vars(self._test))
 
     def progress(self) -> Progress:
-        test, done = self._test, 2 * self._test.pairs
+        test, done = self._test, self._settled
         if test.verdict:
             return Progress(done, done, finished=True)
         detail = f"LLR {test.llr:z.2f} ({test.lower:.2f}, {test.upper:.2f})"
         return Progress(done, self.total, False, detail)
+
+    @property
+    def _settled(self) -> int:
+        """How many games from the first on have been counted or left out."""
+        return 2 * self._test.pairs + self.tally.totals.get("left_out", 0)
+
+    def _store(self, first: int, games: list[StoredGame]) -> None:
+        for offset in range(0, len(games), size := self.batches.largest * 2):
+            self.tally.add(first + offset, games[offset : offset + size])
 
     def _hold(self, first: int, packed: bytes | None) -> None:
         if packed:

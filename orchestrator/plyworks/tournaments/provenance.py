@@ -46,4 +46,6 @@ class Provenance:
                     "With `source` or `git`, a bot stays as it was submitted."
                 )
         for host, cause in self.flags.items():
-            yield f"The host {host} stands out: {cause}."
+            remedy = f" `plyworks extend {self._job_id} --without-hosts flagged` leaves it out."
+            has_fixed_tables = self._settings["format"] not in ("swiss", "knockout")
+            yield f"The host {host} stands out: {cause}.{remedy * has_fixed_tables}"

@@ -36,6 +36,11 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         ],
         "notes": ratings.notes if ratings else [],
     }
+    if "extends" in settings:
+        result["extends"] = settings["extends"]
+    if hosts := settings.get("without_hosts"):
+        result["left_out"] = {"hosts": hosts, "games": (games := outputs.totals.get("left_out", 0))}
+        result["notes"].append(f"{games:,} games by {', '.join(hosts)} are left out.")
     if len(names) == 2 and (counts := pair_counts(outputs).get((0, 1))):
         found = estimate(counts)._asdict()
         result["head_to_head"] = {"name": names[0], "opponent": names[1], "pairs": counts, **found}

@@ -17,6 +17,9 @@ from plyworks.tournaments.specification import (
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book, is_book
 
+# Which openings are best depends on how many are wanted, and an extension must go on with the same.
+_BOOK_OPENINGS = 1000
+
 
 def games_request(kind: str, arguments: Mapping[str, Any], folder: Path = Path()) -> Request:
     request = Request(kind, arguments, folder)
@@ -55,7 +58,8 @@ def _from_book(path: Path, fields: Mapping[str, Any]) -> list[str]:
     rules = rules or ("official" if fields.get("match") else None)
     with Book.open(path) as book:
         book.require(Where(game, rules, roster).open_game())
-        count = min(max(_openings_needed(fields), 1), MAX_OPENINGS)
+        least = _BOOK_OPENINGS if fields["kind"] == "tournament" else 1
+        count = min(max(_openings_needed(fields), least), MAX_OPENINGS)
         return [opening.line for opening in opening_suite(book, count=count)]
 
 

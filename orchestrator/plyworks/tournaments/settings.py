@@ -41,12 +41,9 @@ def assemble(
     files: dict[str, bytes],
 ) -> Submission:
     schedule, openings_needed = field["schedule"], field["pairs"] * field["rounds"]
-    total = openings_needed * schedule.tables * schedule.games_a_pair
-    if total > MAX_GAMES:
-        raise InputError(
-            f"pairs: that makes {total:,} games, and a job has at most {MAX_GAMES:,}"
-        ).at("pairs")
-    starts = starts.cut_to(openings_needed)
+    total, used = count_games(schedule, openings_needed), starts.cut_to(openings_needed)
+    if kind != "tournament":  # An extension goes on to the rest.
+        starts = used
     setup = Setup(
         schedule=list(schedule),
         tables=field["tables"],
@@ -58,6 +55,8 @@ def assemble(
         target=game.match_lengths[spec.match] if spec.match else None,
         keeps_scores=kind == "selfplay",
     )
+    if len(field["tables"]) > 1:
+        setup["seeds_by_table"] = True
     is_varied = random_plies or not (starts.lines or field["armies"])
     settings = {
         **{key: value for key, value in field.items() if key not in ("players", "tables")},
@@ -69,10 +68,21 @@ def assemble(
         "seed": spec.seed,
         "match": spec.match,
         "listed_openings": 0 if is_varied else len(starts.lines),
-        "different_openings": None if is_varied else max(starts.different(), 1),
+        "different_openings": None if is_varied else max(used.different(), 1),
     }
+    if len(used.lines) < len(starts.lines):
+        settings["all_openings"] = starts.different()
     inputs = {SETUP: records.pack({**setup, **spec.terms()})} | starts.inputs() | files
     return Submission(kind, spec.name or title, total, settings, inputs)
+
+
+def count_games(schedule: Schedule, openings: int) -> int:
+    total = openings * schedule.tables * schedule.games_a_pair
+    if total > MAX_GAMES:
+        raise InputError(
+            f"pairs: that makes {total:,} games, and a job has at most {MAX_GAMES:,}"
+        ).at("pairs")
+    return total
 
 
 def game_title(variant: Variant, words: Sequence[str]) -> str:

@@ -277,7 +277,20 @@ class TournamentSpecification(GamesSpecification):
         return self
 
 
+class TournamentExtension(Specification):
+    pairs: Annotated[int, Field(ge=1, le=MAX_GAMES // 2)] | None = option("The new total.")
+    rounds: Annotated[int, Field(ge=1, le=100)] | None = option("A Swiss's new total.")
+    add: Annotated[list[Entrant], Field(max_length=MAX_CONTESTANTS)] | None = option(
+        "More [[players]].", file="players"
+    )
+    without_hosts: Texts | None = option(
+        "Names with commas, or flagged. Their games are played anew, and none of theirs count.",
+        metavar="NAMES",
+    )
+
+
 SPECIFICATION = TournamentSpecification
+EXTENSION = TournamentExtension
 
 
 def _require_in_place(

@@ -1,12 +1,14 @@
 """Checks a tournament, and works out who meets whom."""
 
 import math
-from itertools import combinations
 
 from plyworks.inputs.where import Where
 from plyworks.store.jobs import JobStore, Submission
+from plyworks.tournaments.entries import enter, tables_of, title_of
+from plyworks.tournaments.extension import extend
 from plyworks.tournaments.knockout.seeding import seeds_from
-from plyworks.tournaments.settings import Field, assemble, game_title
+from plyworks.tournaments.players.shipping import require_willing
+from plyworks.tournaments.settings import Field, assemble
 from plyworks.tournaments.specification import (
     DEFAULT_EXTRA_PAIRS,
     DEFAULT_PAIRS,
@@ -19,9 +21,10 @@ from plyworks.tournaments.starts import Starts, open_where, read_starts
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
 from plyworks_engine.games import titles
+from plyworks_workers.queue.members import Members
 from plyworks_workers.tournaments.schedule import Schedule
 
-MAX_TABLES = 20_000
+__all__ = ["admit", "extend", "prepare"]
 
 
 def prepare(spec: TournamentSpecification) -> Submission:
@@ -35,7 +38,7 @@ def prepare(spec: TournamentSpecification) -> Submission:
     names = armies if armies and isinstance(spec.armies, list) else [it.name for it in entrants]
     _require_distinct(names, "armies" if isinstance(spec.armies, list) else "players")
 
-    tables, table_count = _tables(spec, len(names), starts.seats)
+    tables, table_count = tables_of(spec.format, len(names), starts.seats)
     swiss_rounds = spec.rounds or math.ceil(math.log(len(names), 2))
     field = Field(
         format=spec.format,
@@ -56,27 +59,29 @@ def prepare(spec: TournamentSpecification) -> Submission:
         field["knockout"] = {"seeds": list(range(len(names))), "extra_pairs": extra_pairs}
         field["rounds"] = len(names) - 1  # Its ties, which take their turns at one table.
     files: dict[str, bytes] = {}
-    limits = spec.model_dump(include={"depth", "nodes", "time", "clock"}, exclude_none=True)
+    options = spec.options()
     for index, entrant in enumerate(entrants):
         with placed("players", index):
-            checked = entrant.player(limits)
-            player, inputs = checked.to_player(game, spec.match is not None)
-        if spec.on_failure == "forfeit" and player["kind"] == "bot":
-            player["forfeits_if_absent"] = True
+            player, described, inputs = enter(entrant, options, game)
         field["players"].append(player)
-        field["described"].append(checked.describe())
+        field["described"].append(described)
         files |= inputs
 
     is_random = spec.openings in (None, "random-setups") and not (where.position or where.moves)
     usual_plies = game.opening_plies(starts.seats) if is_random else 0
     random_plies = usual_plies if spec.random_plies is None else spec.random_plies
-    return assemble(
-        "tournament", _title(spec, game, names), spec, game, field, starts, random_plies, files
-    )
+    noun = "armies" if isinstance(spec.armies, list) else "players"
+    title = title_of(game, spec.format, names, spec.match, noun)
+    return assemble("tournament", title, spec, game, field, starts, random_plies, files)
 
 
 def admit(store: JobStore, submission: Submission) -> None:
-    settings = submission.settings
+    settings, workers = submission.settings, Members(store.redis).alive()
+    if any("version" in player for player in settings["described"]):
+        require_willing(workers)
+    hosts = {it.host for it in workers if it.role == "worker"}
+    if hosts and hosts <= set(settings.get("without_hosts", ())):
+        raise InputError("that leaves out every host that has workers: start one elsewhere first")
     if job_id := settings["options"].get("seeding"):
         settings["knockout"]["seeds"] = seeds_from(store, job_id, settings["names"])
 
@@ -136,39 +141,3 @@ def _require_distinct(names: list[str], key: str) -> None:
             message = f"{key}: {name!r} comes twice: every contestant needs its own name"
             raise InputError(message).at(key, index, "name")
         seen.add(name)
-
-
-def _tables(spec: TournamentSpecification, count: int, seats: int) -> tuple[list[list[int]], int]:
-    """The tables if they are known beforehand, and how many there are."""
-    if spec.format == "sprt" and (count, seats) != (2, 2):
-        raise InputError(
-            "players: an SPRT compares exactly two, in games of two seats, with the new one "
-            f"first; this has {count} in games of {seats}"
-        ).at("players")
-    if count < seats:
-        raise InputError(
-            f"players: games of {seats} seats need at least {seats}, and this has {count}: begin "
-            "each with [[players]]"
-        ).at("players")
-    if spec.format == "knockout":
-        if seats != 2:
-            message = f"format: a knockout needs games of two seats, and these have {seats}"
-            raise InputError(message).at("format")
-        return [], 1
-    if spec.format == "swiss":
-        return [], count // seats
-    fixed = [0] if spec.format == "gauntlet" else []
-    others, places = range(len(fixed), count), seats - len(fixed)
-    if (tables := math.comb(len(others), places)) > MAX_TABLES:
-        raise InputError(
-            f"format: a {spec.format} of {count} has {tables:,} pairings, and the limit is "
-            f'{MAX_TABLES:,}: use "swiss"'
-        ).at("format")
-    return [[*fixed, *chosen] for chosen in combinations(others, places)], tables
-
-
-def _title(spec: TournamentSpecification, game: Game, names: list[str]) -> str:
-    kind = {"sprt": "SPRT", "swiss": "Swiss"}.get(spec.format, spec.format.replace("-", " "))
-    noun = "armies" if isinstance(spec.armies, list) else "players"
-    field = " against ".join(names) if len(names) == 2 else f"{len(names)} {noun}"
-    return game_title(game.variant, [kind, field, *([f"{spec.match} matches"] * bool(spec.match))])

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from plyworks.store.ledger import Ledger
 from plyworks.tournaments.census import Census
@@ -26,6 +26,7 @@ class Totals(TypedDict):
     sixths: list[int]  # Each contestant's points.
     reasons: dict[str, int]
     forfeits: dict[str, dict[str, int]]  # By contestant, and then by reason.
+    left_out: NotRequired[int]  # Games that were played by hosts which do not count.
 
 
 def no_totals(contestants: int) -> Totals:
@@ -60,6 +61,10 @@ class Tally:
         self.totals["end"] = max(self.totals["end"], first + len(games))
         self._ledger.save_output("totals", self.totals)
         self._ledger.save_plan("unfinished pairs", self._unfinished)
+
+    def leave_out(self, games: int) -> None:
+        self.totals["left_out"] = self.totals.get("left_out", 0) + games
+        self._ledger.save_output("totals", self.totals)
 
     def _count(self, game: StoredGame) -> None:
         totals = self.totals

@@ -1,8 +1,13 @@
 """Keys that would have a server run a program, connect somewhere or touch a file."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from plyworks.api.bodies import levels
+from plyworks.api.errors import Refusal
 from plyworks.tournaments.players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
+from plyworks_workers.players.settings import Player
 
 _BOTS = 'name a bot from the workers\' own list with "bot", or submit straight to Redis'
 _FILES = "send a file's content instead"
@@ -13,8 +18,26 @@ LOCAL_KEYS = {
 }
 
 
-def refuse_local_keys(specification: object) -> None:
+# They act only within a shipped bot's own copy of its files, or do what its code could.
+_SHIPPED_KEYS = (
+    "source_data",
+    "commit",
+    "build",
+    "command",
+    "cwd",
+    "env",
+    "options",
+    "runner_port",
+    "isolated",
+)
+
+
+def refuse_local_keys(specification: dict[str, Any], may_ship_code: bool = False) -> None:
     """At any depth, so that a new kind of job is closed to them from its first day."""
+    specification = dict(specification)
+    for key in ("players", "add"):
+        if isinstance(players := specification.get(key), list):
+            specification[key] = [_without_shipped_keys(it, may_ship_code) for it in players]
     objects = (it for level in levels(specification) for it in level if isinstance(it, dict))
     for fields in objects:
         for key, value in fields.items():
@@ -23,3 +46,30 @@ def refuse_local_keys(specification: object) -> None:
                     f"{key.strip()!r} is not accepted over HTTP, which never takes a command, a "
                     f"bot's address or a path: {remedy}"
                 )
+
+
+def refuse_to_run_again(players: Iterable[Player], may_ship_code: bool) -> None:
+    """Extending a job starts its bots once more."""
+    for player in players:
+        if "source" in player:
+            _require_right(may_ship_code)
+        elif player.keys() & {"command", "address"}:
+            raise InputError(
+                f"bot {player['name']!r} has a command or an address, which HTTP cannot use: "
+                "extend this job straight on Redis"
+            )
+
+
+def _without_shipped_keys(player: object, may_ship_code: bool) -> object:
+    if not isinstance(player, dict) or player.get("source_data") is None:
+        return player
+    _require_right(may_ship_code)
+    return {key: value for key, value in player.items() if key not in _SHIPPED_KEYS}
+
+
+def _require_right(may_ship_code: bool) -> None:
+    if not may_ship_code:
+        raise Refusal(
+            403,
+            "a bot's code is accepted only with the token of `plyworks serve --code-token-file`",
+        )

@@ -23,13 +23,14 @@ def serve(
     token: str | None,
     limits: Limits,
     announce: Callable[[str], None],
+    code_token: str | None = None,
 ) -> None:
     """Calls `announce` with the server's URL once it answers."""
-    if token is not None and len(token) < SHORTEST_TOKEN:
+    if any(it is not None and len(it) < SHORTEST_TOKEN for it in (token, code_token)):
         raise InputError(f"the token is too short: it needs {SHORTEST_TOKEN} characters or more")
     log_to_stderr()
     with _listen(host, port, has_token=token is not None) as listener, access.attached():
-        site = Site(access, token, limits)
+        site = Site(access, token, limits, code_token)
         config = uvicorn.Config(
             create_app(site),
             log_config=None,

@@ -51,6 +51,12 @@ class Lineup:
         """What the job's owner should know of its bots."""
         return self._bots.notices
 
+    def build(self, players: Sequence[Player]) -> None:
+        """Those that have travelled with the job, so that none fails only after others' games."""
+        for player in players:
+            if "source" in player:
+                self._bots.prepare(player)
+
     def keep_bots(self) -> None:
         """They then outlast this lineup, for the job's next task."""
         self._bots.keeps_them = True

@@ -43,6 +43,12 @@ class Player(TypedDict, total=False):
     threads: int
     processes: int
     sandbox: bool
+    source: str  # The digest of one of the job's files, in which its `cwd` lies.
+    version: str
+    build: list[str]
+    build_timeout: float
+    root: str  # Where this host has built it.
+    unbuilt: str  # Or why it could not.
     has_played: bool  # In this job. Silence at its address is then the bot's own fault.
 
 

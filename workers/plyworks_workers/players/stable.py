@@ -10,9 +10,15 @@ from plyworks_workers.players.outside.permission import is_owners_worker, permit
 from plyworks_workers.players.outside.turns import ADDRESS, Turn, turn_at
 from plyworks_workers.players.pi2c import player as pi2c
 from plyworks_workers.players.settings import Player
+from plyworks_workers.players.shipped.building import BuildFailed, built
+from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.table import Contestant
 from plyworks_workers.players.ugi import player as ugi
 from plyworks_workers.workbench import Workbench
+
+_MOST_UNBUILT = 1000
+# By job and name. A bot that forfeits its games is not built again for each.
+_UNBUILT: dict[tuple[str, str], str] = {}
 
 
 class Stable:
@@ -30,8 +36,28 @@ class Stable:
 
     def admit(self, player: Player) -> Bot:
         self.have_come = True
-        self._admitted.append(self._find_bot(player))
-        return self._admitted[-1]
+        player, build = self.prepare(player)
+        self._admitted.append(bot := self._find_bot(player))
+        bot.build = build
+        return bot
+
+    def prepare(self, player: Player) -> tuple[Player, Build | None]:
+        """The player as this worker will run it, built if it has travelled with its job."""
+        is_owners = isinstance(self._bench, LocalBench) or is_owners_worker()
+        player = permitted(player, is_owners).copy()
+        if "source" not in player:
+            return player, None
+        subject = self._job_id, player["name"]
+        if subject not in _UNBUILT:
+            try:
+                return built(player, self._bench, self._job_id)
+            except BuildFailed as failure:
+                if not player.get("forfeits_if_absent"):
+                    raise
+                if len(_UNBUILT) == _MOST_UNBUILT:
+                    del _UNBUILT[next(iter(_UNBUILT))]
+                _UNBUILT[subject] = str(failure)
+        return player | {"unbuilt": _UNBUILT[subject]}, None
 
     def release(self) -> None:
         """Unless they are kept for the job's next task, all quit at the same time."""
@@ -49,8 +75,6 @@ class Stable:
                 closing.join(0.02)
 
     def _find_bot(self, player: Player) -> Bot:
-        is_owners = isinstance(self._bench, LocalBench) or is_owners_worker()
-        player = permitted(player, is_owners).copy()
         is_timed = "time" in player or "clock" in player
         if player["protocol"] == "pi2c":
             if not is_timed:

@@ -4,8 +4,11 @@ import hashlib
 import os
 import re
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -30,22 +33,26 @@ def file_inputs(content: bytes) -> tuple[str, dict[str, bytes]]:
 
 def fetch_file(redis: Redis, job_id: str, digest: str) -> Path:
     """A copy on this machine, which must not be changed. It is fetched only once."""
+    return cached_file(digest, partial(redis.hget, keys.job(job_id, "input")))
+
+
+def cached_file(digest: str, read_input: Callable[[str], Any] = lambda name: None) -> Path:
     if not re.fullmatch(r"[0-9a-f]{64}", digest):
         raise PlyworksError(f"{digest!r} is not the digest of a file")
     path = cache_folder() / "files" / digest
     if not path.exists():
         content = bytearray()
         for number in count():
-            record = redis.hget(keys.job(job_id, "input"), f"file:{digest}:{number}")
+            record = read_input(f"file:{digest}:{number}")
             if record is None:
                 break
             content += records.unpack(record)
         if hashlib.sha256(content).hexdigest() != digest:
-            raise PlyworksError(f"job {job_id} does not have the file {digest}")
+            raise PlyworksError(f"the job does not have the file {digest}")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
-            partial.write(content)
-        Path(partial.name).replace(path)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as unfinished:
+            unfinished.write(content)
+        Path(unfinished.name).replace(path)
         _forget_oldest(path.parent)
     path.touch()
     return path

@@ -33,6 +33,7 @@ class Member(NamedTuple):
     games: Mapping[str, str] = {}  # A worker's, with their versions.
     broken_games: Mapping[str, str] = {}  # With the cause.
     node: str = ""  # Ray's name for its host.
+    shipped_code: str = ""  # A worker's policy toward it.
     megabytes: int = 0  # Of memory that it may use.
 
     def can_run(self, edition: "Edition") -> bool:

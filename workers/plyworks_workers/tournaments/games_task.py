@@ -17,6 +17,7 @@ from plyworks_workers.players.settings import is_outside, is_timed, with_scaled_
 from plyworks_workers.players.stable import Stable
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
+from plyworks_workers.tournaments.inheritance import Inheritance
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.plain_games import plain_limits, play_plain
 from plyworks_workers.tournaments.recording import stored_game
@@ -36,6 +37,7 @@ class GamesTask(TypedDict):
     slice_seconds: float  # After this long it starts no further game.
     tables: list[list[int]] | None  # Instead of the setup's.
     have_played: list[int]  # The bots that have a game in this job.
+    anew: NotRequired[bool]  # Even the games that the job has inherited.
 
 
 class Run(NamedTuple):
@@ -49,6 +51,7 @@ class GamesResult(TypedDict):
     nodes: int
     runs: list[records.Fields]  # Each a `Run`. They hold the first so many games.
     played: int
+    inherited: NotRequired[int]  # Of those.
     notices: NotRequired[list[str]]
     failure: NotRequired[str]  # Of a player that cannot play at all, which ends the job.
 
@@ -77,7 +80,13 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
         nodes, notices = host.nodes + lineup.nodes, lineup.notices
     workbench.raise_if_stopped()
     packed: list[records.Fields] = [Run(first, pack_run(games))._asdict() for first, games in runs]
-    return {"nodes": nodes, "runs": packed, "played": played, "notices": notices}
+    return {
+        "nodes": nodes,
+        "runs": packed,
+        "played": played,
+        "inherited": host.inherited,
+        "notices": notices,
+    }
 
 
 class _Host:
@@ -85,11 +94,15 @@ class _Host:
 
     def __init__(self, task: GamesTask, setup: Setup, workbench: Workbench, lineup: Lineup) -> None:
         self.nodes = 0  # Of the plain games.
+        self.inherited = 0
         self._setup, self._workbench, self._lineup = setup, workbench, lineup
         self._schedule = Schedule(*setup["schedule"])
         self._tables = task["tables"] or setup["tables"]
         read_input = partial(_read_input, workbench.redis, task["job"])
         self._openings = Openings(open_game(Variant(*task["variant"])), setup, read_input)
+        chunks = [] if task.get("anew") else setup.get("inherited", [])
+        self._inheritance = Inheritance(chunks, read_input)
+        lineup.build(setup["players"])
 
         self._about: dict[str, Any] = {"host": socket.gethostname()}
         self._players = players = list(setup["players"])
@@ -104,6 +117,9 @@ class _Host:
         self._plain = [None if needs_referee else plain_limits(player) for player in players]
 
     def play(self, index: int) -> StoredGame:
+        if game := self._inheritance.get(index):
+            self.inherited += 1
+            return game
         setup, fixture = self._setup, self._schedule.fixture(index)
         contestants = seated(self._tables[fixture.table], fixture.seating)
         opening = self._openings.get(fixture.opening, contestants)
@@ -113,6 +129,8 @@ class _Host:
             self.nodes += searched
         else:
             by_seat, seed = [self._players[it] for it in contestants], setup["seed"] << 40 | index
+            if setup.get("seeds_by_table"):
+                seed = self._schedule.seed(setup["seed"], fixture, contestants)
             keeps_log = setup.get("log", False)
             # A game that repeats exactly keeps no times, so that its record does too.
             keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)

@@ -6,6 +6,7 @@ Each opening goes round all the tables before the next, so that early standings 
 
 from collections.abc import Sequence
 from itertools import permutations
+from math import comb
 from typing import NamedTuple
 
 
@@ -24,6 +25,13 @@ class Schedule(NamedTuple):
     def fixture(self, index: int) -> Fixture:
         pair, seating = divmod(index, self.games_a_pair)
         return Fixture(pair, *divmod(pair, self.tables), seating)
+
+    def seed(self, jobs_seed: int, fixture: Fixture, contestants: Sequence[int]) -> int:
+        """A game's, whatever other tables there are."""
+        table = sum(comb(it, place) for place, it in enumerate(sorted(contestants), start=1))
+        return (
+            table << 104 | jobs_seed << 40 | fixture.opening * self.games_a_pair + fixture.seating
+        )
 
 
 _SEATINGS = {seats: list(permutations(range(seats))) for seats in (2, 3)}

@@ -20,5 +20,7 @@ class Setup(TypedDict):
     target: int | None  # The points that win a match.
     keeps_scores: bool  # And nothing else of a move, as in self-play.
     adjudication: NotRequired[Adjudication]
+    seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
+    inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
     log: NotRequired[bool]
     scale_clocks: NotRequired[bool]

@@ -10,6 +10,11 @@ from plyworks.terminal.commands import CLIENT, add_commands, job_options
 from plyworks.terminal.following import report_submission
 from plyworks.terminal.output import say
 
+_NOT_FOR_A_TEST = (
+    *(*Where._fields, "openings", "format", "rounds", "seats", "on_failure"),
+    *("seeding", "extra_pairs", "tie_breaks"),
+)
+
 
 def _pi2c(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text, rich_help_panel="PI2C")
@@ -44,6 +49,23 @@ def tournament(
             reception.hand_over({k: v for k, v in vars(options.invocation).items() if k != "json"})
 
 
+@job_options("tournament", "Instead of the file's keys", without=_NOT_FOR_A_TEST)
+def test(
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A commit, a branch or a tag.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The one that it should beat.")],
+    file: Annotated[
+        str, typer.Option(metavar="FILE.toml", help="A tournament's keys, and one [[players]].")
+    ] = "plyworks.toml",
+    detach: options.Detach = False,
+    **given: Any,
+) -> None:
+    """Run an SPRT between two revisions of the git repository in the current folder."""
+    from plyworks.tournaments.file import submit_tournament
+
+    submit = options.invocation.client().submit
+    report_submission(submit_tournament(submit, file, revisions=(new, old), **given), detach)
+
+
 @job_options("selfplay", "Games")
 def selfplay(game: options.GameName, detach: options.Detach = False, **given: Any) -> None:
     """Let the engine play itself, and keep its scores for training."""
@@ -54,4 +76,4 @@ def selfplay(game: options.GameName, detach: options.Detach = False, **given: An
 
 
 def register(app: typer.Typer) -> None:
-    add_commands(app, "Submit a job", tournament, selfplay, shared=CLIENT)
+    add_commands(app, "Submit a job", tournament, test, selfplay, shared=CLIENT)

@@ -27,7 +27,11 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
     entry, folder = dict(entry), Path(folder).absolute()
     if isinstance(entry.get("command"), list | tuple):
         entry["command"] = [_text(word) for word in entry["command"]]
-    if "command" in entry:
+    if entry.keys() & {"source", "git", "rev"}:
+        from plyworks.tournaments.players.sources import with_its_files
+
+        entry = with_its_files(entry, folder)
+    elif "command" in entry and "source_data" not in entry:
         if isinstance(cwd := _text(entry.get("cwd", ".")), str):
             entry["cwd"] = str(folder / expanded(cwd))
             require_one_reading("command", entry["command"], files_in(Path(entry["cwd"])))

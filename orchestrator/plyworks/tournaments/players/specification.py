@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import Depth, Nodes, Specification, TableMegabytes, option
+from plyworks.tournaments.players.shipping import ship
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
 from plyworks_engine.scores import PROVED
@@ -114,6 +115,19 @@ class PlayerSpecification(Specification):
     env: dict[_Variable, _Word] | None = option(
         "A table of more variables for the command.", local=True, players="ugi pi2c"
     )
+    source: str | None = option(
+        "A folder that travels with the job.", local=True, players="ugi pi2c"
+    )
+    git: str | None = option("Or a repository's path or URL.", local=True, players="ugi pi2c")
+    rev: str | None = option("Its revision.", usual="HEAD", local=True, players="ugi pi2c")
+    source_data: str | None = option("Either, packed.", local=True, players="ugi pi2c")
+    commit: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")] | None = option(
+        "What was packed.", local=True, players="ugi pi2c"
+    )
+    build: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
+        "Run once on each host, in its copy.", local=True, players="ugi pi2c"
+    )
+    build_timeout: _Wait | None = option("Seconds for that.", usual=600, players="ugi pi2c")
     address: str | None = option("Where a running bot listens.", local=True, players="pi2c")
     runner_port: Annotated[int, Field(ge=1, le=65_535)] | None = option(
         "Where a bot that we start subscribes.", usual=RUNNER_PORT, local=True, players="pi2c"
@@ -155,7 +169,7 @@ class PlayerSpecification(Specification):
     memory_mb: _Limit | None = option("The most resident memory.", players="ugi pi2c named")
     threads: _Limit | None = option("The most threads.", players="ugi pi2c named")
     processes: _Limit | None = option("The most processes.", players="ugi pi2c named")
-    sandbox: bool = option("Run it under bubblewrap.", False, players="ugi named")
+    sandbox: bool = option("Run it under bubblewrap.", False, players="ugi pi2c named")
 
     @field_validator("name")
     @classmethod
@@ -169,7 +183,7 @@ class PlayerSpecification(Specification):
     def _fold_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word
 
-    @field_validator("command", mode="before")
+    @field_validator("command", "build", mode="before")
     @classmethod
     def _split_command(cls, command: Any) -> Any:
         if isinstance(command, str):
@@ -195,6 +209,12 @@ class PlayerSpecification(Specification):
             raise ValueError(f"{self.name!r} cannot be both {' and '.join(sorted(map(str, said)))}")
         if self.book is not None:
             raise ValueError(f"{self.name!r}: a book's path works only in a file or from Python")
+        if self.source or self.git or self.rev:
+            raise ValueError(f"{self.name!r}: a source's path works only in a file or from Python")
+        if self.source_data is None and (self.build or self.build_timeout or self.commit):
+            raise InputError(f"{self.name!r}: build needs a source or git to build").at("build")
+        if self.source_data is not None and not self.command:
+            raise ValueError(f"{self.name!r} has a source, and needs the command that starts it")
         nature = "named" if self.kind == "bot" and self.bot is not None else self._speaks
         strangers = {key for key, it in self.having("players").items() if nature not in it.split()}
         who = f"{self.name!r} is {_NATURES[nature]}"
@@ -245,6 +265,8 @@ class PlayerSpecification(Specification):
         if plain.pop("subscribed", False):
             plain["has_played"] = True
         inputs: dict[str, bytes] = {}
+        if "source_data" in plain:
+            inputs = ship(plain, self.name)
         if "book_data" in plain:
             with placed("book"):
                 plain["book"], inputs = file_inputs(self._read_book(plain.pop("book_data"), game))

@@ -51,6 +51,7 @@ class ReplayPlanner(Planner):
             slice_seconds=0,
             tables=[table] * Schedule(*self._settings["schedule"]).tables,
             have_played=[],
+            anew=True,
         )
         return self.ledger.open_task(task)
 

@@ -12,8 +12,9 @@ from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.store.jobs import ENDED_STATES
 from plyworks.web import schemas
 from plyworks.web.downloads import DownloadResponse
-from plyworks.web.local_keys import refuse_local_keys
+from plyworks.web.local_keys import refuse_local_keys, refuse_to_run_again
 from plyworks.web.schemas import described
+from plyworks_workers.tournaments.setup import SETUP
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 
@@ -23,19 +24,25 @@ _RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "
 
 
 @router.post("", **described(schemas.Job, 202))
-def submit_job(specification: Annotated[dict[str, Any], Body()], site: SiteOf) -> Response:
+def submit_job(
+    specification: Annotated[dict[str, Any], Body()], request: Request, site: SiteOf
+) -> Response:
     """Checks the whole job, and queues it. With a `key`, sending it again gives the same job."""
-    refuse_local_keys(specification)
+    refuse_local_keys(specification, site.may_ship_code(request))
     return _accepted(site, site.service.submit(specification))
 
 
 @router.post("/{job_id}/extend", **described(schemas.Job, 202))
 def extend_job(
-    job_id: JobId, extension: Annotated[dict[str, Any], Body()], site: SiteOf
+    job_id: JobId, extension: Annotated[dict[str, Any], Body()], request: Request, site: SiteOf
 ) -> Response:
     """Queues a new job that goes on from what this one has found, and leaves this one as it is."""
-    refuse_local_keys(extension)
-    return _accepted(site, site.service.extend(job_id, extension))
+    refuse_local_keys(extension, site.may_ship_code(request))
+    with site.store() as store:
+        if (job := store.read(job_id)).kind == "tournament":
+            players = store.read_part(job.id, "input", SETUP)["players"]
+            refuse_to_run_again(players, site.may_ship_code(request))
+    return _accepted(site, site.service.extend(job.id, extension))
 
 
 def _accepted(site: SiteOf, job_id: str) -> Response:

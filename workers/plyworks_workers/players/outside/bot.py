@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from plyworks_workers.players.bench import Bench
-from plyworks_workers.players.errors import Misconduct, PlayerError
+from plyworks_workers.players.errors import Misconduct, PlayerError, SettingError
 from plyworks_workers.players.outside.limits import Allowance
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.program import Program
@@ -36,6 +36,7 @@ class Bot(Contestant):
         self.has_answered = False  # From then on, a failure to start is its own loss.
         self.notices: set[str] = set()  # What the job's owner should know of it.
         self.listener: Listener | None = None
+        self.build: object = None  # Held, so that the cache keeps its files.
         self._program: Program | None = None
         self._is_broken = False  # It has been waited for in vain.
 
@@ -104,11 +105,19 @@ class Bot(Contestant):
             str(Path(self.player.get("cwd", "")).absolute()),
             self.player.get("env", {}),
         )
-        self._program = Program(command, folder, variables)
-        self.version = self._program.version()
+        if "unbuilt" in self.player:
+            raise Misconduct("crash", self.player["unbuilt"], is_fatal=True)
+        self._program = None if "source" in self.player else Program(command, folder, variables)
+        self.version = self._program.version() if self._program else self.player["version"]
         is_boxed = self.player.get("sandbox", False)
         if is_boxed:
-            command = sandboxed(command, folder, variables)
+            if not keeps_lines and network is None:
+                raise SettingError(
+                    f"bot {self.player['name']!r} speaks PI2C, so it can be in a sandbox only with "
+                    "a fixed port, in a network of its own"
+                )
+            root, is_apart = self.player.get("root"), network is not None
+            command = sandboxed(command, folder, variables, root=root, keeps_network=is_apart)
         self.process = BotProcess(
             command, folder, None if is_boxed else variables, keeps_lines, network
         )

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import sys
 import tomllib
 from difflib import get_close_matches
@@ -10,9 +11,14 @@ from pathlib import Path
 from typing import Any, cast
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
+from plyworks_workers.host.environment import (
+    BOTS_VARIABLE,
+    OWNER_HOME_VARIABLE,
+    SHIPPED_CODE_VARIABLE,
+    shipped_code_policy,
+)
 from plyworks_workers.players.addresses import Address
-from plyworks_workers.players.errors import PlayerError
+from plyworks_workers.players.errors import PlayerError, SettingError
 from plyworks_workers.players.settings import Player
 
 _MAX_FILE_BYTES = 2**20
@@ -29,6 +35,8 @@ _FORMS = {
 
 def permitted(player: Player, is_owners: bool) -> Player:
     """The player as this worker will run it. All but its limits may come from the worker's list."""
+    if "source" in player:
+        return _permitted_to_travel(player, is_owners)
     if is_owners and "bot" not in player:
         return player
     name, path = player["name"], _list_path()
@@ -47,8 +55,19 @@ def permitted(player: Player, is_owners: bool) -> Player:
         raise PlayerError(f"bot {name!r}: the worker has no bot named {player['bot']!r} ({known})")
     raise PlayerError(
         f"bot {name!r} is not allowed: a deployed worker runs, or connects to, only the bots named "
-        f'in its own --bots file ({known}). Choose one with `bot = "NAME"`'
+        f'in its own --bots file ({known}). Choose one with `bot = "NAME"`, or send it '
+        "along with `source` or `git`"
     )
+
+
+def _permitted_to_travel(player: Player, is_owners: bool) -> Player:
+    policy = shipped_code_policy()
+    if policy == "refuse" and (not is_owners or os.environ.get(SHIPPED_CODE_VARIABLE)):
+        raise SettingError(
+            f"bot {player['name']!r} is shipped code, which the worker on {socket.gethostname()} "
+            "does not allow: its owner can start it with `--shipped-code allow`, or `sandbox`"
+        )
+    return player | {"sandbox": True} if policy == "sandbox" else player
 
 
 def is_owners_worker() -> bool:

@@ -31,6 +31,7 @@ def sandboxed(
     *,
     root: str | None = None,
     may_write: bool = False,
+    keeps_network: bool = False,
 ) -> list[str]:
     """It sees the system's programs, Plyworks's Python, and `root`, by default its folder.
 
@@ -41,6 +42,7 @@ def sandboxed(
     root = root or folder
     system = [*_SYSTEM, *map(str, Path("/etc").glob("java-*")), sys.base_prefix, sys.prefix]
     words = [_program(), *_ISOLATION, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    words += ["--share-net"] * keeps_network
     for path in dict.fromkeys(system):
         words += ["--ro-bind-try", path, path]
     words += ["--bind" if may_write else "--ro-bind", root, root]

@@ -1,0 +1,17 @@
+"""Git repositories, as a bot's author has them."""
+
+import subprocess
+
+
+def git(folder, *arguments):
+    author = ["-c", "user.name=Test", "-c", "user.email=test@localhost"]
+    command = ["git", "-C", str(folder), *author, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(folder):
+    """Everything in the folder. Returns the commit's hash."""
+    git(folder, "init")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Change the bot")
+    return git(folder, "rev-parse", "HEAD")
