@@ -1,6 +1,8 @@
 """What is kept of games, games that end early, and bots that last from task to task."""
 
+import itertools
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -123,3 +125,22 @@ def test_scores_count_only_when_every_seat_agrees(scores, verdict):
 def test_bad_adjudication_is_refused(fields, message):
     with pytest.raises(InputError, match=message):
         kinds.prepare("tournament", {"game": "kamisado", "players": engines(1, 2), **fields})
+
+
+@pytest.mark.parametrize(
+    ("fields", "flagged"), [({}, ["slow"]), ({"scale_clocks": True}, []), ({"time": None}, [])]
+)
+def test_a_slow_host_is_flagged_where_its_speed_matters(stage, monkeypatch, fields, flagged):
+    speeds = {"slow": 0.2, "usual": 1.0}
+    hosts, host = itertools.cycle(speeds), [""]
+
+    def next_host():
+        host[0] = next(hosts)
+        return host[0]
+
+    module = "plyworks_workers.tournaments.games_task"
+    monkeypatch.setattr(f"{module}.socket", SimpleNamespace(gethostname=next_host))
+    monkeypatch.setattr(f"{module}.host_speed", lambda: speeds[host[0]])
+    players = [{"name": "timed", "depth": 1, "time": fields.get("time", 60)}, *engines(2)]
+    result = stage.play(tournament(players=players, **fields)).result
+    assert [it["name"] for it in result["hosts"] if it["flag"]] == flagged

@@ -2,10 +2,12 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.players.company import EXAMPLES
 from tests.support.servers import TOKEN
 from tests.support.specifications import BOOK, BRIEF, ENDLESS, TOURNAMENT
 from tests.support.workloads import submit_deep
@@ -113,6 +115,33 @@ def test_an_analysis_goes_deeper_from_its_page(page, server):
     page.wait_for_url(lambda url: job.id not in url)
     [found] = server.client.job(page.url.rpartition("/")[2]).result()["positions"]
     assert found["depth"] == 3
+
+
+def test_a_tournament_is_adjudicated_and_extended_from_the_page(page, server):
+    page.goto("/#/jobs/new/tournament")
+    page.get_by_text("Adjudication, logs and unequal hosts").click()
+    page.get_by_label("Max plies").fill("2")
+    job = start_job(page, server)
+    result = job.result()
+    assert "adjudicated by length" in result["reasons"]
+    expect(card(page, "Hosts")).to_contain_text(result["hosts"][0]["name"])
+    page.get_by_text("Extend", exact=True).click()
+    page.get_by_label("Pairs", exact=True).fill("12")
+    page.get_by_role("button", name="Start a new job from this one").click()
+    page.wait_for_url(lambda url: job.id not in url)
+    assert server.client.job(page.url.rpartition("/")[2]).result()["games"] == 24
+
+
+def test_a_failed_job_is_resumed_from_its_page(page, server, tmp_path):
+    bot = {"name": "bot", "command": ["python", tmp_path / "bot.py"], "depth": 1}
+    players = [bot, {"name": "random", "random": True}]
+    job = server.cluster.client.tournament({"game": "kamisado", "pairs": 1, "players": players})
+    page.goto(f"/#/jobs/{job.wait()['id']}")
+    expect(page.locator(".state")).to_have_text("failed")
+    shutil.copy(EXAMPLES / "ugi_bot.py", tmp_path / "bot.py")
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator(".state")).to_have_text("done")
+    expect(card(page, "Hosts and versions")).to_contain_text("sha256:")
 
 
 def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path):

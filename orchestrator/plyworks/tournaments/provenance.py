@@ -5,8 +5,10 @@ from typing import Any
 
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.tournaments.census import HostCounts, Overview, no_overview
-from plyworks.tournaments.stats.hosts import flag_hosts
+from plyworks.tournaments.stats.hosts import flag_hosts, flag_slow_hosts
+from plyworks_workers.players.settings import is_timed
 from plyworks_workers.queue import records
+from plyworks_workers.tournaments.setup import SETUP
 
 
 class Provenance:
@@ -19,6 +21,12 @@ class Provenance:
             name: records.unpack(it) for name, it in zip(names, found, strict=True) if it
         }
         self.flags = flag_hosts(self._hosts, self._settings["names"], self._settings["schedule"][1])
+        if not self._settings.get("options", {}).get("scale_clocks") and self._is_timed(store):
+            self.flags = flag_slow_hosts(self._hosts) | self.flags
+
+    def _is_timed(self, store: JobStore) -> bool:
+        players = store.read_part(self._job_id, "input", SETUP)["players"] if self._hosts else []
+        return any(map(is_timed, players))
 
     def document(self) -> dict[str, Any]:
         names = self._settings["names"]

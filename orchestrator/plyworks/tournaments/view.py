@@ -21,6 +21,9 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
     parts.append(endings_summary(result))
     if result["games"]:
         parts.append(f"Moving first is worth {result['first_move_advantage']:+z.0f} Elo.")
+    if len(hosts := result.get("hosts", ())) > 1:
+        shares = (f"{it['name']} {it['games']:,} at speed {it['speed']:g}" for it in hosts)
+        parts.append(f"Games by host: {', '.join(shares)}.")
     notes = result["notes"]
     if duel := result.get("head_to_head"):
         parts.append(

@@ -5,6 +5,7 @@ test has a risk of one in a hundred of accusing anybody falsely, shared among ho
 """
 
 import math
+import statistics
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from plyworks.tournaments.census import HostCounts
 RISK = 0.01
 
 _FEWEST_GAMES = 10
+_SLOW = 1 / 3  # A busy machine's speed varies by half from one measurement to the next.
 _Hosts = Mapping[str, HostCounts]
 
 
@@ -39,6 +41,17 @@ def flag_hosts(hosts: _Hosts, names: list[str], games_a_pair: int) -> dict[str, 
             is_stand_off = len(among) == 2 and test is not _time_losses
             flags |= {it.host: it.cause for it in suspects[: 1 + is_stand_off]}
     return flags
+
+
+def flag_slow_hosts(hosts: _Hosts) -> dict[str, str]:
+    """For games against the clock, which such a host plays as if at another time control."""
+    speeds = {name: it["speed"] / it["games"] for name, it in hosts.items()}
+    usual = statistics.median_high(speeds.values()) if speeds else 0
+    return {
+        name: f"its speed is {speed:.2g} against a usual {usual:.2g}, without scale_clocks"
+        for name, speed in speeds.items()
+        if speed < _SLOW * usual
+    }
 
 
 def _time_losses(host: str, among: _Hosts) -> Suspicion:

@@ -17,7 +17,7 @@ export function extendCard({ id, kind }) {
   attempt(async () => {
     const model = await loadModel(kind, "Extension");
     if (!model) return;
-    model.omit("priority", "key");
+    model.omit("priority", "key", "add"); // Players come from a file that only a command can read.
     const fields = group("div.fields", model.rest(), null);
     const onsubmit = attempt(async (/** @type {Event} */ event) => {
       event.preventDefault();

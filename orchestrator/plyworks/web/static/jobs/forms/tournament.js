@@ -41,6 +41,11 @@ export function parts(model, query) {
       ...where.start,
       openingLines(),
     ]),
+    folded("Adjudication, logs and unequal hosts", [
+      model.field("log"),
+      model.field("scale_clocks"),
+      adjudicationFields(model.table("adjudication")),
+    ]),
   ];
 }
 
@@ -48,6 +53,16 @@ function sprtFields(model) {
   const fields = section("Test", model.rest());
   const { read } = fields;
   return Object.assign(fields, { read: async () => ({ sprt: await read() }) });
+}
+
+function adjudicationFields(model) {
+  const fields = wide(group("div.fields", model.rest(), null));
+  const { read } = fields;
+  const readTable = async () => {
+    const given = Object.entries(await read()).filter(([, value]) => value != null);
+    return given.length > 0 ? { adjudication: Object.fromEntries(given) } : {};
+  };
+  return Object.assign(fields, { read: readTable });
 }
 
 function playerList(model, game) {

@@ -7,6 +7,7 @@ import { slot } from "../live.js";
 import { bracketCard } from "./bracket.js";
 import { colourOf, dot, ratingPlot, sprtPlot } from "./charts.js";
 import { gameBrowser, outcomeCard, warnings } from "./games.js";
+import { provenanceCard } from "./provenance.js";
 
 const LARGEST_CROSSTABLE = 40;
 const VERDICTS = {
@@ -33,6 +34,7 @@ export default function (context) {
       h("div.split.tall", card("Standings", standingsTable(result.standings, colours)), ratings),
       h("div.split.tall", crosstableCard(result, games.narrow), outcomeCard(result)),
       result.rounds?.length > 0 && roundsCard(result.rounds),
+      provenanceCard(result),
     ];
   });
 

@@ -1,4 +1,4 @@
-"""Two commits of a bot in C are tested on hosts that have never seen them."""
+"""A bot author's tournaments on several hosts, each in namespaces of its own."""
 
 import json
 import shutil
@@ -6,8 +6,9 @@ from collections import Counter
 
 import pytest
 
-from tests.players.company import EXAMPLES
+from tests.players.company import EXAMPLES, ugi_bot
 from tests.support.repositories import commit
+from tests.tournaments.stage import movers
 
 pytestmark = pytest.mark.extended
 
@@ -46,3 +47,26 @@ def test_two_commits_reach_a_verdict_with_one_build_on_each_host(
     assert [it["name"] for it in result["hosts"]] == ["left", "right"]
     each_once = {f"{host.name} {version}": 1 for host in hosts for version in "01"}
     assert Counter(builds.read_text().splitlines()) == each_once
+
+
+def test_one_host_of_four_whose_bot_is_late_is_flagged_and_replaced(network, deployment, tmp_path):
+    first, *_ = hosts = list(map(network.add_host, ["a", "b", "c", "late"]))
+    deployment.start_redis(first)
+    deployment.start_orchestrator("celery", host=first)
+    workers = []
+    for host in hosts:
+        command = ugi_bot("hang" if host.name == "late" else "good")["command"]
+        (bots := tmp_path / f"{host.name}.toml").write_text(
+            f"[bots.mine]\ncommand = {json.dumps(command)}"
+        )
+        workers.append(deployment.start_workers("celery", 1, "--bots", bots, host=host))
+    for each in workers:
+        deployment.await_workers(each)
+    players = [{"name": "mine", "bot": "mine", "depth": 1, "timeout": 1}, *movers(1)]
+    job = deployment.client.tournament({"game": "kamisado", "pairs": 1500, "players": players})
+    flags = {it["name"]: it["flag"] for it in job.result()["hosts"]}
+    assert "loss on time" in flags.pop("late") and flags == dict.fromkeys("abc")
+
+    workers[-1].terminate()
+    mended = job.extend(without_hosts="flagged").result()
+    assert (mended["games"], [it["name"] for it in mended["hosts"]]) == (3000, [*"abc"])
