@@ -1,7 +1,8 @@
 """Counts a tournament's games by the host that played them, and by each bot's version."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from itertools import groupby
+from typing import TypedDict
 
 from plyworks.store.ledger import Ledger
 from plyworks_workers.tournaments.stored import StoredGame, sixths
@@ -31,11 +32,14 @@ def no_overview() -> Overview:
 def count_game(counts: HostCounts, game: StoredGame) -> None:
     counts["games"] += 1
     counts["speed"] += game.extras["host_speed"]
-    counts["time_losses"] += any(it[2] == "time" for it in game.extras.get("forfeits", ()))
+    if forfeits := game.extras.get("forfeits"):
+        counts["time_losses"] += any(it[2] == "time" for it in forfeits)
     for seat, contestant in enumerate(game.contestants, start=1):
         sums = counts["points"].setdefault(f"{contestant} {seat}", [0, 0, 0])
-        for power in range(3):
-            sums[power] += sixths(game.scorers, seat) ** power
+        sums[0] += 1
+        if points := sixths(game.scorers, seat):
+            sums[1] += points
+            sums[2] += points * points
 
 
 def no_counts() -> HostCounts:
@@ -49,13 +53,15 @@ class Census:
         self._hosts: dict[str, HostCounts] = {}
 
     def add(self, games: Sequence[StoredGame]) -> None:
-        for game in games:
-            if "host_speed" in game.extras:  # Self-play has none, nor has release 0.1.0.
-                count_game(self._counts_of(game.extras["host"]), game)
-            versions: Any = game.extras.get("versions", ())
-            for contestant, version in zip(game.contestants, versions, strict=False):
-                if version:
-                    self._count_version(str(contestant), version)
+        # Self-play has no speeds, nor has release 0.1.0.
+        measured = (game for game in games if "host_speed" in game.extras)
+        for host, its_games in groupby(measured, lambda game: game.extras["host"]):
+            counts = self._counts_of(host)
+            for game in its_games:
+                count_game(counts, game)
+                for seat, version in enumerate(game.extras.get("versions", ())):
+                    if version:
+                        self._count_version(str(game.contestants[seat]), version)
 
     def take_notices(self, notices: Sequence[str]) -> None:
         if notices:

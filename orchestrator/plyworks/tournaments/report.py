@@ -28,8 +28,8 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         "crosstable": crosstable(outputs),
         **provenance.document(),
         "warnings": [
-            *provenance.warnings(),
             *warnings.forfeits(outputs),
+            *provenance.warnings(),
             *warnings.repeated_games(outputs),
             *warnings.reused_openings(outputs),
             *warnings.deciding_openings(outputs, read_stored(store, job.id)),
