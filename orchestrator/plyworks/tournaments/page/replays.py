@@ -9,7 +9,7 @@ from plyworks.tournaments.games_view import ending
 from plyworks_engine.diagram import Cell
 from plyworks_engine.game import Game
 
-MOST_POSITIONS = 40_000
+MOST_POSITIONS = 25_000
 
 
 def gather_replays(
