@@ -12,10 +12,12 @@ from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.pi2c import networks, wire
 from plyworks_workers.players.port_clashes import require_no_clash
 from plyworks_workers.players.stable import Stable
 from tests.players.company import (
+    EXAMPLES,
     KAMISADO,
     PYTHON,
     RANDOM,
@@ -55,6 +57,17 @@ def test_two_bots_with_one_port_and_one_name_each_play_their_own_moves(tmp_path)
     for seat, log in enumerate(logs, start=1):
         assert [it["move"] for it in moves_logged(log)] == moves_of(record, seat)
     assert set(psutil.Process().children()) <= before
+
+
+@needs_namespaces
+@pytest.mark.extended
+def test_bots_in_sandboxes_find_localhost(lineup):
+    if sandbox_obstacle():
+        pytest.skip(sandbox_obstacle())
+    boxed = {"sandbox": True, "cwd": str(EXAMPLES.parent / "class" / "bots")}
+    files = ("team_careful.py", "team_sprinter.py")
+    players = [bot([*PYTHON, it], "pi2c", name=it, **boxed) for it in files]
+    assert is_clean(lineup.play(START, players, 1))
 
 
 @needs_namespaces

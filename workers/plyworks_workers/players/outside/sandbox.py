@@ -21,6 +21,7 @@ _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"),
     *("/etc/alternatives", "/etc/ld.so.cache"),
 )
+_FOR_FINDING_LOCALHOST = ("/etc/hosts", "/etc/nsswitch.conf")
 _PRIVATE_PATHS = (OWNER_HOME_VARIABLE, "PLYWORKS_PASSWORD_FILE", "PLYWORKS_TOKEN_FILE")
 
 
@@ -42,7 +43,9 @@ def sandboxed(
     root = root or folder
     system = [*_SYSTEM, *map(str, Path("/etc").glob("java-*")), sys.base_prefix, sys.prefix]
     words = [_program(), *_ISOLATION, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
-    words += ["--share-net"] * keeps_network
+    if keeps_network:
+        words.append("--share-net")
+        system += _FOR_FINDING_LOCALHOST
     for path in dict.fromkeys(system):
         words += ["--ro-bind-try", path, path]
     words += ["--bind" if may_write else "--ro-bind", root, root]
