@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import Figure, Options, cluster
-from benchmarks.support import parts
+from benchmarks.support import parts, slow_link
 from benchmarks.support.speed_ups import Result, alone, compare, together, warm_up
 from benchmarks.support.team_positions import Problem, middle_games
 from tests.support.deployments import deployment_in
@@ -27,7 +27,7 @@ def measure(options: Options) -> Iterator[Figure]:
     chosen: list[tuple[Problem, Result]] = []
     teams = []
     with cluster("celery") as client:
-        for problem in middle_games(options.size(11_000_000, 5_000)):
+        for problem in middle_games(options.size(6_000_000, 5_000)):
             warm_up(client, problem)
             if (one := alone(client, problem))["wall_seconds"] >= options.size(5, 0):
                 chosen.append((problem, one))
@@ -52,9 +52,7 @@ def _on_two_hosts(chosen: list[tuple[Problem, Result]]) -> Iterator[Figure]:
         near, far = network.add_host("near"), network.add_host("far")
         deployment.start_redis(near, port=_REDIS_PORT)
         link = [near.address, _SLOW_PORT, _REDIS_PORT, _DELAY_SECONDS]
-        deployment.start(
-            "link", [sys.executable, "-m", "benchmarks.support.slow_link", *link], near
-        )
+        deployment.start("link", [sys.executable, slow_link.__file__, *link], near)
         deployment.start_orchestrator("celery", host=near)
         deployment.await_workers(deployment.start_workers("celery", host=near))
         slow = {"PLYWORKS_REDIS_URL": f"redis://{near.address}:{_SLOW_PORT}"}

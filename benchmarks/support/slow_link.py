@@ -1,4 +1,4 @@
-"""`python -m benchmarks.support.slow_link HOST PORT TARGET_PORT SECONDS` delays TCP each way.
+"""`slow_link.py HOST PORT TARGET_PORT SECONDS` delays TCP each way.
 
 It stands in for netem, which not every kernel has.
 """
