@@ -1,7 +1,7 @@
 """Long proofs and exact solves, and a book's root, on one worker and on two.
 
 The sumo rounds and SpecDescent endings of `support/long_proofs.tsv` are random ones, kept if they
-took one worker from 5 s to about 20 s. Means are geometric.
+took one worker from about 5 s to 15 s. Means are geometric.
 """
 
 from collections.abc import Iterator
