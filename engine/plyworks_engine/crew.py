@@ -1,5 +1,6 @@
 """An engine with several threads, which search as a team."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -36,7 +37,7 @@ class Crew(Engine):
             self.clear()
         if not position.game.has_kernel_for(mode):
             return super().analyse(position, mode, limits, report=report, **question)
-        before = self._hub.nodes
+        before, started = self._hub.nodes, time.monotonic()
 
         def of_all(finding: Finding) -> Finding:
             return finding._replace(nodes=max(self._hub.nodes - before, finding.nodes))
@@ -49,6 +50,8 @@ class Crew(Engine):
         for helper in self._helpers:
             helper.resume()
             helping.append(self._threads.submit(helper.analyse, position, mode, limits, **question))
+        if limits.seconds is not None:  # Waking the helpers has taken some.
+            limits = limits._replace(seconds=max(limits.seconds + started - time.monotonic(), 1e-4))
         try:
             return of_all(
                 super().analyse(position, mode, limits, report=report and tell, **question)

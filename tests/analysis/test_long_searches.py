@@ -73,7 +73,7 @@ def test_the_terminal_shows_each_line(cluster):
 
 def test_a_team_keeps_to_its_node_limit(any_cluster):
     result = analysed(any_cluster, **MIDDLE_GAME, nodes=2_000_000, task_nodes=100_000)
-    assert 800_000 <= result["nodes"] <= 2_050_000  # A recalled member's last moments go uncounted.
+    assert 800_000 <= result["nodes"] <= 2_050_000  # A slow member's last report may come too late.
 
 
 def test_all_workers_share_one_table_and_tell_how_it_goes(any_cluster):
@@ -85,6 +85,7 @@ def test_all_workers_share_one_table_and_tell_how_it_goes(any_cluster):
     workers = [psutil.Process(it["pid"]) for it in any_cluster.client.cluster()["workers"]]
     eventually(lambda: len(shared_tables(workers[:1]) & shared_tables(workers[1:])) == 1)
     job.cancel()
+    assert "workers" not in job.snapshot()["result"]["positions"][0]
     eventually(lambda: not shared_tables(workers), what="the table to be freed")
 
 
@@ -129,6 +130,15 @@ def test_an_extension_starts_from_what_was_found(cluster):
     assert finished(job.extend(nodes=100))["positions"][0]["depth"] >= 10
     refusal = cluster.run("extend", job.id, "--depth", 10, status=2).stderr
     assert "has reached depth 10 already" in refusal
+
+
+def test_nodes_add_up_along_a_chain_of_extensions(cluster):
+    job, spent = cluster.client.analyse(**MIDDLE_GAME, nodes=30_000, task_nodes=50_000), []
+    for _ in range(2):
+        finished(job)
+        job = job.extend(nodes=5_000)
+        spent.append(finished(job)["nodes"])
+    assert [round(it, -3) for it in spent] == [35_000, 40_000]
 
 
 def test_a_batch_is_extended_position_by_position(cluster):

@@ -1,9 +1,11 @@
 """A job of a plug-in's game goes only to workers that have it, or says what to install."""
 
+import json
+
 import pytest
 
 from tests.support.clusters import eventually
-from tests.support.plugins import MAZE, install
+from tests.support.plugins import FOUR_IN_A_ROW, MAZE, install
 from tests.support.workloads import Batch
 
 pytestmark = pytest.mark.extended
@@ -43,3 +45,39 @@ def test_a_job_waits_until_the_orchestrator_and_a_worker_get_its_game(deployment
     eventually(lambda: "no worker has" in (job.status()["note"] or ""))
     install(later, MAZE)
     eventually(lambda: job.status()["state"] == "done")
+
+
+def test_what_one_version_of_a_game_proved_is_not_believed_of_the_next(deployment, tmp_path):
+    deployment.start_redis()
+    nodes = []
+    for version in ("1.0", "2.0"):
+        maze = install(tmp_path / version, MAZE, version)
+        parts = [
+            deployment.start_orchestrator("celery", **maze),
+            deployment.start_workers("celery", **maze),
+        ]
+        if nodes:
+            refusal = deployment.run("extend", "last", "--time", 1, status=2, **maze).stderr
+            assert "searched version 1.0" in refusal
+        for _ in range(2):
+            shown = deployment.run("analyse", "maze", "--rules", 101, "--solve", "--json", **maze)
+            nodes.append(json.loads(shown.stdout)["result"]["nodes"])
+        for part in parts:
+            part.terminate()
+    assert [it > 0 for it in nodes] == [True, False, True, False]
+
+
+def test_a_plain_search_counts_its_own_nodes_and_makes_way(deployment, tmp_path):
+    plugin = install(tmp_path / "plugin", FOUR_IN_A_ROW)
+    deployment.start_redis()
+    deployment.start_orchestrator("celery", **plugin)
+    deployment.await_workers(deployment.start_workers("celery", **plugin))
+    client, wide = deployment.client, ["analyse", "four-in-a-row", "--rules", "9x7", "--json"]
+    client.analyse("specdescent", armies="RRN/MNS", nodes=10**6).result(240)
+    counted = json.loads(deployment.run(*wide, "--nodes", 60_000, **plugin).stdout)
+    assert counted["result"]["nodes"] == 60_000
+
+    endless = json.loads(deployment.run(*wide, "--solve", "--detach", **plugin).stdout)
+    eventually(lambda: client.job(endless["id"]).status()["progress"]["detail"])
+    for _ in range(2):
+        assert client.analyse("kamisado", depth=2).result(120)["positions"][0]["pv"]

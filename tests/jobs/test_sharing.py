@@ -1,5 +1,7 @@
 """Who gets the next free worker, and what the queue accepts and keeps."""
 
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -77,3 +79,10 @@ def test_retention_removes_only_the_oldest_ended_jobs(rig, retention):
     assert [job.id for job in rig.store.newest(10)] == [waiting, recent]
     with pytest.raises(UnknownJobError):
         rig.store.read(old)
+
+
+def test_the_planners_do_not_load_the_compiler():
+    code = "import sys, plyworks.jobs.kinds as k; k.preload_planners(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert b"plyworks.books.building.growth" in loaded.split()
+    assert b"numba" not in loaded.split()

@@ -27,6 +27,7 @@ class Workbench:
         self.stopped = threading.Event()  # Set when the running task is no longer wanted.
         self.activity = ""  # Something slow that a waiting user should be told of.
         self.task_name = ""  # "JOB:TASK".
+        self.spent_nodes = 0  # To charge the job with, if the task ends without a result.
         # Tells the running task's planner how far it has got, and whether that is urgent.
         self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
         self._engine: Engine | None = None

@@ -118,7 +118,7 @@ class Worker:
             traceback.clear_frames(failure.__traceback__)
 
     def _perform(self, task: dict[str, Any], lease: Lease) -> dict[str, Any]:
-        self._cpu_seconds = 0.0
+        self._cpu_seconds, self._workbench.spent_nodes = 0.0, 0
         self._workbench.prepare(Variant(*task["variant"]).game)
         started, cpu_before = time.monotonic(), time.process_time()
 
@@ -144,7 +144,7 @@ class Worker:
 
     def _give_up(self, lease: Lease, cause: str, cpu_seconds: float) -> None:
         with suppress(redis.RedisError):  # The lease then expires by itself.
-            lease.give_up(cause, cpu_seconds)
+            lease.give_up(cause, cpu_seconds, self._workbench.spent_nodes if cpu_seconds else 0)
 
     def _keep_heartbeat(self) -> NoReturn:
         while not self._leaving:

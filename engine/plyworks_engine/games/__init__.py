@@ -44,6 +44,13 @@ def installed() -> dict[str, Plugin]:
     return plugins
 
 
+@cache
+def version_of(name: str) -> str:
+    """Of the plug-in as this process first saw it. Empty for our own games, whose rules stay."""
+    plugin = None if is_built_in(name) else installed().get(name)
+    return plugin.version if plugin else ""
+
+
 def is_built_in(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and (_FOLDER / name / "game.py").is_file()
 

@@ -90,14 +90,13 @@ class AnalysisPlanner(Planner):
 
     def long_task(self, at_any_cost: bool) -> str | None:
         largest = max(self._shared.values(), key=lambda it: len(it.members), default=None)
-        # A search in plain Python keeps no table, and would have to start again.
-        if not largest or not largest.members or not (self._is_compiled or at_any_cost):
-            return None
-        return next(reversed(largest.members))
+        if self._is_compiled or at_any_cost:
+            return next(reversed(largest.members), None) if largest else None
+        return next(filter(None, (it.due_to_restart() for it in self._shared.values())), None)
 
     def recall(self, task_id: str) -> None:
         number = self.ledger.open_tasks[task_id]["search"]
-        del self._shared[number].members[task_id]
+        self._shared[number].recall(task_id)
         self._changed.add(number)
         super().recall(task_id)
 

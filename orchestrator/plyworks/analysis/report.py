@@ -19,6 +19,8 @@ def report(store: JobStore, job: JobRecord, part: slice | None = None) -> dict[s
     found: dict[int, Found] = {}
     for _, stored in store.outputs(job.id):
         found.update((it[0], Found.load(it)) for it in stored if not narrowed or it[0] in needed)
+    if job.state != "running":
+        found = {number: it._replace(pace=None) for number, it in found.items()}
     # Whether a finding's depth means that nothing is forced within it.
     exhaustive = settings["mode"] == "solve" or (
         settings["mode"] == "score" and settings["full_width"]

@@ -27,6 +27,7 @@ class SharedSearch:
     members: dict[str, list[float]] = field(default_factory=dict)
     losses: int = 0
     has_ended: bool = False
+    longest_turn: float = 0.0  # Seconds, of a member that was recalled.
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> SharedSearch:
@@ -60,7 +61,7 @@ class SharedSearch:
     def hear(self, task_id: str, report: dict[str, Any]) -> None:
         """Takes in a member's report or result. Both count from the start of its task."""
         nodes, seconds, _ = self.members[task_id]
-        if report["seconds"] == seconds:
+        if report["seconds"] in (0, seconds):  # A member's last report only charges the job.
             return
         if report["seconds"] < seconds:  # Another worker has taken the task over.
             nodes = seconds = 0
@@ -76,6 +77,14 @@ class SharedSearch:
             )
             if self.finding.depth > before.depth:
                 self.losses = 0
+
+    def recall(self, task_id: str) -> None:
+        self.longest_turn = max(self.longest_turn, self.members.pop(task_id)[1])
+
+    def due_to_restart(self) -> str | None:
+        """A plain search keeps no table. So that it still ends, each turn is twice as long."""
+        turns = self.members.items()
+        return next((it for it, (_, seconds, _) in turns if seconds >= 2 * self.longest_turn), None)
 
     def can_lose(self, task_id: str) -> bool:
         """Forgets a member that crashed, unless the search itself looks like the cause."""

@@ -16,6 +16,7 @@ from plyworks.records.reading import holds_records, recorded_lines, recorded_rul
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Position
+from plyworks_engine.games import version_of
 from plyworks_workers.analysis.searches import Search
 from plyworks_workers.host.cores import usable_megabytes
 from plyworks_workers.queue import records
@@ -51,6 +52,12 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     spec = AnalysisSpecification.restore(job.settings)
     if spec.mode != "score" and extension.time is None:
         raise InputError(f"job {job.id} is to {spec.mode}, so only more time can extend it")
+    then, now = job.settings.get("game_version", ""), version_of(job.settings["variant"][0])
+    if then != now:
+        raise InputError(
+            f"job {job.id} searched version {then} of its game, and this is {now or 'missing'}: "
+            "the rules may differ, so start a new analysis"
+        )
     chunks = range(math.ceil(job.settings["entries"] / CHUNK))
     stored = (store.read_part(job.id, "input", f"entries:{number}") for number in chunks)
     entries = [Entry.load(it) for chunk in stored for it in chunk]
@@ -94,6 +101,8 @@ def _submission(spec: AnalysisSpecification, game: Game, layout: "_Layout") -> S
         "searches": len(layout.searches),
         "options": spec.options(),
     }
+    if version := version_of(game.name):
+        settings["game_version"] = version
     searches = [search[: Search._fields.index("known")] for search in layout.searches]
     inputs = _chunks("entries", layout.entries) | _chunks("searches", searches)
     title = _title(spec, game, len(layout.entries))

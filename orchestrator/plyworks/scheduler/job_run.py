@@ -89,7 +89,8 @@ class JobRun:
         before, self._reported_seconds = self._reported_seconds, {}
         for task_id, report in self.ledger.reports():
             if task := self.ledger.open_tasks.get(task_id):
-                seconds = self._reported_seconds[task_id] = report.get("seconds", 0)
+                seconds = report.get("seconds") or before.get(task_id, 0)
+                self._reported_seconds[task_id] = seconds
                 # What a task did before this term is not held against its job.
                 self.service += max(seconds - before.get(task_id, max(seconds - 1, 0)), 0)
                 self._planner.hear(task_id, task, report)

@@ -145,7 +145,7 @@ class Term:
             while holder.id in self._runs and (needy := self._better_claim(holder)):
                 # Only a job that does have a task is worth disturbing a search for.
                 if self._open_task(needy):
-                    self._recall(holder, at_any_cost=True)
+                    self._recall(holder, at_any_cost=needy.priority > holder.priority)
 
     def _better_claim(self, holder: JobRun) -> JobRun | None:
         claims = (

@@ -102,7 +102,7 @@ def _go_on(task: SearchesTask, search: Search, position: Position, workbench: Wo
         return Answer(search.number, known._replace(nodes=0), 0.0, outran=not known.finished)
     # With no table to go on from, it first has to get back to where it was.
     if search.nodes is not None:
-        search = search._replace(nodes=search.nodes + min(known.nodes, task["budget"] // 2))
+        search = search._replace(nodes=search.nodes + known.nodes)
     answer = _search(task, search, position, workbench)
     return answer._replace(
         finding=known.or_further(answer.finding)._replace(nodes=answer.finding.nodes)

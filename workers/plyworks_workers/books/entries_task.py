@@ -9,7 +9,6 @@ from plyworks_engine.questions import Mode
 from plyworks_workers.books.entry import Budget
 from plyworks_workers.books.valuing import Valued, Valuer
 from plyworks_workers.queue import records
-from plyworks_workers.teams.helped import helped_engine
 from plyworks_workers.workbench import Workbench
 
 # After this long a task starts no further position, so that other jobs get their turn.
@@ -47,6 +46,8 @@ class EntriesResult(TypedDict):
 
 
 def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
+    from plyworks_workers.teams.helped import helped_engine  # Planners must not load Numba.
+
     deadline = time.monotonic() + SLICE_SECONDS
     game = open_game(Variant(*task["variant"]))
     entries = []

@@ -9,7 +9,6 @@ from plyworks_workers.books import values
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.strategy import OutOfReachError, Strategist
 from plyworks_workers.queue import records
-from plyworks_workers.teams.helped import helped_engine
 from plyworks_workers.workbench import Workbench
 
 SLICE_SECONDS = 0.4
@@ -49,6 +48,8 @@ class ProofResult(TypedDict):
 
 
 def run(task: ProofTask, workbench: Workbench) -> ProofResult:
+    from plyworks_workers.teams.helped import helped_engine  # Planners must not load Numba.
+
     with helped_engine(workbench) as engine:
         result = _cover(task, Strategist(engine, task["proof_nodes"]), workbench)
     result["nodes"] -= engine.helpers_nodes

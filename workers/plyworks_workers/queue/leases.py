@@ -63,10 +63,11 @@ class Lease:
             spent = self._uncharged(result["nodes"], cpu_seconds)
             return bool(self._scripts.run("commit", *self.name, records.pack(result), *spent))
 
-    def give_up(self, cause: str = "", cpu_seconds: float = 0) -> None:
+    def give_up(self, cause: str = "", cpu_seconds: float = 0, nodes: int = 0) -> None:
         """With a cause, the task loses an attempt."""
-        _, microseconds = self._uncharged(0, cpu_seconds)
-        self._scripts.run("give_up", *self.name, self._holder, cause, microseconds)
+        with self._charging:
+            spent = self._uncharged(nodes, cpu_seconds)
+            self._scripts.run("give_up", *self.name, self._holder, cause, *spent)
 
     def _uncharged(self, nodes: int, cpu_seconds: float) -> tuple[int, int]:
         return max(nodes - self._charged[0], 0), max(round(cpu_seconds * 1e6) - self._charged[1], 0)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import redis
 
 from plyworks_engine.game import Canonical, Position
+from plyworks_engine.games import version_of
 from plyworks_engine.questions import Finding, Mode
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
@@ -25,7 +26,8 @@ class Subject:
 
     def __init__(self, position: Position, seat: int) -> None:
         self.canonical: Canonical = position.canonical()
-        self._name = f"{_GENERATION} {position.game.identity} {seat} {self.canonical.position.text}"
+        rules = f"{position.game.identity} {version_of(position.game.name)}".rstrip()
+        self._name = f"{_GENERATION} {rules} {seat} {self.canonical.position.text}"
 
     def key(self, mode: Mode) -> bytes:
         return hashlib.blake2b(f"{mode} {self._name}".encode(), digest_size=16).digest()

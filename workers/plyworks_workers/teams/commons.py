@@ -34,6 +34,7 @@ class Commons:
         self._file: int | None = None
         self._is_open = True
         self._is_huge_to = 0
+        self._held = threading.Lock(), threading.Lock()  # A file's lock is the whole process's.
         door, self._file, is_new = _find_or_found(team, Hub.bytes_for(table_mb))
         if door is None or self._file is None:
             self.hub = Hub.for_threads(table_mb)
@@ -51,23 +52,24 @@ class Commons:
 
     def become_courier(self) -> bool:
         """Whether this member speaks for its host."""
-        return self._lock(_COURIER_LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return self._lock(_COURIER_LOCK)
 
     def resign(self) -> None:
-        self._lock(_COURIER_LOCK, fcntl.LOCK_UN)
+        self._unlock(_COURIER_LOCK)
 
     @contextmanager
     def one_at_a_time(self) -> Iterator[None]:
         """Or all the same after a wait, since the member inside may have been frozen."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not self._lock(_KEEPER_LOCK, fcntl.LOCK_EX | fcntl.LOCK_NB):
+        while not (is_ours := self._lock(_KEEPER_LOCK)):
             if time.monotonic() > deadline:
                 break
             time.sleep(0.005)
         try:
             yield
         finally:
-            self._lock(_KEEPER_LOCK, fcntl.LOCK_UN)
+            if is_ours:
+                self._unlock(_KEEPER_LOCK)
 
     def use_huge_pages(self) -> None:
         """Shared memory gets them only if it asks. This covers the table's next size too."""
@@ -80,13 +82,22 @@ class Commons:
             place = ctypes.c_void_p(self.hub.address + start)
             ctypes.CDLL(None).madvise(place, ctypes.c_size_t(end - start), _MADV_COLLAPSE)
 
-    def _lock(self, byte: int, how: int) -> bool:
+    def _lock(self, byte: int) -> bool:
+        if not self._held[byte].acquire(blocking=False):
+            return False
         try:
             if self._file is not None:
-                fcntl.lockf(self._file, how, 1, byte)
+                fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, byte)
         except OSError:
+            self._held[byte].release()
             return False
         return True
+
+    def _unlock(self, byte: int) -> None:
+        with suppress(OSError):
+            if self._file is not None:
+                fcntl.lockf(self._file, fcntl.LOCK_UN, 1, byte)
+        self._held[byte].release()
 
     def _answer_the_door(self, door: socket.socket) -> None:
         assert self._file is not None

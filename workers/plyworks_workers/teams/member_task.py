@@ -42,8 +42,11 @@ def run(task: MemberTask, workbench: Workbench) -> dict[str, Any]:
                 return {"nodes": 0, "refusal": str(error)}
             stack.enter_context(engine.joined(membership.hub))
         engine.clear()
-        with _reporting(workbench, engine, team) as report:
+        with _reporting(workbench, engine if membership else None, team) as report:
             finding = answer(engine, position, question, report)
+        workbench.spent_nodes = finding.nodes
+        # Only one member's result is taken, so each first tells the job what it has spent.
+        workbench.report({"nodes": finding.nodes, "seconds": 0, "finding": None}, False)
         workbench.raise_if_stopped()
         if membership and task["keeps_table"]:
             membership.keep_table()
@@ -62,7 +65,8 @@ def answer(
 
 
 @contextmanager
-def _reporting(workbench: Workbench, engine: Engine, team: Team) -> Iterator[Report]:
+def _reporting(workbench: Workbench, engine: Engine | None, team: Team) -> Iterator[Report]:
+    """Only a compiled search's `engine` has a running count. Another's grows by whole depths."""
     latest: list[Finding] = []
     over, started = threading.Event(), time.monotonic()
 
@@ -71,7 +75,8 @@ def _reporting(workbench: Workbench, engine: Engine, team: Team) -> Iterator[Rep
 
     def keep_reporting() -> None:
         while not over.wait(max(_REPORT_SECONDS, team.size / _REPORTS_A_SECOND)):
-            spent = {"nodes": engine.nodes, "seconds": time.monotonic() - started}
+            nodes = engine.nodes if engine else sum(it.nodes for it in latest)
+            spent = {"nodes": nodes, "seconds": time.monotonic() - started}
             report(spent | {"finding": latest[0] if latest else None}, False)
 
     report = workbench.report  # This task's, however late the thread gets to it.
