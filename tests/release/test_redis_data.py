@@ -24,6 +24,12 @@ def test_a_stored_sample_opens(own_cluster, tmp_path, version):
         assert holds(client.job(job["id"]).status(), job), job["title"]
     for job_id, games in sample["games"].items():
         assert holds(list(client.job(job_id).games()), games)
+    league = next(client.job(it["id"]) for it in sample["done"] if it["kind"] == "tournament")
+    longer = league.extend(pairs=4, add=[{"name": "late", "depth": 1}])
+    assert longer.result(timeout=200)["games"] == 24
+    kept = [it["moves"] for it in longer.games() if "late" not in it["players"]]
+    assert kept[:6] == [it["moves"] for it in sample["games"][league.id]]
+    assert "Zoë".encode() in b"".join(league.download("report.html"))
 
     analysis, tournament, book = jobs = [client.job(it) for it in sample["unfinished"]]
     assert [job.resume()["state"] for job in jobs] == ["running"] * 3

@@ -30,6 +30,16 @@ class Submission:
     total: int
     settings: dict[str, Any]  # What its planner and its report need to know.
     inputs: dict[str, bytes]  # Records, read one at a time.
+    core: "Submission | None" = None  # What its key stands for, where that is not all of it.
+
+    def digest(self) -> str:
+        # The options are digested apart, since release 0.1.0 stored none: its keys still match.
+        others, inputs = dict((self.core or self).settings), (self.core or self).inputs
+        options = hashlib.sha256(records.pack(others.pop("options", {})))
+        digest = hashlib.sha256(records.pack(others))
+        for chunk in inputs.values():
+            digest.update(chunk)
+        return digest.hexdigest() + options.hexdigest()
 
 
 class JobRecord:
@@ -81,26 +91,19 @@ class JobStore:
         self._scripts = store_scripts(redis)
 
     def submit(self, submission: Submission, priority: int, idempotency_key: str | None) -> str:
-        settings = records.pack(submission.settings)
-        # The options are digested apart, since release 0.1.0 stored none: its keys still match.
-        others = dict(submission.settings)
-        options = hashlib.sha256(records.pack(others.pop("options", {})))
-        digest = hashlib.sha256(records.pack(others))
-        for chunk in submission.inputs.values():
-            digest.update(chunk)
         fields = {
             "kind": submission.kind,
             "title": submission.title,
             "total": str(submission.total),
             "priority": str(priority),
-            "settings": settings,
+            "settings": records.pack(submission.settings),
         }
         verdict, detail = self._scripts.run(
             "submit",
             secrets.token_hex(6),
             records.FORMAT,
             hashlib.sha256(idempotency_key.encode()).hexdigest() if idempotency_key else "",
-            digest.hexdigest() + options.hexdigest(),
+            submission.digest(),
             SETTINGS["max_open_jobs"].default,
             for_lua(fields),
             *(item for pair in submission.inputs.items() for item in pair),

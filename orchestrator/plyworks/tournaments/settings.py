@@ -1,6 +1,7 @@
 """What a job of games keeps for its planner and its report, and how it is put together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
 from plyworks.store.jobs import Submission
@@ -42,21 +43,17 @@ def assemble(
 ) -> Submission:
     schedule, openings_needed = field["schedule"], field["pairs"] * field["rounds"]
     total, used = count_games(schedule, openings_needed), starts.cut_to(openings_needed)
-    if kind != "tournament":  # An extension goes on to the rest.
-        starts = used
     setup = Setup(
         schedule=list(schedule),
         tables=field["tables"],
         players=field["players"],
         armies=field["armies"],
         seed=spec.seed,
-        listed_openings=len(starts.lines),
+        listed_openings=len(used.lines),
         random_plies=random_plies,
         target=game.match_lengths[spec.match] if spec.match else None,
         keeps_scores=kind == "selfplay",
     )
-    if len(field["tables"]) > 1:
-        setup["seeds_by_table"] = True
     is_varied = random_plies or not (starts.lines or field["armies"])
     settings = {
         **{key: value for key, value in field.items() if key not in ("players", "tables")},
@@ -67,13 +64,26 @@ def assemble(
         "options": spec.options(),
         "seed": spec.seed,
         "match": spec.match,
-        "listed_openings": 0 if is_varied else len(starts.lines),
+        "listed_openings": 0 if is_varied else len(used.lines),
         "different_openings": None if is_varied else max(used.different(), 1),
     }
-    if len(used.lines) < len(starts.lines):
+    inputs = {SETUP: records.pack({**setup, **spec.terms()})} | used.inputs() | files
+    job = Submission(kind, spec.name or title, total, settings, inputs)
+    return _extendable(job, starts) if kind == "tournament" else job
+
+
+def _extendable(job: Submission, starts: Starts) -> Submission:
+    """It also holds what an extension needs. That does not make it another job for its key."""
+    settings, inputs = dict(job.settings), dict(job.inputs)
+    setup: Setup = records.unpack(inputs[SETUP])
+    if len(setup["tables"]) > 1:
+        setup["seeds_by_table"] = True
+    if setup["listed_openings"] < len(starts.lines):
+        setup["listed_openings"] = len(starts.lines)
+        settings["listed_openings"] = len(starts.lines) if settings["listed_openings"] else 0
         settings["all_openings"] = starts.different()
-    inputs = {SETUP: records.pack({**setup, **spec.terms()})} | starts.inputs() | files
-    return Submission(kind, spec.name or title, total, settings, inputs)
+        inputs |= starts.inputs()
+    return replace(job, settings=settings, inputs=inputs | {SETUP: records.pack(setup)}, core=job)
 
 
 def count_games(schedule: Schedule, openings: int) -> int:
