@@ -71,6 +71,17 @@ def test_an_ending_that_cannot_be_written_is_refused(own_cluster, tmp_path, comm
     assert "cannot be written as" in done.stderr and not (tmp_path / name).exists()
 
 
+def test_json_lines_go_to_a_json_file_and_to_a_temporary_one(cluster, tmp_path):
+    job = cluster.client.submit(tournament(players=movers(2), pairs=1))
+    job.result()
+    for name in ("games.json", "tmp.Xa3kP0qLz9"):
+        cluster.run("games", job.id, "--out", tmp_path / name)
+        lines = (tmp_path / name).read_text().splitlines()
+        assert [json.loads(it)["index"] for it in lines] == [0, 1]
+    cluster.run("standings", job.id, "--out", table := tmp_path / "tmp.bQ7wE2rT5y")
+    assert "random 1" in table.read_text()
+
+
 def test_a_report_says_how_many_games_it_has_room_for(stage, monkeypatch):
     monkeypatch.setattr(replays, "MOST_POSITIONS", 60)
     page = stage.play(tournament(pairs=20)).download("report.html").decode()

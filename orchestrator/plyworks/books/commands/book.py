@@ -133,12 +133,12 @@ def export(
     from plyworks.books.files import exports
     from plyworks.books.files.openings import opening_suite
     from plyworks.records import saving
-    from plyworks.records.endings import require_ending
+    from plyworks.records.endings import JSON_LINES, require_ending
     from plyworks_workers.books.file import Book
 
     out = None if out == "-" else out
     if openings is None:
-        require_ending(out, "positions", ("jsonl", "ndjson"))
+        require_ending(out, "positions", JSON_LINES)
     else:
         require_ending(out, "openings", ("txt", "epd", "fen", "csv", "openings"))
     if openings is None and (plies is not None or choice != "auto"):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from plyworks.records.endings import ending_of, require_ending
+from plyworks.records.endings import JSON_LINES, ending_of, require_ending
 from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.following import follow
 from plyworks.terminal.options import JobId, Overwrite, Roster, invocation
@@ -51,8 +51,9 @@ def games(
     """Export a job's games, one JSON object on each line, or as a record or for training."""
     if format is None:
         hint = ", or choose a --format. `plyworks standings` writes CSV, and `plyworks report` HTML"
-        require_ending(out, "games", ("jsonl", "ndjson", "pgn", "parquet"), hint)
-    form = (format or ending_of(out) or "jsonl").lower().replace("ndjson", "jsonl")
+        require_ending(out, "games", (*JSON_LINES, "pgn", "parquet"), hint)
+        format = "jsonl" if ending_of(out) in JSON_LINES else ending_of(out)
+    form = (format or "jsonl").lower().replace("ndjson", "jsonl")
     if form not in ("jsonl", "pgn", "parquet"):
         raise InputError(
             f"games have no format {form!r:.40}: choose jsonl, pgn or parquet "
