@@ -102,6 +102,14 @@ def test_a_deployed_worker_takes_only_the_limits_from_a_job(deployed, tmp_path):
     assert deployed(bot="student")["address"] == "127.0.0.1:8888"
 
 
+def test_the_list_says_whether_a_bot_has_the_hosts_network(deployed, tmp_path):
+    entry = "protocol = 'pi2c'\ncommand = ['{}']\n".format
+    text = f"[bots.open]\n{entry('a')}isolated = false\n[bots.shut]\n{entry('b')}"
+    (tmp_path / "bots.toml").write_text(text)
+    assert deployed(bot="open")["isolated"] is False
+    assert "isolated" not in deployed(protocol="pi2c", command=["b"], isolated=False)
+
+
 @pytest.mark.parametrize(
     "entry",
     [

@@ -30,6 +30,7 @@ _FORMS = {
     "env": (dict, "a table"),
     "options": (dict, "a table"),
     "runner_port": (int, "a port from 1 to 65535"),
+    "isolated": (bool, "true or false"),
 }
 
 
