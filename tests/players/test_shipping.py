@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from plyworks.jobs import kinds
 from plyworks.tournaments.file import submit_tournament
+from plyworks.tournaments.revisions import between_revisions
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import SHIPPED_CODE_VARIABLE
 from plyworks_workers.players.bench import LocalBench
@@ -194,3 +195,11 @@ def test_the_cache_builds_once_and_forgets_the_oldest_that_nobody_uses(own_build
     for key in "abcd":
         cache.obtain(key, made.append, LocalBench())
     assert sorted(it.name for it in own_builds.iterdir() if it.is_dir()) == ["c", "d", "held"]
+
+
+def test_a_test_from_a_subfolder_takes_the_whole_repository(tmp_path, monkeypatch):
+    for name in (".git", "src"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / "src")
+    fields = between_revisions({"players": [{}]}, tmp_path / "src" / "..", "new", "old")
+    assert [it["git"] for it in fields["players"]] == [str(tmp_path.resolve())] * 2

@@ -26,7 +26,8 @@ def between_revisions(fields: dict[str, Any], folder: Path, new: str, old: str) 
             "players", 0, "rev"
         )
     # From deep in a repository whose file is at its top, the bot is still all of it.
-    here = folder if folder in Path.cwd().parents and (folder / ".git").exists() else Path.cwd()
+    top = folder.resolve()
+    here = top if top in Path.cwd().parents and (top / ".git").exists() else Path.cwd()
     entry.setdefault("git", entry.pop("source", str(here)))
     names = [it.strip()[:_NAME_LENGTH] for it in (new, old)]
     if names[0] == names[1]:
