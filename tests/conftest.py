@@ -1,6 +1,7 @@
 """Clusters that tests share, and an environment in which no test can touch the user's own."""
 
 import os
+import signal
 
 import pytest
 
@@ -23,6 +24,8 @@ def _private_environment(tmp_path_factory):
         if name == "FORCE_COLOR" or (name.startswith("PLYWORKS_") and name != "PLYWORKS_CACHE"):
             del os.environ[name]
     os.environ["PLYWORKS_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
+    # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
