@@ -49,7 +49,7 @@ def test_a_job_outlives_the_death_of_each_part_in_turn(deployment, backend):
     deployment.await_workers(first), deployment.await_workers(second)
     job = batch.submit(client, cpu_seconds=50)
     for disaster in disasters:
-        solves.append(submit_shared_solve(client, count=8))
+        solves.append(submit_shared_solve(client, count=200))
         faults.await_progress(job)
         disaster()
         deployment.await_workers(first), deployment.await_workers(second)
@@ -60,9 +60,9 @@ def test_a_job_outlives_the_death_of_each_part_in_turn(deployment, backend):
         check_shared_solve(solve)
 
 
-def test_a_local_cluster_starts_each_part_again_during_a_split_search(own_cluster, backend):
+def test_a_local_cluster_starts_each_part_again_during_shared_searches(own_cluster, backend):
     own_cluster.up(backend)
-    job = submit_shared_solve(own_cluster.client, task_nodes=400)
+    job = submit_shared_solve(own_cluster.client, count=2_000, task_nodes=400)
     for part in faults.parts_of(backend):
         faults.await_progress(job)
         pid = faults.kill(own_cluster, part, job)

@@ -42,7 +42,7 @@ def test_two_commands_at_once_share_a_cluster_whose_results_outlive_it(tmp_path)
 @pytest.mark.extended
 def test_down_leaves_no_process_and_a_job_goes_on_at_the_next_start(own_cluster, backend):
     own_cluster.up(backend)
-    job = submit_shared_solve(own_cluster.client, count=5, task_nodes=300)
+    job = submit_shared_solve(own_cluster.client, count=800, task_nodes=300)
     endless = submit_endless(own_cluster.client)
     eventually(lambda: endless.status()["state"] == "running")
     processes = own_cluster.processes()
@@ -58,7 +58,7 @@ def test_down_leaves_no_process_and_a_job_goes_on_at_the_next_start(own_cluster,
 @pytest.mark.extended
 def test_a_killed_supervisor_leaves_nothing_and_the_next_command_starts_anew(own_cluster, backend):
     own_cluster.up(backend, 1)
-    job = submit_shared_solve(own_cluster.client, count=5)
+    job = submit_shared_solve(own_cluster.client, count=400)
     processes = own_cluster.processes()
     own_cluster.supervisor().kill()
     eventually(lambda: not any(is_alive(it.pid) for it in processes), what="the parts to end")
@@ -101,7 +101,7 @@ def test_a_backup_of_a_running_cluster_restores_its_jobs(own_cluster, tmp_path):
         pytest.skip("needs redis-cli")
     own_cluster.up(workers=1)
     ended = own_cluster.json("analyse", "kamisado", "--solve")
-    job = submit_shared_solve(own_cluster.client, count=5, task_nodes=300)
+    job = submit_shared_solve(own_cluster.client, count=800, task_nodes=300)
     faults.await_progress(job)
     job.pause()
     backup = tmp_path / "restored" / "redis" / "appendonly.aof"

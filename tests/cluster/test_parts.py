@@ -21,7 +21,7 @@ pytestmark = pytest.mark.extended
 
 def test_workers_join_and_leave_during_a_job(deployment, backend):
     deployment.start_redis()
-    job = submit_shared_solve(deployment.client, count=25, task_nodes=300)
+    job = submit_shared_solve(deployment.client, count=1_000, task_nodes=300)
     # Before any orchestrator, and without being told the back end.
     first = deployment.start_part("worker", "--workers", 1)
     deployment.await_workers(first)
@@ -77,7 +77,7 @@ def test_a_standby_takes_over_and_a_woken_leader_changes_nothing(deployment, bac
     faults.await_progress(job)
     first.thaw()
     eventually(lambda: "standing by" in first.log(), 240)
-    solve = submit_shared_solve(deployment.client, count=4, task_nodes=300)
+    solve = submit_shared_solve(deployment.client, count=200, task_nodes=300)
     second.lose_power()
     deployment.await_leading(first)
     batch.check(job)

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 
 from tests.support.clusters import eventually
@@ -53,16 +54,16 @@ def _findings(result):
     return [entry | {"line": None} for entry in result["positions"]]
 
 
-def submit_shared_solve(client, count=None, task_nodes=1000):
-    """So small a budget that each position gets a team."""
-    where = {"rules": "official", "positions": _POSITIONS[:count]}
+def submit_shared_solve(client, count=40, task_nodes=1000):
+    """So small a budget that each position gets a team. 200 of them take about a second."""
+    where = {"rules": "official", "positions": list(islice(cycle(_POSITIONS), count))}
     return client.analyse("kamisado", **where, solve=True, fresh=True, task_nodes=task_nodes)
 
 
 def check_shared_solve(job):
     values = [value_of(entry) for entry in _result(job)["positions"]]
     assert values
-    assert values == _VALUES[: len(values)]
+    assert values == list(islice(cycle(_VALUES), len(values)))
     assert job.status()["progress"]["done"] == len(values)
 
 
