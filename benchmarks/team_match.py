@@ -16,7 +16,7 @@ def measure(options: Options) -> Iterator[Figure]:
     with cluster(workers=1) as client:
         for times, target in ((1, 0), (2, None)):
             players = [_player("two", 2, 1), _player("one", 1, times)]
-            result = play(client, players, options.size(300, 1), seed=times)
+            result = play(client, players, options.size(200, 1), seed=times)
             row, duel = standing(result, "two"), result["head_to_head"]
             name = (
                 f"Elo against one thread at {1000 * times * SECONDS_A_MOVE:g} ms a move, "
