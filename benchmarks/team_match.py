@@ -9,7 +9,7 @@ from typing import Any
 from benchmarks.harness import PLYWORKS, Figure, Options, cluster
 from benchmarks.support.specdescent_matches import play, standing
 
-SECONDS_A_MOVE = 0.005
+SECONDS_A_MOVE = 0.02
 
 
 def measure(options: Options) -> Iterator[Figure]:
