@@ -70,7 +70,7 @@ class Membership:
             if over.wait(_CHORE_SECONDS):
                 return
         root, words = open_table(self.hub, self._position), self.hub.words
-        Relay(self._redis, self._team.name, self.hub, Courier(root), over)
+        Relay(self._redis, self._team.name, Courier(root), over)
         next_keeping = time.monotonic() + _KEEPING_SECONDS
         while not over.is_set():
             self._commons.use_huge_pages()

@@ -6,26 +6,20 @@ from contextlib import suppress
 
 import redis
 
-from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier
-from plyworks_engine.search.hub import Hub
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 
 _LONGEST_WAIT_SECONDS = 0.1
 _RETRY_SECONDS = 0.5
-# Each batch takes a core from a search for a moment, so a host with few members sends fewer.
-_NODES_A_BATCH, _LONGEST_PERIOD = 20_000, 0.01
 
 
 class Relay:
     """Two threads of their own, so that a slow or absent Redis holds up no search."""
 
-    def __init__(
-        self, connection: Redis, team: str, hub: Hub, courier: Courier, over: threading.Event
-    ) -> None:
+    def __init__(self, connection: Redis, team: str, courier: Courier, over: threading.Event):
         self._redis, self._channel = connection, keys.team(team)
-        self._words, self._courier, self._over = hub.words, courier, over
+        self._courier, self._over = courier, over
         self._turn = threading.Lock()
         self._speak_now = threading.Event()
         for work in (self._listen, self._speak):
@@ -48,12 +42,9 @@ class Relay:
 
     def _speak(self) -> None:
         self._speak_now.wait(_RETRY_SECONDS)  # For the subscription, so as to hear the replies.
-        started, nodes = time.monotonic(), self._words[layout.HUB_NODES]
         while not self._over.is_set():
             self._speak_now.clear()
-            before, started = started, time.monotonic()
-            told, nodes = nodes, self._words[layout.HUB_NODES]
-            worthwhile = (started - before) * _NODES_A_BATCH / max(nodes - told, 1)
+            started = time.monotonic()
             with self._turn:
                 batch = self._courier.outgoing(started)
             try:
@@ -61,5 +52,4 @@ class Relay:
                     self._redis.publish(self._channel, batch)
             except redis.RedisError:
                 self._over.wait(_RETRY_SECONDS)
-            period = max(self._courier.period, min(worthwhile, _LONGEST_PERIOD))
-            self._speak_now.wait(started + period - time.monotonic())
+            self._speak_now.wait(started + self._courier.period - time.monotonic())
