@@ -1,6 +1,6 @@
 """Mistakes in a tournament's file, its openings or a table of results are named and refused."""
 
-import tomllib
+import tomllib  # noqa: TID251
 from pathlib import Path
 
 import pytest

@@ -17,8 +17,9 @@ from plyworks.tournaments.players.subscription import gather_at, open_port
 from plyworks.tournaments.request import games_request
 from plyworks.tournaments.revisions import between_revisions
 from plyworks.tournaments.specification import Subscription
-from plyworks.tournaments.toml_text import find_line, parse_toml
+from plyworks.tournaments.toml_text import find_line
 from plyworks_engine.errors import InputError, placed
+from plyworks_engine.toml_text import parse_toml
 from plyworks_workers.host.paths import expanded
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.pi2c import ports

@@ -1,7 +1,6 @@
 """Reading a roster from its TOML text."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from importlib.resources import files
@@ -9,6 +8,7 @@ from importlib.resources import files
 from plyworks_engine.games.specdescent.betza import BetzaError, Pattern, parse_pattern
 from plyworks_engine.games.specdescent.roster import SUPER_LEVELS, PieceType, Roster
 from plyworks_engine.referee import InputError
+from plyworks_engine.toml_text import parse_toml
 
 VERSION = 1
 MAX_CHARACTERS = 100_000
@@ -73,23 +73,15 @@ def _read_roster(text: str) -> Roster:
 
 def _shown(value: object) -> str:
     """A user's value for a message, cut short if it is long."""
-    try:
-        text = repr(value)
-    except ValueError:  # Python refuses to write an integer of thousands of digits.
-        return "a huge number"
+    text = repr(value)
     return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
 
 
 def _load_toml(text: str) -> dict[str, object]:
     try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise RosterError("not valid TOML: its brackets are nested too deeply") from None
-    except ValueError as error:
-        raise RosterError(
-            f"not valid TOML: {str(error)[-200:]}. "
-            'Write each key as key = value, with "quotes" round a text'
-        ) from None
+        return parse_toml(text)
+    except InputError as error:
+        raise RosterError(str(error)) from None
 
 
 def _check_version(version: object) -> None:

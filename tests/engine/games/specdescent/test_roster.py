@@ -67,7 +67,7 @@ def test_a_change_of_moves_price_super_or_letter_changes_the_identity(old, new):
         (WAZIR + ELEPHANT.replace("price", "Prise"), r"'Éléphant' \(from line 5\).* mean 'price'"),
         (WAZIR + "colour = 1", "unknown key 'colour': the keys are letter, name"),
         (WAZIR.replace('moves = "W"', ""), "piece 'W'.* 'moves' is missing: add a line"),
-        (WAZIR.replace('moves = "W"', "moves = W"), "not valid TOML.* line 4"),
+        (WAZIR.replace('moves = "W"', "moves = W"), "line 4: cannot read .* put text in quotes"),
         (WAZIR + WAZIR, "from line 5.* the letter W already belongs"),
         (ELEPHANT.replace('"E"', '"EL"'), "'letter' is 'EL': use one letter"),
         (ELEPHANT.replace("3", "2.5"), "'price' is 2.5: use a whole number"),
@@ -79,7 +79,7 @@ def test_a_change_of_moves_price_super_or_letter_changes_the_identity(old, new):
         (ELEPHANT.replace("Éléphant", "e" * 61), "1 to 60 printable characters"),
         pytest.param(WAZIR * 27, "27 pieces: keep at most 26", id="too many"),
         pytest.param("#" * 100_001, "the limit is 100,000", id="too long"),
-        pytest.param("pieces = " + "[" * 5_000, "not valid TOML", id="too deep"),
+        pytest.param("pieces = " + "[" * 5_000, "nested too deeply", id="too deep"),
     ],
 )
 def test_a_bad_roster_is_refused_with_the_place_and_the_remedy(text, message):

@@ -5,12 +5,12 @@ import os
 import re
 import socket
 import sys
-import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast
 
 from plyworks_engine.errors import InputError
+from plyworks_engine.toml_text import parse_toml
 from plyworks_workers.host.environment import (
     BOTS_VARIABLE,
     OWNER_HOME_VARIABLE,
@@ -83,7 +83,7 @@ def read_bots(path: Path) -> dict[str, dict[str, Any]]:
         if len(data) > _MAX_FILE_BYTES:
             raise ValueError(f"it is larger than the limit of {_MAX_FILE_BYTES:,} bytes")
         text = data.decode(json.detect_encoding(data))  # It knows UTF-16, and every BOM.
-        document = tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
+        document = parse_toml(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
         version = document.pop("version", 1)
         if version not in (1, "1"):
             raise ValueError(f"it has version {version!r}, and this release reads version 1")
@@ -93,7 +93,7 @@ def read_bots(path: Path) -> dict[str, dict[str, Any]]:
         return {name: _entry(name, table, path.absolute().parent) for name, table in tables.items()}
     except OSError as error:
         raise InputError(f"cannot read the list of bots {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise InputError(f"in the list of bots {path}: {error}") from None
 
 
