@@ -69,7 +69,8 @@ def test_seeded_games_are_identical_through_killed_parts(own_cluster, backend):
     # Until every game that was out at a fault has been played again.
     await_progress(job)
     pairs = max(game["opening"] for game in job.games()) + 1
-    eventually(lambda: [it["index"] for it in job.games(limit=6 * pairs)][-1] == 6 * pairs - 1, 240)
+    indexes = list(range(6 * pairs))
+    eventually(lambda: [it["index"] for it in job.games(limit=6 * pairs)] == indexes, 240)
     job.cancel()
 
     result, games = job.snapshot()["result"], list(job.games())
