@@ -120,6 +120,10 @@ class Position(ABC):
         """Whether a random opening may end here."""
         return all(self.after(move).outcome is None for move in self.legal_moves())
 
+    def is_fair_after(self, start: Position) -> bool:
+        """The same with three seats, where the last to choose must also survive the second."""
+        return self.is_quiet() and all(self.after(it).is_quiet() for it in self.legal_moves())
+
     def rotated(self, steps: int) -> Position | None:
         """For a start that is only armies, and is to be played from every seat: them moved on."""
         return None

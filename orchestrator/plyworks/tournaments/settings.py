@@ -69,7 +69,14 @@ def assemble(
     }
     inputs = {SETUP: records.pack({**setup, **spec.terms()})} | used.inputs() | files
     job = Submission(kind, spec.name or title, total, settings, inputs)
-    return _extendable(job, starts) if kind == "tournament" else job
+    job = _extendable(job, starts) if kind == "tournament" else job
+    return _fair_for_three(job) if schedule.seats == 3 and random_plies else job
+
+
+def _fair_for_three(job: Submission) -> Submission:
+    """Its key still stands for the job that release 0.1.0 would have stored."""
+    setup = records.unpack(job.inputs[SETUP]) | {"fair_for_three": True}
+    return replace(job, inputs=job.inputs | {SETUP: records.pack(setup)}, core=job.core or job)
 
 
 def _extendable(job: Submission, starts: Starts) -> Submission:

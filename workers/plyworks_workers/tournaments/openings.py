@@ -12,6 +12,7 @@ from plyworks_workers.tournaments.setup import Setup
 CHUNK = 500  # Listed openings in one entry of a job's input.
 
 _TRIES = 30
+_TRIES_FOR_THREE = 300  # With all their pieces on the board, one line in ten or twenty is fair.
 
 
 class Opening(NamedTuple):
@@ -25,6 +26,7 @@ class Openings:
         self._game = game
         self._setup = setup
         self._read_input = lru_cache(maxsize=2)(read_input)
+        self._is_for_three = setup.get("fair_for_three", False)
         self._cached = lru_cache(maxsize=1)(self._make)
 
     def get(self, number: int, contestants: Sequence[int]) -> Opening:
@@ -43,8 +45,8 @@ class Openings:
         position = start
         for move in moves:
             position = position.after(move)
-        if self._setup["random_plies"]:
-            further, position = _random_line(position, self._setup["random_plies"], random)
+        if plies := self._setup["random_plies"]:
+            further, position = _random_line(position, plies, random, self._is_for_three)
             moves += further
         return Opening(start.text, moves, position)
 
@@ -55,10 +57,13 @@ class Openings:
         return (not moves and start.rotated(lap)) or start, moves.split()
 
 
-def _random_line(start: Position, plies: int, random: Random) -> tuple[list[str], Position]:
-    """If it can, one that leaves no win or capture to be had at once."""
+def _random_line(
+    start: Position, plies: int, random: Random, is_for_three: bool
+) -> tuple[list[str], Position]:
+    """If it can, one that costs no seat the game or a piece before it has chosen a move."""
     fallback: tuple[list[str], Position] = [], start
-    for _ in range(_TRIES):
+    # Long lines are never without a capture, and not worth the tries.
+    for _ in range(max(_TRIES, _TRIES_FOR_THREE * 6 // max(plies, 6)) if is_for_three else _TRIES):
         moves: list[str] = []
         position = start
         while len(moves) < plies:
@@ -69,7 +74,9 @@ def _random_line(start: Position, plies: int, random: Random) -> tuple[list[str]
             moves.append(move)
             position = following
         if len(moves) == plies and position.is_quiet():
-            return moves, position
-        if len(moves) > len(fallback[0]):
+            if not is_for_three or position.is_fair_after(start):
+                return moves, position
+            fallback = moves, position
+        elif len(moves) > len(fallback[0]):
             fallback = moves, position
     return fallback

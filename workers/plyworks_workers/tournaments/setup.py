@@ -21,6 +21,7 @@ class Setup(TypedDict):
     keeps_scores: bool  # And nothing else of a move, as in self-play.
     adjudication: NotRequired[Adjudication]
     seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
+    fair_for_three: NotRequired[bool]  # A stored job without it keeps the openings that it had.
     inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
     log: NotRequired[bool]
     scale_clocks: NotRequired[bool]

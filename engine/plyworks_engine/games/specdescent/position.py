@@ -18,6 +18,7 @@ from plyworks_engine.referee import (
     IllegalMoveError,
     InputError,
     Outcome,
+    Position,
     excerpt,
 )
 
@@ -88,6 +89,13 @@ class SpecDescentPosition(ArmyPosition):
 
     def is_quiet(self) -> bool:
         return not any(move.target in self.owners for move in self._moves())
+
+    def is_fair_after(self, start: Position) -> bool:
+        assert isinstance(start, SpecDescentPosition)
+        is_whole = [len(it.pieces) for it in self.sides] == [len(it.pieces) for it in start.sides]
+        # The mover may step out of a line, so its pieces shield nobody.
+        others = [Side() if it == self.seat else self.side(it) for it in range(1, self.seats + 1)]
+        return is_whole and self.is_quiet() and self._next_turn(others, 0).is_quiet()
 
     def rotated(self, steps: int) -> SpecDescentPosition | None:
         if len(self.seats_left) < 3 or self.owners:
