@@ -5,7 +5,7 @@ import random
 import pytest
 
 from plyworks import UnknownJobError
-from plyworks.store.ledger import Deposed
+from plyworks.store.fence import Deposed
 from plyworks_workers.queue import keys
 
 

@@ -6,9 +6,9 @@ from collections import deque
 from plyworks.jobs import kinds
 from plyworks.jobs.planner import JobFailure, Progress
 from plyworks.scheduler.editions import edition_for
+from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger
-from plyworks_workers.queue.scripts import Scripts
 
 MAX_ATTEMPTS = 4
 
@@ -60,7 +60,7 @@ class JobRun:
         for task_id, result in self.ledger.committed_results():
             # An earlier result in this list may have made the task pointless.
             if task := self.ledger.open_tasks.get(task_id):
-                self.ledger.close_task(task_id)
+                self.ledger.consume_result(task_id)
                 self.service += result["seconds"] - self._reported_seconds.pop(task_id, 0)
                 self._planner.absorb(task_id, task, result)
 
@@ -75,14 +75,14 @@ class JobRun:
                 f"the last time, {cause}"
             )
 
-    def store(self, scripts: Scripts, epoch: str) -> bool:
+    def store(self, fence: Fence) -> bool:
         """Stores what has changed, and returns whether the job goes on."""
         progress = self._planner.save()
         fields = {"done": progress.done, "total": progress.total, "detail": progress.detail}
         if self.edition:
             fields["obstacle"] = self.obstacle
         ending = ("done", "") if progress.finished else None
-        goes_on = self.ledger.flush(scripts, epoch, fields, self._seconds_left(progress), ending)
+        goes_on = self.ledger.flush(fence, fields, self._seconds_left(progress), ending)
         return goes_on and not progress.finished
 
     def _hear_reports(self) -> None:

@@ -11,9 +11,9 @@ import redis
 
 from plyworks.jobs import kinds
 from plyworks.scheduler.term import Term
+from plyworks.store.fence import Deposed, Rewound
 from plyworks.store.health import require_known_layout
 from plyworks.store.jobs import JobStore
-from plyworks.store.ledger import Deposed
 from plyworks.store.scripts import store_scripts
 from plyworks.store.settings import read_settings
 from plyworks_workers.backends import Backend, BackendChoice, open_backend
@@ -74,6 +74,9 @@ class Orchestrator:
                 self._lead(Term(self._store, self._backend, epoch), epoch)
                 return
             self._complaints.warn("standing by: another orchestrator leads")
+        except Rewound:
+            _log.warning("Redis has lost its latest writes, so that work is done again")
+            return
         except Deposed:
             _log.warning("another orchestrator has taken over")
         except redis.RedisError as error:

@@ -12,9 +12,9 @@ from plyworks.scheduler.editions import GameMissing, what_to_install
 from plyworks.scheduler.job_run import JobRun
 from plyworks.scheduler.turns import must_make_way
 from plyworks.store.errors import UnknownJobError
+from plyworks.store.fence import Deposed, Fence
 from plyworks.store.jobs import JobStore
-from plyworks.store.ledger import Deposed
-from plyworks.store.scripts import for_lua, store_scripts
+from plyworks.store.scripts import for_lua
 from plyworks_workers.backends import Backend
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.leases import LIFETIME_SECONDS, TaskName
@@ -35,9 +35,8 @@ class Term:
 
     def __init__(self, store: JobStore, backend: Backend, epoch: str) -> None:
         self._store = store
-        self._scripts = store_scripts(store.redis)
+        self._fence = Fence(store.redis, epoch)
         self._backend = backend
-        self._epoch = epoch
         self._began = time.monotonic()
         self._slots = 0
         self._slots_with_a_core = 0
@@ -50,11 +49,7 @@ class Term:
     def sweep(self) -> None:
         """Looks at everything, and so repairs whatever a lost event or message left undone."""
         steady = round((time.monotonic() - self._began) * 1000)
-        reply = self._scripts.run(
-            "sweep", self._epoch, steady, _REPRIEVE_SECONDS * 1000, LIFETIME_SECONDS * 1000
-        )
-        if reply is None:
-            raise Deposed
+        reply = self._fence.run("sweep", steady, _REPRIEVE_SECONDS * 1000, LIFETIME_SECONDS * 1000)
         live_workers, leases, ended, active = reply
         self._slots = self._backend.tend(live_workers)
 
@@ -106,7 +101,7 @@ class Term:
             job_id = self._changed.pop()
             with self._failing_only(job_id):
                 run = self._runs.get(job_id)
-                if run and not run.store(self._scripts, self._epoch):
+                if run and not run.store(self._fence):
                     del self._runs[job_id]
                     self._open_tasks()
         names = [name for name in self._outbox if self._is_open(name)]
@@ -246,7 +241,7 @@ class Term:
             self._runs.pop(job_id, None)
         except GameMissing as error:
             waiting = {"fields": {"obstacle": str(error)}, "writes": {}, "closed": []}
-            self._scripts.run("advance", self._epoch, job_id, for_lua(waiting))
+            self._fence.run("advance", job_id, for_lua(waiting))
         except Exception as error:
             message = str(error)
             if not isinstance(error, JobFailure):
@@ -254,4 +249,4 @@ class Term:
                 message = f"its planner raised {type(error).__name__}: {error}"
             self._runs.pop(job_id, None)
             step = {"fields": {}, "writes": {}, "closed": [], "ending": ["failed", message]}
-            self._scripts.run("advance", self._epoch, job_id, for_lua(step))
+            self._fence.run("advance", job_id, for_lua(step))

@@ -1,17 +1,14 @@
 """A job as its planner sees it. Changes gather here, and are stored together by `flush`."""
 
+import secrets
 from typing import Any
 
+from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.scripts import for_lua
 from plyworks_workers.queue import keys, records
-from plyworks_workers.queue.scripts import Scripts
 
 Task = dict[str, Any]
-
-
-class Deposed(Exception):
-    """Another orchestrator leads now."""
 
 
 class Ledger:
@@ -21,8 +18,11 @@ class Ledger:
         self.redis = store.redis
         self._store = store
         self._task_count = job.tasks
+        # After lost writes a number is dealt again, while a worker may still run its first task.
+        self._mark = secrets.token_hex(4)
         self._saved: dict[str, dict[str, Any]] = {"plan": {}, "output": {}, "tasks": {}}
         self._closed: list[str] = []
+        self._consumed: list[str] = []
         self.open_tasks: dict[str, Task] = self._load("tasks")
 
     def load_plan(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ class Ledger:
 
     @property
     def next_task_id(self) -> str:
-        return str(self._task_count)
+        return f"{self._task_count}-{self._mark}"
 
     def open_task(self, task: Any) -> str:
         task_id = self.next_task_id
@@ -55,9 +55,14 @@ class Ledger:
         return task_id
 
     def close_task(self, task_id: str) -> None:
-        """Its result is consumed if it has one. Otherwise its worker is told to stop."""
+        """Any result of it is dropped, and any worker of it is told to stop."""
         del self.open_tasks[task_id]
         self._closed.append(task_id)
+
+    def consume_result(self, task_id: str) -> None:
+        """Closes a task whose result the planner takes in."""
+        self.close_task(task_id)
+        self._consumed.append(task_id)
 
     def committed_results(self) -> list[tuple[str, dict[str, Any]]]:
         """The results of open tasks, in the order of their commits, each with that `time`."""
@@ -69,8 +74,7 @@ class Ledger:
 
     def flush(
         self,
-        scripts: Scripts,
-        epoch: str,
+        fence: Fence,
         fields: dict[str, object],
         seconds_left: float | None = None,
         ending: tuple[str, str] | None = None,
@@ -86,17 +90,16 @@ class Ledger:
                 for part, changes in self._saved.items()
             },
             "closed": self._closed,
+            "consumed": self._consumed,
             "ending": ending,
         }
-        verdict = scripts.run("advance", epoch, self.job_id, for_lua(step))
-        if verdict == b"deposed":
-            raise Deposed
+        verdict = fence.run("advance", self.job_id, for_lua(step))
         self.discard_changes()
-        return bool(verdict == b"ok")
+        return bool(verdict != b"ended")
 
     def discard_changes(self) -> None:
         self._saved = {part: {} for part in self._saved}
-        self._closed = []
+        self._closed, self._consumed = [], []
 
     def _timed(self, part: str) -> list[tuple[str, dict[str, Any]]]:
         found = []

@@ -1,12 +1,19 @@
 -- Stores one step of a job's planner, whole or not at all. Closing a task consumes its result, so
--- the results that are left are the planner's cursor. Returns "ok", "deposed" or "ended".
+-- the results that are left are the planner's cursor. Returns "ok", "ended" or the fence's verdict.
 -- Keys: leader, active, ended, job:ID and its parts, leases, holders, causes.
-local epoch, job = unpack(ARGV)
+local epoch, number, job = unpack(ARGV)
 
-if redis.call('HGET', P .. 'leader', 'epoch') ~= epoch then return 'deposed' end
-if redis.call('HEXISTS', P .. 'active', job) == 0 then return 'ended' end
-local step = cmsgpack.unpack(ARGV[3])
+local verdict = fence_verdict(epoch, number)
+if verdict then return verdict end
+local step = cmsgpack.unpack(ARGV[4])
+local is_active = redis.call('HEXISTS', P .. 'active', job) == 1
+-- A commit is no step of the leader's, so it can be lost by itself, and its totals with it.
+for _, task in ipairs(is_active and step.consumed or {}) do
+  if redis.call('HEXISTS', job_key(job, 'results'), task) == 0 then return 'rewound' end
+end
 
+redis.call('HSET', P .. 'leader', 'steps', number)
+if not is_active then return 'ended' end
 redis.call('HSET', job_key(job), 'updated', now())
 for name, value in pairs(step.fields) do
   redis.call('HSET', job_key(job), name, value)

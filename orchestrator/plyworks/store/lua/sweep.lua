@@ -1,11 +1,13 @@
--- Ends expired leases and forgets dead members. Returns nil to a deposed leader, else
+-- Ends expired leases and forgets dead members. Returns the fence's verdict, or else
 -- {live workers, live leases, ended leases as {lease, attempts, cause}, active jobs}.
 -- Keys: leader, leases, holders, causes, job:ID:attempts, members, alive:ROLE, active.
 -- `steady` is how long the leader has been in touch with Redis. Before that, perhaps no lease could
 -- be renewed: so holders get a reprieve, and an expiry within one lifetime costs no attempt.
-local epoch, steady, reprieve, lifetime = ARGV[1], tonumber(ARGV[2]), ARGV[3], ARGV[4]
+local epoch, step, steady, reprieve, lifetime = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
 
-if redis.call('HGET', P .. 'leader', 'epoch') ~= epoch then return nil end
+local verdict = fence_verdict(epoch, step)
+if verdict and verdict ~= 'repeated' then return verdict end
+if not verdict then redis.call('HSET', P .. 'leader', 'steps', step) end
 local time = now()
 
 local ended = {}

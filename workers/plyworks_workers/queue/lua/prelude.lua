@@ -21,7 +21,7 @@
 --   holders            hash    "JOB:TASK" -> "MEMBER TOKEN"
 --   causes             hash    "JOB:TASK" -> why its lease was broken
 --   events             list    wakes the orchestrator: "JOB", "JOB:TASK" to send again, or "*"
---   leader             hash    the orchestrator in charge
+--   leader             hash    the orchestrator in charge, and how many steps it has stored
 --   members            hash    member ID -> its record
 --   alive:ROLE         zset    member IDs, by their last heartbeat
 --   ray                hash    the address of Ray's head, and the token of one that is ours
@@ -49,6 +49,15 @@ local function wake(event)
   if redis.call('RPUSH', P .. 'events', event) > 10000 then
     redis.call('LPOP', P .. 'events')
   end
+end
+
+-- Why a leader may not take this step, or "repeated" if it has taken it and missed the reply.
+-- A missing step means that Redis has gone back in time, by a power cut or a failover.
+local function fence_verdict(epoch, step)
+  local leader = redis.call('HMGET', P .. 'leader', 'epoch', 'steps')
+  if leader[1] ~= epoch then return 'deposed' end
+  local missing = tonumber(step) - 1 - tonumber(leader[2])
+  if missing ~= 0 then return missing > 0 and 'rewound' or 'repeated' end
 end
 
 local function drop_lease(lease)

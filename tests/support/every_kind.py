@@ -1,0 +1,105 @@
+"""A small job for every planner, and the part of its outcome that no fault may change.
+
+The test of lost writes and the soak run all of them, and fail if a kind of job has none.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from plyworks.books.files.verification import verify
+from plyworks.jobs import PACKAGES, kinds
+from plyworks.records.json_lines import parse_pieces
+from plyworks_workers.books.file import Book
+from tests.support.reference import cases, value_of
+
+_POSITIONS = [case["position"] for case in cases("kamisado_positions")]
+_KAMISADO = {"game": "kamisado", "rules": "official"}
+_ENGINES = [{"name": f"depth {depth}", "depth": depth} for depth in (1, 2, 3, 4, 5)]
+
+
+def _download(store, job, name):
+    return kinds.find_download(job, name).produce(store, job, {})
+
+
+def _findings(store, job):
+    """Whole searches repeat exactly, so that the total of nodes shows any that counted twice."""
+    return kinds.report(store, job)["positions"], job.nodes
+
+
+def _values(store, job):
+    return [value_of(entry) for entry in kinds.report(store, job)["positions"]]
+
+
+def _games(store, job):
+    result, games = kinds.report(store, job), parse_pieces(_download(store, job, "games.jsonl"))
+    played = [(it["index"], it["players"], it["start"], it["moves"], it["winner"]) for it in games]
+    return played, [result.get(name) for name in ("games", "standings", "sprt", "rounds")]
+
+
+def _replayed(store, job):
+    result = kinds.report(store, job)
+    return result["identical"], result["replayed"]["moves"]
+
+
+def _verdict(store, job):
+    with Book.from_bytes(b"".join(_download(store, job, "book.sqlite"))) as book:
+        verdict = verify(book)
+    assert verdict["ok"], verdict
+    assert verdict["positions"] == kinds.report(store, job)["positions"]
+    return verdict
+
+
+class Workload(NamedTuple):
+    kind: str
+    fields: dict
+    outcome: Callable  # Of the store and the ended job.
+    after: str = ""  # The workload whose ended job it takes as its `job`.
+
+    def prepare(self, store, earlier=None):
+        submission = kinds.prepare(
+            self.kind, self.fields | ({"job": earlier} if self.after else {})
+        )
+        kinds.admit(store, submission)
+        return submission
+
+
+def _tournament(players, **fields):
+    return Workload("tournament", _KAMISADO | {"players": _ENGINES[:players], **fields}, _games)
+
+
+WORKLOADS = {
+    "batch": Workload("analyse", _KAMISADO | {"positions": _POSITIONS, "nodes": 3_000}, _findings),
+    "teams": Workload(
+        "analyse",
+        _KAMISADO
+        | {"positions": _POSITIONS[:4], "solve": True, "fresh": True, "task_nodes": 1_000},
+        _values,
+    ),
+    "round-robin": _tournament(3, pairs=4),
+    "swiss": _tournament(5, format="swiss", rounds=3, pairs=2),
+    "knockout": _tournament(4, format="knockout", pairs=2),
+    "sprt": _tournament(2, format="sprt", pairs=20),
+    "selfplay": Workload("selfplay", _KAMISADO | {"games": 20, "nodes": 300}, _games),
+    "replay": Workload("replay", {"index": 3}, _replayed, after="round-robin"),
+    "grown book": Workload(
+        "book",
+        {"game": "kamisado", "positions": 20, "nodes": 100, "proof_nodes": 1},
+        lambda store, job: _verdict(store, job)["positions"],
+    ),
+    "proof book": Workload(
+        "book",
+        {"game": "kamisado", "moves": "g1g7 h8h5 d1d5", "proof": True},
+        lambda store, job: _verdict(store, job)["wins"],
+    ),
+}
+
+
+def outcome_of(workload, store, job_id):
+    job = store.read(job_id)
+    assert job.state == "done", (job.title, job.state, job.error)
+    return workload.outcome(store, job)
+
+
+def require_every_kind():
+    missing = PACKAGES.keys() - {workload.kind for workload in WORKLOADS.values()}
+    assert not missing, f"add a workload for {', '.join(missing)} to {__name__}"
