@@ -16,6 +16,7 @@ from plyworks_engine.questions import Finding, Limits, Mode
 LONGEST_GAME = 1_500  # Plies. The cluster calls a game drawn when it gets this long.
 
 _MOST_FIELDS = 8  # Words in a position's text, for `split_line`.
+_PASS, _MOST_PASSES = "pass", 16
 _WORDS = MoveSplitter(r"(?!)")
 _OPTIONS = (
     "name",
@@ -99,6 +100,10 @@ class Position(ABC):
         duty = f"choose from {excerpt(' '.join(legal))}" if legal else "the game is over"
         raise IllegalMoveError(f"illegal move {excerpt(typed)} in position {self.text!r}: {duty}")
 
+    def players_notation(self, move: str) -> str:
+        """One of `legal_moves` as players write it, if they have a notation of their own."""
+        return move
+
     def estimate(self, seat: int) -> int:
         """How good an unfinished position is for the seat, for the search without a kernel."""
         return 0
@@ -155,7 +160,8 @@ class Position(ABC):
     ) -> Iterator[tuple[str, Position]]:
         """Each move in standard notation, with the position after it.
 
-        A text is a typed move list, and is checked. A list is one that was checked before.
+        A text is a typed move list, and is checked: it may leave forced passes out. A list is one
+        that was checked before.
         A forfeit is the plies before it and its seat, and comes as the move "".
         """
         is_typed = isinstance(moves, str)
@@ -174,11 +180,27 @@ class Position(ABC):
                 move, position = move.lower(), start
             else:
                 try:
-                    move = position.parse_move(move) if is_typed else move
+                    *passes, move = position._read_after_passes(move) if is_typed else [move]
                 except (IllegalMoveError, UnreadableMoveError) as error:
                     raise type(error)(f"move {ply + 1}: {error}") from None
+                for left_out in passes:
+                    position = position.after(left_out)
+                    yield left_out, position
                 position = position.after(move)
             yield move, position
+
+    def _read_after_passes(self, text: str) -> list[str]:
+        """The move, behind any forced passes that were left out before it."""
+        position, passes = self, 0
+        while True:
+            try:
+                return [*[_PASS] * passes, position.parse_move(text)]
+            except IllegalMoveError as error:
+                if position.legal_moves() != [_PASS] or passes == _MOST_PASSES:
+                    raise IllegalMoveError(
+                        "after a forced pass, " * bool(passes) + str(error)
+                    ) from None
+                position, passes = position.after(_PASS), passes + 1
 
 
 # A scored search from cleared tables, for the seat whose move in a match is being chosen.

@@ -10,7 +10,7 @@ CLEAN = "d1d5\nd1d5 a8a7\nob1ky1g1/1p3rNG/8/8/Y7/7n/7O/2R1KPB1 2 y\n"
 
 
 def searches(path, **fields):
-    fields = {"game": "kamisado", "positions": read_text(path).split("\n"), "depth": 2} | fields
+    fields = {"game": "kamisado", "positions": read_text(path), "depth": 2} | fields
     return kinds.prepare("analyse", fields).inputs["searches:0"]
 
 

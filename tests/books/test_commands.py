@@ -83,7 +83,7 @@ def test_a_paused_jobs_book_can_be_fetched_and_probed(cluster, tmp_path):
         ({"nodes": 5, "depth": 2}, "nodes and depth cannot go together"),
         ({"proof": True, "width": 0.0}, "a proof takes no width"),
         ({"roots": ["d1d5", "d1d9"]}, "line 2: "),
-        ({"roots": ["# nothing"]}, "there is no root"),
+        ({"roots": "# nothing"}, "there is no root"),
         ({"moves": "d1d5 a8a4 d5d8"}, "move 3"),
         ({"games": ['{"moves": ["d1d5"], "rules": "official"}']}, "played under the rules"),
         ({"base": "not Base64!"}, "Base64"),

@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 
 import pytest
 
-from plyworks.inputs.where import listed_lines
+from plyworks.inputs.lists import ListReader
 from plyworks_engine import compilation
 from plyworks_engine.conformance import check_game
 from plyworks_engine.errors import InputError
@@ -163,8 +163,8 @@ def test_any_change_to_a_plugins_package_is_compiled_afresh(plugins, tmp_path, m
 def test_a_mistyped_first_line_of_numbers_is_no_title(plugins):
     game = open_game(Variant("four-in-a-row"))
     lines = ["My 3 openings", "4 4 3", "4453", "-/-/-/x/-/-/- 4", "-/-/-/x/-/-/- moves 4, 1"]
-    found = [len(line.moves) for _, line in listed_lines(game, enumerate(lines, start=1))]
+    found = [len(line.moves) for _, line in ListReader(game, []).read("\n".join(lines))]
     assert found == [3, 4, 1, 2]
     for mistyped in ("4 4 9", "9 4", "4 four"):
         with pytest.raises(InputError, match="line 1: move"):
-            list(listed_lines(game, [(1, mistyped)]))
+            list(ListReader(game, []).read(mistyped))

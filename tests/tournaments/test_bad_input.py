@@ -110,7 +110,7 @@ def test_files_from_windows_read_like_clean_ones(write, encoding):
     write("d1d5\na1a2\n", "é.txt")
     clean = prepare(write(text))
     write("Openings\r\n\r\nD1-D5;\r\n a1a2 \r\n".encode(encoding), "é.txt")
-    assert prepare(write(text.replace("\n", "\r\n").encode(encoding))) == clean
+    assert prepare(write(text.replace("\n", "\r\n").encode(encoding))).digest() == clean.digest()
 
 
 def test_the_example_of_levels_has_the_levels_that_people_play_against():

@@ -11,6 +11,7 @@ from plyworks.jobs.specification import (
     Nodes,
     Seconds,
     Specification,
+    Texts,
     option,
 )
 from plyworks_engine.errors import InputError
@@ -21,7 +22,7 @@ DEFAULT_TASK_NODES = 4_000_000
 
 
 class AnalysisSpecification(GameSpecification):
-    positions: list[str] | None = option(
+    positions: Texts | None = option(
         "A position or a move list on each line, or game records. - is standard input.",
         file="lines",
         path_as="file",

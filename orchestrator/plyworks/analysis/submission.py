@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from plyworks.analysis.extension import known_findings
 from plyworks.analysis.layout import CHUNK, Entry, Played
 from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
-from plyworks.inputs.text_files import meaningful_lines
-from plyworks.inputs.where import Line, listed_lines, outcome_document
+from plyworks.inputs.lists import ListReader, count_entries
+from plyworks.inputs.where import Line, outcome_document
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.errors import InputError, placed
@@ -33,7 +33,8 @@ def prepare(spec: AnalysisSpecification) -> Submission:
             spec = spec.model_copy(update={"rules": recorded_rules(spec.positions)})
     game = spec.where().open_game()
     layout = _Layout(spec)
-    for line_number, line in _lines(spec, game):
+    notes: list[str] = []
+    for line_number, line in _lines(spec, game, notes):
         if spec.review:
             layout.add_game(line, line_number)
         else:
@@ -44,7 +45,7 @@ def prepare(spec: AnalysisSpecification) -> Submission:
             if spec.review
             else "there is no position to analyse: no line holds a position or moves"
         )
-    return _submission(spec, game, layout)
+    return _submission(spec, game, layout).noting(notes)
 
 
 def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
@@ -113,7 +114,9 @@ def _own_roster(spec: AnalysisSpecification) -> dict[str, str]:
     return {} if spec.roster is None else {"roster_text": spec.roster}
 
 
-def _lines(spec: AnalysisSpecification, game: Game) -> Iterator[tuple[int | None, Line]]:
+def _lines(
+    spec: AnalysisSpecification, game: Game, notes: list[str]
+) -> Iterator[tuple[int | None, Line]]:
     if spec.positions is None:
         yield None, spec.where().line()
         return
@@ -121,12 +124,11 @@ def _lines(spec: AnalysisSpecification, game: Game) -> Iterator[tuple[int | None
         with placed("positions"):
             yield from recorded_lines(game, spec.positions)
         return
-    texts = list(meaningful_lines(spec.positions))
-    _require_within_limit(len(texts))
+    _require_within_limit(count_entries(spec.positions))
     # A line with only moves starts where the job's other options say.
     default_start = spec.where().reached() if spec.position or spec.armies else None
     with placed("positions"):
-        yield from listed_lines(game, texts, default_start)
+        yield from ListReader(game, notes, default_start, spec.review).read(spec.positions)
 
 
 class _Layout:

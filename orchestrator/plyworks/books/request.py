@@ -33,7 +33,7 @@ def book_request(game: str, *, base: FilePath | None = None, **arguments: Any) -
     return request
 
 
-def _game_records(source: Any) -> list[str]:
+def _game_records(source: Any) -> str:
     content = bytearray()
     for piece in source.download("games.jsonl"):
         content += piece
@@ -42,4 +42,4 @@ def _game_records(source: Any) -> list[str]:
                 f"the games of job {source.id} are more than {MAX_FILE_BYTES:,} bytes: export "
                 "some with `plyworks games`, and give that file"
             )
-    return content.decode().split("\n")
+    return content.decode()

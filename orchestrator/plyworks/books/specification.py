@@ -4,7 +4,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from plyworks.jobs.specification import Depth, GameSpecification, Nodes, Seed, Specification, option
+from plyworks.jobs.specification import (
+    Depth,
+    GameSpecification,
+    Nodes,
+    Seed,
+    Specification,
+    Texts,
+    option,
+)
 from plyworks_engine.errors import InputError
 
 MAX_ROOTS = 100_000
@@ -32,7 +40,7 @@ class BookSpecification(GameSpecification):
         "Give up an attempt at a proof after this many nodes.", usual="the game's own"
     )
 
-    roots: list[str] | None = option(
+    roots: Texts | None = option(
         "A position, a move list or armies on each line.",
         file="lines",
         path_as="file",
@@ -45,7 +53,7 @@ class BookSpecification(GameSpecification):
     winners_only: bool = option(
         "Faster: find who wins from a root, and not in how many plies.", False, group="Roots"
     )
-    games: list[str] | None = option(
+    games: Texts | None = option(
         "Add the openings of a tournament's or self-play's games.",
         file="lines",
         metavar="ID|FILE",

@@ -8,8 +8,8 @@ from typing import Any
 from plyworks.books.building.seeds import Seeds
 from plyworks.books.files.contents import Contents
 from plyworks.books.specification import DEFAULT_POSITIONS, DEFAULT_WIDTH, BookSpecification, Build
-from plyworks.inputs.text_files import meaningful_lines
-from plyworks.inputs.where import Line, listed_lines
+from plyworks.inputs.lists import ListReader
+from plyworks.inputs.where import Line
 from plyworks.records.reading import holds_records, recorded_lines
 from plyworks.store.jobs import Submission
 from plyworks_engine.errors import InputError, placed
@@ -26,9 +26,10 @@ def prepare(spec: BookSpecification) -> Submission:
     base = _read_base(spec, game)
     build = (_proof_build if base.type == "proof" else _growth_build)(spec, base)
     seeds = Seeds(base)
-    for root in _roots(spec, game):
+    notes: list[str] = []
+    for root in _roots(spec, game, notes):
         seeds.add_root(root)
-    for line in _games(spec, game):
+    for line in _games(spec, game, notes):
         seeds.add_game(line.positions[: spec.plies + 1])
     if not seeds.roots:
         raise InputError("there is nothing to build from: no line holds a position or a game")
@@ -53,7 +54,8 @@ def prepare(spec: BookSpecification) -> Submission:
     words += ["proof" if base.type == "proof" else f"book of {size:,} positions"]
     words += [f"{len(seeds.roots):,} roots"] if len(seeds.roots) > 1 else []
     total = len(base.entries) + len(first) if base.type == "proof" else size
-    return Submission("book", ", ".join(words), total, settings, seeds.inputs(first, build.width))
+    inputs = seeds.inputs(first, build.width)
+    return Submission("book", ", ".join(words), total, settings, inputs).noting(notes)
 
 
 def _read_base(spec: BookSpecification, game: Game) -> Contents:
@@ -96,7 +98,7 @@ def _growth_build(spec: BookSpecification, base: Contents) -> Build:
     return checked
 
 
-def _roots(spec: BookSpecification, game: Game) -> Iterator[Position]:
+def _roots(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Position]:
     names_a_place = any(spec.gives(name) for name in ("position", "armies", "moves"))
     if spec.random_setups:
         if not game.shuffles_setups:
@@ -109,7 +111,7 @@ def _roots(spec: BookSpecification, game: Game) -> Iterator[Position]:
         start = spec.where().reached() if names_a_place else None
         found = False
         with placed("roots"):
-            for number, line in listed_lines(game, meaningful_lines(spec.roots), start):
+            for number, line in ListReader(game, notes, start).read(spec.roots):
                 found = True
                 with placed(line=number):
                     yield _unfinished(line.positions[-1])
@@ -125,14 +127,14 @@ def _unfinished(position: Position) -> Position:
     return position
 
 
-def _games(spec: BookSpecification, game: Game) -> Iterator[Line]:
+def _games(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Line]:
     if spec.games is None:
         return
     if holds_records(spec.games):
         lines = recorded_lines(game, spec.games)
     else:
         start = spec.where().reached() if spec.position or spec.armies else None
-        lines = listed_lines(game, meaningful_lines(spec.games), start)
+        lines = ListReader(game, notes, start, wants_games=True).read(spec.games)
     found = False
     with placed("games"):
         for _, line in lines:

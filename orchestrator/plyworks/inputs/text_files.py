@@ -47,7 +47,18 @@ def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
     text = _decode(read_bytes(path, max_bytes))
     if text is None or "\0" in text:
         raise InputError(f"{path} is not a text file: save it as plain text")
+    return plain_text(text)
+
+
+def plain_text(text: str) -> str:
+    if text.isascii() and "\r" not in text and "\x1a" not in text:
+        return text  # A large one is not copied.
     return re.sub(r"\r+\n|\r", "\n", unicodedata.normalize("NFC", text).translate(_INVISIBLE))
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """One at a time, each with its ending."""
+    return (found[0] for found in re.finditer(r".*\n|.+", text))
 
 
 def meaningful_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

@@ -1,7 +1,6 @@
 """A game and a place in it, as a user names them."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from plyworks.inputs.text_files import FilePath, read_text
@@ -17,13 +16,6 @@ WHERE_HELP = {
     "armies": ("TEXT", "Each seat's army, in a game of armies, with a / between them."),
     "roster": ("FILE", "A TOML file of the pieces that armies are made of."),
 }
-
-_MAX_TITLE_LINES = 5
-# A square, a board, armies, a drop, the players' notation, or a word that can be a whole line of
-# moves or UGI's position: no title is expected to hold these.
-_GAME_TEXT = re.compile(
-    r"(?<![a-z])[a-z]-?\d|[/@]|(left|right|forward)\s+\d|^(pass|startpos)$", re.IGNORECASE
-)
 
 
 class Line(NamedTuple):
@@ -80,39 +72,6 @@ class Where(NamedTuple):
 
     def reached(self) -> Position:
         return self.line().positions[-1]
-
-
-def listed_lines(
-    game: Game, texts: Iterable[tuple[int, str]], start: Position | None = None
-) -> Iterator[tuple[int, Line]]:
-    """Plays a file's `meaningful_lines`. One with only moves begins at `start`, if that is given.
-
-    A title or a header above the first line is passed over, unless it could be a mistyped line.
-    """
-    at_top = True
-    for count, (number, text) in enumerate(texts, start=1):
-        try:
-            own_start, moves = game.split_line(text)
-            line = Line.play(own_start or start or game.start(), moves)
-        except InputError as error:
-            if at_top and count <= _MAX_TITLE_LINES and _is_title(text, game, start):
-                continue
-            hint = " (if this is a title, begin it with #)" if at_top else ""
-            raise type(error)(error.cause + hint).at(line=number) from None
-        at_top = False
-        yield number, line
-
-
-def _is_title(text: str, game: Game, start: Position | None) -> bool:
-    if _GAME_TEXT.search(text):
-        return False
-    start = start or game.start(game.example_armies)
-    try:
-        start.parse_move("".join(game.split_moves(text[:200])[:1]))
-    except InputError:
-        # Where moves are numbers, a mistyped line of them is no title either.
-        return not (start.legal_moves()[:1] or [""])[0].isdigit() or any(map(str.isalpha, text))
-    return False
 
 
 def outcome_document(position: Position) -> dict[str, object] | None:

@@ -78,6 +78,8 @@ def create_planner(kind: str, ledger: Ledger) -> Planner:
 def report(store: JobStore, job: JobRecord, **options: object) -> dict[str, Any]:
     result: dict[str, Any] = kind_module(job.kind, "report").report(store, job, **options)
     totals = {"nodes": job.nodes, "cpu_seconds": job.cpu_seconds, "wall_seconds": job.wall_seconds}
+    if notes := job.settings.get("input_notes"):
+        result["input_notes"] = notes
     return result | totals | {"tasks": job.tasks}
 
 

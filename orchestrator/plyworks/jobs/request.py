@@ -16,7 +16,7 @@ Submitted = TypeVar("Submitted")
 # For each value of an option's trait `file`.
 READERS: dict[str, Callable[[FilePath], object]] = {
     "text": lambda path: read_text(path, max_bytes=2**20),
-    "lines": lambda path: read_text(path).split("\n"),
+    "lines": lambda path: read_text(path) + "\n",  # The line break tells it from a name.
     "base64": lambda path: base64.b64encode(read_bytes(path, max_bytes=256 * 2**20)).decode(),
 }
 
@@ -36,7 +36,7 @@ class Request:
                 if argument in self.fields:
                     raise InputError(f"give either a {argument} or {name}, not both")
                 if isinstance(given, Iterable):
-                    self.fields[name] = given.split("\n") if isinstance(given, str) else list(given)
+                    self.fields[name] = _listed(given)
             elif (path := self.path(argument)) is not None:
                 del self.fields[argument]
                 self.read(name, path, READERS[form])
@@ -67,3 +67,14 @@ class Request:
             return submit(dict(self.fields))
         except InputError as error:
             raise error.at(file=self.files.get(error.key[0]) if error.key else None) from None
+
+
+def _listed(given: Iterable[Any]) -> str | list[Any]:
+    """A list, unless it is a file's text, or lines that still have their endings."""
+    if isinstance(given, str):
+        return given
+    items = list(given)
+    if items and all(isinstance(it, str) for it in items):
+        is_file = all(it.endswith("\n") for it in items[:-1] or items)
+        return "".join(items) if is_file else items
+    return items

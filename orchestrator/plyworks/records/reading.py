@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
+from plyworks.inputs.text_files import lines_of
 from plyworks.inputs.where import Line
 from plyworks.records.about import About, about_document, about_tags
 from plyworks.records.documents import FORMAT
@@ -29,9 +31,10 @@ class Record(NamedTuple):
     about: About
 
 
-def holds_records(lines: Sequence[str]) -> bool:
+def holds_records(text: str | Sequence[str]) -> bool:
     """Whether these are records, and not a position or a move list on each line."""
-    return any(_TAG.match(it.strip()) or _JSON_OPENING.match(it) for it in lines[:50])
+    top = islice(lines_of(text) if isinstance(text, str) else text, 50)
+    return any(_TAG.match(it.strip()) or _JSON_OPENING.match(it.rstrip()) for it in top)
 
 
 def read_records(text: str | Sequence[str]) -> Iterator[Record]:

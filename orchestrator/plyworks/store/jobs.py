@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -32,9 +32,16 @@ class Submission:
     inputs: dict[str, bytes]  # Records, read one at a time.
     core: "Submission | None" = None  # What its key stands for, where that is not all of it.
 
+    def noting(self, notes: Sequence[str]) -> "Submission":
+        """With remarks on how its input was read, which its result will give."""
+        if notes:
+            self.settings["input_notes"] = list(notes)
+        return self
+
     def digest(self) -> str:
         # The options are digested apart, since release 0.1.0 stored none: its keys still match.
         others, inputs = dict((self.core or self).settings), (self.core or self).inputs
+        others.pop("input_notes", None)
         options = hashlib.sha256(records.pack(others.pop("options", {})))
         digest = hashlib.sha256(records.pack(others))
         for chunk in inputs.values():

@@ -60,6 +60,8 @@ def print_job(job: dict[str, Any]) -> None:
 
 
 def print_result(job: dict[str, Any]) -> None:
+    for note in (job["result"] or {}).get("input_notes", ()):
+        say(f"note: {note}")
     if invocation.json:
         print_json(job)
     else:

@@ -68,7 +68,7 @@ def assemble(
         "different_openings": None if is_varied else max(used.different(), 1),
     }
     inputs = {SETUP: records.pack({**setup, **spec.terms()})} | used.inputs() | files
-    job = Submission(kind, spec.name or title, total, settings, inputs)
+    job = Submission(kind, spec.name or title, total, settings, inputs).noting(starts.notes)
     job = _extendable(job, starts) if kind == "tournament" else job
     return _fair_for_three(job) if schedule.seats == 3 and random_plies else job
 

@@ -70,6 +70,11 @@ class GamesSpecification(GameSpecification):
         kept = super().options().items()
         return {name: it for name, it in kept if name not in ("openings", "players")}
 
+    @property
+    def listed_openings(self) -> str | list[str] | None:
+        """A list, or a file's text."""
+        return None if self.openings in NAMED_OPENINGS else self.openings
+
     def terms(self) -> dict[str, Any]:
         """Its part of the workers' `Setup`."""
         return {}
@@ -84,7 +89,9 @@ class GamesSpecification(GameSpecification):
     @field_validator("openings")
     @classmethod
     def _check_named_openings(cls, given: Any) -> Any:
-        return choose(given, NAMED_OPENINGS) if isinstance(given, str) else given
+        return (
+            choose(given, NAMED_OPENINGS) if isinstance(given, str) and "\n" not in given else given
+        )
 
     @field_validator("match", mode="before")
     @classmethod

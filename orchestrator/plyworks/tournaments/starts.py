@@ -1,10 +1,11 @@
 """Checks where a job's games begin, and lays those openings out as its input."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from plyworks.inputs.text_files import meaningful_lines
-from plyworks.inputs.where import Line, Where, listed_lines
+from plyworks.inputs.lists import Listed, ListReader, count_entries
+from plyworks.inputs.where import Line, Where
 from plyworks.tournaments.specification import MAX_OPENINGS, GamesSpecification
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
@@ -15,6 +16,7 @@ from plyworks_workers.tournaments.openings import CHUNK
 class Starts(NamedTuple):
     seats: int
     lines: list[Line]  # Empty where the workers make the setups.
+    notes: Sequence[str] = ()  # On how their file was read.
 
     def cut_to(self, needed: int) -> "Starts":
         return self._replace(lines=self.lines[:needed])
@@ -50,8 +52,9 @@ def open_where(spec: GamesSpecification) -> tuple[Game, Where]:
 def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str) -> Starts:
     """`default` is the named openings to take when the specification says nothing of them."""
     is_fixed = bool(where.position or where.moves)
-    if isinstance(spec.openings, list):
-        lines = _listed(spec.openings, game, where, spec.seats)
+    notes: list[str] = []
+    if spec.listed_openings is not None:
+        lines = _listed(spec.listed_openings, game, where, spec.seats, notes)
         if spec.shuffle:
             Random(spec.seed).shuffle(lines)
     elif spec.openings == "random-setups" and is_fixed:
@@ -63,7 +66,7 @@ def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str
         lines = [_playable(where.line(), spec.seats)]
     else:
         return _random_setups(game, spec.seats or game.seat_counts[0])
-    return Starts(lines[0].positions[0].seats, lines)
+    return Starts(lines[0].positions[0].seats, lines, notes)
 
 
 def _random_setups(game: Game, seats: int) -> Starts:
@@ -74,14 +77,15 @@ def _random_setups(game: Game, seats: int) -> Starts:
     return Starts(seats, [])
 
 
-def _listed(texts: list[str], game: Game, where: Where, seats: int | None) -> list[Line]:
-    numbered = list(meaningful_lines(texts))
+def _listed(
+    given: Listed, game: Game, where: Where, seats: int | None, notes: list[str]
+) -> list[Line]:
     start = where.reached() if where.position or where.moves or where.armies else None
     lines = []
     with placed("openings"):
-        if len(numbered) > MAX_OPENINGS:
-            raise InputError(f"there are {len(numbered):,} openings; the limit is {MAX_OPENINGS:,}")
-        for number, line in listed_lines(game, numbered, start):
+        if (count := count_entries(given)) > MAX_OPENINGS:
+            raise InputError(f"there are {count:,} openings; the limit is {MAX_OPENINGS:,}")
+        for number, line in ListReader(game, notes, start).read(given):
             with placed(line=number):
                 seats = _playable(line, seats).positions[0].seats
             lines.append(Line(line.moves, [line.positions[0], line.positions[-1]]))

@@ -108,7 +108,7 @@ def _own_armies(
     if game.example_armies is None:
         others = titles(lambda it: it.example_armies)
         raise InputError(f"armies are for {others}: {game.title} has none").at("armies")
-    if where.armies or where.position or where.moves or isinstance(spec.openings, list):
+    if where.armies or where.position or where.moves or spec.listed_openings is not None:
         raise InputError(
             "the contestants bring their own armies, so the games cannot also begin from given "
             "armies, a position, moves or a list of openings: use random_plies for variety"

@@ -83,7 +83,7 @@ export function fileField(key, label, form, { hint, ...attributes } = {}) {
     if (!file) return {};
     if (form === "base64") return { [key]: await readBase64(file) };
     const text = await readText(file);
-    return { [key]: form === "lines" ? text.split("\n") : text };
+    return { [key]: form === "lines" ? `${text}\n` : text };
   }
   return wide(part(field(label, input, hint), input, read));
 }
@@ -97,7 +97,7 @@ export function linesField(key, label, hint) {
     if (uploaded[key] && area.value.trim()) {
       throw new Error(`${label}: give either lines or a file, not both.`);
     }
-    return area.value.trim() ? { [key]: area.value.split("\n") } : uploaded;
+    return area.value.trim() ? { [key]: `${area.value}\n` } : uploaded;
   }
   return part(h("div.stack.wide", field(label, area, hint), upload), area, read);
 }

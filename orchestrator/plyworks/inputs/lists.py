@@ -1,0 +1,168 @@
+"""Many positions or games: a list from a program, or the text of a person's file.
+
+Each item of a list is one entry, so that inputs and results pair up. Only a text can have blank
+lines, a title, columns, or a game that goes on over several lines.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from plyworks.inputs.columns import find_columns
+from plyworks.inputs.text_files import lines_of, meaningful_lines, plain_text
+from plyworks.inputs.titles import has_numbers_for_moves, looks_like_play
+from plyworks.inputs.where import Line
+from plyworks_engine.errors import InputError, placed
+from plyworks_engine.game import Game, Position
+from plyworks_engine.move_lists import excerpt
+
+Listed = str | Sequence[str]
+Numbered = tuple[int, str]
+
+_MAX_TITLE_LINES = 5
+_MAX_NOTES = 10
+_SHEET_TRIAL = 12  # Lines, which tell a score sheet from a list.
+_BARE_NUMBER = re.compile(r"^\d{1,4}[\s,;:]+")
+_FIRST_NUMBER = re.compile(r"1(?:\.(?!\s*\.)|[)\s,;:])")
+_NUMBER_COLUMN = re.compile(r"\W?#\W?[,;\t]")
+
+
+def count_entries(given: Listed) -> int:
+    """At most so many, found without playing a move."""
+    if isinstance(given, str):
+        return sum(1 for _ in meaningful_lines(lines_of(given)))
+    return len(given)
+
+
+class ListReader:
+    """Adds to `notes` what it has passed over or joined, for the user to check.
+
+    A line with only moves begins at `start`, if that is given.
+    `wants_games` settles a text that reads both as a score sheet and as a list of first moves.
+    """
+
+    def __init__(
+        self, game: Game, notes: list[str], start: Position | None = None, wants_games: bool = False
+    ) -> None:
+        self._game, self._start, self._wants_games = game, start, wants_games
+        self._has_numbers_for_moves = has_numbers_for_moves(game)
+        self._notes = notes
+
+    def read(self, given: Listed) -> Iterator[tuple[int, Line]]:
+        """Each entry with the number of its line or item, one at a time."""
+        return self._text(plain_text(given)) if isinstance(given, str) else self._items(given)
+
+    def _items(self, items: Sequence[str]) -> Iterator[tuple[int, Line]]:
+        for number, item in enumerate(items, start=1):
+            with placed(line=number):
+                text = "".join(it for _, it in meaningful_lines([item]))
+                if "#" in item and not text:
+                    raise InputError(
+                        f"there is no position in {excerpt(item)}: each item of a list is a "
+                        "position or moves. Give a file's content as one text"
+                    )
+                line = self._play(text)
+            yield number, line
+
+    def _text(self, text: str) -> Iterator[tuple[int, Line]]:
+        rows = self._rows(text)
+        first = list(islice(rows, _SHEET_TRIAL))
+        if self._is_sheet([it for _, it in first]):
+            yield from self._games(chain(first, rows))
+            return
+        for number, row in chain(first, rows):
+            try:
+                line = self._play(row)
+            except InputError as error:
+                hint = " (if this is a title, begin it with #)" * (number == first[0][0])
+                raise type(error)(error.cause + hint).at(line=number) from None
+            yield number, line
+
+    def _rows(self, text: str) -> Iterator[Numbered]:
+        """What is below any titles, and in a table only its columns of positions and moves."""
+        rows = meaningful_lines(lines_of(text))
+        titles: list[Numbered] = []
+        for row in rows:
+            if len(titles) == _MAX_TITLE_LINES or self._is_play(row[1]):
+                break
+            titles.append(row)
+        else:
+            return iter(())
+        top = list(islice(lines_of(text), row[0]))
+        numbered = (n for n, it in enumerate(top[:-1], start=1) if _NUMBER_COLUMN.match(it))
+        header = max([*numbered, *(number for number, _ in titles)], default=0)
+        columns = find_columns(top[header - 1], top[-1], self._is_play) if header else None
+        for number, title in titles:
+            if not columns or number != header:
+                self._note(f"line {number} was passed over as a title: {excerpt(title, 60)}")
+        if columns is None:
+            return chain([row], rows)
+        self._note(f"line {header} {columns.note()}")
+        return columns.rows(islice(lines_of(text), header, None), header + 1)
+
+    def _is_play(self, text: str) -> bool:
+        return bool(text) and (
+            looks_like_play(text, self._game, self._start) or self._reads(text) is not None
+        )
+
+    def _is_sheet(self, rows: list[str]) -> bool:
+        """Whether the rows go further as one game than each by itself."""
+        game = self._reads(self._unnumbered(rows[0])) if len(rows) > 1 else None
+        joined = 0
+        while game is not None and (joined := joined + 1) < len(rows):
+            game = self._reads(self._unnumbered(rows[joined]), game.positions[-1])
+        if joined < 2:
+            return False
+        alone = [self._reads(row) for row in rows]
+        if None in alone:
+            return joined > alone.index(None)
+        is_move_by_move = all(len(it.moves) <= 1 for it in alone if it)
+        return self._wants_games and is_move_by_move and joined == len(rows)
+
+    def _games(self, rows: Iterator[Numbered]) -> Iterator[tuple[int, Line]]:
+        first, text = next(rows)
+        game, last = self._play(self._unnumbered(text)), first
+        for number, text in rows:
+            with placed(line=number):
+                end, moves = game.positions[-1], self._unnumbered(text)
+                is_new = self._game.split_line(moves)[0] is not None or (
+                    len(game.moves) > 1 and bool(_FIRST_NUMBER.match(text)) and self._is_first(text)
+                )
+                may_be_new = number > last + 1 or end.outcome is not None
+                if is_new or (may_be_new and not self._reads(moves, end) and self._reads(moves)):
+                    yield self._joined(first, last, game)
+                    first, game = number, self._play(moves)
+                else:
+                    more = self._go_on(end, moves)
+                    game.moves.extend(more.moves)
+                    game.positions.extend(more.positions[1:])
+            last = number
+        yield self._joined(first, last, game)
+
+    def _is_first(self, text: str) -> bool:
+        return not self._has_numbers_for_moves or text.startswith("1.")
+
+    def _joined(self, first: int, last: int, game: Line) -> tuple[int, Line]:
+        if last > first:
+            self._note(f"lines {first} to {last} were read as one game")
+        return first, game
+
+    def _unnumbered(self, text: str) -> str:
+        return text if self._has_numbers_for_moves else _BARE_NUMBER.sub("", text)
+
+    def _play(self, text: str) -> Line:
+        own_start, moves = self._game.split_line(text)
+        return self._go_on(own_start or self._start or self._game.start(), moves)
+
+    def _go_on(self, position: Position, moves: str) -> Line:
+        return Line.play(position, moves)
+
+    def _reads(self, text: str, after: Position | None = None) -> Line | None:
+        try:
+            return self._play(text) if after is None else self._go_on(after, text)
+        except InputError:
+            return None
+
+    def _note(self, note: str) -> None:
+        if len(self._notes) < _MAX_NOTES:
+            self._notes.append(note)
