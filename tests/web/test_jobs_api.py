@@ -65,6 +65,13 @@ def test_a_long_analysis_is_read_a_part_at_a_time(server):
     assert part == whole["result"] | counts | {"positions": whole["result"]["positions"][4:]}
 
 
+def test_a_large_result_comes_in_pieces(server):
+    job = server.ended(server.submit(BRIEF | {"review": True, "positions": ["d1d5 a8a6"] * 300}))
+    response = server.http.get(f"/api/jobs/{job['id']}")
+    assert response.headers["transfer-encoding"] == "chunked"
+    assert response.json() == server.cluster.client.job(job["id"]).status()
+
+
 @pytest.mark.parametrize("asked", [{"all_moves": True}, {"review": True}])
 def test_every_part_of_an_analysis_agrees_with_the_whole(server, asked):
     whole = server.ended(server.submit(BRIEF | asked | {"positions": ["d1d5 a8a6", "a1a4"]}))

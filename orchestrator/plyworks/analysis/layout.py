@@ -2,14 +2,44 @@
 
 The input has `entries:N` and `searches:N`, each a list of CHUNK items, and in a job that extends
 another also `known:N`. Each output is a list of `Found`, named by the number of its first search.
+Its searches are all of one chunk, if the job has the output BY_CHUNK.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from plyworks_engine.questions import Finding
+from plyworks_workers.queue import records
 
 CHUNK = 500
+BY_CHUNK = "by chunk"
+
+_Item = TypeVar("_Item")
+
+
+class Chunks(Generic[_Item]):
+    """A list that is packed as it grows, in a tenth of the memory."""
+
+    def __init__(self, name: str) -> None:
+        self.latest: list[_Item] = []  # Not yet packed. It always has the last item.
+        self._name = name
+        self._packed: list[bytes] = []
+
+    def __len__(self) -> int:
+        return len(self._packed) * CHUNK + len(self.latest)
+
+    def append(self, item: _Item) -> None:
+        if len(self.latest) == CHUNK:
+            self._packed.append(records.pack(self.latest))
+            self.latest = []
+        self.latest.append(item)
+
+    def inputs(self) -> dict[str, bytes]:
+        chunks = [*self._packed, records.pack(self.latest)]
+        return {f"{self._name}:{number}": chunk for number, chunk in enumerate(chunks)}
+
+    def unpacked(self) -> Iterator[list[Any]]:
+        return map(records.unpack, self.inputs().values())
 
 
 class Played(NamedTuple):
@@ -32,7 +62,12 @@ class Entry(NamedTuple):
     @classmethod
     def load(cls, stored: Sequence[Any]) -> "Entry":
         entry = cls(*stored)
-        return entry._replace(played=Played(*entry.played) if entry.played else None)
+        return entry._replace(played=Played(*entry.played)) if entry.played else entry
+
+    def searches(self) -> list[int]:
+        own = [] if self.search is None else [self.search]
+        played = [self.played.search] if self.played else []
+        return [*own, *(search for _, search in self.moves or ()), *played]
 
 
 class Pace(NamedTuple):

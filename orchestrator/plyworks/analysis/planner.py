@@ -1,8 +1,10 @@
 """Plans an analysis: searches go out whole in batches, and one that outruns that gets a team."""
 
+from itertools import groupby
 from typing import Any
 
-from plyworks.analysis.layout import CHUNK, Found
+from plyworks.analysis.layout import BY_CHUNK, CHUNK, Found
+from plyworks.analysis.roll import Roll
 from plyworks.analysis.shared_search import SharedSearch
 from plyworks.analysis.specification import AnalysisSpecification
 from plyworks.jobs.batching import Batches
@@ -35,10 +37,14 @@ class AnalysisPlanner(Planner):
         self._chunk: tuple[int, list[Any], list[Any] | None] = (-1, [], None)
 
         plan = ledger.load_plan()
+        if not plan:
+            ledger.save_output(BY_CHUNK, True)
         fresh_batches = Batches(settings["searches"], _LARGEST_BATCH).dump()
         self._batches = Batches(**plan.pop("batches", fresh_batches))
         self._done: int = plan.pop("done", 0)
-        self._shared = {it.search.number: it for it in map(SharedSearch.load, plan.values())}
+        self._shared = Roll()
+        for stored in plan.values():
+            self._shared.file(SharedSearch.load(stored))
         self._changed: set[int] = set()
         for task_id, task in list(ledger.open_tasks.items()):
             if "split" in task:  # A piece of release 0.1.0's tree.
@@ -53,7 +59,7 @@ class AnalysisPlanner(Planner):
         if len(self.ledger.open_tasks) >= (self._spec.workers or float("inf")):
             return None
         # A search gets more than one worker only when they have nothing of their own to do.
-        neediest = min(self._shared.values(), key=lambda it: len(it.members), default=None)
+        neediest = self._shared.smallest()
         if neediest and not neediest.members:
             return self._open_member(neediest, slots)
         if numbers := self._batches.deal(slots):
@@ -62,8 +68,8 @@ class AnalysisPlanner(Planner):
 
     def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
         shared = self._shared[task["search"]]
-        shared.hear(task_id, report)
-        self._update(shared)
+        if shared.hear(task_id, report):
+            self._update(shared)
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if task["type"] == "member":
@@ -81,29 +87,32 @@ class AnalysisPlanner(Planner):
         self._batches.give_back([search.number for search in searches[len(answers) :]])
         self._batches.note_pace(len(answers), result["seconds"])
         found = [Found(it.number, it.finding, final=True) for it in answers if not it.outran]
-        if found:
-            self.ledger.save_output(str(found[0].search), found)
-            self._done += len(found)
+        for _, of_a_chunk in groupby(found, lambda it: it.search // CHUNK):
+            output = list(of_a_chunk)
+            self.ledger.save_output(str(output[0].search), output)
+        self._done += len(found)
         for search, (_, finding, seconds, outran) in zip(searches, answers, strict=False):
             if outran:
                 self._update(SharedSearch(search, finding, finding.nodes, seconds, result["time"]))
 
     def long_task(self, at_any_cost: bool) -> str | None:
-        largest = max(self._shared.values(), key=lambda it: len(it.members), default=None)
+        teams = self._shared.staffed()
         if self._is_compiled or at_any_cost:
-            return next(reversed(largest.members), None) if largest else None
-        return next(filter(None, (it.due_to_restart() for it in self._shared.values())), None)
+            return next((next(reversed(it.members)) for it in teams), None)
+        return next(filter(None, (it.due_to_restart() for it in teams)), None)
 
     def recall(self, task_id: str) -> None:
-        number = self.ledger.open_tasks[task_id]["search"]
-        self._shared[number].recall(task_id)
-        self._changed.add(number)
+        shared = self._shared[self.ledger.open_tasks[task_id]["search"]]
+        shared.recall(task_id)
+        self._note_change(shared)
         super().recall(task_id)
 
     def take_apart(self, task: Task) -> bool:
         if task["type"] == "member":
-            self._changed.add(task["search"])
-            return self._shared[task["search"]].can_lose(task["id"])
+            shared = self._shared[task["search"]]
+            is_replaced = shared.can_lose(task["id"])
+            self._note_change(shared)
+            return is_replaced
         searches = [records.load(Search, stored) for stored in task["searches"]]
         return self._batches.take_apart([search.number for search in searches])
 
@@ -122,10 +131,9 @@ class AnalysisPlanner(Planner):
                 self.ledger.save_output(str(number), [shared.found()])
         self._changed.clear()
 
-        running, total = list(self._shared.values()), self._batches.total
-        detail = running[0].detail(self._spec.mode) if running and total - self._done == 1 else ""
-        partial = sum(shared.share_of_limit_used() for shared in running)
-        return Progress(self._done, total, self._done == total, detail, partial)
+        shared, total = self._shared.smallest(), self._batches.total
+        detail = shared.detail(self._spec.mode) if shared and total - self._done == 1 else ""
+        return Progress(self._done, total, self._done == total, detail, self._shared.partial)
 
     def _open_batch(self, numbers: list[int], slots: int) -> str:
         spec = self._spec
@@ -154,20 +162,23 @@ class AnalysisPlanner(Planner):
         )
         task = member_task(team, shared.question(self._spec.mode, self._lines), keeps_table=True)
         shared.members[task_id] = [0, 0, 0]
-        self._changed.add(number)
+        self._note_change(shared)
         own = {"variant": self._game.variant, "search": number, "id": task_id}
         return self.ledger.open_task(task | own)
 
+    def _note_change(self, shared: SharedSearch) -> None:
+        self._shared.file(shared)
+        self._changed.add(shared.search.number)
+
     def _update(self, shared: SharedSearch) -> None:
         search, mode = shared.search, self._spec.mode
-        self._shared[search.number] = shared
-        self._changed.add(search.number)
+        self._note_change(shared)
         if not shared.is_final:
             return
         self.ledger.save_output(str(search.number), [shared.found()])
         for task_id in shared.members:
             self.ledger.close_task(task_id)
-        del self._shared[search.number]
+        self._shared.remove(search.number)
         self._done += 1
         if mode != "score" and shared.finding.finished:
             memory = ProofMemory(self.ledger.redis)

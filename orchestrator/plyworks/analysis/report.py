@@ -1,55 +1,82 @@
 """Puts an analysis job's findings together into its result."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from plyworks.analysis.layout import CHUNK, Entry, Found, Pace
+from plyworks.analysis.layout import Entry, Found, Pace
+from plyworks.analysis.stored import StoredAnalysis
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, one_ply_earlier
 
+_Document = dict[str, Any]
 
-def report(store: JobStore, job: JobRecord, part: slice | None = None) -> dict[str, Any]:
-    """With `part`, only those positions are put together, which spares a large batch's memory."""
+_SEARCHES_AT_ONCE = 2_000
+_REVIEWS_REMEMBERED = 8
+
+# Of ended reviews, by ID and the time of the end, so that turning a page reads only that page.
+_thrown_wins: dict[tuple[str, float | None], list[_Document]] = {}
+
+
+def report(
+    store: JobStore, job: JobRecord, part: slice | None = None, is_lazy: bool = False
+) -> _Document:
+    """With `part`, only those positions are read. If `is_lazy`, they are for `json_pieces`."""
     settings = job.settings
-    numbers = range(settings["entries"])
-    # A review's thrown wins come from all its positions.
-    narrowed = part and not settings["review"]
-    entries = _entries(store, job, numbers[part] if part and narrowed else numbers)
-    needed = {it.search for it in entries} | {s for it in entries for _, s in it.moves or ()}
-    found: dict[int, Found] = {}
-    for _, stored in store.outputs(job.id):
-        found.update((it[0], Found.load(it)) for it in stored if not narrowed or it[0] in needed)
-    if job.state != "running":
-        found = {number: it._replace(pace=None) for number, it in found.items()}
+    batches = positions(store, job, part)
+    rest: _Document = {}
+    if settings["review"] and part:
+        rest["thrown_wins"] = _all_thrown_wins(store, job)
+    elif settings["review"]:  # It is complete once the positions, which come before it, are.
+        batches = _noting_thrown_wins(batches, rest.setdefault("thrown_wins", []))
+    if part:
+        rest |= {"skipped_positions": part.start, "total_positions": settings["entries"]}
+    listed = batches if is_lazy else list(chain.from_iterable(batches))
+    return {**settings["about"], "search": settings["mode"], "positions": listed, **rest}
+
+
+def positions(
+    store: JobStore, job: JobRecord, part: slice | None = None
+) -> Iterator[list[_Document]]:
+    """The result's positions, in batches of bounded size."""
+    settings, stored = job.settings, StoredAnalysis(store, job)
     # Whether a finding's depth means that nothing is forced within it.
     exhaustive = settings["mode"] == "solve" or (
         settings["mode"] == "score" and settings["full_width"]
     )
     lines = settings.get("options", {}).get("lines")
-    positions = [_position(entry, found, exhaustive, lines) for entry in entries]
-    result = settings["about"] | {"search": settings["mode"], "positions": positions}
-    if settings["review"]:
-        result["thrown_wins"] = [
-            {"line": it["line"], "best_move": it["best_move"]}
-            | {name: it["played"][name] for name in ("number", "seat", "move")}
-            for it in positions
-            if it["played"]["threw_win"]
-        ]
-    if part:
-        result["positions"] = positions if narrowed else positions[part]
-        result |= {"skipped_positions": part.start, "total_positions": len(numbers)}
-    return dict(result)
+    size = max(_SEARCHES_AT_ONCE * settings["entries"] // settings["searches"], 1)
+    for chunk in stored.entries(range(settings["entries"])[part or slice(None)]):
+        for entries in (chunk[start : start + size] for start in range(0, len(chunk), size)):
+            found = stored.found({search for entry in entries for search in entry.searches()})
+            yield [_position(entry, found, exhaustive, lines) for entry in entries]
 
 
-def _entries(store: JobStore, job: JobRecord, numbers: range) -> list[Entry]:
-    starts = range(numbers.start - numbers.start % CHUNK, numbers.stop, CHUNK)
+def _noting_thrown_wins(
+    batches: Iterator[list[_Document]], thrown: list[_Document]
+) -> Iterator[list[_Document]]:
+    for batch in batches:
+        thrown += _thrown_among(batch)
+        yield batch
+
+
+def _all_thrown_wins(store: JobStore, job: JobRecord) -> list[_Document]:
+    if (thrown := _thrown_wins.get((job.id, job.ended))) is None:
+        thrown = [it for batch in positions(store, job) for it in _thrown_among(batch)]
+        if len(_thrown_wins) >= _REVIEWS_REMEMBERED:
+            _thrown_wins.clear()
+        if job.ended and job.state in ("done", "cancelled"):
+            _thrown_wins[job.id, job.ended] = thrown
+    return [dict(it) for it in thrown]
+
+
+def _thrown_among(batch: list[_Document]) -> list[_Document]:
     return [
-        Entry.load(stored)
-        for start in starts
-        for number, stored in enumerate(
-            store.read_part(job.id, "input", f"entries:{start // CHUNK}"), start
-        )
-        if number in numbers
+        {"line": it["line"], "best_move": it["best_move"]}
+        | {name: it["played"][name] for name in ("number", "seat", "move")}
+        for it in batch
+        if it["played"]["threw_win"]
     ]
 
 
@@ -58,14 +85,11 @@ def _position(
 ) -> dict[str, Any]:
     by_move = {move: _through(move, found.get(search)) for move, search in entry.moves or ()}
     if entry.search is None:
-        searches = [search for _, search in entry.moves or ()]
         finding = _best_of(list(by_move.values()), exhaustive)
     else:
-        searches = [entry.search]
         finding = found[entry.search].finding if entry.search in found else None
 
-    if entry.played:
-        searches.append(entry.played.search)
+    searches = entry.searches()
     document = {
         "position": entry.position,
         "seat": entry.seat,

@@ -58,11 +58,11 @@ class SharedSearch:
         seconds = search.seconds and search.seconds - self.seconds
         return Question(search.position, search.seat, mode, search.depth, nodes, seconds, lines)
 
-    def hear(self, task_id: str, report: dict[str, Any]) -> None:
-        """Takes in a member's report or result. Both count from the start of its task."""
+    def hear(self, task_id: str, report: dict[str, Any]) -> bool:
+        """Takes in a member's report or result, if it is news. Both count from its task's start."""
         nodes, seconds, _ = self.members[task_id]
         if report["seconds"] in (0, seconds):  # A member's last report only charges the job.
-            return
+            return False
         if report["seconds"] < seconds:  # Another worker has taken the task over.
             nodes = seconds = 0
         more_nodes, more_seconds = max(report["nodes"] - nodes, 0), report["seconds"] - seconds
@@ -77,6 +77,7 @@ class SharedSearch:
             )
             if self.finding.depth > before.depth:
                 self.losses = 0
+        return True
 
     def recall(self, task_id: str) -> None:
         self.longest_turn = max(self.longest_turn, self.members.pop(task_id)[1])

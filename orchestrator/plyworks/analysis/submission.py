@@ -4,12 +4,13 @@ Every position to report on becomes an entry, which names the searches that it i
 planner knows nothing of --all-moves or --review.
 """
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain
 
 from plyworks.analysis.extension import known_findings
-from plyworks.analysis.layout import CHUNK, Entry, Played
+from plyworks.analysis.layout import Chunks, Entry, Played
 from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
+from plyworks.analysis.stored import StoredAnalysis
 from plyworks.inputs.lists import ListReader, count_entries
 from plyworks.inputs.where import Line, outcome_document
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
@@ -17,9 +18,7 @@ from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Position
 from plyworks_engine.games import version_of
-from plyworks_workers.analysis.searches import Search
 from plyworks_workers.host.cores import usable_megabytes
-from plyworks_workers.queue import records
 from plyworks_workers.queue.members import Members
 from plyworks_workers.teams.orders import require_room
 
@@ -59,21 +58,19 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
             f"job {job.id} searched version {then} of its game, and this is {now or 'missing'}: "
             "the rules may differ, so start a new analysis"
         )
-    chunks = range(math.ceil(job.settings["entries"] / CHUNK))
-    stored = (store.read_part(job.id, "input", f"entries:{number}") for number in chunks)
-    entries = [Entry.load(it) for chunk in stored for it in chunk]
-    all_moves = any(entry.moves is not None for entry in entries)
+    stored = StoredAnalysis(store, job)
+    all_moves = next(stored.entries(range(1)))[0].moves is not None
     spec = spec.model_copy(update={**dict(extension), "all_moves": all_moves, "fresh": False})
     game, layout = spec.where().open_game(), _Layout(spec)
-    for entry in entries:
+    for entry in chain.from_iterable(stored.entries(range(job.settings["entries"]))):
         position = game.parse_position(entry.position)
         layout.add(position, entry.line)
         if entry.played:
             layout.add_played(position, entry.played.number, entry.played.move)
-    known = known_findings(store, job, spec, layout.searches)
+    known = known_findings(stored, job, spec, layout.searches)
     submission = _submission(spec, game, layout)
     submission.settings.update(extends=job.id, resumed=store.kept_tables(job.id))
-    submission.inputs.update(_chunks("known", known))
+    submission.inputs.update(known.inputs())
     return submission
 
 
@@ -104,8 +101,7 @@ def _submission(spec: AnalysisSpecification, game: Game, layout: "_Layout") -> S
     }
     if version := version_of(game.name):
         settings["game_version"] = version
-    searches = [search[: Search._fields.index("known")] for search in layout.searches]
-    inputs = _chunks("entries", layout.entries) | _chunks("searches", searches)
+    inputs = layout.entries.inputs() | layout.searches.inputs()
     title = _title(spec, game, len(layout.entries))
     return Submission("analyse", title, len(layout.searches), settings, inputs)
 
@@ -134,8 +130,8 @@ def _lines(
 class _Layout:
     def __init__(self, spec: AnalysisSpecification) -> None:
         self._spec = spec
-        self.entries: list[Entry] = []
-        self.searches: list[Search] = []
+        self.entries = Chunks[Entry]("entries")
+        self.searches = Chunks[tuple[object, ...]]("searches")  # Each the start of a `Search`.
 
     def add_game(self, line: Line, line_number: int | None) -> None:
         for number, move in enumerate(line.moves, start=1):
@@ -144,11 +140,11 @@ class _Layout:
 
     def add_played(self, before: Position, number: int, move: str) -> None:
         """Gives the last entry the move that its game went on with."""
-        entry = self.entries[-1]
+        entry = self.entries.latest[-1]
         search = dict(entry.moves or ()).get(move)
         if search is None:
             search = self._search(before.after(move), before.seat, plies_in=1)
-        self.entries[-1] = entry._replace(played=Played(number, move, search))
+        self.entries.latest[-1] = entry._replace(played=Played(number, move, search))
 
     def add(self, position: Position, line_number: int | None) -> None:
         seat, own, moves = position.seat, None, None
@@ -167,7 +163,7 @@ class _Layout:
         depth = None if spec.depth is None else spec.depth - plies_in
         nodes = None if spec.node_limit is None else max(spec.node_limit // shares, 1)
         seconds = None if spec.time is None else spec.time / shares
-        self.searches.append(Search(number, position.text, seat, depth, nodes, seconds))
+        self.searches.append((number, position.text, seat, depth, nodes, seconds))
         return number
 
 
@@ -177,11 +173,6 @@ def _require_within_limit(searches: int) -> None:
             f"a job takes at most {MAX_SEARCHES:,} searches, counting each move that is valued: "
             "divide the positions between several jobs"
         )
-
-
-def _chunks(name: str, items: Sequence[object]) -> dict[str, bytes]:
-    starts = range(0, len(items), CHUNK)
-    return {f"{name}:{i // CHUNK}": records.pack(items[i : i + CHUNK]) for i in starts}
 
 
 def _title(spec: AnalysisSpecification, game: Game, entries: int) -> str:

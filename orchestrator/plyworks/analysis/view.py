@@ -33,7 +33,7 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
     else:
         rows = [(str(it["line"]), it["position"], value_text(it), _line(it)) for it in entries]
         parts = [table([">Line", "Position", "Value", "Best line"], rows)]
-    if left_out := len(result["positions"]) - len(entries):
+    if left_out := result.get("total_positions", len(result["positions"])) - len(entries):
         parts.append(f"… and {left_out:,} more, which --json gives.")
     return parts
 

@@ -13,20 +13,25 @@ from plyworks.terminal.commands import (
     model_options,
     more_options,
 )
-from plyworks.terminal.following import follow, print_job, print_result, report_submission
+from plyworks.terminal.following import (
+    fetch_and_print,
+    follow,
+    print_job,
+    print_status,
+    report_submission,
+)
 from plyworks.terminal.options import Detach, JobId, invocation
 from plyworks.terminal.output import print_json, say, show
 
 
 def status(job_id: JobId) -> None:
     """Show a job's state and progress."""
-    job = invocation.client().job(job_id)
-    print_job(job.status() if invocation.json else next(job.watch()))
+    print_status(invocation.client().job(job_id))
 
 
 def result(job_id: JobId) -> None:
     """Show a job's result, or what is known of it so far."""
-    print_result(invocation.client().job(job_id).snapshot())
+    fetch_and_print(invocation.client().job(job_id), "so far")
 
 
 def wait(job_id: JobId) -> None:

@@ -28,7 +28,14 @@ class Gateway(ABC):
         """Returns the new job's ID."""
 
     @abstractmethod
-    def job(self, job_id: str, result: ResultWanted) -> Document: ...
+    def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
+        """`part` narrows an analysis down to some of its positions."""
+
+    @abstractmethod
+    def job_json(
+        self, job_id: str, result: ResultWanted, part: slice | None = None
+    ) -> Iterator[bytes]:
+        """The same as JSON, in pieces, so that the result's size does not matter."""
 
     @abstractmethod
     def download(self, job_id: str, name: str, options: Mapping[str, str]) -> Iterator[bytes]: ...

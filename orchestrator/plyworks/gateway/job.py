@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from plyworks.gateway.gateway import Gateway
+from plyworks.gateway.gateway import Gateway, ResultWanted
 from plyworks.inputs.text_files import FilePath
 from plyworks.store.errors import JobFailedError
 from plyworks.store.jobs import ENDED_STATES
@@ -66,6 +66,12 @@ class Job:
 
         return parse_pieces(self.download("games.jsonl", **options))
 
+    def positions(self) -> Iterator[dict[str, Any]]:
+        """An analysis's positions so far, one at a time, for a result too large to hold."""
+        from plyworks.records.json_lines import parse_pieces
+
+        return parse_pieces(self.download("positions.jsonl"))
+
     def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a book job's book as it stands. The file appears whole, or not at all."""
         from plyworks.records.saving import save
@@ -101,3 +107,15 @@ class Job:
     def delete(self) -> None:
         """Removes the job and its result for good, cancelling it first if need be."""
         self._service.delete(self.id)
+
+
+def abridged(job: Job, result: ResultWanted, most: int) -> dict[str, Any]:
+    """The job's document. If that leaves positions out, its result has `total_positions`."""
+    document = job._service.job(job.id, result, slice(0, most))
+    if (found := document["result"]) and found.get("total_positions", most + 1) <= most:
+        del found["skipped_positions"], found["total_positions"]
+    return document
+
+
+def whole_json(job: Job, result: ResultWanted) -> Iterator[bytes]:
+    return job._service.job_json(job.id, result)

@@ -49,9 +49,16 @@ class RemoteService(Gateway):
         path = f"{_job_path(job_id)}/extend"
         return str(self._ask("POST", path, body=dict(extension), is_slow=True)["id"])
 
-    def job(self, job_id: str, result: ResultWanted) -> Document:
-        query = {"result": _RESULT_WORDS[result]}
+    def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
+        query = _result_query(result, part)
         return self._ask("GET", _job_path(job_id), query, is_slow=result != "never")
+
+    def job_json(
+        self, job_id: str, result: ResultWanted, part: slice | None = None
+    ) -> Iterator[bytes]:
+        query = _result_query(result, part)
+        with self._answer("GET", _job_path(job_id), query, None, is_slow=True) as response:
+            yield from response.iter_bytes()
 
     def download(self, job_id: str, name: str, options: Mapping[str, str]) -> Iterator[bytes]:
         path = f"{_job_path(job_id)}/downloads/{quote(name, safe='', errors='replace')}"
@@ -153,6 +160,11 @@ class RemoteService(Gateway):
         return unreachable(
             f"the server at {self._url} answered {status}: {message or response.reason_phrase}"
         )
+
+
+def _result_query(result: ResultWanted, part: slice | None) -> dict[str, object]:
+    narrowing = {"skip": part.start, "limit": part.stop - part.start} if part else {}
+    return {"result": _RESULT_WORDS[result], **narrowing}
 
 
 def _error_kinds(base: type[PlyworksError]) -> dict[str, type[PlyworksError]]:

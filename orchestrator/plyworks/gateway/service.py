@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from plyworks.cluster.access import Access
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.jobs import PACKAGES, kinds
+from plyworks.records.pieces import json_pieces
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.store.settings import check_settings
@@ -42,13 +43,15 @@ class Service(Gateway):
             return store.submit(submission, queueing.priority, queueing.key)
 
     def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
-        """`part` narrows an analysis down to some of its positions."""
         with self.access.store() as store:
-            job = store.read(job_id)
-            wanted = result == "so far" or (result == "if ended" and job.state in ENDED_STATES)
-            options = {"part": part} if job.kind == "analyse" else {}
-            report = kinds.report(store, job, **options) if wanted else None
-            return self._document(store, job, report)
+            return self._with_result(store, job_id, result, part=part)
+
+    def job_json(
+        self, job_id: str, result: ResultWanted, part: slice | None = None
+    ) -> Generator[bytes, None, None]:
+        with self.access.store() as store:
+            document = self._with_result(store, job_id, result, part=part, is_lazy=True)
+            yield from json_pieces(document)
 
     def downloads(self, job_id: str) -> dict[str, str]:
         """The media type of each of the job's downloads."""
@@ -102,6 +105,14 @@ class Service(Gateway):
         with self.access.store(may_start=False) as store:
             for job in store.follow(job_id, WATCH_SECONDS):
                 yield self._document(store, job)
+
+    def _with_result(
+        self, store: JobStore, job_id: str, result: ResultWanted, **for_analysis: object
+    ) -> Document:
+        job = store.read(job_id)
+        wanted = result == "so far" or (result == "if ended" and job.state in ENDED_STATES)
+        options = for_analysis if job.kind == "analyse" else {}
+        return self._document(store, job, kinds.report(store, job, **options) if wanted else None)
 
     def _document(
         self, store: JobStore, job: JobRecord, result: Document | None = None

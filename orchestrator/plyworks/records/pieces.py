@@ -1,8 +1,12 @@
 """Downloads come in pieces, large enough that each costs little and small enough to stream."""
 
+import json
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 _PIECE_CHARACTERS = 2**16
+
+_compact = partial(json.dumps, separators=(",", ":"))
 
 
 def in_pieces(texts: Iterable[str]) -> Iterator[bytes]:
@@ -16,3 +20,28 @@ def in_pieces(texts: Iterable[str]) -> Iterator[bytes]:
             held, size = [], 0
     if held:
         yield "".join(held).encode()
+
+
+def json_pieces(document: object) -> Iterator[bytes]:
+    """JSON, in which a dictionary's value may be an iterator over the batches of one long list."""
+    return in_pieces(_json_texts(document))
+
+
+def _json_texts(value: object) -> Iterator[str]:
+    if isinstance(value, Iterator):
+        yield "["
+        for number, batch in enumerate(filter(None, value)):
+            yield ("," if number else "") + _compact(batch)[1:-1]
+        yield "]"
+    elif isinstance(value, dict) and _is_lazy(value):
+        for number, (name, inner) in enumerate(value.items()):
+            yield f"{',' if number else '{'}{_compact(name)}:"
+            yield from _json_texts(inner)
+        yield "}"
+    else:
+        yield _compact(value)
+
+
+def _is_lazy(value: object) -> bool:
+    is_nested = isinstance(value, dict) and any(map(_is_lazy, value.values()))
+    return is_nested or isinstance(value, Iterator)

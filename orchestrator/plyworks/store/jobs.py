@@ -4,8 +4,11 @@ import hashlib
 import re
 import secrets
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
+
+from redis import RedisError
 
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.health import require_fit
@@ -19,6 +22,8 @@ from plyworks_workers.queue.errors import ClusterError
 ENDED_STATES = ("done", "failed", "cancelled")
 
 _JOB_ID = re.compile(r"[0-9a-f]{12}")
+_LOAD_BYTES = 4 * 2**20
+_LOAD_ARGUMENTS = 4_000  # Lua unpacks no more than 8,000.
 
 
 @dataclass(frozen=True)
@@ -105,16 +110,28 @@ class JobStore:
             "priority": str(priority),
             "settings": records.pack(submission.settings),
         }
-        verdict, detail = self._scripts.run(
-            "submit",
-            secrets.token_hex(6),
-            records.FORMAT,
-            hashlib.sha256(idempotency_key.encode()).hexdigest() if idempotency_key else "",
-            submission.digest(),
-            SETTINGS["max_open_jobs"].default,
-            for_lua(fields),
-            *(item for pair in submission.inputs.items() for item in pair),
-        )
+        job_id = secrets.token_hex(6)
+        *ahead, last = _in_loads(submission.inputs)
+        try:
+            for load in ahead:
+                self._scripts.run("upload", job_id, *load)
+            verdict, detail = self._scripts.run(
+                "submit",
+                job_id,
+                records.FORMAT,
+                hashlib.sha256(idempotency_key.encode()).hexdigest() if idempotency_key else "",
+                submission.digest(),
+                SETTINGS["max_open_jobs"].default,
+                sum(map(len, ahead)) // 2,
+                for_lua(fields),
+                *last,
+            )
+        finally:
+            if ahead:
+                with suppress(RedisError):  # The orchestrator will see to it.
+                    self.forget_uploads(job_id)
+        if verdict == b"partial":
+            raise ClusterError("Redis has lost some of the job's input on the way: submit it again")
         if verdict == b"conflict":
             raise InputError(
                 f"the key {idempotency_key!r} belongs to job {detail.decode()}, which is a "
@@ -126,6 +143,10 @@ class JobStore:
                 "raise the limit with `plyworks config max_open_jobs N`"
             )
         return str(detail.decode())
+
+    def forget_uploads(self, *job_id: str) -> None:
+        """Removes the input of submissions that broke off long ago, and of this one."""
+        self._scripts.run("forget_uploads", *job_id)
 
     def read(self, job_id: str) -> JobRecord:
         if job_id == "last" and (newest := self.newest(1)):
@@ -226,3 +247,16 @@ class JobStore:
             pipeline.hgetall(keys.job(job_id.decode()))
         found = zip(job_ids, pipeline.execute(), strict=True)
         return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]
+
+
+def _in_loads(inputs: dict[str, bytes]) -> list[list[str | bytes]]:
+    """Names and chunks in turn, as many as one script should take."""
+    loads: list[list[str | bytes]] = [[]]
+    size = 0
+    for name, chunk in inputs.items():
+        if size >= _LOAD_BYTES or len(loads[-1]) >= _LOAD_ARGUMENTS:
+            loads.append([])
+            size = 0
+        loads[-1] += name, chunk
+        size += len(chunk)
+    return loads

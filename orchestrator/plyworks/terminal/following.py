@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -13,21 +14,53 @@ from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say, show
 
 if TYPE_CHECKING:
+    from plyworks.gateway.gateway import ResultWanted
     from plyworks.gateway.job import Job
+
+_POSITIONS_HELD = 2_500  # As many as a view lists, and the rest of the longest game.
 
 
 def report_submission(job: Job, detach: bool) -> None:
     with _leaving_it_running(job):
         say(f"job {job.id}")
         if detach:
-            print_job(job.status())
+            print_status(job)
         else:
             follow(job)
 
 
 def follow(job: Job) -> None:
     await_end(job)
-    print_result(job.status())
+    fetch_and_print(job, "if ended")
+
+
+def print_status(job: Job) -> None:
+    if invocation.json:
+        _print_whole_json(job, "if ended")
+    else:
+        print_job(next(job.watch()))
+
+
+def fetch_and_print(job: Job, result: ResultWanted) -> None:
+    """As `print_result`, without ever holding a large analysis whole."""
+    from plyworks.gateway.job import abridged
+
+    if invocation.json:
+        _require_success(_print_whole_json(job, result))
+    else:
+        print_result(abridged(job, result, _POSITIONS_HELD))
+
+
+def _print_whole_json(job: Job, result: ResultWanted) -> dict[str, Any]:
+    from plyworks.gateway.job import abridged, whole_json
+
+    document = abridged(job, result, _POSITIONS_HELD)
+    if "total_positions" in (document["result"] or {}):
+        sys.stdout.buffer.writelines(whole_json(job, result))
+        print(flush=True)
+    else:
+        print_json(document)
+    return document
 
 
 def await_end(job: Job, advice: str = "") -> None:
@@ -68,5 +101,9 @@ def print_result(job: dict[str, Any]) -> None:
         from plyworks.terminal.results import result_view
 
         show(*result_view(job))
+    _require_success(job)
+
+
+def _require_success(job: dict[str, Any]) -> None:
     if job["state"] in ("failed", "cancelled"):
         raise JobFailedError(job)

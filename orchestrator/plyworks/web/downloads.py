@@ -1,12 +1,13 @@
-"""Sends a job's file as it is made, so that its size does not matter."""
+"""Sends a job's file or result as it is made, so that its size does not matter."""
 
 import logging
 import re
 from collections.abc import Generator
 from contextlib import closing
 from itertools import chain
+from typing import Any
 
-from starlette.responses import StreamingResponse
+from starlette.responses import Response, StreamingResponse
 from starlette.types import Send
 
 from plyworks_engine.errors import PlyworksError
@@ -16,13 +17,25 @@ _GATHERED_BYTES = 2**16  # Each piece costs a trip to another thread.
 _log = logging.getLogger(__name__)
 
 
-class DownloadResponse(StreamingResponse):
-    def __init__(self, pieces: Generator[bytes, None, None], media_type: str, name: str) -> None:
-        self._pieces = _gathered(pieces)
-        first = next(self._pieces, b"")  # While an error can still have its own status.
+def as_it_is_made(
+    pieces: Generator[bytes, None, None], media_type: str, name: str | None = None
+) -> Response:
+    """With a `name`, a browser saves it."""
+    headers = {}
+    if name:
         safe_name = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
-        headers = {"Content-Disposition": f'attachment; filename="{safe_name}"'}
-        super().__init__(chain([first], self._pieces), headers=headers, media_type=media_type)
+        headers["Content-Disposition"] = f'attachment; filename="{safe_name}"'
+    pieces = _gathered(pieces)
+    first = next(pieces)  # While an error can still have its own status.
+    if len(first) < _GATHERED_BYTES:
+        return Response(first, headers=headers, media_type=media_type)
+    return _Streamed(first, pieces, headers=headers, media_type=media_type)
+
+
+class _Streamed(StreamingResponse):
+    def __init__(self, first: bytes, rest: Generator[bytes, None, None], **options: Any) -> None:
+        self._pieces = rest
+        super().__init__(chain([first], rest), **options)
 
     async def stream_response(self, send: Send) -> None:
         try:

@@ -11,7 +11,7 @@ from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.store.jobs import ENDED_STATES
 from plyworks.web import schemas
-from plyworks.web.downloads import DownloadResponse
+from plyworks.web.downloads import as_it_is_made
 from plyworks.web.local_keys import refuse_local_keys, refuse_to_run_again
 from plyworks.web.schemas import described
 from plyworks_workers.tournaments.setup import SETUP
@@ -77,7 +77,7 @@ def read_job(
 ) -> Response:
     """`skip` and `limit` narrow an analysis down to some of its positions."""
     part = slice(skip, limit and skip + limit) if skip or limit else None
-    return JSONResponse(site.service.job(job_id, _RESULTS[result], part))
+    return as_it_is_made(site.service.job_json(job_id, _RESULTS[result], part), "application/json")
 
 
 @router.get("/{job_id}/events", **EVENT_STREAM)
@@ -129,4 +129,4 @@ def download(job_id: JobId, name: str, request: Request, site: SiteOf) -> Respon
     """Such as games.jsonl or book.sqlite. The query holds its options, such as `player=NAME`."""
     media_type = site.service.downloads(job_id).get(name, "")
     pieces = site.service.download(job_id, name, dict(request.query_params))
-    return DownloadResponse(pieces, media_type, f"{job_id}-{name}")
+    return as_it_is_made(pieces, media_type, f"{job_id}-{name}")

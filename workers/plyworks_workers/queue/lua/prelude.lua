@@ -5,6 +5,7 @@
 --   jobs, ended        zset    job IDs, by the time of submission and of their end
 --   active             hash    ID of each job that has not ended -> "runnable" or "paused"
 --   submissions        hash    digest of an idempotency key -> job ID
+--   uploads            zset    IDs of large jobs whose input is still arriving, by its last part
 --   job:ID             hash    state, specification, progress and totals
 --   job:ID:input       hash    what was submitted, in chunks
 --   job:ID:output      hash    what has been found
