@@ -37,6 +37,6 @@ COPY --from=build /opt/plyworks /opt/plyworks
 ENV PATH=/opt/plyworks/bin:${PATH} PLYWORKS_CACHE=/var/cache/plyworks NUMBA_CPU_FEATURES=""
 USER 10001
 WORKDIR /home/plyworks
-RUN python -c "from plyworks_engine.compilation import GAMES, compile_kernels; [*map(compile_kernels, GAMES)]"
+RUN python -c "from plyworks_engine import compilation, games; [*map(compilation.compile_kernels, games.installed())]"
 ENTRYPOINT ["tini", "--", "plyworks"]
 CMD ["--help"]

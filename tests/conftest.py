@@ -5,6 +5,8 @@ import signal
 
 import pytest
 
+from plyworks_engine.compilation import compile_kernels
+from plyworks_engine.games import installed, is_built_in
 from tests.support.clusters import BACKENDS, cluster_in
 
 
@@ -26,6 +28,14 @@ def _private_environment(tmp_path_factory):
     os.environ["PLYWORKS_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
     # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_games(request):
+    """In a whole run, no test's patience is spent on compiling. A few tests get just their part."""
+    if request.config.args_source != pytest.Config.ArgsSource.ARGS:
+        for game in filter(is_built_in, installed()):
+            compile_kernels(game)
 
 
 @pytest.fixture(scope="session")

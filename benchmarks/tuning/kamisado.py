@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from plyworks_engine.compilation import load_kernel
+from plyworks_engine.compilation import compile_kernels, load_kernel
 from plyworks_engine.engine import DEFAULT_TABLE_MB, Engine
 from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.games.kamisado.kernel.features import measure
@@ -79,6 +79,7 @@ def _positions(random: Random) -> Iterator[KamisadoPosition]:
 
 
 def _defences(position: KamisadoPosition) -> list[Defence]:
+    compile_kernels("kamisado", ["solve"])
     workspace = Workspace(DEFAULT_TABLE_MB)
     root = Root(workspace, load_kernel(position.game.name), position)
     root.aim_for(-WIN)

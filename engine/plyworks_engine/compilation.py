@@ -1,186 +1,146 @@
-"""Compiling each game's searches once, and keeping the machine code on disk.
+"""Loading the parts of a game's searches that are needed, after compiling any that are missing.
 
-Importing this module loads neither Numba nor NumPy.
+Other processes do the compiling, one for each core: a process never gives the compiler's memory
+back, and could not be stopped meanwhile. Importing this module loads neither Numba nor NumPy.
 """
 
 from __future__ import annotations
 
-import fcntl
+import atexit
 import os
-import pickle
-import platform
+import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
-from hashlib import sha256
-from importlib import import_module
-from importlib.util import find_spec
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
-from platformdirs import user_cache_path
-
-from plyworks_engine.errors import PlyworksError
-from plyworks_engine.games import broken, folder_of, game_class, is_built_in
+from plyworks_engine import code_cache, compiler
+from plyworks_engine.compiler import Part, open_kernel
+from plyworks_engine.games import game_class
+from plyworks_engine.questions import Mode
 
 if TYPE_CHECKING:
-    from plyworks_engine.search.kernel import Kernel, LoadedKernel
+    from plyworks_engine.search.kernel import LoadedKernel
 
-_PACKAGE = Path(__file__).parent
-_CHECKSUM_BYTES = sha256().digest_size
+# Hears ten times a second how far the compiling has got, and "" at its end. It may raise, to wait
+# no longer.
+Watcher = Callable[[str], None]
 
+_EVERY_MODE: tuple[Mode, ...] = ("score", "prove", "solve")
+_MOST_COMPILERS = 4  # Each takes 400 MB, and more would only wait for the slowest part.
 
-_loaded: dict[str, LoadedKernel] = {}
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda progress: None)
+_compilers: list[subprocess.Popen[bytes]] = []
 _loading = threading.Lock()
 
 
-def is_compiled(game: str) -> bool:
-    """Whether the game's searches can be loaded without compiling."""
-    return game_class(game).kernel is None or _read(_code_path(game)) is not None
-
-
-def compile_kernels(game: str) -> None:
-    """Makes the game's searches ready in this process, compiling them if no process has yet."""
+def compile_kernels(game: str, modes: Iterable[Mode] = _EVERY_MODE) -> None:
+    """Makes these searches ready in this process, for any position of the game."""
     if game_class(game).kernel is not None:
-        load_kernel(game)
+        load_parts(game, open_kernel(game).state_classes, modes)
 
 
-def load_kernel(game: str) -> LoadedKernel:
-    if game not in _loaded:
-        with _loading:
-            if game not in _loaded:
-                _loaded[game] = _load(game)
-    return _loaded[game]
-
-
-def _load(game: str) -> LoadedKernel:
-    from plyworks_engine.native.stored_code import load_from_bytes
-    from plyworks_engine.search.kernel import LoadedKernel
-
-    path = _code_path(game)
-    kernel = _open_kernel(game)
-    stored = _read(path)
-    if stored is None:
-        with _sole_writer(path):
-            stored = _read(path)  # Whoever held the lock may have done the work.
-            if stored is None:
-                with _blaming(game):
-                    stored = _compile(kernel)
-                _write(path, stored)
-    functions = map(load_from_bytes, pickle.loads(stored))
-    return LoadedKernel(kernel, dict(zip(kernel.state_classes, functions, strict=True)))
-
-
-def _open_kernel(game: str) -> Kernel:
-    with _blaming(game):
-        kernel: Kernel = import_module(str(game_class(game).kernel)).KERNEL
-        # Numba names machine code after the class, so two games' `State`s would share theirs.
-        for kind in () if is_built_in(game) else kernel.state_classes:
-            kind.__name__ = f"{game.replace('-', '_')}_{kind.__qualname__}"
-    return kernel
-
-
-@contextmanager
-def _blaming(game: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise broken(game, f"its kernel raised {type(error).__name__}: {error}") from error
-
-
-def _compile(kernel: Kernel) -> bytes:
-    from plyworks_engine.native.stored_code import compile_to_bytes
-    from plyworks_engine.search.entry import run
-
-    examples = [kind(*[0] * len(kind._fields)) for kind in kernel.state_classes]
-    return pickle.dumps([compile_to_bytes(run, (state, 0, 0, 0, 0, 0)) for state in examples])
-
-
-def _read(path: Path) -> bytes | None:
-    """The stored code, unless it is missing or damaged."""
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return None
-    checksum, stored = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-    return stored if sha256(stored).digest() == checksum else None
-
-
-def _write(path: Path, stored: bytes) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(sha256(stored).digest() + stored)
-    partial.replace(path)
-
-
-@contextmanager
-def _sole_writer(path: Path) -> Iterator[None]:
-    """A lock between processes, which the system releases if its holder is killed."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
-    except OSError as error:
-        raise PlyworksError(
-            f"cannot store compiled code in {path.parent}: {error.strerror}; "
-            "set PLYWORKS_CACHE to a folder that you can write"
-        ) from error
-
-
-def _code_path(game: str) -> Path:
-    folder = Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
-    return folder / f"{game}-{_fingerprint(game)}" / "searches.bin"
+def load_what_is_compiled(game: str) -> None:
+    if game_class(game).kernel is not None and code_cache.code_folder(game).exists():
+        for part in _parts(game, open_kernel(game).state_classes, _EVERY_MODE):
+            _load(part)
 
 
 @cache
-def _fingerprint(game: str) -> str:
-    """A hash of everything that the machine code depends on."""
-    sources = [
-        _PACKAGE / name for name in ("compilation.py", "kernel.py", "scores.py", "squares.py")
-    ]
-    for folder in ("native", "search"):
-        sources += sorted((_PACKAGE / folder).rglob("*.py"))
-    sources += _files_of(game)
-    # Reading these is far quicker than importing the packages or their metadata.
-    for package in ("numba", "llvmlite"):
-        spec = find_spec(package)
-        if spec is None or spec.origin is None:
-            raise PlyworksError(f"{package} is not installed, and the engine needs it")
-        sources.append(Path(spec.origin).with_name("_version.py"))
-    digest = sha256(repr((sys.version, _processor())).encode())
-    for source in sources:
-        digest.update(sha256(source.read_bytes()).digest())
-    return digest.hexdigest()[:20]
+def load_kernel(game: str) -> LoadedKernel:
+    """Its code arrives as `load_parts` is called."""
+    from plyworks_engine.search.kernel import LoadedKernel
+
+    kernel = open_kernel(game)
+    return LoadedKernel(kernel, {kind: {} for kind in kernel.state_classes})
 
 
-def _files_of(game: str) -> list[Path]:
-    """A plug-in's whole package, since its kernel may use any module or data there."""
-    kind = game_class(game)
-    places = [folder_of(kind)]
-    if not is_built_in(game):
-        places = []
-        for module in sorted({it.partition(".")[0] for it in (kind.__module__, str(kind.kernel))}):
-            if spec := find_spec(module):
-                places += map(Path, spec.submodule_search_locations or [str(spec.origin)])
-    files = (file for place in places for file in [place, *sorted(place.rglob("*"))])
-    return [it for it in files if it.is_file() and it.parent.name not in ("__pycache__", "page")]
+def load_parts(game: str, states: Iterable[type], modes: Iterable[Mode | None]) -> None:
+    if missing := [part for part in _parts(game, states, modes) if not _load(part)]:
+        try:
+            _await_compilers(missing)
+        finally:
+            _watcher.get()("")
+        for part in missing:
+            _load(part)
 
 
-def _processor() -> list[str]:
-    """What decides which instructions the compiler may use."""
-    facts = [sys.platform, platform.machine()]
-    facts += [os.environ.get(name, "") for name in ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES")]
-    if "NUMBA_CPU_NAME" in os.environ and "NUMBA_CPU_FEATURES" in os.environ:
-        return facts  # Code for a named processor does not depend on this one.
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    """For whatever this thread has to wait for inside."""
+    token = _watcher.set(watcher)
     try:
-        with Path("/proc/cpuinfo").open() as lines:
-            for line in lines:
-                if not line.strip():
-                    break
-                if line.startswith(("model name", "flags", "Features", "CPU part")):
-                    facts.append(line)
-    except OSError:
-        facts.append(platform.node())  # Without a list of features, trust only the same host.
-    return facts
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def telling(say: Callable[[str], None]) -> Watcher:
+    """A watcher that passes on only what is news."""
+    return cache(lambda progress: say(progress) if progress else None)
+
+
+@atexit.register
+def end_compilers() -> None:
+    """Otherwise they outlast a watcher that gives up, for the next one's sake."""
+    for process in _compilers:
+        process.kill()
+        process.wait()
+
+
+def _parts(game: str, states: Iterable[type], modes: Iterable[Mode | None]) -> list[Part]:
+    from plyworks_engine.search.entry import PARTS_FOR, STEPS_OF
+
+    wanted = {function for mode in modes for function in PARTS_FOR[mode]}
+    places = [open_kernel(game).state_classes.index(kind) for kind in states]
+    return [Part(game, it.__name__, place) for it in STEPS_OF if it in wanted for place in places]
+
+
+def _load(part: Part) -> bool:
+    """Whether it is loaded now."""
+    from plyworks_engine.native.stored_code import load_from_bytes
+    from plyworks_engine.search import entry
+
+    steps = entry.STEPS_OF[getattr(entry, part.function)]
+    with _loading:
+        kernel, code = load_kernel(part.game)
+        by_step = code[kernel.state_classes[part.state]]
+        if steps[0] not in by_step and (stored := code_cache.read(part.path)):
+            by_step.update(dict.fromkeys(steps, load_from_bytes(stored)))
+        return steps[0] in by_step
+
+
+def _await_compilers(parts: list[Part]) -> None:
+    game, watcher, has_tried = parts[0].game, _watcher.get(), False
+    while missing := [part for part in parts if not part.is_stored]:
+        watcher(
+            f"compiling the {game} engine, which only the first run has to do: "
+            f"{len(parts) - len(missing)} of {len(parts)} parts done"
+        )
+        # The compilers inherit this lock, so that one set of them runs at a time.
+        with code_cache.lock_if_free(code_cache.code_folder(game) / "compilers") as lock:
+            if lock and has_tried:  # Here, whatever ended them can be raised.
+                compiler.compile_unclaimed(missing)
+            elif lock:
+                has_tried = True
+                _start_compilers(missing, lock)
+        time.sleep(0.1)
+        _compilers[:] = [process for process in _compilers if process.poll() is None]
+
+
+def _start_compilers(parts: list[Part], lock: IO[str]) -> None:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for _ in range(min(cores or 1, len(parts), _MOST_COMPILERS)):
+        process = subprocess.Popen(
+            compiler.command(parts),
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[lock.fileno()],
+        )
+        _compilers.append(process)

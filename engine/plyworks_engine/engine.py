@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 
-from plyworks_engine.compilation import load_kernel
+from plyworks_engine.compilation import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
 from plyworks_engine.plain import search as plain
@@ -71,7 +72,7 @@ class Engine:
                 goes_on_unfinished=mode == "score",
             )
 
-        root = self._root(position, seat, limits)
+        root = self._root(position, seat, limits, mode)
         if mode == "score":
             root.keep_to(moves)
             return scoring.analyse(root, limits.depth, lines, report)
@@ -84,6 +85,11 @@ class Engine:
 
         return _line_by_line(settle, moves, lines, report, goes_on_unfinished=False)
 
+    def prepare(self, position: Position, mode: Mode | None) -> None:
+        """Loads or compiles now what that search needs, for a caller that is about to time it."""
+        if position.game.has_kernel_for(mode or "score"):
+            _loaded_root(self._workspace, position, mode)
+
     def first_to_reach(
         self, position: Position, moves: Sequence[str], score: int, limits: Limits
     ) -> Finding:
@@ -95,7 +101,7 @@ class Engine:
         depth = WIN - score if mode == "solve" else limits.depth or 1
         if not position.game.has_kernel_for(mode):
             return self._first_in_plain(position, moves, score, limits._replace(depth=depth))
-        root = self._root(position, position.seat, limits)
+        root = self._root(position, position.seat, limits, mode)
         if mode == "solve":
             root.aim_for(WIN)
             distance, line = root.decide(root.read(moves), depth, mover_attacks=True)
@@ -113,7 +119,7 @@ class Engine:
         if depth == 0 or position.outcome is not None:
             return int(depth == 0)
         if position.game.has_kernel_for("score"):
-            count = self._root(position, position.seat, _NO_LIMITS).perft(min(depth, NEVER))
+            count = self._root(position, position.seat, _NO_LIMITS, None).perft(min(depth, NEVER))
             is_halted = self._workspace.halted
         else:
             count = plain.perft(position, depth, self._is_stopped)
@@ -134,7 +140,7 @@ class Engine:
 
     def harvest(self, position: Position, most: int) -> bytes:
         """Up to so many of its table's most valuable entries, for a team to start from."""
-        return Root(self._workspace, load_kernel(position.game.name), position).harvest(most)
+        return _loaded_root(self._workspace, position).harvest(most)
 
     def clear(self) -> None:
         """Forgets the table and the history."""
@@ -150,8 +156,8 @@ class Engine:
     def _is_stopped(self) -> bool:
         return self._workspace.words[layout.STOP] != 0
 
-    def _root(self, position: Position, seat: int, limits: Limits) -> Root:
-        root = Root(self._workspace, load_kernel(position.game.name), position, seat)
+    def _root(self, position: Position, seat: int, limits: Limits, mode: Mode | None) -> Root:
+        root = _loaded_root(self._workspace, position, mode, seat)
         self._workspace.start_budget(limits)  # Only now, so that loading code takes none of it.
         return root
 
@@ -173,7 +179,20 @@ def open_table(hub: Hub, position: Position) -> Root:
     """A way to a team's table for a thread that does not search."""
     workspace = Workspace(1)
     workspace.join(hub)
-    return Root(workspace, load_kernel(position.game.name), position)
+    return _loaded_root(workspace, position)
+
+
+def _loaded_root(
+    workspace: Workspace, position: Position, mode: Mode | None = None, seat: int = 0
+) -> Root:
+    root = Root(workspace, load_kernel(position.game.name), position, seat)
+    _load_once(position.game.name, root.state_class, mode)
+    return root
+
+
+@cache
+def _load_once(game: str, state: type, mode: Mode | None) -> None:
+    load_parts(game, [state], [mode])
 
 
 def _line_by_line(

@@ -10,7 +10,7 @@ import pytest
 
 from plyworks_engine import compilation
 from plyworks_engine.engine import Engine, StoppedError
-from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_engine.errors import InputError
 from plyworks_engine.game import Variant
 from plyworks_engine.games import installed, open_game
 from plyworks_engine.questions import Limits
@@ -83,7 +83,7 @@ from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits
 
-compilation._compile = None
+compilation._await_compilers = None
 for variant, text in {starts}:
     position = open_game(variant).parse_position(text)
     for mode in {modes}:
@@ -106,22 +106,3 @@ games = [open_game(Variant(name)) for name in installed()]
 print(sorted({"numba", "numpy"} & set(sys.modules)))
 """
     assert run_python(code) == "[]\n"
-
-
-def test_damaged_stored_code_counts_as_missing(tmp_path, monkeypatch):
-    compilation.compile_kernels("kamisado")
-    stored = compilation._code_path("kamisado").read_bytes()
-    monkeypatch.setenv("PLYWORKS_CACHE", str(tmp_path))
-    assert not compilation.is_compiled("kamisado")
-    path = compilation._code_path("kamisado")
-    path.parent.mkdir()
-    for content, is_whole in ((stored, True), (stored[:-1], False), (b"", False)):
-        path.write_bytes(content)
-        assert compilation.is_compiled("kamisado") == is_whole
-
-
-def test_a_cache_that_cannot_be_written_says_what_to_set(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("PLYWORKS_CACHE", str(tmp_path / "file"))
-    with pytest.raises(PlyworksError, match="set PLYWORKS_CACHE"):
-        compilation._load("kamisado")

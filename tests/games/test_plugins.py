@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 import pytest
 
 from plyworks.inputs.lists import ListReader
-from plyworks_engine import compilation
+from plyworks_engine import code_cache
 from plyworks_engine.conformance import check_game
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Variant
@@ -156,7 +156,7 @@ def test_any_change_to_a_plugins_package_is_compiled_afresh(plugins, tmp_path, m
     seen = set()
     for name, text in (("fast.py", "A = 1"), ("fast.py", "A = 2"), ("weights.txt", "3")):
         (package / name).write_text(text)
-        seen.add(compilation._fingerprint.__wrapped__("edited"))
+        seen.add(code_cache._fingerprint.__wrapped__("edited"))
     assert len(seen) == 3
 
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from plyworks_engine.compilation import compile_kernels, is_compiled
+from plyworks_engine.compilation import load_what_is_compiled
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.proofs import ProofMemory
 
@@ -32,16 +30,13 @@ class Workbench:
         self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
         self._engine: Engine | None = None
         self._loaded_games: set[str] = set()
-        self._compilers: dict[str, subprocess.Popen[bytes]] = {}
         self._tables_owner: str | None = None
 
     def prepare(self, game: str) -> None:
-        """Makes the game's kernels ready, so that no search is charged for that."""
+        """Loads what is compiled of the game. A search has the rest compiled, if it needs it."""
         if game in self._loaded_games:
             return
-        if not is_compiled(game):
-            self._compile_apart(game)
-        compile_kernels(game)
+        load_what_is_compiled(game)
         if self._engine is None:
             from plyworks_engine.engine import Engine
 
@@ -72,17 +67,7 @@ class Workbench:
         if self.stopped.is_set():
             raise Stopped
 
-    def _compile_apart(self, game: str) -> None:
-        # A process never gives back the compiler's memory. A stopped task leaves the compiler
-        # running, for the next task of that game to wait for.
-        if game not in self._compilers:
-            code = f"import sys, {compile_kernels.__module__} as c; c.compile_kernels(sys.argv[1])"
-            self._compilers[game] = subprocess.Popen([sys.executable, "-P", "-c", code, game])
-        self.activity = f"compiling the {game} engine, which only the first run has to do"
-        try:
-            while self._compilers[game].poll() is None:
-                if self.stopped.wait(0.1):
-                    raise Stopped
-        finally:
-            self.activity = ""
-        del self._compilers[game]
+    def hear_compiler(self, progress: str) -> None:
+        """A stopped task leaves the compilers running, for the next task to wait for."""
+        self.activity = progress
+        self.raise_if_stopped()

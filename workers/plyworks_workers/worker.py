@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import redis
 
-from plyworks_engine.compilation import is_compiled
+from plyworks_engine.compilation import watched_by
 from plyworks_engine.game import Variant
 from plyworks_engine.games import Plugin, fault_of, installed, is_built_in
 from plyworks_workers.host.environment import shipped_code_policy
@@ -72,8 +72,7 @@ class Worker:
                 _log.warning("%s", fault)
                 broken[name] = fault
                 continue
-            # Only the first game is compiled before a job wants it, and no plug-in is loaded.
-            if is_built_in(name) and (not games or is_compiled(name)):
+            if is_built_in(name):  # No plug-in is loaded before a job wants it.
                 self._workbench.prepare(name)
             games[name] = plugin.version
         self._games, self._broken_games = games, broken
@@ -128,7 +127,8 @@ class Worker:
 
         self._workbench.task_name, self._workbench.report = str(lease.name), report
         try:
-            result = run_task(task, self._workbench)
+            with watched_by(self._workbench.hear_compiler):
+                result = run_task(task, self._workbench)
         finally:
             self._cpu_seconds = time.process_time() - cpu_before
         return result | {"seconds": time.monotonic() - started}

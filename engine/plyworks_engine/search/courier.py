@@ -6,10 +6,10 @@ It knows no network, and nothing waits for it: searches only leave records in th
 import struct
 
 from plyworks_engine.search import layout
+from plyworks_engine.search.layout import RECORD_BYTES
 from plyworks_engine.search.root import Root
 
 _HEADER = struct.Struct("<qq")  # The sender's name, and the nodes that it has searched since.
-_RECORD_BYTES = 16
 
 # Every host hears every batch, so these bound what the whole team sends.
 RECORDS_A_SECOND = 100_000
@@ -55,7 +55,7 @@ class Courier:
             # A newcomer has missed what was sent before, and above all the notes.
             self._owes_a_briefing, self._briefed = False, now
             records += self._root.harvest(_BRIEFING_RECORDS // max(len(self._heard), 1))
-        self._allowance -= len(records) // _RECORD_BYTES
+        self._allowance -= len(records) // RECORD_BYTES
         if now - self._judged >= _BURST_SECONDS:
             self._judge(now, rate)
         if not records and now - self._sent < _GREETING_SECONDS:
@@ -65,7 +65,7 @@ class Courier:
 
     def incoming(self, batch: bytes, now: float) -> bool:
         """Returns whether it is from a newcomer, to whom `outgoing` has an answer at once."""
-        if len(batch) < _HEADER.size or len(batch) % _RECORD_BYTES:
+        if len(batch) < _HEADER.size or len(batch) % RECORD_BYTES:
             return False
         name, nodes = _HEADER.unpack_from(batch)
         if name == self._name:

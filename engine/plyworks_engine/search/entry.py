@@ -1,4 +1,9 @@
-"""The one compiled function that Python calls, so that each search is compiled and stored once."""
+"""The compiled functions that Python calls. Each is a part, compiled when it is first needed.
+
+They all take a state, the address of a workspace, a step, a depth and two more numbers.
+"""
+
+from collections.abc import Callable
 
 from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import inline
@@ -16,39 +21,70 @@ LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF
 READ_NOTE, WRITE_NOTE, TAKE_IN, HARVEST = range(8, 12)
 
 
-def run(state: State, address: int, step: int, depth: int, first: int, second: int) -> int:
-    """`first` and `second` are a window, a line's first move, a note's key and content, or the
-    address and count of some records."""
-    memory = words_at(address)
-    moves = advance(memory, STACK)
-    if memory[HUB]:
-        table.keep_up(memory)
+def exact(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
+    memory, moves = _open(address)
+    if step == DECIDE:
+        return decide(state, memory, moves, memory[ROOT_COUNT], depth)
+    trace_distance(state, memory, moves, move, depth)
+    return 0
+
+
+def scored(state: State, address: int, step: int, depth: int, alpha: int, beta: int) -> int:
+    memory, moves = _open(address)
+    sign = select(hooks.mover(state) == memory[SEAT], 1, -1)
+    return search(state, memory, moves, sign, int64(0), depth, alpha, beta)
+
+
+def proof(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
+    memory, moves = _open(address)
+    if step == PROVE:
+        return prove(state, memory, moves, memory[ROOT_COUNT], int64(SETTLED), int64(SETTLED))[0]
+    trace_proof(state, memory, moves, move)
+    return 0
+
+
+def basics(state: State, address: int, step: int, depth: int, first: int, second: int) -> int:
+    """`first` and `second` are a note's key and content, or the address and count of records."""
+    memory, moves = _open(address)
     if step == LIST_MOVES:
         return hooks.list_moves(state, moves)
     if step == LIST_TRIES:
         return _list_tries(state, memory, moves, depth)
     if step == PERFT:
         return perft(state, memory, moves, depth)
-    if step == SCORE:
-        sign = select(hooks.mover(state) == memory[SEAT], 1, -1)
-        return search(state, memory, moves, sign, int64(0), depth, first, second)
-    if step == DECIDE:
-        return decide(state, memory, moves, memory[ROOT_COUNT], depth)
-    if step == PROVE:
-        return prove(state, memory, moves, memory[ROOT_COUNT], int64(SETTLED), int64(SETTLED))[0]
     if step == READ_NOTE:
         return table.recall(memory, first)
     if step == HARVEST:
         return parcels.harvest(memory, words_at(first), second)
-    if step == TRACE_DISTANCE:
-        trace_distance(state, memory, moves, first, depth)
-    elif step == TRACE_PROOF:
-        trace_proof(state, memory, moves, first)
-    elif step == WRITE_NOTE:
+    if step == WRITE_NOTE:
         parcels.share(memory, parcels.FINDING, first, second, int64(UNLIMITED - 1))
     else:
         parcels.take_in(memory, words_at(first), second)
     return 0
+
+
+# The slowest to compile come first, so that the cores finish together.
+STEPS_OF: dict[Callable[..., int], tuple[int, ...]] = {
+    exact: (DECIDE, TRACE_DISTANCE),
+    scored: (SCORE,),
+    proof: (PROVE, TRACE_PROOF),
+    basics: (LIST_MOVES, LIST_TRIES, PERFT, READ_NOTE, WRITE_NOTE, TAKE_IN, HARVEST),
+}
+# By mode. None stands for what needs no search.
+PARTS_FOR = {
+    "score": (scored, basics),
+    "prove": (proof, basics),
+    "solve": (exact, proof, basics),
+    None: (basics,),
+}
+
+
+@inline
+def _open(address: int) -> tuple[Pointer, Pointer]:
+    memory = words_at(address)
+    if memory[HUB]:
+        table.keep_up(memory)
+    return memory, advance(memory, STACK)
 
 
 @inline

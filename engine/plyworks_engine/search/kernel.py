@@ -26,4 +26,4 @@ class Kernel:
 
 class LoadedKernel(NamedTuple):
     kernel: Kernel
-    code: Mapping[type, Callable[..., int]]  # `entry.run` for each state class.
+    code: Mapping[type, dict[int, Callable[..., int]]]  # By state class, and by `entry`'s step.

@@ -3,6 +3,7 @@
 from plyworks_engine.search.hooks import HISTORY_SLOTS, MAX_MOVES, NEVER
 
 UNLIMITED = 1 << 62
+RECORD_BYTES = 16  # A key and its entry, as they travel between tables.
 
 # The budget.
 NODES = 0  # Counted so far.

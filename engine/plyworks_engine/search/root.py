@@ -1,6 +1,7 @@
 """A position made ready for the compiled searches, with one method for each of their steps."""
 
 import array
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -9,12 +10,13 @@ from plyworks_engine.errors import IllegalMoveError
 from plyworks_engine.game import Position
 from plyworks_engine.scores import WIN
 from plyworks_engine.search import entry, layout, notes
-from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, SETTLED
+from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK, SETTLED
 from plyworks_engine.search.hub import address_of
 from plyworks_engine.search.kernel import LoadedKernel
+from plyworks_engine.search.layout import RECORD_BYTES
 from plyworks_engine.search.workspace import Workspace
 
-_RECORD_BYTES = 16
+_PLACES = [place << MOVE_BITS for place in range(MAX_MOVES)]
 
 _salt = lru_cache(maxsize=256)(notes.key_for)
 
@@ -37,7 +39,8 @@ class Root:
         self.sign = 1 if position.seat == self.seat else -1
         self.kernel, code = loaded
         self._state = self.kernel.encode(position)
-        self._run = code[type(self._state)]
+        self.state_class: type = type(self._state)
+        self._code = code[self.state_class]
         self._words = workspace.words
         self._only: list[int] | None = None
         # With two seats and no draws, one proof answers every question about the winner.
@@ -131,15 +134,15 @@ class Root:
 
     def take_in(self, records: bytes) -> None:
         """Adds to a team's table what came from another, or from `harvest`."""
-        if count := len(records) // _RECORD_BYTES:
+        if count := len(records) // RECORD_BYTES:
             block = bytearray(records)
             self._step(entry.TAKE_IN, 0, address_of(block), count)
 
     def harvest(self, most: int) -> bytes:
         """Up to so many of the table's most valuable entries."""
-        block = bytearray(most * _RECORD_BYTES)
+        block = bytearray(most * RECORD_BYTES)
         count = self._step(entry.HARVEST, 0, address_of(block), most)
-        return bytes(memoryview(block)[: count * _RECORD_BYTES])
+        return bytes(memoryview(block)[: count * RECORD_BYTES])
 
     def _ask(self, search: Callable[[], Pass], moves: list[int], *question: object) -> Pass:
         """In a team, the first member to finish a pass answers it for all."""
@@ -165,7 +168,7 @@ class Root:
         return Pass(note[0], note[1:])
 
     def _aim(self, seat: int, target: int, search: str) -> None:
-        words, name = self._words, type(self._state).__name__
+        words, name = self._words, self.state_class.__name__
         words[layout.SEAT], words[layout.TARGET] = seat, target
         words[layout.SALT] = _salt(name, search, seat, target)
         contest = () if self.is_decisive else (seat, target)
@@ -173,7 +176,7 @@ class Root:
 
     def _set_moves(self, moves: list[int]) -> None:
         """Falling ranks keep them in this order."""
-        ranked = array.array("q", [move - (place << MOVE_BITS) for place, move in enumerate(moves)])
+        ranked = array.array("q", map(operator.sub, moves, _PLACES))
         self._words[layout.STACK : layout.STACK + len(moves)] = ranked
         self._words[layout.ROOT_COUNT] = len(moves)
 
@@ -181,4 +184,4 @@ class Root:
         return self.workspace.read(layout.LINES, self._words[layout.LINE_LENGTHS])
 
     def _step(self, step: int, depth: int = 0, first: int = 0, second: int = 0) -> int:
-        return self._run(self._state, self.workspace.address, step, depth, first, second)
+        return self._code[step](self._state, self.workspace.address, step, depth, first, second)

@@ -22,9 +22,11 @@ def analyse(root: Root, depth_limit: int | None, lines: int, report: Report | No
         depth, best = depth + 1, found
         if all(_is_within(it, depth) for it in best):
             break
+        if depth == last:
+            break
         leaders = [it.line[0] for it in best]
         moves = leaders + [move for move in moves if move not in leaders]
-        if report and depth < last:
+        if report:
             report(_finding(root, best, depth, lines, finished=False))
     if not best:
         best = [Pass(root.score([], 0, -INFINITY, INFINITY).value, guess)]
@@ -34,6 +36,8 @@ def analyse(root: Root, depth_limit: int | None, lines: int, report: Report | No
 
 def _best_passes(root: Root, moves: list[int], depth: int, lines: int) -> list[Pass]:
     """The best move, then the best of the rest, and so on."""
+    if lines == 1:
+        return [root.score(moves, depth, -INFINITY, INFINITY)]
     found: list[Pass] = []
     while moves and len(found) < lines:
         found.append(root.score(moves, depth, -INFINITY, INFINITY))

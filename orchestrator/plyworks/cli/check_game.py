@@ -1,6 +1,7 @@
 """The command with which a game's author checks it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from random import Random
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +12,7 @@ from plyworks.inputs.where import Where, read_roster
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, printable, say
-from plyworks_engine.errors import InputError
+from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
 from plyworks_engine.games import BrokenGameError, broken, game_class
 
@@ -44,7 +45,7 @@ def check_game(
 
 def _verdicts(where: Where, seed: int) -> Iterator["Verdict"]:
     from plyworks_engine import conformance
-    from plyworks_engine.compilation import is_compiled
+    from plyworks_engine.compilation import compile_kernels, telling, watched_by
 
     try:
         starts = _starts(where, seed)
@@ -52,8 +53,9 @@ def _verdicts(where: Where, seed: int) -> Iterator["Verdict"]:
         yield conformance.Verdict("it loads", "failed", str(error))
         return
     yield conformance.Verdict("it loads", "passed")
-    if not is_compiled(where.game):
-        say(f"the checks of its kernel will compile the {where.game} engine, which takes a while")
+    # The checks of a kernel report its faults.
+    with watched_by(telling(say)), suppress(PlyworksError):
+        compile_kernels(where.game)
     yield from conformance.check_game(starts, seed)
 
 

@@ -54,15 +54,12 @@ def perft(
 
     from concurrent.futures import ThreadPoolExecutor
 
-    from plyworks_engine.compilation import compile_kernels, is_compiled
-
-    if not is_compiled(reached.game.name):
-        say(f"compiling the {reached.game.name} engine, which only the first run has to do")
-    compile_kernels(reached.game.name)
-
+    from plyworks_engine.compilation import telling, watched_by
     from plyworks_engine.engine import Engine
 
     engine = Engine()
+    with watched_by(telling(say)):
+        engine.prepare(reached, None)
     with ThreadPoolExecutor(1) as thread:  # Compiled code would not notice Ctrl-C on this one.
         try:
             nodes = thread.submit(engine.perft, reached, depth).result()

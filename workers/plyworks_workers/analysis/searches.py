@@ -113,14 +113,15 @@ def _search(task: SearchesTask, search: Search, position: Position, workbench: W
     mode, budget = task["mode"], task["budget"]
     repeatable = mode == "score" and search.seconds is None
     is_compiled = position.game.has_kernel_for(mode)
-    fits = search.nodes is not None and search.nodes <= budget
     if not is_compiled:
         budget = max(budget // _PLAIN_NODE, 100)
-        fits = search.nodes is not None and search.nodes <= budget
-    elif not fits and (search.nodes is not None or (task.get("is_awaited") and not repeatable)):
+    fits = search.nodes is not None and search.nodes <= budget
+    needs_a_team = search.nodes is not None or (task.get("is_awaited") and not repeatable)
+    if is_compiled and not fits and needs_a_team:
         budget = max(budget // _TRIAL, 100)
 
     engine = workbench.engine(task["fresh_job"])
+    engine.prepare(position, mode)
     started = time.monotonic()
     try:
         finding = engine.analyse(

@@ -76,6 +76,8 @@ class Lineup:
         seated: list[Contestant] = []
         for player in players:
             seated.append(self._contestant(player, start, seated))
+        if target and any(player["kind"] == "engine" for player in players):
+            compile_kernels(start.game.name, ["score"])  # Later rounds have other kinds of state.
         table = Table(start, players, _match(start, target))
         referee = Referee(table, seated, self._bench, values, terms)
         if not self._bots.have_come:
@@ -96,8 +98,9 @@ class Lineup:
         if player["kind"] == "random":
             return RandomMover(player)
         if player["kind"] == "engine":
-            compile_kernels(start.game.name)
-            return EnginePlayer(player, self._engine(player), self._book(player))
+            engine = self._engine(player)
+            engine.prepare(start, "score")
+            return EnginePlayer(player, engine, self._book(player))
         return self._bots.admit(player)
 
     def _book(self, player: Player) -> Book | None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks_engine.compilation import compile_kernels, is_compiled
+from plyworks_engine.compilation import compile_kernels, telling, watched_by
 from plyworks_engine.game import Match, Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits
@@ -42,9 +43,8 @@ class Style:
 
 def warm_engine(game: str, table_mb: int, threads: int = 1) -> Engine:
     """An engine whose first search costs no more than its later ones."""
-    if not is_compiled(game):
-        print(f"compiling the {game} engine, which only the first run has to do", file=sys.stderr)
-    compile_kernels(game)
+    with watched_by(telling(partial(print, file=sys.stderr))):
+        compile_kernels(game, ["score"])
     from plyworks_engine.crew import Crew
     from plyworks_engine.engine import Engine
 

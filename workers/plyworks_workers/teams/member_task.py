@@ -33,6 +33,7 @@ def run(task: MemberTask, workbench: Workbench) -> dict[str, Any]:
     team, question = records.load(Team, task["team"]), records.load(Question, task["question"])
     position = open_game(Variant(*task["variant"])).parse_position(question.position)
     engine = workbench.engine()
+    engine.prepare(position, question.mode)
     with ExitStack() as stack:
         membership = None
         if position.game.has_kernel_for(question.mode):

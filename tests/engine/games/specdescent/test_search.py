@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from plyworks_engine.compilation import load_kernel
+from plyworks_engine.compilation import compile_kernels, load_kernel
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import WIN, final_score
@@ -107,6 +107,7 @@ def test_what_the_selective_search_calls_proved_is_confirmed_by_solving():
 )
 def test_the_search_tries_one_of_each_set_of_mirrored_moves(text, count):
     position = play(text)
+    compile_kernels("specdescent", ["score"])
     root = Root(Workspace(1), load_kernel("specdescent"), position)
     tries = root.write(root.tries(1))
 
