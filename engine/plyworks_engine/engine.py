@@ -1,8 +1,10 @@
 """The engine as its callers see it. Importing this module loads Numba."""
 
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
+from weakref import WeakSet
 
 from plyworks_engine.compilation import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
@@ -20,6 +22,9 @@ DEFAULT_TABLE_MB = 128
 
 _NO_LIMITS = Limits()
 
+_engines: "WeakSet[Engine]" = WeakSet()
+_listing = threading.Lock()
+
 
 class StoppedError(PlyworksError):
     """A count was stopped, and has no partial answer to give."""
@@ -33,6 +38,15 @@ class Engine:
         if table_mb < 1:
             raise InputError(f"the table needs at least 1 MB, not {table_mb}")
         self._workspace = Workspace(table_mb)
+        self._plain_steps = 0
+        with _listing:
+            _engines.add(self)
+
+    @staticmethod
+    def all_progress() -> int:
+        """A number that changes while any engine of this process searches. Any thread may ask."""
+        with _listing:
+            return sum(engine.nodes + engine._plain_steps for engine in _engines)
 
     def analyse(
         self,
@@ -154,6 +168,7 @@ class Engine:
         self._workspace.words[layout.STOP] = 0
 
     def _is_stopped(self) -> bool:
+        self._plain_steps += 1
         return self._workspace.words[layout.STOP] != 0
 
     def _root(self, position: Position, seat: int, limits: Limits, mode: Mode | None) -> Root:

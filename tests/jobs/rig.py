@@ -30,6 +30,9 @@ class Mailbox:
     def tend(self, live_workers):
         return self.slots
 
+    def want(self, workers):
+        self.wanted = workers
+
 
 class Rig:
     def __init__(self, redis, slots=2):

@@ -86,3 +86,12 @@ def test_the_planners_do_not_load_the_compiler():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert b"plyworks.books.building.growth" in loaded.split()
     assert b"numba" not in loaded.split()
+
+
+def test_retention_keeps_up_with_any_number_of_jobs(rig):
+    jobs = [rig.submit() for _ in range(105)]
+    for age, job in enumerate(jobs, start=1):
+        rig.store.control(job, "cancel")
+        rig.redis.zincrby(keys.ENDED, -60_000 * age, job)
+    rig.store.delete_expired(keep_days=0, keep_jobs=2)
+    assert {job.id for job in rig.store.newest(10)} == set(jobs[:2])

@@ -3,26 +3,49 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from plyworks_engine.compilation import load_what_is_compiled
+from plyworks_engine.compilation import end_compilers, load_what_is_compiled
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.proofs import ProofMemory
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
 
+_LONGEST_COMPILE_SECONDS = 1_800
+
 
 class Stopped(Exception):
     """The task is no longer wanted from this worker."""
+
+
+class StopSignal(threading.Event):
+    """A task that keeps looking at it has not hung, even if it only waits for a bot."""
+
+    task_thread = 0
+    looks = 0
+
+    def adopt(self) -> None:
+        """Only the calling thread's looks count."""
+        self.task_thread = threading.get_ident()
+        self.looks += 1
+
+    def is_set(self) -> bool:
+        if threading.get_ident() == self.task_thread:
+            self.looks += 1
+        return super().is_set()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        return self.is_set() or super().wait(timeout)
 
 
 class Workbench:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
         self.proofs = ProofMemory(redis)
-        self.stopped = threading.Event()  # Set when the running task is no longer wanted.
+        self.stopped = StopSignal()  # Set when the running task is no longer wanted.
         self.activity = ""  # Something slow that a waiting user should be told of.
         self.task_name = ""  # "JOB:TASK".
         self.spent_nodes = 0  # To charge the job with, if the task ends without a result.
@@ -30,6 +53,7 @@ class Workbench:
         self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
         self._engine: Engine | None = None
         self._loaded_games: set[str] = set()
+        self._compiling_since = 0.0
         self._tables_owner: str | None = None
 
     def prepare(self, game: str) -> None:
@@ -69,5 +93,14 @@ class Workbench:
 
     def hear_compiler(self, progress: str) -> None:
         """A stopped task leaves the compilers running, for the next task to wait for."""
+        if not self.activity:
+            self._compiling_since = time.monotonic()
         self.activity = progress
         self.raise_if_stopped()
+        if progress and time.monotonic() - self._compiling_since > _LONGEST_COMPILE_SECONDS:
+            end_compilers()
+            raise TimeoutError(f"compiling took more than {_LONGEST_COMPILE_SECONDS:,} s")
+
+    def signs_of_life(self) -> object:
+        """It changes for as long as the running task gets on. Safe from any thread."""
+        return self.stopped.looks, self._engine and self._engine.all_progress()

@@ -17,8 +17,9 @@ from plyworks_engine.game import Variant
 from plyworks_engine.games import Plugin, fault_of, installed, is_built_in
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
+from plyworks_workers.host.watchdog import Vitals, watch
 from plyworks_workers.queue.connection import RedisAddress, explain
-from plyworks_workers.queue.leases import RENEWAL_SECONDS, Lease, TaskName
+from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, Lease, TaskName
 from plyworks_workers.queue.members import Edition, Members, Role, reason_to_refuse
 from plyworks_workers.queue.scripts import Scripts
 from plyworks_workers.tasks import run_task
@@ -27,6 +28,7 @@ from plyworks_workers.workbench import Stopped, Workbench
 _HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
 _LOOK_FOR_GAMES_SECONDS = 3.0
+_STALL_ONCE_STOPPED_SECONDS = 20
 
 _log = logging.getLogger(__name__)
 
@@ -47,6 +49,8 @@ class Worker:
         self._listening = False
         self._refusal = ""
         self._leaving = False
+        self._cause_of_leaving = ""
+        self._stall_seconds = DEFAULT_STALL_SECONDS
         self._beat_now = threading.Event()
         self._claiming = threading.Lock()
         self._cpu_seconds = 0.0
@@ -63,6 +67,7 @@ class Worker:
         """Shows up in the cluster. Call it from the main thread."""
         signal.signal(signal.SIGTERM, self._leave_soon)
         threading.Thread(target=self._keep_heartbeat, daemon=True).start()
+        watch(self._vitals, self._leave_after_a_hang)
 
     def load_engine(self) -> None:
         plugins, broken = installed(), {}
@@ -97,8 +102,9 @@ class Worker:
             return
 
         self._workbench.resume()
+        self._stall_seconds = lease.stall_seconds
         running = self._running = self._task_thread.submit(self._perform, task, lease)
-        while not futures.wait([running], RENEWAL_SECONDS).done:
+        while not futures.wait([running], lease.pause).done:
             # Through an outage the work goes on: its result will still be wanted afterwards.
             with suppress(redis.RedisError):
                 if not lease.renew():
@@ -117,6 +123,7 @@ class Worker:
             traceback.clear_frames(failure.__traceback__)
 
     def _perform(self, task: dict[str, Any], lease: Lease) -> dict[str, Any]:
+        self._workbench.stopped.adopt()
         self._cpu_seconds, self._workbench.spent_nodes = 0.0, 0
         self._workbench.prepare(Variant(*task["variant"]).game)
         started, cpu_before = time.monotonic(), time.process_time()
@@ -156,7 +163,7 @@ class Worker:
             self._beat_now.wait(_HEARTBEAT_SECONDS if self._listening else _RETRY_SECONDS / 2)
         self._claiming.acquire(timeout=1)
         with suppress(redis.RedisError):
-            self._members.dismiss(self._member_id)
+            self._members.dismiss(self._member_id, self._cause_of_leaving)
         # Nothing of value is in this process, and no back end's shutdown is faster.
         os._exit(0)
 
@@ -166,8 +173,8 @@ class Worker:
         role: Role = "worker" if takes_tasks else "waiting"
         facts = {"games": self._games, "broken_games": self._broken_games, "node": self._node}
         policy = shipped_code_policy()
-        self._members.heartbeat(self._member_id, role, note, shipped_code=policy, **facts)
-        refusal = reason_to_refuse(self._members.leader(), self._backend)
+        leader = self._members.heartbeat(self._member_id, role, note, shipped_code=policy, **facts)
+        refusal = reason_to_refuse(leader, self._backend)
         if refusal != self._refusal:
             self._refusal = refusal
             self._beat_now.set()
@@ -183,6 +190,18 @@ class Worker:
                     if not all(map(is_built_in, changed)):
                         _log.info("the installed games have changed")
                         self._leave_soon()
+
+    def _vitals(self) -> Vitals:
+        bench, limit = self._workbench, self._stall_seconds
+        if self._running is None or self._running.done():
+            return Vitals(0, object(), limit)
+        if bench.stopped.is_set():
+            limit = min(limit, _STALL_ONCE_STOPPED_SECONDS)
+        return Vitals(bench.stopped.task_thread, bench.signs_of_life(), limit)
+
+    def _leave_after_a_hang(self, cause: str) -> None:
+        self._cause_of_leaving = cause
+        self._leave_soon()
 
     def _leave_soon(self, *_: object) -> None:
         self._leaving = True

@@ -31,6 +31,7 @@ class AnalysisPlanner(Planner):
         self._spec = spec = AnalysisSpecification.restore(settings)
         self._game = open_game(Variant(*settings["variant"]))
         self._is_compiled = self._game.has_kernel_for(spec.mode)
+        self.most_tasks = spec.workers
         self._lines = 1 if spec.all_moves else spec.lines or 1
         self._parent: str | None = settings.get("extends")
         self._resumed = set(settings.get("resumed", ()))

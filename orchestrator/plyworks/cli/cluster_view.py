@@ -26,6 +26,8 @@ def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
         for fault in it.get("broken_games", {}).values()
     }
     workers = counted(len(cluster["workers"]), "worker")
+    if (wanted := cluster.get("wanted_workers", 0)) > len(cluster["workers"]):
+        workers += f", and work for {wanted:,}"
     return [
         f"Back end: {cluster['backend'] or 'none yet'}, {workers}",
         f"Redis {redis['version']}: {redis['url']}, pid {redis['pid']}",

@@ -28,6 +28,7 @@ class Planner(ABC):
     # Whether its tasks are games against the clock. They get no more slots than there are cores,
     # and since they hold them for minutes, they leave one free when other jobs wait.
     is_timed = False
+    most_tasks: int | None = None  # At once, if its owner has set a limit.
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger

@@ -1,5 +1,6 @@
 """One active job, as the leading orchestrator holds it in memory."""
 
+import math
 import time
 from collections import deque
 
@@ -9,8 +10,11 @@ from plyworks.scheduler.editions import edition_for
 from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger
+from plyworks_workers.host.watchdog import HUNG
 
 MAX_ATTEMPTS = 4
+_MOST_HANGS_IN_A_ROW = 8  # Each is slow, and a planner may replace a lost task a hundred times.
+_WORK_FOR_A_WORKER_SECONDS = 60  # Less is not worth starting one for.
 
 
 class JobRun:
@@ -29,10 +33,24 @@ class JobRun:
         self.is_timed = self._planner.is_timed
         self._reported_seconds: dict[str, float] = {}  # By running task. They are in `service`.
         self._history: deque[tuple[float, float]] = deque(maxlen=60)
+        self._time_left: float | None = None
+        self._first_served = time.monotonic()
+        self._hangs = 0  # Since the last result.
 
     def rank(self) -> tuple[int, int, float]:
         """The job with the lowest gets the next free worker."""
         return -self.priority, len(self.ledger.open_tasks), self.service
+
+    def wanted_workers(self) -> int:
+        """Only asking the planner shows how many it can use, so the figure grows by doubling."""
+        held = len(self.ledger.open_tasks)
+        if self.paused or self.waits_for_a_result:
+            return held
+        # A job with no end in sight is taken to last as long again.
+        left = self._time_left
+        left = time.monotonic() - self._first_served if left is None else left
+        worthwhile = math.ceil(held * left / _WORK_FOR_A_WORKER_SECONDS)
+        return max(held, min(worthwhile, 2 * held + 1, self._planner.most_tasks or worthwhile))
 
     def set_paused(self, paused: bool) -> None:
         if paused != self.paused:
@@ -43,6 +61,8 @@ class JobRun:
         task_id = self._planner.open_task(slots)
         self.waits_for_a_result = task_id is None
         if task_id is not None:
+            if not self.has_had_a_worker:
+                self._first_served = time.monotonic()
             self.has_had_a_worker, self.was_recalled = True, False
         return task_id
 
@@ -61,11 +81,18 @@ class JobRun:
             # An earlier result in this list may have made the task pointless.
             if task := self.ledger.open_tasks.get(task_id):
                 self.ledger.consume_result(task_id)
+                self._hangs = 0
                 self.service += result["seconds"] - self._reported_seconds.pop(task_id, 0)
                 self._planner.absorb(task_id, task, result)
 
     def note_crash(self, task_id: str, attempts: int, cause: str) -> None:
         task = self.ledger.open_tasks[task_id]
+        self._hangs += cause.startswith(HUNG)
+        if self._hangs >= _MOST_HANGS_IN_A_ROW:
+            raise JobFailure(
+                f"{self._hangs} tasks in a row have hung. The last was for "
+                f"{self._planner.describe(task)}: {cause}"
+            )
         if self._planner.take_apart(task):
             self.ledger.close_task(task_id)
             self.waits_for_a_result = False
@@ -82,7 +109,8 @@ class JobRun:
         if self.edition:
             fields["obstacle"] = self.obstacle
         ending = ("done", "") if progress.finished else None
-        goes_on = self.ledger.flush(fence, fields, self._seconds_left(progress), ending)
+        self._time_left = self._seconds_left(progress)
+        goes_on = self.ledger.flush(fence, fields, self._time_left, ending)
         return goes_on and not progress.finished
 
     def _hear_reports(self) -> None:

@@ -2,30 +2,33 @@
 
 import gc
 import logging
-import secrets
+import os
 import signal
+import threading
 import time
 from contextlib import suppress
+from typing import NoReturn
 
 import redis
 
 from plyworks.jobs import kinds
+from plyworks.scheduler.leadership import Lapsed, Leadership
 from plyworks.scheduler.term import Term
 from plyworks.store.fence import Deposed, Rewound
 from plyworks.store.health import require_known_layout
 from plyworks.store.jobs import JobStore
-from plyworks.store.scripts import store_scripts
 from plyworks.store.settings import read_settings
 from plyworks_workers.backends import Backend, BackendChoice, open_backend
 from plyworks_workers.host.logs import Complaints
-from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.host.watchdog import Vitals, watch
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress, explain
+from plyworks_workers.queue.errors import ClusterError
 from plyworks_workers.queue.members import Members
 
 _SWEEP_SECONDS = 0.5
-_LEAD_SECONDS = 5
 _RETENTION_SECONDS = 2
+_STALL_SECONDS = 60  # For one call of a planner, which every other job waits for.
 
 _log = logging.getLogger(__name__)
 
@@ -38,9 +41,9 @@ class Orchestrator:
         self._member_id = member_id
         self._redis = address.connect()
         self._store = JobStore(self._redis)
-        self._scripts = store_scripts(self._redis)
         self._members = Members(self._redis)
         self._complaints = Complaints(_log)
+        self._term: Term | None = None
         self._leaving = False
 
     def _leave_soon(self, *_: object) -> None:
@@ -52,6 +55,8 @@ class Orchestrator:
         # workers wait.
         gc.freeze()
         gc.set_threshold(50_000)
+        threading.Thread(target=self._keep_retention, daemon=True).start()
+        watch(self._vitals, self._leave_after_a_hang)
         try:
             while not self._leaving:
                 self._stand_by_or_lead()
@@ -62,20 +67,23 @@ class Orchestrator:
                 self._members.dismiss(self._member_id)
 
     def _stand_by_or_lead(self) -> None:
-        epoch = secrets.token_hex(8)
         try:
             require_known_layout(self._redis)
             if self._backend is None:
                 self._backend = open_backend(self._choice, self._address)
                 # Only now: until here SIGTERM may end us at once, and Ray sets a handler too.
                 signal.signal(signal.SIGTERM, self._leave_soon)
-            if self._hold_the_lead(epoch):
+            leadership = Leadership(self._redis, self._member_id, self._choice.name, self._beat)
+            if leadership.claim():
                 _log.info("leading, with %s and Redis at %s", self._choice.name, self._address)
-                self._lead(Term(self._store, self._backend, epoch), epoch)
+                with leadership.renewing():
+                    self._lead(Term(self._store, self._backend, leadership.epoch), leadership)
                 return
             self._complaints.warn("standing by: another orchestrator leads")
         except Rewound:
             _log.warning("Redis has lost its latest writes, so that work is done again")
+            return
+        except Lapsed:
             return
         except Deposed:
             _log.warning("another orchestrator has taken over")
@@ -83,32 +91,26 @@ class Orchestrator:
             self._complaints.warn(str(explain(error, self._address)))
         time.sleep(_SWEEP_SECONDS)
 
-    def _lead(self, term: Term, epoch: str) -> None:
+    def _lead(self, term: Term, leadership: Leadership) -> None:
         events: list[str] = []
-        renewed = time.monotonic()
-        next_sweep = next_retention = 0.0
-        while not self._leaving:
-            now = time.monotonic()
-            term.handle([event for event in events if event != "*"])
-            if now >= next_sweep or "*" in events:
-                # So long a gap may have been Redis's, and a new term charges no task for it.
-                if now - renewed > _LEAD_SECONDS:
-                    return
-                if not self._hold_the_lead(epoch, renewing=True):
-                    raise Deposed
-                renewed, next_sweep = now, now + _SWEEP_SECONDS
-                term.sweep()
-            term.dispatch()
-            if now >= next_retention:
-                next_retention = now + _RETENTION_SECONDS
-                self._apply_retention()
-            events = self._await_events(next_sweep - time.monotonic())
+        next_sweep = 0.0
+        self._term = term
+        try:
+            while not self._leaving:
+                term.handle([event for event in events if event != "*"])
+                leadership.require()
+                if time.monotonic() >= next_sweep or "*" in events:
+                    next_sweep = time.monotonic() + _SWEEP_SECONDS
+                    term.sweep()
+                term.dispatch()
+                events = self._await_events(next_sweep - time.monotonic())
+        finally:
+            self._term = None
 
-    def _hold_the_lead(self, epoch: str, renewing: bool = False) -> bool:
-        note = self._backend.note if self._backend else ""
-        self._members.heartbeat(self._member_id, "orchestrator", note)
-        terms = (_LEAD_SECONDS * 1000, COMPATIBILITY, self._choice.name)
-        return bool(self._scripts.run("lead", self._member_id, epoch, int(renewing), *terms))
+    def _beat(self) -> None:
+        note, term = self._backend.note if self._backend else "", self._term
+        wanted = term.wanted_workers if term else 0
+        self._members.heartbeat(self._member_id, "orchestrator", note, wanted_workers=wanted)
 
     def _await_events(self, seconds: float) -> list[str]:
         pipeline = self._redis.pipeline(transaction=False)
@@ -118,7 +120,24 @@ class Orchestrator:
         events = [*(first[1:] if first else ()), *(rest or ())]
         return [event.decode() for event in dict.fromkeys(events)]
 
-    def _apply_retention(self) -> None:
-        settings = read_settings(self._redis)
-        if settings["keep_days"] or settings["keep_jobs"]:
-            self._store.delete_expired(settings["keep_days"], settings["keep_jobs"])
+    def _keep_retention(self) -> NoReturn:
+        """Whether or not it leads, since nobody can lead while Redis is full."""
+        while True:
+            time.sleep(_RETENTION_SECONDS)
+            with suppress(redis.RedisError, ClusterError):  # The main loop reports these.
+                require_known_layout(self._redis)
+                self._store.forget_uploads()
+                settings = read_settings(self._redis)
+                self._store.delete_expired(settings["keep_days"], settings["keep_jobs"])
+
+    def _vitals(self) -> Vitals:
+        term = self._term
+        signs = (id(term), term.steps) if term else object()
+        return Vitals(threading.main_thread().ident or 0, signs, _STALL_SECONDS)
+
+    def _leave_after_a_hang(self, cause: str) -> NoReturn:
+        with suppress(redis.RedisError, Deposed):
+            if term := self._term:
+                term.blame(cause)
+            self._members.dismiss(self._member_id)
+        os._exit(1)

@@ -73,6 +73,7 @@ def cluster_document(store: JobStore, address: RedisAddress) -> Document:
             for it in members
             if it.role == "worker"
         ],
+        "wanted_workers": sum(it.wanted_workers for it in members if it.leads),
         "waiting_workers": [_member(it) for it in members if it.role == "waiting"],
     }
 

@@ -22,6 +22,7 @@ from plyworks_workers.queue.errors import ClusterError
 ENDED_STATES = ("done", "failed", "cancelled")
 
 _JOB_ID = re.compile(r"[0-9a-f]{12}")
+_DELETED_AT_ONCE = 100
 _LOAD_BYTES = 4 * 2**20
 _LOAD_ARGUMENTS = 4_000  # Lua unpacks no more than 8,000.
 
@@ -222,15 +223,20 @@ class JobStore:
         return float(latest[0][1]) / 1000 if latest else 0.0
 
     def delete_expired(self, keep_days: int, keep_jobs: int) -> None:
-        """Applies the retention settings to a few ended jobs, the oldest first."""
-        oldest = self.redis.zrange(keys.ENDED, 0, 99, withscores=True)
-        surplus = self.redis.zcard(keys.ENDED) - keep_jobs if keep_jobs else 0
-        now = self.redis.time()[0]
-        for rank, (job_id, ended) in enumerate(oldest):
-            age = now - ended / 1000
-            # Even a surplus job stays for a moment, so that whoever waits for it can read it.
-            if (rank < surplus and age > 5) or (keep_days and age > keep_days * 86_400):
+        """Applies the retention settings to the ended jobs, the oldest first."""
+        while keep_days or keep_jobs:
+            oldest = self.redis.zrange(keys.ENDED, 0, _DELETED_AT_ONCE - 1, withscores=True)
+            # Counted afterwards, so that another orchestrator's deletions cannot raise the surplus.
+            surplus = self.redis.zcard(keys.ENDED) - keep_jobs if keep_jobs else 0
+            now = self.redis.time()[0]
+            for rank, (job_id, ended) in enumerate(oldest):
+                age = now - ended / 1000
+                # Even a surplus job stays for a moment, so that whoever waits for it can read it.
+                if not ((rank < surplus and age > 5) or (keep_days and age > keep_days * 86_400)):
+                    return
                 self._scripts.run("delete", job_id)
+            if len(oldest) < _DELETED_AT_ONCE:
+                return
 
     def configure(self, changes: dict[str, int]) -> dict[str, int]:
         """The cluster's settings, after these changes."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS
 from plyworks_workers.queue.proofs import DEFAULT_BOUND
 
 
@@ -20,6 +21,9 @@ SETTINGS = {
     "keep_jobs": Setting(0, 0, 10**9, "keep only this many ended jobs, the latest (0: all)"),
     "max_open_jobs": Setting(1_000, 1, 10_000, "refuse new jobs while this many have not ended"),
     "remembered_results": Setting(DEFAULT_BOUND, 0, 10**9, "proved results kept for reuse"),
+    "stall_seconds": Setting(
+        DEFAULT_STALL_SECONDS, 2, 86_400, "end a task that shows no sign of life for this long"
+    ),
 }
 
 

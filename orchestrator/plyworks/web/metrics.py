@@ -30,6 +30,11 @@ def cluster_metrics(site: Site) -> bytes:
         open_jobs, kept = store.open_jobs(), store.counts()
         gauge("ended_jobs", "Ended jobs that are still kept.", kept.ended_jobs)
         gauge("running_tasks", "Tasks that hold a lease.", kept.running_tasks)
+        wanted = cluster["wanted_workers"]
+        gauge("wanted_workers", "Workers that the open jobs could keep busy: scale to it.", wanted)
+        gauge(
+            "waiting_tasks", "Of those, how many are lacking.", max(wanted - kept.running_tasks, 0)
+        )
         gauge("redis_used_bytes", "Memory that Redis uses.", cluster["redis"]["used_bytes"] or 0)
         gauge("orchestrators", "Orchestrators, standing by or not.", len(cluster["orchestrators"]))
 

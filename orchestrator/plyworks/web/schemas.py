@@ -151,6 +151,7 @@ class Cluster(_Document):
     redis: RedisServer
     orchestrators: list[Orchestrator]
     workers: list[Worker]
+    wanted_workers: int = Field(description="How many the open jobs could keep busy.")
     waiting_workers: list[Member]
 
 

@@ -26,6 +26,9 @@ class Backend(Protocol):
     def tend(self, live_workers: int) -> int:
         """Does the back end's upkeep, and returns how many tasks can run at once."""
 
+    def want(self, workers: int) -> None:
+        """Tells any autoscaler how many workers the jobs could keep busy."""
+
     def close(self) -> None:
         """Hands back any tasks that end when this process does."""
 

@@ -91,6 +91,9 @@ class CeleryBackend:
             self.send([])  # Connects, so that the next job does not wait for that.
         return live_workers
 
+    def want(self, workers: int) -> None:
+        """Celery starts no hosts. Whatever does reads the figure from `plyworks serve`."""
+
     def close(self) -> None:
         """Celery's workers outlive the sender, so there is nothing to hand back."""
 

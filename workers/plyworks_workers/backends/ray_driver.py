@@ -106,7 +106,12 @@ class RayBackend:
                 self._submit(None)
         return cpus if live_workers else 0
 
+    def want(self, workers: int) -> None:
+        if not self._choice.ray_is_ours:
+            self._session.ask_for(workers)
+
     def close(self) -> None:
+        self._session.withdraw()
         self._dismiss_workers_of(self._id)
 
     def _take_charge(self, alive: dict[str, dict[str, float]]) -> None:

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 
 class Bench(Protocol):
-    stopped: threading.Event
+    @property
+    def stopped(self) -> threading.Event: ...
 
     def engine(self) -> Engine: ...
 

@@ -8,8 +8,11 @@ from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import records
 from plyworks_workers.queue.scripts import Scripts
 
-RENEWAL_SECONDS = 0.25
 LIFETIME_SECONDS = 8
+DEFAULT_STALL_SECONDS = 300
+
+_RENEWALS_A_SECOND = 1_000  # From the whole cluster, within these bounds for each lease:
+_SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 2.0
 
 
 class TaskName(NamedTuple):
@@ -30,22 +33,35 @@ class TaskName(NamedTuple):
 class Lease:
     def __init__(self, scripts: Scripts, name: TaskName, member_id: str, token: str = "") -> None:
         self.name = name
+        self.stall_seconds = DEFAULT_STALL_SECONDS  # The cluster's setting, as of the claim.
+        self._leases = 0
         self._scripts = scripts
         self._holder = f"{member_id} {token or secrets.token_hex(8)}"
         self._charged = (0, 0)  # Nodes and microseconds, which reports have added to the job's.
         self._charging = threading.Lock()
 
+    @property
+    def pause(self) -> float:
+        """Seconds until the next renewal is due."""
+        pause = self._leases / _RENEWALS_A_SECOND
+        return min(max(pause, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+
     def claim(self) -> dict[str, Any] | None:
         """The task, unless it is finished, cancelled or held by another."""
-        task = self._scripts.run(
+        reply = self._scripts.run(
             "claim", *self.name, self._holder, LIFETIME_SECONDS * 1000, COMPATIBILITY
         )
-        return None if task is None else dict(records.unpack(task))
+        if reply is None:
+            return None
+        task, self._leases, stall_seconds = reply
+        self.stall_seconds = int(stall_seconds or DEFAULT_STALL_SECONDS)
+        return dict(records.unpack(task))
 
     def renew(self) -> bool:
         """Whether the task is still wanted from this holder."""
         lifetime = LIFETIME_SECONDS * 1000
-        return bool(self._scripts.run("renew", str(self.name), self._holder, lifetime))
+        self._leases = int(self._scripts.run("renew", str(self.name), self._holder, lifetime))
+        return self._leases > 0
 
     def report(self, report: dict[str, Any], cpu_seconds: float, is_urgent: bool) -> None:
         """Tells the planner how far the task has got. An urgent report wakes it."""

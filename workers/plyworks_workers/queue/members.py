@@ -35,6 +35,7 @@ class Member(NamedTuple):
     node: str = ""  # Ray's name for its host.
     shipped_code: str = ""  # A worker's policy toward it.
     megabytes: int = 0  # Of memory that it may use.
+    wanted_workers: int = 0  # How many a leading orchestrator's jobs could keep busy.
 
     def can_run(self, edition: "Edition") -> bool:
         return self.role == "worker" and self.games.get(edition.game) == edition.version
@@ -78,7 +79,9 @@ class Members:
         self._redis = redis
         self._scripts = Scripts(redis)
 
-    def heartbeat(self, member_id: str, role: Role, note: str = "", **facts: object) -> None:
+    def heartbeat(
+        self, member_id: str, role: Role, note: str = "", **facts: object
+    ) -> Leader | None:
         record = {
             "host": socket.gethostname(),
             "pid": os.getpid(),
@@ -87,11 +90,12 @@ class Members:
             "release": RELEASE,
             "note": note,
         }
-        self._scripts.run("heartbeat", member_id, role, records.pack(record | facts))
+        return _leader(
+            self._scripts.run("heartbeat", member_id, role, records.pack(record | facts))
+        )
 
     def leader(self) -> Leader | None:
-        compatibility, backend = self._redis.hmget(keys.LEADER, Leader._fields)
-        return Leader(compatibility.decode(), backend.decode()) if compatibility else None
+        return _leader(self._redis.hmget(keys.LEADER, Leader._fields))
 
     def dismiss(self, member_id: str, cause: str = "") -> None:
         """With a cause, its task loses an attempt. Without, the task is just handed back."""
@@ -117,3 +121,7 @@ class Members:
     def workers_with_a_core(self) -> int:
         hosts = Counter((it.host, it.cores) for it in self.alive() if it.role == "worker")
         return sum(min(workers, cores) for (_, cores), workers in hosts.items())
+
+
+def _leader(fields: list[bytes]) -> Leader | None:
+    return Leader(*(it.decode() for it in fields)) if fields[0] else None

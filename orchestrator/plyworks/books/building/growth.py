@@ -105,7 +105,7 @@ class GrowthPlanner(HelpedPlanner):
             self._suspects += [records.load(Order, stored) for stored in task["orders"]]
         return len(task["orders"]) > 1
 
-    def describe(self, task: Task) -> str:
+    def describe_own(self, task: Task) -> str:
         if not task["orders"]:
             return "no position"
         order = records.load(Order, task["orders"][0])

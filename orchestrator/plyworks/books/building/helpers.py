@@ -61,6 +61,9 @@ class HelpedPlanner(Planner):
             return True
         return self.take_own_apart(task)
 
+    def describe(self, task: Task) -> str:
+        return repr(task["question"]["position"]) if "helps" in task else self.describe_own(task)
+
     def own_tasks(self) -> list[Task]:
         return [task for task in self.ledger.open_tasks.values() if "helps" not in task]
 
@@ -75,6 +78,10 @@ class HelpedPlanner(Planner):
     @abstractmethod
     def take_own_apart(self, task: Task) -> bool:
         """As `take_apart`."""
+
+    @abstractmethod
+    def describe_own(self, task: Task) -> str:
+        """As `describe`."""
 
     def _helpers(self, caller: str) -> list[str]:
         return [it for it, task in self.ledger.open_tasks.items() if task.get("helps") == caller]

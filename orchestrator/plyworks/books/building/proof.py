@@ -74,7 +74,7 @@ class ProofPlanner(HelpedPlanner):
             self._suspects += [records.load(Goal, stored) for stored in task["goals"]]
         return len(task["goals"]) > 1
 
-    def describe(self, task: Task) -> str:
+    def describe_own(self, task: Task) -> str:
         return repr(records.load(Goal, task["goals"][0]).position)
 
     def save(self) -> Progress:

@@ -1,6 +1,6 @@
 -- Ends expired leases and forgets dead members. Returns the fence's verdict, or else
--- {live workers, live leases, ended leases as {lease, attempts, cause}, active jobs}.
--- Keys: leader, leases, holders, causes, job:ID:attempts, members, alive:ROLE, active.
+-- {live workers, live leases, ended leases as {lease, attempts, cause}}.
+-- Keys: leader, leases, holders, causes, job:ID:attempts, members, alive:ROLE.
 -- `steady` is how long the leader has been in touch with Redis. Before that, perhaps no lease could
 -- be renewed: so holders get a reprieve, and an expiry within one lifetime costs no attempt.
 local epoch, step, steady, reprieve, lifetime = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
@@ -36,5 +36,4 @@ return {
   redis.call('ZCARD', P .. 'alive:worker'),
   redis.call('ZRANGE', P .. 'leases', 0, -1),
   ended,
-  redis.call('HGETALL', P .. 'active'),
 }

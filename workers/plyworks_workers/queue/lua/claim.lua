@@ -1,5 +1,5 @@
--- Takes a task's lease, and returns the task, or nil if it is not to be had.
--- Keys: job:ID, job:ID:tasks, job:ID:results, leader, leases, holders.
+-- Takes a task's lease, and returns {task, live leases, stall_seconds}, or nil if it is not to be had.
+-- Keys: job:ID, job:ID:tasks, job:ID:results, leader, settings, leases, holders.
 local job, task, holder, lifetime, compatibility = unpack(ARGV)
 local lease = job .. ':' .. task
 
@@ -15,4 +15,8 @@ redis.call('HSETNX', job_key(job), 'started', now())
 if redis.call('HGET', job_key(job), 'state') == 'queued' then
   redis.call('HSET', job_key(job), 'state', 'running')
 end
-return redis.call('HGET', job_key(job, 'tasks'), task)
+return {
+  redis.call('HGET', job_key(job, 'tasks'), task),
+  redis.call('ZCARD', P .. 'leases'),
+  redis.call('HGET', P .. 'settings', 'stall_seconds'),
+}

@@ -68,7 +68,9 @@ local function drop_lease(lease)
 end
 
 -- With a cause, the task has ended badly and the sweep counts an attempt. Without, it is free.
+-- The first cause stands: a worker that leaves says more than its supervisor can.
 local function give_up_lease(lease, cause)
+  if redis.call('HEXISTS', P .. 'causes', lease) == 1 then return end
   if cause == '' then
     drop_lease(lease)
     wake(lease)
