@@ -12,6 +12,7 @@ from plyworks_engine.game import Canonical, Game, Match, MatchSearch, Outcome, P
 from plyworks_engine.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
+from plyworks_engine.toml_text import parse_toml
 
 __all__ = [
     "SQUARE_NAMES",
@@ -38,4 +39,5 @@ __all__ = [
     "excerpt",
     "excerpt_json",
     "mirror_square",
+    "parse_toml",
 ]

@@ -7,8 +7,7 @@ from importlib.resources import files
 
 from plyworks_engine.games.specdescent.betza import BetzaError, Pattern, parse_pattern
 from plyworks_engine.games.specdescent.roster import SUPER_LEVELS, PieceType, Roster
-from plyworks_engine.referee import InputError
-from plyworks_engine.toml_text import parse_toml
+from plyworks_engine.referee import InputError, parse_toml
 
 VERSION = 1
 MAX_CHARACTERS = 100_000
