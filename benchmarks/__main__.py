@@ -39,7 +39,7 @@ def main() -> None:
         ("baseline", "a plain C++ alpha-beta solver for Kamisado"),
         ("exact", "a tuned C++ solver for exact distances"),
         ("proof", "a tuned C++ proof-number solver"),
-        ("rival-engine", "the `plyworks` command of another version, to play against"),
+        ("rival-engine", "the `plyworks` command of another version, to compare with"),
     ]:
         parser.add_argument(f"--{name}", type=Path, metavar="PROGRAM", help=text)
     arguments = vars(parser.parse_args())

@@ -1,6 +1,7 @@
 """Checks the network addresses that users give to `up` and `orchestrator`."""
 
 import socket
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from plyworks_engine.errors import InputError
@@ -34,6 +35,8 @@ def require_ray_can_listen(host: str) -> None:
 
 
 def check_ray_address(backend: BackendName, ray_address: str | None) -> None:
+    if backend == "ray" and find_spec("ray") is None:
+        raise InputError("Ray is not installed: it needs Python 3.11 to 3.14. Use --backend celery")
     if ray_address is None:
         return
     if backend != "ray":

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
+from plyworks.cluster.server_download import DownloadError, fetched_server
 from plyworks_workers.queue.errors import ClusterError
 
 SERVER_VARIABLE = "PLYWORKS_REDIS_SERVER"
@@ -36,10 +37,17 @@ class Version(NamedTuple):
         maker = "redis" if text.lower().startswith("redis") else "valkey"
         return found and cls(maker, int(found[1]), int(found[2]))
 
+    @property
+    def suits_valkey(self) -> bool:
+        """Valkey forked from Redis 7.2, and their file formats have differed since."""
+        return self.maker == "valkey" or self[1:] <= (7, 2)
+
     def reads_files_of(self, writer: "Version") -> bool:
-        # Valkey forked from Redis 7.2, and their file formats have differed since.
         same_lineage = self.maker == writer.maker or writer[1:] <= (7, 2)
         return same_lineage and self[1:] >= writer[1:]
+
+
+_BUNDLED = Version("redis", 6, 2)  # Also the oldest that Plyworks can use.
 
 
 class Server(NamedTuple):
@@ -56,9 +64,9 @@ def choose_server(home: Home) -> Server:
     """The first that can read this home's data."""
     recorded = home.server_version.read_text() if home.server_version.exists() else ""
     writer = Version.parse(recorded)
-    needed = writer or Version("redis", 6, 2)
-    seen = []
-    for path in _candidates():
+    needed = writer or _BUNDLED
+    seen: list[str] = []
+    for path in _candidates(needed, seen):
         if version := _version_of(path):
             if version.reads_files_of(needed):
                 return Server(path, version)
@@ -102,7 +110,7 @@ def _escaped(value: str) -> str:
     )
 
 
-def _candidates() -> Iterator[str]:
+def _candidates(needed: Version, failures: list[str]) -> Iterator[str]:
     if chosen := os.environ.get(SERVER_VARIABLE):
         yield str(Path(shutil.which(chosen) or chosen).absolute())
         return
@@ -113,6 +121,12 @@ def _candidates() -> Iterator[str]:
             path = shutil.which(name, path=folder)
             if path and not (bundled and bundled.exists() and filecmp.cmp(path, bundled, False)):
                 yield str(Path(path).absolute())
+    package = "valkey-server" if needed.suits_valkey else "redis-server"
+    try:
+        has_stand_in = bool(bundled) and _BUNDLED.reads_files_of(needed)
+        yield str(fetched_server(package, has_stand_in))
+    except DownloadError as error:
+        failures.append(f"{package} could not be fetched from conda-forge: {error}")
     if bundled:
         yield str(bundled)
 
