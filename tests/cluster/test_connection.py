@@ -35,9 +35,22 @@ def test_an_address_reaches_a_child_process_and_celery_unchanged(address):
         assert (broker.userid or "", broker.password or "") == (address.username, address.password)
 
 
+def test_sentinels_reach_a_child_process_and_their_password_is_never_shown():
+    url = "rediss+sentinel://me:a%40b@one,[::1]:7/my%20primary/2?sentinel_password=Sesame"
+    address = RedisAddress.parse(url)
+    assert (address.sentinels, address.password) == ((("one", 26379), ("::1", 7)), "a@b")
+    assert RedisAddress.parse(address.secret_url()) == address
+    assert str(address) == "rediss+sentinel://one:26379,[::1]:7/my%20primary/2"
+    assert "Sesame" not in repr(address)
+
+
 @pytest.mark.parametrize(
     "url",
     [
+        "redis+sentinel://:Sesame@localhost",
+        "redis+sentinel://:Sesame@localhost,/primary",
+        "redis+sentinel://:Se/same@localhost/primary",
+        "redis://localhost?sentinel_password=Sesame",
         "redis://:Se/same@localhost",
         "redis://:Se#same@localhost",
         "redis://:Se?same@localhost",

@@ -1,10 +1,14 @@
 """A Redis that is full, read-only, evicting or away gives a clear error, and nothing is damaged."""
 
+import re
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
+import plyworks
+import plyworks_workers
 from plyworks import Client, ClusterError
 from plyworks_workers.queue import keys
 from tests.support import faults
@@ -63,6 +67,21 @@ def test_a_part_does_not_start_on_a_redis_that_would_evict(deployment, part):
     deployment.start_redis(settings=["maxmemory 100mb", "maxmemory-policy allkeys-lfu"])
     assert "would evict jobs" in deployment.run(part, status=3).stderr
     assert deployment.connection.keys() == []
+
+
+def test_a_redis_without_a_log_is_used_with_a_warning(deployment):
+    deployment.start_redis(settings=["appendonly no"])
+    assert "set appendonly to yes" in deployment.client.cluster()["redis"]["warning"]
+    assert "set appendonly to yes" in deployment.run("health").stderr
+    deployment.connection.config_set("appendonly", "yes")
+    assert deployment.client.cluster()["redis"]["warning"] is None
+
+
+def test_no_script_sets_an_expiry_by_which_a_volatile_policy_would_evict():
+    packages = (Path(it.__file__).parent for it in (plyworks, plyworks_workers))
+    scripts = [path for package in packages for path in package.rglob("*.lua")]
+    assert scripts
+    assert not [it for it in scripts if re.search(r"'P?(EXPIRE|SETEX|[EP]X')", it.read_text())]
 
 
 @pytest.mark.extended

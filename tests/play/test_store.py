@@ -60,7 +60,17 @@ def test_a_finished_game_makes_room_and_one_in_play_does_not(sessions):
     with pytest.raises(UnknownSessionError):
         sessions.read(Duel, duels[1].id)
     assert {it.id for it in sessions.active(Duel)} == {duels[0].id, duels[2].id, newest.id}
-    assert 0 < sessions.redis.ttl(f"plyworks:play:duel:{newest.id}") <= KEPT_SECONDS
+
+
+def test_a_game_goes_a_week_after_its_last_move_and_has_no_expiry_that_invites_eviction(sessions):
+    sessions.add(old := Duel.ladder(0))
+    sessions.add(live := Duel.ladder(0))
+    sessions.redis.zincrby("plyworks:play:duels", -1000 * (KEPT_SECONDS + 7_200), old.id)
+    sessions.redis.expire(key := f"plyworks:play:duel:{live.id}", KEPT_SECONDS)  # As 0.1.0 did.
+    sessions.update(Duel, live.id, Duel.resign)
+    assert sessions.redis.ttl(key) == -1
+    with pytest.raises(UnknownSessionError):
+        sessions.read(Duel, old.id)
 
 
 def test_only_games_whose_time_has_come_are_due(sessions):

@@ -104,6 +104,7 @@ class Deployment:
 
     def __init__(self, folder, socket_path):
         self.folder = folder
+        self.socket_path = socket_path
         self.services = []
         self.password_file = folder / "password"
         self.password_file.write_text(PASSWORD + "\n", encoding="utf-8")

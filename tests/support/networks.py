@@ -54,6 +54,12 @@ class Network:
             names.write(f"127.0.1.1 {name}\n")
         return self._new_host(name, "127.0.0.1")
 
+    def point(self, name, host):
+        """Makes a further name lead to this host, as a change in DNS would."""
+        lines = [it for it in self._names.read_text().splitlines() if it.split()[1] != name]
+        with self._names.open("r+") as names:  # In place, since each host has it mounted.
+            names.write("\n".join([*lines, f"{host.address:15} {name}", ""]))
+
     def cut_off(self, host):
         """Its packets vanish, and nothing tells either side so."""
         self._switch.run("ip", "link", "set", _port(host), "nomaster")

@@ -39,13 +39,23 @@ def up(
             help="With always, not even a power cut loses a write, but writes are slower."
         ),
     ] = None,
+    redis_mb: Annotated[
+        int | None,
+        typer.Option(
+            min=16,
+            max=2**24,
+            metavar="N",
+            help="Redis's memory limit, from now on. At first it is a quarter of the machine's.",
+        ),
+    ] = None,
 ) -> None:
     """Start the local cluster and keep it running. Returns when the workers are ready."""
     from plyworks.cluster.startup import bring_up, join_command
 
     _require_local("`up` starts")
+    of_redis = {"fsync": fsync, "redis_mb": redis_mb}
     started = bring_up(
-        say, listen, backend=backend, workers=workers, ray_address=ray_address, fsync=fsync
+        say, listen, backend=backend, workers=workers, ray_address=ray_address, **of_redis
     )
     join = join_command(started)
     _print_cluster(started.cluster | {"join": join})
@@ -142,6 +152,8 @@ def health(
     if part == "redis":
         if problem := document["redis"]["problem"]:
             raise ClusterError(problem)
+        if warning := document["redis"].get("warning"):
+            say(f"Warning: {warning}")
     elif not any(it["host"] == host for it in document[f"{part}s"]):
         notes = [it["note"] for it in document["waiting_workers"] if it["host"] == host]
         raise ClusterError(": ".join([f"no {part} of this host is at work", *notes[:1]]))

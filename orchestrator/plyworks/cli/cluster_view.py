@@ -31,7 +31,7 @@ def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
     return [
         f"Back end: {cluster['backend'] or 'none yet'}, {workers}",
         f"Redis {redis['version']}: {redis['url']}, pid {redis['pid']}",
-        *filter(None, [redis["problem"]]),
+        *filter(None, [redis["problem"], redis.get("warning")]),
         table(["Part", "Host", ">Pid", "Doing", "Games"], rows),
         *map(Text, sorted(faults)),
     ]

@@ -18,7 +18,7 @@ from plyworks.cluster.home import Home
 from plyworks.cluster.local import LocalCluster
 from plyworks.cluster.parts import TEND_SECONDS, create_supervisor, leading_parts, worker_parts
 from plyworks.cluster.supervisor import Supervisor
-from plyworks.store.health import require_known_layout, require_sound_setup
+from plyworks.store.health import require_known_layout, require_sound_setup, risk
 from plyworks_engine.errors import InputError
 from plyworks_workers.backends import BackendName
 from plyworks_workers.host.cores import usable_cores
@@ -102,7 +102,7 @@ def _set_policy(policy: str) -> None:
 
 def hide_password_from_arguments(url: str | None) -> None:
     """Starts this command anew with the URL in its environment, where `ps` does not show it."""
-    if not url or not RedisAddress.parse(url).password:
+    if not url or not RedisAddress.parse(url).has_secret:
         return
     arguments = [it for it in sys.orig_argv if it not in ("--redis", url, f"--redis={url}")]
     if arguments != sys.orig_argv:
@@ -125,6 +125,8 @@ def _join(url: str | None, password_file: str | None) -> tuple[RedisAddress, Mem
     with explaining(address):
         require_known_layout(connection)
         require_sound_setup(connection, address)
+        if warning := risk(connection, address):
+            _log.warning("warning: %s", warning)
     return address, Members(connection)
 
 

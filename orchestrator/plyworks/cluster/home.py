@@ -8,7 +8,7 @@ import secrets
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +21,8 @@ from plyworks_workers.queue.errors import ClusterError
 HOME_VARIABLE = "PLYWORKS_HOME"
 
 _LONGEST_SOCKET_PATH = 100
+# These lie beside what they guard, since people and cleaners remove run files.
+_LOCKS_ON_THE_DATA = ("owner", "server")
 
 
 class Home:
@@ -29,6 +31,8 @@ class Home:
         self.path = expanded(chosen).resolve()
         self.redis_data = self.path / "redis"
         self.server_version = self.redis_data / "server-version"
+        self.memory_limit = self.path / "redis-mb"
+        self.reserve = self.path / "reserve"
         self.password_file = self.path / "password"
         self.log = self.path / "cluster.log"
         self.run = self.path / "run"
@@ -74,18 +78,54 @@ class Home:
             return {}
 
     def write_state(self, state: dict[str, Any]) -> None:
-        self.write_private(self._state, json.dumps(state))
+        """On a full disk there is none, which is better than an earlier cluster's."""
+        with suppress(OSError):
+            try:
+                self.write_private(self._state, json.dumps(state))
+            except OSError:
+                self._state.unlink()
+
+    def record_supervisor(self) -> Path:
+        """As an empty file's name, which needs no room on the disk, and is not among run files."""
+        for earlier in self.redis_data.glob("supervisor-*"):
+            earlier.unlink()
+        (record := self.redis_data / f"supervisor-{os.getpid()}").touch()
+        return record
+
+    def recorded_supervisors(self) -> list[int]:
+        named = (it.name.partition("-")[2] for it in self.redis_data.glob("supervisor-*"))
+        stated = [pid for pid, _ in self.read_state().get("supervisor", [])]
+        return [*map(int, filter(str.isdecimal, named)), *stated]
 
     def write_private(self, path: Path, text: str) -> None:
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(file.name).replace(path)
+        """A file that has this text already is left, so that a full disk is no obstacle."""
+        with suppress(OSError, UnicodeError):
+            if path.read_text() == text:
+                return
+        descriptor, name = tempfile.mkstemp(dir=path.parent)
+        try:
+            with os.fdopen(descriptor, "w") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(descriptor)
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
 
     @contextmanager
     def locked(self, name: str, how: int) -> Iterator[IO[str]]:
         """Raises BlockingIOError if `how` has LOCK_NB and the lock is taken."""
-        with (self.run / f"{name}.lock").open("a") as file:
+        with self._lock_file(name).open("a") as file:
             fcntl.flock(file, how)
             yield file
+
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self._lock_file(name).open() as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except (FileNotFoundError, BlockingIOError) as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def _lock_file(self, name: str) -> Path:
+        return (self.redis_data if name in _LOCKS_ON_THE_DATA else self.run) / f"{name}.lock"

@@ -14,3 +14,4 @@ class LocalLayout(NamedTuple):
     listen: str | None = None  # The address on which other machines reach this one.
     port: int = DEFAULT_PORT
     fsync: Literal["everysec", "always"] = "everysec"
+    redis_mb: int | None = None  # By default, as it was last chosen.

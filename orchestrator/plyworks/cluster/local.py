@@ -1,20 +1,24 @@
 """Starts and stops the local cluster, from a command or a client.
 
-Three file locks keep this in order. The supervisor holds "supervisor" for as long as it lives.
-Whoever starts or stops it holds "change". A client shares "use" while it needs the cluster, and
-the supervisor takes that lock for itself before it stops for idleness.
+File locks keep this in order. The supervisor holds "owner" for as long as it lives, and
+"supervisor", by which 0.1.0 knows it. Its Redis holds "server", so that no second one ever writes
+to its log. Whoever starts or stops them holds "change". A client shares "use" while it needs the
+cluster, and the supervisor takes that lock for itself before it stops for idleness.
 """
 
 import fcntl
 import json
+import logging
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import redis
 
+from plyworks.cluster.disk import cut_zeroed_tail
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.parts import python_command
@@ -31,7 +35,9 @@ _SUPERVISOR = "plyworks.cluster.local_supervisor"
 _SUPERVISORS = (_SUPERVISOR, "plyworks._processes.local_supervisor")
 _ANSWER_SECONDS = 4
 _START_SECONDS = 30
-_LARGEST_LOG_BYTES = 10 * 2**20
+_SUPERVISORS_LOCKS = ("owner", "supervisor")
+
+_log = logging.getLogger(__name__)
 
 
 class LocalCluster:
@@ -39,47 +45,56 @@ class LocalCluster:
         self.home = home
 
     def is_running(self) -> bool:
-        try:
-            with self.home.locked("supervisor", fcntl.LOCK_SH | fcntl.LOCK_NB):
-                return False
-        except FileNotFoundError:
-            return False
-        except BlockingIOError:
-            return True
+        return any(map(self.home.is_locked, _SUPERVISORS_LOCKS))
 
     def layout(self) -> LocalLayout | None:
         stored = self.home.read_state().get("layout")
         return LocalLayout(**stored) if stored and self.is_running() else None
 
     @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        """Waits for whoever is starting or stopping the cluster, and keeps others from that."""
+        self.home.create()
+        with self.home.locked("change", fcntl.LOCK_SH):
+            yield
+
+    @contextmanager
     def in_use(self, connection: Redis) -> Iterator[None]:
         """Starts the cluster if need be, and keeps it from stopping by itself meanwhile."""
+        self.home.create()
         with self.home.locked("use", fcntl.LOCK_SH):
             if not (self.is_running() and _answers(connection)):
                 with self.home.locked("change", fcntl.LOCK_EX):
                     if self.is_running():
-                        self._await_redis(_ANSWER_SECONDS)
+                        # A socket that is missing is on its way back.
+                        has_socket = Path(self.home.redis_address().socket_path).exists()
+                        self._await_redis(_ANSWER_SECONDS if has_socket else _START_SECONDS)
                     else:
                         self.home.stay_flag.unlink(missing_ok=True)
                         self._start(LocalLayout(usable_cores()))
             yield
 
-    def up(self, layout: LocalLayout) -> None:
-        """A cluster with another layout, or of another release, is started again. Jobs go on."""
+    def up(self, choose: Callable[[LocalLayout], LocalLayout]) -> LocalLayout:
+        """`choose` is given the present layout, and returns the wanted one.
+
+        A cluster with another layout, or of another release, is started again. Jobs go on.
+        """
         self.home.create()
         with self.home.locked("use", fcntl.LOCK_SH), self.home.locked("change", fcntl.LOCK_EX):
+            layout = choose(self.layout() or LocalLayout(usable_cores()))
             self.home.stay_flag.touch()
             same_release = self.home.read_state().get("compatibility") == COMPATIBILITY
             if self.layout() == layout and same_release:
                 self._await_redis(_START_SECONDS)
             else:
-                self._stop()
                 self._start(layout)
+        return layout
 
     def down(self) -> bool:
         """Returns whether anything was running."""
-        if not self.home.run.exists():
+        if not (self.home.run.exists() or self.is_running()):
             return False
+        self.home.run.mkdir(mode=0o700, exist_ok=True)
         with self.home.locked("change", fcntl.LOCK_EX):
             return self._stop()
 
@@ -99,21 +114,35 @@ class LocalCluster:
     def _start(self, layout: LocalLayout) -> None:
         self._stop()  # A supervisor that was killed may have left its parts behind.
         server = choose_server(self.home)
-        if self.home.log.exists() and self.home.log.stat().st_size > _LARGEST_LOG_BYTES:
-            self.home.log.replace(self.home.log.with_suffix(".old.log"))
+        self.home.redis_data.mkdir(exist_ok=True)
         order = {"home": str(self.home.path), "layout": layout, "server": server}
-        # The supervisor inherits the lock, so there is no moment at which it seems not to run.
-        with self.home.locked("supervisor", fcntl.LOCK_EX) as lock, self.home.log.open("a") as log:
-            order_text = json.dumps(order | {"lock": lock.fileno()})
+        # The supervisor inherits the locks, so there is no moment at which it seems not to run.
+        with ExitStack() as stack, self.home.log.open("ab", buffering=0) as log:
+            locks = {name: self._lock(name, stack) for name in ("server", *_SUPERVISORS_LOCKS)}
+            if repair := cut_zeroed_tail(self.home):
+                _log.warning("%s", repair)
+                with suppress(OSError):
+                    log.write(f"{repair}\n".encode(errors="replace"))
+            order_text = json.dumps(order | {"locks": locks})
             subprocess.run(
                 python_command(_SUPERVISOR, order_text),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                pass_fds=[lock.fileno()],
+                pass_fds=list(locks.values()),
             )
         self._await_redis(_START_SECONDS)
+
+    def _lock(self, name: str, stack: ExitStack) -> int:
+        """The Redis of a supervisor that was killed may take a moment to stop."""
+        deadline = time.monotonic() + _START_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(BlockingIOError):
+                lock = self.home.locked(name, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return stack.enter_context(lock).fileno()
+            time.sleep(0.02)
+        raise ClusterError(f"an earlier Redis still runs in {self.home.redis_data}: end it first")
 
     def _stop(self) -> bool:
         supervisor = self._await_supervisor()
@@ -143,7 +172,7 @@ class LocalCluster:
 
     def _supervisor(self) -> list[psutil.Process]:
         """Known by its command, since its time of birth moves whenever the clock is set."""
-        for pid, _ in self.home.read_state().get("supervisor", []):
+        for pid in self.home.recorded_supervisors():
             with suppress(psutil.Error, ValueError):
                 *_, module, order = psutil.Process(pid).cmdline()
                 if module in _SUPERVISORS and json.loads(order)["home"] == str(self.home.path):

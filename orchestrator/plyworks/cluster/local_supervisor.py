@@ -8,10 +8,12 @@ import shutil
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import redis
 
+from plyworks.cluster.disk import Reserve, rotate_log
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.parts import (
@@ -26,6 +28,7 @@ from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.host.logs import log_to_stderr
 from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress
 
 _IDLE_VARIABLE = "PLYWORKS_IDLE_SECONDS"
@@ -34,25 +37,43 @@ _log = logging.getLogger("plyworks.local")
 
 
 class LocalSupervisor:
-    def __init__(self, home: Home, layout: LocalLayout, server: Server, lock: int) -> None:
+    def __init__(
+        self, home: Home, layout: LocalLayout, server: Server, locks: dict[str, int]
+    ) -> None:
         self._home = home
-        self._lock = lock
+        self._record = home.record_supervisor()
+        self._server = server
+        self._locks = locks
         self._layout = layout
         self._address = home.redis_address()
         self._store = JobStore(self._address.connect())
         self._supervisor = create_supervisor(self._address)
-        self._supervisor.parts.append(Part("Redis", server_command(home, server, layout)))
+        self._redis = Part("Redis", [], locks=(locks["server"],))
+        self._reserve = Reserve(home, self._store.redis)
+        self._stays = home.stay_flag.exists()
+        self._has_missed_run_files = False
         self._idle_seconds = _idle_seconds()
         self._last_busy = time.time()
 
     def run(self) -> None:
         try:
+            self._configure_redis()
+            self._supervisor.parts.append(self._redis)
+            self._write_state()
             self._tend()
             if self._await_redis():
+                self._reserve.tend()
                 self._add_other_parts()
                 self._keep_running()
         finally:
             self._stop()
+
+    def _configure_redis(self) -> None:
+        try:
+            self._redis.command = server_command(self._home, self._server, self._layout)
+        except OSError:  # The disk may be full.
+            self._home.reserve.unlink(missing_ok=True)
+            self._redis.command = server_command(self._home, self._server, self._layout)
 
     def _stop(self) -> None:
         self._supervisor.stop()
@@ -60,10 +81,11 @@ class LocalSupervisor:
 
     def _await_redis(self) -> bool:
         """A Redis that cannot start is the user's to mend, so it is not started again."""
-        process = self._supervisor.parts[0].process
+        process = self._redis.process
         while process and process.poll() is None and not self._supervisor.is_told_to_stop:
             with suppress(redis.RedisError):
-                return bool(self._store.redis.ping())
+                self._store.redis.exists(keys.FORMAT)
+                return True
             time.sleep(0.02)
         return False
 
@@ -80,24 +102,51 @@ class LocalSupervisor:
         next_check = 0.0
         while not self._supervisor.is_told_to_stop:
             self._tend()
-            if not self._home.run.exists():
+            if not self._record.exists():
                 _log.warning("stopping, since the data folder has been removed")
                 return
+            self._stays = self._stays or self._home.stay_flag.exists()
             if time.monotonic() >= next_check:
                 next_check = time.monotonic() + 1
+                with suppress(OSError):  # A full disk must not end the cluster.
+                    self._restore_run_files()
                 self._exit_if_idle()
+                self._reserve.tend()
+                rotate_log(self._home)
             time.sleep(TEND_SECONDS)
 
     def _tend(self) -> None:
         if self._supervisor.tend():
-            state = {
-                "supervisor": [(os.getpid(), psutil.Process().create_time())],
-                "parts": [(it.pid, it.create_time()) for it in self._supervisor.running()],
-                "layout": self._layout._asdict(),
-                "compatibility": COMPATIBILITY,
-            }
-            with suppress(OSError):  # A full disk must not end the cluster.
-                self._home.write_state(state)
+            self._write_state()
+
+    def _write_state(self) -> None:
+        state = {
+            "supervisor": [(os.getpid(), psutil.Process().create_time())],
+            "parts": [(it.pid, it.create_time()) for it in self._supervisor.running()],
+            "layout": self._layout._asdict(),
+            "compatibility": COMPATIBILITY,
+        }
+        self._home.write_state(state)
+
+    def _restore_run_files(self) -> None:
+        home, process = self._home, self._redis.process
+        # A Redis that has only just been started has yet to make its socket.
+        is_up = process and time.monotonic() - self._redis.started > 2
+        lacks_socket = is_up and not Path(self._address.socket_path).exists()
+        lacks_flag = self._stays and not home.stay_flag.exists()
+        is_whole = home.redis_configuration.exists() and home.read_state()
+        are_missing = bool(lacks_socket or lacks_flag or not is_whole)
+        # Not at once, which would get in the way of somebody who is removing the whole folder.
+        if are_missing and self._has_missed_run_files:
+            home.run.mkdir(mode=0o700, exist_ok=True)
+            if self._stays:
+                home.stay_flag.touch()
+            self._write_state()
+            self._configure_redis()
+            if process and lacks_socket:
+                _log.warning("Redis's socket has been removed, and only a restart makes another")
+                process.terminate()
+        self._has_missed_run_files = are_missing
 
     def _exit_if_idle(self) -> None:
         if not self._is_idle():
@@ -108,13 +157,14 @@ class LocalSupervisor:
                     _log.info("stopping after %g idle seconds", self._idle_seconds)
                     self._stop()
                     # First, so that the next holder of "use" finds no supervisor.
-                    os.close(self._lock)
+                    for lock in self._locks.values():
+                        os.close(lock)
                     os._exit(0)
-        except BlockingIOError:
+        except (BlockingIOError, FileNotFoundError):
             self._last_busy = time.time()
 
     def _is_idle(self) -> bool:
-        if self._home.stay_flag.exists():
+        if self._stays or self._home.stay_flag.exists():
             return False
         try:
             busy = time.time() if self._store.has_runnable_jobs() else self._store.latest_end()
@@ -142,7 +192,7 @@ def main(order_text: str) -> None:
     path, version = order["server"]
     server = Server(path, Version(*version))
     try:
-        LocalSupervisor(home, LocalLayout(*order["layout"]), server, order["lock"]).run()
+        LocalSupervisor(home, LocalLayout(*order["layout"]), server, order["locks"]).run()
     except (PlyworksError, OSError) as error:
         sys.exit(str(error))
 

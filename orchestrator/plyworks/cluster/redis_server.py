@@ -13,6 +13,7 @@ from typing import NamedTuple
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.server_download import DownloadError, fetched_server
+from plyworks_workers.host.cores import usable_megabytes
 from plyworks_workers.queue.errors import ClusterError
 
 SERVER_VARIABLE = "PLYWORKS_REDIS_SERVER"
@@ -95,12 +96,23 @@ def server_command(home: Home, server: Server, layout: LocalLayout) -> list[str]
         "appendonly": "yes",
         "appendfsync": layout.fsync,
         "save": "",
+        "maxmemory": f"{_memory_limit(home, layout)}mb",
         "maxmemory-policy": "noeviction",
         "loglevel": "warning",
     }
     lines = [f'{name} "{_escaped(value)}"\n' for name, value in settings.items()]
     home.write_private(home.redis_configuration, "".join(lines))
     return [server.path, str(home.redis_configuration)]
+
+
+def _memory_limit(home: Home, layout: LocalLayout) -> int:
+    if layout.redis_mb:
+        home.write_private(home.memory_limit, f"{layout.redis_mb}\n")
+    try:
+        return int(home.memory_limit.read_text())
+    except (FileNotFoundError, ValueError):
+        # Redis can need twice its limit while it rewrites its log, and the workers need the rest.
+        return usable_megabytes() // 4
 
 
 def _escaped(value: str) -> str:

@@ -20,7 +20,6 @@ from plyworks.cluster.parts import FAILING_NOTE
 from plyworks.store.documents import Document, cluster_document
 from plyworks.store.jobs import JobStore
 from plyworks_workers.backends.ray_setup import accepts_connections
-from plyworks_workers.host.cores import usable_cores
 from plyworks_workers.queue.connection import RedisAddress, explaining
 from plyworks_workers.queue.errors import ClusterError, UnreachableError
 
@@ -36,17 +35,19 @@ class Started(NamedTuple):
 def bring_up(say: Callable[[str], None], listen: str | None, **choices: Any) -> Started:
     """What is not chosen stays as a running cluster has it."""
     local = LocalCluster(Home())
-    layout = local.layout() or LocalLayout(usable_cores())
     chosen = {name: it for name, it in choices.items() if it is not None}
     if "backend" in chosen or "ray_address" in chosen:
         chosen = {"backend": "ray", "ray_address": None} | chosen
-    layout = layout._replace(**chosen)
-    if listen is not None:
-        host, port = parse_listen(listen, DEFAULT_PORT, layout.port if layout.listen else None)
-        layout = layout._replace(listen=host, port=port)
-    _check(layout)
-    local.up(layout)
-    return Started(layout, _await_ready(local, layout, say), local.home.password_file)
+
+    def choose(layout: LocalLayout) -> LocalLayout:
+        layout = layout._replace(**chosen)
+        if listen is not None:
+            host, port = parse_listen(listen, DEFAULT_PORT, layout.port if layout.listen else None)
+            layout = layout._replace(listen=host, port=port)
+        _check(layout)
+        return layout
+
+    return _await_ready(local, local.up(choose), say)
 
 
 def join_command(started: Started) -> str | None:
@@ -66,21 +67,27 @@ def _check(layout: LocalLayout) -> None:
         raise ClusterError(f"cannot reach Ray's head at {layout.ray_address}")
 
 
-def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], None]) -> Document:
+def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], None]) -> Started:
     address = local.home.redis_address()
     store, said = JobStore(address.connect()), set()
     deadline = time.monotonic() + _READY_SECONDS
     while time.monotonic() < deadline:
-        if not local.is_running():
-            raise ClusterError(f"the local cluster has stopped. {local.log_tail()}")
+        with local.unchanging():
+            if not local.is_running():
+                raise ClusterError(f"the local cluster has stopped. {local.log_tail()}")
+            if (present := local.layout() or layout) != layout:
+                say(f"another `up` has changed the cluster meanwhile: {_changes(layout, present)}")
+                layout = present
         try:
             with explaining(address):
                 cluster = cluster_document(store, address)
         except UnreachableError:  # Redis is being started again.
             time.sleep(0.1)
             continue
+        if problem := cluster["redis"]["problem"]:  # No worker can report to such a Redis.
+            raise ClusterError(f"{problem}. The cluster runs, and its jobs can be read and deleted")
         if _is_ready(cluster, layout, local.process_ids()):
-            return cluster
+            return Started(layout, cluster, local.home.password_file)
         for note in {worker["note"] or "" for worker in cluster["waiting_workers"]}:
             if FAILING_NOTE in note:
                 raise ClusterError(f"{note}. {local.log_tail()}")
@@ -91,6 +98,11 @@ def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], 
                     say(note)
         time.sleep(0.1)
     raise ClusterError(f"the local cluster did not become ready. {local.log_tail()}")
+
+
+def _changes(before: LocalLayout, after: LocalLayout) -> str:
+    changed = (name for name in after._fields if getattr(before, name) != getattr(after, name))
+    return ", ".join(f"{name} is {getattr(after, name)}" for name in changed)
 
 
 def _is_ready(cluster: Document, layout: LocalLayout, own_pids: set[int]) -> bool:

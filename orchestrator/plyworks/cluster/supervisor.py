@@ -29,6 +29,7 @@ class Part:
     command: list[str]
     environment: dict[str, str] = field(default_factory=dict, repr=False)
     dependants: list["Part"] = field(default_factory=list)  # They start again when it does.
+    locks: tuple[int, ...] = ()  # Open files that it holds for as long as it lives.
     # Set by the supervisor.
     process: subprocess.Popen[bytes] | None = None
     member_id: str = ""
@@ -86,6 +87,7 @@ class Supervisor:
             env=os.environ | part.environment | {MEMBER_VARIABLE: part.member_id},
             stdin=subprocess.DEVNULL,
             start_new_session=True,
+            pass_fds=part.locks,
             preexec_fn=_end_with_parent,
         )
 

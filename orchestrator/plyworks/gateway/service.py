@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from plyworks.cluster.access import Access
+from plyworks.cluster.disk import Reserve
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.records.pieces import json_pieces
@@ -76,6 +77,9 @@ class Service(Gateway):
 
     def delete(self, job_id: str) -> None:
         with self.access.store() as store:
+            job_id = store.read(job_id).id
+            if self.access.local:
+                Reserve(self.access.local.home, store.redis).release_if_needed()
             store.delete(job_id)
 
     def jobs(self, limit: int, skip: int = 0) -> list[Document]:

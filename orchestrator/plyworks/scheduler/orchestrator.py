@@ -41,6 +41,9 @@ class Orchestrator:
         self._member_id = member_id
         self._redis = address.connect()
         self._store = JobStore(self._redis)
+        # A pool that no other thread uses is one connection. So in a failover, a term cannot read
+        # from one server and write to another without its fence noticing.
+        self._terms_store = JobStore(address.connect())
         self._members = Members(self._redis)
         self._complaints = Complaints(_log)
         self._term: Term | None = None
@@ -77,7 +80,7 @@ class Orchestrator:
             if leadership.claim():
                 _log.info("leading, with %s and Redis at %s", self._choice.name, self._address)
                 with leadership.renewing():
-                    self._lead(Term(self._store, self._backend, leadership.epoch), leadership)
+                    self._lead(Term(self._terms_store, self._backend, leadership.epoch), leadership)
                 return
             self._complaints.warn("standing by: another orchestrator leads")
         except Rewound:

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from plyworks.store.health import server_facts, unfitness
+from plyworks.store.health import risk, server_facts, unfitness
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.members import Member, Members
@@ -62,6 +62,7 @@ def cluster_document(store: JobStore, address: RedisAddress) -> Document:
             "version": facts.get("redis_version"),
             "used_bytes": facts.get("used_memory"),
             "problem": unfitness(store.redis, address),
+            "warning": risk(store.redis, address),
         },
         "orchestrators": [
             _member(it) | {"leads": it.leads}

@@ -22,6 +22,11 @@ def require_known_layout(connection: Redis) -> None:
 def server_facts(connection: Redis) -> dict[str, object]:
     """What INFO says, or nothing where a hosted Redis forbids that command."""
     try:
+        facts = dict(connection.info())
+        if facts.get("role") != "slave":
+            return facts
+        # A connection that only reads never learns that its address now leads elsewhere.
+        connection.connection_pool.disconnect(inuse_connections=False)
         return dict(connection.info())
     except redis.ResponseError:
         return {}
@@ -32,6 +37,16 @@ def unfitness(connection: Redis, address: RedisAddress) -> str | None:
     facts = server_facts(connection)
     problem = _wrong_setup(facts) or _lack_of_room(facts)
     return problem and f"Redis at {address} {problem}"
+
+
+def risk(connection: Redis, address: RedisAddress) -> str | None:
+    """What could lose work in a Redis that is fit otherwise."""
+    if server_facts(connection).get("aof_enabled", 1):
+        return None
+    return (
+        f"Redis at {address} keeps no log, so its restart loses every job since its last snapshot, "
+        "unless a replica takes over: set appendonly to yes"
+    )
 
 
 def require_fit(connection: Redis, address: RedisAddress) -> None:

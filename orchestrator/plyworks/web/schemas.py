@@ -144,6 +144,7 @@ class RedisServer(_Document):
     version: str | None
     used_bytes: int | None
     problem: str | None
+    warning: str | None
 
 
 class Cluster(_Document):

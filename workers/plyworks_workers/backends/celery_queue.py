@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from celery import Celery
 from celery.worker.consumer import Consumer
+from kombu.transport import redis as redis_transport
 
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.release import COMPATIBILITY
@@ -31,6 +32,20 @@ _log = logging.getLogger(__name__)
 
 def _queue(edition: Edition | None) -> str:
     return _QUEUE if edition is None else f"{_QUEUE}-{edition.game}-{edition.version}"
+
+
+class _SentinelChannel(redis_transport.Channel):  # type: ignore[misc]
+    from_transport_options = (
+        *redis_transport.Channel.from_transport_options,
+        "connection_class",
+        "connection_class_ssl",
+    )
+
+
+class SentinelTransport(redis_transport.Transport):  # type: ignore[misc]
+    """Uses our connections, which leave a primary as soon as the Sentinels have."""
+
+    Channel = _SentinelChannel
 
 
 def create_app(address: RedisAddress) -> Any:
@@ -65,6 +80,10 @@ def create_app(address: RedisAddress) -> Any:
             "socket_keepalive_options": KEEPALIVE,
         },
     )
+    if address.sentinels:
+        app.conf.broker_transport = f"{__name__}:{SentinelTransport.__name__}"
+        for option in ("connection_class", "connection_class_ssl"):
+            app.conf.broker_transport_options[option] = address.connection_class()
     return app
 
 

@@ -1,12 +1,14 @@
 """Where Redis is, how to connect to it, and what its errors mean to a user."""
 
 import os
+import re
 import socket
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
@@ -17,6 +19,14 @@ from redis.retry import Retry
 
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue.errors import ClusterError, UnreachableError
+from plyworks_workers.queue.failover import (
+    Demoted,
+    FollowsSentinels,
+    LeavesReplicas,
+    Place,
+    Pool,
+    Sentinels,
+)
 
 # redis-py's annotations cover its blocking and asyncio clients at once, and fit neither.
 Redis = Any
@@ -39,8 +49,8 @@ KEEPALIVE = {
 }
 
 IS_FULL = (
-    "is full: delete old jobs with `plyworks delete`, or raise its maxmemory. Nothing stored was "
-    "lost"
+    "is full: delete old jobs with `plyworks delete`, or raise its maxmemory (for a local "
+    "cluster, with `plyworks up --redis-mb N`). Nothing stored was lost"
 )
 IS_A_REPLICA = "is a read-only replica: use its primary"
 CANNOT_SAVE = (
@@ -51,9 +61,12 @@ _MOST_CONNECTIONS = 10_000  # One for each thread that waits for a job. Redis ha
 
 _TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs")
 _URL_FORMS = (
-    "write it as redis://HOST:PORT/DB, rediss://HOST:PORT/DB or unix:///PATH, with any special "
-    "characters in a password percent-encoded"
+    "write it as redis://HOST:PORT/DB, rediss://HOST:PORT/DB, unix:///PATH or "
+    "redis+sentinel://HOST:PORT,HOST:PORT/NAME/DB, with any special characters in a password "
+    "percent-encoded"
 )
+_SENTINEL_URL = re.compile(r"(rediss?)\+sentinel://([^/?#]*@)?([^/?#@]+)/([^/?#@]+)(.*)")
+_SENTINEL_PORT = 26379
 
 
 @dataclass(frozen=True)
@@ -67,12 +80,17 @@ class RedisAddress:
     tls: dict[str, str] | None = None
     username: str = ""
     password: str = field(default="", repr=False)
+    # Those who know where the primary of this name is. `host` and `port` are the first one's.
+    sentinels: tuple[Place, ...] = ()
+    primary_name: str = ""
+    sentinel_password: str = field(default="", repr=False)
 
     @classmethod
     def parse(cls, url: str) -> "RedisAddress":
         # A malformed URL is never quoted, since any part of it may be a piece of the password.
         try:
-            parts = urlsplit(url.strip())
+            url, sentinels, primary_name = _without_sentinels(url.strip())
+            parts = urlsplit(url)
             options = dict(parse_qsl(parts.query))
             is_socket = parts.scheme == "unix"
             if parts.scheme not in ("redis", "rediss", "unix") or parts.fragment:
@@ -88,6 +106,9 @@ class RedisAddress:
                 tls=tls if parts.scheme == "rediss" else None,
                 username=options.pop("username", unquote(parts.username or "")),
                 password=options.pop("password", unquote(parts.password or "")),
+                sentinels=sentinels,
+                primary_name=primary_name,
+                sentinel_password=options.pop("sentinel_password", "") if sentinels else "",
             )
         except ValueError:
             raise InputError(f"cannot read the Redis URL: {_URL_FORMS}") from None
@@ -100,11 +121,19 @@ class RedisAddress:
         if self.socket_path:
             return f"unix://{quote(self.socket_path)}"
         scheme = "redis" if self.tls is None else "rediss"
-        return f"{scheme}://{self.host_and_port}" + (f"/{self.database}" if self.database else "")
+        place = f"{scheme}://{self.host_and_port}"
+        if self.sentinels:
+            hosts = ",".join(_as_text(*it) for it in self.sentinels)
+            place = f"{scheme}+sentinel://{hosts}/{quote(self.primary_name, safe='')}"
+        return place + (f"/{self.database}" if self.database else "")
 
     @property
     def host_and_port(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return _as_text(self.host, self.port)
+
+    @property
+    def has_secret(self) -> bool:
+        return bool(self.password or self.sentinel_password)
 
     @property
     def credentials(self) -> str:
@@ -116,34 +145,73 @@ class RedisAddress:
     def secret_url(self) -> str:
         """The whole URL, to hand to a child process in its environment."""
         options = {"db": str(self.database), **(self.tls or {})}
+        if self.sentinel_password:
+            options["sentinel_password"] = self.sentinel_password
         query = "&".join(f"{name}={quote(value)}" for name, value in options.items())
         return str(self).replace("://", f"://{self.credentials}", 1) + f"?{query}"
 
     def connect(self) -> Redis:
         """A client that fails at once, since each caller knows best whether to try again."""
         options: dict[str, Any] = {"path": self.socket_path}
-        kind: Any = redis.UnixDomainSocketConnection
         if not self.socket_path:
             options = {"host": self.host, "port": self.port, **(self.tls or {})}
             options |= {"socket_keepalive": True, "socket_keepalive_options": KEEPALIVE}
-            kind = _PromptConnection if self.tls is None else _PromptTlsConnection
-        pool = redis.ConnectionPool(
-            connection_class=kind,
+        pool = Pool(
+            connection_class=self.connection_class(),
             max_connections=_MOST_CONNECTIONS,
             db=self.database,
             username=self.username or None,
             password=self.password or None,
             socket_connect_timeout=CONNECT_SECONDS,
             socket_timeout=REPLY_SECONDS,
-            # Once, for a pooled connection that a restart of Redis closed. Writes are idempotent.
+            # Once, for a pooled connection cut by a restart or a failover. Writes are idempotent.
             retry=Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
             protocol=2,
             **options,
         )
         return redis.Redis.from_pool(pool)
 
+    def connection_class(self) -> Any:
+        if self.sentinels:
+            return _class_behind_sentinels(self.secret_url())
+        if self.socket_path:
+            return _SocketConnection
+        return _PromptConnection if self.tls is None else _PromptTlsConnection
 
-class _PromptConnection(redis.Connection):
+
+def _as_text(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _without_sentinels(url: str) -> tuple[str, tuple[Place, ...], str]:
+    """A plain URL of the first Sentinel, then all of them, and the primary's name."""
+    if not (found := _SENTINEL_URL.fullmatch(url)):
+        return url, (), ""
+    scheme, login, hosts, name, rest = found.groups("")
+    listed = [urlsplit(f"//{it.strip()}") for it in hosts.split(",")]
+    places = tuple((it.hostname or "", it.port or _SENTINEL_PORT) for it in listed)
+    if not all(host for host, _ in places):
+        raise ValueError
+    return f"{scheme}://{login}{_as_text(*places[0])}{rest}", places, unquote(name)
+
+
+@cache
+def _class_behind_sentinels(url: str) -> Any:
+    """One for each process, however many clients it has."""
+    address = RedisAddress.parse(url)
+    logins = [("", ""), (address.username, address.password)]
+    if address.sentinel_password:
+        logins = [("", address.sentinel_password)]
+    sentinels = Sentinels(address.sentinels, address.primary_name, logins, address.tls)
+    plain = _PromptConnection if address.tls is None else _PromptTlsConnection
+    return type("SentinelConnection", (FollowsSentinels, plain), {"sentinels": sentinels})
+
+
+class _SocketConnection(LeavesReplicas, redis.UnixDomainSocketConnection):
+    pass
+
+
+class _PromptConnection(LeavesReplicas, redis.Connection):
     """The socket's own timeout covers neither the name's look-up nor its further addresses."""
 
     def _connect(self) -> Any:
@@ -194,12 +262,12 @@ def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
             f"the certificate of Redis at {address} is not trusted ({cause}): use a name that it "
             "was made for, and give its authority as ?ssl_ca_certs=FILE in the URL"
         )
+    if isinstance(error, Demoted):
+        return UnreachableError(f"Redis at {address} {IS_A_REPLICA}")
     if isinstance(error, redis.ConnectionError | redis.TimeoutError):
         return UnreachableError(f"cannot reach Redis at {address}: {text}")
     if isinstance(error, redis.OutOfMemoryError) or "OOM " in text:
         return ClusterError(f"Redis at {address} {IS_FULL}")
-    if isinstance(error, redis.ReadOnlyError) or "READONLY" in text:
-        return ClusterError(f"Redis at {address} {IS_A_REPLICA}")
     if "MISCONF" in text:
         return ClusterError(f"Redis at {address} {CANNOT_SAVE}")
     if isinstance(error, redis.InvalidResponse):

@@ -1,8 +1,11 @@
 """Runs the Lua scripts in a package's lua/ folder, each after the shared prelude."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from redis.exceptions import NoScriptError
 
 from plyworks_workers.queue.connection import Redis
 
@@ -10,17 +13,20 @@ _WORKER_SCRIPTS = Path(__file__).parent / "lua"
 
 
 @cache
-def _source(folder: Path, name: str) -> str:
-    return (_WORKER_SCRIPTS / "prelude.lua").read_text() + (folder / f"{name}.lua").read_text()
+def _script(folder: Path, name: str) -> tuple[bytes, str]:
+    source = (_WORKER_SCRIPTS / "prelude.lua").read_bytes() + (folder / f"{name}.lua").read_bytes()
+    return source, hashlib.sha1(source, usedforsecurity=False).hexdigest()
 
 
 class Scripts:
     def __init__(self, redis: Redis, folder: Path = _WORKER_SCRIPTS) -> None:
         self._redis = redis
         self._folder = folder
-        self._registered: dict[str, Any] = {}
 
     def run(self, name: str, *arguments: bytes | str | float) -> Any:
-        if name not in self._registered:
-            self._registered[name] = self._redis.register_script(_source(self._folder, name))
-        return self._registered[name](args=arguments)
+        source, digest = _script(self._folder, name)
+        try:
+            return self._redis.evalsha(digest, 0, *arguments)
+        except NoScriptError:
+            # Not SCRIPT LOAD, since after a failover the next command may reach another server.
+            return self._redis.eval(source, 0, *arguments)

@@ -21,16 +21,21 @@ if not stored[1] and redis.call('ZCARD', index) >= tonumber(most) then
 end
 
 redis.call('HSET', key, 'revision', revision, 'record', record)
-redis.call('PEXPIRE', key, kept_ms)
+-- 0.1.0 set an expiry, which lets a Redis with a volatile policy evict the game.
+redis.call('PERSIST', key)
 redis.call('ZADD', index, now() + protected_ms, id)
 if due == '' then
   redis.call('ZREM', P .. 'play:due', name)
 else
   redis.call('ZADD', P .. 'play:due', due, name)
 end
+local unwanted = redis.call('ZRANGEBYSCORE', index, '-inf', now() - kept_ms)
 if dropped then
-  redis.call('DEL', P .. 'play:' .. kind .. ':' .. dropped)
-  redis.call('ZREM', index, dropped)
-  redis.call('ZREM', P .. 'play:due', kind .. ':' .. dropped)
+  table.insert(unwanted, dropped)
+end
+for _, old in ipairs(unwanted) do
+  redis.call('DEL', P .. 'play:' .. kind .. ':' .. old)
+  redis.call('ZREM', index, old)
+  redis.call('ZREM', P .. 'play:due', kind .. ':' .. old)
 end
 return 'saved'
