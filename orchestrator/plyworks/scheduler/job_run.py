@@ -125,9 +125,10 @@ class JobRun:
 
     def _seconds_left(self, progress: Progress) -> float | None:
         """By the pace of the last minute or so, which follows workers as they come and go."""
-        if self.paused or not (self._history or self.ledger.open_tasks):
-            return None
         now, done = time.monotonic(), progress.done + progress.partial
+        # The wait for the first result says little: it may include compiling or building.
+        if self.paused or not (done and (self._history or self.ledger.open_tasks)):
+            return None
         if not self._history or now - self._history[-1][0] >= 1:
             self._history.append((now, done))
         then, done_then = self._history[0]
