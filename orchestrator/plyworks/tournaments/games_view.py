@@ -33,7 +33,7 @@ def ending(game: dict[str, Any]) -> list[str]:
     for fault in [*game.get("faults", ()), *game.get("forfeits", ())]:
         name = game["players"][fault["seat"] - 1]
         cause = ": ".join(filter(None, (fault["reason"], fault["detail"])))
-        lines.append(f"{name}, after {fault['ply']} plies: {cause}")
+        lines.append(f"{name}, after {counted(fault['ply'], 'ply', 'plies')}: {cause}")
         lines += [f"  | {line}" for line in fault["stderr"].splitlines()]
     if game["reason"] == "unfinished":  # Only a file can hold such a game.
         return [*lines, "The record ends here."]

@@ -4,6 +4,7 @@ from typing import Any
 
 from rich.console import RenderableType
 
+from plyworks.terminal.tables import counted
 from plyworks.tournaments.games_view import ending, heading
 
 
@@ -13,5 +14,6 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
         return ["The game has not been played again yet."]
     verdict = "It is identical to the stored game."
     if not result["identical"]:
-        verdict = f"It differs from the stored game after {result['shared_plies']} plies."
+        shared = counted(result["shared_plies"], "ply", "plies")
+        verdict = f"It differs from the stored game after {shared}."
     return [heading(game), " ".join(game["moves"]), *ending(game), verdict]
