@@ -49,14 +49,14 @@ def refuse_local_keys(specification: dict[str, Any], may_ship_code: bool = False
 
 
 def refuse_to_run_again(players: Iterable[Player], may_ship_code: bool) -> None:
-    """Extending a job starts its bots once more."""
+    """Extending a job, or resuming a failed one, starts its bots once more."""
     for player in players:
         if "source" in player:
             _require_right(may_ship_code)
         elif player.keys() & {"command", "address"}:
             raise InputError(
                 f"bot {player['name']!r} has a command or an address, which HTTP cannot use: "
-                "extend this job straight on Redis"
+                "do this straight on Redis"
             )
 
 

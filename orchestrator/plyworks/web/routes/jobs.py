@@ -9,11 +9,12 @@ from plyworks.api.events import EVENT_STREAM, event_stream
 from plyworks.api.site import SiteOf
 from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
-from plyworks.store.jobs import ENDED_STATES
+from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
 from plyworks.web.downloads import as_it_is_made
 from plyworks.web.local_keys import refuse_local_keys, refuse_to_run_again
 from plyworks.web.schemas import described
+from plyworks_workers.players.settings import Player
 from plyworks_workers.tournaments.setup import SETUP
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
@@ -39,10 +40,14 @@ def extend_job(
     """Queues a new job that goes on from what this one has found, and leaves this one as it is."""
     refuse_local_keys(extension, site.may_ship_code(request))
     with site.store() as store:
-        if (job := store.read(job_id)).kind == "tournament":
-            players = store.read_part(job.id, "input", SETUP)["players"]
-            refuse_to_run_again(players, site.may_ship_code(request))
+        job = store.read(job_id)
+        refuse_to_run_again(_players(store, job), site.may_ship_code(request))
     return _accepted(site, site.service.extend(job.id, extension))
+
+
+def _players(store: JobStore, job: JobRecord) -> list[Player]:
+    setup = store.read_part(job.id, "input", SETUP)
+    return list(setup.get("players", ())) if isinstance(setup, dict) else []
 
 
 def _accepted(site: SiteOf, job_id: str) -> Response:
@@ -101,8 +106,11 @@ def pause_job(job_id: JobId, site: SiteOf) -> Response:
 
 
 @router.post("/{job_id}/resume", **described(schemas.Job))
-def resume_job(job_id: JobId, site: SiteOf) -> Response:
+def resume_job(job_id: JobId, request: Request, site: SiteOf) -> Response:
     """Lets a paused job go on, or a failed one whose cause has been mended."""
+    with site.store() as store:
+        if (job := store.read(job_id)).state == "failed":
+            refuse_to_run_again(_players(store, job), site.may_ship_code(request))
     return JSONResponse(site.service.control(job_id, "resume"))
 
 
