@@ -14,6 +14,7 @@ from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import GameSpecification, Queueing, Specification
 from plyworks.tournaments.adjudication import AdjudicationSpecification
 from plyworks.tournaments.specification import Entrant, SprtSpecification, Subscription
+from plyworks.tournaments.tuning.specification import ParameterSpecification
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -33,6 +34,7 @@ def tables() -> dict[str, str]:
         "where": _options(GameSpecification, without=["game"]),
         "job": _options(Queueing),
         "tournament": _keys(kinds.specification("tournament")),
+        "parameter": _keys(ParameterSpecification),
         "player": _keys(Entrant),
         "sprt": _keys(SprtSpecification),
         "adjudication": _keys(AdjudicationSpecification),

@@ -75,6 +75,12 @@ class Client(BaseClient):
 
         return submit_tournament(self.submit, file, revisions=(new, old), **overrides)
 
+    def tune(self, source: FilePath | Mapping[str, Any], **overrides: Any) -> Job:
+        """Submits a tune, from a TOML file or a mapping. `overrides` replace its keys."""
+        from plyworks.tournaments.file import submit_tune
+
+        return submit_tune(self.submit, source, **overrides)
+
     def selfplay(
         self,
         game: str,

@@ -7,4 +7,5 @@ PACKAGES = {
     "replay": "plyworks.tournaments.replay",
     "selfplay": "plyworks.tournaments.selfplay",
     "tournament": "plyworks.tournaments",
+    "tune": "plyworks.tournaments.tuning",
 }

@@ -50,10 +50,11 @@ class GamesPlanner(Planner):
 
     def open_task(self, slots: int) -> str | None:
         games = self._deal_to_free_addresses() if self._addresses else self.batches.deal(slots)
-        if not games:
-            return None
+        return self.ledger.open_task(self.task_for(games)) if games else None
+
+    def task_for(self, games: list[int]) -> GamesTask:
         games, tables = self.share(games)
-        task = GamesTask(
+        return GamesTask(
             type="games",
             variant=self.ledger.settings["variant"],
             job=self.ledger.job_id,
@@ -62,7 +63,6 @@ class GamesPlanner(Planner):
             tables=tables,
             have_played=self._have_played,
         )
-        return self.ledger.open_task(task)
 
     def share(self, games: list[int]) -> tuple[list[int], list[list[int]] | None]:
         """Those of the games that one task takes, and its tables unless they are the setup's."""

@@ -1,4 +1,4 @@
-"""A tournament as its owner gives it: a TOML file or a mapping, with paths and commands."""
+"""A tournament or a tune as its owner gives it: a TOML file or a mapping, with its paths."""
 
 import os
 import re
@@ -39,6 +39,7 @@ def submit_tournament(
     tell: Callable[[str], None] = lambda message: None,
     on_reception: Callable[[Reception], None] = lambda reception: None,
     revisions: tuple[str, str] | None = None,
+    job_kind: str = "tournament",
     **overrides: Any,
 ) -> Submitted:
     """Paths and commands count from the file's folder. `overrides` replace the source's keys.
@@ -71,8 +72,8 @@ def submit_tournament(
             for index, entry in enumerate(players):
                 with placed("players", index):
                     players[index] = localise_player(entry, folder)
-        request = games_request("tournament", fields, folder)
-        if "subscription" in request.fields:
+        request = games_request(job_kind, fields, folder)
+        if "subscription" in request.fields and job_kind == "tournament":
             return _submit_with_subscribers(request, submit, tell, on_reception)
         return request.send(submit)
     except InputError as error:
@@ -82,6 +83,17 @@ def submit_tournament(
             error.key = ("players", 0, *error.key[2:])
         line = find_line(text, error.key)
         raise type(error)(str(error)).at(*error.key, line=line, file=os.fspath(source)) from None
+
+
+def submit_tune(
+    submit: Callable[[dict[str, Any]], Submitted],
+    source: FilePath | Mapping[str, Any],
+    **overrides: Any,
+) -> Submitted:
+    lines = overrides.get("openbench")
+    if isinstance(lines, str | os.PathLike) and "\n" not in os.fspath(lines):
+        overrides["openbench"] = expanded(lines).absolute()  # It is not from the file's folder.
+    return submit_tournament(submit, source, job_kind="tune", **overrides)
 
 
 def send_extension(
@@ -123,7 +135,7 @@ def _check_version(version: object) -> None:
         raise InputError(f"version must be a whole number from 1 up, not {version!r:.40}")
     if version > VERSION:
         raise InputError(
-            f"version is {version}, and this release reads tournaments up to version {VERSION}: "
+            f"version is {version}, and this release reads such files up to version {VERSION}: "
             "upgrade Plyworks"
         )
 

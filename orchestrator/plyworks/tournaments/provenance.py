@@ -55,5 +55,5 @@ class Provenance:
                 )
         for host, cause in self.flags.items():
             remedy = f" `plyworks extend {self._job_id} --without-hosts flagged` leaves it out."
-            has_fixed_tables = self._settings["format"] not in ("swiss", "knockout")
+            has_fixed_tables = self._settings["format"] not in ("swiss", "knockout", "tune")
             yield f"The host {host} stands out: {cause}.{remedy * has_fixed_tables}"

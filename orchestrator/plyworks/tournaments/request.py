@@ -58,7 +58,7 @@ def _from_book(path: Path, fields: Mapping[str, Any]) -> list[str]:
     rules = rules or ("official" if fields.get("match") else None)
     with Book.open(path) as book:
         book.require(Where(game, rules, roster).open_game())
-        least = _BOOK_OPENINGS if fields["kind"] == "tournament" else 1
+        least = _BOOK_OPENINGS if fields["kind"] in ("tournament", "tune") else 1
         count = min(max(_openings_needed(fields), least), MAX_OPENINGS)
         return [opening.line for opening in opening_suite(book, count=count)]
 

@@ -46,7 +46,7 @@ _Risk = Annotated[float, Field(ge=1e-9, lt=0.5)]
 
 
 class GamesSpecification(GameSpecification):
-    """What tournaments and self-play share."""
+    """What tournaments, tunes and self-play share."""
 
     openings: Texts | None = option(
         "random-setups, start, a book, or a file of positions or move lists.",
@@ -77,7 +77,17 @@ class GamesSpecification(GameSpecification):
 
     def terms(self) -> dict[str, Any]:
         """Its part of the workers' `Setup`."""
-        return {}
+        given = self.model_dump(include={"adjudication", "log", "scale_clocks"})
+        return {name: it for name, it in given.items() if it}
+
+    @model_validator(mode="after")
+    def _has_no_terms_at_odds(self) -> Self:
+        if self.match and getattr(self, "adjudication", None):
+            message = "adjudication is for single games: a round's points depend on how it ends"
+            raise InputError(message).at("adjudication")
+        if self.time and getattr(self, "clock", None):
+            raise InputError("time and clock cannot go together: keep one").at("time")
+        return self
 
     @field_validator("name")
     @classmethod
@@ -220,10 +230,10 @@ class TournamentSpecification(GamesSpecification):
             if not isinstance(sprt, Mapping):
                 message = "sprt must be a table: write [sprt], then elo0 = 0 and elo1 = 10"
                 raise InputError(message).at("sprt")
-            _require_in_place(sprt, SprtSpecification.model_fields, known, "[sprt]", "sprt")
+            require_in_place(sprt, SprtSpecification.model_fields, known, "[sprt]", "sprt")
         if isinstance(table := fields.get("adjudication"), Mapping):
             own = AdjudicationSpecification.model_fields
-            _require_in_place(table, own, known, "[adjudication]", "adjudication")
+            require_in_place(table, own, known, "[adjudication]", "adjudication")
         players = fields.get("players", [])
         if not isinstance(players, list | tuple) or not all(isinstance(p, dict) for p in players):
             message = "players must be a list of tables: begin each with [[players]]"
@@ -231,17 +241,13 @@ class TournamentSpecification(GamesSpecification):
         known.remove("armies")  # In a player, that is a misspelt `army`.
         for index, entry in enumerate(players):
             header = "the first [[players]]"
-            _require_in_place(entry, Entrant.model_fields, known, header, "players", index)
+            require_in_place(entry, Entrant.model_fields, known, header, "players", index)
         try:
             return super().check(fields | {"players": list(players)})
         except InputError as error:
             if error.key in [("sprt", key) for key in loose]:
                 error.key = error.key[1:]
             raise
-
-    def terms(self) -> dict[str, Any]:
-        given = self.model_dump(include={"adjudication", "log", "scale_clocks"})
-        return {name: it for name, it in given.items() if it}
 
     @field_validator("format", mode="before")
     @classmethod
@@ -270,17 +276,12 @@ class TournamentSpecification(GamesSpecification):
         if self.rounds and self.format != "swiss":
             message = f"rounds is for a Swiss: the length of a {self.format} is its pairs"
             raise InputError(message).at("rounds")
-        if self.adjudication and self.match:
-            message = "adjudication is for single games: a round's points depend on how it ends"
-            raise InputError(message).at("adjudication")
         for key in ("seeding", "extra_pairs"):
             if self.gives(key) and self.format != "knockout":
                 raise InputError(f"{key} is for a knockout, and this is a {self.format}").at(key)
         if self.gives("tie_breaks") and self.format not in USUAL_TIE_BREAKS:
             message = f"tie_breaks are for a round robin or a Swiss, and this is a {self.format}"
             raise InputError(message).at("tie_breaks")
-        if self.time and self.clock:
-            raise InputError("time and clock cannot go together: keep one").at("time")
         return self
 
 
@@ -300,7 +301,7 @@ SPECIFICATION = TournamentSpecification
 EXTENSION = TournamentExtension
 
 
-def _require_in_place(
+def require_in_place(
     table: Mapping[str, Any], own: Iterable[str], outer: list[str], header: str, *path: str | int
 ) -> None:
     """In TOML, a key that is added at the end of the file falls into the last table."""

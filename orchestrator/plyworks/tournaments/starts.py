@@ -69,6 +69,15 @@ def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str
     return Starts(lines[0].positions[0].seats, lines, notes)
 
 
+def random_plies_of(
+    spec: GamesSpecification, game: Game, where: Where, seats: int, given: int | None
+) -> int:
+    if given is not None:
+        return given
+    is_random = spec.openings in (None, "random-setups") and not (where.position or where.moves)
+    return game.opening_plies(seats) if is_random else 0
+
+
 def _random_setups(game: Game, seats: int) -> Starts:
     if seats not in game.seat_counts:
         counts = " or ".join(map(str, game.seat_counts))

@@ -17,7 +17,7 @@ from plyworks.tournaments.specification import (
     SprtSpecification,
     TournamentSpecification,
 )
-from plyworks.tournaments.starts import Starts, open_where, read_starts
+from plyworks.tournaments.starts import Starts, open_where, random_plies_of, read_starts
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
 from plyworks_engine.games import titles
@@ -67,9 +67,7 @@ def prepare(spec: TournamentSpecification) -> Submission:
         field["described"].append(described)
         files |= inputs
 
-    is_random = spec.openings in (None, "random-setups") and not (where.position or where.moves)
-    usual_plies = game.opening_plies(starts.seats) if is_random else 0
-    random_plies = usual_plies if spec.random_plies is None else spec.random_plies
+    random_plies = random_plies_of(spec, game, where, starts.seats, spec.random_plies)
     noun = "armies" if isinstance(spec.armies, list) else "players"
     title = title_of(game, spec.format, names, spec.match, noun)
     return assemble("tournament", title, spec, game, field, starts, random_plies, files)

@@ -74,6 +74,14 @@ class SelfplayResult(_Result):
     draws: int
 
 
+class TuneResult(_Result):
+    parameters: dict[str, float]
+    options: str = Field(description="Those, as a player's line of TOML.")
+    pairs: int
+    paths: list[dict[str, Any]]
+    closing_match: dict[str, Any] | None
+
+
 class BookResult(_Result):
     type: str
     positions: int
@@ -106,7 +114,15 @@ class Job(_Document):
     started: str | None
     ended: str | None
     estimated_finish: str | None
-    result: AnalysisResult | TournamentResult | SelfplayResult | BookResult | ReplayResult | None
+    result: (
+        AnalysisResult
+        | TournamentResult
+        | SelfplayResult
+        | BookResult
+        | ReplayResult
+        | TuneResult
+        | None
+    )
     error: str | None
 
 

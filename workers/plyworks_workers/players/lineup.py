@@ -51,6 +51,11 @@ class Lineup:
         """What the job's owner should know of its bots."""
         return self._bots.notices
 
+    @property
+    def whole_options(self) -> list[str]:
+        """Those being tuned that a bot takes only whole."""
+        return self._bots.whole_options
+
     def build(self, players: Sequence[Player]) -> None:
         """Those that have travelled with the job, so that none fails only after others' games."""
         for player in players:
@@ -86,6 +91,12 @@ class Lineup:
             return referee.play(seed)
 
     def _contestant(self, player: Player, start: Position, taken: list[Contestant]) -> Contestant:
+        if "trial" in player:  # The same process plays on, and is told the new values.
+            lasting = player.copy()
+            trial = lasting.pop("trial")
+            bot = self._contestant(lasting, start, taken)
+            bot.player = bot.player | {"trial": trial}
+            return bot
         group = self._contestants.setdefault(player["name"], [])
         for known, contestant in group:
             if known == player and (contestant not in taken or contestant.fills_any_seats):

@@ -32,6 +32,8 @@ class Player(TypedDict, total=False):
     subscribed_as: str
     return_timeout: float
     options: dict[str, str]
+    ranges: dict[str, list[float]]  # The least and the most of each option that is being tuned.
+    trial: dict[str, str]  # Their values in this game.
     margin: float
     lives: int
     timeout: float
@@ -86,6 +88,11 @@ def with_scaled_time(player: Player, factor: float) -> Player:
     if "clock" in player:
         scaled["clock"] = [seconds * factor for seconds in player["clock"]]
     return scaled
+
+
+def folded(name: str) -> str:
+    """An option's name, whose case and spacing do not count."""
+    return " ".join(name.lower().split())
 
 
 def is_outside(player: Player) -> bool:

@@ -34,6 +34,11 @@ class Stable:
     def notices(self) -> list[str]:
         return sorted({notice for bot in self._admitted for notice in bot.notices})
 
+    @property
+    def whole_options(self) -> list[str]:
+        bots = (it for it in self._admitted if isinstance(it, ugi.UgiBot))
+        return sorted({name for bot in bots for name in bot.whole_options})
+
     def admit(self, player: Player) -> Bot:
         self.have_come = True
         player, build = self.prepare(player)

@@ -23,6 +23,7 @@ from plyworks_workers.tournaments.plain_games import plain_limits, play_plain
 from plyworks_workers.tournaments.recording import stored_game
 from plyworks_workers.tournaments.schedule import Schedule, seated
 from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup
+from plyworks_workers.tournaments.spsa import Spsa, opening_of
 from plyworks_workers.tournaments.stored import StoredGame, pack_run
 from plyworks_workers.workbench import Stopped, Workbench
 
@@ -38,6 +39,7 @@ class GamesTask(TypedDict):
     tables: list[list[int]] | None  # Instead of the setup's.
     have_played: list[int]  # The bots that have a game in this job.
     anew: NotRequired[bool]  # Even the games that the job has inherited.
+    values: NotRequired[list[float]]  # Those that a tune has come to.
 
 
 class Run(NamedTuple):
@@ -53,6 +55,7 @@ class GamesResult(TypedDict):
     played: int
     inherited: NotRequired[int]  # Of those.
     notices: NotRequired[list[str]]
+    whole: NotRequired[list[str]]  # The tuned options that the bot declares whole.
     failure: NotRequired[str]  # Of a player that cannot play at all, which ends the job.
 
 
@@ -86,6 +89,7 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
         "played": played,
         "inherited": host.inherited,
         "notices": notices,
+        "whole": lineup.whole_options,
     }
 
 
@@ -114,6 +118,9 @@ class _Host:
             scale = self._about["time_scale"] = round(1 / self._about["host_speed"], 3)
             players[:] = [with_scaled_time(player, scale) for player in players]
         needs_referee = setup["target"] or setup.get("adjudication") or setup.get("log")
+        self._spsa = Spsa(setup["tuning"], setup["seed"]) if "tuning" in setup else None
+        self._values = task.get("values", [])
+        needs_referee = needs_referee or self._spsa is not None
         self._plain = [None if needs_referee else plain_limits(player) for player in players]
 
     def play(self, index: int) -> StoredGame:
@@ -122,13 +129,23 @@ class _Host:
             return game
         setup, fixture = self._setup, self._schedule.fixture(index)
         contestants = seated(self._tables[fixture.table], fixture.seating)
-        opening = self._openings.get(fixture.opening, contestants)
+        by_seat, about, number = (
+            [self._players[it] for it in contestants],
+            self._about,
+            fixture.opening,
+        )
+        if spsa := self._spsa:
+            trials = [spsa.trial(self._values, fixture.pair, it) for it in contestants]
+            by_seat = list(map(spsa.equipped, by_seat, trials))
+            number = opening_of(number, contestants)
+            about = about | {"options": trials, "opening": number}
+        opening = self._openings.get(number, contestants)
         limits = [found for it in contestants if (found := self._plain[it])]
         if len(limits) == len(contestants):
             record, searched = play_plain(self._workbench, opening.position, limits)
             self.nodes += searched
         else:
-            by_seat, seed = [self._players[it] for it in contestants], setup["seed"] << 40 | index
+            seed = setup["seed"] << 40 | index
             if setup.get("seeds_by_table"):
                 seed = self._schedule.seed(setup["seed"], fixture, contestants)
             keeps_log = setup.get("log", False)
@@ -138,7 +155,7 @@ class _Host:
             record = self._lineup.play(
                 opening.position, by_seat, seed, setup["target"], True, terms
             )
-        return stored_game(contestants, opening, record, self._about, setup["keeps_scores"])
+        return stored_game(contestants, opening, record, about, setup["keeps_scores"])
 
 
 def _has_games_to_deal(redis: Redis, job_id: str) -> bool:

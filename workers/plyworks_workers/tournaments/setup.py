@@ -4,6 +4,7 @@ from typing import NotRequired, TypedDict
 
 from plyworks_workers.players.adjudication import Adjudication
 from plyworks_workers.players.settings import Player
+from plyworks_workers.tournaments.spsa import Tuning
 
 SETUP = "setup"
 ALL_DEALT = "all dealt"  # In a job's plan: whether no games are waiting for a task.
@@ -23,5 +24,6 @@ class Setup(TypedDict):
     seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
     fair_for_three: NotRequired[bool]  # A stored job without it keeps the openings that it had.
     inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
+    tuning: NotRequired[Tuning]
     log: NotRequired[bool]
     scale_clocks: NotRequired[bool]

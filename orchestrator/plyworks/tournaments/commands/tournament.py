@@ -1,4 +1,4 @@
-"""`plyworks tournament` and `plyworks selfplay`."""
+"""`plyworks tournament`, `test`, `tune` and `selfplay`."""
 
 from typing import Annotated, Any
 
@@ -66,6 +66,23 @@ def test(
     report_submission(submit_tournament(submit, file, revisions=(new, old), **given), detach)
 
 
+@job_options("tune", "Instead of the file's keys", without=(*Where._fields, "openings"))
+def tune(
+    file: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE.toml", help="A tournament's keys, one [[players]], and [[parameters]]."
+        ),
+    ],
+    detach: options.Detach = False,
+    **given: Any,
+) -> None:
+    """Tune our engine's search or a UGI bot's numeric options, by SPSA."""
+    from plyworks.tournaments.file import submit_tune
+
+    report_submission(submit_tune(options.invocation.client().submit, file, **given), detach)
+
+
 @job_options("selfplay", "Games")
 def selfplay(game: options.GameName, detach: options.Detach = False, **given: Any) -> None:
     """Let the engine play itself, and keep its scores for training."""
@@ -76,4 +93,4 @@ def selfplay(game: options.GameName, detach: options.Detach = False, **given: An
 
 
 def register(app: typer.Typer) -> None:
-    add_commands(app, "Submit a job", tournament, test, selfplay, shared=CLIENT)
+    add_commands(app, "Submit a job", tournament, test, tune, selfplay, shared=CLIENT)

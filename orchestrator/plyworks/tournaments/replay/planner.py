@@ -31,6 +31,8 @@ class ReplayPlanner(Planner):
             setup: Setup = self._store.read_part(job.id, "input", SETUP)
         except InputError as error:
             raise JobFailure(str(error)) from None
+        if "tuning" in setup:
+            raise JobFailure("a tune's games cannot be played again: their records have the values")
         self._settings = job.settings
         players = [setup["players"][it] for it in self._original.contestants]
         if not ledger.settings["command"] and any(

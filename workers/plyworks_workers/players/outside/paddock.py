@@ -16,8 +16,8 @@ from plyworks_workers.queue.connection import Redis
 MAX_IDLE_BOTS = 8
 _IDLE_SECONDS = 300
 _WATCH_SECONDS = 0.1
-# These differ from task to task, and a running bot is told them with each move.
-_PASSING = ("has_played", "time", "clock")
+# These differ from task to task, and a running bot is told them as it plays.
+_PASSING = ("has_played", "time", "clock", "trial")
 
 
 class _Resting(NamedTuple):

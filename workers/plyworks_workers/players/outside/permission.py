@@ -19,7 +19,7 @@ from plyworks_workers.host.environment import (
 )
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import PlayerError, SettingError
-from plyworks_workers.players.settings import Player
+from plyworks_workers.players.settings import Player, folded
 
 _MAX_FILE_BYTES = 2**20
 _FORMS = {
@@ -29,6 +29,7 @@ _FORMS = {
     "cwd": (str, "a text"),
     "env": (dict, "a table"),
     "options": (dict, "a table"),
+    "tunable": (list, "a list of its options' names"),
     "runner_port": (int, "a port from 1 to 65535"),
     "isolated": (bool, "true or false"),
 }
@@ -47,6 +48,7 @@ def permitted(player: Player, is_owners: bool) -> Player:
         raise PlayerError(f"bot {name!r} cannot be run: {error}") from None
     for bot_name, entry in listed.items():
         if player["bot"] == bot_name if "bot" in player else _is_same_program(player, entry):
+            _require_tunable(player, entry, is_owners)
             return cast(Player, {k: v for k, v in player.items() if k not in _FORMS} | entry)
 
     known = f"it has {', '.join(map(repr, listed))}" if listed else "it has none"
@@ -59,6 +61,21 @@ def permitted(player: Player, is_owners: bool) -> Player:
         f'in its own --bots file ({known}). Choose one with `bot = "NAME"`, or send it '
         "along with `source` or `git`"
     )
+
+
+def _require_tunable(player: Player, entry: dict[str, Any], is_owners: bool) -> None:
+    """The options of a deployed worker's bots are its owner's to give away."""
+    for name in player.get("ranges", {}):
+        is_free = is_owners or folded(name) in map(folded, entry.get("tunable", ()))
+        if entry["protocol"] != "ugi":
+            cause = "it speaks PI2C, which has no options"
+        elif folded(name) in map(folded, entry["options"]):
+            cause = "the worker's list of bots fixes that option"
+        elif not is_free:
+            cause = "it is not among that bot's `tunable` in the worker's --bots file"
+        else:
+            continue
+        raise SettingError(f"bot {player['name']!r} cannot have {name!r} tuned: {cause}")
 
 
 def _permitted_to_travel(player: Player, is_owners: bool) -> Player:
@@ -128,7 +145,7 @@ def as_texts(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_sound(key: str, value: Any) -> bool:
-    if key == "command":
+    if key in ("command", "tunable"):
         return bool(value) and all(isinstance(word, str) for word in value)
     if isinstance(value, dict):
         return all(isinstance(each, str) for each in as_texts(value).values())

@@ -6,10 +6,12 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from plyworks_engine.game import Game
+from plyworks_workers.players.settings import folded
 from plyworks_workers.players.ugi.lines import read_option_name
 
 _WORDS = re.compile(r"(?:^| )(type|default|min|max|var)(?= |$)", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,30}")
+_NUMBER = re.compile(r"[+-]?[0-9]{0,30}\.?[0-9]{1,30}([eE][+-]?[0-9]{1,3})?")
 
 
 class Declaration(NamedTuple):
@@ -18,6 +20,7 @@ class Declaration(NamedTuple):
     least: int | None
     most: int | None
     choices: list[str]
+    is_numeric: bool = False  # A fraction has no type of its own, so its default shows it.
 
     def objection(self, value: str) -> str | None:
         """What the value must be, if it is something else."""
@@ -26,19 +29,15 @@ class Declaration(NamedTuple):
             return "true or false"
         if self.type == "combo" and self.choices and word not in map(str.lower, self.choices):
             return f"one of {', '.join(self.choices)}"
-        if self.type == "spin" and not (_WHOLE_NUMBER.fullmatch(word) and self._spans(int(word))):
+        if self.type == "spin" and not (_WHOLE_NUMBER.fullmatch(word) and self.spans(int(word))):
             bounds = {"from": self.least, "up to" if self.least is None else "to": self.most}
             named = (f" {it} {bound}" for it, bound in bounds.items() if bound is not None)
             return f"a whole number{''.join(named)}"
         return None
 
-    def _spans(self, number: int) -> bool:
+    def spans(self, number: float) -> bool:
         is_low = self.least is not None and number < self.least
         return not is_low and (self.most is None or number <= self.most)
-
-
-def folded(name: str) -> str:
-    return " ".join(name.lower().split())
 
 
 def read_declaration(text: str) -> Declaration | None:
@@ -53,7 +52,9 @@ def read_declaration(text: str) -> Declaration | None:
         for it in ("min", "max")
     )
     choices = [it for word, it in pairs if word == "var"]
-    return Declaration(name, said.get("type", "").lower(), least, most, choices)
+    form = said.get("type", "").lower()
+    is_numeric = form == "spin" or (form != "combo" and _NUMBER.fullmatch(said.get("default", "")))
+    return Declaration(name, form, least, most, choices, bool(is_numeric))
 
 
 def objection_to(options: Mapping[str, str], declared: Mapping[str, Declaration]) -> str | None:
@@ -61,12 +62,32 @@ def objection_to(options: Mapping[str, str], declared: Mapping[str, Declaration]
         if declaration := declared.get(folded(name)):
             if wanted := declaration.objection(value):
                 return f"its option {declaration.name!r} must be {wanted}, not {value!r:.60}"
-        elif close := get_close_matches(folded(name), declared, n=1):
-            return f"it has no option {name!r:.60}: did you mean {declared[close[0]].name!r}?"
         else:
-            others = ", ".join(it.name for it in declared.values())[:500] or "none"
-            return f"it has no option {name!r:.60}: it declares {others}"
+            return _unknown(name, declared)
     return None
+
+
+def objection_to_tuning(
+    ranges: Mapping[str, list[float]], declared: Mapping[str, Declaration]
+) -> str | None:
+    for name, (low, high) in ranges.items():
+        if (it := declared.get(folded(name))) is None:
+            return _unknown(name, declared)
+        if not it.is_numeric:
+            return f"its option {it.name!r} is neither a spin nor has a number as its default"
+        if folded(name) == "seed":
+            return f"its option {it.name!r} is set anew for each game, and cannot be tuned"
+        if not (it.spans(low) and it.spans(high)):
+            wanted = it.objection("") or "within its declared min and max"
+            return f"its option {it.name!r} must be {wanted}, not from {low:.15g} to {high:.15g}"
+    return None
+
+
+def _unknown(name: str, declared: Mapping[str, Declaration]) -> str:
+    if close := get_close_matches(folded(name), declared, n=1):
+        return f"it has no option {name!r:.60}: did you mean {declared[close[0]].name!r}?"
+    others = ", ".join(it.name for it in declared.values())[:500] or "none"
+    return f"it has no option {name!r:.60}: it declares {others}"
 
 
 def untold_rules(

@@ -10,12 +10,12 @@ from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.process import BotProcess, KeeperLost
 from plyworks_workers.players.outside.waiting import Wait
-from plyworks_workers.players.settings import Player
+from plyworks_workers.players.settings import Player, folded
 from plyworks_workers.players.table import Table
 from plyworks_workers.players.ugi.declarations import (
     Declaration,
-    folded,
     objection_to,
+    objection_to_tuning,
     read_declaration,
     untold_rules,
 )
@@ -38,6 +38,11 @@ class UgiBot(Bot):
     def can_rest(self) -> bool:
         return self.process is not None
 
+    @property
+    def whole_options(self) -> list[str]:
+        tuned = {it: self._declared.get(folded(it)) for it in self.player.get("ranges", {})}
+        return [name for name, it in tuned.items() if it and it.type == "spin"]
+
     def greet(self, table: Table) -> None:
         if self.process:
             try:
@@ -54,6 +59,9 @@ class UgiBot(Bot):
         for doubt in untold_rules(game, table.match is not None, options, self._declared):
             self.notices.add(f"{self.player['name']} {doubt}. It may be playing another game.")
         wait = self.wait_to_start("answer to `uginewgame` and `isready`")
+        whole = self.whole_options
+        for name, value in self.player.get("trial", {}).items():
+            self._tell(folded(name), str(round(float(value))) if name in whole else value, wait)
         self._tell("seed", str(Random(seed).getrandbits(31)), wait)
         self.running.send("uginewgame\nisready", wait)
         self.expect("readyok", wait)
@@ -133,7 +141,10 @@ class UgiBot(Bot):
                 key, _, value = rest.strip().partition(" ")
                 self.identity[key] = value.strip()
 
-        if objection := objection_to(self.player.get("options", {}), self._declared):
+        objection = objection_to(self.player.get("options", {}), self._declared)
+        if objection := objection or objection_to_tuning(
+            self.player.get("ranges", {}), self._declared
+        ):
             self.kill()
             raise SettingError(f"bot {self.player['name']!r} cannot play: {objection}")
         self._tell("game", game.name, wait)

@@ -5,7 +5,7 @@ import { h } from "../shell/dom.js";
 import { attempt } from "../shell/widgets.js";
 import { capital, duration, hasEnded, number } from "./format.js";
 
-const UNITS = { analyse: "searches", tournament: "games", selfplay: "games", book: "positions" };
+const UNITS = { analyse: "searches", tournament: "games", selfplay: "games", tune: "games", book: "positions" };
 
 export function progressBar() {
   const bar = h("progress", { "aria-label": "Progress", max: 1, value: 0 });

@@ -8,6 +8,7 @@ export const FORMS = {
   tournament: "Tournament",
   selfplay: "Self-play",
   book: "Book",
+  tune: "Tune",
 };
 
 export const KINDS = { ...FORMS, replay: "Replay" };

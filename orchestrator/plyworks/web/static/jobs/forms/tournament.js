@@ -55,7 +55,7 @@ function sprtFields(model) {
   return Object.assign(fields, { read: async () => ({ sprt: await read() }) });
 }
 
-function adjudicationFields(model) {
+export function adjudicationFields(model) {
   const fields = wide(group("div.fields", model.rest(), null));
   const { read } = fields;
   const readTable = async () => {

@@ -8,7 +8,7 @@ const COLOURS = ["blue", "orange", "green", "purple", "red", "yellow", "pink", "
 export const colourOf = (index) => `var(--${COLOURS[index % COLOURS.length]})`;
 
 /** Round figures between two bounds, at most about `count` of them. */
-function ticks(low, high, count) {
+export function ticks(low, high, count) {
   const rough = (high - low) / count;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);

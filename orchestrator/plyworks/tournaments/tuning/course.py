@@ -1,0 +1,39 @@
+"""How far a tune has come: all that its planner and its report know of the values."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from plyworks_workers.tournaments.spsa import Parameter, Spsa
+
+_POINTS = 100  # Of a path.
+
+
+@dataclass
+class Course:
+    values: list[float]
+    sums: list[float]  # Of the values after each game of the last third.
+    summed: int = 0
+    games: int = 0
+    whole: list[str] = field(default_factory=list)  # The options that the bot declares whole.
+
+    @classmethod
+    def restore(cls, stored: dict[str, Any] | None, spsa: Spsa) -> Self:
+        starts = [it.start for it in spsa.parameters]
+        return cls(**stored) if stored else cls(starts, [0.0] * len(starts))
+
+    def count_game(self, total: int) -> bool:
+        """Whether the path takes a point here."""
+        self.games += 1
+        if 3 * self.games > 2 * total:
+            self.sums = [sum(pair) for pair in zip(self.sums, self.values, strict=True)]
+            self.summed += 1
+        return self.games * _POINTS // total > (self.games - 1) * _POINTS // total
+
+    def estimate(self) -> list[float]:
+        """The mean is nearer the optimum than the last value, which is still jumping about."""
+        return [it / self.summed for it in self.sums] if self.summed else self.values
+
+    def parameters(self, spsa: Spsa) -> list[Parameter]:
+        return [
+            it._replace(is_whole=it.is_whole or it.name in self.whole) for it in spsa.parameters
+        ]

@@ -1,0 +1,50 @@
+"""A tune's result: each parameter's path, the values to paste, and the closing match."""
+
+from typing import Any
+
+from rich.console import RenderableType
+
+from plyworks.terminal.tables import counted, table
+from plyworks.tournaments.games_view import endings_summary, warnings_view
+
+_LEVELS = "▁▂▃▄▅▆▇█"
+_PLOT_WIDTH = 34
+
+
+def view(result: dict[str, Any]) -> list[RenderableType]:
+    rows = [
+        [
+            it["name"],
+            f"{it['min']} to {it['max']}",
+            str(it["start"]),
+            str(result["parameters"][it["name"]]),
+            _plot(it),
+        ]
+        for it in result["paths"]
+    ]
+    path = f"Path over {counted(result['pairs'], 'pair')}"
+    return [
+        table(["Parameter", ">Range", ">Start", ">Tuned", path], rows),
+        "",
+        result["options"],
+        "",
+        endings_summary(result),
+        *([_closing(result["closing_match"])] if result["closing_match"] else []),
+        *warnings_view(result),
+    ]
+
+
+def _plot(path: dict[str, Any]) -> str:
+    """From the parameter's min at the bottom to its max at the top."""
+    values, width = path["values"], min(len(path["values"]), _PLOT_WIDTH)
+    shown = (values[it * (len(values) - 1) // max(width - 1, 1)] for it in range(width))
+    heights = ((it - path["min"]) / (path["max"] - path["min"]) for it in shown)
+    return "".join(_LEVELS[min(int(it * len(_LEVELS)), len(_LEVELS) - 1)] for it in heights)
+
+
+def _closing(match: dict[str, Any]) -> str:
+    figure = f"{match['score']:.1%} ± {match['score_95']:.1%}, where {match['par']:.1%} is level"
+    if match["elo"] is not None:
+        figure = f"{match['elo']:+z.1f} ± {match['elo_95']:.1f} Elo"
+    pairs = counted(match["pairs"], "pair")
+    return f"Tuned against the start: {figure}, in {pairs}. {match['note'] or ''}".rstrip()

@@ -1,0 +1,41 @@
+"""A tune from its form to its plots, in a real browser."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.tunes import BOT
+from tests.web.test_job_pages import card, start_job
+
+pytestmark = pytest.mark.extended
+
+
+@pytest.fixture
+def listed_bot(server):
+    path = server.cluster.home.path / "bots.toml"
+    before = path.read_bytes() if path.exists() else None
+    path.write_text(f"[bots.fallible]\ncommand = {json.dumps(BOT['command'])}\n")
+    yield "fallible"
+    path.unlink() if before is None else path.write_bytes(before)
+
+
+def test_a_tune_is_submitted_and_its_paths_are_drawn(open_page, server, listed_bot):
+    page = open_page(viewport={"width": 340, "height": 700})
+    page.goto("/#/jobs/new/tune")
+    page.get_by_label("Pairs of games").fill("20")
+    page.get_by_label("Pairs against the start").fill("3")
+    page.get_by_label("Plays by").select_option("bot")
+    page.get_by_label("Bot's name").fill(listed_bot)
+    page.locator("input[type=number]:visible").nth(2).fill("60")  # Its seconds for a move.
+    for label, text in {"Option": "Alpha", "Start": "10", "Min": "0", "Max": "100"}.items():
+        page.get_by_label(label, exact=True).fill(text)
+    page.get_by_text("OpenBench's lines", exact=True).click()
+    page.get_by_label("Parameters' lines").fill("Gamma, float, 0.9, 0, 1, 0.1, 0.1")
+    result = start_job(page, server).result()
+    assert result["player"]["time"] == 60
+    expect(page.locator(".job-title .state")).to_have_text("done")
+    expect(card(page, "Values").locator("pre")).to_have_text(result["options"])
+    expect(card(page, "Paths").locator("polyline")).to_have_count(2)
+    expect(card(page, "Tuned against the start")).to_contain_text("±")
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= 340
