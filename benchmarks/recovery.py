@@ -1,8 +1,9 @@
 """How soon work resumes once a killed part is back, and how soon `cancel` frees the workers.
 
-A single worker runs a job of short tasks, so that the job cannot move until a lost task is run
-again. The clock starts when the part has died, and is started again at once, or when a suspended
-worker wakes. So the figures include the part's own start.
+A single worker runs a job of short tasks. The clock starts when the part has died, and is started
+again at once, or when a suspended worker wakes. So the figures include the part's own start. A host
+that vanishes stays away, and the job may use one worker at a time, so that it waits until another
+host has run the lost task.
 """
 
 import tempfile
@@ -48,7 +49,6 @@ def _measure(deployment: Any, backend: str, rounds: int) -> Iterator[Figure]:
 
     disasters: dict[str, Callable[[], object]] = {
         "SIGKILL of a worker process": lambda: faults.kill(deployment, "worker", job),
-        "SIGKILL of the worker's host": lambda: replace(host),
         "SIGKILL of the orchestrator": lambda: faults.kill(deployment, "orchestrator"),
         "SIGKILL of Redis": lambda: replace(deployment.redis),
         "SIGSTOP of a worker past its lease": suspend,
@@ -59,6 +59,11 @@ def _measure(deployment: Any, backend: str, rounds: int) -> Iterator[Figure]:
         worst = max(_seconds_to_resume(job, strike) for _ in range(rounds))
         yield Figure(f"{backend}: work resumes after {name}, at worst", worst, "s", at_most=15)
     job.cancel()
+    hosts = [host]
+    worst = max(_seconds_to_replace_a_host(deployment, backend, hosts) for _ in range(rounds))
+    yield Figure(
+        f"{backend}: a vanished host's task has run again, at worst", worst, "s", at_most=15
+    )
     deployment.client.analyse("specdescent", armies="RRN/MNS", depth=1).result()  # Compiles it.
     worst = max(_seconds_to_free(deployment) for _ in range(3 * rounds))
     yield Figure(
@@ -74,6 +79,33 @@ def _seconds_to_resume(job: Job, strike: Callable[[], object]) -> float:
     faults.await_progress(job)
     faults.await_progress(job)
     return time.monotonic() - started
+
+
+def _seconds_to_replace_a_host(deployment: Any, backend: str, hosts: list[Any]) -> float:
+    """It is frozen, so that not even a closed connection tells of it."""
+    hosts.append(deployment.start_workers(backend))
+    deployment.await_workers(hosts[-1])
+    positions = ["d1d5"] * 20_000
+    job = deployment.client.analyse("kamisado", positions=positions, nodes=500_000, workers=1)
+    faults.await_progress(job)
+
+    def freeze_the_one_at_work() -> Any:
+        for host in hosts:
+            host.freeze()
+            if any(it["job"] for it in deployment.members(host)):
+                return host
+            host.thaw()
+        return None
+
+    lost = eventually(freeze_the_one_at_work)
+    started = time.monotonic()
+    faults.await_progress(job)
+    faults.await_progress(job)
+    seconds = time.monotonic() - started
+    job.cancel()
+    lost.lose_power()
+    hosts.remove(lost)
+    return seconds
 
 
 def _seconds_to_free(deployment: Any) -> float:

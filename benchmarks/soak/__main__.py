@@ -1,85 +1,165 @@
-"""Strikes a cluster of four hosts with random faults, and checks every job that ran through them.
+"""Strikes clusters of five hosts with random faults, and checks every job that ran through them.
 
-`python -m benchmarks.soak --backend ray --seed 1`. The seed fixes the faults, their targets and
-their lengths, but not what each happens to interrupt. Without root there are no partitions.
+`python -m benchmarks.soak --faults 1000`, as root. A round submits jobs of random kinds, and
+strikes with a few faults that overlap. Then nothing more happens until each job has ended by
+itself, with an undisturbed run's outcome. A round is mostly waiting, so clusters run side by side.
+The seed fixes the faults, their targets and their lengths, but not what each happens to interrupt.
 """
 
 import argparse
 import os
-import random
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from random import Random
 from typing import Any
 
+import redis
+
 from benchmarks.soak.disasters import Site
-from plyworks import ClusterError, Job
-from tests.support.clusters import eventually
+from plyworks.store.jobs import JobStore
+from plyworks_workers.host.watchdog import HUNG
+from plyworks_workers.queue import keys
 from tests.support.deployments import deployment_in
+from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind
 from tests.support.networks import can_make_hosts, network_in
-from tests.support.workloads import Batch, check_shared_solve, submit_shared_solve
+
+_BURSTS = [1, 2, 3, 4, 5, 6]
+_STUCK_SECONDS = 180
+_SIGNS_IN_LOGS = {
+    "times the leader found writes lost": "has lost its latest writes",
+    "hung tasks ended": "since it has hung here",
+    "tracebacks": "Traceback",
+}
 
 
-def soak(site: Site, faults: int, chance: random.Random) -> None:
-    client = site.deployment.client
-    batch, struck, jobs, interrupted = Batch(client), Counter[str](), 0, 0
-    started = time.monotonic()
-    while struck.total() < faults:
-        # The faults of one burst overlap, since none waits for the cluster to recover.
-        burst = min(chance.choice([1, 1, 2, 3]), faults - struck.total())
-        running: list[tuple[Job, Callable[[Job], None]]] = []
-        for _ in range(burst):
-            if chance.random() < 0.5:
-                running.append((eventually(lambda: batch.submit(client, 0.6)), batch.check))
-            else:
-                running.append(
-                    (eventually(lambda: submit_shared_solve(client, 3)), check_shared_solve)
-                )
-            time.sleep(chance.uniform(0.02, 0.25))
-            with suppress(ClusterError):
-                interrupted += any(job.status()["ended"] is None for job, _ in running)
-            name = chance.choice(site.disasters)
-            struck[name] += 1
-            print(f"{time.monotonic() - started:6.0f} s  {struck.total():3}  {name}", flush=True)
-            site.strike(name, random.Random(chance.random()))
-        for job, check in running:
-            check(job)
-        jobs += len(running)
+class Soak:
+    def __init__(self, site: Site, name: str) -> None:
+        self._site, self._name, self._chance = site, name, Random(name)
+        self.counts = Counter[str]()
+        self._counting = threading.Lock()
+        self._has_open_jobs = False
+        self._undisturbed: dict[str, str] = {}
+        self._outcomes: dict[str, Any] = {}
+        for workload in WORKLOADS:
+            job_id = self._undisturbed[workload] = self._submit(workload)
+            self._outcomes[workload] = self._outcome(workload, job_id, seconds=900)  # May compile.
+
+    @property
+    def _store(self) -> JobStore:
+        return JobStore(self._site.storage.connection)
+
+    def run(self, faults: int) -> None:
+        while (left := faults - self.counts["faults"]) > 0 or self._site.has_hangs_to_come():
+            self._round(min(self._chance.choice(_BURSTS), left))
+            print(f"{self._name}: {self.counts['faults']} of {faults}", flush=True)
+        self._site.require_nothing_left()
+
+    def _round(self, burst: int) -> None:
+        site, chance = self._site, self._chance
+        weights = [it.weight for it in site.disasters.values()]
+        names = chance.choices(list(site.disasters), weights, k=burst)
+        jobs = [(it, self._submit(it)) for it in chance.choices(list(WORKLOADS), k=burst + 1)]
+        site.storage.pair.await_replica()  # So that no fault may lose a job itself.
+        self._has_open_jobs = True
+        try:
+            with ThreadPoolExecutor(burst + 1) as threads:
+                strikes = [
+                    threads.submit(self._strike, it, Random(chance.random())) for it in names
+                ]
+                while not all(strike.done() for strike in strikes):
+                    with suppress(redis.RedisError):
+                        self._has_open_jobs = site.storage.connection.exists(keys.ACTIVE)
+                    time.sleep(0.05)
+                for strike in strikes:
+                    strike.result()
+            for workload, job_id in jobs:
+                outcome = self._outcome(workload, job_id)
+                assert outcome == self._outcomes[workload], f"{workload} {job_id} is wrong"
+                self.counts.update(["jobs", f"jobs: {workload}"])
+        except BaseException as error:
+            error.add_note(f"in {self._name}, after {names}, with {jobs}")
+            raise
+        site.require_nothing_left()
+        for _, job_id in jobs:
+            self._store.delete(job_id)
         site.await_health()
-    site.require_nothing_left()
-    for name, count in struck.most_common():
-        print(f"{count:4}  {name}")
-    print(
-        f"{faults} faults in {time.monotonic() - started:.0f} s, {interrupted} of them during a "
-        f"job. All {jobs} jobs ended by themselves with the right values and totals."
-    )
+        site.storage.pair.await_replica()
+        site.storage.keep_the_logs_small()
+
+    def _strike(self, name: str, chance: Random) -> None:
+        time.sleep(chance.uniform(0, 0.5))
+        with self._site.turn_of(name):
+            with self._counting:
+                self.counts.update(["faults", f"faults: {name}"])
+                self.counts["faults that began during a job"] += self._has_open_jobs
+            self._site.disasters[name].strike(chance)
+
+    def _submit(self, name: str) -> str:
+        workload = WORKLOADS[name]
+        submission = workload.prepare(self._store, self._undisturbed.get(workload.after))
+        return self._store.submit(submission, 0, None)
+
+    def _outcome(self, workload: str, job_id: str, seconds: float = _STUCK_SECONDS) -> Any:
+        deadline = time.monotonic() + seconds
+        while (job := self._store.read(job_id)).state != "done":
+            assert time.monotonic() < deadline, f"{workload} {job_id} is stuck: {vars(job)}"
+            if job.ended:
+                # A task that four faults hit in a row looks like their cause, and rightly fails.
+                is_fair = any(it in (job.error or "") for it in ("its worker", HUNG))
+                assert is_fair, f"{workload} {job_id} failed: {job.error}"
+                self.counts["jobs resumed after four lost attempts of one task"] += 1
+                self._store.control(job_id, "resume")
+            time.sleep(0.1)
+        return outcome_of(WORKLOADS[workload], self._store, job_id)
+
+
+def _soak_one_cluster(backend: str, name: str, faults: int) -> Counter[str]:
+    with (
+        tempfile.TemporaryDirectory(prefix="plyworks-soak-") as folder,
+        network_in(Path(folder)) as network,
+        deployment_in(Path(folder)) as deployment,
+    ):
+        try:
+            soak = Soak(Site(deployment, network, backend), name)
+            soak.run(faults)
+        except BaseException as error:
+            tails = (f"--- {it.process.args}\n{it.log()[-3000:]}" for it in deployment.services)
+            notes = getattr(error, "__notes__", ())
+            print(*tails, f"{name} FAILED: {error!r}", *notes, sep="\n", flush=True)
+            raise
+        logs = deployment.logs()
+        if "Traceback" in logs:
+            print(logs[logs.index("Traceback") - 300 :][:3000])
+        return soak.counts + Counter({it: logs.count(sign) for it, sign in _SIGNS_IN_LOGS.items()})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
-    parser.add_argument(
-        "--backend", choices=["celery", "ray"], action="append", help="default: both"
-    )
-    parser.add_argument("--faults", type=int, default=100, help="on each back end")
+    parser.add_argument("--backend", choices=["celery", "ray"], default="celery")
+    parser.add_argument("--faults", type=int, default=100)
+    parser.add_argument("--clusters", type=int, default=4)
     parser.add_argument("--seed", type=int, default=1)
-    arguments = parser.parse_args()
+    given = parser.parse_args()
+    if not can_make_hosts():
+        parser.error("it makes namespaces, which needs root, util-linux and iproute2")
+    require_every_kind()
     os.environ.pop("PLYWORKS_SERVER_URL", None)
-    for backend in arguments.backend or ["celery", "ray"]:
-        print(f"{backend}, seed {arguments.seed}", flush=True)
-        with ExitStack() as stack:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="plyworks-soak-")))
-            network: Any = stack.enter_context(network_in(folder)) if can_make_hosts() else None
-            deployment = stack.enter_context(deployment_in(folder))
-            try:
-                site = Site(deployment, network, backend)
-                soak(site, arguments.faults, random.Random(arguments.seed))
-            except BaseException:
-                print(deployment.logs(), file=sys.stderr)
-                raise
+    started, numbers = time.monotonic(), range(given.clusters)
+    names = [f"{given.backend}, seed {given.seed}, cluster {it + 1}" for it in numbers]
+    shares = [len(range(it, given.faults, given.clusters)) for it in numbers]
+    with ProcessPoolExecutor(given.clusters) as processes:
+        parts = processes.map(_soak_one_cluster, [given.backend] * len(names), names, shares)
+        counts = sum(parts, Counter[str]())
+    for name, count in sorted(counts.items()):
+        print(f"{count:5}  {name}")
+    print(f"In {time.monotonic() - started:.0f} s, every job ended with the undisturbed outcome.")
+    sys.exit(1 if counts["tracebacks"] else 0)
 
 
 if __name__ == "__main__":

@@ -1,102 +1,143 @@
-"""The cluster that the soak strikes, and what can happen to it."""
+"""A cluster that the soak strikes, and what can happen to it."""
 
+import os
+import secrets
+import signal
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
+from benchmarks.soak.storage import Storage
 from plyworks_workers.queue import keys
 from tests.support.clusters import eventually
-from tests.support.networks import THIS_HOST
 
-# Shorter than a heartbeat, than the lead, than a lease, and longer than all of them.
-_OUTAGE_SECONDS = [0.3, 0.3, 2, 2, 6, 10]
+# Mostly short. The others outlast a heartbeat, the lead, and a lease.
+_OUTAGE_SECONDS = [*[0.3] * 10, 1, 1, 1, 2, 2, 6, 10]
+_STALL_SECONDS = 5
+
+
+class Disaster(NamedTuple):
+    weight: int  # Those that start Python processes again are rarer, since they cost the most.
+    target: str  # Disasters overlap, unless they have the same target.
+    strike: Callable[[Random], object]
 
 
 class Site:
-    """Redis, an orchestrator and two workers, each on a host of its own."""
+    """Two Redis servers, an orchestrator and two workers, each on a host of its own."""
 
     def __init__(self, deployment: Any, network: Any, backend: str) -> None:
-        names = ["store", "leader", "one", "two"]
-        store, leader, *others = (network.add_host(it) if network else THIS_HOST for it in names)
-        deployment.start_redis(store)
         self.deployment = deployment
+        self.storage = storage = Storage(deployment, network)
         self._network = network
-        self._leader = deployment.start_orchestrator(backend, host=leader)
-        self._helpers = [deployment.start_workers(backend, host=host) for host in others]
-        self._disasters: dict[str, Callable[[Random], None]] = {
-            "SIGKILL a worker process": lambda it: self._kill(self._worker(it)),
-            "SIGKILL a worker's host": lambda it: self._cut_power(it.choice(self._helpers), it),
-            "SIGTERM a worker's host": lambda it: self._restart(it.choice(self._helpers)),
-            "SIGSTOP a worker process": lambda it: self._suspend(self._worker(it), it),
-            "SIGKILL the orchestrator": lambda _: self._kill(self._orchestrator()),
-            "SIGKILL the orchestrator's host": lambda it: self._cut_power(self._leader, it),
-            "SIGSTOP the orchestrator": lambda it: self._suspend(self._orchestrator(), it),
-            "SIGKILL Redis": lambda it: self._cut_power(deployment.redis, it),
-            "SIGSTOP Redis": lambda it: self._suspend(deployment.redis.processes()[0], it),
+        self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._hangs: Path = deployment.folder / "hangs"
+        self._hangs.mkdir()
+        deployment.client.config(stall_seconds=_STALL_SECONDS)
+        hanging = {"PYTHONPATH": str(Path(__file__).parent / "hanging"), "SOAK_HANGS": self._hangs}
+        self._leader = leader = deployment.start_orchestrator(
+            backend, host=network.add_host("head")
+        )
+        self._helpers = helpers = [
+            deployment.start_workers(backend, host=network.add_host(it), **hanging)
+            for it in ("one", "two")
+        ]
+
+        def to_redis(weight: int, strike: Callable[[Random], object]) -> Disaster:
+            return Disaster(weight, "Redis", strike)
+
+        def to_a_helper(weight: int, strike: Callable[[Any, Random], object]) -> Disaster:
+            def in_turn(chance: Random) -> None:
+                helper = chance.choice(helpers)
+                with self._turns[helper.host.name]:
+                    strike(helper, chance)
+
+            return Disaster(weight, "", in_turn)
+
+        self.disasters = {
+            "a power cut loses Redis's last writes": to_redis(10, storage.cut_power),
+            "failover to a lagging replica": to_redis(10, storage.fail_over_to_a_laggard),
+            "planned failover": to_redis(8, lambda _: storage.pair.fail_over_as_planned()),
+            "Redis is full": to_redis(8, lambda it: _last(storage.full(), it)),
+            "Redis's disk is full": to_redis(8, lambda it: _last(storage.out_of_disk(), it)),
+            "Redis closes every connection": to_redis(6, lambda _: storage.close_connections()),
+            "SIGKILL Redis": to_redis(6, lambda it: _last(storage.killed(), it)),
+            "SIGSTOP Redis": to_redis(4, lambda it: self._freeze(storage.pair.primary.service, it)),
+            "cut Redis off": to_redis(3, lambda it: self._cut_off(storage.pair.primary.host, it)),
+            "a task hangs": Disaster(4, "", lambda _: (self._hangs / secrets.token_hex(4)).touch()),
+            "SIGKILL a worker process": to_a_helper(4, lambda it, _: self._kill(it, "workers")),
+            "SIGKILL a worker's host": to_a_helper(2, self._cut_power),
+            "SIGTERM a worker's host": to_a_helper(1, lambda it, _: self._restart(it)),
+            "SIGSTOP a worker's host": to_a_helper(6, self._freeze),
+            "cut a worker's host off": to_a_helper(
+                6, lambda it, dice: self._cut_off(it.host, dice)
+            ),
+            "SIGKILL the orchestrator": Disaster(
+                3, "head", lambda _: self._kill(leader, "orchestrators")
+            ),
+            "SIGKILL the orchestrator's host": Disaster(
+                1, "head", lambda it: self._cut_power(leader, it)
+            ),
+            "SIGSTOP the orchestrator's host": Disaster(
+                5, "head", lambda it: self._freeze(leader, it)
+            ),
+            "cut the orchestrator off": Disaster(
+                5, "head", lambda it: self._cut_off(leader.host, it)
+            ),
         }
         if backend == "ray":
-            self._disasters["SIGKILL Ray's head"] = lambda _: self._kill(self._ray_head())
-        if network:
-            self._disasters["cut a host off"] = self._partition
-        self.disasters = list(self._disasters)
+            self.disasters["SIGKILL Ray's head"] = Disaster(2, "head", lambda _: self._kill_ray())
         self.await_health()
 
-    def strike(self, name: str, chance: Random) -> None:
-        self._disasters[name](chance)
+    def turn_of(self, name: str) -> AbstractContextManager[object]:
+        target = self.disasters[name].target
+        return self._turns[target] if target else nullcontext()
 
     def await_health(self) -> None:
         self.deployment.await_leading(self._leader)
         for helper in self._helpers:
             self.deployment.await_workers(helper)
 
+    def has_hangs_to_come(self) -> bool:
+        return any(self._hangs.iterdir())
+
     def require_nothing_left(self) -> None:
-        connection = self.deployment.connection
         parts = (keys.job("*", part) for part in ("tasks", "results", "attempts", "plan"))
-        left = [
-            key
-            for pattern in (keys.HOLDERS, keys.ACTIVE, *parts)
-            for key in connection.keys(pattern)
-        ]
+        patterns = (keys.HOLDERS, keys.ACTIVE, *parts)
+        left = [key for pattern in patterns for key in self.storage.connection.keys(pattern)]
         assert not left, left
-        assert "Traceback" not in self.deployment.logs()
 
-    def _worker(self, chance: Random) -> psutil.Process:
-        helpers = chance.sample(self._helpers, len(self._helpers))
-        return self._find(lambda: [pid for it in helpers for pid in self._pids(it, "workers")])
+    def _kill(self, service: Any, role: str) -> None:
+        pids = eventually(lambda: self.deployment.members(service, role), 300, "a process to kill")
+        with suppress(ProcessLookupError):
+            os.kill(pids[0]["pid"], signal.SIGKILL)
 
-    def _orchestrator(self) -> psutil.Process:
-        return self._find(lambda: self._pids(self._leader, "orchestrators"))
-
-    def _ray_head(self) -> psutil.Process:
-        return self._find(
-            lambda: [it.pid for it in self._leader.processes() if it.name() == "gcs_server"]
-        )
-
-    def _pids(self, service: Any, role: str) -> list[int]:
-        return [member["pid"] for member in self.deployment.members(service, role)]
-
-    def _find(self, pids: Callable[[], list[int]]) -> psutil.Process:
-        def look() -> psutil.Process | None:
+    def _kill_ray(self) -> None:
+        def kill() -> bool:
             with suppress(psutil.NoSuchProcess):
-                return next(map(psutil.Process, pids()), None)
-            return None
+                for process in self._leader.processes():
+                    if process.name() == "gcs_server":
+                        process.kill()
+                        return True
+            return False
 
-        found: psutil.Process = eventually(look, 300, "a process to strike")
-        return found
+        eventually(kill, 300, "Ray's head")
 
-    def _kill(self, process: psutil.Process) -> None:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+    def _freeze(self, service: Any, chance: Random) -> None:
+        service.freeze()
+        time.sleep(chance.choice(_OUTAGE_SECONDS))
+        service.thaw()
 
-    def _suspend(self, process: psutil.Process, chance: Random) -> None:
-        with suppress(psutil.NoSuchProcess):
-            process.suspend()
-            time.sleep(chance.choice(_OUTAGE_SECONDS))
-            process.resume()
+    def _cut_off(self, host: Any, chance: Random) -> None:
+        self._network.cut_off(host)
+        time.sleep(chance.choice(_OUTAGE_SECONDS))
+        self._network.reconnect(host)
 
     def _cut_power(self, service: Any, chance: Random) -> None:
         service.lose_power()
@@ -108,20 +149,14 @@ class Site:
         self._start(service)
 
     def _start(self, service: Any) -> None:
-        service.start()
-        if service is self.deployment.redis:
-            self.deployment.await_redis()
-            return
-
         def is_under_way() -> bool:
-            if not service.is_running():  # It found Redis away. A service manager would do this.
+            if not service.is_running():  # Or it found Redis away. A service manager would do this.
                 service.start()
             return len(service.processes()) > 1
 
         eventually(is_under_way, 120, "a part to start")
 
-    def _partition(self, chance: Random) -> None:
-        host = chance.choice([self.deployment.redis, self._leader, *self._helpers]).host
-        self._network.cut_off(host)
-        time.sleep(chance.choice([*_OUTAGE_SECONDS, 20]))
-        self._network.reconnect(host)
+
+def _last(outage: AbstractContextManager[None], chance: Random) -> None:
+    with outage:
+        time.sleep(chance.choice(_OUTAGE_SECONDS))
