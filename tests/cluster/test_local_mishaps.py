@@ -4,15 +4,18 @@ import fcntl
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from plyworks import ClusterError
 from plyworks.cluster import local
-from plyworks.cluster.disk import LARGEST_LOG_BYTES, cut_zeroed_tail
+from plyworks.cluster.disk import LARGEST_LOG_BYTES
 from plyworks.cluster.home import Home
+from plyworks.cluster.log_repair import repair_log
 from plyworks.cluster.redis_server import bundled_server
 from tests.support.clusters import PLYWORKS, eventually, is_alive
+from tests.support.replicas import soon
 
 COMMAND = b"*2\r\n$3\r\nDEL\r\n$1\r\nx\r\n"
 
@@ -32,10 +35,43 @@ def test_only_a_tail_of_zeros_is_cut_and_a_copy_is_kept(tmp_path, whole, zeros):
     home = Home(tmp_path)
     home.redis_data.mkdir()
     (log := home.redis_data / "appendonly.aof").write_bytes(whole + bytes(zeros))
-    assert bool(cut_zeroed_tail(home)) == bool(zeros)
+    assert len(list(repair_log(home))) == bool(zeros)
     assert log.read_bytes() == whole
     copies = [it.read_bytes() for it in home.redis_data.glob("*.before-*")]
     assert copies == [whole + bytes(zeros)] * bool(zeros)
+
+
+def test_a_hole_between_commands_is_closed_and_zeros_in_a_value_stay(tmp_path):
+    home, value = Home(tmp_path), COMMAND + bytes(9) + COMMAND
+    stored = b"*3\r\n$3\r\nSET\r\n$1\r\nx\r\n$%d\r\n%s\r\n" % (len(value), value)
+    home.redis_data.mkdir()
+    log = home.redis_data / "appendonly.aof"
+    log.write_bytes(stored + bytes(70) + COMMAND + bytes(1) + stored + bytes(5))
+    assert len(list(repair_log(home))) == 2
+    assert log.read_bytes() == stored + COMMAND + stored
+    assert list(repair_log(home)) == []
+
+
+@pytest.mark.extended
+def test_redis_starts_again_after_a_full_disk_has_cut_a_write_short(network, deployment, tmp_path):
+    host, home = network.add_lone_host("laptop"), Home(tmp_path)
+    home.redis_data.mkdir()
+    host.run("mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", home.redis_data)
+    deployment.start_redis(host)
+    connection = deployment.connection
+    connection.bgrewriteaof()
+    eventually(lambda: not connection.info()["aof_rewrite_in_progress"])
+    connection.set("before", 1)
+    subprocess.run([*host.prefix, "cp", "/dev/zero", home.redis_data / "x"], capture_output=True)
+    connection.set("during", "x" * 5000)
+    host.run("rm", home.redis_data / "x")
+    soon(lambda: connection.set("after", 1), "Redis to write again")
+    deployment.redis.lose_power()
+    script = "import plyworks.cluster.log_repair as it; print(*it.repair_log(it.Home()))"
+    print(host.run("env", f"PLYWORKS_HOME={tmp_path}", sys.executable, "-c", script))
+    deployment.redis.start()
+    deployment.await_redis()
+    assert connection.exists("before", "during", "after") == 3
 
 
 def test_no_second_redis_starts_on_data_that_one_still_holds(own_cluster, monkeypatch):

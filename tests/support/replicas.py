@@ -42,7 +42,11 @@ class Server:
         self.await_answer()
 
     def await_answer(self):
-        soon(self.connection.ping, "Redis")
+        def answers():
+            assert self.service.is_running(), self.service.log()
+            return self.connection.ping()
+
+        soon(answers, "Redis")
 
     def fact(self, name):
         return self.connection.info().get(name)

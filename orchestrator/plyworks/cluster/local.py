@@ -18,9 +18,9 @@ from pathlib import Path
 import psutil
 import redis
 
-from plyworks.cluster.disk import cut_zeroed_tail
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
+from plyworks.cluster.log_repair import repair_log
 from plyworks.cluster.parts import python_command
 from plyworks.cluster.redis_server import choose_server
 from plyworks.cluster.supervisor import await_exits, end_processes
@@ -119,7 +119,7 @@ class LocalCluster:
         # The supervisor inherits the locks, so there is no moment at which it seems not to run.
         with ExitStack() as stack, self.home.log.open("ab", buffering=0) as log:
             locks = {name: self._lock(name, stack) for name in ("server", *_SUPERVISORS_LOCKS)}
-            if repair := cut_zeroed_tail(self.home):
+            for repair in repair_log(self.home):
                 _log.warning("%s", repair)
                 with suppress(OSError):
                     log.write(f"{repair}\n".encode(errors="replace"))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
+import redis
 from celery import Celery
 from celery.worker.consumer import Consumer
 from kombu.transport import redis as redis_transport
@@ -26,6 +27,7 @@ from plyworks_workers.worker import Worker
 
 _TASK = "plyworks.run"
 _QUEUE = f"tasks-{COMPATIBILITY}"  # So that a worker of another version never takes a message.
+_RETRY_SECONDS = 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -132,7 +134,12 @@ class _PromptConsumer(Consumer):  # type: ignore[misc]
                 connection.connect()
                 return connection
             except Exception:  # The worker's heartbeat has logged the cause.
-                time.sleep(0.5)
+                time.sleep(_RETRY_SECONDS)
+
+    def on_connection_error_after_connected(self, error: Exception) -> None:
+        super().on_connection_error_after_connected(error)
+        # A full or read-only Redis takes the next connection at once, and refuses its first write.
+        time.sleep(_RETRY_SECONDS if isinstance(error, redis.ResponseError) else 0)
 
 
 def serve(worker: Worker, address: RedisAddress) -> None:
