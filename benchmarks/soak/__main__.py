@@ -29,7 +29,7 @@ from tests.support.deployments import deployment_in
 from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind
 from tests.support.networks import can_make_hosts, network_in
 
-_BURSTS = [1, 2, 3, 4, 5, 6]
+_BURSTS = [1, 2, 4, 6, 8, 9]
 _STUCK_SECONDS = 180
 _SIGNS_IN_LOGS = {
     "times the leader found writes lost": "has lost its latest writes",
@@ -64,7 +64,7 @@ class Soak:
         site, chance = self._site, self._chance
         weights = [it.weight for it in site.disasters.values()]
         names = chance.choices(list(site.disasters), weights, k=burst)
-        jobs = [(it, self._submit(it)) for it in chance.choices(list(WORKLOADS), k=burst + 1)]
+        jobs = [(it, self._submit(it)) for it in chance.choices(list(WORKLOADS), k=burst // 2 + 1)]
         site.storage.pair.await_replica()  # So that no fault may lose a job itself.
         self._has_open_jobs = True
         try:
@@ -75,7 +75,7 @@ class Soak:
                 while not all(strike.done() for strike in strikes):
                     with suppress(redis.RedisError):
                         self._has_open_jobs = site.storage.connection.exists(keys.ACTIVE)
-                    time.sleep(0.05)
+                    time.sleep(0.1)
                 for strike in strikes:
                     strike.result()
             for workload, job_id in jobs:
@@ -115,7 +115,7 @@ class Soak:
                 assert is_fair, f"{workload} {job_id} failed: {job.error}"
                 self.counts["jobs resumed after four lost attempts of one task"] += 1
                 self._store.control(job_id, "resume")
-            time.sleep(0.1)
+            time.sleep(0.2)
         return outcome_of(WORKLOADS[workload], self._store, job_id)
 
 

@@ -74,6 +74,8 @@ class Storage:
         yield
         server.host.run("rm", filler)
         soon(lambda: server.connection.set("replicated", 0), "Redis to write again")
+        server.connection.bgrewriteaof()  # As docs/operations.md says.
+        self._await_rewrite(server)
 
     def _start_again(self) -> None:
         self.pair.primary.service.start()
