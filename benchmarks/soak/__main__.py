@@ -7,14 +7,17 @@ The seed fixes the faults, their targets and their lengths, but not what each ha
 """
 
 import argparse
+import math
 import os
 import sys
 import tempfile
 import threading
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -31,6 +34,7 @@ from tests.support.networks import can_make_hosts, network_in
 
 _BURSTS = [1, 2, 4, 6, 8, 9]
 _STUCK_SECONDS = 180
+_FAILURES = "CLUSTERS THAT FAILED"
 _SIGNS_IN_LOGS = {
     "times the leader found writes lost": "has lost its latest writes",
     "hung tasks ended": "since it has hung here",
@@ -39,9 +43,9 @@ _SIGNS_IN_LOGS = {
 
 
 class Soak:
-    def __init__(self, site: Site, name: str) -> None:
+    def __init__(self, site: Site, name: str, counts: Counter[str]) -> None:
         self._site, self._name, self._chance = site, name, Random(name)
-        self.counts = Counter[str]()
+        self.counts = counts
         self._counting = threading.Lock()
         self._has_open_jobs = False
         self._undisturbed: dict[str, str] = {}
@@ -54,11 +58,12 @@ class Soak:
     def _store(self) -> JobStore:
         return JobStore(self._site.storage.connection)
 
-    def run(self, faults: int) -> None:
-        while (left := faults - self.counts["faults"]) > 0 or self._site.has_hangs_to_come():
+    def run(self, faults: int, deadline: float) -> None:
+        while (left := faults - self.counts["faults"]) and time.time() < deadline:
             self._round(min(self._chance.choice(_BURSTS), left))
             print(f"{self._name}: {self.counts['faults']} of {faults}", flush=True)
-        self._site.require_nothing_left()
+        while self._site.has_hangs_to_come():
+            self._round(0)
 
     def _round(self, burst: int) -> None:
         site, chance = self._site, self._chance
@@ -119,24 +124,23 @@ class Soak:
         return outcome_of(WORKLOADS[workload], self._store, job_id)
 
 
-def _soak_one_cluster(backend: str, name: str, faults: int) -> Counter[str]:
+def _soak_one_cluster(backend: str, deadline: float, name: str, faults: int) -> Counter[str]:
+    counts = Counter[str]()
     with (
         tempfile.TemporaryDirectory(prefix="plyworks-soak-") as folder,
         network_in(Path(folder)) as network,
         deployment_in(Path(folder)) as deployment,
     ):
         try:
-            soak = Soak(Site(deployment, network, backend), name)
-            soak.run(faults)
-        except BaseException as error:
+            Soak(Site(deployment, network, backend), name, counts).run(faults, deadline)
+        except Exception:
+            counts[_FAILURES] += 1
             tails = (f"--- {it.process.args}\n{it.log()[-3000:]}" for it in deployment.services)
-            notes = getattr(error, "__notes__", ())
-            print(*tails, f"{name} FAILED: {error!r}", *notes, sep="\n", flush=True)
-            raise
+            print(f"{name} FAILED", traceback.format_exc(), *tails, sep="\n", flush=True)
         logs = deployment.logs()
-        if "Traceback" in logs:
-            print(logs[logs.index("Traceback") - 300 :][:3000])
-        return soak.counts + Counter({it: logs.count(sign) for it, sign in _SIGNS_IN_LOGS.items()})
+    if "Traceback" in logs:
+        print(logs[max(logs.index("Traceback") - 300, 0) :][:3000], flush=True)
+    return counts + Counter({it: logs.count(sign) for it, sign in _SIGNS_IN_LOGS.items()})
 
 
 def main() -> None:
@@ -144,6 +148,7 @@ def main() -> None:
     parser.add_argument("--backend", choices=["celery", "ray"], default="celery")
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--clusters", type=int, default=4)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="begin no round later")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     if not can_make_hosts():
@@ -154,12 +159,13 @@ def main() -> None:
     names = [f"{given.backend}, seed {given.seed}, cluster {it + 1}" for it in numbers]
     shares = [len(range(it, given.faults, given.clusters)) for it in numbers]
     with ProcessPoolExecutor(given.clusters) as processes:
-        parts = processes.map(_soak_one_cluster, [given.backend] * len(names), names, shares)
-        counts = sum(parts, Counter[str]())
+        soak = partial(_soak_one_cluster, given.backend, time.time() + 60 * given.minutes)
+        counts = sum(processes.map(soak, names, shares), Counter[str]())
     for name, count in sorted(counts.items()):
         print(f"{count:5}  {name}")
+    if counts[_FAILURES] or counts["tracebacks"]:
+        sys.exit("The soak has failed.")
     print(f"In {time.monotonic() - started:.0f} s, every job ended with the undisturbed outcome.")
-    sys.exit(1 if counts["tracebacks"] else 0)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ import psutil
 from benchmarks.soak.storage import Storage
 from plyworks_workers.queue import keys
 from tests.support.clusters import eventually
+from tests.support.every_kind import workers_environment
 
 # Mostly short. The others outlast a heartbeat, the lead, and a lease.
 _OUTAGE_SECONDS = [*[0.3] * 10, 1, 1, 1, 2, 2, 6, 10]
@@ -41,11 +42,12 @@ class Site:
         self._hangs.mkdir()
         deployment.client.config(stall_seconds=_STALL_SECONDS)
         hanging = {"PYTHONPATH": str(Path(__file__).parent / "hanging"), "SOAK_HANGS": self._hangs}
+        environment = hanging | workers_environment(deployment.folder)
         self._leader = leader = deployment.start_orchestrator(
             backend, host=network.add_host("head")
         )
         self._helpers = helpers = [
-            deployment.start_workers(backend, host=network.add_host(it), **hanging)
+            deployment.start_workers(backend, host=network.add_host(it), **environment)
             for it in ("one", "two")
         ]
 

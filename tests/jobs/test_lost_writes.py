@@ -8,7 +8,7 @@ from plyworks.store.fence import Deposed, Rewound
 from plyworks_workers.tasks import run_task
 from plyworks_workers.workbench import Workbench
 from tests.jobs.rig import Rig
-from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind
+from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind, workers_environment
 
 
 class TimeMachine(Rig):
@@ -83,7 +83,9 @@ def test_every_kind_of_job_has_a_workload():
     "seeds", [range(1), pytest.param(range(1, 4), marks=pytest.mark.extended)], ids=["one", "more"]
 )
 @pytest.mark.parametrize("name", WORKLOADS)
-def test_lost_writes_change_no_outcome(spare_redis, name, seeds):
+def test_lost_writes_change_no_outcome(spare_redis, name, seeds, monkeypatch, tmp_path):
+    for variable, value in workers_environment(tmp_path).items():
+        monkeypatch.setenv(variable, value)
     machine, workload = TimeMachine(spare_redis), WORKLOADS[name]
     earlier = workload.after and machine.run(WORKLOADS[workload.after])
     undisturbed = outcome_of(workload, machine.store, machine.run(workload, earlier))

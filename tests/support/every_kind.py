@@ -3,6 +3,7 @@
 The test of lost writes and the soak run all of them, and fail if a kind of job has none.
 """
 
+import json
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from plyworks.books.files.verification import verify
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.records.json_lines import parse_pieces
 from plyworks_workers.books.file import Book
+from plyworks_workers.host.environment import BOTS_VARIABLE
 from tests.support.reference import cases, value_of
+from tests.support.tunes import BAD_START, BOT, tune
 
 _POSITIONS = [case["position"] for case in cases("kamisado_positions")]
 _KAMISADO = {"game": "kamisado", "rules": "official"}
@@ -34,6 +37,13 @@ def _games(store, job):
     result, games = kinds.report(store, job), parse_pieces(_download(store, job, "games.jsonl"))
     played = [(it["index"], it["players"], it["start"], it["moves"], it["winner"]) for it in games]
     return played, [result.get(name) for name in ("games", "standings", "sprt", "rounds")]
+
+
+def _tuned(store, job):
+    """Which values play which games depends on the order of the results."""
+    result, (played, _) = kinds.report(store, job), _games(store, job)
+    assert not any("forfeit" in it for it in result["warnings"]), result["warnings"]
+    return [it[:3] for it in played], result["pairs"], result["closing_match"]["pairs"]
 
 
 def _replayed(store, job):
@@ -80,6 +90,11 @@ WORKLOADS = {
     "knockout": _tournament(4, format="knockout", pairs=2),
     "sprt": _tournament(2, format="sprt", pairs=20),
     "selfplay": Workload("selfplay", _KAMISADO | {"games": 20, "nodes": 300}, _games),
+    "tune": Workload(
+        "tune",
+        tune(pairs=2, closing_pairs=1, players=[{"name": "mine", "bot": "fallible", "depth": 1}]),
+        _tuned,
+    ),
     "replay": Workload("replay", {"index": 3}, _replayed, after="round-robin"),
     "grown book": Workload(
         "book",
@@ -92,6 +107,13 @@ WORKLOADS = {
         lambda store, job: _verdict(store, job)["wins"],
     ),
 }
+
+
+def workers_environment(folder):
+    """What a worker needs to run them all."""
+    command, names = json.dumps(BOT["command"]), json.dumps([it["name"] for it in BAD_START])
+    (folder / "bots.toml").write_text(f"[bots.fallible]\ncommand = {command}\ntunable = {names}\n")
+    return {BOTS_VARIABLE: str(folder / "bots.toml")}
 
 
 def outcome_of(workload, store, job_id):
