@@ -221,3 +221,27 @@ def _act(table, random, now):
         lambda: table.resign(player, now): 0.7,
     }
     random.choices(list(actions), list(actions.values()))[0]()
+
+
+def test_an_army_that_was_not_confirmed_stands_and_a_dealt_one_is_marked():
+    table = seated()
+    keen, idle = table.players
+    table.choose_army(keen, "QSS", 1, is_ready=False)
+    table.choose_army(idle, "RRN", 1)
+    assert table.phase == "armies"
+    idle.army = None
+    table.advance(table.phase_ends)
+    assert (keen.army, keen.is_army_dealt, idle.is_army_dealt) == ("QSS", False, True)
+
+
+def test_only_a_waiting_engine_can_be_unseated():
+    table = Table.create(3, "3:2")
+    for player in (seating.person("Host", "s"), seating.engine(1)):
+        table.join(player, 0)
+    for place in (1, 3):
+        with pytest.raises(UntimelyError, match=f"not in place {place}"):
+            table.unseat_engine(place, 0)
+    table.unseat_engine(2, 0)
+    assert [it.name for it in table.players] == ["Host"]
+    with pytest.raises(UntimelyError, match="seats have been drawn"):
+        seated(engines=1).unseat_engine(2, 0)

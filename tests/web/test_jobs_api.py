@@ -209,3 +209,14 @@ def test_openapi_describes_every_kind_and_offers_no_local_key(server):
     assert not keys & {"command", "address", "cwd", "env"}
     assert "HTTPValidationError" not in described
     assert server.http.post("/api/jobs", json=body["example"]).status_code == 202
+
+
+def test_a_specification_is_kept_only_as_far_as_anybody_may_read_it_back(server):
+    def kept(job_id):
+        return server.http.get(f"/api/jobs/{job_id}/specification").json()
+
+    assert kept(server.submit(BRIEF)) == BRIEF
+    assert kept(server.cluster.client.submit(BRIEF).id) is None
+    assert kept(server.submit(BRIEF | {"positions": f"#{'.' * 2**20}\nd1d5\n"})) is None
+    keyed = BRIEF | {"key": "the same by either way"}
+    assert server.submit(keyed) == server.cluster.client.submit(keyed).id

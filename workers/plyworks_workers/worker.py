@@ -18,6 +18,7 @@ from plyworks_engine.games import Plugin, fault_of, installed, is_built_in
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
+from plyworks_workers.players.outside.permission import listed_names
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, Lease, TaskName
 from plyworks_workers.queue.members import Edition, Members, Role, reason_to_refuse
@@ -172,8 +173,8 @@ class Worker:
         note = self._refusal or self._workbench.activity or ("" if takes_tasks else "starting")
         role: Role = "worker" if takes_tasks else "waiting"
         facts = {"games": self._games, "broken_games": self._broken_games, "node": self._node}
-        policy = shipped_code_policy()
-        leader = self._members.heartbeat(self._member_id, role, note, shipped_code=policy, **facts)
+        code = {"shipped_code": shipped_code_policy(), "bots": listed_names()}
+        leader = self._members.heartbeat(self._member_id, role, note, **facts, **code)
         refusal = reason_to_refuse(leader, self._backend)
         if refusal != self._refusal:
             self._refusal = refusal

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from plyworks.books.building.shelf import Shelf
 from plyworks.books.files import exports, openings
 from plyworks.books.files.contents import Contents
+from plyworks.inputs.rosters import own_roster
 from plyworks.inputs.where import Where
 from plyworks.jobs.kinds import Download
 from plyworks.store.jobs import JobRecord, JobStore
@@ -46,9 +47,8 @@ def _probe(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Itera
         position = shelf.roots(at_most=1)[0].position
     game, rules, roster = job.settings["variant"]
     where = Where(game, rules, roster, armies, position, options.get("moves"))
-    is_default = roster == open_game(Variant(game)).variant.roster
-    own_roster = {} if is_default else {"roster_text": roster}
-    yield json.dumps(shelf.probe(where.reached()) | own_roster).encode()
+    reached = where.reached()
+    yield json.dumps(shelf.probe(reached) | own_roster(reached.game)).encode()
 
 
 def _content(store: JobStore, job: JobRecord) -> bytes:

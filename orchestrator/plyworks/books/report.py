@@ -4,6 +4,7 @@ from typing import Any
 
 from plyworks.books.building.shelf import Shelf
 from plyworks.books.files import summary
+from plyworks.inputs.rosters import own_roster
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
@@ -21,6 +22,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     return {
         "game": game.name,
         **game.describe(),
+        **own_roster(game),
         "type": settings["type"],
         "positions": totals.positions,
         "proved_positions": totals.proved,

@@ -10,12 +10,16 @@ from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWante
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.records.pieces import json_pieces
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
-from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
+from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks.store.settings import check_settings
 from plyworks_engine.errors import InputError
+from plyworks_workers.queue import records
 
 if TYPE_CHECKING:
     from plyworks.jobs.specification import Queueing
+
+_KEPT = "specification"
+_LARGEST_KEPT = 2**20  # Bytes.
 
 
 class Service(Gateway):
@@ -24,12 +28,14 @@ class Service(Gateway):
     def __init__(self, access: Access) -> None:
         self.access = access
 
-    def submit(self, specification: Mapping[str, Any]) -> str:
-        """Checks the whole job before it touches the cluster."""
+    def submit(self, specification: Mapping[str, Any], keep: bool = False) -> str:
+        """Checks the whole job before it touches the cluster. `keep` stores it as it was given."""
         queueing, fields = _queueing(specification)
         if (kind := fields.pop("kind", None)) is None:
             raise InputError(f"kind is missing: choose from {', '.join(PACKAGES)}")
         submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
+        if keep and queueing.key is None:  # A key's job must be the same by every way in.
+            _keep(specification, submission)
         with self.access.store() as store:
             store.require_fit(self.access.address)
             kinds.admit(store, submission)
@@ -39,6 +45,7 @@ class Service(Gateway):
         queueing, fields = _queueing(extension)
         with self.access.store() as store:
             submission = kinds.extend(store, store.read(job_id), fields)
+            submission.inputs.pop(_KEPT, None)  # That was the other job's.
             store.require_fit(self.access.address)
             kinds.admit(store, submission)
             return store.submit(submission, queueing.priority, queueing.key)
@@ -53,6 +60,11 @@ class Service(Gateway):
         with self.access.store() as store:
             document = self._with_result(store, job_id, result, part=part, is_lazy=True)
             yield from json_pieces(document)
+
+    def specification(self, job_id: str) -> Document | None:
+        with self.access.store() as store:
+            kept: Document | None = store.read_part(store.read(job_id).id, "input", _KEPT)
+        return kept
 
     def downloads(self, job_id: str) -> dict[str, str]:
         """The media type of each of the job's downloads."""
@@ -124,6 +136,12 @@ class Service(Gateway):
         has_ended = job.state in ENDED_STATES
         obstacle = None if has_ended else find_obstacle(store, self.access.address)
         return job_document(job, obstacle, result)
+
+
+def _keep(specification: Mapping[str, Any], submission: Submission) -> None:
+    record = records.pack(specification)
+    if len(record) <= _LARGEST_KEPT:
+        submission.inputs[_KEPT] = record
 
 
 def _queueing(given: Mapping[str, Any]) -> tuple["Queueing", dict[str, Any]]:

@@ -61,7 +61,8 @@ class Where(NamedTuple):
     def line(self) -> Line:
         game = self.open_game()
         if self.position is None:
-            start = game.start(self.armies)
+            with placed("armies"):
+                start = game.start(self.armies)
         elif self.armies is not None:
             raise InputError("give either a position or armies: a position already has its pieces")
         else:

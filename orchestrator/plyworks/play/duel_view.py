@@ -26,13 +26,14 @@ def duel_view(duel: Duel, now: float, best: int) -> dict[str, Any]:
         "moves": duel.moves,
         "log": move_log(duel),
         "board": board_view(duel.position),
-        "match": _match(state) if isinstance(state, KamisadoMatch) else None,
+        "match": _match(duel, state) if isinstance(state, KamisadoMatch) else None,
         "turn": duel.turn,
         "seconds_left": None if duel.deadline is None else max(duel.deadline - now, 0),
         "winner": duel.winner,
         "forfeit": duel.forfeit,
         "can_take_back": duel.can_take_back,
         "status": status(duel),
+        "ending": Narrator(duel.seat).explain(duel.position) if duel.position.outcome else None,
     }
 
 
@@ -61,11 +62,16 @@ def _entry(narrator: Narrator, move: str, before: State, after: State) -> dict[s
     return {"seat": before.seat, "move": move, "words": words, "note": note}
 
 
-def _match(match: KamisadoMatch) -> dict[str, Any]:
+def _match(duel: Duel, match: KamisadoMatch) -> dict[str, Any]:
+    """`refills` has the board after each, and `last_round` the one that a refill has cleared."""
+    refills = match.legal_moves() if match.is_between_rounds else []
+    before = position_of(duel.states[-2]) if duel.moves else None
     return {
         "length": match.length,
         "target": match.target,
         "round": match.round,
         "points": list(match.points),
         "awaits_refill": match.is_between_rounds,
+        "refills": {it: board_view(match.after(it).position) for it in refills},
+        "last_round": board_view(before) if before and before.outcome else None,
     }

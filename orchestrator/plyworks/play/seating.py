@@ -26,6 +26,7 @@ class Player(BaseModel):
     level: int | None = None  # The engine's.
     colour: str | None = None
     army: str | None = None
+    is_army_dealt: bool = False  # It was picked for the player.
     is_ready: bool = False  # For the end of the present phase.
     has_left: bool = False  # Between the drawing of seats and the first move.
 

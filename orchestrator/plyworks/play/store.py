@@ -59,10 +59,20 @@ class SessionStore:
 
     def active(self, kind: type[S]) -> list[S]:
         """The unfinished games that have changed lately, the latest first."""
+        return self._listed(kind, "+inf", f"({self._milliseconds()}")
+
+    def past(self, kind: type[S], count: int) -> list[S]:
+        """The latest games that have ended or been left idle."""
+        return self._listed(kind, str(self._milliseconds()), "-inf", count)
+
+    def _milliseconds(self) -> int:
         seconds, microseconds = self.redis.time()
-        after = f"({1000 * seconds + microseconds // 1000}"
+        return int(1000 * seconds + microseconds // 1000)
+
+    def _listed(self, kind: type[S], latest: str, earliest: str, count: int = -1) -> list[S]:
+        index = f"{_PREFIX}{kind.kind}s"
         with self.redis.pipeline(transaction=False) as reads:
-            for session_id in self.redis.zrevrangebyscore(f"{_PREFIX}{kind.kind}s", "+inf", after):
+            for session_id in self.redis.zrevrangebyscore(index, latest, earliest, 0, count):
                 reads.hget(f"{_PREFIX}{kind.kind}:{session_id.decode()}", "record")
             return [kind.model_validate(records.unpack(it)) for it in reads.execute() if it]
 

@@ -72,6 +72,13 @@ class Table(Session):
             self._random("seats").shuffle(self.players)
             self._enter("armies", now + ARMY_SECONDS, now)
 
+    def unseat_engine(self, place: int, now: float) -> None:
+        """`place` counts the waiting players from 1."""
+        self._require("waiting", "the seats have been drawn", now)
+        if not any(it.level for it in self.players[place - 1 : place]):
+            raise UntimelyError(f"the engine is not in place {place}")
+        del self.players[place - 1]
+
     def choose_colour(self, player: Player, colour: str, now: float) -> None:
         self._require("armies", "colours are chosen together with the armies", now)
         if self.seats == 2:
@@ -82,10 +89,11 @@ class Table(Session):
             raise UntimelyError(f"another player has taken {colour}")
         player.colour = colour
 
-    def choose_army(self, player: Player, army: str, now: float) -> None:
+    def choose_army(self, player: Player, army: str, now: float, is_ready: bool = True) -> None:
+        """A player's last army stands when the time is up."""
         self._require("armies", "this is not the time to choose an army", now)
         player.army = write_army(read_army(army, self.seats, self.roster))
-        player.is_ready = True
+        player.is_ready = is_ready
         self.advance(now)
 
     def give_supers(self, player: Player, army: str, is_ready: bool, now: float) -> None:
@@ -172,6 +180,7 @@ class Table(Session):
             if phase == "supers":
                 taken = [it.colour for it in self.players]
                 player.colour = player.colour or next(c for c in _SPARE_COLOURS if c not in taken)
+                player.is_army_dealt = player.army is None
                 player.army = player.army or random_army(
                     self.seats, self.roster, self._random(seat)
                 )

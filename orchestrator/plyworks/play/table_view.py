@@ -25,6 +25,7 @@ def table_summary(table: Table) -> dict[str, Any]:
         "seats": table.seats,
         "clock": clock_name(table.control),
         "names": [player.name for player in table.players],
+        "result": result_sentence(table),
     }
 
 
@@ -38,6 +39,7 @@ def table_view(table: Table, now: float, you: Player | None) -> dict[str, Any]:
             "is_you": player is you,
             "colour": player.colour,
             "army": player.army if table.game or player is you else None,
+            "is_army_dealt": player is you and player.is_army_dealt,
             "is_ready": player.is_ready,
             "has_left": player.has_left,
         }
@@ -53,7 +55,8 @@ def table_view(table: Table, now: float, you: Player | None) -> dict[str, Any]:
         "colours": COLOURS if table.seats == 3 else [],
         "army_size": ARMY_SIZE[table.seats],
         "army_price": ARMY_PRICE[table.seats],
-        "roster": _roster(table.roster) if table.phase_ends is not None else None,
+        "roster": _roster(table.roster),
+        "roster_text": table.roster_text if table.is_over else None,
         "game": _game(table, table.game, now) if table.game else None,
     }
 

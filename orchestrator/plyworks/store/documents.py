@@ -70,7 +70,8 @@ def cluster_document(store: JobStore, address: RedisAddress) -> Document:
             if it.role == "orchestrator"
         ],
         "workers": [
-            _member(it) | {"job": it.job, "games": it.games, "broken_games": it.broken_games}
+            _member(it)
+            | {"job": it.job, "games": it.games, "broken_games": it.broken_games, "bots": it.bots}
             for it in members
             if it.role == "worker"
         ],

@@ -8,6 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.jobs.specification import Queueing
+from plyworks.store.settings import SETTINGS
 from plyworks.web.local_keys import LOCAL_KEYS
 from plyworks_engine.games import installed
 
@@ -36,10 +37,10 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
     for schema in found["$defs"].values():
         for key in LOCAL_KEYS:
             schema.get("properties", {}).pop(key, None)
-    document["components"]["schemas"] |= found["$defs"]
+    document["components"]["schemas"] |= found["$defs"] | {"Settings": _settings()}
 
-    def body(path: str) -> Any:
-        return document["paths"][path]["post"]["requestBody"]["content"]["application/json"]
+    def body(path: str, method: str = "post") -> Any:
+        return document["paths"][path][method]["requestBody"]["content"]["application/json"]
 
     references = {kind: _reference(model) for kind, model in jobs.items()}
     body("/api/jobs")["example"] = {"kind": "analyse", "game": next(iter(installed())), "depth": 8}
@@ -50,7 +51,21 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
     body("/api/jobs/{job_id}/extend")["schema"] = {
         "anyOf": [{"$ref": _reference(model)} for model in extensions]
     }
+    body("/api/settings", "patch")["schema"] = {"$ref": _REFERENCE.format(model="Settings")}
     return document
+
+
+def _settings() -> dict[str, Any]:
+    properties = {
+        name: {
+            "type": "integer",
+            "minimum": it.least,
+            "maximum": it.most,
+            "description": it.meaning,
+        }
+        for name, it in SETTINGS.items()
+    }
+    return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
 def _queued(name: str, model: type[BaseModel], **fields: Any) -> type[BaseModel]:

@@ -152,6 +152,7 @@ class Worker(Member):
     job: str | None = Field(description="The job whose task it is running.")
     games: dict[str, str] = Field(description="The version of each game that it can run.")
     broken_games: dict[str, str] = Field(description="What is wrong with its other games.")
+    bots: list[str] | None = Field(description="The names in its list of bots, if it can read it.")
 
 
 class RedisServer(_Document):

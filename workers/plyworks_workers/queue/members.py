@@ -36,6 +36,7 @@ class Member(NamedTuple):
     shipped_code: str = ""  # A worker's policy toward it.
     megabytes: int = 0  # Of memory that it may use.
     wanted_workers: int = 0  # How many a leading orchestrator's jobs could keep busy.
+    bots: list[str] | None = None  # The names in a worker's own list, if they are known.
 
     def can_run(self, edition: "Edition") -> bool:
         return self.role == "worker" and self.games.get(edition.game) == edition.version

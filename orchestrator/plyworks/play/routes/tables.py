@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Path, Request, Response
 from pydantic import Field
 
 from plyworks.api.errors import Refusal, missing_token
@@ -25,6 +25,8 @@ from plyworks.store.documents import Document
 router = APIRouter(prefix="/api/tables", tags=["specdescent"])
 open_router = APIRouter(prefix="/api/tables/{table_id}", tags=["specdescent"])
 
+_LATELY = 20  # Tables.
+
 
 class Joining(Specification):
     name: str = Field(max_length=200)
@@ -33,6 +35,7 @@ class Joining(Specification):
 class NewTable(Joining):
     players: int = Field(2, ge=2, le=3)
     clock: str = Field("3:2", max_length=20, description="Minutes, then the increment in seconds.")
+    roster: str | None = Field(None, max_length=20_000, description="A roster's TOML text.")
 
 
 class EngineLevel(Specification):
@@ -45,10 +48,11 @@ class Colour(Specification):
 
 class Army(Specification):
     army: str = Field(max_length=30, examples=["R2RN1"])
+    ready: bool = Field(True, description="False keeps the choice open until the time is up.")
 
 
 class Supers(Army):
-    ready: bool = Field(True, description="False keeps the choice open until the time is up.")
+    """The army again, with its Supers."""
 
 
 class Visit:
@@ -109,15 +113,17 @@ VisitOf = Annotated[Visit, Depends()]
 
 @router.get("")
 def read_lobby(hall: HallOf) -> Document:
-    """The games that are waiting or in play, and the clocks and engine levels to choose from."""
+    """The games that are waiting, in play or lately `finished`, and the choices for a new one."""
     with hall.sessions() as sessions:
-        return {"tables": list(map(table_summary, sessions.active(Table))), **lobby_choices()}
+        active, past = sessions.active(Table), sessions.past(Table, _LATELY)
+    finished = [table_summary(it) for it in past if it.phase == "over"]
+    return {"tables": list(map(table_summary, active)), "finished": finished, **lobby_choices()}
 
 
 @router.post("", status_code=201)
 def create_table(wish: NewTable, hall: HallOf) -> Document:
     """Its creator takes a seat, whose `secret` is given only here."""
-    table, secret = Table.create(wish.players, wish.clock), secrets.token_urlsafe(16)
+    table, secret = Table.create(wish.players, wish.clock, wish.roster), secrets.token_urlsafe(16)
     with hall.sessions() as sessions:
         table.join(seating.person(wish.name, secret), sessions.now())
         sessions.add(table)
@@ -133,6 +139,17 @@ def seat_engine(wish: EngineLevel, visit: VisitOf) -> Document:
         table.join(seating.engine(wish.level), now)
 
     return visit.change(seat)
+
+
+@router.delete("/{table_id}/engines/{place}")
+def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], visit: VisitOf) -> Document:
+    """Frees the engine's seat at a waiting table. `place` counts its players from 1."""
+
+    def unseat(table: Table, now: float) -> None:
+        visit.player(table)
+        table.unseat_engine(place, now)
+
+    return visit.change(unseat)
 
 
 @open_router.get("")
@@ -164,7 +181,9 @@ def choose_colour(wish: Colour, visit: VisitOf) -> Document:
 
 @open_router.post("/army")
 def choose_army(wish: Army, visit: VisitOf) -> Document:
-    return visit.change(lambda it, now: it.choose_army(visit.player(it), wish.army, now))
+    return visit.change(
+        lambda it, now: it.choose_army(visit.player(it), wish.army, now, wish.ready)
+    )
 
 
 @open_router.post("/supers")

@@ -62,6 +62,8 @@ class ReplayPlanner(Planner):
             raise JobFailure(result["failure"])
         (replayed,) = unpack_run(records.load(Run, result["runs"][0]).packed)
         games = [document(self._settings, self._index, it) for it in (self._original, replayed)]
+        if self._settings["has_own_roster"]:
+            games = [it | {"roster_text": self._settings["variant"][2]} for it in games]
         self.ledger.save_output("games", games)
         self._is_done = True
 

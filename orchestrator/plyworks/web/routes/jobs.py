@@ -29,8 +29,10 @@ def submit_job(
     specification: Annotated[dict[str, Any], Body()], request: Request, site: SiteOf
 ) -> Response:
     """Checks the whole job, and queues it. With a `key`, sending it again gives the same job."""
-    refuse_local_keys(specification, site.may_ship_code(request))
-    return _accepted(site, site.service.submit(specification))
+    may_ship_code = site.may_ship_code(request)
+    refuse_local_keys(specification, may_ship_code)
+    # Shipped code may come with secrets, which the ordinary token must not read back.
+    return _accepted(site, site.service.submit(specification, keep=not may_ship_code))
 
 
 @router.post("/{job_id}/extend", **described(schemas.Job, 202))
@@ -83,6 +85,12 @@ def read_job(
     """`skip` and `limit` narrow an analysis down to some of its positions."""
     part = slice(skip, limit and skip + limit) if skip or limit else None
     return as_it_is_made(site.service.job_json(job_id, _RESULTS[result], part), "application/json")
+
+
+@router.get("/{job_id}/specification")
+def read_specification(job_id: JobId, site: SiteOf) -> dict[str, Any] | None:
+    """As it was submitted here. Null if it was not, had a `key` or code, or is over 1 MiB."""
+    return site.service.specification(job_id)
 
 
 @router.get("/{job_id}/events", **EVENT_STREAM)

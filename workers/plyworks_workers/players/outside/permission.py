@@ -92,6 +92,14 @@ def is_owners_worker() -> bool:
     return bool(os.environ.get(OWNER_HOME_VARIABLE))
 
 
+def listed_names() -> list[str] | None:
+    """None for a list that cannot be read, which a job that needs it explains."""
+    try:
+        return list(read_bots(path)) if (path := _list_path()) else []
+    except InputError:
+        return None
+
+
 def read_bots(path: Path) -> dict[str, dict[str, Any]]:
     """A worker's list, by name: a `[bots.NAME]` table for each. Paths start from its folder."""
     try:
