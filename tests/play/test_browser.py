@@ -99,7 +99,9 @@ def test_three_browsers_play_through_an_elimination_a_reload_and_a_restart(clust
         invitation = host.get_by_label("Invitation").input_value()
         listed.goto("/#/lobby")
         listed.get_by_label("Your name").fill(names[1])
-        listed.locator(f"[data-table='{host.url.split('/')[-1]}']").get_by_text("Join").click()
+        listed.locator(f"[data-table='{host.url.split('/')[-1]}']").get_by_text(
+            "Join", exact=True
+        ).click()
         expect(host.locator(".tables")).to_contain_text(names[1])
         guest.goto(invitation)
         guest.get_by_label("Your name").fill(names[2])
@@ -135,13 +137,13 @@ def test_three_browsers_play_through_an_elimination_a_reload_and_a_restart(clust
         play("123123", "R1@a1 R1@h8 R1@a5 a1a5 h8h7 S@g6")
         by_seat["2"].reload()
         await_moves(by_seat["2"], len(played))
-    expect(guest.get_by_text("Your game is kept")).to_be_visible()
+    expect(guest.get_by_text("Trying again")).to_be_visible()
     with serving(cluster, token=TOKEN, port=server.port):
         play("12", "a5a4 h7g6s")
         for page in pages:
             expect(page.locator(".notes")).to_contain_text("(seat 3) lost the last piece")
             expect(page.locator(".trail")).to_have_count(0)
-            expect(page.get_by_text("Your game is kept")).to_be_hidden()
+            expect(page.get_by_text("Trying again")).to_be_hidden()
             assert fits_the_screen(page) and not page.locator("#page img").count()
         expect(by_seat["3"].locator(".status")).to_contain_text("You are out")
         play("1", "a4b4")

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.clusters import eventually
 from tests.support.tunes import BOT
 from tests.web.test_job_pages import card, start_job
 
@@ -16,6 +17,7 @@ def listed_bot(server):
     path = server.cluster.home.path / "bots.toml"
     before = path.read_bytes() if path.exists() else None
     path.write_text(f"[bots.fallible]\ncommand = {json.dumps(BOT['command'])}\n")
+    eventually(lambda: all(it["bots"] == ["fallible"] for it in server.client.cluster()["workers"]))
     yield "fallible"
     path.unlink() if before is None else path.write_bytes(before)
 

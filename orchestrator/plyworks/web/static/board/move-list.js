@@ -32,6 +32,7 @@ export function stepButtons(step) {
     h("button", { "aria-label": label, title: label, onclick: () => step(plies) }, text);
   return h(
     "div.steps",
+    { "data-repeats": true },
     button("First position", "«", -Infinity),
     button("Previous move", "‹", -1),
     button("Next move", "›", 1),

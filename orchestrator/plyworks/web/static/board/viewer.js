@@ -7,12 +7,14 @@ import { notice } from "../shell/widgets.js";
 import { Board } from "./board.js";
 import { showMoves, stepButtons, stepByKey } from "./move-list.js";
 
-export function analysisLink(where, { review, book, ply, side } = {}) {
+export function analysisLink(where, { review, book, ply, side, players, main } = {}) {
   const { game, rules, roster, armies, position } = where;
   const moves = Array.isArray(where.moves) ? where.moves.join(" ") : where.moves;
   const forfeits = where.forfeits?.map((it) => `${it.ply}-${it.seat}`).join(" ");
+  const names = players?.map((it) => it.name).join("\n");
+  const colours = players?.every((it) => it.colour) && players.map((it) => it.colour).join(" ");
   const query = { game, rules, armies, position, moves, forfeits, ply, side, book, roster };
-  return link("/analysis", { ...query, review: review && 1 });
+  return link("/analysis", { ...query, main, names, colours, review: review && 1 });
 }
 
 /** The part of a `where` that the server takes. */
@@ -50,7 +52,8 @@ export function gameViewer(where, { players, result, ply = 0 } = {}) {
     const step = (plies) => goTo(ply + plies);
     root.addEventListener("keydown", (event) => stepByKey(event, step));
     goTo(ply);
-    const review = h("a.button", { href: analysisLink(where, { review: true }) }, "Review");
+    const href = analysisLink(where, { review: true, players: named });
+    const review = h("a.button", { href }, "Review");
     const panel = [stepButtons(step), list, status, result && h("p", h("b", result))];
     return [board.element, h("div.stack", panel, moves.length > 0 && h("div.row", review))];
   });

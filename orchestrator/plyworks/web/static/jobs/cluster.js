@@ -6,6 +6,7 @@ import { setTitle } from "../shell/router.js";
 import { notice, table } from "../shell/widgets.js";
 import { capital, card, figures, number } from "./format.js";
 import { poll, problemSlot, slot } from "./live.js";
+import { settingsCard } from "./settings.js";
 
 export default function (root, { signal }) {
   const problem = problemSlot();
@@ -24,7 +25,7 @@ export default function (root, { signal }) {
     h("a.button.small", { href: url("/metrics") }, "Metrics"),
   );
   setTitle("Cluster");
-  fill(root, h("div.page-head", h("h1", "Cluster"), references), problem, summary, members);
+  fill(root, h("div.page-head", h("h1", "Cluster"), references), problem, summary, members, settingsCard());
   poll(refresh, signal, problem);
 }
 
@@ -37,7 +38,8 @@ function overview({ backend, redis, workers }) {
     ["Redis", redis.version],
     ["Its memory", redis.used_bytes && `${number(redis.used_bytes / 2 ** 20)} MiB`],
   );
-  return h("div.card.stack", facts, redis.problem && notice(redis.problem, "bad"));
+  const warning = redis.warning && notice(capital(redis.warning), "warn");
+  return h("div.card.stack", facts, redis.problem && notice(redis.problem, "bad"), warning);
 }
 
 function memberCards(workers, waiting, orchestrators) {
@@ -58,8 +60,16 @@ function memberCards(workers, waiting, orchestrators) {
     rows.length
       ? h("div.members", table(["Host", "Process", "State", last], rows))
       : notice("None is running, so jobs wait.", "warn");
+  const distinct = (of) => [...new Set(workers.flatMap(of))];
+  const bots = distinct((it) => it.bots ?? []);
+  const broken = distinct((it) => Object.entries(it.broken_games).map((fault) => `${it.host} cannot run ${fault.join(": ")}`));
   return [
-    card("Workers", listed(workerRows, "Job")),
+    card(
+      "Workers",
+      listed(workerRows, "Job"),
+      bots.length > 0 && h("p.small.muted.name", `Their bots: ${bots.join(", ")}.`),
+      broken.map((it) => notice(it, "warn")),
+    ),
     card("Orchestrators", listed(orchestratorRows, "")),
   ];
 }

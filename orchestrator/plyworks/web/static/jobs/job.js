@@ -2,25 +2,30 @@
 
 import { del, events, get, url } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
-import { navigate, setTitle } from "../shell/router.js";
+import { link, navigate, setTitle } from "../shell/router.js";
 import { attempt, copyButton, notice } from "../shell/widgets.js";
+import { plainWords } from "../shell/words.js";
 import { controlButtons, progressBar } from "./controls.js";
 import { extendCard } from "./extend.js";
 import {
-  KINDS, capital, card, counted, duration, hasEnded, stateBadge, titleText,
+  FORMS, KINDS, card, counted, duration, hasEnded, stateBadge, titleText,
 } from "./format.js";
 import { poll, problemSlot, slot } from "./live.js";
 
 export default async function (root, { params, query, signal }) {
   const path = `/api/jobs/${params.id}`;
   const first = await get(path, { query: { result: "none" }, signal });
-  const [view, downloads] = await Promise.all([
+  const [view, downloads, specification] = await Promise.all([
     first.kind in KINDS ? import(`./results/${first.kind}.js`) : { default: rawResult },
     get(`${path}/downloads`, { signal }),
+    first.kind in FORMS && get(`${path}/specification`, { signal }),
   ]);
   if (signal.aborted) return;
-  const head = jobHead(first);
-  const result = view.default({ id: first.id, query, signal, refresh: attempt(refreshResult) });
+  const shown = Object.fromEntries(query); // What the page shows now, for a link to it.
+  const head = jobHead(first, Boolean(specification), shown);
+  const refresh = attempt(refreshResult);
+  const result = view.default({ id: first.id, query, signal, refresh, downloads, shown });
+  const notes = slot("div.live-part.stack", (texts) => texts?.map((it) => notice(plainWords(it), "warn")));
   const problem = problemSlot();
   const cost = h("p.small.muted");
   let isFinal = false;
@@ -28,12 +33,17 @@ export default async function (root, { params, query, signal }) {
 
   async function refreshResult() {
     const turn = ++asked;
-    const job = await get(path, { query: { result: "partial", ...result.wanted?.() }, signal });
+    const wanted = { result: "partial", ...result.wanted?.() };
+    const job = await get(path, { query: wanted, signal }).catch((error) => {
+      if (error.status === 404) head.show({ ...first, state: "deleted", note: null });
+      throw error;
+    });
     if (turn < answered || (isFinal && !hasEnded(job))) return !isFinal; // It was overtaken.
     answered = turn;
     isFinal = hasEnded(job);
     result.show(job.result, job);
-    cost.textContent = costText(job.result);
+    notes.show(job.result.input_notes);
+    fill(cost, costText(job.result), originLink(job.result.extends));
     if (isFinal) head.show(job);
     return !isFinal;
   }
@@ -46,7 +56,7 @@ export default async function (root, { params, query, signal }) {
   }
 
   setTitle(titleText(first.title));
-  fill(root, head, problem, result, extendCard(first), downloadCard(first.id, path, downloads), cost);
+  fill(root, head, problem, notes, result, extendCard(first), downloadCard(first.id, path, downloads), cost);
   poll(refreshResult, signal, problem);
   if (!hasEnded(first)) {
     head.show(first);
@@ -54,21 +64,22 @@ export default async function (root, { params, query, signal }) {
   }
 }
 
-function jobHead({ id, kind, title, created }) {
+function jobHead({ id, kind, title, created }, isEditable, shown) {
   const remove = attempt(async () => {
     if (!confirm("Delete this job and its result for good?")) return;
     await del(`/api/jobs/${id}`);
     navigate("#/jobs");
   });
   const state = slot("span", stateBadge);
-  const buttons = slot("div.row", (state) => [
+  const buttons = slot("div.row", (state) => state !== "deleted" && [
     controlButtons(id, state, (job) => hasEnded(job) || head.show(job)),
-    copyButton(() => location.href, "Copy link"),
+    isEditable && h("a.button.small", { href: link(`/jobs/new/${kind}`, { again: id }) }, "Edit and run again"),
+    copyButton(() => new URL(link(`/jobs/${id}`, shown), location.href).href, "Copy link"),
     h("button.small.danger", { onclick: remove }, "Delete"),
   ]);
   const progress = progressBar();
   const remark = slot("div.live-part", (error, note) =>
-    error ? notice(capital(error), "bad") : note && notice(capital(note), "warn"),
+    error ? notice(plainWords(error), "bad") : note && notice(plainWords(note), "warn"),
   );
   const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const place = ` / ${KINDS[kind] ?? kind} ${id} · `;
@@ -84,7 +95,7 @@ function jobHead({ id, kind, title, created }) {
     state.show(job.state);
     buttons.show(job.state);
     progress.show(job);
-    progress.hidden = job.state === "done";
+    progress.hidden = ["done", "deleted"].includes(job.state);
     remark.show(job.error, job.note);
   };
   return head;
@@ -98,6 +109,8 @@ function downloadCard(id, path, downloads) {
   const whole = button("result.json", url(path, { result: "partial" }));
   return card("Downloads", h("div.row", files, whole));
 }
+
+const originLink = (id) => id && [" · goes on from ", h("a", { href: `#/jobs/${id}` }, `job ${id}`)];
 
 function costText({ nodes, tasks, cpu_seconds: cpu, wall_seconds: wall }) {
   const work = `${counted(nodes, "node")} in ${counted(tasks, "task")}`;

@@ -1,12 +1,13 @@
 // The form that submits a job. Each kind's own fields are in forms/.
 
 import { post } from "../shell/api.js";
+import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
-import { navigate, setTitle } from "../shell/router.js";
+import { navigate, replaceQuery, setTitle } from "../shell/router.js";
 import { FORMS } from "./format.js";
+import { refill } from "./forms/earlier.js";
 import { folded, group } from "./forms/fields.js";
 import { loadModel } from "./forms/model.js";
-import { problemSlot } from "./live.js";
 
 export default async function (root, { params: { kind }, query, signal }) {
   if (!Object.hasOwn(FORMS, kind)) throw new Error("There is no such kind of job.");
@@ -15,21 +16,16 @@ export default async function (root, { params: { kind }, query, signal }) {
   if (signal.aborted) return;
   model.omit("key");
   const fields = group("div.stack", [...parts(model, query), folded("More options", model.rest())]);
-  const problem = problemSlot();
-  const submit = h("button.primary", "Start the job");
+  const again = query.get("again");
+  const lost = again && (await refill(fields, again));
+  if (signal.aborted) return;
+  const submit = h("button.primary", { "data-takes-refusals": true }, "Start the job");
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    submit.disabled = true;
-    try {
-      const job = await post("/api/jobs", { kind, ...(await fields.read()) }, { signal });
-      navigate(`#/jobs/${job.id}`);
-    } catch (error) {
-      problem.show(error.message);
-    } finally {
-      submit.disabled = false;
-    }
-  }
+  const onsubmit = submitting(async () => {
+    const job = await post("/api/jobs", { kind, ...(await fields.read()) }, { signal });
+    replaceQuery({ again: job.id }); // So that Back finds the form as it was sent.
+    navigate(`#/jobs/${job.id}`);
+  });
 
   const tabs = Object.entries(FORMS).map(([name, label]) =>
     h("a", { href: `#/jobs/new/${name}`, "aria-current": name === kind ? "page" : null }, label),
@@ -39,6 +35,6 @@ export default async function (root, { params: { kind }, query, signal }) {
   fill(
     root,
     h("div.page-head", h("h1", "New job"), h("nav.kind-tabs", { "aria-label": "Kind of job" }, tabs)),
-    h("form.card.stack", { onsubmit }, h("p.muted", purpose), fields, problem, h("div", submit)),
+    h("form.card.stack", { onsubmit }, h("p.muted", purpose), lost, fields, h("div", submit)),
   );
 }

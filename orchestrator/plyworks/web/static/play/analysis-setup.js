@@ -1,11 +1,14 @@
 // The form that puts another position or game on the analysis board.
 
-import { analysisLink } from "../board/viewer.js";
+import { analysisLink, recordOf } from "../board/viewer.js";
+import { post } from "../shell/api.js";
+import { submitting } from "../shell/complaints.js";
 import { h } from "../shell/dom.js";
 import { gameNamed, games } from "../shell/games.js";
 import { navigate } from "../shell/router.js";
-import { attempt, field, select } from "../shell/widgets.js";
+import { field, select } from "../shell/widgets.js";
 
+/** Its `follow(moves)` keeps the field of moves as the board has them, until that is typed in. */
 export function setupForm(where) {
   const game = gameNamed(where.game) ?? games[0];
   const text = (tag, value, placeholder) =>
@@ -17,19 +20,26 @@ export function setupForm(where) {
   const position = text("input.mono", where.position, "The start");
   const moves = text("textarea.mono", where.moves, game.example_moves);
   const roster = text("textarea.mono", where.roster, "The default roster");
+  for (const [name, it] of Object.entries({ rules, armies, position, moves, roster })) it.name = name;
 
-  const onsubmit = attempt((event) => {
-    event.preventDefault();
+  const onsubmit = submitting(async () => {
     const [placed, played] = [position.value.trim(), moves.value.trim()];
-    const variant = {
+    const wanted = {
       game: game.name,
-      rules: game.rule_sets.length > 0 && rules.value.trim(),
-      armies: Boolean(game.example_armies) && !placed && armies.value,
-      roster: game.takes_roster && roster.value.trim(),
+      rules: (game.rule_sets.length > 0 && rules.value.trim()) || undefined,
+      armies: (!placed && (armies.value.trim() || game.example_armies)) || undefined,
+      roster: (game.takes_roster && roster.value.trim()) || undefined,
+      position: placed || undefined,
+      moves: played,
     };
-    navigate(analysisLink({ ...variant, position: placed, moves: played }));
+    await post("/api/positions", recordOf(wanted));
+    navigate(analysisLink(wanted));
   });
-  return h(
+  let followed = moves.value;
+  function follow(played) {
+    if (moves.value === followed) moves.value = followed = played.join(" ");
+  }
+  const form = h(
     "form.stack",
     { onsubmit },
     game.rule_sets.length > 0 && field("Rules", rules),
@@ -39,4 +49,5 @@ export function setupForm(where) {
     game.takes_roster && field("Roster", roster, "The text of a roster’s TOML file."),
     h("div.row", h("button.primary", "Show it")),
   );
+  return Object.assign(form, { follow });
 }

@@ -4,13 +4,15 @@ import { Board } from "../board/board.js";
 import { showMoves, stepButtons, stepByKey } from "../board/move-list.js";
 import { analysisLink } from "../board/viewer.js";
 import { get, post } from "../shell/api.js";
+import { showRefusal } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { gameNamed, games } from "../shell/games.js";
 import { setTitle } from "../shell/router.js";
-import { attempt, copyButton, notice } from "../shell/widgets.js";
+import { attempt, copyButton } from "../shell/widgets.js";
 import { setupForm } from "./analysis-setup.js";
 import { moveForm } from "./parts.js";
 import { Review } from "./review.js";
+import { keepInView } from "./small-screens.js";
 import { ValuePanel } from "./value-panel.js";
 
 export default async function (root, { query, signal }) {
@@ -19,12 +21,28 @@ export default async function (root, { query, signal }) {
   let where = whereOf(query);
   try {
     if (query.get("book") && !query.get("game")) where = await bookRoot(query.get("book"), signal);
-    const line = await post("/api/positions", where, { signal });
-    fill(root, explorer({ ...where, rules: line.rules }, line, query, signal));
+    // With a variation on the board, `main` holds the game that it left.
+    const main = query.get("main");
+    const original = await readLine({ ...where, moves: main ?? where.moves }, signal);
+    const forfeits = forfeitsIn({ moves: where.moves?.split(" ") ?? [] }, original);
+    const line = main ? await readLine({ ...where, forfeits }, signal) : original;
+    fill(root, explorer({ ...where, rules: line.rules }, original, line, query, signal));
+    if (matchMedia("(max-height: 500px)").matches) keepInView(root, signal);
   } catch (error) {
     if (!(error.status >= 400 && error.status < 500)) throw error;
-    fill(root, heading, notice(error.message, "bad"), h("section.card", setupForm(where)));
+    const form = setupForm(where);
+    fill(root, heading, h("section.card", form));
+    showRefusal(form, error);
   }
+}
+
+async function readLine(where, signal) {
+  return { ...(await post("/api/positions", where, { signal })), forfeits: where.forfeits };
+}
+
+function playersOf(query) {
+  const colours = query.get("colours")?.split(" ");
+  return query.get("names")?.split("\n").map((name, index) => ({ name, colour: colours?.[index] }));
 }
 
 function whereOf(query) {
@@ -42,25 +60,22 @@ async function bookRoot(id, signal) {
   return { game, rules, roster, position, forfeits: [] };
 }
 
-function explorer(start, opened, query, signal) {
-  const original = { ...opened, forfeits: start.forfeits };
-  let line = original; // The game, or a variation of it.
+function explorer(start, original, opened, query, signal) {
+  const players = playersOf(query);
+  let line = opened; // The game, or a variation of it.
   let [ply, values, bottom] = [0, undefined, +query.get("side") || 1];
   const whereOfLine = ({ moves, forfeits }) => ({ ...start, moves, forfeits });
 
-  const play = attempt(async (move) => {
+  const submit = async (move) => {
     const from = ply;
     if (move !== line.moves[from]) {
-      const forfeits = line.forfeits.filter((it) => it.ply <= from);
       const moves = [...line.moves.slice(0, from), move];
-      line = {
-        ...(await post("/api/positions", whereOfLine({ moves, forfeits }), { signal })),
-        forfeits,
-      };
+      line = await readLine(whereOfLine({ moves, forfeits: forfeitsIn({ moves }, original) }), signal);
     }
     goTo(from + 1);
-    return true;
-  });
+  };
+  const play = attempt(submit);
+  const form = setupForm(start);
   const board = new Board(play);
   const [status, list, text] = [h("p.status", { role: "status" }), h("div.move-list"), h("code")];
   const onValues = (found) => ((values = found), drawBoard());
@@ -74,6 +89,7 @@ function explorer(start, opened, query, signal) {
   const review = new Review({
     signal,
     side: +query.get("side"),
+    players,
     onChange: drawMoves,
     goTo: showIn,
   });
@@ -82,7 +98,16 @@ function explorer(start, opened, query, signal) {
     { onclick: () => showIn(original, Math.min(sharedPlies(line, original), ply)) },
     "Back to the game",
   );
-  const startReview = () => review.start(line, whereOfLine(line));
+  function startReview() {
+    if (sharedPlies(line, original) === original.moves.length) original = line;
+    reviewLine(line, true);
+  }
+  /** Its verdict moves the board only if the reader has not done so meanwhile. */
+  function reviewLine(reviewed, mayMove) {
+    const [then, at] = [line, ply];
+    review.start(reviewed, whereOfLine(reviewed), () => mayMove && line === then && ply === at);
+    keepLink();
+  }
   const reviewButton = h("button.small", { onclick: startReview }, "Review");
   const flip = h(
     "button.small",
@@ -97,7 +122,7 @@ function explorer(start, opened, query, signal) {
   }
 
   function drawBoard() {
-    const shown = { last: line.moves[ply - 1], values, arrow: values?.[0]?.move, bottom };
+    const shown = { last: line.moves[ply - 1], values, arrow: values?.[0]?.move, bottom, players };
     board.show(line.positions[ply], { ...shown, canMove: true });
   }
 
@@ -118,8 +143,12 @@ function explorer(start, opened, query, signal) {
       ply: ply < line.moves.length ? ply : null,
       book: panel.book,
       side: query.get("side"),
+      players,
+      main: line !== original && original.moves.join(" "),
+      review: review.line === original,
     };
-    if (!signal.aborted) history.replaceState(null, "", analysisLink(whereOfLine(line), options));
+    const where = whereOfLine({ ...line, forfeits: original.forfeits });
+    if (!signal.aborted) history.replaceState(null, "", analysisLink(where, options));
   }
 
   function goTo(wanted) {
@@ -130,17 +159,19 @@ function explorer(start, opened, query, signal) {
     drawMoves();
     fill(status, view.status).dataset.turn = view.legal_moves[0] === "pass" ? "pass" : "rival";
     fill(text, view.position);
+    form.follow(line.moves);
     keepLink();
   }
 
   addEventListener("keydown", (event) => stepByKey(event, step), { signal });
   goTo(query.has("ply") ? +query.get("ply") || 0 : Infinity);
-  if (query.has("review") && line.moves.length) startReview();
+  const isPlaced = query.has("ply") || query.has("main");
+  if (query.has("review") && original.moves.length) reviewLine(original, !isPlaced);
   const record = h(
     "section.card.stack",
     h("div.spread", h("h3", "Moves"), h("div.row", back, reviewButton, flip)),
     list,
-    moveForm(play, gameNamed(opened.game).example_moves.split(" ")[0] || opened.positions[0].legal_moves[0]),
+    moveForm(submit, gameNamed(opened.game).example_moves.split(" ")[0] || opened.positions[0].legal_moves[0]),
   );
   const setup = h(
     "details.card",
@@ -152,7 +183,7 @@ function explorer(start, opened, query, signal) {
         text,
         copyButton(() => text.textContent),
       ),
-      setupForm(start),
+      form,
     ),
   );
   const tabs = games.map(({ name: game, title: name }) =>
@@ -175,6 +206,9 @@ function explorer(start, opened, query, signal) {
     h("div.stack.panel", title, status, review.element, panel.element, record, setup),
   );
 }
+
+/** A variation keeps the game's forfeits as far as it follows the game. */
+const forfeitsIn = (line, game) => game.forfeits.filter((it) => it.ply <= sharedPlies(line, game));
 
 function sharedPlies(one, other) {
   const parting = one.moves.findIndex((move, index) => move !== other.moves[index]);

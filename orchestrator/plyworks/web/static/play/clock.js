@@ -22,6 +22,10 @@ export class Clock {
     this.#draw();
   }
 
+  get isRunning() {
+    return this.#state.isRunning;
+  }
+
   stop() {
     const { seconds, extra } = this.#left();
     this.set(seconds, false, extra);

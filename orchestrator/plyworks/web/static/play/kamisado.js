@@ -3,10 +3,14 @@
 import { artOf } from "../board/art.js";
 import { counted } from "../board/notation.js";
 import { get, post } from "../shell/api.js";
+import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
+import { remembered } from "../shell/memory.js";
 import { navigate, setTitle } from "../shell/router.js";
 import { attempt, field, select } from "../shell/widgets.js";
+import { unfinishedDuels } from "./kept-duels.js";
 import { statistic } from "./parts.js";
+import { kamisadoRules, sumoRules } from "./rules.js";
 
 const { COLOURS, tower } = artOf("kamisado");
 
@@ -18,25 +22,17 @@ const GAMES = [
   ["official marathon", "Marathon match, to 15 points"],
 ];
 
-const RULES = [
-  "Get any one of your towers to the far row, and you win.",
-  "A tower moves straight or diagonally forward, any distance, over empty squares.",
-  "You must move your tower of the colour of the square that your rival just landed on.",
-  "A blocked tower passes, and the colour under it says which tower moves next.",
-  "When the passes make a deadlock, whoever passed first loses. Under the official rules it is " +
-    "whoever made the last real move.",
-];
-
 export default async function (root, { signal }) {
   setTitle("Kamisado");
   const [ladder, unfinished] = await Promise.all([
     get("/api/ladder", { signal }),
-    lastDuel(signal),
+    unfinishedDuels(signal),
   ]);
+  const rules = [kamisadoRules(true), sumoRules()];
   fill(
     root,
-    h("div.page-head", h("h1", "Kamisado"), unfinished && resumeLink(unfinished)),
-    h("div.split", ladderCard(ladder), h("div.stack", freePlayCard(ladder.rivals), rulesCard())),
+    h("div.page-head", h("h1", "Kamisado"), h("div.row", unfinished.map(resumeLink))),
+    h("div.split", ladderCard(ladder), h("div.stack", freePlayCard(ladder.rivals), rules)),
   );
 }
 
@@ -44,14 +40,8 @@ export async function beginDuel(path, wish, query = "") {
   navigate(`#/play/${(await post(path, wish)).id}${query}`);
 }
 
-async function lastDuel(signal) {
-  const id = localStorage.getItem("duel");
-  const duel = id && (await get(`/api/duels/${id}`, { signal }).catch(() => null));
-  return duel && !duel.is_over ? duel : null;
-}
-
 function resumeLink({ id, mode, rival }) {
-  const what = mode === "ladder" ? "your ladder run" : `your game with ${rival.name}`;
+  const what = mode === "ladder" ? `your ladder run, at ${rival.name}` : `your game with ${rival.name}`;
   return h("a.button", { href: `#/play/${id}` }, `Continue ${what}`);
 }
 
@@ -88,8 +78,9 @@ function freePlayCard(rivals) {
     [2, "Second"],
   ]);
   const [shuffled, hints] = [h("input", { type: "checkbox" }), h("input", { type: "checkbox" })];
-  const onsubmit = attempt((event) => {
-    event.preventDefault();
+  const choices = Object.entries({ level, game, seat, shuffled, hints });
+  for (const [name, control] of choices) remembered(`free play ${name}`, control);
+  const onsubmit = submitting(() => {
     const [rules, match] = game.value.split(" ");
     const wish = { level: +level.value, rules, match, seat: +seat.value };
     const query = hints.checked ? "?hints=1" : "";
@@ -110,13 +101,3 @@ function freePlayCard(rivals) {
     h("div.row", h("button.primary", "Start the game")),
   );
 }
-
-const rulesCard = () =>
-  h(
-    "section.card.stack",
-    h("h2", "How to play"),
-    h(
-      "ul.rules",
-      RULES.map((it) => h("li", it)),
-    ),
-  );

@@ -1,22 +1,19 @@
 // SpecDescent's lobby: the games that are waiting or in play, and a form for a new one.
 
 import { artOf } from "../board/art.js";
+import { readText } from "../jobs/forms/files.js";
 import { get, pause, post } from "../shell/api.js";
+import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
+import { remembered } from "../shell/memory.js";
 import { setTitle } from "../shell/router.js";
 import { attempt, field, notice, select } from "../shell/widgets.js";
-import { clockWords, joinTable, keptSeat, nameInput, takeSeat } from "./seats.js";
+import { specDescentRules } from "./rules.js";
+import { clockWords, joinTable, nameInput, returnButtons, takeSeat } from "./seats.js";
 
 const { figure } = artOf("specdescent");
 
 const REFRESH_MILLISECONDS = 1500;
-
-const RULES = [
-  "The board starts empty. Each turn, drop a piece from your hand on any empty square, or move one.",
-  "Your pieces leave a trail, and may not move onto it again except to capture.",
-  "A Super is a special move that a piece carries. It may land on your trail.",
-  "Capture every rival piece to win. With no legal move, or 64 moves without a capture, it is a draw.",
-];
 
 const PARADE = [
   ["Silver", "red"],
@@ -40,20 +37,13 @@ export default async function (root, { signal }) {
     h(
       "div.split",
       h("div.stack", newGameForm(lobby, name), h("section.card.stack", h("h2", "Games"), list)),
-      h(
-        "section.card.stack",
-        h("h2", "How to play"),
-        h(
-          "ul.rules",
-          RULES.map((it) => h("li", it)),
-        ),
-      ),
+      specDescentRules(true),
     ),
   );
   for (let shown; !signal.aborted;) {
     const latest = JSON.stringify(lobby);
     if (latest !== shown)
-      fill(list, lobby.error ? notice(lobby.error, "warn") : rows(lobby.tables, name));
+      fill(list, lobby.error ? notice(lobby.error, "warn") : rows([...lobby.tables, ...lobby.finished], name));
     shown = latest;
     await pause(REFRESH_MILLISECONDS, signal);
     lobby = await get("/api/tables", { signal }).catch((error) => ({ error: error.message }));
@@ -73,13 +63,15 @@ function newGameForm({ clocks }, name) {
     fill(clock, [...select({}, choices).options]).value = chosen;
   }
 
-  const onsubmit = attempt(async (event) => {
-    event.preventDefault();
-    takeSeat(
-      await post("/api/tables", { name: name.value, players: +players.value, clock: clock.value }),
-    );
+  const rosterFile = h("input", { type: "file", name: "roster" });
+  const onsubmit = submitting(async () => {
+    const roster = rosterFile.files[0] && (await readText(rosterFile.files[0]));
+    const wish = { name: name.value, players: +players.value, clock: clock.value, roster };
+    takeSeat({ ...(await post("/api/tables", wish)), name: name.value });
   });
+  remembered("table players", players);
   offerClocks();
+  remembered("table clock", clock);
   return h(
     "form.card.stack",
     { onsubmit },
@@ -89,6 +81,7 @@ function newGameForm({ clocks }, name) {
       h("div.wide", field("Your name", name, "Also for joining a game.")),
       field("Players", players),
       field("Clock", clock),
+      h("details.wide", h("summary", "Your own pieces"), field("Roster", rosterFile)),
     ),
     h(
       "div.row",
@@ -107,9 +100,10 @@ function rows(tables, name) {
   );
 }
 
-function row({ id, phase, seats, clock, names }, name) {
+function row({ id, phase, seats, clock, names, result }, name) {
   const isWaiting = phase === "waiting";
   const onclick = attempt(() => name.reportValidity() && joinTable(id, name.value));
+  const ways = returnButtons(id);
   const open = (label) => h("a.button", { href: `#/lobby/${id}` }, label);
   return h(
     "li",
@@ -120,17 +114,17 @@ function row({ id, phase, seats, clock, names }, name) {
         "span",
         names.map((it, index) => [index > 0 && ", ", h("bdi", it)]),
       ),
-      h("span.small.muted", `${seats} players · ${clockWords(clock)}`),
+      h("span.small.muted", result ?? `${seats} players · ${clockWords(clock)}`),
     ),
     h(
       "span.badge",
       { class: isWaiting && "good" },
-      isWaiting ? `${seats - names.length} free` : "in play",
+      isWaiting ? `${seats - names.length} free` : result ? "finished" : "in play",
     ),
-    keptSeat(id)
-      ? open("Return")
+    ways.length > 0
+      ? h("div.row", ways)
       : isWaiting
         ? h("button.primary", { onclick }, "Join")
-        : open("Watch"),
+        : open(result ? "Open" : "Watch"),
   );
 }

@@ -1,6 +1,7 @@
 // Small parts that the playing pages share.
 
 import { pause, post } from "../shell/api.js";
+import { submitting } from "../shell/complaints.js";
 import { h } from "../shell/dom.js";
 
 /** For those who would rather type a move than click it. */
@@ -12,12 +13,13 @@ export function moveForm(play, example) {
     autocapitalize: "off",
     spellcheck: "false",
     maxlength: 200,
+    "data-takes-refusals": true,
   });
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (input.value.trim() && (await play(input.value))) input.value = "";
-  }
-  return h("form.move-form", { onsubmit }, input, h("button", "Play"));
+  const onsubmit = submitting(async () => {
+    if (input.value.trim()) await play(input.value);
+    input.value = "";
+  });
+  return h("form.stack", { onsubmit }, h("div.move-form", input, h("button", "Play")));
 }
 
 /** A button that asks once more, without a dialog that would hide the clock. */

@@ -14,12 +14,12 @@ const FAULTS = {
 
 export class Review {
   /** `side` is the seat whose review this is, if it is anyone's. */
-  constructor({ signal, side, onChange, goTo }) {
-    Object.assign(this, { side, onChange, goTo, nextSignal: latestOnly(signal), entries: [] });
+  constructor({ signal, side, players, onChange, goTo }) {
+    Object.assign(this, { side, players, onChange, goTo, nextSignal: latestOnly(signal), entries: [] });
     this.element = h("section.card.stack.review", { hidden: true });
   }
 
-  start = attempt(async (line, where) => {
+  start = attempt(async (line, where, mayMove) => {
     const signal = this.nextSignal();
     Object.assign(this, { line, entries: [] });
     const heading = h("h3", "Review");
@@ -48,12 +48,16 @@ export class Review {
       this.#strip(),
       this.#others(faults, decisive),
     );
-    if (decisive) this.goTo(line, decisive.number - 1);
+    if (decisive && mayMove()) this.goTo(line, decisive.number - 1);
   });
 
   markOf(index) {
     const fault = FAULTS[this.entries[index]?.fault];
     return fault && { mark: fault.mark, title: fault.words };
+  }
+
+  #name(seat) {
+    return this.players?.[seat - 1]?.name;
   }
 
   /** The last fault of the reader, or else of whoever lost. */
@@ -73,7 +77,7 @@ export class Review {
       return h("p.decisive", `The engine found no mistake${whose}.`);
     }
     const { number, seat, move, fault, best, played } = decisive;
-    const who = seat === this.side ? "You" : `Seat ${seat}`;
+    const who = seat === this.side ? "You" : (this.#name(seat) ?? `Seat ${seat}`);
     return h(
       "p.decisive",
       h("b", `${who} ${FAULTS[fault].words} with move ${number}, ${move}`),
@@ -92,7 +96,7 @@ export class Review {
       const onclick = () => this.goTo(this.line, number);
       return h("span", { class: verdict, title: `${number}. ${move}`, onclick });
     });
-    const who = this.side ? "you" : "seat 1";
+    const who = this.side ? "you" : (this.#name(1) ?? "seat 1");
     const legend = `After each move: a forced win for ${who} is above the line, a forced loss below.`;
     return h("div", h("div.strip", { "aria-hidden": true }, cells), h("p.small.muted", legend));
   }
@@ -105,7 +109,7 @@ export class Review {
         h(
           "button.quiet.small",
           { onclick },
-          `${number}. ${move}: seat ${seat} ${FAULTS[fault].words}`,
+          `${number}. ${move}: ${this.#name(seat) ?? `seat ${seat}`} ${FAULTS[fault].words}`,
         ),
       );
     });

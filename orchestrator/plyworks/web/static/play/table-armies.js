@@ -2,8 +2,10 @@
 
 import { artOf, paintOf, seatMark } from "../board/art.js";
 import { fill, h } from "../shell/dom.js";
+import { notice } from "../shell/widgets.js";
 import { carefulButton } from "./parts.js";
 import { patternPicture } from "./patterns.js";
+import { specDescentRules } from "./rules.js";
 
 const { figure } = artOf("specdescent");
 
@@ -18,16 +20,15 @@ const writeArmy = (pieces) => pieces.map(({ letter, level }) => letter + (level 
 export function armiesScene(table, you, { live, countdown }) {
   const text =
     `Take exactly ${table.army_size} pieces that cost ${table.army_price} at most. ` +
-    "If the time runs out, an army is picked for you.";
+    "If the time runs out, your last full army stands, or one is picked for you.";
   const frame = sceneFrame("Choose your army", text, you, live, countdown);
   if (!you) return frame;
   const kinds = Object.fromEntries(table.roster.map((it) => [it.letter, it]));
   const cheapest = Math.min(...table.roster.map((it) => it.price));
   const army = readArmy(you.army);
   const [slots, price] = [h("div.slots"), h("div.price", { role: "status" })];
-  const confirm = h("button.primary", {
-    onclick: () => live.act("army", { army: writeArmy(army) }),
-  });
+  const send = (ready) => live.act("army", { army: writeArmy(army), ready });
+  const confirm = h("button.primary", { "data-focus-home": true, onclick: () => send(true) });
   const swatches = table.colours.map((colour) =>
     h(
       "button.swatch",
@@ -41,7 +42,8 @@ export function armiesScene(table, you, { live, countdown }) {
       "button.offer",
       {
         "aria-label": `Add a ${kind.name}, price ${kind.price}`,
-        onclick: () => change(() => army.push({ letter: kind.letter })),
+        "data-focus-home": true,
+        onclick: () => add(kind),
       },
       figure({ ...kind, seat: you.seat }, you.seat === 2),
       patternPicture(kind.moves),
@@ -49,6 +51,11 @@ export function armiesScene(table, you, { live, countdown }) {
       h("span.badge", kind.price),
     ),
   );
+
+  function add({ letter }) {
+    change(() => army.push({ letter }));
+    if (army.length === table.army_size) send(false);
+  }
 
   function change(action) {
     action();
@@ -67,7 +74,8 @@ export function armiesScene(table, you, { live, countdown }) {
       h("b", `Price ${spent} of ${table.army_price}`),
       h("progress", { max: table.army_price, value: spent }),
     );
-    const isChosen = live.game.players[you.seat - 1].army === writeArmy(army);
+    const me = live.game.players[you.seat - 1];
+    const isChosen = me.is_ready && me.army === writeArmy(army);
     confirm.disabled = stillNeeded > 0 || isChosen;
     fill(confirm, isChosen ? "Waiting for the others" : "Take this army");
   }
@@ -87,8 +95,8 @@ export function armiesScene(table, you, { live, countdown }) {
   fill(
     frame.body,
     swatches.length > 0 && h("div.row", { role: "group", "aria-label": "Your colour" }, swatches),
-    h("div.offers", offers),
-    h("div.spread", slots, price, confirm),
+    h("div.offers", { "data-repeats": true }, offers),
+    h("div.spread.next-step", slots, price, confirm),
   );
 
   function update(latest, me) {
@@ -114,9 +122,7 @@ export function supersScene(table, you, { live, countdown }) {
     ...table.roster.find((it) => it.letter === piece.letter),
     ...piece,
   }));
-  let sending = Promise.resolve(); // In order, so that the last choice is the one that stands.
-  const send = (ready) =>
-    (sending = sending.then(() => live.act("supers", { army: writeArmy(army), ready })));
+  const send = (ready) => live.act("supers", { army: writeArmy(army), ready });
 
   function give(piece, level) {
     for (const other of army) if (level && other.letter === piece.letter) other.level = 0;
@@ -129,7 +135,7 @@ export function supersScene(table, you, { live, countdown }) {
       const onclick = () => (give(piece, level), redraw(), send(false));
       return h(
         "button.level",
-        { "aria-label": `${piece.name}: ${label}`, onclick },
+        { "aria-label": `${piece.name}: ${label}`, "data-focus-home": true, onclick },
         patternPicture(steps),
         label,
       );
@@ -159,12 +165,13 @@ export function supersScene(table, you, { live, countdown }) {
 
   const confirm = h("button.primary", { onclick: () => send(true) });
   const actions = h(
-    "div.spread",
+    "div.spread.next-step",
     h("button", { onclick: giveStrongest }, "Give the strongest"),
     confirm,
   );
   fill(
     frame.body,
+    you.is_army_dealt && notice("The time ran out, so this army was picked for you.", "warn"),
     rows.map((it) => it.element),
     actions,
   );
@@ -182,7 +189,7 @@ function sceneFrame(title, text, you, live, countdown) {
   const [body, players] = [h("div.stack"), h("ul.tables")];
   const resign = you && carefulButton("Resign", () => live.act("resign"));
   const heading = h(
-    "div.spread",
+    "div.spread.phase-head",
     h("h1", you ? title : "The players are choosing"),
     countdown.element,
   );
@@ -210,5 +217,5 @@ function sceneFrame(title, text, you, live, countdown) {
     body.hidden = resign.hidden = me.has_left;
   }
 
-  return { element: h("div.choosing", main, side), body, update };
+  return { element: h("div.choosing", main, side, specDescentRules(true)), body, update };
 }

@@ -5,15 +5,19 @@ import { showMoves } from "../board/move-list.js";
 import { analysisLink } from "../board/viewer.js";
 import { fill, h } from "../shell/dom.js";
 import { setTitle } from "../shell/router.js";
-import { copyButton } from "../shell/widgets.js";
+import { attempt, copyButton } from "../shell/widgets.js";
 import { carefulButton, moveForm } from "./parts.js";
+import { pieceGuide } from "./piece-guide.js";
+import { specDescentRules } from "./rules.js";
 import { tableUrl } from "./table-waiting.js";
 
 const FACING = ["rank 8", "rank 1", "file h"];
 
 export function gameScene(table, you, { live, clocks, secret }) {
-  const play = (move) => live.act("moves", { move, ply: live.game.game.moves.length });
-  const board = new Board(play);
+  const play = (move) => live.send("moves", { move, ply: live.game.game.moves.length });
+  const board = new Board(attempt(play));
+  board.squares.toggleAttribute("data-focus-home", true);
+  const guide = pieceGuide(table.roster, you?.seat);
   const status = h("p.status", { role: "status" });
   const [verdict, notes, quiet] = [
     h("div"),
@@ -44,7 +48,7 @@ export function gameScene(table, you, { live, clocks, secret }) {
     notes,
     controls,
   );
-  const panel = h("div.stack.panel", status, verdict, record, legend);
+  const panel = h("div.stack.panel", status, verdict, record, guide.element, legend, specDescentRules());
 
   function update(latest) {
     const { game, players } = latest;
@@ -58,6 +62,7 @@ export function gameScene(table, you, { live, clocks, secret }) {
       extra: clocks[index].element,
     }));
     board.show(view, { last: game.moves.at(-1), players: plates, bottom: you?.seat, canMove });
+    guide.update(view, players);
     setTitle(canMove ? "Your move" : "SpecDescent");
     fill(status, statusOf(latest, canMove, you && !isIn)).dataset.turn = canMove ? "you" : "rival";
     status.hidden = Boolean(game.result);
@@ -96,24 +101,24 @@ function statusOf({ game, players, note }, canMove, isOut) {
   return [isOut && "You are out. ", h("bdi", mover.name), ` (seat ${seat}) is thinking.`];
 }
 
-function verdictOf({ game, admitted }, you) {
+function verdictOf({ game, admitted, players, roster_text: roster }, you) {
   const points = you && game.points[you.seat - 1];
   const [tone, title] =
     points === 1 ? ["good", "You win"] : points === 0 ? ["bad", "You lose"] : [null, "Game over"];
   const forfeits = game.exits.filter((it) => it.reason !== "captured");
-  const where = { game: "specdescent", armies: game.armies, moves: game.moves, forfeits };
+  const where = { game: "specdescent", roster, armies: game.armies, moves: game.moves, forfeits };
   const shares = game.points.map((it) => ({ 0: "0", 0.5: "½", 1: "1" })[it] ?? "⅓").join(" – ");
   return h(
     "section.card.stack.verdict",
     { class: tone, role: "status" },
     h("div.spread", h("h2", title), h("b", { title: "Points, by seat" }, shares)),
-    h("p", game.result),
+    h("p", game.board.outcome.winner && `${game.exits.at(-1).text} `, game.result),
     admitted &&
       h(
         "div.row",
         h(
           "a.button.primary",
-          { href: analysisLink(where, { review: true, side: you?.seat }) },
+          { href: analysisLink(where, { review: true, side: you?.seat, players }) },
           "Review the game",
         ),
         h("a.button", { href: "#/lobby" }, "Back to the lobby"),

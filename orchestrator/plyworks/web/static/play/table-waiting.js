@@ -1,10 +1,12 @@
 // A table that is waiting for its players.
 
 import { post } from "../shell/api.js";
+import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { link, navigate } from "../shell/router.js";
 import { attempt, copyButton, field, select } from "../shell/widgets.js";
-import { clockWords, joinTable, keepSeat, keptSeat, nameInput } from "./seats.js";
+import { specDescentRules } from "./rules.js";
+import { clockWords, dropSeat, joinTable, nameInput, returnButtons } from "./seats.js";
 
 export const tableUrl = (id, query) => new URL(link(`/lobby/${id}`, query), location.href).href;
 
@@ -18,9 +20,9 @@ export function waitingScene(table, you, context) {
   const terms =
     `${table.seats} players · ${clockWords(table.clock)} · ` +
     `${table.first_drop_seconds} s extra for the first drop`;
-  const element = h(
-    "section.card.stack.single",
-    h("div", h("h1", "Waiting for players"), h("p.muted", terms)),
+  const card = h(
+    "section.card.stack",
+    h("div", h("h1", "SpecDescent: waiting for players"), h("p.muted", terms)),
     seats,
     you ? hostControls(table, context) : joinForm(table, context),
   );
@@ -29,19 +31,21 @@ export function waitingScene(table, you, context) {
     const rows = Array.from({ length: table.seats }, (_, index) => {
       const player = players[index];
       if (!player) return h("li.muted", "A free seat");
+      const unseat = () => context.live.act(`engines/${index + 1}`, undefined, "DELETE");
       return h(
         "li",
         h("div.who", h("bdi", player.name)),
         player.is_you && h("span.badge.accent", "you"),
+        player.is_engine && you && table.admitted && h("button.small", { onclick: unseat }, "Unseat"),
       );
     });
     fill(seats, rows);
   }
 
-  return { element, update };
+  return { element: h("div.stack.single.waiting", card, specDescentRules(true)), update };
 }
 
-function hostControls({ id, levels, invitation, admitted }, { live, headers }) {
+function hostControls({ id, levels, invitation, admitted }, { live, headers, secret }) {
   const strengths = levels.map((it) => [
     it,
     `Level ${it}${it === levels.at(-1) ? ", the strongest" : ""}`,
@@ -50,7 +54,7 @@ function hostControls({ id, levels, invitation, admitted }, { live, headers }) {
   const seatEngine = () => live.act("engines", { level: +level.value });
   const leave = attempt(async () => {
     await post(`/api/tables/${id}/resign`, undefined, { headers });
-    keepSeat(id, null);
+    dropSeat(id, secret);
     navigate("#/lobby");
   });
   const url = tableUrl(id, { invite: invitation });
@@ -77,15 +81,11 @@ function hostControls({ id, levels, invitation, admitted }, { live, headers }) {
 
 function joinForm({ id }, { headers }) {
   const name = nameInput();
-  const onsubmit = attempt((event) => {
-    event.preventDefault();
-    return joinTable(id, name.value, headers);
-  });
-  const back = keptSeat(id) && h("a", { href: `#/lobby/${id}` }, "Return to your seat");
+  const onsubmit = submitting(() => joinTable(id, name.value, headers));
   return h(
     "form.stack",
     { onsubmit },
     field("Your name", name),
-    h("div.row", h("button.primary", "Join"), back),
+    h("div.row", h("button.primary", "Join"), returnButtons(id)),
   );
 }

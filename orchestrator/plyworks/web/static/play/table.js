@@ -1,10 +1,11 @@
 // One SpecDescent table, from the wait for players to the end of the game.
 
 import { fill, h } from "../shell/dom.js";
-import { replaceQuery, setTitle } from "../shell/router.js";
+import { navigate, replaceQuery, setTitle } from "../shell/router.js";
 import { Clock } from "./clock.js";
 import { LiveGame } from "./live.js";
-import { keepSeat, keptSeat } from "./seats.js";
+import { dropSeat, keepSeat, returnButtons, seatsAt, tabSeat, takeSeat } from "./seats.js";
+import { bringIntoView, keepInView } from "./small-screens.js";
 import { armiesScene, supersScene } from "./table-armies.js";
 import { gameScene } from "./table-game.js";
 import { closedScene, waitingScene } from "./table-waiting.js";
@@ -22,13 +23,19 @@ const SCENES = {
 export default async function (root, { params, query, signal }) {
   setTitle("SpecDescent");
   const invitation = query.get("invite");
-  const secret = query.get("seat") ?? (invitation ? null : keptSeat(params.id));
+  const kept = seatsAt(params.id);
+  const secret = query.get("seat") ?? tabSeat(params.id) ?? (invitation ? null : kept[0]?.secret);
+  if (kept.length > 1 && !(query.get("seat") || tabSeat(params.id) || invitation)) {
+    const choices = h("div.row", returnButtons(params.id));
+    return fill(root, h("section.card.stack.single", h("h1", "Which seat is yours?"), choices));
+  }
   const shown = { "X-Plyworks-Seat": secret, "X-Plyworks-Invitation": invitation };
   const headers = Object.fromEntries(Object.entries(shown).filter(([, value]) => value));
   const clocks = [1, 2, 3].map(() => new Clock(signal));
   const countdown = new Clock(signal);
   const stage = h("div.stack");
-  let [make, scene] = [];
+  const watching = h("div.notice.spread.watching", { hidden: true });
+  let [make, scene, phase] = [];
 
   const live = new LiveGame(`/api/tables/${params.id}`, {
     headers,
@@ -43,6 +50,9 @@ export default async function (root, { params, query, signal }) {
         scrollTo(0, 0);
       }
       scene.update?.(table, you);
+      watching.hidden = Boolean(you) || ["waiting", "closed"].includes(table.phase);
+      if (table.phase !== phase) bringIntoView(stage);
+      phase = table.phase;
     },
     setClocks({ game, phase_seconds_left: left }) {
       countdown.set(left ?? 0, left != null);
@@ -56,13 +66,19 @@ export default async function (root, { params, query, signal }) {
   try {
     await live.start();
   } catch (error) {
-    if (error.status === 403 && secret === keptSeat(params.id)) keepSeat(params.id, null);
+    if (error.status === 403 && secret) dropSeat(params.id, secret);
+    if (error.status === 403 && secret && !query.has("seat")) return navigate(location.hash);
     if (error.status === 401) error.message = "This table needs a seat’s link or an invitation.";
     throw error;
   }
+  if (signal.aborted) return;
+  // While seats are free, an invitation may be for a second person at this browser.
+  if (!secret && kept.length === 1 && live.game.phase !== "waiting") return takeSeat(kept[0]);
   if (secret) {
-    keepSeat(params.id, secret);
+    keepSeat(params.id, secret, live.game.players.find((it) => it.is_you).name);
     replaceQuery({}); // Somebody who passes on the page's address must not give the seat away.
   }
-  fill(root, live.trouble, stage);
+  fill(watching, "You are watching this game.", h("div.row", returnButtons(params.id)));
+  fill(root, live.trouble, watching, stage);
+  keepInView(stage, signal);
 }

@@ -1,10 +1,15 @@
 // Talks to the server. Paths are taken from the page's own, so that a proxy may add a prefix.
 
+import { plainWords } from "./words.js";
+
+const SILENCE_MILLISECONDS = 12_000; // A stream that lives says something every five seconds.
+
 export class ApiError extends Error {
   /** The status is 0 when the server gave no answer. */
-  constructor(status, message) {
-    super(message.charAt(0).toUpperCase() + message.slice(1));
+  constructor(status, message, place) {
+    super(plainWords(message));
     this.status = status;
+    this.place = place;
   }
 
   get mayPass() {
@@ -38,7 +43,8 @@ export async function request(method, path, { body, query, signal, headers } = {
   }
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.error ?? `the server answered ${response.status}`);
+  const message = problem.error ?? `the server answered ${response.status}`;
+  throw new ApiError(response.status, message, problem.place);
 }
 
 async function json(method, path, options) {
@@ -81,7 +87,9 @@ async function* readEvents(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (;;) {
+    const watchdog = setTimeout(() => reader.cancel().catch(() => {}), SILENCE_MILLISECONDS);
     const { value, done } = await reader.read().catch(() => ({ done: true }));
+    clearTimeout(watchdog);
     if (done) return;
     const blocks = (unfinished + value).split("\n\n");
     unfinished = blocks.pop();

@@ -3,7 +3,10 @@
 import * as jobs from "../jobs/pages.js";
 import * as play from "../play/pages.js";
 import { del, get } from "./api.js";
+import { explainInvalidFields } from "./complaints.js";
 import { addStyles, fill, h } from "./dom.js";
+import { keepFocusIn } from "./focus.js";
+import { ignoreRepeats } from "./repeats.js";
 import { here, startRouter } from "./router.js";
 import { attempt } from "./widgets.js";
 
@@ -46,5 +49,8 @@ async function gate(page) {
 fill(document.getElementById("switches"), signOut, themeSwitch());
 addEventListener("hashchange", showNavigation);
 showNavigation();
+ignoreRepeats();
+explainInvalidFields();
+keepFocusIn(document.getElementById("page"));
 await Promise.all(all("styles").map(addStyles));
 startRouter(document.getElementById("page"), [HOME, ...all("pages")], gate);

@@ -1,6 +1,7 @@
 // Small parts that many pages use.
 
 import { h } from "./dom.js";
+import { oneAtATime } from "./repeats.js";
 
 let fieldCount = 0;
 
@@ -19,7 +20,7 @@ export function toast(text, tone = "accent") {
 export function attempt(action) {
   return async (...given) => {
     try {
-      return await action(...given);
+      return await oneAtATime(given[0], () => action(...given));
     } catch (error) {
       if (error.name !== "AbortError") toast(error.message, "bad");
       if (error instanceof TypeError || error instanceof ReferenceError) throw error;

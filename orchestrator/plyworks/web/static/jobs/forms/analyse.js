@@ -1,4 +1,4 @@
-import { constant, folded, section, when } from "./fields.js";
+import { constant, folded, meaning, section, when } from "./fields.js";
 import { limitFields, whereFields } from "./shared.js";
 
 export const purpose = "Find the best move and who wins, in one position, a list or a whole game.";
@@ -14,8 +14,8 @@ export function parts(model, query) {
     section("How", [
       search,
       ...amounts,
-      when(search, ["prove"], constant({ prove: true })),
-      when(search, ["solve"], constant({ solve: true })),
+      meaning(search, "prove", constant({ prove: true })),
+      meaning(search, "solve", constant({ solve: true })),
       when(search, ["prove", "solve"], patience),
       ...["all_moves", "review", "fresh"].map((key) => model.field(key)),
     ]),

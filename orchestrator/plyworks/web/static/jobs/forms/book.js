@@ -1,4 +1,4 @@
-import { choiceField, constant, folded, section, when } from "./fields.js";
+import { choiceField, constant, folded, meaning, section, when } from "./fields.js";
 import { gamesWith, limitFields, whereFields } from "./shared.js";
 
 export const purpose = "Value the positions that matter most, or prove a win against every defence.";
@@ -16,7 +16,7 @@ export function parts(model, query) {
   ]);
   return [
     section("Where", [...where.variant, type, ...where.start, where.roster]),
-    when(type, ["proof"], constant({ proof: true })),
+    meaning(type, "proof", constant({ proof: true })),
     when(type, ["openings"], growth),
     folded("Many roots, or an earlier book", [
       when(where.game, gamesWith("shuffles_setups"), model.field("random_setups")),

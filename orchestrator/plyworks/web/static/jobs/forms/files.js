@@ -21,6 +21,14 @@ export function readBase64(file) {
   });
 }
 
+/** Gives a file field the content that it had in an earlier job. */
+export function putFile(input, content, form) {
+  const bytes = form === "base64" && Uint8Array.from(atob(content), (it) => it.charCodeAt(0));
+  const files = new DataTransfer();
+  files.items.add(new File([bytes || content], "As in the earlier job"));
+  input.files = files.files;
+}
+
 function withinLimit(file) {
   if (file.size > LARGEST_BYTES) throw new Error(`${file.name} is larger than the limit of 256 MiB.`);
   return file;

@@ -1,24 +1,22 @@
-import { choiceField, folded, section } from "./fields.js";
-import { limitFields, openingLines, tableFields, whereFields } from "./shared.js";
+import { folded, section } from "./fields.js";
+import { limitFields, openingFields, tableFields, whereFields } from "./shared.js";
 
 export const purpose = "The engine plays itself, for statistics or for training data.";
 
 export function parts(model, query) {
   const where = whereFields(model, query);
   const openings = [["", "The start"], ["random-setups", "Random setups"]];
-  model.omit("openings");
   return [
-    section("Where", [...where.variant, choiceField("openings", "Openings", openings), where.roster]),
+    section("Where", [...where.variant, ...openingFields(model, openings), where.roster]),
     section("Size and effort", [
       model.field("games", "Games"),
       ...limitFields(model, "Limit for each move", ["depth", "nodes", "time"]),
       model.field("random_plies", "Random first plies"),
       model.field("seed"),
     ]),
-    folded("Matches, your own start or openings", [
+    folded("Matches, or your own start", [
       ...tableFields(model, where.game),
       ...where.start,
-      openingLines(),
     ]),
   ];
 }

@@ -2,7 +2,7 @@
 
 import { games } from "../../shell/games.js";
 import { capital } from "../format.js";
-import { choiceField, following, linesField, when, wide } from "./fields.js";
+import { choiceField, following, linesField, meaning, when, wide } from "./fields.js";
 
 export const gamesWith = (option) => games.filter((it) => it[option]).map((it) => it.name);
 
@@ -36,13 +36,13 @@ export function whereFields(model, query) {
   };
 }
 
-const UNITS = { depth: "Plies", nodes: "Nodes", time: "Seconds" };
+const UNITS = { depth: "Plies", nodes: "Nodes", time: "Seconds", clock: "Clock" };
 
 /** A choice between limits, and each one's number. `others` are further choices, without one. */
 export function limitFields(model, label, keys, others = [], chosen = null) {
   const choices = [...keys.map((key) => [key, capital(key)]), ...others];
   const choice = choiceField(null, label, choices, chosen);
-  const amount = (key) => when(choice, [key], model.field(key, UNITS[key], { required: true }));
+  const amount = (key) => meaning(choice, key, model.field(key, UNITS[key], { required: true }));
   return [choice, ...keys.map(amount)];
 }
 
@@ -58,3 +58,13 @@ export function tableFields(model, game) {
 
 export const openingLines = () =>
   linesField("openings", "Lines", "A position or a list of moves on each line.");
+
+/** A choice between named openings, and the user's own lines. */
+export function openingFields(model, choices, chosen) {
+  model.omit("openings");
+  const choice = choiceField("openings", "Openings", [...choices, ["own", "Your own lines"]], chosen);
+  const lines = openingLines();
+  const { read } = lines;
+  lines.read = async () => ({ openings: "\n", ...(await read()) }); // None is an error, and no name.
+  return [choice, meaning(choice, "own", lines)];
+}

@@ -1,6 +1,7 @@
 import { h } from "../../shell/dom.js";
-import { choiceField, constant, folded, group, section, when, wide } from "./fields.js";
-import { gamesWith, limitFields, openingLines, tableFields, whereFields } from "./shared.js";
+import { botField } from "./bots.js";
+import { choiceField, constant, folded, group, meaning, nested, section, when, wide } from "./fields.js";
+import { gamesWith, limitFields, openingFields, tableFields, whereFields } from "./shared.js";
 
 export const purpose = "Rate players against each other, with each opening from every seat.";
 
@@ -17,8 +18,10 @@ export function parts(model, query) {
   const formats = model.about("format").enum.map((it) => [it, FORMAT_LABELS[it] ?? it]);
   const format = choiceField("format", "Format", formats, model.about("format").default);
   const pairs = model.about("pairs").description;
-  const openings = [["", "Random setups"], ["start", "The start"]];
-  model.omit("format", "openings", "depth", "nodes", "time", "clock"); // Each player has its limits.
+  const openings = [["random-setups", "Random setups"], ["start", "The start, or your own"]];
+  const hasStart = query.has("position") || query.has("moves");
+  const starters = [{ name: "deep", depth: 6 }, { name: "shallow", depth: 2 }];
+  model.omit("format", "depth", "nodes", "time", "clock"); // Each player has its limits.
   return [
     section("Event", [
       model.field("name", "Title", { placeholder: "Optional" }),
@@ -28,18 +31,17 @@ export function parts(model, query) {
       when(format, ["knockout"], model.field("seeding", "Seeds from job")),
       when(format, ["knockout"], model.field("extra_pairs", "Extra pairs when level")),
       when(format, ["round-robin", "swiss"], model.field("tie_breaks", "Tie-breaks")),
-      choiceField("openings", "Openings", openings),
+      ...openingFields(model, openings, hasStart && "start"),
       wide(model.field("pairs", "Pairs of games", { hint: pairs })),
       where.roster,
     ]),
-    when(format, ["sprt"], sprtFields(model.table("sprt"))),
-    playerList(model, where.game),
-    folded("Matches, seed and your own openings", [
+    when(format, ["sprt"], nested("sprt", section("Test", model.table("sprt").rest()))),
+    playerList(model, "players", "Players", starters, where.game),
+    folded("Matches, seed and your own start", [
       ...tableFields(model, where.game),
       model.field("random_plies"),
       model.field("seed"),
       ...where.start,
-      openingLines(),
     ]),
     folded("Adjudication, logs and unequal hosts", [
       model.field("log"),
@@ -49,58 +51,60 @@ export function parts(model, query) {
   ];
 }
 
-function sprtFields(model) {
-  const fields = section("Test", model.rest());
-  const { read } = fields;
-  return Object.assign(fields, { read: async () => ({ sprt: await read() }) });
-}
+export const adjudicationFields = (model) =>
+  nested("adjudication", wide(group("div.fields", model.rest(), null)));
 
-export function adjudicationFields(model) {
-  const fields = wide(group("div.fields", model.rest(), null));
-  const { read } = fields;
-  const readTable = async () => {
-    const given = Object.entries(await read()).filter(([, value]) => value != null);
-    return given.length > 0 ? { adjudication: Object.fromEntries(given) } : {};
-  };
-  return Object.assign(fields, { read: readTable });
-}
-
-function playerList(model, game) {
+/** `key` holds the list. Without `game`, an own army is among the further fields. */
+export function playerList(model, key, title, starters, game) {
   const rows = h("div.stack");
   let count = 0;
-  const add = (name, depth) => {
+  const add = (player = {}) => {
     count += 1;
-    rows.append(playerRow(model.table("players"), game, name ?? `player ${count}`, depth, count));
+    const row = playerRow(model.table(key), game, count);
+    rows.append(row);
+    row.write({ name: `player ${count}`, ...player });
   };
-  add("deep", 6);
-  add("shallow", 2);
+  function write({ [key]: players }) {
+    if (!players) return false;
+    rows.replaceChildren();
+    count = 0;
+    players.forEach(add);
+    return true;
+  }
+  async function read() {
+    const players = await Promise.all([...rows.children].map((it) => it.read()));
+    return players.length > 0 ? { [key]: players } : {};
+  }
+  model.omit(key);
+  starters.forEach(add);
   const more = h("button.small", { type: "button", onclick: () => add() }, "Add a player");
-  const read = async () => ({ players: await Promise.all([...rows.children].map((it) => it.read())) });
-  const list = h("fieldset", h("legend", "Players"), h("div.stack", rows, h("div", more)));
-  return Object.assign(list, { read });
+  const list = h("fieldset", { name: key }, h("legend", title), h("div.stack", rows, h("div", more)));
+  return Object.assign(list, { read, write });
 }
 
-function playerRow(model, game, name, depth, number) {
+function playerRow(model, game, number) {
   const others = [["random", "Random moves"], ["bot", "A bot on the workers"]];
-  const limits = ["depth", "nodes", "time"];
+  const limits = ["depth", "nodes", "time", "clock"];
   const [type, ...amounts] = limitFields(model, "Plays by", limits, others);
-  if (depth) amounts[0].input.value = depth;
   model.omit("type", "protocol", "random");
   const isFor = (player) => (about) => about["x-players"]?.split(" ").includes(player);
+  const army = game && model.field("army", "Own army", { placeholder: "None" });
   const row = group("div.entrant", [
-    model.field("name", "Name", { value: name }),
+    model.field("name", "Name"),
     type,
     ...amounts,
-    when(type, ["random"], constant({ random: true })),
-    when(type, ["bot"], model.field("bot", "Bot's name", { required: true })),
+    meaning(type, "random", constant({ random: true })),
+    meaning(type, "bot", botField(model)),
     when(type, ["bot"], model.field("time", "Seconds")),
-    when(game, gamesWith("example_armies"), model.field("army", "Own army", { placeholder: "None" })),
+    ...(army ? [when(game, gamesWith("example_armies"), army)] : []),
     folded("More", [
       ...model.rest(isFor("engine")).map((it) => when(type, limits, it)),
+      when(type, ["bot"], model.field("clock")),
       ...model.rest(isFor("named")).map((it) => when(type, ["bot"], it)),
       ...model.rest(),
     ]),
   ]);
+  row.dataset.item = "";
   const label = `Remove player ${number}`;
   row.lastChild.before(h("button.quiet", { type: "button", onclick: () => row.remove(), "aria-label": label }, "✕"));
   return row;

@@ -1,5 +1,6 @@
 import { h } from "../../shell/dom.js";
-import { choiceField, folded, group, linesField, section, when } from "./fields.js";
+import { botField } from "./bots.js";
+import { choiceField, folded, group, linesField, meaning, section, when } from "./fields.js";
 import { limitFields, openingLines, tableFields, whereFields } from "./shared.js";
 import { adjudicationFields } from "./tournament.js";
 
@@ -46,7 +47,7 @@ function playerFields(model) {
     model.field("name", "Name", { value: "mine" }),
     type,
     ...amounts,
-    when(type, ["bot"], model.field("bot", "Bot's name", { required: true })),
+    meaning(type, "bot", botField(model)),
     when(type, ["bot"], model.field("time", "Seconds")),
   ]);
   const { read, write } = /** @type {any} */ (fields);

@@ -4,14 +4,15 @@ import { analysisLink, positionBoard } from "../../board/viewer.js";
 import { h } from "../../shell/dom.js";
 import { replaceQuery } from "../../shell/router.js";
 import { notice, table } from "../../shell/widgets.js";
-import { card, figures, number, valueBadge } from "../format.js";
+import { card, counted, figures, number, valueBadge } from "../format.js";
 import { slot } from "../live.js";
 import { chooser, pager } from "./lists.js";
 
 const PAGE = 50;
+const LISTED_WINS = 1000;
 const FETCHED = 10 * PAGE; // A whole batch can be more than a browser can hold.
 
-export default function ({ query, refresh }) {
+export default function ({ query, refresh, shown }) {
   let result, job;
   let chosen = Math.max(parseInt(query.get("at")) || 0, 0);
   let start = chosen - (chosen % PAGE);
@@ -23,7 +24,7 @@ export default function ({ query, refresh }) {
   const thrown = slot("div.live-part", thrownWins);
   const list = slot("div.live-part", (entries, start, chosen, total) => {
     if (total === 1 && !entries[0].played) return null;
-    const { headers, cells } = entries[0].played ? REVIEW : POSITIONS;
+    const { headers, cells } = entries[0].played ? (entries[0].line ? REVIEWS : REVIEW) : POSITIONS;
     const rows = chooser(table(headers, entries.map(cells)), chosen - start, (i) => choose(start + i));
     const turn = (step) => turnTo(start + step * PAGE);
     const range = `${number(start + 1)}–${number(start + entries.length)} of ${number(total)}`;
@@ -42,7 +43,7 @@ export default function ({ query, refresh }) {
 
   function choose(index) {
     chosen = index;
-    replaceQuery({ at: index });
+    replaceQuery(Object.assign(shown, { at: index }));
     turnTo(index - (index % PAGE));
     board.scrollIntoView({ block: "nearest" });
   }
@@ -58,7 +59,7 @@ export default function ({ query, refresh }) {
       board.show({ ...where, position: entry.position }, entry.moves, entry.best_move);
       verdict.show(entry, where);
     }
-    thrown.show(result.thrown_wins?.slice(0, 5), job.state !== "done");
+    thrown.show(result.thrown_wins, job.state !== "done");
     list.show(positions.slice(start - skipped).slice(0, PAGE), start, chosen, total);
   }
 
@@ -81,16 +82,25 @@ const REVIEW = {
   ],
 };
 
+const REVIEWS = {
+  headers: ["Game on line", ...REVIEW.headers],
+  cells: (it) => [it.line, ...REVIEW.cells(it)],
+};
+
 function thrownWins(thrown, isPending) {
   if (!thrown) return null;
   if (!thrown.length) return !isPending && notice("No proved win was thrown away.", "good");
   const sentence = (it) =>
     h(
-      "p",
-      it.line ? `Line ${it.line}: seat` : "Seat",
+      "li",
+      it.line ? `The game on line ${it.line}: seat` : "Seat",
       ` ${it.seat} threw the win away with move ${it.number}, ${it.move}: ${it.best_move} wins.`,
     );
-  return notice(thrown.map(sentence), "warn");
+  const games = thrown[0].line ? `, in ${counted(new Set(thrown.map((it) => it.line)).size, "game")}` : "";
+  const extent = thrown.length > LISTED_WINS ? ` The first ${number(LISTED_WINS)} are listed.` : "";
+  const total = `${counted(thrown.length, "win")} thrown away${isPending ? " so far" : ""}${games}.${extent}`;
+  const listed = h("ul.scroll.thrown", { tabindex: 0 }, thrown.slice(0, LISTED_WINS).map(sentence));
+  return notice([h("b", total), listed], "warn");
 }
 
 function headline({ outcome, proved, seat, score, pending }) {

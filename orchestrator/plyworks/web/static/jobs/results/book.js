@@ -9,7 +9,7 @@ import { slot } from "../live.js";
 import { shareBar } from "./charts.js";
 
 export default function ({ id }) {
-  const explore = (where, position, moves) => analysisLink({ ...where, position, moves }, { book: id });
+  const explore = (where, position, moves) => analysisLink({ ...where, position, moves }, { book: id, ply: moves && 0 });
   const board = slot("div.live-part", (where, bestMove) =>
     where.position && h("div.card", positionBoard(where, { bestMove })),
   );

@@ -8,7 +8,7 @@ import { notice } from "../../shell/widgets.js";
 export const seatNames = ({ players }) =>
   new Set(players).size > 1 ? players : players.map((_, index) => `Seat ${index + 1}`);
 
-export function gameCard(game, title, action) {
+export function gameCard(game, title, action, log) {
   const players = seatNames(game);
   const { winner, reason, rules, roster_text: roster, start: position, moves } = game;
   const where = { game: game.game, rules, roster, position, moves, forfeits: game.forfeits };
@@ -22,5 +22,6 @@ export function gameCard(game, title, action) {
     h("div.spread", h("h2", title ?? `Game ${game.index}`), action),
     gameViewer(where, { players, result, ply: moves.length }),
     faults,
+    log,
   );
 }

@@ -2,22 +2,24 @@
 
 import { post, request } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
-import { navigate, replaceQuery } from "../../shell/router.js";
+import { here, navigate, replaceQuery } from "../../shell/router.js";
 import { attempt, field, notice, select, table } from "../../shell/widgets.js";
+import { plainWords } from "../../shell/words.js";
 import { card, figures, number, signed } from "../format.js";
 import { slot } from "../live.js";
 import { shareBar } from "./charts.js";
 import { gameCard, seatNames } from "./game.js";
 import { chooser, pager } from "./lists.js";
+import { logFold } from "./log.js";
 
 const PAGE = 10;
 
-export const warnings = (result) => result.warnings?.map((it) => notice(it, "warn"));
+export const warnings = (result) => result.warnings?.map((it) => notice(plainWords(it), "warn"));
 
 export function outcomeCard(result) {
   const wins = result.seat_wins.map((count, index) => [`Seat ${index + 1} won`, count]);
   const reasons = Object.entries(result.reasons).map(([why, count]) => `${why} (${number(count)})`);
-  const advantage = result.first_move_advantage;
+  const advantage = result.sprt ? null : result.first_move_advantage;
   return card(
     "Outcomes",
     figures(
@@ -31,7 +33,7 @@ export function outcomeCard(result) {
   );
 }
 
-export function gameBrowser({ id, query, signal }) {
+export function gameBrowser({ id, query, signal, downloads, shown }) {
   let starts = [0]; // The first index of this page, and of each before it.
   let filter = {};
   let [games, hasMore, played, names] = [[], false, 0, []];
@@ -58,7 +60,12 @@ export function gameBrowser({ id, query, signal }) {
     if (index == null || index === viewed) return;
     viewed = index;
     const [game] = await fetchGames({ index, positions: "true" });
-    if (game && index === viewed) fill(viewer, gameCard(game, null, againButton(id, index)));
+    if (game && index === viewed) {
+      const hasLog = downloads.some((it) => it.name === "logs.jsonl");
+      fill(viewer, gameCard(game, null, againButton(id, index), hasLog && logFold(id, index)));
+      shown.game = String(index);
+      if (here().query.has("game")) replaceQuery(shown);
+    }
     if (isLinked) viewer.scrollIntoView();
     isLinked = false;
   }

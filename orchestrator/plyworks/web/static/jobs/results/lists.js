@@ -24,6 +24,7 @@ export function pager(text, hasPrevious, hasNext, turn) {
   }
   return h(
     "div.spread.pager",
+    { "data-repeats": true },
     button("Previous", -1, hasPrevious),
     h("span.small.muted", text),
     button("Next", 1, hasNext),

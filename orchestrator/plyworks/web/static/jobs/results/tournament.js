@@ -2,6 +2,7 @@
 
 import { h } from "../../shell/dom.js";
 import { notice, table } from "../../shell/widgets.js";
+import { plainWords } from "../../shell/words.js";
 import { card, figures, number, percent, signed } from "../format.js";
 import { slot } from "../live.js";
 import { bracketCard } from "./bracket.js";
@@ -27,11 +28,13 @@ export default function (context) {
       ratingPlot(result.standings, colours),
       h("p.small.muted", ["Elo, with 95% intervals.", ...(result.notes ?? [])].join(" ")),
     );
+    // An SPRT has one answer, on its own card.
+    const standings = card("Standings", standingsTable(result.standings, colours, !result.sprt));
     return [
       warnings(result),
       result.sprt && sprtCard(result.sprt, result.head_to_head),
       result.bracket && bracketCard(result),
-      h("div.split.tall", card("Standings", standingsTable(result.standings, colours)), ratings),
+      result.sprt ? standings : h("div.split.tall", standings, ratings),
       h("div.split.tall", crosstableCard(result, games.narrow), outcomeCard(result)),
       result.rounds?.length > 0 && roundsCard(result.rounds),
       provenanceCard(result),
@@ -48,7 +51,7 @@ export default function (context) {
 const rating = ({ elo, elo_95: margin }) =>
   elo == null ? "–" : [signed(elo), margin != null && h("span.muted", ` ± ${number(margin, 0)}`)];
 
-function standingsTable(standings, colours) {
+function standingsTable(standings, colours, isRated) {
   const rows = standings.map((it, index) => [
     it.rank ?? index + 1,
     h(
@@ -58,12 +61,13 @@ function standingsTable(standings, colours) {
       it.tie_break && [" ", h("span.badge", { title: "The tie-break that placed it" }, it.tie_break)],
       it.forfeits > 0 && [" ", h("span.badge.bad", `${it.forfeits} forfeited`)],
     ),
-    rating(it),
+    ...(isRated ? [rating(it)] : []),
     h("strong", number(it.points, 2)),
     number(it.games),
     `${it.wins}–${it.draws}–${it.losses}`,
   ]);
-  return h("div.standings", table(["#", "Player", ">Elo", ">Points", ">Games", ">W–D–L"], rows));
+  const headers = ["#", "Player", ...(isRated ? [">Elo"] : []), ">Points", ">Games", ">W–D–L"];
+  return h("div.standings", table(headers, rows));
 }
 
 function crosstableCard({ standings, crosstable }, onChoose) {
@@ -106,13 +110,13 @@ function sprtCard(sprt, headToHead) {
       ["LLR", signed(sprt.llr, 2)],
       ["Pairs", number(sprt.pairs)],
       ["H0 and H1, in Elo", `${number(sprt.elo0)} and ${number(sprt.elo1)}`],
-      ["Elo", headToHead?.elo != null && rating(headToHead)],
+      [`Elo of ${headToHead?.name} over ${headToHead?.opponent}`, headToHead?.elo != null && rating(headToHead)],
       ["Chance of being stronger", headToHead?.los != null && percent(headToHead.los)],
     ),
     sprtPlot(sprt),
     h("p.small.muted", `The LLR by pairs played. Pairs with 0, ½, 1, 1½ and 2 points: ${sprt.counts.join(", ")}.`),
     headToHead?.note && h("p.small.muted", headToHead.note),
-    sprt.explanation && notice(sprt.explanation, tone),
+    sprt.explanation && notice(plainWords(sprt.explanation), tone),
   );
 }
 
