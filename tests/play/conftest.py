@@ -4,9 +4,9 @@ import pytest
 
 from plyworks.play.store import SessionStore
 from plyworks.play.thinking import new_engine
-from tests.web.conftest import browser, open_page, page, server, shared_server
+from tests.web.conftest import browser, locked_server, open_page, page, server, shared_server
 
-__all__ = ["browser", "open_page", "page", "server", "shared_server"]
+__all__ = ["browser", "locked_server", "open_page", "page", "server", "shared_server"]
 
 
 @pytest.fixture(scope="session")
