@@ -50,6 +50,13 @@ class Outcome:
     details: Mapping[str, object] = field(default_factory=dict)  # JSON-ready, such as points.
 
 
+class ArmyPiece(NamedTuple):
+    letter: str
+    name: str
+    price: int
+    level: int  # Of its Super, or 0.
+
+
 class Canonical(NamedTuple):
     """The one position that stands for all its mirror images, and how moves map to and fro."""
 
@@ -351,6 +358,10 @@ class Game(ABC):
     def read_army(self, text: str, seats: int) -> str:
         """One contestant's army in standard notation. A / joins the seats' armies."""
         raise self._no_armies()
+
+    def army_pieces(self, army: str) -> list[ArmyPiece]:
+        """Of an army from `read_army`, so that a tournament can say what each is worth."""
+        return []
 
     def seats_for_army(self, text: str) -> int:
         return self.seat_counts[0]

@@ -8,7 +8,16 @@ from plyworks_engine.errors import (
     UnreadableMoveError,
     UnreadablePositionError,
 )
-from plyworks_engine.game import Canonical, Game, Match, MatchSearch, Outcome, Position, Variant
+from plyworks_engine.game import (
+    ArmyPiece,
+    Canonical,
+    Game,
+    Match,
+    MatchSearch,
+    Outcome,
+    Position,
+    Variant,
+)
 from plyworks_engine.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
@@ -18,6 +27,7 @@ __all__ = [
     "SQUARE_NAMES",
     "SQUARE_NUMBERS",
     "SQUARE_PAIR",
+    "ArmyPiece",
     "Canonical",
     "Cell",
     "Diagram",

@@ -62,11 +62,13 @@ def test_the_tutorial_from_a_commit_to_a_verdict(follow, tmp_path):
 
 def test_the_designers_tutorial(follow, tmp_path):
     page, folder = copy_of("designer", tmp_path)
-    assert "d4f6" in follow(page, folder)
+    printed = follow(page, folder)
+    assert "d4f6" in printed
     standings = (folder / "standings.csv").read_text(encoding="utf-8-sig").splitlines()
-    games = {row["name"]: int(row["games"]) for row in csv.DictReader(standings)}
-    assert len(games) == 5
-    assert set(games.values()) == {320}
+    elo = {row["name"]: float(row["elo"]) for row in csv.DictReader(standings)}
+    assert len(elo) == 10 and elo["R3N3B3"] > elo["R3N3E"]
+    for_two, _for_three = re.findall(r"^E Elephant +3 .* none +(\S+)", printed, re.MULTILINE)
+    assert float(for_two) < 2.75
 
 
 @needs_namespaces

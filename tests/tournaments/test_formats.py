@@ -235,7 +235,9 @@ def test_armies_can_be_the_contestants(stage, armies):
     result, games = stage.play(specification).checked()
     assert len(result["standings"]) == len(armies)
     for game in games:
-        assert [sorted(it) for it in _armies(game)] == [sorted(it) for it in game["players"]]
+        assert [sorted(it) for it in _armies(game)] == [
+            sorted(it.upper()) for it in game["players"]
+        ]
 
 
 def test_random_specdescent_setups_use_the_roster_and_begin_with_a_drop_each(stage):

@@ -49,7 +49,9 @@ def endings_summary(result: dict[str, Any]) -> str:
     draws = f", {result['draws']:,} drawn" if result["draws"] else ""
     noun = ("match", "matches") if "match" in result else ("game", "games")
     played = counted(result["games"], *noun)
-    return f"{played} of {result['mean_plies']:.0f} plies on average: {wins}{draws}."
+    reasons = ", ".join(f"{why} {count:,}" for why, count in result["reasons"].items())
+    length = f"{result['mean_plies']:.0f} plies on average"
+    return f"{played} of {length}: {wins}{draws}. Endings: {reasons}."
 
 
 def warnings_view(result: dict[str, Any]) -> list[str]:

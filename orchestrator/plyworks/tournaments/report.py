@@ -11,6 +11,7 @@ from plyworks.tournaments.standings import crosstable, pair_counts, rate, standi
 from plyworks.tournaments.stats.pairs import estimate
 from plyworks.tournaments.stats.sprt import Sprt
 from plyworks.tournaments.stored_games import read_stored
+from plyworks.tournaments.worth import worth
 
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
@@ -36,6 +37,8 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         ],
         "notes": ratings.notes if ratings else [],
     }
+    if ratings and (of_pieces := worth(settings, rated, ratings)):
+        result["worth"] = of_pieces
     if "extends" in settings:
         result["extends"] = settings["extends"]
     if hosts := settings.get("without_hosts"):

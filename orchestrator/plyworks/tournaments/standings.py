@@ -9,6 +9,7 @@ from typing import Any
 from plyworks.tournaments.knockout.bracket import Bracket
 from plyworks.tournaments.knockout.result import rounds_survived
 from plyworks.tournaments.outputs import Outputs, Pairs
+from plyworks.tournaments.stats.pairs import estimate
 from plyworks.tournaments.stats.ratings import Ratings, Row, fit
 from plyworks.tournaments.stored_games import as_points
 from plyworks.tournaments.swiss import bye_points, count_byes
@@ -52,7 +53,12 @@ def rate(outputs: Outputs) -> tuple[list[int], Ratings | None]:
     ]
     rows = [Row(a, b, times, p * times) for members, times in clusters for a, b, _, p in members]
     names = [outputs.settings["names"][it] for it in rated]
-    return rated, fit(names, rows, clusters) if rated else None
+    ratings = fit(names, rows, clusters) if rated else None
+    if ratings and outputs.settings.get("sprt") and (counts := pair_counts(outputs).get((0, 1))):
+        # A test is about the Elo of its pairs. The fit's is wider where moving first matters.
+        elo, margin, *_ = estimate(counts)
+        ratings = ratings._replace(elo=[elo / 2, -elo / 2], elo_95=[margin / 2] * 2)
+    return rated, ratings
 
 
 def standings(outputs: Outputs, rated: list[int], ratings: Ratings | None) -> list[dict[str, Any]]:

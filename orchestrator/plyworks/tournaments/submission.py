@@ -1,6 +1,7 @@
 """Checks a tournament, and works out who meets whom."""
 
 import math
+from dataclasses import replace
 
 from plyworks.inputs.where import Where
 from plyworks.store.jobs import JobStore, Submission
@@ -69,8 +70,10 @@ def prepare(spec: TournamentSpecification) -> Submission:
 
     random_plies = random_plies_of(spec, game, where, starts.seats, spec.random_plies)
     noun = "armies" if isinstance(spec.armies, list) else "players"
-    title = title_of(game, spec.format, names, spec.match, noun)
-    return assemble("tournament", title, spec, game, field, starts, random_plies, files)
+    typed = [" ".join(it.split()) for it in spec.armies] if isinstance(spec.armies, list) else names
+    title = title_of(game, spec.format, typed, spec.match, noun)
+    job = assemble("tournament", title, spec, game, field, starts, random_plies, files)
+    return replace(job, settings=job.settings | {"names": typed})  # Its core keeps the standard.
 
 
 def admit(store: JobStore, submission: Submission) -> None:

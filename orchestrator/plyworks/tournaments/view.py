@@ -7,6 +7,7 @@ from rich.table import Table
 
 from plyworks.terminal.tables import counted, table
 from plyworks.tournaments.games_view import endings_summary, warnings_view
+from plyworks.tournaments.worth_view import worth_view
 
 _WIDEST_CROSSTABLE = 12
 
@@ -18,8 +19,9 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
         parts += [f"{result['winner']} wins the knockout."] if result["winner"] else []
     elif result["games"] and 2 < len(result["standings"]) <= _WIDEST_CROSSTABLE:
         parts += [_crosstable(result), ""]
+    parts += worth_view(result["worth"]) if "worth" in result else []
     parts.append(endings_summary(result))
-    if result["games"]:
+    if result["games"] and "sprt" not in result:
         parts.append(f"Moving first is worth {result['first_move_advantage']:+z.0f} Elo.")
     if len(hosts := result.get("hosts", ())) > 1:
         shares = (f"{it['name']} {it['games']:,} at speed {it['speed']:g}" for it in hosts)
@@ -57,6 +59,8 @@ def _standings(result: dict[str, Any]) -> Table:
         "Tie-break": [_tie_break(it) for it in lines],
         ">Won-drawn-lost": [f"{it['wins']}-{it['draws']}-{it['losses']}" for it in lines],
     }
+    if "sprt" in result:  # Its one Elo is the first player's lead.
+        del columns[">Elo"], columns[">± 95%"]
     filled = {header: cells for header, cells in columns.items() if any(cells)}
     return table(list(filled), zip(*filled.values(), strict=True))
 

@@ -12,7 +12,7 @@ from plyworks_engine.games.specdescent.armies import (
 from plyworks_engine.games.specdescent.base import RosterGame
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT, Side
-from plyworks_engine.referee import InputError, Limits
+from plyworks_engine.referee import ArmyPiece, InputError, Limits
 
 
 class SpecDescent(RosterGame):
@@ -57,6 +57,11 @@ class SpecDescent(RosterGame):
         except InputError as error:
             raise InputError(str(error).removeprefix("seat 1's ")) from None
         return "".join(piece.label for piece in pieces)
+
+    def army_pieces(self, army: str) -> list[ArmyPiece]:
+        pieces = parse_armies("/".join([army] * self.seats_for_army(army)), self.roster)[0]
+        kinds = [(self.roster.types[it.letter], it.level) for it in pieces]
+        return [ArmyPiece(it.letter, it.name, it.price, level) for it, level in kinds]
 
     def seats_for_army(self, text: str) -> int:
         return 3 if sum(map(str.isalpha, text)) == ARMY_SIZE[3] else 2

@@ -37,6 +37,7 @@ class Ratings(NamedTuple):
     elo_95: list[float]
     first_move_advantage: float
     notes: list[str]  # Wherever the plain fit does not exist.
+    covariance: Floats | None = None  # Of the ratings, if games connect them all.
 
 
 def fit(names: Sequence[str], rows: Iterable[Row], clusters: Sequence[Cluster] = ()) -> Ratings:
@@ -72,7 +73,8 @@ def fit(names: Sequence[str], rows: Iterable[Row], clusters: Sequence[Cluster] =
         covariance = covariance @ model.spread(played, clusters, logits, virtual) @ covariance
     errors = Z_95 * ELO_PER_LOGIT * np.sqrt(np.maximum(np.diag(covariance), 0))
     *elo, advantage = (np.round(logits * ELO_PER_LOGIT, 6) + 0.0).tolist()
-    return Ratings(elo, np.round(errors[:-1], 6).tolist(), advantage, notes)
+    among_all = None if groups.max() > 0 else covariance[:-1, :-1] * ELO_PER_LOGIT**2
+    return Ratings(elo, np.round(errors[:-1], 6).tolist(), advantage, notes, among_all)
 
 
 class _Model:

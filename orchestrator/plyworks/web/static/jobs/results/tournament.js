@@ -9,6 +9,7 @@ import { bracketCard } from "./bracket.js";
 import { colourOf, dot, ratingPlot, sprtPlot } from "./charts.js";
 import { gameBrowser, outcomeCard, warnings } from "./games.js";
 import { provenanceCard } from "./provenance.js";
+import { worthCard } from "./worth.js";
 
 const LARGEST_CROSSTABLE = 40;
 const VERDICTS = {
@@ -36,6 +37,7 @@ export default function (context) {
       result.bracket && bracketCard(result),
       result.sprt ? standings : h("div.split.tall", standings, ratings),
       h("div.split.tall", crosstableCard(result, games.narrow), outcomeCard(result)),
+      result.worth && worthCard(result.worth),
       result.rounds?.length > 0 && roundsCard(result.rounds),
       provenanceCard(result),
     ];
