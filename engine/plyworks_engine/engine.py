@@ -10,6 +10,7 @@ from plyworks_engine.compilation import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
 from plyworks_engine.plain import search as plain
+from plyworks_engine.points import play_for_points
 from plyworks_engine.questions import Finding, Limits, Mode, Report
 from plyworks_engine.scores import PROVED, WIN, Verdict, final_score
 from plyworks_engine.search import layout, proving, scoring, solving
@@ -72,6 +73,8 @@ class Engine:
         if (score := final_score(position, seat)) is not None:
             verdict: Verdict = "win" if score > 0 else "loss" if score < 0 else "draw"
             return Finding(score, (), 0, verdict, 0, 0, True)
+        if mode == "points":
+            return self._for_points(position, seat, limits)
         if lines > 1:
             moves = moves or position.legal_moves()
         if not position.game.has_kernel_for(mode):
@@ -176,6 +179,18 @@ class Engine:
         self._workspace.start_budget(limits)  # Only now, so that loading code takes none of it.
         return root
 
+    def _for_points(self, position: Position, seat: int, limits: Limits) -> Finding:
+        if not position.game.has_kernel_for("prove"):
+            return play_for_points(position, seat, lambda at, _: self.analyse(at, "prove", limits))
+
+        def prove(at: Position, label: str) -> Finding:
+            root = _loaded_root(self._workspace, at, "prove")
+            root.label = label
+            return proving.analyse(root)
+
+        self._root(position, seat, limits, "prove")  # One budget for them all.
+        return play_for_points(position, seat, prove)._replace(nodes=self.nodes)
+
     def _first_in_plain(
         self, position: Position, moves: Sequence[str], score: int, limits: Limits
     ) -> Finding:
@@ -201,7 +216,7 @@ def _loaded_root(
     workspace: Workspace, position: Position, mode: Mode | None = None, seat: int = 0
 ) -> Root:
     root = Root(workspace, load_kernel(position.game.name), position, seat)
-    _load_once(position.game.name, root.state_class, mode)
+    _load_once(position.game.name, root.state_class, "prove" if mode == "points" else mode)
     return root
 
 

@@ -144,6 +144,22 @@ class Position(ABC):
         """The start that one of `Game.round_choices` leads to, if a match goes on from here."""
         return None
 
+    def is_push(self, move: str) -> bool:
+        """Whether one of `legal_moves` shoves other pieces along."""
+        return False
+
+    def winning_points(self, seat: int) -> list[int]:
+        """What a win by the seat can score in a match, the least first."""
+        return [1]
+
+    def playing_for(self, seat: int, points: int) -> Position:
+        """The same position, in which searches count the seat's win for fewer points as a loss."""
+        return self
+
+    def scorer(self) -> str | None:
+        """The name of the piece that has won a finished round."""
+        return None
+
     def picture(self) -> dict[str, object]:
         """JSON-ready keys for the page. Only a game with its own `page/art.js` changes them."""
         return {"cells": [[vars(cell) for cell in row] for row in self.diagram().rows]}
@@ -217,7 +233,9 @@ MatchSearch = Callable[[Position, Limits], Finding]
 class Match(ABC):
     """One moment of a match of two seats. Between rounds, one of `round_choices` is the move."""
 
+    length: str  # One of `Game.match_lengths`.
     points: tuple[int, int]  # By seat.
+    round: int
     position: Position
 
     @property

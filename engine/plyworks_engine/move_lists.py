@@ -10,7 +10,9 @@ MAX_MOVE_LIST_LENGTH = 100_000  # Characters; far more than the longest game nee
 # A pattern for two squares, which it captures. Match it without regard to case.
 SQUARE_PAIR = r"([a-h][1-8])\s{0,8}(?:->|[-–x])?\s{0,8}([a-h][1-8])"
 
-_MOVE_NUMBER = r"\d{1,5}(?:\.+|\))|\.{2,}"
+PUSH_MARK = "(push)"
+
+_PASSED_OVER = rf"\d{{1,5}}(?:\.+|\))|\.{{2,}}|{re.escape(PUSH_MARK)}"
 _WORD = r"[^\s,;]"
 
 
@@ -29,7 +31,7 @@ def excerpt_json(value: object, length: int = 120) -> str:
 
 
 class MoveSplitter:
-    """Cuts a move list into one text for each move, and drops the move numbers.
+    """Cuts a move list into one text for each move, and drops move numbers and marks.
 
     `spaced_move` is a pattern for the moves that may hold spaces. Any other word counts as one
     move, so that the game's own parser gets to say what is wrong with it.
@@ -37,7 +39,7 @@ class MoveSplitter:
 
     def __init__(self, spaced_move: str) -> None:
         self._token = re.compile(
-            rf"{_MOVE_NUMBER}|(?P<move>(?:{spaced_move})(?!{_WORD})|{_WORD}+)", re.IGNORECASE
+            rf"{_PASSED_OVER}|(?P<move>(?:{spaced_move})(?!{_WORD})|{_WORD}+)", re.IGNORECASE
         )
 
     def split(self, text: str) -> list[str]:

@@ -5,7 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 from plyworks_engine.scores import Verdict
 
-Mode = Literal["score", "solve", "prove"]
+# "points" is a series of proofs, whose line is best play for a round's points in a match.
+Mode = Literal["score", "solve", "prove", "points"]
 
 MAX_DEPTH = 120  # Plies, for a scored search.
 

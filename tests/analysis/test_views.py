@@ -10,11 +10,13 @@ def reviewed(number, score=5, threw_win=False):
     estimate = {"proved": None, "plies": None}
     played = {"number": number, "seat": 1, "move": "d1d5", "threw_win": threw_win, "score": score}
     entry = {"line": 1, "best_move": "d1d5", "score": 9, "pending": False}
+    entry["position"] = Where("kamisado").reached().text
     return entry | estimate | {"played": played | estimate}
 
 
 def review_text(capsys, *entries):
-    show(*analyse.view({"positions": list(entries), "thrown_wins": []}))
+    about = {"game": "kamisado", "search": "score"}
+    show(*analyse.view(about | {"positions": list(entries), "thrown_wins": []}))
     return capsys.readouterr().out
 
 

@@ -43,6 +43,7 @@ class Root:
         self._code = code[self.state_class]
         self._words = workspace.words
         self._only: list[int] | None = None
+        self.label = ""  # What its team must know of it that its position's text does not say.
         # With two seats and no draws, one proof answers every question about the winner.
         self.is_decisive = position.seats == 2 and not self.kernel.has_draws
 
@@ -150,7 +151,7 @@ class Root:
             self._set_moves(moves)
             return search()
         key = notes.key_for(
-            self.position.game.identity, self.position.text, sorted(moves), question
+            self.position.game.identity, self.position.text + self.label, sorted(moves), question
         )
         recall = partial(self._step, entry.READ_NOTE, 0)
         while (note := notes.read(recall, key)) is None:

@@ -22,7 +22,7 @@ def known_findings(
         found = stored.found({it[0] for it in chunk})
         for search in (Search(*it) for it in chunk):
             finding = found[search.number].finding if search.number in found else None
-            if finding and spec.mode == "score":
+            if finding and spec.mode == "score" and not search.for_points:
                 is_deep_enough = search.depth is not None and finding.depth >= search.depth
                 is_decided = all(_is_decided(it, full_width) for it in finding.lines or [finding])
                 finding = finding._replace(finished=is_deep_enough or is_decided)

@@ -8,6 +8,7 @@ Its searches are all of one chunk, if the job has the output BY_CHUNK.
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from plyworks.inputs.matches import is_match_text
 from plyworks_engine.questions import Finding
 from plyworks_workers.queue import records
 
@@ -64,10 +65,16 @@ class Entry(NamedTuple):
         entry = cls(*stored)
         return entry._replace(played=Played(*entry.played)) if entry.played else entry
 
+    @property
+    def is_in_match(self) -> bool:
+        """Then the number after each of its searches is that of the search for points."""
+        return is_match_text(self.position)
+
     def searches(self) -> list[int]:
         own = [] if self.search is None else [self.search]
         played = [self.played.search] if self.played else []
-        return [*own, *(search for _, search in self.moves or ()), *played]
+        listed = [*own, *(search for _, search in self.moves or ()), *played]
+        return listed + [it + 1 for it in listed] if self.is_in_match else listed
 
 
 class Pace(NamedTuple):

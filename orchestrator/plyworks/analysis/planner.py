@@ -181,7 +181,7 @@ class AnalysisPlanner(Planner):
             self.ledger.close_task(task_id)
         self._shared.remove(search.number)
         self._done += 1
-        if mode != "score" and shared.finding.finished:
+        if mode != "score" and shared.finding.finished and not search.for_points:
             memory = ProofMemory(self.ledger.redis)
             subject = Subject(self._game.parse_position(search.position), search.seat)
             memory.remember(subject, mode, shared.finding)

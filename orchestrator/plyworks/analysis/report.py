@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from plyworks.analysis.annotation import annotate
 from plyworks.analysis.layout import Entry, Found, Pace
 from plyworks.analysis.stored import StoredAnalysis
+from plyworks.records.notation import Notation, read_notation
 from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, one_ply_earlier
 
@@ -32,6 +36,8 @@ def report(
         batches = _noting_thrown_wins(batches, rest.setdefault("thrown_wins", []))
     if part:
         rest |= {"skipped_positions": part.start, "total_positions": settings["entries"]}
+    if (notation := _notation(job)) != "squares":
+        rest["notation"] = notation
     listed = batches if is_lazy else list(chain.from_iterable(batches))
     return {**settings["about"], "search": settings["mode"], "positions": listed, **rest}
 
@@ -46,11 +52,20 @@ def positions(
         settings["mode"] == "score" and settings["full_width"]
     )
     lines = settings.get("options", {}).get("lines")
+    game = open_game(Variant(*settings["variant"])) if settings.get("annotated") else None
     size = max(_SEARCHES_AT_ONCE * settings["entries"] // settings["searches"], 1)
     for chunk in stored.entries(range(settings["entries"])[part or slice(None)]):
         for entries in (chunk[start : start + size] for start in range(0, len(chunk), size)):
             found = stored.found({search for entry in entries for search in entry.searches()})
-            yield [_position(entry, found, exhaustive, lines) for entry in entries]
+            made = [_position(entry, found, exhaustive, lines) for entry in entries]
+            if game:
+                for document, entry in zip(made, entries, strict=True):
+                    annotate(document, entry, found, game, _notation(job))
+            yield made
+
+
+def _notation(job: JobRecord) -> Notation:
+    return read_notation(job.settings.get("options", {}).get("notation"))
 
 
 def _noting_thrown_wins(
@@ -103,6 +118,8 @@ def _position(
     if entry.moves is not None:
         ranked = sorted(by_move.items(), key=lambda pair: (pair[1] is None, -_score(pair[1])))
         document["moves"] = [{"move": move, **_value(value)} for move, value in ranked]
+    if entry.outcome and entry.moves:
+        document["fills"], document["moves"] = document["moves"], []
     if lines:
         own = finding.lines or [finding] if finding else []
         best = document.get("moves") or [{"move": it.pv[0], **_value(it)} for it in own if it.pv]

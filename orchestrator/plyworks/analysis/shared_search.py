@@ -56,6 +56,7 @@ class SharedSearch:
         search = self.search
         nodes = search.nodes and search.nodes - self.nodes
         seconds = search.seconds and search.seconds - self.seconds
+        mode = "points" if search.for_points else mode
         return Question(search.position, search.seat, mode, search.depth, nodes, seconds, lines)
 
     def hear(self, task_id: str, report: dict[str, Any]) -> bool:
@@ -107,7 +108,9 @@ class SharedSearch:
 
     def detail(self, mode: Mode) -> str:
         finding, (workers, speed) = self.finding, self.pace
-        if mode == "score":
+        if self.search.for_points:
+            state = f"playing for points, {self.nodes:,} nodes"
+        elif mode == "score":
             value = finding.proved or f"{finding.score:+}"
             state = f"depth {finding.depth}, {value}, {' '.join(finding.pv[:_LINE_IN_DETAIL])}"
         elif mode == "prove":

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from plyworks.inputs.where import MATCH_HELP
 from plyworks.jobs.specification import (
     Depth,
     GameSpecification,
@@ -14,6 +15,7 @@ from plyworks.jobs.specification import (
     Texts,
     option,
 )
+from plyworks.records.notation import NOTATION_HELP, Notation
 from plyworks_engine.errors import InputError
 from plyworks_engine.questions import Mode
 
@@ -28,6 +30,7 @@ class AnalysisSpecification(GameSpecification):
         path_as="file",
         group="Where",
     )
+    match: str | None = option(MATCH_HELP[1], metavar=MATCH_HELP[0], group="Where")
     depth: Depth | None = option("Search this many plies.", suggested=8)
     nodes: Nodes | None = option("Search this many nodes.", usual=DEFAULT_NODES)
     time: Seconds | None = option(
@@ -41,6 +44,7 @@ class AnalysisSpecification(GameSpecification):
     lines: Annotated[int, Field(ge=1, le=512)] | None = option(
         "Give this many best moves, each with its own value and line."
     )
+    notation: Notation = option(NOTATION_HELP[1], "squares", metavar=NOTATION_HELP[0])
     workers: Annotated[int, Field(ge=1, le=1_000_000)] | None = option(
         "Use no more workers than this."
     )

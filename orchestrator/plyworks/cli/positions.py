@@ -4,7 +4,10 @@ from typing import Annotated
 
 import typer
 
-from plyworks.inputs.where import Where, outcome_document, read_roster
+from plyworks.inputs.matches import follow
+from plyworks.inputs.where import Where, read_roster
+from plyworks.records.notation import read_notation
+from plyworks.records.positions import position_document
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, say, show
@@ -19,23 +22,18 @@ def position(
     moves: options.Moves = None,
     armies: options.Armies = None,
     roster: options.Roster = None,
+    match: options.MatchLength = None,
+    notation: options.Notation = None,
 ) -> None:
     """Show a position, its legal moves, and its outcome if the game is over."""
-    reached = Where(game, rules, read_roster(roster), armies, position, moves).reached()
+    where = Where(game, rules, read_roster(roster), armies, position, moves)
+    reached, written = follow(where, match).positions[-1], read_notation(notation)
     if options.invocation.json:
-        document = {
-            "game": reached.game.name,
-            **reached.game.describe(),
-            "position": reached.text,
-            "seat": reached.seat,
-            "legal_moves": reached.legal_moves(),
-            "outcome": outcome_document(reached),
-        }
-        print_json(document | dict(reached.outcome.details if reached.outcome else {}))
+        print_json(position_document(reached, written))
     else:
         from plyworks.terminal.board import position_view
 
-        show(*position_view(reached))
+        show(*position_view(reached, written))
 
 
 def perft(

@@ -24,6 +24,7 @@ _MAX_NOTES = 10
 _SHEET_TRIAL = 12  # Lines, which tell a score sheet from a list.
 _BARE_NUMBER = re.compile(r"^\d{1,4}[\s,;:]+")
 _FIRST_NUMBER = re.compile(r"1(?:\.(?!\s*\.)|[)\s,;:])")
+_HEADING = re.compile(r"(?:round|game) \d{1,3}[.:]?", re.IGNORECASE)
 _NUMBER_COLUMN = re.compile(r"\W?#\W?[,;\t]")
 
 
@@ -65,7 +66,7 @@ class ListReader:
             yield number, line
 
     def _text(self, text: str) -> Iterator[tuple[int, Line]]:
-        rows = self._rows(text)
+        rows = (it for it in self._rows(text) if not _HEADING.fullmatch(it[1]))
         first = list(islice(rows, _SHEET_TRIAL))
         if self._is_sheet([it for _, it in first]):
             yield from self._games(chain(first, rows))
@@ -125,9 +126,7 @@ class ListReader:
         for number, text in rows:
             with placed(line=number):
                 end, moves = game.positions[-1], self._unnumbered(text)
-                is_new = self._game.split_line(moves)[0] is not None or (
-                    len(game.moves) > 1 and bool(_FIRST_NUMBER.match(text)) and self._is_first(text)
-                )
+                is_new = self._split(moves)[0] is not None or self._is_first(text, game)
                 may_be_new = number > last + 1 or end.outcome is not None
                 if is_new or (may_be_new and not self._reads(moves, end) and self._reads(moves)):
                     yield self._joined(first, last, game)
@@ -139,8 +138,11 @@ class ListReader:
             last = number
         yield self._joined(first, last, game)
 
-    def _is_first(self, text: str) -> bool:
-        return not self._has_numbers_for_moves or text.startswith("1.")
+    def _is_first(self, text: str, so_far: Line) -> bool:
+        """Whether the numbers begin again, and not just for a match's next round."""
+        is_one = text.startswith("1.") if self._has_numbers_for_moves else _FIRST_NUMBER.match(text)
+        goes_on = len(so_far.moves) < 2 or so_far.moves[-1] in self._game.round_choices
+        return bool(is_one) and not goes_on
 
     def _joined(self, first: int, last: int, game: Line) -> tuple[int, Line]:
         if last > first:
@@ -151,8 +153,11 @@ class ListReader:
         return text if self._has_numbers_for_moves else _BARE_NUMBER.sub("", text)
 
     def _play(self, text: str) -> Line:
-        own_start, moves = self._game.split_line(text)
+        own_start, moves = self._split(text)
         return self._go_on(own_start or self._start or self._game.start(), moves)
+
+    def _split(self, text: str) -> tuple[Position | None, str]:
+        return self._game.split_line(text)
 
     def _go_on(self, position: Position, moves: str) -> Line:
         return Line.play(position, moves)

@@ -16,6 +16,7 @@ WHERE_HELP = {
     "armies": ("TEXT", "Each seat's army, in a game of armies, with a / between them."),
     "roster": ("FILE", "A TOML file of the pieces that armies are made of."),
 }
+MATCH_HELP = ("LENGTH", "Begin a match of this length from the position.")
 
 
 class Line(NamedTuple):

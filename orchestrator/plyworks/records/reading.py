@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from plyworks.inputs.matches import begun, is_match_text, read_position
 from plyworks.inputs.text_files import lines_of
 from plyworks.inputs.where import Line
 from plyworks.records.about import About, about_document, about_tags
@@ -29,6 +30,7 @@ class Record(NamedTuple):
     moves: str
     forfeits: list[tuple[int, int]]  # After how many plies, and which seat.
     about: About
+    match: str | None  # Its length.
 
 
 def holds_records(text: str | Sequence[str]) -> bool:
@@ -48,15 +50,18 @@ def recorded_rules(lines: Sequence[str]) -> str | None:
     return next((record.rules for record in read_records(lines)), None)
 
 
-def recorded_lines(game: Game, lines: Sequence[str]) -> Iterator[tuple[int, Line]]:
+def recorded_lines(
+    game: Game, lines: Sequence[str], as_matches: bool = False
+) -> Iterator[tuple[int, Line]]:
     """Each stretch of unbroken play, with the line at which its record begins.
 
-    A match has one for each round, and a game of three has another after a forfeit.
+    A game of three has another after a forfeit. A match has one for each round, unless it is to
+    be followed as a match.
     """
     for record in read_records(lines):
         try:
             require_same_game(record, game)
-            yield from ((record.line, line) for line in _stretches(record, game))
+            yield from ((record.line, line) for line in _stretches(record, game, as_matches))
         except InputError as error:
             raise error.at(line=record.line) from None
 
@@ -73,8 +78,10 @@ def require_same_game(record: Record, game: Game) -> None:
         raise InputError("this game was played with another roster: give that one with --roster")
 
 
-def _stretches(record: Record, game: Game) -> Iterator[Line]:
-    start = game.parse_position(record.start) if record.start else game.start()
+def _stretches(record: Record, game: Game, as_matches: bool) -> Iterator[Line]:
+    start = read_position(game, record.start) if record.start else game.start()
+    if as_matches and record.match and not is_match_text(start.text):
+        start = begun(start, record.match)
     plies = len(game.split_moves(record.moves))
     forfeits = [it for it in record.forfeits if it[0] < plies]  # A last one only ends the game.
     line = Line([], [start])
@@ -112,14 +119,14 @@ def _from_json(text: str) -> Iterator[Record]:
 
 
 def _from_document(document: dict[str, Any], number: int) -> Record:
-    texts = [document.get(key) for key in ("game", "rules", "start")]
-    game, rules, start = (None if text is None else text.strip() for text in texts)
+    texts = [document.get(key) for key in ("game", "rules", "start", "match")]
+    game, rules, start, match = (None if text is None else text.strip() for text in texts)
     moves = document["moves"]
     moves = moves if isinstance(moves, str) else " ".join(moves)
     forfeits = [(it["ply"], it["seat"]) for it in document.get("forfeits") or ()]
     roster_hash = (document.get("roster") or {}).get("hash")
     return Record(
-        number, game, rules, roster_hash, start, moves, forfeits, about_document(document)
+        number, game, rules, roster_hash, start, moves, forfeits, about_document(document), match
     )
 
 
@@ -168,6 +175,7 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
         re.sub(r"[!?]+|\$\d+", "", moves),
         [(it["ply"], it["seat"]) for it in about.forfeits],
         about,
+        named.get("match"),
     )
 
 

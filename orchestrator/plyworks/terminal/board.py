@@ -4,21 +4,24 @@ from rich.console import RenderableType
 from rich.style import Style
 from rich.text import Text
 
+from plyworks.records.drawing import ink_on
+from plyworks.records.notation import Notation, separator, spell
+from plyworks.records.positions import next_rounds
 from plyworks.terminal.tables import counted
 from plyworks_engine.diagram import Cell, Diagram
 from plyworks_engine.game import Position
+from plyworks_engine.match_position import round_of
 
 
-def position_view(position: Position) -> list[RenderableType]:
+def position_view(position: Position, notation: Notation = "squares") -> list[RenderableType]:
     view: list[RenderableType] = [board(position.diagram()), f"Position: {position.text}"]
-    if position.outcome is None:
-        moves = position.legal_moves()
-        view.append(Text(f"Legal moves ({len(moves)}): {' '.join(moves)}"))
-    else:
-        if isinstance(points := position.outcome.details.get("points"), int):
+    if moves := [spell(position, move, notation) for move in position.legal_moves()]:
+        view.append(Text(f"Legal moves ({len(moves)}): {separator(notation).join(moves)}"))
+    if outcome := round_of(position).outcome:
+        if isinstance(points := outcome.details.get("points"), int):
             view.append(f"The round scores {counted(points, 'point')}.")
-        next_round = position.outcome.details.get("next_round")
-        for side, text in next_round.items() if isinstance(next_round, dict) else ():
+        next_round = next_rounds(position)
+        for side, text in next_round.items() if next_round else ():
             view.append(f"Next round, refilled from the {side}: {text}")
     return view
 
@@ -39,7 +42,7 @@ def board(diagram: Diagram) -> Text:
 
 
 def _square(cell: Cell, width: int) -> Text:
-    ground = Style(bgcolor=cell.background, color=_ink_on(cell.background))
+    ground = Style(bgcolor=cell.background, color=ink_on(cell.background))
     if not cell.piece:
         return Text((cell.ground or ".").center(width), ground)
     opening, closing = "><" if cell.must_move else "[]"
@@ -48,8 +51,3 @@ def _square(cell: Cell, width: int) -> Text:
     square = Text.assemble((f"{opening}{cell.piece}{closing}", piece), style=ground)
     square.align("center", width)
     return square
-
-
-def _ink_on(background: str) -> str:
-    red, green, blue = bytes.fromhex(background[1:])
-    return "#202020" if 299 * red + 587 * green + 114 * blue > 128_000 else "#f0f0f0"

@@ -55,6 +55,7 @@ def _print_whole_json(job: Job, result: ResultWanted) -> dict[str, Any]:
     from plyworks.gateway.job import abridged, whole_json
 
     document = abridged(job, result, _POSITIONS_HELD)
+    _tell_notes(document)
     if "total_positions" in (document["result"] or {}):
         sys.stdout.buffer.writelines(whole_json(job, result))
         print(flush=True)
@@ -93,8 +94,7 @@ def print_job(job: dict[str, Any]) -> None:
 
 
 def print_result(job: dict[str, Any]) -> None:
-    for note in (job["result"] or {}).get("input_notes", ()):
-        say(f"note: {note}")
+    _tell_notes(job)
     if invocation.json:
         print_json(job)
     else:
@@ -102,6 +102,11 @@ def print_result(job: dict[str, Any]) -> None:
 
         show(*result_view(job))
     _require_success(job)
+
+
+def _tell_notes(job: dict[str, Any]) -> None:
+    for note in (job["result"] or {}).get("input_notes", ()):
+        say(f"note: {note}")
 
 
 def _require_success(job: dict[str, Any]) -> None:

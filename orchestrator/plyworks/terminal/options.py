@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from plyworks.inputs.where import WHERE_HELP
+from plyworks.inputs.where import MATCH_HELP, WHERE_HELP
+from plyworks.records.notation import NOTATION_HELP
 
 if TYPE_CHECKING:
     from plyworks.gateway.base_client import BaseClient
@@ -73,6 +74,12 @@ PositionText = Annotated[str | None, _where("position")]
 Moves = Annotated[str | None, _where("moves")]
 Armies = Annotated[str | None, _where("armies")]
 Roster = Annotated[str | None, _where("roster")]
+
+MatchLength = Annotated[
+    str | None,
+    typer.Option("--match", metavar=MATCH_HELP[0], help=MATCH_HELP[1], rich_help_panel="Where"),
+]
+Notation = Annotated[str | None, typer.Option(metavar=NOTATION_HELP[0], help=NOTATION_HELP[1])]
 
 Detach = Annotated[
     bool, typer.Option("--detach", help="Return at once, without waiting.", rich_help_panel="Job")

@@ -27,6 +27,7 @@ class Search(NamedTuple):
     seconds: float | None
     known: Sequence[Any] | None = None  # A `Finding`, from the job that this one extends.
     resumes: bool = False  # Whether that job has left its table.
+    for_points: bool = False  # Then its mode is "points", whatever its job's is.
 
 
 class Answer(NamedTuple):
@@ -80,13 +81,14 @@ def run(task: SearchesTask, workbench: Workbench) -> SearchesResult:
     answers = []
     try:
         for index, search in enumerate(searches):
-            if subjects and (known := workbench.proofs.recall(subjects[index], mode)):
+            is_remembered = bool(subjects) and not search.for_points
+            if is_remembered and (known := workbench.proofs.recall(subjects[index], mode)):
                 answers.append(Answer(search.number, known, 0.0, outran=False))
                 continue
             if answers and time.monotonic() > deadline:
                 break
             answers.append(_go_on(task, search, positions[index], workbench))
-            if subjects and answers[-1].finding.finished:
+            if is_remembered and answers[-1].finding.finished:
                 workbench.proofs.remember(subjects[index], mode, answers[-1].finding)
     finally:
         workbench.proofs.save()
@@ -112,6 +114,7 @@ def _go_on(task: SearchesTask, search: Search, position: Position, workbench: Wo
 def _search(task: SearchesTask, search: Search, position: Position, workbench: Workbench) -> Answer:
     mode, budget = task["mode"], task["budget"]
     repeatable = mode == "score" and search.seconds is None
+    mode = "points" if search.for_points else mode
     is_compiled = position.game.has_kernel_for(mode)
     if not is_compiled:
         budget = max(budget // _PLAIN_NODE, 100)

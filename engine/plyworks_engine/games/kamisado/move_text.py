@@ -30,8 +30,10 @@ PASS = "pass"
 _MAX_LENGTH = 200
 _COLOUR = "|".join(COLOUR_NAMES)
 _DIRECTION = "|".join(DIRECTION_NAMES)
-# The landing colour may be left out, so a colour before a direction opens the next move.
-_PLAYERS_MOVE = rf"({_COLOUR})\s+({_DIRECTION})\s+([0-9])(?:\s+({_COLOUR})(?!\s+(?:{_DIRECTION})))?"
+# The landing colour may be left out, so a colour before a direction and a distance opens the next
+# move. Without a distance, left or right is a refill.
+_ONWARD = r"\s+(?:forward|(?:left|right)\s+[0-9](?![0-9.)]))"
+_PLAYERS_MOVE = rf"({_COLOUR})\s+({_DIRECTION})\s+([0-9])(?:\s+({_COLOUR})(?!{_ONWARD}))?"
 _SQUARES_PATTERN = re.compile(SQUARE_PAIR)
 _PLAYERS_PATTERN = re.compile(_PLAYERS_MOVE)
 

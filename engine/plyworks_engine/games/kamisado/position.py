@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from plyworks_engine.games.kamisado.base import RuleSet, TowerPosition
 from plyworks_engine.games.kamisado.board import (
     ANY_COLOUR,
+    COLOUR_NAMES,
     POINTS,
     SQUARE_COLOURS,
     TRIPLE_SUMO,
@@ -141,6 +142,21 @@ class KamisadoPosition(TowerPosition):
         position = KamisadoPosition(self.game, *self._fields())
         position.forfeiting = towers
         return position
+
+    def is_push(self, move: str) -> bool:
+        return move != PASS and move_squares(move)[1] in self.towers.squares
+
+    def winning_points(self, seat: int) -> list[int]:
+        return sorted({POINTS[rank] for rank in self.towers.ranks[8 * seat - 8 : 8 * seat]})
+
+    def playing_for(self, seat: int, points: int) -> KamisadoPosition:
+        own = range(8 * seat - 8, 8 * seat)
+        return self.with_forfeits(
+            frozenset(t for t in own if POINTS[self.towers.ranks[t]] < points)
+        )
+
+    def scorer(self) -> str | None:
+        return None if self.winning_tower is None else COLOUR_NAMES[self.winning_tower % 8]
 
     def canonical(self) -> Canonical:
         # Seat 1's brown and orange towers swap roles in the mirror, so they nearly always decide.

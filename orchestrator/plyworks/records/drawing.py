@@ -1,0 +1,70 @@
+"""A board as a picture, for a notebook or a printed page."""
+
+from html import escape
+
+from plyworks_engine.diagram import Cell, Diagram
+
+_SQUARE = 40
+_MARGIN = 18
+
+
+def board_html(diagram: Diagram) -> str:
+    notes = "<br>".join(map(escape, diagram.notes))
+    return (
+        f'<figure style="margin:0 0 1em">{board_svg(diagram)}'
+        f'<figcaption style="font-size:85%">{notes}</figcaption></figure>'
+    )
+
+
+def board_svg(diagram: Diagram) -> str:
+    ranks, files = len(diagram.rows), len(diagram.rows[0])
+    parts = [
+        _cell(cell, _MARGIN + _SQUARE * file, _SQUARE * above)
+        for above, row in enumerate(diagram.rows)
+        for file, cell in enumerate(row)
+    ]
+    for above in range(ranks):
+        parts.append(_text(str(ranks - above), 8, _SQUARE * above + 24, 12, "currentColor"))
+    for file, label in enumerate(diagram.file_labels):
+        across = _MARGIN + _SQUARE * file + 20
+        parts.append(_text(label, across, _SQUARE * ranks + 14, 12, "currentColor"))
+    width, height = _MARGIN + _SQUARE * files, _SQUARE * ranks + _MARGIN
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" role="img" aria-label="{escape(diagram.notes[0])}" '
+        f'font-family="sans-serif" text-anchor="middle">{"".join(parts)}</svg>'
+    )
+
+
+def ink_on(background: str) -> str:
+    red, green, blue = bytes.fromhex(background[1:])
+    return "#202020" if 299 * red + 587 * green + 114 * blue > 128_000 else "#f0f0f0"
+
+
+def _cell(cell: Cell, x: int, y: int) -> str:
+    ink = ink_on(cell.background)
+    drawn = (
+        f'<rect x="{x}" y="{y}" width="{_SQUARE}" height="{_SQUARE}" '
+        f'fill="{escape(cell.background)}" stroke="#00000030"/>'
+    )
+    if not cell.piece:
+        return drawn + _text(cell.ground, x + 20, y + 24, 11, ink)
+    body = cell.piece_background or cell.background
+    rim, centre = escape(cell.piece_colour or ink), f'cx="{x + 20}" cy="{y + 20}"'
+    drawn += (
+        f'<circle {centre} r="17" fill="{escape(body)}"/>'
+        f'<circle {centre} r="13.5" fill="none" stroke="{rim}" stroke-width="4"/>'
+    )
+    size = 14 if len(cell.piece) < 3 else 10
+    drawn += _text(cell.piece, x + 20, y + 20 + size // 3, size, ink_on(body), "bold")
+    for colour, width in (("#000", 4), ("#fff", 2)) if cell.must_move else ():
+        drawn += (
+            f'<rect x="{x + 2}" y="{y + 2}" width="36" height="36" fill="none" '
+            f'stroke="{colour}" stroke-width="{width}"/>'
+        )
+    return drawn
+
+
+def _text(words: str, x: int, y: int, size: int, ink: str, weight: str = "normal") -> str:
+    style = f'font-size="{size}" font-weight="{weight}" fill="{ink}"'
+    return f'<text x="{x}" y="{y}" {style}>{escape(words)}</text>' if words else ""
