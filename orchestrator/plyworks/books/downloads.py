@@ -2,17 +2,22 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from functools import partial
 
+from plyworks.books import probing
 from plyworks.books.building.shelf import Shelf
-from plyworks.books.files import exports, openings
+from plyworks.books.files import exports, openings, puzzle_sheets, puzzles, tree
 from plyworks.books.files.contents import Contents
+from plyworks.inputs.matches import follow
 from plyworks.inputs.rosters import own_roster
 from plyworks.inputs.where import Where
 from plyworks.jobs.kinds import Download
+from plyworks.records.notation import read_notation
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_engine.match_position import round_of
 from plyworks_workers.books.file import Book
 
 _PIECE_BYTES = 2**20
@@ -40,15 +45,38 @@ def _openings(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> It
 
 
 def _probe(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
-    _require_only(options, "position", "armies", "moves")
+    _require_only(options, "position", "armies", "moves", "match", "notation")
     shelf = Shelf(store.redis, job.id, job.settings)
     position, armies = options.get("position") or None, options.get("armies") or None
     if position is None and armies is None:
         position = shelf.roots(at_most=1)[0].position
     game, rules, roster = job.settings["variant"]
     where = Where(game, rules, roster, armies, position, options.get("moves"))
-    reached = where.reached()
-    yield json.dumps(shelf.probe(reached) | own_roster(reached.game)).encode()
+    reached = follow(where, options.get("match") or None).positions[-1]
+    found = probing.probe(shelf, reached, read_notation(options.get("notation")))
+    yield json.dumps(found | own_roster(reached.game)).encode()
+
+
+def _tree(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
+    _require_only(options, "position", "moves", "plies", "notation")
+    plies, notation = _number(options, "plies"), read_notation(options.get("notation"))
+    position, moves = options.get("position") or None, options.get("moves") or None
+    with Book.from_bytes(_content(store, job)) as book:
+        where = Where(book.game.name, position=position, moves=moves)
+        start = round_of(probing.place_in(book, where)) if position or moves else None
+        yield from exports.text_lines(tree.tree_lines(book, start, plies, notation))
+
+
+def _puzzles(
+    is_page: bool, store: JobStore, job: JobRecord, options: Mapping[str, str]
+) -> Iterator[bytes]:
+    _require_only(options, "count", "plies", "notation")
+    count, notation = _number(options, "count"), read_notation(options.get("notation"))
+    with Book.from_bytes(_content(store, job)) as book:
+        wanted = puzzles.DEFAULT_COUNT if count is None else count
+        chosen = puzzles.choose_puzzles(book, wanted, _number(options, "plies"))
+        write = puzzle_sheets.as_html if is_page else puzzle_sheets.as_text
+        yield from exports.text_lines(write(book.game, chosen, notation))
 
 
 def _content(store: JobStore, job: JobRecord) -> bytes:
@@ -82,5 +110,8 @@ DOWNLOADS = {
     "book.sqlite": Download("application/vnd.sqlite3", _file),
     "book.jsonl": Download("application/x-ndjson", _json_lines),
     "openings.txt": Download("text/plain; charset=utf-8", _openings),
+    "tree.txt": Download("text/plain; charset=utf-8", _tree),
+    "puzzles.txt": Download("text/plain; charset=utf-8", partial(_puzzles, False)),
+    "puzzles.html": Download("text/html; charset=utf-8", partial(_puzzles, True)),
     "probe.json": Download("application/json", _probe),
 }

@@ -8,13 +8,14 @@ from typing import Any
 from plyworks.books.building.seeds import Seeds
 from plyworks.books.files.contents import Contents
 from plyworks.books.specification import DEFAULT_POSITIONS, DEFAULT_WIDTH, BookSpecification, Build
-from plyworks.inputs.lists import ListReader
+from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_rules
 from plyworks.inputs.where import Line
 from plyworks.records.reading import holds_records, recorded_lines
 from plyworks.store.jobs import Submission
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Position
 from plyworks_engine.games import titles
+from plyworks_engine.match_position import round_of
 from plyworks_workers.books.file import Book
 
 DEFAULT_PROOF_POSITIONS = 1_000_000
@@ -22,6 +23,9 @@ _PROOF_NODES = 50_000_000
 
 
 def prepare(spec: BookSpecification) -> Submission:
+    if spec.base is None:
+        rules = with_match_rules(spec.where(), listed=spec.roots or spec.games or ()).rules
+        spec = spec.model_copy(update={"rules": rules})
     game = spec.where().open_game()
     base = _read_base(spec, game)
     build = (_proof_build if base.type == "proof" else _growth_build)(spec, base)
@@ -108,23 +112,26 @@ def _roots(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Po
         random = Random(spec.seed)
         yield from (game.random_setup(random) for _ in range(spec.random_setups))
     if spec.roots is not None:
-        start = spec.where().reached() if names_a_place else None
+        start = follow(spec.where()).positions[-1] if names_a_place else None
         found = False
         with placed("roots"):
-            for number, line in ListReader(game, notes, start).read(spec.roots):
+            for number, line in MatchReader(game, notes, start).read(spec.roots):
                 found = True
                 with placed(line=number):
-                    yield _unfinished(line.positions[-1])
+                    yield from _starts(line.positions[-1])
             if not found:
                 raise InputError("there is no root in the list: every line is blank or a comment")
     elif names_a_place or not any(spec.gives(it) for it in ("random_setups", "games", "base")):
-        yield _unfinished(spec.where().reached())
+        yield from _starts(follow(spec.where()).positions[-1])
 
 
-def _unfinished(position: Position) -> Position:
+def _starts(position: Position) -> list[Position]:
+    """Between two rounds of a match, each that can follow."""
     if position.outcome is not None:
         raise InputError(f"the game is over in {position.text!r}, so it needs no book")
-    return position
+    if round_of(position).outcome is None:
+        return [round_of(position)]
+    return [round_of(position.after(choice)) for choice in position.legal_moves()]
 
 
 def _games(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Line]:
@@ -133,13 +140,13 @@ def _games(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Li
     if holds_records(spec.games):
         lines = recorded_lines(game, spec.games)
     else:
-        start = spec.where().reached() if spec.position or spec.armies else None
-        lines = ListReader(game, notes, start, wants_games=True).read(spec.games)
+        start = follow(spec.where()).positions[-1] if spec.position or spec.armies else None
+        lines = MatchReader(game, notes, start, wants_games=True).read(spec.games)
     found = False
     with placed("games"):
         for _, line in lines:
             found = True
-            yield line
+            yield from rounds_in(line)
         if not found:
             raise InputError("there is no game to grow the book from")
 

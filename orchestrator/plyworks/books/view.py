@@ -5,6 +5,7 @@ from typing import Any
 from rich.console import RenderableType
 from rich.text import Text
 
+from plyworks.records.notation import Notation, spell, spell_line
 from plyworks.terminal.board import board
 from plyworks.terminal.tables import counted, table
 from plyworks.terminal.values import value_text
@@ -37,10 +38,13 @@ def view(summary: Document) -> list[RenderableType]:
     return [*parts, "", f"Wrote {summary['out']}."] if "out" in summary else parts
 
 
-def probe_view(position: Position, found: Document) -> list[RenderableType]:
+def probe_view(position: Position, found: Document, notation: Notation) -> list[RenderableType]:
     parts: list[RenderableType] = [board(position.diagram()), ""]
     if moves := found["moves"]:
-        rows = [(it["move"], value_text(it), "yes" if it["in_book"] else "") for it in moves]
+        rows = [
+            (spell(position, it["move"], notation), value_text(it), "yes" if it["in_book"] else "")
+            for it in moves
+        ]
         parts.append(table(["Move", "Value", "Stays in the book"], rows[:_LISTED_MOVES]))
         if len(rows) > _LISTED_MOVES:
             parts.append(f"… and {len(rows) - _LISTED_MOVES:,} more, which --json gives.")
@@ -50,7 +54,7 @@ def probe_view(position: Position, found: Document) -> list[RenderableType]:
         return [*parts, "The game is over." if found["outcome"] else "It is not in the book."]
     basis = "proved" if found["proved"] else f"estimated with {_budget(found['budget'])}"
     value = Text.assemble("Value:     ", value_text(found), f" for seat {found['seat']}, {basis}")
-    return [*parts, value, f"Main line: {' '.join(found['pv'])}"]
+    return [*parts, value, f"Main line: {spell_line(position, found['pv'], notation)}"]
 
 
 def verdict_text(name: str, verdict: Document) -> str:

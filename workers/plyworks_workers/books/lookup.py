@@ -37,6 +37,11 @@ class Lookup(ABC):
             yield move
             position = position.after(move)
 
+    def moves(self, position: Position) -> list[dict[str, Any]]:
+        """As a probe lists them. Empty if the position is not in the book."""
+        found = self._find(position)
+        return [] if found is None else describe_moves(found.entry, found.canonical)
+
     def probe(self, position: Position) -> dict[str, Any]:
         """An analysis result for the seat to move, with `in_book` and the entry's budget."""
         document: dict[str, Any] = {

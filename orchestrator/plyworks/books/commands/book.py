@@ -1,6 +1,5 @@
 """`plyworks book`, and those of its commands that need only files."""
 
-import sys
 from contextlib import ExitStack
 from typing import Annotated
 
@@ -8,12 +7,13 @@ import typer
 
 from plyworks.books.commands import jobs as book_jobs
 from plyworks.books.commands import options as book_options
+from plyworks.books.commands.export import export
 from plyworks.inputs.where import Where, read_roster
+from plyworks.records.notation import read_notation
 from plyworks.terminal import options
 from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.paths import expanded
 
 
 def verify(
@@ -47,26 +47,24 @@ def probe(
     moves: options.Moves = None,
     armies: options.Armies = None,
     roster: options.Roster = None,
+    match: options.MatchLength = None,
+    notation: options.Notation = None,
 ) -> None:
     """Look a position up. Moves alone start from the game's start, or else the first root."""
+    from plyworks.books import probing
     from plyworks_workers.books.file import Book
 
+    written = read_notation(notation)
     with Book.open(book) as opened:
-        own = opened.game.variant
-        where = Where(
-            own.game, rules or own.rules, read_roster(roster) or own.roster, armies, position, moves
-        )
-        opened.require(where.open_game())
-        if position is None and armies is None:
-            where = where._replace(position=opened.default_start().text)
-        reached = where.reached()
-        found = opened.probe(reached)
+        where = Where(opened.game.name, rules, read_roster(roster), armies, position, moves)
+        reached = probing.place_in(opened, where, match)
+        found = probing.probe(opened, reached, written, probing.local_search())
     if options.invocation.json:
         print_json(found)
     else:
         from plyworks.books.view import probe_view
 
-        show(*probe_view(reached, found))
+        show(*probe_view(reached, found, written))
 
 
 def info(book: book_options.BookPath) -> None:
@@ -105,68 +103,6 @@ def merge(
         print_json({"out": out, "type": merged.type, "positions": size, "roots": roots})
     else:
         show(f"Wrote {out}: {size:,} positions, from {roots:,} root{'s' * (roots != 1)}.")
-
-
-def export(
-    book: book_options.BookPath,
-    out: Annotated[
-        str | None,
-        typer.Option("--out", "-o", metavar="FILE", help="Write here, and not to standard output."),
-    ] = None,
-    overwrite: options.Overwrite = False,
-    openings: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Write up to N distinct openings, and not JSON Lines."),
-    ] = None,
-    plies: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="The openings' length. By default, as short as will do."),
-    ] = None,
-    choice: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME", help="balanced, hardest (to win), or auto for one then the other."
-        ),
-    ] = "auto",
-) -> None:
-    """Write every position as JSON Lines, or a suite of openings for tournaments."""
-    from plyworks.books.files import exports
-    from plyworks.books.files.openings import opening_suite
-    from plyworks.records import saving
-    from plyworks.records.endings import JSON_LINES, require_ending
-    from plyworks_workers.books.file import Book
-
-    out = None if out == "-" else out
-    if openings is None:
-        require_ending(out, "positions", JSON_LINES)
-    else:
-        require_ending(out, "openings", ("txt", "epd", "fen", "csv", "openings"))
-    if openings is None and (plies is not None or choice != "auto"):
-        raise InputError("--plies and --choice are for a suite of openings: add --openings N")
-    with Book.open(book) as opened:
-        if out is not None and saving.check_target(out, overwrite) == expanded(book).resolve():
-            raise InputError(f"{out} is the book itself: choose another name")
-        suite = None if openings is None else opening_suite(opened, openings, plies, choice)
-        if suite is not None and len(suite) != openings:
-            say(f"the book has only {len(suite):,} such openings")
-        pieces = (
-            exports.json_lines(opened) if suite is None else exports.opening_lines(opened, suite)
-        )
-        count = opened.about.positions if suite is None else len(suite)
-        unit = "positions" if suite is None else "openings"
-        if out is not None:
-            saving.save(pieces, out, overwrite)
-            if options.invocation.json:
-                print_json({"out": out, unit: count})
-            else:
-                show(f"Wrote {out}: {count:,} {unit}.")
-        elif not options.invocation.json:
-            sys.stdout.buffer.writelines(pieces)
-            sys.stdout.flush()
-        elif suite is None:
-            print_json({"positions": list(exports.entry_documents(opened))})
-        else:
-            print_json({"openings": [opening._asdict() for opening in suite]})
 
 
 def register(app: typer.Typer) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from plyworks.books.files.openings import Opening
+from plyworks.records.pieces import in_pieces
 from plyworks_workers.books.file import Book, name_variant
 from plyworks_workers.books.lookup import describe_moves
 from plyworks_workers.books.values import describe
@@ -39,3 +40,7 @@ def opening_lines(book: Book, suite: Iterable[Opening]) -> Iterator[bytes]:
         value = opening.proved or f"{opening.score:+}"
         distance = f" in {opening.plies}" if opening.plies else ""
         yield f"{opening.line}  # {value}{distance}\n".encode()
+
+
+def text_lines(lines: Iterable[str]) -> Iterator[bytes]:
+    return in_pieces(f"{line}\n" for line in lines)
