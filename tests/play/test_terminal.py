@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shlex
 import signal
 import subprocess
 import time
@@ -13,6 +14,7 @@ import pytest
 
 from plyworks.inputs.where import Where
 from plyworks.play.terminal.keyboard import Keyboard
+from plyworks.records.reading import recorded_lines
 from tests.play.helpers import winning_move
 from tests.support.clusters import Cluster
 
@@ -74,6 +76,35 @@ def test_an_army_and_its_supers_are_asked_for_until_they_are_right(home):
     assert (game["exits"][0]["seat"], game["exits"][0]["reason"]) == (game["seat"], "resignation")
 
 
+def test_a_match_has_hints_and_undo_and_leaves_a_record(home, tmp_path):
+    start = "standard 1-2 4 8/2K5/4rgn+1/3yP+3/4O2o+/kGN1BRbY/4p3/8 1 n"
+    typed = "undo\nhint\nc3c4\nundo\nBrown Forward 3\nb3b8\nc3c4\nleft\nresign\nn\n"
+    record = tmp_path / "game.pgn"
+    done = home.run("play", "--position", start, "--out", record, "--json", input=typed)
+    game = json.loads(done.stdout)
+    assert game["moves"][:5] == ["c3c6", "h4h3", "e6f5", "b3b8", "left"]
+    assert (game["match"]["points"], game["resigned"]) == ([2, 2], True)
+    for said in ("no move of yours", "Hint: c3", "Took back c3c4", "a push", "left or right"):
+        assert said in done.stderr
+    [(_, line)] = recorded_lines(Where("kamisado", "official").open_game(), record.read_text())
+    assert (line.positions[0].text, line.moves) == (start, game["moves"])
+
+
+def test_an_untimed_game_of_three_ends_with_the_command_that_reviews_it(home):
+    options = ("--players", 3, "--army", "R2N", "--seat", 2, "--level", 1, "--seed", 1)
+    done = home.run("play", "specdescent", *options, "--json", input="N@a1\nundo\nR2@h8\n")
+    game = json.loads(done.stdout)
+    assert len(game["moves"]) == 4 and game["moves"][1] == "R2@h8"
+    command = shlex.split(done.stderr.split("Every move: ")[1].splitlines()[0])
+    assert command[3:] == [
+        "--review",
+        "--position",
+        game["start"],
+        "--moves",
+        " ".join(game["moves"]),
+    ]
+
+
 def test_ctrl_c_on_a_terminal_leaves_cleanly(home):
     ours, theirs = pty.openpty()
     with home.start("play", stdin=theirs, stdout=theirs, stderr=theirs) as process:
@@ -102,7 +133,10 @@ def test_half_a_line_does_not_hold_the_clock_up(monkeypatch):
     ("arguments", "cause"),
     [
         (["chess"], "unknown game"),
-        (["--level", 2], "are for `plyworks play specdescent`"),
+        (["--army", "RRN"], "are for `plyworks play specdescent`"),
+        (["--match", "long", "--rules", "ladder"], "ladder rules have no matches"),
+        (["specdescent", "--match", "long"], "has no matches"),
+        (["--seat", 3], "no seat 3"),
         (["specdescent", "--clock", "9:0"], "one of 2:0 2:1"),
         (["specdescent", "--army", "QQQ"], "costs 27"),
     ],

@@ -6,6 +6,7 @@ import unicodedata
 from pydantic import BaseModel
 
 from plyworks_engine.errors import InputError
+from plyworks_engine.questions import Limits
 
 COLOURS = ("red", "orange", "turquoise", "blue", "green", "violet")
 ENGINE_DEPTHS = {
@@ -17,6 +18,8 @@ ENGINE_DEPTHS = {
 }  # By level. The last looks as deep as time allows.
 MAX_NAME_LENGTH = 30
 
+_LONGEST_THOUGHT = 1.0  # Seconds.
+_VARIETY = 100  # At level 1.
 _REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
@@ -41,9 +44,16 @@ def person(name: str, secret: str) -> Player:
 
 
 def engine(level: int) -> Player:
+    strength(level)
+    return Player(name=f"Engine {level}", level=level)
+
+
+def strength(level: int, seconds: float = _LONGEST_THOUGHT) -> tuple[Limits, int]:
+    """A level's limits for a move, and its variety."""
     if level not in ENGINE_DEPTHS:
         raise InputError(f"the engine's level must be from 1 to {len(ENGINE_DEPTHS)}, not {level}")
-    return Player(name=f"Engine {level}", level=level)
+    limits = Limits(ENGINE_DEPTHS[level], seconds=min(seconds, _LONGEST_THOUGHT))
+    return limits, _VARIETY // level**2
 
 
 def key_of(secret: str) -> str:

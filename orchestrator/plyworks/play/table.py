@@ -8,19 +8,16 @@ from pydantic import Field
 
 from plyworks.play.armies import letters_of, random_army, read_army, write_army
 from plyworks.play.errors import UntimelyError
-from plyworks.play.seating import COLOURS, ENGINE_DEPTHS, Player, key_of
+from plyworks.play.seating import COLOURS, Player, key_of, strength
 from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session
 from plyworks.play.timed_game import TimedGame, specdescent
 from plyworks_engine.errors import InputError
 from plyworks_engine.games.specdescent.roster import Roster
-from plyworks_engine.questions import Limits
 from plyworks_workers.players.clocks import PRESETS, TimeControl, parse_clock, thinking_time
 
 ARMY_SECONDS = 90
 SUPER_SECONDS = 20
 
-_LONGEST_THOUGHT = 1.0  # Seconds.
-_VARIETY = 100  # At level 1.
 _SPARE_COLOURS = ("red", "blue", "green")
 
 Phase = Literal["waiting", "armies", "supers", "playing", "over", "closed"]
@@ -162,10 +159,8 @@ class Table(Session):
         assert self.game
         position = self.game.position
         share = thinking_time(self.game.clocks[position.seat - 1], self.control.increment)
-        limits = Limits(ENGINE_DEPTHS[level], seconds=min(max(share, 0.01), _LONGEST_THOUGHT))
-        return EngineTurn(
-            position, limits, _VARIETY // level**2, f"{self.seed}:{len(self.game.moves)}"
-        )
+        limits, variety = strength(level, max(share, 0.01))
+        return EngineTurn(position, limits, variety, f"{self.seed}:{len(self.game.moves)}")
 
     def _play_reply(self, reply: Reply, now: float) -> None:
         assert self.game

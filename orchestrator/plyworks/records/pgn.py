@@ -4,10 +4,13 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from typing import Any
 
 from plyworks.records.documents import FORMAT, GameDocument
 from plyworks.records.pieces import in_pieces
+from plyworks_engine.game import Position
 from plyworks_engine.games import game_class
+from plyworks_engine.match_position import match_keys, round_of
 
 _GLUE = "\0"  # Keeps a move on the line of its number.
 
@@ -42,8 +45,34 @@ def _record(document: GameDocument, event: str) -> str:
             for it in document.get("forfeits", ())
         ),
     ]
-    head = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags if value is not None)
-    return f"{head}\n{_move_text(document, result)}\n\n"
+    return f"{_head(tags)}\n{_move_text(document, result)}\n\n"
+
+
+def bare_record(
+    start: Position,
+    moves: list[str],
+    players: list[str],
+    forfeits: Iterable[tuple[int, int, str]] = (),
+) -> str:
+    """Of a game that was in no job, and may be unfinished. Only its moves tell how it ended."""
+    about: dict[str, Any] = {"game": start.game.name, **start.game.describe()}
+    match = match_keys(start).get("match")
+    is_begun = match and match["round"] > 1  # Then only the match's own text says it all.
+    tags = [
+        ("Format", FORMAT),
+        ("Game", about["game"]),
+        ("Rules", about.get("rules")),
+        ("RosterHash", about.get("roster", {}).get("hash")),
+        ("Match", match and match["length"]),
+        *_by_seat("Player", players),
+        ("Start", (start if is_begun else round_of(start)).text),
+        *(("Forfeit", f"seat {seat} after {ply} plies: {why}") for ply, seat, why in forfeits),
+    ]
+    return f"{_head(tags)}\n{_move_text(about | {'match': match, 'moves': moves}, '*')}\n"
+
+
+def _head(tags: Iterable[tuple[str, object]]) -> str:
+    return "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags if value is not None)
 
 
 def _by_seat(tag: str, values: Iterable[object]) -> Iterator[tuple[str, object]]:

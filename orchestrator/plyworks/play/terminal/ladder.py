@@ -6,8 +6,8 @@ from plyworks.inputs.where import Line
 from plyworks.play.best import Best
 from plyworks.play.duel import Duel, position_of
 from plyworks.play.duel_view import move_log, status
-from plyworks.play.review import review_moves
-from plyworks.play.terminal.sitting import COMMANDS, Sitting, show_position
+from plyworks.play.terminal.record import Record
+from plyworks.play.terminal.sitting import Sitting, show_position
 from plyworks.terminal.output import show
 from plyworks.terminal.tables import counted
 
@@ -18,7 +18,7 @@ class LadderRun:
         self._duel = Duel.ladder(time.monotonic())
         self._duel.seed = self._duel.seed if seed is None else seed
         show(f"The Kamisado ladder. Best: {best.read()}")
-        show(f"Type a move as d1d4, or as Yellow Forward 3. {COMMANDS}")
+        show(f"Type a move as d1d4, or as Yellow Forward 3. {Sitting.commands()}")
 
     def play(self) -> None:
         sitting, duel = Sitting("kamisado"), self._duel
@@ -30,8 +30,12 @@ class LadderRun:
             show(f"You beat {duel.rival.name}. {self.summary()}")
             duel.next_rival(time.monotonic())
         show("The run is over.")
-        if duel.moves:
-            sitting.ask("Review the game? [Y/n]", None, lambda line: self._review(sitting, line))
+        sitting.offer_review(Line(duel.moves, list(map(position_of, duel.states))), duel.seat)
+
+    def record(self) -> Record:
+        """Of the last game."""
+        duel = self._duel
+        return Record(position_of(duel.states[0]), duel.moves, duel.seat)
 
     def document(self) -> dict[str, object]:
         return {"game": "kamisado", "score": self._duel.score, "best": self._best.read()}
@@ -70,24 +74,3 @@ class LadderRun:
             sitting.ask_move(duel.position, duel.deadline, duel.play, duel.resign)
             if duel.turn == "you":
                 duel.advance(time.monotonic())
-
-    def _review(self, sitting: Sitting, answer: str) -> None:
-        if answer.lower() not in ("", "y", "yes"):
-            return
-        duel = self._duel
-        line = Line(duel.moves, [position_of(state) for state in duel.states])
-        thrown = [
-            entry
-            for entry in review_moves(sitting.engine, line)
-            if entry["seat"] == duel.seat and entry["fault"] == "threw_win"
-        ]
-        for entry in thrown:
-            best = entry["best"]
-            distance = f" in {counted(best['plies'], 'ply', 'plies')}" if best["plies"] else ""
-            show(
-                f"Move {entry['number']}, {entry['move']}, threw the win away: "
-                f"{best['pv'][0]} wins{distance}."
-            )
-        if not thrown:
-            show("None of your moves threw a proved win away.")
-        show(f'Every move: plyworks analyse kamisado --review --moves "{" ".join(duel.moves)}"')

@@ -5,19 +5,29 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from plyworks.inputs.matches import rounds_in
+from plyworks.inputs.where import Line
 from plyworks.play.loading import COMPILING, Loader
+from plyworks.play.review import review_moves
 from plyworks.play.session import Session
 from plyworks.play.terminal.keyboard import Keyboard
 from plyworks.play.thinking import new_engine, think
+from plyworks.records.notation import spell
 from plyworks.terminal.board import board
 from plyworks.terminal.output import say, show
+from plyworks.terminal.tables import counted
+from plyworks.terminal.values import value_text
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.game import Position
+from plyworks_engine.match_position import MatchPosition, round_of
+from plyworks_engine.move_lists import PUSH_MARK
+from plyworks_engine.questions import Limits
+from plyworks_workers.players.choosing import choose_move
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
 
-COMMANDS = "`moves` lists the legal moves, `resign` gives up, and `quit` leaves."
+_HINT = Limits(seconds=1.0)
 
 
 class Sitting:
@@ -40,22 +50,67 @@ class Sitting:
                     show(str(error))
         return None
 
+    @staticmethod
+    def commands(hints: bool = False, undo: bool = False) -> str:
+        more = "`hint` suggests one, " * hints + "`undo` takes yours back, " * undo
+        return f"`moves` lists the legal moves, {more}`resign` gives up, and `quit` leaves."
+
     def ask_move(
         self,
         position: Position,
         deadline: float | None,
         play: Callable[[str, float], None],
         resign: Callable[[float], None],
+        hints: bool = False,
+        undo: Callable[[], None] | None = None,
     ) -> None:
         def take(line: str) -> None:
-            if line.lower() in ("moves", "help", "?"):
-                raise InputError(f"Legal moves: {' '.join(position.legal_moves())}\n{COMMANDS}")
-            if line.lower() == "resign":
+            word = line.lower()
+            if word in ("moves", "help", "?"):
+                legal = " ".join(spell(position, it, "squares") for it in position.legal_moves())
+                raise InputError(f"Legal moves: {legal}\n{self.commands(hints, bool(undo))}")
+            if word == "hint" and hints:
+                raise InputError(self._hint(position))
+            if word == "undo" and undo:
+                undo()
+            elif word in ("hint", "undo"):
+                raise InputError(f"this game has no {word}: `plyworks play --untimed` has")
+            elif word == "resign":
                 resign(time.monotonic())
             else:
-                play(line, time.monotonic())
+                play(line.removesuffix(PUSH_MARK), time.monotonic())
 
         self.ask("Your move:", deadline, take)
+
+    def offer_review(self, line: Line, seat: int) -> None:
+        def take(answer: str) -> None:
+            if answer.lower() in ("", "y", "yes"):
+                self._review(line, seat)
+
+        if line.moves and line.positions[0].game.full_width:
+            self.ask("Review the game? [Y/n]", None, take)
+
+    def _review(self, line: Line, seat: int) -> None:
+        rounds, has_thrown = rounds_in(line), False
+        for number, played in enumerate(rounds, start=1):
+            for entry in review_moves(self.engine, played):
+                if entry["seat"] == seat and entry["fault"] == "threw_win":
+                    best, has_thrown = entry["best"], True
+                    plies = f" in {counted(best['plies'], 'ply', 'plies')}" if best["plies"] else ""
+                    place = f"Round {number}, move" if len(rounds) > 1 else "Move"
+                    show(
+                        f"{place} {entry['number']}, {entry['move']}, threw the win away: "
+                        f"{best['pv'][0]} wins{plies}."
+                    )
+        if not has_thrown:
+            show("None of your moves threw a proved win away.")
+
+    def _hint(self, position: Position) -> str:
+        match = position.match if isinstance(position, MatchPosition) else None
+        move, found = choose_move(self.engine, round_of(position), _HINT, match=match)
+        words = position.players_notation(move)
+        also = f" ({words})" if words != move else ""
+        return f"Hint: {spell(position, move, 'squares')}{also}: {value_text(found._asdict())}."
 
     def reply(self, session: Session) -> None:
         turn = session.engine_turn()

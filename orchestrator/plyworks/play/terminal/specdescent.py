@@ -8,7 +8,8 @@ from plyworks.play import seating
 from plyworks.play.armies import random_army, read_army
 from plyworks.play.table import Table, clock_name
 from plyworks.play.table_view import exit_sentence, points, result_sentence
-from plyworks.play.terminal.sitting import COMMANDS, Sitting, show_position
+from plyworks.play.terminal.record import Record
+from plyworks.play.terminal.sitting import Sitting, show_position
 from plyworks.play.timed_game import TimedGame, first_drop_seconds
 from plyworks.terminal.output import show
 from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE
@@ -36,10 +37,18 @@ class EngineGame:
         self._choose_army(sitting)
         assert table.game
         show(f"The armies are {table.game.armies}.")
-        show(f"Type a drop as R2@d4, a move as d4d7 and a Super as d4e5s. {COMMANDS}")
+        show("Type a drop as R2@d4, a move as d4d7 and a Super as d4e5s.")
+        show(sitting.commands(hints=True))
         while not (table.is_over or table.game.position.is_out(table.seat_of(self._you))):
             self._take_turn(sitting, table.game)
         show_position(table.game.position)
+
+    def record(self) -> Record | None:
+        if (game := self._table.game) is None:
+            return None
+        left = [(it.ply, it.seat, it.reason) for it in game.exits if it.reason != "captured"]
+        start = game.position.game.start(game.armies)
+        return Record(start, game.moves, self._table.seat_of(self._you), left)
 
     def document(self) -> dict[str, object]:
         table, game = self._table, self._table.game
@@ -104,6 +113,7 @@ class EngineGame:
                 game.flag_falls,
                 lambda move, now: table.play(you, move, now),
                 lambda now: table.resign(you, now),
+                hints=True,
             )
             table.advance(time.monotonic())
         show(*(exit_sentence(table, it) for it in game.exits[exits:]))
