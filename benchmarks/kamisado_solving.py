@@ -12,10 +12,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from benchmarks.harness import Figure, Options, cluster
 from plyworks import Client
+from plyworks.results import AnalysisResult
 from plyworks_engine.games.kamisado.game import open_game
 
 _REFERENCE = Path(__file__).parent.parent / "tests" / "data" / "kamisado_bench.jsonl"
@@ -52,7 +52,7 @@ def _compare(
     values = {}
     for exact, proof in zip(solved["positions"], proved["positions"], strict=True):
         text = exact["position"]
-        values[text] = exact["plies"] if exact["proved"] == "win" else -exact["plies"]
+        values[text] = (exact["plies"] or 0) * (1 if exact["proved"] == "win" else -1)
         if proof["proved"] != exact["proved"] or known.get(text, values[text]) != values[text]:
             raise RuntimeError(f"wrong value for {text}: {values[text]}, and a {proof['proved']}")
     solving, proving = solved["cpu_seconds"], proved["cpu_seconds"]
@@ -71,7 +71,7 @@ def _compare(
         yield Figure(f"{name}: --prove, speed over the proof solver", seconds / proving, "×", 2)
 
 
-def _analyse(client: Client, positions: list[str], mode: str) -> dict[str, Any]:
+def _analyse(client: Client, positions: list[str], mode: str) -> AnalysisResult:
     return client.analyse(
         "kamisado",
         rules="official",

@@ -46,7 +46,7 @@ def measure(options: Options) -> Iterator[Figure]:
     bare, bare_by_cpu = (sum(both) / 2 for both in zip(bare_before, bare_after, strict=True))
     early = next(size for done, size in memory.items() if done >= games / 10)
     yield Figure(f"games at depth {DEPTH}, stored once and in order", in_order, at_least=games)
-    yield Figure("plies a game", result["mean_plies"])
+    yield Figure("plies a game", result["mean_plies"] or 0)
     yield Figure("two bare engine processes", bare, "games/s")
     yield Figure("the job, on two workers", speed, "games/s")
     yield Figure("the job's share of the bare speed", 100 * speed / bare, "%", at_least=85)

@@ -11,22 +11,47 @@ from plyworks_workers.queue.errors import ClusterError
 __version__ = _RELEASE
 
 __all__ = [
+    "Book",
     "Client",
     "ClusterError",
     "InputError",
     "Job",
     "JobFailedError",
     "PlyworksError",
+    "Position",
     "UnknownJobError",
+    "position",
+    "results",
+    "show",
+    "to_pandas",
 ]
 
+_HOMES = {
+    "Book": "client.books",
+    "Client": "client",
+    "Job": "gateway.job",
+    "Position": "client.positions",
+    "position": "client.positions",
+    "show": "client.display",
+    "to_pandas": "client.display",
+}
+
 if _TYPE_CHECKING:
+    from plyworks import results
     from plyworks.client import Client
+    from plyworks.client.books import Book
+    from plyworks.client.display import show, to_pandas
+    from plyworks.client.positions import Position, position
     from plyworks.gateway.job import Job
 else:
 
     def __getattr__(name: str) -> object:
         # Loaded on first use, so that `plyworks --help` does not wait for the Redis library.
-        if name in ("Client", "Job"):
-            return getattr(_import_module("plyworks.client"), name)
+        if name in _HOMES:
+            return getattr(_import_module(f"plyworks.{_HOMES[name]}"), name)
+        if name == "results":
+            return _import_module("plyworks.results")
         raise AttributeError(f"module 'plyworks' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

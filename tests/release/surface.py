@@ -23,12 +23,25 @@ def python_surface():
     for name in plyworks.__all__:
         public = getattr(plyworks, name)
         yield f"python {name}"
+        if inspect.ismodule(public):
+            for kind in public.__all__:
+                keys = getattr(public, kind).__annotations__
+                yield from (f"python {name}.{kind} {key}" for key in keys)
+            continue
+        if inspect.isfunction(public):
+            yield from _signature(f"python {name}", public, skip=0)
+            continue
         if issubclass(public, Exception):
             yield from (f"python {name} is a {base.__name__}" for base in public.__mro__[1:-2])
             continue
         for method_name, method in inspect.getmembers(public, inspect.isfunction):
-            if method_name[0] != "_" or (name, method_name) == ("Client", "__init__"):
+            if method_name[0] != "_" or (method_name == "__init__" and name in ("Client", "Book")):
                 yield from _signature(f"python {name}.{method_name}", method)
+        yield from (f"python {name}.{n}" for n, it in vars(public).items() if _is_property(n, it))
+
+
+def _is_property(name, member):
+    return name[0] != "_" and isinstance(member, property)
 
 
 def game_api_surface():
@@ -54,9 +67,9 @@ def _members(prefix, public):
                 yield f"{prefix}.{name}"
 
 
-def _signature(prefix, method):
+def _signature(prefix, method, skip=1):
     yield prefix
-    for place, it in enumerate(list(inspect.signature(method).parameters.values())[1:]):
+    for place, it in enumerate(list(inspect.signature(method).parameters.values())[skip:]):
         at = f" at {place}" if it.kind is it.POSITIONAL_OR_KEYWORD else ""
         default = "" if it.default is it.empty else f" = {it.default!r}"
         yield f"{prefix} {it.name}{at}{default}"

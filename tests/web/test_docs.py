@@ -19,7 +19,12 @@ def test_the_python_examples_run(cluster, tmp_path):
 
 
 def test_every_public_name_is_documented():
-    members = [it for kind in (plyworks.Client, plyworks.Job) for it in dir(kind) if it[0] != "_"]
+    members = [
+        it
+        for kind in (plyworks.Client, plyworks.Job, plyworks.Position)
+        for it in dir(kind)
+        if it[0] != "_"
+    ]
     text = (DOCS / "python.md").read_text()
     assert [name for name in [*plyworks.__all__, *members] if f"`{name}" not in text] == []
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from plyworks.client.positions import Position, with_texts
 from plyworks.gateway.base_client import BaseClient
 from plyworks.gateway.job import Job
 from plyworks.inputs.text_files import FilePath
 from plyworks.jobs.request import Request
+from plyworks.results import AnalysisResult, BookResult, SelfPlayResult, TournamentResult
 
 
 class Client(BaseClient):
@@ -24,12 +26,12 @@ class Client(BaseClient):
         game: str,
         *,
         rules: str | None = None,
-        position: str | None = None,
+        position: str | Position | None = None,
         moves: str | Sequence[str] | None = None,
         armies: str | None = None,
         roster: FilePath | None = None,
         file: FilePath | None = None,
-        positions: Iterable[str] | None = None,
+        positions: Iterable[str | Position] | None = None,
         depth: int | None = None,
         nodes: int | None = None,
         time: float | None = None,
@@ -38,16 +40,21 @@ class Client(BaseClient):
         all_moves: bool = False,
         review: bool = False,
         fresh: bool = False,
+        match: str | None = None,
+        lines: int | None = None,
+        notation: str | None = None,
+        workers: int | None = None,
+        table_mb: int | None = None,
         task_nodes: int | None = None,
         priority: int = 0,
         key: str | None = None,
         **options: Any,
-    ) -> Job:
+    ) -> Job[AnalysisResult]:
         """Submits an analysis. The arguments are the options of `plyworks analyse`.
 
-        `positions` holds what the lines of a `file` would: each a position or a list of moves.
+        Each item of `positions` is a position or a list of moves, and gives one result.
         """
-        return Request("analyse", _given(locals())).send(self.submit)
+        return Request("analyse", _given(locals())).send(self._submit)
 
     analyze = analyse
 
@@ -58,22 +65,22 @@ class Client(BaseClient):
         priority: int = 0,
         key: str | None = None,
         **overrides: Any,
-    ) -> Job:
+    ) -> Job[TournamentResult]:
         """Submits a tournament or an SPRT, from a TOML file or a mapping with the same keys.
 
         `overrides` replace the keys of the same name, as in `tournament("t.toml", pairs=10)`.
         """
         from plyworks.tournaments.file import submit_tournament
 
-        return submit_tournament(self.submit, source, priority=priority, key=key, **overrides)
+        return submit_tournament(self._submit, source, priority=priority, key=key, **overrides)
 
     def test(
         self, new: str, old: str, *, file: FilePath = "plyworks.toml", **overrides: Any
-    ) -> Job:
+    ) -> Job[TournamentResult]:
         """Submits an SPRT between two revisions of the git repository in the current folder."""
         from plyworks.tournaments.file import submit_tournament
 
-        return submit_tournament(self.submit, file, revisions=(new, old), **overrides)
+        return submit_tournament(self._submit, file, revisions=(new, old), **overrides)
 
     def tune(self, source: FilePath | Mapping[str, Any], **overrides: Any) -> Job:
         """Submits a tune, from a TOML file or a mapping. `overrides` replace its keys."""
@@ -87,7 +94,7 @@ class Client(BaseClient):
         *,
         games: int,
         rules: str | None = None,
-        position: str | None = None,
+        position: str | Position | None = None,
         moves: str | Sequence[str] | None = None,
         armies: str | None = None,
         roster: FilePath | None = None,
@@ -101,22 +108,23 @@ class Client(BaseClient):
         seats: int | None = None,
         match: str | int | None = None,
         shuffle: bool | None = None,
+        name: str | None = None,
         priority: int = 0,
         key: str | None = None,
         **options: Any,
-    ) -> Job:
+    ) -> Job[SelfPlayResult]:
         """Submits self-play. The arguments are the options of `plyworks selfplay`."""
         arguments = _given(locals())
         from plyworks.tournaments.request import games_request
 
-        return games_request("selfplay", arguments).send(self.submit)
+        return games_request("selfplay", arguments).send(self._submit)
 
     def build_book(
         self,
         game: str,
         *,
         rules: str | None = None,
-        position: str | None = None,
+        position: str | Position | None = None,
         moves: str | Sequence[str] | None = None,
         armies: str | None = None,
         roster: FilePath | None = None,
@@ -129,16 +137,17 @@ class Client(BaseClient):
         solve: bool = False,
         proof_nodes: int | None = None,
         file: FilePath | None = None,
-        roots: Iterable[str] | None = None,
+        roots: Iterable[str | Position] | None = None,
         random_setups: int | None = None,
         seed: int | None = None,
-        games: FilePath | Job | None = None,
+        winners_only: bool = False,
+        games: FilePath | Job[Any] | None = None,
         plies: int | None = None,
         base: FilePath | None = None,
         priority: int = 0,
         key: str | None = None,
         **options: Any,
-    ) -> Job:
+    ) -> Job[BookResult]:
         """Submits a book's build. The arguments are the options of `plyworks book build`.
 
         `roots` holds what the lines of a `file` would. `Job.save_book` writes the book.
@@ -146,10 +155,25 @@ class Client(BaseClient):
         arguments = _given(locals())
         from plyworks.books.request import book_request
 
-        return book_request(**arguments).send(self.submit)
+        return book_request(**arguments).send(self._submit)
+
+    def replay(
+        self, job: str | Job[Any], index: int, *, command: bool = False, **options: Any
+    ) -> Job:
+        """Submits a job that plays one of a job's games again, and compares the two.
+
+        With `command` it may run that job's commands and reach its bots, which no server allows.
+        """
+        options |= {"command": True} if command else {}
+        job_id = job.id if isinstance(job, Job) else self.job(job).id
+        return self.submit({"kind": "replay", "job": job_id, "index": index, **options})
+
+    def _submit(self, specification: Mapping[str, Any]) -> Job[Any]:
+        """For the methods that know their result's type."""
+        return self.submit(specification)
 
 
 def _given(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """From a method's `locals()`. Its `**options` take the model's fields that it does not name."""
     named = {name: it for name, it in arguments.items() if name not in ("self", "options")}
-    return named | dict(arguments["options"])
+    return with_texts(named | dict(arguments["options"]))

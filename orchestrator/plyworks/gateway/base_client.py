@@ -5,6 +5,7 @@ from typing import Any
 
 from plyworks.gateway.job import Job
 from plyworks.gateway.routing import choose_gateway
+from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath
 from plyworks_engine.errors import InputError
 
@@ -24,7 +25,7 @@ class BaseClient:
 
     def submit(self, specification: Mapping[str, Any]) -> Job:
         """Submits a job of any `kind`. Raises `InputError`, and queues nothing, if it is wrong."""
-        return Job(self._service, self._service.submit(specification))
+        return Job(self._service, self._service.submit(plain(specification)))
 
     def job(self, job_id: str) -> Job:
         """The job with this ID. Raises `UnknownJobError` if there is none."""
@@ -34,7 +35,7 @@ class BaseClient:
         """Job documents without their results, the newest first."""
         if limit < 1 or skip < 0:
             raise InputError("limit must be at least 1, and skip at least 0")
-        return self._service.jobs(limit, skip)
+        return self._service.jobs(plain(limit), plain(skip))
 
     def cluster(self) -> dict[str, Any]:
         """The cluster's parts. This alone never starts a local cluster."""
@@ -42,4 +43,4 @@ class BaseClient:
 
     def config(self, **changes: int) -> dict[str, int]:
         """The cluster's settings, after making any changes."""
-        return self._service.configure(changes)
+        return self._service.configure(plain(changes))

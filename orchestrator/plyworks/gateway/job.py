@@ -3,15 +3,22 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, Generic, cast
+
+from typing_extensions import TypeVar
 
 from plyworks.gateway.gateway import Gateway, ResultWanted
+from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath
+from plyworks.results import AnalysedPosition, GameRecord
 from plyworks.store.errors import JobFailedError
 from plyworks.store.jobs import ENDED_STATES
+from plyworks_engine.errors import PlyworksError
+
+_Result = TypeVar("_Result", covariant=True, default=dict[str, Any])
 
 
-class Job:
+class Job(Generic[_Result]):
     """A handle on one job. Get it from a `Client`. The job lives in the cluster, and not here."""
 
     def __init__(self, service: Gateway, job_id: str) -> None:
@@ -45,32 +52,49 @@ class Job:
                 raise TimeoutError(f"job {self.id} is still {job['state']} after {timeout:g} s")
         return self.status()
 
-    def result(self, timeout: float | None = None) -> dict[str, Any]:
+    def result(self, timeout: float | None = None) -> _Result:
         """Waits for the result. Raises `JobFailedError` if the job fails or is cancelled."""
         job = self.wait(timeout)
         if job["state"] != "done":
             raise JobFailedError(job)
-        return dict(job["result"])
+        return cast(_Result, dict(job["result"]))
+
+    def to_pandas(self, table: str | None = None) -> Any:
+        """Waits, and gives the result's main table, or one such as "moves" or "games"."""
+        from plyworks.records.frames import data_frame, rows_of
+
+        result = cast(dict[str, Any], self.result())
+        return data_frame(
+            rows_of(self.games(), None) if table == "games" else rows_of(result, table)
+        )
+
+    def _repr_html_(self) -> str | None:
+        from plyworks.records.notebook import MOST_ROWS, job_html
+
+        try:
+            return job_html(abridged(self, "so far", MOST_ROWS))
+        except PlyworksError:  # A notebook then shows the plain form.
+            return None
 
     def download(self, name: str, **options: object) -> Iterator[bytes]:
         """A file that the job has made so far, such as "games.jsonl", in pieces."""
         given = {option: str(value) for option, value in options.items() if value is not None}
         return self._service.download(self.id, name, given)
 
-    def games(self, **options: object) -> Iterator[dict[str, Any]]:
+    def games(self, **options: object) -> Iterator[GameRecord]:
         """The games of a tournament or of self-play so far, as `plyworks games` gives them.
 
         The options narrow them down, as in `games(player="mine", result="loss")`.
         """
         from plyworks.records.json_lines import parse_pieces
 
-        return parse_pieces(self.download("games.jsonl", **options))
+        return cast(Iterator[GameRecord], parse_pieces(self.download("games.jsonl", **options)))
 
-    def positions(self) -> Iterator[dict[str, Any]]:
+    def positions(self) -> Iterator[AnalysedPosition]:
         """An analysis's positions so far, one at a time, for a result too large to hold."""
         from plyworks.records.json_lines import parse_pieces
 
-        return parse_pieces(self.download("positions.jsonl"))
+        return cast(Iterator[AnalysedPosition], parse_pieces(self.download("positions.jsonl")))
 
     def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a book job's book as it stands. The file appears whole, or not at all."""
@@ -78,13 +102,13 @@ class Job:
 
         save(self.download("book.sqlite"), path, overwrite)
 
-    def extend(self, **options: Any) -> "Job":
+    def extend(self, **options: Any) -> "Job[_Result]":
         """Submits a job that goes on from what this one has found, and leaves this one as it is.
 
         The options are those of `plyworks extend`, as in `extend(depth=14)` or
         `extend(pairs=100, add="more.toml")`.
         """
-        send = partial(self._service.extend, self.id)
+        send, options = partial(self._service.extend, self.id), plain(options)
         if options.get("add") is None:
             return Job(self._service, send(options))
         from plyworks.jobs import kinds
@@ -109,7 +133,7 @@ class Job:
         self._service.delete(self.id)
 
 
-def abridged(job: Job, result: ResultWanted, most: int) -> dict[str, Any]:
+def abridged(job: Job[Any], result: ResultWanted, most: int) -> dict[str, Any]:
     """The job's document. If that leaves positions out, its result has `total_positions`."""
     document = job._service.job(job.id, result, slice(0, most))
     if (found := document["result"]) and found.get("total_positions", most + 1) <= most:

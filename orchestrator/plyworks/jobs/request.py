@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath, read_bytes, read_text
 from plyworks.jobs import kinds
 from plyworks_engine.errors import InputError
@@ -24,7 +25,7 @@ READERS: dict[str, Callable[[FilePath], object]] = {
 class Request:
     def __init__(self, kind: str, arguments: Mapping[str, Any], folder: Path | None = None) -> None:
         """Reads the files that the kind's model declares. Their paths count from `folder`."""
-        self.fields = {name: it for name, it in arguments.items() if it is not None}
+        self.fields = {name: plain(it) for name, it in arguments.items() if it is not None}
         self.fields["kind"] = kind
         self.files: dict[str | int, str] = {}  # What each field was read from.
         self._folder = folder

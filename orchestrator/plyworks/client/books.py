@@ -1,0 +1,116 @@
+"""Saved books, without a cluster."""
+
+from collections.abc import Iterator
+from typing import Any, Self, cast
+
+from plyworks.books import probing
+from plyworks.books.files import exports, puzzles, tree
+from plyworks.books.files.openings import DEFAULT_COUNT, opening_suite
+from plyworks.books.files.summary import summarise_file
+from plyworks.books.files.verification import verify
+from plyworks.client.positions import Moves, Position, where_of
+from plyworks.inputs.plain_values import plain
+from plyworks.inputs.text_files import FilePath
+from plyworks.records.notation import read_notation
+from plyworks.records.notebook import result_html
+from plyworks.results import Probe
+from plyworks_engine import game as referee
+from plyworks_engine.match_position import round_of
+from plyworks_workers.books import file
+
+
+class Book:
+    """A book or a proof in a file. Its methods are the commands of `plyworks book`."""
+
+    def __init__(self, path: FilePath) -> None:
+        self._book = file.Book.open(path)
+        self._search = probing.local_search()
+
+    def probe(
+        self,
+        position: str | Position | None = None,
+        *,
+        moves: Moves | None = None,
+        armies: str | None = None,
+        match: str | None = None,
+        notation: str = "squares",
+    ) -> Probe:
+        """What the book says there. Moves alone start from the game's start, or the first root."""
+        reached = self._place(position, moves, armies, match)
+        found = probing.probe(self._book, reached, read_notation(notation), self._search)
+        return cast(Probe, found)
+
+    def info(self) -> dict[str, Any]:
+        """How it was built, who wins from its roots, and its main lines."""
+        return summarise_file(self._book)
+
+    def verify(self) -> dict[str, Any]:
+        """`ok`, or the `problem` that the plain referee finds."""
+        return verify(self._book)
+
+    def entries(self) -> Iterator[dict[str, Any]]:
+        """Every position, with the values of its moves."""
+        return exports.entry_documents(self._book)
+
+    def openings(
+        self, count: int = DEFAULT_COUNT, *, plies: int | None = None, choice: str = "auto"
+    ) -> list[dict[str, Any]]:
+        """Distinct openings, each with a `line` that a tournament's `openings` take."""
+        return [
+            it._asdict() for it in opening_suite(self._book, plain(count), plain(plies), choice)
+        ]
+
+    def tree(
+        self,
+        position: str | Position | None = None,
+        *,
+        moves: Moves | None = None,
+        plies: int | None = None,
+        notation: str = "squares",
+    ) -> str:
+        """The variations from there, or else from each root, as text."""
+        is_placed = position is not None or moves is not None
+        start = round_of(self._place(position, moves)) if is_placed else None
+        return "\n".join(tree.tree_lines(self._book, start, plies, read_notation(notation)))
+
+    def puzzles(
+        self, count: int = puzzles.DEFAULT_COUNT, *, plies: int | None = None
+    ) -> list[dict[str, Any]]:
+        """Proved wins of up to `plies`: each `position`, its `winning_moves` and `lines`."""
+        return [
+            it._asdict() for it in puzzles.choose_puzzles(self._book, plain(count), plain(plies))
+        ]
+
+    def close(self) -> None:
+        """Lets go of the file, as the end of a `with` block does."""
+        self._book.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return self._book.about.positions
+
+    def __contains__(self, position: str | Position) -> bool:
+        return self._book.best_move(round_of(self._place(position, None))) is not None
+
+    def __repr__(self) -> str:
+        return f"<Book {self._book.name!r} for {file.name_variant(self._book.game)}>"
+
+    def _repr_html_(self) -> str:
+        return result_html({"main_lines": self.info()["main_lines"]})
+
+    def _place(
+        self,
+        position: str | Position | None,
+        moves: Moves | None,
+        armies: str | None = None,
+        match: str | None = None,
+    ) -> referee.Position:
+        if isinstance(position, Position):
+            self._book.require(position._state.game)
+        given = {"game": self._book.game.name, "position": position, "armies": armies}
+        return probing.place_in(self._book, where_of(given | {"moves": moves}), match)
