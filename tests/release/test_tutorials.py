@@ -7,7 +7,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
+from nbclient import NotebookClient
 
 from tests.players.company import needs_namespaces
 from tests.support.clusters import cluster_in
@@ -82,6 +85,27 @@ def test_the_teachers_tutorial(follow, tmp_path):
     for name, part in (("league", "crosstable"), ("cup", "bracket")):
         report = (folder / f"{name}.html").read_text()
         assert f'id="{part}"' in report and "No module named &#39;strategy&#39;" in report
+
+
+def test_the_club_players_tutorial(follow, tmp_path):
+    page, folder = copy_of("club", tmp_path)
+    printed = follow(page.replace("--out again.pgn", "--out again.pgn <<< $'hint\\nc3c4'"), folder)
+    assert "Seat 1 gave up 1 point with move 20, Brown Forward 3 Orange" in printed
+    assert re.search(r"Brown Forward 1 Green +win, \+2 points by purple", printed)
+    assert re.search(r"^Fill +Value", printed, re.MULTILINE) and "[1] 1. Orange" in printed
+    assert (folder / "puzzles.html").read_text().count("<svg") == 6
+    assert "Hint: c3" in printed and re.search(r"c3c4 +win, \+2 .*best", printed)
+
+
+def test_the_example_notebook(cluster, tmp_path):
+    notebook = nbformat.read(ROOT / "examples" / "notebook" / "tour.ipynb", as_version=4)
+    kernel = AsyncKernelManager(transport="ipc", ip=str(tmp_path / "kernel"))
+    client = NotebookClient(notebook, km=kernel, resources={"metadata": {"path": tmp_path}})
+    client.execute(env=cluster.environment, cleanup_kc=True)
+    outputs = [it for cell in notebook.cells for it in cell.get("outputs", ())]
+    drawn = "".join(it.get("data", {}).get("text/html", "") for it in outputs)
+    assert (drawn.count("<svg"), drawn.count("<table>")) == (6, 4)
+    assert "Ratings, with 95% intervals" in drawn and "Log-likelihood ratio" in drawn
 
 
 def test_the_readmes_tour(follow, tmp_path):
