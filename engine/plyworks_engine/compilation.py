@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Literal
 
 from plyworks_engine import code_cache, compiler
 from plyworks_engine.compiler import Part, open_kernel
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 # Hears ten times a second how far the compiling has got, and "" at its end. It may raise, to wait
 # no longer.
 Watcher = Callable[[str], None]
+
+Purpose = Mode | Literal["practice"] | None
 
 _EVERY_MODE: tuple[Mode, ...] = ("score", "prove", "solve")
 _MOST_COMPILERS = 4  # Each takes 400 MB, and more would only wait for the slowest part.
@@ -59,7 +61,7 @@ def load_kernel(game: str) -> LoadedKernel:
     return LoadedKernel(kernel, {kind: {} for kind in kernel.state_classes})
 
 
-def load_parts(game: str, states: Iterable[type], modes: Iterable[Mode | None]) -> None:
+def load_parts(game: str, states: Iterable[type], modes: Iterable[Purpose]) -> None:
     if missing := [part for part in _parts(game, states, modes) if not _load(part)]:
         try:
             _await_compilers(missing)
@@ -92,7 +94,7 @@ def end_compilers() -> None:
         process.wait()
 
 
-def _parts(game: str, states: Iterable[type], modes: Iterable[Mode | None]) -> list[Part]:
+def _parts(game: str, states: Iterable[type], modes: Iterable[Purpose]) -> list[Part]:
     from plyworks_engine.search.entry import PARTS_FOR, STEPS_OF
 
     wanted = {function for mode in modes for function in PARTS_FOR[mode]}

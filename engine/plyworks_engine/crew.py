@@ -8,6 +8,7 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode, Report
 from plyworks_engine.search.hub import Hub
+from plyworks_engine.weights.tuning import Tuning
 
 _NO_LIMITS = Limits()
 
@@ -61,6 +62,11 @@ class Crew(Engine):
                 helper.stop()
             for work in helping:
                 work.exception()
+
+    def tune(self, tuning: Tuning) -> None:
+        super().tune(tuning)
+        for helper in self._helpers:
+            helper.tune(tuning)
 
     def clear(self) -> None:
         self._hub.clear()

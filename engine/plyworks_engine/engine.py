@@ -8,7 +8,8 @@ from weakref import WeakSet
 
 from plyworks_engine.compilation import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.game import Position
+from plyworks_engine.game import Game, Position
+from plyworks_engine.learning.games import Practice
 from plyworks_engine.plain import search as plain
 from plyworks_engine.points import play_for_points
 from plyworks_engine.questions import Finding, Limits, Mode, Report
@@ -18,6 +19,7 @@ from plyworks_engine.search.hooks import NEVER
 from plyworks_engine.search.hub import Hub
 from plyworks_engine.search.root import Root
 from plyworks_engine.search.workspace import Workspace
+from plyworks_engine.weights.tuning import Tuning
 
 DEFAULT_TABLE_MB = 128
 
@@ -105,7 +107,16 @@ class Engine:
     def prepare(self, position: Position, mode: Mode | None) -> None:
         """Loads or compiles now what that search needs, for a caller that is about to time it."""
         if position.game.has_kernel_for(mode or "score"):
-            _loaded_root(self._workspace, position, mode)
+            self._root(position, position.seat, _NO_LIMITS, mode)
+
+    def tune(self, tuning: Tuning) -> None:
+        """Its scored searches use these weights and parameters from now on."""
+        self._workspace.tuning = tuning
+
+    def practice(self, game: Game) -> Practice:
+        """For training games. It counts its nodes from now."""
+        self._workspace.start_budget(_NO_LIMITS)
+        return Practice(self._workspace, game)
 
     def first_to_reach(
         self, position: Position, moves: Sequence[str], score: int, limits: Limits
@@ -176,6 +187,8 @@ class Engine:
 
     def _root(self, position: Position, seat: int, limits: Limits, mode: Mode | None) -> Root:
         root = _loaded_root(self._workspace, position, mode, seat)
+        if mode == "score":
+            self._workspace.tuning.setting(position)
         self._workspace.start_budget(limits)  # Only now, so that loading code takes none of it.
         return root
 

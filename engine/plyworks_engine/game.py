@@ -5,11 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from plyworks_engine.diagram import Diagram
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
+from plyworks_engine.learnable import Inputs, Parameter
 from plyworks_engine.move_lists import MoveSplitter, excerpt
 from plyworks_engine.questions import Finding, Limits, Mode
 
@@ -308,6 +310,7 @@ class Game(ABC):
     # Whether the scored search looks at every line to its full depth, so that a win or a loss
     # within that depth has its exact distance.
     full_width: ClassVar[bool] = True
+    search_parameters: ClassVar[tuple[Parameter, ...]] = ()  # Its kernel reads them as it runs.
     book_limits: ClassVar[Limits] = Limits(nodes=2_500)  # For each move, unless the user chooses.
     book_proof_nodes: ClassVar[int] = 50_000_000
 
@@ -358,6 +361,14 @@ class Game(ABC):
     def has_kernel_for(self, mode: Mode) -> bool:
         """The compiled proofs would go round in circles where positions repeat."""
         return self.kernel is not None and (mode == "score" or not self.repeats)
+
+    def inputs(self) -> Inputs | None:
+        """What its kernel's `list_inputs` chooses from. With them, the game can be trained."""
+        return None
+
+    def shipped_weights(self, seats: int) -> Path | None:
+        """The file of weights to play with where a user gives none, under any rules or roster."""
+        return None
 
     def start(self, armies: str | None = None) -> Position:
         """The position before the first move."""

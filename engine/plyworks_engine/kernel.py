@@ -20,11 +20,13 @@ from plyworks_engine.native.lanes import (
     lanes_of,
     spread_bytes,
     union,
+    union_of,
     where_zero,
     zero_lanes,
 )
+from plyworks_engine.native.network_shape import MOST_INPUTS
 from plyworks_engine.native.pointers import Pointer, advance, words_at
-from plyworks_engine.scores import WIN
+from plyworks_engine.scores import DRAW_OF_THREE, WIN
 from plyworks_engine.search import hooks
 from plyworks_engine.search.hooks import (
     MAX_MOVES,
@@ -40,7 +42,9 @@ from plyworks_engine.search.hooks import (
 from plyworks_engine.search.kernel import Kernel
 
 __all__ = [
+    "DRAW_OF_THREE",
     "MAX_MOVES",
+    "MOST_INPUTS",
     "MOVE_BITS",
     "NEVER",
     "ONGOING",
@@ -76,6 +80,7 @@ __all__ = [
     "signed",
     "spread_bytes",
     "union",
+    "union_of",
     "where_zero",
     "words_at",
     "zero_lanes",

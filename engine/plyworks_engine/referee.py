@@ -18,6 +18,7 @@ from plyworks_engine.game import (
     Position,
     Variant,
 )
+from plyworks_engine.learnable import Block, Inputs, Parameter
 from plyworks_engine.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
@@ -28,6 +29,7 @@ __all__ = [
     "SQUARE_NUMBERS",
     "SQUARE_PAIR",
     "ArmyPiece",
+    "Block",
     "Canonical",
     "Cell",
     "Diagram",
@@ -36,12 +38,14 @@ __all__ = [
     "IllegalMoveError",
     "ImpossiblePositionError",
     "InputError",
+    "Inputs",
     "Limits",
     "Match",
     "MatchSearch",
     "Mode",
     "MoveSplitter",
     "Outcome",
+    "Parameter",
     "Position",
     "UnreadableMoveError",
     "UnreadablePositionError",

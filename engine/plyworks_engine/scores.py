@@ -11,6 +11,10 @@ WIN = 30_000  # A win in n plies is WIN - n, and a loss in n is n - WIN. A draw 
 PROVED = WIN - 2_000  # A win of unknown length. Estimates stay below this.
 INFINITY = WIN + 1
 
+# An estimate s stands for (1 + tanh(s / SCALE)) / 2 of a point, unless a game has its own scale.
+SCALE = 500
+DRAW_OF_THREE = -173  # A third of a point.
+
 
 def one_ply_earlier(score: int) -> int:
     """A position's score as the position before it sees it."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from plyworks.books.files.verification import verify
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.records.json_lines import parse_pieces
+from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.environment import BOTS_VARIABLE
 from tests.support.reference import cases, value_of
@@ -59,6 +60,14 @@ def _verdict(store, job):
     return verdict
 
 
+def _trained(store, job):
+    """Which weights play which games depends on the order of the results."""
+    result = kinds.report(store, job)
+    weights = Weights.from_bytes(b"".join(_download(store, job, "best.weights")))
+    assert weights.digest.startswith(result["weights"])
+    return result["games"], [it["match_games"] for it in result["rounds"]]
+
+
 class Workload(NamedTuple):
     kind: str
     fields: dict
@@ -96,6 +105,9 @@ WORKLOADS = {
         _tuned,
     ),
     "replay": Workload("replay", {"index": 3}, _replayed, after="round-robin"),
+    "train": Workload(
+        "train", {"game": "specdescent", "games": 32, "rounds": 2, "nodes": 5}, _trained
+    ),
     "grown book": Workload(
         "book",
         {"game": "kamisado", "positions": 20, "nodes": 100, "proof_nodes": 1},

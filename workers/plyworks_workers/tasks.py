@@ -15,8 +15,11 @@ _MODULES = {
     "book_entries": "plyworks_workers.books.entries_task",
     "book_proof": "plyworks_workers.books.proof_task",
     "games": "plyworks_workers.tournaments.games_task",
+    "training_games": "plyworks_workers.training.games_task",
+    "training_fit": "plyworks_workers.training.fit_task",
 }
 
 
 def run_task(task: dict[str, Any], workbench: Workbench) -> dict[str, Any]:
+    workbench.weights = task.get("weights")
     return dict(import_module(_MODULES[task["type"]]).run(task, workbench))

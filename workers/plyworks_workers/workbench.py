@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 from plyworks_engine.compilation import end_compilers, load_what_is_compiled
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.proofs import ProofMemory
+from plyworks_workers.queue.weights import fetch_weights
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
+    from plyworks_engine.weights.tuning import Tuning
 
 _LONGEST_COMPILE_SECONDS = 1_800
 
@@ -48,13 +50,19 @@ class Workbench:
         self.stopped = StopSignal()  # Set when the running task is no longer wanted.
         self.activity = ""  # Something slow that a waiting user should be told of.
         self.task_name = ""  # "JOB:TASK".
+        self.weights: str | None = None  # The digest of the running task's.
         self.spent_nodes = 0  # To charge the job with, if the task ends without a result.
         # Tells the running task's planner how far it has got, and whether that is urgent.
         self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
         self._engine: Engine | None = None
         self._loaded_games: set[str] = set()
         self._compiling_since = 0.0
+        self._trained: Tuning | None = None
         self._tables_owner: str | None = None
+
+    @property
+    def job_id(self) -> str:
+        return self.task_name.partition(":")[0]
 
     def prepare(self, game: str) -> None:
         """Loads what is compiled of the game. A search has the rest compiled, if it needs it."""
@@ -74,7 +82,18 @@ class Workbench:
         if fresh_job not in (None, self._tables_owner):
             self._engine.clear()
         self._tables_owner = fresh_job
+        self._engine.tune(self._tuning())
         return self._engine
+
+    def _tuning(self) -> Tuning:
+        from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning
+
+        if self.weights is None:
+            return AS_SHIPPED
+        weights = fetch_weights(self.redis, self.job_id, self.weights)
+        if self._trained is None or self._trained.weights is not weights:
+            self._trained = Tuning(weights)
+        return self._trained
 
     def stop(self) -> None:
         """Ends the running task soon. Safe from any thread."""

@@ -11,6 +11,7 @@ from plyworks_engine.native.pointers import Pointer, advance
 from plyworks_engine.scores import INFINITY, PROVED, WIN
 from plyworks_engine.search import entries, hooks, parcels, table, team
 from plyworks_engine.search.budget import must_halt
+from plyworks_engine.search.estimates import estimate
 from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SKIP, State
 from plyworks_engine.search.layout import (
     HALTED,
@@ -69,7 +70,7 @@ def _record_line(memory: Pointer, ply: int, move: int) -> None:
 def _quiesce(state: State, memory: Pointer, moves: Pointer, alpha: int, beta: int) -> int:
     """An unfinished state's value for its mover, who may also decline every capture."""
     sign = _sign(state, memory)
-    best = sign * hooks.evaluate(state, memory[SEAT])
+    best = sign * estimate(state, memory, moves)
     if best >= beta or _excess(best) != 0:
         return best
     count = hooks.list_captures(state, moves)
@@ -78,7 +79,7 @@ def _quiesce(state: State, memory: Pointer, moves: Pointer, alpha: int, beta: in
         memory[NODES] += 1
         outcome = hooks.result(child, memory[SEAT])
         if outcome != ONGOING:
-            value = _for_caller(outcome, sign)
+            value = _for_caller(outcome or hooks.draw_score(child), sign)
         else:
             turn = sign * _sign(child, memory)
             low, high = _own_window(max(alpha, best), beta, turn)
@@ -109,7 +110,7 @@ def search(
     memory[LINE_LENGTHS + ply] = 0
     outcome = hooks.result(state, memory[SEAT])
     if outcome != ONGOING:
-        return _for_caller(outcome, caller_sign)
+        return _for_caller(outcome or hooks.draw_score(state), caller_sign)
     sign = _sign(state, memory)
     turn = sign * caller_sign
     is_root, is_pv = ply == 0, beta - alpha > 1
@@ -131,7 +132,7 @@ def search(
         if value != INFINITY and not is_pv:
             return _for_caller(value, turn)
         if hooks.is_selective(state) and abs(alpha) < PROVED:
-            value = sign * hooks.evaluate(state, memory[SEAT])
+            value = sign * estimate(state, memory, moves)
             lead = value - alpha
             if lead > hooks.margin(state, depth) and not is_pv:
                 return _for_caller((value + beta) >> 1, turn)

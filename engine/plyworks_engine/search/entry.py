@@ -15,6 +15,7 @@ from plyworks_engine.search.hooks import MOVE_MASK, SETTLED, State
 from plyworks_engine.search.layout import HUB, ROOT_COUNT, SALT, SEAT, STACK, UNLIMITED
 from plyworks_engine.search.ordering import add_experience, history_of
 from plyworks_engine.search.perft import perft
+from plyworks_engine.search.practice import LIST_EXAMPLES, PLAY_OUT, practice
 from plyworks_engine.search.proof import is_attacking, prove, trace_proof
 
 LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF = range(8)
@@ -67,6 +68,7 @@ def basics(state: State, address: int, step: int, depth: int, first: int, second
 STEPS_OF: dict[Callable[..., int], tuple[int, ...]] = {
     exact: (DECIDE, TRACE_DISTANCE),
     scored: (SCORE,),
+    practice: (PLAY_OUT, LIST_EXAMPLES),
     proof: (PROVE, TRACE_PROOF),
     basics: (LIST_MOVES, LIST_TRIES, PERFT, READ_NOTE, WRITE_NOTE, TAKE_IN, HARVEST),
 }
@@ -75,6 +77,7 @@ PARTS_FOR = {
     "score": (scored, basics),
     "prove": (proof, basics),
     "solve": (exact, proof, basics),
+    "practice": (practice,),
     None: (basics,),
 }
 

@@ -13,6 +13,7 @@ from typing import Any
 from plyworks_engine.native.bits import mix
 from plyworks_engine.native.jit import hook, inline
 from plyworks_engine.native.pointers import Pointer
+from plyworks_engine.scores import DRAW_OF_THREE
 
 State = Any
 
@@ -70,6 +71,37 @@ def play(state: State, move: int) -> State:
 def evaluate(state: State, seat: int) -> int:
     """An estimate for the seat, strictly within ±PROVED, or a win or loss that is certain."""
     raise NotImplementedError
+
+
+# A game that can be trained implements the first of these, and one for three seats the second.
+
+
+@hook
+def list_inputs(state: State, seat: int, found: Pointer) -> int:
+    """Writes the numbers of the `Game.inputs` that hold as the seat sees it, and returns how many.
+
+    There may be MOST_INPUTS, and `found` has as many words again to work in. Between two seats,
+    `seat` is the mover. The network's answer is added to `evaluate`.
+    """
+    return 0
+
+
+@hook
+def seats_left(state: State) -> int:
+    """How many still play. Between two, one's gain is the other's loss."""
+    return 2
+
+
+@hook
+def draw_score(state: State) -> int:
+    """Scored search: what a draw here is worth to the searched seat, on the estimates' scale."""
+    return DRAW_OF_THREE if seats_left(state) == 3 else 0
+
+
+@hook
+def temper(state: State, estimate: int) -> int:
+    """Scored search: the last word on an estimate, such as fading it before a drawing rule."""
+    return estimate
 
 
 # The rest only make the searches faster.

@@ -22,6 +22,8 @@ class Kernel:
     overshoot: int = 0
     # Solving: the nodes that the proof search gets for each of the exact search's.
     proof_share: float = 1 / 3
+    # The state, told the address of the values of its game's `search_parameters`, in their order.
+    with_parameters: Callable[[State, int], State] | None = None
 
 
 class LoadedKernel(NamedTuple):

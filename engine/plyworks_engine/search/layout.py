@@ -43,6 +43,8 @@ ROOT_COUNT = 24
 ROOT_BEST = 25  # An index, or -1 while no move is finished.
 ROOT_COSTS = 32  # Nodes, for each move.
 
+NETWORK = 31  # The address of the trained network, or 0.
+
 MAX_PLY = 128  # Of a scored search.
 KILLERS = ROOT_COSTS + MAX_MOVES  # By ply.
 HISTORY = KILLERS + MAX_PLY  # int16: HISTORY_SLOTS for each team.

@@ -48,7 +48,12 @@ class Root:
         self.is_decisive = position.seats == 2 and not self.kernel.has_draws
 
     def aim_for_score(self) -> None:
-        self._aim(self.seat, WIN, "score")
+        """With the workspace's tuning."""
+        setting = self._setting = self.workspace.tuning.setting(self.position)
+        self._words[layout.NETWORK] = setting.network
+        if self.workspace.tuning.parameters and self.kernel.with_parameters:
+            self._state = self.kernel.with_parameters(self._state, setting.parameters)
+        self._aim(self.seat, WIN, setting.name)
 
     def aim_for(self, target: int) -> None:
         """Makes the attacker whoever wants this result for the seat: WIN or -WIN."""

@@ -12,6 +12,7 @@ from plyworks_engine.search import layout
 from plyworks_engine.search.hub import BUCKET_BYTES, Hub, address_of, buckets_within, private_block
 from plyworks_engine.search.layout import UNLIMITED
 from plyworks_engine.search.table import FIRST_BUCKETS
+from plyworks_engine.weights.tuning import AS_SHIPPED
 
 _TABLE_WORDS = slice(layout.TABLE, layout.HUB + 1)
 
@@ -24,6 +25,7 @@ class Workspace:
         self.words = memoryview(block).cast("q")
         self.address = address_of(block)
         self.hub: Hub | None = None
+        self.tuning = AS_SHIPPED
 
         buckets = self.words[layout.MAX_BUCKETS] = buckets_within(table_mb)
         self._table = private_block(buckets * BUCKET_BYTES)

@@ -1,4 +1,7 @@
-"""The same game for the compiled searches. The first six hooks are needed; the rest add speed."""
+"""The same game for the compiled searches. The first six hooks are needed.
+
+`list_inputs` lets it be trained, and the rest add speed.
+"""
 
 from four_in_a_row.bitboards import (
     LOSES,
@@ -123,6 +126,21 @@ def evaluate(state: State, seat: int) -> int:
             inner &= inner << state.step & inner >> state.step
             value += 3 * (2 * count_bits(inner & state.own) - count_bits(inner & state.taken))
     return select(seat == state.seat, value, -value)
+
+
+@implements(hooks.list_inputs, State)
+def list_inputs(state: State, seat: int, found: Pointer) -> int:
+    """Whose turn it is, each side's discs, and the empty cells that would give each side four."""
+    empty, count = cells(state) & ~state.taken, 1
+    found[0] = seat - 1
+    discs = state.own, state.own ^ state.taken
+    for plane, marked in enumerate(
+        (*discs, state.own_threats & empty, state.rival_threats & empty)
+    ):
+        while marked:
+            found[count] = 2 + 64 * plane + lowest_bit(marked)
+            count, marked = count + 1, marked & marked - 1
+    return count
 
 
 @implements(hooks.list_tries, State)

@@ -12,6 +12,7 @@ from plyworks_engine.referee import (
     Game,
     ImpossiblePositionError,
     InputError,
+    Inputs,
     Mode,
     Outcome,
     Position,
@@ -125,6 +126,10 @@ class FourInARow(Game):
     def has_kernel_for(self, mode: Mode) -> bool:
         """The kernel keeps a board in one word. A larger one is left to the search in Python."""
         return self.width * (self.height + 1) < 64
+
+    def inputs(self) -> Inputs:
+        """For training: the seat to move, which picks the output, and four sets of cells."""
+        return Inputs(2 + 4 * 64, outputs=2, scale=200)
 
     def parse_position(self, text: str) -> Board:
         typed = text.strip().lower().split("/")

@@ -15,6 +15,7 @@ from plyworks.jobs.specification import (
     Texts,
     option,
 )
+from plyworks.jobs.weights import weights_option
 from plyworks.records.notation import NOTATION_HELP, Notation
 from plyworks_engine.errors import InputError
 from plyworks_engine.questions import Mode
@@ -41,6 +42,7 @@ class AnalysisSpecification(GameSpecification):
     all_moves: bool = option("Value every legal move. They share the nodes or the time.", False)
     review: bool = option("Value every move of a game, and show those that threw a win.", False)
     fresh: bool = option("Use no result and no table from an earlier job.", False)
+    weights: str | None = weights_option()
     lines: Annotated[int, Field(ge=1, le=512)] | None = option(
         "Give this many best moves, each with its own value and line."
     )

@@ -10,6 +10,7 @@ from plyworks.analysis.stored import StoredAnalysis
 from plyworks.inputs.lists import count_entries
 from plyworks.inputs.matches import MatchReader, follow, read_position, with_match_rules
 from plyworks.inputs.where import Line
+from plyworks.jobs.weights import with_weights
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.errors import InputError, placed
@@ -17,6 +18,7 @@ from plyworks_engine.game import Game
 from plyworks_engine.games import version_of
 from plyworks_workers.host.cores import usable_megabytes
 from plyworks_workers.queue.members import Members
+from plyworks_workers.queue.weights import read_weights, weights_inputs
 from plyworks_workers.teams.orders import require_room
 
 
@@ -25,7 +27,9 @@ def prepare(spec: AnalysisSpecification) -> Submission:
     game = spec.where().open_game()
     layout = Layout(spec)
     notes: list[str] = []
+    seat_counts = set()
     for line_number, line in _lines(spec, game, notes):
+        seat_counts.add(line.positions[0].seats)
         if spec.review:
             layout.add_game(line, line_number)
         else:
@@ -36,7 +40,8 @@ def prepare(spec: AnalysisSpecification) -> Submission:
             if spec.review
             else "there is no position to analyse: no line holds a position or moves"
         )
-    return _submission(spec, game, layout).noting(notes)
+    submission = _submission(spec, game, layout).noting(notes)
+    return with_weights(submission, spec.weights, game, seat_counts)
 
 
 def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
@@ -65,6 +70,9 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     submission = _submission(spec, game, layout)
     submission.settings.update(extends=job.id, resumed=store.kept_tables(job.id))
     submission.inputs.update(known.inputs())
+    if digest := job.settings.get("weights"):
+        submission.settings["weights"] = digest
+        submission.inputs.update(weights_inputs(read_weights(store.redis, job.id, digest)))
     return submission
 
 

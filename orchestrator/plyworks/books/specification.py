@@ -13,6 +13,7 @@ from plyworks.jobs.specification import (
     Texts,
     option,
 )
+from plyworks.jobs.weights import weights_option
 from plyworks_engine.errors import InputError
 
 MAX_ROOTS = 100_000
@@ -34,6 +35,7 @@ class BookSpecification(GameSpecification):
         "Search each move this many nodes.", usual="the game's own", suggested=20_000
     )
     depth: Depth | None = option("Or this many plies, counting the move.", suggested=6)
+    weights: str | None = weights_option()
     prove: bool = option("Try to prove every move, and not only the roots.", False)
     solve: bool = option("Try to prove every move, with its exact distance.", False)
     proof_nodes: Nodes | None = option(

@@ -10,6 +10,7 @@ from plyworks.books.files.contents import Contents
 from plyworks.books.specification import DEFAULT_POSITIONS, DEFAULT_WIDTH, BookSpecification, Build
 from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_rules
 from plyworks.inputs.where import Line
+from plyworks.jobs.weights import with_weights
 from plyworks.records.reading import holds_records, recorded_lines
 from plyworks.store.jobs import Submission
 from plyworks_engine.errors import InputError, placed
@@ -31,10 +32,13 @@ def prepare(spec: BookSpecification) -> Submission:
     build = (_proof_build if base.type == "proof" else _growth_build)(spec, base)
     seeds = Seeds(base)
     notes: list[str] = []
+    seat_counts = set()
     for root in _roots(spec, game, notes):
         seeds.add_root(root)
+        seat_counts.add(root.seats)
     for line in _games(spec, game, notes):
         seeds.add_game(line.positions[: spec.plies + 1])
+        seat_counts.add(line.positions[0].seats)
     if not seeds.roots:
         raise InputError("there is nothing to build from: no line holds a position or a game")
 
@@ -59,7 +63,8 @@ def prepare(spec: BookSpecification) -> Submission:
     words += [f"{len(seeds.roots):,} roots"] if len(seeds.roots) > 1 else []
     total = len(base.entries) + len(first) if base.type == "proof" else size
     inputs = seeds.inputs(first, build.width)
-    return Submission("book", ", ".join(words), total, settings, inputs).noting(notes)
+    submission = Submission("book", ", ".join(words), total, settings, inputs).noting(notes)
+    return with_weights(submission, spec.weights, game, seat_counts)
 
 
 def _read_base(spec: BookSpecification, game: Game) -> Contents:

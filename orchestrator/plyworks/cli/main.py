@@ -18,6 +18,7 @@ from plyworks.terminal.commands import CLIENT, with_options
 from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say
 from plyworks.tournaments.commands import check_bot, engine, games, logs, stats, tournament
+from plyworks.training import commands as train
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.host.release import RELEASE
 from plyworks_workers.queue.errors import ClusterError
@@ -48,6 +49,7 @@ for _module in (
     serve,
     stats,
     tournament,
+    train,
 ):
     _module.register(app)
 

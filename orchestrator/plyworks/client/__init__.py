@@ -119,6 +119,23 @@ class Client(BaseClient):
 
         return games_request("selfplay", arguments).send(self._submit)
 
+    def train(
+        self,
+        game: str,
+        *,
+        roster: FilePath | None = None,
+        seats: int | None = None,
+        time: float | None = None,
+        games: int | None = None,
+        weights: FilePath | None = None,
+        **options: Any,
+    ) -> Job:
+        """Submits a training. The arguments are the options of `plyworks train`.
+
+        `Job.save_weights` writes its weights.
+        """
+        return Request("train", _given(locals())).send(self.submit)
+
     def build_book(
         self,
         game: str,

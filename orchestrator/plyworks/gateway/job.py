@@ -102,6 +102,12 @@ class Job(Generic[_Result]):
 
         save(self.download("book.sqlite"), path, overwrite)
 
+    def save_weights(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Writes a training job's best weights so far. The file appears whole, or not at all."""
+        from plyworks.records.saving import save
+
+        save(self.download("best.weights"), path, overwrite)
+
     def extend(self, **options: Any) -> "Job[_Result]":
         """Submits a job that goes on from what this one has found, and leaves this one as it is.
 

@@ -8,4 +8,5 @@ PACKAGES = {
     "selfplay": "plyworks.tournaments.selfplay",
     "tournament": "plyworks.tournaments",
     "tune": "plyworks.tournaments.tuning",
+    "train": "plyworks.training",
 }

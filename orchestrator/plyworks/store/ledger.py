@@ -49,6 +49,8 @@ class Ledger:
         return f"{self._task_count}-{self._mark}"
 
     def open_task(self, task: Any) -> str:
+        if "weights" in self.settings:  # A job's weights are for all of its searches.
+            task = {**task, "weights": self.settings["weights"]}
         task_id = self.next_task_id
         self._task_count += 1
         self.open_tasks[task_id] = self._saved["tasks"][task_id] = task

@@ -15,16 +15,19 @@ MAX_TABLES = 20_000
 
 
 def enter(
-    entrant: Entrant, options: Mapping[str, Any], game: Game
+    entrant: Entrant, options: Mapping[str, Any], game: Game, seats: int | None = None
 ) -> tuple[Player, dict[str, Any], dict[str, bytes]]:
     """Under a tournament's options: its plain form, its description, and its part of the input."""
     limits = {key: options[key] for key in ("depth", "nodes", "time", "clock") if key in options}
     checked = entrant.player(limits)
-    player, inputs = checked.to_player(game, "match" in options)
+    player, inputs = checked.to_player(game, "match" in options, seats)
     if options.get("on_failure") == "forfeit" and player["kind"] == "bot":
         player["forfeits_if_absent"] = True
-    version = {"version": player["version"]} if "version" in player else {}
-    return player, checked.describe() | version, inputs
+    more: dict[str, Any] = {"version": player["version"]} if "version" in player else {}
+    if player["kind"] == "engine":
+        more |= {"weights": player["weights"][:16]} if "weights" in player else {}
+        more |= {"options": player["options"]} if "options" in player else {}
+    return player, checked.describe() | more, inputs
 
 
 def tables_of(form: str, count: int, seats: int) -> tuple[list[list[int]], int]:

@@ -122,7 +122,9 @@ def _add_players(
     files: dict[str, bytes] = {}
     for index, entrant in enumerate(added):
         with placed("add", index):
-            player, described, inputs = enter(entrant, settings["options"], game)
+            player, described, inputs = enter(
+                entrant, settings["options"], game, setup["schedule"][0]
+            )
             if entrant.name in settings["names"]:
                 raise InputError(f"{entrant.name!r} is playing already: choose another name").at(
                     "name"

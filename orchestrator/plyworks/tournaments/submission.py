@@ -63,7 +63,7 @@ def prepare(spec: TournamentSpecification) -> Submission:
     options = spec.options()
     for index, entrant in enumerate(entrants):
         with placed("players", index):
-            player, described, inputs = enter(entrant, options, game)
+            player, described, inputs = enter(entrant, options, game, starts.seats)
         field["players"].append(player)
         field["described"].append(described)
         files |= inputs

@@ -61,8 +61,12 @@ def refuse_to_run_again(players: Iterable[Player], may_ship_code: bool) -> None:
 
 
 def _without_shipped_keys(player: object, may_ship_code: bool) -> object:
-    if not isinstance(player, dict) or player.get("source_data") is None:
+    if not isinstance(player, dict):
         return player
+    if player.get("source_data") is None:
+        # Our engine's options are numbers that steer its search. A bot's may name its host's files.
+        is_ours = all(player.get(it) is None for it in ("bot", "command", "address"))
+        return {key: it for key, it in player.items() if key != "options" or not is_ours}
     _require_right(may_ship_code)
     return {key: value for key, value in player.items() if key not in _SHIPPED_KEYS}
 

@@ -89,6 +89,19 @@ class BookResult(_Result):
     roots: dict[str, Any]
 
 
+class TrainingRound(_Document):
+    games: int
+    elo: float = Field(description="Of its new weights, over the best until then.")
+    elo_95: float
+    kept: bool
+
+
+class TrainingResult(_Result):
+    games: int
+    seats: int
+    rounds: list[TrainingRound]
+
+
 class ReplayResult(_Document):
     job: str
     index: int
@@ -121,6 +134,7 @@ class Job(_Document):
         | BookResult
         | ReplayResult
         | TuneResult
+        | TrainingResult
         | None
     )
     error: str | None

@@ -15,6 +15,7 @@ from plyworks_workers.players.table import Contestant, Table
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
+    from plyworks_engine.weights.tuning import Tuning
     from plyworks_workers.books.file import Book
 
 # A search that ends this long after its deadline was suspended, and lost its time to that.
@@ -30,10 +31,11 @@ class RandomMover(Contestant):
 
 
 class EnginePlayer(Contestant):
-    def __init__(self, player: Player, engine: Engine, book: Book | None) -> None:
+    def __init__(self, player: Player, engine: Engine, book: Book | None, tuning: Tuning) -> None:
         super().__init__(player)
         self._engine = engine
         self._book = book
+        self._tuning = tuning
         self._limits = Limits(player.get("depth"), player.get("nodes"), player.get("time"))
         self._variety = player.get("variety", 0)
         self._random_plies = player.get("random_plies", 0)
@@ -46,6 +48,7 @@ class EnginePlayer(Contestant):
             self._random = Random(seed)
 
     def choose(self, table: Table) -> str:
+        self._engine.tune(self._tuning)  # Other players may share the engine.
         if self._book and (known := book_move(self._book, table.position)):
             move, found = known
             if clock := table.clocks.get(self._seat):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from plyworks_engine.compilation import compile_kernels
 from plyworks_engine.game import Match, Position
+from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
@@ -19,10 +20,12 @@ from plyworks_workers.players.settings import Player
 from plyworks_workers.players.stable import Stable
 from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.queue.files import fetch_file
+from plyworks_workers.queue.weights import fetch_weights
 from plyworks_workers.workbench import Workbench
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
+    from plyworks_engine.weights.tuning import Tuning
 
 
 class Lineup:
@@ -111,8 +114,19 @@ class Lineup:
         if player["kind"] == "engine":
             engine = self._engine(player)
             engine.prepare(start, "score")
-            return EnginePlayer(player, engine, self._book(player))
+            return EnginePlayer(player, engine, self._book(player), self._tuning(player, start))
         return self._bots.admit(player)
+
+    def _tuning(self, player: Player, start: Position) -> Tuning:
+        from plyworks_engine.weights.tuning import Tuning
+
+        weights = None
+        if digest := player.get("weights"):
+            assert isinstance(self._bench, Workbench), "weights come with a job"
+            weights = fetch_weights(self._bench.redis, self._job_id, digest)
+        tuning = Tuning(weights, read_parameters(start.game, player.get("options", {})))
+        tuning.setting(start)  # Now, and not on its clock.
+        return tuning
 
     def _book(self, player: Player) -> Book | None:
         if (digest := player.get("book")) is None:

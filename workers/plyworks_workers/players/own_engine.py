@@ -12,6 +12,7 @@ from plyworks_engine.compilation import compile_kernels, telling, watched_by
 from plyworks_engine.game import Match, Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits
+from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.choosing import book_move, choose_move
 
@@ -31,10 +32,12 @@ class Style:
     seed: int = 0
     threads: int = 1
     lines: int = 1
+    tuning: Tuning = AS_SHIPPED
 
     def choose(
         self, engine: Engine, position: Position, limits: Limits, match: Match | None = None
     ) -> tuple[str, Finding]:
+        engine.tune(self.tuning)
         if self.book and (known := book_move(self.book, position)):
             return known
         random = Random(f"{self.seed} {position.text}") if self.variety else None

@@ -18,6 +18,7 @@ class Player(TypedDict, total=False):
 
     table_mb: int
     book: str  # The digest of one of the job's files.
+    weights: str  # The digest of one of the job's weights.
     variety: int
     random_plies: int
 

@@ -46,7 +46,7 @@ class Openings:
         for move in moves:
             position = position.after(move)
         if plies := self._setup["random_plies"]:
-            further, position = _random_line(position, plies, random, self._is_for_three)
+            further, position = random_line(position, plies, random, self._is_for_three)
             moves += further
         return Opening(start.text, moves, position)
 
@@ -57,7 +57,7 @@ class Openings:
         return (not moves and start.rotated(lap)) or start, moves.split()
 
 
-def _random_line(
+def random_line(
     start: Position, plies: int, random: Random, is_for_three: bool
 ) -> tuple[list[str], Position]:
     """If it can, one that costs no seat the game or a piece before it has chosen a move."""

@@ -14,6 +14,7 @@ from plyworks_engine.games.kamisado.position_text import PUSH_FIELD, START, Fiel
 from plyworks_engine.games.kamisado.towers import REFILLS, Towers
 from plyworks_engine.referee import (
     ImpossiblePositionError,
+    Inputs,
     Position,
     excerpt,
 )
@@ -39,6 +40,10 @@ class Kamisado(RuleSet):
 
     def start(self, armies: str | None = None) -> KamisadoPosition:
         return cast(KamisadoPosition, super().start(armies))
+
+    def inputs(self) -> Inputs:
+        """The forced tower's square, every tower's, and the value of each of 14 features."""
+        return Inputs(65 + 2 * 8 * 64 + 14 * 64, scale=200)
 
     def begin_match(self, length: str, position: Position) -> KamisadoMatch:
         return begin_match(length, cast(KamisadoPosition, position))

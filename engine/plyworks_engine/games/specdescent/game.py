@@ -1,5 +1,6 @@
 """SpecDescent under one roster: where positions come from."""
 
+from pathlib import Path
 from random import Random
 
 from plyworks_engine.games.specdescent import moves, position_text
@@ -10,9 +11,11 @@ from plyworks_engine.games.specdescent.armies import (
     random_army,
 )
 from plyworks_engine.games.specdescent.base import RosterGame
+from plyworks_engine.games.specdescent.inputs import inputs_for
+from plyworks_engine.games.specdescent.parameters import PARAMETERS
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT, Side
-from plyworks_engine.referee import ArmyPiece, InputError, Limits
+from plyworks_engine.referee import ArmyPiece, InputError, Inputs, Limits
 
 
 class SpecDescent(RosterGame):
@@ -25,6 +28,7 @@ class SpecDescent(RosterGame):
     kernel = "plyworks_engine.games.specdescent.kernel"
     repeats = False
     full_width = False
+    search_parameters = PARAMETERS
     book_limits = Limits(depth=3)  # Scores swing between odd and even depths, so all get the same.
     book_proof_nodes = 200_000  # A book's root can seldom be proved.
 
@@ -34,6 +38,13 @@ class SpecDescent(RosterGame):
 
     def describe(self) -> dict[str, object]:
         return {"roster": {"name": self.roster.name, "hash": self.roster.hash}}
+
+    def inputs(self) -> Inputs:
+        return inputs_for(self.roster)
+
+    def shipped_weights(self, seats: int) -> Path:
+        # Outside this folder, so that new ones need no compiling.
+        return Path(__file__).parents[2] / "weights" / "shipped" / f"specdescent-{seats}.weights"
 
     def start(self, armies: str | None = None) -> SpecDescentPosition:
         if armies is None:

@@ -27,6 +27,9 @@ def engine(
         int, typer.Option(metavar="N", min=1, max=65_536, help="The table's size in megabytes.")
     ] = 128,
     book: Annotated[str | None, typer.Option(metavar="FILE", help="Play from this book.")] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Judge with these, from `plyworks train`.")
+    ] = None,
     variety: Annotated[
         int,
         typer.Option(metavar="N", min=0, max=PROVED, help="Play any move this close to the best."),
@@ -49,18 +52,22 @@ def engine(
     ] = None,
 ) -> None:
     """Play as a bot: UGI on standard input and output, or PI2C with --pi2c."""
+    from plyworks_engine.weights.tuning import Tuning
     from plyworks_workers.players.own_engine import Style
     from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
-    from plyworks_workers.players.ugi.options import Options, open_book
+    from plyworks_workers.players.ugi.options import Options, open_book, open_weights
 
     if runner is not None:
         rules = rules or game_class(game.strip().lower()).pi2c_rules
     chosen = Where(game, rules, read_roster(roster)).open_game()
     if runner is not None and not has_pi2c(chosen):
         raise InputError(f"PI2C has only {pi2c_games()}")
+    tuning = Tuning(None if weights is None else open_weights(weights, chosen))
     if armies is not None:
-        chosen.start(armies)
-    style = Style(table_mb, open_book(book, chosen) if book else None, variety, seed)
+        seats = chosen.start(armies).seats
+        if tuning.weights:
+            tuning.weights.require(chosen, seats)
+    style = Style(table_mb, open_book(book, chosen) if book else None, variety, seed, tuning=tuning)
     if runner is None:
         from plyworks_workers.players.ugi.session import serve
 

@@ -37,14 +37,14 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
             require_one_reading("command", entry["command"], files_in(Path(entry["cwd"])))
         if isinstance(own := entry.get("env", {}), Mapping):
             entry["env"] = shell_environment() | dict(own)
-    if isinstance(book := _text(entry.get("book")), str):
-        del entry["book"]
-        try:
-            entry["book_data"] = READERS["base64"](folder / expanded(book))
-        except ValueError as error:  # Also for a null character in the path.
-            raise InputError(f"the book of player {entry.get('name')!r}: {error}").at(
-                "book"
-            ) from None
+    for key, filled in (("book", "book_data"), ("weights", "weights")):
+        if isinstance(path := _text(entry.get(key)), str):
+            del entry[key]
+            try:
+                entry[filled] = READERS["base64"](folder / expanded(path))
+            except ValueError as error:  # Also for a null character in the path.
+                message = f"the {key} of player {entry.get('name')!r}: {error}"
+                raise InputError(message).at(key) from None
     return entry
 
 

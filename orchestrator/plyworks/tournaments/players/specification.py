@@ -2,16 +2,20 @@
 
 import base64
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from plyworks.inputs.weights import decode_weights
 from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import Depth, Nodes, Specification, TableMegabytes, option
 from plyworks.tournaments.players.shipping import ship
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
 from plyworks_engine.scores import PROVED
+from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.addresses import RUNNER_PORT, Address
 from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock
@@ -20,6 +24,7 @@ from plyworks_workers.players.pi2c.desk import LONGEST_OWN_NAME
 from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
 from plyworks_workers.players.settings import Kind, Player
 from plyworks_workers.queue.files import file_inputs
+from plyworks_workers.queue.weights import weights_inputs
 
 _LIMITS = ("depth", "nodes", "time", "clock")
 # What an option's trait `players` calls each, and what a message does.
@@ -95,6 +100,11 @@ class PlayerSpecification(Specification):
         "A book's path. The file travels with the job.", local=True, players="engine"
     )
     book_data: str | None = option("A book to play from.", file="base64", players="engine")
+    weights: str | None = option(
+        "Weights from `plyworks train`. The file travels with the job.",
+        file="base64",
+        players="engine",
+    )
     variety: Variety | None = option(
         "It picks evenly among the moves within this score of the best, until it has proved the "
         "result.",
@@ -148,7 +158,9 @@ class PlayerSpecification(Specification):
     )
     subscribed: bool = option("It has entered by itself.", False, players="pi2c")
     options: Annotated[dict[_Line, _Line], Field(max_length=200)] | None = option(
-        "A table, sent with setoption.", local=True, players="ugi"
+        "A table: sent with setoption, or our engine's search parameters.",
+        local=True,
+        players="engine ugi",
     )
     margin: Annotated[float, Field(ge=0, le=3600)] | None = option(
         "Seconds by which it may overrun its time or clock.",
@@ -243,7 +255,9 @@ class PlayerSpecification(Specification):
         book = {"has_book": True} if self.book_data else {}
         return about | {k: v for k, v in self._given().items() if k not in private} | book
 
-    def to_player(self, game: Game, match: bool = False) -> tuple[Player, dict[str, bytes]]:
+    def to_player(
+        self, game: Game, match: bool = False, seats: int | None = None
+    ) -> tuple[Player, dict[str, bytes]]:
         """The plain form, and its entries for the job's input."""
         if self.kind == "random":
             return {"name": self.name, "kind": "random"}, {}
@@ -270,7 +284,21 @@ class PlayerSpecification(Specification):
         if "book_data" in plain:
             with placed("book"):
                 plain["book"], inputs = file_inputs(self._read_book(plain.pop("book_data"), game))
+        if self.kind == "engine" and self.options:
+            with self._blamed("options"):
+                read_parameters(game, self.options)
+        if self.weights is not None:
+            with self._blamed("weights"):
+                weights = decode_weights(self.weights, game, *filter(None, [seats]))
+            plain["weights"], inputs = weights.digest, inputs | weights_inputs(weights)
         return cast(Player, {"name": self.name, "kind": self.kind} | plain), inputs
+
+    @contextmanager
+    def _blamed(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"player {self.name!r}: {error}").at(key) from None
 
     def _read_book(self, data: str, game: Game) -> bytes:
         try:

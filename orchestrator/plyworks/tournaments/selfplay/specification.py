@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from plyworks.jobs.specification import Nodes, option
+from plyworks.jobs.weights import weights_option
 from plyworks.tournaments.players.specification import RandomPlies, Variety
 from plyworks.tournaments.specification import MAX_GAMES, GamesSpecification
 
@@ -16,6 +17,7 @@ class SelfPlaySpecification(GamesSpecification):
         "How many to play.", ..., suggested=100
     )
     nodes: Nodes | None = option("Nodes to search for each move.", usual=DEFAULT_NODES)
+    weights: str | None = weights_option()
     random_plies: RandomPlies = option("Begin each game with this many random moves.", 4)
     variety: Variety = option("Choose among the moves this close to the best.", 0, metavar="SCORE")
 

@@ -1,10 +1,13 @@
 """Checks a self-play job."""
 
+from plyworks.inputs.weights import decode_weights
 from plyworks.store.jobs import Submission
 from plyworks.tournaments.selfplay.specification import DEFAULT_NODES, SelfPlaySpecification
 from plyworks.tournaments.settings import Field, assemble, game_title
 from plyworks.tournaments.starts import open_where, read_starts
+from plyworks_engine.errors import placed
 from plyworks_workers.players.settings import engine_player
+from plyworks_workers.queue.weights import weights_inputs
 from plyworks_workers.tournaments.schedule import Schedule
 
 _NAME = "plyworks"
@@ -18,6 +21,11 @@ def prepare(spec: SelfPlaySpecification) -> Submission:
     player = engine_player(
         _NAME, depth=spec.depth, nodes=nodes, time=spec.time, variety=spec.variety
     )
+    files = {}
+    if spec.weights is not None:
+        with placed("weights"):
+            weights = decode_weights(spec.weights, game, starts.seats)
+        player["weights"], files = weights.digest, weights_inputs(weights)
     field = Field(
         format="selfplay",
         names=[_NAME],
@@ -35,4 +43,4 @@ def prepare(spec: SelfPlaySpecification) -> Submission:
     words += [f"{nodes:,} nodes"] if nodes else []
     words += [f"{spec.time:g} s"] if spec.time else []
     title = game_title(game.variant, words)
-    return assemble("selfplay", title, spec, game, field, starts, spec.random_plies, files={})
+    return assemble("selfplay", title, spec, game, field, starts, spec.random_plies, files)

@@ -5,11 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game, Match, Position
+from plyworks_engine.game import Game, Match, Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.move_lists import excerpt
 from plyworks_engine.scores import PROVED
+from plyworks_engine.weights.file import Weights
+from plyworks_engine.weights.parameters import read_parameters
+from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.books.file import Book
+from plyworks_workers.host.paths import expanded
 from plyworks_workers.players.own_engine import Style
 
 _EMPTY = "<empty>"
@@ -44,8 +48,10 @@ class Options:
             "Match": game.match_lengths,
             "Armies": game.example_armies,
             "Roster": game.takes_roster,
+            "Weights": game.inputs(),
         }
-        self._names = (*_RANGES, "Book", *filter(own.get, own))
+        self._parameters = {it.name: it for it in game.search_parameters}
+        self._names = (*_RANGES, "Book", *filter(own.get, own), *self._parameters)
 
     def start(self) -> Position:
         return self.game.start(self._armies)
@@ -60,6 +66,8 @@ class Options:
             name: f"spin default {numbers[name]} min {low} max {high}"
             for name, (low, high) in _RANGES.items()
         }
+        for name, default, low, high, _ in self._parameters.values():
+            forms[name] = f"spin default {default} min {low} max {high}"
         rules, choices = self.game.variant.rules, " var ".join(self.game.rule_sets)
         forms["Rules"] = f"combo default {rules} var {choices}"
         if self.game.takes_other_rules:
@@ -73,19 +81,32 @@ class Options:
         value = "" if value == _EMPTY else value
         if name is None:
             raise InputError(f"no option {excerpt(typed, 40)}: there are {', '.join(self._names)}")
+        tuning = self.style.tuning
         if name in _RANGES:
             self._set_number(name, value)
         elif name == "Book":
             self.style = replace(self.style, book=open_book(value, self.game) if value else None)
+        elif name in self._parameters:
+            values = {**tuning.parameters, **read_parameters(self.game, {name: value})}
+            self.style = replace(self.style, tuning=Tuning(tuning.weights, values))
+        elif name == "Weights":
+            weights = open_weights(value, self.game) if value else None
+            self.style = replace(self.style, tuning=Tuning(weights, tuning.parameters))
         elif name == "Rules":
-            self.game = open_game(self.game.variant._replace(rules=value.lower()))
+            self._change_game(self.game.variant._replace(rules=value.lower()))
         elif name == "Roster":
-            self.game = open_game(self.game.variant._replace(roster=_roster_text(value)))
+            self._change_game(self.game.variant._replace(roster=_roster_text(value)))
         elif name == "Armies":
             self.game.start(value)
             self._armies = value
         else:
             self._match = value
+
+    def _change_game(self, variant: Variant) -> None:
+        game = open_game(variant)
+        if self.style.tuning.weights:
+            self.style.tuning.weights.require(game)
+        self.game = game
 
     def _set_number(self, name: str, value: str) -> None:
         low, high = _RANGES[name]
@@ -102,6 +123,15 @@ def open_book(path: str, game: Game) -> Book:
     book = Book.open(path)
     book.require(game)
     return book
+
+
+def open_weights(path: str, game: Game) -> Weights:
+    weights = Weights.read(expanded(path))
+    try:
+        weights.require(game)
+    except InputError as error:
+        raise error.at(file=path) from None
+    return weights
 
 
 def _roster_text(value: str) -> str | None:

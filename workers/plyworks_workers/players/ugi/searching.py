@@ -97,6 +97,7 @@ class Searches:
                 line = line._replace(nodes=finding.nodes)
                 self._say(write_info(line, seconds, rank if finding.lines else None))
 
+        search.engine.tune(search.style.tuning)
         finding = search.engine.analyse(
             search.position,
             "score",

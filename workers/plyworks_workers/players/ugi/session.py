@@ -8,6 +8,7 @@ import select
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from plyworks_engine.errors import InputError, PlyworksError
@@ -74,6 +75,8 @@ class Session:
 
     def _get_ready(self, _: str) -> None:
         self._ready_engine()
+        with suppress(InputError):  # Its armies may be of another roster.
+            self._options.style.tuning.setting(self.position)
         self._say("readyok")
 
     def _ready_engine(self) -> Engine:
@@ -106,6 +109,8 @@ class Session:
         go, position, options = read_go(text.split()), self.position, self._options
         if go.ignored:
             self._say(f"info string ignored in go: {excerpt(' '.join(go.ignored))}")
+        if (weights := options.style.tuning.weights) and weights.about.seats != position.seats:
+            self._say(f"info string ignored the weights, which are for {weights.about.seats} seats")
         try:
             match = options.match_at(position)
         except InputError as error:

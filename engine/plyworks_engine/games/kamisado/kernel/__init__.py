@@ -1,10 +1,10 @@
 """Kamisado for the compiled searches."""
 
-from plyworks_engine.games.kamisado.kernel import judgement, rules, tactics
+from plyworks_engine.games.kamisado.kernel import inputs, judgement, rules, tactics
 from plyworks_engine.games.kamisado.kernel.states import PlainState, SumoState, encode, write_move
 from plyworks_engine.kernel import Kernel
 
-__all__ = ["KERNEL", "judgement", "rules", "tactics"]  # Importing the modules registers the hooks.
+__all__ = ["KERNEL", "inputs", "judgement", "rules", "tactics"]  # Importing registers their hooks.
 
 KERNEL = Kernel(
     (PlainState, SumoState),

@@ -1,4 +1,9 @@
-"""The weights behind Kamisado's guesses. `python -m benchmarks.tuning.kamisado` fits them."""
+"""The weights behind Kamisado's guesses, fitted to 1,000 seeded games that the engine labelled.
+
+SCORE is a logistic regression on who wins, as the proof search finds it. The DEFENCE weights
+minimise the expected nodes until a move holds at depth 17, when moves are drawn in proportion to
+the exponential of their rank. `plyworks train` adds a network to SCORE.
+"""
 
 from typing import NamedTuple
 

@@ -1,10 +1,23 @@
 """SpecDescent for the compiled searches. Importing this registers its hooks."""
 
-from plyworks_engine.games.specdescent.kernel import bounds, evaluation, ordering, pruning, rules
-from plyworks_engine.games.specdescent.kernel.encoding import encode, write_move
+from plyworks_engine.games.specdescent.kernel import (
+    bounds,
+    evaluation,
+    features,
+    ordering,
+    pruning,
+    rules,
+)
+from plyworks_engine.games.specdescent.kernel.encoding import encode, with_parameters, write_move
 from plyworks_engine.games.specdescent.kernel.state import DescentState
 from plyworks_engine.kernel import Kernel
 
-__all__ = ["KERNEL", "bounds", "evaluation", "ordering", "pruning", "rules"]
+__all__ = ["KERNEL", "bounds", "evaluation", "features", "ordering", "pruning", "rules"]
 
-KERNEL = Kernel(state_classes=(DescentState,), encode=encode, write_move=write_move, has_draws=True)
+KERNEL = Kernel(
+    state_classes=(DescentState,),
+    encode=encode,
+    write_move=write_move,
+    has_draws=True,
+    with_parameters=with_parameters,
+)

@@ -1,5 +1,7 @@
 """Between the referee's positions and moves and the kernel's."""
 
+from array import array
+
 from plyworks_engine.games.specdescent.armies import ARMY_SIZE
 from plyworks_engine.games.specdescent.kernel.state import (
     DROP_SOURCE,
@@ -17,8 +19,11 @@ from plyworks_engine.games.specdescent.kernel.tables import (
     tables_address,
 )
 from plyworks_engine.games.specdescent.moves import BoardMove, Drop
+from plyworks_engine.games.specdescent.parameters import PARAMETERS
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_engine.kernel import signed
+
+_USUAL = array("q", [it.default for it in PARAMETERS])
 
 
 def encode(position: SpecDescentPosition) -> DescentState:
@@ -43,7 +48,12 @@ def encode(position: SpecDescentPosition) -> DescentState:
         rations=int.from_bytes(rations, "little"),
         army_size=army_size,
         tables=tables_address(roster),
+        parameters=_USUAL.buffer_info()[0],
     )
+
+
+def with_parameters(state: DescentState, address: int) -> DescentState:
+    return DescentState(*state[:-1], address)
 
 
 def write_move(root: SpecDescentPosition, move: int) -> str:

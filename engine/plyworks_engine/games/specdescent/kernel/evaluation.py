@@ -1,55 +1,46 @@
-"""The estimate of a position: the network's between two seats, and a share among three."""
+"""The rough estimate that the network corrects, and what a draw is worth."""
 
-from plyworks_engine.games.specdescent.kernel import network, tables
-from plyworks_engine.games.specdescent.kernel.features import list_features
-from plyworks_engine.games.specdescent.kernel.shares import share_of_three
+from plyworks_engine.games.specdescent.kernel import tables
 from plyworks_engine.games.specdescent.kernel.state import (
     SLOTS,
     DescentState,
     block_of,
     byte_at,
-    first_slot,
-    living_slots,
     owner,
+    parameter,
     seats_left,
-    slots_of,
 )
-from plyworks_engine.kernel import compiled, hooks, implements, inline, select, words_at
+from plyworks_engine.games.specdescent.parameters import DRAW_AVERSION
+from plyworks_engine.kernel import DRAW_OF_THREE, hooks, implements, select
 
-MOST = 3_000  # No estimate is greater.
 _FADING_PLIES = 32  # Over this many plies before the no-capture limit, a lead fades to nothing.
+
+
+@implements(hooks.seats_left, DescentState)
+def count_seats(state: DescentState) -> int:
+    return 2 if state.army_size == 3 else seats_left(state)
 
 
 @implements(hooks.evaluate, DescentState)
 def evaluate(state: DescentState, seat: int) -> int:
-    return _estimate(state, seat)
-
-
-@compiled
-def _estimate(state: DescentState, seat: int) -> int:
-    if state.army_size == 2 and seats_left(state) == 3:
-        score = share_of_three(state, seat)
-    else:
-        score = select(seat == state.seat, 1, -1) * _movers_lead(state)
-    size = min(abs(score), MOST) * min(state.plies_left, _FADING_PLIES) // _FADING_PLIES
-    return select(score > 0, size, -size)  # Rounds both sides alike.
-
-
-@inline
-def _movers_lead(state: DescentState) -> int:
-    words, found = words_at(state.tables), network.scratch()
-    rival = owner(state, first_slot(living_slots(state) & ~slots_of(state, state.seat)))
-    lead = network.respond(words[tables.NETWORK], found, list_features(state, rival, found))
-    return lead + _surplus(state) if words[tables.HAS_SURPLUS] else lead
-
-
-@inline
-def _surplus(state: DescentState) -> int:
-    """What the network misses by taking each piece for the standard one that is most like it."""
-    lead = 0
+    own = others = 0
     for slot in range(SLOTS):
-        if byte_at(state.places, slot) != tables.GONE:
-            holder = owner(state, slot)
-            surplus = block_of(state, slot, holder)[tables.SURPLUS]
-            lead += select(holder == state.seat, surplus, -surplus)
-    return lead
+        worth = block_of(state, slot, 1)[tables.WORTH] >> 2
+        worth = select(byte_at(state.places, slot) == tables.GONE, 0, worth)
+        own += select(owner(state, slot) == seat, worth, 0)
+        others += select(owner(state, slot) == seat, 0, worth)
+    return DRAW_OF_THREE + own - (others >> 1) if count_seats(state) == 3 else own - others
+
+
+@implements(hooks.draw_score, DescentState)
+def draw_score(state: DescentState) -> int:
+    return DRAW_OF_THREE - parameter(state, DRAW_AVERSION) if count_seats(state) == 3 else 0
+
+
+@implements(hooks.temper, DescentState)
+def temper(state: DescentState, estimate: int) -> int:
+    if state.plies_left >= _FADING_PLIES:
+        return estimate
+    lead = estimate - draw_score(state)
+    size = abs(lead) * state.plies_left // _FADING_PLIES
+    return draw_score(state) + select(lead > 0, size, -size)  # Rounds both sides alike.

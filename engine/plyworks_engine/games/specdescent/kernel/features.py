@@ -1,85 +1,208 @@
-"""What the network is told of a position between two seats: the numbers of some of its rows.
+"""What the network is told of a position. `rows.py` numbers it.
 
-Each piece gives rows for its square, its moves, its danger and the room that its trail leaves it,
-and each pair of rival pieces gives one. Lines are taken to be unblocked, as in `threats.py`.
+Lines are taken to be unblocked, as in `threats.py`. A seat's rivals are all the other seats.
 """
 
-from plyworks_engine.games.specdescent.kernel import rows, tables
+from plyworks_engine.games.specdescent import rows
+from plyworks_engine.games.specdescent.kernel import tables
 from plyworks_engine.games.specdescent.kernel.state import (
     DescentState,
     bit_of,
     block_of,
     byte_at,
+    first_slot,
+    living_slots,
+    owner,
     pieces_left,
+    seats_left,
+    slots_of,
     super_mask,
     trail_of,
 )
-from plyworks_engine.games.specdescent.kernel.targets import seat_slots, span
-from plyworks_engine.games.specdescent.kernel.threats import attacks_of
-from plyworks_engine.kernel import Pointer, count_bits, inline, int64, select, words_at
+from plyworks_engine.games.specdescent.kernel.targets import span
+from plyworks_engine.kernel import (
+    MOST_INPUTS,
+    Pointer,
+    advance,
+    count_bits,
+    hooks,
+    implements,
+    inline,
+    int64,
+    select,
+    union_of,
+    words_at,
+)
 
-MOST_FEATURES = 1 + 6 * 4 + 3 * 3
+# Bitboards to work with. The first are by seat, from 1, and the others by slot.
+_ATTACKS, _THREATS, _REGIONS, _TARGETS, _FORKS = range(0, 20, 4)
+_SAFE, _ROOM, _POSTS = range(20, 38, 6)
+
+
+@implements(hooks.list_inputs, DescentState)
+def list_inputs(state: DescentState, seat: int, found: Pointer) -> int:
+    work, living = advance(found, MOST_INPUTS), living_slots(state)
+    for number in range(_SAFE):
+        work[number] = 0
+    rest = living
+    while rest:
+        slot, rest = first_slot(rest), rest & rest - 1
+        holder, place = owner(state, slot), byte_at(state.places, slot)
+        block = block_of(state, slot, holder)
+        by_super = span(block, place, tables.SUPER) & super_mask(state, holder)
+        work[_ATTACKS + holder] |= span(block, place, tables.PLAIN) | by_super
+
+    found[0] = _armies(state, seat)
+    count, rest = int64(1), living
+    while rest:
+        slot, rest = first_slot(rest), rest & rest - 1
+        count = _add_freedom(state, seat, slot, work, found, count)
+    rest = living
+    while rest:
+        slot, rest = first_slot(rest), rest & rest - 1
+        count = _add_pressure(state, seat, slot, work, found, count)
+    count = _add_pairs(state, seat, work, found, count)
+    for holder in range(1, tables.SEATS + 1):
+        if living & slots_of(state, holder):
+            count = _add_seat(state, seat, holder, work, found, count)
+    return count
 
 
 @inline
-def list_features(state: DescentState, rival: int, found: Pointer) -> int:
-    """Writes the rows, of which the first is the count of each side's pieces. Returns how many."""
-    seat = state.seat
-    own_attacks, rival_attacks = attacks_of(state, seat), attacks_of(state, rival)
-    found[0] = rows.ARMIES + 3 * (pieces_left(state, seat) - 1) + pieces_left(state, rival) - 1
-    count = _add_pieces(state, seat, own_attacks, rival_attacks, found, int64(1))
-    count = _add_pieces(state, rival, rival_attacks, own_attacks, found, count)
-    return _add_pairs(state, rival, found, count)
+def _size(squares: int) -> int:
+    count = count_bits(squares)
+    return min(count, 6 + (count >> 2))
 
 
 @inline
-def _add_pieces(
-    state: DescentState, seat: int, cover: int, danger: int, found: Pointer, count: int
+def _of_rivals(by_seat: Pointer, seat: int) -> int:
+    return by_seat[select(seat == 1, 2, 1)] | by_seat[select(seat == 3, 2, 3)]
+
+
+@inline
+def _seats_after(first: int, seat: int) -> int:
+    return seat - first + select(seat < first, 3, 0)
+
+
+@inline
+def _armies(state: DescentState, seat: int) -> int:
+    own = pieces_left(state, seat)
+    rivals = count_bits(living_slots(state)) - own
+    if state.army_size == 3 or seats_left(state) == 2:
+        return rows.TWO_ARMIES + 3 * (own - 1) + rivals - 1
+    following = pieces_left(state, select(seat == 3, 1, seat + 1))
+    return rows.THREE_ARMIES + 4 * (own - 1) + 2 * (following - 1) + rivals - following - 1
+
+
+@inline
+def _add_freedom(
+    state: DescentState, seat: int, slot: int, work: Pointer, found: Pointer, count: int
 ) -> int:
-    untrodden, may_use_super = ~trail_of(state, seat), super_mask(state, seat)
-    has_supers = byte_at(state.rations, seat - 1) != 0
-    for slot in seat_slots(state, seat):
-        place = byte_at(state.places, slot)
-        if place == tables.GONE:
-            continue
-        block = block_of(state, slot, seat)
-        first = rows.PIECES + (2 * block[tables.MODEL] + (seat != state.seat)) * rows.PER_PIECE
-        level = select(has_supers, block[tables.MODEL_LEVEL], 0)
-        room = count_bits(block[tables.TWO_MOVES + place] & untrodden)
-        found[count] = first + rows.ROOM + min(room, 6 + (room >> 2))
-        if place == tables.HAND:
-            found[count + 1] = first + rows.HAND + level
-            count += 2
-            continue
-        moves = span(block, place, tables.PLAIN) & untrodden
-        safe = min(count_bits(moves & ~danger), rows.SAFE_MOVES - 1)
-        unsafe = min(count_bits(moves & danger), 2)
-        escapes = min(count_bits(span(block, place, tables.SUPER) & may_use_super & ~danger), 2)
-        peril = 2 * (danger >> place & 1) + (cover >> place & 1)
-        found[count + 1] = first + rows.SQUARE + block[tables.SQUARE_CLASSES + place]
-        found[count + 2] = first + rows.MOVES + 3 * safe + unsafe
-        found[count + 3] = first + rows.PERIL + 4 * (3 * level + escapes) + peril
-        count += 4
+    """What the piece is, and where its trail and the rivals let it go."""
+    holder, place = owner(state, slot), byte_at(state.places, slot)
+    block = block_of(state, slot, holder)
+    first = block[tables.PIECE_ROWS] + select(holder == seat, 0, rows.PER_PIECE)
+    free, danger = ~trail_of(state, holder), _of_rivals(advance(work, _ATTACKS), holder)
+    level = select(byte_at(state.rations, holder - 1) != 0, block[tables.LEVEL], 0)
+    found[count] = first + rows.SUPER + 2 * level + (place == tables.HAND)
+    work[_POSTS + slot] = 0
+    if place == tables.HAND:
+        work[_SAFE + slot] = ~danger
+        work[_REGIONS + holder] |= free
+        work[_TARGETS + holder] = -1
+        return count + 1
+
+    steps = advance(block, tables.STEPS)
+    moves = steps[place] & free
+    safe = work[_SAFE + slot] = moves & ~danger
+    threats = union_of(steps, safe)
+    room = work[_ROOM + slot] = moves | union_of(steps, moves) & free
+    region = room | union_of(steps, room) & free
+    region |= union_of(steps, region) & free
+    work[_THREATS + holder] |= threats
+    work[_REGIONS + holder] |= region
+    work[_TARGETS + holder] |= moves
+
+    supers = span(block, place, tables.SUPER) & super_mask(state, holder)
+    escapes = select(supers != 0, 1 + min(count_bits(supers & ~danger), 2), 0)
+    peril = 2 * (danger >> place & 1) + (work[_ATTACKS + holder] >> place & 1)
+    safe_moves = min(count_bits(safe), rows.SAFE_MOVES - 1)
+    found[count + 1] = first + rows.SQUARE + block[tables.SQUARE_CLASSES + place]
+    found[count + 2] = first + rows.ROOM + _size(room)
+    found[count + 3] = first + rows.REGION + _size(region)
+    found[count + 4] = first + rows.SAFE_ROOM + _size(safe | threats & free & ~danger)
+    found[count + 5] = first + rows.MOVES + 3 * safe_moves + min(count_bits(moves & danger), 2)
+    found[count + 6] = first + rows.PERIL + 4 * escapes + peril
+    return count + 7
+
+
+@inline
+def _add_pressure(
+    state: DescentState, seat: int, slot: int, work: Pointer, found: Pointer, count: int
+) -> int:
+    """What the rivals can do to the piece after their next move, and later."""
+    holder, place = owner(state, slot), byte_at(state.places, slot)
+    first = block_of(state, slot, holder)[tables.PIECE_ROWS]
+    first += select(holder == seat, 0, rows.PER_PIECE)
+    if found[0] >= rows.THREE_ARMIES:
+        danger = _of_rivals(advance(work, _ATTACKS), holder)
+        peril = 2 * (danger >> (place & 63) & 1) + (work[_ATTACKS + holder] >> (place & 63) & 1)
+        turn = 3 * _seats_after(seat, holder) + _seats_after(state.seat, holder)
+        found[count] = first + rows.TURN + 5 * turn + select(place == tables.HAND, 4, peril)
+        count += 1
+    if place == tables.HAND:
+        return count
+    threats, safe = _of_rivals(advance(work, _THREATS), holder), work[_SAFE + slot]
+    calm, room = min(count_bits(safe & ~threats), 3), work[_ROOM + slot] | 1 << place
+    pressure = 16 * (threats >> place & 1) + 4 * min(count_bits(safe), 3) + calm
+    found[count] = first + rows.PRESSURE + pressure
+    hunted = _of_rivals(advance(work, _REGIONS), holder)
+    found[count + 1] = first + rows.SHELTER + _size(room & ~hunted)
+    return count + 2
+
+
+@inline
+def _add_pairs(state: DescentState, seat: int, work: Pointer, found: Pointer, count: int) -> int:
+    living = living_slots(state)
+    own = living & slots_of(state, seat)
+    rivals = living ^ own
+    while own:
+        slot, own = first_slot(own), own & own - 1
+        block, place = block_of(state, slot, seat), byte_at(state.places, slot)
+        spacings = advance(words_at(state.tables), tables.SPACINGS + place * tables.PLACES)
+        rest = rivals
+        while rest:
+            other_slot, rest = first_slot(rest), rest & rest - 1
+            holder, other_place = owner(state, other_slot), byte_at(state.places, other_slot)
+            other = block_of(state, other_slot, holder)
+            there = _approach(state, block, seat, slot, place, other_place, work)
+            back = _approach(state, other, holder, other_slot, other_place, place, work)
+            relation = rows.APPROACHES * (rows.APPROACHES * spacings[other_place] + there) + back
+            found[count] = block[tables.PAIR_ROWS] + other[tables.PAIR_COLUMN] + relation
+            count += 1
     return count
 
 
 @inline
-def _add_pairs(state: DescentState, rival: int, found: Pointer, count: int) -> int:
-    for slot in seat_slots(state, state.seat):
-        place = byte_at(state.places, slot)
-        if place == tables.GONE:
-            continue
-        block = block_of(state, slot, state.seat)
-        reach = span(block, place, tables.PLAIN)
-        for other_slot in seat_slots(state, rival):
-            other_place = byte_at(state.places, other_slot)
-            other = block_of(state, other_slot, rival)
-            attacks = reach & bit_of(state, other_place) != 0
-            is_attacked = span(other, other_place, tables.PLAIN) & bit_of(state, place) != 0
-            pair = block[tables.MODEL] * rows.MODELS + other[tables.MODEL]
-            spacing = words_at(state.tables)[tables.SPACINGS + place * tables.PLACES + other_place]
-            found[count] = (
-                rows.PAIRS + 4 * (pair * rows.SPACINGS + spacing) + 2 * attacks + is_attacked
-            )
-            count += other_place != tables.GONE
-    return count
+def _approach(
+    state: DescentState, block: Pointer, seat: int, slot: int, place: int, prey: int, work: Pointer
+) -> int:
+    """It also notes the squares from which the piece would attack two."""
+    origins = block[tables.ORIGINS + prey]
+    posts = origins & work[_SAFE + slot]
+    work[_FORKS + seat] |= posts & work[_POSTS + slot]
+    work[_POSTS + slot] |= posts
+    return select(origins & bit_of(state, place) != 0, 2, int64(posts != 0))
+
+
+@inline
+def _add_seat(
+    state: DescentState, seat: int, holder: int, work: Pointer, found: Pointer, count: int
+) -> int:
+    first = rows.SEATS + select(holder == seat, 0, rows.PER_SEAT)
+    choice = 2 * min(count_bits(work[_TARGETS + holder]), 7) + (work[_FORKS + holder] != 0)
+    found[count] = first + rows.FREE + (count_bits(~trail_of(state, holder)) >> 1)
+    found[count + 1] = first + rows.REACH + _size(work[_REGIONS + holder])
+    found[count + 2] = first + rows.CHOICE + choice
+    found[count + 3] = first + rows.RATION + byte_at(state.rations, holder - 1)
+    return count + 3 + (state.army_size == 2)

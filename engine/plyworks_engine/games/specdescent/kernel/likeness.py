@@ -1,33 +1,22 @@
-"""Which standard piece a piece is most like, since the network knows only those."""
+"""Which standard piece a piece is most like, since the move order knows only those."""
 
 from functools import cache
 from math import log
-from typing import NamedTuple
 
 from plyworks_engine.games.specdescent.betza import Pattern
-from plyworks_engine.games.specdescent.kernel.worth import mean_reach, offsets, value
-from plyworks_engine.games.specdescent.roster import PieceType
 from plyworks_engine.games.specdescent.roster_file import default_roster_text, parse_roster
-
-
-class Likeness(NamedTuple):
-    model: int
-    level: int  # Of the model's Super.
-    surplus: int  # How much more the piece is worth than that model.
+from plyworks_engine.games.specdescent.worth import mean_reach, offsets
 
 
 @cache
-def models() -> tuple[PieceType, ...]:
-    return tuple(parse_roster(default_roster_text()).types.values())
+def _models() -> list[Pattern]:
+    return [it.moves for it in parse_roster(default_roster_text()).types.values()]
 
 
-def likeness(kind: PieceType, level: int) -> Likeness:
-    model = min(models(), key=lambda each: _difference(kind.moves, each.moves))
-    like = 0
-    if level:
-        differences = [_difference(kind.supers[level - 1], each) for each in model.supers]
-        like = 1 + differences.index(min(differences))
-    return Likeness(models().index(model), like, round(value(kind, level) - value(model, like)))
+def model_of(moves: Pattern) -> int:
+    """Its place in the default roster."""
+    differences = [_difference(moves, each) for each in _models()]
+    return differences.index(min(differences))
 
 
 def _difference(first: Pattern, second: Pattern) -> float:

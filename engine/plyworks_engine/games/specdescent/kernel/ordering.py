@@ -2,7 +2,8 @@
 
 Captures lead. A quiet move's rank is a weighted sum of its traits, in 1/256ths of the logarithm of
 its odds of being best. Each standard piece has its own weights for plain moves, Supers and drops.
-The likeliest quiet move has rank 0.
+The likeliest quiet move has rank 0. The weights, in `ranks.npy`, are the maximum-likelihood fit of
+a softmax to the quiet moves that self-play chose in 40,000 positions.
 """
 
 from typing import NamedTuple
@@ -23,11 +24,13 @@ from plyworks_engine.games.specdescent.kernel.state import (
     occupied,
     occupied_by,
     owner,
+    parameter,
     slots_holding,
     trail_of,
 )
 from plyworks_engine.games.specdescent.kernel.targets import drop_source, mover_slots, span, targets
 from plyworks_engine.games.specdescent.kernel.threats import attacks_on
+from plyworks_engine.games.specdescent.parameters import FEW_DROPS_DEPTH
 from plyworks_engine.kernel import (
     Pointer,
     advance,
@@ -44,7 +47,6 @@ from plyworks_engine.kernel import (
 _CAPTURE = 20_000  # Above any quiet move, whatever its history.
 _ARRIVALS = SLOTS * 64  # History counters. With one for each move, they fit in HISTORY_SLOTS.
 _CENTRE = 0x00003C3C3C3C0000  # c3 to f6.
-_FEW_DROPS_DEPTH = 4
 
 
 class Scene(NamedTuple):
@@ -99,7 +101,7 @@ def list_tries(state: DescentState, moves: Pointer, depth: int) -> int:
 @implements(hooks.list_likely_tries, DescentState)
 def list_likely_tries(state: DescentState, moves: Pointer, depth: int) -> int:
     """Near the horizon, a drop must be safe, and either attack a piece or be in the centre."""
-    return _list_ranked(state, moves, select(depth <= _FEW_DROPS_DEPTH, 0, -1))
+    return _list_ranked(state, moves, select(depth <= parameter(state, FEW_DROPS_DEPTH), 0, -1))
 
 
 @compiled
@@ -144,10 +146,10 @@ def _list_ranked(state: DescentState, moves: Pointer, any_drop: int) -> int:
 
 @inline
 def _posts(state: DescentState, block: Pointer) -> int:
-    """The squares from which the piece attacks a rival, if it moves alike in both directions."""
+    """The squares from which the piece attacks a rival."""
     squares = 0
     for slot in range(SLOTS):
-        reach = span(block, byte_at(state.places, slot), tables.PLAIN)
+        reach = block[tables.ORIGINS + byte_at(state.places, slot)]
         squares |= select(owner(state, slot) == state.seat, 0, reach)
     return squares
 
@@ -176,12 +178,12 @@ def _append_captures(
     state: DescentState, block: Pointer, moves: Pointer, count: int, source: int, squares: int
 ) -> int:
     """The dearest victim goes first, taken by the cheapest piece, and without a Super."""
-    cost = block[tables.WORTH_IN_HAND] + (source >> SOURCE_SHIFT) * 100
+    cost = block[tables.WORTH] + (source >> SOURCE_SHIFT) * 100
     while squares:
         target = lowest_bit(squares)
         squares &= squares - 1
         victim = first_slot(slots_holding(state.places, target))
-        gain = block_of(state, victim, owner(state, victim))[tables.WORTH_IN_HAND]
+        gain = block_of(state, victim, owner(state, victim))[tables.WORTH]
         moves[count] = hooks.ranked(source << SOURCE_SHIFT | target, _CAPTURE + 8 * gain - cost)
         count += 1
     return count

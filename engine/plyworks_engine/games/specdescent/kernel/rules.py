@@ -145,6 +145,7 @@ def play(state: DescentState, move: int) -> DescentState:
         rations,
         state.army_size,
         state.tables,
+        state.parameters,
     )
     return _without(moved, first_slot(victims)) if victims else moved
 
@@ -184,9 +185,9 @@ def _next_seat(state: DescentState, living: int) -> int:
 @inline
 def _without(state: DescentState, victim: int) -> DescentState:
     """The state once the piece in a slot has been captured."""
-    places, kinds, trail_1, trail_2, trail_3, seat, _, rations, army_size, address = state
+    places, kinds, trail_1, trail_2, trail_3, seat, _, rations, size, address, values = state
     places = _with_byte(places, victim, tables.GONE)
-    rest = DescentState(places, kinds, 0, 0, 0, seat, 0, rations, army_size, address)
+    rest = DescentState(places, kinds, 0, 0, 0, seat, 0, rations, size, address, values)
     loser, left = owner(state, victim), seats_left(rest)
     if not living_slots(rest) & slots_of(rest, loser):
         rations = _with_byte(rations, loser - 1, 0)
@@ -195,7 +196,7 @@ def _without(state: DescentState, victim: int) -> DescentState:
         trail_3 = _trail_after_elimination(rest, 3, trail_3, left)
     plies_left = QUIET_MOVE_LIMIT * left
     return DescentState(
-        places, kinds, trail_1, trail_2, trail_3, seat, plies_left, rations, army_size, address
+        places, kinds, trail_1, trail_2, trail_3, seat, plies_left, rations, size, address, values
     )
 
 

@@ -42,11 +42,17 @@ class DescentState(NamedTuple):
     rations: int  # A byte for each seat. With two seats, a ration is never used up.
     army_size: int
     tables: int  # The address of the roster's tables.
+    parameters: int  # And of the search parameters' values.
 
 
 @inline
 def byte_at(word: int, number: int) -> int:
     return (word >> 8 * number) & 0xFF
+
+
+@inline
+def parameter(state: DescentState, number: int) -> int:
+    return words_at(state.parameters)[number]
 
 
 # A set of slots is a word with the top bit set in the byte of each.

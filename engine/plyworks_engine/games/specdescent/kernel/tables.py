@@ -6,20 +6,21 @@ and a block for each kind of piece and each seat. A kind is a piece type with it
 
 import hashlib
 from functools import cache, lru_cache
+from importlib.resources import files
 from math import gcd
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.armies import Piece
 from plyworks_engine.games.specdescent.betza import Pattern, Step
 from plyworks_engine.games.specdescent.geometry import FORWARD, line
-from plyworks_engine.games.specdescent.kernel import network, rows
-from plyworks_engine.games.specdescent.kernel.likeness import likeness, models
-from plyworks_engine.games.specdescent.kernel.worth import MOST_SAFE_MOVES, worths
+from plyworks_engine.games.specdescent.kernel.likeness import model_of
 from plyworks_engine.games.specdescent.roster import SUPER_LEVELS, PieceType, Roster
 from plyworks_engine.games.specdescent.symmetry import SYMMETRIES, Symmetry, pattern_symmetries
+from plyworks_engine.games.specdescent.worth import worth
 
 Words = NDArray[np.uint64]
 
@@ -44,30 +45,33 @@ SYMMETRY_COUNT = len(SYMMETRIES)
 FIXED, NOT_LOWERED = 64, 65  # The squares whose image is themselves, and is no lower.
 MIRROR_WORDS = 66
 
+_LINE = 8  # Words in a cache line. Each block begins on one.
+
 # Where each part of the array starts.
 ROSTER_KEY = 0
-NETWORK = 1  # The address of its weights.
-HAS_SURPLUS = 2  # Whether any piece has one.
-SQUARE_BITS = 3  # [place]
+SQUARE_BITS = 1  # [place]
 SPACINGS = SQUARE_BITS + PLACES  # [place][place]
 SHADOWS = SPACINGS + PLACES * PLACES  # [stride - 1][origin][blocker]: what the blocker hides.
 MIRRORS = SHADOWS + STRIDES * PLACES * PLACES  # [symmetry]
-BLOCKS = MIRRORS + SYMMETRY_COUNT * MIRROR_WORDS  # [kind][seat - 1]
+MIRRORS_END = MIRRORS + SYMMETRY_COUNT * MIRROR_WORDS
+BLOCKS = MIRRORS_END + -MIRRORS_END % _LINE  # [kind][seat - 1]
 
 # Where each part of a block starts.
-WORTHS = 0  # [safe moves], then in hand, then captured.
-WORTH_IN_HAND = WORTHS + MOST_SAFE_MOVES + 1
-OWN_SYMMETRIES = WORTH_IN_HAND + 2  # A bit for each under which the piece moves as before.
-MODEL = OWN_SYMMETRIES + 1  # These three are the piece's `Likeness`.
-MODEL_LEVEL = MODEL + 1
-SURPLUS = MODEL + 2
-RANKS = SURPLUS + 1  # [way][trait]
+STEPS = 0  # [square]: where plain moves lead on an empty board.
+WORTH = STEPS + 64
+OWN_SYMMETRIES = WORTH + 1  # A bit for each under which the piece moves as before.
+LEVEL = OWN_SYMMETRIES + 1
+PIECE_ROWS = LEVEL + 1  # These three are where its type lies among the network's inputs.
+PAIR_ROWS = PIECE_ROWS + 1
+PAIR_COLUMN = PAIR_ROWS + 1
+RANKS = PAIR_COLUMN + 1  # [way][trait]
 SQUARE_CLASSES = RANKS + 3 * TRAITS  # [square]
-TWO_MOVES = SQUARE_CLASSES + 64  # [place]: all that one or two plain moves reach on an empty board.
-KEYS = TWO_MOVES + PLACES  # [place]
+ORIGINS = SQUARE_CLASSES + 64  # [place]: from where plain moves lead there on an empty board.
+KEYS = ORIGINS + PLACES  # [place]
 SPANS = KEYS + PLACES  # [place][pattern]: all that the pattern reaches on an empty board.
 ROUTES = SPANS + 2 * PLACES  # [place][pattern][ROUTE_WORDS]
-BLOCK_WORDS = ROUTES + 2 * PLACES * ROUTE_WORDS
+ROUTES_END = ROUTES + 2 * PLACES * ROUTE_WORDS
+BLOCK_WORDS = ROUTES_END + -ROUTES_END % _LINE
 
 # A state holds only the array's address, so the array must live as long as the roster does.
 _built: WeakKeyDictionary[Roster, Words] = WeakKeyDictionary()
@@ -88,52 +92,62 @@ def tables_address(roster: Roster) -> int:
 
 
 def _build(roster: Roster) -> Words:
-    words = np.zeros(BLOCKS + len(roster.types) * LEVELS * SEATS * BLOCK_WORDS, np.uint64)
+    size = BLOCKS + len(roster.types) * LEVELS * SEATS * BLOCK_WORDS
+    spare = np.zeros(size + _LINE, np.uint64)
+    words = spare[-spare.ctypes.data // 8 % _LINE :][:size]
     words[ROSTER_KEY] = int(roster.hash, 16)
-    words[NETWORK] = network.WEIGHTS.ctypes.data
     words[SQUARE_BITS : SQUARE_BITS + 64] = [1 << square for square in range(64)]
     words[SPACINGS:SHADOWS] = _spacings().ravel()
     words[SHADOWS:MIRRORS] = _shadows().ravel()
-    words[MIRRORS:BLOCKS] = np.concatenate([_mirror(symmetry) for symmetry in SYMMETRIES])
+    words[MIRRORS:MIRRORS_END] = np.concatenate([_mirror(symmetry) for symmetry in SYMMETRIES])
     blocks = words[BLOCKS:].reshape(-1, SEATS, BLOCK_WORDS)
     for letter, kind in roster.types.items():
         for level in range(len(kind.supers) + 1):
             for seat, block in enumerate(blocks[kind_of(Piece(letter, level), roster)], start=1):
                 _fill(block, kind, level, seat)
-    words[HAS_SURPLUS] = blocks[:, :, SURPLUS].any()
+    types = len(roster.types)
+    for number, own in enumerate(blocks.reshape(types, -1, BLOCK_WORDS)):
+        own[:, PIECE_ROWS] = rows.PIECES + number * 2 * rows.PER_PIECE
+        own[:, PAIR_ROWS] = rows.first_pair(types) + number * types * rows.RELATIONS
+        own[:, PAIR_COLUMN] = number * rows.RELATIONS
     return words
 
 
 def _fill(block: Words, kind: PieceType, level: int, seat: int) -> None:
     super_pattern = kind.supers[level - 1] if level else ()
-    like = likeness(kind, level)
     routes = np.stack([_routes(kind.moves, seat), _routes(super_pattern, seat)], axis=1)
     spans = np.bitwise_or.reduce(routes, axis=2)
-    block[WORTHS : WORTH_IN_HAND + 1] = worths(kind, level)
+    block[STEPS:WORTH] = spans[:64, PLAIN]
+    block[WORTH], block[LEVEL] = worth(kind, level), level
     block[OWN_SYMMETRIES] = _symmetry_bits(kind.moves, super_pattern, seat)
-    block.view(np.int64)[MODEL : SURPLUS + 1] = like
-    block.view(np.int64)[RANKS:SQUARE_CLASSES] = network.stored(RANKS_FILE)[like.model].ravel()
-    block[SQUARE_CLASSES:TWO_MOVES] = _square_classes(kind.moves, models()[like.model].moves, seat)
-    block[TWO_MOVES : TWO_MOVES + GONE] = _two_moves(spans[:64, PLAIN])
+    block.view(np.int64)[RANKS:SQUARE_CLASSES] = _ranks(kind.moves).ravel()
+    block[SQUARE_CLASSES:ORIGINS] = _square_classes(kind.moves, seat)
+    block[ORIGINS : ORIGINS + 64] = _transposed(spans[:64, PLAIN])
     block[KEYS : KEYS + GONE] = _random_words(f"{seat} {Piece(kind.letter, level).label}", GONE)
     block[SPANS:ROUTES] = spans.ravel()
-    block[ROUTES:] = routes.ravel()
+    block[ROUTES:ROUTES_END] = routes.ravel()
 
 
 @lru_cache(maxsize=256)
-def _square_classes(moves: Pattern, model: Pattern, seat: int) -> list[int]:
-    """The model's classes, made to agree on squares that are alike to the piece itself."""
-    has_front = len(pattern_symmetries(model, seat)) < SYMMETRY_COUNT
-    classes = [rows.square_class(square, seat, has_front) for square in range(64)]
+def _ranks(moves: Pattern) -> NDArray[np.int16]:
+    with files(__package__).joinpath(RANKS_FILE).open("rb") as file:
+        ranks: NDArray[np.int16] = np.load(file)[model_of(moves)]
+    return ranks
+
+
+@lru_cache(maxsize=256)
+def _square_classes(moves: Pattern, seat: int) -> list[int]:
+    """They agree on all squares that are alike to the piece."""
     own = pattern_symmetries(moves, seat)
+    classes = [rows.square_class(square, seat, len(own) < SYMMETRY_COUNT) for square in range(64)]
     return [min(classes[each.map_square(square)] for each in own) for square in range(64)]
 
 
-def _two_moves(spans: Words) -> Words:
-    """For each square, and then for the hand, from which a piece can go anywhere."""
-    reaches = spans[:, None] >> np.arange(64, dtype=np.uint64) & np.uint64(1)
-    squares: Words = np.append(spans | np.bitwise_or.reduce(reaches * spans, axis=1), ~np.uint64(0))
-    return squares
+def _transposed(boards: Words) -> Words:
+    squares = np.arange(64, dtype=np.uint64)
+    bits = boards >> squares[:, None] & np.uint64(1)
+    transposed: Words = np.bitwise_or.reduce(bits << squares, axis=1)
+    return transposed
 
 
 @cache

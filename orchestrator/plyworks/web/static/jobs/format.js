@@ -9,6 +9,7 @@ export const FORMS = {
   selfplay: "Self-play",
   book: "Book",
   tune: "Tune",
+  train: "Training",
 };
 
 export const KINDS = { ...FORMS, replay: "Replay" };

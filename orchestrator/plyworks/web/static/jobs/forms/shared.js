@@ -36,7 +36,7 @@ export function whereFields(model, query) {
   };
 }
 
-const UNITS = { depth: "Plies", nodes: "Nodes", time: "Seconds", clock: "Clock" };
+const UNITS = { depth: "Plies", nodes: "Nodes", time: "Seconds", clock: "Clock", games: "Games" };
 
 /** A choice between limits, and each one's number. `others` are further choices, without one. */
 export function limitFields(model, label, keys, others = [], chosen = null) {

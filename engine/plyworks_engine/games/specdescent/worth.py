@@ -9,22 +9,10 @@ _PER_MOVE = 22  # For each square that it reaches, on average, from a square of 
 _SUPER = 20
 _PER_SUPER_MOVE = 5
 
-# As percentages of a piece's value: in hand, and on the board by its number of safe moves.
-_IN_HAND = 105
-_BY_SAFE_MOVES = (62, 74, 82, 87, 91, 94, 96, 98, 99, 100, 101, 102, 103, 104, 105, 106)
 
-MOST_SAFE_MOVES = len(_BY_SAFE_MOVES) - 1
-
-
-def value(kind: PieceType, level: int) -> float:
+def worth(kind: PieceType, level: int) -> int:
     by_super = _SUPER + _PER_SUPER_MOVE * mean_reach(kind.supers[level - 1]) if level else 0
-    return _EXISTENCE + _PER_MOVE * mean_reach(kind.moves) + by_super
-
-
-def worths(kind: PieceType, level: int) -> list[int]:
-    """The piece's worth with 0 to MOST_SAFE_MOVES safe moves, and then in hand."""
-    whole = value(kind, level)
-    return [round(whole * percent / 100) for percent in (*_BY_SAFE_MOVES, _IN_HAND)]
+    return round(_EXISTENCE + _PER_MOVE * mean_reach(kind.moves) + by_super)
 
 
 def offsets(pattern: Pattern) -> set[tuple[int, int]]:

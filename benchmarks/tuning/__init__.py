@@ -1,1 +1,0 @@
-"""Scripts that fit the weights in the engine."""

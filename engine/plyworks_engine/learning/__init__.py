@@ -1,0 +1,1 @@
+"""Self-play, and fitting a network to it. The cluster's training job deals these out."""

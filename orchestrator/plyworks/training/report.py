@@ -1,0 +1,26 @@
+"""A training job's result, or what is known of it so far."""
+
+from typing import Any
+
+from plyworks.store.jobs import JobRecord, JobStore
+from plyworks.training.planner import SUMMARY
+
+
+def summary_of(store: JobStore, job: JobRecord) -> dict[str, Any]:
+    nothing = {"best": job.settings["first_weights"], "games": 0, "positions": 0, "rounds": []}
+    return store.read_part(job.id, "output", SUMMARY) or nothing
+
+
+def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+    settings, summary = job.settings, summary_of(store, job)
+    rounds = summary["rounds"]
+    return {
+        **settings["about"],
+        "seats": settings["seats"],
+        "games": summary["games"],
+        "positions": summary["positions"],
+        "rounds": rounds,
+        "elo": rounds[-1]["total_elo"] if rounds else 0.0,
+        "improved": any(it["kept"] for it in rounds),
+        "weights": summary["best"][:16],
+    }

@@ -1,0 +1,26 @@
+// The form of a training.
+
+import { folded, section } from "./fields.js";
+import { byGame, limitFields, whereFields } from "./shared.js";
+
+export const purpose = "The engine plays itself and learns, for your own roster or game.";
+
+/**
+ * @param {import("./model.js").Model} model
+ * @param {URLSearchParams} query
+ */
+export function parts(model, query) {
+  const where = whereFields(model, query);
+  model.omit("seats");
+  const seats = byGame(where.game, (/** @type {{seat_counts: number[]}} */ game) =>
+    game.seat_counts.length > 1 && model.field("seats", "Seats"),
+  );
+  return [
+    section("Where", [...where.variant, seats, where.roster]),
+    section("Budget", [
+      ...limitFields(model, "Stop by", ["time", "games"]),
+      model.field("weights", "Weights to start from"),
+    ]),
+    folded("Your own start", where.start),
+  ];
+}

@@ -1,0 +1,96 @@
+"""The task that fits new weights to the latest games."""
+
+import time
+from collections.abc import Iterator
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+
+from plyworks_engine.errors import InputError
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.learning.fitting import Batch, Learner, batches
+from plyworks_engine.learning.games import Lines, Practice
+from plyworks_engine.weights.file import About, inputs_of
+from plyworks_workers.queue import keys, records
+from plyworks_workers.queue.weights import fetch_weights
+from plyworks_workers.training import batch_entry
+from plyworks_workers.training.stored import unpack_games
+from plyworks_workers.workbench import Workbench
+
+_PLIES_AT_ONCE = 80_000  # Their examples are in memory together.
+_SMALLEST_BATCH, _LARGEST_BATCH, _LEAST_STEPS = 512, 3072, 500
+
+
+class FitTask(TypedDict):
+    type: Literal["training_fit"]
+    variant: Variant
+    seats: int
+    seed: int
+    batches: list[int]  # The first, and the one after the last.
+    latest: str  # The digest of the weights to go on from.
+    anchor: str  # And of those that the job began with.
+    plies: int  # To learn from, counting a position each time that it comes.
+    seconds: float  # The most to spend.
+    games: int  # These two are all that the job has played.
+    positions: int
+
+
+def run(task: FitTask, workbench: Workbench) -> dict[str, Any]:
+    game = open_game(Variant(*task["variant"]))
+    latest, anchor = (
+        fetch_weights(workbench.redis, workbench.job_id, it)
+        for it in (task["latest"], task["anchor"])
+    )
+    starts, games = _read_games(task, workbench)
+    learner = Learner(inputs_of(game), latest, anchor)
+    # A few new games must not undo what many earlier ones have taught.
+    plies = sum(map(len, games))
+    boldness = (plies / (plies + anchor.about.positions)) ** 0.5
+
+    practice, started = workbench.engine().practice(game), time.monotonic()
+    try:
+        for batch, done in _lessons(practice, starts, games, task):
+            workbench.raise_if_stopped()
+            done = max(done, (time.monotonic() - started) / task["seconds"])
+            learner.learn(batch, boldness * max(1 - done, 0))
+            if done >= 1:
+                break
+    except InputError as error:
+        return {"nodes": 0, "refusal": str(error)}
+    before = anchor.about
+    totals = before.games + task["games"], before.positions + task["positions"]
+    weights = learner.weights(About.of(game, task["seats"], *totals))
+    return {"nodes": 0, "weights": weights.content, "digest": weights.digest}
+
+
+def _read_games(task: FitTask, workbench: Workbench) -> tuple[list[str], list[Lines]]:
+    starts, games, output = [], [], keys.job(workbench.job_id, "output")
+    names = [batch_entry(it) for it in range(*task["batches"])]
+    for first in range(0, len(names), 50):
+        for record in filter(None, workbench.redis.hmget(output, names[first : first + 50])):
+            batch = records.unpack(record)
+            starts += batch["starts"]
+            games += unpack_games(batch)
+        workbench.raise_if_stopped()
+    return starts, games
+
+
+def _lessons(
+    practice: Practice, starts: list[str], games: list[Lines], task: FitTask
+) -> Iterator[tuple[Batch, float]]:
+    """Each batch, with the share of the work that went before it."""
+    random, seen = np.random.default_rng([task["seed"], task["games"]]), 0
+    heaps = -(-sum(map(len, games)) // _PLIES_AT_ONCE)
+    size = min(max(task["plies"] // _LEAST_STEPS, _SMALLEST_BATCH), _LARGEST_BATCH)
+    while games:
+        for chosen in np.array_split(random.permutation(len(games)), heaps):
+            heap = [games[it] for it in chosen]
+            examples = practice.examples([starts[it] for it in chosen], heap)
+            plies, used = sum(map(len, heap)), 0
+            for batch in batches(examples, size, random):
+                yield batch, (seen + plies * used / len(examples.own)) / task["plies"]
+                used += len(batch[1])
+            seen += plies
+            if seen >= task["plies"]:
+                return

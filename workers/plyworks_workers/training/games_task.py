@@ -1,0 +1,66 @@
+"""The task that plays training games: the best weights alone, or a challenger against them."""
+
+import time
+from random import Random
+from typing import Any, Literal, TypedDict
+
+from plyworks_engine.game import Game, Position, Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.learning.games import points
+from plyworks_engine.weights.tuning import Tuning
+from plyworks_workers.queue.weights import fetch_weights
+from plyworks_workers.tournaments.openings import random_line
+from plyworks_workers.training.stored import pack_games
+from plyworks_workers.workbench import Workbench
+
+_LEAST_RANDOM_PLIES = 4  # From one start, so that the games differ.
+
+
+class TrainingGamesTask(TypedDict):
+    type: Literal["training_games"]
+    variant: Variant
+    start: str | None  # None for random setups.
+    seats: int
+    nodes: int
+    seed: int
+    first: int  # The number of its first opening.
+    openings: int
+    best: str  # A digest.
+    challenger: str | None  # It plays each opening once from every seat.
+
+
+def run(task: TrainingGamesTask, workbench: Workbench) -> dict[str, Any]:
+    """`shares` has the challenger's mean share of the point, for each opening."""
+    game, seats = open_game(Variant(*task["variant"])), task["seats"]
+    best, *challengers = (
+        Tuning(fetch_weights(workbench.redis, workbench.job_id, it))
+        for it in filter(None, (task["best"], task["challenger"]))
+    )
+    practice = workbench.engine().practice(game)
+    practice.prepare(_opening(game, task, Random(0)), [best, *challengers])
+    started = time.monotonic()
+    starts, games, shares = [], [], []
+    for number in range(task["first"], task["first"] + task["openings"]):
+        random = Random(f"training {task['seed']} {number}")
+        start = _opening(game, task, random)
+        if not challengers:
+            dice = random.getrandbits(62) | 1
+            played = [practice.play(start, [best] * seats, task["nodes"], dice)]
+        else:
+            tables = [[best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)]
+            played = [practice.play(start, table, task["nodes"]) for table in tables]
+            shares.append(float(sum(points(it)[seat] for seat, it in enumerate(played))) / seats)
+        workbench.raise_if_stopped()
+        starts += [start.text] * len(played)
+        games += played
+    result = {"nodes": practice.nodes, "batch": pack_games(starts, games), "shares": shares}
+    return result | {"playing_seconds": time.monotonic() - started}
+
+
+def _opening(game: Game, task: TrainingGamesTask, random: Random) -> Position:
+    seats, plies = task["seats"], game.opening_plies(task["seats"])
+    if task["start"] is None:
+        start = game.random_setup(random, seats)
+    else:
+        start, plies = game.parse_position(task["start"]), max(plies, _LEAST_RANDOM_PLIES)
+    return random_line(start, plies, random, seats == 3)[1]
