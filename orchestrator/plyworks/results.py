@@ -16,6 +16,8 @@ __all__ = [
     "Sprt",
     "Standing",
     "TournamentResult",
+    "TrainingResult",
+    "TrainingRound",
 ]
 
 
@@ -210,3 +212,23 @@ class GameRecord(_OfAGame):
     forfeits: NotRequired[list[dict[str, Any]]]
     match: NotRequired[str]
     rounds: NotRequired[list[dict[str, Any]]]
+
+
+class TrainingRound(TypedDict):
+    games: int
+    match_games: int
+    score: float
+    elo: float
+    elo_95: float
+    kept: bool
+    total_elo: float
+
+
+class TrainingResult(_Result):
+    seats: int
+    games: int
+    positions: int
+    rounds: list[TrainingRound]
+    elo: float
+    improved: bool
+    weights: str

@@ -66,7 +66,7 @@ def test_the_tutorial_from_a_commit_to_a_verdict(follow, tmp_path):
 def test_the_designers_tutorial(follow, tmp_path):
     page, folder = copy_of("designer", tmp_path)
     printed = follow(page, folder)
-    assert "d4f6" in printed
+    assert "d4f6" in printed and "Wrote elephants.weights" in printed
     standings = (folder / "standings.csv").read_text(encoding="utf-8-sig").splitlines()
     elo = {row["name"]: float(row["elo"]) for row in csv.DictReader(standings)}
     assert len(elo) == 10 and elo["R3N3B3"] > elo["R3N3E"]

@@ -111,7 +111,16 @@ def test_the_command_trains_a_roster_for_three_and_goes_on_from_its_file(any_clu
 @pytest.mark.extended
 def test_a_plug_in_gets_stronger(tmp_path):
     with cluster_in(tmp_path / "home", **install(tmp_path, FOUR_IN_A_ROW)) as cluster:
-        options = ["--games", 4000, "--nodes", 30, "--out", tmp_path / "four.weights"]
+        options = [
+            "--games",
+            8000,
+            "--rounds",
+            1,
+            "--nodes",
+            30,
+            "--out",
+            tmp_path / "four.weights",
+        ]
         result = cluster.json("train", "four-in-a-row", *options, timeout=500)["result"]
         assert result["improved"] and result["rounds"][-1]["total_elo"] > 0
         refusal = cluster.run("train", "four-in-a-row", "--rules", "9x9", status=2).stderr

@@ -8,7 +8,13 @@ from plyworks.gateway.base_client import BaseClient
 from plyworks.gateway.job import Job
 from plyworks.inputs.text_files import FilePath
 from plyworks.jobs.request import Request
-from plyworks.results import AnalysisResult, BookResult, SelfPlayResult, TournamentResult
+from plyworks.results import (
+    AnalysisResult,
+    BookResult,
+    SelfPlayResult,
+    TournamentResult,
+    TrainingResult,
+)
 
 
 class Client(BaseClient):
@@ -129,12 +135,12 @@ class Client(BaseClient):
         games: int | None = None,
         weights: FilePath | None = None,
         **options: Any,
-    ) -> Job:
+    ) -> Job[TrainingResult]:
         """Submits a training. The arguments are the options of `plyworks train`.
 
         `Job.save_weights` writes its weights.
         """
-        return Request("train", _given(locals())).send(self.submit)
+        return Request("train", _given(locals())).send(self._submit)
 
     def build_book(
         self,

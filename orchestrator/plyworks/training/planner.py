@@ -21,7 +21,7 @@ SUMMARY = "summary"
 _SELF_PLAY = 0.75  # Its part of the budget, with the fits. The rest is for the matches.
 _USABLE_TIME = 0.96  # The last fit comes on top.
 _FIT_TIME = 0.25  # The most that a fit may take, as a part of a round's time.
-_LEAST_FIT = 5.0  # Seconds. Without a time, it gets this or half of what its new games took.
+_LEAST_FIT = 5.0  # Seconds. Without a time, all but the last get this or half their games' time.
 
 # A fit learns from the games of the later rounds so far, within a bound on its worker's memory.
 _REMEMBERED = 0.7
@@ -195,12 +195,16 @@ class TrainingPlanner(Planner):
             first = state.batches - (state.batches - first) * _MOST_PLIES // (state.plies - earlier)
         first = max(min(first, state.batches - 1), state.first_batch)
         self._forget_games(first)
+        if seconds:
+            seconds *= _FIT_TIME / self._rounds
+        elif len(state.rounds) + 1 < self._rounds:
+            seconds = max(play, _LEAST_FIT)
         task = self._task("training_fit", slots) | {
             "batches": [first, state.batches],
             "latest": state.latest,
             "anchor": self._settings["first_weights"],
             "plies": max(min(_LESSONS_A_PLY * new_plies, _MOST_LESSONS), 1),
-            "seconds": _FIT_TIME * seconds / self._rounds if seconds else max(play, _LEAST_FIT),
+            "seconds": seconds,
             "games": state.games,
             "positions": state.plies,
         }

@@ -31,7 +31,7 @@ class FitTask(TypedDict):
     latest: str  # The digest of the weights to go on from.
     anchor: str  # And of those that the job began with.
     plies: int  # To learn from, counting a position each time that it comes.
-    seconds: float  # The most to spend.
+    seconds: float | None  # The most to spend.
     games: int  # These two are all that the job has played.
     positions: int
 
@@ -52,7 +52,8 @@ def run(task: FitTask, workbench: Workbench) -> dict[str, Any]:
     try:
         for batch, done in _lessons(practice, starts, games, task):
             workbench.raise_if_stopped()
-            done = max(done, (time.monotonic() - started) / task["seconds"])
+            if task["seconds"]:
+                done = max(done, (time.monotonic() - started) / task["seconds"])
             learner.learn(batch, boldness * max(1 - done, 0))
             if done >= 1:
                 break
@@ -73,7 +74,9 @@ def _read_games(task: FitTask, workbench: Workbench) -> tuple[list[str], list[Li
             starts += batch["starts"]
             games += unpack_games(batch)
         workbench.raise_if_stopped()
-    return starts, games
+    # In one order whichever task ended first, so that a single round repeats exactly.
+    order = sorted(range(len(games)), key=lambda it: (starts[it], games[it].tobytes()))
+    return [starts[it] for it in order], [games[it] for it in order]
 
 
 def _lessons(
