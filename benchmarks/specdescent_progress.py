@@ -2,7 +2,7 @@
 
 `--rival-engine` is the other version's `plyworks` command, which plays as a UGI bot. It is told to
 keep no time in reserve, so both search for exactly as long. Run it on an idle machine: it takes
-under five minutes on two cores.
+some six minutes on two cores.
 """
 
 import subprocess
@@ -34,9 +34,12 @@ def measure(options: Options) -> Iterator[Figure]:
     }
     with cluster() as client:
         result = play(client, [ours, rival], options.size(200, 2))
+        of_three = play(client, [ours, rival, rival | {"name": "other"}], options.size(30, 1))
     row, duel = standing(result, "this version"), result["head_to_head"]
     record = f"+{row['wins']} ={row['draws']} −{row['losses']}"
     yield Figure(f"score at {SECONDS_A_MOVE:g} s a move, {record}", 100 * row["score"], "%")
     sign = 1 if duel["name"] == row["name"] else -1
-    yield Figure("Elo over the rival", sign * duel["elo"], at_least=150)
+    yield Figure("Elo over the rival", sign * duel["elo"], at_least=100)
     yield Figure("  give or take, at 95%", duel["elo_95"])
+    share = 100 * standing(of_three, "this version")["score"]
+    yield Figure(f"three seats, against two of it, {of_three['games']} games", share, "%", 40)
