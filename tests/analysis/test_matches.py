@@ -10,6 +10,7 @@ from plyworks import InputError
 from plyworks.inputs.matches import MatchReader, follow, read_position
 from plyworks.inputs.where import Where
 from plyworks.jobs import kinds
+from plyworks.play import boards
 from plyworks.records.notation import spell_line
 from plyworks_engine.engine import Engine
 from plyworks_engine.match_position import round_of
@@ -160,6 +161,14 @@ def test_a_match_that_is_written_out_reads_back(seed, notation):
         number = 0 if move in ("left", "right") else number + 1
         sheet += f"\nRound {position.match.round + 1}\n" * (not number)
     assert list(MatchReader(OFFICIAL, [], wants_games=True).read(sheet)) == [(2, line)]
+
+
+def test_the_pages_board_follows_a_match_round_by_round():
+    line = random_match(1)
+    followed = boards.follow(
+        Where("kamisado", position=line.positions[5].text, moves=" ".join(line.moves[5:]))
+    )
+    assert followed.positions == list(map(round_of, line.positions[5:]))
 
 
 def test_a_refill_brings_the_official_rules_with_it():

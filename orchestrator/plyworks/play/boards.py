@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from plyworks.inputs import matches
 from plyworks.inputs.where import Line, Where, outcome_document
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import LONGEST_GAME, Position
+from plyworks_engine.match_position import round_of
 
 MAX_PLIES = LONGEST_GAME
 
@@ -17,7 +19,8 @@ class Forfeit(NamedTuple):
 
 def follow(where: Where, forfeits: Sequence[Forfeit] = ()) -> Line:
     """A game's record as a line. It may hold seats that left, and a match's later rounds."""
-    start, moves = where._replace(moves=None).reached(), where.moves or ""
+    place = matches.with_match_rules(where)._replace(moves=None)
+    start, moves = round_of(matches.follow(place).positions[-1]), where.moves or ""
     if (plies := len(start.game.split_moves(moves))) > MAX_PLIES:
         raise InputError(f"the game has {plies:,} moves; the limit is {MAX_PLIES:,}")
     return Line.play(start, moves, forfeits, across_rounds=True)
