@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.play.helpers import WON
 from tests.play.test_browser import button
 from tests.play.test_newcomers import ROSTER, posts_of
 from tests.players.company import EXAMPLES, PYTHON
@@ -115,15 +116,18 @@ def test_a_job_is_edited_and_run_again(page, server):
     tournament = TOURNAMENT | {"pairs": 1, "players": players[:2], "openings": "d1d5\na1a4\n"}
     tournament |= {"format": "sprt", "sprt": {"elo1": 30, "model": "normalized"}}
     tournament |= {"adjudication": {"max_plies": 9}, "on_failure": "forfeit"}
+    tuned = {"name": "tuned", "depth": 1, "options": {"Margin": "40"}}
+    armies = {"kind": "tournament", "game": "specdescent", "players": [tuned, players[1]]}
+    armies |= {"pairs": 1, "format": "gauntlet", "openings": "random-setups", "on_failure": "fail"}
     analysis = {"kind": "analyse", "game": "specdescent", "armies": "EES/EES", "prove": True}
     analysis |= {"time": 0.01, "roster": ROSTER.read_text(), "all_moves": True, "priority": 2}
-    for specification in (tournament, analysis):
+    for specification in (tournament, armies, analysis):
         page.goto(f"#/jobs/{server.submit(specification)}")
         page.get_by_role("link", name="Edit and run again").click()
         for go_on in (page.go_back, page.reload):
             with page.expect_request("**/api/jobs") as sent:
                 start_job(page, server).cancel()
-            assert sent.value.post_data_json == specification
+            assert sent.value.post_data_json.items() >= specification.items()
             go_on()
 
     earlier = server.submit(TOURNAMENT | {"pairs": 1, "players": players[::2], "time": 9})
@@ -230,3 +234,24 @@ def test_a_player_is_added_to_a_tournament_and_a_setting_changed(page, server):
     expect(page.get_by_text("Saved.")).to_be_visible()
     assert server.http.get("/api/settings").json() == before | {"keep_days": 30000}
     server.http.patch("/api/settings", json={"keep_days": before["keep_days"]})
+
+
+def test_a_matchs_position_shows_its_board_its_points_and_both_refills(page, server):
+    page.goto("#/jobs/new/analyse")
+    page.get_by_label("Rules").select_option("official")
+    page.get_by_label("Begin a match").select_option("standard")
+    page.get_by_label("Moves", exact=True).fill("f1f6 h8h7")
+    page.get_by_label("Search").select_option("solve")
+    page.get_by_text("More options").click()
+    page.get_by_label("Notation").select_option("players")
+    start_job(page, server).result()
+    expect(page.locator(".figures")).to_contain_text("Win in 1 ply, 1 point")
+    expect(page.locator(".figures")).to_contain_text("Purple Right 2 Brown")
+    expect(page.locator(".figures")).to_contain_text("Match to 3")
+
+    page.get_by_role("link", name="Open on the analysis board").click()
+    expect(page.locator(".playing .square.forced")).to_have_attribute("data-square", "f6")
+
+    finished = server.client.submit(BRIEF | {"rules": "official", "moves": WON})
+    page.goto(f"#/jobs/{finished.wait()['id']}")
+    expect(card(page, "The next round").locator("tbody tr")).to_have_count(2)

@@ -54,10 +54,11 @@ export function ago(timestamp) {
 export const stateBadge = (state) => h("span.badge.state", { class: STATE_TONES[state] }, state);
 
 /** A position's or a move's value, from the side of the seat to move. */
-export function valueBadge({ proved, plies, score }) {
+export function valueBadge({ proved, plies, score, points }) {
   if (!proved && score == null) return h("span.muted", "not known yet");
   const distance = plies ? ` in ${counted(plies, "ply", "plies")}` : "";
-  const text = proved ? capital(proved) + distance : signed(score);
+  const stake = points ? `, ${counted(Math.abs(points), "point")}` : "";
+  const text = proved ? capital(proved) + distance + stake : signed(score);
   return h("span.badge", { class: VERDICT_TONES[proved] }, text);
 }
 

@@ -87,7 +87,8 @@ function fieldAt(form, key) {
 export function showRefusal(form, error) {
   const { message, place } = error;
   if (error instanceof FieldError) return complain(error.control, message);
-  const key = place?.key ?? [message.match(/\w*/)?.[0].toLowerCase() ?? ""];
+  // A message without a place may begin with one, as "Roster: …" and "Move 3: …" do.
+  const key = place?.key ?? [message.replace(/^Move \d/, "moves ").split(/\W/)[0].toLowerCase()];
   const control = fieldAt(form, key);
   // Beside its field, a message need not name it.
   const named = new RegExp(`^(${key.filter((it) => /^\w+$/.test(`${it}`)).join("|")}): `);

@@ -1,5 +1,5 @@
 import { constant, folded, meaning, section, when } from "./fields.js";
-import { limitFields, whereFields } from "./shared.js";
+import { limitFields, matchField, whereFields } from "./shared.js";
 
 export const purpose = "Find the best move and who wins, in one position, a list or a whole game.";
 
@@ -9,8 +9,9 @@ export function parts(model, query) {
   const [search, ...amounts] = limitFields(model, "Search", ["nodes", "depth", "time"], proofs);
   const patience = model.field("time", "Give up after seconds", { placeholder: "Never" });
   model.omit("prove", "solve");
+  const match = matchField(model, where.game, "Begin a match", "No");
   return [
-    section("Where", [...where.variant, ...where.start, where.roster]),
+    section("Where", [...where.variant, match, ...where.start, where.roster]),
     section("How", [
       search,
       ...amounts,

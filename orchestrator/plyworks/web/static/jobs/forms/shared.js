@@ -46,13 +46,18 @@ export function limitFields(model, label, keys, others = [], chosen = null) {
   return [choice, ...keys.map(amount)];
 }
 
+export function matchField(model, game, label, none) {
+  model.omit("match");
+  return byGame(game, ({ match_lengths: lengths }) => {
+    const choices = Object.entries(lengths).map(([name, points]) => [name, `${capital(name)}: to ${points}`]);
+    return choices.length > 0 && choiceField("match", label, [["", none], ...choices]);
+  });
+}
+
 /** The length of a match and the number of seats, where the game offers a choice. */
 export function tableFields(model, game) {
-  model.omit("match", "seats");
-  const match = byGame(game, ({ match_lengths: lengths }) => {
-    const choices = Object.entries(lengths).map(([name, points]) => [name, `${capital(name)}: to ${points}`]);
-    return choices.length > 0 && choiceField("match", "Each game is", [["", "One round"], ...choices]);
-  });
+  model.omit("seats");
+  const match = matchField(model, game, "Each game is", "One round");
   return [match, byGame(game, (it) => it.seat_counts.length > 1 && model.field("seats", "Seats"))];
 }
 

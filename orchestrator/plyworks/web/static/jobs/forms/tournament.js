@@ -1,6 +1,7 @@
 import { h } from "../../shell/dom.js";
 import { botField } from "./bots.js";
 import { choiceField, constant, folded, group, meaning, nested, section, when, wide } from "./fields.js";
+import { parametersField } from "./parameters.js";
 import { gamesWith, limitFields, openingFields, tableFields, whereFields } from "./shared.js";
 
 export const purpose = "Rate players against each other, with each opening from every seat.";
@@ -99,6 +100,7 @@ function playerRow(model, game, number) {
     ...(army ? [when(game, gamesWith("example_armies"), army)] : []),
     folded("More", [
       ...model.rest(isFor("engine")).map((it) => when(type, limits, it)),
+      when(type, limits, parametersField()),
       when(type, ["bot"], model.field("clock")),
       ...model.rest(isFor("named")).map((it) => when(type, ["bot"], it)),
       ...model.rest(),

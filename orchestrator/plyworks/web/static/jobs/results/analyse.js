@@ -67,17 +67,22 @@ export default function ({ query, refresh, shown }) {
   return Object.assign(h("div.stack", thrown, sides), { show, wanted });
 }
 
+const moveText = ({ move, words, push }) => `${words ?? move}${push ? " (push)" : ""}`;
+const lineOf = (valued) => valued.pv_words ?? valued.pv;
+const lineText = (valued, from, to) =>
+  h("span.mono", lineOf(valued).slice(from, to).join(valued.pv_words ? ", " : " "));
+
 const POSITIONS = {
   headers: ["Line", "Value", "Best line"],
-  cells: (it) => [it.line ?? 1, valueBadge(it), h("span.mono", it.pv.slice(0, 3).join(" "))],
+  cells: (it) => [it.line ?? 1, valueBadge(it), lineText(it, 0, 3)],
 };
 
 const REVIEW = {
   headers: ["Move", "Its value", "Best", "Its value"],
   cells: ({ played, ...it }) => [
-    `${played.number}. ${played.move}${played.threw_win ? " ??" : ""}`,
+    `${played.number}. ${moveText(played)}${played.threw_win ? " ??" : played.lost_points > 0 ? " ?" : ""}`,
     valueBadge(played),
-    it.best_move,
+    lineOf(it)[0],
     valueBadge(it),
   ],
 };
@@ -117,22 +122,25 @@ function verdictCards(entry, where) {
   const line = { ...where, position: entry.position, moves: entry.pv };
   const facts = figures(
     [`Value for seat ${entry.seat}`, valueBadge(entry)],
-    ["Best move", entry.best_move],
+    ["Best move", lineOf(entry)[0]],
+    ["Winning tower", entry.tower],
+    [`Match to ${entry.match?.target}`, entry.match?.points.join(" – ")],
     ["Depth", !entry.proved && entry.depth > 0 && entry.depth],
     ["Nodes a second", entry.nodes_per_second > 0 && number(entry.nodes_per_second)],
     ["Workers", entry.workers > 0 && entry.workers],
   );
   const bestLine = entry.pv.length > 0 && [
-    h("ol.move-chips", { "aria-label": "Best line" }, entry.pv.map((move) => h("li", move))),
+    h("ol.move-chips", { "aria-label": "Best line" }, lineOf(entry).map((move) => h("li", move))),
     h("a", { href: analysisLink(line, { ply: 0 }) }, "Play through the best line"),
   ];
-  const moveRow = (it) => [it.move, valueBadge(it), h("span.mono", it.pv.slice(1, 4).join(" "))];
+  const moveRow = (it) => [moveText(it), valueBadge(it), lineText(it, 1, 4)];
   const moves = entry.moves?.length > 0 && table(["Move", "Value", "Then"], entry.moves.map(moveRow));
-  const lineRow = (it) => [it.move, valueBadge(it), h("span.mono", it.pv.slice(1).join(" "))];
+  const lineRow = (it) => [moveText(it), valueBadge(it), lineText(it, 1)];
   const lines = !moves && entry.lines?.length > 1 && entry.lines.map(lineRow);
   return [
     card(headline(entry), facts, bestLine, h("code.muted", entry.position)),
     lines && card("The best moves", table(["Move", "Value", "Then"], lines)),
+    entry.fills && card("The next round", table(["Refill", "Value", "Then"], entry.fills.map(moveRow))),
     moves && card("Every move", h("div.long", moves)),
   ];
 }
