@@ -1,9 +1,11 @@
 """How a book grows: its size and shape, its values, and its planner's memory."""
 
 from collections import Counter
+from weakref import WeakSet
 
 import pytest
 
+from plyworks.books.building import graph
 from plyworks.books.files.contents import Contents, position_key
 from plyworks.books.files.verification import verify
 from plyworks_engine.scores import one_ply_earlier
@@ -158,6 +160,20 @@ def test_a_planner_that_is_rebuilt_at_every_step_and_caches_nothing_builds_a_sou
     with rig.book(job_id) as book:
         assert verify(book)["ok"]
         assert book.about.positions == rig.result(job_id)["positions"] == 120
+
+
+def test_several_books_share_one_bounded_cache(rig, monkeypatch):
+    monkeypatch.setattr(graph, "_CACHE_BYTES", bound := 100_000)
+    monkeypatch.setattr(graph, "_graphs", WeakSet())
+    jobs = [rig.start("kamisado", positions=60, **CHEAP) for _ in range(3)]
+    cached = []
+    while rig.mailbox.messages:
+        rig.work()
+        cached.append(sum(it._cached_bytes for it in graph._graphs))
+    assert bound / 2 < max(cached) <= bound
+    for job_id in jobs:
+        with rig.book(job_id) as book:
+            assert (verify(book)["ok"], book.about.positions) == (True, 60)
 
 
 def test_a_crashed_batch_is_tried_one_position_at_a_time(rig):

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 import redis
 
+from plyworks_engine.code_pruning import prune
 from plyworks_engine.compilation import watched_by
 from plyworks_engine.game import Variant
 from plyworks_engine.games import Plugin, fault_of, installed, is_built_in
@@ -26,9 +27,10 @@ from plyworks_workers.queue.scripts import Scripts
 from plyworks_workers.tasks import run_task
 from plyworks_workers.workbench import Stopped, Workbench
 
-_HEARTBEAT_SECONDS = 1.0
+HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
 _LOOK_FOR_GAMES_SECONDS = 3.0
+_PRUNING_SECONDS = 86_400
 _STALL_ONCE_STOPPED_SECONDS = 20
 
 _log = logging.getLogger(__name__)
@@ -83,6 +85,7 @@ class Worker:
             games[name] = plugin.version
         self._games, self._broken_games = games, broken
         threading.Thread(target=self._leave_when_games_change, args=[plugins], daemon=True).start()
+        threading.Thread(target=self._keep_pruning, daemon=True).start()
 
     def announce_ready(self) -> None:
         self._listening = True
@@ -161,7 +164,7 @@ class Worker:
                 self._beat()
             except redis.RedisError as error:
                 self._complain(error)
-            self._beat_now.wait(_HEARTBEAT_SECONDS if self._listening else _RETRY_SECONDS / 2)
+            self._beat_now.wait(HEARTBEAT_SECONDS if self._listening else _RETRY_SECONDS / 2)
         self._claiming.acquire(timeout=1)
         with suppress(redis.RedisError):
             self._members.dismiss(self._member_id, self._cause_of_leaving)
@@ -191,6 +194,12 @@ class Worker:
                     if not all(map(is_built_in, changed)):
                         _log.info("the installed games have changed")
                         self._leave_soon()
+
+    def _keep_pruning(self) -> NoReturn:
+        while True:
+            with suppress(Exception):  # An installer may be half way through.
+                prune(self._games)
+            time.sleep(_PRUNING_SECONDS)
 
     def _vitals(self) -> Vitals:
         bench, limit = self._workbench, self._stall_seconds

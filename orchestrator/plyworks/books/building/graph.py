@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 from heapq import heapify, heappop, heappush
 from operator import add
 from typing import NamedTuple
+from weakref import WeakSet
 
 from plyworks.books.building.dropout import NEVER, PLY, Node
 from plyworks.books.building.shelf import Shelf, Standing, position_name
@@ -12,7 +13,9 @@ from plyworks.books.building.tally import Tally
 from plyworks.store.ledger import Ledger
 from plyworks_workers.books.entry import Entry
 
-_CACHE_BYTES = 128 * 2**20
+_CACHE_BYTES = 128 * 2**20  # For all the books of this process together.
+
+_graphs: "WeakSet[Graph]" = WeakSet()
 
 # A line's whole cost in plies, minus its cost so far (to go deep among equals), its owner, the
 # position where it has got to, and the untried moves there, if it has been there, dearest first.
@@ -37,6 +40,7 @@ class Graph:
         self._cached_bytes = 0
         self._unsaved: set[int] = set()
         self._stale: set[int] = set()
+        _graphs.add(self)
 
     def node(self, key: int) -> Node:
         if key not in self._cache:
@@ -139,8 +143,21 @@ class Graph:
             self._cache.move_to_end(key)
         self._unsaved.clear()
         self.tally.save(ledger)
-        while self._cached_bytes > _CACHE_BYTES:
-            self._cached_bytes -= _size(self._cache.popitem(last=False)[1])
+        self._trim_the_caches()
+
+    @staticmethod
+    def _trim_the_caches() -> None:
+        """The largest pay. One with unsaved changes has its turn when it saves them."""
+        excess = sum(it._cached_bytes for it in _graphs) - _CACHE_BYTES
+        if excess <= 0:
+            return
+        graphs = sorted(_graphs, key=lambda it: it._cached_bytes, reverse=True)
+        fair_share = _CACHE_BYTES // len(graphs)
+        for graph in (it for it in graphs if not (it._unsaved or it._stale)):
+            while excess > 0 and graph._cached_bytes > fair_share:
+                freed = _size(graph._cache.popitem(last=False)[1])
+                graph._cached_bytes -= freed
+                excess -= freed
 
     def _leads_to(self, start: int, end: int) -> bool:
         ancestors, unread = {end}, [end]
