@@ -16,7 +16,9 @@ from plyworks.books.files.summary import summarise_file
 from plyworks.books.files.verification import verify
 from plyworks.books.request import book_request
 from plyworks.jobs import kinds
+from plyworks.jobs.request import READERS
 from plyworks.records.saving import save
+from plyworks.tournaments.file import submit_tournament
 from plyworks_workers.books.file import Book
 from tests.books.helpers import edited, probe, reach, read, verdict_of
 from tests.support.reference import DATA
@@ -31,6 +33,34 @@ def test_the_stored_samples_of_format_1_still_open():
     assert (summary["format"], summary["rules"], summary["positions"]) == (1, "official", 20)
     assert probe(SAMPLES / "kamisado.book")["plies"] == 17
     assert verdict_of(SAMPLES / "specdescent-proof.book")["wins"] == {"1": 1}
+
+
+def test_a_book_with_any_page_zeroed_is_refused_at_submission_by_its_name(tmp_path):
+    whole, path = (SAMPLES / "kamisado.book").read_bytes(), tmp_path / "mine.book"
+    players = [{"name": "a", "depth": 1}, {"name": "bookish", "depth": 1, "book": path}]
+    fields = {"game": "kamisado", "rules": "official", "players": players}
+
+    def prepare(given):
+        return kinds.prepare(given.pop("kind"), given)
+
+    path.write_bytes(whole)
+    submit_tournament(prepare, fields)
+    for start in range(4096, len(whole), 4096):
+        path.write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
+        with pytest.raises(InputError, match=r"book of player 'bookish'.* is damaged"):
+            submit_tournament(prepare, fields)
+        as_over_http = {"name": "bookish", "depth": 1, "book_data": READERS["base64"](path)}
+        with pytest.raises(InputError, match="book of player 'bookish' is damaged"):
+            kinds.prepare("tournament", fields | {"players": [players[0], as_over_http]})
+    with pytest.raises(InputError, match=r"mine\.book is damaged"):
+        submit_tournament(prepare, fields)
+    with pytest.raises(InputError, match=r"mine\.book is damaged"):
+        book_request("kamisado", base=path)
+
+    change = "UPDATE positions SET seat = 9"
+    players[1]["book"] = edited(SAMPLES / "kamisado.book", tmp_path, change)
+    with pytest.raises(InputError, match="book of player 'bookish' is damaged: the entry"):
+        submit_tournament(prepare, fields)
 
 
 def test_either_record_of_the_same_games_extends_a_book_alike():

@@ -21,6 +21,7 @@ def book_request(game: str, *, base: FilePath | None = None, **arguments: Any) -
         fields["games"], request.files["games"] = _game_records(job), f"job {job.id}"
     if base is not None:
         with Book.open(base) as book:
+            book.require_sound_pages()
             own = book.game.variant
             if name == own.game:
                 inherited = {"rules": own.rules, "roster": own.roster}.items()

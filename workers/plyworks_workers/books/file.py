@@ -42,7 +42,7 @@ class Book(Lookup):
             raise
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Self:
+    def open(cls, path: str | os.PathLike[str], name: str | None = None) -> Self:
         file = expanded(path)
         try:
             with file.open("rb") as stream:
@@ -54,7 +54,7 @@ class Book(Lookup):
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         except sqlite3.Error as error:
             raise InputError(f"cannot read {path}: {error}") from None
-        return cls(connection, str(path))
+        return cls(connection, name or str(path))
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str = "the book") -> Self:
@@ -79,6 +79,19 @@ class Book(Lookup):
                 f"{self.name} is a book for {name_variant(self.game)}, and not for "
                 f"{name_variant(game)}"
             )
+
+    def require_sound_pages(self) -> None:
+        """Quick, and enough for most of what disks and copies do to a file."""
+        ((verdict,),) = self.query("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise self._damaged(verdict.splitlines()[-1].rstrip("."))
+
+    def require_readable(self) -> None:
+        """Reads every entry. Whether they are true is for `verify` to say."""
+        self.require_sound_pages()
+        found = sum(1 for _ in self.entries())
+        if found != self.about.positions:
+            raise self._damaged(f"it has {found:,} of its {self.about.positions:,} positions")
 
     def roots(self) -> list[Position]:
         """The positions that the book grew from, as they were given."""

@@ -134,7 +134,8 @@ class Lineup:
         if digest not in self._books:
             assert isinstance(self._bench, Workbench), "books come with a job"
             path = fetch_file(self._bench.redis, self._job_id, digest)
-            self._books[digest] = self._cleanup.enter_context(Book.open(path))
+            book = Book.open(path, f"the book of player {player['name']!r}")
+            self._books[digest] = self._cleanup.enter_context(book)
         return self._books[digest]
 
     def _engine(self, player: Player) -> Engine:

@@ -10,6 +10,7 @@ from plyworks.inputs.text_files import FilePath
 from plyworks.jobs.request import READERS
 from plyworks.tournaments.players.commands import files_in, require_one_reading
 from plyworks_engine.errors import InputError
+from plyworks_workers.books.file import Book
 from plyworks_workers.host.paths import expanded
 
 # What decides which program a command names, and where that finds its libraries. The rest of the
@@ -42,6 +43,9 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
             del entry[key]
             try:
                 entry[filled] = READERS["base64"](folder / expanded(path))
+                if key == "book":  # Only here is its path known.
+                    with Book.open(folder / expanded(path)) as book:
+                        book.require_sound_pages()
             except ValueError as error:  # Also for a null character in the path.
                 message = f"the {key} of player {entry.get('name')!r}: {error}"
                 raise InputError(message).at(key) from None

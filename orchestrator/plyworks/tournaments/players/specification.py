@@ -307,6 +307,7 @@ class PlayerSpecification(Specification):
             raise InputError(f"player {self.name!r}: book_data is not Base64") from None
         with Book.from_bytes(content, name=f"the book of player {self.name!r}") as book:
             book.require(game)
+            book.require_readable()
         return content
 
     def _given(self) -> dict[str, Any]:

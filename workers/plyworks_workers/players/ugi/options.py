@@ -122,6 +122,7 @@ class Options:
 def open_book(path: str, game: Game) -> Book:
     book = Book.open(path)
     book.require(game)
+    book.require_sound_pages()
     return book
 
 
