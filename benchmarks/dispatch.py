@@ -1,61 +1,101 @@
-"""How many tasks a second one orchestrator sustains, and so how many workers it can feed.
+"""What a thousand workers cost Redis and the orchestrator.
 
-Two cores cannot run a thousand real workers. So this process stands in for them: it takes the
-real Celery messages, and claims and commits each task at once, without searching.
+Two cores cannot run so many. So this process stands in for them: each takes a real Celery message,
+claims the task, renews its lease and beats at a real worker's pace, and commits when the searches
+would have ended. Only the searching is left out, and they share one connection.
 """
 
 import base64
 import json
 import time
 from collections.abc import Iterator
+from heapq import heappop, heappush
+
+import psutil
 
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support import parts
-from plyworks.jobs.batching import task_seconds
 from plyworks_engine.questions import Finding
-from plyworks_workers.analysis.searches import Answer, Search
+from plyworks_workers.analysis.searches import Answer
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.leases import Lease, TaskName
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.scripts import Scripts
+from plyworks_workers.worker import HEARTBEAT_SECONDS
 
-_WORKERS = 1_000
-_SECONDS = task_seconds(_WORKERS)
+_SEARCH_SECONDS = 0.5
+_WARMING_SECONDS = 7  # Until the tasks have their full size.
 _QUEUE = f"{keys.PREFIX}celery:tasks-{COMPATIBILITY}"
 _FINDING = Finding(0, ("d1d5",) * 8, 8, None, None, 10**6, True)
 
+_Life = Iterator[float]  # Yields the seconds until its next step.
+
 
 def measure(options: Options) -> Iterator[Figure]:
-    with cluster(workers=1) as client:
-        redis = parts.redis_address(client).connect()
-        orchestrator = parts.orchestrator(client)
-        positions = ["d1d5"] * options.size(30_000, 3_000)
-        job = client.analyse("kamisado", positions=positions, time=_SECONDS)
-        before = parts.cpu_seconds(orchestrator)
-        while job.status()["state"] in ("queued", "running"):
-            _stand_in(redis, seconds=1)
-        spent = parts.cpu_seconds(orchestrator) - before
-        result = job.result()
-    sustained = result["tasks"] / result["wall_seconds"]
-    yield Figure("tasks, with Redis and the stand-ins on the same cores", sustained, "a second")
-    yield Figure("tasks for each second of the orchestrator's CPU time", result["tasks"] / spent)
-    name = f"workers fed at the first rate, with a large cluster's tasks of {_SECONDS} s"
-    yield Figure(name, sustained * _SECONDS, at_least=1000)
+    workers, seconds = options.size(1_000, 20), options.size(15, 3)
+    with cluster(workers=0) as client:
+        processes = parts.orchestrator(client), psutil.Process(client.cluster()["redis"]["pid"])
+        searches = round(workers * (_WARMING_SECONDS + seconds + 6) / _SEARCH_SECONDS)
+        client.analyse("kamisado", positions=["d1d5"] * searches, time=_SEARCH_SECONDS)
+        crowd = _StandIns(parts.redis_address(client).connect(), workers)
+        crowd.live(_WARMING_SECONDS)
+        before = [parts.cpu_seconds(it) for it in processes]
+        crowd.live(seconds)
+        spent = [parts.cpu_seconds(it) - then for it, then in zip(processes, before, strict=True)]
+    share = 100 * crowd.searched * _SEARCH_SECONDS / (workers * seconds)
+    yield Figure(f"{workers:,} stand-in workers' time in searches", share, "%", at_least=90)
+    yield Figure("their tasks", crowd.commits / seconds, "a second")
+    yield Figure("their renewals", crowd.renewals / seconds, "a second")
+    yield Figure("leases that they lost", crowd.lost, at_most=0)
+    yield Figure("the orchestrator's share of a core", 100 * spent[0] / seconds, "%")
+    yield Figure("Redis's share of a core", 100 * spent[1] / seconds, "%")
 
 
-def _stand_in(redis: Redis, seconds: float) -> None:
-    members, scripts = Members(redis), Scripts(redis)
-    for number in range(_WORKERS):
-        members.heartbeat(f"stand-in-{number}", "worker")
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        first = redis.brpop([_QUEUE], 0.05)
-        for message in [first[1], *(redis.rpop(_QUEUE, 100) or ())] if first else ():
-            (name,), _, _ = json.loads(base64.b64decode(json.loads(message)["body"]))
-            lease = Lease(scripts, TaskName.parse(name), "stand-in-0")
-            if task := lease.claim():
-                searches = [Search(*stored) for stored in task["searches"]]
-                answers = [Answer(it.number, _FINDING, _SECONDS, False) for it in searches]
-                lease.commit({"nodes": 0, "answers": answers, "seconds": _SECONDS}, 0)
+class _StandIns:
+    def __init__(self, redis: Redis, count: int) -> None:
+        self.searched = self.commits = self.renewals = self.lost = 0
+        self._redis, self._members, self._scripts = redis, Members(redis), Scripts(redis)
+        self._idle = [f"stand-in-{number}" for number in range(count)]
+        self._due: list[tuple[float, int, _Life]] = []
+        for number, member in enumerate(self._idle):
+            self._schedule(self._beat(member), HEARTBEAT_SECONDS * number / count)
+
+    def live(self, seconds: float) -> None:
+        self.searched = self.commits = self.renewals = 0
+        deadline = time.monotonic() + seconds
+        while (now := time.monotonic()) < deadline:
+            while self._due[0][0] <= now:
+                life = heappop(self._due)[2]
+                if (pause := next(life, None)) is not None:
+                    self._schedule(life, pause)
+            for message in (self._idle and self._redis.rpop(_QUEUE, len(self._idle))) or ():
+                (name,), _, _ = json.loads(base64.b64decode(json.loads(message)["body"]))
+                self._schedule(self._work(self._idle.pop(), TaskName.parse(name)), 0)
+            time.sleep(0.002)
+
+    def _schedule(self, life: _Life, pause: float) -> None:
+        heappush(self._due, (time.monotonic() + pause, id(life), life))
+
+    def _beat(self, member: str) -> _Life:
+        while True:
+            self._members.heartbeat(member, "worker", games={"kamisado": "", "specdescent": ""})
+            yield HEARTBEAT_SECONDS
+
+    def _work(self, member: str, name: TaskName) -> _Life:
+        lease = Lease(self._scripts, name, member)
+        if task := lease.claim():
+            numbers = [search["number"] for search in task["searches"]]
+            seconds = len(numbers) * _SEARCH_SECONDS
+            end = time.monotonic() + seconds
+            while end - time.monotonic() > lease.pause:
+                yield lease.pause
+                self.renewals += 1
+                self.lost += not lease.renew()
+            yield end - time.monotonic()
+            answers = [Answer(it, _FINDING, _SEARCH_SECONDS, False)._asdict() for it in numbers]
+            if lease.commit({"nodes": 0, "answers": answers, "seconds": seconds}, seconds):
+                self.commits += 1
+                self.searched += len(numbers)
+        self._idle.append(member)
