@@ -45,6 +45,22 @@ def test_the_files_name_the_versions_that_are_installed():
     assert re.findall(r'rayVersion: "(.*)"', text) == [version("ray")]
 
 
+def test_keda_scales_the_workers_by_a_figure_that_the_server_gives(cluster):
+    def read(name):
+        return list(yaml.safe_load_all((DEPLOY / "kubernetes" / name).read_text()))[-1]
+
+    scaling, workers = read("keda/scaled-object.yaml")["spec"], read("celery/worker.yaml")
+    trigger = scaling["triggers"][0]["metadata"]
+    (container,) = workers["spec"]["template"]["spec"]["containers"]
+    assert scaling["scaleTargetRef"]["name"] == workers["metadata"]["name"]
+    assert trigger["targetValue"] == container["resources"]["limits"]["cpu"]
+    assert trigger["url"].endswith("/api/cluster")
+    job = cluster.client.selfplay("kamisado", games=10**6, depth=2)
+    eventually(lambda: cluster.client.cluster()[trigger["valueLocation"]] > 2)
+    job.cancel()
+    eventually(lambda: cluster.client.cluster()[trigger["valueLocation"]] == 0)
+
+
 @pytest.mark.extended
 def test_the_compose_files_and_manifests_fit_their_schemas():
     schema = ["--builtin-schema", "vendor.compose-spec"]

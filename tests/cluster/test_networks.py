@@ -1,7 +1,6 @@
 """Several hosts, each in a network namespace with no route out."""
 
 import json
-import re
 import shlex
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ import pytest
 from plyworks_workers.backends import ray_setup
 from tests.support import faults
 from tests.support.clusters import PLYWORKS, eventually
+from tests.support.networks import traced, traffic_beyond_loopback
 from tests.support.workloads import Batch, check_shared_solve, submit_shared_solve
 
 pytestmark = pytest.mark.extended
@@ -98,20 +98,7 @@ def test_a_local_ray_neither_connects_nor_listens_beyond_loopback(network, own_c
     if not shutil.which("strace"):
         pytest.skip("needs strace")
     host, trace = network.add_host("alone"), tmp_path / "trace"
-    plyworks = shlex.join(PLYWORKS)
-    script = (
-        f"{plyworks} up --backend ray --workers 1 >&2 && "
-        f"{plyworks} analyse kamisado --solve --json; {plyworks} down >&2"
-    )
-    strace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,bind", "-o", trace]
-    done = subprocess.run(
-        [*host.prefix, *strace, "sh", "-c", script],
-        env=own_cluster.environment,
-        capture_output=True,
-        text=True,
-    )
+    commands = [["up", "--backend", "ray", "--workers", "1"], ["analyse", "kamisado", "--solve"]]
+    done = traced(host, commands, own_cluster.environment, trace)
     assert json.loads(done.stdout)["result"]["positions"][0]["proved"] == "win", done.stderr
-    calls = re.findall(r'(connect|bind)\(\d+, \{sa_family=AF_INET[^"]*"([^"]+)"', trace.read_text())
-    assert {call for call, _ in calls} == {"connect", "bind"}
-    loopback = re.compile(r"::1|(::ffff:)?127\.[\d.]+")
-    assert {it for it in calls if not loopback.fullmatch(it[1])} == set()
+    assert traffic_beyond_loopback(trace) == set()

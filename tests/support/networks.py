@@ -1,11 +1,15 @@
 """Hosts in namespaces of their own, joined by a switch, with no route to anywhere else."""
 
 import os
+import re
+import shlex
 import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
 from typing import NamedTuple
+
+from tests.support.clusters import PLYWORKS
 
 
 class Host(NamedTuple):
@@ -96,3 +100,35 @@ def network_in(folder):
         yield network
     finally:
         network.close()
+
+
+def traced(host, commands, environment, trace):
+    """Runs these of our commands under strace, and then `down`. The last prints its JSON."""
+    *first, last = (shlex.join([*PLYWORKS, *it]) for it in commands)
+    script = "".join(f"{it} >&2 && " for it in first)
+    script += f"{last} --json; {shlex.join(PLYWORKS)} down >&2"
+    strace = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-qq",
+        "-e",
+        "trace=connect,bind,listen",
+        "-o",
+        trace,
+    ]
+    command = [*host.prefix, *strace, "sh", "-c", script]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def traffic_beyond_loopback(trace):
+    """Each as "connect", "bind" or "listen", with its address."""
+    calls, bound = set(), {}
+    call = r'^(\d+) +(\w+)\((\d+), (?:\{sa_family=AF_INET[^"\n]*"([^"]+)")?'
+    for thread, name, descriptor, address in re.findall(call, trace.read_text(), re.MULTILINE):
+        if name == "bind":
+            bound[thread, descriptor] = address
+        if address := bound.get((thread, descriptor)) if name == "listen" else address:
+            calls.add((name, address))
+    assert {name for name, _ in calls} == {"connect", "bind", "listen"}
+    return {it for it in calls if not re.fullmatch(r"::1|(::ffff:)?127\.[\d.]+", it[1])}

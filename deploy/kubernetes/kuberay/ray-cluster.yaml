@@ -5,6 +5,13 @@ metadata:
   name: plyworks-ray
 spec:
   rayVersion: "2.61.0"
+  enableInTreeAutoscaling: true # The orchestrator tells it the demand.
+  autoscalerOptions:
+    idleTimeoutSeconds: 300
+    env:
+      - { name: RAY_AUTH_MODE, value: token }
+      - name: RAY_AUTH_TOKEN
+        valueFrom: { secretKeyRef: { name: plyworks, key: ray-token } }
   headGroupSpec:
     rayStartParams:
       { num-cpus: "0", include-dashboard: "false", object-store-memory: "100000000" }
@@ -12,7 +19,7 @@ spec:
       metadata:
         labels: { plyworks/part: ray }
       spec:
-        automountServiceAccountToken: false
+        automountServiceAccountToken: true # For the autoscaler, which runs in this pod.
         enableServiceLinks: false
         securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
         containers:
@@ -31,7 +38,7 @@ spec:
   workerGroupSpecs:
     - groupName: workers
       replicas: 2
-      minReplicas: 0
+      minReplicas: 1
       maxReplicas: 100
       # Each core of a pod's CPU limit is one worker.
       rayStartParams: { node-manager-port: "6380", object-store-memory: "100000000" }

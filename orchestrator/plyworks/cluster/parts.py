@@ -1,7 +1,6 @@
 """The supervised processes that make up an orchestrator or a host's workers."""
 
 import json
-import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -70,10 +69,7 @@ def _head_address(address: RedisAddress, chosen: tuple[str, int] | None) -> str:
     host = (
         ray_setup.own_address_toward(chosen[0]) if chosen else ray_setup.own_address_beside(address)
     )
-    if chosen and chosen[1]:
-        return f"{host}:{chosen[1]}"
-    with socket.create_server((host, 0)) as unused:
-        return f"{host}:{unused.getsockname()[1]}"
+    return f"{host}:{(chosen and chosen[1]) or ray_setup.free_port(host)}"
 
 
 def _part(name: str, address: RedisAddress, **options: object) -> Part:

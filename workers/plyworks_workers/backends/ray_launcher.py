@@ -1,42 +1,86 @@
-"""The only use of Ray's private classes: starting a node, and asking after it."""
+"""The only use of Ray's private classes: starting a node of our own.
 
-import socket
+`ray start` refuses to join a head under the setting that keeps Ray from looking for its address
+outside. In the release that it knows, this also leaves out a head's API server and the wait for
+agents, and learns sooner that the head has given the node up.
+"""
+
+import json
+from importlib import import_module
+from importlib.metadata import version
 from typing import Any
 
-_OBJECT_STORE_BYTES = 80 * 2**20  # About Ray's minimum. Our messages never go there.
+from plyworks_workers.backends import ray_setup
+from plyworks_workers.backends.ray_setup import NodePlan
+
+_KNOWN_RELEASES = ("2.61.",)
+_UNANSWERED_CHECKS = 4
 
 
-def start_node(cpus: int, folder: str, parameters: dict[str, Any]) -> Any:
-    # Ray's own launchers always start its API server, whose usage module asks cloud metadata
-    # addresses where it is, even with reports turned off. These private classes can leave the
-    # server out, which is why pyproject.toml holds Ray to one minor version.
+def knows_this_release() -> bool:
+    return version("ray").startswith(_KNOWN_RELEASES)
+
+
+def versions_of_head(address: str) -> tuple[str, str] | None:
+    """Of Ray and of Python. Ray's own check may never be reached if the first differs."""
+    try:
+        client = import_module("ray._raylet").GcsClient(address=address)
+        facts = json.loads(client.internal_kv_get(b"CLUSTER_METADATA", b"cluster", timeout=10))
+        return facts["ray_version"], facts["python_version"]
+    except Exception:
+        return None
+
+
+class LightNode:
+    def __init__(self, plan: NodePlan) -> None:
+        self._node = _start_node(plan)
+        self._unanswered = 0
+        self._can_ask = knows_this_release()
+
+    def trouble(self) -> str | None:
+        if dead := self._node.dead_processes():
+            return f"{dead[0][0]} has ended"
+        is_counted = _is_counted_alive(self._node) if self._can_ask else True
+        if is_counted is False:  # The raylet itself can take a minute to find out.
+            return "head has given this node up"
+        self._unanswered = 0 if is_counted else self._unanswered + 1
+        return "head does not answer" if self._unanswered >= _UNANSWERED_CHECKS else None
+
+
+def _start_node(plan: NodePlan) -> Any:
     from ray._private.node import Node
     from ray._private.parameter import RayParams
 
     class QuietNode(Node):
         def start_api_server(self, **_: Any) -> None:
-            pass
+            pass  # Its usage module would ask cloud metadata addresses, even with reports off.
 
         def start_raylet(self, *arguments: Any, **keywords: Any) -> None:
-            _announce_agents(self, agent_port)
+            if knows_this_release():
+                _announce_agents(self, agent_port)
             super().start_raylet(*arguments, **keywords)
 
-    with socket.create_server((parameters["node_ip_address"], 0)) as unused:
-        agent_port = unused.getsockname()[1]
+    agent_port = ray_setup.free_port(plan.own_address)
     settings: dict[str, Any] = {
-        "num_cpus": cpus,
-        "num_gpus": 0,  # With these two, it does not ask around for accelerators.
-        "resources": {"TPU": 0},
-        "object_store_memory": _OBJECT_STORE_BYTES,
-        "temp_dir": folder,
+        "node_ip_address": plan.own_address,
+        "num_cpus": plan.cpus,
+        "num_gpus": 0,
+        "resources": dict(ray_setup.NO_ACCELERATORS),
+        "object_store_memory": ray_setup.OBJECT_STORE_BYTES,
+        "temp_dir": plan.folder,
         "include_dashboard": False,
         "include_log_monitor": False,
         "dashboard_agent_listen_port": 0,
         "runtime_env_agent_port": agent_port,
     }
-    is_head = "gcs_address" not in parameters
-    ray_parameters = RayParams(**settings, **parameters)
-    node = QuietNode(ray_parameters, head=is_head, shutdown_at_exit=False, spawn_reaper=False)
+    if plan.is_head:
+        port, checks = ray_setup.split_address(plan.head_address)[1], dict(ray_setup.HEALTH_CHECKS)
+        settings |= {"gcs_server_port": port, "no_monitor": True, "_system_config": checks}
+    else:
+        settings["gcs_address"] = plan.head_address
+    node = QuietNode(
+        RayParams(**settings), head=plan.is_head, shutdown_at_exit=False, spawn_reaper=False
+    )
     node.check_version_info()  # type: ignore[no-untyped-call]
     return node
 
@@ -52,7 +96,7 @@ def _announce_agents(node: Any, runtime_env_port: int) -> None:
         raylet.persist_port(folder, node_id, getattr(raylet, f"{name}_PORT_NAME"), -1)  # Not used.
 
 
-def is_counted_alive(node: Any) -> bool | None:
+def _is_counted_alive(node: Any) -> bool | None:
     """None if the head does not answer."""
     import ray
 

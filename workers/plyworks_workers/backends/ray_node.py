@@ -2,32 +2,28 @@
 
 import logging
 import os
+import platform
 import shutil
 import signal
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NoReturn
+from importlib.metadata import version
+from typing import NoReturn
 
 import psutil
 import redis
 
 from plyworks_workers.backends import ray_launcher, ray_setup
+from plyworks_workers.backends.ray_command import CommandHead
+from plyworks_workers.backends.ray_setup import NodePlan
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.queue.connection import RedisAddress, explain
-from plyworks_workers.queue.members import Members, reason_to_refuse
+from plyworks_workers.queue.members import Members, new_member_id, reason_to_refuse
 
 _POLL_SECONDS = 0.25
-_UNANSWERED_CHECKS = 4
-
-# A node that has gone silent is given up after about ten seconds, instead of a minute.
-_HEALTH_CHECKS = {
-    "health_check_initial_delay_ms": 5000,
-    "health_check_period_ms": 1000,
-    "health_check_timeout_ms": 3000,
-    "health_check_failure_threshold": 3,
-}
+_MISMATCH_SECONDS = 30  # Between tries, while only an installation can help.
 
 _log = logging.getLogger(__name__)
 
@@ -42,18 +38,13 @@ class RayNode:
         self._folder = folder
         self._complaints = Complaints(_log)
         self._is_told_to_stop = False
+        self._mismatch = ""
         signal.signal(signal.SIGTERM, self._note_stop)
 
     def run_as_head(self, head_address: str) -> None:
-        host, port = ray_setup.split_address(head_address)
-        self._run(
-            ray_setup.cluster_token(self._redis),
-            lambda: False,
-            node_ip_address=host,
-            gcs_server_port=port,
-            no_monitor=True,
-            _system_config=_HEALTH_CHECKS,
-        )
+        host, _ = ray_setup.split_address(head_address)
+        plan = NodePlan(host, head_address, True, self._cpus, self._folder)
+        self._run(plan, ray_setup.cluster_token(self._redis), lambda: False)
 
     def run_as_worker(self) -> None:
         """Joins whichever head the leading orchestrator uses."""
@@ -73,7 +64,9 @@ class RayNode:
 
     def _join(self, address: str, token: str | None, is_outdated: Callable[[], bool]) -> None:
         own_address = ray_setup.own_address_toward(ray_setup.split_address(address)[0])
-        self._run(token, is_outdated, node_ip_address=own_address, gcs_address=address)
+        self._run(
+            NodePlan(own_address, address, False, self._cpus, self._folder), token, is_outdated
+        )
 
     def _head_to_join(self) -> ray_setup.Head | None:
         note = "waiting for Ray's head"
@@ -91,13 +84,13 @@ class RayNode:
         self._complaints.warn(note)
         return None
 
-    def _run(self, token: str | None, is_outdated: Callable[[], bool], **options: Any) -> NoReturn:
+    def _run(self, plan: NodePlan, token: str | None, is_outdated: Callable[[], bool]) -> NoReturn:
         ray_setup.configure_ray(token)
         os.environ[ray_setup.NODE_URL_VARIABLE] = self._address.secret_url()
         shutil.rmtree(self._folder, ignore_errors=True)
         # Ray's calls can block for minutes on a head that has gone, so they get a thread.
         started = threading.Event()
-        ray_thread = threading.Thread(target=self._keep_node, args=[options, started], daemon=True)
+        ray_thread = threading.Thread(target=self._keep_node, args=[plan, started], daemon=True)
         ray_thread.start()
         is_starting = True
         while ray_thread.is_alive() and not self._pause():
@@ -109,7 +102,7 @@ class RayNode:
                     _log.info("Ray has a new head, which this node now joins")
                     break
                 if not started.is_set():
-                    self._say_waiting("starting Ray")
+                    self._say_waiting(self._mismatch or "starting Ray")
                 elif is_starting:
                     self._members.dismiss(self._member_id)
                     is_starting = False
@@ -118,23 +111,26 @@ class RayNode:
         self._end_workers_then_ray()
         os._exit(int(has_failed))
 
-    def _keep_node(self, options: dict[str, Any], started: threading.Event) -> None:
+    def _keep_node(self, plan: NodePlan, started: threading.Event) -> None:
         """Returns once the node is of no more use."""
+        self._mismatch = "" if plan.is_head else _mismatch_with(plan.head_address)
+        if self._mismatch:
+            _log.error("%s", self._mismatch)
+            time.sleep(_MISMATCH_SECONDS)
+            return
+        by_command = plan.is_head and not ray_launcher.knows_this_release()
+        launch = CommandHead if by_command else ray_launcher.LightNode
         try:
-            node = ray_launcher.start_node(self._cpus, self._folder, options)
+            node = launch(plan)
         except Exception as error:
-            _log.error("Ray cannot start: %s", error)
+            _log.error("%s", cause := f"Ray {version('ray')} cannot start: {error}")
+            with suppress(redis.RedisError):  # Under another ID, so that it outlasts this process.
+                self._members.heartbeat(new_member_id(), "waiting", cause)
             return
         started.set()
-        unanswered = 0
-        while not (dead := node.dead_processes()) and unanswered < _UNANSWERED_CHECKS:
-            is_counted = ray_launcher.is_counted_alive(node)
-            if is_counted is False:  # The raylet itself can take a minute to find out.
-                _log.warning("Ray's head has given this node up")
-                return
-            unanswered = 0 if is_counted else unanswered + 1
+        while not (trouble := node.trouble()):
             time.sleep(2 * _POLL_SECONDS)
-        _log.warning("Ray's %s", f"{dead[0][0]} has ended" if dead else "head does not answer")
+        _log.warning("Ray's %s", trouble)
 
     def _end_workers_then_ray(self) -> None:
         processes = psutil.Process().children(recursive=True)
@@ -161,6 +157,17 @@ class RayNode:
 
     def _note_stop(self, *_: object) -> None:
         self._is_told_to_stop = True
+
+
+def _mismatch_with(head_address: str) -> str:
+    own_ray, own_python = version("ray"), platform.python_version()
+    ray, python = ray_launcher.versions_of_head(head_address) or (own_ray, own_python)
+    if ray == own_ray and python.split(".")[:2] == own_python.split(".")[:2]:
+        return ""
+    return (
+        f"this host cannot join Ray: it has Ray {own_ray} and Python {own_python}, and the head "
+        f"has Ray {ray} and Python {python}. Install the head's Ray, on its minor release of Python"
+    )
 
 
 def _has_lost_a_server() -> bool:

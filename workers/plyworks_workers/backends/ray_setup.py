@@ -13,6 +13,18 @@ LOOPBACK = "127.0.0.1"
 
 # A node's own URL for Redis, which it may know by another name than the orchestrator does.
 NODE_URL_VARIABLE = "PLYWORKS_NODE_REDIS_URL"
+# Where a head has been given another HOME, its workers go back to this one.
+REAL_HOME_VARIABLE = "PLYWORKS_REAL_HOME"
+
+NO_ACCELERATORS = {"TPU": 0}  # With this and no GPUs, Ray does not ask around for any.
+OBJECT_STORE_BYTES = 80 * 2**20  # About Ray's minimum. Our messages never go there.
+# A node that has gone silent is given up after about ten seconds, instead of a minute.
+HEALTH_CHECKS = {
+    "health_check_initial_delay_ms": 5000,
+    "health_check_period_ms": 1000,
+    "health_check_timeout_ms": 3000,
+    "health_check_failure_threshold": 3,
+}
 
 _RAY = keys.PREFIX + "ray"
 
@@ -23,12 +35,23 @@ class Head(NamedTuple):
     is_ours: bool
 
 
+class NodePlan(NamedTuple):
+    own_address: str
+    head_address: str  # HOST:PORT.
+    is_head: bool
+    cpus: int
+    folder: str
+
+
 def configure_ray(token: str | None) -> None:
     """Left to itself, Ray sends usage reports and looks for its address in the outside world."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ["RAY_USAGE_STATS_REPORT_URL"] = "nowhere"  # Or a head reports that reports are off.
     os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
     # Despite its name, this makes Ray on any system use loopback unless it is given an address.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    os.environ.setdefault("RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", "0")  # Older releases warn of it.
+    os.environ.setdefault("RAY_DEFAULT_PYTHON_VERSION_MATCH_LEVEL", "minor")
     os.environ.setdefault("RAY_ROTATION_MAX_BYTES", str(10 * 2**20))
     if token:
         os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
@@ -73,6 +96,11 @@ def works_for(member_id: str, driver: str) -> bool:
 def split_address(address: str) -> tuple[str, int]:
     host, _, port = address.rpartition(":")
     return host.strip("[]"), int(port)
+
+
+def free_port(host: str) -> int:
+    with socket.create_server((host, 0)) as unused:
+        return int(unused.getsockname()[1])
 
 
 def accepts_connections(address: str) -> bool:

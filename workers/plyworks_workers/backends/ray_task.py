@@ -15,6 +15,8 @@ _worker: Worker | None = None
 _is_ready = False
 # Taken out of the environment, so that no program that a task starts inherits the password.
 _node_url = os.environ.pop(ray_setup.NODE_URL_VARIABLE, None)
+if _home := os.environ.pop(ray_setup.REAL_HOME_VARIABLE, None):
+    os.environ["HOME"] = _home
 
 
 def handle(driver: str, url: str, name: str, token: str) -> str | None:
