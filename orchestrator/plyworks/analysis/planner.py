@@ -83,17 +83,19 @@ class AnalysisPlanner(Planner):
             self._update(shared)
             return
 
-        searches = [records.load(Search, stored) for stored in task["searches"]]
-        answers = [Answer.load(stored) for stored in result["answers"]]
-        self._batches.give_back([search.number for search in searches[len(answers) :]])
+        # Most findings are only stored again, so they are left as they came.
+        answers = [records.load(Answer, stored) for stored in result["answers"]]
+        left = task["searches"][len(answers) :]
+        self._batches.give_back([records.load(Search, stored).number for stored in left])
         self._batches.note_pace(len(answers), result["seconds"])
         found = [Found(it.number, it.finding, final=True) for it in answers if not it.outran]
         for _, of_a_chunk in groupby(found, lambda it: it.search // CHUNK):
             output = list(of_a_chunk)
             self.ledger.save_output(str(output[0].search), output)
         self._done += len(found)
-        for search, (_, finding, seconds, outran) in zip(searches, answers, strict=False):
-            if outran:
+        for stored, answer in zip(task["searches"], answers, strict=False):
+            if answer.outran:
+                search, (_, finding, seconds, _) = records.load(Search, stored), Answer.load(answer)
                 self._update(SharedSearch(search, finding, finding.nodes, seconds, result["time"]))
 
     def long_task(self, at_any_cost: bool) -> str | None:
