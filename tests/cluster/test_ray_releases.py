@@ -8,6 +8,7 @@ import subprocess
 import sys
 from importlib.metadata import requires, version
 
+import psutil
 import pytest
 
 from plyworks_workers.backends import ray_setup
@@ -75,6 +76,8 @@ def test_an_existing_cluster_of_it_runs_jobs_and_hears_the_demand(
     subprocess.run(up, env=own_cluster.environment | other_ray, check=True)
     head = eventually(lambda: ray_setup.read_head(own_cluster.redis())).address
     token = ray_setup.cluster_token(own_cluster.redis())
+    # Its own orchestrator would compete for the one CPU.
+    psutil.Process(own_cluster.client.cluster()["orchestrators"][0]["pid"]).suspend()
     access = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
 
     def demand():
@@ -93,7 +96,7 @@ def test_an_existing_cluster_of_it_runs_jobs_and_hears_the_demand(
     stranger = deployment.start_workers("ray", host=host, **access)
     eventually(lambda: f"cannot join Ray: it has Ray {version('ray')}" in notes(), 120)
     assert stranger.terminate() == 0
-    deployment.await_workers(deployment.start_workers("ray", host=host, **access, **other_ray))
+    deployment.start_workers("ray", host=host, **access, **other_ray)
     for job in jobs:
         check_shared_solve(job)
     eventually(lambda: demand() == 0)

@@ -67,7 +67,7 @@ class RayBackend:
         self._pending: dict[Any, _Message] = {}
         self._refusals: dict[str, str] = {}  # By node.
         self._failure = ""
-        self._next_recheck = 0.0
+        self._next_recheck = self._works_until = 0.0
         self._warming = _Warming()
 
         token = ray_setup.cluster_token(self._redis) if choice.ray_is_ours else None
@@ -104,7 +104,9 @@ class RayBackend:
             recent = time.monotonic() - _LONGEST_WARMING_PAUSE / 3
             for _ in range(cpus - sum(it.sent > recent for it in self._pending.values())):
                 self._submit(None)
-        return cpus if live_workers else 0
+        # On a Ray that others use too, an idle worker may be ended before we have seen it.
+        is_shared_and_works = not self._choice.ray_is_ours and time.monotonic() < self._works_until
+        return cpus if live_workers or is_shared_and_works else 0
 
     def want(self, workers: int) -> None:
         if not self._choice.ray_is_ours:
@@ -172,7 +174,9 @@ class RayBackend:
                 if self._refusals.get(node) != reason:
                     _log.warning("%s", reason)
                 self._refusals[node] = reason
-            elif message.node:
+                continue
+            self._works_until = time.monotonic() + _LONGEST_WARMING_PAUSE
+            if message.node:
                 self._refusals.pop(message.node, None)
 
     def _note_failure(self, message: _Message, error: Exception) -> None:
