@@ -14,7 +14,7 @@ def test_a_proofs_tree_answers_every_reply_to_the_end(proofs, notation):
     with Book(proofs["official"]) as book:
         first = book.probe()["best_move"]
         start = plyworks.position("kamisado", rules="official", moves=first)
-        start = start.after(book.probe(start)["moves"][-3]["move"])
+        start = start.after(book.probe(start)["moves"][0]["move"])
         text = book.tree(start, notation=notation)
     ends, replies, path = {}, {}, [start]
     for indent, number, moves, remark in re.findall(r"^( *)\[(\d+)\] (.*)  \((.*)\)$", text, re.M):
@@ -52,7 +52,7 @@ def test_puzzles_are_right_and_their_solutions_are_whole(cluster, proofs):
 
 
 def test_the_command_and_the_job_write_the_same(cluster, tmp_path):
-    job = cluster.client.build_book("kamisado", moves="d1d5 a8a3", positions=10)
+    job = cluster.client.build_book("kamisado", moves="d1d5 a8a3", positions=30)
     job.wait()
     job.save_book(path := tmp_path / "small.book")
     printed = cluster.run("book", "export", path, "--tree", "--notation", "players").stdout
