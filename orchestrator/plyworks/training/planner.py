@@ -92,6 +92,8 @@ class TrainingPlanner(Planner):
         return self._open_games(openings, slots, None) if openings else None
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+        if "refusal" in result:
+            raise JobFailure(result["refusal"])
         state, is_match = self._state, bool(task.get("challenger"))
         spent = state.matches if is_match else state.self_play
         if task["type"] == "training_fit":
@@ -217,8 +219,6 @@ class TrainingPlanner(Planner):
         return {"type": kind, **shared, "seed": self._spec.seed, "slots": slots}
 
     def _absorb_fit(self, task: Task, result: dict[str, Any]) -> None:
-        if "refusal" in result:
-            raise JobFailure(result["refusal"])
         state = self._state
         if state.latest != state.best:
             self.ledger.save_output(weights_entry(state.latest), None)

@@ -16,6 +16,10 @@ _KEPT = 8
 _fetched: dict[str, Weights] = {}  # The last used come last.
 
 
+class MissingWeightsError(PlyworksError):
+    """As when Redis has lost the write that stored them, and with it the task that wants them."""
+
+
 def weights_entry(digest: str) -> str:
     return f"weights:{digest}"
 
@@ -38,4 +42,4 @@ def read_weights(redis: Redis, job_id: str, digest: str) -> Weights:
     for part in ("input", "output"):
         if record := redis.hget(keys.job(job_id, part), weights_entry(digest)):
             return Weights.from_bytes(records.unpack(record))
-    raise PlyworksError(f"job {job_id} does not have the weights {digest[:16]}")
+    raise MissingWeightsError(f"job {job_id} does not have the weights {digest[:16]}")

@@ -11,9 +11,9 @@ from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.learning.fitting import Batch, Learner, batches
 from plyworks_engine.learning.games import Lines, Practice
-from plyworks_engine.weights.file import About, inputs_of
+from plyworks_engine.weights.file import About, Weights, inputs_of
 from plyworks_workers.queue import keys, records
-from plyworks_workers.queue.weights import fetch_weights
+from plyworks_workers.queue.weights import MissingWeightsError, fetch_weights
 from plyworks_workers.training import batch_entry
 from plyworks_workers.training.stored import unpack_games
 from plyworks_workers.workbench import Workbench
@@ -37,6 +37,14 @@ class FitTask(TypedDict):
 
 
 def run(task: FitTask, workbench: Workbench) -> dict[str, Any]:
+    try:
+        weights = _fit(task, workbench)
+    except (InputError, MissingWeightsError) as error:
+        return {"nodes": 0, "refusal": str(error)}
+    return {"nodes": 0, "weights": weights.content, "digest": weights.digest}
+
+
+def _fit(task: FitTask, workbench: Workbench) -> Weights:
     game = open_game(Variant(*task["variant"]))
     latest, anchor = (
         fetch_weights(workbench.redis, workbench.job_id, it)
@@ -46,23 +54,19 @@ def run(task: FitTask, workbench: Workbench) -> dict[str, Any]:
     learner = Learner(inputs_of(game), latest, anchor)
     # A few new games must not undo what many earlier ones have taught.
     plies = sum(map(len, games))
-    boldness = (plies / (plies + anchor.about.positions)) ** 0.5
+    boldness = (plies / max(plies + anchor.about.positions, 1)) ** 0.5
 
     practice, started = workbench.engine().practice(game), time.monotonic()
-    try:
-        for batch, done in _lessons(practice, starts, games, task):
-            workbench.raise_if_stopped()
-            if task["seconds"]:
-                done = max(done, (time.monotonic() - started) / task["seconds"])
-            learner.learn(batch, boldness * max(1 - done, 0))
-            if done >= 1:
-                break
-    except InputError as error:
-        return {"nodes": 0, "refusal": str(error)}
+    for batch, done in _lessons(practice, starts, games, task):
+        workbench.raise_if_stopped()
+        if task["seconds"]:
+            done = max(done, (time.monotonic() - started) / task["seconds"])
+        learner.learn(batch, boldness * max(1 - done, 0))
+        if done >= 1:
+            break
     before = anchor.about
     totals = before.games + task["games"], before.positions + task["positions"]
-    weights = learner.weights(About.of(game, task["seats"], *totals))
-    return {"nodes": 0, "weights": weights.content, "digest": weights.digest}
+    return learner.weights(About.of(game, task["seats"], *totals))
 
 
 def _read_games(task: FitTask, workbench: Workbench) -> tuple[list[str], list[Lines]]:

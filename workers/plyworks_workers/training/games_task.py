@@ -8,7 +8,7 @@ from plyworks_engine.game import Game, Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.learning.games import points
 from plyworks_engine.weights.tuning import Tuning
-from plyworks_workers.queue.weights import fetch_weights
+from plyworks_workers.queue.weights import MissingWeightsError, fetch_weights
 from plyworks_workers.tournaments.openings import random_line
 from plyworks_workers.training.stored import pack_games
 from plyworks_workers.workbench import Workbench
@@ -32,10 +32,13 @@ class TrainingGamesTask(TypedDict):
 def run(task: TrainingGamesTask, workbench: Workbench) -> dict[str, Any]:
     """`shares` has the challenger's mean share of the point, for each opening."""
     game, seats = open_game(Variant(*task["variant"])), task["seats"]
-    best, *challengers = (
-        Tuning(fetch_weights(workbench.redis, workbench.job_id, it))
-        for it in filter(None, (task["best"], task["challenger"]))
-    )
+    digests = filter(None, (task["best"], task["challenger"]))
+    try:
+        best, *challengers = (
+            Tuning(fetch_weights(workbench.redis, workbench.job_id, it)) for it in digests
+        )
+    except MissingWeightsError as error:
+        return {"nodes": 0, "refusal": str(error)}
     practice = workbench.engine().practice(game)
     practice.prepare(_opening(game, task, Random(0)), [best, *challengers])
     started = time.monotonic()
