@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from typing import Any
 
 from benchmarks.harness import Figure, Options, cluster
 from plyworks import Client, Job
@@ -17,7 +18,7 @@ def measure(options: Options) -> Iterator[Figure]:
             client.tune(tune(pairs=2)).result()
             busy = []
             for _ in range(options.size(5, 1)):
-                job = client.tune(tune(pairs=options.size(2000, 10), seed=len(misses) + 1))
+                job = client.tune(tune(pairs=options.size(1000, 10), seed=len(misses) + 1))
                 busy.append(_busy_share(client, job))
                 misses.append(miss(job.result()))
         yield Figure(f"{backend}: workers busy", 100 * sum(busy) / len(busy), "%", at_least=85)
@@ -26,7 +27,7 @@ def measure(options: Options) -> Iterator[Figure]:
     yield Figure("the worst miss, of the range", 100 * max(misses), "%")
 
 
-def _busy_share(client: Client, job: Job) -> float:
+def _busy_share(client: Client, job: Job[Any]) -> float:
     """Of the workers that hold a task, sampled, since a bot's CPU time is not its worker's."""
     samples: list[bool] = []
     while next(job.watch())["state"] in ("queued", "running"):

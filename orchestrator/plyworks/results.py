@@ -18,6 +18,7 @@ __all__ = [
     "TournamentResult",
     "TrainingResult",
     "TrainingRound",
+    "TuneResult",
 ]
 
 
@@ -130,6 +131,18 @@ class SelfPlayResult(_GamesResult):
     positions: int
 
 
+class TuneResult(_GamesResult):
+    player: dict[str, Any]
+    pairs: int
+    budget: int
+    parameters: dict[str, float]
+    options: str
+    openbench: list[str]
+    path_pairs: list[float]
+    paths: list[dict[str, Any]]
+    closing_match: dict[str, Any] | None
+
+
 class Standing(TypedDict):
     rank: int
     name: str
@@ -181,6 +194,7 @@ class TournamentResult(_GamesResult):
     rounds: NotRequired[list[dict[str, Any]]]
     bracket: NotRequired[Any]
     extends: NotRequired[str]
+    worth: NotRequired[dict[str, Any]]
 
 
 class BookResult(_Result):

@@ -133,7 +133,8 @@ def test_options_replace_the_files_keys(write):
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda it: it.name)
 def test_every_example_is_accepted(path):
-    if "game = " in path.read_text():  # Other examples are rosters and lists of bots.
+    # Other examples are rosters, lists of bots and a tune.
+    if "game = " in path.read_text() and path.stem != "tune":
         assert prepare(path).total > 0
 
 

@@ -20,6 +20,7 @@ from plyworks_workers.players.outside.permission import permitted
 from plyworks_workers.tournaments.spsa import MINUS, PLUS, Parameter, Spsa
 from tests.support.tunes import BAD_START, BOT, miss, tune
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SAMPLE = Path(__file__).parents[1] / "data" / "samples" / "tune.toml"
 
 
@@ -137,6 +138,7 @@ def test_the_sample_opens():
         ("version = 1", "version = 2", "line 1: version is 2"),
         ("400.0,", "4oo,", "line 5: openbench, line 1: start must be a number"),
         ("150.0,", "150,5,", "line 1: cannot read 'Beta Two, int,"),
+        ("Beta Two", "# Beta Two", "line 5: openbench: there is no parameter on any"),
         ("Two, int", "Two, list", "'list' is not one of int, float"),
     ],
 )
@@ -152,7 +154,7 @@ def test_a_mistake_is_named_with_its_line(tmp_path, old, new, message):
         "A b, float, 1.5, -2, 30, 0.5, 0.002",
         '# Mine\r\n\r\n"A b",FLOAT,1.5,-2,30,.5,2e-3,,  // Try it.\r\n',
         "name;type;start;min;max;c_end;r_end\nA b;float;1,5;\u22122;30;0,5;0,002\n;;;;;;",
-        "A b\tfloat\t1.5\t-2\t30\t0.5\t0.002",
+        "A b\tfloat\t1.5\t-2\t30\t0.5\t0.002\tA remark",
     ],
 )
 def test_openbench_lines_are_read_as_people_save_them(text, tmp_path, monkeypatch):
@@ -160,3 +162,35 @@ def test_openbench_lines_are_read_as_people_save_them(text, tmp_path, monkeypatc
     Path("lines.txt").write_bytes(text.encode("utf-16"))
     *_, last = prepare(SAMPLE, openbench="lines.txt").settings["tuning"]["parameters"]
     assert last == ("A b", 1.5, -2, 30, False, 0.5, 0.002)
+
+
+ENGINE = {"game": "specdescent", "players": [{"name": "engine", "nodes": 60}]}
+MARGIN = {"name": "margin", "start": 30.0, "min": 0, "max": 300}
+
+
+def test_our_engine_is_tuned_for_three_seats_on_a_roster_of_ones_own(play):
+    roster = (EXAMPLES / "designer" / "roster.toml").read_text()
+    fields = {"roster": roster, "seats": 3, "adjudication": {"max_plies": 20}}
+    played = play(**ENGINE, **fields, parameters=[MARGIN], pairs=2, closing_pairs=1)
+    result, games = played.checked()
+    assert type(result["parameters"]["Margin"]) is int
+    tried = dict(zip(games[0]["players"], games[0]["options"], strict=True))
+    assert tried["engine so far"] == {"Margin": 30} and tried["engine+"] != tried["engine-"]
+    assert len({it["start"] for it in games[12:]}) == 2  # So that no game comes twice.
+    assert result["closing_match"]["par"] == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"name": "Margn"}, "no option 'Margn' in SpecDescent: did you mean 'Margin'?"),
+        ({"max": 10**6}, "Margin must be a whole number from 0 to"),
+    ],
+)
+def test_what_our_engine_does_not_have_is_refused_at_once(change, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        prepare(ENGINE | {"parameters": [MARGIN | change]})
+
+
+def test_the_example_opens():
+    assert len(prepare(EXAMPLES / "tune.toml").settings["tuning"]["parameters"]) == 7

@@ -14,6 +14,7 @@ from plyworks.results import (
     SelfPlayResult,
     TournamentResult,
     TrainingResult,
+    TuneResult,
 )
 
 
@@ -89,11 +90,11 @@ class Client(BaseClient):
 
         return submit_tournament(self._submit, file, revisions=(new, old), **overrides)
 
-    def tune(self, source: FilePath | Mapping[str, Any], **overrides: Any) -> Job:
+    def tune(self, source: FilePath | Mapping[str, Any], **overrides: Any) -> Job[TuneResult]:
         """Submits a tune, from a TOML file or a mapping. `overrides` replace its keys."""
         from plyworks.tournaments.file import submit_tune
 
-        return submit_tune(self.submit, source, **overrides)
+        return submit_tune(self._submit, source, **overrides)
 
     def selfplay(
         self,

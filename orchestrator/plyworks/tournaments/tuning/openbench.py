@@ -47,6 +47,8 @@ def _cells(line: str) -> list[str]:
 
 
 def _parameter(cells: list[str]) -> ParameterSpecification:
+    if len(cells) > len(_COLUMNS) and not _NUMBER.fullmatch(cells[len(_COLUMNS)]):
+        cells = cells[: len(_COLUMNS)]  # A column of remarks.
     if len(cells) not in (5, 7):
         raise InputError(
             f"cannot read {', '.join(cells)!r:.80}: write {', '.join(_COLUMNS)}, as in "

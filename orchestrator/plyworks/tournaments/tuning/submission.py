@@ -17,6 +17,7 @@ from plyworks.tournaments.tuning.specification import (
 )
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
+from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.players.settings import Player, folded
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.schedule import Schedule
@@ -36,7 +37,7 @@ def prepare(spec: TuneSpecification) -> Submission:
     game, where = open_where(spec)
     starts = read_starts(spec, game, where, default="random-setups")
     player, described, files = _player(spec, game)
-    parameters = _parameters(spec, game, starts.seats, player)
+    parameters = _parameters(spec, game, player)
     if player["kind"] == "bot":
         player["ranges"] = {it.name: [it.min, it.max] for it in parameters}
     names = [player["name"] + it for it in _PARTS[: 2 * starts.seats]]
@@ -78,14 +79,14 @@ def _player(spec: TuneSpecification, game: Game) -> tuple[Player, dict[str, Any]
     return player, described, files
 
 
-def _parameters(spec: TuneSpecification, game: Game, seats: int, player: Player) -> list[Parameter]:
+def _parameters(spec: TuneSpecification, game: Game, player: Player) -> list[Parameter]:
     found: dict[str, Parameter] = {}
 
     def add(given: ParameterSpecification) -> None:
         if len(found) == MAX_PARAMETERS:
             raise InputError(f"a tune has at most {MAX_PARAMETERS} parameters")
         if player["kind"] == "engine":
-            given = _as_the_engine_has_it(given, game, seats)
+            given = _as_the_engine_has_it(given, game)
         if folded(given.name) in found:
             raise InputError(f"the parameter {given.name!r} comes twice: keep one").at("name")
         if folded(given.name) in map(folded, player.get("options", {})):
@@ -100,16 +101,19 @@ def _parameters(spec: TuneSpecification, game: Game, seats: int, player: Player)
         for number, line in read_lines(spec.openbench or ""):
             with placed(line=number):
                 add(line)
+        if spec.openbench is not None and len(found) == len(spec.parameters):
+            raise InputError("openbench: there is no parameter on any of its lines")
     if not found:
         message = "parameters are missing: give a [[parameters]] with name, start, min and max"
         raise InputError(message).at("parameters")
     return list(found.values())
 
 
-def _as_the_engine_has_it(
-    given: ParameterSpecification, game: Game, seats: int
-) -> ParameterSpecification:
-    raise InputError(f"our engine has no option {given.name!r}").at("name")
+def _as_the_engine_has_it(given: ParameterSpecification, game: Game) -> ParameterSpecification:
+    for key in ("min", "max"):
+        with placed(key):
+            (name,) = read_parameters(game, {given.name: f"{getattr(given, key):.15g}"})
+    return given.model_copy(update={"name": name, "type": "int"})
 
 
 def _with_gains(given: ParameterSpecification, pairs: int) -> Parameter:
