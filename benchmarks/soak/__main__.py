@@ -1,7 +1,7 @@
 """Strikes clusters of five hosts with random faults, and checks every job that ran through them.
 
 `python -m benchmarks.soak --faults 1000`, as root. A round submits jobs of random kinds, and
-strikes with a few faults that overlap. Then nothing more happens until each job has ended by
+strikes with up to 26 faults that overlap. Then nothing more happens until each job has ended by
 itself, with an undisturbed run's outcome. A round is mostly waiting, so clusters run side by side.
 The seed fixes the faults, their targets and their lengths, but not what each happens to interrupt.
 """
@@ -32,7 +32,7 @@ from tests.support.deployments import deployment_in
 from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind
 from tests.support.networks import can_make_hosts, network_in
 
-_BURSTS = [1, 2, 4, 6, 8, 9]
+_BURSTS = [2, 8, 14, 20, 26]
 _STUCK_SECONDS = 180
 _FAILURES = "CLUSTERS THAT FAILED"
 _SIGNS_IN_LOGS = {
@@ -69,7 +69,7 @@ class Soak:
         site, chance = self._site, self._chance
         weights = [it.weight for it in site.disasters.values()]
         names = chance.choices(list(site.disasters), weights, k=burst)
-        jobs = [(it, self._submit(it)) for it in chance.choices(list(WORKLOADS), k=burst // 2 + 1)]
+        jobs = [(it, self._submit(it)) for it in chance.choices(list(WORKLOADS), k=burst // 6 + 1)]
         site.storage.pair.await_replica()  # So that no fault may lose a job itself.
         self._has_open_jobs = True
         try:
@@ -98,8 +98,8 @@ class Soak:
         site.storage.keep_the_logs_small()
 
     def _strike(self, name: str, chance: Random) -> None:
-        time.sleep(chance.uniform(0, 0.5))
         with self._site.turn_of(name):
+            time.sleep(chance.uniform(0, 1))  # So that work goes on between two of one target.
             with self._counting:
                 self.counts.update(["faults", f"faults: {name}"])
                 self.counts["faults that began during a job"] += self._has_open_jobs

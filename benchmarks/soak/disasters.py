@@ -72,25 +72,25 @@ class Site:
             "SIGKILL Redis": to_redis(6, lambda it: _last(storage.killed(), it)),
             "SIGSTOP Redis": to_redis(4, lambda it: self._freeze(storage.pair.primary.service, it)),
             "cut Redis off": to_redis(3, lambda it: self._cut_off(storage.pair.primary.host, it)),
-            "a task hangs": Disaster(4, "", lambda _: (self._hangs / secrets.token_hex(4)).touch()),
-            "SIGKILL a worker process": to_a_helper(4, lambda it, _: self._kill(it, "workers")),
-            "SIGKILL a worker's host": to_a_helper(2, self._cut_power),
+            "a task hangs": Disaster(2, "", lambda _: (self._hangs / secrets.token_hex(4)).touch()),
+            "SIGKILL a worker process": to_a_helper(2, lambda it, _: self._kill(it, "workers")),
+            "SIGKILL a worker's host": to_a_helper(1, self._cut_power),
             "SIGTERM a worker's host": to_a_helper(1, lambda it, _: self._restart(it)),
-            "SIGSTOP a worker's host": to_a_helper(6, self._freeze),
+            "SIGSTOP a worker's host": to_a_helper(12, self._freeze),
             "cut a worker's host off": to_a_helper(
-                6, lambda it, dice: self._cut_off(it.host, dice)
+                12, lambda it, dice: self._cut_off(it.host, dice)
             ),
             "SIGKILL the orchestrator": Disaster(
-                3, "head", lambda _: self._kill(leader, "orchestrators")
+                2, "head", lambda _: self._kill(leader, "orchestrators")
             ),
             "SIGKILL the orchestrator's host": Disaster(
                 1, "head", lambda it: self._cut_power(leader, it)
             ),
             "SIGSTOP the orchestrator's host": Disaster(
-                5, "head", lambda it: self._freeze(leader, it)
+                8, "head", lambda it: self._freeze(leader, it)
             ),
             "cut the orchestrator off": Disaster(
-                5, "head", lambda it: self._cut_off(leader.host, it)
+                8, "head", lambda it: self._cut_off(leader.host, it)
             ),
         }
         if backend == "ray":
