@@ -107,7 +107,7 @@ def test_a_cluster_whose_run_files_are_removed_stays_the_only_one(own_cluster):
     assert own_cluster.json("status", job.id)["state"] == "queued"
     assert (own_cluster.supervisor(), home.stay_flag.exists()) == (supervisor, True)
     processes = own_cluster.processes()
-    shutil.rmtree(home.run)
+    shutil.rmtree(home.run, ignore_errors=True)  # The supervisor may still be writing its state.
     assert own_cluster.json("down") == {"stopped": True}
     assert not any(is_alive(it.pid) for it in processes)
 

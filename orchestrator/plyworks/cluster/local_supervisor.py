@@ -32,6 +32,7 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress
 
 _IDLE_VARIABLE = "PLYWORKS_IDLE_SECONDS"
+_LISTENING_SECONDS = 20  # For a Redis that has just been started to make its socket.
 
 _log = logging.getLogger("plyworks.local")
 
@@ -52,6 +53,7 @@ class LocalSupervisor:
         self._reserve = Reserve(home, self._store.redis)
         self._stays = home.stay_flag.exists()
         self._has_missed_run_files = False
+        self._redis_that_listened: object = None
         self._idle_seconds = _idle_seconds()
         self._last_busy = time.time()
 
@@ -62,6 +64,7 @@ class LocalSupervisor:
             self._write_state()
             self._tend()
             if self._await_redis():
+                self._redis_that_listened = self._redis.process
                 self._reserve.tend()
                 self._add_other_parts()
                 self._keep_running()
@@ -130,9 +133,10 @@ class LocalSupervisor:
 
     def _restore_run_files(self) -> None:
         home, process = self._home, self._redis.process
-        # A Redis that has only just been started has yet to make its socket.
-        is_up = process and time.monotonic() - self._redis.started > 2
-        lacks_socket = is_up and not Path(self._address.socket_path).exists()
+        if has_socket := Path(self._address.socket_path).exists():
+            self._redis_that_listened = process
+        is_overdue = time.monotonic() - self._redis.started > _LISTENING_SECONDS
+        lacks_socket = not has_socket and (process is self._redis_that_listened or is_overdue)
         lacks_flag = self._stays and not home.stay_flag.exists()
         is_whole = home.redis_configuration.exists() and home.read_state()
         are_missing = bool(lacks_socket or lacks_flag or not is_whole)

@@ -14,7 +14,8 @@ from redis.retry import Retry
 
 Place = tuple[str, int]
 
-_ASKING_SECONDS = 1.0  # Both how often a Sentinel is asked, and how long it has to answer.
+_ASKING_SECONDS = 1.0
+_CONNECT_SECONDS, _REPLY_SECONDS = 1.5, 3.0
 _SIGNS_OF_A_REPLICA = ("READONLY", "UNBLOCKED force unblock")
 
 
@@ -128,8 +129,8 @@ class Sentinels:
             *place,
             username=username or None,
             password=password or None,
-            socket_connect_timeout=_ASKING_SECONDS,
-            socket_timeout=_ASKING_SECONDS,
+            socket_connect_timeout=_CONNECT_SECONDS,
+            socket_timeout=_REPLY_SECONDS,
             retry=Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
             protocol=2,
             **self._tls,
