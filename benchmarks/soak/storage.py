@@ -30,8 +30,7 @@ class Storage:
         for server in (self.pair.primary, self.pair.replica):
             self._await_rewrite(server)
             if server.fact("aof_current_size") > _LARGEST_LOG_BYTES:
-                server.connection.bgrewriteaof()
-                self._await_rewrite(server)
+                self._rewrite(server)
 
     @contextmanager
     def killed(self) -> Iterator[None]:
@@ -48,6 +47,7 @@ class Storage:
         time.sleep(chance.uniform(0.1, 1.5))
         with self.killed():
             server.host.run("truncate", f"--size=<{size + chance.randrange(200)}", log)
+        self._rewrite(server)
 
     def fail_over_to_a_laggard(self, chance: Random) -> None:
         self.pair.let_the_replica_lag()
@@ -74,7 +74,11 @@ class Storage:
         yield
         server.host.run("rm", filler)
         soon(lambda: server.connection.set("replicated", 0), "Redis to write again")
-        server.connection.bgrewriteaof()  # As docs/operations.md says.
+        self._rewrite(server)
+
+    def _rewrite(self, server: Any) -> None:
+        """As docs/operations.md says. cluster/log_repair.py has the reasons."""
+        server.connection.bgrewriteaof()
         self._await_rewrite(server)
 
     def _start_again(self) -> None:

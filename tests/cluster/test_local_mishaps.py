@@ -74,6 +74,28 @@ def test_redis_starts_again_after_a_full_disk_has_cut_a_write_short(network, dep
     assert connection.exists("before", "during", "after") == 3
 
 
+@pytest.mark.parametrize("zeros", [0, 100])
+def test_half_a_script_is_not_applied_at_a_later_start(deployment, tmp_path, zeros):
+    def restart(between):
+        deployment.redis.lose_power()
+        between()
+        deployment.redis.start()
+        deployment.await_redis()
+
+    def tear():
+        log = max(tmp_path.rglob("*.aof"), key=lambda it: it.stat().st_size)
+        log.write_bytes(log.read_bytes().partition(b"second")[0] + bytes(zeros))
+        list(repair_log(Home(tmp_path)))
+
+    deployment.start_redis()
+    script = "redis.call('SET', ARGV[1], 1) redis.call('SET', ARGV[2], 1)"
+    deployment.connection.eval(script, 0, "first", "second")
+    restart(tear)
+    deployment.connection.eval(script, 0, "third", "fourth")
+    restart(lambda: None)
+    assert sorted(deployment.connection.keys()) == [b"fourth", b"third"]
+
+
 def test_no_second_redis_starts_on_data_that_one_still_holds(own_cluster, monkeypatch):
     monkeypatch.setattr(local, "_START_SECONDS", 0.1)
     own_cluster.home.redis_data.mkdir(parents=True)

@@ -1,7 +1,8 @@
-"""Takes out of Redis's log the zeros for which Redis would refuse to start.
+"""Takes out of Redis's log what Redis would refuse, or misread.
 
-A power cut can leave them at the end. And when a full disk cuts a write short, Redis 7.0 takes the
-piece back but writes on from where it ended, which leaves a hole between two whole commands.
+A power cut can leave zeros at the end, or half a script's writes. Redis keeps those in the log if
+they end within a command, and applies them at the start after next. And when a full disk cuts a
+write short, Redis 7.0 takes the piece back but writes on from where it ended, which leaves a hole.
 """
 
 import mmap
@@ -16,16 +17,21 @@ from plyworks.cluster.home import Home
 
 _CHECKSUM_BYTES = 8
 _PAGE_BYTES = 4096
+_MULTI, _EXEC = b"*1\r\n$5\r\nMULTI\r\n", b"*1\r\n$4\r\nEXEC\r\n"
 _END_OF_A_HOLE = re.compile(rb"\0\*\d+\r\n\$")
 _HOLE = re.compile(rb"\0+(?=\*)")
 _LENGTH = re.compile(rb"[*$](\d+)\r\n")
 
 
 def repair_log(home: Home) -> Iterator[str]:
-    """Says what it has done. Redis drops half a command at the end by itself."""
+    """Says what it has done."""
     for path in _logs(home.redis_data):
         with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as log:
             holes, size, end = list(_holes(log)), len(log), _end_before_zeros(log)
+            zeros, begun = size - end, log.rfind(_MULTI, 0, end)
+            if begun >= 0 and log.find(_EXEC, begun, end) < 0:
+                end = begun
+            holes = [hole for hole in holes if hole.stop <= end]
             if not holes and end == size:
                 continue
             kept = _keep_a_copy(path, home.redis_data)
@@ -38,9 +44,10 @@ def repair_log(home: Home) -> Iterator[str]:
         if holes:
             yield f"Redis's log had a hole from a full disk, now closed. Nothing was lost. {kept}."
         if end < size:
+            tail = f"{zeros:,} zero bytes" if zeros else "half a write"
             yield (
-                f"Redis's log ended in {size - end:,} zero bytes, as after a power cut, and they "
-                "were cut off. The last moments' results are computed again, and a job submitted "
+                f"Redis's log ended in {tail}, as after a power cut, and that was "
+                "cut off. The last moments' results are computed again, and a job submitted "
                 f"then is gone. {kept}."
             )
 
