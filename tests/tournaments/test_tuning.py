@@ -192,5 +192,11 @@ def test_what_our_engine_does_not_have_is_refused_at_once(change, message):
         prepare(ENGINE | {"parameters": [MARGIN | change]})
 
 
+def test_weights_for_another_number_of_seats_are_refused():
+    player = ENGINE["players"][0] | {"weights": SAMPLE.with_name("specdescent-1.weights")}
+    with pytest.raises(InputError, match="trained for 2 seats, not 3"):
+        prepare(ENGINE | {"seats": 3, "players": [player], "parameters": [MARGIN]})
+
+
 def test_the_example_opens():
     assert len(prepare(EXAMPLES / "tune.toml").settings["tuning"]["parameters"]) == 7

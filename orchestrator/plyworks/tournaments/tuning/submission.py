@@ -36,7 +36,7 @@ _C_END_OF_RANGE, _R_END_OF_ONE_PAIR, _MOST_R_END = 0.15, 2.0, 0.2
 def prepare(spec: TuneSpecification) -> Submission:
     game, where = open_where(spec)
     starts = read_starts(spec, game, where, default="random-setups")
-    player, described, files = _player(spec, game)
+    player, described, files = _player(spec, game, starts.seats)
     parameters = _parameters(spec, game, player)
     if player["kind"] == "bot":
         player["ranges"] = {it.name: [it.min, it.max] for it in parameters}
@@ -64,7 +64,9 @@ def prepare(spec: TuneSpecification) -> Submission:
     )
 
 
-def _player(spec: TuneSpecification, game: Game) -> tuple[Player, dict[str, Any], dict[str, bytes]]:
+def _player(
+    spec: TuneSpecification, game: Game, seats: int
+) -> tuple[Player, dict[str, Any], dict[str, bytes]]:
     if len(spec.players) != 1:
         message = (
             f"players: a tune has one [[players]], which plays itself, not {len(spec.players)}"
@@ -73,7 +75,7 @@ def _player(spec: TuneSpecification, game: Game) -> tuple[Player, dict[str, Any]
     with placed("players", 0):
         if spec.players[0].army is not None:
             raise InputError("a tuned player keeps no army: give armies instead").at("army")
-        player, described, files = enter(spec.players[0], spec.options(), game)
+        player, described, files = enter(spec.players[0], spec.options(), game, seats)
         if described["type"] in ("random", "pi2c"):
             raise InputError(f"{player['name']!r} has no options: tune our engine or a UGI bot")
     return player, described, files
