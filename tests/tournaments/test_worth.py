@@ -9,6 +9,8 @@ from plyworks.tournaments.stats.ratings import Ratings, Row, fit
 from plyworks.tournaments.stats.scale import expected_score
 from plyworks.tournaments.view import view
 from plyworks.tournaments.worth import worth
+from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
+from tests.players.company import ugi_bot
 from tests.tournaments.stage import engines, movers, tournament
 
 # 100 Elo for each point of price, but the Bishop is worth one more than it costs.
@@ -18,8 +20,8 @@ ELO = np.array([sum(TRUTH[it] for it in army) for army in ARMIES], float)
 
 
 def worth_of(armies, ratings):
-    settings = {"described": [{}] * len(armies), "armies": armies, "variant": ["specdescent"]}
-    found = worth(settings, list(range(len(armies))), ratings)
+    settings = {"armies": armies, "variant": ["specdescent"]}
+    found = worth(settings, [{}] * len(armies), list(range(len(armies))), ratings)
     lines = {it["letter"]: it for it in found["pieces"]}
     return lines | {str(it["level"]): it for it in found["supers"]}
 
@@ -93,10 +95,22 @@ def test_a_key_stands_for_the_armies_however_they_are_typed():
 
 def test_unequal_players_say_nothing_of_their_armies(stage):
     players = [it | {"army": army} for it, army in zip(movers(2), ("RRN", "RBB"), strict=True)]
-    players[1]["depth"] = 3
+    players[1] |= {"random": False, "depth": 1}
     assert (
         "worth" not in stage.play(tournament(game="specdescent", pairs=1, players=players)).result
     )
+
+
+@pytest.mark.parametrize(("second", "has_worth"), [("good", True), ("resign", False)])
+def test_bots_are_equal_only_with_one_command(stage, monkeypatch, second, has_worth):
+    monkeypatch.setenv(OWNER_HOME_VARIABLE, "unused")
+    players = [
+        {"name": army, "army": army, "command": ugi_bot(conduct)["command"], "depth": 1}
+        for army, conduct in (("RRN", "good"), ("RBB", second))
+    ]
+    terms = {"pairs": 1, "adjudication": {"max_plies": 6}}
+    result = stage.play(tournament(game="specdescent", players=players, **terms)).result
+    assert ("worth" in result) == has_worth
 
 
 def test_an_sprt_has_one_elo(stage):

@@ -12,6 +12,7 @@ from plyworks.tournaments.stats.pairs import estimate
 from plyworks.tournaments.stats.sprt import Sprt
 from plyworks.tournaments.stored_games import read_stored
 from plyworks.tournaments.worth import worth
+from plyworks_workers.tournaments.setup import SETUP
 
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
@@ -37,8 +38,11 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         ],
         "notes": ratings.notes if ratings else [],
     }
-    if ratings and (of_pieces := worth(settings, rated, ratings)):
-        result["worth"] = of_pieces
+    if ratings and settings["armies"]:
+        # Not their descriptions, which leave out a bot's command and options.
+        players = store.read_part(job.id, "input", SETUP)["players"]
+        if of_pieces := worth(settings, players, rated, ratings):
+            result["worth"] = of_pieces
     if "extends" in settings:
         result["extends"] = settings["extends"]
     if hosts := settings.get("without_hosts"):

@@ -9,16 +9,15 @@ from plyworks.tournaments.stats.effects import Effect, Effects
 from plyworks.tournaments.stats.ratings import Floats, Ratings
 from plyworks_engine.game import ArmyPiece, Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.players.settings import Player
 
 
-def worth(settings: Mapping[str, Any], rated: list[int], ratings: Ratings) -> dict[str, Any] | None:
+def worth(
+    settings: Mapping[str, Any], players: list[Player], rated: list[int], ratings: Ratings
+) -> dict[str, Any] | None:
     """None unless the contestants differ in nothing but their armies."""
-    players = [it | {"name": ""} for it in settings["described"]]
-    if (
-        not settings["armies"]
-        or ratings.covariance is None
-        or players.count(players[0]) < len(players)
-    ):
+    nameless = [it | {"name": ""} for it in players]
+    if ratings.covariance is None or any(it != nameless[0] for it in nameless):
         return None
     game = open_game(Variant(*settings["variant"]))
     armies = [game.army_pieces(settings["armies"][it]) for it in rated]
