@@ -8,7 +8,8 @@ from tests.support.clusters import eventually
 
 @pytest.mark.extended
 def test_no_finished_round_is_lost_with_a_worker_the_orchestrator_or_redis(deployment):
-    deployment.start_redis()
+    # Otherwise a slow disk may hold back the newest round from the log.
+    deployment.start_redis(settings=["appendfsync always"])
     deployment.start_orchestrator("celery")
     deployment.await_workers(deployment.start_workers("celery"))
     job = deployment.client.train("specdescent", games=40_000, rounds=1000, nodes=200)

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.extended
 
 
 def test_no_kill_loses_a_finished_game_or_a_step(own_cluster):
-    own_cluster.up()
+    # Otherwise a slow disk may hold back the newest games from the log.
+    own_cluster.up("celery", 2, "--fsync", "always")
     job = own_cluster.client.tune(tune(pairs=10**6))
 
     def counted():
