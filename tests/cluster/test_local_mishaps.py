@@ -28,6 +28,7 @@ COMMAND = b"*2\r\n$3\r\nDEL\r\n$1\r\nx\r\n"
         (COMMAND[:9], 200_000),
         (b"", 4096),
         (b"REDIS0009\xffcheck\0\0\0", 0),
+        (b"VALKEY080\xffchecksu\0", 0),
         (b"REDIS0009\xffchecksum" + COMMAND, 4096),
     ],
 )

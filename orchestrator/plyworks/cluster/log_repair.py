@@ -16,6 +16,7 @@ from pathlib import Path
 from plyworks.cluster.home import Home
 
 _CHECKSUM_BYTES = 8
+_SNAPSHOT = re.compile(rb"REDIS|VALKEY")
 _PAGE_BYTES = 4096
 _MULTI, _EXEC = b"*1\r\n$5\r\nMULTI\r\n", b"*1\r\n$4\r\nEXEC\r\n"
 _END_OF_A_HOLE = re.compile(rb"\0\*\d+\r\n\$")
@@ -68,7 +69,7 @@ def _end_before_zeros(log: mmap.mmap) -> int:
         start = max(end - 2**16, 0)
         end = start + len(log[start:end].rstrip(b"\0"))
     # A command never ends in a zero, but a snapshot's checksum can.
-    return len(log) if log[:5] == b"REDIS" and len(log) - end <= _CHECKSUM_BYTES else end
+    return len(log) if _SNAPSHOT.match(log) and len(log) - end <= _CHECKSUM_BYTES else end
 
 
 def _holes(log: mmap.mmap) -> Iterator[range]:
