@@ -81,6 +81,23 @@ def test_retention_removes_only_the_oldest_ended_jobs(rig, retention):
         rig.store.read(old)
 
 
+def test_retention_spares_a_job_that_is_resumed_while_it_looks(rig, monkeypatch):
+    job = rig.submit()
+    rig.term._fail(job, "its worker died")
+    rig.redis.zincrby(keys.ENDED, -3 * 86_400_000, job)
+    clock = rig.redis.time
+
+    def resume_meanwhile():
+        rig.store.control(job, "resume")
+        return clock()
+
+    monkeypatch.setattr(rig.redis, "time", resume_meanwhile)
+    rig.store.delete_expired(keep_days=2, keep_jobs=0)
+    monkeypatch.undo()
+    rig.drain()
+    assert rig.store.read(job).state == "done"
+
+
 def test_the_planners_do_not_load_the_compiler():
     code = "import sys, plyworks.jobs.kinds as k; k.preload_planners(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout

@@ -234,7 +234,7 @@ class JobStore:
                 # Even a surplus job stays for a moment, so that whoever waits for it can read it.
                 if not ((rank < surplus and age > 5) or (keep_days and age > keep_days * 86_400)):
                     return
-                self._scripts.run("delete", job_id)
+                self._scripts.run("delete", job_id, ended)
             if len(oldest) < _DELETED_AT_ONCE:
                 return
 

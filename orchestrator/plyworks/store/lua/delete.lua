@@ -1,7 +1,9 @@
 -- Removes a job and all that it stored, cancelling it first if need be.
 -- Keys: active, jobs, ended, submissions, tables, job:ID and its parts, leases, holders, causes, events.
-local job = ARGV[1]
+-- Retention also gives the time of the end that it has seen, since the job may have been resumed.
+local job, ended = unpack(ARGV)
 
+if ended and tonumber(redis.call('ZSCORE', P .. 'ended', job)) ~= tonumber(ended) then return end
 if redis.call('HEXISTS', P .. 'active', job) == 1 then end_job(job, 'cancelled', '') end
 local key = redis.call('HGET', job_key(job), 'key')
 redis.call('UNLINK', job_key(job), job_key(job, 'input'), job_key(job, 'output'))
