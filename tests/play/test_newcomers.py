@@ -149,6 +149,9 @@ def test_a_double_click_or_an_impatient_one_acts_once(page, open_page):
 
 
 def test_a_match_shows_how_each_round_ended_and_keeps_the_focus(page, store):
+    def lose_again(duel, now):
+        duel.moves = LOST.split()
+
     sent = posts_of(page)
     page.goto(duel_after(store, WON.split()[:2], **MATCH))
     expect(page.get_by_text("A sumo can push")).to_be_visible()
@@ -174,6 +177,10 @@ def test_a_match_shows_how_each_round_ended_and_keeps_the_focus(page, store):
     button(page, "Next round").click()
     expect(square(page, "f1").locator(".tower")).to_have_attribute("data-seat", "1")
     the_board_has_the_focus(page)
+    button(page, "Take back").click()
+    expect(page.get_by_role("heading", name="Round 1")).to_be_visible()
+    store.update(Duel, page.url.rpartition("/")[2], lose_again)
+    expect(button(page, "Next round")).to_be_visible()
 
     page.goto(duel_after(store, WON.split()[:2], is_ladder=False))
     button(page, "Take back").press("Enter")
@@ -340,11 +347,11 @@ def test_the_analysis_board_keeps_what_was_typed_played_and_reviewed(page):
     expect(page.locator(".move-list")).to_have_text("1d1d4")
 
     page.goto(f"#/analysis?moves={LOST}&review=1&ply=0")
-    verdict = page.locator(".decisive").inner_text()
+    expect(page.locator(".decisive")).to_be_visible()
     click_move(page, "a1a2")
     expect(page.locator(".move-list")).to_have_text("1a1a2")
     page.reload()
-    expect(page.locator(".decisive")).to_contain_text(verdict.partition(" with ")[0])
+    expect(page.locator(".review .strip span")).to_have_count(4)
     expect(page.locator(".move-list")).to_have_text("1a1a2")
     button(page, "Back to the game").click()
     expect(page.locator(".move-list .move")).to_have_count(4)

@@ -88,6 +88,7 @@ export default async function (root, { params, query, signal }) {
   });
 
   function draw(duel) {
+    if (duel.match?.round < roundSeen) roundSeen = null; // A take-back has reopened that round.
     const isFree = duel.mode === "free";
     const isChoosing = duel.turn === "you" && !duel.board.outcome && !lostRound(duel);
     const hadVerdict = !verdict.hidden;
