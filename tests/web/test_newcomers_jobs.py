@@ -190,6 +190,30 @@ def test_a_review_of_many_games_lists_every_thrown_win_with_its_game(page, serve
     expect(card(page, "The moves played").locator("tbody button").last).to_have_text("7")
 
 
+def test_armies_are_entered_as_contestants_and_their_pieces_priced(page, server):
+    page.goto("#/jobs/new/tournament?game=specdescent")
+    page.get_by_label("Armies", exact=True).fill("RRN, R2BB,NBS,")
+    page.get_by_label("Pairs of games").fill("1")
+    button(page, "Start the job").click()
+    refusal = complaint_at(page.get_by_label("Armies", exact=True))
+    expect(refusal).to_contain_text("keep one player, or")
+    button(page, "Remove player 1").click()
+    result = start_job(page, server).result()
+    assert {it["name"] for it in result["standings"]} == {"RRN", "R2BB", "NBS"}
+    names = card(page, "Worth and price").locator("tbody td:first-child")
+    expect(names).to_have_text(["S Silver", "B Bishop", "N Knight", "R Rook", "Super 2"])
+    page.get_by_role("link", name="Edit and run again").click()
+    expect(page.get_by_label("Armies", exact=True)).to_have_value("RRN, R2BB, NBS")
+
+
+def test_a_warning_keeps_a_players_name_as_it_was_typed(page, server):
+    broken = {"name": "my_bot", "command": [PYTHON[0], "-c", "pass"]}
+    players = [broken, {"name": "other", "random": True}]
+    wanted = TOURNAMENT | {"pairs": 1, "players": players, "on_failure": "forfeit"}
+    page.goto(f"#/jobs/{server.cluster.client.submit(wanted).wait()['id']}")
+    expect(page.locator(".notice.warn").first).to_contain_text("my_bot forfeited 2 games")
+
+
 def test_an_sprt_gives_one_elo(page, server):
     job = server.client.submit(TOURNAMENT | {"format": "sprt", "pairs": 5})
     job.result()

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.extended
 
 
 def test_a_training_is_submitted_and_shows_elo_by_round(page, server):
-    page.goto("/#/jobs/new/train?game=specdescent")
+    page.goto("/#/jobs/new/train")
     page.get_by_label("Stop by").select_option("games")
     page.get_by_label("Games", exact=True).fill("80")
     page.get_by_text("More options").click()

@@ -5,6 +5,10 @@ const REWORDINGS = [
   [/ is illegal in '[^']*':/, " is illegal:"],
   [/ in position '[^']*':/, ":"],
   [/: begin each with \[\[players\]\]/, ": add a player"],
+  [/keep one \[\[players\]\], or/, "keep one player, or"],
+  [/give a \[\[parameters\]\] with name,/, "add one, with its option,"],
+  [/ with --seats (\d)/, " for $1 seats"],
+  [/ or more random_plies\b/, " or more random plies"],
   [/ with rules = "(.+?)"/, " under the $1 rules"],
   [/, as in --armies /, ", as in "],
   [/ with --roster\b/, " under Roster"],
@@ -24,9 +28,15 @@ const REWORDINGS = [
 // What is in quotes is the user's own text, and a path is no key.
 const QUOTE_OR_KEY = /(?<!\w)'[^']*'|"[^"]*"|`[^`]*`|(?<![^ (])([a-z]+(?:_[a-z]+)+)(?![^ ,:)])/g;
 
-/** @param {string} message */
-export function plainWords(message) {
-  const reworded = REWORDINGS.reduce((text, [from, to]) => text.replace(from, to), message);
-  const text = reworded.replace(QUOTE_OR_KEY, (found, key) => key?.replaceAll("_", " ") ?? found);
+/**
+ * For a job's warnings and errors, where players' names and bots' output stand without quotes.
+ * @param {string} message
+ */
+export const reworded = (message) =>
+  REWORDINGS.reduce((text, [from, to]) => text.replace(from, to), message);
+
+/** @param {string} refusal */
+export function plainWords(refusal) {
+  const text = reworded(refusal).replace(QUOTE_OR_KEY, (found, key) => key?.replaceAll("_", " ") ?? found);
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -11,16 +11,17 @@ export const byGame = (choice, make) =>
   following(choice, (name) => make(games.find((it) => it.name === name)));
 
 /** The game, and where in it the job starts. A link's query can fill these in. */
-export function whereFields(model, query) {
+export function whereFields(model, query, { usualGame = "", armiesHint = "" } = {}) {
   const given = (name) => ({ value: query.get(name) ?? "" });
-  const game = choiceField("game", "Game", games.map((it) => [it.name, it.title]), query.get("game"));
+  const game = choiceField("game", "Game", games.map((it) => [it.name, it.title]), query.get("game") ?? usualGame);
   const rules = byGame(game, ({ name, rule_sets: sets, takes_other_rules: takesOthers }) => {
     const chosen = name === (query.get("game") ?? name) ? query.get("rules") : null;
     if (takesOthers) return model.field("rules", "Rules", { value: chosen, placeholder: sets[0] });
     return sets.length > 0 && choiceField("rules", "Rules", sets.map((it) => [it, capital(it)]), chosen);
   });
   const armies = byGame(game, ({ example_armies: example }) =>
-    example && model.field("armies", "Armies", { ...given("armies"), placeholder: `Such as ${example}` }),
+    example &&
+    model.field("armies", "Armies", { ...given("armies"), placeholder: `Such as ${example}`, hint: armiesHint }),
   );
   const position = model.field("position", "Position", {
     ...given("position"),
@@ -30,6 +31,7 @@ export function whereFields(model, query) {
   model.omit("game", "rules", "armies");
   return {
     game,
+    armies,
     variant: [game, rules, armies],
     start: [wide(position), wide(moves)],
     roster: when(game, gamesWith("takes_roster"), model.field("roster")),

@@ -15,7 +15,8 @@ const FORMAT_LABELS = {
 };
 
 export function parts(model, query) {
-  const where = whereFields(model, query);
+  const where = whereFields(model, query, { armiesHint: "With commas between, they are the contestants." });
+  readAsListToo(where.armies);
   const formats = model.about("format").enum.map((it) => [it, FORMAT_LABELS[it] ?? it]);
   const format = choiceField("format", "Format", formats, model.about("format").default);
   const pairs = model.about("pairs").description;
@@ -50,6 +51,15 @@ export function parts(model, query) {
       adjudicationFields(model.table("adjudication")),
     ]),
   ];
+}
+
+function readAsListToo(part) {
+  const { read } = part;
+  part.read = async () => {
+    const { armies } = await read();
+    const isList = armies?.includes(",") && !armies.includes("/");
+    return { armies: isList ? armies.split(",").map((it) => it.trim()).filter(Boolean) : armies };
+  };
 }
 
 export const adjudicationFields = (model) =>

@@ -1,7 +1,7 @@
 // The form of a training.
 
 import { folded, section } from "./fields.js";
-import { byGame, limitFields, whereFields } from "./shared.js";
+import { byGame, gamesWith, limitFields, whereFields } from "./shared.js";
 
 export const purpose = "The engine plays itself and learns, for your own roster or game.";
 
@@ -10,7 +10,7 @@ export const purpose = "The engine plays itself and learns, for your own roster 
  * @param {URLSearchParams} query
  */
 export function parts(model, query) {
-  const where = whereFields(model, query);
+  const where = whereFields(model, query, { usualGame: gamesWith("takes_roster")[0] });
   model.omit("seats");
   const seats = byGame(where.game, (/** @type {{seat_counts: number[]}} */ game) =>
     game.seat_counts.length > 1 && model.field("seats", "Seats"),

@@ -20,7 +20,7 @@ function interval(line, key, write = signed, digits = 0) {
 export function worthCard({ reference, pieces, supers }) {
   const rows = [
     ...pieces.map((it) => [
-      h("span.name", `${it.letter} ${it.name}`),
+      h("span.unbroken", `${it.letter} ${it.name}`),
       it.price,
       interval(it, "elo"),
       interval(it, "played_elo"),
