@@ -89,6 +89,9 @@ def test_a_column_of_answers_is_not_played_and_a_remark_may_take_two_lines():
         ("moves,remark\nd1d5,\n,forgotten\n", "line 3: this row has nothing under 'moves'"),
         ('moves,remark\nd1d5,"open\na1a2,\n', "line 2: .*quotes"),
         ("moves,remark\ndld5,typo\na1a2,\n", "line 2: move 1: cannot read"),
+        ("name,moves\nMain,dld5\nQuiet,a1a2\n", "line 2: move 1: cannot read"),
+        ("Name;Zug\nMain;dld5\nQuiet;a1a2\n", "line 2: move 1: cannot read move 'dld5'"),
+        ("moves,remark\n,forgotten\nd1d5,\n", "line 2: this row has nothing under 'moves'"),
         ("Openings, mine\nd1d5, a8a9\n", "line 2: move 2"),
         ("d1d5\na8a7\nc1c9\n", "line 3: move 1: cannot read"),
         ("e1e7 b8g3 a8a1\n", "move 3: after a forced pass, illegal move 'a8a1'"),
@@ -119,6 +122,14 @@ def test_first_moves_that_could_follow_each_other_stay_a_list_unless_games_are_w
     text = "Brown Forward 1\nPurple Forward 2\n"
     assert read(text)[0] == [(1, "a1a2"), (2, "f1f3")]
     assert read(text, wants_games=True)[0] == [(1, "a1a2 c8c6")]
+
+
+@pytest.mark.parametrize(
+    "text", ["moves,remark\nd1d5 a8a7,right idea\n", "Week3 left side\nd1d5\n"]
+)
+def test_a_remark_or_a_title_does_not_choose_the_rules(text):
+    submission = kinds.prepare("analyse", {"game": "kamisado", "positions": text})
+    assert submission.settings["about"]["rules"] == "ladder"
 
 
 def test_the_command_tells_what_it_passed_over(cluster, tmp_path):

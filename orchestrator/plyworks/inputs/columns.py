@@ -77,6 +77,11 @@ def find_columns(header: str, row: str, is_play: Callable[[str], bool]) -> Colum
     return None
 
 
+def is_header(line: str) -> bool:
+    """Whether its names alone show it to be one, whatever the row below it holds."""
+    return find_columns(line, "", lambda cell: False) is not None
+
+
 def _cells(line: str, separator: str) -> list[str]:
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])

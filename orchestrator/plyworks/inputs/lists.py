@@ -6,9 +6,10 @@ lines, a title, columns, or a game that goes on over several lines.
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
-from plyworks.inputs.columns import find_columns
+from plyworks.inputs.columns import find_columns, is_header
 from plyworks.inputs.text_files import lines_of, meaningful_lines, plain_text
 from plyworks.inputs.titles import has_numbers_for_moves, looks_like_play
 from plyworks.inputs.where import Line
@@ -53,6 +54,14 @@ class ListReader:
         """Each entry with the number of its line or item, one at a time."""
         return self._text(plain_text(given)) if isinstance(given, str) else self._items(given)
 
+    def entry_texts(self, given: Listed) -> Iterator[str]:
+        """Unread, and without titles and remarks. They end at a fault, which `read` reports."""
+        with suppress(InputError):
+            if isinstance(given, str):
+                yield from (it for _, it in self._rows(plain_text(given)))
+            else:
+                yield from given
+
     def _items(self, items: Sequence[str]) -> Iterator[tuple[int, Line]]:
         for number, item in enumerate(items, start=1):
             with placed(line=number):
@@ -84,7 +93,8 @@ class ListReader:
         rows = meaningful_lines(lines_of(text))
         titles: list[Numbered] = []
         for row in rows:
-            if len(titles) == _MAX_TITLE_LINES or self._is_play(row[1]):
+            is_first_row = titles and is_header(titles[-1][1]) and not is_header(row[1])
+            if is_first_row or len(titles) == _MAX_TITLE_LINES or self._is_play(row[1]):
                 break
             titles.append(row)
         else:

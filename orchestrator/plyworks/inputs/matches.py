@@ -4,7 +4,6 @@ import re
 from itertools import islice, pairwise
 
 from plyworks.inputs.lists import Listed, ListReader
-from plyworks.inputs.text_files import lines_of
 from plyworks.inputs.where import Line, Where
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Position
@@ -21,12 +20,12 @@ def with_match_rules(where: Where, length: str | None = None, listed: Listed = (
     kind = where.game_class()
     if where.rules is not None or kind.match_rules is None:
         return where
-    lines = lines_of(listed) if isinstance(listed, str) else listed
+    game = where.open_game()
+    lines = ListReader(game, []).entry_texts(listed)
     texts = [where.position or "", where.moves or "", *islice(lines, _LINES_LOOKED_AT)]
     texts = [it[:10_000].partition("#")[0] for it in texts]
-    game = where.open_game()
     words = [word.lower() for it in texts[1:] for word in game.split_moves(it)]
-    # A refill follows a move or a position. Elsewhere the word is a title's or a remark's.
+    # A refill follows a move or a position. Elsewhere the word is a slip.
     has_refill = any(
         word in kind.round_choices and _has_square(before)
         for before, word in pairwise([texts[0], *words])

@@ -32,8 +32,9 @@ def looks_like_play(text: str, game: Game, start: Position | None) -> bool:
         return words[0].isdigit() or not any(map(str.isalpha, text))
     plain = [move.lower() for move in moves]
     spoken = [said.lower() for move in moves if (said := start.players_notation(move)) != move]
+    openers = [word for cell in re.split(r"[,;\t]", text.lower()) for word in cell.split()[:1]]
     return bool(
-        words[0].replace("-", "").translate(_AS_DIGITS) in plain
+        any(it.replace("-", "").translate(_AS_DIGITS) in plain for it in openers)
         or get_close_matches(words[0], plain, 1, _NEAR)
         or get_close_matches(" ".join(words[:4]), spoken, 1, _NEAR)
         or get_close_matches(text, [start.text], 1, 0.6)
