@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from plyworks.store.fence import Deposed, Rewound
+from plyworks_workers.queue import keys
 from plyworks_workers.tasks import run_task
 from plyworks_workers.workbench import Workbench
 from tests.jobs.rig import Rig
@@ -122,3 +123,13 @@ def test_a_result_that_is_lost_after_the_leader_has_read_it_is_computed_again(sp
     machine.lead()
     machine.drain()
     assert (machine.store.read(job).state, machine.store.read(job).nodes) == ("done", 1)
+
+
+def test_half_a_lease_does_not_hold_a_task_for_ever(rig):
+    rig.submit()
+    rig.step()
+    name = rig.mailbox.messages[0]
+    assert rig.claim(name)[1] is not None
+    assert rig.claim(name)[1] is None
+    rig.redis.zrem(keys.PREFIX + "leases", str(name))
+    assert rig.claim(name)[1] is not None

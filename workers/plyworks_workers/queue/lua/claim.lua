@@ -1,10 +1,12 @@
 -- Takes a task's lease, and returns {task, live leases, stall_seconds}, or nil if it is not to be had.
--- Keys: job:ID, job:ID:tasks, job:ID:results, leader, settings, leases, holders.
+-- Keys: job:ID, job:ID:tasks, job:ID:results, leader, settings, leases, holders, causes.
 local job, task, holder, lifetime, compatibility = unpack(ARGV)
 local lease = job .. ':' .. task
 
 if not is_wanted(job, task) then return nil end
 if redis.call('HGET', P .. 'leader', 'compatibility') ~= compatibility then return nil end
+-- A log that was torn inside a script can leave half a lease, which no sweep would end.
+if not redis.call('ZSCORE', P .. 'leases', lease) then drop_lease(lease) end
 -- Even an expired lease stays until the sweep has counted its attempt.
 local current = redis.call('HGET', P .. 'holders', lease)
 if current and current ~= holder then return nil end
