@@ -159,7 +159,7 @@ def test_a_tilde_that_names_no_home_is_part_of_the_files_name(tmp_path, monkeypa
     save([(SAMPLES / "kamisado.book").read_bytes()], "~old.book", overwrite=False)
     save([b"d1d5"], "~roots.txt", overwrite=False)
     fields = book_request("kamisado", base="~old.book", file="~roots.txt").fields
-    assert (fields["rules"], fields["roots"]) == ("official", ["d1d5"])
+    assert (fields["rules"], fields["roots"]) == ("official", "d1d5\n")
 
 
 def test_a_file_that_appears_during_a_write_is_not_overwritten(tmp_path):

@@ -199,7 +199,7 @@ def test_an_extended_book_keeps_its_entries_and_settings(rig, grown):
 def test_the_summary_of_many_roots_agrees_with_the_reference(rig):
     known = [it for it in cases("kamisado_positions") if it["value"]["official"]][:12]
     lines = ["Positions to study", "", *(it["position"] for it in known), known[0]["position"]]
-    job_id = rig.start("kamisado", rules="official", roots=lines, positions=1, nodes=50)
+    job_id = rig.start("kamisado", rules="official", roots="\n".join(lines), positions=1, nodes=50)
     rig.drain()
     roots = rig.result(job_id)["roots"]
     values = [it["value"]["official"] for it in known]
