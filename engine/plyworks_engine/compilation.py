@@ -20,6 +20,7 @@ from typing import IO, TYPE_CHECKING, Literal
 
 from plyworks_engine import code_cache, compiler
 from plyworks_engine.compiler import Part, open_kernel
+from plyworks_engine.cores import usable_cores
 from plyworks_engine.games import game_class
 from plyworks_engine.questions import Mode
 
@@ -135,8 +136,7 @@ def _await_compilers(parts: list[Part]) -> None:
 
 
 def _start_compilers(parts: list[Part], lock: IO[str]) -> None:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    for _ in range(min(cores or 1, len(parts), _MOST_COMPILERS)):
+    for _ in range(min(usable_cores(), len(parts), _MOST_COMPILERS)):
         process = subprocess.Popen(
             compiler.command(parts),
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

@@ -13,10 +13,10 @@ from plyworks.inputs.where import Line
 from plyworks.jobs.weights import with_weights
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks_engine.cores import usable_megabytes
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
 from plyworks_engine.games import version_of
-from plyworks_workers.host.cores import usable_megabytes
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.weights import read_weights, weights_inputs
 from plyworks_workers.teams.orders import require_room

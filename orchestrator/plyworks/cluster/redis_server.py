@@ -13,7 +13,7 @@ from typing import NamedTuple
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.server_download import DownloadError, fetched_server
-from plyworks_workers.host.cores import usable_megabytes
+from plyworks_engine.cores import usable_megabytes
 from plyworks_workers.queue.errors import ClusterError
 
 SERVER_VARIABLE = "PLYWORKS_REDIS_SERVER"

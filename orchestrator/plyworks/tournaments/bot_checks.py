@@ -11,10 +11,10 @@ from plyworks.store.jobs import Submission
 from plyworks.tournaments.file import submit_tournament
 from plyworks.tournaments.players.conformance.checking import check_conformance
 from plyworks.tournaments.players.conformance.examination import Verdict
+from plyworks_engine.cores import usable_cores
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_workers.host.cores import usable_cores
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from plyworks_engine.cores import usable_cores
 from plyworks_engine.engine import Engine
 from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
-from plyworks_workers.host.cores import usable_cores
 from plyworks_workers.teams import kept_tables
 from plyworks_workers.teams.member_task import answer
 from plyworks_workers.teams.membership import Membership, joining

@@ -7,12 +7,12 @@ from contextlib import contextmanager, suppress
 
 import redis
 
+from plyworks_engine.cores import usable_cores, usable_megabytes
 from plyworks_engine.engine import open_table
 from plyworks_engine.game import Position
 from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier
 from plyworks_engine.search.hub import Hub
-from plyworks_workers.host.cores import usable_cores, usable_megabytes
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.teams import kept_tables
