@@ -22,7 +22,7 @@ from plyworks_engine import code_cache, compiler
 from plyworks_engine.compiler import Part, open_kernel
 from plyworks_engine.cores import usable_cores
 from plyworks_engine.games import game_class
-from plyworks_engine.questions import Mode
+from plyworks_engine.questions import SEARCHES, Mode
 
 if TYPE_CHECKING:
     from plyworks_engine.search.kernel import LoadedKernel
@@ -33,7 +33,6 @@ Watcher = Callable[[str], None]
 
 Purpose = Mode | Literal["practice"] | None
 
-_EVERY_MODE: tuple[Mode, ...] = ("score", "prove", "solve")
 _MOST_COMPILERS = 4  # Each takes 400 MB, and more would only wait for the slowest part.
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda progress: None)
@@ -41,7 +40,7 @@ _compilers: list[subprocess.Popen[bytes]] = []
 _loading = threading.Lock()
 
 
-def compile_kernels(game: str, modes: Iterable[Mode] = _EVERY_MODE) -> None:
+def compile_kernels(game: str, modes: Iterable[Mode] = SEARCHES) -> None:
     """Makes these searches ready in this process, for any position of the game."""
     if game_class(game).kernel is not None:
         load_parts(game, open_kernel(game).state_classes, modes)
@@ -49,7 +48,7 @@ def compile_kernels(game: str, modes: Iterable[Mode] = _EVERY_MODE) -> None:
 
 def load_what_is_compiled(game: str) -> None:
     if game_class(game).kernel is not None and code_cache.code_folder(game).exists():
-        for part in _parts(game, open_kernel(game).state_classes, _EVERY_MODE):
+        for part in _parts(game, open_kernel(game).state_classes, SEARCHES):
             _load(part)
 
 

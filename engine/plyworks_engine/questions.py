@@ -7,6 +7,7 @@ from plyworks_engine.scores import Verdict
 
 # "points" is a series of proofs, whose line is best play for a round's points in a match.
 Mode = Literal["score", "solve", "prove", "points"]
+SEARCHES: tuple[Mode, ...] = ("score", "solve", "prove")
 
 MAX_DEPTH = 120  # Plies, for a scored search.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, cast, get_args
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -13,7 +13,7 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.game import Position
 from plyworks_engine.native.pointers import words_at
 from plyworks_engine.plain import search as plain
-from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.questions import SEARCHES, Finding, Limits
 from plyworks_engine.scores import final_score
 from plyworks_engine.search import hooks
 
@@ -104,7 +104,7 @@ def the_kernels_shortcuts_change_no_proved_value(sample: Sample) -> None:
     late = [it for game in sample.games for it in game[-9:-1] if it.game.has_kernel_for("score")]
     for position in sample.through(sample.random.sample(late, min(len(late), 40))):
         due = plain.analyse(position, "solve", Limits(nodes=1_500), position.seat)
-        for mode in get_args(Mode):
+        for mode in SEARCHES:
             found = _engine().analyse(position, mode, Limits(nodes=20_000), keep_tables=False)
             claim = f"the {mode} search finds a {found.proved} in {found.plies} plies"
             truth = f"the referee a {due.proved} in {due.plies}"
@@ -116,7 +116,7 @@ def the_kernels_shortcuts_change_no_proved_value(sample: Sample) -> None:
 
 def every_search_gives_a_legal_line_and_repeats(sample: Sample) -> None:
     for position in sample.unfinished(20):
-        for mode in get_args(Mode):
+        for mode in SEARCHES:
             nodes = 2_000 if position.game.has_kernel_for(mode) else 300
             first, second = (
                 _engine().analyse(position, mode, Limits(nodes=nodes), keep_tables=False)
