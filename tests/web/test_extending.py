@@ -85,5 +85,4 @@ def test_only_the_token_with_that_right_ships_code(cluster, tmp_path):
         owners.wait()
         with pytest.raises(InputError, match="HTTP cannot use"):
             trusted.job(owners.id).extend(pairs=2)
-        with pytest.raises(InputError, match="HTTP cannot use"):
-            trusted.job(owners.id).resume()
+        assert server.http.post(f"/api/jobs/{owners.id}/resume").status_code == 403

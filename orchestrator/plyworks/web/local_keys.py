@@ -56,7 +56,7 @@ def refuse_to_run_again(players: Iterable[Player], may_ship_code: bool) -> None:
         elif player.keys() & {"command", "address"}:
             raise InputError(
                 f"bot {player['name']!r} has a command or an address, which HTTP cannot use: "
-                "do this straight on Redis"
+                "extend this job straight on Redis"
             )
 
 

@@ -118,7 +118,8 @@ def resume_job(job_id: JobId, request: Request, site: SiteOf) -> Response:
     """Lets a paused job go on, or a failed one whose cause has been mended."""
     with site.store() as store:
         if (job := store.read(job_id)).state == "failed":
-            refuse_to_run_again(_players(store, job), site.may_ship_code(request))
+            shipped = [player for player in _players(store, job) if "source" in player]
+            refuse_to_run_again(shipped, site.may_ship_code(request))
     return JSONResponse(site.service.control(job_id, "resume"))
 
 
