@@ -20,7 +20,7 @@ BUILT_IN = ("kamisado", "specdescent")
 LADDER_AND_LOBBY = re.compile(
     r"orchestrator/plyworks/(web/static/)?play/"
     r"(terminal/.*|routes/(__init__|duels|tables)|commands|pages|rivals|duel.*|kamisado"
-    r"|armies|lobby|seating|table.*|timed_game)\.(py|js)"
+    r"|armies|lobby|seating|table.*|timed_game|kept-duels|piece-guide|refills|rules)\.(py|js)"
 )
 
 

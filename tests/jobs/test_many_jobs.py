@@ -97,8 +97,9 @@ def test_a_job_wants_more_workers_only_if_it_is_long_and_can_use_them(rig, monke
         fields = {"game": "kamisado", "positions": ["d1d5"] * positions, "depth": 1} | options
         job_id = rig.store.submit(kinds.prepare("analyse", fields), 0, None)
         rig.step()
-        clock.now += seconds_a_task
-        rig.work()
+        for _ in range(2):  # Its pace is known from the second result on.
+            clock.now += seconds_a_task
+            rig.work()
         rig.step()
         rig.store.control(job_id, "cancel")
         rig.mailbox.messages.clear()
@@ -107,4 +108,4 @@ def test_a_job_wants_more_workers_only_if_it_is_long_and_can_use_them(rig, monke
     assert wanted(20, 1) == 2
     assert wanted(20, 100) == 5
     assert wanted(20, 100, workers=3) == 3
-    assert wanted(2, 100) == 1
+    assert wanted(3, 100) == 1

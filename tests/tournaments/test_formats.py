@@ -180,7 +180,7 @@ def test_a_match_is_one_game_of_several_rounds(stage):
 def test_listed_openings_are_played_in_order_and_count_among_the_moves(stage):
     position = "prboyngk/8/8/8/8/8/8/NBYRGKOP 1 -"
     lines = ["My openings", "", "d1d5  # solid", position, f"{position} g1g7"]
-    result, games = stage.play(tournament(openings=lines)).checked()
+    result, games = stage.play(tournament(openings="\n".join(lines))).checked()
     assert [opening(game)[1:] for game in games[::2]] == [("d1d5",), (), ("g1g7",)]
     assert games[2]["start"] == games[5]["start"] == position
     assert not any("reused" in warning for warning in result["warnings"])
