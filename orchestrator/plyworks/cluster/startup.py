@@ -23,7 +23,7 @@ from plyworks_workers.backends.ray_setup import accepts_connections
 from plyworks_workers.queue.connection import RedisAddress, explaining
 from plyworks_workers.queue.errors import ClusterError, UnreachableError
 
-_READY_SECONDS = 300  # Not counting the time spent compiling.
+_READY_SECONDS = 300
 
 
 class Started(NamedTuple):
@@ -69,7 +69,7 @@ def _check(layout: LocalLayout) -> None:
 
 def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], None]) -> Started:
     address = local.home.redis_address()
-    store, said = JobStore(address.connect()), set()
+    store = JobStore(address.connect())
     deadline = time.monotonic() + _READY_SECONDS
     while time.monotonic() < deadline:
         with local.unchanging():
@@ -91,11 +91,6 @@ def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], 
         for note in {worker["note"] or "" for worker in cluster["waiting_workers"]}:
             if FAILING_NOTE in note:
                 raise ClusterError(f"{note}. {local.log_tail()}")
-            if note.startswith("compiling"):
-                deadline = time.monotonic() + _READY_SECONDS
-                if note not in said:
-                    said.add(note)
-                    say(note)
         time.sleep(0.1)
     raise ClusterError(f"the local cluster did not become ready. {local.log_tail()}")
 
