@@ -31,13 +31,16 @@ def measure(options: Options) -> Iterator[Figure]:
     game, random = open_game(_GAME), Random(1)
     assert isinstance(game, Kamisado)
     positions = [game.random_setup(random).text for _ in range(options.size(100_000, 2_000))]
-    bare = _bare_rate(positions[: len(positions) // 2])
-    yield Figure(f"two bare engines, at {_NODES:,} nodes a position", bare, "positions/s")
+    half = positions[: len(positions) // 2]
+    after = _bare_rate(half)
     for backend in ("celery", "ray"):
         with cluster(backend) as client:
             _submit(client, positions[:100]).result()
             small, large = _run(client, positions[: len(positions) // 10]), _run(client, positions)
             wait = _wait_behind(client, positions)
+        before, after = after, _bare_rate(half)  # A shared host's speed drifts.
+        bare = (before + after) / 2
+        yield Figure(f"two bare engines, at {_NODES:,} nodes a position", bare, "positions/s")
         share = len(positions) / large.seconds / bare
         yield Figure(f"{backend}: two workers' share of that", 100 * share, "%", at_least=90)
         yield Figure(

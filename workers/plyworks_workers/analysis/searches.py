@@ -124,7 +124,8 @@ def _search(task: SearchesTask, search: Search, position: Position, workbench: W
         budget = max(budget // _TRIAL, 100)
 
     engine = workbench.engine(task["fresh_job"])
-    engine.prepare(position, mode)
+    if search.seconds is not None or not fits:  # Only then does the time that it takes matter.
+        engine.prepare(position, mode)
     started = time.monotonic()
     try:
         finding = engine.analyse(
