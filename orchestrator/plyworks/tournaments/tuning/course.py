@@ -6,12 +6,13 @@ from typing import Any, Self
 from plyworks_workers.tournaments.spsa import Parameter, Spsa
 
 _POINTS = 100  # Of a path.
+_ON_THE_WAY = 0.4  # The part of the games in which the values are taken to be still arriving.
 
 
 @dataclass
 class Course:
     values: list[float]
-    sums: list[float]  # Of the values after each game of the last third.
+    sums: list[float]  # Of the values after each later game.
     summed: int = 0
     games: int = 0
     whole: list[str] = field(default_factory=list)  # The options that the bot declares whole.
@@ -24,7 +25,7 @@ class Course:
     def count_game(self, total: int) -> bool:
         """Whether the path takes a point here."""
         self.games += 1
-        if 3 * self.games > 2 * total:
+        if self.games > _ON_THE_WAY * total:
             self.sums = [sum(pair) for pair in zip(self.sums, self.values, strict=True)]
             self.summed += 1
         return self.games * _POINTS // total > (self.games - 1) * _POINTS // total

@@ -20,7 +20,7 @@ export default function (context) {
     card(
       "Paths",
       h("div.paths", result.paths.map((it) => pathPlot(it, result))),
-      h("p.small.muted", "By pairs played. The dashed line is the tuned value: the last third's mean."),
+      h("p.small.muted", "By pairs played. The dashed line is the tuned value: the mean of the last 60%."),
     ),
     outcomeCard(result),
   ]);
