@@ -51,9 +51,10 @@ def _best_reply(
         return outcome or hooks.draw_score(state)
     is_own = state.seat == seat
     if depth == 0 or hooks.seats_left(state) == 2 or memory[NODES] > memory[NODE_LIMIT]:
+        value = estimate(state, memory, moves)
         if is_own:
-            return _quiesce(state, memory, moves, alpha, beta)
-        return -_quiesce(state, memory, moves, -beta, -alpha)
+            return _quiesce(state, memory, moves, value, alpha, beta)
+        return -_quiesce(state, memory, moves, -value, -beta, -alpha)
     for mover in range(1, 4):
         if (mover == seat) != is_own:
             continue

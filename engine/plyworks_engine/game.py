@@ -380,6 +380,10 @@ class Game(ABC):
         """Where a tournament's game begins, before its `opening_plies`."""
         return self.start()
 
+    def training_setup(self, random: Random, seats: int) -> Position:
+        """Where a training game begins. It should be like those that people choose."""
+        return self.random_setup(random, seats)
+
     def opening_plies(self, seats: int) -> int:
         """The random moves that follow a `random_setup`, unless the user chooses."""
         return 0 if self.shuffles_setups else 2 * seats

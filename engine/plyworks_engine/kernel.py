@@ -20,7 +20,6 @@ from plyworks_engine.native.lanes import (
     lanes_of,
     spread_bytes,
     union,
-    union_of,
     where_zero,
     zero_lanes,
 )
@@ -80,7 +79,6 @@ __all__ = [
     "signed",
     "spread_bytes",
     "union",
-    "union_of",
     "where_zero",
     "words_at",
     "zero_lanes",

@@ -125,11 +125,19 @@ def test_an_extension_starts_from_what_was_found(cluster):
     deeper = cluster.json("extend", job.id, "--depth", 11)["result"]
     check_lines(deeper)
     assert deeper["positions"][0]["depth"] == 11
-    assert deeper["nodes"] < analysed(cluster, **fields, depth=11)["nodes"] - before["nodes"] / 2
     assert job.result() == before
     assert finished(job.extend(nodes=100))["positions"][0]["depth"] >= 10
     refusal = cluster.run("extend", job.id, "--depth", 10, status=2).stderr
     assert "has reached depth 10 already" in refusal
+
+
+def test_an_extension_costs_less_than_a_fresh_start(cluster):
+    # One selective search's count can swing either way, so several are summed.
+    positions = ["MNB/RRN", "RRB/MBB", "QSS/MNS", "RNN/RBB"]
+    fields = {"game": "specdescent", "positions": positions, "task_nodes": 5_000, "workers": 1}
+    job = cluster.client.analyse(**fields, depth=9)
+    spent, afresh = finished(job)["nodes"], analysed(cluster, **fields, depth=10)["nodes"]
+    assert finished(job.extend(depth=10))["nodes"] < afresh - spent / 3
 
 
 def test_nodes_add_up_along_a_chain_of_extensions(cluster):

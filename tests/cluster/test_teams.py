@@ -35,7 +35,7 @@ def test_no_death_costs_a_finished_depth_or_leaves_a_table_behind(own_cluster, b
 
 def test_a_search_goes_on_from_its_table_after_down_and_up(own_cluster):
     own_cluster.up("celery", 1)
-    where = {"position": "R2+R+N1@b4/M3+N+S3 -/- 2 1", "task_nodes": 10**5}
+    where = {"positions": ["MNB/RRN", "RRB/MBB", "QSS/MNS", "RNN/RBB"], "task_nodes": 25_000}
     job = own_cluster.client.analyse("specdescent", depth=11, **where)
     spent = job.result(240)["nodes"]
     own_cluster.down()

@@ -199,4 +199,4 @@ def test_weights_for_another_number_of_seats_are_refused():
 
 
 def test_the_example_opens():
-    assert len(prepare(EXAMPLES / "tune.toml").settings["tuning"]["parameters"]) == 7
+    assert len(prepare(EXAMPLES / "tune.toml").settings["tuning"]["parameters"]) == 9

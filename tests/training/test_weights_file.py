@@ -36,7 +36,13 @@ def test_a_file_of_format_1_gives_the_estimates_that_it_always_gave():
         "Q1@a1+S@c3/B@h2+N2@f7 b123/g18 1 9",
     ]
     found = [engine.analyse(GAME.parse_position(it), "score", Limits(depth=0)) for it in texts]
-    assert [it.score for it in found] == [33, 126, 102]
+    assert [it.score for it in found] == [130, 472, 655]
+
+
+def test_weights_for_inputs_that_have_changed_are_refused():
+    weights = Weights.read(SAMPLE)
+    with pytest.raises(InputError, match="trained for other inputs"):
+        Weights(weights.about._replace(inputs=1), weights.blocks).require(GAME)
 
 
 @pytest.mark.parametrize("seats", [2, 3])

@@ -1,5 +1,6 @@
 """Plays training games at the kernel's own speed, and turns them into examples."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,16 +24,19 @@ Lines = NDArray[np.int32]  # As `practice.py` describes them.
 _RANDOM_MOVES = 1_000  # In 65,536. They show the network what the engine would avoid.
 
 # A position's target blends its own value with the next position's target: TD(λ).
-_BLEND = 0.8
-_BLEND_AMONG_THREE = 0.9  # There the values come from no search.
+_BLEND = 0.9
+_SHORT_BLEND = 0.4  # For the spreads.
 _DISCOUNT = 0.997  # For each ply between two seats, so that a nearer win is worth more.
+
+DECIDED = 2.65  # In scales. For a spread, all scores beyond this are alike.
 
 
 class Examples(NamedTuple):
     inputs: NDArray[np.int32]  # One example's after another's.
-    counts: NDArray[np.int32]
+    starts: NDArray[np.int64]  # Where each example's begin, and where the last one's end.
     own: NDArray[np.float32]  # The game's own estimates, over their scale.
     targets: NDArray[np.float32]  # From -1 for no point to 1 for a whole one.
+    soon: NDArray[np.float32]  # What the next few searches made of it, as a score over the scale.
 
 
 class Practice:
@@ -72,17 +76,28 @@ class Practice:
         heads, found = np.split(self._block, [MOST_EXAMPLES * EXAMPLE_WORDS])
         heads, scale = heads.reshape(-1, EXAMPLE_WORDS), self._inputs.scale
         parts: list[tuple[Any, ...]] = []
-        for start, game, values in zip(starts, games, _targets(games, scale), strict=True):
+        sure = math.tanh(DECIDED)
+        far, near = (_targets(games, scale, blend) for blend in (_BLEND, _SHORT_BLEND))
+        for start, game, values, soon in zip(starts, games, far, near, strict=True):
             if start not in self._states:
                 self._states[start] = self._kernel.encode(self._game.parse_position(start))
             state, lines = self._states[start], game.astype(np.int64)
             count = self._step(state, practice.LIST_EXAMPLES, len(lines) - 1, lines, self._block)
             ply, viewer, own, counts = heads[:count].T.astype(np.int32)
             inputs = found[: counts.sum()].astype(np.int32)
-            parts.append((inputs, counts, own.astype(np.float32) / scale, values[ply, viewer - 1]))
-        examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
-        self._check(examples)
-        return examples
+            estimates, targets = own.astype(np.float32) / scale, values[ply, viewer - 1]
+            parts.append(
+                (
+                    inputs,
+                    counts,
+                    estimates,
+                    targets,
+                    np.arctanh(soon[ply, viewer - 1].clip(-sure, sure)),
+                )
+            )
+        inputs, counts, *labels = map(np.concatenate, zip(*parts, strict=True))
+        self._check(inputs, counts)
+        return Examples(inputs, np.append(0, np.cumsum(counts)), *labels)
 
     def _step(self, state: State, step: int, plies: int, *arrays: NDArray[np.int64]) -> int:
         code = self._code[type(state)]
@@ -91,9 +106,9 @@ class Practice:
         addresses = (it.ctypes.data for it in arrays)
         return code[step](state, self._workspace.address, step, plies, *addresses)
 
-    def _check(self, examples: Examples) -> None:
+    def _check(self, found: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
         """Compiled code checks no bounds, so no network is made for inputs that break them."""
-        found, counts, limit = examples.inputs, examples.counts, self._inputs.size
+        limit = self._inputs.size
         if len(counts) and not 0 < counts.min() <= counts.max() <= MOST_INPUTS:
             fault = f"its `list_inputs` must list from 1 to {MOST_INPUTS} inputs"
             raise broken(self._game.name, fault)
@@ -109,14 +124,14 @@ def points(lines: Lines) -> NDArray[np.float64]:
     return np.asarray(shares / max(shares.sum(), 1))
 
 
-def _targets(games: Sequence[Lines], scale: int) -> list[NDArray[np.float32]]:
+def _targets(games: Sequence[Lines], scale: int, blend: float) -> list[NDArray[np.float32]]:
     """For each game, by ply and seat. What follows a random move says nothing of its position."""
     lines, sizes = np.concatenate(games), np.array([len(it) for it in games])
     ends = np.cumsum(sizes) - 1
     values = np.tanh(lines[:, 1:] / np.float32(scale), dtype=np.float32)
     values[ends] = [2 * points(it) - 1 for it in games]
     is_among_three = (lines[:, :1] & practice.IS_AMONG_THREE) != 0
-    blends = np.where(is_among_three, _BLEND_AMONG_THREE, _BLEND)
+    blends = np.where(is_among_three, blend**0.5, blend)  # There the values come from no search.
     blends[(lines[:, 0] & practice.IS_RANDOM) != 0] = 0
     kept = np.where(is_among_three | (lines[:, 1:] == -WIN), 1, _DISCOUNT)
     for back in range(1, sizes.max()):

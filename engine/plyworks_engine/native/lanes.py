@@ -15,7 +15,6 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from plyworks_engine.native.jit import intrinsic
-from plyworks_engine.native.pointers import Pointer
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, 8)
@@ -116,23 +115,6 @@ def _union(typing: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def _union_of(typing: Any, words: Any, chosen: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        table = builder.bitcast(args[0], _VECTOR.as_pointer())
-        total = _VECTOR(None)
-        for eighth in range(8):
-            byte = builder.trunc(builder.lshr(args[1], _WORD(8 * eighth)), ir.IntType(8))
-            wanted = builder.bitcast(byte, ir.VectorType(ir.IntType(1), 8))
-            lanes = builder.load(builder.gep(table, [_WORD(eighth)]), align=8)
-            total = builder.select(wanted, builder.or_(total, lanes), total)
-        shape = ir.FunctionType(_WORD, [_VECTOR])
-        name = "llvm.vector.reduce.or.v8i64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [total])
-
-    return types.int64(words, types.int64), emit
-
-
-@intrinsic
 def _count_each(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         shape = ir.FunctionType(_VECTOR, [_VECTOR])
@@ -151,7 +133,5 @@ where_zero = cast(Callable[[Lanes, Lanes | int, Lanes | int], Lanes], _where_zer
 zero_lanes = cast(Callable[[Lanes], int], _zero_lanes)
 # All the lanes ORed together.
 union = cast(Callable[[Lanes], int], _union)
-# Of 64 words in memory, those whose bit is set in the second argument, ORed together.
-union_of = cast(Callable[[Pointer, int], int], _union_of)
 # The number of bits set in each lane, as the bytes of a word.
 count_each = cast(Callable[[Lanes], int], _count_each)

@@ -34,16 +34,22 @@ def _respond(typing: Any, rows: Any, found: Any, count: Any, output: Any) -> Any
             sums = builder.select(builder.icmp_signed(relation, sums, bound), bound, sums)
         wide = builder.zext(sums, _INTS)
         squares = builder.lshr(builder.mul(wide, wide), _INTS([SQUARE_SHIFT] * WIDTH))
+        # Seen as shorts, they are multiplied in pairs.
+        squares = builder.sext(builder.trunc(squares, _SHORTS), _INTS)
         shape = ir.FunctionType(_INTS.element, [_INTS])
-        name = f"llvm.vector.reduce.add.v{WIDTH}i32"
-        weighted = builder.call(
-            cgutils.get_or_insert_function(builder.module, shape, name),
-            [builder.mul(squares, builder.sext(row(output, count.type(0)), _INTS))],
+        add_up = cgutils.get_or_insert_function(
+            builder.module, shape, f"llvm.vector.reduce.add.v{WIDTH}i32"
         )
-        return builder.ashr(builder.sext(weighted, count.type), count.type(OUTPUT_SHIFT))
 
-    return types.int64(types.int64, found, types.int64, types.int64), emit
+        def head(number: int) -> Any:
+            weights = builder.sext(row(output, count.type(number)), _INTS)
+            weighted = builder.call(add_up, [builder.mul(squares, weights)])
+            return builder.ashr(builder.sext(weighted, count.type), count.type(OUTPUT_SHIFT))
+
+        return context.make_tuple(builder, signature.return_type, [head(0), head(1)])
+
+    return types.UniTuple(types.int64, 2)(types.int64, found, types.int64, types.int64), emit
 
 
-# The score, from the address of the rows, so many row numbers, and the address of an output row.
-respond = cast(Callable[[int, Pointer, int, int], int], _respond)
+# A score and its spread, from the rows' address, so many row numbers, and a layer's address.
+respond = cast(Callable[[int, Pointer, int, int], tuple[int, int]], _respond)

@@ -11,7 +11,7 @@ from plyworks_engine.native.pointers import Pointer, advance
 from plyworks_engine.scores import INFINITY, PROVED, WIN
 from plyworks_engine.search import entries, hooks, parcels, table, team
 from plyworks_engine.search.budget import must_halt
-from plyworks_engine.search.estimates import estimate
+from plyworks_engine.search.estimates import appraise, estimate, in_usual_spreads
 from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SKIP, State
 from plyworks_engine.search.layout import (
     HALTED,
@@ -67,10 +67,11 @@ def _record_line(memory: Pointer, ply: int, move: int) -> None:
 
 
 @recursive
-def _quiesce(state: State, memory: Pointer, moves: Pointer, alpha: int, beta: int) -> int:
-    """An unfinished state's value for its mover, who may also decline every capture."""
+def _quiesce(
+    state: State, memory: Pointer, moves: Pointer, best: int, alpha: int, beta: int
+) -> int:
+    """An unfinished state's value for its mover, who gets `best` by declining every capture."""
     sign = _sign(state, memory)
-    best = sign * estimate(state, memory, moves)
     if best >= beta or _excess(best) != 0:
         return best
     count = hooks.list_captures(state, moves)
@@ -83,7 +84,9 @@ def _quiesce(state: State, memory: Pointer, moves: Pointer, alpha: int, beta: in
         else:
             turn = sign * _sign(child, memory)
             low, high = _own_window(max(alpha, best), beta, turn)
-            value = _for_caller(_quiesce(child, memory, advance(moves, count), low, high), turn)
+            rest = advance(moves, count)
+            value = turn * sign * estimate(child, memory, rest)
+            value = _for_caller(_quiesce(child, memory, rest, value, low, high), turn)
         best = max(best, value)
         if best >= beta:
             break
@@ -119,7 +122,7 @@ def search(
 
     # 1. Stop at the horizon, or where the window asks for more than a win in one.
     if depth <= 0:
-        value = _quiesce(state, memory, moves, alpha, beta)
+        value = _quiesce(state, memory, moves, sign * estimate(state, memory, moves), alpha, beta)
         return value if is_root else _for_caller(value, turn)
     if not is_root and (alpha >= WIN - 1 or beta <= 1 - WIN):
         return _for_caller(select(alpha > 0, WIN - 1, 1 - WIN), turn)
@@ -132,10 +135,13 @@ def search(
         if value != INFINITY and not is_pv:
             return _for_caller(value, turn)
         if hooks.is_selective(state) and abs(alpha) < PROVED:
-            value = sign * estimate(state, memory, moves)
-            lead = value - alpha
+            value, spread = appraise(state, memory, moves)
+            value *= sign
+            lead = in_usual_spreads(value - alpha, spread)
             if lead > hooks.margin(state, depth) and not is_pv:
                 return _for_caller((value + beta) >> 1, turn)
+            if -lead > hooks.shortfall(state, depth) and not is_pv:
+                return _for_caller(_quiesce(state, memory, moves, value, alpha, beta), turn)
 
     # 3. List the moves. A selective search does so in stages, since it seldom needs them all.
     history, killer = history_of(memory, sign > 0), memory[KILLERS + ply]

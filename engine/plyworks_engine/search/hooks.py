@@ -141,14 +141,15 @@ def reduction(state: State, entry: int, depth: int, tried: int, is_pv: bool, lea
     """Scored search: how many plies less to give a `ranked` move that follows `tried` others.
 
     A reduced move that looks best is searched again in full. Adding SKIP asks to leave out this
-    move and all later ones. `lead` is how far the state's estimate lies above alpha.
+    move and all later ones. `lead` is how far the state's estimate lies above alpha. Here and
+    in the margins, a network scales that by how sure it is.
     """
     return 0
 
 
 @hook
 def is_selective(state: State) -> bool:
-    """Scored search: whether to use `reduction` and the next two. A full-width game does not."""
+    """Scored search: whether to use `reduction` and the next three. A full-width game does not."""
     return False
 
 
@@ -162,6 +163,12 @@ def list_likely_tries(state: State, moves: Pointer, depth: int) -> int:
 def margin(state: State, depth: int) -> int:
     """Scored search: how far above beta an estimate must lie to be trusted without a search."""
     return 0
+
+
+@hook
+def shortfall(state: State, depth: int) -> int:
+    """Scored search: how far below alpha it must lie for only the captures to be searched."""
+    return 1 << 62
 
 
 @hook

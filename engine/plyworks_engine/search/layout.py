@@ -43,6 +43,7 @@ ROOT_COUNT = 24
 ROOT_BEST = 25  # An index, or -1 while no move is finished.
 ROOT_COSTS = 32  # Nodes, for each move.
 
+CLEARINGS = 30  # Part of an answer's key, so that forgetting them all costs nothing.
 NETWORK = 31  # The address of the trained network, or 0.
 
 MAX_PLY = 128  # Of a scored search.
@@ -57,8 +58,12 @@ FRAME_WORDS = 16
 FRAMES = LINES + MAX_PLY * MAX_PLY
 QUEUES = FRAMES + FRAME_WORDS * (MAX_LEVEL + 1)
 
+# The network's latest answers.
+ANSWERS = QUEUES + MAX_MOVES * (MAX_LEVEL + 1)
+ANSWER_SLOTS = 1 << 14  # More would crowd the network out of the processor's cache.
+
 # Each node takes up to four words a move, and passes the rest on.
-STACK = QUEUES + MAX_MOVES * (MAX_LEVEL + 1)
+STACK = ANSWERS + ANSWER_SLOTS
 WORDS = STACK + 4 * MAX_MOVES * NEVER
 
 # The hub, which one host's members share. What they often write has cache lines of its own.

@@ -39,6 +39,7 @@ class Workspace:
             words[layout.BUCKETS] = FIRST_BUCKETS
             words[layout.ADDED] = words[layout.EPOCH] = 0
             ctypes.memset(words[layout.TABLE], 0, FIRST_BUCKETS * BUCKET_BYTES)
+        words[layout.CLEARINGS] += 1  # Mirror images may share a key, and not an answer.
         experience = 8 * (layout.LINE_LENGTHS - layout.KILLERS)
         ctypes.memset(self.address + 8 * layout.KILLERS, 0, experience)
 

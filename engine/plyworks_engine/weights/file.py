@@ -26,6 +26,8 @@ VERSION = 1
 MAX_BYTES = 32 * 2**20  # Of a file, and of its numbers.
 UNIT = 2048  # What stands for 1 in a block.
 OUTPUTS = "outputs"  # A block: what all output layers share, and then each one's own part.
+SPREADS = "spreads"  # The same, for the logarithm of how far the estimate is likely to be off.
+HEADS = (OUTPUTS, SPREADS)
 PLAIN = "inputs"  # The only other one, where a game declares none.
 
 _MAGIC = b"plyworks weights "
@@ -147,7 +149,8 @@ def inputs_of(game: Game) -> Inputs:
 
 def shapes_of(inputs: Inputs) -> dict[str, Shape]:
     shapes = {it.name: (len(it.kinds[0]), len(it.facts[0]), WIDTH) for it in inputs.blocks}
-    return {**(shapes or {PLAIN: (inputs.size, WIDTH)}), OUTPUTS: (1 + inputs.outputs, WIDTH)}
+    heads = dict.fromkeys(HEADS, (1 + inputs.outputs, WIDTH))
+    return {**(shapes or {PLAIN: (inputs.size, WIDTH)}), **heads}
 
 
 def _in_words(game: Game) -> str:

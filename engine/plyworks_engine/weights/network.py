@@ -1,5 +1,6 @@
 """From a file's blocks to a row for each input, which is what the searches read."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyworks_engine.learnable import Inputs
-from plyworks_engine.native.network_shape import ONE, OUTPUT_SHIFT, SQUARE_SHIFT, WIDTH
-from plyworks_engine.weights.file import OUTPUTS, PLAIN, UNIT, Weights
+from plyworks_engine.native.network_shape import DOUBLING, ONE, OUTPUT_SHIFT, SQUARE_SHIFT, WIDTH
+from plyworks_engine.weights.file import HEADS, OUTPUTS, PLAIN, UNIT, Weights
 
 Array = NDArray[Any]
 
@@ -58,9 +59,14 @@ class Network:
 
     def __init__(self, weights: Weights, inputs: Inputs) -> None:
         blocks = {name: it / UNIT for name, it in weights.blocks.items()}
-        to_score = inputs.scale * 2 ** (OUTPUT_SHIFT + SQUARE_SHIFT) / ONE**2
+        units = inputs.scale, DOUBLING / math.log(2)
+        zeros = np.zeros_like(blocks[OUTPUTS])
+        heads = [
+            output_layers(blocks.get(it, zeros)) * unit
+            for it, unit in zip(HEADS, units, strict=True)
+        ]
         self._rows = _aligned(Sharing(inputs, np.float64).rows(blocks) * ONE)
-        self._outputs = _aligned(output_layers(blocks[OUTPUTS]) * to_score)
+        self._outputs = _aligned(np.hstack(heads) * 2 ** (OUTPUT_SHIFT + SQUARE_SHIFT) / ONE**2)
         self._header = np.array([self._rows.ctypes.data, self._outputs.ctypes.data, inputs.outputs])
         self.address: int = self._header.ctypes.data
 

@@ -20,7 +20,7 @@ SUMMARY = "summary"
 
 _SELF_PLAY = 0.75  # Its part of the budget, with the fits. The rest is for the matches.
 _USABLE_TIME = 0.96  # The last fit comes on top.
-_FIT_TIME = 0.25  # The most that a fit may take, as a part of a round's time.
+_FIT_TIME = 0.4  # The most that a fit may take, as a part of a round's time.
 _LEAST_FIT = 5.0  # Seconds. Without a time, all but the last get this or half their games' time.
 
 # A fit learns from the games of the later rounds so far, within a bound on its worker's memory.

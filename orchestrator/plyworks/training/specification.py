@@ -30,7 +30,7 @@ class TrainingSpecification(GameSpecification):
         "Divide the budget into this many.", usual="by the budget"
     )
     nodes: Annotated[int, Field(ge=1, le=10**7)] = option(
-        "For each move, begin no further depth after this many nodes.", 300
+        "For each move, begin no further depth after this many nodes.", 1000
     )
     seed: Seed = option("Chooses the openings.", 1)
 

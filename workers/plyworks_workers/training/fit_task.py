@@ -9,17 +9,19 @@ import numpy as np
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.learning.fitting import Batch, Learner, batches
-from plyworks_engine.learning.games import Lines, Practice
+from plyworks_engine.learning.fitting import Learner
+from plyworks_engine.learning.games import Examples, Lines, Practice
 from plyworks_engine.weights.file import About, Weights, inputs_of
+from plyworks_engine.weights.network import Array
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.weights import MissingWeightsError, fetch_weights
 from plyworks_workers.training import batch_entry
 from plyworks_workers.training.stored import unpack_games
 from plyworks_workers.workbench import Workbench
 
-_PLIES_AT_ONCE = 80_000  # Their examples are in memory together.
-_SMALLEST_BATCH, _LARGEST_BATCH, _LEAST_STEPS = 512, 3072, 500
+_PLIES_AT_ONCE = 160_000  # Their examples are in memory together.
+_SMALLEST_BATCH, _LARGEST_BATCH, _LEAST_STEPS = 512, 2048, 500
+_MOST_TAUGHT = 3_000_000  # More earlier positions than this make a fit no more cautious.
 
 
 class FitTask(TypedDict):
@@ -54,14 +56,15 @@ def _fit(task: FitTask, workbench: Workbench) -> Weights:
     learner = Learner(inputs_of(game), latest, anchor)
     # A few new games must not undo what many earlier ones have taught.
     plies = sum(map(len, games))
-    boldness = (plies / max(plies + anchor.about.positions, 1)) ** 0.5
+    boldness = (plies / max(plies + min(anchor.about.positions, _MOST_TAUGHT), 1)) ** 0.5
 
-    practice, started = workbench.engine().practice(game), time.monotonic()
-    for batch, done in _lessons(practice, starts, games, task):
+    practice, started = workbench.engine().practice(game), 0.0
+    for examples, batch, done in _lessons(practice, starts, games, task):
         workbench.raise_if_stopped()
-        if task["seconds"]:
+        if task["seconds"] and started:
             done = max(done, (time.monotonic() - started) / task["seconds"])
-        learner.learn(batch, boldness * max(1 - done, 0))
+        learner.learn(examples, batch, boldness * max(1 - done, 0))
+        started = started or time.monotonic()  # The first step may have had to compile.
         if done >= 1:
             break
     before = anchor.about
@@ -85,7 +88,7 @@ def _read_games(task: FitTask, workbench: Workbench) -> tuple[list[str], list[Li
 
 def _lessons(
     practice: Practice, starts: list[str], games: list[Lines], task: FitTask
-) -> Iterator[tuple[Batch, float]]:
+) -> Iterator[tuple[Examples, Array, float]]:
     """Each batch, with the share of the work that went before it."""
     random, seen = np.random.default_rng([task["seed"], task["games"]]), 0
     heaps = -(-sum(map(len, games)) // _PLIES_AT_ONCE)
@@ -94,10 +97,10 @@ def _lessons(
         for chosen in np.array_split(random.permutation(len(games)), heaps):
             heap = [games[it] for it in chosen]
             examples = practice.examples([starts[it] for it in chosen], heap)
-            plies, used = sum(map(len, heap)), 0
-            for batch in batches(examples, size, random):
-                yield batch, (seen + plies * used / len(examples.own)) / task["plies"]
-                used += len(batch[1])
+            plies, order = sum(map(len, heap)), random.permutation(len(examples.own))
+            steps = -(-len(order) // size)
+            for step in range(steps):
+                yield examples, order[step::steps], (seen + plies * step / steps) / task["plies"]
             seen += plies
             if seen >= task["plies"]:
                 return

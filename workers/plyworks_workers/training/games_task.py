@@ -63,7 +63,7 @@ def run(task: TrainingGamesTask, workbench: Workbench) -> dict[str, Any]:
 def _opening(game: Game, task: TrainingGamesTask, random: Random) -> Position:
     seats, plies = task["seats"], game.opening_plies(task["seats"])
     if task["start"] is None:
-        start = game.random_setup(random, seats)
+        start = game.training_setup(random, seats)
     else:
         start, plies = game.parse_position(task["start"]), max(plies, _LEAST_RANDOM_PLIES)
     return random_line(start, plies, random, seats == 3)[1]

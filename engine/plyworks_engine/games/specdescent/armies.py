@@ -116,8 +116,14 @@ def _wrong_size(size: int, seats: int) -> ImpossiblePositionError:
     )
 
 
-def random_army(roster: Roster, seats: int, random: Random) -> str:
-    letters = random.choice(affordable_armies(roster, seats))
+def random_army(roster: Roster, seats: int, random: Random, odds: float | None = None) -> str:
+    """With `odds`, each point of its price makes an army so many times as likely."""
+    armies = affordable_armies(roster, seats)
+    if odds is None:
+        letters = random.choice(armies)
+    else:
+        prices = (sum(roster.types[letter].price for letter in it) for it in armies)
+        letters = random.choices(armies, [odds**price for price in prices])[0]
     return "".join(
         f"{letter}{random.randint(0, len(roster.types[letter].supers)) or ''}"
         + letter * (letters.count(letter) - 1)

@@ -17,6 +17,8 @@ from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT, Side
 from plyworks_engine.referee import ArmyPiece, InputError, Inputs, Limits
 
+_DEARER_ODDS = 1.5  # People seldom leave much of the price unspent.
+
 
 class SpecDescent(RosterGame):
     name = "specdescent"
@@ -58,6 +60,10 @@ class SpecDescent(RosterGame):
 
     def random_setup(self, random: Random, seats: int = 2) -> SpecDescentPosition:
         return self.start("/".join(random_army(self.roster, seats, random) for _ in range(seats)))
+
+    def training_setup(self, random: Random, seats: int) -> SpecDescentPosition:
+        armies = (random_army(self.roster, seats, random, _DEARER_ODDS) for _ in range(seats))
+        return self.start("/".join(armies))
 
     def opening_plies(self, seats: int) -> int:
         return seats  # A setup is only armies, so it goes on to a drop for each seat.

@@ -10,10 +10,11 @@ from itertools import product
 
 from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.roster import SUPER_LEVELS, Roster
-from plyworks_engine.games.specdescent.traits import LEADING, Traits, super_traits, traits
+from plyworks_engine.games.specdescent.traits import Traits, super_traits, traits
 from plyworks_engine.referee import Block, Inputs
 
 _SIZES = (0, 1, 2, 4, 7, 10, 14, 18, 22)
+_STALLS = (0, 1, 2, 3, 4, 6, 8, 12)
 
 
 @lru_cache(maxsize=8)
@@ -32,21 +33,17 @@ def inputs_for(roster: Roster) -> Inputs:
         for name, whose in (("piece", pieces), ("super", supers)):
             place = first + 2 * level
             blocks.append(Block(name, place, _by_side(whose), [(1, 0), (1, 1)], rows.PER_PIECE))
-    first = rows.first_pair(len(kinds))
-    pairs = [
-        (*own, *other[1:], *(a * b for a, b in product(own[1:LEADING], other[1:LEADING])))
-        for own, other in product(pieces, pieces)
-    ]
-    blocks.append(Block("pairs", first, pairs, _relations(), rows.RELATIONS))
-    return Inputs(first + len(pairs) * rows.RELATIONS, rows.SEATS, tuple(blocks))
+    size = rows.PIECES + len(kinds) * 2 * rows.PER_PIECE
+    return Inputs(size, rows.SEATS, tuple(blocks), version=2)
 
 
 def _seat_facts() -> Iterator[tuple[str, int, list[Traits]]]:
     yield "free", rows.FREE, [_near(it, (0, 4, 8, 12, 16, 20, 24, 28, 32)) for it in range(33)]
     yield "reach", rows.REACH, [_near(it, _SIZES) for it in range(rows.SIZES)]
-    choices = product(range(8), range(2))
-    yield "choice", rows.CHOICE, [(*_near(it, (0, 1, 2, 4, 7)), fork) for it, fork in choices]
-    yield "ration", rows.RATION, _each(rows.PER_SEAT - rows.RATION)
+    choices = product(range(8), range(4))
+    yield "choice", rows.CHOICE, [(*_near(a, (0, 1, 2, 4, 7)), *_one(b, 4)) for a, b in choices]
+    yield "ration", rows.RATION, _each(rows.STALL - rows.RATION)
+    yield "stall", rows.STALL, _by_side(_near(it, _STALLS) for it in range(_STALLS[-1] + 1))
 
 
 def _piece_facts() -> Iterator[tuple[str, int, list[Traits]]]:
@@ -63,7 +60,9 @@ def _piece_facts() -> Iterator[tuple[str, int, list[Traits]]]:
     moves = product(range(rows.SAFE_MOVES), range(3))
     safe_moves = (0, 1, 2, 3, 5, 8, 11)
     yield "moves", rows.MOVES, [(*_near(a, safe_moves), b > 0, b > 1) for a, b in moves]
-    yield "peril", rows.PERIL, _each(16)
+    perils = product(range(3), range(4), range(4))
+    facts = [(*_one(4 * a + c, 12), *_one(4 * b + c, 16), a + b < 2 <= c) for a, b, c in perils]
+    yield "peril", rows.PERIL, facts
     pressures = product(range(2), range(4), range(4))
     facts = [
         (*_one(4 * near + calm, 8), *(near * it for it in _one(safe, 4)))
@@ -73,18 +72,16 @@ def _piece_facts() -> Iterator[tuple[str, int, list[Traits]]]:
     turns = product(range(3), range(3), range(5))
     facts = [(*_one(seat, 3), *_one(5 * wait + peril, 15)) for seat, wait, peril in turns]
     yield "turn", rows.TURN, facts
-
-
-def _relations() -> list[Traits]:
-    approaches = rows.APPROACHES**2
-    return [
-        (*_one(spacing, rows.SPACINGS), *_one(approach, approaches))
-        for spacing, approach in product(range(rows.SPACINGS), range(approaches))
-    ]
+    ends = product(range(rows.DISTANCES), repeat=2)
+    yield "ends", rows.ENDS, [(*_one(a, rows.DISTANCES), *_one(b, rows.DISTANCES)) for a, b in ends]
+    exits = product(range(3), repeat=3)
+    yield "exits", rows.EXITS, [(*_one(3 * a + b, 9), c > 0, c > 1) for a, b, c in exits]
+    posts = product(range(3), range(4), range(2))
+    yield "posts", rows.POSTS, [(*_one(a, 3), b > 0, b > 1, b > 2, c) for a, b, c in posts]
 
 
 def _by_side(kinds: Iterable[Traits]) -> list[Traits]:
-    """Each as the viewer's, and as a rival's."""
+    """Each twice over, with no trait in common: as the viewer's and a rival's, say."""
     return [it for own in kinds for it in ((*own, *[0] * len(own)), (*[0] * len(own), *own))]
 
 

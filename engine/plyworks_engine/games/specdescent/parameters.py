@@ -1,18 +1,23 @@
-"""The numbers that steer the scored search. `plyworks tune` adjusts them."""
+"""The numbers that steer the scored search. `plyworks tune` adjusts them.
+
+Distances from alpha and beta are for an estimate of the usual spread, and shrink for a surer one.
+"""
 
 from plyworks_engine.referee import Parameter
 
 PARAMETERS = (
-    Parameter("Margin", 30, 0, 300, "How far above beta an estimate is trusted without a search"),
-    Parameter("MarginPerPly", 50, 5, 200, "And how much further for each ply of depth"),
-    Parameter("MostDoubt", 600, 100, 1600, "A move ranked this far below the best is left out"),
-    Parameter("DoubtPerPly", 200, 20, 600, "And how much further for each ply of depth"),
-    Parameter("Quota", 60, 10, 200, "Tenths of the quiet moves that are tried at any depth"),
-    Parameter("QuotaGrowth", 30, 5, 100, "And how many more, times the square of the depth"),
-    Parameter("LateReduction", 60, 0, 160, "Reduces a move by its place in the order"),
-    Parameter("BehindReduction", 128, 0, 600, "By how far the estimate lies below alpha"),
-    Parameter("DoubtReduction", 100, 0, 300, "By how far it is ranked below the best"),
-    Parameter("FewDropsDepth", 4, 0, 12, "Up to this depth only likely drops are tried"),
+    Parameter("Margin", 13, 0, 300, "How far above beta an estimate is trusted without a search"),
+    Parameter("MarginPerPly", 16, 5, 200, "And how much further for each ply of depth"),
+    Parameter("Shortfall", 49, 0, 400, "How far below alpha only the captures are searched"),
+    Parameter("ShortfallPerPly", 44, 5, 200, "And how much further for each ply of depth"),
+    Parameter("MostDoubt", 668, 100, 1600, "A move ranked this far below the best is left out"),
+    Parameter("DoubtPerPly", 230, 20, 600, "And how much further for each ply of depth"),
+    Parameter("Quota", 33, 10, 200, "Tenths of the quiet moves that are tried at any depth"),
+    Parameter("QuotaGrowth", 24, 5, 100, "And how many more, times the square of the depth"),
+    Parameter("LateReduction", 96, 0, 200, "Reduces a move by its place in the order"),
+    Parameter("BehindReduction", 280, 0, 800, "By how far the estimate lies below alpha"),
+    Parameter("DoubtReduction", 205, 0, 400, "By how far it is ranked below the best"),
+    Parameter("FewDropsDepth", 1, 0, 12, "Up to this depth only likely drops are tried"),
     Parameter(
         "DrawAversion", 0, -200, 1000, "How far below a third of a point three's draw counts"
     ),
@@ -20,6 +25,8 @@ PARAMETERS = (
 (
     MARGIN,
     MARGIN_PER_PLY,
+    SHORTFALL,
+    SHORTFALL_PER_PLY,
     MOST_DOUBT,
     DOUBT_PER_PLY,
     QUOTA,

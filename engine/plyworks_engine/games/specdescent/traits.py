@@ -9,7 +9,6 @@ from plyworks_engine.games.specdescent.worth import mean_reach, offsets
 
 Traits = tuple[float, ...]
 
-LEADING = 6  # So many of a piece's first traits are also weighed against a rival's.
 _SUPER_TRAITS = 9
 
 

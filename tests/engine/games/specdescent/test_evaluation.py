@@ -22,11 +22,11 @@ def value(position, seat=1):
         pytest.param("R+N/B+S -/- 1 0", "S+N/B+S -/- 1 0", id="a stronger piece"),
         pytest.param("R1+N/B+S -/- 1 0", "R+N/B+S -/- 1 0", id="a Super"),
         pytest.param("R3+N/B+S -/- 1 0", "R1+N/B+S -/- 1 0", id="a higher Super"),
-        pytest.param("N@d4/N@h8 a1234/- 1 0", "N@d4/N@h8 b35c26/- 1 0", id="room to move"),
+        pytest.param("N@d4/R@h8 a1234/- 1 0", "N@d4/R@h8 b35c26/- 1 0", id="room to move"),
         pytest.param("R+R/R -/- 1 0", "R+R+S/R+S -/- 1 0", id="trading when ahead"),
         pytest.param("R@a1+R@b2/N@h8 -/- 1 0", "R@a1+R@b2/N@h8 -/- 1 120", id="time to win"),
         pytest.param("R@c2+R@h3/N@d4+R -/- 1 0", "R@c2+R@f3/N@d4+R -/- 1 0", id="no fork"),
-        pytest.param("R+N/R/R+N -/-/- 1 0 2/2/2", "R+N/R+N/R+N -/-/- 1 0 2/2/2", id="a weak rival"),
+        pytest.param("R+N/R/R -/-/- 1 0 2/2/2", "R+N/R+N/R+N -/-/- 1 0 2/2/2", id="weak rivals"),
         pytest.param("R+N/R+N/R+N -/-/- 1 0 2/2/2", "R/R/R+N -/-/- 1 0 2/2/2", id="no trade of 3"),
     ],
 )

@@ -5,16 +5,20 @@ import numpy as np
 import pytest
 
 from plyworks_engine.engine import Engine
+from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.game import open_game
+from plyworks_engine.games.specdescent.geometry import reachable
 from plyworks_engine.games.specdescent.kernel.likeness import model_of
-from plyworks_engine.learning.fitting import Learner, batches
+from plyworks_engine.learning.fitting import Learner
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import DRAW_OF_THREE, SCALE
-from plyworks_engine.weights.file import About
-from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning
+from plyworks_engine.squares import SQUARE_NAMES
+from plyworks_engine.weights.file import SPREADS, About, Weights
+from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning, shipped_weights
 from tests.engine.games.specdescent.samples import GAME, play, random_positions
 
 ENGINE = Engine(table_mb=1)
+ARMIES = ("R2RN1/M3NS3", "QSS/RRB", "MNB/RBN", "RRN/MBB")
 
 
 def with_piece(moves, supers="[]"):
@@ -82,16 +86,72 @@ def test_a_fit_learns_and_the_compiled_network_computes_what_was_fitted(seats):
     practice, starts = ENGINE.practice(game), [game.random_setup(random, seats) for _ in range(12)]
     games = [practice.play(it, [AS_SHIPPED] * seats, 20, dice=1) for it in starts]
     examples = practice.examples([it.text for it in starts], games)
-    (batch,) = batches(examples, 10**6, np.random.default_rng(1))
     learner = Learner(game.inputs(), None, None)
-    before = np.mean((learner.expect(batch) - batch[2]) ** 2)
+    before = np.mean((learner.expect(examples) - examples.targets) ** 2)
     for _ in range(30):
-        learner.learn(batch, 1)
-    assert np.mean((learner.expect(batch) - batch[2]) ** 2) < before / 2
+        learner.learn(examples, np.arange(len(examples.own)), 1)
+    assert np.mean((learner.expect(examples) - examples.targets) ** 2) < before / 2
 
     trained = Tuning(learner.weights(About.of(game, seats, 0, 0)))
     for start, lines in zip(starts, games, strict=True):
         first_ply = practice.examples([start.text], [lines[[0, -1]]])
-        (batch,) = batches(first_ply, 10, np.random.default_rng(1))
         computed = np.tanh(estimate(start, trained) / SCALE)
-        assert np.abs(learner.expect(batch) - computed).min() < 0.02
+        assert np.abs(learner.expect(first_ply) - computed).min() < 0.02
+
+
+def test_a_fit_learns_how_far_off_its_estimates_are_and_the_search_trusts_the_sure_ones_more():
+    start = GAME.start("R2RN1/M3NS3")
+    practice = ENGINE.practice(GAME)
+    games = [practice.play(start, [AS_SHIPPED] * 2, 20, dice) for dice in range(1, 6)]
+    examples, shipped = practice.examples([start.text] * 5, games), shipped_weights(GAME, 2)
+    expected = Learner(GAME.inputs(), shipped, shipped).expect(examples)
+
+    def nodes(distance):
+        off = examples._replace(targets=expected, soon=np.arctanh(expected) + np.float32(distance))
+        learner = Learner(GAME.inputs(), shipped, shipped)
+        for _ in range(60):
+            learner.learn(off, np.arange(len(expected)), 1)
+        spreads = learner.weights(shipped.about).blocks[SPREADS]
+        tuning = Tuning(Weights(shipped.about, {**shipped.blocks, SPREADS: spreads}))
+        assert estimate(start, tuning) == estimate(start)
+        return sum(search(GAME.start(it), tuning, depth=6).nodes for it in ARMIES)
+
+    assert 1.1 * nodes(0) < nodes(1)
+
+
+def test_training_plays_dearer_armies_than_a_tournament_draws():
+    def mean_price(setup):
+        random = Random(1)
+        pieces = [it for _ in range(200) for it in setup(random, 2).sides[0].hand]
+        return sum(GAME.roster.types[it.letter].price for it in pieces) / 200
+
+    assert mean_price(GAME.random_setup) + 0.5 < mean_price(GAME.training_setup) <= 13
+
+
+@pytest.mark.parametrize("moves", ["N", "fFbRsW", "ffNbW", "DDAAW"])
+def test_a_pieces_distance_to_a_dead_end_is_the_referees(moves):
+    game, random = with_piece(moves), Random(moves)
+    kind, number = game.roster.types["X"], sorted(game.roster.types).index("X")
+    practice, seen = ENGINE.practice(game), set()
+
+    def onward(squares, free):
+        return {it for at in squares for it in reachable(at, kind.moves, 1, ())} & free
+
+    def distance(square, free, most_exits):
+        goals = {it for it in free if len(onward({it}, free)) <= most_exits}
+        reached = [onward({square}, free)]
+        for _ in range(3):
+            reached.append(reached[-1] | onward(reached[-1], free))
+        return bool(reached[0]) * (1 + sum(not goals & reached[it] for it in (0, 1, 3)))
+
+    for _ in range(150):
+        square, *others = random.sample(range(63), random.randint(4, 40))
+        trail = "".join(sorted(SQUARE_NAMES[it] for it in set(range(64)) - set(others)))
+        text = f"X@{SQUARE_NAMES[square]}+N/N@h8 {trail}/- 1 0"
+        inputs = practice.examples([text], [np.zeros((2, 4), np.int32)]).inputs
+        first = rows.PIECES + 2 * number * rows.PER_PIECE + rows.ENDS
+        (found,) = [it - first for it in inputs if 0 <= it - first < rows.DISTANCES**2]
+        due = tuple(distance(square, set(others), exits) for exits in (0, 1))
+        assert divmod(found, rows.DISTANCES) == due, text
+        seen.update(due)
+    assert len(seen) >= 4

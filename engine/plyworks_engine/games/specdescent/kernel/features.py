@@ -5,9 +5,10 @@ Lines are taken to be unblocked, as in `threats.py`. A seat's rivals are all the
 
 from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.kernel import tables
+from plyworks_engine.games.specdescent.kernel.fans import ends_and_straits, onward
 from plyworks_engine.games.specdescent.kernel.state import (
+    SLOTS,
     DescentState,
-    bit_of,
     block_of,
     byte_at,
     first_slot,
@@ -30,13 +31,12 @@ from plyworks_engine.kernel import (
     inline,
     int64,
     select,
-    union_of,
     words_at,
 )
 
-# Bitboards to work with. The first are by seat, from 1, and the others by slot.
-_ATTACKS, _THREATS, _REGIONS, _TARGETS, _FORKS = range(0, 20, 4)
-_SAFE, _ROOM, _POSTS = range(20, 38, 6)
+# Words to work with, nearly all bitboards. The first are by seat, from 1, and the others by slot.
+_ATTACKS, _THREATS, _REGIONS, _TARGETS, _STALLS, _SUPERS = range(0, 24, 4)
+_SAFE, _ROOM = 24, 30
 
 
 @implements(hooks.list_inputs, DescentState)
@@ -51,6 +51,7 @@ def list_inputs(state: DescentState, seat: int, found: Pointer) -> int:
         block = block_of(state, slot, holder)
         by_super = span(block, place, tables.SUPER) & super_mask(state, holder)
         work[_ATTACKS + holder] |= span(block, place, tables.PLAIN) | by_super
+        work[_SUPERS + holder] |= by_super
 
     found[0] = _armies(state, seat)
     count, rest = int64(1), living
@@ -61,7 +62,6 @@ def list_inputs(state: DescentState, seat: int, found: Pointer) -> int:
     while rest:
         slot, rest = first_slot(rest), rest & rest - 1
         count = _add_pressure(state, seat, slot, work, found, count)
-    count = _add_pairs(state, seat, work, found, count)
     for holder in range(1, tables.SEATS + 1):
         if living & slots_of(state, holder):
             count = _add_seat(state, seat, holder, work, found, count)
@@ -105,20 +105,20 @@ def _add_freedom(
     free, danger = ~trail_of(state, holder), _of_rivals(advance(work, _ATTACKS), holder)
     level = select(byte_at(state.rations, holder - 1) != 0, block[tables.LEVEL], 0)
     found[count] = first + rows.SUPER + 2 * level + (place == tables.HAND)
-    work[_POSTS + slot] = 0
     if place == tables.HAND:
-        work[_SAFE + slot] = ~danger
+        found[count + 1] = first + rows.POSTS + _posts(state, block, holder, 0, ~danger)
         work[_REGIONS + holder] |= free
         work[_TARGETS + holder] = -1
-        return count + 1
+        work[_STALLS + holder] += rows.DISTANCES - 1
+        return count + 2
 
-    steps = advance(block, tables.STEPS)
-    moves = steps[place] & free
+    fan = advance(words_at(state.tables), block[tables.FAN])
+    moves = block[tables.STEPS + place] & free
     safe = work[_SAFE + slot] = moves & ~danger
-    threats = union_of(steps, safe)
-    room = work[_ROOM + slot] = moves | union_of(steps, moves) & free
-    region = room | union_of(steps, room) & free
-    region |= union_of(steps, region) & free
+    threats = onward(fan, safe)
+    room = work[_ROOM + slot] = moves | onward(fan, moves) & free
+    region = room | onward(fan, room) & free
+    region |= onward(fan, region) & free
     work[_THREATS + holder] |= threats
     work[_REGIONS + holder] |= region
     work[_TARGETS + holder] |= moves
@@ -126,14 +126,41 @@ def _add_freedom(
     supers = span(block, place, tables.SUPER) & super_mask(state, holder)
     escapes = select(supers != 0, 1 + min(count_bits(supers & ~danger), 2), 0)
     peril = 2 * (danger >> place & 1) + (work[_ATTACKS + holder] >> place & 1)
+    safe_room = safe | threats & free & ~danger
     safe_moves = min(count_bits(safe), rows.SAFE_MOVES - 1)
     found[count + 1] = first + rows.SQUARE + block[tables.SQUARE_CLASSES + place]
     found[count + 2] = first + rows.ROOM + _size(room)
     found[count + 3] = first + rows.REGION + _size(region)
-    found[count + 4] = first + rows.SAFE_ROOM + _size(safe | threats & free & ~danger)
+    found[count + 4] = first + rows.SAFE_ROOM + _size(safe_room)
     found[count + 5] = first + rows.MOVES + 3 * safe_moves + min(count_bits(moves & danger), 2)
-    found[count + 6] = first + rows.PERIL + 4 * escapes + peril
-    return count + 7
+    found[count + 6] = first + rows.PERIL + 16 * min(safe_moves, 2) + 4 * escapes + peril
+
+    ends, straits = ends_and_straits(fan, free)
+    to_end = _distance(ends, moves, room, region)
+    work[_STALLS + holder] += to_end
+    distances = rows.DISTANCES * to_end + _distance(straits, moves, room, region)
+    exits = 3 * min(count_bits(safe & ends), 2) + min(count_bits(safe & straits), 2)
+    found[count + 7] = first + rows.ENDS + distances
+    found[count + 8] = first + rows.EXITS + 3 * exits + min(count_bits(safe_room & straits), 2)
+    found[count + 9] = first + rows.POSTS + _posts(state, block, holder, 1 << place, safe)
+    return count + 10
+
+
+@inline
+def _posts(state: DescentState, block: Pointer, holder: int, square: int, safe: int) -> int:
+    once = twice = 0
+    for slot in range(SLOTS):
+        origins = block[tables.ORIGINS + byte_at(state.places, slot)]
+        origins = select(owner(state, slot) == holder, 0, origins)
+        once, twice = once | origins, twice | once & origins
+    attacked = int64(once & square != 0) + int64(twice & square != 0)
+    return 8 * attacked + 2 * min(count_bits(once & safe), 3) + (twice & safe != 0)
+
+
+@inline
+def _distance(goals: int, moves: int, room: int, region: int) -> int:
+    missed = int64(goals & moves == 0) + int64(goals & room == 0) + int64(goals & region == 0)
+    return select(moves == 0, 0, 1 + missed)
 
 
 @inline
@@ -162,47 +189,17 @@ def _add_pressure(
 
 
 @inline
-def _add_pairs(state: DescentState, seat: int, work: Pointer, found: Pointer, count: int) -> int:
-    living = living_slots(state)
-    own = living & slots_of(state, seat)
-    rivals = living ^ own
-    while own:
-        slot, own = first_slot(own), own & own - 1
-        block, place = block_of(state, slot, seat), byte_at(state.places, slot)
-        spacings = advance(words_at(state.tables), tables.SPACINGS + place * tables.PLACES)
-        rest = rivals
-        while rest:
-            other_slot, rest = first_slot(rest), rest & rest - 1
-            holder, other_place = owner(state, other_slot), byte_at(state.places, other_slot)
-            other = block_of(state, other_slot, holder)
-            there = _approach(state, block, seat, slot, place, other_place, work)
-            back = _approach(state, other, holder, other_slot, other_place, place, work)
-            relation = rows.APPROACHES * (rows.APPROACHES * spacings[other_place] + there) + back
-            found[count] = block[tables.PAIR_ROWS] + other[tables.PAIR_COLUMN] + relation
-            count += 1
-    return count
-
-
-@inline
-def _approach(
-    state: DescentState, block: Pointer, seat: int, slot: int, place: int, prey: int, work: Pointer
-) -> int:
-    """It also notes the squares from which the piece would attack two."""
-    origins = block[tables.ORIGINS + prey]
-    posts = origins & work[_SAFE + slot]
-    work[_FORKS + seat] |= posts & work[_POSTS + slot]
-    work[_POSTS + slot] |= posts
-    return select(origins & bit_of(state, place) != 0, 2, int64(posts != 0))
-
-
-@inline
 def _add_seat(
     state: DescentState, seat: int, holder: int, work: Pointer, found: Pointer, count: int
 ) -> int:
     first = rows.SEATS + select(holder == seat, 0, rows.PER_SEAT)
-    choice = 2 * min(count_bits(work[_TARGETS + holder]), 7) + (work[_FORKS + holder] != 0)
+    targets, danger = work[_TARGETS + holder], _of_rivals(advance(work, _ATTACKS), holder)
+    choice = 4 * min(count_bits(targets), 7) + min(count_bits(targets & ~danger), 3)
     found[count] = first + rows.FREE + (count_bits(~trail_of(state, holder)) >> 1)
     found[count + 1] = first + rows.REACH + _size(work[_REGIONS + holder])
     found[count + 2] = first + rows.CHOICE + choice
-    found[count + 3] = first + rows.RATION + byte_at(state.rations, holder - 1)
-    return count + 3 + (state.army_size == 2)
+    found[count + 3] = (
+        first + rows.STALL + 2 * work[_STALLS + holder] + (work[_SUPERS + holder] != 0)
+    )
+    found[count + 4] = first + rows.RATION + byte_at(state.rations, holder - 1)
+    return count + 4 + (state.army_size == 2)

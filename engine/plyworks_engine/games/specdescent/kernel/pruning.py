@@ -35,6 +35,12 @@ def margin(state: DescentState, depth: int) -> int:
     return values[parameters.MARGIN] + values[parameters.MARGIN_PER_PLY] * depth
 
 
+@implements(hooks.shortfall, DescentState)
+def shortfall(state: DescentState, depth: int) -> int:
+    values = words_at(state.parameters)
+    return values[parameters.SHORTFALL] + values[parameters.SHORTFALL_PER_PLY] * depth
+
+
 @implements(hooks.reduction, DescentState)
 def reduction(
     state: DescentState, entry: int, depth: int, tried: int, is_pv: bool, lead: int

@@ -1,7 +1,8 @@
 """A roster as one array of words, which compiled code reads at run time.
 
 So a new roster needs no compiling. The array holds the roster's key, the shadows, the mirrors,
-and a block for each kind of piece and each seat. A kind is a piece type with its Super's level.
+a block for each kind of piece and each seat, and the fans. A kind is a piece type with its
+Super's level.
 """
 
 import hashlib
@@ -50,21 +51,24 @@ _LINE = 8  # Words in a cache line. Each block begins on one.
 # Where each part of the array starts.
 ROSTER_KEY = 0
 SQUARE_BITS = 1  # [place]
-SPACINGS = SQUARE_BITS + PLACES  # [place][place]
-SHADOWS = SPACINGS + PLACES * PLACES  # [stride - 1][origin][blocker]: what the blocker hides.
+SHADOWS = SQUARE_BITS + PLACES  # [stride - 1][origin][blocker]: what the blocker hides.
 MIRRORS = SHADOWS + STRIDES * PLACES * PLACES  # [symmetry]
 MIRRORS_END = MIRRORS + SYMMETRY_COUNT * MIRROR_WORDS
 BLOCKS = MIRRORS_END + -MIRRORS_END % _LINE  # [kind][seat - 1]
 
+# A fan says where a piece's plain moves lead from many squares at once, on an empty board.
+ONWARD = 0  # [rank][its squares, as a byte]
+BACKWARD = ONWARD + 8 * 256  # The same, twice: from where they lead to one of these, and to two.
+FAN_WORDS = BACKWARD + 2 * 8 * 256
+
 # Where each part of a block starts.
 STEPS = 0  # [square]: where plain moves lead on an empty board.
-WORTH = STEPS + 64
+FAN = STEPS + 64  # Where its fan starts in the array.
+WORTH = FAN + 1
 OWN_SYMMETRIES = WORTH + 1  # A bit for each under which the piece moves as before.
 LEVEL = OWN_SYMMETRIES + 1
-PIECE_ROWS = LEVEL + 1  # These three are where its type lies among the network's inputs.
-PAIR_ROWS = PIECE_ROWS + 1
-PAIR_COLUMN = PAIR_ROWS + 1
-RANKS = PAIR_COLUMN + 1  # [way][trait]
+PIECE_ROWS = LEVEL + 1  # Where its type lies among the network's inputs.
+RANKS = PIECE_ROWS + 1  # [way][trait]
 SQUARE_CLASSES = RANKS + 3 * TRAITS  # [square]
 ORIGINS = SQUARE_CLASSES + 64  # [place]: from where plain moves lead there on an empty board.
 KEYS = ORIGINS + PLACES  # [place]
@@ -92,15 +96,15 @@ def tables_address(roster: Roster) -> int:
 
 
 def _build(roster: Roster) -> Words:
-    size = BLOCKS + len(roster.types) * LEVELS * SEATS * BLOCK_WORDS
+    first_fan = BLOCKS + len(roster.types) * LEVELS * SEATS * BLOCK_WORDS
+    size = first_fan + len(roster.types) * SEATS * FAN_WORDS
     spare = np.zeros(size + _LINE, np.uint64)
     words = spare[-spare.ctypes.data // 8 % _LINE :][:size]
     words[ROSTER_KEY] = int(roster.hash, 16)
     words[SQUARE_BITS : SQUARE_BITS + 64] = [1 << square for square in range(64)]
-    words[SPACINGS:SHADOWS] = _spacings().ravel()
     words[SHADOWS:MIRRORS] = _shadows().ravel()
     words[MIRRORS:MIRRORS_END] = np.concatenate([_mirror(symmetry) for symmetry in SYMMETRIES])
-    blocks = words[BLOCKS:].reshape(-1, SEATS, BLOCK_WORDS)
+    blocks = words[BLOCKS:first_fan].reshape(-1, SEATS, BLOCK_WORDS)
     for letter, kind in roster.types.items():
         for level in range(len(kind.supers) + 1):
             for seat, block in enumerate(blocks[kind_of(Piece(letter, level), roster)], start=1):
@@ -108,16 +112,32 @@ def _build(roster: Roster) -> Words:
     types = len(roster.types)
     for number, own in enumerate(blocks.reshape(types, -1, BLOCK_WORDS)):
         own[:, PIECE_ROWS] = rows.PIECES + number * 2 * rows.PER_PIECE
-        own[:, PAIR_ROWS] = rows.first_pair(types) + number * types * rows.RELATIONS
-        own[:, PAIR_COLUMN] = number * rows.RELATIONS
+    places: dict[bytes, int] = {}  # Pieces that move alike share a fan, to spare the cache.
+    for block in blocks.reshape(-1, BLOCK_WORDS):
+        steps = block[STEPS:FAN]
+        if steps.any() and steps.tobytes() not in places:
+            place = places[steps.tobytes()] = first_fan + len(places) * FAN_WORDS
+            words[place : place + FAN_WORDS] = _fan(steps)
+        block[FAN] = places.get(steps.tobytes(), first_fan)
     return words
+
+
+def _fan(steps: Words) -> Words:
+    def by_rank(boards: Words) -> tuple[Words, Words]:
+        once, twice = np.zeros((2, 8, 1), np.uint64)
+        for added in boards.reshape(8, 8).T[:, :, None]:
+            once, twice = np.hstack([once, once | added]), np.hstack([twice, twice | once & added])
+        return once, twice
+
+    backward = np.stack(by_rank(_transposed(steps)), axis=-1)
+    return np.concatenate([by_rank(steps)[0].ravel(), backward.ravel()])
 
 
 def _fill(block: Words, kind: PieceType, level: int, seat: int) -> None:
     super_pattern = kind.supers[level - 1] if level else ()
     routes = np.stack([_routes(kind.moves, seat), _routes(super_pattern, seat)], axis=1)
     spans = np.bitwise_or.reduce(routes, axis=2)
-    block[STEPS:WORTH] = spans[:64, PLAIN]
+    block[STEPS:FAN] = spans[:64, PLAIN]
     block[WORTH], block[LEVEL] = worth(kind, level), level
     block[OWN_SYMMETRIES] = _symmetry_bits(kind.moves, super_pattern, seat)
     block.view(np.int64)[RANKS:SQUARE_CLASSES] = _ranks(kind.moves).ravel()
@@ -148,12 +168,6 @@ def _transposed(boards: Words) -> Words:
     bits = boards >> squares[:, None] & np.uint64(1)
     transposed: Words = np.bitwise_or.reduce(bits << squares, axis=1)
     return transposed
-
-
-@cache
-def _spacings() -> Words:
-    places = [*range(64), None, None]
-    return np.array([[rows.spacing(own, other) for other in places] for own in places], np.uint64)
 
 
 def _random_words(seed: str, count: int) -> Words:
