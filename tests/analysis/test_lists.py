@@ -20,6 +20,14 @@ def read(given, game=KAMISADO, wants_games=False):
     return [(number, " ".join(line.moves)) for number, line in lines], notes
 
 
+@pytest.mark.parametrize("price", [1, 5])  # At 5, only three seats can afford an army.
+def test_a_list_is_read_with_a_roster_that_has_none_of_the_usual_pieces(price):
+    roster = f'[[pieces]]\nletter = "X"\nprice = {price}\nmoves = "WA"\n'
+    game = Where("specdescent", None, roster).open_game()
+    lines, notes = read("My openings\nXX/XX/XX X@d4\n", game)
+    assert lines == [(2, "X@d4")] and "My openings" in notes[0]
+
+
 def test_each_item_of_a_list_is_one_entry():
     assert read(["", "d1d5  # mine", "", "a1a2"]) == (
         [(1, ""), (2, "d1d5"), (3, ""), (4, "a1a2")],

@@ -1,8 +1,11 @@
 """Tells a title from a line of moves with a slip in it. In doubt, it is a slip."""
 
 import re
+from contextlib import suppress
 from difflib import get_close_matches
+from random import Random
 
+from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Position
 
 # A square, a drop, the players' notation, or a word that can be a whole line of moves or UGI's
@@ -20,7 +23,7 @@ _LOOKED_AT = 200
 
 def looks_like_play(text: str, game: Game, start: Position | None) -> bool:
     """Whether the text is, or is nearly, a position or a list of moves."""
-    start = start or game.start(game.example_armies)
+    start = start or _any_start(game)
     text = _NUMBERING.sub("", text.strip()[:_LOOKED_AT])
     words = text.lower().replace(",", " ").replace(";", " ").split()
     if not words:
@@ -42,7 +45,17 @@ def looks_like_play(text: str, game: Game, start: Position | None) -> bool:
 
 
 def has_numbers_for_moves(game: Game) -> bool:
-    return "".join(game.start(game.example_armies).legal_moves()[:1]).isdigit()
+    return "".join(_any_start(game).legal_moves()[:1]).isdigit()
+
+
+def _any_start(game: Game) -> Position:
+    """A user's roster may lack the pieces of the example armies."""
+    if game.example_armies is None:
+        return game.start()
+    for seats in game.seat_counts[:-1]:
+        with suppress(InputError):  # No army for so many may be affordable.
+            return game.random_setup(Random(0), seats)
+    return game.random_setup(Random(0), game.seat_counts[-1])
 
 
 def _is_board(word: str, game: Game) -> bool:
