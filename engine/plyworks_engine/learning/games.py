@@ -76,7 +76,6 @@ class Practice:
         heads, found = np.split(self._block, [MOST_EXAMPLES * EXAMPLE_WORDS])
         heads, scale = heads.reshape(-1, EXAMPLE_WORDS), self._inputs.scale
         parts: list[tuple[Any, ...]] = []
-        sure = math.tanh(DECIDED)
         far, near = (_targets(games, scale, blend) for blend in (_BLEND, _SHORT_BLEND))
         for start, game, values, soon in zip(starts, games, far, near, strict=True):
             if start not in self._states:
@@ -86,18 +85,12 @@ class Practice:
             ply, viewer, own, counts = heads[:count].T.astype(np.int32)
             inputs = found[: counts.sum()].astype(np.int32)
             estimates, targets = own.astype(np.float32) / scale, values[ply, viewer - 1]
-            parts.append(
-                (
-                    inputs,
-                    counts,
-                    estimates,
-                    targets,
-                    np.arctanh(soon[ply, viewer - 1].clip(-sure, sure)),
-                )
-            )
-        inputs, counts, *labels = map(np.concatenate, zip(*parts, strict=True))
+            parts.append((inputs, counts, estimates, targets, soon[ply, viewer - 1]))
+        inputs, counts, estimates, targets, soon = map(np.concatenate, zip(*parts, strict=True))
         self._check(inputs, counts)
-        return Examples(inputs, np.append(0, np.cumsum(counts)), *labels)
+        sure = math.tanh(DECIDED)
+        scores = np.arctanh(soon.clip(-sure, sure))
+        return Examples(inputs, np.append(0, np.cumsum(counts)), estimates, targets, scores)
 
     def _step(self, state: State, step: int, plies: int, *arrays: NDArray[np.int64]) -> int:
         code = self._code[type(state)]
