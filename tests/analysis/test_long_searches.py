@@ -137,7 +137,7 @@ def test_an_extension_costs_less_than_a_fresh_start(cluster):
     fields = {"game": "specdescent", "positions": positions, "task_nodes": 5_000, "workers": 1}
     job = cluster.client.analyse(**fields, depth=9)
     spent, afresh = finished(job)["nodes"], analysed(cluster, **fields, depth=10)["nodes"]
-    assert finished(job.extend(depth=10))["nodes"] < afresh - spent / 3
+    assert finished(job.extend(depth=10))["nodes"] < afresh - spent / 2
 
 
 def test_nodes_add_up_along_a_chain_of_extensions(cluster):
