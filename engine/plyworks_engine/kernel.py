@@ -23,7 +23,7 @@ from plyworks_engine.native.lanes import (
     where_zero,
     zero_lanes,
 )
-from plyworks_engine.native.network_shape import MOST_INPUTS
+from plyworks_engine.native.network_shape import MOST_INPUTS, OWN_GROUP, RIVAL_GROUP
 from plyworks_engine.native.pointers import Pointer, advance, words_at
 from plyworks_engine.scores import DRAW_OF_THREE, WIN
 from plyworks_engine.search import hooks
@@ -47,6 +47,8 @@ __all__ = [
     "MOVE_BITS",
     "NEVER",
     "ONGOING",
+    "OWN_GROUP",
+    "RIVAL_GROUP",
     "SETTLED",
     "SKIP",
     "UNSETTLED",

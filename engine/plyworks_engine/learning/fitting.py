@@ -1,18 +1,18 @@
-"""The network in floating point, and how it learns: Adam, on the cross-entropy."""
+"""The network in floating point, and how it learns: by descent on the cross-entropy."""
 
 import numpy as np
 
 from plyworks_engine.learnable import Inputs
+from plyworks_engine.learning.descent import Descent
 from plyworks_engine.learning.games import Examples
-from plyworks_engine.learning.slopes import add_slopes
+from plyworks_engine.learning.slopes import Layers, answer
 from plyworks_engine.native.network_shape import WIDTH
-from plyworks_engine.weights.file import HEADS, OUTPUTS, UNIT, About, Weights, shapes_of
+from plyworks_engine.weights.file import HEADS, MIXER, OUTPUTS, UNIT, About, Weights, shapes_of
 from plyworks_engine.weights.network import Array, Sharing, in_shorts, output_layers
 
-_RATE = 0.003
+_RATE = 0.007
 _WARM_UP = 20  # Steps.
 _DECAY = 0.2  # Toward the weights that the training began with.
-_DAMPING = 0.05  # Slows the weights that few examples have.
 
 
 class Learner:
@@ -22,7 +22,7 @@ class Learner:
         if start and start.blocks:
             self._blocks = {name: 0 * it for name, it in self._blocks.items()} | _in_floats(start)
         self._anchor = _in_floats(anchor)
-        self._moments = {name: np.zeros((2, *it.shape), "f") for name, it in self._blocks.items()}
+        self._descents = {name: Descent(it.shape) for name, it in self._blocks.items()}
         self._steps = 0
 
     def expect(self, examples: Examples) -> Array:
@@ -34,12 +34,9 @@ class Learner:
         slopes = self._slopes(examples, chosen)[1]
         self._steps += 1
         rate = _RATE * pace * min(self._steps / _WARM_UP, 1)
-        step = rate * (1 - 0.999**self._steps) ** 0.5
         for name, slope in slopes.items():
-            weights, (mean, power) = self._blocks[name], self._moments[name]
-            mean += 0.1 * (slope - mean)
-            power += 0.001 * (slope * slope - power)
-            weights -= step * mean / (np.sqrt(power) + _DAMPING)
+            weights = self._blocks[name]
+            weights -= rate * self._descents[name].uphill(slope)
             if name not in HEADS:
                 weights -= rate * _DECAY * (weights - self._anchor.get(name, 0))
 
@@ -49,9 +46,9 @@ class Learner:
     def _slopes(self, examples: Examples, chosen: Array) -> tuple[Array, dict[str, Array]]:
         rows = self._sharing.rows(self._blocks)
         heads = np.stack([output_layers(self._blocks[name]) for name in HEADS])
-        by_row, by_head = np.zeros_like(rows), np.zeros_like(heads)
-        expected = add_slopes(examples, np.sort(chosen), rows, heads, by_row, by_head)
-        slopes = self._sharing.slopes(by_row)
+        layers = Layers(rows, self._blocks[MIXER], heads)
+        expected, (by_row, by_mixer, by_head) = answer(examples, np.sort(chosen), layers)
+        slopes = self._sharing.slopes(by_row) | {MIXER: by_mixer}
         for name, by_layer in zip(HEADS, by_head, strict=True):
             slopes[name] = np.vstack([by_layer.sum(axis=0), by_layer])
         return expected, slopes
@@ -61,7 +58,9 @@ def _untrained(inputs: Inputs) -> dict[str, Array]:
     """Units come in pairs that cancel out, so that it begins as the game's own estimate."""
     random, blocks = np.random.default_rng(1), {}
     for name, shape in shapes_of(inputs).items():
-        halves = random.normal(0, 0.01, (*shape[:-1], WIDTH // 2)).astype("f")
+        halves = random.normal(
+            0, 0.05 if name == MIXER else 0.02, (*shape[:-1], WIDTH // 2)
+        ).astype("f")
         blocks[name] = np.repeat(halves, 2, axis=-1)
     for name in HEADS:
         blocks[name][:] = 0

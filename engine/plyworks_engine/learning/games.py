@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from plyworks_engine.compilation import load_kernel, load_parts
 from plyworks_engine.game import Game, Position
 from plyworks_engine.games import broken
-from plyworks_engine.native.network_shape import MOST_INPUTS
+from plyworks_engine.native.network_shape import MOST_INPUTS, OWN_GROUP, RIVAL_GROUP
 from plyworks_engine.scores import WIN
 from plyworks_engine.search import notes, practice
 from plyworks_engine.search.hooks import State
@@ -105,6 +105,7 @@ class Practice:
         if len(counts) and not 0 < counts.min() <= counts.max() <= MOST_INPUTS:
             fault = f"its `list_inputs` must list from 1 to {MOST_INPUTS} inputs"
             raise broken(self._game.name, fault)
+        found = found[(found != OWN_GROUP) & (found != RIVAL_GROUP)]
         if len(found) and not 0 <= found.min() <= found.max() < limit:
             span = f"from {found.min()} to {found.max()}"
             fault = f"its `list_inputs` gives numbers {span}, and it declares {limit} inputs"

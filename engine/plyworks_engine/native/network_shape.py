@@ -1,13 +1,15 @@
 """The numbers that a network's compiled code and its weights agree on. Free of Numba.
 
-A position's rows are added to BIAS, each sum is clipped to 0..ONE and squared, and one of the
-output layers weighs the squares twice: for a score, and for its spread. Changing a number here
-needs a new version of the weights file.
+Each input has a row. A group's rows are added to BIAS, clipped to 0..ONE, and added to the pool of
+the group's side. The hidden units are BIAS, plus the loose inputs' rows, plus both pools times the
+mixer. They are clipped and squared, and one of the output layers weighs the squares twice: for a
+score, and for its spread. Changing a number here needs a new version of the weights file.
 """
 
-WIDTH = 64  # Hidden units.
+WIDTH = 32  # The units of a group, of a pool, and of the hidden layer.
 ONE = 1023
 BIAS = 256
+MIXER_SHIFT = 10
 SQUARE_SHIFT = 8  # Keeps the weighted sum of the squares within 32 bits.
 OUTPUT_SHIFT = 13  # From that sum to a score.
 
@@ -16,7 +18,9 @@ OUTPUT_SHIFT = 13  # From that sum to a score.
 DOUBLING = 16
 USUAL_SPREAD = 0.08
 
-MOST_INPUTS = 128  # For one position.
+MOST_INPUTS = 128  # For one position, with the markers that begin its groups.
+OWN_GROUP, RIVAL_GROUP = 1 << 30, 1 << 30 | 1
 
 # A network in memory: these words, and where they point, rows of WIDTH int16. A layer has two.
-ROWS, OUTPUTS, OUTPUT_COUNT = range(3)
+# The mixer is by pair of the pools' units, hidden unit, and member of the pair.
+ROWS, MIXER, OUTPUTS, OUTPUT_COUNT = range(4)

@@ -5,7 +5,7 @@ import numpy as np
 from plyworks_engine.native.bits import index, int64, mix, select
 from plyworks_engine.native.jit import compiled, inline
 from plyworks_engine.native.network import respond
-from plyworks_engine.native.network_shape import DOUBLING, OUTPUT_COUNT, OUTPUTS, ROWS, WIDTH
+from plyworks_engine.native.network_shape import DOUBLING, MIXER, OUTPUT_COUNT, OUTPUTS, ROWS, WIDTH
 from plyworks_engine.native.pointers import Pointer, words_at
 from plyworks_engine.scores import PROVED
 from plyworks_engine.search import hooks
@@ -63,6 +63,7 @@ def _ask(state: State, network: Pointer, viewer: int, found: Pointer) -> int:
     """The score in 16 bits, above the spread in 8."""
     count = hooks.list_inputs(state, viewer, found)
     layer = select(count > 0 and found[0] < network[OUTPUT_COUNT], found[0], 0)
-    score, spread = respond(network[ROWS], found, count, network[OUTPUTS] + _LAYER_BYTES * layer)
+    output = network[OUTPUTS] + _LAYER_BYTES * layer
+    score, spread = respond(network[ROWS], network[MIXER], found, count, output)
     score, spread = max(-0x7FFF, min(score, 0x7FFF)), max(-_WIDEST, min(spread, _WIDEST))
     return (score + 0x8000) << 8 | spread + _WIDEST

@@ -82,6 +82,9 @@ def list_inputs(state: State, seat: int, found: Pointer) -> int:
 
     There may be MOST_INPUTS, and `found` has as many words again to work in. Between two seats,
     `seat` is the mover. The network's answer is added to `evaluate`.
+
+    OWN_GROUP or RIVAL_GROUP among them begins a group, which lasts until the next. The network
+    judges each group alone before it weighs them together, so give each piece's facts as one.
     """
     return 0
 

@@ -28,6 +28,7 @@ UNIT = 2048  # What stands for 1 in a block.
 OUTPUTS = "outputs"  # A block: what all output layers share, and then each one's own part.
 SPREADS = "spreads"  # The same, for the logarithm of how far the estimate is likely to be off.
 HEADS = (OUTPUTS, SPREADS)
+MIXER = "mixer"  # From the two pools to the hidden units.
 PLAIN = "inputs"  # The only other one, where a game declares none.
 
 _MAGIC = b"plyworks weights "
@@ -150,7 +151,7 @@ def inputs_of(game: Game) -> Inputs:
 def shapes_of(inputs: Inputs) -> dict[str, Shape]:
     shapes = {it.name: (len(it.kinds[0]), len(it.facts[0]), WIDTH) for it in inputs.blocks}
     heads = dict.fromkeys(HEADS, (1 + inputs.outputs, WIDTH))
-    return {**(shapes or {PLAIN: (inputs.size, WIDTH)}), **heads}
+    return {**(shapes or {PLAIN: (inputs.size, WIDTH)}), MIXER: (2 * WIDTH, WIDTH), **heads}
 
 
 def _in_words(game: Game) -> str:

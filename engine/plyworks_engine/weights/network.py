@@ -8,8 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyworks_engine.learnable import Inputs
-from plyworks_engine.native.network_shape import DOUBLING, ONE, OUTPUT_SHIFT, SQUARE_SHIFT, WIDTH
-from plyworks_engine.weights.file import HEADS, OUTPUTS, PLAIN, UNIT, Weights
+from plyworks_engine.native.network_shape import (
+    DOUBLING,
+    MIXER_SHIFT,
+    ONE,
+    OUTPUT_SHIFT,
+    SQUARE_SHIFT,
+    WIDTH,
+)
+from plyworks_engine.weights.file import HEADS, MIXER, OUTPUTS, PLAIN, UNIT, Weights
 
 Array = NDArray[Any]
 
@@ -67,7 +74,10 @@ class Network:
         ]
         self._rows = _aligned(Sharing(inputs, np.float64).rows(blocks) * ONE)
         self._outputs = _aligned(np.hstack(heads) * 2 ** (OUTPUT_SHIFT + SQUARE_SHIFT) / ONE**2)
-        self._header = np.array([self._rows.ctypes.data, self._outputs.ctypes.data, inputs.outputs])
+        pairs = blocks.get(MIXER, np.zeros(2 * WIDTH * WIDTH)).reshape(WIDTH, 2, WIDTH)
+        self._mixer = _aligned(pairs.transpose(0, 2, 1) * 2**MIXER_SHIFT)
+        addresses = [it.ctypes.data for it in (self._rows, self._mixer, self._outputs)]
+        self._header = np.array([*addresses, inputs.outputs])
         self.address: int = self._header.ctypes.data
 
 

@@ -34,7 +34,7 @@ def inputs_for(roster: Roster) -> Inputs:
             place = first + 2 * level
             blocks.append(Block(name, place, _by_side(whose), [(1, 0), (1, 1)], rows.PER_PIECE))
     size = rows.PIECES + len(kinds) * 2 * rows.PER_PIECE
-    return Inputs(size, rows.SEATS, tuple(blocks), version=2)
+    return Inputs(size, rows.SEATS, tuple(blocks), version=3)
 
 
 def _seat_facts() -> Iterator[tuple[str, int, list[Traits]]]:
@@ -56,7 +56,8 @@ def _piece_facts() -> Iterator[tuple[str, int, list[Traits]]]:
     yield "room", rows.ROOM, sizes
     yield "region", rows.REGION, sizes
     yield "safe room", rows.SAFE_ROOM, sizes
-    yield "shelter", rows.SHELTER, sizes
+    yield "calm room", rows.CALM_ROOM, sizes
+    yield "super room", rows.SUPER_ROOM, sizes
     moves = product(range(rows.SAFE_MOVES), range(3))
     safe_moves = (0, 1, 2, 3, 5, 8, 11)
     yield "moves", rows.MOVES, [(*_near(a, safe_moves), b > 0, b > 1) for a, b in moves]
@@ -78,6 +79,7 @@ def _piece_facts() -> Iterator[tuple[str, int, list[Traits]]]:
     yield "exits", rows.EXITS, [(*_one(3 * a + b, 9), c > 0, c > 1) for a, b, c in exits]
     posts = product(range(3), range(4), range(2))
     yield "posts", rows.POSTS, [(*_one(a, 3), b > 0, b > 1, b > 2, c) for a, b, c in posts]
+    yield "company", rows.ARMIES, _each(rows.ARMY_COUNTS)
 
 
 def _by_side(kinds: Iterable[Traits]) -> list[Traits]:

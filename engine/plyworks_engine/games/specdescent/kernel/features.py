@@ -1,6 +1,7 @@
 """What the network is told of a position. `rows.py` numbers it.
 
-Lines are taken to be unblocked, as in `threats.py`. A seat's rivals are all the other seats.
+Lines are taken to be unblocked, as in `threats.py`. A seat's rivals are all the other seats. The seats'
+inputs come first, and then a group for each piece.
 """
 
 from plyworks_engine.games.specdescent import rows
@@ -23,6 +24,8 @@ from plyworks_engine.games.specdescent.kernel.state import (
 from plyworks_engine.games.specdescent.kernel.targets import span
 from plyworks_engine.kernel import (
     MOST_INPUTS,
+    OWN_GROUP,
+    RIVAL_GROUP,
     Pointer,
     advance,
     count_bits,
@@ -36,7 +39,7 @@ from plyworks_engine.kernel import (
 
 # Words to work with, nearly all bitboards. The first are by seat, from 1, and the others by slot.
 _ATTACKS, _THREATS, _REGIONS, _TARGETS, _STALLS, _SUPERS = range(0, 24, 4)
-_SAFE, _ROOM = 24, 30
+_SAFE, _SAFE_ROOM, _GAP = 24, 30, 36  # The gap in a group is for what must wait for all the pieces.
 
 
 @implements(hooks.list_inputs, DescentState)
@@ -54,17 +57,18 @@ def list_inputs(state: DescentState, seat: int, found: Pointer) -> int:
         work[_SUPERS + holder] |= by_super
 
     found[0] = _armies(state, seat)
-    count, rest = int64(1), living
+    count, rest = 1 + seats_left(state) * (4 + (state.army_size == 2)), living
     while rest:
         slot, rest = first_slot(rest), rest & rest - 1
         count = _add_freedom(state, seat, slot, work, found, count)
     rest = living
     while rest:
         slot, rest = first_slot(rest), rest & rest - 1
-        count = _add_pressure(state, seat, slot, work, found, count)
+        _add_pressure(state, seat, slot, work, found, work[_GAP + slot])
+    loose = int64(1)
     for holder in range(1, tables.SEATS + 1):
         if living & slots_of(state, holder):
-            count = _add_seat(state, seat, holder, work, found, count)
+            loose = _add_seat(state, seat, holder, work, found, loose)
     return count
 
 
@@ -104,19 +108,25 @@ def _add_freedom(
     first = block[tables.PIECE_ROWS] + select(holder == seat, 0, rows.PER_PIECE)
     free, danger = ~trail_of(state, holder), _of_rivals(advance(work, _ATTACKS), holder)
     level = select(byte_at(state.rations, holder - 1) != 0, block[tables.LEVEL], 0)
-    found[count] = first + rows.SUPER + 2 * level + (place == tables.HAND)
+    fan = advance(words_at(state.tables), block[tables.FAN])
+    ends, straits = ends_and_straits(fan, free)
+    found[count] = select(holder == seat, OWN_GROUP, RIVAL_GROUP)
+    found[count + 1] = first + rows.ARMIES + found[0]
+    found[count + 2] = first + rows.SUPER + 2 * level + (place == tables.HAND)
+    work[_GAP + slot] = count + 3
+    count += 3 + (found[0] >= rows.THREE_ARMIES)
     if place == tables.HAND:
+        found[count] = first + rows.EXITS + _exits(free & ~danger, 0, ends, straits)
         found[count + 1] = first + rows.POSTS + _posts(state, block, holder, 0, ~danger)
         work[_REGIONS + holder] |= free
         work[_TARGETS + holder] = -1
         work[_STALLS + holder] += rows.DISTANCES - 1
         return count + 2
 
-    fan = advance(words_at(state.tables), block[tables.FAN])
     moves = block[tables.STEPS + place] & free
     safe = work[_SAFE + slot] = moves & ~danger
     threats = onward(fan, safe)
-    room = work[_ROOM + slot] = moves | onward(fan, moves) & free
+    room = moves | onward(fan, moves) & free
     region = room | onward(fan, room) & free
     region |= onward(fan, region) & free
     work[_THREATS + holder] |= threats
@@ -126,24 +136,29 @@ def _add_freedom(
     supers = span(block, place, tables.SUPER) & super_mask(state, holder)
     escapes = select(supers != 0, 1 + min(count_bits(supers & ~danger), 2), 0)
     peril = 2 * (danger >> place & 1) + (work[_ATTACKS + holder] >> place & 1)
-    safe_room = safe | threats & free & ~danger
+    safe_room = work[_SAFE_ROOM + slot] = safe | threats & free & ~danger
     safe_moves = min(count_bits(safe), rows.SAFE_MOVES - 1)
-    found[count + 1] = first + rows.SQUARE + block[tables.SQUARE_CLASSES + place]
     found[count + 2] = first + rows.ROOM + _size(room)
     found[count + 3] = first + rows.REGION + _size(region)
     found[count + 4] = first + rows.SAFE_ROOM + _size(safe_room)
     found[count + 5] = first + rows.MOVES + 3 * safe_moves + min(count_bits(moves & danger), 2)
     found[count + 6] = first + rows.PERIL + 16 * min(safe_moves, 2) + 4 * escapes + peril
 
-    ends, straits = ends_and_straits(fan, free)
     to_end = _distance(ends, moves, room, region)
     work[_STALLS + holder] += to_end
     distances = rows.DISTANCES * to_end + _distance(straits, moves, room, region)
-    exits = 3 * min(count_bits(safe & ends), 2) + min(count_bits(safe & straits), 2)
     found[count + 7] = first + rows.ENDS + distances
-    found[count + 8] = first + rows.EXITS + 3 * exits + min(count_bits(safe_room & straits), 2)
+    found[count + 8] = first + rows.EXITS + _exits(safe, safe_room, ends, straits)
     found[count + 9] = first + rows.POSTS + _posts(state, block, holder, 1 << place, safe)
-    return count + 10
+    found[count + 10] = first + rows.SQUARE + block[tables.SQUARE_CLASSES + place]
+    found[count + 11] = first + rows.SUPER_ROOM + _size(supers & ~danger)
+    return count + 12
+
+
+@inline
+def _exits(safe: int, safe_room: int, ends: int, straits: int) -> int:
+    near = 3 * min(count_bits(safe & ends), 2) + min(count_bits(safe & straits), 2)
+    return 3 * near + min(count_bits(safe_room & straits), 2)
 
 
 @inline
@@ -166,8 +181,8 @@ def _distance(goals: int, moves: int, room: int, region: int) -> int:
 @inline
 def _add_pressure(
     state: DescentState, seat: int, slot: int, work: Pointer, found: Pointer, count: int
-) -> int:
-    """What the rivals can do to the piece after their next move, and later."""
+) -> None:
+    """What the rivals can do to the piece after their next move."""
     holder, place = owner(state, slot), byte_at(state.places, slot)
     first = block_of(state, slot, holder)[tables.PIECE_ROWS]
     first += select(holder == seat, 0, rows.PER_PIECE)
@@ -178,14 +193,12 @@ def _add_pressure(
         found[count] = first + rows.TURN + 5 * turn + select(place == tables.HAND, 4, peril)
         count += 1
     if place == tables.HAND:
-        return count
+        return
     threats, safe = _of_rivals(advance(work, _THREATS), holder), work[_SAFE + slot]
-    calm, room = min(count_bits(safe & ~threats), 3), work[_ROOM + slot] | 1 << place
+    calm = min(count_bits(safe & ~threats), 3)
     pressure = 16 * (threats >> place & 1) + 4 * min(count_bits(safe), 3) + calm
     found[count] = first + rows.PRESSURE + pressure
-    hunted = _of_rivals(advance(work, _REGIONS), holder)
-    found[count + 1] = first + rows.SHELTER + _size(room & ~hunted)
-    return count + 2
+    found[count + 1] = first + rows.CALM_ROOM + _size(work[_SAFE_ROOM + slot] & ~threats)
 
 
 @inline
@@ -201,5 +214,7 @@ def _add_seat(
     found[count + 3] = (
         first + rows.STALL + 2 * work[_STALLS + holder] + (work[_SUPERS + holder] != 0)
     )
+    if state.army_size == 3:
+        return count + 4
     found[count + 4] = first + rows.RATION + byte_at(state.rations, holder - 1)
-    return count + 4 + (state.army_size == 2)
+    return count + 5
