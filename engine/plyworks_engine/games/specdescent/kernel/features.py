@@ -1,7 +1,7 @@
 """What the network is told of a position. `rows.py` numbers it.
 
-Lines are taken to be unblocked, as in `threats.py`. A seat's rivals are all the other seats. The seats'
-inputs come first, and then a group for each piece.
+Lines are taken to be unblocked, as in `threats.py`. A seat's rivals are all the other seats.
+The seats' inputs come first, and then a group for each piece.
 """
 
 from plyworks_engine.games.specdescent import rows

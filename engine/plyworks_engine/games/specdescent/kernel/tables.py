@@ -112,24 +112,28 @@ def _build(roster: Roster) -> Words:
     types = len(roster.types)
     for number, own in enumerate(blocks.reshape(types, -1, BLOCK_WORDS)):
         own[:, PIECE_ROWS] = rows.PIECES + number * 2 * rows.PER_PIECE
-    places: dict[bytes, int] = {}  # Pieces that move alike share a fan, to spare the cache.
-    for block in blocks.reshape(-1, BLOCK_WORDS):
-        steps = block[STEPS:FAN]
-        if steps.any() and steps.tobytes() not in places:
-            place = places[steps.tobytes()] = first_fan + len(places) * FAN_WORDS
-            words[place : place + FAN_WORDS] = _fan(steps)
-        block[FAN] = places.get(steps.tobytes(), first_fan)
+    _add_fans(words, blocks.reshape(-1, BLOCK_WORDS), first_fan)
     return words
 
 
-def _fan(steps: Words) -> Words:
+def _add_fans(words: Words, blocks: Words, first_fan: int) -> None:
+    places: dict[bytes, int] = {}  # Pieces that move alike share a fan, to spare the cache.
+    for block in blocks:
+        steps = block[STEPS:FAN]
+        if steps.any() and steps.tobytes() not in places:
+            place = places[steps.tobytes()] = first_fan + len(places) * FAN_WORDS
+            words[place : place + FAN_WORDS] = _fan(steps, block[ORIGINS : ORIGINS + 64])
+        block[FAN] = places.get(steps.tobytes(), first_fan)
+
+
+def _fan(steps: Words, origins: Words) -> Words:
     def by_rank(boards: Words) -> tuple[Words, Words]:
         once, twice = np.zeros((2, 8, 1), np.uint64)
         for added in boards.reshape(8, 8).T[:, :, None]:
             once, twice = np.hstack([once, once | added]), np.hstack([twice, twice | once & added])
         return once, twice
 
-    backward = np.stack(by_rank(_transposed(steps)), axis=-1)
+    backward = np.stack(by_rank(origins), axis=-1)
     return np.concatenate([by_rank(steps)[0].ravel(), backward.ravel()])
 
 
