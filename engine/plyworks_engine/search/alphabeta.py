@@ -12,7 +12,7 @@ from plyworks_engine.scores import INFINITY, PROVED, WIN
 from plyworks_engine.search import entries, hooks, parcels, table, team
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.estimates import appraise, estimate, in_usual_spreads
-from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SKIP, State
+from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SKIP, WHOLE, State
 from plyworks_engine.search.layout import (
     HALTED,
     HUB,
@@ -26,6 +26,7 @@ from plyworks_engine.search.layout import (
     SEAT,
 )
 from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
+from plyworks_engine.search.paranoia import believed, most_believed_as
 
 _SHALLOWEST_SHARED = 4  # A shallower subtree is over before a teammate could help with it.
 
@@ -129,19 +130,26 @@ def search(
 
     # 2. Ask the table, and then the estimate. A PV node must rebuild its line.
     key, hint, lead = hooks.key(state) ^ memory[SALT], int64(0), int64(0)
+    guess, spread, share = int64(0), int64(0), int64(WHOLE)
     if not is_root:
+        if hooks.is_selective(state):
+            table.expect(memory, key)  # It arrives while the network works.
+            guess, spread = appraise(state, memory, moves)
+            guess, share = sign * guess, select(sign < 0, hooks.paranoia(state), WHOLE)
+            if share < WHOLE:
+                alpha = most_believed_as(alpha, guess, share)
+                beta = max(most_believed_as(beta - 1, guess, share), alpha) + 1
         entry = table.recall(memory, key)
         value, hint = entries.closing_score(entry, depth, alpha, beta), entry & MOVE_MASK
         if value != INFINITY and not is_pv:
-            return _for_caller(value, turn)
+            return _for_caller(believed(value, guess, share), turn)
         if hooks.is_selective(state) and abs(alpha) < PROVED:
-            value, spread = appraise(state, memory, moves)
-            value *= sign
-            lead = in_usual_spreads(value - alpha, spread)
+            lead = in_usual_spreads(guess - alpha, spread)
             if lead > hooks.margin(state, depth) and not is_pv:
-                return _for_caller((value + beta) >> 1, turn)
+                return _for_caller((guess + beta) >> 1, turn)
             if -lead > hooks.shortfall(state, depth) and not is_pv:
-                return _for_caller(_quiesce(state, memory, moves, value, alpha, beta), turn)
+                value = _quiesce(state, memory, moves, guess, alpha, beta)
+                return _for_caller(believed(value, guess, share), turn)
 
     # 3. List the moves. A selective search does so in stages, since it seldom needs them all.
     history, killer = history_of(memory, sign > 0), memory[KILLERS + ply]
@@ -222,7 +230,8 @@ def search(
     # 5. Learn from it. A root may have had only some of its moves, so it gives no upper bound.
     settlement = team.close_level(memory, level)
     if settlement:
-        return _for_caller(entries.closing_score(settlement, depth, alpha, beta), turn)
+        value = entries.closing_score(settlement, depth, alpha, beta)
+        return _for_caller(believed(value, guess, share), turn)
     if best >= beta:
         memory[KILLERS + ply] = best_move
         reward(state, history, moves, place, depth)
@@ -231,4 +240,4 @@ def search(
         parcels.share(memory, parcels.FINDING, key, entry, memory[NODES] - started)
     if is_root:
         return best
-    return _for_caller(best, turn)
+    return _for_caller(believed(best, guess, share), turn)

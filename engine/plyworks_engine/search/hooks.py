@@ -26,6 +26,7 @@ ONGOING = 1  # Not a result: those are WIN, -WIN and 0.
 UNSETTLED = -1
 NEVER = 2_000  # As a distance in plies: longer than any game.
 SETTLED = (1 << 27) - 1  # As a proof number: cannot be proved.
+WHOLE = 100
 SKIP = 1_024  # Added to a reduction: leave out the rest of the moves, if that is safe.
 
 
@@ -160,6 +161,12 @@ def is_selective(state: State) -> bool:
 def list_likely_tries(state: State, moves: Pointer, depth: int) -> int:
     """Scored search: any part of `list_tries`. The rest are tried only if all of these lose."""
     return list_tries(state, moves, depth)
+
+
+@hook
+def paranoia(state: State) -> int:
+    """Scored search: the share of a rival's gain that counts, from 1 to WHOLE."""
+    return WHOLE
 
 
 @hook

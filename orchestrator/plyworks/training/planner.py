@@ -26,7 +26,7 @@ _LEAST_FIT = 5.0  # Seconds. Without a time, all but the last get this or half t
 # A fit learns from the games of the later rounds so far, within a bound on its worker's memory.
 _REMEMBERED = 0.7
 _MOST_PLIES = 4_000_000
-_LESSONS_A_PLY = 10  # For each new ply.
+_LESSONS_A_PLY = 6  # For each new ply.
 _MOST_LESSONS = 30_000_000
 _MOST_OPENINGS = 500  # In a task.
 

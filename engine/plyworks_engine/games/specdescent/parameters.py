@@ -21,6 +21,7 @@ PARAMETERS = (
     Parameter(
         "DrawAversion", 0, -200, 1000, "How far below a third of a point three's draw counts"
     ),
+    Parameter("Paranoia", 62, 5, 100, "The percentage of a rival's gain that counts among three"),
 )
 (
     MARGIN,
@@ -36,4 +37,5 @@ PARAMETERS = (
     DOUBT_REDUCTION,
     FEW_DROPS_DEPTH,
     DRAW_AVERSION,
+    PARANOIA,
 ) = range(len(PARAMETERS))

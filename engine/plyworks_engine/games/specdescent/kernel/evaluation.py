@@ -1,4 +1,4 @@
-"""The rough estimate that the network corrects, and what a draw is worth."""
+"""The rough estimate that the network corrects, what a draw is worth, and how far rivals are feared."""
 
 from plyworks_engine.games.specdescent.kernel import tables
 from plyworks_engine.games.specdescent.kernel.state import (
@@ -10,7 +10,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
     parameter,
     seats_left,
 )
-from plyworks_engine.games.specdescent.parameters import DRAW_AVERSION
+from plyworks_engine.games.specdescent.parameters import DRAW_AVERSION, PARANOIA
 from plyworks_engine.kernel import DRAW_OF_THREE, hooks, implements, select
 
 _FADING_PLIES = 32  # Over this many plies before the no-capture limit, a lead fades to nothing.
@@ -35,6 +35,11 @@ def evaluate(state: DescentState, seat: int) -> int:
 @implements(hooks.draw_score, DescentState)
 def draw_score(state: DescentState) -> int:
     return DRAW_OF_THREE - parameter(state, DRAW_AVERSION) if count_seats(state) == 3 else 0
+
+
+@implements(hooks.paranoia, DescentState)
+def paranoia(state: DescentState) -> int:
+    return parameter(state, PARANOIA) if count_seats(state) == 3 else hooks.WHOLE
 
 
 @implements(hooks.temper, DescentState)
