@@ -26,7 +26,7 @@ ONGOING = 1  # Not a result: those are WIN, -WIN and 0.
 UNSETTLED = -1
 NEVER = 2_000  # As a distance in plies: longer than any game.
 SETTLED = (1 << 27) - 1  # As a proof number: cannot be proved.
-WHOLE = 100
+WHOLE = 100  # As a share.
 SKIP = 1_024  # Added to a reduction: leave out the rest of the moves, if that is safe.
 
 

@@ -1,4 +1,4 @@
-"""The rough estimate that the network corrects, what a draw is worth, and how far rivals are feared."""
+"""The rough estimate that the network corrects, what a draw is worth, and the fear of rivals."""
 
 from plyworks_engine.games.specdescent.kernel import tables
 from plyworks_engine.games.specdescent.kernel.state import (
