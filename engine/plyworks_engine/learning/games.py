@@ -21,7 +21,9 @@ from plyworks_engine.weights.tuning import Tuning
 
 Lines = NDArray[np.int32]  # As `practice.py` describes them.
 
-_RANDOM_MOVES = 1_000  # In 65,536. They show the network what the engine would avoid.
+# In 65,536, for each half of the games. The first show how good play ends, and the others the
+# positions that a search must judge and then avoids.
+_RANDOM_MOVES = 1_000, 16_000
 
 # A position's target blends its own value with the next position's target: TD(λ).
 _BLEND = 0.9
@@ -59,9 +61,10 @@ class Practice:
             tuning.setting(start)
 
     def play(self, start: Position, tunings: Sequence[Tuning], nodes: int, dice: int = 0) -> Lines:
-        """One game, with a tuning for each seat. With `dice`, a few of its moves are random."""
+        """One game, with a tuning for each seat. With `dice`, some of its moves are random."""
         terms = np.zeros(practice.TERMS_WORDS, np.int64)
-        terms[: practice.NETWORKS] = start.seats, nodes, _RANDOM_MOVES if dice else 0, dice
+        strays = _RANDOM_MOVES[dice >> 1 & 1] if dice else 0
+        terms[: practice.NETWORKS] = start.seats, nodes, strays, dice
         settings = [tuning.setting(start) for tuning in tunings]
         for seat, setting in enumerate(settings, start=1):
             terms[practice.NETWORKS + seat] = setting.network

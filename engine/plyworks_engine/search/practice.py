@@ -21,6 +21,7 @@ from plyworks_engine.search.layout import (
     STACK,
     STOP,
 )
+from plyworks_engine.search.ordering import next_move
 
 PLAY_OUT, LIST_EXAMPLES = 100, 101
 
@@ -68,8 +69,7 @@ def _play_out(state: State, memory: Pointer, terms: Pointer, line: Pointer) -> i
             flags |= select(moves[place] & MOVE_MASK == move, IS_UNQUIET, 0)
         throw = mix(terms[DICE], plies)
         if throw & 0xFFFF < terms[RANDOM_MOVES]:
-            count = hooks.list_moves(state, moves)
-            move, flags = moves[(throw >> 16 & 0xFFFF) % count] & MOVE_MASK, flags | IS_RANDOM
+            move, flags = _stray(state, moves, throw >> 16 & 0xFFFF), flags | IS_RANDOM
         line[0] = move | flags
         state, line, plies = hooks.play(state, move), advance(line, LINE_WORDS), plies + 1
     line[0] = 0
@@ -98,6 +98,15 @@ def _think(state: State, memory: Pointer, moves: Pointer, nodes: int) -> tuple[i
             if moves[place] & MOVE_MASK == move:
                 moves[place] = hooks.ranked(move, depth << 20)
     return move, value
+
+
+@inline
+def _stray(state: State, moves: Pointer, throw: int) -> int:
+    """A random move, and more often one that a search would try early. `throw` has 16 bits."""
+    count, move = hooks.list_tries(state, moves, int64(_DEEPEST)), int64(0)
+    for place in range(1 + (count * throw * throw >> 32)):
+        move = next_move(moves, place, count)
+    return move
 
 
 @inline
