@@ -1,44 +1,71 @@
-"""Three seats: best-reply search and max^n, each against two of the engine's paranoid search.
+"""Three seats: other searches, each against two of the engine's, and how often games are drawn.
 
 All have the same nodes for a move, and every opening is played from each seat. Once two seats are
-left the three searches are the same, and the engine plays both. Par is 33%.
+left the searches are the same, and the engine plays both. Par is 33%.
 """
 
-from collections.abc import Iterator
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from random import Random
 
 from benchmarks.harness import Figure, Options
 from benchmarks.support.three_seat_searches import Searcher
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Position
+from plyworks_engine.game import Outcome, Position
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.questions import Limits
+from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.tournaments.openings import random_line
 
 NODES = 2_000
 
+Chooser = Callable[[Position], str]
+
 
 def measure(options: Options) -> Iterator[Figure]:
-    game, engine, openings = open_game(None, None), Engine(), options.size(60, 1)
+    game, random = open_game(None, None), Random(1)
+    setups = (game.random_setup(random, 3) for _ in range(options.size(80, 2)))
+    starts = [random_line(it, 3, random, True)[1] for it in setups]
+    usual, averse = _engine(), _engine(DrawAversion=200)
+    challengers: dict[str, Chooser] = {
+        "best-reply": partial(_search_with, Searcher(False)),
+        "max^n": partial(_search_with, Searcher(True)),
+        "Paranoia 100": _engine(Paranoia=100),
+        "DrawAversion 200": averse,
+    }
+    for name, challenger in challengers.items():
+        means = [_share(it, challenger, usual) for it in starts]
+        yield Figure(f"{name}'s share, {3 * len(starts)} games", 100 * statistics.mean(means), "%")
+        yield Figure("  give or take, at 95%", 196 * statistics.stdev(means) / len(means) ** 0.5)
+    for name, chooser in (("as shipped", usual), ("all with DrawAversion 200", averse)):
+        stalemates = [_play(it, [chooser] * 3, usual).reason == "stalemate" for it in starts]
+        share = 100 * statistics.mean(stalemates)
+        yield Figure(f"stalemates in {len(starts)} games, {name}", share, "%")
 
-    def share(position: Position, seat: int, searcher: Searcher) -> float:
-        while position.outcome is None and not position.is_out(seat):
-            if position.seat == seat and not any(map(position.is_out, (1, 2, 3))):
-                move = searcher.choose(position, NODES)
-            else:
-                move = engine.analyse(position, "score", Limits(nodes=NODES), keep_tables=False).pv[
-                    0
-                ]
-            position = position.after(move)
-        outcome = position.outcome
-        return 0 if not outcome or position.is_out(seat) else 1 / max(len(outcome.drawn_seats), 1)
 
-    for name, searcher in (("best-reply", Searcher(False)), ("max^n", Searcher(True))):
-        random, means = Random(1), []
-        for _ in range(openings):
-            start = random_line(game.random_setup(random, 3), 3, random, True)[1]
-            means.append(sum(share(start, seat, searcher) for seat in (1, 2, 3)) / 3)
-        mean = sum(means) / openings
-        variance = sum((it - mean) ** 2 for it in means) / max(openings - 1, 1)
-        yield Figure(f"{name}'s share of the points, {3 * openings} games", 100 * mean, "%")
-        yield Figure("  give or take, at 95%", 196 * (variance / openings) ** 0.5, "%")
+def _engine(**parameters: int) -> Chooser:
+    engine = Engine()
+    engine.tune(Tuning(None, parameters))
+    return lambda it: engine.analyse(it, "score", Limits(nodes=NODES), keep_tables=False).pv[0]
+
+
+def _search_with(searcher: Searcher, position: Position) -> str:
+    return searcher.choose(position, NODES)
+
+
+def _share(start: Position, challenger: Chooser, usual: Chooser) -> float:
+    points = 0.0
+    for seat in (1, 2, 3):
+        outcome = _play(start, [challenger if it == seat else usual for it in (1, 2, 3)], usual)
+        sharing = outcome.drawn_seats or [outcome.winner]
+        points += (seat in sharing) / len(sharing)
+    return points / 3
+
+
+def _play(position: Position, among_three: Sequence[Chooser], between_two: Chooser) -> Outcome:
+    while (outcome := position.outcome) is None:
+        is_between_two = any(map(position.is_out, (1, 2, 3)))
+        choose = between_two if is_between_two else among_three[position.seat - 1]
+        position = position.after(choose(position))
+    return outcome

@@ -1,0 +1,35 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plyworks_engine.engine import Engine
+from plyworks_engine.games.specdescent.game import open_game
+from plyworks_engine.questions import Limits
+from plyworks_engine.scores import INFINITY, PROVED
+from plyworks_engine.search.paranoia import believed, most_believed_as
+from plyworks_engine.weights.tuning import Tuning
+
+NEAR_A_PROOF = st.integers(PROVED - 3, PROVED + 3)
+SCORES = st.integers(-3_100, 3_100) | NEAR_A_PROOF | st.integers(-INFINITY, INFINITY - 1)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(SCORES, st.integers(-3_000, 3_000), st.integers(1, 100))
+def test_a_window_is_turned_so_that_each_value_falls_on_the_same_side(bound, estimate, share):
+    turned = most_believed_as(bound, estimate, share)
+    assert believed(turned, estimate, share) <= bound < believed(turned + 1, estimate, share)
+    assert abs(bound) < PROVED or believed(bound, estimate, share) == bound
+
+
+def test_less_paranoia_raises_a_score_among_three_and_leaves_one_between_two():
+    game, engine = open_game(None, None), Engine(1)
+
+    def score(text, paranoia):
+        engine.tune(Tuning(None, {"Paranoia": paranoia}))
+        found = engine.analyse(
+            game.parse_position(text), "score", Limits(depth=5), keep_tables=False
+        )
+        return found.score
+
+    three, two = "R@c3+N/M@f6+S/Q@h2+S -/-/- 1 3 2/2/2", "R@c3+N/M@f6+S -/- 1 4"
+    assert score(three, 100) < score(three, 60) < score(three, 20)
+    assert score(two, 100) == score(two, 20)
