@@ -37,11 +37,12 @@ def measure(options: Options) -> Iterator[Figure]:
     for name, challenger in challengers.items():
         means = [_share(it, challenger, usual) for it in starts]
         yield Figure(f"{name}'s share, {3 * len(starts)} games", 100 * statistics.mean(means), "%")
-        yield Figure("  give or take, at 95%", 196 * statistics.stdev(means) / len(means) ** 0.5)
+        margin = 196 * statistics.stdev(means) / len(means) ** 0.5
+        yield Figure("  give or take, at 95%", margin, "%")
     for name, chooser in (("as shipped", usual), ("all with DrawAversion 200", averse)):
-        stalemates = [_play(it, [chooser] * 3, usual).reason == "stalemate" for it in starts]
-        share = 100 * statistics.mean(stalemates)
-        yield Figure(f"stalemates in {len(starts)} games, {name}", share, "%")
+        draws = [len(_play(it, [chooser] * 3, usual).drawn_seats) == 3 for it in starts]
+        share = 100 * statistics.mean(draws)
+        yield Figure(f"draws among three in {len(starts)} games, {name}", share, "%")
 
 
 def _engine(**parameters: int) -> Chooser:

@@ -23,7 +23,8 @@ class Block(NamedTuple):
 
     Input `first + kind * stride + fact` has no weights of its own. It is a blend of the block's,
     one for each pair of a kind's trait and a fact's trait. So a rare kind learns from those that
-    are like it, and one that was never seen is understood. Traits count in sixteenths.
+    are like it, and one that was never seen is understood. Traits count in sixteenths. The
+    names "mixer", "outputs" and "spreads" are the network's own.
     """
 
     name: str  # Weights files know it by this. Blocks of one name share their weights.

@@ -33,3 +33,19 @@ def test_less_paranoia_raises_a_score_among_three_and_leaves_one_between_two():
     three, two = "R@c3+N/M@f6+S/Q@h2+S -/-/- 1 3 2/2/2", "R@c3+N/M@f6+S -/- 1 4"
     assert score(three, 100) < score(three, 60) < score(three, 20)
     assert score(two, 100) == score(two, 20)
+
+
+def test_a_rivals_turn_at_the_root_is_believed_like_any_other():
+    position, engine = (
+        open_game(None, None).parse_position("R@c4+N/M@h8+S/Q@h2+S -/-/- 2 3 2/2/2"),
+        Engine(1),
+    )
+
+    def score(paranoia, depth):
+        engine.tune(Tuning(None, {"Paranoia": paranoia}))
+        return engine.analyse(
+            position, "score", Limits(depth=depth), seat=1, keep_tables=False
+        ).score
+
+    assert score(100, 1) < score(100, 0) - 20
+    assert abs(2 * score(50, 1) - score(100, 1) - score(100, 0)) <= 1

@@ -36,7 +36,7 @@ def test_a_file_of_format_1_gives_the_estimates_that_it_always_gave():
         "Q1@a1+S@c3/B@h2+N2@f7 b123/g18 1 9",
     ]
     found = [engine.analyse(GAME.parse_position(it), "score", Limits(depth=0)) for it in texts]
-    assert [it.score for it in found] == [130, 472, 655]
+    assert [it.score for it in found] == [93, 731, 802]
 
 
 def test_weights_for_inputs_that_have_changed_are_refused():

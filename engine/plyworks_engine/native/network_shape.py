@@ -7,10 +7,10 @@ score, and for its spread. Changing a number here needs a new version of the wei
 """
 
 WIDTH = 32  # The units of a group, of a pool, and of the hidden layer.
-ONE = 1023
-BIAS = 256
+ONE = 2047
+BIAS = 512
 MIXER_SHIFT = 10
-SQUARE_SHIFT = 8  # Keeps the weighted sum of the squares within 32 bits.
+SQUARE_SHIFT = 10  # Keeps the weighted sum of the squares within 32 bits.
 OUTPUT_SHIFT = 13  # From that sum to a score.
 
 # An estimate's spread is how far a short search is likely to move it. The network gives it in

@@ -131,14 +131,16 @@ def search(
     # 2. Ask the table, and then the estimate. A PV node must rebuild its line.
     key, hint, lead = hooks.key(state) ^ memory[SALT], int64(0), int64(0)
     guess, spread, share = int64(0), int64(0), int64(WHOLE)
+    if hooks.is_selective(state):
+        table.expect(memory, key)  # It arrives while the network works.
+        room = advance(moves, select(is_root, memory[ROOT_COUNT], 0))
+        guess, spread = appraise(state, memory, room)
+        guess *= sign
+        if sign < 0 and hooks.paranoia(state) < WHOLE and abs(guess) < PROVED:
+            share = hooks.paranoia(state)
+            alpha = most_believed_as(alpha, guess, share)
+            beta = max(most_believed_as(beta - 1, guess, share), alpha) + 1
     if not is_root:
-        if hooks.is_selective(state):
-            table.expect(memory, key)  # It arrives while the network works.
-            guess, spread = appraise(state, memory, moves)
-            guess, share = sign * guess, select(sign < 0, hooks.paranoia(state), WHOLE)
-            if share < WHOLE:
-                alpha = most_believed_as(alpha, guess, share)
-                beta = max(most_believed_as(beta - 1, guess, share), alpha) + 1
         entry = table.recall(memory, key)
         value, hint = entries.closing_score(entry, depth, alpha, beta), entry & MOVE_MASK
         if value != INFINITY and not is_pv:
@@ -238,6 +240,5 @@ def search(
     if not memory[HALTED] and (best > alpha or not is_root):
         entry = entries.scored(best, depth, best > alpha, best < beta and not is_root, best_move)
         parcels.share(memory, parcels.FINDING, key, entry, memory[NODES] - started)
-    if is_root:
-        return best
-    return _for_caller(believed(best, guess, share), turn)
+    best = believed(best, guess, share)
+    return best if is_root else _for_caller(best, turn)

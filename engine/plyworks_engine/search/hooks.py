@@ -86,6 +86,7 @@ def list_inputs(state: State, seat: int, found: Pointer) -> int:
 
     OWN_GROUP or RIVAL_GROUP among them begins a group, which lasts until the next. The network
     judges each group alone before it weighs them together, so give each piece's facts as one.
+    A side may have 16.
     """
     return 0
 
@@ -100,6 +101,12 @@ def seats_left(state: State) -> int:
 def draw_score(state: State) -> int:
     """Scored search: what a draw here is worth to the searched seat, on the estimates' scale."""
     return DRAW_OF_THREE if seats_left(state) == 3 else 0
+
+
+@hook
+def paranoia(state: State) -> int:
+    """Selective scored search: the share of a rival's gain that counts, from 1 to WHOLE."""
+    return WHOLE
 
 
 @hook
@@ -161,12 +168,6 @@ def is_selective(state: State) -> bool:
 def list_likely_tries(state: State, moves: Pointer, depth: int) -> int:
     """Scored search: any part of `list_tries`. The rest are tried only if all of these lose."""
     return list_tries(state, moves, depth)
-
-
-@hook
-def paranoia(state: State) -> int:
-    """Scored search: the share of a rival's gain that counts, from 1 to WHOLE."""
-    return WHOLE
 
 
 @hook

@@ -2,7 +2,8 @@
 
 Among three, the search has both rivals play against the searched seat. They have each other to
 fight too, so at each of their turns only a share of what they gain over the estimate is believed.
-Proved values stay as they are. The map never reverses an order, so alpha-beta remains exact.
+Proved values count in full, and so do captures beyond the horizon. The map never reverses an order,
+so alpha-beta remains exact.
 """
 
 from plyworks_engine.native.jit import inline

@@ -69,7 +69,8 @@ def _play_out(state: State, memory: Pointer, terms: Pointer, line: Pointer) -> i
             flags |= select(moves[place] & MOVE_MASK == move, IS_UNQUIET, 0)
         throw = mix(terms[DICE], plies)
         if throw & 0xFFFF < terms[RANDOM_MOVES]:
-            move, flags = _stray(state, moves, throw >> 16 & 0xFFFF), flags | IS_RANDOM
+            stray = _stray(state, moves, throw >> 16 & 0xFFFF)
+            move, flags = stray, flags | select(stray == move, 0, IS_RANDOM)
         line[0] = move | flags
         state, line, plies = hooks.play(state, move), advance(line, LINE_WORDS), plies + 1
     line[0] = 0
@@ -102,7 +103,9 @@ def _think(state: State, memory: Pointer, moves: Pointer, nodes: int) -> tuple[i
 
 @inline
 def _stray(state: State, moves: Pointer, throw: int) -> int:
-    """A random move, and more often one that a search would try early. `throw` has 16 bits."""
+    """A random move, by 16 bits. A selective search seldom tries a late one, and nor does this."""
+    if not hooks.is_selective(state):
+        return moves[throw % hooks.list_moves(state, moves)] & MOVE_MASK
     count, move = hooks.list_tries(state, moves, int64(_DEEPEST)), int64(0)
     for place in range(1 + (count * throw * throw >> 32)):
         move = next_move(moves, place, count)

@@ -22,7 +22,11 @@ def value(position, seat=1):
         pytest.param("R+N/B+S -/- 1 0", "S+N/B+S -/- 1 0", id="a stronger piece"),
         pytest.param("R1+N/B+S -/- 1 0", "R+N/B+S -/- 1 0", id="a Super"),
         pytest.param("R3+N/B+S -/- 1 0", "R1+N/B+S -/- 1 0", id="a higher Super"),
-        pytest.param("N@d4/R@h8 a1234/- 1 0", "N@d4/R@h8 b35c26/- 1 0", id="room to move"),
+        pytest.param(
+            "R@a1/N@e5 g234567h234567/- 1 0",
+            "R@a1/N@e5 a2345678b1c1d1e1f1g1/- 1 0",
+            id="room to move",
+        ),
         pytest.param("R+R/R -/- 1 0", "R+R+S/R+S -/- 1 0", id="trading when ahead"),
         pytest.param("R@a1+R@b2/N@h8 -/- 1 0", "R@a1+R@b2/N@h8 -/- 1 120", id="time to win"),
         pytest.param("R@c2+R@h3/N@d4+R -/- 1 0", "R@c2+R@f3/N@d4+R -/- 1 0", id="no fork"),
@@ -35,7 +39,7 @@ def test_the_evaluation_prefers(better, worse):
 
 
 def test_a_piece_that_the_mover_can_take_counts_as_lost():
-    assert value(play("S@a1+S/Q@b2+S -/- 1 0")) > 0 > value(play("S@a1+S/Q@c4+S -/- 1 0"))
+    assert value(play("S@a1+R/Q@b2+S -/- 1 0")) > 0 > value(play("S@a1+R/Q@c4+S -/- 1 0"))
 
 
 def test_a_piece_is_valued_by_its_moves_and_not_by_its_price():
