@@ -78,8 +78,15 @@ def test_three_seats_reach_their_depth_as_a_team():
 
 
 def test_more_members_need_fewer_nodes_each_and_keep_to_one_limit():
-    few, many = (as_a_team(MIDDLE_GAME, "score", {"cores": n}, Limits(depth=9)) for n in (1, 8))
-    assert 2 * many.nodes < few.nodes
+    # One selective search's size is a matter of luck.
+    positions = [MIDDLE_GAME.after(it) for it in MIDDLE_GAME.legal_moves()[::25]]
+
+    def nodes(cores):
+        return sum(
+            as_a_team(it, "score", {"cores": cores}, Limits(depth=9)).nodes for it in positions
+        )
+
+    assert 2 * nodes(8) < nodes(1)
     assert (
         9_000 < as_a_team(MIDDLE_GAME, "score", {"cores": 8}, Limits(nodes=80_000)).nodes < 11_000
     )
