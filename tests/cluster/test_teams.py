@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -91,11 +92,17 @@ def test_eight_workers_find_every_reference_value_through_kills(own_cluster):
         check_lines(result)
         return value_of(result["positions"][0])
 
+    def disturbed(rules):
+        for _ in range(10):  # It takes a second, so it may be over before its kill.
+            job = client.analyse("kamisado", rules=rules, lines=102, **fields)
+            with suppress(faults.TooLateError):
+                team_of(job, 8)
+                faults.kill(own_cluster, "worker", job)
+                return job
+        pytest.fail("every job ended before its kill")
+
     for rules in ("ladder", "official"):
-        job = client.analyse("kamisado", rules=rules, lines=102, **fields)
-        team_of(job, 8)
-        faults.kill(own_cluster, "worker", job)
-        check_first_moves(job, rules)
+        check_first_moves(disturbed(rules), rules)
         for case in cases("kamisado_positions"):
             assert (
                 solved("kamisado", rules=rules, position=case["position"]) == case["value"][rules]

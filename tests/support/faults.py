@@ -82,9 +82,14 @@ def live_workers(cluster, job=None):
     return list(filter(is_alive, pids))
 
 
+class TooLateError(AssertionError):
+    pass
+
+
 def require_running(job):
     status = next(job.watch())
-    assert status["state"] not in _ENDED, f"the job ended before its fault: {status}"
+    if status["state"] in _ENDED:
+        raise TooLateError(f"the job ended before its fault: {status}")
 
 
 def await_progress(job, by=1):

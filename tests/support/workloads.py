@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from tests.support.clusters import eventually
+from tests.support.faults import require_running
 from tests.support.reference import cases, value_of
 
 _CASES = cases("kamisado_positions")
@@ -81,6 +82,7 @@ def team_of(job, workers):
     """The job's one position, once so many workers are reported to be searching it."""
 
     def entry():
+        require_running(job)
         found = job.snapshot()["result"]["positions"][0]
         is_moving = bool(found.get("nodes_per_second")) == bool(workers)
         return found.get("workers") == workers and is_moving and found
