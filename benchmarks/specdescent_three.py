@@ -10,6 +10,7 @@ from functools import partial
 from random import Random
 
 from benchmarks.harness import Figure, Options
+from benchmarks.support.specdescent_matches import mean_share
 from benchmarks.support.three_seat_searches import Searcher
 from plyworks_engine.engine import Engine
 from plyworks_engine.game import Outcome, Position
@@ -35,10 +36,8 @@ def measure(options: Options) -> Iterator[Figure]:
         "DrawAversion 200": averse,
     }
     for name, challenger in challengers.items():
-        means = [_share(it, challenger, usual) for it in starts]
-        yield Figure(f"{name}'s share, {3 * len(starts)} games", 100 * statistics.mean(means), "%")
-        margin = 196 * statistics.stdev(means) / len(means) ** 0.5
-        yield Figure("  give or take, at 95%", margin, "%")
+        shares = [100 * _share(it, challenger, usual) for it in starts]
+        yield from mean_share(f"{name}'s share, {3 * len(starts)} games", shares)
     for name, chooser in (("as shipped", usual), ("all with DrawAversion 200", averse)):
         draws = [len(_play(it, [chooser] * 3, usual).drawn_seats) == 3 for it in starts]
         share = 100 * statistics.mean(draws)

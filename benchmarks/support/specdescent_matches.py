@@ -103,7 +103,12 @@ def share_of_three(result: dict[str, Any], name: str, label: str) -> Iterator[Fi
         points[game["pair"]] += game["points"][game["players"].index(name)]
         games[game["pair"]] += 1
     shares = [100 * points[it] / games[it] for it in games]
-    yield Figure(f"{label}, {result['games']} games", statistics.mean(shares), "%", 40)
+    yield from mean_share(f"{label}, {result['games']} games", shares, 40)
+
+
+def mean_share(label: str, shares: list[float], target: float | None = None) -> Iterator[Figure]:
+    """From a percentage for each opening."""
+    yield Figure(label, statistics.mean(shares), "%", target)
     yield Figure(
         "  give or take, at 95%", 1.96 * statistics.stdev(shares) / len(shares) ** 0.5, "%"
     )

@@ -2,12 +2,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks_engine.engine import Engine
-from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import INFINITY, PROVED
 from plyworks_engine.search.paranoia import believed, most_believed_as
 from plyworks_engine.weights.tuning import Tuning
+from tests.engine.games.specdescent.samples import play
 
+ENGINE = Engine(1)
 NEAR_A_PROOF = st.integers(PROVED - 3, PROVED + 3)
 SCORES = st.integers(-3_100, 3_100) | NEAR_A_PROOF | st.integers(-INFINITY, INFINITY - 1)
 
@@ -20,32 +21,18 @@ def test_a_window_is_turned_so_that_each_value_falls_on_the_same_side(bound, est
     assert abs(bound) < PROVED or believed(bound, estimate, share) == bound
 
 
+def score(text, paranoia, depth=5):
+    ENGINE.tune(Tuning(None, {"Paranoia": paranoia}))
+    return ENGINE.analyse(play(text), "score", Limits(depth=depth), seat=1, keep_tables=False).score
+
+
 def test_less_paranoia_raises_a_score_among_three_and_leaves_one_between_two():
-    game, engine = open_game(None, None), Engine(1)
-
-    def score(text, paranoia):
-        engine.tune(Tuning(None, {"Paranoia": paranoia}))
-        found = engine.analyse(
-            game.parse_position(text), "score", Limits(depth=5), keep_tables=False
-        )
-        return found.score
-
     three, two = "R@c3+N/M@f6+S/Q@h2+S -/-/- 1 3 2/2/2", "R@c3+N/M@f6+S -/- 1 4"
     assert score(three, 100) < score(three, 60) < score(three, 20)
     assert score(two, 100) == score(two, 20)
 
 
 def test_a_rivals_turn_at_the_root_is_believed_like_any_other():
-    position, engine = (
-        open_game(None, None).parse_position("R@c4+N/M@h8+S/Q@h2+S -/-/- 2 3 2/2/2"),
-        Engine(1),
-    )
-
-    def score(paranoia, depth):
-        engine.tune(Tuning(None, {"Paranoia": paranoia}))
-        return engine.analyse(
-            position, "score", Limits(depth=depth), seat=1, keep_tables=False
-        ).score
-
-    assert score(100, 1) < score(100, 0) - 20
-    assert abs(2 * score(50, 1) - score(100, 1) - score(100, 0)) <= 1
+    text = "R@c4+N/M@h8+S/Q@h2+S -/-/- 2 3 2/2/2"
+    assert score(text, 100, 1) < score(text, 100, 0) - 20
+    assert abs(2 * score(text, 50, 1) - score(text, 100, 1) - score(text, 100, 0)) <= 1

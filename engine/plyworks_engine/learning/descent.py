@@ -1,7 +1,7 @@
 """The direction in which a block of weights moves: SOAP (Vyas et al., 2024).
 
 That is Adam, along the principal directions of each axis's slopes. Traits overlap, and so do
-facts, which makes Adam on the weights themselves several times slower.
+facts, so Adam on the weights themselves fits them less well.
 """
 
 import numpy as np

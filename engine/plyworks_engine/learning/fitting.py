@@ -58,9 +58,8 @@ def _untrained(inputs: Inputs) -> dict[str, Array]:
     """Units come in pairs that cancel out, so that it begins as the game's own estimate."""
     random, blocks = np.random.default_rng(1), {}
     for name, shape in shapes_of(inputs).items():
-        halves = random.normal(
-            0, 0.05 if name == MIXER else 0.02, (*shape[:-1], WIDTH // 2)
-        ).astype("f")
+        scatter = 0.05 if name == MIXER else 0.02
+        halves = random.normal(0, scatter, (*shape[:-1], WIDTH // 2)).astype("f")
         blocks[name] = np.repeat(halves, 2, axis=-1)
     for name in HEADS:
         blocks[name][:] = 0

@@ -46,7 +46,7 @@ def answer(examples: Examples, chosen: Array, layers: Layers) -> tuple[Array, La
 
 @intrinsic
 def _add_row(typing: Any, target: Any, to: Any, source: Any, row: Any) -> Any:
-    """`target[to] += source[row]`, as one vector. The compiler's own loop is far slower."""
+    """`target[to] += source[row]`, as one vector. The compiler's own loop is slower."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def address(place: int) -> Any:
