@@ -16,7 +16,6 @@ from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.cores import usable_megabytes
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
-from plyworks_engine.games import version_of
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.weights import read_weights, weights_inputs
 from plyworks_workers.teams.orders import require_room
@@ -49,12 +48,6 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     spec = AnalysisSpecification.restore(job.settings)
     if spec.mode != "score" and extension.time is None:
         raise InputError(f"job {job.id} is to {spec.mode}, so only more time can extend it")
-    then, now = job.settings.get("game_version", ""), version_of(job.settings["variant"][0])
-    if then != now:
-        raise InputError(
-            f"job {job.id} searched version {then} of its game, and this is {now or 'missing'}: "
-            "the rules may differ, so start a new analysis"
-        )
     stored = StoredAnalysis(store, job)
     all_moves = spec.all_moves
     if "options" not in job.settings:  # Release 0.1.0 kept none.
@@ -103,8 +96,6 @@ def _submission(spec: AnalysisSpecification, game: Game, layout: Layout) -> Subm
     }
     if layout.needs_annotation:
         settings["annotated"] = True
-    if version := version_of(game.name):
-        settings["game_version"] = version
     inputs = layout.entries.inputs() | layout.searches.inputs()
     title = _title(spec, game, len(layout.entries))
     return Submission("analyse", title, len(layout.searches), settings, inputs)
