@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file docker/Dockerfile --tag plyworks:0.1.0 .
+# From the repository's root: docker build --file docker/Dockerfile --tag plyworks:local .
 
 ARG PYTHON=python:3.11-slim-bookworm
 

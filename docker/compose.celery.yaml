@@ -2,7 +2,7 @@
 name: plyworks
 
 x-plyworks: &plyworks
-  image: plyworks:0.1.0
+  image: plyworks:local
   pull_policy: never # It is built here, and no registry has it.
   restart: unless-stopped
   stop_grace_period: 30s

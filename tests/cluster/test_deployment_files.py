@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from plyworks_workers.host.release import RELEASE
 from tests.support.clusters import eventually
 from tests.support.reference import cases, value_of
 
@@ -39,9 +38,9 @@ def compose_services(backend):
     return services
 
 
-def test_the_files_name_the_versions_that_are_installed():
+def test_the_files_name_the_installed_ray_and_no_release_of_plyworks():
     text = "".join(it.read_text() for it in [*DOCKER.glob("*.yaml"), *DEPLOY.rglob("*.yaml")])
-    assert set(re.findall(r"(?:plyworks:|newTag: )([\d.]+)", text)) == {RELEASE}
+    assert not re.findall(r"(?:plyworks:|newTag: )[\d.]+", text)
     assert re.findall(r'rayVersion: "(.*)"', text) == [version("ray")]
 
 

@@ -15,7 +15,7 @@ spec:
       securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
       containers:
         - name: orchestrator
-          image: plyworks:0.1.0
+          image: plyworks
           args: [orchestrator, --backend, celery]
           envFrom: [{ configMapRef: { name: plyworks } }]
           # No liveness probe: the command starts its own processes again, and waits for Redis.

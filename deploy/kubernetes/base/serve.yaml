@@ -23,7 +23,7 @@ spec:
       securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
       containers:
         - name: serve
-          image: plyworks:0.1.0
+          image: plyworks
           args: [serve, --host, 0.0.0.0, --port, "8000", --token-file, /run/secrets/plyworks/token]
           envFrom: [{ configMapRef: { name: plyworks } }]
           ports: [{ name: http, containerPort: 8000 }]

@@ -16,7 +16,7 @@ spec:
       securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
       containers:
         - name: worker
-          image: plyworks:0.1.0
+          image: plyworks
           args: [worker, --backend, celery]
           envFrom: [{ configMapRef: { name: plyworks } }]
           # No liveness probe: the command starts its own processes again, and waits for Redis.

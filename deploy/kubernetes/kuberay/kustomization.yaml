@@ -4,5 +4,5 @@ kind: Kustomization
 resources: [../base, ray-cluster.yaml]
 patches: [{ path: orchestrator.yaml }]
 images:
-  # Where you have pushed the image of docker/Dockerfile.
-  - { name: plyworks, newName: registry.example.com/plyworks, newTag: 0.1.0 }
+  # Where you have pushed the image of docker/Dockerfile. Give each release a tag of its own.
+  - { name: plyworks, newName: registry.example.com/plyworks, newTag: your-tag }

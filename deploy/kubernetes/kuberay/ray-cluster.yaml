@@ -24,7 +24,7 @@ spec:
         securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
         containers:
           - name: ray
-            image: plyworks:0.1.0
+            image: plyworks
             env:
               - { name: RAY_USAGE_STATS_ENABLED, value: "0" }
               - { name: RAY_AUTH_MODE, value: token }
@@ -51,7 +51,7 @@ spec:
           securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
           containers:
             - name: ray
-              image: plyworks:0.1.0
+              image: plyworks
               env:
                 - { name: RAY_USAGE_STATS_ENABLED, value: "0" }
                 - { name: RAY_AUTH_MODE, value: token }

@@ -1,6 +1,6 @@
 """Which Plyworks this is."""
 
-RELEASE = "0.1.0"
+RELEASE = "0.2.0"
 
 # Raise this when a task or a script changes its meaning between two releases' numbers.
 _PROTOCOL = 3
