@@ -15,7 +15,7 @@ from typing import IO
 from platformdirs import user_cache_path
 
 from plyworks_engine.errors import PlyworksError
-from plyworks_engine.games import folder_of, game_class, is_built_in
+from plyworks_engine.games import folder_of, game_class, installed, is_built_in, plugin_files
 
 _PACKAGE = Path(__file__).parent
 _CHECKSUM_BYTES = sha256().digest_size
@@ -92,15 +92,10 @@ def _fingerprint(game: str) -> str:
 
 
 def _files_of(game: str) -> list[Path]:
-    """A plug-in's whole package, since its kernel may use any module or data there."""
     kind = game_class(game)
-    places = [folder_of(kind)]
     if not is_built_in(game):
-        places = []
-        for module in sorted({it.partition(".")[0] for it in (kind.__module__, str(kind.kernel))}):
-            if spec := find_spec(module):
-                places += map(Path, spec.submodule_search_locations or [str(spec.origin)])
-    files = (file for place in places for file in [place, *sorted(place.rglob("*"))])
+        return plugin_files(installed()[game], kind)
+    files = sorted(folder_of(kind).rglob("*"))
     return [it for it in files if it.is_file() and it.parent.name not in ("__pycache__", "page")]
 
 
