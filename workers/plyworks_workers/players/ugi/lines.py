@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from plyworks_engine.errors import InputError
@@ -95,9 +96,14 @@ def write_info(finding: Finding, seconds: float, rank: int | None = None) -> str
     )
 
 
+def principal_value(lines: Sequence[str]) -> Value | None:
+    """The last value among a search's lines."""
+    return next(filter(None, map(read_value, reversed(lines))), None)
+
+
 def read_value(line: str) -> Value | None:
-    """The score of an `info` line, if it has one."""
-    words = line.partition(" string ")[0].split()
+    """The score of an `info` line, if it is exact and belongs to the principal variation."""
+    words = list(takewhile("string".__ne__, line.split()))
 
     def number(word: str) -> int | None:
         following = words[words.index(word) + 1 :][:1] if word in words else []
@@ -105,6 +111,10 @@ def read_value(line: str) -> Value | None:
             return int(following[0].partition(".")[0])
         return None
 
+    if words[:1] != ["info"] or "score" not in words:
+        return None
+    if {"lowerbound", "upperbound"} & {*words} or ("multipv" in words and number("multipv") != 1):
+        return None
     if (moves := number("mate")) is not None:
         # UGI counts a seat's own moves, so with passes or three seats the plies are a guess.
         score = max(WIN - 2 * moves + 1, PROVED) if moves > 0 else min(-WIN - 2 * moves, -PROVED)

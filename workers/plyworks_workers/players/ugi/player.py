@@ -19,7 +19,7 @@ from plyworks_workers.players.ugi.declarations import (
     read_declaration,
     untold_rules,
 )
-from plyworks_workers.players.ugi.lines import read_value
+from plyworks_workers.players.ugi.lines import principal_value
 from plyworks_workers.workbench import Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
@@ -76,14 +76,14 @@ class UgiBot(Bot):
             self._tell("match", match.text.removesuffix(match.position.text).strip(), wait)
         process.send(f"{position_line(table)}\n{self.go_line(table)}", wait)
 
-        scored = ""
+        scored = []  # They are read after the move, off the bot's clock.
         while not (line := process.next_line(wait)).startswith("bestmove"):
-            if line.startswith("info") and " score " in line:
-                scored = line
+            if "score" in line:
+                scored.append(line)
         process.raise_if_over_limit()
         if clock := table.clocks.get(self._seat):
             clock.charge(wait.elapsed)
-        self.value, self.seconds = read_value(scored), wait.elapsed
+        self.value, self.seconds = principal_value(scored), wait.elapsed
         move = " ".join(line.partition(" ponder")[0].split()[1:])
         if move.lower() == "resign":
             raise Misconduct("resignation", "it resigned")
