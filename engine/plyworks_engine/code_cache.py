@@ -15,7 +15,7 @@ from typing import IO
 from platformdirs import user_cache_path
 
 from plyworks_engine.errors import PlyworksError
-from plyworks_engine.games import folder_of, game_class, installed, is_built_in, plugin_files
+from plyworks_engine.games import folder_of, game_class, is_built_in, plugin_code
 
 _PACKAGE = Path(__file__).parent
 _CHECKSUM_BYTES = sha256().digest_size
@@ -92,10 +92,9 @@ def _fingerprint(game: str) -> str:
 
 
 def _files_of(game: str) -> list[Path]:
-    kind = game_class(game)
     if not is_built_in(game):
-        return plugin_files(installed()[game], kind)
-    files = sorted(folder_of(kind).rglob("*"))
+        return plugin_code(game).files
+    files = sorted(folder_of(game_class(game)).rglob("*"))
     return [it for it in files if it.is_file() and it.parent.name not in ("__pycache__", "page")]
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import file_digest, sha256
+from itertools import islice
 from pathlib import Path
 
 SCRIPTS = (".py", ".js", ".cjs", ".mjs", ".ts", ".sh", ".rb", ".pl", ".pm", ".lua", ".php", ".jl")
@@ -12,6 +13,7 @@ CODE = (*SCRIPTS, ".pyz", ".jar", ".class", ".so", ".dylib", ".dll", ".exe", ".w
 MODELS = (".nnue", ".nn", ".weights", ".onnx", ".pt", ".pth", ".safetensors", ".npy", ".npz")
 
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages", "venv")
+_LARGEST_MODULE = 5_000  # Files. A folder of data may happen to have the name of a library.
 _LONGEST_SCRIPT = 2**20  # Bytes. Its imports come well before that.
 _IMPORT = re.compile(
     rb"^[ \t]*(?:from|import|source|\.|use|using|include)[ \t].*"
@@ -40,20 +42,30 @@ def with_imports(files: Iterable[Path], modules: Iterable[Path]) -> list[Path]:
     A module is a file or a folder. It counts as imported if its name stands in an import, in any
     of the usual scripting languages. Code and models that a script names by path count too.
     """
-    by_name: dict[str, list[Path]] = {}
-    for module in sorted(modules):
-        by_name.setdefault(module.name.partition(".")[0], []).append(module)
     found = list(dict.fromkeys(files))
-    known = set(found)
+    known, unused = set(found), None
     for file in found:  # It grows as it is read.
         imported, named = _mentions(file, _stamp(file))
-        places = [it for name in imported for it in by_name.pop(name, ())]
-        code = [it for place in places for it in files_in(place) if it.suffix in CODE]
-        for other in (*code, *filter(os.path.isfile, (file.parent / it for it in named))):
+        if imported and unused is None:
+            unused = by_name(modules)
+        others = [it for name in imported if unused for it in code_in(unused.pop(name, ()))]
+        for other in (*others, *filter(os.path.isfile, (file.parent / it for it in named))):
             if (other := Path(os.path.normpath(other))) not in known:
                 known.add(other)
                 found.append(other)
     return found
+
+
+def by_name(modules: Iterable[Path]) -> dict[str, list[Path]]:
+    named: dict[str, list[Path]] = {}
+    for module in sorted(modules):
+        named.setdefault(module.name.partition(".")[0], []).append(module)
+    return named
+
+
+def code_in(modules: Iterable[Path]) -> list[Path]:
+    files = (file for module in modules for file in islice(files_in(module), _LARGEST_MODULE))
+    return [it for it in files if it.suffix in CODE]
 
 
 def content_hash(files: Iterable[Path]) -> str:

@@ -96,6 +96,7 @@ class _Result(_OfAGame):
     tasks: int
     cpu_seconds: float
     wall_seconds: float
+    fingerprint: str | None
     input_notes: NotRequired[list[str]]
 
 

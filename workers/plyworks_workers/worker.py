@@ -15,7 +15,7 @@ import redis
 from plyworks_engine.code_pruning import prune
 from plyworks_engine.compilation import watched_by
 from plyworks_engine.game import Variant
-from plyworks_engine.games import Plugin, fault_of, installed, is_built_in
+from plyworks_engine.games import Plugin, fault_of, installed, is_built_in, is_outdated, loaded_code
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
@@ -64,7 +64,7 @@ class Worker:
 
     @property
     def editions(self) -> list[Edition]:
-        return [Edition(*it) for it in self._games.items() if not is_built_in(it[0])]
+        return [Edition(it, loaded_code(it)) for it in self._games if not is_built_in(it)]
 
     def join(self) -> None:
         """Shows up in the cluster. Call it from the main thread."""
@@ -129,7 +129,10 @@ class Worker:
     def _perform(self, task: dict[str, Any], lease: Lease) -> dict[str, Any]:
         self._workbench.stopped.adopt()
         self._cpu_seconds, self._workbench.spent_nodes = 0.0, 0
-        self._workbench.prepare(Variant(*task["variant"]).game)
+        if is_outdated(game := Variant(*task["variant"]).game):  # Its kernel may not be loaded yet.
+            self._leave_soon()
+            raise Stopped
+        self._workbench.prepare(game)
         started, cpu_before = time.monotonic(), time.process_time()
 
         def report(progress: dict[str, Any], is_urgent: bool) -> None:
@@ -176,7 +179,11 @@ class Worker:
         note = self._refusal or self._workbench.activity or ("" if takes_tasks else "starting")
         role: Role = "worker" if takes_tasks else "waiting"
         facts = {"games": self._games, "broken_games": self._broken_games, "node": self._node}
-        code = {"shipped_code": shipped_code_policy(), "bots": listed_names()}
+        code = {
+            "game_code": dict(self.editions),
+            "shipped_code": shipped_code_policy(),
+            "bots": listed_names(),
+        }
         leader = self._members.heartbeat(self._member_id, role, note, **facts, **code)
         refusal = reason_to_refuse(leader, self._backend)
         if refusal != self._refusal:
@@ -191,7 +198,7 @@ class Worker:
             if self._running is None or self._running.done():
                 with suppress(Exception):  # An installer may be half way through.
                     changed = {name for name, _ in installed().items() ^ known.items()}
-                    if not all(map(is_built_in, changed)):
+                    if not all(map(is_built_in, changed)) or any(map(is_outdated, known)):
                         _log.info("the installed games have changed")
                         self._leave_soon()
 

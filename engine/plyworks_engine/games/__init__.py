@@ -4,28 +4,25 @@ import inspect
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from hashlib import sha256
-from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Variant
+from plyworks_engine.games.plugin_code import PluginCode
 from plyworks_engine.move_lists import excerpt
-from plyworks_engine.source_files import content_hash, files_in, with_imports
 
 GROUP = "plyworks.games"
 
 _FOLDER = Path(__file__).parent
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
-_NOT_RULES = (".md", ".rst", ".log", ".pyc", ".orig", ".bak", "~", "#")
 
 # Raise this when the rules of a built-in game change. A hash of their source would part users
 # from their stored values at every release.
 _REVISION_OF_OUR_RULES = "1"
 
-_loaded_code: dict[str, str] = {}  # By plug-in. Python cannot import a package anew.
+_imported: dict[str, PluginCode] = {}  # Python cannot import a package anew.
 
 
 class BrokenGameError(InputError):
@@ -56,57 +53,20 @@ def installed() -> dict[str, Plugin]:
 
 def loaded_code(name: str) -> str:
     """A hash of the game's code as this process imported it."""
-    if is_built_in(name):
-        return _REVISION_OF_OUR_RULES
+    return _REVISION_OF_OUR_RULES if is_built_in(name) else plugin_code(name).hash
+
+
+def plugin_code(name: str) -> PluginCode:
     game_class(name)
-    return _loaded_code[name]
+    return _imported[name]
 
 
 def is_outdated(name: str) -> bool:
     """Whether a plug-in has been edited, upgraded or removed since this process imported it."""
-    if name not in _loaded_code:
-        return False
-    plugin = installed().get(name)
-    try:
-        return plugin is None or _code_on_disk(plugin, game_class(name)) != _loaded_code[name]
-    except OSError:  # An editor or an installer is half way through.
-        return True
+    return name in _imported and _imported[name].has_changed()
 
 
-def plugin_files(plugin: Plugin, game: type[Game]) -> list[Path]:
-    """Its whole package, whose code may read any file there, and its modules beside that."""
-    from importlib.metadata import files
-
-    modules = plugin.target, game.__module__, game.kernel
-    places: list[Path] = []
-    for module in sorted({re.split("[.:]", it)[0] for it in modules if it}):
-        if spec := find_spec(module):
-            places += map(Path, spec.submodule_search_locations or [str(spec.origin)])
-    own = [
-        it
-        for place in places
-        for it in files_in(place)
-        if it.parent.name != "page" and not it.name.endswith(_NOT_RULES)
-    ]
-    beside = {it for place in places for it in place.parent.iterdir()}
-    recorded = {it.parts[0] for it in files(plugin.package) or ()}
-    if any(place.name in recorded for place in places):  # Other packages lie beside it too.
-        beside = {it for it in beside if it.name in recorded}
-    return with_imports(own, beside.difference(places))
-
-
-def _code_on_disk(plugin: Plugin, game: type[Game]) -> str:
-    content = content_hash(plugin_files(plugin, game))
-    return sha256(f"{plugin.version} {content}".encode()).hexdigest()[:12]
-
-
-@cache
-def version_of(name: str) -> str:
-    """Of the plug-in as this process first saw it. Empty for our own games, whose rules stay."""
-    plugin = None if is_built_in(name) else installed().get(name)
-    return plugin.version if plugin else ""
-
-
+@lru_cache(maxsize=64)
 def is_built_in(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and (_FOLDER / name / "game.py").is_file()
 
@@ -122,11 +82,16 @@ def game_class(name: str) -> type[Game]:
             f"unknown game {excerpt(name)}: choose {' or '.join(plugins)}, or install the "
             "package that has it"
         ).at("game")
+    target, package, version = plugins[name]
+    modules = [target]
     try:
-        found: type[Game] = resolve_name(plugins[name].target)
-        fault = _breach(found, name)
-        if not fault:
-            _loaded_code.setdefault(name, _code_on_disk(plugins[name], found))
+        try:
+            found: type[Game] = resolve_name(target)
+            if not (fault := _breach(found, name)):
+                modules += filter(None, [found.__module__, found.kernel])
+        finally:  # The repair of a broken one is to be noticed too.
+            if name not in _imported:
+                _imported[name] = PluginCode(package, version, modules)
     except (Exception, SystemExit) as error:
         fault = f"{type(error).__name__}: {error}"
     if fault:

@@ -22,6 +22,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plyworks.jobs import PACKAGES
+from plyworks.jobs.fingerprints import change_since, with_fingerprint
 from plyworks.jobs.planner import Planner
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -47,7 +48,7 @@ def specification(kind: object) -> type[Specification]:
 def prepare(kind: object, fields: Mapping[str, Any]) -> Submission:
     spec = specification(kind).check(fields)
     submission: Submission = kind_module(kind, "submission").prepare(spec)
-    return submission
+    return with_fingerprint(submission)
 
 
 def admit(store: JobStore, submission: Submission) -> None:
@@ -66,8 +67,12 @@ def extend(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> Submis
         hint = getattr(module, "HOW_TO_EXTEND", f"only these kinds can: {', '.join(extensions())}")
         raise InputError(f"job {job.id} is of kind {job.kind}, which cannot be extended: {hint}")
     extension = module.EXTENSION.check(fields)
+    if change := change_since(job.settings):
+        raise InputError(
+            f"job {job.id} cannot be extended, since it was made with {change}: submit a new job"
+        )
     submission: Submission = kind_module(job.kind, "submission").extend(store, job, extension)
-    return submission
+    return with_fingerprint(submission)
 
 
 def create_planner(kind: str, ledger: Ledger) -> Planner:
@@ -80,7 +85,7 @@ def report(store: JobStore, job: JobRecord, **options: object) -> dict[str, Any]
     totals = {"nodes": job.nodes, "cpu_seconds": job.cpu_seconds, "wall_seconds": job.wall_seconds}
     if notes := job.settings.get("input_notes"):
         result["input_notes"] = notes
-    return result | totals | {"tasks": job.tasks}
+    return {"fingerprint": job.settings.get("fingerprint")} | result | totals | {"tasks": job.tasks}
 
 
 def find_download(job: JobRecord, name: str) -> Download:

@@ -12,6 +12,7 @@ from typing import NoReturn
 import redis
 
 from plyworks.jobs import kinds
+from plyworks.scheduler.editions import GameOutdated
 from plyworks.scheduler.leadership import Lapsed, Leadership
 from plyworks.scheduler.term import Term
 from plyworks.store.fence import Deposed, Rewound
@@ -85,6 +86,10 @@ class Orchestrator:
             self._complaints.warn("standing by: another orchestrator leads")
         except Rewound:
             _log.warning("Redis has lost its latest writes, so that work is done again")
+            return
+        except GameOutdated as cause:  # Python cannot unload a package.
+            _log.info("%s, so this orchestrator makes way for a fresh one", cause)
+            self._leaving = True
             return
         except Lapsed:
             return

@@ -9,13 +9,14 @@ import redis
 
 from plyworks.jobs.planner import JobFailure
 from plyworks.scheduler.agenda import Agenda
-from plyworks.scheduler.editions import GameMissing, what_to_install
+from plyworks.scheduler.editions import GameMissing, GameOutdated, what_to_install
 from plyworks.scheduler.job_run import JobRun
 from plyworks.scheduler.turns import must_make_way
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.fence import Deposed, Fence
 from plyworks.store.jobs import JobStore
 from plyworks.store.scripts import for_lua
+from plyworks_engine.games import is_outdated
 from plyworks_workers.backends import Backend
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.leases import LIFETIME_SECONDS, TaskName
@@ -216,6 +217,9 @@ class Term:
         editions = self._editions()
         members = Members(self._store.redis).alive() if editions else []
         self._workers_with = {it: sum(member.can_run(it) for member in members) for it in editions}
+        for edition, workers in self._workers_with.items():
+            if not workers and is_outdated(edition.game):  # The workers have started afresh.
+                raise GameOutdated(f"the game {edition.game!r} has changed")
         before = self._obstacles
         self._obstacles = {
             edition: what_to_install(edition, members) if self._slots and not workers else ""
@@ -282,7 +286,7 @@ class Term:
         self._attended = job_id
         try:
             yield
-        except (redis.RedisError, Deposed):
+        except (redis.RedisError, Deposed, GameOutdated):
             raise
         except UnknownJobError:
             self._runs.remove(job_id)

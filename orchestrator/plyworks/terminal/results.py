@@ -16,6 +16,8 @@ def result_view(job: dict[str, Any]) -> list[RenderableType]:
         f"{counted(result['nodes'], 'node')} in {counted(result['tasks'], 'task')}, "
         f"{result['cpu_seconds']:.2f} s of CPU, {result['wall_seconds']:.2f} s in all."
     )
+    if fingerprint := result.get("fingerprint"):
+        totals += f" Fingerprint {fingerprint}."
     ending = f"Job {job['id']}: {job['title']}." if job["state"] == "done" else job_summary(job)
     body = import_module(f"{PACKAGES[job['kind']]}.view").view(result)
     return [*body, "", ending, totals]

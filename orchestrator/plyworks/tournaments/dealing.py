@@ -47,6 +47,8 @@ class GamesPlanner(Planner):
         fresh = Batches(self.games_a_round, 1 if self._addresses else longest)
         self.batches = Batches(**self.plan.get("batches", fresh.dump()))
         self._have_played: list[int] = self.plan.get("have played", [])
+        # By contestant. A listed bot's is known only from its first game.
+        self._versions: list[str | None] = self.plan.get("versions", settings.get("programs", []))
 
     def open_task(self, slots: int) -> str | None:
         games = self._deal_to_free_addresses() if self._addresses else self.batches.deal(slots)
@@ -71,6 +73,9 @@ class GamesPlanner(Planner):
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if "failure" in result:
             raise JobFailure(result["failure"])
+        runs = [records.load(Run, it) for it in result["runs"]]
+        if self._bots and self._versions:
+            self._require_same_versions([game for it in runs for game in unpack_run(it.packed)])
         self.batches.give_back(task["games"][result["played"] :])
         self.tally.census.take_notices(result.get("notices", ()))
         stretch = self._task_seconds / TARGET_SECONDS
@@ -79,8 +84,8 @@ class GamesPlanner(Planner):
             played = task["games"][: result["played"]]
             met = self._bots & {it for index in played for it in self._contestants(index)}
             self._have_played = sorted({*self._have_played, *met})
-        for stored in result["runs"]:
-            self.take_run(*records.load(Run, stored))
+        for run in runs:
+            self.take_run(*run)
 
     def take_run(self, first: int, packed: bytes) -> None:
         games = unpack_run(packed)
@@ -118,6 +123,22 @@ class GamesPlanner(Planner):
         if done and len(points) > 1 and self.ledger.settings["format"] != "gauntlet":
             detail = f"{self.names[points.index(max(points))]} leads"
         return Progress(done, self.total, done == self.total, detail if done < self.total else "")
+
+    def _require_same_versions(self, games: list[StoredGame]) -> None:
+        for game in games:
+            versions = game.extras.get("versions", ()) if self.counts([game]) else ()
+            for contestant, version in zip(game.contestants, versions, strict=False):
+                known = self._versions[contestant]
+                if version and not known:
+                    self._versions[contestant] = version
+                    self.ledger.save_plan("versions", self._versions)
+                elif version and version != known:
+                    raise JobFailure(
+                        f"the bot {self.names[contestant]!r} has changed: it was {known}, and on "
+                        f"{game.extras['host']} it is now {version}. Only the games of the first "
+                        "are kept. Restore it and resume the job, or submit a new one. A bot with "
+                        "`source` or `git` stays as it was submitted"
+                    )
 
     def _contestants(self, index: int) -> list[int]:
         fixture = self.schedule.fixture(index)

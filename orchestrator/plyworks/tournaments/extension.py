@@ -6,12 +6,13 @@ from typing import Any
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks.tournaments.entries import enter, tables_of, title_of
 from plyworks.tournaments.provenance import Provenance
-from plyworks.tournaments.settings import count_games
+from plyworks.tournaments.settings import count_games, program_of
 from plyworks.tournaments.specification import MAX_CONTESTANTS, Entrant, TournamentExtension
 from plyworks.tournaments.stored_games import read_stored
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game, Variant
-from plyworks_engine.games import open_game
+from plyworks_engine.games import is_built_in, open_game
+from plyworks_workers.players.settings import is_outside
 from plyworks_workers.queue import keys, records
 from plyworks_workers.tournaments import inheritance
 from plyworks_workers.tournaments.schedule import Schedule
@@ -46,6 +47,7 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
         )
     if hosts := {*settings.get("without_hosts", ()), *_hosts(store, job, extension)}:
         settings["without_hosts"] = sorted(hosts)
+    keeps_games = _can_keep_games(job, setup)
     title = job.title
     if extension.add:
         game = open_game(Variant(*settings["variant"]))
@@ -64,9 +66,29 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
             if played.extras.get("host") not in hosts:
                 yield (opening * after.tables + table) * after.games_a_pair + seating, played
 
-    setup["inherited"], games = inheritance.inherited_inputs(renumbered())
+    setup["inherited"], games = inheritance.inherited_inputs(renumbered() if keeps_games else ())
     inputs |= games | {SETUP: records.pack(setup)}
-    return Submission("tournament", title, total, settings, inputs)
+    kept = settings.get("programs", [])
+    settings["programs"] = [*kept, *map(program_of, setup["players"][len(kept) :])]
+    note = f"Job {job.id} does not record what made its games, so they are played again."
+    return Submission("tournament", title, total, settings, inputs).noting([note] * (not keeps_games))
+
+
+def _can_keep_games(job: JobRecord, setup: Setup) -> bool:
+    """Whether new games would be of the same rules and players. A changed bot is refused."""
+    game = open_game(Variant(*job.settings["variant"]))
+    now = list(map(program_of, setup["players"]))
+    if "programs" not in job.settings:
+        has_own_files = any(is_outside(it) and "source" not in it for it in setup["players"])
+        has_shipped_weights = None in now and game.shipped_weights(setup["schedule"][0])
+        return is_built_in(game.name) and not has_own_files and not has_shipped_weights
+    for name, before, after in zip(job.settings["names"], job.settings["programs"], now, strict=True):
+        if before and after and before != after:
+            raise InputError(
+                f"job {job.id} cannot be extended, since the bot {name!r} has changed: it was "
+                f"{before}, and is now {after}. Restore it, or submit a new job"
+            )
+    return True
 
 
 def _require_sense(store: JobStore, job: JobRecord, extension: TournamentExtension) -> None:

@@ -47,7 +47,7 @@ class Provenance:
     def warnings(self) -> Iterator[str]:
         yield from self._overview["notices"]
         for name, versions in self.document()["versions"].items():
-            if len(versions) > 1:
+            if len(versions) > 1:  # Only a job without a fingerprint can have several.
                 counts = ", ".join(f"{it} in {games:,}" for it, games in sorted(versions.items()))
                 yield (
                     f"{name} changed, so its results mix {len(versions)} versions: {counts} games. "

@@ -9,6 +9,7 @@ from plyworks.tournaments.specification import MAX_GAMES, GamesSpecification
 from plyworks.tournaments.starts import Starts
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Game, Variant
+from plyworks_workers.players.outside.program import Program
 from plyworks_workers.players.settings import Player
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.schedule import Schedule
@@ -70,6 +71,7 @@ def assemble(
     inputs = {SETUP: records.pack({**setup, **spec.terms()})} | used.inputs() | files
     job = Submission(kind, spec.name or title, total, settings, inputs).noting(starts.notes)
     job = _extendable(job, starts) if kind == "tournament" else job
+    job.settings["programs"] = list(map(program_of, field["players"]))
     return _fair_for_three(job) if schedule.seats == 3 and random_plies else job
 
 
@@ -91,6 +93,15 @@ def _extendable(job: Submission, starts: Starts) -> Submission:
         settings["all_openings"] = starts.different()
         inputs |= starts.inputs()
     return replace(job, settings=settings, inputs=inputs | {SETUP: records.pack(setup)}, core=job)
+
+
+def program_of(player: Player) -> str | None:
+    """What chooses a player's moves, for the job's fingerprint. None is our engine as shipped."""
+    if player["kind"] == "engine":
+        return player.get("weights")
+    if "command" in player and "version" not in player:
+        return Program(player).version() or ""
+    return player.get("version", "")
 
 
 def count_games(schedule: Schedule, openings: int) -> int:

@@ -17,6 +17,9 @@ class _Result(_Document):
     cpu_seconds: float = Field(description="The process CPU time of all its tasks.")
     wall_seconds: float
     tasks: int
+    fingerprint: str | None = Field(
+        description="Hashes of the rules and of the weights or bots that made its values."
+    )
 
 
 class _Valued(_Document):

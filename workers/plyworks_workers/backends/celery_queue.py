@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 def _queue(edition: Edition | None) -> str:
-    return _QUEUE if edition is None else f"{_QUEUE}-{edition.game}-{edition.version}"
+    return _QUEUE if edition is None else f"{_QUEUE}-{edition.game}-{edition.code}"
 
 
 class _SentinelChannel(redis_transport.Channel):  # type: ignore[misc]

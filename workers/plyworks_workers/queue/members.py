@@ -31,6 +31,7 @@ class Member(NamedTuple):
     job: str | None
     leads: bool
     games: Mapping[str, str] = {}  # A worker's, with their versions.
+    game_code: Mapping[str, str] = {}  # A hash of each one's code and version.
     broken_games: Mapping[str, str] = {}  # With the cause.
     node: str = ""  # Ray's name for its host.
     shipped_code: str = ""  # A worker's policy toward it.
@@ -39,14 +40,14 @@ class Member(NamedTuple):
     bots: list[str] | None = None  # The names in a worker's own list, if they are known.
 
     def can_run(self, edition: "Edition") -> bool:
-        return self.role == "worker" and self.games.get(edition.game) == edition.version
+        return self.role == "worker" and self.game_code.get(edition.game) == edition.code
 
 
 class Edition(NamedTuple):
     """One version of a plug-in's game. Every worker has the built-in games, so they need none."""
 
     game: str
-    version: str
+    code: str  # Its hash.
 
 
 class Leader(NamedTuple):

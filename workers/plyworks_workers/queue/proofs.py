@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import redis
 
+from plyworks_engine.fingerprints import rules_fingerprint
 from plyworks_engine.game import Canonical, Position
-from plyworks_engine.games import version_of
 from plyworks_engine.questions import Finding, Mode
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
@@ -26,7 +26,7 @@ class Subject:
 
     def __init__(self, position: Position, seat: int) -> None:
         self.canonical: Canonical = position.canonical()
-        rules = f"{position.game.identity} {version_of(position.game.name)}".rstrip()
+        rules = rules_fingerprint(position.game)
         self._name = f"{_GENERATION} {rules} {seat} {self.canonical.position.text}"
 
     def key(self, mode: Mode) -> bytes:

@@ -72,11 +72,6 @@ class Bot(Contestant):
         raise PlayerError(f"bot {self.player['name']!r} did not start: {cause}{last_words}")
 
     def finish(self) -> None:
-        if self._program and self._program.version() not in (None, self.version):
-            self.notices.add(
-                f"The files of {self.player['name']} were changed while it played. A process goes "
-                "on with the version that it started with, which each game's record names."
-            )
         if self.player.get("restart"):
             self.close()
         if self.process and self.listener:
@@ -107,7 +102,7 @@ class Bot(Contestant):
         )
         if "unbuilt" in self.player:
             raise Misconduct("crash", self.player["unbuilt"], is_fatal=True)
-        self._program = None if "source" in self.player else Program(command, folder, variables)
+        self._program = None if "version" in self.player else Program(self.player)
         self.version = self._program.version() if self._program else self.player["version"]
         is_boxed = self.player.get("sandbox", False)
         if is_boxed:

@@ -1,54 +1,76 @@
 """The files that a plain command runs, by which to tell that a bot has been changed."""
 
-import hashlib
 import os
 import re
 import shutil
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from plyworks_engine.source_files import (
+    CODE,
+    MODELS,
+    by_name,
+    code_in,
+    content_hash,
+    with_imports,
+)
+from plyworks_workers.players.settings import Player
+
 _INTERPRETER = re.compile(r"(python|pypy|node|ruby|perl|lua|php|java|bash|sh)[0-9.]*")
-# Any other argument may name a file that the bot itself writes.
-_CODE = re.compile(r"[^-].*\.(pyz?|[cm]?js|ts|jar|sh|rb|pl|lua|php|jl|dll|exe|wasm)")
+_MODULE_PATHS = ("PYTHONPATH", "NODE_PATH", "CLASSPATH")
 
 
 class Program:
-    """Its scripts if the command names any, and else its executable. Not what those load."""
+    """Its scripts or its executable, the modules that they import, and the models that they name.
 
-    def __init__(self, command: Sequence[str], folder: str, variables: Mapping[str, str]) -> None:
-        self._command = command
-        self._folder = Path(folder)
-        self._path = os.pathsep.join([*os.get_exec_path({**os.environ, **variables}), folder])
+    Other files do not count, since the bot itself may write them. Nor do installed libraries.
+    """
+
+    def __init__(self, player: Player) -> None:
+        self._program, *self._arguments = player["command"]
+        self._folder = Path(player.get("cwd", "")).absolute()
+        self._variables = player.get("env", {})
+        self._options = player.get("options", {})
 
     def version(self) -> str | None:
         """None while a file is missing, and empty for an interpreter that is given no file."""
         try:
-            stamped = tuple((file, _stamp(file)) for file in self._files())
-            return _digest(stamped) if stamped else ""
+            entries = self._entry_points()
+            words = [it.rpartition("=")[2] for it in (*self._arguments, *self._options.values())]
+            models = self._existing([it for it in words if it.endswith(MODELS)])
+            files = with_imports([*entries, *models], self._modules(entries))
+            return f"sha256:{content_hash(files)[:16]}" if files else ""
         except (OSError, ValueError):
             return None
 
-    def _files(self) -> list[Path]:
-        program, *arguments = self._command
-        scripts = [self._folder / it for it in arguments if _CODE.fullmatch(it)]
-        if _INTERPRETER.fullmatch(Path(program).name):
-            if not scripts and arguments and os.path.isfile(self._folder / arguments[0]):  # noqa: PTH113
-                return [self._folder / arguments[0]]
-            return scripts
-        found = None if "/" in program else shutil.which(program, path=self._path)
-        return [self._folder / (found or program), *filter(os.path.isfile, scripts)]
+    def _entry_points(self) -> list[Path]:
+        scripts = [it for it in self._arguments if it.endswith(CODE) and not it.startswith("-")]
+        if not _INTERPRETER.fullmatch(Path(self._program).name):
+            return [self._executable(), *self._existing(scripts)]
+        if scripts and "-c" not in self._arguments:
+            return [self._folder / it for it in scripts]
+        # As in `python bot`, `python -m bot`, `java Bot` or `sh -c "exec ./bot"`.
+        words = " ".join(self._arguments).split()
+        files = self._existing([it for it in words if it.endswith(CODE) or self._is_program(it)])
+        files = self._existing(self._arguments[:1]) or files
+        modules = by_name(self._modules([]))
+        return files or code_in(it for word in words for it in modules.get(word.split(".")[0], ()))
 
+    def _executable(self) -> Path:
+        path = os.pathsep.join([*os.get_exec_path(os.environ | self._variables), str(self._folder)])
+        found = None if "/" in self._program else shutil.which(self._program, path=path)
+        return self._folder / (found or self._program)
 
-def _stamp(file: Path) -> tuple[int, ...]:
-    status = file.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    def _is_program(self, name: str) -> bool:
+        return os.access(self._folder / name, os.X_OK)
 
+    def _existing(self, names: list[str]) -> list[Path]:
+        return list(filter(os.path.isfile, (self._folder / it for it in names)))
 
-@lru_cache(maxsize=256)
-def _digest(stamped: tuple[tuple[Path, tuple[int, ...]], ...]) -> str:
-    digest = hashlib.sha256()
-    for file, _ in stamped:
-        with file.open("rb") as content:
-            digest.update(hashlib.file_digest(content, "sha256").digest())
-    return f"sha256:{digest.hexdigest()[:16]}"
+    def _modules(self, scripts: list[Path]) -> Iterator[Path]:
+        paths = os.pathsep.join(self._variables.get(it, "") for it in _MODULE_PATHS)
+        folders = {self._folder / it for it in paths.split(os.pathsep)}
+        for folder in folders | {it.resolve().parent for it in scripts}:
+            with suppress(OSError):
+                yield from folder.iterdir()

@@ -112,9 +112,9 @@ function downloadCard(id, path, downloads) {
 
 const originLink = (id) => id && [" · goes on from ", h("a", { href: `#/jobs/${id}` }, `job ${id}`)];
 
-function costText({ nodes, tasks, cpu_seconds: cpu, wall_seconds: wall }) {
+function costText({ nodes, tasks, cpu_seconds: cpu, wall_seconds: wall, fingerprint }) {
   const work = `${counted(nodes, "node")} in ${counted(tasks, "task")}`;
-  return `${work} · ${duration(cpu)} of CPU · ${duration(wall)} in all`;
+  return `${work} · ${duration(cpu)} of CPU · ${duration(wall)} in all${fingerprint ? ` · fingerprint ${fingerprint}` : ""}`;
 }
 
 const rawResult = () => slot("pre.card.scroll", (result) => JSON.stringify(result, null, 2));
