@@ -15,6 +15,9 @@ from four_in_a_row.referee import FourInARow
 class Edited(FourInARow):
     name = "edited"
     kernel = None
+
+    def has_kernel_for(self, mode):
+        return False
 """
 SOLVE = ["analyse", "edited", "--rules", "4x4", "--moves", "121212", "--solve"]
 LEAGUE = """

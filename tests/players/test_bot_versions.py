@@ -7,11 +7,14 @@ import pytest
 
 from plyworks.jobs import kinds
 from plyworks_engine.errors import InputError
+from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.players.outside.program import Program
 from plyworks_workers.queue import keys, records
 from tests.players.company import EXAMPLES
-from tests.tournaments.conftest import *  # noqa: F403
+from tests.tournaments.conftest import spare_redis, stage
 from tests.tournaments.stage import Played, movers, tournament
+
+__all__ = ["spare_redis", "stage"]
 
 FILES = {
     "bot.py": "import sys\nfrom brain import think\nNET = 'nets/big.nnue'\nLOG = 'log.txt'\n",
@@ -20,7 +23,7 @@ FILES = {
     "tables.py": "",
     "nets/big.nnue": "",
     "small.nnue": "",
-    "bot.js": "const rules = require('./rules');\n",
+    "main.js": "const rules = require('./rules');\n",
     "rules.js": "",
     "run.sh": "#!/bin/sh\nexec python bot.py\n",
     "shared/far.py": "",
@@ -38,7 +41,7 @@ OF_THE_BOT = {"bot.py", "brain/__init__.py", "brain/search.py", "tables.py", "ne
         ({"command": ["python3", "-u", "-m", "bot"]}, OF_THE_BOT),
         ({"command": ["sh", "-c", "exec python bot.py"]}, OF_THE_BOT),
         ({"command": ["./run.sh"]}, OF_THE_BOT | {"run.sh"}),
-        ({"command": ["node", "bot.js"]}, {"bot.js", "rules.js"}),
+        ({"command": ["node", "main.js"]}, {"main.js", "rules.js"}),
         ({"command": ["node", "rules.js", "--net=small.nnue"]}, {"rules.js", "small.nnue"}),
         (
             {"command": ["node", "rules.js"], "options": {"EvalFile": "small.nnue"}},
@@ -64,10 +67,13 @@ def test_a_version_changes_with_the_bots_own_files_and_no_others(tmp_path, playe
 
 
 @pytest.fixture
-def module(tmp_path):
+def module(tmp_path, monkeypatch):
     """One that the bot imports."""
+    monkeypatch.setenv(OWNER_HOME_VARIABLE, str(tmp_path / "home"))
     shutil.copy(EXAMPLES / "ugi_bot.py", tmp_path / "play.py")
-    (tmp_path / "bot.py").write_text("import runpy, style\nrunpy.run_path('play.py', None, '__main__')")
+    (tmp_path / "bot.py").write_text(
+        "import runpy, style\nrunpy.run_path('play.py', None, '__main__')"
+    )
     (tmp_path / "style.py").write_text("BOLD = True")
     return tmp_path / "style.py"
 
@@ -78,7 +84,9 @@ def with_the_bot(module, **fields):
 
 
 def extension(stage, job, **fields):
-    job_id = stage.store.submit(kinds.extend(stage.store, stage.store.read(job.id), fields), 0, None)
+    job_id = stage.store.submit(
+        kinds.extend(stage.store, stage.store.read(job.id), fields), 0, None
+    )
     stage.step()
     return stage.finish(job_id)
 

@@ -60,11 +60,14 @@ def what_to_install(edition: Edition, members: Sequence[Member]) -> str:
     def instead(it: Member) -> str:
         if game in it.broken_games:
             return it.broken_games[game]
-        return "its code differs" if it.games[game] == version else f"it is version {it.games[game]}"
+        return (
+            "its code differs" if it.games[game] == version else f"it is version {it.games[game]}"
+        )
 
-    found = {f"on {it.host}, {instead(it)}" for it in members if game in {*it.games, *it.broken_games}}
+    found = {
+        f"on {it.host}, {instead(it)}" for it in members if game in {*it.games, *it.broken_games}
+    }
     return (
         f"no worker has version {version} of the game {game!r}, so the job waits: install "
-        f"{package}=={version} on a worker's host"
-        + "".join(f"; {it}" for it in sorted(found)[:3])
+        f"{package}=={version} on a worker's host" + "".join(f"; {it}" for it in sorted(found)[:3])
     )

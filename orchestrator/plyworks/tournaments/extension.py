@@ -71,7 +71,9 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     kept = settings.get("programs", [])
     settings["programs"] = [*kept, *map(program_of, setup["players"][len(kept) :])]
     note = f"Job {job.id} does not record what made its games, so they are played again."
-    return Submission("tournament", title, total, settings, inputs).noting([note] * (not keeps_games))
+    return Submission("tournament", title, total, settings, inputs).noting(
+        [note] * (not keeps_games)
+    )
 
 
 def _can_keep_games(job: JobRecord, setup: Setup) -> bool:
@@ -82,7 +84,9 @@ def _can_keep_games(job: JobRecord, setup: Setup) -> bool:
         has_own_files = any(is_outside(it) and "source" not in it for it in setup["players"])
         has_shipped_weights = None in now and game.shipped_weights(setup["schedule"][0])
         return is_built_in(game.name) and not has_own_files and not has_shipped_weights
-    for name, before, after in zip(job.settings["names"], job.settings["programs"], now, strict=True):
+    for name, before, after in zip(
+        job.settings["names"], job.settings["programs"], now, strict=True
+    ):
         if before and after and before != after:
             raise InputError(
                 f"job {job.id} cannot be extended, since the bot {name!r} has changed: it was "
