@@ -15,7 +15,7 @@ from plyworks.tournaments.players.localising import localise_player
 from plyworks.tournaments.players.reception import Reception
 from plyworks.tournaments.players.subscription import gather_at, open_port
 from plyworks.tournaments.request import games_request
-from plyworks.tournaments.revisions import between_revisions
+from plyworks.tournaments.revisions import between_revisions, compared
 from plyworks.tournaments.specification import Subscription
 from plyworks.tournaments.toml_text import find_line
 from plyworks_engine.errors import InputError, placed
@@ -67,11 +67,13 @@ def submit_tournament(
             _check_version(fields.pop("version", VERSION))
         if revisions:
             fields = between_revisions(fields, folder, *revisions)
+            fields["players"] = compared(fields["players"], folder)
         if isinstance(fields.get("players"), list | tuple):
             fields["players"] = players = list(fields["players"])
             for index, entry in enumerate(players):
                 with placed("players", index):
                     players[index] = localise_player(entry, folder)
+                _tell_notes(players[index], tell)
         request = games_request(job_kind, fields, folder)
         if "subscription" in request.fields and job_kind == "tournament":
             return _submit_with_subscribers(request, submit, tell, on_reception)
@@ -118,6 +120,13 @@ def send_extension(
         line = find_line(text, ("players", *error.key[1:]))
         message = re.sub(r"^add (?=\d)", "player ", str(error))
         raise type(error)(message).at(*error.key, line=line, file=os.fspath(added)) from None
+
+
+def _tell_notes(entry: object, tell: Callable[[str], None]) -> None:
+    """The result has them too, but by then the games have been played."""
+    notes = entry.get("source_notes") if isinstance(entry, Mapping) else None
+    for note in notes if isinstance(notes, list) else ():
+        tell(f"note: {note}")
 
 
 def _localised(players: object, folder: Path) -> object:

@@ -1,11 +1,14 @@
 """`plyworks test`: a tournament's file with one player becomes an SPRT between two revisions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from plyworks.tournaments.players.commits import find_commit
+from plyworks.tournaments.players.git import git, git_bytes, is_bare, records, some_of
+from plyworks.tournaments.players.sources import blamed, repository_at
 from plyworks.tournaments.specification import choose
-from plyworks_engine.errors import InputError
+from plyworks_engine.errors import InputError, placed
 
 _NAME_LENGTH = 50
 
@@ -34,3 +37,43 @@ def between_revisions(fields: dict[str, Any], folder: Path, new: str, old: str) 
         names = [f"{names[0]} (new)", f"{names[1]} (old)"]
     both = [entry | {"name": name, "rev": rev} for name, rev in zip(names, (new, old), strict=True)]
     return fields | {"format": "sprt", "players": both}
+
+
+def compared(players: list[dict[str, Any]], folder: Path) -> list[dict[str, Any]]:
+    """Both sides at their commits, with notes on what the verdict might be mistaken for."""
+    new, old = players
+    with (
+        placed("players", 0),
+        blamed(new) as texts,
+        repository_at(texts["git"], folder) as repository,
+    ):
+        names = [it["rev"].strip() for it in players]
+        commits = [find_commit(repository, it) for it in names]
+        edits = list(_uncommitted(repository))
+        if commits[0] == commits[1] and names[0] != names[1]:
+            raise InputError(
+                f"{names[0]!r} and {names[1]!r} are the same commit, {commits[0][:12]}. "
+                f"{''.join(f'{it} ' for it in edits)}Commit your change, or give the same name "
+                "twice to test a revision against itself"
+            )
+        notes = [*_relation(repository, names, commits), *edits]
+    return [new | {"rev": commits[0], "source_notes": notes}, old | {"rev": commits[1]}]
+
+
+def _uncommitted(repository: Path) -> Iterator[str]:
+    if not is_bare(repository):
+        status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", ".")
+        if edited := [it[3:] for it in records(git_bytes(repository, *status))]:
+            yield f"The uncommitted edits to {some_of(edited)} are on neither side of the test."
+
+
+def _relation(repository: Path, names: list[str], commits: list[str]) -> Iterator[str]:
+    new, old = (f"{it!r:.100}" for it in names)
+    if len({git(repository, "ls-tree", it) for it in commits}) == 1:
+        yield "Both sides have the same files, so this tests the bot against itself."
+    elif missed := int(git(repository, "rev-list", "--count", "{}..{}".format(*commits))):
+        is_shallow = git(repository, "rev-parse", "--is-shallow-repository") == "true"
+        yield (
+            f"{old} is no ancestor of {new}{', as far as this shallow clone shows' * is_shallow}: "
+            f"{new} lacks {missed:,} of its commits, so the test also measures what they changed."
+        )

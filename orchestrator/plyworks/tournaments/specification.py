@@ -75,6 +75,10 @@ class GamesSpecification(GameSpecification):
         """A list, or a file's text."""
         return None if self.openings in NAMED_OPENINGS else self.openings
 
+    def source_notes(self) -> list[str]:
+        players: list[Entrant] = getattr(self, "players", [])
+        return [note for it in players for note in it.source_notes or ()]
+
     def terms(self) -> dict[str, Any]:
         """Its part of the workers' `Setup`."""
         given = self.model_dump(include={"adjudication", "log", "scale_clocks"})
@@ -152,10 +156,16 @@ class Subscription(Specification):
         return self
 
 
+_Note = Annotated[str, Field(max_length=1000)]
+
+
 class Entrant(PlayerSpecification):
     """A player, perhaps with an army that it keeps in every game."""
 
     army: Annotated[str, Field(max_length=40)] | None = option("Its army in every game.")
+    source_notes: Annotated[list[_Note], Field(max_length=10)] | None = option(
+        "What its owner should know of what was packed.", local=True
+    )
 
     def player(self, defaults: Mapping[str, Any]) -> PlayerSpecification:
         """`defaults` are the limits for a player that has none of its own and can use them."""
@@ -166,7 +176,8 @@ class Entrant(PlayerSpecification):
         return PlayerSpecification.check({**defaults, **self._given()})
 
     def _given(self) -> dict[str, Any]:
-        return {key: value for key, value in super()._given().items() if key != "army"}
+        own = ("army", "source_notes")
+        return {key: value for key, value in super()._given().items() if key not in own}
 
 
 class TournamentSpecification(GamesSpecification):

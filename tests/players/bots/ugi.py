@@ -54,6 +54,7 @@ def misbehave(move):
     if conduct == "chatty":
         print("note\n" * 100_000, file=sys.stderr)
         print("info string note\n" * 20_000 + "info depth 3 score cp -12 nodes 40\r")
+        print("info depth 4 multipv 2 score cp -900\ninfo depth 4 score cp -900 upperbound")
     if conduct == "twice":
         print("bestmove", move, flush=True)
         select.select([sys.stdin], [], [])  # The second comes only once its next turn has begun.

@@ -63,7 +63,8 @@ def test(
     from plyworks.tournaments.file import submit_tournament
 
     submit = options.invocation.client().submit
-    report_submission(submit_tournament(submit, file, revisions=(new, old), **given), detach)
+    job = submit_tournament(submit, file, tell=say, revisions=(new, old), **given)
+    report_submission(job, detach)
 
 
 @job_options("tune", "Instead of the file's keys", without=(*Where._fields, "openings"))
@@ -80,7 +81,8 @@ def tune(
     """Tune our engine's search or a UGI bot's numeric options, by SPSA."""
     from plyworks.tournaments.file import submit_tune
 
-    report_submission(submit_tune(options.invocation.client().submit, file, **given), detach)
+    submit = options.invocation.client().submit
+    report_submission(submit_tune(submit, file, tell=say, **given), detach)
 
 
 @job_options("selfplay", "Games")

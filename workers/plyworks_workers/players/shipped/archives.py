@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from plyworks_engine.errors import InputError
 
@@ -31,7 +31,7 @@ class File(NamedTuple):
 class _Bounded(io.RawIOBase):
     """A tar's headers can be of any size, and are read before anything can be counted."""
 
-    def __init__(self, stream: IO[bytes] | gzip.GzipFile) -> None:
+    def __init__(self, stream: gzip.GzipFile) -> None:
         self._stream = stream
         self._left = MAX_BYTES + 4096 * MAX_FILES
 
@@ -76,10 +76,10 @@ def pack(files: Iterable[File]) -> bytes:
 
 
 def read_packed(archive: bytes) -> list[File]:
-    return _checked(read_tar(gzip.GzipFile(fileobj=io.BytesIO(archive))))
+    return _checked(_read_tar(gzip.GzipFile(fileobj=io.BytesIO(archive))))
 
 
-def read_tar(stream: IO[bytes] | gzip.GzipFile) -> Iterator[File]:
+def _read_tar(stream: gzip.GzipFile) -> Iterator[File]:
     size = 0
     try:
         with tarfile.open(fileobj=_Bounded(stream), mode="r|") as archive:
