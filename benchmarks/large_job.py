@@ -87,7 +87,7 @@ def _peak_of_command(arguments: list[str], output: Path) -> float:
 def _serving(access: list[str]) -> Iterator[tuple[psutil.Process, httpx.Client]]:
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = unused.getsockname()[1]
-    command = [*PLYWORKS, "serve", "--port", str(port), *access]
+    command = [*PLYWORKS, "serve", "--no-token", "--port", str(port), *access]
     server = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:

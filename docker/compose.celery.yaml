@@ -27,10 +27,13 @@ services:
       - sh
       - -c
       - |
+        umask 077
         exec redis-server - <<END
         requirepass "$$(cat /run/secrets/password)"
         appendonly yes
-        appendfsync ${PLYWORKS_FSYNC:-everysec}
+        appendfsync ${PLYWORKS_FSYNC:-always}
+        # The default lets Plyworks relax that for the writes that it acknowledges to nobody.
+        syslog-ident plyworks-${PLYWORKS_FSYNC:-acknowledged}
         save ""
         maxmemory-policy noeviction
         END

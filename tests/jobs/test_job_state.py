@@ -172,7 +172,7 @@ def test_a_crashed_batch_is_tried_again_item_by_item(rig):
     assert rig.scores(job) == list(range(30))
 
 
-def test_last_stands_for_the_newest_job(rig):
+def test_last_stands_for_the_job_that_was_submitted_last(rig):
     rig.submit()
     newest = rig.submit()
     assert rig.store.read("last").id == newest

@@ -49,9 +49,12 @@ def _read(log):
 
 @contextmanager
 def serving(cluster, *arguments, token=None, port=0, **environment):
-    """`plyworks serve` on loopback. A traceback in its log fails the test."""
+    """`plyworks serve` on loopback. A traceback in its log fails the test.
+
+    It has no token unless it is given one.
+    """
     environment = cluster.environment | environment | ({"PLYWORKS_TOKEN": token} if token else {})
-    command = ["serve", "--json", "--port", port, *arguments]
+    command = ["serve", "--json", "--port", port, *([] if token else ["--no-token"]), *arguments]
     with (
         tempfile.TemporaryFile("a+") as log,
         cluster.start(*command, env=environment, stderr=log) as process,

@@ -91,7 +91,7 @@ from tests.support.clusters import Cluster
 from tests.support.servers import TOKEN, serving
 
 cluster = Cluster(sys.argv[1])
-refused = cluster.run("serve", "--host", "10.99.0.1", status=2).stderr
+refused = cluster.run("serve", "--host", "10.99.0.1", "--no-token", status=2).stderr
 with serving(cluster, "--host", "10.99.0.1", token=TOKEN) as server:
     without = httpx.get(f"{server.url}/api/jobs", trust_env=False).status_code
     print(json.dumps([refused, without, server.http.get("/api/jobs").status_code, server.log()]))

@@ -32,10 +32,13 @@ spec:
             - sh
             - -c
             - |
+              umask 077
               exec redis-server - <<END
               requirepass "`cat /run/secrets/plyworks/password`"
               appendonly yes
-              appendfsync everysec
+              appendfsync always
+              # This lets Plyworks relax that for the writes that it acknowledges to nobody.
+              syslog-ident plyworks-acknowledged
               save ""
               maxmemory 1gb
               maxmemory-policy noeviction

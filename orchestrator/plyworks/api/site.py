@@ -1,7 +1,9 @@
 """What the routes of one server share."""
 
 import hmac
+import secrets
 import threading
+import time
 from contextlib import AbstractContextManager
 from typing import Annotated
 
@@ -11,7 +13,10 @@ from plyworks.api.traffic import Traffic
 from plyworks.cluster.access import Access
 from plyworks.gateway.limits import Limits
 from plyworks.gateway.service import Service
+from plyworks.gateway.tokens import USER_HEADER
 from plyworks.store.jobs import JobStore
+
+SIGN_IN_MINUTES = 15
 
 
 class Site:
@@ -26,6 +31,8 @@ class Site:
         self.traffic = Traffic()
         self._token = token
         self._code_token = code_token
+        self._sign_in_code = ""
+        self._sign_in_deadline = 0.0
 
     def store(self) -> AbstractContextManager[JobStore]:
         return self.access.store()
@@ -46,6 +53,15 @@ class Site:
 
     def is_token(self, offered: str) -> bool:
         return self._token is None or _same(offered.strip(), self._token)
+
+    def new_sign_in_code(self) -> str:
+        """Stands in for the token in an address, which histories and logs keep, and so expires."""
+        self._sign_in_code = secrets.token_hex(16)
+        self._sign_in_deadline = time.time() + 60 * SIGN_IN_MINUTES
+        return self._sign_in_code
+
+    def is_sign_in_code(self, offered: str) -> bool:
+        return time.time() < self._sign_in_deadline and _same(offered, self._sign_in_code)
 
     def admits(self, request: Request) -> bool:
         if self.is_token(_bearer(request)) or self.may_ship_code(request):
@@ -75,3 +91,12 @@ async def _site_of(request: Request) -> Site:
 
 
 SiteOf = Annotated[Site, Depends(_site_of)]
+
+
+async def _service_of(request: Request, site: SiteOf) -> Service:
+    """Callers that give no ID, such as curl and the page, are told apart by their addresses."""
+    user = request.headers.get(USER_HEADER) or (request.client.host if request.client else "")
+    return Service(site.access, lambda: user)
+
+
+ServiceOf = Annotated[Service, Depends(_service_of)]

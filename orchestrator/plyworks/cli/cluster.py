@@ -34,9 +34,10 @@ def up(
         typer.Option(metavar="ADDRESS[:PORT]", help="Let other machines join at this address."),
     ] = None,
     fsync: Annotated[
-        Literal["everysec", "always"] | None,
+        Literal["acknowledged", "always", "everysec"] | None,
         typer.Option(
-            help="With always, not even a power cut loses a write, but writes are slower."
+            help="Which writes wait for the disk: those acknowledged to a user (the default), "
+            "always all of them, or with everysec none."
         ),
     ] = None,
     redis_mb: Annotated[

@@ -22,14 +22,20 @@ def serve(
         int, typer.Option(min=0, max=65_535, metavar="N", help="0 takes any free port.")
     ] = 8000,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
+        str, typer.Option(metavar="ADDRESS", help="The address to listen on.")
     ] = "127.0.0.1",
     token_file: Annotated[
         str | None,
         typer.Option(
-            metavar="FILE", help="Holds the token that clients must show. Or set $PLYWORKS_TOKEN."
+            metavar="FILE",
+            help="Holds the token that clients must show. Or set $PLYWORKS_TOKEN. By default, one "
+            "is made and kept in the data folder.",
         ),
     ] = None,
+    no_token: Annotated[
+        bool,
+        typer.Option("--no-token", help="Admit every user of this machine. For loopback only."),
+    ] = False,
     code_token_file: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Holds a second token, which may also ship bots' code."),
@@ -43,25 +49,41 @@ def serve(
     """Run the HTTP API and the web page, where you can watch jobs, study positions and play."""
     from plyworks.cluster.access import Access
     from plyworks.cluster.deployed import hide_password_from_arguments
+    from plyworks.cluster.home import Home
     from plyworks.gateway.tokens import find_token
 
     invocation = options.invocation
     if invocation.server:
         raise InputError("`serve` works straight on the cluster's Redis, so it takes no --server")
     hide_password_from_arguments(invocation.redis)
-    token = find_token(None, token_file or invocation.token_file)
+    token_file = token_file or invocation.token_file
+    if no_token and token_file:
+        raise InputError("give either --token-file or --no-token, not both")
+    token, token_home = None if no_token else find_token(None, token_file), None
+    if token is None and not no_token:
+        token_home = Home()
+        token_home.ensure_secret(token_home.token_file)
+        token = find_token(None, token_home.token_file)
     code_token = find_token(None, code_token_file) if code_token_file else None
 
+    from plyworks.api.site import SIGN_IN_MINUTES
     from plyworks.web import server
 
-    def announce(url: str) -> None:
-        say(f"Serving {url}{', with a token' if token else ''}. Ctrl-C stops it.")
+    def announce(url: str, sign_in_url: str | None) -> None:
+        if token_home:
+            say(f"Serving {sign_in_url}")
+            say(
+                f"For {SIGN_IN_MINUTES} minutes, that address signs a browser in. After that, the "
+                f"page asks for the token in {token_home.token_file}. Ctrl-C stops the server."
+            )
+        else:
+            say(f"Serving {url}{', with a token' if token else ''}. Ctrl-C stops it.")
         if invocation.json:
-            print_json({"url": url})
+            print_json({"url": url, "sign_in_url": sign_in_url})
 
     limits = Limits(job_megabytes * 2**20, requests_per_second, jobs_per_minute)
     access = Access(invocation.redis, invocation.password_file)
-    server.serve(access, host, port, token, limits, announce, code_token)
+    server.serve(access, host, port, token, limits, announce, code_token, token_home)
 
 
 def register(app: typer.Typer) -> None:

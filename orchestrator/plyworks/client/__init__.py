@@ -25,7 +25,8 @@ class Client(BaseClient):
     local cluster in `home` (by default $PLYWORKS_HOME) is used, and started when it is needed.
 
     `server` is the URL of a `plyworks serve`, by default $PLYWORKS_SERVER_URL, to work through
-    instead of Redis. Its `token` is by default $PLYWORKS_TOKEN, or in $PLYWORKS_TOKEN_FILE.
+    instead of Redis. Its `token` is by default $PLYWORKS_TOKEN, or in $PLYWORKS_TOKEN_FILE. A
+    server that runs from `home` with the token that it made there needs neither.
     """
 
     def analyse(
@@ -203,7 +204,9 @@ class Client(BaseClient):
         """
         options |= {"command": True} if command else {}
         job_id = job.id if isinstance(job, Job) else self.job(job).id
-        return self.submit({"kind": "replay", "job": job_id, "index": index, **options})
+        return self.submit(
+            {"kind": "replay", "job": self.job(job_id).id, "index": index, **options}
+        )
 
     def _submit(self, specification: Mapping[str, Any]) -> Job[Any]:
         """For the methods that know their result's type."""

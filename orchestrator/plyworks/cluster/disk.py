@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import redis
 
-from plyworks.cluster.home import Home
+from plyworks.cluster.home import Home, append_privately, copy_privately
 from plyworks.store.health import server_facts
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
@@ -27,7 +27,7 @@ def rotate_log(home: Home) -> None:
     with suppress(OSError):
         if home.log.stat().st_size > LARGEST_LOG_BYTES:
             try:
-                shutil.copyfile(home.log, home.log.with_suffix(".old.log"))
+                copy_privately(home.log, home.old_log)
             finally:
                 os.truncate(home.log, 0)
 
@@ -74,7 +74,7 @@ class Reserve:
             self._most_jobs = max(self._most_jobs, jobs)
 
     def _hold(self, size: int) -> None:
-        with self._home.reserve.open("ab") as file:
+        with append_privately(self._home.reserve) as file:
             if file.tell() > 2 * size:
                 file.truncate(size)
             elif file.tell() < size and hasattr(os, "posix_fallocate"):

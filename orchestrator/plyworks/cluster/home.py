@@ -1,10 +1,14 @@
-"""The data folder of a local cluster, and the files in it."""
+"""The data folder, and the files in it.
+
+Each is for its owner alone. The folder itself keeps its mode, since it may hold other things.
+"""
 
 import fcntl
 import hashlib
 import json
 import os
 import secrets
+import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
@@ -34,25 +38,61 @@ class Home:
         self.memory_limit = self.path / "redis-mb"
         self.reserve = self.path / "reserve"
         self.password_file = self.path / "password"
+        self.token_file = self.path / "token"
         self.log = self.path / "cluster.log"
+        self.old_log = self.path / "cluster.old.log"
         self.run = self.path / "run"
         self.redis_configuration = self.run / "redis.conf"
         self.stay_flag = self.run / "stay"  # While it exists, an idle cluster keeps running.
         self._state = self.run / "state.json"
+        self._user_file = self.path / "user-id"
 
     def create(self) -> None:
+        self.ensure_secret(self.password_file)
+
+    def user_id(self) -> str:
+        """Tells this user's submissions from other people's, on any cluster."""
+        try:
+            self.ensure_secret(self._user_file)
+            return self._user_file.read_bytes().strip().hex()
+        except (ClusterError, OSError):  # Another cluster's client needs no folder to write.
+            return secrets.token_hex(24)
+
+    def ensure_secret(self, path: Path) -> None:
+        """Makes the folder, and this file with a random word in it, unless they exist."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.run.mkdir(mode=0o700, exist_ok=True)
-            if not self.password_file.exists():
-                with self.locked("password", fcntl.LOCK_EX):
-                    if not self.password_file.exists():
-                        self.write_private(self.password_file, secrets.token_hex(24) + "\n")
+            self.make_private()
+            if not path.exists():
+                with self.locked(path.name, fcntl.LOCK_EX):
+                    if not path.exists():
+                        self.write_private(path, secrets.token_hex(24) + "\n")
         except OSError as error:
             raise ClusterError(
                 f"cannot use {self.path} as the data folder: {error.strerror}. Set "
                 f"{HOME_VARIABLE} to a folder that you can write"
             ) from None
+
+    def make_private(self) -> None:
+        """Closes to other users what an earlier release, or a restored backup, has left open."""
+        secret_files = self.password_file, self.token_file, self._user_file
+        others = self.redis_data, self.run, self.log, self.old_log, self.reserve, self.memory_limit
+        for path in (*secret_files, *others):
+            if _close_to_others(path):
+                for inner in path.rglob("*"):
+                    if not inner.is_symlink():
+                        _close_to_others(inner)
+
+    def sync_folders(self) -> None:
+        """A new file outlasts a power cut only if the folders that lead to it do."""
+        for folder in (self.redis_data, self.path, self.path.parent):
+            with suppress(OSError):  # Not every file system can.
+                descriptor = os.open(folder, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
 
     def redis_address(self) -> RedisAddress:
         path = self.run / "redis.sock"
@@ -89,7 +129,7 @@ class Home:
         """As an empty file's name, which needs no room on the disk, and is not among run files."""
         for earlier in self.redis_data.glob("supervisor-*"):
             earlier.unlink()
-        (record := self.redis_data / f"supervisor-{os.getpid()}").touch()
+        (record := self.redis_data / f"supervisor-{os.getpid()}").touch(0o600)
         return record
 
     def recorded_supervisors(self) -> list[int]:
@@ -113,11 +153,20 @@ class Home:
             Path(name).unlink(missing_ok=True)
 
     @contextmanager
-    def locked(self, name: str, how: int) -> Iterator[IO[str]]:
+    def locked(self, name: str, how: int) -> Iterator[IO[bytes]]:
         """Raises BlockingIOError if `how` has LOCK_NB and the lock is taken."""
-        with self._lock_file(name).open("a") as file:
+        with append_privately(self._lock_file(name)) as file:
             fcntl.flock(file, how)
             yield file
+
+    @contextmanager
+    def holding(self, name: str) -> Iterator[None]:
+        """Holds a lock whose name may never be used again, and so removes its file."""
+        with self.locked(name, fcntl.LOCK_EX):
+            try:
+                yield
+            finally:
+                self._lock_file(name).unlink(missing_ok=True)
 
     def is_locked(self, name: str) -> bool:
         try:
@@ -129,3 +178,21 @@ class Home:
 
     def _lock_file(self, name: str) -> Path:
         return (self.redis_data if name in _LOCKS_ON_THE_DATA else self.run) / f"{name}.lock"
+
+
+def append_privately(path: Path) -> IO[bytes]:
+    return os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab", 0)
+
+
+def copy_privately(source: Path, target: Path) -> None:
+    target.touch(0o600)
+    shutil.copyfile(source, target)
+
+
+def _close_to_others(path: Path) -> bool:
+    """Returns whether it was open."""
+    with suppress(FileNotFoundError):
+        if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+            path.chmod(mode & ~0o077)
+            return True
+    return False

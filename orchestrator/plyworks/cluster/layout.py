@@ -13,5 +13,5 @@ class LocalLayout(NamedTuple):
     ray_address: str | None = None  # An existing Ray cluster, whose CPUs are then the workers.
     listen: str | None = None  # The address on which other machines reach this one.
     port: int = DEFAULT_PORT
-    fsync: Literal["everysec", "always"] = "everysec"
+    fsync: Literal["acknowledged", "always", "everysec"] = "acknowledged"
     redis_mb: int | None = None  # By default, as it was last chosen.

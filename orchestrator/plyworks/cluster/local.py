@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 import redis
 
-from plyworks.cluster.home import Home
+from plyworks.cluster.home import Home, append_privately
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.log_repair import repair_log
 from plyworks.cluster.parts import python_command
@@ -81,9 +81,12 @@ class LocalCluster:
         """
         self.home.create()
         with self.home.locked("use", fcntl.LOCK_SH), self.home.locked("change", fcntl.LOCK_EX):
-            layout = choose(self.layout() or LocalLayout(usable_cores()))
-            self.home.stay_flag.touch()
             same_release = self.home.read_state().get("compatibility") == COMPATIBILITY
+            present = self.layout() or LocalLayout(usable_cores())
+            if not same_release and present.fsync == "everysec":  # It was that release's default.
+                present = present._replace(fsync="acknowledged")
+            layout = choose(present)
+            self.home.stay_flag.touch(0o600)
             if self.layout() == layout and same_release:
                 self._await_redis(_START_SECONDS)
             else:
@@ -95,6 +98,8 @@ class LocalCluster:
         if not (self.home.run.exists() or self.is_running()):
             return False
         self.home.run.mkdir(mode=0o700, exist_ok=True)
+        with suppress(OSError):  # Nothing may keep a cluster from being stopped.
+            self.home.make_private()
         with self.home.locked("change", fcntl.LOCK_EX):
             return self._stop()
 
@@ -114,10 +119,10 @@ class LocalCluster:
     def _start(self, layout: LocalLayout) -> None:
         self._stop()  # A supervisor that was killed may have left its parts behind.
         server = choose_server(self.home)
-        self.home.redis_data.mkdir(exist_ok=True)
+        self.home.redis_data.mkdir(mode=0o700, exist_ok=True)
         order = {"home": str(self.home.path), "layout": layout, "server": server}
         # The supervisor inherits the locks, so there is no moment at which it seems not to run.
-        with ExitStack() as stack, self.home.log.open("ab", buffering=0) as log:
+        with ExitStack() as stack, append_privately(self.home.log) as log:
             locks = {name: self._lock(name, stack) for name in ("server", *_SUPERVISORS_LOCKS)}
             for repair in repair_log(self.home):
                 _log.warning("%s", repair)
@@ -133,6 +138,7 @@ class LocalCluster:
                 pass_fds=list(locks.values()),
             )
         self._await_redis(_START_SECONDS)
+        self.home.sync_folders()
 
     def _lock(self, name: str, stack: ExitStack) -> int:
         """The Redis of a supervisor that was killed may take a moment to stop."""

@@ -49,7 +49,7 @@ class LocalSupervisor:
         self._address = home.redis_address()
         self._store = JobStore(self._address.connect())
         self._supervisor = create_supervisor(self._address)
-        self._redis = Part("Redis", [], locks=(locks["server"],))
+        self._redis = Part("Redis", [], locks=(locks["server"],), umask=0o077)
         self._reserve = Reserve(home, self._store.redis)
         self._stays = home.stay_flag.exists()
         self._has_missed_run_files = False
@@ -144,7 +144,7 @@ class LocalSupervisor:
         if are_missing and self._has_missed_run_files:
             home.run.mkdir(mode=0o700, exist_ok=True)
             if self._stays:
-                home.stay_flag.touch()
+                home.stay_flag.touch(0o600)
             self._write_state()
             self._configure_redis()
             if process and lacks_socket:

@@ -7,13 +7,12 @@ write short, Redis 7.0 takes the piece back but writes on from where it ended, w
 
 import mmap
 import re
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from plyworks.cluster.home import Home
+from plyworks.cluster.home import Home, copy_privately
 
 _CHECKSUM_BYTES = 8
 _SNAPSHOT = re.compile(rb"REDIS|VALKEY")
@@ -48,8 +47,8 @@ def repair_log(home: Home) -> Iterator[str]:
             tail = f"{zeros:,} zero bytes" if zeros else "half a write"
             yield (
                 f"Redis's log ended in {tail}, as after a power cut, and that was "
-                "cut off. The last moments' results are computed again, and a job submitted "
-                f"then is gone. {kept}."
+                "cut off. The last moments' results are computed again. "
+                f"{kept}."
             )
 
 
@@ -96,7 +95,7 @@ def _end_of_command(log: mmap.mmap, at: int) -> int | None:
 def _keep_a_copy(path: Path, folder: Path) -> str:
     copy = folder / f"{path.name}.before-{time.strftime('%Y%m%d-%H%M%S')}"
     try:
-        shutil.copyfile(path, copy)
+        copy_privately(path, copy)
     except OSError as error:
         copy.unlink(missing_ok=True)
         return f"No copy could be kept: {error.strerror}"

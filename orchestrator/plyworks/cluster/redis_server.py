@@ -13,6 +13,7 @@ from typing import NamedTuple
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.server_download import DownloadError, fetched_server
+from plyworks.store.durability import PERMITTING_IDENT
 from plyworks_engine.cores import usable_megabytes
 from plyworks_workers.queue.errors import ClusterError
 
@@ -83,7 +84,7 @@ def choose_server(home: Home) -> Server:
 
 def server_command(home: Home, server: Server, layout: LocalLayout) -> list[str]:
     """Writes the configuration, and records which version is about to own the data."""
-    home.redis_data.mkdir(exist_ok=True)
+    home.redis_data.mkdir(mode=0o700, exist_ok=True)
     home.write_private(home.server_version, str(server.version))
     address = home.redis_address()
     settings = {
@@ -94,7 +95,8 @@ def server_command(home: Home, server: Server, layout: LocalLayout) -> list[str]
         "bind": layout.listen or "127.0.0.1",
         "requirepass": address.password,
         "appendonly": "yes",
-        "appendfsync": layout.fsync,
+        "appendfsync": "always" if layout.fsync == "always" else "everysec",
+        "syslog-ident": PERMITTING_IDENT if layout.fsync == "acknowledged" else "redis",
         "save": "",
         "maxmemory": f"{_memory_limit(home, layout)}mb",
         "maxmemory-policy": "noeviction",

@@ -30,6 +30,7 @@ class Part:
     environment: dict[str, str] = field(default_factory=dict, repr=False)
     dependants: list["Part"] = field(default_factory=list)  # They start again when it does.
     locks: tuple[int, ...] = ()  # Open files that it holds for as long as it lives.
+    umask: int = -1  # By default, the supervisor's own.
     # Set by the supervisor.
     process: subprocess.Popen[bytes] | None = None
     member_id: str = ""
@@ -88,6 +89,7 @@ class Supervisor:
             stdin=subprocess.DEVNULL,
             start_new_session=True,
             pass_fds=part.locks,
+            umask=part.umask,
             preexec_fn=_end_with_parent,
         )
 

@@ -28,7 +28,10 @@ class BaseClient:
         return Job(self._service, self._service.submit(plain(specification)))
 
     def job(self, job_id: str) -> Job:
-        """The job with this ID. Raises `UnknownJobError` if there is none."""
+        """The job with this ID, or with "last" the one that you last submitted.
+
+        Raises `UnknownJobError` if there is none.
+        """
         return Job(self._service, self._service.job(job_id.strip().lower(), "never")["id"])
 
     def jobs(self, limit: int = 50, *, skip: int = 0) -> list[dict[str, Any]]:

@@ -5,16 +5,19 @@ import json
 import random
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 
+from plyworks.cluster.home import Home
 from plyworks.gateway.gateway import PATIENCE_SECONDS, WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
-from plyworks.gateway.tokens import TOKEN_VARIABLE, is_loopback
+from plyworks.gateway.own_servers import own_address
+from plyworks.gateway.tokens import TOKEN_VARIABLE, USER_HEADER, find_token, is_loopback
 from plyworks.store.documents import Document
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import ENDED_STATES
@@ -30,10 +33,12 @@ _RESULT_WORDS = {"never": "none", "if ended": "final", "so far": "partial"}
 class RemoteService(Gateway):
     _far_end = "the cluster"
 
-    def __init__(self, url: str, token: str | None) -> None:
+    def __init__(self, url: str, token: str | None, home: Home, user: Callable[[], str]) -> None:
         base = _parse_url(url)
         self._url = str(base).rstrip("/")
         self._has_token = token is not None
+        self._home = home
+        self._user = user
         self._http = httpx.Client(
             base_url=base,
             headers={"Authorization": f"Bearer {token}"} if token else {},
@@ -41,6 +46,11 @@ class RemoteService(Gateway):
             mounts={"all://": None} if is_loopback(base.host) else None,
             trust_env=base.scheme == "https" or not is_loopback(base.host),
         )
+
+    @cached_property
+    def _direct(self) -> httpx.Client:
+        """For the data folder's own server, whose token no proxy may see."""
+        return httpx.Client(trust_env=False)
 
     def submit(self, specification: Mapping[str, Any]) -> str:
         return str(self._ask("POST", "/api/jobs", body=dict(specification), is_slow=True)["id"])
@@ -129,10 +139,11 @@ class RemoteService(Gateway):
             )
         except (TypeError, ValueError, httpx.InvalidURL) as error:
             raise InputError(f"the request cannot be sent to a server: {error}") from None
+        request.headers[USER_HEADER] = self._user()
         deadline = time.monotonic() + PATIENCE_SECONDS
         try:
             while True:
-                with closing(self._http.send(request, stream=True)) as response:
+                with closing(self._send(request)) as response:
                     if response.is_success:
                         yield response
                         return
@@ -142,12 +153,30 @@ class RemoteService(Gateway):
         except httpx.RequestError as error:
             raise UnreachableError(f"cannot reach the server at {self._url}: {error}") from None
 
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        """Asks anew whose server it is, since another program may have taken the port meanwhile."""
+        url = request.url
+        may_be_own = not self._has_token and url.scheme == "http"
+        if not (may_be_own and (address := own_address(self._home, url.host, url.port or 80))):
+            return self._http.send(request, stream=True)
+        with_token = httpx.Request(
+            request.method,
+            url.copy_with(host=address),
+            headers=request.headers,
+            content=request.content,
+            extensions=request.extensions,
+        )
+        with_token.headers["Authorization"] = f"Bearer {find_token(None, self._home.token_file)}"
+        return self._direct.send(with_token, stream=True)
+
     def _error(self, response: httpx.Response) -> PlyworksError:
         status, problem = response.status_code, _document(response) or {}
         if status == 401:
-            cause = "refused the token" if self._has_token else "needs a token"
+            was_sent = "Authorization" in response.request.headers
+            cause = "refused the token" if was_sent else "needs a token"
             return ClusterError(
-                f"the server at {self._url} {cause}: set {TOKEN_VARIABLE}, or give --token-file"
+                f"the server at {self._url} {cause}: set {TOKEN_VARIABLE}, or give --token-file. "
+                "A server that was given none keeps its own in the file `token` of its data folder"
             )
         message = problem.get("error")
         if message and (kind := _error_kinds(PlyworksError).get(str(problem.get("type")))):

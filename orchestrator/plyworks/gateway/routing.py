@@ -1,8 +1,10 @@
 """Chooses a client's way to its cluster. Arguments come before the environment."""
 
 import os
+from functools import cache
 
 from plyworks.cluster.access import Access
+from plyworks.cluster.home import Home
 from plyworks.gateway.gateway import Gateway
 from plyworks.gateway.service import Service
 from plyworks.gateway.tokens import find_token
@@ -32,9 +34,11 @@ def choose_gateway(
                 f"both {SERVER_VARIABLE} and {URL_VARIABLE} are set: unset one, or choose with "
                 "--server or --redis"
             )
+    folder = Home(home)
+    user = cache(folder.user_id)
     if not server:
-        return Service(Access(redis, password_file, home))
+        return Service(Access(redis, password_file, home), user)
 
     from plyworks.gateway.remote import RemoteService
 
-    return RemoteService(server, find_token(token, token_file))
+    return RemoteService(server, find_token(token, token_file), folder, user)

@@ -1,6 +1,7 @@
 """Everything that a client can ask of a cluster, in JSON documents, straight from Redis."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -25,8 +26,15 @@ _LARGEST_KEPT = 2**20  # Bytes.
 class Service(Gateway):
     _far_end = "Redis"
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, user: Callable[[], str] = str) -> None:
+        """`user` gives the ID of whoever asks. It is called only once the cluster is there."""
         self.access = access
+        self._user = user
+
+    @contextmanager
+    def store(self, may_start: bool = True) -> Iterator[JobStore]:
+        with self.access.store(may_start) as store:
+            yield JobStore(store.redis, self._user())
 
     def submit(self, specification: Mapping[str, Any], keep: bool = False) -> str:
         """Checks the whole job before it touches the cluster. `keep` stores it as it was given."""
@@ -36,14 +44,14 @@ class Service(Gateway):
         submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
         if keep and queueing.key is None:  # A key's job must be the same by every way in.
             _keep(specification, submission)
-        with self.access.store() as store:
+        with self.store() as store:
             store.require_fit(self.access.address)
             kinds.admit(store, submission)
             return store.submit(submission, queueing.priority, queueing.key)
 
     def extend(self, job_id: str, extension: Mapping[str, Any]) -> str:
         queueing, fields = _queueing(extension)
-        with self.access.store() as store:
+        with self.store() as store:
             submission = kinds.extend(store, store.read(job_id), fields)
             submission.inputs.pop(_KEPT, None)  # That was the other job's.
             store.require_fit(self.access.address)
@@ -51,24 +59,24 @@ class Service(Gateway):
             return store.submit(submission, queueing.priority, queueing.key)
 
     def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
-        with self.access.store() as store:
+        with self.store() as store:
             return self._with_result(store, job_id, result, part=part)
 
     def job_json(
         self, job_id: str, result: ResultWanted, part: slice | None = None
     ) -> Generator[bytes, None, None]:
-        with self.access.store() as store:
+        with self.store() as store:
             document = self._with_result(store, job_id, result, part=part, is_lazy=True)
             yield from json_pieces(document)
 
     def specification(self, job_id: str) -> Document | None:
-        with self.access.store() as store:
+        with self.store() as store:
             kept: Document | None = store.read_part(store.read(job_id).id, "input", _KEPT)
         return kept
 
     def downloads(self, job_id: str) -> dict[str, str]:
         """The media type of each of the job's downloads."""
-        with self.access.store() as store:
+        with self.store() as store:
             job = store.read(job_id)
         if not find_spec(f"{PACKAGES[job.kind]}.downloads"):
             return {}
@@ -78,47 +86,48 @@ class Service(Gateway):
     def download(
         self, job_id: str, name: str, options: Mapping[str, str]
     ) -> Generator[bytes, None, None]:
-        with self.access.store() as store:
+        with self.store() as store:
             job = store.read(job_id)
             yield from kinds.find_download(job, name).produce(store, job, options)
 
     def control(self, job_id: str, action: Action) -> Document:
-        with self.access.store() as store:
+        with self.store() as store:
+            job_id = store.read(job_id).id
             store.control(job_id, action)
             return self._document(store, store.read(job_id))
 
     def delete(self, job_id: str) -> None:
-        with self.access.store() as store:
+        with self.store() as store:
             job_id = store.read(job_id).id
             if self.access.local:
                 Reserve(self.access.local.home, store.redis).release_if_needed()
             store.delete(job_id)
 
     def jobs(self, limit: int, skip: int = 0) -> list[Document]:
-        with self.access.store() as store:
+        with self.store() as store:
             obstacle = find_obstacle(store, self.access.address)
             return [job_document(job, obstacle) for job in store.newest(limit, skip)]
 
     def page(self, limit: int, skip: int, cursor: str | None) -> Document:
-        with self.access.store() as store:
+        with self.store() as store:
             jobs, next_cursor = store.page(limit, skip, cursor)
             obstacle = find_obstacle(store, self.access.address)
             listed = [job_document(job, obstacle) for job in jobs]
             return {"jobs": listed, "total": store.counts().jobs, "next": next_cursor}
 
     def cluster(self) -> Document:
-        with self.access.store(may_start=False) as store:
+        with self.store(may_start=False) as store:
             document = cluster_document(store, self.access.address)
         layout = self.access.local.layout() if self.access.local else None
         return document | {"backend": layout.backend} if layout else document
 
     def configure(self, changes: dict[str, int]) -> dict[str, int]:
         check_settings(changes)
-        with self.access.store() as store:
+        with self.store() as store:
             return store.configure(changes)
 
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
-        with self.access.store(may_start=False) as store:
+        with self.store(may_start=False) as store:
             for job in store.follow(job_id, WATCH_SECONDS):
                 yield self._document(store, job)
 

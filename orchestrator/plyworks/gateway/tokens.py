@@ -10,6 +10,7 @@ from plyworks_engine.errors import InputError
 TOKEN_VARIABLE = "PLYWORKS_TOKEN"
 TOKEN_FILE_VARIABLE = "PLYWORKS_TOKEN_FILE"
 SHORTEST_TOKEN = 16
+USER_HEADER = "X-Plyworks-User"  # Says whose job `last` is, and grants nothing.
 
 
 def find_token(token: str | None, token_file: FilePath | None) -> str | None:

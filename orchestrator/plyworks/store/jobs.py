@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from redis import RedisError
 
+from plyworks.store.durability import await_disk
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.health import require_fit
 from plyworks.store.scripts import for_lua, store_scripts
@@ -47,12 +48,14 @@ class Submission:
     def digest(self) -> str:
         # The options are digested apart, since release 0.1.0 stored none: its keys still match.
         others, inputs = dict((self.core or self).settings), (self.core or self).inputs
-        others.pop("input_notes", None)
+        for name in ("input_notes", "programs", "fingerprint"):
+            others.pop(name, None)
         options = hashlib.sha256(records.pack(others.pop("options", {})))
         digest = hashlib.sha256(records.pack(others))
         for chunk in inputs.values():
             digest.update(chunk)
-        return digest.hexdigest() + options.hexdigest()
+        fingerprint: str = self.settings.get("fingerprint", "")
+        return digest.hexdigest() + options.hexdigest() + fingerprint
 
 
 class JobRecord:
@@ -99,8 +102,10 @@ class Counts(NamedTuple):
 
 
 class JobStore:
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: Redis, user: str = "") -> None:
+        """`user` says whose submissions these are, and so which job `last` is."""
         self.redis = redis
+        self._user = hashlib.sha256(user.encode()).hexdigest()[:32]
         self._scripts = store_scripts(redis)
 
     def submit(self, submission: Submission, priority: int, idempotency_key: str | None) -> str:
@@ -124,6 +129,7 @@ class JobStore:
                 submission.digest(),
                 SETTINGS["max_open_jobs"].default,
                 sum(map(len, ahead)) // 2,
+                self._user,
                 for_lua(fields),
                 *last,
             )
@@ -143,6 +149,7 @@ class JobStore:
                 f"the queue is full: {int(detail):,} jobs have not ended. Wait, cancel some, or "
                 "raise the limit with `plyworks config max_open_jobs N`"
             )
+        await_disk(self.redis)
         return str(detail.decode())
 
     def forget_uploads(self, *job_id: str) -> None:
@@ -150,8 +157,8 @@ class JobStore:
         self._scripts.run("forget_uploads", *job_id)
 
     def read(self, job_id: str) -> JobRecord:
-        if job_id == "last" and (newest := self.newest(1)):
-            return newest[0]
+        if job_id == "last":
+            job_id = self._last_submitted()
         stored = _JOB_ID.fullmatch(job_id) and self.redis.hgetall(keys.job(job_id))
         if not stored:
             raise UnknownJobError(f"unknown job {job_id[:60]!r}: `plyworks jobs` lists the jobs")
@@ -190,9 +197,11 @@ class JobStore:
 
     def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> None:
         self._scripts.run("control", self.read(job_id).id, action)
+        await_disk(self.redis)
 
     def delete(self, job_id: str) -> None:
         self._scripts.run("delete", self.read(job_id).id)
+        await_disk(self.redis)
 
     def read_part(self, job_id: str, part: Literal["input", "output"], name: str) -> Any:
         record = self.redis.hget(keys.job(job_id, part), name)
@@ -245,6 +254,15 @@ class JobStore:
 
     def require_fit(self, address: RedisAddress) -> None:
         require_fit(self.redis, address)
+
+    def _last_submitted(self) -> str:
+        job_id: bytes | None = self.redis.hget(keys.PREFIX + "last", self._user)
+        if job_id is None:
+            raise UnknownJobError(
+                "unknown job 'last': the job that you last submitted has been deleted, or you "
+                "have submitted none here. Give an ID: `plyworks jobs` lists the jobs"
+            )
+        return job_id.decode()
 
     def _read_all(self, job_ids: list[bytes]) -> list[JobRecord]:
         """Those that have not been deleted meanwhile."""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from plyworks.store.durability import await_disk
 from plyworks.store.scripts import store_scripts
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys
@@ -45,3 +46,4 @@ def check_settings(changes: dict[str, int]) -> None:
 def write_settings(redis: Redis, changes: dict[str, int]) -> None:
     if changes:
         store_scripts(redis).run("configure", *(it for pair in changes.items() for it in pair))
+        await_disk(redis)

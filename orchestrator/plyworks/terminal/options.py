@@ -61,7 +61,12 @@ SHARED_OPTIONS = {
 }
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="The name of an installed game.")]
-JobId = Annotated[str, typer.Argument(metavar="ID", help="The job's ID.")]
+JobId = Annotated[
+    str,
+    typer.Argument(
+        metavar="ID", help="The job's ID, or `last` for the one that you last submitted."
+    ),
+]
 
 
 def _where(name: str) -> Any:

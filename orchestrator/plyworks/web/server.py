@@ -3,14 +3,17 @@
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import ExitStack
 from types import FrameType
 
 import uvicorn
 
 from plyworks.api.site import Site
 from plyworks.cluster.access import Access
+from plyworks.cluster.home import Home
+from plyworks.gateway import own_servers
 from plyworks.gateway.limits import Limits
-from plyworks.gateway.tokens import SHORTEST_TOKEN, TOKEN_VARIABLE, is_loopback
+from plyworks.gateway.tokens import SHORTEST_TOKEN, is_loopback
 from plyworks.web.app import create_app
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.logs import log_to_stderr
@@ -22,15 +25,27 @@ def serve(
     port: int,
     token: str | None,
     limits: Limits,
-    announce: Callable[[str], None],
+    announce: Callable[[str, str | None], None],
     code_token: str | None = None,
+    token_home: Home | None = None,
 ) -> None:
-    """Calls `announce` with the server's URL once it answers."""
+    """Once the server answers, calls `announce` with its URL and any address that signs in.
+
+    `token_home` is the data folder that keeps the token, if the user gave none.
+    """
     if any(it is not None and len(it) < SHORTEST_TOKEN for it in (token, code_token)):
         raise InputError(f"the token is too short: it needs {SHORTEST_TOKEN} characters or more")
     log_to_stderr()
-    with _listen(host, port, has_token=token is not None) as listener, access.attached():
-        site = Site(access, token, limits, code_token)
+    with _bind(host, port, has_token=token is not None) as listener, ExitStack() as stack:
+        if token_home:
+            stack.enter_context(own_servers.listed(token_home, *listener.getsockname()[:2]))
+        listener.listen(2048)
+        stack.enter_context(access.attached())
+        site, url = Site(access, token, limits, code_token), _url(listener)
+
+        def on_ready() -> None:
+            announce(url, f"{url}/#/?sign-in={site.new_sign_in_code()}" if token_home else None)
+
         config = uvicorn.Config(
             create_app(site),
             log_config=None,
@@ -44,7 +59,8 @@ def serve(
         # Uvicorn raises the signal again after its shutdown, which has done all that is needed.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: None)
-        _Server(config, site, lambda: announce(_url(listener))).run([listener])
+        # Uvicorn closes its copy early, and the port must stay ours for as long as it is listed.
+        _Server(config, site, on_ready).run([listener.dup()])
 
 
 class _Server(uvicorn.Server):
@@ -63,7 +79,7 @@ class _Server(uvicorn.Server):
         super().handle_exit(sig, frame)
 
 
-def _listen(host: str, port: int, has_token: bool) -> socket.socket:
+def _bind(host: str, port: int, has_token: bool) -> socket.socket:
     try:
         found = socket.getaddrinfo(host.strip().strip("[]"), port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
@@ -71,15 +87,13 @@ def _listen(host: str, port: int, has_token: bool) -> socket.socket:
     family, kind, protocol, _, address = min(found, key=lambda it: it[0] != socket.AF_INET)
     if not (has_token or is_loopback(str(address[0]))):
         raise InputError(
-            f"other machines can reach {host}, so the server needs a token: set {TOKEN_VARIABLE}, "
-            "or give --token-file. `openssl rand -hex 24` makes a good one"
+            f"other machines can reach {host}, so the server needs a token: leave out --no-token"
         )
     try:
         # With its protocol named, asyncio turns Nagle's delay off for each connection.
         listener = socket.socket(family, kind, protocol)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.bind(address)
-        listener.listen(2048)
     except OSError as error:
         raise InputError(
             f"cannot listen on {host}, port {port}: {error.strerror}. Choose another with --host "

@@ -1,10 +1,14 @@
 -- Removes a job and all that it stored, cancelling it first if need be.
--- Keys: active, jobs, ended, submissions, tables, job:ID and its parts, leases, holders, causes, events.
+-- Keys: active, jobs, ended, submissions, last, tables, job:ID and its parts, leases, holders, causes, events.
 -- Retention also gives the time of the end that it has seen, since the job may have been resumed.
 local job, ended = unpack(ARGV)
 
 if ended and tonumber(redis.call('ZSCORE', P .. 'ended', job)) ~= tonumber(ended) then return end
 if redis.call('HEXISTS', P .. 'active', job) == 1 then end_job(job, 'cancelled', '') end
+for _, field in ipairs(redis.call('HKEYS', job_key(job))) do
+  local user = field:match('^last:(.*)')
+  if user then redis.call('HDEL', P .. 'last', user) end
+end
 local key = redis.call('HGET', job_key(job), 'key')
 redis.call('UNLINK', job_key(job), job_key(job, 'input'), job_key(job, 'output'))
 for _, number in ipairs(redis.call('HKEYS', job_key(job, 'tables'))) do

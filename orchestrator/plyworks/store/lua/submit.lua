@@ -1,25 +1,35 @@
 -- Stores a whole job at once. Returns {"ok", ID}, or {"conflict", ID}, {"full", limit}, or
 -- {"partial", ID} if it lacks some of the chunks that were uploaded ahead.
--- Keys: format, settings, submissions, uploads, jobs, active, job:ID, job:ID:input, events.
+-- Keys: format, settings, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
 -- Arguments: those below, the job's fields as one msgpack map, then names and chunks of input.
-local job, format, key, digest, default_limit, uploaded = unpack(ARGV, 1, 6)
+local job, format, key, digest, default_limit, uploaded, user = unpack(ARGV, 1, 7)
+
+-- The job notes the user too, so that deleting it leaves nothing behind.
+local function accept(id)
+  local previous = redis.call('HGET', P .. 'last', user)
+  redis.call('HSET', P .. 'last', user, id)
+  if previous then redis.call('HDEL', job_key(previous), 'last:' .. user) end
+  redis.call('HSET', job_key(id), 'last:' .. user, 1)
+  return { 'ok', id }
+end
 
 if redis.call('EXISTS', job_key(job)) == 1 then return { 'ok', job } end
 local earlier = key ~= '' and redis.call('HGET', P .. 'submissions', key)
 if earlier then
   local stored = redis.call('HGET', job_key(earlier), 'digest')
-  return { stored and digest:sub(1, #stored) == stored and 'ok' or 'conflict', earlier }
+  if stored and digest:sub(1, #stored) == stored then return accept(earlier) end
+  return { 'conflict', earlier }
 end
 local limit = redis.call('HGET', P .. 'settings', 'max_open_jobs') or default_limit
 if redis.call('HLEN', P .. 'active') >= tonumber(limit) then return { 'full', limit } end
 if redis.call('HLEN', job_key(job, 'input')) ~= tonumber(uploaded) then return { 'partial', job } end
 
-local fields = cmsgpack.unpack(ARGV[7])
+local fields = cmsgpack.unpack(ARGV[8])
 redis.call('HSET', job_key(job), 'state', 'queued', 'created', now(), 'key', key, 'digest', digest)
 for name, value in pairs(fields) do
   redis.call('HSET', job_key(job), name, value)
 end
-for i = 8, #ARGV, 2 do
+for i = 9, #ARGV, 2 do
   redis.call('HSET', job_key(job, 'input'), ARGV[i], ARGV[i + 1])
 end
 if key ~= '' then redis.call('HSET', P .. 'submissions', key, job) end
@@ -29,4 +39,4 @@ redis.call('ZADD', P .. 'jobs', time[1] * 1000 + time[2] / 1000, job)
 redis.call('HSET', P .. 'active', job, 'runnable')
 redis.call('SET', P .. 'format', format, 'NX')
 wake(job)
-return { 'ok', job }
+return accept(job)

@@ -29,8 +29,8 @@ async def read_session(request: Request, site: SiteOf) -> Session:
 
 @open_router.post("", status_code=204)
 async def sign_in(given: Credentials, request: Request, response: Response, site: SiteOf) -> None:
-    """Exchanges the token for a cookie."""
-    if not site.is_token(given.token):
+    """Exchanges the token, or the code in the address that `serve` printed, for a cookie."""
+    if not (site.is_token(given.token) or site.is_sign_in_code(given.token)):
         raise Refusal(401, "that is not this server's token", {"WWW-Authenticate": "Bearer"})
     if site.has_token:
         response.set_cookie(

@@ -5,6 +5,8 @@
 --   jobs, ended        zset    job IDs, by the time of submission and of their end
 --   active             hash    ID of each job that has not ended -> "runnable" or "paused"
 --   submissions        hash    digest of an idempotency key -> job ID
+--   last               hash    digest of a user's ID -> the job that this user last submitted
+--   syncing            string  written and deleted at once, to wait for the disk
 --   uploads            zset    IDs of large jobs whose input is still arriving, by its last part
 --   job:ID             hash    state, specification, progress and totals
 --   job:ID:input       hash    what was submitted, in chunks

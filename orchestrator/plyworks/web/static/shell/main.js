@@ -2,12 +2,12 @@
 
 import * as jobs from "../jobs/pages.js";
 import * as play from "../play/pages.js";
-import { del, get } from "./api.js";
+import { del, get, post } from "./api.js";
 import { explainInvalidFields } from "./complaints.js";
 import { addStyles, fill, h } from "./dom.js";
 import { keepFocusIn } from "./focus.js";
 import { ignoreRepeats } from "./repeats.js";
-import { here, startRouter } from "./router.js";
+import { here, replaceQuery, startRouter } from "./router.js";
 import { attempt } from "./widgets.js";
 
 const HOME = { path: "/", load: () => import("./home.js") };
@@ -39,7 +39,17 @@ function themeSwitch() {
 const leave = attempt(() => del("/api/session").then(() => location.reload()));
 const signOut = h("button.quiet.small", { hidden: true, onclick: leave }, "Sign out");
 
+/** Trades the code in the address that `serve` printed for a cookie. */
+async function signInByAddress() {
+  const code = here().query.get("sign-in");
+  if (!code) return;
+  replaceQuery({});
+  // A code that has expired leads to the form that asks for the token.
+  await post("/api/session", { token: code }).catch(() => {});
+}
+
 async function gate(page) {
+  await signInByAddress();
   if (page.open) return page;
   const session = await get("/api/session");
   signOut.hidden = !(session.needs_token && session.admitted);

@@ -25,6 +25,7 @@ export default function (root) {
     { onsubmit },
     h("h1", "Sign in"),
     h("p.muted", "Whoever runs this server has its token. A link to a seat at a game needs none."),
+    h("p.muted", "Unless the server was given one, it is in the file “token” in its data folder."),
     field("Token", token),
     problem,
     h("button.primary", "Sign in"),
