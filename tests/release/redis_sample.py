@@ -1,15 +1,17 @@
 """A sample of what a cluster keeps in Redis: a job of each kind that is done, and one that is not.
 
-`python -m tests.release.redis_sample` writes the sample of a new format version.
+`python -m tests.release.redis_sample NAME` writes the sample of a release, such as 2-0.3.0 for
+format 2 as release 0.3.0 writes it.
 """
 
 import gzip
+import sys
 import tempfile
 from pathlib import Path
 
 import msgpack
 
-from plyworks_workers.queue import keys, records
+from plyworks_workers.queue import keys
 from tests.support.clusters import cluster_in, eventually
 from tests.support.reference import DATA, cases
 
@@ -18,27 +20,41 @@ _PLAYERS = [{"name": "Zoë", "depth": 3}, {"name": "=random", "random": True}]
 _POSITIONS = [case["position"] for case in cases("kamisado_positions")]
 _GAME = {"game": "kamisado", "rules": "official"}
 
+_ARMIES = {"game": "specdescent", "armies": "RRN/MNS"}
+_TUNE = {
+    "kind": "tune",
+    **_ARMIES,
+    "players": [{"name": "engine", "nodes": 30}],
+    "parameters": [{"name": "Margin", "start": 12, "min": 0, "max": 60}],
+}
+_TRAIN = {"kind": "train", "game": "specdescent", "rounds": 2, "nodes": 5}
+
 DONE = [
     {"kind": "analyse", **_GAME, "moves": "d1d5", "solve": True, "all_moves": True},
     {"kind": "analyse", "game": "specdescent", "armies": "RN/MS/RS", "depth": 2},
+    {"kind": "analyse", **_GAME, "moves": "a1a2 c8c5", "review": True, "depth": 3},
     {"kind": "tournament", **_GAME, "pairs": 3, "players": _PLAYERS},
     {"kind": "selfplay", **_GAME, "games": 3, "depth": 2},
     {"kind": "book", **_GAME, "positions": 10},
+    {**_TUNE, "pairs": 2},
 ]
 UNFINISHED = [
     {"kind": "analyse", **_GAME, "positions": _POSITIONS, "solve": True, "task_nodes": 100},
     {"kind": "tournament", **_GAME, "pairs": 500, "players": _PLAYERS},
     {"kind": "book", **_GAME, "positions": 300},
+    {"kind": "selfplay", **_GAME, "games": 1000, "depth": 2},
+    {**_TUNE, "pairs": 30},
+    {**_TRAIN, "games": 400},
 ]
+SAMPLES = {
+    path.name.removeprefix("redis-").removesuffix(".msgpack.gz"): path
+    for path in sorted(DATA.glob("samples/redis-*.msgpack.gz"))
+}
 
 
-def path_of(version):
-    return DATA / "samples" / f"redis-{version}.msgpack.gz"
-
-
-def restore(redis, version):
+def restore(redis, name):
     """Puts the sample into Redis, and returns what was known of its jobs when it was made."""
-    sample = msgpack.unpackb(gzip.decompress(path_of(version).read_bytes()))
+    sample = msgpack.unpackb(gzip.decompress(SAMPLES[name].read_bytes()))
     with redis.pipeline() as transaction:
         for command in sample["commands"]:
             transaction.execute_command(*command)
@@ -69,20 +85,33 @@ def _paused_under_way(client, specification):
     return job.id
 
 
-def make():
+def _paused_replay(client, job_id):
+    """It has only one task, so a job of higher priority keeps the worker from it."""
+    busy = client.submit({"kind": "selfplay", **_GAME, "games": 10**6, "depth": 2, "priority": 9})
+    eventually(lambda: busy.status()["progress"]["done"])
+    job = client.submit({"kind": "replay", "job": job_id, "index": 1})
+    assert job.pause()["state"] == "paused"
+    busy.delete()
+    return job.id
+
+
+def make(name):
     with tempfile.TemporaryDirectory() as folder, cluster_in(Path(folder)) as cluster:
         cluster.up("celery", 1)
         client = cluster.client
         unfinished = [_paused_under_way(client, it) for it in UNFINISHED]
         done = [client.submit(it | {"key": f"sample {n}"}).wait() for n, it in enumerate(DONE)]
+        league = next(it["id"] for it in done if it["kind"] == "tournament")
+        done.append(client.submit({"kind": "replay", "job": league, "index": 0}).wait())
+        unfinished.append(_paused_replay(client, league))
         games = {
             it["id"]: list(client.job(it["id"]).games()) for it in done if "games" in it["result"]
         }
         commands = list(_commands(cluster.redis()))
     sample = {"commands": commands, "done": done, "games": games, "unfinished": unfinished}
-    with path_of(records.FORMAT).open("xb") as file:
+    with (DATA / "samples" / f"redis-{name}.msgpack.gz").open("xb") as file:
         file.write(gzip.compress(msgpack.packb(sample), mtime=0))
 
 
 if __name__ == "__main__":
-    make()
+    make(sys.argv[1])

@@ -2,9 +2,15 @@
 
 import pytest
 
-from plyworks_workers.queue import records
-from tests.release.redis_sample import restore
+from tests.release.redis_sample import SAMPLES, restore
 from tests.support.reference import cases, value_of
+
+FINISHED = {
+    "selfplay": ("games", 1000),
+    "tune": ("pairs", 30),
+    "train": ("games", 400),
+    "replay": ("identical", True),
+}
 
 
 def holds(now, then):
@@ -16,10 +22,10 @@ def holds(now, then):
     return now == (pytest.approx(then, abs=1e-3) if isinstance(then, float) else then)
 
 
-@pytest.mark.parametrize("version", range(1, records.FORMAT + 1))
-def test_a_stored_sample_opens(own_cluster, tmp_path, version):
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_stored_sample_opens(own_cluster, tmp_path, name):
     own_cluster.up()
-    client, sample = own_cluster.client, restore(own_cluster.redis(), version)
+    client, sample = own_cluster.client, restore(own_cluster.redis(), name)
     for job in sample["done"]:
         assert holds(client.job(job["id"]).status(), job), job["title"]
     for job_id, games in sample["games"].items():
@@ -31,8 +37,8 @@ def test_a_stored_sample_opens(own_cluster, tmp_path, version):
     assert kept[:6] == [it["moves"] for it in sample["games"][league.id]]
     assert "Zoë".encode() in b"".join(league.download("report.html"))
 
-    analysis, tournament, book = jobs = [client.job(it) for it in sample["unfinished"]]
-    assert [job.resume()["state"] for job in jobs] == ["running"] * 3
+    analysis, tournament, book, *others = jobs = [client.job(it) for it in sample["unfinished"]]
+    assert [job.resume()["state"] for job in jobs[:3]] == ["running"] * 3
     values = [case["value"]["official"] for case in cases("kamisado_positions")]
     assert [value_of(it) for it in analysis.result(timeout=200)["positions"]] == values
     assert tournament.result(timeout=200)["games"] == 1000
@@ -40,3 +46,6 @@ def test_a_stored_sample_opens(own_cluster, tmp_path, version):
     assert book.result(timeout=200)["positions"] == 300
     book.save_book(tmp_path / "sample.book")
     assert own_cluster.json("book", "verify", tmp_path / "sample.book")["ok"]
+    for job in others:
+        key, value = FINISHED[job.resume()["kind"]]
+        assert job.result(timeout=200)[key] == value
