@@ -60,6 +60,7 @@ class PlayedMove(MoveValue):
     number: int
     seat: int
     threw_win: bool
+    undecided: bool
     lost_points: NotRequired[int | None]
 
 
@@ -104,11 +105,13 @@ class AnalysisResult(_Result):
     search: Literal["score", "prove", "solve"]
     positions: list[AnalysedPosition]
     thrown_wins: NotRequired[list[dict[str, Any]]]
+    undecided: NotRequired[list[dict[str, Any]]]
     notation: NotRequired[str]
 
 
 class Probe(_ValuedPosition, _OfAGame):
     in_book: bool
+    fingerprint: str | None
     depth: int | None
     nodes: int
     budget: dict[str, int | None] | None
@@ -207,6 +210,8 @@ class BookResult(_Result):
     width: float | None
     roots: dict[str, Any]
     main_lines: list[dict[str, Any]]
+    outdated: str | None
+    base: dict[str, Any] | None
 
 
 class GameRecord(_OfAGame):

@@ -69,15 +69,17 @@ def assemble(
         "different_openings": None if is_varied else max(used.different(), 1),
     }
     inputs = {SETUP: records.pack({**setup, **spec.terms()})} | used.inputs() | files
-    job = Submission(kind, spec.name or title, total, settings, inputs).noting(starts.notes)
+    job = Submission(kind, spec.name or title, total, settings, inputs)
+    job = job.noting([*starts.notes, *spec.source_notes()])
     job = _extendable(job, starts) if kind == "tournament" else job
     job.settings["programs"] = list(map(program_of, field["players"]))
-    return _fair_for_three(job) if schedule.seats == 3 and random_plies else job
+    return _with_new_openings(job, schedule.seats == 3 and random_plies > 0)
 
 
-def _fair_for_three(job: Submission) -> Submission:
+def _with_new_openings(job: Submission, is_fair_for_three: bool) -> Submission:
     """Its key still stands for the job that release 0.1.0 would have stored."""
-    setup = records.unpack(job.inputs[SETUP]) | {"fair_for_three": True}
+    setup = records.unpack(job.inputs[SETUP]) | {"distinct_openings": True}
+    setup |= {"fair_for_three": True} if is_fair_for_three else {}
     return replace(job, inputs=job.inputs | {SETUP: records.pack(setup)}, core=job.core or job)
 
 
