@@ -9,7 +9,7 @@ import io
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
@@ -27,9 +27,9 @@ _LINK, _EXECUTABLE = "120000", "100755"
 
 
 @contextmanager
-def cloned(url: str, **env: str) -> Iterator[Path]:
+def cloned(url: str, env: Mapping[str, str] = {}) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="plyworks-") as clone:
-        git_bytes(Path(clone), "clone", "--quiet", "--bare", "--", url, ".", fine=(0,), **env)
+        git_bytes(Path(clone), "clone", "--quiet", "--bare", "--", url, ".", env=env)
         yield Path(clone)
 
 
@@ -104,8 +104,8 @@ def _lfs_content(repository: Path, path: str, pointer: bytes, digest: str) -> by
         if (stored := store / digest[:2] / digest[2:4] / digest).is_file():
             content = stored.read_bytes()
         else:
-            smudge = ("lfs", "smudge", "--", path)
-            content = git_bytes(repository, *smudge, given=pointer, GIT_LFS_SKIP_SMUDGE="0")
+            smudge, env = ("lfs", "smudge", "--", path), {"GIT_LFS_SKIP_SMUDGE": "0"}
+            content = git_bytes(repository, *smudge, given=pointer, env=env)
         if hashlib.sha256(content).hexdigest() != digest:
             raise InputError("what was found does not have its hash")
     except (InputError, OSError) as error:
@@ -131,7 +131,7 @@ def _submodule(repository: Path, commit: str, path: str, wanted: str) -> Iterato
         if not url:
             raise InputError(".gitmodules gives no URL for it")
         # The URL is the commit's and not the user's, so git restricts it as for any submodule.
-        with cloned(_absolute(repository, url), GIT_PROTOCOL_FROM_USER="0") as clone:
+        with cloned(_absolute(repository, url), {"GIT_PROTOCOL_FROM_USER": "0"}) as clone:
             if not _resolved(clone, wanted):
                 git(clone, "fetch", "--quiet", "origin", wanted)
             yield clone

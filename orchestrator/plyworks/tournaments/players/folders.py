@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from plyworks.tournaments.players.git import git, git_bytes, records, some_of
+from plyworks.tournaments.players.git import git, git_bytes, is_bare, records, some_of
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.shipped.archives import File, require_within_limits
 
@@ -100,7 +100,8 @@ class _Walk:
         if is_repository:
             with suppress(InputError):  # One that git cannot open still has its .gitignore files.
                 return ask()
-        git(self._spare, "init", "--quiet", "--bare")
+        if not is_bare(self._spare):
+            git(self._spare, "init", "--quiet", "--bare")
         return ask(f"--git-dir={self._spare}", "--work-tree=.")
 
 

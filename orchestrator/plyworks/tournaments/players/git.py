@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 from plyworks_engine.errors import InputError
@@ -15,17 +15,22 @@ _GIT = ("git", "--no-replace-objects", "--no-optional-locks", "-c", "core.fsmoni
 
 
 def git_bytes(
-    folder: Path, *arguments: str, given: bytes = b"", fine: Container[int] = (0,), **env: str
+    folder: Path,
+    *arguments: str,
+    given: bytes = b"",
+    fine: Container[int] = (0,),
+    env: Mapping[str, str] = {},
 ) -> bytes:
     """Its output. `given` is its input, and `fine` has the exit statuses that are no failure."""
+    variables = {name: it for name, it in os.environ.items() if name not in _LOCATING} | dict(env)
     if is_bare(folder):  # Git's copy of a removed submodule names a work tree that is gone.
-        env["GIT_WORK_TREE"] = "."
+        variables["GIT_WORK_TREE"] = "."
     try:
         done = subprocess.run(
             [*_GIT, "-C", str(folder), *arguments],
             input=given,
             capture_output=True,
-            env={name: it for name, it in os.environ.items() if name not in _LOCATING} | env,
+            env=variables,
             timeout=_SECONDS,
             check=False,
         )
