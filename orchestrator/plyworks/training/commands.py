@@ -33,7 +33,8 @@ def train(
         check_target(out, overwrite)
     job = Request("train", {"game": game, **given}).send(options.invocation.client().submit)
     say(f"job {job.id}")
-    target = shlex.quote(out or "FILE") + " --overwrite" * overwrite
+    # It has no --overwrite, since by the time that it is run the file may hold better weights.
+    target = shlex.quote(out or "FILE")
     later = f"`plyworks weights {job.id} --out {target}` writes the best weights so far."
     if detach:
         say(f"No file is written yet: {later}")
