@@ -4,7 +4,7 @@ A pair's directions follow from its number, so its games can come back apart and
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 from typing import NamedTuple, TypedDict
 
@@ -15,6 +15,9 @@ PLUS, MINUS, TUNED, START, CURRENT, START_AGAIN = range(6)
 
 # Spall's exponents, and the share of the pairs by which the gain's decay is put off.
 _ALPHA, _GAMMA, _DELAY = 0.602, 0.101, 0.1
+
+# Any nearer, and both sides of a whole parameter could be rounded to the same number.
+LEAST_WHOLE_SHIFT = 0.5
 
 _FAR_AWAY = 1_000_000_007  # Past any job's own openings, and no multiple of a list's length.
 
@@ -49,8 +52,10 @@ def opening_of(number: int, contestants: list[int]) -> int:
 
 
 class Spsa:
-    def __init__(self, tuning: Tuning, seed: int) -> None:
-        self.parameters = [Parameter(*it) for it in tuning["parameters"]]
+    def __init__(self, tuning: Tuning, seed: int, whole: Collection[str] = ()) -> None:
+        """`whole` has the options that the bot declares whole, whatever the tune's file says."""
+        given = (Parameter(*it) for it in tuning["parameters"])
+        self.parameters = [it._replace(is_whole=it.is_whole or it.name in whole) for it in given]
         self.pairs = tuning["pairs"]
         self._seed = seed
 
@@ -61,7 +66,9 @@ class Spsa:
         side = {PLUS: 1, MINUS: -1}.get(contestant, 0)
         rounding, tried = Random(f"rounding {self._seed} {pair}"), {}
         for it, value, sign in zip(self.parameters, values, self._signs(pair), strict=True):
-            value += side * sign * it.c_end * self._widening(pair)
+            if it.is_whole and side:  # At an end of the range, clipping would join the sides.
+                value = min(max(value, it.min + LEAST_WHOLE_SHIFT), it.max - LEAST_WHOLE_SHIFT)
+            value += side * sign * self._shift(it, pair)
             if it.is_whole and contestant != TUNED:  # At random, so that it is right on average.
                 value = math.floor(value + rounding.random())
             tried[it.name] = it.written(it.clipped(value))
@@ -70,9 +77,8 @@ class Spsa:
     def stepped(self, values: Sequence[float], pair: int, lead: float) -> list[float]:
         """After games of this pair in which PLUS took so many points more than MINUS."""
         decay = ((1 + _DELAY) * self.pairs / (_DELAY * self.pairs + pair + 1)) ** _ALPHA
-        gain = lead * decay / self._widening(pair)
         return [
-            it.clipped(value + gain * sign * it.r_end * it.c_end)
+            it.clipped(value + lead * sign * decay * it.r_end * it.c_end**2 / self._shift(it, pair))
             for it, value, sign in zip(self.parameters, values, self._signs(pair), strict=True)
         ]
 
@@ -82,8 +88,10 @@ class Spsa:
             return player | {"options": player.get("options", {}) | texts}
         return player | {"trial": texts}
 
-    def _widening(self, pair: int) -> float:
-        return float((self.pairs / (pair + 1)) ** _GAMMA)
+    def _shift(self, parameter: Parameter, pair: int) -> float:
+        """How far each side of this pair is from the current value."""
+        shift = parameter.c_end * float((self.pairs / (pair + 1)) ** _GAMMA)
+        return max(shift, LEAST_WHOLE_SHIFT * parameter.is_whole)
 
     def _signs(self, pair: int) -> list[int]:
         bits = Random(f"directions {self._seed} {pair}").getrandbits(len(self.parameters))

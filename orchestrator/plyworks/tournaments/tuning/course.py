@@ -1,5 +1,6 @@
 """How far a tune has come: all that its planner and its report know of the values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -18,8 +19,8 @@ class Course:
     whole: list[str] = field(default_factory=list)  # The options that the bot declares whole.
 
     @classmethod
-    def restore(cls, stored: dict[str, Any] | None, spsa: Spsa) -> Self:
-        starts = [it.start for it in spsa.parameters]
+    def restore(cls, stored: dict[str, Any] | None, settings: Mapping[str, Any]) -> Self:
+        starts = [Parameter(*it).start for it in settings["tuning"]["parameters"]]
         return cls(**stored) if stored else cls(starts, [0.0] * len(starts))
 
     def count_game(self, total: int) -> bool:
@@ -34,7 +35,5 @@ class Course:
         """The mean is nearer the optimum than the last value, which is still jumping about."""
         return [it / self.summed for it in self.sums] if self.summed else self.values
 
-    def parameters(self, spsa: Spsa) -> list[Parameter]:
-        return [
-            it._replace(is_whole=it.is_whole or it.name in self.whole) for it in spsa.parameters
-        ]
+    def spsa(self, settings: Mapping[str, Any]) -> Spsa:
+        return Spsa(settings["tuning"], settings["seed"], self.whole)

@@ -8,7 +8,7 @@ from plyworks.store.ledger import Ledger, Task
 from plyworks.tournaments.dealing import GamesPlanner
 from plyworks.tournaments.tuning.course import Course
 from plyworks_workers.tournaments.games_task import GamesTask
-from plyworks_workers.tournaments.spsa import MINUS, PLUS, START, START_AGAIN, TUNED, Spsa
+from plyworks_workers.tournaments.spsa import MINUS, PLUS, START, START_AGAIN, TUNED
 from plyworks_workers.tournaments.stored import sixths, unpack_run
 
 # Games that are out miss each other's steps, so together they are only this share of the budget.
@@ -24,8 +24,8 @@ class TunePlanner(GamesPlanner):
 
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
-        self._spsa = Spsa(ledger.settings["tuning"], ledger.settings["seed"])
-        self._course = Course.restore(ledger.read_output("course"), self._spsa)
+        self._course = Course.restore(ledger.read_output("course"), ledger.settings)
+        self._spsa = self._course.spsa(ledger.settings)
         self._path: list[list[float]] = ledger.read_output("path") or []
         self._budget = self.batches.total = self._spsa.pairs * self.schedule.games_a_pair
         self._close_if_tuned()
@@ -38,11 +38,14 @@ class TunePlanner(GamesPlanner):
 
     def task_for(self, games: list[int]) -> GamesTask:
         values = self._course.estimate() if self._is_tuned else self._course.values
-        return super().task_for(games) | {"tables": self.tables, "values": values}
+        whole = self._course.whole
+        return super().task_for(games) | {"tables": self.tables, "values": values, "whole": whole}
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         super().absorb(task_id, task, result)
-        self._course.whole = result.get("whole") or self._course.whole
+        if whole := result.get("whole"):
+            self._course.whole = whole
+            self._spsa = self._course.spsa(self.ledger.settings)
         self.ledger.save_output("course", vars(self._course))
         self._close_if_tuned()
 

@@ -17,7 +17,7 @@ from plyworks.tournaments.stats.scale import Z_95
 from plyworks.tournaments.tuning.course import Course
 from plyworks.tournaments.tuning.openbench import write_line
 from plyworks_workers.queue import records
-from plyworks_workers.tournaments.spsa import MINUS, PLUS, START, TUNED, Parameter, Spsa
+from plyworks_workers.tournaments.spsa import MINUS, PLUS, START, TUNED, Parameter
 from plyworks_workers.tournaments.stored import sixths
 
 _AT_AN_END = 0.02  # Of the range.
@@ -25,11 +25,12 @@ _PAIRS_TO_JUDGE_BY = 20
 
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
-    outputs, spsa = read_outputs(store, job), Spsa(job.settings["tuning"], job.settings["seed"])
+    outputs = read_outputs(store, job)
     found = store.read_outputs(job.id, ["course", "path"])
     stored, path = (it and records.unpack(it) for it in found)
-    course, games_a_pair = Course.restore(stored, spsa), job.settings["schedule"][1]
-    parameters = course.parameters(spsa)
+    course, games_a_pair = Course.restore(stored, job.settings), job.settings["schedule"][1]
+    spsa = course.spsa(job.settings)
+    parameters = spsa.parameters
     values = {it.name: it.written(x) for it, x in zip(parameters, course.estimate(), strict=True)}
     games, *paths = zip([0, *(it.start for it in parameters)], *(path or ()), strict=True)
     provenance = Provenance(store, job)

@@ -22,7 +22,14 @@ from plyworks_workers.players.settings import Player, folded
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.setup import SETUP
-from plyworks_workers.tournaments.spsa import CURRENT, MINUS, PLUS, Parameter, Tuning
+from plyworks_workers.tournaments.spsa import (
+    CURRENT,
+    LEAST_WHOLE_SHIFT,
+    MINUS,
+    PLUS,
+    Parameter,
+    Tuning,
+)
 
 __all__ = ["admit", "prepare"]
 
@@ -120,6 +127,8 @@ def _as_the_engine_has_it(given: ParameterSpecification, game: Game) -> Paramete
 
 def _with_gains(given: ParameterSpecification, pairs: int) -> Parameter:
     is_whole = given.type == "int"
-    c_end = given.c_end or max(_C_END_OF_RANGE * (given.max - given.min), 0.5 * is_whole)
+    c_end = given.c_end or _C_END_OF_RANGE * (given.max - given.min)
+    if is_whole and not (given.c_end and given.r_end):  # Our defaults are for the shift as played.
+        c_end = max(c_end, LEAST_WHOLE_SHIFT)
     r_end = given.r_end or min(_R_END_OF_ONE_PAIR / math.sqrt(pairs), _MOST_R_END)
     return Parameter(given.name, given.start, given.min, given.max, is_whole, c_end, r_end)
