@@ -6,9 +6,10 @@ from plyworks.terminal.board import position_view
 from plyworks.terminal.output import show
 
 
-def reviewed(number, score=5, threw_win=False):
+def reviewed(number, score=5, threw_win=False, undecided=False):
     estimate = {"proved": None, "plies": None}
     played = {"number": number, "seat": 1, "move": "d1d5", "threw_win": threw_win, "score": score}
+    played["undecided"] = undecided
     entry = {"line": 1, "best_move": "d1d5", "score": 9, "pending": False}
     entry["position"] = Where("kamisado").reached().text
     return entry | estimate | {"played": played | estimate}
@@ -27,11 +28,16 @@ def test_the_best_move_is_called_so_although_its_two_searches_differ(capsys):
 def test_an_unfinished_review_clears_nobody(capsys):
     text = review_text(capsys, reviewed(1), reviewed(2, score=None))
     assert "not valued yet" in text
-    assert "No proved win" not in text
+    assert "No win" not in text
+
+
+def test_an_undecided_move_is_named_beside_one_that_threw_a_win(capsys):
+    text = review_text(capsys, reviewed(1, undecided=True), reviewed(2, threw_win=True))
+    assert "Move 1 is undecided" in text and "threw the win away with move 2" in text
 
 
 def test_each_round_of_a_match_is_reviewed_apart(capsys):
-    assert review_text(capsys, reviewed(1), reviewed(2), reviewed(1)).count("No proved win") == 2
+    assert review_text(capsys, reviewed(1), reviewed(2), reviewed(1)).count("No win") == 2
 
 
 def test_a_long_list_is_cut_between_games(capsys, monkeypatch):

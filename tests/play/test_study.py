@@ -3,7 +3,7 @@
 import pytest
 
 from plyworks.inputs.where import Where
-from plyworks.play.appraisal import Appraisal, position_value
+from plyworks.play.appraisal import Appraisal
 from plyworks.play.boards import follow
 from plyworks.play.review import review_moves
 from tests.play.helpers import LOST, WON
@@ -53,17 +53,18 @@ def test_a_review_goes_on_through_a_matchs_refill(engine):
     assert [(it["number"], it["played"] is None) for it in entries] == [(3, False), (4, True)]
 
 
-@pytest.mark.parametrize(
-    ("moves", "claim"),
-    [
-        ([("win", 5), ("win", 9), ("loss", None)], ("win", 5)),
-        ([("win", 5), ("win", None)], ("win", None)),
-        ([("win", 5), (None, None)], ("win", None)),
-        ([("win", 1), (None, None)], ("win", 1)),
-        ([("draw", 1), (None, None)], (None, None)),
-        ([("loss", 8), ("loss", 2)], ("loss", 8)),
-    ],
-)
-def test_a_position_claims_only_what_all_its_moves_bear_out(moves, claim):
-    value = position_value([{"proved": proved, "plies": plies} for proved, plies in moves])
-    assert (value["proved"], value["plies"]) == claim
+def test_a_review_leaves_undecided_what_it_has_not_proved(engine):
+    start = Where("specdescent", armies="RRN/MNS")
+    line = follow(Where("specdescent", armies="RRN/MNS", moves=start.reached().legal_moves()[0]))
+    assert [it["undecided"] for it in review_moves(engine, line)] == [True]
+    assert not next(review_moves(engine, follow(Where("kamisado", moves=LOST))))["undecided"]
+
+
+def test_the_boards_value_is_exact_once_no_other_move_can_win_sooner(engine):
+    case = next(it for it in cases("kamisado_positions") if it["value"]["ladder"] in (3, 5))
+    position = Where("kamisado", position=case["position"]).reached()
+    appraisal = Appraisal(engine, position)
+    while not (document := appraisal.document())["value"]:
+        appraisal.work(0)
+    assert any(it["plies"] is None for it in document["moves"])
+    assert value_of(document["value"]) == case["value"]["ladder"]

@@ -1,5 +1,6 @@
 """What a new analysis can take over from the job that it extends."""
 
+from itertools import count
 from typing import Any
 
 from plyworks.analysis.layout import Chunks
@@ -7,8 +8,18 @@ from plyworks.analysis.specification import AnalysisSpecification
 from plyworks.analysis.stored import StoredAnalysis
 from plyworks.store.jobs import JobRecord
 from plyworks_engine.errors import InputError
+from plyworks_engine.games import is_built_in
 from plyworks_engine.questions import Finding
 from plyworks_workers.analysis.searches import Search
+
+
+def lends_everything(job: JobRecord) -> bool:
+    """Without a fingerprint, other rules or weights may have made a job's values and tables.
+
+    The proofs of a built-in game hold all the same, because its rules do not change.
+    """
+    is_proof = job.settings["mode"] != "score"
+    return "fingerprint" in job.settings or (is_proof and is_built_in(job.settings["variant"][0]))
 
 
 def known_findings(
@@ -16,13 +27,23 @@ def known_findings(
 ) -> Chunks[Finding | None]:
     """For each search, what the job found. It is `finished` if the new limit adds nothing."""
     known, full_width = Chunks[Finding | None]("known"), job.settings["full_width"]
+    had_proofs = next(stored.entries(range(1)))[0].has_proofs
+    former_numbers = count()  # A review of an earlier release has no proofs among its searches.
     adds_something = False
     surpluses = set()  # Of depth. The search of a move is one ply shallower than its position's.
     for chunk in searches.unpacked():
-        found = stored.found({it[0] for it in chunk})
-        for search in (Search(*it) for it in chunk):
-            finding = found[search.number].finding if search.number in found else None
-            if finding and spec.mode == "score" and not search.for_points:
+        listed = [Search(*it) for it in chunk]
+        former = {
+            it.number: next(former_numbers) for it in listed if had_proofs or not it.for_proof
+        }
+        found = stored.found(set(former.values()))
+        findings = {new: found[old].finding for new, old in former.items() if old in found}
+        for search in listed:
+            finding = findings.get(search.number)
+            if finding and not _still_holds(finding, job):
+                # Only its nodes are passed on, so that the new search gets at least as far.
+                finding = Finding(0, (), 0, None, None, finding.nodes, finished=False)
+            elif finding and search.mode(spec.mode) == "score":
                 is_deep_enough = search.depth is not None and finding.depth >= search.depth
                 is_decided = all(_is_decided(it, full_width) for it in finding.lines or [finding])
                 finding = finding._replace(finished=is_deep_enough or is_decided)
@@ -33,6 +54,11 @@ def known_findings(
     if not adds_something:
         raise _nothing_to_add(job, spec, surpluses)
     return known
+
+
+def _still_holds(finding: Finding, job: JobRecord) -> bool:
+    is_proved = all(it.proved for it in finding.lines or [finding])
+    return lends_everything(job) or (is_proved and is_built_in(job.settings["variant"][0]))
 
 
 def _is_decided(finding: Finding, full_width: bool) -> bool:

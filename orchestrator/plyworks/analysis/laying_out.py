@@ -9,11 +9,15 @@ from plyworks.analysis.specification import DEFAULT_NODES, AnalysisSpecification
 from plyworks.inputs.matches import rounds_in
 from plyworks.inputs.where import Line, outcome_document
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Position
+from plyworks_engine.game import Game, Position
 from plyworks_engine.match_position import MatchPosition, advance, round_of
-from plyworks_workers.analysis.searches import Search
+from plyworks_engine.questions import Limits
+from plyworks_workers.analysis.searches import PLAIN_NODE, Search
 
 MAX_SEARCHES = 1_000_000
+
+_PROOF_NODES = 4_000_000  # For each of a review's proofs, unless the user limits nodes or time.
+_MOST_PROOF_SHARES = 8  # A position's moves share those nodes, but each gets at least this part.
 
 
 class Layout:
@@ -22,6 +26,8 @@ class Layout:
         self.entries = Chunks[Entry]("entries")
         self.searches = Chunks[tuple[object, ...]]("searches")  # Each the start of a `Search`.
         self.needs_annotation = spec.notation == "players"
+        self._has_proofs = spec.review and spec.mode == "score"
+        self._proofs = 0
 
     def add_game(self, line: Line, line_number: int | None) -> None:
         """Each round's moves count from 1. A fill is valued only in a match."""
@@ -40,7 +46,8 @@ class Layout:
         search = dict(entry.moves or ()).get(move)
         if search is None:
             search = self._search(before.after(move), before.seat, plies_in=1)
-        self.entries.latest[-1] = entry._replace(played=Played(number, move, search))
+        played = Played(number, move, search, is_forced=len(before.legal_moves()) == 1)
+        self.entries.latest[-1] = entry._replace(played=played)
 
     def add(self, position: Position, line_number: int | None, with_fills: bool = False) -> None:
         """`with_fills` also values the next rounds of a finished one that is in no match."""
@@ -57,7 +64,9 @@ class Layout:
             has_sumos = any(position.winning_points(it) != [1] for it in (1, 2))
             self.needs_annotation = is_match or has_sumos
         ending = outcome_document(position)
-        self.entries.append(Entry(position.text, seat, line_number, ending, own, moves, None))
+        self.entries.append(
+            Entry(position.text, seat, line_number, ending, own, moves, None, self._has_proofs)
+        )
 
     def _moves(self, position: Position, moves: list[str], seat: int) -> list[tuple[str, int]]:
         return [(it, self._search(advance(position, it), seat, 1, len(moves))) for it in moves]
@@ -65,22 +74,46 @@ class Layout:
     def _search(self, position: Position, seat: int, plies_in: int = 0, shares: int = 1) -> int:
         """Adds a search, with its share of its entry's limits, and returns its number.
 
-        In a match, the search for the round's points follows it.
+        In a match, the search for the round's points follows it. A review's proof comes last.
         """
         spec, number, text = self._spec, len(self.searches), round_of(position).text
         is_match, is_proof = isinstance(position, MatchPosition), spec.mode != "score"
-        require_within_limit(number + 1 + is_match)
+        require_within_limit(number - self._proofs + 1 + is_match)
         depth = None if spec.depth is None else spec.depth - plies_in
         nodes = None if spec.node_limit is None else max(spec.node_limit // shares, 1)
         seconds = None if spec.time is None else spec.time / shares / (1 + (is_match and is_proof))
-        self.searches.append((number, text, seat, depth, nodes, seconds))
+        own, proof = Limits(depth, nodes, seconds), None
+        if self._has_proofs:
+            own, proof = self._with_proof(position.game, own, shares)
+        self.searches.append((number, text, seat, *own))
         if is_match:
             if not is_proof:
                 nodes, seconds = nodes or DEFAULT_NODES // shares, None
             self.searches.append(
                 Search(number + 1, text, seat, None, nodes, seconds, for_points=True)
             )
+        if proof:
+            self.searches.append(Search(len(self.searches), text, seat, *proof, for_proof=True))
+            self._proofs += 1
         return number
+
+    def _with_proof(self, game: Game, whole: Limits, shares: int) -> tuple[Limits, Limits]:
+        """The limits of a review's scored search and of its proof, which share the user's."""
+        # A game is searched selectively when its tree is too wide for most proofs to end.
+        part = 2 if game.full_width else 10
+        if whole.seconds is not None:
+            seconds = whole.seconds / part
+            return Limits(seconds=whole.seconds - seconds), Limits(seconds=seconds)
+        is_plain = not game.has_kernel_for("prove")
+        if whole.nodes is not None and self._spec.nodes:
+            nodes = whole.nodes // part
+            whole = Limits(nodes=whole.nodes - nodes)
+            # The user's nodes are of the scored search's kind.
+            is_plain &= game.has_kernel_for("score")
+        else:
+            nodes = _PROOF_NODES if game.full_width else DEFAULT_NODES // part
+            nodes //= min(shares, _MOST_PROOF_SHARES)
+        return whole, Limits(nodes=max(nodes // PLAIN_NODE if is_plain else nodes, 1))
 
 
 def require_within_limit(searches: int) -> None:

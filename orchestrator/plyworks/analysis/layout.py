@@ -47,6 +47,7 @@ class Played(NamedTuple):
     number: int  # Of the move in its game, from 1.
     move: str
     search: int
+    is_forced: bool = False  # Whether it was the only legal move.
 
 
 class Entry(NamedTuple):
@@ -59,6 +60,7 @@ class Entry(NamedTuple):
     search: int | None  # None when its value comes from its moves.
     moves: list[tuple[str, int]] | None
     played: Played | None
+    has_proofs: bool = False  # Whether a proof search goes with each of its scored ones.
 
     @classmethod
     def load(cls, stored: Sequence[Any]) -> "Entry":
@@ -70,11 +72,22 @@ class Entry(NamedTuple):
         """Then the number after each of its searches is that of the search for points."""
         return is_match_text(self.position)
 
+    def proofs(self) -> dict[int, int]:
+        """The number of the proof that goes with each scored search."""
+        if not self.has_proofs:
+            return {}
+        step = 1 + self.is_in_match
+        return {it: it + step for it in self._valuing_searches()}
+
     def searches(self) -> list[int]:
+        listed = self._valuing_searches()
+        for_points = [it + 1 for it in listed] if self.is_in_match else []
+        return [*listed, *for_points, *self.proofs().values()]
+
+    def _valuing_searches(self) -> list[int]:
         own = [] if self.search is None else [self.search]
         played = [self.played.search] if self.played else []
-        listed = [*own, *(search for _, search in self.moves or ()), *played]
-        return listed + [it + 1 for it in listed] if self.is_in_match else listed
+        return [*own, *(search for _, search in self.moves or ()), *played]
 
 
 class Pace(NamedTuple):

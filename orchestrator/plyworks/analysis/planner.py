@@ -12,6 +12,7 @@ from plyworks.jobs.planner import JobFailure, Planner, Progress
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_engine.questions import Finding
 from plyworks_workers.analysis.searches import Answer, Search
 from plyworks_workers.queue import records
 from plyworks_workers.queue.proofs import ProofMemory, Subject
@@ -30,7 +31,6 @@ class AnalysisPlanner(Planner):
         settings = ledger.settings
         self._spec = spec = AnalysisSpecification.restore(settings)
         self._game = open_game(Variant(*settings["variant"]))
-        self._is_compiled = self._game.has_kernel_for(spec.mode)
         self.most_tasks = spec.workers
         self._lines = 1 if spec.all_moves else spec.lines or 1
         self._parent: str | None = settings.get("extends")
@@ -65,7 +65,9 @@ class AnalysisPlanner(Planner):
             return self._open_member(neediest, slots)
         if numbers := self._batches.deal(slots):
             return self._open_batch(numbers, slots)
-        return self._open_member(neediest, slots) if neediest and self._is_compiled else None
+        if neediest and self._is_compiled(neediest):
+            return self._open_member(neediest, slots)
+        return None
 
     def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
         shared = self._shared[task["search"]]
@@ -96,13 +98,18 @@ class AnalysisPlanner(Planner):
         for stored, answer in zip(task["searches"], answers, strict=False):
             if answer.outran:
                 search, (_, finding, seconds, _) = records.load(Search, stored), Answer.load(answer)
+                if search.nodes and search.known and not search.resumes:
+                    # It starts again, so it also gets the nodes that the extended job spent.
+                    search = search._replace(nodes=search.nodes + Finding.load(search.known).nodes)
                 self._update(SharedSearch(search, finding, finding.nodes, seconds, result["time"]))
 
     def long_task(self, at_any_cost: bool) -> str | None:
-        teams = self._shared.staffed()
-        if self._is_compiled or at_any_cost:
-            return next((next(reversed(it.members)) for it in teams), None)
-        return next(filter(None, (it.due_to_restart() for it in teams)), None)
+        for shared in self._shared.staffed():
+            if at_any_cost or self._is_compiled(shared):
+                return next(reversed(shared.members))
+            if task_id := shared.due_to_restart():
+                return task_id
+        return None
 
     def recall(self, task_id: str) -> None:
         shared = self._shared[self.ledger.open_tasks[task_id]["search"]]
@@ -137,6 +144,9 @@ class AnalysisPlanner(Planner):
         shared, total = self._shared.smallest(), self._batches.total
         detail = shared.detail(self._spec.mode) if shared and total - self._done == 1 else ""
         return Progress(self._done, total, self._done == total, detail, self._shared.partial)
+
+    def _is_compiled(self, shared: SharedSearch) -> bool:
+        return self._game.has_kernel_for(shared.search.mode(self._spec.mode))
 
     def _open_batch(self, numbers: list[int], slots: int) -> str:
         spec = self._spec

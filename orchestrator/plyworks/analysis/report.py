@@ -1,6 +1,7 @@
 """Puts an analysis job's findings together into its result."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import chain
 from typing import Any
 
@@ -11,8 +12,14 @@ from plyworks.records.notation import Notation, read_notation
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Finding
-from plyworks_engine.scores import PROVED, one_ply_earlier
+from plyworks_engine.move_values import (
+    MoveValue,
+    move_value,
+    position_value,
+    threw_win,
+    value_document,
+)
+from plyworks_engine.questions import Finding, Mode
 
 _Document = dict[str, Any]
 
@@ -20,7 +27,7 @@ _SEARCHES_AT_ONCE = 2_000
 _REVIEWS_REMEMBERED = 8
 
 # Of ended reviews, by ID and the time of the end, so that turning a page reads only that page.
-_thrown_wins: dict[tuple[str, float | None], list[_Document]] = {}
+_summaries: dict[tuple[str, float | None], _Document] = {}
 
 
 def report(
@@ -31,9 +38,10 @@ def report(
     batches = positions(store, job, part)
     rest: _Document = {}
     if settings["review"] and part:
-        rest["thrown_wins"] = _all_thrown_wins(store, job)
+        rest |= _whole_summary(store, job)
     elif settings["review"]:  # It is complete once the positions, which come before it, are.
-        batches = _noting_thrown_wins(batches, rest.setdefault("thrown_wins", []))
+        rest |= {"thrown_wins": [], "undecided": []}
+        batches = _summarising(batches, rest["thrown_wins"], rest["undecided"])
     if part:
         rest |= {"skipped_positions": part.start, "total_positions": settings["entries"]}
     if (notation := _notation(job)) != "squares":
@@ -47,17 +55,14 @@ def positions(
 ) -> Iterator[list[_Document]]:
     """The result's positions, in batches of bounded size."""
     settings, stored = job.settings, StoredAnalysis(store, job)
-    # Whether a finding's depth means that nothing is forced within it.
-    exhaustive = settings["mode"] == "solve" or (
-        settings["mode"] == "score" and settings["full_width"]
-    )
+    mode, full_width = settings["mode"], settings["full_width"]
     lines = settings.get("options", {}).get("lines")
     game = open_game(Variant(*settings["variant"])) if settings.get("annotated") else None
     size = max(_SEARCHES_AT_ONCE * settings["entries"] // settings["searches"], 1)
     for chunk in stored.entries(range(settings["entries"])[part or slice(None)]):
         for entries in (chunk[start : start + size] for start in range(0, len(chunk), size)):
             found = stored.found({search for entry in entries for search in entry.searches()})
-            made = [_position(entry, found, exhaustive, lines) for entry in entries]
+            made = [_position(entry, found, mode, full_width, lines) for entry in entries]
             if game:
                 for document, entry in zip(made, entries, strict=True):
                     annotate(document, entry, found, game, _notation(job))
@@ -68,22 +73,34 @@ def _notation(job: JobRecord) -> Notation:
     return read_notation(job.settings.get("options", {}).get("notation"))
 
 
-def _noting_thrown_wins(
-    batches: Iterator[list[_Document]], thrown: list[_Document]
+def _summarising(
+    batches: Iterator[list[_Document]], thrown: list[_Document], undecided: list[_Document]
 ) -> Iterator[list[_Document]]:
+    """Fills the two lists as the batches pass. `undecided` gets an item for a game or a round."""
+    numbers: list[int] = []
     for batch in batches:
         thrown += _thrown_among(batch)
+        for entry in batch:
+            if entry["played"]["number"] == 1:
+                numbers = []
+            if entry["played"]["undecided"]:
+                if not numbers:
+                    in_match = {"round": entry["match"]["round"]} if "match" in entry else {}
+                    undecided.append({"line": entry["line"], **in_match, "numbers": numbers})
+                numbers.append(entry["played"]["number"])
         yield batch
 
 
-def _all_thrown_wins(store: JobStore, job: JobRecord) -> list[_Document]:
-    if (thrown := _thrown_wins.get((job.id, job.ended))) is None:
-        thrown = [it for batch in positions(store, job) for it in _thrown_among(batch)]
-        if len(_thrown_wins) >= _REVIEWS_REMEMBERED:
-            _thrown_wins.clear()
+def _whole_summary(store: JobStore, job: JobRecord) -> _Document:
+    if (summary := _summaries.get((job.id, job.ended))) is None:
+        summary = {"thrown_wins": [], "undecided": []}
+        for _ in _summarising(positions(store, job), summary["thrown_wins"], summary["undecided"]):
+            pass
+        if len(_summaries) >= _REVIEWS_REMEMBERED:
+            _summaries.clear()
         if job.ended and job.state in ("done", "cancelled"):
-            _thrown_wins[job.id, job.ended] = thrown
-    return [dict(it) for it in thrown]
+            _summaries[job.id, job.ended] = summary
+    return deepcopy(summary)
 
 
 def _thrown_among(batch: list[_Document]) -> list[_Document]:
@@ -96,13 +113,26 @@ def _thrown_among(batch: list[_Document]) -> list[_Document]:
 
 
 def _position(
-    entry: Entry, found: dict[int, Found], exhaustive: bool, lines: int | None
+    entry: Entry, found: dict[int, Found], mode: Mode, full_width: bool, lines: int | None
 ) -> dict[str, Any]:
-    by_move = {move: _through(move, found.get(search)) for move, search in entry.moves or ()}
+    proofs = entry.proofs()
+
+    def finding_of(search: int) -> Finding | None:
+        if search not in found:
+            return None
+        proof = found.get(proofs[search]) if proofs else None
+        return _with_proof(found[search].finding, proof.finding) if proof else found[search].finding
+
+    def value_of(move: str, search: int) -> MoveValue | None:
+        after = finding_of(search)
+        return move_value(move, after, mode, full_width) if after else None
+
+    values = {move: value_of(move, search) for move, search in entry.moves or ()}
+    by_move = {move: value.finding if value else None for move, value in values.items()}
     if entry.search is None:
-        finding = _best_of(list(by_move.values()), exhaustive)
+        finding = position_value(list(values.values()))
     else:
-        finding = found[entry.search].finding if entry.search in found else None
+        finding = finding_of(entry.search)
 
     searches = entry.searches()
     document = {
@@ -112,79 +142,48 @@ def _position(
         "outcome": entry.outcome,
         "best_move": finding.pv[0] if finding and finding.pv else None,
         "depth": finding.depth if finding else 0,
-        **_value(finding),
+        **value_document(finding),
         "pending": not all(search in found and found[search].final for search in searches),
     }
     if entry.moves is not None:
         ranked = sorted(by_move.items(), key=lambda pair: (pair[1] is None, -_score(pair[1])))
-        document["moves"] = [{"move": move, **_value(value)} for move, value in ranked]
+        document["moves"] = [{"move": move, **value_document(value)} for move, value in ranked]
     if entry.outcome and entry.moves:
         document["fills"], document["moves"] = document["moves"], []
     if lines:
         own = finding.lines or [finding] if finding else []
-        best = document.get("moves") or [{"move": it.pv[0], **_value(it)} for it in own if it.pv]
+        best = document.get("moves") or [
+            {"move": it.pv[0], **value_document(it)} for it in own if it.pv
+        ]
         document["lines"] = best[:lines]
     if paces := [found[it].pace for it in searches if it in found and found[it].pace]:
         document |= {name: sum(getattr(it, name) for it in paces) for name in Pace._fields}
     if entry.played:
-        number, move, search = entry.played
-        value = _through(move, found.get(search))
-        threw_win = _verdict(finding) == "win" and _verdict(value) in ("loss", "draw")
-        played = {"number": number, "seat": entry.seat, "move": move, "threw_win": threw_win}
-        document["played"] = played | _value(value)
+        number, move, search, is_forced = entry.played
+        value = value_of(move, search)
+        played = value.finding if value else None
+        threw = False if is_forced else threw_win(move, finding, played)
+        document["played"] = {
+            "number": number,
+            "seat": entry.seat,
+            "move": move,
+            "threw_win": bool(threw),
+            "undecided": threw is None,
+            **value_document(played),
+        }
     return document
 
 
-def _through(move: str, found: Found | None) -> Finding | None:
-    """A finding about the position after a move, as the value of that move."""
-    if found is None:
-        return None
-    after = found.finding
-    plies = None if after.plies is None else after.plies + 1
-    score, pv = one_ply_earlier(after.score), (move, *after.pv)
-    return after._replace(score=score, pv=pv, depth=after.depth + 1, plies=plies)
-
-
-def _best_of(values: list[Finding | None], exhaustive: bool) -> Finding | None:
-    """The position's value, claiming only as much as the moves valued so far can prove."""
-    known = [value for value in values if value is not None]
-    if not known:
-        return None
-    best = max(known, key=lambda value: (value.score, value.proved is None))
-    all_known = len(known) == len(values)
-    all_proved = all_known and all(value.proved for value in known)
-    depth = min((v.depth for v in known if v.proved is None), default=best.depth)
-
-    if best.proved == "win":
-        exact = best.plies == 1 or (
-            all_known and all(_wins_no_sooner(value, best.plies, exhaustive) for value in known)
-        )
-        return best if exact else best._replace(plies=None, score=PROVED)
-    if not all_proved:
-        return best._replace(
-            proved=None, plies=None, score=max(best.score, 1 - PROVED), depth=depth
-        )
-    return best._replace(plies=None) if best.proved == "draw" else best
-
-
-def _wins_no_sooner(value: Finding, plies: int | None, exhaustive: bool) -> bool:
-    if plies is None:
-        return False
-    if value.proved in ("loss", "draw") or value.plies is not None:
-        return True
-    return exhaustive and value.depth >= plies - 1
-
-
-def _value(finding: Finding | None) -> dict[str, Any]:
-    if finding is None:
-        return {"proved": None, "plies": None, "score": None, "pv": []}
-    pv = list(finding.pv)
-    return {"proved": finding.proved, "plies": finding.plies, "score": finding.score, "pv": pv}
+def _with_proof(scored: Finding, proof: Finding) -> Finding:
+    """A proof replaces an estimate. It keeps the scored depth, within which there is no win."""
+    if scored.proved or not proof.proved:
+        return scored
+    best = proof._replace(depth=scored.depth)
+    others = [it for it in scored.lines if it.pv[:1] != best.pv[:1]]
+    if proof.proved == "loss":  # Then every move loses.
+        others = [it if it.proved else best._replace(pv=it.pv[:1]) for it in others]
+    return best._replace(lines=(best, *others)[: len(scored.lines)])
 
 
 def _score(finding: Finding | None) -> int:
     return finding.score if finding else 0
-
-
-def _verdict(finding: Finding | None) -> str | None:
-    return finding.proved if finding else None

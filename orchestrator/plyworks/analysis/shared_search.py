@@ -56,7 +56,7 @@ class SharedSearch:
         search = self.search
         nodes = search.nodes and search.nodes - self.nodes
         seconds = search.seconds and search.seconds - self.seconds
-        mode = "points" if search.for_points else mode
+        mode, lines = search.mode(mode), 1 if search.for_proof else lines
         return Question(search.position, search.seat, mode, search.depth, nodes, seconds, lines)
 
     def hear(self, task_id: str, report: dict[str, Any]) -> bool:
@@ -108,7 +108,8 @@ class SharedSearch:
 
     def detail(self, mode: Mode) -> str:
         finding, (workers, speed) = self.finding, self.pace
-        if self.search.for_points:
+        mode = self.search.mode(mode)
+        if mode == "points":
             state = f"playing for points, {self.nodes:,} nodes"
         elif mode == "score":
             value = finding.proved or f"{finding.score:+}"

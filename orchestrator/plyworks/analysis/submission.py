@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from plyworks.analysis.extension import known_findings
+from plyworks.analysis.extension import known_findings, lends_everything
 from plyworks.analysis.laying_out import Layout, require_within_limit
 from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
 from plyworks.analysis.stored import StoredAnalysis
@@ -61,7 +61,8 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
             layout.add_played(position, entry.played.number, entry.played.move)
     known = known_findings(stored, job, spec, layout.searches)
     submission = _submission(spec, game, layout)
-    submission.settings.update(extends=job.id, resumed=store.kept_tables(job.id))
+    resumed = store.kept_tables(job.id) if lends_everything(job) else []
+    submission.settings.update(extends=job.id, resumed=resumed)
     submission.inputs.update(known.inputs())
     if digest := job.settings.get("weights"):
         submission.settings["weights"] = digest

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from plyworks.inputs.matches import read_position
 from plyworks.records.notation import Notation, spell, spell_line
+from plyworks.records.reviews import undecided_text
 from plyworks.terminal.board import board
 from plyworks.terminal.tables import counted, table
 from plyworks.terminal.values import value_text
@@ -101,6 +102,8 @@ class _Writer:
             if played["threw_win"]:
                 remark = Text("threw the win away", "bold red")
                 verdicts.append(f"{seat} threw the win away {when}: {best} wins.")
+            elif played["undecided"]:
+                remark = Text("undecided", "dim")
             elif lost := played.get("lost_points"):
                 remark = Text(f"cost {counted(lost, 'point')}", "bold yellow")
                 verdicts.append(
@@ -113,7 +116,9 @@ class _Writer:
         headers = [">#", ">Seat", "Played", "Its value", "Best", "Its value", ""]
         if any(entry["pending"] or entry["played"]["score"] is None for entry in entries):
             verdicts.append("Some of the moves are not valued yet.")
-        verdicts = verdicts or ["No proved win was thrown away."]
+        elif undecided := [it["played"]["number"] for it in entries if it["played"]["undecided"]]:
+            verdicts.append(f"{undecided_text(undecided)} A higher limit may decide more.")
+        verdicts = verdicts or ["No win was thrown away."]
         return [*_title(entries[0]), table(headers, rows), *verdicts]
 
     def line(self, entry: Entry) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from plyworks_engine.game import Position
+from plyworks_engine.move_values import MoveValue, move_value, position_value, value_document
 from plyworks_engine.questions import Finding, Limits, Mode
-from plyworks_engine.scores import one_ply_earlier
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
@@ -24,8 +24,9 @@ class Appraisal:
         self._engine = engine
         self._seat = position.seat
         self._after = {move: position.after(move) for move in position.legal_moves()}
-        self._found: dict[str, Finding] = {}
-        self._steps = self._solve() if position.game.full_width else self._deepen()
+        self._found: dict[str, MoveValue] = {}
+        self._full_width = position.game.full_width
+        self._steps = self._solve() if self._full_width else self._deepen()
         self._is_settled = False
 
     @staticmethod
@@ -43,12 +44,13 @@ class Appraisal:
 
     def document(self) -> dict[str, Any]:
         """Best first, from the side of the seat to move, with the move itself counted."""
-        ranked = sorted(self._found.items(), key=lambda pair: -pair[1].score)
-        estimates = [found.depth + 1 for _, found in ranked if not found.proved]
-        moves = [{"move": move, **move_value(move, found)} for move, found in ranked]
+        ranked = self._ranked()
+        estimates = [it.depth for it in ranked if not it.proved]
+        is_complete = len(self._found) == len(self._after)
+        best = position_value(list(self._found.values())) if is_complete else None
         return {
-            "moves": moves,
-            "value": position_value(moves) if moves and len(moves) == len(self._after) else None,
+            "moves": [{"move": it.pv[0], **value_document(it)} for it in ranked],
+            "value": {"move": best.pv[0], **value_document(best)} if best else None,
             "legal": len(self._after),
             "depth": min(estimates, default=None),
             "settled": self._is_settled,
@@ -59,19 +61,22 @@ class Appraisal:
         for move in self._after:
             self._found[move] = self._search(move, "score", _GLANCE)
             yield
-        promising = sorted(self._found, key=lambda move: -self._found[move].score)
-        yield from self._settle("prove", [it for it in promising if not self._found[it].proved])
-        promising.sort(key=lambda move: -self._found[move].score)
-        proved = [it for it in promising if self._found[it].proved]
-        yield from self._settle("solve", [it for it in proved if self._found[it].plies is None])
+        yield from self._settle("prove", [it.pv[0] for it in self._ranked() if not it.proved])
+        inexact = [it.pv[0] for it in self._ranked() if it.proved and it.plies is None]
+        yield from self._settle("solve", inexact)
+
+    def _ranked(self) -> list[Finding]:
+        return sorted((it.finding for it in self._found.values()), key=lambda it: -it.score)
 
     def _settle(self, mode: Mode, moves: list[str]) -> Iterator[None]:
         tries = deque((move, _FIRST_TRY) for move in moves)
         while tries:
             move, seconds = tries.popleft()
             found = self._search(move, mode, Limits(seconds=seconds))
-            if found.finished:
-                self._found[move] = found
+            if found.finding.finished:
+                # What the glance ruled out still holds.
+                horizon = max(found.horizon, self._found[move].horizon)
+                self._found[move] = found._replace(horizon=horizon)
             elif seconds < LONGEST_SEARCH:
                 tries.append((move, 4 * seconds))
             yield
@@ -83,33 +88,13 @@ class Appraisal:
             layer = {}
             for move in open_moves:
                 found = self._search(move, "score", Limits(depth, seconds=LONGEST_SEARCH))
-                if not found.finished:
+                if not found.finding.finished:
                     return
                 layer[move] = found
                 yield
             self._found |= layer
-            open_moves = [move for move in open_moves if not layer[move].proved]
+            open_moves = [move for move in open_moves if not layer[move].finding.proved]
 
-    def _search(self, move: str, mode: Mode, limits: Limits) -> Finding:
-        return self._engine.analyse(self._after[move], mode, limits, seat=self._seat)
-
-
-def position_value(moves: list[dict[str, Any]]) -> dict[str, Any]:
-    """The best move's value, claiming no more than the other moves' values bear out."""
-    best, *others = moves
-    if best["proved"] == "win":
-        may_be_faster = (it["proved"] in ("win", None) and not it["plies"] for it in others)
-        return best | {"plies": None} if best["plies"] != 1 and any(may_be_faster) else best
-    if all(it["proved"] for it in moves):
-        return best
-    return best | {"proved": None, "plies": None}
-
-
-def move_value(move: str, after: Finding) -> dict[str, Any]:
-    """A finding about the position after a move, as the value of that move."""
-    return {
-        "proved": after.proved,
-        "plies": None if after.plies is None else after.plies + 1,
-        "score": one_ply_earlier(after.score),
-        "pv": [move, *after.pv],
-    }
+    def _search(self, move: str, mode: Mode, limits: Limits) -> MoveValue:
+        after = self._engine.analyse(self._after[move], mode, limits, seat=self._seat)
+        return move_value(move, after, mode, self._full_width)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from plyworks.inputs.where import Line
-from plyworks.play.appraisal import move_value
 from plyworks_engine.game import Position
+from plyworks_engine.move_values import one_move_earlier, threw_win, value_document
 from plyworks_engine.questions import Finding, Limits
 
 if TYPE_CHECKING:
@@ -23,15 +23,16 @@ def review_moves(engine: "Engine", line: Line, skip: int = 0) -> Iterator[dict[s
         before, move = line.positions[ply], line.moves[ply]
         entry: dict[str, Any] = {"number": ply + 1, "seat": before.seat, "move": move}
         if before.outcome is not None:  # A refill between two rounds.
-            yield entry | {"played": None, "best": None, "fault": None}
+            yield entry | {"played": None, "best": None, "fault": None, "undecided": False}
             continue
         best = _judge(engine, before, before.seat)
         played = _judge(engine, before.after(move), before.seat)
+        is_forced = len(before.legal_moves()) == 1
         yield entry | {
-            "played": move_value(move, played),
-            "best": {"proved": best.proved, "plies": best.plies, "score": best.score}
-            | {"pv": list(best.pv)},
+            "played": value_document(one_move_earlier(move, played)),
+            "best": value_document(best),
             "fault": None if best.pv[:1] == (move,) else _fault(best, played),
+            "undecided": not is_forced and threw_win(move, best, played) is None,
         }
 
 

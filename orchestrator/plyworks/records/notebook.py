@@ -38,10 +38,13 @@ def _tables(result: Mapping[str, Any]) -> Iterator[str]:
     if "thrown_wins" in result:
         rows = [
             {name: it["played"][name] for name in _OF_A_REVIEW if name in it["played"]}
-            | {"score": it["played"]["score"], "best_move": it["best_move"]}
+            | {name: it["played"][name] for name in ("undecided", "score")}
+            | {"best_move": it["best_move"]}
             for it in entries
         ]
         yield _table(rows, total)
+        if undecided := sum(len(it["numbers"]) for it in result["undecided"]):
+            yield f"<p>Undecided moves, which may have thrown a win away: {undecided:,}.</p>"
     elif len(entries) == 1:
         [entry] = entries
         # A probe of a book with its own roster does not hold that, so it goes without a board.

@@ -13,7 +13,7 @@ from plyworks_workers.teams import kept_tables
 from plyworks_workers.workbench import Workbench
 
 _TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
-_PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
+PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
 _LEAST_NODES_TO_KEEP = 50_000
 _MOST_GROWTH = 2.5  # Of a search's nodes from one depth to the next, as far as it is foreseen.
 
@@ -28,6 +28,10 @@ class Search(NamedTuple):
     known: Sequence[Any] | None = None  # A `Finding`, from the job that this one extends.
     resumes: bool = False  # Whether that job has left its table.
     for_points: bool = False  # Then its mode is "points", whatever its job's is.
+    for_proof: bool = False  # Then its mode is "prove". It goes with a review's scored search.
+
+    def mode(self, of_job: Mode) -> Mode:
+        return "points" if self.for_points else "prove" if self.for_proof else of_job
 
 
 class Answer(NamedTuple):
@@ -112,12 +116,12 @@ def _go_on(task: SearchesTask, search: Search, position: Position, workbench: Wo
 
 
 def _search(task: SearchesTask, search: Search, position: Position, workbench: Workbench) -> Answer:
-    mode, budget = task["mode"], task["budget"]
-    repeatable = mode == "score" and search.seconds is None
-    mode = "points" if search.for_points else mode
+    mode, budget = search.mode(task["mode"]), task["budget"]
+    repeatable = task["mode"] == "score" and search.seconds is None
+    has_lines = position.seat == search.seat and not search.for_proof
     is_compiled = position.game.has_kernel_for(mode)
     if not is_compiled:
-        budget = max(budget // _PLAIN_NODE, 100)
+        budget = max(budget // PLAIN_NODE, 100)
     fits = search.nodes is not None and search.nodes <= budget
     needs_a_team = search.nodes is not None or (task.get("is_awaited") and not repeatable)
     if is_compiled and not fits and needs_a_team:
@@ -134,7 +138,7 @@ def _search(task: SearchesTask, search: Search, position: Position, workbench: W
             Limits(search.depth, search.nodes if fits else budget, search.seconds),
             seat=search.seat,
             keep_tables=not repeatable,
-            lines=task.get("lines", 1) if position.seat == search.seat else 1,
+            lines=task.get("lines", 1) if has_lines else 1,
             report=_foresight(search.depth, budget) if search.depth and is_compiled else None,
         )
     except _Outgrown as outgrown:

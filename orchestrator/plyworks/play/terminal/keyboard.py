@@ -1,5 +1,7 @@
 """Lines from standard input, waited for no longer than a clock allows."""
 
+import codecs
+import json
 import math
 import os
 import select
@@ -8,13 +10,14 @@ import termios
 import time
 from typing import TextIO
 
-_LONGEST_LINE = 1_000  # Bytes. What is longer is cut into several.
+_LONGEST_LINE = 1_000  # Characters. What is longer is cut into several.
 
 
 class Keyboard:
     def __init__(self, screen: TextIO) -> None:
         self._screen = screen
-        self._unread = b""
+        self._unread = ""
+        self._decoder: codecs.IncrementalDecoder | None = None
         self._has_ended = sys.stdin is None
         self.is_a_person = not self._has_ended and sys.stdin.isatty()
         self._can_redraw = self.is_a_person and screen.isatty() and os.getenv("TERM") != "dumb"
@@ -42,16 +45,17 @@ class Keyboard:
             typed = os.read(sys.stdin.fileno(), 4096)
         except OSError:  # The terminal has gone.
             typed = b""
-        self._unread += typed
+        if self._decoder is None:
+            self._decoder = codecs.getincrementaldecoder(json.detect_encoding(typed))("replace")
+        self._unread += self._decoder.decode(typed, final=not typed)
         self._has_ended = not typed
 
     def _take_line(self) -> str | None:
-        line, newline, _ = self._unread[:_LONGEST_LINE].partition(b"\n")
+        line, newline, _ = self._unread[:_LONGEST_LINE].partition("\n")
         if not (newline or self._has_ended or len(line) == _LONGEST_LINE):
             return None
         self._unread = self._unread[len(line + newline) :]
-        # Moves are ASCII, so this also reads a file in UTF-16, or with a byte order mark.
-        text = line.replace(b"\0", b"").decode(errors="ignore").replace("\ufeff", "").strip()
+        text = line.strip()
         if self._has_ended and not (newline or text):
             raise EOFError
         return text

@@ -21,7 +21,7 @@ class Record(NamedTuple):
     def review_command(self, file: str | None, roster: str | None) -> str:
         """Only a file can tell of a seat that left, so without one it goes as far as that."""
         game = self.start.game
-        words = ["plyworks", "analyse", game.name, "--review"] + ["--prove"] * game.full_width
+        words = ["plyworks", "analyse", game.name, "--review"]
         words += ["--roster", roster] if roster else []
         if file:
             return shlex.join([*words, "--file", file])

@@ -13,6 +13,7 @@ from plyworks.play.session import Session
 from plyworks.play.terminal.keyboard import Keyboard
 from plyworks.play.thinking import new_engine, think
 from plyworks.records.notation import spell
+from plyworks.records.reviews import undecided_text
 from plyworks.terminal.board import board
 from plyworks.terminal.output import say, show
 from plyworks.terminal.tables import counted
@@ -91,19 +92,25 @@ class Sitting:
             self.ask("Review the game? [Y/n]", None, take)
 
     def _review(self, line: Line, seat: int) -> None:
-        rounds, has_thrown = rounds_in(line), False
+        rounds, is_clear = rounds_in(line), True
         for number, played in enumerate(rounds, start=1):
+            undecided = []
             for entry in review_moves(self.engine, played):
+                if entry["seat"] == seat and entry["undecided"]:
+                    undecided.append(entry["number"])
                 if entry["seat"] == seat and entry["fault"] == "threw_win":
-                    best, has_thrown = entry["best"], True
+                    best, is_clear = entry["best"], False
                     plies = f" in {counted(best['plies'], 'ply', 'plies')}" if best["plies"] else ""
                     place = f"Round {number}, move" if len(rounds) > 1 else "Move"
                     show(
                         f"{place} {entry['number']}, {entry['move']}, threw the win away: "
                         f"{best['pv'][0]} wins{plies}."
                     )
-        if not has_thrown:
-            show("None of your moves threw a proved win away.")
+            if undecided:
+                is_clear = False
+                show((f"Round {number}: " if len(rounds) > 1 else "") + undecided_text(undecided))
+        if is_clear:
+            show("None of your moves threw a win away.")
 
     def _hint(self, position: Position) -> str:
         match = position.match if isinstance(position, MatchPosition) else None

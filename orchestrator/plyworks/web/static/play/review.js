@@ -1,6 +1,7 @@
 // A game's review: who stood to win after each move, and the moves that changed it.
 
 import { valueWords } from "../board/notation.js";
+import { undecidedText } from "../board/undecided.js";
 import { fill, h } from "../shell/dom.js";
 import { attempt } from "../shell/widgets.js";
 import { consult, latestOnly } from "./parts.js";
@@ -45,6 +46,7 @@ export class Review {
       this.element,
       heading,
       this.#verdict(decisive),
+      this.#undecided(),
       this.#strip(),
       this.#others(faults, decisive),
     );
@@ -74,7 +76,8 @@ export class Review {
         : this.entries.some((it) => it.fault)
           ? " in the loser’s moves"
           : "";
-      return h("p.decisive", `The engine found no mistake${whose}.`);
+      const doubt = this.#undecidedNumbers().length ? ", but could not decide every move" : "";
+      return h("p.decisive", `The engine found no mistake${whose}${doubt}.`);
     }
     const { number, seat, move, fault, best, played } = decisive;
     const who = seat === this.side ? "You" : (this.#name(seat) ?? `Seat ${seat}`);
@@ -84,6 +87,16 @@ export class Review {
       ` (${valueWords(played)}). Better was ${best.pv[0]} (${valueWords(best)}). `,
       h("button.small", { onclick: () => this.goTo(this.line, number - 1) }, "Show"),
     );
+  }
+
+  #undecidedNumbers() {
+    const isAsked = (it) => it.undecided && (!this.side || it.seat === this.side);
+    return this.entries.filter(isAsked).map((it) => it.number);
+  }
+
+  #undecided() {
+    const numbers = this.#undecidedNumbers();
+    return numbers.length > 0 && h("p.small.undecided", undecidedText(numbers));
   }
 
   /** One cell for each move: above the line when the reader then stood to win, below for a loss. */

@@ -1,5 +1,6 @@
 // An analysis: one position on a board, chosen from a list or a game when there are several.
 
+import { undecidedText } from "../../board/undecided.js";
 import { analysisLink, positionBoard } from "../../board/viewer.js";
 import { h } from "../../shell/dom.js";
 import { replaceQuery } from "../../shell/router.js";
@@ -22,6 +23,7 @@ export default function ({ query, refresh, shown }) {
   );
   const verdict = slot("div.stack", verdictCards);
   const thrown = slot("div.live-part", thrownWins);
+  const undecided = slot("div.live-part", undecidedMoves);
   const list = slot("div.live-part", (entries, start, chosen, total) => {
     if (total === 1 && !entries[0].played) return null;
     const { headers, cells } = entries[0].played ? (entries[0].line ? REVIEWS : REVIEW) : POSITIONS;
@@ -59,12 +61,13 @@ export default function ({ query, refresh, shown }) {
       board.show({ ...where, position: entry.position }, entry.moves, entry.best_move);
       verdict.show(entry, where);
     }
-    thrown.show(result.thrown_wins, job.state !== "done");
+    thrown.show(result.thrown_wins, job.state !== "done", result.undecided?.length > 0);
+    undecided.show(result.undecided, job.state !== "done");
     list.show(positions.slice(start - skipped).slice(0, PAGE), start, chosen, total);
   }
 
   const sides = h("div.split.even", h("div.sticky", board), h("div.stack", verdict, list));
-  return Object.assign(h("div.stack", thrown, sides), { show, wanted });
+  return Object.assign(h("div.stack", thrown, undecided, sides), { show, wanted });
 }
 
 const moveText = ({ move, words, push }) => `${words ?? move}${push ? " (push)" : ""}`;
@@ -80,7 +83,7 @@ const POSITIONS = {
 const REVIEW = {
   headers: ["Move", "Its value", "Best", "Its value"],
   cells: ({ played, ...it }) => [
-    `${played.number}. ${moveText(played)}${played.threw_win ? " ??" : played.lost_points > 0 ? " ?" : ""}`,
+    `${played.number}. ${moveText(played)}${played.threw_win ? " ??" : played.lost_points > 0 ? " ?" : played.undecided ? " (undecided)" : ""}`,
     valueBadge(played),
     lineOf(it)[0],
     valueBadge(it),
@@ -92,9 +95,9 @@ const REVIEWS = {
   cells: (it) => [it.line, ...REVIEW.cells(it)],
 };
 
-function thrownWins(thrown, isPending) {
+function thrownWins(thrown, isPending, hasUndecided) {
   if (!thrown) return null;
-  if (!thrown.length) return !isPending && notice("No proved win was thrown away.", "good");
+  if (!thrown.length) return !isPending && !hasUndecided && notice("No win was thrown away.", "good");
   const sentence = (it) =>
     h(
       "li",
@@ -106,6 +109,16 @@ function thrownWins(thrown, isPending) {
   const total = `${counted(thrown.length, "win")} thrown away${isPending ? " so far" : ""}${games}.${extent}`;
   const listed = h("ul.scroll.thrown", { tabindex: 0 }, thrown.slice(0, LISTED_WINS).map(sentence));
   return notice([h("b", total), listed], "warn");
+}
+
+function undecidedMoves(games, isPending) {
+  if (!games?.length || isPending) return null;
+  const sentence = ({ line, round, numbers }) =>
+    h("li", line ? `The game on line ${line}. ` : "", round ? `Round ${round}. ` : "", undecidedText(numbers));
+  const moves = counted(games.reduce((sum, it) => sum + it.numbers.length, 0), "move");
+  const extent = games.length > LISTED_WINS ? ` The first ${number(LISTED_WINS)} games are listed.` : "";
+  const listed = h("ul.scroll.undecided", { tabindex: 0 }, games.slice(0, LISTED_WINS).map(sentence));
+  return notice([h("b", `${moves} left undecided. A higher limit may decide more.${extent}`), listed]);
 }
 
 function headline({ outcome, proved, seat, score, pending }) {

@@ -1,0 +1,57 @@
+"""What a job without a fingerprint lends to the job that extends it."""
+
+from plyworks.analysis.extension import known_findings
+from plyworks.analysis.laying_out import Layout
+from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
+from plyworks.analysis.stored import StoredAnalysis
+from plyworks.analysis.submission import extend
+from plyworks.store.jobs import JobStore
+from plyworks_engine.questions import Finding
+from plyworks_workers.queue import records
+
+WON = "f1f6 h8h7"  # Seat 1 can go to the far row.
+
+
+def older_job(cluster, **fields):
+    """The job's record as an earlier release made it, and its store."""
+    job = cluster.client.analyse("kamisado", **fields)
+    job.result()
+    store = JobStore(cluster.redis())
+    record = store.read(job.id)
+    record.settings.pop("fingerprint", None)
+    return store, record
+
+
+def lent(submission):
+    return [it and Finding.load(it) for it in records.unpack(submission.inputs["known:0"])]
+
+
+def test_it_lends_its_proofs_but_no_estimate_and_no_table(cluster):
+    store, job = older_job(cluster, positions=["", WON], depth=10, task_nodes=1_000)
+    assert store.kept_tables(job.id)
+    submission = extend(store, job, AnalysisExtension(depth=2))
+    estimate, proof = lent(submission)
+    assert (estimate.pv, estimate.depth, estimate.finished) == ((), 0, False)
+    assert (proof.proved, proof.plies, proof.finished) == ("win", 1, True)
+    assert submission.settings["resumed"] == []
+
+
+def test_it_lends_no_proof_of_a_plug_in(cluster):
+    store, job = older_job(cluster, moves=WON, solve=True)
+    job.settings["variant"] = ["four-in-a-row", None, None]
+    spec = AnalysisSpecification(game="kamisado", moves=WON, solve=True, time=1)
+    layout = Layout(spec)
+    layout.add(spec.where().reached(), None)
+    known = known_findings(StoredAnalysis(store, job), job, spec, layout.searches)
+    assert [(it.proved, it.finished) for it in known.latest] == [(None, False)]
+
+
+def test_a_review_without_proof_searches_keeps_its_findings_in_their_places(cluster):
+    store, job = older_job(cluster, moves=f"{WON} f6e7", review=True, solve=True)
+    # A scored review of an earlier release has the same searches as this one.
+    job.settings["mode"] = "score"
+    job.settings["options"] = job.settings["options"] | {"solve": False, "depth": 2}
+    known = lent(extend(store, job, AnalysisExtension(depth=3)))
+    found = StoredAnalysis(store, job).found(range(6))
+    assert [it.pv for it in known[::2]] == [found[it].finding.pv for it in range(6)]
+    assert known[1::2] == [None] * 6

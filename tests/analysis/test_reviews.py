@@ -1,0 +1,103 @@
+"""A review proves what it can within its limit, and says what it left undecided."""
+
+import json
+
+import pytest
+
+from plyworks.records.reviews import undecided_text
+from tests.support.clusters import cluster_in
+from tests.support.plugins import FOUR_IN_A_ROW, install
+from tests.support.reference import cases, check_lines
+
+GAME = "a1a2 c8c5"
+FIRST_MOVES = {it["move"]: it["value"]["ladder"] for it in cases("kamisado_first_moves")}
+
+
+def reviewed(cluster, game="kamisado", **fields):
+    return cluster.client.analyse(game, review=True, **fields).result(timeout=300)
+
+
+def thrown(result):
+    return [(it["line"], it["number"]) for it in result["thrown_wins"]]
+
+
+def test_a_default_review_names_the_move_that_threw_the_win(any_cluster):
+    printed = any_cluster.run("analyse", "kamisado", "--review", "--moves", GAME).stdout
+    assert "Seat 1 threw the win away with move 1, a1a2" in printed
+    result = any_cluster.json("result", "last")["result"]
+    assert FIRST_MOVES["a1a2"] < 0 < FIRST_MOVES[result["thrown_wins"][0]["best_move"]]
+    assert result["undecided"] == []
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        {"depth": 2},
+        {"nodes": 600_000},
+        {"time": 2},
+        {"depth": 2, "lines": 3},
+        {"depth": 2, "all_moves": True},
+        {"depth": 2, "task_nodes": 20_000},
+    ],
+    ids=str,
+)
+def test_a_review_proves_under_every_limit(cluster, limit):
+    result = reviewed(cluster, moves="a1a2", **limit)
+    check_lines(result)
+    assert (thrown(result), result["undecided"]) == ([(None, 1)], [])
+    [entry] = result["positions"]
+    if "lines" in limit:
+        assert (len(entry["lines"]), entry["lines"][0]["move"]) == (3, entry["best_move"])
+
+
+def test_a_review_finds_exactly_the_first_moves_that_lose(cluster):
+    moves = list(FIRST_MOVES)[::5]
+    result = reviewed(cluster, positions=moves, depth=1)
+    assert thrown(result) == [(n, 1) for n, it in enumerate(moves, 1) if FIRST_MOVES[it] < 0]
+    assert result["undecided"] == []
+
+
+def test_a_review_keeps_to_its_nodes_and_clears_no_move_that_it_left_open(cluster):
+    job = cluster.client.analyse("kamisado", review=True, moves=GAME, nodes=5_000)
+    result = job.result()
+    assert result["nodes"] <= 4 * (5_000 + 2 * 2_048)
+    assert result["undecided"] == [{"line": None, "numbers": [1, 2]}]
+    assert list(job.to_pandas().played_undecided) == [True, True]
+    assert "may have thrown a win away: 2" in job._repr_html_()
+    printed = cluster.run("result", job.id).stdout
+    assert "Moves 1-2 are undecided" in printed and "No win" not in printed
+    assert thrown(job.extend(nodes=600_000).result()) == [(None, 1)]
+
+
+@pytest.mark.parametrize("limit", [{"depth": 3}, {"nodes": 100_000}], ids=str)
+def test_a_review_repeats_exactly_whatever_has_been_proved_since(cluster, limit):
+    first = reviewed(cluster, moves=GAME, **limit)
+    reviewed(cluster, moves=GAME, prove=True)
+    again = reviewed(cluster, moves=GAME, **limit)
+    assert (again["positions"], again["nodes"]) == (first["positions"], first["nodes"])
+
+
+def test_a_match_is_proved_round_by_round(cluster):
+    result = reviewed(cluster, match="standard", moves="d1d4 h8h7", depth=1)
+    proved = reviewed(cluster, match="standard", moves="d1d4 h8h7", prove=True)
+    assert thrown(result) == thrown(proved) != []
+    assert result["undecided"] == []
+
+
+@pytest.mark.parametrize("armies", ["RRN/MNS", "RN/MS/RS"])
+def test_a_review_of_specdescent_ends_and_leaves_the_opening_undecided(cluster, armies):
+    move = cluster.json("position", "specdescent", "--armies", armies)["legal_moves"][0]
+    result = reviewed(cluster, "specdescent", armies=armies, moves=move, depth=2)
+    assert result["undecided"] == [{"line": None, "numbers": [1]}]
+
+
+def test_a_review_ends_in_a_game_without_a_kernel(tmp_path):
+    with cluster_in(tmp_path / "home", **install(tmp_path / "plugin", FOUR_IN_A_ROW)) as cluster:
+        where = ["four-in-a-row", "--rules", "9x7", "--moves", "5"]
+        printed = cluster.run("analyse", *where, "--review", "--depth", 1, "--json").stdout
+    assert json.loads(printed)["result"]["undecided"] == [{"line": None, "numbers": [1]}]
+
+
+def test_runs_of_undecided_moves_are_written_as_ranges():
+    assert undecided_text([1, 2, 3, 5, 8, 9]).startswith("Moves 1-3, 5, 8-9 are undecided")
+    assert undecided_text([4]).startswith("Move 4 is undecided")
