@@ -5,21 +5,22 @@ from plyworks.analysis.laying_out import Layout
 from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
 from plyworks.analysis.stored import StoredAnalysis
 from plyworks.analysis.submission import extend
-from plyworks.store.jobs import JobStore
+from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.questions import Finding
-from plyworks_workers.queue import records
+from plyworks_workers.queue import keys, records
 
 WON = "f1f6 h8h7"  # Seat 1 can go to the far row.
 
 
-def older_job(cluster, **fields):
-    """The job's record as an earlier release made it, and its store."""
+def older_job(cluster, changes=None, **fields):
+    """A finished job's store and its record, without a fingerprint and with these settings."""
     job = cluster.client.analyse("kamisado", **fields)
     job.result()
     store = JobStore(cluster.redis())
-    record = store.read(job.id)
-    record.settings.pop("fingerprint", None)
-    return store, record
+    settings = store.read(job.id).settings | (changes or {})
+    del settings["fingerprint"]
+    stored = store.redis.hgetall(keys.job(job.id)) | {b"settings": records.pack(settings)}
+    return store, JobRecord(job.id, stored)
 
 
 def lent(submission):
@@ -37,8 +38,7 @@ def test_it_lends_its_proofs_but_no_estimate_and_no_table(cluster):
 
 
 def test_it_lends_no_proof_of_a_plug_in(cluster):
-    store, job = older_job(cluster, moves=WON, solve=True)
-    job.settings["variant"] = ["four-in-a-row", None, None]
+    store, job = older_job(cluster, {"variant": ["maze", None, None]}, moves=WON, solve=True)
     spec = AnalysisSpecification(game="kamisado", moves=WON, solve=True, time=1)
     layout = Layout(spec)
     layout.add(spec.where().reached(), None)
@@ -47,10 +47,9 @@ def test_it_lends_no_proof_of_a_plug_in(cluster):
 
 
 def test_a_review_without_proof_searches_keeps_its_findings_in_their_places(cluster):
-    store, job = older_job(cluster, moves=f"{WON} f6e7", review=True, solve=True)
-    # A scored review of an earlier release has the same searches as this one.
-    job.settings["mode"] = "score"
-    job.settings["options"] = job.settings["options"] | {"solve": False, "depth": 2}
+    # A scored review of an earlier release has the same searches as a solved one.
+    scored = {"mode": "score", "options": {"review": True, "depth": 2}}
+    store, job = older_job(cluster, scored, moves=f"{WON} f6e7", review=True, solve=True)
     known = lent(extend(store, job, AnalysisExtension(depth=3)))
     found = StoredAnalysis(store, job).found(range(6))
     assert [it.pv for it in known[::2]] == [found[it].finding.pv for it in range(6)]

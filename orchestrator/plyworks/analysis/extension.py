@@ -27,6 +27,7 @@ def known_findings(
 ) -> Chunks[Finding | None]:
     """For each search, what the job found. It is `finished` if the new limit adds nothing."""
     known, full_width = Chunks[Finding | None]("known"), job.settings["full_width"]
+    lends_all, lends_proofs = lends_everything(job), is_built_in(job.settings["variant"][0])
     had_proofs = next(stored.entries(range(1)))[0].has_proofs
     former_numbers = count()  # A review of an earlier release has no proofs among its searches.
     adds_something = False
@@ -40,7 +41,7 @@ def known_findings(
         findings = {new: found[old].finding for new, old in former.items() if old in found}
         for search in listed:
             finding = findings.get(search.number)
-            if finding and not _still_holds(finding, job):
+            if finding and not (lends_all or (lends_proofs and _is_proved(finding))):
                 # Only its nodes are passed on, so that the new search gets at least as far.
                 finding = Finding(0, (), 0, None, None, finding.nodes, finished=False)
             elif finding and search.mode(spec.mode) == "score":
@@ -56,9 +57,8 @@ def known_findings(
     return known
 
 
-def _still_holds(finding: Finding, job: JobRecord) -> bool:
-    is_proved = all(it.proved for it in finding.lines or [finding])
-    return lends_everything(job) or (is_proved and is_built_in(job.settings["variant"][0]))
+def _is_proved(finding: Finding) -> bool:
+    return all(it.proved for it in finding.lines or [finding])
 
 
 def _is_decided(finding: Finding, full_width: bool) -> bool:
