@@ -52,11 +52,11 @@ def _amount(value: float, unit: str) -> str:
 
 
 @contextmanager
-def cluster(backend: str = "celery", workers: int = 2) -> Iterator[Client]:
+def cluster(backend: str = "celery", workers: int = 2, *options: str) -> Iterator[Client]:
     """A new local cluster with no data, which is stopped and removed afterwards."""
     with tempfile.TemporaryDirectory(prefix="plyworks-") as home:
         try:
-            run_plyworks(home, "up", "--backend", backend, "--workers", str(workers))
+            run_plyworks(home, "up", "--backend", backend, "--workers", str(workers), *options)
             yield Client(home=home)
         finally:
             run_plyworks(home, "down")
