@@ -125,13 +125,11 @@ def test_a_file_that_stays_missing_is_no_loss(lineup, tmp_path, monkeypatch):
         lineup.play(START, players, 1)
 
 
-def test_a_change_under_a_running_bot_is_noticed(lineup, tmp_path):
+def test_a_running_bot_keeps_its_version(lineup, tmp_path):
     file = shutil.copy(EXAMPLES / "ugi_bot.py", tmp_path / "bot.py")
     before = lineup.play(START, [bot([*PYTHON, file]), RANDOM], 1)
-    assert not lineup.notices
     file.write_text("broken")
     assert lineup.play(START, [bot([*PYTHON, file]), RANDOM], 1).versions == before.versions
-    assert "were changed while it played" in lineup.notices[0]
 
 
 LIMITS = {"memory_mb": 100, "threads": 4, "processes": 2}

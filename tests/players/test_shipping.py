@@ -54,9 +54,9 @@ def prepared(**keys):
 
 def test_a_folder_is_packed_at_submission_and_built_once(stage, folder, own_builds, tmp_path):  # noqa: F811
     build = ["sh", "-c", f"cp source.py bot.py; echo >> {tmp_path / 'builds'}"]
-    fields = job(source=folder, build=build)
+    fields = job(source=folder, build=build, sandbox=False)  # So that it can count its builds.
     os.utime(folder / "source.py", (1, 1))
-    assert job(source=folder, build=build) == fields
+    assert job(source=folder, build=build, sandbox=False) == fields
     (folder / "source.py").write_text("broken")
     for _ in range(2):
         result, games = stage.play(fields).checked()
@@ -117,7 +117,8 @@ def test_a_worker_can_insist_on_a_sandbox(stage, folder, own_builds, monkeypatch
     (tmp_path / "private").touch()
     check = f"test ! -e {tmp_path / 'private'}"
     build = ["sh", "-c", f"{check} && cp source.py bot.py"]
-    fields = job(source=folder, build=build, command=["sh", "-c", f"{check} && python bot.py"])
+    command = ["sh", "-c", f"{check} && python bot.py"]
+    fields = job(source=folder, build=build, command=command, sandbox=False)
     assert not any("forfeits" in game for game in stage.play(fields).checked()[1])
 
 
@@ -189,11 +190,11 @@ def test_the_cache_builds_once_and_forgets_the_oldest_that_nobody_uses(own_build
     made = []
     with ThreadPoolExecutor(4) as workers:
         held = list(
-            workers.map(lambda _: cache.obtain("held", made.append, LocalBench()), range(4))
+            workers.map(lambda _: cache.obtain("held", made.append, LocalBench(), "job"), range(4))
         )
     assert made == [held[0].folder]
     for key in "abcd":
-        cache.obtain(key, made.append, LocalBench())
+        cache.obtain(key, made.append, LocalBench(), "job")
     assert sorted(it.name for it in own_builds.iterdir() if it.is_dir()) == ["c", "d", "held"]
 
 

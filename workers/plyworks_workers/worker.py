@@ -20,6 +20,7 @@ from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
 from plyworks_workers.players.outside.permission import listed_names
+from plyworks_workers.players.shipped.retention import keep_forgetting
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, Lease, TaskName
 from plyworks_workers.queue.members import Edition, Members, Role, reason_to_refuse
@@ -70,6 +71,7 @@ class Worker:
         """Shows up in the cluster. Call it from the main thread."""
         signal.signal(signal.SIGTERM, self._leave_soon)
         threading.Thread(target=self._keep_heartbeat, daemon=True).start()
+        threading.Thread(target=keep_forgetting, args=[self._workbench.redis], daemon=True).start()
         watch(self._vitals, self._leave_after_a_hang)
 
     def load_engine(self) -> None:

@@ -23,7 +23,6 @@ from plyworks_workers.players.port_clashes import clashes
 from plyworks_workers.players.settings import Player, is_outside
 from plyworks_workers.players.stable import Stable
 from plyworks_workers.queue import records
-from plyworks_workers.queue.files import cached_file
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.setup import SETUP, Setup
 
@@ -40,14 +39,11 @@ def check_field(
     players = list({it["name"]: it for it in players}.values())
     if not players:
         raise InputError(f"{path} has no bots: only a command, an address or a bot can be checked")
-    for player in players:
-        if "source" in player:
-            cached_file(player["source"], submission.inputs.get)
     bench, start = LocalBench(), _start(submission, setup)
     sharing: dict[str, tuple[Player, Address]] = {}
 
     def examine(player: Player) -> list[Verdict]:
-        stable = Stable(bench, job_id="")
+        stable = Stable(bench, job_id="", read_input=submission.inputs.get)
         try:
             bot = stable.admit(player)
         except PlayerError as error:

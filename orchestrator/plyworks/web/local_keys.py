@@ -11,6 +11,7 @@ from plyworks_workers.players.settings import Player
 
 _BOTS = 'name a bot from the workers\' own list with "bot", or submit straight to Redis'
 _FILES = "send a file's content instead"
+_PLAYER_LISTS = ("players", "add")
 
 LOCAL_KEYS = {
     **dict.fromkeys((*PlayerSpecification.having("local"), "subscribed", "subscription"), _BOTS),
@@ -22,7 +23,9 @@ LOCAL_KEYS = {
 _SHIPPED_KEYS = (
     "source_data",
     "commit",
+    "origin",
     "build",
+    "build_network",
     "command",
     "cwd",
     "env",
@@ -35,7 +38,7 @@ _SHIPPED_KEYS = (
 def refuse_local_keys(specification: dict[str, Any], may_ship_code: bool = False) -> None:
     """At any depth, so that a new kind of job is closed to them from its first day."""
     specification = dict(specification)
-    for key in ("players", "add"):
+    for key in _PLAYER_LISTS:
         if isinstance(players := specification.get(key), list):
             specification[key] = [_without_shipped_keys(it, may_ship_code) for it in players]
     objects = (it for level in levels(specification) for it in level if isinstance(it, dict))
@@ -46,6 +49,20 @@ def refuse_local_keys(specification: dict[str, Any], may_ship_code: bool = False
                     f"{key.strip()!r} is not accepted over HTTP, which never takes a command, a "
                     f"bot's address or a path: {remedy}"
                 )
+
+
+def marked_as_sent(specification: dict[str, Any]) -> dict[str, Any]:
+    """Workers trust code that came over HTTP less than their owner's, whatever it claims."""
+
+    def marked(player: object) -> object:
+        if isinstance(player, dict) and player.get("source_data") is not None:
+            return player | {"origin": "http"}
+        return player
+
+    return {
+        key: list(map(marked, it)) if key in _PLAYER_LISTS and isinstance(it, list) else it
+        for key, it in specification.items()
+    }
 
 
 def refuse_to_run_again(players: Iterable[Player], may_ship_code: bool) -> None:

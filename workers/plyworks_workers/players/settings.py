@@ -50,8 +50,9 @@ class Player(TypedDict, total=False):
     version: str
     build: list[str]
     build_timeout: float
-    root: str  # Where this host has built it.
-    unbuilt: str  # Or why it could not.
+    build_network: bool
+    origin: Literal["url", "http"]  # Absent for code from the submitter's own machine.
+    unbuilt: str  # Why this host could not build it.
     has_played: bool  # In this job. Silence at its address is then the bot's own fault.
 
 

@@ -14,6 +14,7 @@ from plyworks_workers.players.shipped.building import BuildFailed, built
 from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.table import Contestant
 from plyworks_workers.players.ugi import player as ugi
+from plyworks_workers.queue.files import InputReader
 from plyworks_workers.workbench import Workbench
 
 _MOST_UNBUILT = 1000
@@ -22,12 +23,13 @@ _UNBUILT: dict[tuple[str, str], str] = {}
 
 
 class Stable:
-    def __init__(self, bench: Bench, job_id: str) -> None:
+    def __init__(self, bench: Bench, job_id: str, read_input: InputReader | None = None) -> None:
         self.have_come = False
         self.keeps_them = False
         self._admitted: list[Bot] = []
         self._bench = bench
         self._job_id = job_id
+        self._read_input = read_input
         self._recent: list[Bot] = []
 
     @property
@@ -55,7 +57,7 @@ class Stable:
         subject = self._job_id, player["name"]
         if subject not in _UNBUILT:
             try:
-                return built(player, self._bench, self._job_id)
+                return built(player, self._bench, self._job_id, self._read_input)
             except BuildFailed as failure:
                 if not player.get("forfeits_if_absent"):
                     raise
@@ -74,6 +76,7 @@ class Stable:
                 leaving.append(bot)
             else:
                 bot.close()
+                bot.build = None
         leaving += [] if self.keeps_them else PADDOCK.clear(self._job_id)
         for closing in [send_home(bot) for bot in leaving]:
             while closing.is_alive() and not bench.stopped.is_set():

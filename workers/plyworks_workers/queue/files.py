@@ -16,6 +16,8 @@ from plyworks_engine.errors import PlyworksError
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
 
+InputReader = Callable[[str], Any]  # Gives the entry of that name in a job's input.
+
 _CHUNK_BYTES = 2**20
 _CACHED_FILES = 32
 
@@ -31,24 +33,29 @@ def file_inputs(content: bytes) -> tuple[str, dict[str, bytes]]:
     return digest, {f"file:{digest}:{n}": records.pack(it) for n, it in enumerate(chunks)}
 
 
+def input_reader(redis: Redis, job_id: str) -> InputReader:
+    return partial(redis.hget, keys.job(job_id, "input"))
+
+
+def read_file(digest: str, read_input: InputReader) -> bytes:
+    content = bytearray()
+    for number in count():
+        record = read_input(f"file:{digest}:{number}")
+        if record is None:
+            break
+        content += records.unpack(record)
+    if hashlib.sha256(content).hexdigest() != digest:
+        raise PlyworksError(f"the job does not have the file {digest}")
+    return bytes(content)
+
+
 def fetch_file(redis: Redis, job_id: str, digest: str) -> Path:
     """A copy on this machine, which must not be changed. It is fetched only once."""
-    return cached_file(digest, partial(redis.hget, keys.job(job_id, "input")))
-
-
-def cached_file(digest: str, read_input: Callable[[str], Any] = lambda name: None) -> Path:
     if not re.fullmatch(r"[0-9a-f]{64}", digest):
         raise PlyworksError(f"{digest!r} is not the digest of a file")
     path = cache_folder() / "files" / digest
     if not path.exists():
-        content = bytearray()
-        for number in count():
-            record = read_input(f"file:{digest}:{number}")
-            if record is None:
-                break
-            content += records.unpack(record)
-        if hashlib.sha256(content).hexdigest() != digest:
-            raise PlyworksError(f"the job does not have the file {digest}")
+        content = read_file(digest, input_reader(redis, job_id))
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as unfinished:
             unfinished.write(content)

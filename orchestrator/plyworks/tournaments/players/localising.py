@@ -12,13 +12,7 @@ from plyworks.tournaments.players.commands import files_in, require_one_reading
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.paths import expanded
-
-# What decides which program a command names, and where that finds its libraries. The rest of the
-# submitter's environment may hold secrets, so it stays out of Redis.
-_PASSED_ON = (
-    *("HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_VERSION"),
-    *("JAVA_HOME", "CLASSPATH", "NODE_PATH", "PLYWORKS_CACHE", "XDG_CACHE_HOME"),
-)
+from plyworks_workers.players.outside.variables import inherited
 
 
 def localise_player(entry: Any, folder: FilePath) -> Any:
@@ -56,7 +50,7 @@ def shell_environment() -> dict[str, str]:
     # Our own folder comes last, so that `python` and `plyworks` work where the shell has neither.
     folders = [*os.get_exec_path(), str(Path(sys.executable).parent)]
     path = os.pathsep.join(dict.fromkeys(str(Path(each).absolute()) for each in folders))
-    return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {"PATH": path}
+    return inherited() | {"PATH": path}
 
 
 def _text(value: Any) -> Any:

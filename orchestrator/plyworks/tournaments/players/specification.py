@@ -128,6 +128,11 @@ class PlayerSpecification(Specification):
     source: str | None = option(
         "A folder that travels with the job.", local=True, players="ugi pi2c"
     )
+    include: list[str] | None = option(
+        "Paths or patterns in the source that travel though git ignores them.",
+        local=True,
+        players="ugi pi2c",
+    )
     git: str | None = option("Or a repository's path or URL.", local=True, players="ugi pi2c")
     rev: str | None = option("Its revision.", usual="HEAD", local=True, players="ugi pi2c")
     source_data: str | None = option("Either, packed.", local=True, players="ugi pi2c")
@@ -138,6 +143,12 @@ class PlayerSpecification(Specification):
         "Run once on each host, in its copy.", local=True, players="ugi pi2c"
     )
     build_timeout: _Wait | None = option("Seconds for that.", usual=600, players="ugi pi2c")
+    build_network: bool = option(
+        "In its sandbox, the build may use the network.", False, local=True, players="ugi pi2c"
+    )
+    origin: Literal["url", "http"] | None = option(
+        "Set for code that is not from the submitter's machine.", local=True, players="ugi pi2c"
+    )
     address: str | None = option("Where a running bot listens.", local=True, players="pi2c")
     runner_port: Annotated[int, Field(ge=1, le=65_535)] | None = option(
         "Where a bot that we start subscribes.", usual=RUNNER_PORT, local=True, players="pi2c"
@@ -181,7 +192,9 @@ class PlayerSpecification(Specification):
     memory_mb: _Limit | None = option("The most resident memory.", players="ugi pi2c named")
     threads: _Limit | None = option("The most threads.", players="ugi pi2c named")
     processes: _Limit | None = option("The most processes.", players="ugi pi2c named")
-    sandbox: bool = option("Run it under bubblewrap.", False, players="ugi pi2c named")
+    sandbox: bool | None = option(
+        "Run it under bubblewrap.", usual="true for source or git", players="ugi pi2c named"
+    )
 
     @field_validator("name")
     @classmethod
@@ -221,9 +234,10 @@ class PlayerSpecification(Specification):
             raise ValueError(f"{self.name!r} cannot be both {' and '.join(sorted(map(str, said)))}")
         if self.book is not None:
             raise ValueError(f"{self.name!r}: a book's path works only in a file or from Python")
-        if self.source or self.git or self.rev:
+        if self.source or self.git or self.rev or self.include:
             raise ValueError(f"{self.name!r}: a source's path works only in a file or from Python")
-        if self.source_data is None and (self.build or self.build_timeout or self.commit):
+        of_a_build = (self.build, self.build_timeout, self.build_network, self.commit, self.origin)
+        if self.source_data is None and any(of_a_build):
             raise InputError(f"{self.name!r}: build needs a source or git to build").at("build")
         if self.source_data is not None and not self.command:
             raise ValueError(f"{self.name!r} has a source, and needs the command that starts it")
@@ -311,7 +325,10 @@ class PlayerSpecification(Specification):
         return content
 
     def _given(self) -> dict[str, Any]:
-        return self.model_dump(exclude_defaults=True)
+        given = self.model_dump(exclude_defaults=True)
+        if self.source_data is None and not self.sandbox:  # Only shipped code has one by default.
+            given.pop("sandbox", None)
+        return given
 
     @property
     def _speaks(self) -> str:

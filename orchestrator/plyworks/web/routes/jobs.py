@@ -12,7 +12,7 @@ from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
 from plyworks.web.downloads import as_it_is_made
-from plyworks.web.local_keys import refuse_local_keys, refuse_to_run_again
+from plyworks.web.local_keys import marked_as_sent, refuse_local_keys, refuse_to_run_again
 from plyworks.web.schemas import described
 from plyworks_workers.players.settings import Player
 from plyworks_workers.tournaments.setup import SETUP
@@ -32,7 +32,9 @@ def submit_job(
     may_ship_code = site.may_ship_code(request)
     refuse_local_keys(specification, may_ship_code)
     # Shipped code may come with secrets, which the ordinary token must not read back.
-    return _accepted(site, site.service.submit(specification, keep=not may_ship_code))
+    return _accepted(
+        site, site.service.submit(marked_as_sent(specification), keep=not may_ship_code)
+    )
 
 
 @router.post("/{job_id}/extend", **described(schemas.Job, 202))
@@ -44,7 +46,7 @@ def extend_job(
     with site.store() as store:
         job = store.read(job_id)
         refuse_to_run_again(_players(store, job), site.may_ship_code(request))
-    return _accepted(site, site.service.extend(job.id, extension))
+    return _accepted(site, site.service.extend(job.id, marked_as_sent(extension)))
 
 
 def _players(store: JobStore, job: JobRecord) -> list[Player]:

@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 from plyworks_workers.players.bench import Bench
-from plyworks_workers.players.errors import Misconduct, PlayerError, SettingError
-from plyworks_workers.players.outside.limits import Allowance
+from plyworks_workers.players.errors import Misconduct, PlayerError
+from plyworks_workers.players.outside.launching import start_process
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.program import Program
-from plyworks_workers.players.outside.sandbox import WRAPPERS, sandboxed
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.settings import Player
+from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.players.transcript import Listener
 
@@ -36,7 +35,7 @@ class Bot(Contestant):
         self.has_answered = False  # From then on, a failure to start is its own loss.
         self.notices: set[str] = set()  # What the job's owner should know of it.
         self.listener: Listener | None = None
-        self.build: object = None  # Held, so that the cache keeps its files.
+        self.build: Build | None = None  # Held, so that the cache keeps its files.
         self._program: Program | None = None
         self._is_broken = False  # It has been waited for in vain.
 
@@ -96,29 +95,12 @@ class Bot(Contestant):
     def launch(
         self, command: Sequence[str], keeps_lines: bool, network: int | None = None
     ) -> BotProcess:
-        folder, variables = (
-            str(Path(self.player.get("cwd", "")).absolute()),
-            self.player.get("env", {}),
-        )
         if "unbuilt" in self.player:
             raise Misconduct("crash", self.player["unbuilt"], is_fatal=True)
         self._program = None if "version" in self.player else Program(self.player)
         self.version = self._program.version() if self._program else self.player["version"]
-        is_boxed = self.player.get("sandbox", False)
-        if is_boxed:
-            if not keeps_lines and network is None:
-                raise SettingError(
-                    f"bot {self.player['name']!r} speaks PI2C, so it can be in a sandbox only with "
-                    "a fixed port, in a network of its own"
-                )
-            root, is_apart = self.player.get("root"), network is not None
-            command = sandboxed(command, folder, variables, root=root, keeps_network=is_apart)
-        self.process = BotProcess(
-            command, folder, None if is_boxed else variables, keeps_lines, network
-        )
+        self.process = start_process(self.player, self.build, command, keeps_lines, network)
         self.process.listener = self.listener
-        if allowance := Allowance.of(self.player, WRAPPERS * is_boxed):
-            self.process.hold_to(allowance)
         return self.process
 
     def wait(self, seconds: float, what: str) -> Wait:

@@ -77,7 +77,12 @@ class Paddock:
 def send_home(bot: Bot) -> threading.Thread:
     """Lets it quit in its own time."""
     bot.bench = LocalBench()
-    closing = threading.Thread(target=bot.close, daemon=True)
+
+    def close() -> None:
+        bot.close()
+        bot.build = None
+
+    closing = threading.Thread(target=close, daemon=True)
     closing.start()
     return closing
 

@@ -19,14 +19,17 @@ from plyworks_workers.host.environment import (
 )
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import PlayerError, SettingError
+from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.settings import Player, folded
 
 _MAX_FILE_BYTES = 2**20
+_ALLOWING = f"start the cluster or the worker with {SHIPPED_CODE_VARIABLE}=allow"
 _FORMS = {
     "protocol": (str, '"ugi" or "pi2c"'),
     "command": (list, 'a list of texts, such as ["python", "bot.py"]'),
     "address": (str, 'a text, such as "127.0.0.1:8888"'),
     "cwd": (str, "a text"),
+    "version": (str, 'a text, such as "1.2"'),
     "env": (dict, "a table"),
     "options": (dict, "a table"),
     "tunable": (list, "a list of its options' names"),
@@ -79,13 +82,34 @@ def _require_tunable(player: Player, entry: dict[str, Any], is_owners: bool) -> 
 
 
 def _permitted_to_travel(player: Player, is_owners: bool) -> Player:
-    policy = shipped_code_policy()
-    if policy == "refuse" and (not is_owners or os.environ.get(SHIPPED_CODE_VARIABLE)):
+    """It gets a sandbox, unless somebody who may decide that has said otherwise."""
+    policy, is_chosen = shipped_code_policy(), bool(os.environ.get(SHIPPED_CODE_VARIABLE))
+    if policy == "refuse" and (not is_owners or is_chosen):
         raise SettingError(
             f"bot {player['name']!r} is shipped code, which the worker on {socket.gethostname()} "
             "does not allow: its owner can start it with `--shipped-code allow`, or `sandbox`"
         )
-    return player | {"sandbox": True} if policy == "sandbox" else player
+    who, origin = f"bot {player['name']!r}", player.get("origin")
+    is_strict = policy == "sandbox" or (origin == "http" and not is_chosen)
+    if is_strict and player.get("build_network"):
+        raise SettingError(
+            f"{who} has build_network, which the worker on {socket.gethostname()} does not give "
+            f"it. Ship what its build downloads, or {_ALLOWING}"
+        )
+    if not is_strict and player.get("sandbox") is False:
+        return player
+    obstacle = sandbox_obstacle()
+    if obstacle and not is_strict and not player.get("sandbox") and (is_chosen or not origin):
+        return player | {"sandbox": False}
+    if obstacle:
+        cause = {"url": "comes from a URL", "http": "was sent over HTTP"}.get(origin or "")
+        remedy = _ALLOWING if is_strict else "give the player `sandbox = false`"
+        raise SettingError(
+            f"{who} {f'{cause}, so it ' if cause else ''}needs a sandbox, and "
+            f"{socket.gethostname()} cannot make one: {obstacle}. Use Linux with bubblewrap and "
+            f"user namespaces. Or, to let it run with all the worker's rights, {remedy}"
+        )
+    return player | {"sandbox": True}
 
 
 def is_owners_worker() -> bool:
@@ -157,6 +181,8 @@ def _is_sound(key: str, value: Any) -> bool:
         return bool(value) and all(isinstance(word, str) for word in value)
     if isinstance(value, dict):
         return all(isinstance(each, str) for each in as_texts(value).values())
+    if key == "version":
+        return bool(0 < len(value) <= 100 and value.isprintable())
     if key == "runner_port":
         return bool(0 < value < 2**16)
     return key != "protocol" or value in ("ugi", "pi2c")

@@ -26,7 +26,6 @@ _NOISY_BYTES = 2**17  # A bot that has written this much and no move is flooding
 _READ_BYTES = 2**16
 _STEPS_TO_AWAIT_AN_EXIT = 100
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
-_PRIVATE_VARIABLES = re.compile(r"PLYWORKS_(?!CACHE$)|RAY_|CELERY_|.*(REDIS|VALKEY)")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -39,19 +38,16 @@ class BotProcess:
         self,
         command: Sequence[str],
         folder: str,
-        variables: Mapping[str, str] | None,
+        environment: Mapping[str, str],
         keeps_lines: bool,
         network: int | None = None,
+        descriptors: Sequence[int] = (),
     ) -> None:
         """Without `keeps_lines`, its standard output is counted and thrown away.
 
-        `network` is the pid of a process whose network namespace it is to join. With None for
-        `variables`, it gets none of the worker's either.
+        `network` is the pid of a process whose network namespace it is to join. It inherits the
+        `descriptors`, and no variable but those of `environment`.
         """
-        environment = {k: v for k, v in os.environ.items() if not _PRIVATE_VARIABLES.match(k)}
-        environment = {} if variables is None else {**environment, "PWD": folder, **variables}
-        # A program beside the tournament file needs no "./", but hides nothing on the PATH.
-        environment["PATH"] = os.pathsep.join([*os.get_exec_path(environment), folder])
         self._line, theirs = socket.socketpair()
         with theirs:
             self._keeper = subprocess.Popen(
@@ -60,10 +56,10 @@ class BotProcess:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env={k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"},
-                pass_fds=[theirs.fileno()],
+                pass_fds=[theirs.fileno(), *descriptors],
                 start_new_session=True,
             )
-        self._line.sendall(marshal.dumps((list(command), folder, environment, network)))
+        self._line.sendall(marshal.dumps((list(command), folder, dict(environment), network)))
         assert self._keeper.stdin and self._keeper.stdout and self._keeper.stderr
         self._pipes = self._keeper.stdin, self._keeper.stdout, self._keeper.stderr
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
@@ -77,6 +73,7 @@ class BotProcess:
         self._written = {self._stdout: 0, self._stderr: 0}
         self._warden: Warden | None = None
         self.listener: Listener | None = None
+        self.files: object = None  # Held, so that they stay until it ends.
 
     def hold_to(self, allowance: Allowance) -> None:
         self._warden = Warden(self._keeper.pid, allowance, self._tell_keeper_to_end)
@@ -176,6 +173,7 @@ class BotProcess:
             pipe.close()
         self._line.close()
         self.outputs.clear()
+        self.files = None
 
     def _tell_keeper_to_end(self) -> None:
         with suppress(OSError):

@@ -3,65 +3,98 @@
 import os
 import shutil
 import subprocess
-import sys
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
+from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
+from plyworks_workers.host.paths import expanded
 from plyworks_workers.players.errors import SettingError
+from plyworks_workers.players.outside.process import BotProcess
+from plyworks_workers.players.outside.toolchains import toolchain_paths, toolchain_variables
+from plyworks_workers.players.outside.variables import completed
 from plyworks_workers.queue.files import cache_folder
 
 WRAPPERS = 2  # Bubblewrap's own processes, above the command's.
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--cap-drop", "ALL")
-_SYSTEM = (
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"),
-    *("/etc/alternatives", "/etc/ld.so.cache"),
+_FOR_NETWORKS = (
+    *("/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf", "/etc/ssl/certs"),
+    *("/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates"),
 )
-_FOR_FINDING_LOCALHOST = ("/etc/hosts", "/etc/nsswitch.conf")
-_PRIVATE_PATHS = (OWNER_HOME_VARIABLE, "PLYWORKS_PASSWORD_FILE", "PLYWORKS_TOKEN_FILE")
+_PRIVATE_PATHS = (
+    *(OWNER_HOME_VARIABLE, BOTS_VARIABLE),
+    *("PLYWORKS_HOME", "PLYWORKS_PASSWORD_FILE", "PLYWORKS_TOKEN_FILE"),
+)
+_PRIVATE_AT_HOME = (
+    *(".ssh", ".gnupg", ".aws", ".kube", ".docker", ".config", ".netrc", ".git-credentials"),
+    *(".npmrc", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml"),
+)
 
 
-def sandboxed(
-    command: Sequence[str],
-    folder: str,
-    variables: Mapping[str, str],
-    *,
-    root: str | None = None,
-    may_write: bool = False,
-    keeps_network: bool = False,
-) -> list[str]:
-    """It sees the system's programs, Plyworks's Python, and `root`, by default its folder.
+class Sandbox(NamedTuple):
+    """It reads the toolchains that `locating` names, and its `root`."""
 
-    Run it with none of the worker's environment, which it could read from its wrappers.
-    """
-    if obstacle := sandbox_obstacle():
-        raise SettingError(f"this worker cannot make a sandbox: {obstacle}")
-    root = root or folder
-    system = [*_SYSTEM, *map(str, Path("/etc").glob("java-*")), sys.base_prefix, sys.prefix]
-    words = [_program(), *_ISOLATION, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
-    if keeps_network:
-        words.append("--share-net")
-        system += _FOR_FINDING_LOCALHOST
-    for path in dict.fromkeys(system):
-        words += ["--ro-bind-try", path, path]
-    words += ["--bind" if may_write else "--ro-bind", root, root]
-    for secret in _secrets_within([root, *system]):
-        words += ["--tmpfs", secret] if Path(secret).is_dir() else ["--ro-bind", os.devnull, secret]
-    path = os.pathsep.join([*os.get_exec_path(variables or None), folder])
-    for name, value in {**variables, "PATH": path, "HOME": "/tmp", "LANG": "C.UTF-8"}.items():
-        words += ["--setenv", name, value]
-    return [*words, "--chdir", folder, "--", *command]
+    locating: Mapping[str, str]
+    root: str
+    mount: Sequence[str]  # Bubblewrap's options that put the root there, less the destination.
+    home: str = "/tmp"
+    keeps_network: bool = False
+
+    def start(
+        self,
+        command: Sequence[str],
+        folder: str,
+        variables: Mapping[str, str],
+        keeps_lines: bool,
+        network: int | None = None,
+    ) -> BotProcess:
+        if obstacle := sandbox_obstacle():
+            raise SettingError(f"this worker cannot make a sandbox: {obstacle}")
+        words = [*_ISOLATION, *self._files(), "--chdir", folder]
+        inside = {**toolchain_variables(self.locating), **variables, "HOME": self.home}
+        inside |= {"TMPDIR": "/tmp", "XDG_CACHE_HOME": f"{self.home}/.cache"}
+        for name, value in completed(inside, folder).items():
+            words += ["--setenv", name, value]
+        # Every user can read a command line, and bubblewrap itself must not obey LD_PRELOAD.
+        with tempfile.TemporaryFile() as options:
+            options.write(b"".join(os.fsencode(word) + b"\0" for word in words))
+            options.seek(0)
+            wrapped = [_program(), "--args", str(options.fileno()), "--", *command]
+            return BotProcess(wrapped, folder, {}, keeps_lines, network, [options.fileno()])
+
+    def _files(self) -> Iterator[str]:
+        yield from ("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp")
+        shown = toolchain_paths(self.locating)
+        for path in map(str, shown):
+            yield from ("--ro-bind-try", path, path)
+        if self.keeps_network:
+            yield "--share-net"
+            for path in _FOR_NETWORKS:
+                yield from ("--ro-bind-try", path, path)
+        secrets = _secrets()
+        yield from _hiding(secrets, shown)
+        yield from (*self.mount, self.root)
+        yield from _hiding(secrets, [Path(self.root)])
 
 
 @cache
 def sandbox_obstacle() -> str | None:
-    if not _program():
-        return "bubblewrap is not installed"
-    trial = [_program(), *_ISOLATION, "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    return _failure() if _program() else "bubblewrap is not installed"
+
+
+@cache
+def has_overlays(folder: Path) -> bool:
+    """They need bubblewrap 0.11, Linux 5.11 and a suitable file system under the folder."""
+    return not _failure("--overlay-src", str(folder), "--tmp-overlay", str(folder))
+
+
+def _failure(*options: str) -> str | None:
+    trial = [_program(), *_ISOLATION, "--ro-bind", "/", "/", "--proc", "/proc", *options, "true"]
     done = subprocess.run(trial, capture_output=True, text=True, check=False)
     return done.stderr.strip() or "bubblewrap fails" if done.returncode else None
 
@@ -70,10 +103,19 @@ def _program() -> str:
     return shutil.which("bwrap") or ""
 
 
-def _secrets_within(folders: Sequence[str]) -> Iterator[str]:
+def _secrets() -> list[Path]:
+    named = [expanded(os.environ[it]) for it in _PRIVATE_PATHS if os.environ.get(it)]
+    named += [user_data_path("plyworks"), cache_folder()]
+    named += [expanded(f"~/{it}") for it in _PRIVATE_AT_HOME]
+    return sorted({it.resolve() for it in filter(os.path.exists, named)}, reverse=True)
+
+
+def _hiding(secrets: Sequence[Path], folders: Sequence[Path]) -> Iterator[str]:
     """A bot's folder may well be a home folder, with the cluster's data somewhere below."""
-    named = [Path(os.environ[it]) for it in _PRIVATE_PATHS if os.environ.get(it)]
-    for secret in (*named, user_data_path("plyworks"), cache_folder()):
-        for folder in map(Path, folders):
-            if secret.exists() and folder.resolve() in secret.resolve().parents:
-                yield str(folder / secret.resolve().relative_to(folder.resolve()))
+    for folder in folders:
+        prefix = os.path.realpath(folder).rstrip("/") + "/"
+        for secret in secrets:
+            if str(secret).startswith(prefix):
+                place = str(folder / str(secret).removeprefix(prefix))
+                yield from ("--tmpfs",) if secret.is_dir() else ("--ro-bind", os.devnull)
+                yield place

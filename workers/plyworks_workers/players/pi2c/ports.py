@@ -27,11 +27,12 @@ def runner_port(player: Player) -> int | None:
 
 
 def is_isolated(player: Player) -> bool:
-    return has_fixed_port(player) and not why_not_isolated(player)
+    is_boxed = "command" in player and player.get("sandbox", False)
+    return (has_fixed_port(player) or is_boxed) and not why_not_isolated(player)
 
 
 def why_not_isolated(player: Player) -> str:
-    """For a bot with a fixed port. Empty if it gets a network of its own."""
+    """For a bot with a fixed port or a sandbox. Empty if it gets a network of its own."""
     if not player.get("isolated", True):
         return "it has isolated = false"
     is_remote = "address" in player and not Address.parse(player["address"]).is_loopback

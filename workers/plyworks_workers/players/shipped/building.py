@@ -11,54 +11,78 @@ from plyworks_engine.errors import InputError
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.process import BotProcess
-from plyworks_workers.players.outside.sandbox import sandboxed
+from plyworks_workers.players.outside.sandbox import Sandbox
+from plyworks_workers.players.outside.variables import completed, inherited
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped import archives, cache
+from plyworks_workers.players.shipped.retention import user_name
 from plyworks_workers.players.transcript import Stream
-from plyworks_workers.queue.files import cached_file, fetch_file
+from plyworks_workers.queue.files import InputReader, input_reader, read_file
 from plyworks_workers.workbench import Workbench
 
 DEFAULT_BUILD_TIMEOUT = 600.0
 
 _KEPT_OUTPUT = 3_000  # Characters from each end: a compiler's first error is the telling one.
 _WITH_ONE_STREAM = ("/bin/sh", "-c", 'exec "$@" </dev/null >&2', "build")
+_RECIPE = ("source", "build", "env", "sandbox", "build_network")
 
 
 class BuildFailed(SettingError):
     pass
 
 
-def built(player: Player, bench: Bench, job_id: str) -> tuple[Player, cache.Build]:
+def built(
+    player: Player, bench: Bench, job_id: str, read_input: InputReader | None = None
+) -> tuple[Player, cache.Build]:
+    """Outside a cluster, `read_input` has the source."""
     # Hosts may share a home folder, and not a kind of processor.
-    recipe = [socket.gethostname(), *map(player.get, ("source", "build", "env", "sandbox"))]
-    key = hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:32]
+    recipe = [socket.gethostname(), *map(player.get, _RECIPE)]
     path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     player = player | {"env": {"PATH": path} | player.get("env", {})}
+    user = None
+    if isinstance(bench, Workbench):
+        user, read_input = user_name(bench.redis, job_id), input_reader(bench.redis, job_id)
 
     def make(folder: Path) -> None:
-        if isinstance(bench, Workbench):
-            archive = fetch_file(bench.redis, job_id, player["source"])
-        else:
-            archive = cached_file(player["source"])
-        archives.unpack(archive.read_bytes(), folder)
+        assert read_input is not None
+        (folder / cache.HOME).mkdir()
+        archives.unpack(read_file(player["source"], read_input), folder / cache.SOURCE)
         if "build" in player:
-            _run_build(player, str(folder), bench)
+            _run_build(player, folder, bench)
 
     try:
-        build = cache.obtain(key, make, bench)
+        build = cache.obtain(_key(recipe), make, bench, user)
+        # Outside a sandbox, a program that remembers where it was built can still write there.
+        if not player.get("sandbox") and "build" in player and not build.is_as_built:
+            build = cache.obtain(_key([*recipe, job_id]), make, bench, user)
     except (OSError, InputError) as error:
         place = f"bot {player['name']!r} cannot be unpacked on {socket.gethostname()}"
         raise SettingError(f"{place}: {error}") from None
-    folder = build.folder
-    return player | {"cwd": str(folder / player.get("cwd", "")), "root": str(folder)}, build
+    return player | {"cwd": str(build.folder / cache.SOURCE / player.get("cwd", ""))}, build
 
 
-def _run_build(player: Player, folder: str, bench: Bench) -> None:
+def _key(recipe: list[object]) -> str:
+    return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _run_build(player: Player, root: Path, bench: Bench) -> None:
     command, variables = [*_WITH_ONE_STREAM, *player["build"]], player["env"]
-    if is_boxed := player.get("sandbox"):
-        command = sandboxed(command, folder, variables, may_write=True)
-    process = BotProcess(command, folder, None if is_boxed else variables, keeps_lines=False)
+    folder, hint = str(root / cache.SOURCE), ""
+    if player.get("sandbox"):
+        is_online = player.get("build_network", False)
+        box = Sandbox(
+            inherited(), str(root), ["--bind", str(root)], str(root / cache.HOME), is_online
+        )
+        process = box.start(command, folder, variables, keeps_lines=False)
+        hint = " It ran in a sandbox" + (
+            "."
+            if is_online
+            else " with no network: one that downloads needs `build_network = true`."
+        )
+    else:
+        environment = completed(inherited() | variables, folder)
+        process = BotProcess(command, folder, environment, keeps_lines=False)
     process.listener = output = _Output()
     wait = Wait(player.get("build_timeout", DEFAULT_BUILD_TIMEOUT), "end", bench, process)
     try:
@@ -71,7 +95,7 @@ def _run_build(player: Player, folder: str, bench: Bench) -> None:
         if process.exit_status != 0:
             raise BuildFailed(
                 f"the build of bot {player['name']!r} failed on {socket.gethostname()}: "
-                f"{ending}. Its output:\n{output}"
+                f"{ending}.{hint} Its output:\n{output}"
             ) from None
     finally:
         _tell(bench, "")

@@ -1,37 +1,55 @@
 """This host's built bots: each made once, however many workers want it, and kept within a bound.
 
 A build has a folder and a lock file, which holds its size once it is complete. Its maker has the
-lock alone, and its users share it.
+lock alone, and its users share it. An empty file, KEY.USER.use, names each job that has used it.
 """
 
 import fcntl
 import os
-import shutil
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 
 from plyworks_workers.players.bench import Bench
+from plyworks_workers.players.shipped import folders
 from plyworks_workers.queue.files import cache_folder
 
 MAX_BUILDS = 64
 MAX_BYTES = 4 * 2**30
 
 
+SOURCE, HOME = "source", "home"  # Within a build's folder.
+
+
 class Build:
-    """Its folder stays while anybody holds this."""
+    """Its folder stays while anybody holds this. Bots write only to copies of it."""
 
     def __init__(self, folder: Path, descriptor: int) -> None:
         self.folder = folder
-        weakref.finalize(self, os.close, descriptor)
+        self.home = folder / HOME
+        self._copy: folders.WorkingCopy | None = None
+        weakref.finalize(self, _let_go, folder.with_suffix(".lock"), descriptor)
+
+    @property
+    def is_as_built(self) -> bool:
+        return self.folder.with_suffix(".stamp").read_text() == folders.stamp(self.folder)
+
+    def working_copy(self) -> folders.WorkingCopy:
+        """For one process at a time. The last one's serves again if nothing was written to it."""
+        if self._copy is None or not self._copy.is_untouched:
+            self._copy = folders.WorkingCopy(self.folder)
+        return self._copy
 
 
-def obtain(key: str, make: Callable[[Path], None], bench: Bench) -> Build:
-    root = cache_folder().absolute() / "builds"
+def obtain(key: str, make: Callable[[Path], None], bench: Bench, user: str | None) -> Build:
+    """Without a `user`, a new build lasts only while it is held."""
+    root = _root()
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder, lock = root / key, root / f"{key}.lock"
     while True:
+        if user:
+            (root / f"{key}.{user}.use").touch()
         descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o600)
         try:
             if _holds(lock, descriptor, fcntl.LOCK_SH) and _size(descriptor) and folder.is_dir():
@@ -48,14 +66,51 @@ def obtain(key: str, make: Callable[[Path], None], bench: Bench) -> Build:
         bench.raise_if_stopped()
 
 
+def users() -> set[str]:
+    return {it.name.split(".")[1] for it in _root().glob("*.use")}
+
+
+def forget(gone: Container[str]) -> None:
+    """Removes every build that has no other user, unless somebody holds it."""
+    used = set()
+    for use in _root().glob("*.use"):
+        key, user, _ = use.name.split(".")
+        if user in gone:
+            use.unlink(missing_ok=True)
+        else:
+            used.add(key)
+    for lock in _root().glob("*.lock"):
+        if lock.stem not in used:
+            _remove_if_unused(lock)
+
+
+def _root() -> Path:
+    return cache_folder().absolute() / "builds"
+
+
+def _let_go(lock: Path, descriptor: int) -> None:
+    os.close(descriptor)
+    _remove_if_unused(lock)
+
+
+def _remove_if_unused(lock: Path) -> None:
+    def is_used() -> bool:
+        return any(lock.parent.glob(f"{lock.stem}.*.use"))
+
+    with suppress(OSError), lock.open("r+b") as file:
+        if not is_used() and _holds(lock, file.fileno(), fcntl.LOCK_EX) and not is_used():
+            _remove(lock)
+
+
 def _make(folder: Path, lock: Path, descriptor: int, make: Callable[[Path], None]) -> None:
     """In its final place, since programs may remember where they were built."""
     os.truncate(descriptor, 0)
-    shutil.rmtree(folder, ignore_errors=True)  # What a killed worker has left.
+    folders.remove(folder)  # What a killed worker has left.
     try:
         folder.mkdir(exist_ok=True)
         make(folder)
         size = sum(path.lstat().st_size for path in (folder, *folder.rglob("*")))
+        lock.with_suffix(".stamp").write_text(folders.stamp(folder))
     except BaseException:
         _remove(lock)
         raise
@@ -79,7 +134,11 @@ def _forget_oldest(root: Path) -> None:
 
 def _remove(lock: Path) -> None:
     os.truncate(lock, 0)
-    shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+    for path in {lock.with_suffix(""), *lock.parent.glob(f"{lock.stem}.*")} - {lock}:
+        if path.is_dir():
+            folders.remove(path)
+        else:
+            path.unlink(missing_ok=True)
     lock.unlink()
 
 

@@ -1,0 +1,55 @@
+"""Starts a bot's process with its own files and variables, in a sandbox if it has one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from plyworks_workers.players.errors import SettingError
+from plyworks_workers.players.outside.limits import Allowance
+from plyworks_workers.players.outside.process import BotProcess
+from plyworks_workers.players.outside.sandbox import WRAPPERS, Sandbox, has_overlays
+from plyworks_workers.players.outside.variables import completed, inherited
+from plyworks_workers.players.settings import Player
+from plyworks_workers.players.shipped.cache import Build
+
+
+def start_process(
+    player: Player,
+    build: Build | None,
+    command: Sequence[str],
+    keeps_lines: bool,
+    network: int | None,
+) -> BotProcess:
+    """A shipped bot may write in its folder, and no other process ever sees that."""
+    folder, variables = Path(player.get("cwd", "")).absolute(), player.get("env", {})
+    is_boxed, copy = player.get("sandbox", False), None
+    if is_boxed and not keeps_lines and network is None:
+        raise SettingError(
+            f"bot {player['name']!r} speaks PI2C, so in a sandbox it needs a network of its own. "
+            "Leave out `isolated = false` and any remote `address`, or give it `sandbox = false`"
+        )
+    if build and not (is_boxed and has_overlays(build.folder.parent)):
+        try:
+            copy = build.working_copy()
+        except OSError as error:
+            raise SettingError(f"bot {player['name']!r} cannot be copied: {error}") from None
+
+    if is_boxed:
+        if build:
+            root = str(build.folder)
+            mount = (
+                ["--bind", str(copy.folder)] if copy else ["--overlay-src", root, "--tmp-overlay"]
+            )
+            box = Sandbox(inherited(), root, mount, str(build.home))
+        else:
+            box = Sandbox(inherited() | variables, str(folder), ["--ro-bind", str(folder)])
+        box = box._replace(keeps_network=network is not None)
+        process = box.start(command, str(folder), variables, keeps_lines, network)
+    else:
+        if build and copy:
+            folder = copy.folder / folder.relative_to(build.folder)
+        environment = completed(inherited() | variables, str(folder))
+        process = BotProcess(command, str(folder), environment, keeps_lines, network)
+    process.files = copy
+    if allowance := Allowance.of(player, WRAPPERS * is_boxed):
+        process.hold_to(allowance)
+    return process

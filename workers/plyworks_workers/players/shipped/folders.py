@@ -1,0 +1,48 @@
+"""Copying, comparing and removing the folders that bots have written in."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import weakref
+from contextlib import suppress
+from pathlib import Path
+
+
+class WorkingCopy:
+    """A build's copy for one process. It is removed when nobody holds this."""
+
+    def __init__(self, original: Path) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix=f"{original.name}.copy-", dir=original.parent))
+        weakref.finalize(self, remove, self.folder)
+        shutil.copytree(original, self.folder, symlinks=True, dirs_exist_ok=True)
+        self._stamp = stamp(self.folder)
+
+    @property
+    def is_untouched(self) -> bool:
+        return stamp(self.folder) == self._stamp
+
+
+def stamp(folder: Path) -> str:
+    """It changes when any file is written, added or removed, except for Python's own cache."""
+    digest = hashlib.sha256()
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        digest.update(repr(folders).encode())
+        for name in sorted(files):
+            with suppress(OSError):
+                status = os.lstat(f"{parent}/{name}")
+                digest.update(repr((name, status.st_size, status.st_ctime_ns)).encode())
+    return digest.hexdigest()
+
+
+def remove(folder: Path) -> None:
+    """Some tools, such as Go, leave folders that even their owner may not write."""
+    with suppress(OSError):
+        folder.chmod(0o700)
+    for parent, folders, _ in os.walk(folder):
+        for path in (Path(parent, it) for it in folders):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
