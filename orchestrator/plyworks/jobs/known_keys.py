@@ -17,7 +17,7 @@ _OTHER_NAMES = {
     "table_mb": ("hash",),
     "elo0": ("bounds",),
 }
-FILLED_IN_BY_US = ("book_data", "source_data", "commit", "origin", "subscribed")
+FILLED_IN_BY_US = ("book_data", "source_data", "commit", "origin", "source_notes", "subscribed")
 
 
 def require_known_keys(given: Iterable[object], known: Iterable[str]) -> None:

@@ -6,9 +6,10 @@ from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from plyworks.api.events import EVENT_STREAM, event_stream
-from plyworks.api.site import SiteOf
+from plyworks.api.site import ServiceOf, SiteOf
 from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
+from plyworks.gateway.service import Service
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
 from plyworks.web.downloads import as_it_is_made
@@ -26,27 +27,32 @@ _RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "
 
 @router.post("", **described(schemas.Job, 202))
 def submit_job(
-    specification: Annotated[dict[str, Any], Body()], request: Request, site: SiteOf
+    specification: Annotated[dict[str, Any], Body()],
+    request: Request,
+    site: SiteOf,
+    service: ServiceOf,
 ) -> Response:
     """Checks the whole job, and queues it. With a `key`, sending it again gives the same job."""
     may_ship_code = site.may_ship_code(request)
     refuse_local_keys(specification, may_ship_code)
     # Shipped code may come with secrets, which the ordinary token must not read back.
-    return _accepted(
-        site, site.service.submit(marked_as_sent(specification), keep=not may_ship_code)
-    )
+    return _accepted(service, service.submit(marked_as_sent(specification), keep=not may_ship_code))
 
 
 @router.post("/{job_id}/extend", **described(schemas.Job, 202))
 def extend_job(
-    job_id: JobId, extension: Annotated[dict[str, Any], Body()], request: Request, site: SiteOf
+    job_id: JobId,
+    extension: Annotated[dict[str, Any], Body()],
+    request: Request,
+    site: SiteOf,
+    service: ServiceOf,
 ) -> Response:
     """Queues a new job that goes on from what this one has found, and leaves this one as it is."""
     refuse_local_keys(extension, site.may_ship_code(request))
-    with site.store() as store:
+    with service.store() as store:
         job = store.read(job_id)
         refuse_to_run_again(_players(store, job), site.may_ship_code(request))
-    return _accepted(site, site.service.extend(job.id, marked_as_sent(extension)))
+    return _accepted(service, service.extend(job.id, marked_as_sent(extension)))
 
 
 def _players(store: JobStore, job: JobRecord) -> list[Player]:
@@ -54,14 +60,14 @@ def _players(store: JobStore, job: JobRecord) -> list[Player]:
     return list(setup.get("players", ())) if isinstance(setup, dict) else []
 
 
-def _accepted(site: SiteOf, job_id: str) -> Response:
-    job = site.service.job(job_id, "never")
+def _accepted(service: Service, job_id: str) -> Response:
+    job = service.job(job_id, "never")
     return JSONResponse(job, 202, {"Location": f"/api/jobs/{job_id}"})
 
 
 @router.get("", **described(schemas.JobPage))
 def list_jobs(
-    site: SiteOf,
+    service: ServiceOf,
     limit: Annotated[int, Query(ge=1, le=PAGE_JOBS)] = 50,
     skip: Annotated[int, Query(ge=0, le=10**15)] = 0,
     cursor: Annotated[
@@ -70,13 +76,13 @@ def list_jobs(
     ] = None,
 ) -> Response:
     """Paging by `cursor` lists each job once, even while jobs come and go."""
-    return JSONResponse(site.service.page(limit, skip, cursor))
+    return JSONResponse(service.page(limit, skip, cursor))
 
 
 @router.get("/{job_id}", **described(schemas.Job))
 def read_job(
     job_id: JobId,
-    site: SiteOf,
+    service: ServiceOf,
     result: Annotated[
         Literal["final", "partial", "none"],
         Query(description="Its result once it has ended, what is known so far, or never."),
@@ -86,54 +92,54 @@ def read_job(
 ) -> Response:
     """`skip` and `limit` narrow an analysis down to some of its positions."""
     part = slice(skip, limit and skip + limit) if skip or limit else None
-    return as_it_is_made(site.service.job_json(job_id, _RESULTS[result], part), "application/json")
+    return as_it_is_made(service.job_json(job_id, _RESULTS[result], part), "application/json")
 
 
 @router.get("/{job_id}/specification")
-def read_specification(job_id: JobId, site: SiteOf) -> dict[str, Any] | None:
+def read_specification(job_id: JobId, service: ServiceOf) -> dict[str, Any] | None:
     """As it was submitted here. Null if it was not, had a `key` or code, or is over 1 MiB."""
-    return site.service.specification(job_id)
+    return service.specification(job_id)
 
 
 @router.get("/{job_id}/events", **EVENT_STREAM)
-def follow_job(job_id: JobId, site: SiteOf) -> Response:
+def follow_job(job_id: JobId, site: SiteOf, service: ServiceOf) -> Response:
     """The job without its result, at each change. An event named `end` or `problem` comes last."""
     return event_stream(
-        site, lambda: site.service.job(job_id, "never"), lambda job: job["state"] in ENDED_STATES
+        site, lambda: service.job(job_id, "never"), lambda job: job["state"] in ENDED_STATES
     )
 
 
 @router.post("/{job_id}/cancel", **described(schemas.Job))
-def cancel_job(job_id: JobId, site: SiteOf) -> Response:
+def cancel_job(job_id: JobId, service: ServiceOf) -> Response:
     """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
-    return JSONResponse(site.service.control(job_id, "cancel"))
+    return JSONResponse(service.control(job_id, "cancel"))
 
 
 @router.post("/{job_id}/pause", **described(schemas.Job))
-def pause_job(job_id: JobId, site: SiteOf) -> Response:
+def pause_job(job_id: JobId, service: ServiceOf) -> Response:
     """Lets its running tasks finish, and starts no more."""
-    return JSONResponse(site.service.control(job_id, "pause"))
+    return JSONResponse(service.control(job_id, "pause"))
 
 
 @router.post("/{job_id}/resume", **described(schemas.Job))
-def resume_job(job_id: JobId, request: Request, site: SiteOf) -> Response:
+def resume_job(job_id: JobId, request: Request, site: SiteOf, service: ServiceOf) -> Response:
     """Lets a paused job go on, or a failed one whose cause has been mended."""
-    with site.store() as store:
+    with service.store() as store:
         if (job := store.read(job_id)).state == "failed":
             shipped = [player for player in _players(store, job) if "source" in player]
             refuse_to_run_again(shipped, site.may_ship_code(request))
-    return JSONResponse(site.service.control(job_id, "resume"))
+    return JSONResponse(service.control(job_id, "resume"))
 
 
 @router.delete("/{job_id}", status_code=204)
-def delete_job(job_id: JobId, site: SiteOf) -> None:
+def delete_job(job_id: JobId, service: ServiceOf) -> None:
     """Removes the job and its result for good, cancelling it first if need be."""
-    site.service.delete(job_id)
+    service.delete(job_id)
 
 
 @router.get("/{job_id}/downloads", **described(list[schemas.Download]))
-def list_downloads(job_id: JobId, site: SiteOf) -> Response:
-    offered = site.service.downloads(job_id)
+def list_downloads(job_id: JobId, service: ServiceOf) -> Response:
+    offered = service.downloads(job_id)
     return JSONResponse([{"name": name, "media_type": it} for name, it in offered.items()])
 
 
@@ -144,8 +150,8 @@ def list_downloads(job_id: JobId, site: SiteOf) -> Response:
         200: {"description": "The file, as far as the job has got.", "content": {"*/*": {}}}
     },
 )
-def download(job_id: JobId, name: str, request: Request, site: SiteOf) -> Response:
+def download(job_id: JobId, name: str, request: Request, service: ServiceOf) -> Response:
     """Such as games.jsonl or book.sqlite. The query holds its options, such as `player=NAME`."""
-    media_type = site.service.downloads(job_id).get(name, "")
-    pieces = site.service.download(job_id, name, dict(request.query_params))
+    media_type = service.downloads(job_id).get(name, "")
+    pieces = service.download(job_id, name, dict(request.query_params))
     return as_it_is_made(pieces, media_type, f"{job_id}-{name}")
