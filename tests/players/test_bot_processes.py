@@ -96,8 +96,7 @@ def test_the_time_for_which_a_worker_is_suspended_is_not_charged(log):
 def test_a_bot_inherits_none_of_the_clusters_secrets(lineup, log, monkeypatch):
     for name in ("PLYWORKS_REDIS_URL", "PLYWORKS_TOKEN", "RAY_AUTH_TOKEN", "REDISCLI_AUTH"):
         monkeypatch.setenv(name, "hunter2")
-    monkeypatch.setenv("BOT_THREADS", "ordinary")
-    lineup.play(START, [ugi_bot("good", 1, log), RANDOM], 1)
+    lineup.play(START, [ugi_bot("good", 1, log, env={"BOT_THREADS": "ordinary"}), RANDOM], 1)
     (environment,) = logged(log, "environment")
     assert "ordinary" in environment and "hunter2" not in environment
 

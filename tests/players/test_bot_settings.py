@@ -192,7 +192,7 @@ def test_a_sandbox_hides_the_network_and_the_workers_files(lineup, tmp_path, mon
         player = bot(command, cwd=str(folder), env={"OWN": "1"}, sandbox=sandbox)
         lineup.play(START, [player, RANDOM], 1)
     seen = json.loads(str(caught.value).splitlines()[-1])
-    assert seen.pop("own variables")
+    assert seen.pop("own variables") and not seen.pop("variables")
     assert seen == dict.fromkeys(seen, not sandbox)
 
 
