@@ -6,6 +6,7 @@ from typing import Protocol
 
 from plyworks.cluster.home import Home
 from plyworks.inputs.text_files import read_text
+from plyworks.store.durability import await_disk
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
@@ -64,3 +65,4 @@ class BestInRedis:
 
     def raise_to(self, score: int) -> None:
         self._redis.zadd(self._KEY, {"ladder": score}, gt=True)
+        await_disk(self._redis)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from plyworks.play.errors import BusyError, UnknownSessionError
 from plyworks.play.session import Session
+from plyworks.store.durability import await_disk
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
@@ -100,4 +101,6 @@ class SessionStore:
             1000 * KEPT_SECONDS,
             self._most,
         )
+        if verdict == b"saved":
+            await_disk(self.redis)
         return verdict
