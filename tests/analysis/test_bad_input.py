@@ -70,7 +70,7 @@ def test_an_endless_file_is_refused_at_the_limit():
         CLEAN.encode("utf-16-be"),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
-        f"# Ouvertures d’été\n\n{CLEAN}\n\n".encode("cp1252"),
+        f"# Ouvertures d’été\n\n{CLEAN}\n\n".encode(),
         f"My favourite openings\n\n{CLEAN}".encode(),
         f"Positions, March 2026\nposition\n{CLEAN}".encode(),
         CLEAN.replace("\n", " ;;\n  ").encode(),

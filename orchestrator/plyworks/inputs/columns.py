@@ -48,10 +48,14 @@ class Columns(NamedTuple):
                 f"this row has more cells than the header's {len(self.names)}: put quotes round a "
                 f"cell that holds {self.separator!r}"
             )
-        text = " ".join(cells[it].partition("#")[0] for it in self.used if it < len(cells)).strip()
-        if not text and not cells[0].startswith("#"):
+        used = [cells[it] for it in self.used if it < len(cells)]
+        if broken := next((it for it in used if it.startswith("#")), None):
+            raise InputError(
+                f"{excerpt(broken, 40)} is no position or move: mend or delete its row"
+            )
+        if not (text := " ".join(it.partition("#")[0] for it in used).strip()):
             name = excerpt(self.names[self.used[0]], 40)
-            raise InputError(f"this row has nothing under {name}: fill it in, or begin it with #")
+            raise InputError(f"this row has nothing under {name}: fill it in, or delete the row")
         return text
 
 

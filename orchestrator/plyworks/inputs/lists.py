@@ -27,12 +27,13 @@ _BARE_NUMBER = re.compile(r"^\d{1,4}[\s,;:]+")
 _FIRST_NUMBER = re.compile(r"1(?:\.(?!\s*\.)|[)\s,;:])")
 _HEADING = re.compile(r"(?:round|game) \d{1,3}[.:]?", re.IGNORECASE)
 _NUMBER_COLUMN = re.compile(r"\W?#\W?[,;\t]")
+_MAY_BE_AN_ENTRY = re.compile(r"""[\s,;"']*(?:[^#\s,;"']|#.*[,;\t|])""")
 
 
 def count_entries(given: Listed) -> int:
     """At most so many, found without playing a move."""
     if isinstance(given, str):
-        return sum(1 for _ in meaningful_lines(lines_of(given)))
+        return sum(1 for line in lines_of(given) if _MAY_BE_AN_ENTRY.match(line))
     return len(given)
 
 
@@ -98,7 +99,9 @@ class ListReader:
                 break
             titles.append(row)
         else:
-            return iter(())
+            if not (titles and is_header(titles[-1][1])):
+                return iter(())
+            row = titles[-1]  # Every row of the table may begin with #, as in "#1".
         top = list(islice(lines_of(text), row[0]))
         numbered = (n for n, it in enumerate(top[:-1], start=1) if _NUMBER_COLUMN.match(it))
         header = max([*numbered, *(number for number, _ in titles)], default=0)

@@ -1,6 +1,6 @@
 """Reads text files as editors, Windows and spreadsheets really save them."""
 
-import codecs
+import json
 import os
 import re
 import sys
@@ -14,12 +14,6 @@ FilePath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 128 * 2**20
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it begins with.
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 # Marks left by joined files, DOS's end of file, and the spaces that word processors use.
 _INVISIBLE = str.maketrans(
     {"\ufeff": None, "\u200b": None, "\x1a": None, "\u00a0": " ", "\u202f": " "}
@@ -44,8 +38,17 @@ def read_bytes(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> bytes:
 
 def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
     """The file's text with "\\n" for every line ending."""
-    text = _decode(read_bytes(path, max_bytes))
-    if text is None or "\0" in text:
+    data = read_bytes(path, max_bytes)
+    try:
+        # This tells Unicode's encodings apart. A code page could only be guessed, often wrongly.
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path} is not a text file in UTF-8 or UTF-16 (byte {error.object[error.start]:#04x} "
+            f'on line {line}): save it as UTF-8, which a spreadsheet calls "CSV UTF-8"'
+        ) from None
+    if "\0" in text:
         raise InputError(f"{path} is not a text file: save it as plain text")
     return plain_text(text)
 
@@ -66,15 +69,3 @@ def meaningful_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, start=1):
         if content := line.partition("#")[0].strip().strip(_CELL_EDGES):
             yield number, content
-
-
-def _decode(data: bytes) -> str | None:
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None

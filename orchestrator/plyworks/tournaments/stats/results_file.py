@@ -31,11 +31,19 @@ def read_results(path: FilePath) -> tuple[list[str], list[Row]]:
 
 def _parse(text: str) -> tuple[list[str], list[Row]]:
     numbers: dict[str, int] = {}
+    spellings: dict[str, tuple[str, int]] = {}
     rows = []
     for line, cells in _records(text):
         first, second = (from_cell(cells[it]) for it in COLUMNS[:2])
         if not first or not second:
             raise InputError("a name is missing: give both first and second").at(line=line)
+        for name in (first, second):
+            known, where = spellings.setdefault("".join(name.casefold().split()), (name, line))
+            if known != name:
+                raise InputError(
+                    f"{excerpt(name)} and {excerpt(known)} on line {where} differ only in case or "
+                    "spacing: spell one player alike everywhere, or give two players clearer names"
+                ).at(line=line)
         if first == second:
             raise InputError(f"{excerpt(first)} cannot play against itself").at(line=line)
         wins, draws, losses = (_count(cells[it], it, line) for it in COLUMNS[2:])
@@ -59,14 +67,15 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     try:
         for raw in reader:
             line, cells = skipped + reader.line_num, [cell.strip() for cell in raw]
-            is_comment = cells and cells[0].startswith("#") and not any(map(str.isdigit, cells))
+            # A name may begin with #, so a comment is only a line with no other cell.
+            is_comment = cells and cells[0].startswith("#") and not any(cells[1:])
             if not any(cells) or is_comment or [cell.lower() for cell in cells] == header:
                 continue
             if any(cells[len(header) :]) or len(cells) <= max(map(header.index, COLUMNS)):
                 raise InputError(
                     f"expected {len(header)} cells as in the header, and found "
-                    f"{len(cells)}: put quotes around a cell that holds {delimiter!r}, and # "
-                    "before a comment"
+                    f"{len(cells)}: put quotes around a cell or a # comment that holds "
+                    f"{delimiter!r}"
                 ).at(line=line)
             yield line, {column: cells[header.index(column)] for column in COLUMNS}
     except csv.Error as error:

@@ -3,8 +3,11 @@
 const LARGEST_BYTES = 256 * 2 ** 20;
 
 export async function readText(file) {
-  const text = decode(new Uint8Array(await withinLimit(file).arrayBuffer()));
-  if (text.includes("\0")) throw new Error(`${file.name} is not a text file: save it as plain text.`);
+  // The browser reads UTF-8 and UTF-16, and puts U+FFFD for bytes that are neither.
+  const text = await read(file, "readAsText");
+  if (text.includes("\0") || text.includes("\ufffd")) {
+    throw new Error(`${file.name} is not a text file in UTF-8 or UTF-16: save it as UTF-8.`);
+  }
   return text
     .normalize("NFC")
     .replace(/[\ufeff\u200b\x1a]/g, "")
@@ -12,12 +15,16 @@ export async function readText(file) {
     .replace(/\r+\n|\r/g, "\n");
 }
 
-export function readBase64(file) {
+export async function readBase64(file) {
+  return (await read(file, "readAsDataURL")).split("base64,")[1] ?? "";
+}
+
+function read(file, method) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split("base64,")[1] ?? "");
+    reader.onload = () => resolve(reader.result);
     reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(withinLimit(file));
+    reader[method](withinLimit(file));
   });
 }
 
@@ -32,16 +39,4 @@ export function putFile(input, content, form) {
 function withinLimit(file) {
   if (file.size > LARGEST_BYTES) throw new Error(`${file.name} is larger than the limit of 256 MiB.`);
   return file;
-}
-
-function decode(bytes) {
-  const [first, second] = bytes;
-  const as = (encoding, options) => new TextDecoder(encoding, options).decode(bytes);
-  if ((first === 0xfe && second === 0xff) || first === 0) return as("utf-16be");
-  if ((first === 0xff && second === 0xfe) || second === 0) return as("utf-16le");
-  try {
-    return as("utf-8", { fatal: true });
-  } catch {
-    return as("windows-1252");
-  }
 }
