@@ -28,6 +28,10 @@ class Outputs(NamedTuple):
     rounds: list[Round]
     bracket: Bracket | None
 
+    def distinct_share(self) -> float:
+        """The share of games that are no repeat of another. Only those narrow an error bar."""
+        return len(self.sample) / sum(self.sample.values()) if self.sample else 1
+
     def overview(self) -> dict[str, Any]:
         """The part of the result that tournaments and self-play share."""
         settings, totals, seats = self.settings, self.totals, self.settings["schedule"][0]

@@ -1,5 +1,6 @@
 """The formats whose next games, or whose end, depend on the results so far."""
 
+import hashlib
 from typing import Any
 
 from plyworks.jobs.planner import Planner, Progress
@@ -66,6 +67,7 @@ class SprtPlanner(GamesPlanner):
             for name, packed in self.plan.items()
             if name.startswith("waiting:")
         }
+        self._seen = {name for name in self.plan if name.startswith("seen:")}
         self.batches.largest = min(self.batches.largest, _LARGEST_SPRT_BATCH[self._test.model])
 
     def open_task(self, slots: int) -> str | None:
@@ -87,9 +89,9 @@ class SprtPlanner(GamesPlanner):
             games += unpack_run(run)
         stored = counted = 0
         while counted + 2 <= len(games) and not self._test.verdict:
-            home, away = pair = games[counted : counted + 2]
+            pair = games[counted : counted + 2]
             if self.counts(pair):
-                self._test.add((sixths(home.scorers, 1) + sixths(away.scorers, 2)) // 3)
+                self._count(*pair)
             else:
                 self._store(start + stored, games[stored:counted])
                 self.tally.leave_out(2)
@@ -112,7 +114,17 @@ class SprtPlanner(GamesPlanner):
     @property
     def _settled(self) -> int:
         """How many games from the first on have been counted or left out."""
-        return 2 * self._test.pairs + self.tally.totals.get("left_out", 0)
+        return 2 * (self._test.pairs + self._test.repeats) + self.tally.totals.get("left_out", 0)
+
+    def _count(self, home: StoredGame, away: StoredGame) -> None:
+        played = repr([(it.start, it.moves, it.scorers) for it in (home, away)])
+        name = f"seen:{hashlib.blake2b(played.encode(), digest_size=8).hexdigest()}"
+        if name in self._seen:
+            self._test.add_repeat()
+            return
+        self._seen.add(name)
+        self.ledger.save_plan(name, True)
+        self._test.add((sixths(home.scorers, 1) + sixths(away.scorers, 2)) // 3)
 
     def _store(self, first: int, games: list[StoredGame]) -> None:
         for offset in range(0, len(games), size := self.batches.largest * 2):

@@ -7,8 +7,14 @@ from plyworks.tournaments import warnings
 from plyworks.tournaments.knockout.result import describe
 from plyworks.tournaments.outputs import read_outputs
 from plyworks.tournaments.provenance import Provenance
-from plyworks.tournaments.standings import crosstable, pair_counts, rate, standings, tie_breaks_of
-from plyworks.tournaments.stats.pairs import estimate
+from plyworks.tournaments.standings import (
+    crosstable,
+    head_to_head,
+    pair_counts,
+    rate,
+    standings,
+    tie_breaks_of,
+)
 from plyworks.tournaments.stats.sprt import Sprt
 from plyworks.tournaments.stored_games import read_stored
 from plyworks.tournaments.worth import worth
@@ -48,8 +54,8 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     if hosts := settings.get("without_hosts"):
         result["left_out"] = {"hosts": hosts, "games": (games := outputs.totals.get("left_out", 0))}
         result["notes"].append(f"{games:,} games by {', '.join(hosts)} are left out.")
-    if len(names) == 2 and (counts := pair_counts(outputs).get((0, 1))):
-        found = estimate(counts)._asdict()
+    if duel := head_to_head(outputs):
+        counts, found = pair_counts(outputs)[0, 1], duel._asdict()
         result["head_to_head"] = {"name": names[0], "opponent": names[1], "pairs": counts, **found}
     if settings["sprt"]:
         test = Sprt(**(outputs.sprt or settings["sprt"] | {"cap": settings["pairs"]}))

@@ -9,7 +9,7 @@ from typing import Any
 from plyworks.tournaments.knockout.bracket import Bracket
 from plyworks.tournaments.knockout.result import rounds_survived
 from plyworks.tournaments.outputs import Outputs, Pairs
-from plyworks.tournaments.stats.pairs import estimate
+from plyworks.tournaments.stats.pairs import Estimate, estimate
 from plyworks.tournaments.stats.ratings import Ratings, Row, fit
 from plyworks.tournaments.stored_games import as_points
 from plyworks.tournaments.swiss import bye_points, count_byes
@@ -53,12 +53,29 @@ def rate(outputs: Outputs) -> tuple[list[int], Ratings | None]:
     ]
     rows = [Row(a, b, times, p * times) for members, times in clusters for a, b, _, p in members]
     names = [outputs.settings["names"][it] for it in rated]
-    ratings = fit(names, rows, clusters) if rated else None
-    if ratings and outputs.settings.get("sprt") and (counts := pair_counts(outputs).get((0, 1))):
+    if not rated:
+        return rated, None
+    ratings, share = fit(names, rows, clusters), outputs.distinct_share()
+    ratings = ratings._replace(
+        elo_95=[it / share**0.5 for it in ratings.elo_95],
+        covariance=None if ratings.covariance is None else ratings.covariance / share,
+    )
+    duel = head_to_head(outputs)
+    if duel and outputs.settings.get("sprt"):
         # A test is about the Elo of its pairs. The fit's is wider where moving first matters.
-        elo, margin, *_ = estimate(counts)
-        ratings = ratings._replace(elo=[elo / 2, -elo / 2], elo_95=[margin / 2] * 2)
+        ratings = ratings._replace(elo=[duel.elo / 2, -duel.elo / 2], elo_95=[duel.elo_95 / 2] * 2)
+    elif duel and duel.note and abs(duel.elo) > 1:
+        # The fit's error bar is an approximation, which must not claim more than few pairs can.
+        least = abs(ratings.elo[0] / duel.elo) * duel.elo_95
+        ratings = ratings._replace(elo_95=[max(it, least) for it in ratings.elo_95])
     return rated, ratings
+
+
+def head_to_head(outputs: Outputs) -> Estimate | None:
+    """The first player's lead, if there are only two."""
+    if len(outputs.settings["names"]) != 2 or not (counts := pair_counts(outputs).get((0, 1))):
+        return None
+    return estimate([it * outputs.distinct_share() for it in counts])
 
 
 def standings(outputs: Outputs, rated: list[int], ratings: Ratings | None) -> list[dict[str, Any]]:

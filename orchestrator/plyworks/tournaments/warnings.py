@@ -19,7 +19,7 @@ def repeated_games(outputs: Outputs) -> Iterator[str]:
         how_many = f"{repeats:,}" if sampled == games else f"About {repeats / sampled:.1%}"
         yield (
             f"{how_many} of the {games:,} games repeated an earlier game move for move. A repeat "
-            "tells nothing new: give more openings, or more random_plies."
+            "tells nothing new, and narrows no error bar: give more openings, or more random_plies."
         )
 
 
@@ -33,7 +33,7 @@ def reused_openings(outputs: Outputs) -> Iterator[str]:
         yield (
             f"Openings are reused: {needed:,} are needed, and there "
             f"{'is only 1' if different == 1 else f'are only {different:,} different ones'}. Games "
-            "from one opening are alike, so the error bars are too narrow."
+            "from one opening are alike, so the result holds only for these openings."
         )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 Verdict = Literal["H0", "H1", "inconclusive"]
 
 _TRACE_POINTS = 400
+_LEAST_REPEATS_TO_STOP = 100
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Sprt:
     verdict: Verdict | None = None
     trace: list[list[float]] = field(default_factory=list)  # Pairs and LLR, evenly spaced.
     trace_step: int = 1
+    repeats: int = 0  # Pairs that repeated an earlier one move for move, and are not counted.
+    repeats_in_a_row: int = 0
 
     @property
     def pairs(self) -> int:
@@ -46,15 +49,27 @@ class Sprt:
         if self.verdict:
             return
         self.counts[half_points] += 1
+        self.repeats_in_a_row = 0
         self.llr = llr(self.counts, self.elo0, self.elo1, self.model)
         if not self.lower < self.llr < self.upper:
             self.verdict = "H1" if self.llr > 0 else "H0"
-        elif self.pairs >= self.cap:
+        elif self.pairs + self.repeats >= self.cap:
             self.verdict = "inconclusive"
         if self.pairs % self.trace_step == 0:
             self.trace.append([self.pairs, round(self.llr, 4)])
         if len(self.trace) == _TRACE_POINTS:
             self.trace, self.trace_step = self.trace[1::2], self.trace_step * 2
+
+    def add_repeat(self) -> None:
+        """A repeat is no new evidence. A long run of them shows that no more is coming."""
+        self.repeats += 1
+        self.repeats_in_a_row += 1
+        if self._has_run_out or self.pairs + self.repeats >= self.cap:
+            self.verdict = self.verdict or "inconclusive"
+
+    @property
+    def _has_run_out(self) -> bool:
+        return self.repeats_in_a_row >= max(self.pairs, _LEAST_REPEATS_TO_STOP)
 
     def document(self, name: str, opponent: str) -> dict[str, Any]:
         earlier = [point for point in self.trace if point[0] < self.pairs]
@@ -63,6 +78,7 @@ class Sprt:
             "llr": self.llr,
             "pairs": self.pairs,
             "counts": self.counts,
+            "repeats": self.repeats,
             "lower": self.lower,
             "upper": self.upper,
             **{it: getattr(self, it) for it in ("elo0", "elo1", "alpha", "beta", "model", "cap")},
@@ -74,6 +90,11 @@ class Sprt:
         unit = "Elo" if self.model == "logistic" else "normalized Elo"
         if self.verdict is None:
             return "There is no verdict yet."
+        if self.verdict == "inconclusive" and (self._has_run_out or self.repeats > self.pairs):
+            return (
+                f"Only {self.pairs:,} of the {self.pairs + self.repeats:,} pairs differed, and a "
+                "repeat is no evidence. Give more openings, or random_plies."
+            )
         if self.verdict == "inconclusive":
             return (
                 f"The cap of {self.cap:,} pairs came before a verdict. Raise `pairs`, or set "
