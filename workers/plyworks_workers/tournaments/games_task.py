@@ -1,6 +1,7 @@
 """The task that plays some of a job's games, one after another."""
 
 import socket
+import threading
 import time
 from collections import deque
 from functools import lru_cache, partial
@@ -17,6 +18,7 @@ from plyworks_workers.players.settings import is_outside, is_timed, with_scaled_
 from plyworks_workers.players.stable import Stable
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
+from plyworks_workers.tournaments.distinct_openings import Cache
 from plyworks_workers.tournaments.inheritance import Inheritance
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.plain_games import plain_limits, play_plain
@@ -103,7 +105,9 @@ class _Host:
         self._schedule = Schedule(*setup["schedule"])
         self._tables = task["tables"] or setup["tables"]
         read_input = partial(_read_input, workbench.redis, task["job"])
-        self._openings = Openings(open_game(Variant(*task["variant"])), setup, read_input)
+        variant, thread = Variant(*task["variant"]), threading.get_ident()
+        self._openings = _openings(workbench.redis, task["job"], variant, thread)
+        self._last_opening = self._schedule.fixture(max(task["games"])).opening
         chunks = [] if task.get("anew") else setup.get("inherited", [])
         self._inheritance = Inheritance(chunks, read_input)
         lineup.build(setup["players"])
@@ -139,7 +143,7 @@ class _Host:
             by_seat = list(map(spsa.equipped, by_seat, trials))
             number = opening_of(number, contestants)
             about = about | {"options": trials, "opening": number}
-        opening = self._openings.get(number, contestants)
+        opening = self._openings.get(number, contestants, self._last_opening)
         limits = [found for it in contestants if (found := self._plain[it])]
         if len(limits) == len(contestants):
             record, searched = play_plain(self._workbench, opening.position, limits)
@@ -181,6 +185,13 @@ def _port_clash(workbench: Workbench, job_id: str) -> str:
 def _setup(redis: Redis, job_id: str) -> Setup:
     setup: Setup = _read_input(redis, job_id, SETUP)
     return setup
+
+
+@lru_cache(maxsize=4)
+def _openings(redis: Redis, job_id: str, variant: Variant, thread: int) -> Openings:
+    """Kept between a thread's tasks, since it knows which openings have been used."""
+    read_input = partial(_read_input, redis, job_id)
+    return Openings(open_game(variant), _setup(redis, job_id), read_input, Cache(redis, job_id))
 
 
 def _read_input(redis: Redis, job_id: str, name: str) -> Any:

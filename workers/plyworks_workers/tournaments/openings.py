@@ -1,11 +1,12 @@
-"""Where each game begins. An opening depends only on the job's seed and its own number."""
+"""Where each game begins. An opening depends only on the job's setup and its own number."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
-from plyworks_engine.game import Game, Position
+from plyworks_engine.game import LONGEST_GAME, Game, Position
+from plyworks_workers.tournaments.distinct_openings import Cache, DistinctOpenings, Opening
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.setup import Setup
 
@@ -13,31 +14,56 @@ CHUNK = 500  # Listed openings in one entry of a job's input.
 
 _TRIES = 30
 _TRIES_FOR_THREE = 300  # With all their pieces on the board, one line in ten or twenty is fair.
-
-
-class Opening(NamedTuple):
-    start: str
-    moves: list[str]
-    position: Position  # After the moves. It is never finished.
+_DISTINCT = 1_000_000  # So many openings in a row differ. A worker keeps a key for each in memory.
+_KEPT_SEQUENCES = 1000
 
 
 class Openings:
-    def __init__(self, game: Game, setup: Setup, read_input: Callable[[str], Any]) -> None:
-        self._game = game
-        self._setup = setup
+    def __init__(
+        self, game: Game, setup: Setup, read_input: Callable[[str], Any], cache: Cache | None = None
+    ) -> None:
+        self._game, self._setup, self._cache = game, setup, cache
         self._read_input = lru_cache(maxsize=2)(read_input)
-        self._is_for_three = setup.get("fair_for_three", False)
+        is_random = setup["random_plies"] or not (setup["armies"] or setup["listed_openings"])
+        self._are_distinct = is_random and setup.get("distinct_openings")
         self._cached = lru_cache(maxsize=1)(self._make)
+        self._sequence = lru_cache(maxsize=_KEPT_SEQUENCES)(self._begin_sequence)
 
-    def get(self, number: int, contestants: Sequence[int]) -> Opening:
+    def get(self, number: int, contestants: Sequence[int], last: int = 0) -> Opening:
+        """`last` is the last number that the caller is about to ask for."""
         own = self._setup["armies"]
-        return self._cached(number, "/".join(own[it] for it in contestants) if own else None)
+        return self._cached(number, "/".join(own[it] for it in contestants) if own else None, last)
 
-    def _make(self, number: int, armies: str | None) -> Opening:
-        random = Random(f"opening {self._setup['seed']} {number}")
+    def _make(self, number: int, armies: str | None, last: int) -> Opening:
+        if self._are_distinct:
+            first = number - number % _DISTINCT
+            last = min(max(number, last), first + _DISTINCT - 1)
+            return self._sequence(first, armies).get(number, last)
+        source = _RandomOpenings(self._game, self._setup, self._read_input, armies)
+        return source.draw(number, source.random(number), 0)[0]
+
+    def _begin_sequence(self, first: int, armies: str | None) -> DistinctOpenings:
+        source = _RandomOpenings(self._game, self._setup, self._read_input, armies)
+        return DistinctOpenings(source, first, armies or "", self._cache)
+
+
+class _RandomOpenings:
+    def __init__(
+        self, game: Game, setup: Setup, read_input: Callable[[str], Any], armies: str | None
+    ) -> None:
+        self._game, self._setup, self._read_input, self._armies = game, setup, read_input, armies
+        self._parse = lru_cache(maxsize=1)(game.parse_position)
+
+    def origin(self, number: int) -> int:
+        return number % (self._setup["listed_openings"] or 1)
+
+    def random(self, number: int) -> Random:
+        return Random(f"opening {self._setup['seed']} {number}")
+
+    def draw(self, number: int, random: Random, extra_plies: int) -> tuple[Opening, bool]:
         moves: list[str] = []
-        if armies:
-            start = self._game.start(armies)
+        if self._armies:
+            start = self._game.start(self._armies)
         elif self._setup["listed_openings"]:
             start, moves = self._listed(number)
         else:
@@ -45,15 +71,23 @@ class Openings:
         position = start
         for move in moves:
             position = position.after(move)
-        if plies := self._setup["random_plies"]:
-            further, position = random_line(position, plies, random, self._is_for_three)
-            moves += further
-        return Opening(start.text, moves, position)
+        if not (plies := self._setup["random_plies"] + extra_plies):
+            return Opening(start.text, moves, position), False
+        is_for_three = self._setup.get("fair_for_three", False)
+        further, position = random_line(position, plies, random, is_for_three)
+        can_grow = len(further) == plies < LONGEST_GAME // 2
+        return Opening(start.text, moves + further, position), can_grow
+
+    def positions(self, start: str, moves: Sequence[str]) -> list[Position]:
+        positions = [self._parse(start)]
+        for move in moves:
+            positions.append(positions[-1].after(move))
+        return positions
 
     def _listed(self, number: int) -> tuple[Position, list[str]]:
         lap, place = divmod(number, self._setup["listed_openings"])
         text, moves = self._read_input(f"openings:{place // CHUNK}")[place % CHUNK]
-        start = self._game.parse_position(text)
+        start = self._parse(text)
         return (not moves and start.rotated(lap)) or start, moves.split()
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from plyworks_workers.players.record import GameRecord
-from plyworks_workers.tournaments.openings import Opening
+from plyworks_workers.tournaments.distinct_openings import Opening
 from plyworks_workers.tournaments.stored import StoredGame
 
 

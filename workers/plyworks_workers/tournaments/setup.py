@@ -23,6 +23,7 @@ class Setup(TypedDict):
     adjudication: NotRequired[Adjudication]
     seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
     fair_for_three: NotRequired[bool]  # A stored job without it keeps the openings that it had.
+    distinct_openings: NotRequired[bool]  # The same holds for this.
     inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
     tuning: NotRequired[Tuning]
     log: NotRequired[bool]

@@ -1,0 +1,150 @@
+"""A sequence of openings in which no position comes twice while another can be found.
+
+Each opening is drawn again until it differs from all before it, so the sequence can only be made
+in order. Workers share what they have made through a cache. That saves work and changes nothing,
+since every worker would make the same sequence by itself.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import NamedTuple, Protocol
+
+from plyworks_engine.game import Position
+from plyworks_workers.queue import keys, records
+from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.scripts import Scripts
+
+_CHUNK = 16  # Openings in one entry of the cache.
+_CHUNKS_A_CALL = 64
+_TRIES = 30  # So many repeats in a row show that openings of this length have nearly run out.
+_TRIES_FOR_A_NEW_LINE = 4
+_RUN_OUT = -1
+
+
+class Opening(NamedTuple):
+    start: str
+    moves: list[str]
+    position: Position  # After the moves. It is never finished.
+
+
+class Drawn(NamedTuple):
+    start: str
+    moves: str
+    key: int  # The same for transpositions and mirror images.
+    extra_plies: int  # For the later openings of its origin, or _RUN_OUT.
+
+
+class Source(Protocol):
+    """Random openings, which may repeat."""
+
+    def origin(self, number: int) -> int:
+        """The same for openings that are drawn from the same choices."""
+
+    def random(self, number: int) -> Random: ...
+
+    def draw(self, number: int, random: Random, extra_plies: int) -> tuple[Opening, bool]:
+        """An opening, and whether a longer one might be found."""
+
+    def positions(self, start: str, moves: Sequence[str]) -> list[Position]:
+        """From the start to the end of the moves."""
+
+
+class Cache:
+    """In the job's input, so that it lasts as long as the job does."""
+
+    def __init__(self, redis: Redis, job_id: str) -> None:
+        self._redis, self._job_id = redis, job_id
+
+    def read(self, names: Sequence[str]) -> list[list[Drawn] | None]:
+        found = self._redis.hmget(keys.job(self._job_id, "input"), names)
+        return [[Drawn(*it) for it in records.unpack(one)] if one else None for one in found]
+
+    def write(self, chunks: Mapping[str, list[Drawn]]) -> None:
+        entries = (it for name, chunk in chunks.items() for it in (name, records.pack(chunk)))
+        Scripts(self._redis).run("add_input", self._job_id, *entries)
+
+
+class DistinctOpenings:
+    """The openings from number `first` on."""
+
+    def __init__(self, source: Source, first: int, name: str, cache: Cache | None) -> None:
+        self._source, self._first, self._cache = source, first, cache
+        self._prefix = f"drawn:{name}:{first}:"
+        self._chunks = 0  # Those that `_used` and `_extra_plies` account for.
+        self._used: set[int] = set()
+        self._extra_plies: dict[int, int] = {}
+        self._ready: dict[int, Opening | Drawn] = {}
+
+    def get(self, number: int, last: int) -> Opening:
+        """The openings up to `last` are wanted next, so they are made in the same go."""
+        if number not in self._ready:
+            ends = (min(last, number + _CHUNK * _CHUNKS_A_CALL) - self._first) // _CHUNK + 1
+            self._ready = self._fetch(range((number - self._first) // _CHUNK, ends))
+        if isinstance(found := self._ready[number], Opening):
+            return found
+        moves = found.moves.split()
+        return Opening(found.start, moves, self._source.positions(found.start, moves)[-1])
+
+    def _fetch(self, wanted: range) -> dict[int, Opening | Drawn]:
+        ready: dict[int, Opening | Drawn] = {}
+        for chunk, found in zip(wanted, self._read(wanted), strict=True):
+            if found is None:
+                return ready | self._make(range(chunk, wanted.stop))
+            ready |= dict(zip(self._numbers(chunk), found, strict=True))
+        return ready
+
+    def _make(self, wanted: range) -> dict[int, Opening | Drawn]:
+        if self._chunks > wanted.start:
+            self._chunks, self._used, self._extra_plies = 0, set(), {}
+        ready: dict[int, Opening | Drawn] = {}
+        while self._chunks < wanted.stop:
+            chunks = range(self._chunks, min(self._chunks + _CHUNKS_A_CALL, wanted.stop))
+            made: dict[str, list[Drawn]] = {}
+            for chunk, found in zip(chunks, self._read(chunks), strict=True):
+                for place, number in enumerate(self._numbers(chunk)):
+                    opening, drawn = (None, found[place]) if found else self._draw(number)
+                    self._used.add(drawn.key)
+                    if drawn.extra_plies:
+                        self._extra_plies[self._source.origin(number)] = drawn.extra_plies
+                    if not found:
+                        made.setdefault(f"{self._prefix}{chunk}", []).append(drawn)
+                    if chunk in wanted:
+                        ready[number] = opening or drawn
+                self._chunks += 1
+            if made and self._cache:
+                self._cache.write(made)
+        return ready
+
+    def _draw(self, number: int) -> tuple[Opening, Drawn]:
+        random = self._source.random(number)
+        extra = self._extra_plies.get(self._source.origin(number), 0)
+        while True:
+            can_grow = False
+            for attempt in range(_TRIES):
+                opening, is_whole = self._source.draw(number, random, max(extra, 0))
+                key, can_grow = _key(opening.position), can_grow or is_whole
+                # A line that only goes on from a used opening may be how that one's game went.
+                is_choosy = extra > 0 and attempt < _TRIES_FOR_A_NEW_LINE
+                if extra == _RUN_OUT or not (
+                    key in self._used or (is_choosy and self._goes_on_from_used(opening, extra))
+                ):
+                    return opening, Drawn(opening.start, " ".join(opening.moves), key, extra)
+            # A move for each seat, so that the same seat still chooses first.
+            extra = extra + opening.position.seats if can_grow else _RUN_OUT
+
+    def _goes_on_from_used(self, opening: Opening, extra: int) -> bool:
+        passed = self._source.positions(opening.start, opening.moves[:-1])
+        return any(_key(it) in self._used for it in passed[-extra :: opening.position.seats])
+
+    def _numbers(self, chunk: int) -> range:
+        return range(self._first + chunk * _CHUNK, self._first + (chunk + 1) * _CHUNK)
+
+    def _read(self, chunks: range) -> Sequence[list[Drawn] | None]:
+        names = [f"{self._prefix}{it}" for it in chunks]
+        return self._cache.read(names) if self._cache else [None] * len(names)
+
+
+def _key(position: Position) -> int:
+    text = position.canonical().position.text
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
