@@ -18,7 +18,6 @@ from plyworks_workers.queue.scripts import Scripts
 _CHUNK = 16  # Openings in one entry of the cache.
 _CHUNKS_A_CALL = 64
 _TRIES = 30  # So many repeats in a row show that openings of this length have nearly run out.
-_TRIES_FOR_A_NEW_LINE = 4
 _RUN_OUT = -1
 
 
@@ -32,7 +31,7 @@ class Drawn(NamedTuple):
     start: str
     moves: str
     key: int  # The same for transpositions and mirror images.
-    extra_plies: int  # For the later openings of its origin, or _RUN_OUT.
+    stage: int  # Where the later openings of its origin begin to look, or _RUN_OUT.
 
 
 class Source(Protocol):
@@ -43,7 +42,7 @@ class Source(Protocol):
 
     def random(self, number: int) -> Random: ...
 
-    def draw(self, number: int, random: Random, extra_plies: int) -> tuple[Opening, bool]:
+    def draw(self, number: int, random: Random, extra_turns: int) -> tuple[Opening, bool]:
         """An opening, and whether a longer one might be found."""
 
     def positions(self, start: str, moves: Sequence[str]) -> list[Position]:
@@ -71,9 +70,9 @@ class DistinctOpenings:
     def __init__(self, source: Source, first: int, name: str, cache: Cache | None) -> None:
         self._source, self._first, self._cache = source, first, cache
         self._prefix = f"drawn:{name}:{first}:"
-        self._chunks = 0  # Those that `_used` and `_extra_plies` account for.
+        self._chunks = 0  # Those that `_used` and `_stages` account for.
         self._used: set[int] = set()
-        self._extra_plies: dict[int, int] = {}
+        self._stages: dict[int, int] = {}
         self._ready: dict[int, Opening | Drawn] = {}
 
     def get(self, number: int, last: int) -> Opening:
@@ -96,7 +95,7 @@ class DistinctOpenings:
 
     def _make(self, wanted: range) -> dict[int, Opening | Drawn]:
         if self._chunks > wanted.start:
-            self._chunks, self._used, self._extra_plies = 0, set(), {}
+            self._chunks, self._used, self._stages = 0, set(), {}
         ready: dict[int, Opening | Drawn] = {}
         while self._chunks < wanted.stop:
             chunks = range(self._chunks, min(self._chunks + _CHUNKS_A_CALL, wanted.stop))
@@ -105,8 +104,8 @@ class DistinctOpenings:
                 for place, number in enumerate(self._numbers(chunk)):
                     opening, drawn = (None, found[place]) if found else self._draw(number)
                     self._used.add(drawn.key)
-                    if drawn.extra_plies:
-                        self._extra_plies[self._source.origin(number)] = drawn.extra_plies
+                    if drawn.stage:
+                        self._stages[self._source.origin(number)] = drawn.stage
                     if not found:
                         made.setdefault(f"{self._prefix}{chunk}", []).append(drawn)
                     if chunk in wanted:
@@ -117,25 +116,27 @@ class DistinctOpenings:
         return ready
 
     def _draw(self, number: int) -> tuple[Opening, Drawn]:
-        random = self._source.random(number)
-        extra = self._extra_plies.get(self._source.origin(number), 0)
-        while True:
-            can_grow = False
-            for attempt in range(_TRIES):
-                opening, is_whole = self._source.draw(number, random, max(extra, 0))
-                key, can_grow = _key(opening.position), can_grow or is_whole
-                # A line that only goes on from a used opening may be how that one's game went.
-                is_choosy = extra > 0 and attempt < _TRIES_FOR_A_NEW_LINE
-                if extra == _RUN_OUT or not (
-                    key in self._used or (is_choosy and self._goes_on_from_used(opening, extra))
-                ):
-                    return opening, Drawn(opening.start, " ".join(opening.moves), key, extra)
-            # A move for each seat, so that the same seat still chooses first.
-            extra = extra + opening.position.seats if can_grow else _RUN_OUT
+        """Every second stage adds a random move for each seat, so the same seat chooses first.
 
-    def _goes_on_from_used(self, opening: Opening, extra: int) -> bool:
-        passed = self._source.positions(opening.start, opening.moves[:-1])
-        return any(_key(it) in self._used for it in passed[-extra :: opening.position.seats])
+        The odd stages avoid lines that go on from a used opening, whose game may have gone so.
+        """
+        random = self._source.random(number)
+        stage = self._stages.get(self._source.origin(number), 0)
+        while True:
+            turns, can_grow = (stage + 1) // 2, False
+            for _ in range(_TRIES):
+                opening, is_whole = self._source.draw(number, random, turns)
+                key, can_grow = _key(opening.position), can_grow or is_whole
+                if stage == _RUN_OUT or not (
+                    key in self._used or (stage % 2 and self._goes_on_from_used(opening, turns))
+                ):
+                    return opening, Drawn(opening.start, " ".join(opening.moves), key, stage)
+            stage = stage + 1 if can_grow or stage % 2 else _RUN_OUT
+
+    def _goes_on_from_used(self, opening: Opening, turns: int) -> bool:
+        seats = opening.position.seats
+        passed = self._source.positions(opening.start, opening.moves[:-seats])
+        return any(_key(it) in self._used for it in passed[::-seats][:turns])
 
     def _numbers(self, chunk: int) -> range:
         return range(self._first + chunk * _CHUNK, self._first + (chunk + 1) * _CHUNK)

@@ -16,6 +16,10 @@ _TRIES = 30
 _TRIES_FOR_THREE = 300  # With all their pieces on the board, one line in ten or twenty is fair.
 _DISTINCT = 1_000_000  # So many openings in a row differ. A worker keeps a key for each in memory.
 _KEPT_SEQUENCES = 1000
+_KEPT_PLIES, _KEPT_POSITIONS = 3, 20_000
+
+# By the moves from one start: the position, and its legal moves.
+Tree = dict[tuple[str, ...], tuple[Position, list[str]]]
 
 
 class Openings:
@@ -53,6 +57,8 @@ class _RandomOpenings:
     ) -> None:
         self._game, self._setup, self._read_input, self._armies = game, setup, read_input, armies
         self._parse = lru_cache(maxsize=1)(game.parse_position)
+        # Lines from a single start share their first moves, which makes another draw cheap.
+        self._tree: Tree | None = {} if setup["listed_openings"] == 1 else None
 
     def origin(self, number: int) -> int:
         return number % (self._setup["listed_openings"] or 1)
@@ -60,7 +66,7 @@ class _RandomOpenings:
     def random(self, number: int) -> Random:
         return Random(f"opening {self._setup['seed']} {number}")
 
-    def draw(self, number: int, random: Random, extra_plies: int) -> tuple[Opening, bool]:
+    def draw(self, number: int, random: Random, extra_turns: int) -> tuple[Opening, bool]:
         moves: list[str] = []
         if self._armies:
             start = self._game.start(self._armies)
@@ -71,10 +77,11 @@ class _RandomOpenings:
         position = start
         for move in moves:
             position = position.after(move)
-        if not (plies := self._setup["random_plies"] + extra_plies):
+        if not (plies := self._setup["random_plies"] + extra_turns * start.seats):
             return Opening(start.text, moves, position), False
         is_for_three = self._setup.get("fair_for_three", False)
-        further, position = random_line(position, plies, random, is_for_three)
+        tree = None if start.rotated(1) else self._tree  # Such armies move on with each use.
+        further, position = random_line(position, plies, random, is_for_three, tree)
         can_grow = len(further) == plies < LONGEST_GAME // 2
         return Opening(start.text, moves + further, position), can_grow
 
@@ -92,19 +99,29 @@ class _RandomOpenings:
 
 
 def random_line(
-    start: Position, plies: int, random: Random, is_for_three: bool
+    start: Position, plies: int, random: Random, is_for_three: bool, tree: Tree | None = None
 ) -> tuple[list[str], Position]:
     """If it can, one that costs no seat the game or a piece before it has chosen a move."""
     fallback: tuple[list[str], Position] = [], start
+    tree = {} if tree is None else tree
+    if () not in tree:
+        tree[()] = start, start.legal_moves()
     # Long lines are never without a capture, and not worth the tries.
     for _ in range(max(_TRIES, _TRIES_FOR_THREE * 6 // max(plies, 6)) if is_for_three else _TRIES):
         moves: list[str] = []
-        position = start
+        position, legal = tree[()]
         while len(moves) < plies:
-            move = random.choice(position.legal_moves())
-            following = position.after(move)
-            if following.outcome is not None:
+            move = random.choice(legal or position.legal_moves())
+            line = (*moves[:_KEPT_PLIES], move)
+            following, legal = tree.get(line) or (position.after(move), [])
+            if not legal and following.outcome is not None:
                 break
+            if (
+                not legal
+                and len(line) <= min(_KEPT_PLIES, plies - 1)
+                and len(tree) < _KEPT_POSITIONS
+            ):
+                tree[line] = following, (legal := following.legal_moves())
             moves.append(move)
             position = following
         if len(moves) == plies and position.is_quiet():
