@@ -42,6 +42,7 @@ class GamesTask(TypedDict):
     have_played: list[int]  # The bots that have a game in this job.
     anew: NotRequired[bool]  # Even the games that the job has inherited.
     values: NotRequired[list[float]]  # Those that a tune has come to.
+    whole: NotRequired[list[str]]  # The tuned options that the bot declares whole.
 
 
 class Run(NamedTuple):
@@ -122,7 +123,8 @@ class _Host:
             scale = self._about["time_scale"] = round(1 / self._about["host_speed"], 3)
             players[:] = [with_scaled_time(player, scale) for player in players]
         needs_referee = setup["target"] or setup.get("adjudication") or setup.get("log")
-        self._spsa = Spsa(setup["tuning"], setup["seed"]) if "tuning" in setup else None
+        whole = task.get("whole", ())
+        self._spsa = Spsa(setup["tuning"], setup["seed"], whole) if "tuning" in setup else None
         self._values = task.get("values", [])
         needs_referee = needs_referee or self._spsa is not None
         self._plain = [None if needs_referee else plain_limits(player) for player in players]
