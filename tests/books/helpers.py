@@ -72,6 +72,7 @@ class BookRig(Rig):
 
     def commit(self, lease, task, seconds=0.01):
         self._workbench.prepare(Variant(*task["variant"]).game)
+        self._workbench.task_name = str(lease.name)
         return lease.commit(run_task(task, self._workbench) | {"seconds": seconds}, 0.001)
 
     def book(self, job_id):

@@ -2,15 +2,12 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
 from plyworks import InputError
-from plyworks.books.commands import jobs as book_jobs
 from plyworks.books.request import book_request
 from plyworks.jobs import kinds
-from plyworks.terminal.options import invocation
 from plyworks_workers.books.file import Book
 from tests.books.helpers import build, probe, reach, verdict_of
 from tests.support.faults import await_progress, kill_each_part
@@ -39,22 +36,6 @@ def test_an_existing_file_is_refused_before_any_job_starts(cluster, tmp_path):
     assert "--overwrite" in done.stderr
     assert (tmp_path / "book").read_text() == "precious"
     assert [job["id"] for job in cluster.client.jobs(1)] == before
-
-
-def test_extending_in_place_spares_a_book_that_was_replaced_meanwhile(
-    cluster, grown, proofs, tmp_path, monkeypatch
-):
-    path = shutil.copy(grown, tmp_path / "book")
-
-    def wait_while_another_writes(job, _):
-        job.result()
-        shutil.copy(proofs["ladder"], path)
-
-    monkeypatch.setattr(book_jobs, "await_end", wait_while_another_writes)
-    monkeypatch.setattr(invocation, "client", lambda: cluster.client)
-    with pytest.raises(InputError, match=r"written while the job ran.*plyworks book fetch"):
-        book_jobs.extend(str(path), positions=301)
-    assert path.read_bytes() == proofs["ladder"].read_bytes()
 
 
 def test_a_probe_under_other_rules_is_refused(cluster, grown):

@@ -101,7 +101,10 @@ def test_a_proof_relabelled_with_the_other_rules_fails(rig, tmp_path):
         (tmp_path / "proof").write_bytes(Contents.read(book).to_bytes())
     assert verdict_of(tmp_path / "proof")["ok"]
     sql = "UPDATE book SET value = '\"ladder\"' WHERE name = 'rules'"
-    assert not verdict_of(edited(tmp_path / "proof", tmp_path, sql))["ok"]
+    relabelled = edited(tmp_path / "proof", tmp_path, sql).rename(tmp_path / "relabelled")
+    # Without its fingerprint, only the referee can tell.
+    sql = "UPDATE book SET value = 'null' WHERE name = 'fingerprint'"
+    assert not verdict_of(edited(relabelled, tmp_path, sql))["ok"]
 
 
 @pytest.mark.parametrize("games", [50, pytest.param(1_000, marks=pytest.mark.extended)])

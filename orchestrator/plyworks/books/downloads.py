@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from plyworks.books import probing
-from plyworks.books.building.shelf import Shelf
+from plyworks.books.building.shelf import Shelf, why_outdated
 from plyworks.books.files import exports, openings, puzzle_sheets, puzzles, tree
 from plyworks.books.files.contents import Contents
 from plyworks.inputs.matches import follow
@@ -19,6 +19,7 @@ from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.match_position import round_of
 from plyworks_workers.books.file import Book
+from plyworks_workers.queue.weights import read_weights
 
 _PIECE_BYTES = 2**20
 
@@ -31,14 +32,14 @@ def _file(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterat
 
 def _json_lines(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options)
-    with Book.from_bytes(_content(store, job)) as book:
+    with _book(store, job) as book:
         yield from exports.json_lines(book)
 
 
 def _openings(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options, "count", "plies", "choice")
     count, plies = _number(options, "count"), _number(options, "plies")
-    with Book.from_bytes(_content(store, job)) as book:
+    with _book(store, job) as book:
         wanted = openings.DEFAULT_COUNT if count is None else count
         suite = openings.opening_suite(book, wanted, plies, options.get("choice", "auto"))
         yield from exports.opening_lines(book, suite)
@@ -46,6 +47,7 @@ def _openings(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> It
 
 def _probe(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options, "position", "armies", "moves", "match", "notation")
+    _require_same_rules(job)
     shelf = Shelf(store.redis, job.id, job.settings)
     position, armies = options.get("position") or None, options.get("armies") or None
     if position is None and armies is None:
@@ -61,7 +63,7 @@ def _tree(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterat
     _require_only(options, "position", "moves", "plies", "notation")
     plies, notation = _number(options, "plies"), read_notation(options.get("notation"))
     position, moves = options.get("position") or None, options.get("moves") or None
-    with Book.from_bytes(_content(store, job)) as book:
+    with _book(store, job) as book:
         where = Where(book.game.name, position=position, moves=moves)
         start = round_of(probing.place_in(book, where)) if position or moves else None
         yield from exports.text_lines(tree.tree_lines(book, start, plies, notation))
@@ -72,11 +74,22 @@ def _puzzles(
 ) -> Iterator[bytes]:
     _require_only(options, "count", "plies", "notation")
     count, notation = _number(options, "count"), read_notation(options.get("notation"))
-    with Book.from_bytes(_content(store, job)) as book:
+    with _book(store, job) as book:
         wanted = puzzles.DEFAULT_COUNT if count is None else count
         chosen = puzzles.choose_puzzles(book, wanted, _number(options, "plies"))
         write = puzzle_sheets.as_html if is_page else puzzle_sheets.as_text
-        yield from exports.text_lines(write(book.game, chosen, notation))
+        yield from exports.text_lines(write(book, chosen, notation))
+
+
+def _book(store: JobStore, job: JobRecord) -> Book:
+    _require_same_rules(job)
+    return Book.from_bytes(_content(store, job))
+
+
+def _require_same_rules(job: JobRecord) -> None:
+    """Only the file itself is given out in any case, since it can be valued again."""
+    if problem := why_outdated(job.id, job.settings):
+        raise InputError(problem)
 
 
 def _content(store: JobStore, job: JobRecord) -> bytes:
@@ -87,6 +100,9 @@ def _content(store: JobStore, job: JobRecord) -> bytes:
     entries = {entry.key: entry for entry in shelf.entries()}
     store.read(job.id)  # Raises if the job was deleted during the scan.
     contents = Contents(game, settings["type"], settings["build"], roots, entries)
+    contents.fingerprint = shelf.fingerprint
+    if "weights" in settings:
+        contents.weights = read_weights(store.redis, job.id, settings["weights"]).content
     contents.link()
     if not contents.entries:
         raise InputError(f"job {job.id} is {job.state}, and its book has no position")

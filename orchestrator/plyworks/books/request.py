@@ -20,7 +20,7 @@ def book_request(game: str, *, base: FilePath | None = None, **arguments: Any) -
     if hasattr(job := arguments.get("games", ""), "download"):
         fields["games"], request.files["games"] = _game_records(job), f"job {job.id}"
     if base is not None:
-        with Book.open(base) as book:
+        with Book.open(base, any_rules=True) as book:
             book.require_sound_pages()
             own = book.game.variant
             if name == own.game:

@@ -7,13 +7,16 @@ from typing import Any
 
 from plyworks.books.building.seeds import Seeds
 from plyworks.books.files.contents import Contents
+from plyworks.books.files.replacing import checksum
 from plyworks.books.specification import DEFAULT_POSITIONS, DEFAULT_WIDTH, BookSpecification, Build
 from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_rules
+from plyworks.inputs.weights import decode_weights
 from plyworks.inputs.where import Line
 from plyworks.jobs.weights import with_weights
 from plyworks.records.reading import holds_records, recorded_lines
 from plyworks.store.jobs import Submission
 from plyworks_engine.errors import InputError, placed
+from plyworks_engine.fingerprints import Fingerprint, difference, fingerprint_of
 from plyworks_engine.game import Game, Position
 from plyworks_engine.games import titles
 from plyworks_engine.match_position import round_of
@@ -28,11 +31,19 @@ def prepare(spec: BookSpecification) -> Submission:
         rules = with_match_rules(spec.where(), listed=spec.roots or spec.games or ()).rules
         spec = spec.model_copy(update={"rules": rules})
     game = spec.where().open_game()
-    base = _read_base(spec, game)
+    base, same_rules, base_checksum = _read_base(spec, game)
+    weights = spec.weights or (base.weights and base64.b64encode(base.weights).decode()) or None
+    reason = _why_to_value_again(base, same_rules, weights)
     build = (_proof_build if base.type == "proof" else _growth_build)(spec, base)
-    seeds = Seeds(base)
     notes: list[str] = []
-    seat_counts = set()
+    if reason:
+        seeds = Seeds(Contents(game, base.type, base.settings, {}, {}))
+        seeds.value_again(base, same_rules)
+        kept = ", and what it proved is kept" if same_rules else ""
+        notes.append(f"the book {reason}, so its positions are valued again{kept}")
+    else:
+        seeds = Seeds(base)
+    seat_counts = {game.parse_position(root).seats for root in base.roots.values() if weights}
     for root in _roots(spec, game, notes):
         seeds.add_root(root)
         seat_counts.add(root.seats)
@@ -47,40 +58,57 @@ def prepare(spec: BookSpecification) -> Submission:
         if base.type == "proof"
         else seeds.orders(with_distances=not spec.winners_only)
     )
-    size = _size(spec, base, len(first))
+    known = len(seeds.base.entries)
+    size = _size(spec, seeds, len(first))
     settings = {
         "variant": game.variant,
         "type": base.type,
         "build": build.model_dump(),
         "positions": size,
-        "base_positions": len(base.entries),
+        "base_positions": known,
         "roots": len(seeds.roots),
         "seeds": len(first),
         "options": spec.options(),
     }
+    if base_checksum:
+        settings |= {"base_checksum": base_checksum, "valued_again": bool(reason)}
     words = [game.name if game.variant.rules is None else f"{game.name} ({game.variant.rules})"]
     words += ["proof" if base.type == "proof" else f"book of {size:,} positions"]
     words += [f"{len(seeds.roots):,} roots"] if len(seeds.roots) > 1 else []
-    total = len(base.entries) + len(first) if base.type == "proof" else size
+    total = known + len(first) if base.type == "proof" else size
     inputs = seeds.inputs(first, build.width)
     submission = Submission("book", ", ".join(words), total, settings, inputs).noting(notes)
-    return with_weights(submission, spec.weights, game, seat_counts)
+    return with_weights(submission, weights, game, seat_counts)
 
 
-def _read_base(spec: BookSpecification, game: Game) -> Contents:
+def _read_base(spec: BookSpecification, game: Game) -> tuple[Contents, bool, str | None]:
+    """The book to go on from, whether what it proved still holds, and its file's checksum."""
     if spec.base is None:
-        return Contents(game, "proof" if spec.proof else "drop-out", {}, {}, {})
+        return Contents(game, "proof" if spec.proof else "drop-out", {}, {}, {}), True, None
     try:
         content = base64.b64decode(spec.base, validate=True)
     except ValueError:
         raise InputError("base must be a book file in Base64") from None
-    with Book.from_bytes(content) as book:
+    with Book.from_bytes(content, any_rules=True) as book:
         book.require(game)
-        base = Contents.read(book)
+        base, same_rules = Contents.read(book), book.proofs_hold
     if spec.proof and base.type != "proof":
         raise InputError("the book is not a proof, and cannot become one: build the proof afresh")
-    base.link()
-    return base
+    if same_rules:
+        base.link()
+    return base, same_rules, checksum(content)
+
+
+def _why_to_value_again(base: Contents, same_rules: bool, weights: str | None) -> str | None:
+    """It completes the sentence "The book". A proof holds no estimate, so any weights suit it."""
+    if not base.entries or (base.type == "proof" and same_rules):
+        return None
+    if base.fingerprint is None:
+        return "has no fingerprint to say which rules and weights made it"
+    with placed("weights"):
+        digest = None if weights is None else decode_weights(weights, base.game).digest
+    then, now = Fingerprint.parse(base.fingerprint), fingerprint_of(base.game, digest)
+    return None if then == now else f"was made with {difference(then, now)}"
 
 
 def _proof_build(spec: BookSpecification, base: Contents) -> Build:
@@ -156,10 +184,10 @@ def _games(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Li
             raise InputError("there is no game to grow the book from")
 
 
-def _size(spec: BookSpecification, base: Contents, seeds: int) -> int:
+def _size(spec: BookSpecification, start: Seeds, count: int) -> int:
     """The number of positions to grow to, or the most that a proof may have."""
-    known = len(base.entries)
-    if base.type == "proof":
+    known, seeds = len(start.base.entries) + start.inherited, count - start.inherited
+    if start.base.type == "proof":
         if not seeds:
             raise InputError(
                 "the proof is complete, so only new roots can extend it. For a wider book, build "
@@ -169,6 +197,6 @@ def _size(spec: BookSpecification, base: Contents, seeds: int) -> int:
     if spec.positions is None:
         is_given_whole = seeds and (known or spec.games is not None)
         return known + (seeds if is_given_whole else max(seeds, DEFAULT_POSITIONS))
-    if spec.positions <= known and not seeds:
+    if spec.positions <= known and not count:
         raise InputError(f"the book has {known:,} positions already: ask for more than that")
     return max(spec.positions, known + seeds)

@@ -5,6 +5,7 @@ from typing import Any
 from rich.console import RenderableType
 from rich.text import Text
 
+from plyworks.books.files.summary import fingerprint_line
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks.terminal.board import board
 from plyworks.terminal.tables import counted, table
@@ -23,6 +24,11 @@ def view(summary: Document) -> list[RenderableType]:
         parts.append(f"Width {summary['width']}, with {_budget(summary['budget'])}.")
     if "engine" in summary:
         parts.append(f"Written by {summary['engine']}, in format {summary['format']}.")
+        if summary["trained_weights"]:
+            parts.append("It holds the trained weights that it was built with.")
+        parts.append(fingerprint_line(summary["fingerprint"]))
+    if summary["outdated"]:
+        return [*parts, "", f"{summary['outdated']}."]
     if roots["count"] == 1:
         [root] = roots["first"]
         value = Text.assemble("Value: ", value_text(root), f" for seat {root['seat']}")
@@ -54,7 +60,8 @@ def probe_view(position: Position, found: Document, notation: Notation) -> list[
         return [*parts, "The game is over." if found["outcome"] else "It is not in the book."]
     basis = "proved" if found["proved"] else f"estimated with {_budget(found['budget'])}"
     value = Text.assemble("Value:     ", value_text(found), f" for seat {found['seat']}, {basis}")
-    return [*parts, value, f"Main line: {spell_line(position, found['pv'], notation)}"]
+    line = f"Main line: {spell_line(position, found['pv'], notation)}"
+    return [*parts, value, line, fingerprint_line(found["fingerprint"])]
 
 
 def verdict_text(name: str, verdict: Document) -> str:

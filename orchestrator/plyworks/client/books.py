@@ -23,7 +23,7 @@ class Book:
     """A book or a proof in a file. Its methods are the commands of `plyworks book`."""
 
     def __init__(self, path: FilePath) -> None:
-        self._book = file.Book.open(path)
+        self._file = file.Book.open(path, any_rules=True)
         self._search = probing.local_search()
 
     def probe(
@@ -42,7 +42,7 @@ class Book:
 
     def info(self) -> dict[str, Any]:
         """How it was built, who wins from its roots, and its main lines."""
-        return summarise_file(self._book)
+        return summarise_file(self._file)
 
     def verify(self) -> dict[str, Any]:
         """`ok`, or the `problem` that the plain referee finds."""
@@ -83,7 +83,7 @@ class Book:
 
     def close(self) -> None:
         """Lets go of the file, as the end of a `with` block does."""
-        self._book.close()
+        self._file.close()
 
     def __enter__(self) -> Self:
         return self
@@ -92,16 +92,22 @@ class Book:
         self.close()
 
     def __len__(self) -> int:
-        return self._book.about.positions
+        return self._file.about.positions
 
     def __contains__(self, position: str | Position) -> bool:
         return self._book.best_move(round_of(self._place(position, None))) is not None
 
     def __repr__(self) -> str:
-        return f"<Book {self._book.name!r} for {file.name_variant(self._book.game)}>"
+        return f"<Book {self._file.name!r} for {file.name_variant(self._file.game)}>"
 
     def _repr_html_(self) -> str:
         return result_html({"main_lines": self.info()["main_lines"]})
+
+    @property
+    def _book(self) -> file.Book:
+        """For whatever reads its values."""
+        self._file.require_same_rules()
+        return self._file
 
     def _place(
         self,

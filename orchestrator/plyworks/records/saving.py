@@ -56,15 +56,6 @@ def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
         partial.unlink(missing_ok=True)
 
 
-def stamp(path: FilePath) -> tuple[int, int, int] | None:
-    """It differs once the file has been changed or replaced."""
-    try:
-        status = expanded(path).stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
 def _rename_unless_taken(partial: Path, target: Path) -> None:
     try:
         target.hardlink_to(partial)  # Unlike a rename, this fails if the name is taken.

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import shlex
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
 from typing import Any, Self, get_args
 
 from plyworks_engine.errors import InputError
+from plyworks_engine.fingerprints import Fingerprint, difference, rules_fingerprint
 from plyworks_engine.game import Game, Position, Variant
-from plyworks_engine.games import open_game
+from plyworks_engine.games import is_built_in, open_game
 from plyworks_workers.books import layout
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.layout import About, BookType, DamagedEntryError
@@ -21,6 +24,7 @@ from plyworks_workers.host.paths import expanded
 _MAGIC = b"SQLite format 3\0"
 # From the start of the file: the page size, the number of pages, user_version, application_id.
 _HEADER = struct.Struct(">16xH10xI28xI4xI28x")
+_FINGERPRINT = re.compile(r"[0-9a-f]+-[0-9a-f]+")
 
 
 def is_book(first_bytes: bytes) -> bool:
@@ -29,20 +33,29 @@ def is_book(first_bytes: bytes) -> bool:
 
 
 class Book(Lookup):
-    """A book, open for reading by one thread at a time."""
+    """A book, open for reading by one thread at a time.
 
-    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+    One that was made under other rules opens only with `any_rules`, and its values are then wrong.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, name: str, any_rules: bool) -> None:
         self.name = name
         self._connection = connection
         try:
+            [(self.format,)] = self.query("PRAGMA user_version")
             self.about = self._read_about()
+            self.fingerprint = self.about.fingerprint
             self.game = self._open_game()
+            if not any_rules:
+                self.require_same_rules()
         except InputError:
             self.close()
             raise
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], name: str | None = None) -> Self:
+    def open(
+        cls, path: str | os.PathLike[str], name: str | None = None, *, any_rules: bool = False
+    ) -> Self:
         file = expanded(path)
         try:
             with file.open("rb") as stream:
@@ -54,14 +67,14 @@ class Book(Lookup):
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         except sqlite3.Error as error:
             raise InputError(f"cannot read {path}: {error}") from None
-        return cls(connection, name or str(path))
+        return cls(connection, name or str(path), any_rules)
 
     @classmethod
-    def from_bytes(cls, content: bytes, name: str = "the book") -> Self:
+    def from_bytes(cls, content: bytes, name: str = "the book", *, any_rules: bool = False) -> Self:
         _check_header(content[: _HEADER.size], len(content), name)
         connection = sqlite3.connect(":memory:", check_same_thread=False)
         connection.deserialize(content)
-        return cls(connection, name)
+        return cls(connection, name, any_rules)
 
     def __enter__(self) -> Self:
         return self
@@ -79,6 +92,36 @@ class Book(Lookup):
                 f"{self.name} is a book for {name_variant(self.game)}, and not for "
                 f"{name_variant(game)}"
             )
+
+    def require_same_rules(self) -> None:
+        if problem := self.why_outdated():
+            raise InputError(problem)
+
+    def why_outdated(self) -> str | None:
+        """Says so, with the remedy, if the game's code has changed since the book was made."""
+        change = change_of_rules(self.fingerprint, self.game)
+        return change and f"{self.name} was made with {change}. {self.how_to_value_again()}"
+
+    def how_to_value_again(self) -> str:
+        path = shlex.quote(self.name) if os.path.isfile(self.name) else "BOOK"  # noqa: PTH113
+        size = "" if self.about.type == "proof" else f" --positions {self.about.positions}"
+        return f"`plyworks book extend {path}{size}` values its positions again"
+
+    @property
+    def proofs_hold(self) -> bool:
+        """Whether it is known to be of today's rules. Those of our own games never change."""
+        if self.fingerprint is None:
+            return is_built_in(self.game.name)
+        return change_of_rules(self.fingerprint, self.game) is None
+
+    def weights(self) -> bytes | None:
+        """The file of trained weights that the book was built with."""
+        if self.format < layout.TABLES["weights"]:
+            return None
+        (content,) = next(self.query("SELECT content FROM weights"), (None,))
+        if not isinstance(content, bytes | None):
+            raise self._damaged("its weights are unreadable")
+        return content
 
     def require_sound_pages(self) -> None:
         """Quick, and enough for most of what disks and copies do to a file."""
@@ -140,9 +183,12 @@ class Book(Lookup):
     def _read_about(self) -> About:
         # A view in a table's place could compute for ever.
         tables = {it for (it,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        if missing := [table for table in layout.TABLES if table not in tables]:
+        due = [table for table, since in layout.TABLES.items() if since <= max(self.format, 1)]
+        if missing := [table for table in due if table not in tables]:
             raise self._damaged(f"it has no table {missing[0]!r}")
         stored = dict(self.query("SELECT name, value FROM book"))
+        if self.format < 2:
+            stored["fingerprint"] = "null"
         try:
             about = About(*(json.loads(stored[name]) for name in About._fields))
         except (KeyError, TypeError, ValueError, RecursionError):
@@ -150,6 +196,7 @@ class Book(Lookup):
         texts = (about.game, about.rules or "", about.roster or "", about.engine)
         if not (
             all(isinstance(text, str) for text in texts)
+            and (about.fingerprint is None or _FINGERPRINT.fullmatch(str(about.fingerprint)))
             and about.type in get_args(BookType)
             and isinstance(about.positions, int)
             and isinstance(about.settings, dict)
@@ -165,6 +212,16 @@ class Book(Lookup):
 
     def _damaged(self, cause: str) -> InputError:
         return InputError(f"{self.name} is damaged: {cause}. Fetch or copy it again")
+
+
+def change_of_rules(fingerprint: str | None, game: Game) -> str | None:
+    """In words, if values with this fingerprint were made under other rules than the game's."""
+    if fingerprint is None:
+        return None
+    then = Fingerprint.parse(fingerprint)
+    if then.rules == (rules := rules_fingerprint(game)):
+        return None
+    return difference(then, then._replace(rules=rules))
 
 
 def name_variant(game: Game) -> str:

@@ -1,7 +1,8 @@
 """The tables of a book file, and how an entry becomes a row and back.
 
-`book` holds an `About`, and `roots` each root's position as it was given. `positions` has a row for
-each position, in the one orientation that stands for its mirror images:
+`book` holds an `About`, `roots` each root's position as it was given, and `weights` the file of
+trained weights that the book was built with, if any. Format 1 had no weights or fingerprint.
+`positions` has a row for each position, in the one orientation that stands for its mirror images:
 
 - `key` is the 8-byte BLAKE2b hash of `position`, as a little-endian signed integer.
 - `seat`, `best_move`, `score`, `proved` and `plies` are as a probe gives them.
@@ -25,15 +26,16 @@ from plyworks_engine.scores import WIN
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import describe
 
-FORMAT = 1  # SQLite's user_version.
+FORMAT = 2  # SQLite's user_version.
 APPLICATION_ID = int.from_bytes(b"PlyB")
-TABLES = ("book", "roots", "positions")
+TABLES = {"book": 1, "roots": 1, "positions": 1, "weights": 2}  # With the first format of each.
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 CREATE TABLE book (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE roots (number INTEGER PRIMARY KEY, position TEXT NOT NULL);
+CREATE TABLE weights (content BLOB NOT NULL);
 CREATE TABLE positions (
     key INTEGER PRIMARY KEY,
     position TEXT NOT NULL,
@@ -69,6 +71,7 @@ class About(NamedTuple):
     complete: bool  # False for a proof that was fetched before its end.
     positions: int
     settings: dict[str, Any]  # Those of the latest build, with which `extend` goes on.
+    fingerprint: str | None  # None if a release that kept none made the values.
 
 
 class DamagedEntryError(InputError):

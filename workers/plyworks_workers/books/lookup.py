@@ -19,6 +19,7 @@ class _Found(NamedTuple):
 
 class Lookup(ABC):
     name: str  # For messages.
+    fingerprint: str | None
 
     @abstractmethod
     def entry(self, key: int) -> Entry | None:
@@ -47,6 +48,7 @@ class Lookup(ABC):
         document: dict[str, Any] = {
             "game": position.game.name,
             **position.game.describe(),
+            "fingerprint": self.fingerprint,
             "position": position.text,
             "seat": position.seat,
             "outcome": None,

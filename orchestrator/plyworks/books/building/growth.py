@@ -8,9 +8,11 @@ from plyworks.books.building.graph import Graph, Leaf
 from plyworks.books.building.helpers import HelpedPlanner
 from plyworks.books.building.root_parts import RootParts
 from plyworks.books.building.shelf import Shelf
+from plyworks.books.files.merging import take_proofs
 from plyworks.jobs.batching import Batches
-from plyworks.jobs.planner import Progress
+from plyworks.jobs.planner import JobFailure, Progress
 from plyworks.store.ledger import Ledger, Task
+from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
 from plyworks_engine.questions import Mode
 from plyworks_workers.books.entries_task import Order
@@ -47,6 +49,7 @@ class GrowthPlanner(HelpedPlanner):
             game_class(settings["variant"][0]).repeats,
         )
         self._seeded_size: int = settings["base_positions"] + settings["seeds"]
+        self._has_old_entries = settings.get("valued_again", False)
 
         plan = ledger.load_plan()
         self._batches = Batches(
@@ -84,8 +87,11 @@ class GrowthPlanner(HelpedPlanner):
             return
         graph, entries = self._graph, result["entries"]
         orders = [records.load(Order, stored) for stored in task["orders"][: len(entries)]]
-        for order, stored in zip(orders, entries, strict=True):
-            graph.add(order.key, Entry.load(stored), order.root)
+        old = self._shelf.old_entries(it.key for it in orders) if self._has_old_entries else {}
+        for order, entry in zip(orders, map(Entry.load, entries), strict=True):
+            if order.key in old:
+                _keep_proofs(entry, old[order.key])
+            graph.add(order.key, entry, order.root)
         present = graph.present(key for it in orders for key in (*it.parents, *it.children))
         for order in orders:
             for parent in present.intersection(order.parents):
@@ -161,3 +167,16 @@ class GrowthPlanner(HelpedPlanner):
     def _open(self, orders: list[Order], **more: object) -> str:
         own = {"orders": [order._asdict() for order in orders], "seeds": [], **more}
         return self.ledger.open_task(self._common | own)
+
+
+def _keep_proofs(entry: Entry, old: Entry) -> None:
+    try:
+        take_proofs(entry, old)
+    except InputError:
+        raise JobFailure(
+            f"the book that this job extends is damaged: what it proved of {entry.position!r} is "
+            "not what a search proves"
+        ) from None
+    entry.horizon = max(entry.horizon, old.horizon)
+    entry.nodes = max(entry.nodes, old.nodes)
+    entry.unlink()

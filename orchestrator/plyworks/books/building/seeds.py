@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from plyworks.books.building.dropout import Node, price_of_a_point
-from plyworks.books.building.shelf import RootName, Standing, Totals, in_chunks, position_name
+from plyworks.books.building.revaluing import has_proofs, orders_to_value_again
+from plyworks.books.building.shelf import (
+    RootName,
+    Standing,
+    Totals,
+    in_chunks,
+    old_name,
+    position_name,
+)
 from plyworks.books.files.contents import Contents
 from plyworks.books.specification import MAX_ROOTS
 from plyworks_engine.errors import InputError
@@ -11,7 +19,7 @@ from plyworks_engine.game import Position
 from plyworks_engine.questions import Mode
 from plyworks_workers.books import values
 from plyworks_workers.books.entries_task import Order
-from plyworks_workers.books.entry import GAME_OVER, key_of
+from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
 from plyworks_workers.books.proof_task import Goal
 from plyworks_workers.queue import records
 
@@ -26,6 +34,21 @@ class Seeds:
             key: RootName(key, text, base.entries[key].seat) for key, text in base.roots.items()
         }
         self._new: dict[int, Order] = {}
+        self._proved: dict[int, Entry] = {}  # Entries to value again, whose proofs still hold.
+        self._settled_roots: set[int] = set()
+        self.inherited = 0  # How many of the seeds are an earlier book's positions.
+
+    def value_again(self, old: Contents, same_rules: bool) -> None:
+        """Takes the positions of a book whose values cannot be used. Call this first."""
+        roots = [it for it in map(old.game.parse_position, old.roots.values()) if not it.outcome]
+        if old.type != "proof":  # A proof's positions follow from its strategy, which may change.
+            self._new = orders_to_value_again(old, roots, same_rules)
+            self.inherited = len(self._new)
+        for root in roots:
+            self.add_root(root)
+        if same_rules:
+            self._proved = {key: it for key, it in old.entries.items() if has_proofs(it)}
+            self._settled_roots = set(self.roots)
 
     def add_root(self, position: Position) -> int:
         key = self._add(position)
@@ -52,7 +75,11 @@ class Seeds:
         numbers = self._root_numbers()
         effort: Mode = "solve" if with_distances else "prove"
         return [
-            order._replace(effort=effort, root=numbers[key]) if key in numbers else order
+            order._replace(
+                effort="score" if key in self._settled_roots else effort, root=numbers[key]
+            )
+            if key in numbers
+            else order
             for key, order in self._new.items()
         ]
 
@@ -85,6 +112,7 @@ class Seeds:
             **in_chunks("standing", standings),
             **in_chunks("seeds", seeds),
             **{position_name(key): records.pack(node.dump()) for key, node in nodes.items()},
+            **{old_name(key): records.pack(it.dump()) for key, it in self._proved.items()},
         }
 
     def _priced_base(self, width: float) -> dict[int, Node]:
@@ -107,7 +135,7 @@ class Seeds:
         key = key_of(text)
         if key not in self.base.entries and key not in self._new:
             self._new[key] = Order(key, text, None, "score", [], [], None)
-            if len(self._new) > MAX_SEEDS:
+            if len(self._new) - self.inherited > MAX_SEEDS:
                 raise InputError(
                     f"the games hold more than {MAX_SEEDS:,} new positions: take fewer --plies"
                 )

@@ -8,12 +8,16 @@ the same names:
     totals       the number of positions, and of proved ones
     roots:N      (input) a chunk of roots: each one's key, text as it was given, and seat to move
     seeds:N      (input) a chunk of the positions that must be added before any other
+    old:KEY      (input) an entry that is being valued again, and whose proved values still hold
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
 from plyworks_workers.books.entry import Entry
+from plyworks_workers.books.file import change_of_rules
 from plyworks_workers.books.lookup import Lookup
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
@@ -42,6 +46,10 @@ def position_name(key: int) -> str:
     return f"p:{key}"
 
 
+def old_name(key: int) -> str:
+    return f"old:{key}"
+
+
 def in_chunks(name: str, items: Sequence[object]) -> dict[str, bytes]:
     starts = range(0, len(items), CHUNK)
     return {f"{name}:{i // CHUNK}": records.pack(items[i : i + CHUNK]) for i in starts}
@@ -52,6 +60,7 @@ class Shelf(Lookup):
 
     def __init__(self, redis: Redis, job_id: str, settings: dict[str, Any]) -> None:
         self.name = f"the book of job {job_id}"
+        self.fingerprint = settings.get("fingerprint")
         self._redis = redis
         self._job_id = job_id
         self._root_count: int = settings["roots"]
@@ -83,6 +92,10 @@ class Shelf(Lookup):
             for _, record in self._redis.hscan_iter(keys.job(self._job_id, part), "p:*", 1_000):
                 yield Entry.load(records.unpack(record)[0])
 
+    def old_entries(self, wanted: Iterable[int]) -> dict[int, Entry]:
+        found = self._read([old_name(key) for key in wanted])
+        return {entry.key: entry for entry in map(Entry.load, filter(None, found))}
+
     def totals(self) -> Totals:
         return Totals(*self._read(["totals"])[0])
 
@@ -110,3 +123,12 @@ class Shelf(Lookup):
             older = self._redis.hmget(keys.job(self._job_id, "input"), names)
             found = [new or old for new, old in zip(found, older, strict=True)]
         return [None if record is None else records.unpack(record) for record in found]
+
+
+def why_outdated(job_id: str, settings: dict[str, Any]) -> str | None:
+    """Says so, with the remedy, if the game's code has changed since the job was submitted."""
+    change = change_of_rules(settings.get("fingerprint"), open_game(Variant(*settings["variant"])))
+    return change and (
+        f"The book of job {job_id} was made with {change}. Write it with `plyworks book fetch "
+        f"{job_id} --out BOOK`, and `plyworks book extend BOOK` values its positions again"
+    )

@@ -72,7 +72,7 @@ def info(book: book_options.BookPath) -> None:
     from plyworks.books.files.summary import summarise_file
     from plyworks_workers.books.file import Book
 
-    with Book.open(book) as opened:
+    with Book.open(book, any_rules=True) as opened:
         summary = summarise_file(opened)
     if options.invocation.json:
         print_json(summary)
@@ -87,17 +87,18 @@ def merge(
     out: book_options.Out,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Join books of the same game and rules, and back their values up again."""
-    from plyworks.books.files import merging
+    """Join books of the same game, rules and weights, and back their values up again."""
+    from plyworks.books.files import merging, replacing
     from plyworks.records import saving
     from plyworks_workers.books.file import Book
 
     if len(books) < 2:
         raise InputError("give at least two books to merge")
     saving.check_target(out, overwrite)
+    as_read = replacing.file_checksum(out)
     with ExitStack() as stack:
         merged = merging.merge([stack.enter_context(Book.open(path)) for path in books])
-    saving.save([merged.to_bytes()], out, overwrite)
+    replacing.save_unless_changed(merged.to_bytes(), out, as_read)
     size, roots = len(merged.entries), len(merged.roots)
     if options.invocation.json:
         print_json({"out": out, "type": merged.type, "positions": size, "roots": roots})

@@ -106,7 +106,7 @@ def export(
             else:
                 show(f"Wrote {out}: {made.count:,} {unit}.")
         elif options.invocation.json:
-            print_json({unit: made.documents()})
+            print_json({unit: made.documents(), "fingerprint": opened.fingerprint})
         else:
             sys.stdout.buffer.writelines(made.pieces)
             sys.stdout.flush()
@@ -134,7 +134,7 @@ def _puzzles(
     from plyworks.books.files.puzzles import choose_puzzles
 
     chosen = choose_puzzles(book, count, plies)
-    lines = (as_html if is_page else as_text)(book.game, chosen, notation)
+    lines = (as_html if is_page else as_text)(book, chosen, notation)
     return _Export(len(chosen), text_lines(lines), lambda: [it._asdict() for it in chosen])
 
 

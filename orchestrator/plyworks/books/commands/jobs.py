@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from plyworks.books.commands import options as book_options
-from plyworks.records.saving import check_target, stamp
+from plyworks.records.saving import check_target
 from plyworks.terminal import options
 from plyworks.terminal.commands import job_options
 from plyworks.terminal.following import await_end, print_job, print_result
@@ -50,7 +50,7 @@ def extend(
     """Continue a book in place, with its own settings unless others are given."""
     from plyworks_workers.books.file import Book
 
-    with Book.open(book) as opened:
+    with Book.open(book, any_rules=True) as opened:
         game = opened.game.name
     _run(game, out or book, overwrite or not out, detach, base=book, **given)
 
@@ -59,15 +59,18 @@ def fetch(
     job_id: options.JobId,
     out: book_options.Out,
     overwrite: options.Overwrite = False,
+    replacing: Annotated[
+        str | None,
+        typer.Option(metavar="CHECKSUM", help="Replace that file only if it is still this one."),
+    ] = None,
 ) -> None:
     """Write a job's book as it stands, also while the job runs or is paused."""
     from plyworks_workers.books.file import Book
 
-    check_target(out, overwrite)
+    check_target(out, overwrite or bool(replacing))
     job = options.invocation.client().job(job_id)
-    state = next(job.watch())["state"]
-    job.save_book(out, overwrite=overwrite)
-    with Book.open(out) as book:
+    state = _save(job, out, overwrite, replacing)
+    with Book.open(out, any_rules=True) as book:
         about = book.about
     if options.invocation.json:
         facts = {"type": about.type, "positions": about.positions}
@@ -86,18 +89,17 @@ def _run(
     games: str | None = None,
     **arguments: Any,
 ) -> None:
+    from plyworks.books.files.replacing import SparedBookError, file_checksum
     from plyworks.books.request import book_request
 
-    if out is not None:
-        check_target(out, overwrite)
-    base = arguments.get("base")
-    as_read = base and stamp(base)
+    # --overwrite covers the file as it is now, and not what is written while the job runs.
+    replacing = None if out is None else file_checksum(check_target(out, overwrite))
     client = options.invocation.client()
     names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}|last", games) and not Path(games).exists()
     source = client.job(games) if games and names_a_job else games
     job = book_request(game, games=source, **arguments).send(client.submit)
     say(f"job {job.id}")
-    later = _fetch_command(job, out, overwrite)
+    later = _fetch_command(job, out, replacing)
     if detach:
         say(f"No file is written yet: {later} writes the book.")
         print_job(job.status())
@@ -107,12 +109,11 @@ def _run(
     status = job.status()
     if status["state"] == "done" and out is not None:
         try:
-            # Another command may have extended it meanwhile, and nobody asked to lose that.
-            if out == base and stamp(out) not in (None, as_read):
-                raise InputError(f"{out} was written while the job ran, and is left as it is")
-            job.save_book(out, overwrite=overwrite)
+            _save(job, out, False, replacing)
+        except SparedBookError:
+            raise
         except InputError as error:
-            elsewhere = _fetch_command(job, None, overwrite=False)
+            elsewhere = _fetch_command(job, None, None)
             raise InputError(f"{error}. The job keeps its book: {elsewhere} writes it") from None
         status["result"]["out"] = out
     elif status["result"]["positions"]:
@@ -120,6 +121,16 @@ def _run(
     print_result(status)
 
 
-def _fetch_command(job: Job, out: str | None, overwrite: bool) -> str:
-    target = shlex.quote(out or "BOOK") + " --overwrite" * overwrite
+def _save(job: Job, out: str, overwrite: bool, replacing: str | None) -> str:
+    """Returns the state that the job was in."""
+    from plyworks.books.files.replacing import save_jobs_book
+
+    state, kept = save_jobs_book(job, out, overwrite, replacing)
+    if kept:
+        say(f"The book with its earlier values is kept as {kept}.")
+    return state
+
+
+def _fetch_command(job: Job, out: str | None, replacing: str | None) -> str:
+    target = shlex.quote(out or "BOOK") + (f" --replacing {replacing}" if replacing else "")
     return f"`plyworks book fetch {job.id} --out {target}`"

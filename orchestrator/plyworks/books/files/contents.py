@@ -27,18 +27,25 @@ class Contents:
     settings: dict[str, Any]
     roots: dict[int, str]  # Each root's text as it was given, by its key.
     entries: dict[int, Entry]
+    fingerprint: str | None = None
+    weights: bytes | None = None  # The file of trained weights that made its estimates.
 
     @classmethod
     def read(cls, book: Book) -> Self:
         roots = {position_key(root): root for root in book.roots()}
         entries = {entry.key: entry for entry in book.entries()}
-        if len(entries) != book.about.positions or not all(
+        # Under other rules, a root may have another key or number of seats.
+        has_roots = book.why_outdated() or all(
             key in entries and len(entries[key].own) == len(viewing_seats(root))
             for key, root in roots.items()
-        ):
+        )
+        if len(entries) != book.about.positions or not has_roots:
             raise InputError(f"{book.name} is damaged: `plyworks book verify` says where")
         texts = {key: root.text for key, root in roots.items()}
-        return cls(book.game, book.about.type, book.about.settings, texts, entries)
+        about = book.about
+        return cls(
+            book.game, about.type, about.settings, texts, entries, about.fingerprint, book.weights()
+        )
 
     def link(self) -> None:
         """Links every move that leads to an entry, and backs all values up afresh.
@@ -84,7 +91,9 @@ class Contents:
         """The book file. Call `link` first."""
         variant, size = self.game.variant, len(self.entries)
         engine = f"plyworks {RELEASE}"
-        about = About(*variant, engine, self.type, self.is_complete, size, self.settings)
+        about = About(
+            *variant, engine, self.type, self.is_complete, size, self.settings, self.fingerprint
+        )
         with closing(sqlite3.connect(":memory:")) as database:
             database.executescript(layout.SCHEMA)
             database.executemany(
@@ -92,6 +101,8 @@ class Contents:
                 [(name, json.dumps(value)) for name, value in about._asdict().items()],
             )
             database.executemany("INSERT INTO roots VALUES (?, ?)", enumerate(self.roots.values()))
+            if self.weights is not None:
+                database.execute("INSERT INTO weights VALUES (?)", (self.weights,))
             columns = len(database.execute("SELECT * FROM positions").description)
             database.executemany(
                 f"INSERT INTO positions VALUES ({', '.join('?' * columns)})",

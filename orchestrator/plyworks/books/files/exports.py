@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from plyworks.books.files.openings import Opening
+from plyworks.books.files.summary import fingerprint_line
 from plyworks.records.pieces import in_pieces
 from plyworks_workers.books.file import Book, name_variant
 from plyworks_workers.books.lookup import describe_moves
@@ -19,6 +20,7 @@ def json_lines(book: Book) -> Iterator[bytes]:
 
 def entry_documents(book: Book) -> Iterator[dict[str, Any]]:
     about = {"format": _LINE_FORMAT, "game": book.game.name, **book.game.describe()}
+    about["fingerprint"] = book.fingerprint
     for entry in book.entries():
         moves = describe_moves(entry)
         yield about | {
@@ -36,6 +38,7 @@ def entry_documents(book: Book) -> Iterator[dict[str, Any]]:
 def opening_lines(book: Book, suite: Iterable[Opening]) -> Iterator[bytes]:
     """A file that tournaments, `analyse --file` and `book build --file` all read."""
     yield f"# Openings for {name_variant(book.game)}. Values are for the seat to move.\n".encode()
+    yield f"# {fingerprint_line(book.fingerprint)}\n".encode()
     for opening in suite:
         value = opening.proved or f"{opening.score:+}"
         distance = f" in {opening.plies}" if opening.plies else ""

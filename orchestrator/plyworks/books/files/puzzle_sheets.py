@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from plyworks.books.files.puzzles import Puzzle
+from plyworks.books.files.summary import fingerprint_line
 from plyworks.records.drawing import board_html
 from plyworks.records.notation import Notation, along, separator, spell
 from plyworks.terminal.board import board
 from plyworks_engine.game import Game
-from plyworks_workers.books.file import name_variant
+from plyworks_workers.books.file import Book, name_variant
 
 
-def as_text(game: Game, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
-    yield _title(game)
+def as_text(book: Book, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
+    game = book.game
+    yield from (_title(game), fingerprint_line(book.fingerprint))
     for number, puzzle in enumerate(puzzles, start=1):
         diagram = board(game.parse_position(puzzle.position).diagram()).plain
         yield from ("", f"Puzzle {number}. {_task(puzzle)}", "")
@@ -24,8 +26,9 @@ def as_text(game: Game, puzzles: Sequence[Puzzle], notation: Notation) -> Iterat
         yield from ("", f"Puzzle {number}. {answer}", *(f"  {it}" for it in lines))
 
 
-def as_html(game: Game, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
+def as_html(book: Book, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
     """One page to print, with the solutions on a sheet of their own."""
+    game = book.game
     title = escape(_title(game))
     yield f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
     yield (
@@ -42,7 +45,7 @@ def as_html(game: Game, puzzles: Sequence[Puzzle], notation: Notation) -> Iterat
     for puzzle in puzzles:
         answer, *lines = map(escape, _solution(game, puzzle, notation))
         yield f"<li><b>{answer}</b><br>{'<br>'.join(lines)}</li>"
-    yield "</ol></aside></html>"
+    yield f"</ol><p>{escape(fingerprint_line(book.fingerprint))}</p></aside></html>"
 
 
 def _title(game: Game) -> str:

@@ -68,27 +68,34 @@ def main_lines(book: Lookup, roots: Sequence[Position]) -> list[dict[str, Any]]:
 
 
 def summarise_file(book: Book) -> dict[str, Any]:
-    """The keys of a book job's result, and the file's own."""
-    positions, roots = book.roots(), []
+    """The keys of a book job's result, and the file's own. An outdated book gives no value."""
+    outdated = book.why_outdated()
+    positions, roots = [] if outdated else book.roots(), []
     for position in positions:
         entry = book.entry(position_key(position))
         value, nodes = (entry.value(), entry.nodes) if entry else (None, 0)
         roots.append(Root(position.text, position.seat, value, nodes))
     [(size, proved)] = book.query("SELECT count(*), count(proved) FROM positions")
-    [(version,)] = book.query("PRAGMA user_version")
     return {
         "game": book.game.name,
         **book.game.describe(),
         "type": book.about.type,
-        "format": version,
+        "format": book.format,
+        "fingerprint": book.fingerprint,
+        "trained_weights": book.weights() is not None,
+        "outdated": outdated,
         "engine": book.about.engine,
         "positions": size,
-        "proved_positions": proved,
+        "proved_positions": 0 if outdated else proved,
         "complete": book.about.complete,
         **describe_settings(book.about.settings),
         "roots": summarise_roots(roots),
         "main_lines": main_lines(book, positions),
     }
+
+
+def fingerprint_line(fingerprint: str | None) -> str:
+    return f"Fingerprint: {fingerprint or 'none, since an earlier release made these values'}"
 
 
 def describe_settings(settings: dict[str, Any]) -> dict[str, Any]:

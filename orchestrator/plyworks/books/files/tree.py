@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from plyworks.books.files.summary import fingerprint_line
 from plyworks.records.notation import Notation, separator, spell
 from plyworks.terminal.values import value_text
 from plyworks_engine.errors import InputError
@@ -47,6 +48,7 @@ class _Tree:
         book = self._book
         kind = "proof" if book.about.type == "proof" else "book"
         yield f"A {kind} for {name_variant(book.game)}."
+        yield fingerprint_line(book.fingerprint)
         yield "Each variation has its number, its plies, and the value of its first move for the"
         yield "seat that plays it. The choices after it are indented below, the best first."
         for root in roots:

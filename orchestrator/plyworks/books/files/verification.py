@@ -58,6 +58,7 @@ class _Verification:
             "type": book.about.type,
             "game": book.game.name,
             **book.game.describe(),
+            "fingerprint": book.fingerprint,
             "roots": len(self._roots),
             "wins": winners and {str(it): winners.count(it) for it in sorted(set(winners))},
             **(fault or dict.fromkeys(("problem", "root", "line"))),

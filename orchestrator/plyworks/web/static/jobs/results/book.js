@@ -29,14 +29,15 @@ export default function ({ id }) {
     board.show({ ...where, position: root }, result.main_lines[0]?.moves[0]);
     actions.show(where, root);
     summary.show(result);
-    details.show(where, result.main_lines, result.roots);
+    details.show(where, result.main_lines, result.outdated ? { count: 0 } : result.roots);
   }
 
   const side = h("div.stack", h("section.card.stack", summary, actions), details);
   return Object.assign(h("div.split.even", h("div.sticky", board), side), { show });
 }
 
-function summaryParts({ type, positions, proved_positions: proved, complete, roots }) {
+function summaryParts({ type, positions, proved_positions: proved, complete, roots, outdated }) {
+  if (outdated) return [h("h2", "An outdated book"), h("p", `${outdated}.`)];
   const strategy = complete ? "A complete winning strategy" : "Part of a winning strategy";
   return [
     h("h2", type === "proof" ? strategy : "An opening book"),
