@@ -1,7 +1,6 @@
 """A tune's result, or what is known of it so far."""
 
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,8 +11,7 @@ from plyworks.tournaments import warnings
 from plyworks.tournaments.outputs import Outputs, read_outputs
 from plyworks.tournaments.provenance import Provenance
 from plyworks.tournaments.standings import pair_counts
-from plyworks.tournaments.stats.pairs import estimate
-from plyworks.tournaments.stats.scale import Z_95
+from plyworks.tournaments.stats.pairs import estimate, score_margin
 from plyworks.tournaments.tuning.course import Course
 from plyworks.tournaments.tuning.openbench import write_line
 from plyworks_workers.queue import records
@@ -84,17 +82,14 @@ def _closing_match(outputs: Outputs) -> dict[str, Any] | None:
     if not (count := scores.total()):
         return None
     mean = sum(score * times for score, times in scores.items()) / count
-    squares = sum((score - mean) ** 2 * times for score, times in scores.items())
-    # Without any spread, the bound is the share of other pairs that could have gone unseen.
-    margin = Z_95 * math.sqrt(squares / (count - 1) / count) if len(scores) > 1 else None
     counts = pair_counts(outputs).get((TUNED, START))
     return {
         "pairs": count,
         "score": mean,
-        "score_95": margin or (1 - 0.025 ** (1 / count)) * max(mean, 1 - mean),
+        "score_95": score_margin(scores),
         "par": 1 / outputs.settings["schedule"][0],
         **(
-            estimate(counts)._asdict()
+            estimate([it * outputs.distinct_share() for it in counts])._asdict()
             if counts
             else dict.fromkeys(("elo", "elo_95", "los", "note"))
         ),
