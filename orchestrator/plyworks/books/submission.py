@@ -60,7 +60,7 @@ def prepare(spec: BookSpecification) -> Submission:
     )
     known = len(seeds.base.entries)
     size = _size(spec, seeds, len(first))
-    settings = {
+    settings: dict[str, Any] = {
         "variant": game.variant,
         "type": base.type,
         "build": build.model_dump(),

@@ -47,7 +47,7 @@ def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
             partial.replace(target)
         else:
             _rename_unless_taken(partial, target)
-        _sync_folder(target.parent)
+        sync_folder(target.parent)
     except FileExistsError:
         raise _exists(path) from None
     except OSError as error:
@@ -65,7 +65,7 @@ def _rename_unless_taken(partial: Path, target: Path) -> None:
         partial.rename(target)  # The file system has no hard links.
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Not every file system can.
         descriptor = os.open(folder, os.O_RDONLY)
         try:
