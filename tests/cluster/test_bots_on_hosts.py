@@ -21,7 +21,8 @@ def test_two_commits_reach_a_verdict_with_one_build_on_each_host(
     builds, file = tmp_path / "builds", repository / "plyworks.toml"
     script = f"cc -o bot bot.c && echo $(hostname) $(grep -c 'WINS 1' bot.c) >> {builds}"
     usual = '["cc", "-O2", "-o", "bot", "bot.c"]'
-    file.write_text(file.read_text().replace(usual, json.dumps(["sh", "-c", script])))
+    counting = f"{json.dumps(['sh', '-c', script])}\nsandbox = false"  # It writes outside.
+    file.write_text(file.read_text().replace(usual, counting))
     old = commit(repository)
     source = repository / "bot.c"
     source.write_text(source.read_text().replace("TAKES_WINS 0", "TAKES_WINS 1"))

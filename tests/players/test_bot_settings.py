@@ -234,3 +234,10 @@ def test_a_long_transcript_keeps_both_ends():
     assert (texts[0], texts[-1]) == ("line 0", "line 49999")
     assert f"{50_001 - len(texts):,} lines are left out" in texts
     assert sum(map(len, texts)) < MAX_CHARACTERS
+
+
+def test_a_listed_bot_may_state_its_version(lineup, tmp_path, monkeypatch):
+    command = json.dumps([*PYTHON, str(EXAMPLES / "ugi_bot.py")])
+    (tmp_path / "bots.toml").write_text(f"[bots.v2]\ncommand = {command}\nversion = '2.1'")
+    monkeypatch.setenv("PLYWORKS_BOTS", str(tmp_path / "bots.toml"))
+    assert "2.1" in lineup.play(START, [bot(None, bot="v2"), RANDOM], 1).versions

@@ -21,6 +21,7 @@ from plyworks_workers.queue.files import cache_folder
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON, RANDOM, bot
 from tests.players.test_shipping import folder, job, own_builds  # noqa: F401
 from tests.support.clusters import eventually
+from tests.support.repositories import commit
 from tests.support.servers import serving
 from tests.tournaments.conftest import spare_redis, stage  # noqa: F401
 
@@ -185,6 +186,17 @@ def test_who_may_do_without_a_sandbox(monkeypatch, tmp_path, obstacle, policy, k
             permission.permitted(player, is_owners=True)
     else:
         assert permission.permitted(player, is_owners=True)["sandbox"] is outcome
+
+
+def test_code_from_a_url_is_marked_and_a_local_repository_is_not(folder, monkeypatch):
+    commit(folder)
+    url = "git://127.0.0.1:1/mine"  # Git is told to read it from the folder.
+    settings = {"COUNT": "1", "KEY_0": f"url.{folder.as_uri()}.insteadOf", "VALUE_0": url}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    origins = [job(git=it)["players"][-1].get("origin") for it in (url, folder, folder.as_uri())]
+    assert origins == ["url", None, None]
 
 
 def test_code_over_http_is_marked_whatever_it_claims():

@@ -9,12 +9,11 @@ from itertools import count
 
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
-from plyworks_workers.players.outside.launching import start_process
+from plyworks_workers.players.outside.launching import Built, start_process
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.program import Program
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.settings import Player
-from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.players.transcript import Listener
 
@@ -35,7 +34,7 @@ class Bot(Contestant):
         self.has_answered = False  # From then on, a failure to start is its own loss.
         self.notices: set[str] = set()  # What the job's owner should know of it.
         self.listener: Listener | None = None
-        self.build: Build | None = None  # Held, so that the cache keeps its files.
+        self.build: Built | None = None  # Held, so that the cache keeps its files.
         self._program: Program | None = None
         self._is_broken = False  # It has been waited for in vain.
 

@@ -2,19 +2,29 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
 from plyworks_workers.players.errors import SettingError
+from plyworks_workers.players.outside.folders import WorkingCopy
 from plyworks_workers.players.outside.limits import Allowance
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.sandbox import WRAPPERS, Sandbox, has_overlays
 from plyworks_workers.players.outside.variables import completed, inherited
 from plyworks_workers.players.settings import Player
-from plyworks_workers.players.shipped.cache import Build
+
+
+class Built(Protocol):
+    """A shipped bot's files on this host."""
+
+    folder: Path
+    home: Path
+
+    def working_copy(self) -> WorkingCopy: ...
 
 
 def start_process(
     player: Player,
-    build: Build | None,
+    build: Built | None,
     command: Sequence[str],
     keeps_lines: bool,
     network: int | None,

@@ -76,7 +76,7 @@ class Sandbox(NamedTuple):
             yield "--share-net"
             for path in _FOR_NETWORKS:
                 yield from ("--ro-bind-try", path, path)
-        secrets = _secrets()
+        secrets = _secrets(shown)
         yield from _hiding(secrets, shown)
         yield from (*self.mount, self.root)
         yield from _hiding(secrets, [Path(self.root)])
@@ -103,10 +103,11 @@ def _program() -> str:
     return shutil.which("bwrap") or ""
 
 
-def _secrets() -> list[Path]:
+def _secrets(shown: Sequence[Path]) -> list[Path]:
     named = [expanded(os.environ[it]) for it in _PRIVATE_PATHS if os.environ.get(it)]
     named += [user_data_path("plyworks"), cache_folder()]
     named += [expanded(f"~/{it}") for it in _PRIVATE_AT_HOME]
+    named += [it / ".env" for it in shown]  # A project's folder may be on the PATH.
     return sorted({it.resolve() for it in filter(os.path.exists, named)}, reverse=True)
 
 

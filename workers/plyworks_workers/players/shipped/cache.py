@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from plyworks_workers.players.bench import Bench
-from plyworks_workers.players.shipped import folders
+from plyworks_workers.players.outside import folders
 from plyworks_workers.queue.files import cache_folder
 
 MAX_BUILDS = 64
