@@ -68,7 +68,7 @@ def _options_before_the_command(
     pass
 
 
-app.callback()(with_options(_options_before_the_command, CLIENT))
+app.callback()(with_options(_options_before_the_command, CLIENT, is_group=True))
 
 
 def _refuse_stray_url(arguments: list[str]) -> None:

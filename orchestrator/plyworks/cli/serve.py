@@ -48,14 +48,12 @@ def serve(
 ) -> None:
     """Run the HTTP API and the web page, where you can watch jobs, study positions and play."""
     from plyworks.cluster.access import Access
-    from plyworks.cluster.deployed import hide_password_from_arguments
     from plyworks.cluster.home import Home
     from plyworks.gateway.tokens import find_token
 
     invocation = options.invocation
     if invocation.server:
         raise InputError("`serve` works straight on the cluster's Redis, so it takes no --server")
-    hide_password_from_arguments(invocation.redis)
     token_file = token_file or invocation.token_file
     if no_token and token_file:
         raise InputError("give either --token-file or --no-token, not both")

@@ -204,9 +204,7 @@ class Client(BaseClient):
         """
         options |= {"command": True} if command else {}
         job_id = job.id if isinstance(job, Job) else self.job(job).id
-        return self.submit(
-            {"kind": "replay", "job": job_id, "index": index, **options}
-        )
+        return self.submit({"kind": "replay", "job": job_id, "index": index, **options})
 
     def _submit(self, specification: Mapping[str, Any]) -> Job[Any]:
         """For the methods that know their result's type."""

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -100,18 +99,8 @@ def _set_policy(policy: str) -> None:
     os.environ[SHIPPED_CODE_VARIABLE] = policy
 
 
-def hide_password_from_arguments(url: str | None) -> None:
-    """Starts this command anew with the URL in its environment, where `ps` does not show it."""
-    if not url or not RedisAddress.parse(url).has_secret:
-        return
-    arguments = [it for it in sys.orig_argv if it not in ("--redis", url, f"--redis={url}")]
-    if arguments != sys.orig_argv:
-        os.execve(sys.executable, arguments, os.environ | {URL_VARIABLE: url})
-
-
 def _join(url: str | None, password_file: str | None) -> tuple[RedisAddress, Members]:
     """A wrong address or password shows at once. Later outages are waited out."""
-    hide_password_from_arguments(url)
     log_to_stderr()
     address = named_address(url, password_file)
     if address is None and LocalCluster(Home()).is_running():

@@ -86,8 +86,11 @@ def model_options(
         yield _parameter(key.argument, annotation, key.is_required)
 
 
-def with_options(command: Command, shared: Collection[str]) -> Command:
-    """The command as Typer is to see it, with every option in its signature."""
+def with_options(command: Command, shared: Collection[str], is_group: bool = False) -> Command:
+    """The command as Typer is to see it, with every option in its signature.
+
+    A group's options stand before the name of a command, which may refuse them.
+    """
     parameters = inspect.signature(command, eval_str=True).parameters.values()
     own = {it.name: it.replace(kind=_BY_NAME) for it in parameters if it.kind != it.VAR_KEYWORD}
     more = {it.name: it for it in _MORE_OPTIONS.get(command, tuple)()}
@@ -97,6 +100,8 @@ def with_options(command: Command, shared: Collection[str]) -> Command:
         for name in shared:
             if value := arguments.pop(name):
                 setattr(invocation, name, value)
+        if "redis" in shared and not is_group:
+            invocation.hide_password()
         command(**{name: it for name, it in arguments.items() if it is not None or name in own})
 
     vars(run)["__signature__"] = inspect.Signature(list(every.values()))

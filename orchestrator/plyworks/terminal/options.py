@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,6 +35,19 @@ class _Invocation:
             server=self.server,
             token_file=self.token_file,
         )
+
+    def hide_password(self) -> None:
+        """Starts this command anew with --redis in its environment, where `ps` does not show it."""
+        url = self.redis
+        if not url or self.server or url.strip().lower().startswith("http"):
+            return
+        from plyworks.gateway.routing import SERVER_VARIABLE
+        from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress
+
+        arguments = [it for it in sys.orig_argv if it not in ("--redis", url, f"--redis={url}")]
+        if RedisAddress.parse(url).has_secret and arguments != sys.orig_argv:
+            chosen = {URL_VARIABLE: url, SERVER_VARIABLE: ""}
+            os.execve(sys.executable, arguments, os.environ | chosen)
 
 
 invocation = _Invocation()
