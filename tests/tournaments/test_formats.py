@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import combinations, permutations
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +13,8 @@ from plyworks.jobs import kinds
 from plyworks.tournaments.stats.pairs import estimate
 from plyworks.tournaments.stats.sprt import Sprt
 from plyworks.tournaments.swiss import count_byes, draw_round
+from plyworks_engine.game import Variant
+from plyworks_engine.games import open_game
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.setup import SETUP
@@ -194,8 +197,11 @@ def test_reused_openings_and_repeated_games_are_warned_of(stage):
 
 @pytest.mark.extended
 def test_the_share_of_repeats_is_estimated_in_a_large_job(stage):
-    played = stage.play(SELFPLAY | {"games": 2200, "depth": 1, "random_plies": 3})
-    repeats = 1 - len({tuple(game["moves"]) for game in played.games()}) / 2200
+    game = open_game(Variant("kamisado"))
+    setups = [game.random_setup(Random(seed)).text for seed in range(1500)]
+    options = {"games": 2200, "depth": 1, "openings": setups, "random_plies": 0}
+    played = stage.play(SELFPLAY | options)
+    repeats = 1 - len({(it["start"], *it["moves"]) for it in played.games()}) / 2200
     said = float(played.result["warnings"][0].removeprefix("About ").partition("%")[0])
     assert said == pytest.approx(100 * repeats, abs=3)
 
