@@ -35,7 +35,7 @@ def test_a_broken_row_that_begins_with_a_hash_is_named(read, row):
         read(f"Anna,Ben,3,1,2\n{row}\n")
 
 
-@pytest.mark.parametrize("other", ["anna lee", "Anna  Lee", "AnnaLee"])
+@pytest.mark.parametrize("other", ["anna lee", "Anna  Lee", "AnnaLee", "\uff21nna Lee"])
 def test_names_that_differ_only_in_case_or_spacing_are_ambiguous(read, other):
     with pytest.raises(InputError, match=r"line 3: .* and 'Anna Lee' on line 2 differ only"):
         read(f"Anna Lee,Ben,3,1,2\nBen,{other},1,0,0\n")

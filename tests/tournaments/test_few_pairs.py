@@ -9,7 +9,7 @@ from scipy.stats import beta
 
 from plyworks.tournaments.stats.pairs import estimate, score_margin
 from plyworks.tournaments.stats.scale import expected_score
-from tests.tournaments.stage import engines, tournament
+from tests.tournaments.stage import engines, movers, tournament
 
 
 def test_one_pair_that_was_won_proves_little():
@@ -62,3 +62,10 @@ def test_one_pair_played_over_and_over_decides_no_sprt(stage):
     test = played.result["sprt"]
     assert (test["verdict"], test["pairs"], test["repeats"]) == ("inconclusive", 1, 100)
     assert "Only 1 of the 101 pairs differed" in test["explanation"]
+
+
+def test_the_standings_show_no_lead_that_the_pairs_do_not(stage):
+    players = [*engines(6), *movers(1)]
+    result = stage.play(tournament(pairs=5, players=players)).result
+    assert result["head_to_head"]["pairs"] == [0, 0, 0, 0, 5]
+    assert all(it["elo_95"] > abs(it["elo"]) for it in result["standings"])

@@ -64,10 +64,9 @@ def rate(outputs: Outputs) -> tuple[list[int], Ratings | None]:
     if duel and outputs.settings.get("sprt"):
         # A test is about the Elo of its pairs. The fit's is wider where moving first matters.
         ratings = ratings._replace(elo=[duel.elo / 2, -duel.elo / 2], elo_95=[duel.elo_95 / 2] * 2)
-    elif duel and duel.note and abs(duel.elo) > 1:
-        # The fit's error bar is an approximation, which must not claim more than few pairs can.
-        least = abs(ratings.elo[0] / duel.elo) * duel.elo_95
-        ratings = ratings._replace(elo_95=[max(it, least) for it in ratings.elo_95])
+    elif duel and 0 < abs(duel.elo) <= duel.elo_95 and ratings.elo_95[0] < abs(ratings.elo[0]):
+        # The fit's error bar is an approximation, and must not show a lead that the pairs do not.
+        ratings = ratings._replace(elo_95=[abs(ratings.elo[0] / duel.elo) * duel.elo_95] * 2)
     return rated, ratings
 
 

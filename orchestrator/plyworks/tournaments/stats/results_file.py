@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -38,7 +39,8 @@ def _parse(text: str) -> tuple[list[str], list[Row]]:
         if not first or not second:
             raise InputError("a name is missing: give both first and second").at(line=line)
         for name in (first, second):
-            known, where = spellings.setdefault("".join(name.casefold().split()), (name, line))
+            folded = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+            known, where = spellings.setdefault(folded, (name, line))
             if known != name:
                 raise InputError(
                     f"{excerpt(name)} and {excerpt(known)} on line {where} differ only in case or "
