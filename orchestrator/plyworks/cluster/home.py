@@ -18,6 +18,7 @@ from typing import IO, Any
 
 import platformdirs
 
+from plyworks.records.saving import sync_folder
 from plyworks_workers.host.paths import expanded
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.errors import ClusterError
@@ -87,12 +88,7 @@ class Home:
     def sync_folders(self) -> None:
         """A new file outlasts a power cut only if the folders that lead to it do."""
         for folder in (self.redis_data, self.path, self.path.parent):
-            with suppress(OSError):  # Not every file system can.
-                descriptor = os.open(folder, os.O_RDONLY)
-                try:
-                    os.fsync(descriptor)
-                finally:
-                    os.close(descriptor)
+            sync_folder(folder)
 
     def redis_address(self) -> RedisAddress:
         path = self.run / "redis.sock"
@@ -149,6 +145,7 @@ class Home:
                 file.flush()
                 os.fsync(descriptor)
             Path(name).replace(path)
+            sync_folder(path.parent)
         finally:
             Path(name).unlink(missing_ok=True)
 

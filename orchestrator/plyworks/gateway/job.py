@@ -98,9 +98,9 @@ class Job(Generic[_Result]):
 
     def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a book job's book as it stands. The file appears whole, or not at all."""
-        from plyworks.records.saving import save
+        from plyworks.jobs import kinds
 
-        save(self.download("book.sqlite"), path, overwrite)
+        kinds.kind_module("book", "files.replacing").save_jobs_book(self, path, overwrite)
 
     def save_weights(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a training job's best weights so far. The file appears whole, or not at all."""
