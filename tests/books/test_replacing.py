@@ -98,3 +98,16 @@ def test_a_merge_spares_a_file_that_was_written_while_it_worked(tmp_path):
     with pytest.raises(InputError, match="written in the meantime"):
         save_unless_changed(b"merged", path, as_read)
     assert path.read_text() == "newer"
+
+
+def test_python_spares_a_book_that_has_grown_since(cluster, grown, tmp_path):
+    path = shutil.copy(grown, tmp_path / "book")
+    small, large = (
+        cluster.client.build_book("kamisado", base=path, positions=n) for n in (301, 320)
+    )
+    for job in (small, large):
+        job.result()
+    large.save_book(path, overwrite=True)
+    with pytest.raises(InputError, match="has changed since the job was submitted"):
+        small.save_book(path, overwrite=True)
+    assert len(read(path).entries) == 320
