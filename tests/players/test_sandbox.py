@@ -258,3 +258,17 @@ def test_checking_a_bot_leaves_nothing(folder, own_builds, tmp_path):
     )
     verdicts = check_field(str(tmp_path / "t.toml"), {"time": 10}, print)["a"]
     assert verdicts[0].status == "passed" and not list(own_builds.iterdir())
+
+
+@boxed
+def test_a_sandbox_in_the_home_folder_hides_its_keys_and_its_env(lineup, tmp_path, monkeypatch):
+    (tmp_path / ".ssh").mkdir()
+    for name in (".ssh/id", ".netrc", "list.toml"):
+        (tmp_path / name).write_text("planted")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PLYWORKS_BOTS", str(tmp_path / "list.toml"))
+    command = shell("cat .ssh/id .netrc list.toml /proc/1/cmdline >&2; false")
+    player = bot(command, cwd=str(tmp_path), env={"KEY": "planted"}, sandbox=True)
+    with pytest.raises(PlayerError, match="bwrap") as caught:
+        lineup.play(KAMISADO.start(), [player, RANDOM], 1)
+    assert "planted" not in str(caught.value)
