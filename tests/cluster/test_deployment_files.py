@@ -7,12 +7,17 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 import yaml
 
+from plyworks.cluster.home import Home
+from plyworks.cluster.redis_server import choose_server
+from plyworks.store.durability import await_disk
+from plyworks_workers.queue.connection import RedisAddress
 from tests.support.clusters import eventually
 from tests.support.reference import cases, value_of
 
@@ -178,3 +183,31 @@ def test_the_systemd_commands_run_a_job(network, deployment):
     assert "win" in eventually(
         lambda: subprocess.run(job, capture_output=True, text=True).stdout, 240
     )
+
+
+@pytest.mark.parametrize("name", ["docker", "kubernetes", "systemd"])
+def test_redis_syncs_every_write_until_plyworks_relaxes_that(name, tmp_path):
+    if name == "docker":
+        script = compose_services("celery")["redis"]["command"][-1].replace("$$", "$")
+    elif name == "kubernetes":
+        *_, workload = yaml.safe_load_all((DEPLOY / "kubernetes/base/redis.yaml").read_text())
+        script = workload["spec"]["template"]["spec"]["containers"][0]["command"][-1]
+    else:
+        script = f"exec redis-server - <<END\n{(DEPLOY / 'systemd/redis.conf').read_text()}END\n"
+    (tmp_path / "password").write_text("secret")
+    script = re.sub(r"/run/secrets/\S*password", "password", script)
+    program = shlex.quote(choose_server(Home(tmp_path)).path)
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:  # A socket's path may not be long.
+        address = RedisAddress(socket_path=f"{short}/redis.sock", password="secret")
+        private = f"port 0\nunixsocket {address.socket_path}\nrequirepass secret\n"
+        script = script.replace("redis-server - <<END\n", f"{program} - <<END\n{private}")
+        with subprocess.Popen(["sh", "-c", script], cwd=tmp_path) as server:
+            try:
+                redis = address.connect()
+                eventually(Path(address.socket_path).exists)
+                assert redis.config_get("append*")["appendonly"] == "yes"
+                assert redis.config_get("append*")["appendfsync"] == "always"
+                await_disk(redis)
+                assert redis.config_get("append*")["appendfsync"] == "everysec"
+            finally:
+                server.kill()

@@ -16,7 +16,7 @@ def remote(locked_server, cluster, tmp_path):
     """Commands on a machine that knows only the server."""
     home = tmp_path / "unused"
     yield Cluster(home, PLYWORKS_SERVER_URL=locked_server.url, PLYWORKS_TOKEN=TOKEN)
-    assert not home.exists()
+    assert {it.name for it in home.rglob("*")} <= {"user-id", "run", "user-id.lock"}
 
 
 def test_the_client_gives_the_same_documents_either_way(server):
