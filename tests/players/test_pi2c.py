@@ -213,4 +213,5 @@ def test_our_engine_subscribes_to_a_runner_and_plays_as_it_does_in_a_worker(line
     for seed in range(6):
         start, order = KAMISADO.random_setup(Random(seed)), (1, -1)[seed % 2]
         expected = lineup.play(start, [engine_player("inside", depth=4), RANDOM][::order], seed)
-        assert lineup.play(start, [outside, RANDOM][::order], seed) == expected
+        played = lineup.play(start, [outside, RANDOM][::order], seed)
+        assert any(played.versions) and played._replace(versions=None) == expected
