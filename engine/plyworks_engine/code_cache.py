@@ -50,7 +50,7 @@ def write(path: Path, stored: bytes) -> None:
 def lock_if_free(path: Path) -> Iterator[IO[str] | None]:
     """A lock between processes, which the system releases if its holders are killed."""
     with _writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o755, parents=True, exist_ok=True)  # Whoever writes here runs code.
         lock = path.with_suffix(".lock").open("w")
     with lock:
         try:

@@ -249,6 +249,7 @@ class TrainingResult(_Result):
     games: int
     positions: int
     rounds: list[TrainingRound]
+    closing_match: dict[str, float] | None
     elo: float
     improved: bool
     weights: str

@@ -58,7 +58,7 @@ def test_what_one_version_of_a_game_proved_is_not_believed_of_the_next(deploymen
         ]
         if nodes:
             refusal = deployment.run("extend", "last", "--time", 1, status=2, **maze).stderr
-            assert "searched version 1.0" in refusal
+            assert "other rules or other code" in refusal
         for _ in range(2):
             shown = deployment.run("analyse", "maze", "--rules", 101, "--solve", "--json", **maze)
             nodes.append(json.loads(shown.stdout)["result"]["nodes"])

@@ -96,7 +96,9 @@ def test_the_command_trains_a_roster_for_three_and_goes_on_from_its_file(any_clu
     job = any_cluster.json("train", *where, "--games", 96, "--rounds", 2, "--out", first)
     rounds = job["result"]["rounds"]
     assert [it["match_games"] for it in rounds] == [12, 12]
-    assert sum(it["games"] for it in rounds) == job["result"]["games"] == 96
+    closing = job["result"]["closing_match"]
+    assert sum(it["games"] for it in [*rounds, closing]) == job["result"]["games"] == 96
+    assert job["result"]["elo"] == closing["elo"]
     assert Weights.read(first).digest.startswith(job["result"]["weights"])
     left = any_cluster.redis().hkeys(keys.job(job["id"], "output"))
     assert not [it for it in left if it.startswith(b"games")]
@@ -123,5 +125,6 @@ def test_a_plug_in_gets_stronger(tmp_path):
         ]
         result = cluster.json("train", "four-in-a-row", *options, timeout=500)["result"]
         assert result["improved"] and result["rounds"][-1]["total_elo"] > 0
+        assert result["elo"] == result["closing_match"]["elo"] > 0
         refusal = cluster.run("train", "four-in-a-row", "--rules", "9x9", status=2).stderr
         assert "its kernel does not play" in refusal

@@ -27,10 +27,12 @@ def train(
     **given: Any,
 ) -> None:
     """Train the engine's evaluation by self-play, and write its weights."""
+    from plyworks.books.files.replacing import file_checksum, save_unless_changed
     from plyworks.jobs.request import Request
 
     if out is not None:
         check_target(out, overwrite)
+        replaced = file_checksum(out)
     job = Request("train", {"game": game, **given}).send(options.invocation.client().submit)
     say(f"job {job.id}")
     # It has no --overwrite, since by the time that it is run the file may hold better weights.
@@ -45,7 +47,7 @@ def train(
     status = job.status()
     if status["state"] == "done" and out is not None:
         try:
-            job.save_weights(out, overwrite=overwrite)
+            save_unless_changed(b"".join(job.download("best.weights")), out, replaced)
         except InputError as error:
             rescue = f"`plyworks weights {job.id} --out FILE` writes them"
             raise InputError(f"{error}. The job keeps its weights: {rescue}") from None

@@ -3,6 +3,9 @@
 A round is self-play, a fit, and a match of the fitted weights against the best so far. Self-play
 for the next round goes on during the fit, so that no worker waits. A match's games are learnt from
 too. Each fit goes on from the last one, kept or not, so that gains too small to show add up.
+
+Rounds are kept for having won, so their sum flatters. A closing match of the best weights against
+the first ones measures the gain afresh.
 """
 
 from dataclasses import asdict, dataclass, field
@@ -18,7 +21,7 @@ from plyworks_workers.training import batch_entry
 
 SUMMARY = "summary"
 
-_SELF_PLAY = 0.75  # Its part of the budget, with the fits. The rest is for the matches.
+_MATCHES, _CLOSING = 0.25, 0.05  # Parts of the budget. The rest is for self-play and the fits.
 _USABLE_TIME = 0.96  # The last fit comes on top.
 _FIT_TIME = 0.4  # The most that a fit may take, as a part of a round's time.
 _LEAST_FIT = 5.0  # Seconds. Without a time, all but the last get this or half their games' time.
@@ -41,7 +44,7 @@ class Spent:
 class State:
     best: str  # The digests of the weights that play, and of the last that were fitted.
     latest: str
-    stage: str = "self-play"  # Then "fit" and "match".
+    stage: str = "self-play"  # Then "fit" and "match", and after the last round "closing".
     self_play: Spent = field(default_factory=Spent)
     matches: Spent = field(default_factory=Spent)
     match: Match = field(default_factory=Match)
@@ -54,6 +57,7 @@ class State:
     seconds_a_game: float = 0.0
     games_a_task: float = 1.0
     rounds: list[dict[str, Any]] = field(default_factory=list)
+    closing_match: dict[str, Any] | None = None
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> "State":
@@ -71,6 +75,9 @@ class TrainingPlanner(Planner):
         self._settings = settings = ledger.settings
         self._spec = TrainingSpecification.restore(settings)
         self._rounds: int = settings["rounds"]
+        games, seats = settings["games"], settings["seats"]
+        closing = seats * max(round(_CLOSING * games / seats), 1) / games if games else _CLOSING
+        self._self_play = 1 - _MATCHES - closing
         plan, first = ledger.load_plan(), settings["first_weights"]
         rounds = (ledger.read_output(SUMMARY) or {}).get("rounds", [])
         self._state = State.load(plan["state"]) if plan else State(first, first)
@@ -80,14 +87,15 @@ class TrainingPlanner(Planner):
         state = self._state
         number = len(state.rounds) + 1
         if number > self._rounds:
-            return None
+            openings = 0 if state.closing_match else self._room_in_match(number)
+            return self._open_games(openings, slots, state.best) if openings else None
         if state.stage == "self-play" and self._is_ready_to_fit(number):
             return self._open_fit(slots)
         if state.stage == "match" and (openings := self._room_in_match(number)):
             return self._open_games(openings, slots, state.latest)
         if state.stage != "self-play" and number == self._rounds:
             return None  # No fit would learn from more games.
-        part = _SELF_PLAY * min(number + 1, self._rounds) / self._rounds
+        part = self._self_play * min(number + 1, self._rounds) / self._rounds
         openings = self._room(state.self_play, part, 1)
         return self._open_games(openings, slots, None) if openings else None
 
@@ -122,19 +130,21 @@ class TrainingPlanner(Planner):
 
     def save(self) -> Progress:
         state, done = self._state, len(self._state.rounds)
-        if done == self._rounds:
+        if is_finished := state.closing_match is not None:
             self._forget_games(state.batches)
         self.ledger.save_plan("state", asdict(state) | {"rounds": []})
         summary = {"best": state.best, "games": state.games, "positions": state.plies}
-        self.ledger.save_output(SUMMARY, summary | {"rounds": state.rounds})
-        words = [f"{state.games:,} games", state.stage] if done < self._rounds else []
+        self.ledger.save_output(
+            SUMMARY, summary | {"rounds": state.rounds, "closing_match": state.closing_match}
+        )
+        words = [f"{state.games:,} games", state.stage] if not is_finished else []
         if state.rounds:
             last = state.rounds[-1]
             fate = "kept" if last["kept"] else "not kept"
             words += [f"round {done}: {last['elo']:+.0f} ± {last['elo_95']:.0f} Elo, {fate}"]
         used = self._used(state.self_play) + self._used(state.matches)
         partial = min(max(used * self._rounds - done, 0), self._rounds - done)
-        return Progress(done, self._rounds, done == self._rounds, ", ".join(words), partial)
+        return Progress(done, self._rounds, is_finished, ", ".join(words), partial)
 
     def _used(self, spent: Spent) -> float:
         games, seconds = self._settings["games"], self._settings["seconds"]
@@ -159,13 +169,16 @@ class TrainingPlanner(Planner):
         return max(min(room, _MOST_OPENINGS), 0)
 
     def _room_in_match(self, number: int) -> int:
-        state, part = self._state, (1 - _SELF_PLAY) * number / self._rounds
+        state, part = self._state, _MATCHES * number / self._rounds
+        if number > self._rounds:
+            games = self._settings["games"]
+            part = 1 - state.self_play.games / games if games else _MATCHES + _CLOSING
         least = int(not state.match.openings and not self._open(of_match=True))
         return max(self._room(state.matches, part, self._settings["seats"]), least)
 
     def _is_ready_to_fit(self, number: int) -> bool:
         """Whether the round's own games are in. The next round's need not be."""
-        state, part = self._state, _SELF_PLAY * number / self._rounds
+        state, part = self._state, self._self_play * number / self._rounds
         running = sum(it["openings"] for it in self._open(of_match=False))
         games, seconds = self._settings["games"], self._settings["seconds"]
         if games and state.self_play.games - running >= round(part * games):
@@ -181,7 +194,7 @@ class TrainingPlanner(Planner):
             "nodes": self._spec.nodes,
             "first": state.openings,
             "openings": openings,
-            "best": state.best,
+            "best": settings["first_weights"] if state.stage == "closing" else state.best,
             "challenger": challenger,
         }
         state.openings += openings
@@ -228,6 +241,10 @@ class TrainingPlanner(Planner):
     def _conclude(self) -> None:
         state, seats = self._state, self._settings["seats"]
         verdict = state.match.verdict(seats)
+        if state.stage == "closing":
+            del verdict["kept"]
+            state.closing_match = {"games": state.match.openings * seats, **verdict}
+            return
         before = state.rounds[-1]["total_elo"] if state.rounds else 0.0
         state.rounds.append(
             {
@@ -241,6 +258,7 @@ class TrainingPlanner(Planner):
             state.best = state.latest
         state.match, state.stage = Match(), "self-play"
         if len(state.rounds) == self._rounds:
+            state.stage = "closing"
             for task_id in list(self.ledger.open_tasks):
                 self.ledger.close_task(task_id)
 

@@ -13,14 +13,16 @@ def summary_of(store: JobStore, job: JobRecord) -> dict[str, Any]:
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     settings, summary = job.settings, summary_of(store, job)
-    rounds = summary["rounds"]
+    rounds, closing = summary["rounds"], summary.get("closing_match")
+    so_far = rounds[-1]["total_elo"] if rounds else 0.0
     return {
         **settings["about"],
         "seats": settings["seats"],
         "games": summary["games"],
         "positions": summary["positions"],
         "rounds": rounds,
-        "elo": rounds[-1]["total_elo"] if rounds else 0.0,
+        "closing_match": closing,
+        "elo": closing["elo"] if closing else so_far,
         "improved": any(it["kept"] for it in rounds),
         "weights": summary["best"][:16],
     }

@@ -24,11 +24,13 @@ def view(result: dict[str, Any]) -> list[RenderableType]:
         for number, it in enumerate(rounds, start=1)
     ]
     heads = [">Round", ">Games", ">Elo over the best", "Kept", ">Sum", ""]
-    if result["improved"]:
+    if result["improved"] and (match := result["closing_match"]):
         verdict = (
-            f"The kept rounds add up to {result['elo']:+.0f} Elo. That sum flatters, and is for "
-            "very short searches: a tournament tells what the weights gain in play."
+            f"In {counted(match['games'], 'game')} of very short searches, the new weights lead "
+            f"the first ones by {match['elo']:+.0f} ± {match['elo_95']:.0f} Elo."
         )
+    elif result["improved"]:
+        verdict = "The closing match, which measures the gain, has not been played."
     elif rounds:
         verdict = "No round was clearly stronger, so the weights are those it began with."
     else:

@@ -9,12 +9,12 @@ import { ticks } from "./charts.js";
 
 /**
  * @typedef {{games: number, elo: number, elo_95: number, kept: boolean, total_elo: number}} Round
- * @typedef {{games: number, positions: number, elo: number, rounds: Round[]}} Result
+ * @typedef {{games: number, positions: number, closing_match: Round | null, rounds: Round[]}} Result
  */
 
 const CAUTION =
-  "Each round's match is against the best weights so far, in very short searches. The sum of the " +
-  "kept rounds flatters: a tournament tells what the weights gain in play.";
+  "Each round's match is against the best weights so far, in very short searches. Rounds are kept " +
+  "for having won, so a closing match against the first weights measures the gain.";
 
 /** @param {{id: string}} context */
 export default function ({ id }) {
@@ -22,7 +22,7 @@ export default function ({ id }) {
   const download = h("div.row", h("a.button.primary", { href, download: true }, "Download the weights"));
   const summary = slot("div.stack", (/** @type {Result} */ result) =>
     figures(
-      ["Elo gained", signed(result.elo)],
+      ["Elo gained", result.closing_match ? eloText(result.closing_match) : "Not measured yet"],
       ["Games", number(result.games)],
       ["Positions", number(result.positions)],
     ),
