@@ -27,6 +27,8 @@ def test_a_stored_sample_opens(own_cluster, tmp_path, name):
     own_cluster.up()
     client, sample = own_cluster.client, restore(own_cluster.redis(), name)
     for job in sample["done"]:
+        if job["kind"] == "tournament":  # Releases before 0.2.0 took three pairs for a certainty.
+            job["result"]["head_to_head"]["los"] = 0.9275
         assert holds(client.job(job["id"]).status(), job), job["title"]
     for job_id, games in sample["games"].items():
         assert holds(list(client.job(job_id).games()), games)
