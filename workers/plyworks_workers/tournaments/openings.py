@@ -14,7 +14,7 @@ CHUNK = 500  # Listed openings in one entry of a job's input.
 
 _TRIES = 30
 _TRIES_FOR_THREE = 300  # With all their pieces on the board, one line in ten or twenty is fair.
-_DISTINCT = 1_000_000  # So many openings in a row differ. A worker keeps a key for each in memory.
+DISTINCT = 1_000_000  # So many openings in a row differ. A worker keeps a key for each in memory.
 _KEPT_SEQUENCES = 1000
 _KEPT_PLIES, _KEPT_POSITIONS = 3, 20_000
 
@@ -40,8 +40,8 @@ class Openings:
 
     def _make(self, number: int, armies: str | None, last: int) -> Opening:
         if self._are_distinct:
-            first = number - number % _DISTINCT
-            last = min(max(number, last), first + _DISTINCT - 1)
+            first = number - number % DISTINCT
+            last = min(max(number, last), first + DISTINCT - 1)
             return self._sequence(first, armies).get(number, last)
         source = _RandomOpenings(self._game, self._setup, self._read_input, armies)
         return source.draw(number, source.random(number), 0)[0]

@@ -1,19 +1,18 @@
 """The task that plays training games: the best weights alone, or a challenger against them."""
 
 import time
+from functools import partial
 from random import Random
 from typing import Any, Literal, TypedDict
 
-from plyworks_engine.game import Game, Position, Variant
+from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.learning.games import points
 from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.queue.weights import MissingWeightsError, fetch_weights
-from plyworks_workers.tournaments.openings import random_line
+from plyworks_workers.training.openings import Origin, training_opening
 from plyworks_workers.training.stored import pack_games
 from plyworks_workers.workbench import Workbench
-
-_LEAST_RANDOM_PLIES = 4  # From one start, so that the games differ.
 
 
 class TrainingGamesTask(TypedDict):
@@ -40,14 +39,16 @@ def run(task: TrainingGamesTask, workbench: Workbench) -> dict[str, Any]:
     except MissingWeightsError as error:
         return {"nodes": 0, "refusal": str(error)}
     practice = workbench.engine().practice(game)
-    practice.prepare(_opening(game, task, Random(0)), [best, *challengers])
+    origin = Origin(Variant(*task["variant"]), task["start"], seats, task["seed"])
+    numbers = range(task["first"], task["first"] + task["openings"])
+    opening = partial(training_opening, workbench.redis, workbench.job_id, origin, last=numbers[-1])
+    practice.prepare(origin.sample(), [best, *challengers])
     started = time.monotonic()
     starts, games, shares = [], [], []
-    for number in range(task["first"], task["first"] + task["openings"]):
-        random = Random(f"training {task['seed']} {number}")
-        start = _opening(game, task, random)
+    for number in numbers:
+        start = opening(number)
         if not challengers:
-            dice = random.getrandbits(62) | 1
+            dice = Random(f"dice {task['seed']} {number}").getrandbits(62) | 1
             played = [practice.play(start, [best] * seats, task["nodes"], dice)]
         else:
             tables = [[best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)]
@@ -58,12 +59,3 @@ def run(task: TrainingGamesTask, workbench: Workbench) -> dict[str, Any]:
         games += played
     result = {"nodes": practice.nodes, "batch": pack_games(starts, games), "shares": shares}
     return result | {"playing_seconds": time.monotonic() - started}
-
-
-def _opening(game: Game, task: TrainingGamesTask, random: Random) -> Position:
-    seats, plies = task["seats"], game.opening_plies(task["seats"])
-    if task["start"] is None:
-        start = game.training_setup(random, seats)
-    else:
-        start, plies = game.parse_position(task["start"]), max(plies, _LEAST_RANDOM_PLIES)
-    return random_line(start, plies, random, seats == 3)[1]
