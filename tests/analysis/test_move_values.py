@@ -1,14 +1,23 @@
 """A position's value as its moves' values prove it, against plain minimax."""
 
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from plyworks.inputs.where import Where
 from plyworks_engine.engine import Engine
-from plyworks_engine.move_values import move_value, position_value, threw_win
+from plyworks_engine.move_values import (
+    MoveValue,
+    move_value,
+    one_move_earlier,
+    position_value,
+    threw_win,
+)
 from plyworks_engine.questions import Finding, Limits
 from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
+from plyworks_workers.books.entry import Entry
+from plyworks_workers.books.values import describe, from_finding
 from tests.engine.minimax import minimax
 from tests.support.reference import cases
 
@@ -102,3 +111,19 @@ def test_searches_of_mixed_depths_give_the_distance_that_minimax_gives():
             assert value.score == minimax(position, position.seat, 3)
             distances.append(value.plies)
     assert {1, 3} <= set(distances)
+
+
+def test_a_books_packed_values_are_backed_up_by_the_same_rule():
+    random, claims = Random(12), set()
+    for _ in range(5000):
+        horizon, seat = random.randrange(6), random.choice((1, 2))
+        scores = [random.choice((-1, 0, 1)) * (WIN - random.randrange(6)) for _ in range(3)]
+        afters = [searched(random, it, "prove", True) for it in scores]
+        # A book's horizon is the first distance that is still open.
+        values = [MoveValue(one_move_earlier("a", it), max(horizon - 1, 0)) for it in afters]
+        row = [from_finding(it.finding) * (1 if seat == 1 else -1) for it in values]
+        entry = SimpleNamespace(values=[row], seat=seat, horizon=horizon, partial=False)
+        found, due = describe([Entry.best_of_moves(entry, 0)], seat), position_value(values)
+        assert (found["proved"], found["plies"]) == (due.proved, due.plies)
+        claims.add((due.proved, due.plies is None))
+    assert len(claims) == 6
