@@ -42,6 +42,7 @@ class Service(Gateway):
         if (kind := fields.pop("kind", None)) is None:
             raise InputError(f"kind is missing: choose from {', '.join(PACKAGES)}")
         submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
+        self._note_listed_bots(submission)
         if keep and queueing.key is None:  # A key's job must be the same by every way in.
             _keep(specification, submission)
         with self.store() as store:
@@ -54,6 +55,7 @@ class Service(Gateway):
         with self.store() as store:
             submission = kinds.extend(store, store.read(job_id), fields)
             submission.inputs.pop(_KEPT, None)  # That was the other job's.
+            self._note_listed_bots(submission)
             store.require_fit(self.access.address)
             kinds.admit(store, submission)
             return store.submit(submission, queueing.priority, queueing.key)
@@ -125,6 +127,11 @@ class Service(Gateway):
         check_settings(changes)
         with self.store() as store:
             return store.configure(changes)
+
+    def _note_listed_bots(self, submission: Submission) -> None:
+        if self.access.local and submission.kind in ("tournament", "tune"):
+            path = self.access.local.home.path / "bots.toml"
+            kinds.kind_module("tournament", "listed_bots").note_listed_bots(submission, path)
 
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
         with self.store(may_start=False) as store:

@@ -32,4 +32,5 @@ def change_since(settings: Mapping[str, Any]) -> str | None:
 
 def _as_installed(settings: Mapping[str, Any]) -> Fingerprint:
     game = open_game(Variant(*settings["variant"]))
-    return fingerprint_of_players(game, settings.get("programs", [settings.get("weights")]))
+    programs = settings.get("programs", [settings.get("weights")])
+    return fingerprint_of_players(game, [*programs, *settings.get("listed_bots", {}).values()])

@@ -28,6 +28,7 @@ def job_html(job: Mapping[str, Any]) -> str:
 def result_html(result: Mapping[str, Any]) -> str:
     notes = [*result.get("input_notes", ()), *result.get("warnings", ())]
     notes += [result["sprt"]["explanation"]] if "sprt" in result else []
+    notes += [f"Fingerprint {result['fingerprint']}."] if result.get("fingerprint") else []
     return "".join([*_tables(result), *_plots(result), *(f"<p>{escape(it)}</p>" for it in notes)])
 
 

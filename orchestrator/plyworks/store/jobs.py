@@ -48,7 +48,7 @@ class Submission:
     def digest(self) -> str:
         # The options are digested apart, since release 0.1.0 stored none: its keys still match.
         others, inputs = dict((self.core or self).settings), (self.core or self).inputs
-        for name in ("input_notes", "programs", "fingerprint"):
+        for name in ("input_notes", "programs", "listed_bots", "fingerprint"):
             others.pop(name, None)
         options = hashlib.sha256(records.pack(others.pop("options", {})))
         digest = hashlib.sha256(records.pack(others))

@@ -70,10 +70,10 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     inputs |= games | {SETUP: records.pack(setup)}
     kept = settings.get("programs", [])
     settings["programs"] = [*kept, *map(program_of, setup["players"][len(kept) :])]
-    note = f"Job {job.id} does not record what made its games, so they are played again."
-    return Submission("tournament", title, total, settings, inputs).noting(
-        [note] * (not keeps_games)
-    )
+    notes = [note for it in extension.add or () for note in it.source_notes or ()]
+    if not keeps_games:
+        notes.append(f"Job {job.id} does not record what made its games, so they are played again.")
+    return Submission("tournament", title, total, settings, inputs).noting(notes)
 
 
 def _can_keep_games(job: JobRecord, setup: Setup) -> bool:
