@@ -17,7 +17,7 @@ from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.lineup import Lineup
 from plyworks_workers.players.outside.waiting import Wait
-from plyworks_workers.players.pi2c import wire
+from plyworks_workers.players.pi2c import ports, wire
 from plyworks_workers.players.settings import engine_player
 from tests.players.company import (
     EXAMPLES,
@@ -215,3 +215,16 @@ def test_our_engine_subscribes_to_a_runner_and_plays_as_it_does_in_a_worker(line
         expected = lineup.play(start, [engine_player("inside", depth=4), RANDOM][::order], seed)
         played = lineup.play(start, [outside, RANDOM][::order], seed)
         assert any(played.versions) and played._replace(versions=None) == expected
+
+
+def test_a_port_is_given_to_one_starting_bot_and_never_while_in_use(monkeypatch):
+    with ports.reserved_port() as port:
+        assert port < 32_768  # From there on, Linux gives ports to whoever asks for any.
+        monkeypatch.setattr(ports, "_OWN_PORTS", [port])
+        with pytest.raises(PlayerError, match="no port"), ports.reserved_port():
+            pass
+        listener = socket.create_server(("127.0.0.1", port))
+    with listener, pytest.raises(PlayerError, match="no port"), ports.reserved_port():
+        pass
+    with ports.reserved_port() as again:
+        assert again == port

@@ -211,7 +211,11 @@ class Pi2cBot(Bot):
 
     def _start(self) -> None:
         self.kill()
-        port, runner_port = _free_port(), ports.runner_port(self.player)
+        with ports.reserved_port() as port:
+            self._start_at(port)
+
+    def _start_at(self, port: int) -> None:
+        runner_port = ports.runner_port(self.player)
         is_fixed = ports.has_fixed_port(self.player)
         self._address = self._given_address if is_fixed else Address(LOOPBACK, port)
         if runner_port is not None:
@@ -271,8 +275,3 @@ class Pi2cBot(Bot):
 
     def _new_socket(self, family: int) -> socket.socket:
         return self._network.new_socket(family) if self._network else socket.socket(family)
-
-
-def _free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        return int(probe.getsockname()[1])

@@ -1,8 +1,13 @@
-"""What a PI2C bot's entry says about the ports that it will use."""
+"""The ports that a PI2C bot will use."""
 
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePath
+from secrets import choice
 
-from plyworks_workers.players.addresses import RUNNER_PORT, Address
+from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT, Address
+from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.networks import why_no_own_network
 from plyworks_workers.players.settings import Player
 
@@ -10,6 +15,9 @@ OWN_PORT_MARK = "{port}"
 RUNNER_PORT_MARK = "{runner_port}"
 
 _RUN_IT_ELSEWHERE = ("docker", "podman", "ssh")
+# Above Ray's workers, and below those that the kernel gives to any connection or to port 0.
+_OWN_PORTS = range(20_000, 30_000)
+_TRIES = 200
 
 
 def has_fixed_port(player: Player) -> bool:
@@ -24,6 +32,25 @@ def runner_port(player: Player) -> int | None:
     if _mentions(player, RUNNER_PORT_MARK):
         return 0
     return RUNNER_PORT if has_fixed_port(player) and "address" not in player else None
+
+
+@contextmanager
+def reserved_port() -> Iterator[int]:
+    """A TCP port that stays free until a bot has had the time to bind it.
+
+    Workers keep each other off it by holding the UDP port of the same number.
+    """
+    for port in (choice(_OWN_PORTS) for _ in range(_TRIES)):
+        with socket.socket(type=socket.SOCK_DGRAM) as reservation:
+            try:
+                reservation.bind((LOOPBACK, port))
+                with socket.socket() as probe:  # As a bot may: everywhere, and with no reuse.
+                    probe.bind(("", port))
+            except OSError:
+                continue
+            yield port
+            return
+    raise PlayerError(f"no port from {_OWN_PORTS[0]} to {_OWN_PORTS[-1]} is free for a PI2C bot")
 
 
 def is_isolated(player: Player) -> bool:
