@@ -13,6 +13,7 @@ import pytest
 from plyworks.inputs.where import Line
 from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.pi2c.networks import why_no_own_network
 from plyworks_workers.players.settings import random_player
 
@@ -81,3 +82,4 @@ def moves_logged(log):
 
 
 needs_namespaces = pytest.mark.skipif(bool(why_no_own_network()), reason="needs network namespaces")
+needs_sandbox = pytest.mark.skipif(bool(sandbox_obstacle()), reason="needs bubblewrap")

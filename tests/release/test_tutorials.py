@@ -12,7 +12,7 @@ import pytest
 from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 
-from tests.players.company import needs_namespaces
+from tests.players.company import needs_namespaces, needs_sandbox
 from tests.support.clusters import cluster_in
 
 pytestmark = pytest.mark.extended
@@ -75,6 +75,7 @@ def test_the_designers_tutorial(follow, tmp_path):
 
 
 @needs_namespaces
+@needs_sandbox
 def test_the_teachers_tutorial(follow, tmp_path):
     page, folder = copy_of("class", tmp_path)
     printed = follow(page, folder)
