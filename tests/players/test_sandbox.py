@@ -5,21 +5,25 @@ import os
 import shutil
 import socket
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from plyworks import Client
 from plyworks.tournaments.bot_checks import check_field
+from plyworks.tournaments.extension import extend
+from plyworks.tournaments.specification import TournamentExtension
 from plyworks.web.local_keys import marked_as_sent
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE, SHIPPED_CODE_VARIABLE
 from plyworks_workers.players.errors import PlayerError, SettingError
 from plyworks_workers.players.outside import launching, permission
-from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.shipped.retention import forget_deleted_jobs
+from plyworks_workers.queue import records
 from plyworks_workers.queue.files import cache_folder
-from tests.players.company import EXAMPLES, KAMISADO, PYTHON, RANDOM, bot
-from tests.players.test_shipping import folder, job, own_builds  # noqa: F401
+from plyworks_workers.tournaments.setup import SETUP, migrated
+from tests.players.company import EXAMPLES, KAMISADO, PYTHON, RANDOM, bot, needs_sandbox
+from tests.players.test_shipping import folder, job, own_builds, prepared  # noqa: F401
 from tests.support.clusters import eventually
 from tests.support.repositories import commit
 from tests.support.servers import serving
@@ -27,7 +31,6 @@ from tests.tournaments.conftest import spare_redis, stage  # noqa: F401
 
 # ruff: noqa: F811
 
-needs_sandbox = pytest.mark.skipif(bool(sandbox_obstacle()), reason="needs bubblewrap")
 BOXED = [pytest.mark.extended, needs_sandbox]
 
 
@@ -121,6 +124,26 @@ def test_a_build_has_the_network_only_if_it_asks(stage, folder, own_builds):
         }
         assert "`build_network = true`" in stage.play(job(**keys)).job.error
         assert is_clean(stage.play(job(**keys, build_network=True)))
+
+
+def test_a_job_from_before_sandboxes_still_downloads_and_new_players_get_one(
+    stage, folder, own_builds
+):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        fetch = f"import socket; socket.create_connection({server.getsockname()})"
+        keys = {"build": [*PYTHON, "-c", fetch], "command": [*PYTHON, "source.py"]}
+        new = prepared(source=folder, **keys)
+        setup = records.unpack(new.inputs[SETUP])
+        assert migrated(setup) == setup
+        del setup["sandboxes"], setup["distinct_openings"]
+        old = replace(new, inputs=new.inputs | {SETUP: records.pack(setup)})
+        played = stage.finish(stage.store.submit(old, 0, None))
+        assert is_clean(played)
+
+    added = job(source=folder, name="added")["players"][-1]
+    extension = extend(stage.store, played.job, TournamentExtension(add=[added]))
+    players = migrated(records.unpack(extension.inputs[SETUP]))["players"]
+    assert [it.get("sandbox") for it in players[2:]] == [False, None]
 
 
 @boxed

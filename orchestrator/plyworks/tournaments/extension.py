@@ -16,7 +16,7 @@ from plyworks_workers.players.settings import is_outside
 from plyworks_workers.queue import keys, records
 from plyworks_workers.tournaments import inheritance
 from plyworks_workers.tournaments.schedule import Schedule
-from plyworks_workers.tournaments.setup import SETUP, Setup
+from plyworks_workers.tournaments.setup import SETUP, Setup, migrated
 from plyworks_workers.tournaments.stored import StoredGame
 
 MAX_INHERITED_GAMES = 1_000_000
@@ -50,6 +50,8 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     keeps_games = _can_keep_games(job, setup)
     title = job.title
     if extension.add:
+        if any(it.source_data for it in extension.add):  # New code gets today's default.
+            setup = migrated(setup)
         game = open_game(Variant(*settings["variant"]))
         inputs |= _add_players(extension.add, game, settings, setup)
         title = settings["title"] or title_of(

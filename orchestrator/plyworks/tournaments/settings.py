@@ -73,12 +73,12 @@ def assemble(
     job = job.noting([*starts.notes, *spec.source_notes()])
     job = _extendable(job, starts) if kind == "tournament" else job
     job.settings["programs"] = list(map(program_of, field["players"]))
-    return _with_new_openings(job, schedule.seats == 3 and random_plies > 0)
+    return _with_new_defaults(job, schedule.seats == 3 and random_plies > 0)
 
 
-def _with_new_openings(job: Submission, is_fair_for_three: bool) -> Submission:
+def _with_new_defaults(job: Submission, is_fair_for_three: bool) -> Submission:
     """Its key still stands for the job that release 0.1.0 would have stored."""
-    setup = records.unpack(job.inputs[SETUP]) | {"distinct_openings": True}
+    setup = records.unpack(job.inputs[SETUP]) | {"distinct_openings": True, "sandboxes": True}
     setup |= {"fair_for_three": True} if is_fair_for_three else {}
     return replace(job, inputs=job.inputs | {SETUP: records.pack(setup)}, core=job.core or job)
 

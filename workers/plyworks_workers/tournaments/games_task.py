@@ -24,7 +24,7 @@ from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.plain_games import plain_limits, play_plain
 from plyworks_workers.tournaments.recording import stored_game
 from plyworks_workers.tournaments.schedule import Schedule, seated
-from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup
+from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup, migrated
 from plyworks_workers.tournaments.spsa import Spsa, opening_of
 from plyworks_workers.tournaments.stored import StoredGame, pack_run
 from plyworks_workers.workbench import Stopped, Workbench
@@ -185,8 +185,7 @@ def _port_clash(workbench: Workbench, job_id: str) -> str:
 
 @lru_cache(maxsize=4)
 def _setup(redis: Redis, job_id: str) -> Setup:
-    setup: Setup = _read_input(redis, job_id, SETUP)
-    return setup
+    return migrated(_read_input(redis, job_id, SETUP))
 
 
 @lru_cache(maxsize=4)

@@ -24,7 +24,19 @@ class Setup(TypedDict):
     seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
     fair_for_three: NotRequired[bool]  # A stored job without it keeps the openings that it had.
     distinct_openings: NotRequired[bool]  # The same holds for this.
+    sandboxes: NotRequired[bool]  # Whether shipped bots have one by default.
     inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
     tuning: NotRequired[Tuning]
     log: NotRequired[bool]
     scale_clocks: NotRequired[bool]
+
+
+def migrated(setup: Setup) -> Setup:
+    """Release 0.1.0 stored no `sandbox = false`, its default. Its jobs go on as they began."""
+    if setup.get("sandboxes"):
+        return setup
+    players = [
+        it | {"sandbox": it.get("sandbox", False)} if "source" in it else it
+        for it in setup["players"]
+    ]
+    return setup | {"players": players, "sandboxes": True}
