@@ -77,7 +77,9 @@ class TrainingPlanner(Planner):
         self._rounds: int = settings["rounds"]
         games, seats = settings["games"], settings["seats"]
         closing = seats * max(round(_CLOSING * games / seats), 1) / games if games else _CLOSING
-        self._self_play = 1 - _MATCHES - closing
+        # A job of release 0.1.0, which has no fingerprint, has kept no budget for that match.
+        self._has_closing = "fingerprint" in settings
+        self._self_play = 1 - _MATCHES - closing * self._has_closing
         plan, first = ledger.load_plan(), settings["first_weights"]
         rounds = (ledger.read_output(SUMMARY) or {}).get("rounds", [])
         self._state = State.load(plan["state"]) if plan else State(first, first)
@@ -87,7 +89,7 @@ class TrainingPlanner(Planner):
         state = self._state
         number = len(state.rounds) + 1
         if number > self._rounds:
-            openings = 0 if state.closing_match else self._room_in_match(number)
+            openings = 0 if self._is_finished else self._room_in_match(number)
             return self._open_games(openings, slots, state.best) if openings else None
         if state.stage == "self-play" and self._is_ready_to_fit(number):
             return self._open_fit(slots)
@@ -130,7 +132,7 @@ class TrainingPlanner(Planner):
 
     def save(self) -> Progress:
         state, done = self._state, len(self._state.rounds)
-        if is_finished := state.closing_match is not None:
+        if is_finished := self._is_finished:
             self._forget_games(state.batches)
         self.ledger.save_plan("state", asdict(state) | {"rounds": []})
         summary = {"best": state.best, "games": state.games, "positions": state.plies}
@@ -145,6 +147,12 @@ class TrainingPlanner(Planner):
         used = self._used(state.self_play) + self._used(state.matches)
         partial = min(max(used * self._rounds - done, 0), self._rounds - done)
         return Progress(done, self._rounds, is_finished, ", ".join(words), partial)
+
+    @property
+    def _is_finished(self) -> bool:
+        if self._has_closing:
+            return self._state.closing_match is not None
+        return len(self._state.rounds) == self._rounds
 
     def _used(self, spent: Spent) -> float:
         games, seconds = self._settings["games"], self._settings["seconds"]
