@@ -1,5 +1,6 @@
 """Finding games, naming the broken ones, and `check-game`."""
 
+import os
 import re
 import subprocess
 import sys
@@ -8,7 +9,6 @@ from importlib.metadata import entry_points
 import pytest
 
 from plyworks.inputs.lists import ListReader
-from plyworks_engine import code_cache
 from plyworks_engine.conformance import check_game
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Variant
@@ -146,17 +146,17 @@ def test_check_game_finds_a_broken_kernel(plugins, rules, checks):
     assert list(failures("nim", rules)) == checks
 
 
-def test_any_change_to_a_plugins_package_is_compiled_afresh(plugins, tmp_path, monkeypatch):
-    install(tmp_path, {"edited": "edited.rules:Edited"}, package="edited")
+def test_any_change_to_a_plugins_package_is_compiled_afresh(tmp_path):
+    variables = os.environ | install(tmp_path, {"edited": "edited.rules:Edited"}, package="edited")
     (package := tmp_path / "edited").mkdir()
     (package / "__init__.py").touch()
     source = "from mazes import Maze\nclass Edited(Maze):\n name, kernel = 'edited', 'edited.fast'"
     (package / "rules.py").write_text(source)
-    monkeypatch.syspath_prepend(tmp_path)
+    script = "from plyworks_engine.code_cache import code_folder; print(code_folder('edited'))"
     seen = set()
     for name, text in (("fast.py", "A = 1"), ("fast.py", "A = 2"), ("weights.txt", "3")):
         (package / name).write_text(text)
-        seen.add(code_cache._fingerprint.__wrapped__("edited"))
+        seen.add(subprocess.check_output([sys.executable, "-B", "-c", script], env=variables))
     assert len(seen) == 3
 
 
