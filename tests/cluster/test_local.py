@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -23,7 +24,7 @@ def test_two_commands_at_once_share_a_cluster_whose_results_outlive_it(tmp_path)
         commands = [cluster.start(*command) for _ in range(2)]
         jobs = [json.loads(it.communicate(timeout=400)[0]) for it in commands]
         assert [job["state"] for job in jobs] == ["done", "done"]
-        assert cluster.home.log.read_text().count("Redis is starting") == 1
+        assert len(re.findall("(Redis|Valkey) is starting", cluster.home.log.read_text())) == 1
         assert len(cluster.client.cluster()["orchestrators"]) == 1
 
         pids = [process.pid for process in cluster.processes()]

@@ -1,9 +1,14 @@
 """Git repositories, as a bot's author has them."""
 
+import shutil
 import subprocess
+
+import pytest
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     author = ["-c", "user.name=Test", "-c", "user.email=test@localhost"]
     command = ["git", "-C", str(folder), *author, *arguments]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
