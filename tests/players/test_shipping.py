@@ -204,3 +204,11 @@ def test_a_test_from_a_subfolder_takes_the_whole_repository(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path / "src")
     fields = between_revisions({"players": [{}]}, tmp_path / "src" / "..", "new", "old")
     assert [it["git"] for it in fields["players"]] == [str(tmp_path.resolve())] * 2
+
+
+def test_a_build_may_ask_git_for_its_version(stage, folder, own_builds):  # noqa: F811
+    commit(folder)
+    git(folder, "tag", "-a", "v1", "-m", "One")
+    build = ["sh", "-c", 'test "$(git describe --dirty)" = v1 && cp source.py bot.py']
+    _, games = stage.play(job(git=folder, build=build)).checked()
+    assert games and not any("forfeits" in game for game in games)

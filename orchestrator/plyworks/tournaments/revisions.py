@@ -42,12 +42,12 @@ def between_revisions(fields: dict[str, Any], folder: Path, new: str, old: str) 
 def compared(players: list[dict[str, Any]], folder: Path) -> list[dict[str, Any]]:
     """Both sides at their commits, with notes on what the verdict might be mistaken for."""
     new, old = players
+    names = [it["rev"].strip() for it in players]
     with (
         placed("players", 0),
         blamed(new) as texts,
-        repository_at(texts["git"], folder) as repository,
+        repository_at(texts["git"], folder, names) as repository,
     ):
-        names = [it["rev"].strip() for it in players]
         commits = [find_commit(repository, it) for it in names]
         edits = list(_uncommitted(repository))
         if commits[0] == commits[1] and names[0] != names[1]:

@@ -9,8 +9,9 @@ import io
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from plyworks.tournaments.players.git import git, git_bytes, is_bare, records
@@ -23,19 +24,32 @@ _LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.*\n)*"
     rb"oid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,20})\s*"
 )
+_HASH = re.compile(r"[0-9a-fA-F]{40,64}")
 _LINK, _EXECUTABLE = "120000", "100755"
 
 
 @contextmanager
-def cloned(url: str, env: Mapping[str, str] = {}) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="plyworks-") as clone:
-        git_bytes(Path(clone), "clone", "--quiet", "--bare", "--", url, ".", env=env)
-        yield Path(clone)
+def cloned(url: str, revisions: Iterable[str], env: Mapping[str, str] = {}) -> Iterator[Path]:
+    """Its branches are also `origin/…`, and it has those of the revisions that the URL offers."""
+    with tempfile.TemporaryDirectory(prefix="plyworks-") as temporary:
+        clone = Path(temporary)
+        run = partial(git_bytes, clone, "-c", "clone.defaultRemoteName=origin", env=env)
+        run("clone", "--quiet", "--bare", "--", url, ".")
+        run("fetch", "--quiet", "--update-shallow", ".", "refs/heads/*:refs/remotes/origin/*")
+        if head := _resolved(clone, "HEAD"):
+            run("update-ref", "refs/remotes/origin/HEAD", head)
+        for name in map(_name_in, revisions):
+            if not _resolved(clone, name):  # A clone brings only branches and tags.
+                ref = f"refs/{name.removeprefix('refs/')}"
+                wanted = name if _HASH.fullmatch(name) else f"{ref}:{ref}"
+                with suppress(InputError):  # Whoever looks for it says that it is missing.
+                    run("fetch", "--quiet", "origin", wanted)
+        yield clone
 
 
 def find_commit(repository: Path, revision: str) -> str:
     git(repository, "rev-parse", "--git-dir")
-    name = re.split(r"[~^:]|@\{", revision)[0]
+    name = _name_in(revision)
     refs = set(git(repository, "for-each-ref", "--format=%(refname)").split("\n"))
     meanings = [it.format(name) for it in _REFS if it.format(name) in refs]
     if len(meanings) > 1 and len({_resolved(repository, it) for it in meanings}) > 1:
@@ -43,7 +57,30 @@ def find_commit(repository: Path, revision: str) -> str:
         raise InputError(f"{name!r} names different commits: write {spellings}").at("rev")
     if commit := _resolved(repository, revision):
         return commit
-    raise InputError(f"it has no revision {revision!r:.100}").at("rev")
+    remedy = _remedy(repository, revision, refs)
+    raise InputError(f"it has no revision {revision!r:.100}{remedy}").at("rev")
+
+
+def _name_in(revision: str) -> str:
+    """The ref or hash from which it counts."""
+    return re.split(r"[~^:]|@\{", revision)[0]
+
+
+def _remedy(repository: Path, revision: str, refs: set[str]) -> str:
+    name = _name_in(revision)
+    if f"refs/remotes/origin/{name}" in refs and not _resolved(repository, name):
+        return f": write {f'origin/{revision}'!r:.100}"
+    if git(repository, "rev-parse", "--is-shallow-repository") == "true":
+        return (
+            ". It is a shallow clone: run `git fetch --unshallow` there and fetch any other "
+            "branch, or clone it whole (`fetch-depth: 0` in GitHub Actions)"
+        )
+    if _resolved(repository, name):
+        return ""
+    if is_bare(repository):
+        return ". A commit on no branch or tag needs its ref or its full hash"
+    has_remote = git(repository, "remote")
+    return ". If only its remote has that, fetch it first, or give the URL" if has_remote else ""
 
 
 def _resolved(repository: Path, revision: str) -> str | None:
@@ -131,9 +168,9 @@ def _submodule(repository: Path, commit: str, path: str, wanted: str) -> Iterato
         if not url:
             raise InputError(".gitmodules gives no URL for it")
         # The URL is the commit's and not the user's, so git restricts it as for any submodule.
-        with cloned(_absolute(repository, url), {"GIT_PROTOCOL_FROM_USER": "0"}) as clone:
+        with cloned(_absolute(repository, url), [wanted], {"GIT_PROTOCOL_FROM_USER": "0"}) as clone:
             if not _resolved(clone, wanted):
-                git(clone, "fetch", "--quiet", "origin", wanted)
+                raise InputError("its URL does not offer that commit")
             yield clone
     except InputError as error:
         raise InputError(

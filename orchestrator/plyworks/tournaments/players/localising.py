@@ -25,9 +25,7 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
     if entry.keys() & {"source", "git", "rev"}:
         from plyworks.tournaments.players.sources import with_its_files
 
-        place, entry = _text(entry.get("git", "")), with_its_files(entry, folder)
-        if ":" in place and not (place.startswith("file://") or os.path.isdir(folder / place)):  # noqa: PTH112
-            entry["origin"] = "url"
+        entry = with_its_files(entry, folder)
     elif "command" in entry and "source_data" not in entry:
         if isinstance(cwd := _text(entry.get("cwd", ".")), str):
             entry["cwd"] = str(folder / expanded(cwd))

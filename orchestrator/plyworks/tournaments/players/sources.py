@@ -14,12 +14,14 @@ from plyworks.tournaments.players.commands import require_one_reading
 from plyworks.tournaments.players.commits import cloned, commits_files, find_commit
 from plyworks.tournaments.players.folders import folders_files
 from plyworks.tournaments.players.git import some_of
+from plyworks.tournaments.players.history import history_files
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.paths import expanded
 from plyworks_workers.players.shipped.archives import File, pack
 
 _PLACES = ("source", "git", "rev")
-_URL = re.compile(r"[a-z][a-z+]*://.*|[^/:]+@[^/:]+:.*", re.DOTALL)
+# As for git, a colon before any slash makes a URL. A Windows drive is no host.
+_URL = re.compile(r"(?![A-Za-z]:[/\\])[^/\\:]+:")
 
 
 def with_its_files(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -29,9 +31,14 @@ def with_its_files(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
         if "source" in texts:
             files = _sources_files(entry, _find(folder, texts["source"]))
         else:
-            with repository_at(texts["git"], folder) as repository:
-                entry["commit"] = find_commit(repository, texts.get("rev", "HEAD").strip())
+            revision = texts.get("rev", "HEAD").strip()
+            with repository_at(texts["git"], folder, [revision]) as repository:
+                entry["commit"] = find_commit(repository, revision)
                 files = commits_files(repository, entry["commit"])
+                if files and entry.get("build"):
+                    files += history_files(repository, entry["commit"])
+            if _is_url(texts["git"], folder) and not texts["git"].startswith("file://"):
+                entry["origin"] = "url"
         entry["source_data"] = base64.b64encode(pack(files)).decode()
     names = {file.name for file in files}
     for text in ("command", "build"):
@@ -62,12 +69,16 @@ def blamed(entry: Mapping[str, Any]) -> Iterator[dict[str, str]]:
 
 
 @contextmanager
-def repository_at(place: str, folder: Path) -> Iterator[Path]:
-    if _URL.fullmatch(place):
-        with cloned(place) as clone:
+def repository_at(place: str, folder: Path, revisions: list[str]) -> Iterator[Path]:
+    if _is_url(place, folder):
+        with cloned(place, revisions) as clone:
             yield clone
     else:
         yield _find(folder, place)
+
+
+def _is_url(place: str, folder: Path) -> bool:
+    return bool(_URL.match(place)) and not os.path.isdir(folder / place)  # noqa: PTH112
 
 
 def _is_text(value: object) -> bool:
