@@ -16,6 +16,15 @@ def tune(**fields):
     return {"game": "kamisado", "players": [BOT], "parameters": BAD_START, **fields}
 
 
+def with_spare_options(count):
+    """The bot's command, when it also has so many options that change nothing."""
+    return ["env", f"SPARE_OPTIONS={count}", *BOT["command"]]
+
+
+def many_lines(count):
+    return "".join(f"Spare{it},{it % 100},0,100,5,0.02\n" for it in range(count))
+
+
 def miss(result):
     """The furthest value's distance from its hidden one, as a share of its range."""
     return max(fallible.distances(result["parameters"]))

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.clusters import eventually
-from tests.support.tunes import BOT
+from tests.support.tunes import many_lines, with_spare_options
 from tests.web.test_job_pages import card, start_job
 
 pytestmark = pytest.mark.extended
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.extended
 def listed_bot(server):
     path = server.cluster.home.path / "bots.toml"
     before = path.read_bytes() if path.exists() else None
-    path.write_text(f"[bots.fallible]\ncommand = {json.dumps(BOT['command'])}\n")
+    path.write_text(f"[bots.fallible]\ncommand = {json.dumps(with_spare_options(3000))}\n")
     eventually(lambda: all(it["bots"] == ["fallible"] for it in server.client.cluster()["workers"]))
     yield "fallible"
     path.unlink() if before is None else path.write_bytes(before)
@@ -41,3 +41,16 @@ def test_a_tune_is_submitted_and_its_paths_are_drawn(open_page, server, listed_b
     expect(card(page, "Paths").locator("polyline")).to_have_count(2)
     expect(card(page, "Tuned against the start")).to_contain_text("±")
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 340
+
+
+def test_of_thousands_of_parameters_those_that_moved_most_are_drawn(open_page, server, listed_bot):
+    player = {"name": "mine", "bot": listed_bot, "depth": 1}
+    lines = "Alpha,int,5,5,5,0,0.1\n" + many_lines(3000)
+    job = server.client.tune({"game": "kamisado", "players": [player]}, openbench=lines, pairs=6)
+    result = job.result()
+    page = open_page()
+    page.goto(f"/#/jobs/{job.id}")
+    expect(card(page, "Values")).to_contain_text("These 50 of 3,001 parameters")
+    expect(card(page, "Paths").locator("polyline")).to_have_count(50)
+    first = max(result["paths"], key=lambda it: abs(result["parameters"][it["name"]] - it["start"]))
+    expect(card(page, "Values").locator(".name").first).to_have_text(first["name"])

@@ -18,6 +18,7 @@ from plyworks.tournaments.request import games_request
 from plyworks.tournaments.revisions import between_revisions, compared
 from plyworks.tournaments.specification import Subscription
 from plyworks.tournaments.toml_text import find_line
+from plyworks.tournaments.tuning.openbench import is_one_line
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.toml_text import parse_toml
 from plyworks_workers.host.paths import expanded
@@ -74,6 +75,8 @@ def submit_tournament(
                 with placed("players", index):
                     players[index] = localise_player(entry, folder)
                 _tell_notes(players[index], tell)
+        if is_one_line(fields.get("openbench")):
+            fields["openbench"] += "\n"  # The line break tells it from a file's name.
         request = games_request(job_kind, fields, folder)
         if "subscription" in request.fields and job_kind == "tournament":
             return _submit_with_subscribers(request, submit, tell, on_reception)
@@ -93,8 +96,11 @@ def submit_tune(
     **overrides: Any,
 ) -> Submitted:
     lines = overrides.get("openbench")
-    if isinstance(lines, str | os.PathLike) and "\n" not in os.fspath(lines):
-        overrides["openbench"] = expanded(lines).absolute()  # It is not from the file's folder.
+    is_path = isinstance(lines, str | os.PathLike) and "\n" not in os.fspath(lines)
+    if is_path and not is_one_line(lines):
+        overrides["openbench"] = expanded(
+            str(lines)
+        ).absolute()  # It is not from the file's folder.
     return submit_tournament(submit, source, job_kind="tune", **overrides)
 
 

@@ -1,6 +1,7 @@
 """A Kamisado bot that errs the more often, the further its options are from hidden values."""
 
 import math
+import os
 import sys
 from pathlib import Path
 from random import Random
@@ -36,12 +37,14 @@ def answer(words, values, random, state):
             print("option name Beta Two type spin default 0 min -500 max 500")
             print("option name Gamma type string default 0.5")
             print("option name Log File type string default <empty>")
+            for number in range(int(os.environ.get("SPARE_OPTIONS", "0"))):
+                print(f"option name Spare{number} type spin default 0 min 0 max 100")
             print("ugiok")
         case ["isready"]:
             print("readyok")
         case ["setoption", "name", "Seed", "value", seed]:
             random.seed(seed)
-        case ["setoption", "name", *name, "value", value]:
+        case ["setoption", "name", *name, "value", value] if not name[0].startswith("Spare"):
             name = " ".join(name)
             values[name] = type(OPTIONS[name][0])(value)
         case ["position", *line]:

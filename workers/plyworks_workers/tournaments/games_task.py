@@ -29,6 +29,7 @@ from plyworks_workers.tournaments.spsa import Spsa, opening_of
 from plyworks_workers.tournaments.stored import StoredGame, pack_run
 from plyworks_workers.workbench import Stopped, Workbench
 
+_MOST_KEPT_VALUES = 200  # More of a tune's values would outweigh its games many times over.
 _WITHOUT_CLASHES: deque[str] = deque(maxlen=100)  # The IDs of jobs.
 
 
@@ -144,7 +145,8 @@ class _Host:
             trials = [spsa.trial(self._values, fixture.pair, it) for it in contestants]
             by_seat = list(map(spsa.equipped, by_seat, trials))
             number = opening_of(number, contestants)
-            about = about | {"options": trials, "opening": number}
+            kept = {"options": trials} if len(spsa.parameters) <= _MOST_KEPT_VALUES else {}
+            about = about | kept | {"opening": number}
         opening = self._openings.get(number, contestants, self._last_opening)
         limits = [found for it in contestants if (found := self._plain[it])]
         if len(limits) == len(contestants):

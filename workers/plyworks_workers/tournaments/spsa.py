@@ -8,6 +8,9 @@ from collections.abc import Collection, Sequence
 from random import Random
 from typing import NamedTuple, TypedDict
 
+import numpy as np
+from numpy.typing import NDArray
+
 from plyworks_workers.players.settings import Player
 
 # A tune's contestants. The last two fill the third seat.
@@ -31,13 +34,20 @@ class Parameter(NamedTuple):
     c_end: float  # How far each side of the last pair is from the current value.
     r_end: float  # The step for each game won in it, as a share of that.
 
+    @property
+    def is_held(self) -> bool:
+        """Every side plays it at its start."""
+        return self.c_end == 0
+
     def clipped(self, value: float) -> float:
         return min(max(value, self.min), self.max)
 
     def written(self, value: float) -> float:
         """To a millionth of its range or so."""
-        digits = 5 - math.floor(math.log10(self.max - self.min))
-        return round(value) if self.is_whole else self.clipped(float(round(value, digits)))
+        if self.is_whole:
+            return round(value)
+        digits = 5 - math.floor(math.log10(self.max - self.min or 1))
+        return self.clipped(float(round(value, digits)))
 
 
 class Tuning(TypedDict):
@@ -54,8 +64,10 @@ def opening_of(number: int, contestants: list[int]) -> int:
 class Spsa:
     def __init__(self, tuning: Tuning, seed: int, whole: Collection[str] = ()) -> None:
         """`whole` has the options that the bot declares whole, whatever the tune's file says."""
-        given = (Parameter(*it) for it in tuning["parameters"])
-        self.parameters = [it._replace(is_whole=it.is_whole or it.name in whole) for it in given]
+        given, whole = (Parameter(*it) for it in tuning["parameters"]), set(whole)
+        self.parameters = [it._replace(is_whole=True) if it.name in whole else it for it in given]
+        columns = np.array([it[2:] for it in self.parameters], dtype=float).T.copy()
+        self._min, self._max, self._is_whole, self._c_end, self._r_end = columns
         self.pairs = tuning["pairs"]
         self._seed = seed
 
@@ -65,10 +77,15 @@ class Spsa:
             return {it.name: it.written(it.start) for it in self.parameters}
         side = {PLUS: 1, MINUS: -1}.get(contestant, 0)
         rounding, tried = Random(f"rounding {self._seed} {pair}"), {}
-        for it, value, sign in zip(self.parameters, values, self._signs(pair), strict=True):
+        for it, value, shift in zip(
+            self.parameters, values, self._shifts(pair).tolist(), strict=True
+        ):
+            if it.is_held:
+                tried[it.name] = it.written(it.start)
+                continue
             if it.is_whole and side:  # At an end of the range, clipping would join the sides.
                 value = min(max(value, it.min + LEAST_WHOLE_SHIFT), it.max - LEAST_WHOLE_SHIFT)
-            value += side * sign * self._shift(it, pair)
+            value += side * shift
             if it.is_whole and contestant != TUNED:  # At random, so that it is right on average.
                 value = math.floor(value + rounding.random())
             tried[it.name] = it.written(it.clipped(value))
@@ -77,10 +94,10 @@ class Spsa:
     def stepped(self, values: Sequence[float], pair: int, lead: float) -> list[float]:
         """After games of this pair in which PLUS took so many points more than MINUS."""
         decay = ((1 + _DELAY) * self.pairs / (_DELAY * self.pairs + pair + 1)) ** _ALPHA
-        return [
-            it.clipped(value + lead * sign * decay * it.r_end * it.c_end**2 / self._shift(it, pair))
-            for it, value, sign in zip(self.parameters, values, self._signs(pair), strict=True)
-        ]
+        gains = lead * decay * self._r_end * self._c_end**2
+        steps = np.divide(gains, self._shifts(pair), out=np.zeros_like(gains), where=gains != 0)
+        stepped: list[float] = np.clip(steps + values, self._min, self._max).tolist()
+        return stepped
 
     def equipped(self, player: Player, tried: dict[str, float]) -> Player:
         texts = {name: str(value) for name, value in tried.items()}
@@ -88,11 +105,11 @@ class Spsa:
             return player | {"options": player.get("options", {}) | texts}
         return player | {"trial": texts}
 
-    def _shift(self, parameter: Parameter, pair: int) -> float:
-        """How far each side of this pair is from the current value."""
-        shift = parameter.c_end * float((self.pairs / (pair + 1)) ** _GAMMA)
-        return max(shift, LEAST_WHOLE_SHIFT * parameter.is_whole)
-
-    def _signs(self, pair: int) -> list[int]:
-        bits = Random(f"directions {self._seed} {pair}").getrandbits(len(self.parameters))
-        return [2 * (bits >> place & 1) - 1 for place in range(len(self.parameters))]
+    def _shifts(self, pair: int) -> NDArray[np.float64]:
+        """From the current values to those of PLUS in this pair. MINUS goes the other way."""
+        count = len(self.parameters)
+        bits = Random(f"directions {self._seed} {pair}").getrandbits(count)
+        packed = np.frombuffer(bits.to_bytes(count // 8 + 1, "little"), np.uint8)
+        sizes = self._c_end * (self.pairs / (pair + 1)) ** _GAMMA
+        sizes = np.maximum(sizes, LEAST_WHOLE_SHIFT * self._is_whole)
+        return np.where(np.unpackbits(packed, count=count, bitorder="little"), sizes, -sizes)

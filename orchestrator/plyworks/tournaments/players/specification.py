@@ -26,6 +26,8 @@ from plyworks_workers.players.settings import Kind, Player
 from plyworks_workers.queue.files import file_inputs
 from plyworks_workers.queue.weights import weights_inputs
 
+MAX_OPTIONS = 10_000
+
 _LIMITS = ("depth", "nodes", "time", "clock")
 # What an option's trait `players` calls each, and what a message does.
 _NATURES = {
@@ -168,7 +170,7 @@ class PlayerSpecification(Specification):
         players="pi2c named",
     )
     subscribed: bool = option("It has entered by itself.", False, players="pi2c")
-    options: Annotated[dict[_Line, _Line], Field(max_length=200)] | None = option(
+    options: Annotated[dict[_Line, _Line], Field(max_length=MAX_OPTIONS)] | None = option(
         "A table: sent with setoption, or our engine's search parameters.",
         local=True,
         players="engine ugi",

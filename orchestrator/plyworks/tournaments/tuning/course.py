@@ -1,12 +1,14 @@
 """How far a tune has come: all that its planner and its report know of the values."""
 
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from plyworks_workers.tournaments.spsa import Parameter, Spsa
 
-_POINTS = 100  # Of a path.
+# A path has fewer points where the paths together would have too many.
+_MOST_POINTS, _FEWEST_POINTS, _ALL_POINTS = 100, 5, 20_000
 _ON_THE_WAY = 0.4  # The part of the games in which the values are taken to be still arriving.
 
 
@@ -27,9 +29,10 @@ class Course:
         """Whether the path takes a point here."""
         self.games += 1
         if self.games > _ON_THE_WAY * total:
-            self.sums = [sum(pair) for pair in zip(self.sums, self.values, strict=True)]
+            self.sums = list(map(operator.add, self.sums, self.values))
             self.summed += 1
-        return self.games * _POINTS // total > (self.games - 1) * _POINTS // total
+        points = min(max(_ALL_POINTS // len(self.values), _FEWEST_POINTS), _MOST_POINTS)
+        return self.games * points // total > (self.games - 1) * points // total
 
     def estimate(self) -> list[float]:
         """The mean is nearer the optimum than the last value, which is still jumping about."""

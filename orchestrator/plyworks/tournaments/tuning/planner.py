@@ -43,7 +43,7 @@ class TunePlanner(GamesPlanner):
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         super().absorb(task_id, task, result)
-        if whole := result.get("whole"):
+        if (whole := result.get("whole")) and whole != self._course.whole:
             self._course.whole = whole
             self._spsa = self._course.spsa(self.ledger.settings)
         self.ledger.save_output("course", vars(self._course))

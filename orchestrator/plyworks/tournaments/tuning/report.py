@@ -20,6 +20,7 @@ from plyworks_workers.tournaments.stored import sixths
 
 _AT_AN_END = 0.02  # Of the range.
 _PAIRS_TO_JUDGE_BY = 20
+_NAMED_AT_AN_END = 10
 
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
@@ -113,7 +114,14 @@ def _no_difference(outputs: Outputs) -> Iterator[str]:
 
 
 def _at_an_end(parameters: list[Parameter], values: dict[str, float]) -> Iterator[str]:
-    for it in parameters:
-        for end in ("min", "max"):
-            if abs(values[it.name] - getattr(it, end)) <= _AT_AN_END * (it.max - it.min):
-                yield f"{it.name} is at its {end}: the best value may lie beyond."
+    found = [
+        (it.name, end)
+        for it in parameters
+        for end in ("min", "max")
+        if not it.is_held
+        and abs(values[it.name] - getattr(it, end)) <= _AT_AN_END * (it.max - it.min)
+    ]
+    for name, end in found[:_NAMED_AT_AN_END]:
+        yield f"{name} is at its {end}: the best value may lie beyond."
+    if rest := found[_NAMED_AT_AN_END:]:
+        yield f"The same holds for {len(rest):,} more."

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from plyworks.jobs.specification import Specification, option
 from plyworks.tournaments.adjudication import AdjudicationSpecification
-from plyworks.tournaments.players.specification import Clock, RandomPlies
+from plyworks.tournaments.players.specification import MAX_OPTIONS, Clock, RandomPlies
 from plyworks.tournaments.specification import (
     Entrant,
     GamesSpecification,
@@ -18,7 +18,7 @@ from plyworks.tournaments.specification import (
 )
 from plyworks_engine.errors import InputError
 
-MAX_PARAMETERS = 200
+MAX_PARAMETERS = MAX_OPTIONS  # So that a player can be given the result.
 
 _Value = Annotated[float, Field(ge=-1e15, le=1e15)]
 _NARROWEST = 1e-9
@@ -37,10 +37,11 @@ class ParameterSpecification(Specification):
     type: Literal["int", "float"] | None = option(
         "Whole or not.", usual="int, unless one of those has a point"
     )
-    c_end: Annotated[float, Field(gt=0, le=1e15)] | None = option(
-        "How far each side of the last pair is from the current value.", usual="15% of the range"
+    c_end: Annotated[float, Field(ge=0, le=1e15)] | None = option(
+        "How far each side of the last pair is from the current value. 0 holds it.",
+        usual="15% of the range",
     )
-    r_end: Annotated[float, Field(gt=0, le=100)] | None = option(
+    r_end: Annotated[float, Field(ge=0, le=100)] | None = option(
         "The step for each game won there, as a share of c_end.", usual="2/√pairs, at most 0.2"
     )
 
@@ -67,7 +68,7 @@ class ParameterSpecification(Specification):
     @model_validator(mode="after")
     def _has_a_start_within_a_range(self) -> Self:
         name, span = repr(self.name), f"{self.min:.15g} to {self.max:.15g}"
-        if self.max - self.min < _NARROWEST:
+        if self.max - self.min < _NARROWEST and not self.min == self.start == self.max:
             raise InputError(f"{name} has the range {span}: min must be below max").at("min")
         if not self.min <= self.start <= self.max:
             message = f"{name} has the start {self.start:.15g}, outside its range {span}"
@@ -95,7 +96,8 @@ class TuneSpecification(GamesSpecification):
         "A table for each option to tune.", []
     )
     openbench: Annotated[str, Field(max_length=2**20)] | None = option(
-        "More parameters, as OpenBench's lines: name, type, start, min, max, c_end, r_end.",
+        "More parameters, as OpenBench's lines: name, type, start, min, max, c_end, r_end. "
+        "Fishtest's have no type.",
         file="text",
     )
 

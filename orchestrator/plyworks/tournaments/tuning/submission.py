@@ -60,7 +60,7 @@ def prepare(spec: TuneSpecification) -> Submission:
         rounds=1,
         sprt=None,
     )
-    what = parameters[0].name if len(parameters) == 1 else f"{len(parameters)} parameters"
+    what = parameters[0].name if len(parameters) == 1 else f"{len(parameters):,} parameters"
     title = game_title(game.variant, [f"tuning {what} of {player['name']}"])
     plies = random_plies_of(spec, game, where, starts.seats, spec.random_plies)
     job = assemble("tune", title, spec, game, field, starts, plies, files)
@@ -90,15 +90,16 @@ def _player(
 
 def _parameters(spec: TuneSpecification, game: Game, player: Player) -> list[Parameter]:
     found: dict[str, Parameter] = {}
+    fixed = set(map(folded, player.get("options", {})))
 
     def add(given: ParameterSpecification) -> None:
         if len(found) == MAX_PARAMETERS:
-            raise InputError(f"a tune has at most {MAX_PARAMETERS} parameters")
+            raise InputError(f"a tune has at most {MAX_PARAMETERS:,} parameters")
         if player["kind"] == "engine":
             given = _as_the_engine_has_it(given, game)
         if folded(given.name) in found:
             raise InputError(f"the parameter {given.name!r} comes twice: keep one").at("name")
-        if folded(given.name) in map(folded, player.get("options", {})):
+        if folded(given.name) in fixed:
             message = f"{given.name!r} is also among the player's options: keep one"
             raise InputError(message).at("name")
         found[folded(given.name)] = _with_gains(given, spec.pairs)
@@ -128,7 +129,10 @@ def _as_the_engine_has_it(given: ParameterSpecification, game: Game) -> Paramete
 def _with_gains(given: ParameterSpecification, pairs: int) -> Parameter:
     is_whole = given.type == "int"
     c_end = given.c_end or _C_END_OF_RANGE * (given.max - given.min)
-    if is_whole and not (given.c_end and given.r_end):  # Our defaults are for the shift as played.
-        c_end = max(c_end, LEAST_WHOLE_SHIFT)
-    r_end = given.r_end or min(_R_END_OF_ONE_PAIR / math.sqrt(pairs), _MOST_R_END)
+    if given.c_end == 0 or given.min == given.max:
+        c_end = 0.0
+    elif is_whole and None in (given.c_end, given.r_end):
+        c_end = max(c_end, LEAST_WHOLE_SHIFT)  # Our defaults are for the shift as played.
+    usual = min(_R_END_OF_ONE_PAIR / math.sqrt(pairs), _MOST_R_END)
+    r_end = usual if given.r_end is None else given.r_end
     return Parameter(given.name, given.start, given.min, given.max, is_whole, c_end, r_end)

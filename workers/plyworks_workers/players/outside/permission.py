@@ -68,11 +68,12 @@ def permitted(player: Player, is_owners: bool) -> Player:
 
 def _require_tunable(player: Player, entry: dict[str, Any], is_owners: bool) -> None:
     """The options of a deployed worker's bots are its owner's to give away."""
+    free, fixed = (set(map(folded, entry.get(key, ()))) for key in ("tunable", "options"))
     for name in player.get("ranges", {}):
-        is_free = is_owners or folded(name) in map(folded, entry.get("tunable", ()))
+        is_free = is_owners or folded(name) in free
         if entry["protocol"] != "ugi":
             cause = "it speaks PI2C, which has no options"
-        elif folded(name) in map(folded, entry["options"]):
+        elif folded(name) in fixed:
             cause = "the worker's list of bots fixes that option"
         elif not is_free:
             cause = "it is not among that bot's `tunable` in the worker's --bots file"

@@ -32,6 +32,7 @@ class UgiBot(Bot):
         self.identity: dict[str, str] = {}  # Its `id` lines.
         self._declared: dict[str, Declaration] = {}  # By their folded names.
         self._told: dict[str, str] = {}
+        self._fixed = set(map(folded, player.get("options", {})))
         self._seat = 0
 
     @property
@@ -59,7 +60,7 @@ class UgiBot(Bot):
         for doubt in untold_rules(game, table.match is not None, options, self._declared):
             self.notices.add(f"{self.player['name']} {doubt}. It may be playing another game.")
         wait = self.wait_to_start("answer to `uginewgame` and `isready`")
-        whole = self.whole_options
+        whole = set(self.whole_options)
         for name, value in self.player.get("trial", {}).items():
             self._tell(folded(name), str(round(float(value))) if name in whole else value, wait)
         self._tell("seed", str(Random(seed).getrandbits(31)), wait)
@@ -167,7 +168,7 @@ class UgiBot(Bot):
     def _tell(self, option: str, value: str, wait: Wait) -> None:
         """Sets one of our own options, if the bot has it and its entry has not set it."""
         is_wanted = option in self._declared and self._told.get(option) != value
-        if is_wanted and option not in map(folded, self.player.get("options", {})):
+        if is_wanted and option not in self._fixed:
             name = self._declared[option].name
             self.running.send(f"setoption name {name} value {value}", wait)
             self._told[option] = value

@@ -10,6 +10,8 @@ import { gameBrowser, outcomeCard, warnings } from "./games.js";
 /** @typedef {{name: string, start: number, min: number, max: number, values: number[]}} Path */
 /** @typedef {Record<string, any> & {paths: Path[], path_pairs: number[]}} Result */
 
+const MOST_SHOWN = 50;
+
 /** @param {any} context */
 export default function (context) {
   const games = gameBrowser(context);
@@ -19,7 +21,7 @@ export default function (context) {
     result.closing_match && closingCard(result.closing_match),
     card(
       "Paths",
-      h("div.paths", result.paths.map((it) => pathPlot(it, result))),
+      h("div.paths", shownPaths(result).map((it) => pathPlot(it, result))),
       h("p.small.muted", "By pairs played. The dashed line is the tuned value: the mean of the last 60%."),
     ),
     outcomeCard(result),
@@ -33,9 +35,21 @@ export default function (context) {
   return Object.assign(h("div.stack", summary, games), { show });
 }
 
+/**
+ * Of too many to draw, those that moved furthest within their ranges.
+ * @param {Result} result
+ */
+function shownPaths({ paths, parameters }) {
+  if (paths.length <= MOST_SHOWN) return paths;
+  const moved = (/** @type {Path} */ it) => Math.abs(parameters[it.name] - it.start) / (it.max - it.min || 1);
+  return [...paths].sort((a, b) => moved(b) - moved(a)).slice(0, MOST_SHOWN);
+}
+
 /** @param {Result} result */
-function valuesCard({ paths, parameters, options, openbench }) {
-  const rows = paths.map(({ name, start, min, max }) => [
+function valuesCard(result) {
+  const { paths, parameters, options, openbench } = result;
+  const cut = `These ${MOST_SHOWN} of ${number(paths.length)} parameters moved furthest within their ranges.`;
+  const rows = shownPaths(result).map(({ name, start, min, max }) => [
     h("span.name", name),
     `${min} to ${max}`,
     start,
@@ -44,7 +58,7 @@ function valuesCard({ paths, parameters, options, openbench }) {
   return card(
     "Values",
     table(["Parameter", ">Range", ">Start", ">Tuned"], rows),
-    h("pre.scroll", options),
+    paths.length > MOST_SHOWN ? h("p.small.muted", `${cut} The buttons copy them all.`) : h("pre.scroll", options),
     h("div.row", copyButton(options, "Copy as TOML"), copyButton(openbench.join("\n"), "Copy for OpenBench")),
   );
 }
@@ -69,10 +83,10 @@ function closingCard(match) {
  */
 function pathPlot({ name, start, min, max, values }, { path_pairs: pairs, budget, parameters }) {
   const x = (/** @type {number} */ count) => (100 * count) / budget;
-  const y = (/** @type {number} */ value) => (100 * (max - value)) / (max - min);
+  const y = (/** @type {number} */ value) => (max > min ? (100 * (max - value)) / (max - min) : 50);
   const level = (/** @type {number} */ value, /** @type {string} */ style) =>
     svg("line", { class: style, x2: "100%", y1: `${y(value)}%`, y2: `${y(value)}%` });
-  const levels = ticks(min, max, 4).map((it) => [
+  const levels = (max > min ? ticks(min, max, 4) : [min]).map((it) => [
     level(it, "rule"),
     svg("text", { x: -6, y: `${y(it)}%`, dy: 4, "text-anchor": "end" }, number(it, 6)),
   ]);
