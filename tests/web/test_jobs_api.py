@@ -23,7 +23,7 @@ def test_a_submitted_job_is_the_job_that_the_client_sees(server):
     response = server.http.post("/api/jobs", json=asked | {"depth": 4})
     assert response.status_code == 202
     job_id = response.json()["id"]
-    assert response.headers["location"] == f"/api/jobs/{job_id}"
+    assert response.url.join(response.headers["location"]).path == f"/api/jobs/{job_id}"
 
     job = server.ended(job_id)
     assert job == server.cluster.client.job(job_id).status()

@@ -36,6 +36,7 @@ def create_app(site: Site) -> FastAPI:
         title="Plyworks",
         summary="Jobs, boards and games of a game-engine cluster.",
         version=RELEASE,
+        servers=[{"url": "."}],  # The default, "/", would lose a prefix that a proxy has added.
         lifespan=lifespan,
         responses=PROBLEMS,
         docs_url=None,  # Both of FastAPI's viewers load their scripts from other sites.

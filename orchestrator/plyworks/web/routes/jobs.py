@@ -36,7 +36,8 @@ def submit_job(
     may_ship_code = site.may_ship_code(request)
     refuse_local_keys(specification, may_ship_code)
     # Shipped code may come with secrets, which the ordinary token must not read back.
-    return _accepted(service, service.submit(marked_as_sent(specification), keep=not may_ship_code))
+    job_id = service.submit(marked_as_sent(specification), keep=not may_ship_code)
+    return _accepted(service, job_id, "jobs")
 
 
 @router.post("/{job_id}/extend", **described(schemas.Job, 202))
@@ -52,7 +53,7 @@ def extend_job(
     with service.store() as store:
         job = store.read(job_id)
         refuse_to_run_again(_players(store, job), site.may_ship_code(request))
-    return _accepted(service, service.extend(job.id, marked_as_sent(extension)))
+    return _accepted(service, service.extend(job.id, marked_as_sent(extension)), "..")
 
 
 def _players(store: JobStore, job: JobRecord) -> list[Player]:
@@ -60,9 +61,10 @@ def _players(store: JobStore, job: JobRecord) -> list[Player]:
     return list(setup.get("players", ())) if isinstance(setup, dict) else []
 
 
-def _accepted(service: Service, job_id: str) -> Response:
+def _accepted(service: Service, job_id: str, path_to_jobs: str) -> Response:
+    """The path is relative to the request's, so that it keeps a prefix that a proxy has added."""
     job = service.job(job_id, "never")
-    return JSONResponse(job, 202, {"Location": f"/api/jobs/{job_id}"})
+    return JSONResponse(job, 202, {"Location": f"{path_to_jobs}/{job_id}"})
 
 
 @router.get("", **described(schemas.JobPage))
