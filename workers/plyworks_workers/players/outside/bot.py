@@ -9,7 +9,7 @@ from itertools import count
 
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
-from plyworks_workers.players.outside.launching import Built, start_process
+from plyworks_workers.players.outside.launching import Built, raise_if_noexec, start_process
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.program import Program
 from plyworks_workers.players.outside.waiting import Wait
@@ -57,6 +57,9 @@ class Bot(Contestant):
         try:
             self._greet_patiently(table)
         except Misconduct as misconduct:
+            if self.build and not self.has_answered:
+                said = self.process.stderr_tail if self.process else ""
+                raise_if_noexec(self.player, self.build.folder, f"{misconduct}\n{said}")
             is_missing = self._program is not None and self._program.version() is None
             if (self.has_answered and not is_missing) or self.player.get("forfeits_if_absent"):
                 raise

@@ -1,5 +1,7 @@
 """Starts a bot's process with its own files and variables, in a sandbox if it has one."""
 
+import os
+import socket
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -20,6 +22,17 @@ class Built(Protocol):
     home: Path
 
     def working_copy(self) -> WorkingCopy: ...
+
+
+def raise_if_noexec(player: Player, folder: Path, failure: str) -> None:
+    """That failure is the host's and not the bot's, so it must cost the bot no game."""
+    is_denied = "Permission denied" in failure or "failed to map segment" in failure
+    if is_denied and os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0):
+        raise SettingError(
+            f"bot {player['name']!r} cannot run on {socket.gethostname()}, where {folder.parent} "
+            "is mounted noexec. Start the worker with PLYWORKS_CACHE on another file system, or "
+            f"under systemd without DynamicUser. It failed with: {failure.strip()}"
+        )
 
 
 def start_process(

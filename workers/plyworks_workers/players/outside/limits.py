@@ -91,7 +91,10 @@ def _children(pid: int) -> list[int]:
 
 def _share_of_memory(process: psutil.Process) -> int:
     """Slower to read, but what forked processes have in common counts once."""
-    memory = process.memory_full_info()
+    try:
+        memory = process.memory_full_info()
+    except psutil.AccessDenied:  # On macOS, and on Linux for a process that forbids tracing.
+        return int(process.memory_info().rss)
     return int(getattr(memory, "pss", memory.uss))
 
 

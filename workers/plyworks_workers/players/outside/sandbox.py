@@ -1,6 +1,7 @@
 """A command under bubblewrap: no network, no other process, and few of the machine's files."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -34,6 +35,23 @@ _PRIVATE_AT_HOME = (
     *(".ssh", ".gnupg", ".aws", ".kube", ".docker", ".config", ".netrc", ".git-credentials"),
     *(".npmrc", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml"),
 )
+_IN_A_CONTAINER = "a container needs the settings in docs/deployment.md, under Shipped bots"
+# Bubblewrap's messages name the system call that failed, and not what forbade it.
+_REMEDIES = {
+    "RTM_NEWADDR|setting up uid map": (
+        "AppArmor does this from Ubuntu 24.04, until `sudo sysctl "
+        "kernel.apparmor_restrict_unprivileged_userns=0` or a profile for bwrap allows it"
+    ),
+    "mount proc": (
+        f"parts of /proc are hidden: {_IN_A_CONTAINER}, and a systemd unit must do without "
+        "ProtectKernelTunables, ProtectKernelLogs and ProtectHostname"
+    ),
+    "new namespace|make / slave": (
+        "the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone must not be 0, "
+        f"and {_IN_A_CONTAINER}"
+    ),
+    "Function not implemented": "a systemd unit must do without DynamicUser and RestrictSUIDSGID",
+}
 
 
 class Sandbox(NamedTuple):
@@ -84,7 +102,13 @@ class Sandbox(NamedTuple):
 
 @cache
 def sandbox_obstacle() -> str | None:
-    return _failure() if _program() else "bubblewrap is not installed"
+    if not _program():
+        return "bubblewrap is not installed"
+    failure = _failure()
+    for sign, remedy in _REMEDIES.items():
+        if failure and re.search(sign, failure):
+            return f"{failure} ({remedy})"
+    return failure
 
 
 @cache

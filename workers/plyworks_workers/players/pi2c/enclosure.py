@@ -27,7 +27,8 @@ def main(line: socket.socket) -> None:
         with socket.socket() as control:
             fcntl.ioctl(control, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
     except OSError as error:
-        line.send(f"the kernel refuses a network namespace ({error.strerror})".encode())
+        remedy = "docs/deployment.md says what Ubuntu and containers need, under Shipped bots"
+        line.send(f"the kernel refuses a network namespace ({error.strerror}; {remedy})".encode())
         return
     with suppress(OSError):
         _make_every_address_local()

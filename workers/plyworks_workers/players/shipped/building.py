@@ -10,6 +10,7 @@ from pathlib import Path
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
+from plyworks_workers.players.outside.launching import raise_if_noexec
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.sandbox import Sandbox
 from plyworks_workers.players.outside.variables import completed, inherited
@@ -93,6 +94,7 @@ def _run_build(player: Player, root: Path, bench: Bench) -> None:
             wait.step()
     except Misconduct as ending:
         if process.exit_status != 0:
+            raise_if_noexec(player, root, str(output))
             raise BuildFailed(
                 f"the build of bot {player['name']!r} failed on {socket.gethostname()}: "
                 f"{ending}.{hint} Its output:\n{output}"
