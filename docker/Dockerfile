@@ -24,11 +24,13 @@ ENV NUMBA_CPU_NAME=${CPU}
 
 # hadolint ignore=DL3006
 FROM for-${TARGETARCH}
+# What shipped bots are built with. Bubblewrap is their sandbox.
+ARG BUILD_TOOLS="build-essential git"
 # tini collects the processes that a killed worker leaves. The link is for KubeRay, which may
 # start Ray from a login shell, without our PATH.
-# hadolint ignore=DL3008
+# hadolint ignore=DL3008,SC2086
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends tini \
+    && apt-get install --yes --no-install-recommends tini bubblewrap ${BUILD_TOOLS} \
     && rm -rf /var/lib/apt/lists/* \
     && ln --symbolic /opt/plyworks/bin/ray /usr/local/bin/ray \
     && useradd --uid 10001 --create-home --no-log-init plyworks \
