@@ -9,7 +9,7 @@ import pytest
 from plyworks.tournaments.players.sources import with_its_files
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.shipped.archives import MAX_BYTES, read_packed
-from tests.support.repositories import commit, git
+from tests.support.repositories import commit, git, needs_git
 
 LOCAL_SUBMODULES = ("-c", "protocol.file.allow=always")
 
@@ -134,6 +134,7 @@ IGNORED = {".env": "", "a/.env.local": "", ":(x.key": "", "a/b": "", "out/bot": 
 
 
 @pytest.mark.parametrize("place", ["none", "top", "inside", "ignored", "broken", "nested"])
+@needs_git
 def test_a_source_leaves_ignored_files_and_secrets_behind(tmp_path, place):
     folder = write(tmp_path / "bots" / "mine", FILES | IGNORED)
     if place in ("top", "nested"):
@@ -167,6 +168,7 @@ def test_a_plain_folder_needs_no_git_and_keeps_its_secrets(tmp_path, monkeypatch
         (".env", {".env"}),
     ],
 )
+@needs_git
 def test_include_ships_what_is_ignored(tmp_path, include, added):
     write(tmp_path, FILES | IGNORED)
     assert shipped(tmp_path, source=".", include=include).keys() == FILES.keys() | added
@@ -183,12 +185,14 @@ def test_include_ships_what_is_ignored(tmp_path, include, added):
         ({"source": "all"}, "all of its files are ignored"),
     ],
 )
+@needs_git
 def test_a_source_that_would_lack_its_files_is_refused(tmp_path, keys, message):
     write(tmp_path, FILES | IGNORED | {"all/.gitignore": "*", "all/bot": ""})
     with pytest.raises(InputError, match=message):
         shipped(tmp_path, **{"source": "."} | keys)
 
 
+@needs_git
 def test_a_build_may_make_the_command_and_the_rest_is_named(tmp_path):
     entry = {"name": "mine", "source": ".", "build": "make", "command": "out/bot"}
     (note,) = with_its_files(entry, write(tmp_path, FILES | IGNORED))["source_notes"]

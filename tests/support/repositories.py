@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
 
 def git(folder, *arguments):
     if not shutil.which("git"):
