@@ -15,7 +15,8 @@ import redis
 from plyworks_engine.code_pruning import prune
 from plyworks_engine.compilation import watched_by
 from plyworks_engine.game import Variant
-from plyworks_engine.games import Plugin, fault_of, installed, is_built_in, is_outdated, loaded_code
+from plyworks_engine.games import fault_of, is_built_in, is_outdated, loaded_code
+from plyworks_engine.games.installation import Installation
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
@@ -30,7 +31,6 @@ from plyworks_workers.workbench import Stopped, Workbench
 
 HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
-_LOOK_FOR_GAMES_SECONDS = 3.0
 _PRUNING_SECONDS = 86_400
 _STALL_ONCE_STOPPED_SECONDS = 20
 
@@ -75,9 +75,9 @@ class Worker:
         watch(self._vitals, self._leave_after_a_hang)
 
     def load_engine(self) -> None:
-        plugins, broken = installed(), {}
+        known, broken = Installation(), {}
         games: dict[str, str] = {}
-        for name, plugin in plugins.items():
+        for name, plugin in known.plugins.items():
             if fault := fault_of(name):
                 _log.warning("%s", fault)
                 broken[name] = fault
@@ -86,7 +86,7 @@ class Worker:
                 self._workbench.prepare(name)
             games[name] = plugin.version
         self._games, self._broken_games = games, broken
-        threading.Thread(target=self._leave_when_games_change, args=[plugins], daemon=True).start()
+        threading.Thread(target=self._leave_when_games_change, args=[known], daemon=True).start()
         threading.Thread(target=self._keep_pruning, daemon=True).start()
 
     def announce_ready(self) -> None:
@@ -193,16 +193,13 @@ class Worker:
             self._beat_now.set()
             _log.warning("%s", refusal or "this worker takes tasks again")
 
-    def _leave_when_games_change(self, known: dict[str, Plugin]) -> None:
-        """Python cannot unload a package, so a worker that is started afresh takes its place."""
+    def _leave_when_games_change(self, known: Installation) -> None:
+        """Between two tasks. A worker that is started afresh takes its place."""
         while not self._leaving:
-            time.sleep(_LOOK_FOR_GAMES_SECONDS)
+            known.await_change()
             if self._running is None or self._running.done():
-                with suppress(Exception):  # An installer may be half way through.
-                    changed = {name for name, _ in installed().items() ^ known.items()}
-                    if not all(map(is_built_in, changed)) or any(map(is_outdated, known)):
-                        _log.info("the installed games have changed")
-                        self._leave_soon()
+                _log.info("the installed games have changed")
+                self._leave_soon()
 
     def _keep_pruning(self) -> NoReturn:
         while True:

@@ -2,8 +2,12 @@
 
 import inspect
 import re
+import site
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
+from importlib import invalidate_caches
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
@@ -23,6 +27,7 @@ _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _REVISION_OF_OUR_RULES = "1"
 
 _imported: dict[str, PluginCode] = {}  # Python cannot import a package anew.
+_broken: set[str] = set()
 
 
 class BrokenGameError(InputError):
@@ -86,6 +91,7 @@ def game_class(name: str) -> type[Game]:
     modules = [target]
     try:
         try:
+            _put_within_reach(target)
             found: type[Game] = resolve_name(target)
             if not (fault := _breach(found, name)):
                 modules += filter(None, [found.__module__, found.kernel])
@@ -95,8 +101,13 @@ def game_class(name: str) -> type[Game]:
     except (Exception, SystemExit) as error:
         fault = f"{type(error).__name__}: {error}"
     if fault:
+        _broken.add(name)
         raise broken(name, fault)
     return found
+
+
+def has_met_a_broken_game() -> bool:
+    return bool(_broken)
 
 
 def broken(name: str, cause: str) -> BrokenGameError:
@@ -129,6 +140,15 @@ def titles(is_wanted: Callable[[type[Game]], object]) -> str:
 
 def folder_of(game: type[Game]) -> Path:
     return Path(inspect.getfile(game)).parent
+
+
+def _put_within_reach(target: str) -> None:
+    """An editable install is a .pth file, and Python reads those only as it starts."""
+    invalidate_caches()
+    if not find_spec(re.split("[.:]", target)[0]):
+        for folder in (*site.getsitepackages(), site.getusersitepackages()):
+            if folder in sys.path:
+                site.addsitedir(folder)
 
 
 def _is_ours(target: str) -> bool:

@@ -48,7 +48,7 @@ def _require_plugin(game: str) -> None:
     remedy = f"{fault}. Repair it" if plugin else "install the package that has it"
     raise GameMissing(
         f"the job waits, since the orchestrator on {socket.gethostname()} lacks the game "
-        f"{game!r}: {remedy} there, and start the orchestrator again"
+        f"{game!r}: {remedy} there"
     )
 
 

@@ -19,6 +19,7 @@ from plyworks.store.fence import Deposed, Rewound
 from plyworks.store.health import require_known_layout
 from plyworks.store.jobs import JobStore
 from plyworks.store.settings import read_settings
+from plyworks_engine.games.installation import Installation
 from plyworks_workers.backends import Backend, BackendChoice, open_backend
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
@@ -53,7 +54,14 @@ class Orchestrator:
     def _leave_soon(self, *_: object) -> None:
         self._leaving = True
 
+    def _leave_when_games_change(self, known: Installation) -> None:
+        known.await_change()
+        _log.info("the installed games have changed, so this orchestrator starts afresh")
+        self._leave_soon()
+
     def run(self) -> None:
+        known = Installation()
+        threading.Thread(target=self._leave_when_games_change, args=[known], daemon=True).start()
         kinds.preload_planners()
         # A book's planner keeps many small objects, and the usual pace of collection makes
         # workers wait.
@@ -117,6 +125,7 @@ class Orchestrator:
 
     def _beat(self) -> None:
         note, term = self._backend.note if self._backend else "", self._term
+        note = note or (term.game_problems if term else "")
         wanted = term.wanted_workers if term else 0
         self._members.heartbeat(self._member_id, "orchestrator", note, wanted_workers=wanted)
 

@@ -40,6 +40,7 @@ class Term:
 
     def __init__(self, store: JobStore, backend: Backend, epoch: str) -> None:
         self.wanted_workers = 0
+        self.game_problems = ""  # Why jobs of plug-ins wait although there are workers.
         self.steps = 0  # It rises for as long as nothing hangs.
         self._store = store
         self._fence = Fence(store.redis, epoch)
@@ -49,6 +50,7 @@ class Term:
         self._slots_with_a_core = 0
         self._workers_with: dict[Edition, int] = {}
         self._obstacles: dict[Edition, str] = {}
+        self._unopened: dict[str, str] = {}  # By job, why its game cannot be opened here.
         self._runs = Agenda()
         self._attended: str | None = None  # The job whose planner runs at this moment.
         self._next_census = 0.0
@@ -69,6 +71,8 @@ class Term:
         self._visit_busy_jobs()
         self._count_cores()
         self._count_editions()
+        problems = {*self._unopened.values(), *self._obstacles.values()} - {""}
+        self.game_problems = "; ".join(sorted(problems)) if self._slots else ""
         for lease, attempts, cause in ended:
             self._lease_ended(TaskName.parse(lease.decode()), attempts, cause.decode())
         self._resend_unclaimed({TaskName.parse(lease.decode()) for lease in leases})
@@ -117,6 +121,7 @@ class Term:
         states = {
             it.decode(): state for it, state in self._store.redis.hgetall(keys.ACTIVE).items()
         }
+        self._unopened = {it: why for it, why in self._unopened.items() if it in states}
         loading_ends = time.monotonic() + _LOADING_SECONDS
         for job_id in self._runs.ids() - states.keys():
             self._runs.remove(job_id)
@@ -149,6 +154,7 @@ class Term:
                 run = JobRun(self._store, self._store.read(job_id), self._runs.least_service())
                 run.obstacle = self._obstacles.get(run.edition, "") if run.edition else ""
                 self._runs.file(run)
+                self._unopened.pop(job_id, None)
             run.set_paused(state == b"paused")
             run.absorb_results()
             self._changed.add(job_id)
@@ -291,6 +297,7 @@ class Term:
         except UnknownJobError:
             self._runs.remove(job_id)
         except GameMissing as error:
+            self._unopened[job_id] = str(error)
             waiting = {"fields": {"obstacle": str(error)}, "writes": {}, "closed": []}
             self._fence.run("advance", job_id, for_lua(waiting))
         except Exception as error:
