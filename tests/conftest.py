@@ -26,6 +26,9 @@ def _private_environment(tmp_path_factory):
         if name == "FORCE_COLOR" or (name.startswith("PLYWORKS_") and name != "PLYWORKS_CACHE"):
             del os.environ[name]
     os.environ["PLYWORKS_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
+    # Tests start Redis themselves too, and it exits if the user's locale is not installed.
+    os.environ.pop("LC_ALL", None)
+    os.environ["LC_COLLATE"] = "C"
     # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -21,7 +21,7 @@ import redis
 from plyworks.cluster.home import Home, append_privately
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.log_repair import repair_log
-from plyworks.cluster.parts import python_command
+from plyworks.cluster.parts import FAILING_NOTE, python_command
 from plyworks.cluster.redis_server import choose_server
 from plyworks.cluster.supervisor import await_exits, end_processes
 from plyworks_engine.cores import usable_cores
@@ -29,6 +29,7 @@ from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.queue.members import Members
 
 _SUPERVISOR = "plyworks.cluster.local_supervisor"
 # A cluster that 0.1.0 left running must still be found, to be stopped.
@@ -109,6 +110,12 @@ class LocalCluster:
             with suppress(psutil.NoSuchProcess):
                 found = {process.pid for process in supervisor.children(recursive=True)}
         return found
+
+    def require_parts_can_start(self, connection: Redis) -> None:
+        """The report of an earlier supervisor, which outlives it for a moment, does not count."""
+        for member in Members(connection).alive():
+            if FAILING_NOTE in member.note and member.pid in self.home.recorded_supervisors():
+                raise ClusterError(f"{member.note.rstrip('.')}. The log is {self.home.log}")
 
     def log_tail(self) -> str:
         with self.home.log.open("rb") as log:

@@ -49,7 +49,8 @@ class LocalSupervisor:
         self._address = home.redis_address()
         self._store = JobStore(self._address.connect())
         self._supervisor = create_supervisor(self._address)
-        self._redis = Part("Redis", [], locks=(locks["server"],), umask=0o077)
+        # From 7.2 on, Redis exits if the user's locale is not installed.
+        self._redis = Part("Redis", [], {"LC_ALL": "C"}, locks=(locks["server"],), umask=0o077)
         self._reserve = Reserve(home, self._store.redis)
         self._stays = home.stay_flag.exists()
         self._has_missed_run_files = False

@@ -57,10 +57,14 @@ def create_supervisor(address: RedisAddress) -> Supervisor:
 
     def report(death: Death) -> None:
         with suppress(redis.RedisError):  # Its lease and heartbeat then expire by themselves.
+            # One that held a task did start, and the death is charged to that task.
+            is_failing = death.failed_starts >= 3 and not any(
+                it.id == death.member_id and it.job for it in members.alive()
+            )
             members.dismiss(death.member_id, f"its worker {death.ending}")
-            if death.failed_starts >= 3:
-                note = f"the {death.name} {FAILING_NOTE}: it {death.ending}. Its log says why"
-                members.heartbeat(own_id, "waiting", note)
+            if is_failing:
+                cause = death.cause or f"it {death.ending}"
+                members.heartbeat(own_id, "waiting", f"the {death.name} {FAILING_NOTE}: {cause}")
 
     return Supervisor(report)
 

@@ -3,8 +3,10 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
+from plyworks.cluster.supervisor import CAUSE_BYTES, CAUSE_VARIABLE
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.backends import BackendChoice
 from plyworks_workers.host.logs import log_to_stderr
@@ -38,11 +40,22 @@ def main() -> None:
     log_to_stderr()
     # Taken out of the environment, so that no program that a task starts inherits the password.
     address = RedisAddress.parse(os.environ.pop(URL_VARIABLE))
+    cause_pipe = int(os.environ.pop(CAUSE_VARIABLE))
+    os.set_inheritable(cause_pipe, False)
     try:
         with explaining(address):
             run(sys.argv[1], json.loads(sys.argv[2]), address, os.environ.pop(MEMBER_VARIABLE))
     except PlyworksError as error:
+        _tell(cause_pipe, str(error))
         sys.exit(str(error))
+    except Exception as error:
+        _tell(cause_pipe, f"{type(error).__name__}: {error}")
+        raise
+
+
+def _tell(pipe: int, cause: str) -> None:
+    with suppress(BrokenPipeError):  # The supervisor has been killed.
+        os.write(pipe, cause.encode(errors="replace")[:CAUSE_BYTES])
 
 
 if __name__ == "__main__":

@@ -16,7 +16,6 @@ from plyworks.cluster.addresses import (
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import DEFAULT_PORT, LocalLayout
 from plyworks.cluster.local import LocalCluster
-from plyworks.cluster.parts import FAILING_NOTE
 from plyworks.store.documents import Document, cluster_document
 from plyworks.store.jobs import JobStore
 from plyworks_workers.backends.ray_setup import accepts_connections
@@ -81,6 +80,7 @@ def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], 
         try:
             with explaining(address):
                 cluster = cluster_document(store, address)
+                local.require_parts_can_start(store.redis)
         except UnreachableError:  # Redis is being started again.
             time.sleep(0.1)
             continue
@@ -88,9 +88,6 @@ def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], 
             raise ClusterError(f"{problem}. The cluster runs, and its jobs can be read and deleted")
         if _is_ready(cluster, layout, local.process_ids()):
             return Started(layout, cluster, local.home.password_file)
-        for note in {worker["note"] or "" for worker in cluster["waiting_workers"]}:
-            if FAILING_NOTE in note:
-                raise ClusterError(f"{note}. {local.log_tail()}")
         time.sleep(0.1)
     raise ClusterError(f"the local cluster did not become ready. {local.log_tail()}")
 

@@ -16,7 +16,13 @@ import psutil
 
 from plyworks_workers.queue.members import MEMBER_VARIABLE, new_member_id
 
+# The descriptor of a pipe, to which a part may write why it ends.
+CAUSE_VARIABLE = "PLYWORKS_CAUSE_FD"
+CAUSE_BYTES = 512  # Any pipe takes this much at once.
+
 _STOP_SECONDS = 10
+_STARTING_SECONDS = 30
+_CRASHES = (signal.SIGILL, signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGABRT)
 _LONGEST_PAUSE_SECONDS = 3.0
 _PR_SET_PDEATHSIG = 1
 
@@ -33,6 +39,7 @@ class Part:
     umask: int = -1  # By default, the supervisor's own.
     # Set by the supervisor.
     process: subprocess.Popen[bytes] | None = None
+    cause_pipe: int = -1
     member_id: str = ""
     started: float = 0.0
     failed_starts: int = 0
@@ -44,6 +51,7 @@ class Death(NamedTuple):
     member_id: str
     ending: str  # Such as "was killed by SIGKILL".
     failed_starts: int  # How often in a row the part has exited by itself soon after starting.
+    cause: str  # In its own words, if it left any.
 
 
 class Supervisor:
@@ -79,27 +87,39 @@ class Supervisor:
         for name in dict.fromkeys(part.name for part in reversed(self.parts)):
             children = [part.process for part in self.parts if part.process and part.name == name]
             end_processes(psutil.Process(it.pid) for it in children if it.returncode is None)
+            for part in self.parts:
+                if part.process and part.name == name:
+                    _take_cause(part)
         self.parts = []
 
     def _start(self, part: Part) -> None:
         part.member_id, part.started = new_member_id(), time.monotonic()
-        part.process = subprocess.Popen(
-            part.command,
-            env=os.environ | part.environment | {MEMBER_VARIABLE: part.member_id},
-            stdin=subprocess.DEVNULL,
-            start_new_session=True,
-            pass_fds=part.locks,
-            umask=part.umask,
-            preexec_fn=_end_with_parent,
-        )
+        ours, its = os.pipe()
+        own_variables = {MEMBER_VARIABLE: part.member_id, CAUSE_VARIABLE: str(its)}
+        try:
+            part.process = subprocess.Popen(
+                part.command,
+                env=os.environ | part.environment | own_variables,
+                stdin=subprocess.DEVNULL,
+                start_new_session=True,
+                pass_fds=(*part.locks, its),
+                umask=part.umask,
+                preexec_fn=_end_with_parent,
+            )
+            part.cause_pipe = os.dup(ours)
+        finally:
+            os.close(ours)
+            os.close(its)
 
     def _bury(self, part: Part, process: subprocess.Popen[bytes]) -> None:
         _kill_session(process.pid)
         ending = describe_exit(process.returncode)
         _log.warning("the %s with pid %d %s, and is started again", part.name, process.pid, ending)
-        failed = process.returncode > 0 and time.monotonic() - part.started < 10
+        is_own_fault = process.returncode > 0 or -process.returncode in _CRASHES
+        failed = is_own_fault and time.monotonic() - part.started < _STARTING_SECONDS
         part.failed_starts = part.failed_starts + 1 if failed else 0
-        self._on_death(Death(part.name, part.member_id, ending, part.failed_starts))
+        cause = _take_cause(part)
+        self._on_death(Death(part.name, part.member_id, ending, part.failed_starts, cause))
         pause = min(0.25 + part.failed_starts * 0.5, _LONGEST_PAUSE_SECONDS)
         part.process, part.not_before = None, time.monotonic() + pause
         for dependant in part.dependants:
@@ -108,6 +128,12 @@ class Supervisor:
 
     def _note_stop(self, *_: object) -> None:
         self.is_told_to_stop = True
+
+
+def _take_cause(part: Part) -> str:
+    os.set_blocking(part.cause_pipe, False)  # A process that it started may hold the other end.
+    with os.fdopen(part.cause_pipe, "rb", buffering=0) as pipe:
+        return (pipe.read(CAUSE_BYTES) or b"").decode(errors="replace")
 
 
 def describe_exit(status: int) -> str:

@@ -136,7 +136,10 @@ class Service(Gateway):
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
         with self.store(may_start=False) as store:
             for job in store.follow(job_id, WATCH_SECONDS):
-                yield self._document(store, job)
+                document = self._document(store, job)
+                if document["note"] and self.access.local:  # Elsewhere, a sound host may join.
+                    self.access.local.require_parts_can_start(store.redis)
+                yield document
 
     def _with_result(
         self, store: JobStore, job_id: str, result: ResultWanted, **for_analysis: object
