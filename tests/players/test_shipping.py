@@ -212,3 +212,5 @@ def test_a_build_may_ask_git_for_its_version(stage, folder, own_builds):  # noqa
     build = ["sh", "-c", 'test "$(git describe --dirty)" = v1 && cp source.py bot.py']
     _, games = stage.play(job(git=folder, build=build)).checked()
     assert games and not any("forfeits" in game for game in games)
+    failed = stage.play(job(source=folder, build="git describe")).job
+    assert "Only a whole repository, given as `git`" in failed.error

@@ -110,6 +110,8 @@ class Spsa:
         count = len(self.parameters)
         bits = Random(f"directions {self._seed} {pair}").getrandbits(count)
         packed = np.frombuffer(bits.to_bytes(count // 8 + 1, "little"), np.uint8)
+        is_up = np.unpackbits(packed, count=count, bitorder="little")
         sizes = self._c_end * (self.pairs / (pair + 1)) ** _GAMMA
         sizes = np.maximum(sizes, LEAST_WHOLE_SHIFT * self._is_whole)
-        return np.where(np.unpackbits(packed, count=count, bitorder="little"), sizes, -sizes)
+        shifts: NDArray[np.float64] = np.where(is_up, sizes, -sizes)
+        return shifts

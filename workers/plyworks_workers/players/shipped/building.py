@@ -94,6 +94,8 @@ def _run_build(player: Player, root: Path, bench: Bench) -> None:
             wait.step()
     except Misconduct as ending:
         if process.exit_status != 0:
+            if "not a git repository" in str(output).lower():
+                hint += " Only a whole repository, given as `git`, brings its commits and tags."
             raise_if_noexec(player, root, str(output))
             raise BuildFailed(
                 f"the build of bot {player['name']!r} failed on {socket.gethostname()}: "
