@@ -13,7 +13,7 @@ from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_r
 from plyworks.inputs.weights import decode_weights
 from plyworks.inputs.where import Line
 from plyworks.jobs.weights import with_weights
-from plyworks.records.reading import holds_records, recorded_lines
+from plyworks.records.reading import holds_records, recorded_lines, recorded_openings
 from plyworks.store.jobs import Submission
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.fingerprints import Fingerprint, difference, fingerprint_of
@@ -146,9 +146,13 @@ def _roots(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Po
         yield from (game.random_setup(random) for _ in range(spec.random_setups))
     if spec.roots is not None:
         start = follow(spec.where()).positions[-1] if names_a_place else None
+        if holds_records(spec.roots):
+            lines = recorded_openings(game, spec.roots, notes)
+        else:
+            lines = MatchReader(game, notes, start).read(spec.roots)
         found = False
         with placed("roots"):
-            for number, line in MatchReader(game, notes, start).read(spec.roots):
+            for number, line in lines:
                 found = True
                 with placed(line=number):
                     yield from _starts(line.positions[-1])

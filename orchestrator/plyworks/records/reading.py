@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from plyworks.inputs.matches import begun, is_match_text, read_position
+from plyworks.inputs.matches import begun, is_match_text, read_position, round_of
 from plyworks.inputs.text_files import lines_of
 from plyworks.inputs.where import Line
 from plyworks.records.about import About, about_document, about_tags
 from plyworks.records.documents import FORMAT
-from plyworks_engine.errors import InputError
+from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
 
 _QUOTE = '["“”]'
@@ -64,6 +64,42 @@ def recorded_lines(
             yield from ((record.line, line) for line in _stretches(record, game, as_matches))
         except InputError as error:
             raise error.at(line=record.line) from None
+
+
+def recorded_openings(
+    game: Game, lines: Sequence[str], notes: list[str]
+) -> Iterator[tuple[int, Line]]:
+    """Each with the line at which its record begins.
+
+    An unfinished game is an opening as it stands. A finished one gives the opening that it was
+    played from, and since the games of a pair share theirs, each of those comes only once.
+    """
+    finished, seen = 0, set()
+    for record in read_records(lines):
+        with placed(line=record.line):
+            require_same_game(record, game)
+            about = record.about
+            if not (about.reason or about.winner):
+                *_, line = _stretches(record, game, as_matches=False)
+                if line.positions[-1].outcome is None:
+                    yield record.line, _as_a_round(line)
+                    continue
+            finished += 1
+            start = read_position(game, record.start) if record.start else game.start()
+            played = list(islice(start.replay(record.moves), about.opening_plies))
+            line = Line([it for it, _ in played if it], [start, *(it for _, it in played)])
+        if (key := (start.text, *line.moves)) not in seen:
+            seen.add(key)
+            yield record.line, _as_a_round(line)
+    if finished:
+        notes.append(
+            f"finished games give only the openings that they were played from: {len(seen):,} "
+            f"different in {finished:,}"
+        )
+
+
+def _as_a_round(line: Line) -> Line:
+    return Line(line.moves, [round_of(it) for it in line.positions])
 
 
 def require_same_game(record: Record, game: Game) -> None:

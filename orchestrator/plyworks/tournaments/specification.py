@@ -49,7 +49,7 @@ class GamesSpecification(GameSpecification):
     """What tournaments, tunes and self-play share."""
 
     openings: Texts | None = option(
-        "random-setups, start, a book, or a file of positions or move lists.",
+        "random-setups, start, a book, or a file of positions, move lists or game records.",
         metavar="FILE",
         group="Where",
     )
@@ -187,11 +187,10 @@ class TournamentSpecification(GamesSpecification):
     )
     format: Format = option("Who meets whom.", "round-robin", metavar="NAME")
     pairs: Annotated[int, Field(ge=1, le=MAX_GAMES // 2)] | None = option(
-        "Openings for each pairing, each played from every seat. In a Swiss, for each round "
-        f"(default {DEFAULT_PAIRS['swiss']}). A knockout has {DEFAULT_PAIRS['knockout']}. In an "
-        "SPRT, the cap "
-        f"(default {DEFAULT_PAIRS['sprt']:,}).",
-        usual=DEFAULT_PAIRS["round-robin"],
+        "Openings for each pairing, each played from every seat. In a Swiss, for each round. In "
+        "an SPRT, the cap.",
+        usual="{round-robin}, or {swiss} in a Swiss, {knockout} in a knockout and {sprt:,} in an "
+        "SPRT".format_map(DEFAULT_PAIRS),
     )
     rounds: Annotated[int, Field(ge=1, le=100)] | None = option(
         "For a Swiss.", usual="log₂ of the players"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from plyworks.inputs.lists import Listed, ListReader, count_entries
 from plyworks.inputs.where import Line, Where
+from plyworks.records.reading import holds_records, read_records, recorded_openings
 from plyworks.tournaments.specification import MAX_OPENINGS, GamesSpecification
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
@@ -92,9 +93,15 @@ def _listed(
     start = where.reached() if where.position or where.moves or where.armies else None
     lines = []
     with placed("openings"):
-        if (count := count_entries(given)) > MAX_OPENINGS:
-            raise InputError(f"there are {count:,} openings; the limit is {MAX_OPENINGS:,}")
-        for number, line in ListReader(game, notes, start).read(given):
+        if holds_records(given):
+            if (count := sum(1 for _ in read_records(given))) > MAX_OPENINGS:
+                raise InputError(f"there are {count:,} games; the limit is {MAX_OPENINGS:,}")
+            entries = recorded_openings(game, given, notes)
+        else:
+            if (count := count_entries(given)) > MAX_OPENINGS:
+                raise InputError(f"there are {count:,} openings; the limit is {MAX_OPENINGS:,}")
+            entries = ListReader(game, notes, start).read(given)
+        for number, line in entries:
             with placed(line=number):
                 seats = _playable(line, seats).positions[0].seats
             lines.append(Line(line.moves, [line.positions[0], line.positions[-1]]))
