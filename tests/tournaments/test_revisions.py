@@ -5,6 +5,7 @@ import pytest
 from plyworks.jobs import kinds
 from plyworks.tournaments.file import submit_tournament
 from plyworks_engine.errors import InputError
+from tests.players.company import EXAMPLES, needs_sandbox
 from tests.support.repositories import commit, git
 
 
@@ -60,3 +61,29 @@ def test_a_base_that_is_no_ancestor_is_named(repository):
         assert (
             "'new' is no ancestor of 'idea': 'idea' lacks 1" in submitted(place, "idea", "new")[1]
         )
+
+
+@needs_sandbox
+def test_exit_code_is_0_only_for_h1_and_typed_openings_count_from_here(cluster, tmp_path):
+    bot = (EXAMPLES / "ugi_bot.py").read_text()
+    for name, move in (("old", '"resign"'), ("new", "moves[0]")):
+        (tmp_path / "bot.py").write_text(bot.replace("random.choice(moves)", move))
+        commit(tmp_path)
+        git(tmp_path, "tag", name)
+    (tmp_path / "ci").mkdir()
+    (tmp_path / "ci" / "t.toml").write_text(
+        'game = "kamisado"\nelo0 = 0\nelo1 = 200\n'
+        '[[players]]\ncommand = "python3 bot.py"\ntime = 60\n'
+    )
+    (tmp_path / "first.txt").write_text("d1d2\n")
+
+    def run(*arguments, status):
+        arguments = ("test", *arguments, "--file", "ci/t.toml", "--exit-code")
+        return cluster.json(*arguments, status=status, cwd=tmp_path)
+
+    assert run("new", "old", status=0)["result"]["sprt"]["verdict"] == "H1"
+    assert run("old", "new", status=1)["result"]["sprt"]["verdict"] == "H0"
+    capped = run("new", "old", "--pairs", 1, "--openings", "first.txt", status=1)
+    assert capped["state"] == "done" and capped["result"]["sprt"]["verdict"] not in ("H0", "H1")
+    assert [it["moves"][0] for it in cluster.client.job(capped["id"]).games()] == ["d1d2"] * 2
+    assert "--detach" in run("new", "old", "--detach", status=2)["error"]

@@ -39,7 +39,7 @@ def _option(metavar: str, text: str, panel: str | None = "SpecDescent") -> Any:
 
 def play(
     game: Annotated[
-        str, typer.Argument(metavar="[GAME]", help="kamisado (the default), or another game.")
+        str, typer.Argument(metavar="[GAME]", help="The game to play.")
     ] = "kamisado",
     rules: options.Rules = None,
     position: options.PositionText = None,

@@ -20,6 +20,7 @@ REDIS = ("redis", "password_file")
 CLIENT = (*JSON, *REDIS, "server", "token_file")
 
 Command = Callable[..., None]
+Texts = dict[str, str]  # By an option's name.
 _Command = TypeVar("_Command", bound=Command)
 
 _BY_NAME = inspect.Parameter.KEYWORD_ONLY
@@ -51,22 +52,28 @@ def more_options(load: Callable[[], Iterable[inspect.Parameter]]) -> Callable[[_
 
 
 def job_options(
-    kind: str, panel: str, without: Collection[str] = ()
+    kind: str, panel: str, without: Collection[str] = (), texts: Callable[[], Texts] = dict
 ) -> Callable[[_Command], _Command]:
-    """The options of a kind's model, under the heading `panel` unless they have their own."""
+    """The options of a kind's model, under the heading `panel` unless they have their own.
+
+    `texts` gives the help of those that mean something narrower in this command.
+    """
 
     def load() -> Iterator[inspect.Parameter]:
         from plyworks.jobs import kinds
         from plyworks.jobs.specification import Queueing
 
-        yield from model_options(kinds.specification(kind), panel, without)
+        yield from model_options(kinds.specification(kind), panel, without, texts())
         yield from model_options(Queueing, panel)
 
     return more_options(load)
 
 
 def model_options(
-    model: type[Specification], panel: str, without: Collection[str] = ()
+    model: type[Specification],
+    panel: str,
+    without: Collection[str] = (),
+    texts: Texts | None = None,
 ) -> Iterator[inspect.Parameter]:
     """Defaults and bounds are left to the model, so that every interface says the same."""
     from plyworks.jobs.keys import keys_of
@@ -75,11 +82,12 @@ def model_options(
         if key.type is None or key.name in without:
             continue
         is_on = key.schema.get("default") is True
+        text = key.text + (f" The default is {key.default}." if key.default else "")
         option = typer.Option(
             f"{key.flag}/--no-{key.flag[2:]}" if is_on else key.flag,
             *([f"--{key.schema['x-alias']}"] if "x-alias" in key.schema else []),
             metavar=key.metavar,
-            help=key.text + (f" The default is {key.default}." if key.default else ""),
+            help=(texts or {}).get(key.name, text),
             rich_help_panel=key.schema.get("x-group", panel),
         )
         annotation = Annotated[key.type | None, option]  # type: ignore[name-defined]
@@ -129,5 +137,13 @@ def _deferred(command: Command, shared: Collection[str]) -> type[TyperCommand]:
             made = typer.main.get_command(alone)
             self.callback = made.callback
             return made.params
+
+        def format_help(self, ctx: Any, formatter: Any) -> None:
+            """Rich would take text in brackets, such as [[players]], for a style, and drop it."""
+            from rich.markup import escape
+
+            for it in (self, *self.params):
+                it.help = it.help and escape(it.help)
+            super().format_help(ctx, formatter)
 
     return Deferred
