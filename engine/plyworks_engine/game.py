@@ -384,6 +384,10 @@ class Game(ABC):
         """Where a training game begins. It should be like those that people choose."""
         return self.random_setup(random, seats)
 
+    def pi2c_setup(self, random: Random) -> Position:
+        """A setup that the PI2C runner might deal. Its bots may have tables for only those."""
+        return self.random_setup(random)
+
     def opening_plies(self, seats: int) -> int:
         """The random moves that follow a `random_setup`, unless the user chooses."""
         return 0 if self.shuffles_setups else 2 * seats

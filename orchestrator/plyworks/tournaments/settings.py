@@ -80,6 +80,10 @@ def _with_new_defaults(job: Submission, is_fair_for_three: bool) -> Submission:
     """Its key still stands for the job that release 0.1.0 would have stored."""
     setup = records.unpack(job.inputs[SETUP]) | {"distinct_openings": True, "sandboxes": True}
     setup |= {"fair_for_three": True} if is_fair_for_three else {}
+    if not setup["listed_openings"] and any(
+        it.get("protocol") == "pi2c" for it in setup["players"]
+    ):
+        setup["pi2c_setups"] = True
     return replace(job, inputs=job.inputs | {SETUP: records.pack(setup)}, core=job.core or job)
 
 

@@ -72,6 +72,8 @@ class _RandomOpenings:
             start = self._game.start(self._armies)
         elif self._setup["listed_openings"]:
             start, moves = self._listed(number)
+        elif self._setup.get("pi2c_setups"):
+            start = self._game.pi2c_setup(random)
         else:
             start = self._game.random_setup(random, Schedule(*self._setup["schedule"]).seats)
         position = start

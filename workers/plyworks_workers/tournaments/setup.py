@@ -24,6 +24,7 @@ class Setup(TypedDict):
     seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
     fair_for_three: NotRequired[bool]  # A stored job without it keeps the openings that it had.
     distinct_openings: NotRequired[bool]  # The same holds for this.
+    pi2c_setups: NotRequired[bool]  # And for this: random setups are the PI2C runner's.
     sandboxes: NotRequired[bool]  # Whether shipped bots have one by default.
     inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
     tuning: NotRequired[Tuning]

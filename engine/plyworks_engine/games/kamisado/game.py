@@ -8,7 +8,7 @@ from plyworks_engine.games.kamisado.base import RuleSet
 from plyworks_engine.games.kamisado.board import ANY_COLOUR, FORWARD
 from plyworks_engine.games.kamisado.match import LENGTHS, KamisadoMatch, begin_match, parse_match
 from plyworks_engine.games.kamisado.move_text import SPLITTER
-from plyworks_engine.games.kamisado.pi2c import Pi2cStates
+from plyworks_engine.games.kamisado.pi2c import Pi2cStates, dealt_towers
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.games.kamisado.position_text import PUSH_FIELD, START, Fields, read_position
 from plyworks_engine.games.kamisado.towers import REFILLS, Towers
@@ -58,6 +58,9 @@ class Kamisado(RuleSet):
         """Each seat's plain towers in a random order on its home row, with seat 1 to move."""
         squares = (*random.sample(range(8), 8), *random.sample(range(56, 64), 8))
         return KamisadoPosition(self, Towers(squares, (0,) * 16), 1)
+
+    def pi2c_setup(self, random: Random) -> KamisadoPosition:
+        return KamisadoPosition(self, dealt_towers(random), 1)
 
     def parse_position(self, text: str) -> KamisadoPosition:
         fields = read_position(text)

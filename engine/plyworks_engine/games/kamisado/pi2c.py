@@ -1,10 +1,16 @@
 """Kamisado's positions and moves in PI2C's JSON. Row 0 is rank 8, and player 0 is seat 1."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import Any
 
 from plyworks_engine.games.kamisado.base import RuleSet
-from plyworks_engine.games.kamisado.board import ANY_COLOUR, COLOUR_NAMES, SQUARE_COLOURS
+from plyworks_engine.games.kamisado.board import (
+    ANY_COLOUR,
+    COLOUR_LETTERS,
+    COLOUR_NAMES,
+    SQUARE_COLOURS,
+)
 from plyworks_engine.games.kamisado.move_text import PASS, move_squares
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.games.kamisado.towers import Towers
@@ -17,6 +23,22 @@ from plyworks_engine.referee import (
 )
 
 _TOWERS = [[colour, shade] for shade in ("dark", "light") for colour in COLOUR_NAMES]
+
+# The home rows that the PI2C runner deals, from file a to file h, in the order of their numbers.
+_HOME_ROWS = """
+    bkronpyg bkrnopyg brkonypg yogprbnk borkypng ybronpgk brknoypg ygoprnbk kogprbny
+    ybrnopgk kbronpgy bkorpnyg yboprngk ygponrbk kgponrby gkronpyb brokynpg kgoprnby
+    kbrnopgy ygpnorbk kogrpbny gkrnopyb grkonypb gorkypnb kgpnorby rgkonybp grknoypb
+    kborpngy rbkonygp gkorpnyb rgknoybp rogkybnp grokynpb rbknoygp rgokynbp rbokyngp
+"""
+
+
+def dealt_towers(random: Random) -> Towers:
+    """Two different home rows. As under the runner, seat 1 has the one with the lower number."""
+    rows = _HOME_ROWS.split()
+    first, second = (rows[it] for it in sorted(random.sample(range(len(rows)), 2)))
+    squares = (*map(first.index, COLOUR_LETTERS), *(56 + second.index(it) for it in COLOUR_LETTERS))
+    return Towers(squares, (0,) * 16)
 
 
 class Pi2cStates:

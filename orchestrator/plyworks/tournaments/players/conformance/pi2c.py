@@ -49,7 +49,7 @@ def pi2c_checks(examination: Examination, bot: Pi2cBot) -> list[Check]:
                 "one game at a time, and a tournament with another bot on its port is refused"
             )
 
-    setup = start.game.random_setup(Random(1))
+    setup = start.game.pi2c_setup(Random(1))
     return [
         Check("answers a ping", lambda: examination.sit_down(start)),
         *examination.checks_of_play(),
