@@ -229,6 +229,7 @@ class GameRecord(_OfAGame):
     time_control: list[str | None]
     scores: NotRequired[list[int | None]]
     depths: NotRequired[list[int | None]]
+    disputed_ply: NotRequired[int]
     forfeits: NotRequired[list[dict[str, Any]]]
     match: NotRequired[str]
     rounds: NotRequired[list[dict[str, Any]]]

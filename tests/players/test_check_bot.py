@@ -53,3 +53,18 @@ def test_a_pi2c_bot_fails_on_a_move_that_a_game_would_forgive(check, log):
     command = pi2c_command("unreadable", 1, log)
     found = check("kamisado", *AMPLE, "--protocol", "pi2c", "--", *command, status=1)
     assert "[[row, column], [row, column]]" in found["makes the first move in time"]["detail"]
+
+
+def test_a_bot_that_fails_a_check_and_makes_legal_moves_counts_as_able_to_play(
+    own_cluster, tmp_path
+):
+    bots = {"sound": ("plain",), "slips": ("illegal", 3), "never moves": ("illegal", 1)}
+    commands = {name: ugi_bot(*it)["command"] for name, it in bots.items()}
+    commands["absent"] = [*PYTHON, "-c", "pass"]
+    players = "".join(
+        f'[[players]]\nname = "{name}"\ncommand = {json.dumps(it)}\n'
+        for name, it in commands.items()
+    )
+    (tmp_path / "t.toml").write_text(f'game = "kamisado"\n{players}')
+    printed = own_cluster.run("check-bot", tmp_path / "t.toml", status=1).stdout
+    assert "2 of 4 bots can play in the tournament. Of those, 1 did not pass" in printed

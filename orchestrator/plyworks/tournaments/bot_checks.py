@@ -10,7 +10,7 @@ from plyworks.jobs.specification import Queueing
 from plyworks.store.jobs import Submission
 from plyworks.tournaments.file import submit_tournament
 from plyworks.tournaments.players.conformance.checking import check_conformance
-from plyworks.tournaments.players.conformance.examination import Verdict
+from plyworks.tournaments.players.conformance.examination import OWN_PORT, Verdict
 from plyworks_engine.cores import usable_cores
 from plyworks_engine.errors import InputError
 from plyworks_engine.game import Position, Variant
@@ -65,8 +65,8 @@ def check_field(
             bench.stop()
     for *names, explanation in clashes(dict(sorted(sharing.items()))):
         for name in names:
-            if found[name][-1].check != "has a port of its own":
-                found[name].append(Verdict("has a port of its own", "failed", explanation))
+            if found[name][-1].check != OWN_PORT:
+                found[name].append(Verdict(OWN_PORT, "failed", explanation))
     return found
 
 

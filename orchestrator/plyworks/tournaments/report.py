@@ -37,6 +37,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         **provenance.document(),
         "warnings": [
             *warnings.forfeits(outputs),
+            *warnings.disputed_claims(outputs),
             *provenance.warnings(),
             *warnings.repeated_games(outputs),
             *warnings.reused_openings(outputs),

@@ -18,6 +18,14 @@ _SAMPLED_GAMES = 1000
 Ways = dict[str, dict[str, int]]
 
 
+class Disputes(TypedDict):
+    """The games in which the seats' claims of a forced result contradicted each other."""
+
+    games: int
+    first: list[int]  # The earliest one's index and ply.
+    contestants: dict[str, int]  # How many of them each played in.
+
+
 class Totals(TypedDict):
     games: int
     end: int  # No game has this index or a higher one.
@@ -27,6 +35,7 @@ class Totals(TypedDict):
     reasons: dict[str, int]
     forfeits: dict[str, dict[str, int]]  # By contestant, and then by reason.
     left_out: NotRequired[int]  # Games that were played by hosts which do not count.
+    disputes: NotRequired[Disputes]
 
 
 def no_totals(contestants: int) -> Totals:
@@ -56,6 +65,7 @@ class Tally:
         for index, game in enumerate(games, start=first):
             self._count(game)
             self._note_way(index, game)
+            self._note_dispute(index, game)
         self._sample_games(games)
         self.census.add(games)
         self.totals["end"] = max(self.totals["end"], first + len(games))
@@ -76,6 +86,16 @@ class Tally:
             totals["sixths"][contestant] += sixths(game.scorers, seat)
         for _, seat, reason, *_ in game.extras.get("forfeits", ()):
             _raise_count(totals["forfeits"].setdefault(str(game.contestants[seat - 1]), {}), reason)
+
+    def _note_dispute(self, index: int, game: StoredGame) -> None:
+        if (ply := game.extras.get("disputed_ply")) is None:
+            return
+        place = [index, ply]
+        found = self.totals.setdefault("disputes", Disputes(games=0, first=place, contestants={}))
+        found["games"] += 1
+        found["first"] = min(found["first"], place)
+        for contestant in game.contestants:
+            _raise_count(found["contestants"], str(contestant))
 
     def _note_way(self, index: int, game: StoredGame) -> None:
         pair, seating = divmod(index, self._schedule.games_a_pair)

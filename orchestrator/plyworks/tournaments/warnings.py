@@ -76,5 +76,17 @@ def forfeits(outputs: Outputs) -> Iterator[str]:
             )
 
 
+def disputed_claims(outputs: Outputs) -> Iterator[str]:
+    if found := outputs.totals.get("disputes"):
+        names, count, (index, ply) = outputs.settings["names"], found["games"], found["first"]
+        ranked = sorted((-times, int(it)) for it, times in found["contestants"].items())
+        who = ", ".join(f"{names[it]} played in {-times:,}" for times, it in ranked[:5])
+        yield (
+            f"In {count:,} game{'s' * (count > 1)}, two players both claimed a forced win, or all "
+            f"a forced loss ({who}). One of them reports a false score, or threw its win away. "
+            f"The first is game {index}, after {ply} plies."
+        )
+
+
 def _one_seat_won(endings: set[int]) -> bool:
     return len(endings) == 1 and min(endings).bit_count() == 1

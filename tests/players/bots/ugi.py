@@ -86,6 +86,8 @@ for line in sys.stdin:
     elif words[:1] == ["go"]:
         turns += 1
         move = words[-1]
+        if conduct.startswith("claims "):
+            print("info depth 1 score", conduct.removeprefix("claims "))
         print("bestmove", misbehave(move) if turns == int(when) else move)
     elif words == ["quit"]:
         if conduct == "saving":

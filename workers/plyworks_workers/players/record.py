@@ -49,3 +49,4 @@ class GameRecord(NamedTuple):
     times: list[float] | None = None  # Seconds for each move. Only on request.
     versions: list[str | None] | None = None  # By seat, if a bot has played.
     log: list[LogLine] | None = None  # Only on request.
+    disputed_ply: int | None = None  # The first move whose claim contradicted another seat's.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from plyworks_engine.game import LONGEST_GAME, Outcome, Position
+from plyworks_engine.scores import PROVED
 from plyworks_workers.players.adjudication import Adjudication, Adjudicator
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
@@ -58,6 +59,25 @@ def _playing(position: Position) -> tuple[int, ...]:
     return tuple(seat for seat in range(1, position.seats + 1) if not position.is_out(seat))
 
 
+class Claims:
+    """Notices when the seats' latest claims of a forced result cannot all be true."""
+
+    def __init__(self) -> None:
+        self.disputed_ply: int | None = None
+        self._scores: dict[int, int] = {}
+
+    def hear(self, ply: int, seat: int, value: Value | None, seats: int) -> None:
+        self._scores[seat] = value.score if value else 0
+        winners = sum(it >= PROVED for it in self._scores.values())
+        losers = sum(it <= -PROVED for it in self._scores.values())
+        if self.disputed_ply is None and (winners > 1 or losers == seats):
+            self.disputed_ply = ply
+
+    def forget(self) -> None:
+        """No claim reaches past a forfeit, or into the next round."""
+        self._scores.clear()
+
+
 class Referee:
     def __init__(
         self,
@@ -74,6 +94,7 @@ class Referee:
         self._times: list[float] | None = [] if terms.keeps_times else None
         self._adjudicator = Adjudicator(terms.adjudication, bench) if terms.adjudication else None
         table.transcript = Transcript() if terms.keeps_log else None
+        self._claims = Claims()
         self._faults: list[Fault] = []
         self._forfeits: list[Fault] = []
         self._absences: dict[int, Misconduct] = {}
@@ -92,6 +113,7 @@ class Referee:
         transcript = self._table.transcript
         return record._replace(
             times=self._times,
+            disputed_ply=self._claims.disputed_ply,
             versions=versions if any(versions) else None,
             log=transcript.lines() if transcript else None,
         )
@@ -109,6 +131,7 @@ class Referee:
             if (without := position.after_forfeit(position.seat)) is None:
                 return self._record(None, self._forfeits[-1].reason, others)
             table.start_anew(without)
+            self._claims.forget()
         return self._record(outcome.winner, outcome.reason, outcome.drawn_seats)
 
     def _adjudicate(self) -> Outcome | None:
@@ -130,6 +153,7 @@ class Referee:
             if match.is_between_rounds:
                 table.start_anew(table.position)
                 table.reset_clocks()
+                self._claims.forget()
                 visits = Visits()
         return self._record(match.winner, MATCH_WON)
 
@@ -153,6 +177,8 @@ class Referee:
                 return None
         if self._is_stopped():  # The search was cut short, and its move means nothing.
             raise Stopped
+        if table.position.outcome is None:  # The choice between two rounds claims nothing.
+            self._claims.hear(len(table.moves), seat, contestant.value, table.position.seats)
         table.moves.append(move)
         if self._values is not None:
             self._values.append(contestant.value)

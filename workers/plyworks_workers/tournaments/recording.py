@@ -19,6 +19,8 @@ def stored_game(
     for name, faults in (("forfeits", record.forfeits), ("faults", record.faults)):
         if faults:
             extras[name] = [fault._replace(ply=before + fault.ply) for fault in faults]
+    if record.disputed_ply is not None:
+        extras["disputed_ply"] = before + record.disputed_ply
     if record.points:
         extras["match_points"] = record.points
     for place, name in enumerate(("scores",) if only_scores else ("scores", "depths", "nodes")):

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from random import Random
 from textwrap import indent
 from typing import Annotated, Any, NoReturn
 
@@ -53,6 +54,7 @@ def check_bot(
     With a tournament's file in place of GAME, check all its bots.
     """
     from plyworks.tournaments.players.conformance.checking import check_conformance
+    from plyworks.tournaments.players.conformance.examination import can_play
     from plyworks.tournaments.players.localising import localise_player
     from plyworks.tournaments.players.specification import PlayerSpecification
     from plyworks.tournaments.players.subscription import gather_subscribers
@@ -81,6 +83,8 @@ def check_bot(
         rules = rules or game_class(game.strip().lower()).pi2c_rules
     opened = Where(game, rules, read_roster(roster)).open_game()
     start = opened.start(armies or opened.example_armies)
+    if protocol == "pi2c" and not armies:
+        start = opened.pi2c_setup(Random(0))
 
     entry: dict[str, Any] = {
         "name": "bot",
@@ -107,22 +111,27 @@ def check_bot(
         say(text) if options.invocation.json else print(text, flush=True)
     is_ok = not any(verdict.status in failing for verdict in verdicts)
     if options.invocation.json:
-        print_json({"ok": is_ok, "protocol": protocol, "checks": [it._asdict() for it in verdicts]})
+        about = {"ok": is_ok, "can_play": can_play(verdicts), "protocol": protocol}
+        print_json(about | {"checks": [it._asdict() for it in verdicts]})
+    elif is_ok:
+        print("The bot can play in tournaments.")
     else:
-        print("The bot can play in tournaments." if is_ok else "The bot does not conform.")
+        print(f"The bot does not conform.{' It can play all the same.' * can_play(verdicts)}")
     raise typer.Exit(0 if is_ok else 1)
 
 
 def _check_file(path: str, limits: dict[str, float], failing: tuple[str, ...]) -> NoReturn:
     from plyworks.terminal.tables import counted, table
     from plyworks.tournaments.bot_checks import check_field
+    from plyworks.tournaments.players.conformance.examination import can_play
     from plyworks.tournaments.players.specification import PlayerSpecification
 
     PlayerSpecification.check({"name": "bot", "command": ["bot"], **limits})
     bots, rows, causes = [], [], []
     for name, verdicts in check_field(path, limits, say).items():
         is_ok = not any(it.status in failing for it in verdicts)
-        bots.append({"name": name, "ok": is_ok, "checks": [it._asdict() for it in verdicts]})
+        about = {"name": name, "ok": is_ok, "can_play": can_play(verdicts)}
+        bots.append(about | {"checks": [it._asdict() for it in verdicts]})
         faults = [it for status in ("failed", "warning") for it in verdicts if it.status == status]
         passed = f"{len(verdicts) - len(faults)} of {len(verdicts)}"
         status, check = (faults[0].status, faults[0].check) if faults else ("passed", "")
@@ -132,7 +141,12 @@ def _check_file(path: str, limits: dict[str, float], failing: tuple[str, ...]) -
     if options.invocation.json:
         print_json({"ok": fit == len(bots), "bots": bots})
     else:
-        summary = f"{fit} of {counted(len(bots), 'bot')} can play in the tournament."
+        playing = sum(bool(it["can_play"]) for it in bots)
+        summary = f"{playing} of {counted(len(bots), 'bot')} can play in the tournament."
+        if playing > fit:
+            summary += (
+                f" Of those, {playing - fit} did not pass every check, and may forfeit games."
+            )
         show(table(["Bot", "Verdict", ">Passed", "Not passed"], rows), "", *causes, summary)
     raise typer.Exit(0 if fit == len(bots) else 1)
 

@@ -18,6 +18,9 @@ Status = Literal["passed", "warning", "failed"]
 _PLIES_IN_A_GAME = 40
 _PLIES_TO_LOOK_THROUGH = 1_000
 
+OWN_PORT = "has a port of its own"
+_FIRST_MOVE, _LATER_MOVE = "makes the first move in time", "moves in a position that it is given"
+
 
 class Check(NamedTuple):
     name: str
@@ -30,6 +33,13 @@ class Verdict(NamedTuple):
     status: Status
     detail: str = ""
     stderr: str = ""
+
+
+def can_play(verdicts: list[Verdict]) -> bool:
+    """Whether it starts and makes legal moves. Its other faults cost only lives or games."""
+    statuses = {it.check: it.status for it in verdicts}
+    moves = "passed" in (statuses.get(_FIRST_MOVE), statuses.get(_LATER_MOVE))
+    return moves and statuses.get(OWN_PORT) != "failed"
 
 
 class Examination:
@@ -97,8 +107,8 @@ class Examination:
             following = later.after(later.legal_moves()[0])
             later = later if following.outcome else following
         checks = [
-            Check("makes the first move in time", lambda: self.ask(self.start)),
-            Check("moves in a position that it is given", lambda: self.ask(later)),
+            Check(_FIRST_MOVE, lambda: self.ask(self.start)),
+            Check(_LATER_MOVE, lambda: self.ask(later)),
         ]
         if blocked := self.find(lambda position: position.legal_moves() == ["pass"]):
             checks.append(Check("passes when it is blocked", partial(self.ask, blocked)))
