@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from plyworks.inputs.matches import begun, is_match_text, read_position, round_of
+from plyworks.inputs.matches import begun, is_match_text, read_position
 from plyworks.inputs.text_files import lines_of
 from plyworks.inputs.where import Line
 from plyworks.records.about import About, about_document, about_tags
 from plyworks.records.documents import FORMAT
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.game import Game
+from plyworks_engine.match_position import round_of
 
 _QUOTE = '["“”]'
 _TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")
