@@ -6,14 +6,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import redis
 
 import plyworks
 import plyworks_workers
 from plyworks import Client, ClusterError
+from plyworks.cluster.home import Home
+from plyworks.cluster.redis_server import choose_server
 from plyworks_workers.queue import keys
+from plyworks_workers.queue.connection import RedisAddress, explain
+from plyworks_workers.teams import kept_tables
 from tests.support import faults
 from tests.support.clusters import eventually
-from tests.support.deployments import free_port
+from tests.support.deployments import PASSWORD, free_port
 from tests.support.workloads import Batch
 
 
@@ -24,6 +29,7 @@ def contents(connection):
 def troubles():
     """How each begins and ends, and what the user is told."""
     policy = ("CONFIG", "SET", "maxmemory-policy")
+    replicas = ("CONFIG", "SET", "min-replicas-to-write")
     return {
         "full": (("CONFIG", "SET", "maxmemory", 1), ("CONFIG", "SET", "maxmemory", 0), "is full"),
         "replica": (
@@ -32,10 +38,11 @@ def troubles():
             "read-only",
         ),
         "evicting": ((*policy, "allkeys-lru"), (*policy, "noeviction"), "would evict jobs"),
+        "alone": ((*replicas, 1), (*replicas, 0), "bring a replica back"),
     }
 
 
-@pytest.mark.parametrize("trouble", ["full", "replica", "evicting"])
+@pytest.mark.parametrize("trouble", ["full", "replica", "evicting", "alone"])
 def test_an_unfit_redis_refuses_a_job_and_can_still_be_read(deployment, trouble):
     begin, end, message = troubles()[trouble]
     deployment.start_redis()
@@ -75,6 +82,58 @@ def test_a_redis_without_a_log_is_used_with_a_warning(deployment):
     assert "set appendonly to yes" in deployment.run("health").stderr
     deployment.connection.config_set("appendonly", "yes")
     assert deployment.client.cluster()["redis"]["warning"] is None
+
+
+def test_a_user_without_info_is_told_to_allow_it_and_needs_nothing_else_dangerous(deployment):
+    user = f'user careful on ">{PASSWORD}" ~plyworks:* &* +@all -@dangerous'
+    deployment.start_redis(settings=[user])
+    deployment.url = deployment.url.replace("//", "//careful@")
+    assert "+info" in deployment.run("analyse", "kamisado", "--depth", 1, status=3).stderr
+    assert "+info" in deployment.run("worker", status=3).stderr
+    assert deployment.connection.keys() == []
+    deployment.connection.execute_command("ACL", "SETUSER", "careful", "+info")
+    deployment.start_orchestrator("celery"), deployment.start_workers("celery")
+    assert "win" in deployment.run("analyse", "kamisado", "--solve").stdout
+    denied = {it["object"].partition("|")[0] for it in deployment.connection.acl_log()}
+    assert denied <= {"info", "config", "client"}
+
+
+def test_a_redis_that_has_no_info_is_used_with_a_warning_and_keeps_tables(deployment):
+    deployment.start_redis(settings=['rename-command INFO ""'])
+    shown = deployment.run("cluster").stdout
+    assert "does not tell its settings" in shown
+    assert "None" not in shown
+    team = f"{deployment.client.analyse('kamisado', depth=1).id}:0"
+    kept_tables.keep(deployment.connection, team, b"entries")
+    assert kept_tables.fetch(deployment.connection, team) == b"entries"
+
+
+def test_the_server_is_shown_by_its_own_name_and_version(deployment):
+    deployment.start_redis()
+    server = choose_server(Home(deployment.folder)).path
+    banner = subprocess.run([server, "--version"], capture_output=True, text=True).stdout
+    name, version = re.match(r"(\w+) server v=(\S+)", banner).groups()
+    assert f"{name} {version}: " in deployment.run("cluster").stdout
+
+
+def test_elasticache_serverless_is_refused_by_name():
+    reply = redis.ResponseError("Lua scripts without any input keys are not supported.")
+    assert "is ElastiCache Serverless" in str(explain(reply, RedisAddress("localhost")))
+
+
+@pytest.mark.extended
+def test_a_lack_of_replicas_is_logged_once_and_waited_out(deployment, backend):
+    deployment.start_redis()
+    parts = deployment.start_orchestrator(backend), deployment.start_workers(backend)
+    deployment.await_leading(parts[0]), deployment.await_workers(parts[1])
+    before = [len(it.log()) for it in parts]
+    deployment.connection.config_set("min-replicas-to-write", 1)
+    eventually(lambda: deployment.connection.info()["total_error_replies"] > 60)
+    logs = [it.log()[start:] for it, start in zip(parts, before, strict=True)]
+    assert "bring a replica back" in logs[0]
+    assert all(len(it.splitlines()) <= 4 and "NOREPLICAS" not in it for it in logs), logs
+    deployment.connection.config_set("min-replicas-to-write", 0)
+    assert "win" in deployment.run("analyse", "kamisado", "--solve").stdout
 
 
 def test_no_script_sets_an_expiry_by_which_a_volatile_policy_would_evict():

@@ -30,11 +30,16 @@ def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
         workers += f", and work for {wanted:,}"
     return [
         f"Back end: {cluster['backend'] or 'none yet'}, {workers}",
-        f"Redis {redis['version']}: {redis['url']}, pid {redis['pid']}",
+        _server_line(redis),
         *filter(None, [redis["problem"], redis.get("warning")]),
         table(["Part", "Host", ">Pid", "Doing", "Games"], rows),
         *map(Text, sorted(faults)),
     ]
+
+
+def _server_line(redis: dict[str, Any]) -> str:
+    name = f"{redis.get('server', 'Redis')} {redis['version'] or 'of unknown version'}"
+    return f"{name}: {redis['url']}" + (f", pid {redis['pid']}" if redis["pid"] else "")
 
 
 def _orchestrator_state(orchestrator: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from plyworks.store.health import risk, server_facts, unfitness
+from plyworks.store.health import product, risk, server_facts, unfitness
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.members import Member, Members
@@ -53,13 +53,15 @@ def find_obstacle(store: JobStore, address: RedisAddress) -> str | None:
 def cluster_document(store: JobStore, address: RedisAddress) -> Document:
     members = Members(store.redis).alive()
     facts = server_facts(store.redis)
+    server, version = product(facts)
     leader = Members(store.redis).leader()
     return {
         "backend": leader and leader.backend,
         "redis": {
             "url": str(address),
             "pid": facts.get("process_id"),
-            "version": facts.get("redis_version"),
+            "server": server,
+            "version": version,
             "used_bytes": facts.get("used_memory"),
             "problem": unfitness(store.redis, address),
             "warning": risk(store.redis, address),

@@ -175,6 +175,7 @@ class Worker(Member):
 class RedisServer(_Document):
     url: str
     pid: int | None
+    server: str = Field(description="Redis or Valkey.")
     version: str | None
     used_bytes: int | None
     problem: str | None

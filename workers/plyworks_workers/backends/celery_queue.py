@@ -70,7 +70,7 @@ def create_app(address: RedisAddress) -> Any:
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
-        broker_use_ssl=None if address.tls is None else {"ssl_cert_reqs": "required"} | address.tls,
+        broker_use_ssl=address.tls_arguments or None,
         broker_transport_options={
             "global_keyprefix": f"{keys.PREFIX}celery:",
             "ack_emulation": False,
@@ -142,12 +142,19 @@ class _PromptConsumer(Consumer):  # type: ignore[misc]
         time.sleep(_RETRY_SECONDS if isinstance(error, redis.ResponseError) else 0)
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Celery logs each refusal by Redis as a lost connection. The heartbeat logs the cause."""
+    details = (*(record.args or ()), *(record.exc_info or ()))
+    return not any(isinstance(it, redis.ResponseError) for it in details)
+
+
 def serve(worker: Worker, address: RedisAddress) -> None:
     """Runs a Celery worker in this process for ever.
 
     The solo pool makes one process one slot, which our supervisor can watch and start again.
     """
     app = create_app(address)
+    logging.getLogger(Consumer.__module__).addFilter(_is_news)
 
     def run(name: str) -> None:
         worker.run(TaskName.parse(name))

@@ -15,10 +15,12 @@ class Complaints:
 
     def __init__(self, log: logging.Logger) -> None:
         self._log = log
-        self._last = ""
-        self._quiet_until = 0.0
+        self._quiet_until: dict[str, float] = {}
 
     def warn(self, message: str) -> None:
-        if message != self._last or time.monotonic() > self._quiet_until:
-            self._last, self._quiet_until = message, time.monotonic() + 60
+        now = time.monotonic()
+        if now > self._quiet_until.get(message, 0):
+            # A new dictionary each time, since several threads complain.
+            recent = {text: end for text, end in self._quiet_until.items() if end > now}
+            self._quiet_until = recent | {message: now + 60}
             self._log.warning("%s", message)

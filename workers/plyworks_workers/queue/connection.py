@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+import ssl
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -25,6 +26,7 @@ from plyworks_workers.queue.failover import (
     LeavesReplicas,
     Place,
     Pool,
+    SentinelRefusal,
     Sentinels,
 )
 
@@ -56,10 +58,24 @@ IS_A_REPLICA = "is a read-only replica: use its primary"
 CANNOT_SAVE = (
     "is read-only, as it cannot write to its disk: make room there. Nothing stored was lost"
 )
+LACKS_REPLICAS = (
+    "refuses writes, as it has fewer replicas than its min-replicas-to-write: bring a replica "
+    "back, or lower that setting. Nothing stored was lost"
+)
 
 _MOST_CONNECTIONS = 10_000  # One for each thread that waits for a job. Redis has this limit too.
 
-_TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs")
+_TLS_OPTIONS = (
+    "ssl_ca_certs",
+    "ssl_certfile",
+    "ssl_keyfile",
+    "ssl_cert_reqs",
+    "ssl_check_hostname",
+)
+_TLS_CHOICES = {
+    "ssl_cert_reqs": ("required", "optional", "none"),
+    "ssl_check_hostname": ("true", "false"),
+}
 _URL_FORMS = (
     "write it as redis://HOST:PORT/DB, rediss://HOST:PORT/DB, unix:///PATH or "
     "redis+sentinel://HOST:PORT,HOST:PORT/NAME/DB, with any special characters in a password "
@@ -83,6 +99,7 @@ class RedisAddress:
     # Those who know where the primary of this name is. `host` and `port` are the first one's.
     sentinels: tuple[Place, ...] = ()
     primary_name: str = ""
+    sentinel_username: str = ""
     sentinel_password: str = field(default="", repr=False)
 
     @classmethod
@@ -108,13 +125,17 @@ class RedisAddress:
                 password=options.pop("password", unquote(parts.password or "")),
                 sentinels=sentinels,
                 primary_name=primary_name,
+                sentinel_username=options.pop("sentinel_username", "") if sentinels else "",
                 sentinel_password=options.pop("sentinel_password", "") if sentinels else "",
             )
         except ValueError:
             raise InputError(f"cannot read the Redis URL: {_URL_FORMS}") from None
         if options or (tls and address.tls is None):
             known = ", ".join(_TLS_OPTIONS)
-            raise InputError(f"the Redis URL has an unknown option: rediss:// takes {known}")
+            raise InputError(
+                f"the Redis URL has an unknown option: rediss:// takes {known}, and Sentinels "
+                "take sentinel_username and sentinel_password"
+            )
         return replace(address, tls=None if address.tls is None else _checked_tls(tls))
 
     def __str__(self) -> str:
@@ -142,9 +163,24 @@ class RedisAddress:
             return ""
         return f"{quote(self.username, safe='')}:{quote(self.password, safe='')}@"
 
+    @property
+    def tls_arguments(self) -> dict[str, Any]:
+        """For redis-py's connections. There are none without TLS."""
+        if self.tls is None:
+            return {}
+        return {
+            "ssl_cert_reqs": "required",
+            **self.tls,
+            "ssl_check_hostname": self.tls.get("ssl_check_hostname") != "false",
+            # From 3.13, Python alone refuses an authority made by a plain `openssl req -x509`.
+            "ssl_exclude_verify_flags": [ssl.VERIFY_X509_STRICT],
+        }
+
     def secret_url(self) -> str:
         """The whole URL, to hand to a child process in its environment."""
         options = {"db": str(self.database), **(self.tls or {})}
+        if self.sentinel_username:
+            options["sentinel_username"] = self.sentinel_username
         if self.sentinel_password:
             options["sentinel_password"] = self.sentinel_password
         query = "&".join(f"{name}={quote(value)}" for name, value in options.items())
@@ -154,7 +190,7 @@ class RedisAddress:
         """A client that fails at once, since each caller knows best whether to try again."""
         options: dict[str, Any] = {"path": self.socket_path}
         if not self.socket_path:
-            options = {"host": self.host, "port": self.port, **(self.tls or {})}
+            options = {"host": self.host, "port": self.port, **self.tls_arguments}
             options |= {"socket_keepalive": True, "socket_keepalive_options": KEEPALIVE}
         pool = Pool(
             connection_class=self.connection_class(),
@@ -200,9 +236,9 @@ def _class_behind_sentinels(url: str) -> Any:
     """One for each process, however many clients it has."""
     address = RedisAddress.parse(url)
     logins = [("", ""), (address.username, address.password)]
-    if address.sentinel_password:
-        logins = [("", address.sentinel_password)]
-    sentinels = Sentinels(address.sentinels, address.primary_name, logins, address.tls)
+    if address.sentinel_username or address.sentinel_password:
+        logins = [(address.sentinel_username, address.sentinel_password or address.password)]
+    sentinels = Sentinels(address.sentinels, address.primary_name, logins, address.tls_arguments)
     plain = _PromptConnection if address.tls is None else _PromptTlsConnection
     return type("SentinelConnection", (FollowsSentinels, plain), {"sentinels": sentinels})
 
@@ -238,9 +274,10 @@ def _checked_tls(options: dict[str, str]) -> dict[str, str]:
     """With absolute paths, since they go to processes in other folders."""
     checked = dict(options)
     for name, value in options.items():
-        if name == "ssl_cert_reqs":
-            if value not in ("required", "optional", "none"):
-                raise InputError("in the Redis URL, ssl_cert_reqs is required, optional or none")
+        if choices := _TLS_CHOICES.get(name):
+            if value not in choices:
+                listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+                raise InputError(f"in the Redis URL, {name} is {listed}")
         elif os.access(value, os.R_OK):
             checked[name] = str(Path(value).absolute())
         else:
@@ -251,6 +288,12 @@ def _checked_tls(options: dict[str, str]) -> dict[str, str]:
 def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
     """The cause and the remedy, in the user's terms."""
     text = str(error)
+    if isinstance(error, SentinelRefusal):
+        return ClusterError(
+            f"a Sentinel of {address} refused the login ({text.rstrip('.')}): check "
+            "sentinel_username and sentinel_password in the URL. That user needs "
+            "+sentinel|get-master-addr-by-name"
+        )
     if isinstance(error, redis.AuthenticationError) or "NOAUTH" in text or "WRONGPASS" in text:
         return ClusterError(
             f"Redis at {address} refused the login: check the password in the URL or the "
@@ -258,9 +301,9 @@ def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
         )
     if "CERTIFICATE_VERIFY_FAILED" in text:
         cause = text.partition("verify failed: ")[2].partition(" (_ssl")[0].rstrip(".")
+        remedy = _remedy_for_certificate(cause, address)
         return ClusterError(
-            f"the certificate of Redis at {address} is not trusted ({cause}): use a name that it "
-            "was made for, and give its authority as ?ssl_ca_certs=FILE in the URL"
+            f"the certificate of Redis at {address} is not trusted ({cause}): {remedy}"
         )
     if isinstance(error, Demoted):
         return UnreachableError(f"Redis at {address} {IS_A_REPLICA}")
@@ -270,9 +313,31 @@ def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
         return ClusterError(f"Redis at {address} {IS_FULL}")
     if "MISCONF" in text:
         return ClusterError(f"Redis at {address} {CANNOT_SAVE}")
+    if "NOREPLICAS" in text:
+        return ClusterError(f"Redis at {address} {LACKS_REPLICAS}")
+    if "scripts without any input keys" in text:
+        return ClusterError(
+            f"Redis at {address} is ElastiCache Serverless, which cannot run Plyworks's scripts: "
+            "use a node-based cache with cluster mode disabled"
+        )
     if isinstance(error, redis.InvalidResponse):
         return ClusterError(f"what answers at {address} is not Redis")
     return ClusterError(f"Redis at {address} refused a command: {text}")
+
+
+def _remedy_for_certificate(cause: str, address: RedisAddress) -> str:
+    if "mismatch" in cause and address.sentinels:
+        return (
+            "list the Sentinels by names that their certificates carry. If the primary's has none "
+            "of those, monitor it by its own name, with resolve-hostnames and announce-hostnames"
+        )
+    if "mismatch" in cause:
+        return "use a name that it was made for"
+    if "expired" in cause or "not yet valid" in cause:
+        return "renew it, or correct this machine's clock"
+    if authority := (address.tls or {}).get("ssl_ca_certs"):
+        return f"check that {authority} holds the authority that signed it, and any above that one"
+    return "give its authority as ?ssl_ca_certs=FILE in the URL"
 
 
 @contextmanager

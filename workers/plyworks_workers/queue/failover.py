@@ -1,6 +1,7 @@
 """Connections that leave a Redis which is no longer the primary."""
 
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Sequence
@@ -17,10 +18,16 @@ Place = tuple[str, int]
 _ASKING_SECONDS = 1.0
 _CONNECT_SECONDS, _REPLY_SECONDS = 1.5, 3.0
 _SIGNS_OF_A_REPLICA = ("READONLY", "UNBLOCKED force unblock")
+_REFUSALS = (redis.AuthenticationError, redis.exceptions.NoPermissionError)
+_NAME_MISMATCHES = (62, 64)  # OpenSSL's codes, for a host name and for an IP address.
 
 
 class Demoted(redis.ConnectionError):
     """A replica answered. A new connection to the same address may reach the primary."""
+
+
+class SentinelRefusal(redis.AuthenticationError):
+    """A Sentinel's users are its own, so the login for Redis may well be right."""
 
 
 class LeavesReplicas(redis.connection.AbstractConnection):
@@ -63,7 +70,8 @@ class Sentinels:
         self._name = name
         self._places = list(places)
         self._logins = list(logins)
-        self._tls = {} if tls is None else {"ssl": True, **tls}
+        self._tls = {"ssl": True, **tls} if tls else {}
+        self.certified_names: dict[Place, str] = {}
         self._clients: dict[Place, Any] = {}
         self._sockets: WeakKeyDictionary[socket.socket, Place] = WeakKeyDictionary()
         self._lock = threading.Lock()
@@ -75,8 +83,11 @@ class Sentinels:
         for place in self._places:
             try:
                 found = self._ask(place)
+            except _REFUSALS as error:
+                failure = SentinelRefusal(str(error))
+                continue
             except redis.RedisError as error:
-                failure = failure if isinstance(failure, redis.AuthenticationError) else error
+                failure = failure if isinstance(failure, SentinelRefusal) else error
                 continue
             if found:
                 self._places = [place, *(it for it in self._places if it != place)]
@@ -85,6 +96,15 @@ class Sentinels:
         if isinstance(failure, redis.AuthenticationError | redis.ResponseError):
             raise failure
         raise redis.ConnectionError(f"no Sentinel answers ({str(failure).rstrip('.')})")
+
+    def names_for(self, primary: Place) -> list[str]:
+        """Those that its certificate may carry, beginning with the one that it had last time.
+
+        Sentinels give an IP address by default, which few certificates carry. To accept a
+        Sentinel's name trusts nobody new, since whoever holds that can name any primary.
+        """
+        latest = self.certified_names.get(primary, primary[0])
+        return list(dict.fromkeys([latest, primary[0], *(host for host, _ in self._places)]))
 
     def watch(self, connected: socket.socket, primary: Place) -> None:
         with self._lock:
@@ -117,10 +137,10 @@ class Sentinels:
     def _ask(self, place: Place) -> Any:
         command = ("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._name)
         if client := self._clients.get(place):
-            with suppress(redis.AuthenticationError):
+            with suppress(*_REFUSALS):
                 return client.execute_command(*command)
         for login in self._logins[:-1]:
-            with suppress(redis.AuthenticationError):
+            with suppress(*_REFUSALS):
                 return self._connect(place, *login).execute_command(*command)
         return self._connect(place, *self._logins[-1]).execute_command(*command)
 
@@ -142,7 +162,26 @@ class FollowsSentinels(redis.Connection):
     sentinels: Sentinels
 
     def _connect(self) -> Any:
-        self.host, self.port = primary = self.sentinels.primary()
+        primary = self.sentinels.primary()
+        *names, last_name = self.sentinels.names_for(primary)
+        for name in names:
+            try:
+                return self._connect_to(primary, name)
+            except ssl.SSLCertVerificationError as error:
+                if error.verify_code not in _NAME_MISMATCHES:
+                    raise
+        return self._connect_to(primary, last_name)
+
+    def _connect_to(self, primary: Place, certified_name: str) -> Any:
+        self.host, self.port = primary
+        self._certified_name = certified_name
         connect: Any = super()._connect
         self.sentinels.watch(connected := connect(), primary)
+        self.sentinels.certified_names[primary] = certified_name
         return connected
+
+    def _wrap_socket_with_ssl(self, connected: socket.socket) -> Any:
+        """redis-py checks the certificate against `host`, and has no setting for another name."""
+        secure: Any = super()
+        self.host = self._certified_name
+        return secure._wrap_socket_with_ssl(connected)

@@ -29,13 +29,20 @@ def keep(connection: Redis, team: str, entries: bytes) -> None:
     """A team's name is its job's ID, a colon, and a number."""
     record = records.pack({"engine": COMPATIBILITY, "entries": entries})
     try:
-        memory = connection.info("memory")
-        # Results matter more, where Redis's memory is bounded.
-        if not memory.get("maxmemory") or memory["used_memory"] < memory["maxmemory"] / 2:
+        if not _is_half_full(connection):
             bounds = _MOST_BYTES, _MOST_TABLES
             Scripts(connection).run("keep_table", *team.split(":"), record, *bounds)
     except redis.RedisError as error:
         _log.warning("cannot put a search's table by: %s", error)
+
+
+def _is_half_full(connection: Redis) -> bool:
+    """Results matter more than tables. Where Redis hides its limit, only our own bounds hold."""
+    try:
+        memory = connection.info("memory")
+    except redis.ResponseError:
+        return False
+    return bool(memory.get("maxmemory") and memory["used_memory"] >= memory["maxmemory"] / 2)
 
 
 def fetch(connection: Redis, team: str) -> bytes:

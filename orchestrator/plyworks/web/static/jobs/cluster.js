@@ -35,7 +35,7 @@ function overview({ backend, redis, workers }) {
     ["Busy", workers.filter((it) => it.job).length],
     ["Hosts", new Set(workers.map((it) => it.host)).size],
     ["Back end", backend && capital(backend)],
-    ["Redis", redis.version],
+    [redis.server, redis.version],
     ["Its memory", redis.used_bytes && `${number(redis.used_bytes / 2 ** 20)} MiB`],
   );
   const warning = redis.warning && notice(capital(redis.warning), "warn");
