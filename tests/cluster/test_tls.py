@@ -1,7 +1,9 @@
-"""Redis and its Sentinels over TLS, with the certificates that people make for themselves."""
+"""Redis, its Sentinels and a server over TLS, with self-made certificates."""
 
 import ssl
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import quote
 
 import pytest
@@ -37,18 +39,22 @@ def authority(tmp_path):
 def strict_as_python_3_13(monkeypatch):
     create = ssl.create_default_context
 
-    def create_strict():
-        context = create()
+    def create_strict(**options):
+        context = create(**options)
         context.verify_flags |= ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
         return context
 
     monkeypatch.setattr(ssl, "create_default_context", create_strict)
 
 
-def tls_settings(authority, name, port):
+def sign(authority, name, port):
     signer = ["-CA", authority, "-CAkey", authority.with_suffix(".key")]
     names = ["-addext", f"subjectAltName=DNS:{name}", "-addext", "basicConstraints=CA:FALSE"]
-    own = certify(authority.parent, f"server-{port}", *signer, *names)
+    return certify(authority.parent, f"server-{port}", *signer, *names)
+
+
+def tls_settings(authority, name, port):
+    own = sign(authority, name, port)
     return [
         f'port 0\ntls-port {port}\ntls-auth-clients no\ntls-ca-cert-file "{authority}"',
         f'tls-cert-file "{own}"\ntls-key-file "{own.with_suffix(".key")}"\ntls-replication yes',
@@ -106,6 +112,23 @@ def test_a_primary_of_another_name_is_refused_unless_names_go_unchecked(deployme
     stranger = certify(authority.parent, "stranger")
     with pytest.raises(ClusterError, match="is not trusted"):
         Client(unchecked.replace(str(authority), str(stranger))).jobs()
+
+
+def test_a_plain_authority_is_trusted_for_a_servers_proxy_too(authority, monkeypatch):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n")
+            self.wfile.write(b'{"backend": "ray"}')
+
+    with HTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        own = sign(authority, "localhost", proxy.server_port)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(own, own.with_suffix(".key"))
+        proxy.socket = context.wrap_socket(proxy.socket, server_side=True)
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+        client = Client(server=f"https://localhost:{proxy.server_port}")
+        assert client.cluster()["backend"] == "ray"
 
 
 def test_sentinels_may_have_their_own_user(deployment, authority):

@@ -4,6 +4,7 @@ import inspect
 import json
 import random
 import re
+import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -39,7 +40,11 @@ class RemoteService(Gateway):
         self._has_token = token is not None
         self._home = home
         self._user = user
+        trust = httpx.create_ssl_context(trust_env=base.scheme == "https")
+        # From 3.13, Python would refuse a self-made authority that curl accepts.
+        trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
         self._http = httpx.Client(
+            verify=trust,
             base_url=base,
             headers={"Authorization": f"Bearer {token}"} if token else {},
             # A proxy's loopback is not ours.
