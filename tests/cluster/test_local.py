@@ -2,7 +2,7 @@
 
 import json
 import os
-import re
+import shlex
 import shutil
 import signal
 import socket
@@ -11,6 +11,8 @@ import sys
 
 import pytest
 
+from plyworks.cluster.home import Home
+from plyworks.cluster.redis_server import SERVER_VARIABLE, choose_server
 from tests.support import faults
 from tests.support.clusters import PLYWORKS, cluster_in, eventually, is_alive
 from tests.support.deployments import free_port
@@ -18,13 +20,18 @@ from tests.support.workloads import check_shared_solve, submit_endless, submit_s
 
 
 def test_two_commands_at_once_share_a_cluster_whose_results_outlive_it(tmp_path):
+    # Starts are counted here, since newer servers log nothing about theirs.
+    server, real = tmp_path / "server", shlex.quote(choose_server(Home(tmp_path)).path)
+    server.write_text(f'#!/bin/sh\necho "$@" >> "$0.runs"\nexec {real} "$@"\n')
+    server.chmod(0o700)
     # Too long for a socket's path, and with all that a configuration file or a URL must escape.
     with cluster_in(tmp_path / ("long " * 30) / 'a "home" #1 é%20?') as cluster:
+        cluster.environment[SERVER_VARIABLE] = str(server)
         command = ("analyse", "kamisado", "--moves", "d1d5", "--solve", "--json")
         commands = [cluster.start(*command) for _ in range(2)]
         jobs = [json.loads(it.communicate(timeout=400)[0]) for it in commands]
         assert [job["state"] for job in jobs] == ["done", "done"]
-        assert len(re.findall("(Redis|Valkey) is starting", cluster.home.log.read_text())) == 1
+        assert (tmp_path / "server.runs").read_text().count("redis.conf") == 1
         assert len(cluster.client.cluster()["orchestrators"]) == 1
 
         pids = [process.pid for process in cluster.processes()]
