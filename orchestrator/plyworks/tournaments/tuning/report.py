@@ -47,6 +47,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         **provenance.document(),
         "warnings": [
             *warnings.forfeits(outputs),
+            *warnings.disputed_claims(outputs),
             *provenance.warnings(),
             *warnings.reused_openings(outputs),
             *_no_difference(outputs),
