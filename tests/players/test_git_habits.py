@@ -102,5 +102,16 @@ def test_no_old_content_travels_nor_anything_from_around_a_folder(bot, tmp_path)
     commit(write(bot, {"src/more": ""}))
     copy = unpacked(bot, tmp_path / "whole")
     kinds = git(copy, "cat-file", "--batch-all-objects", "--batch-check=%(objecttype)").split()
-    assert sorted(kinds) == ["commit"] * 3 + ["tree"] * 3
+    assert sorted(kinds) == ["commit"] * 3 + ["tree"] * 2
     assert [it.name for it in unpacked(bot / "src", tmp_path / "part").iterdir()] == ["more"]
+
+
+def test_a_deleted_file_leaves_neither_its_name_nor_its_hash(bot, tmp_path):
+    commit(write(bot, {"pin.txt": "1234"}))
+    (bot / "pin.txt").unlink()
+    commit(write(bot, {"bot.py": "third"}))
+    copy = unpacked(bot, tmp_path / "copy")
+    listing = git(copy, "--no-replace-objects", "cat-file", "--batch-all-objects", "--batch-check")
+    trees = [it.split()[0] for it in listing.splitlines() if " tree " in it]
+    assert trees == [git(bot, "rev-parse", "HEAD^{tree}")]
+    assert git(copy, "show", "-s", "--format=%h") == git(bot, "show", "-s", "--format=%h")

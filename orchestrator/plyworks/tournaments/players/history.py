@@ -1,6 +1,7 @@
 """A `.git` for a build that asks git for its version.
 
-It has the commit's ancestors and their tags, but no file's content, branch, remote or setting.
+It has the commit's ancestors and their tags, but nothing of their files, and no branch, remote or
+setting.
 """
 
 import os
@@ -13,13 +14,10 @@ from plyworks_workers.players.shipped.archives import File
 
 # The same objects then make the same bytes, wherever they were read.
 _PACK = ("pack-objects", "-q", "--stdout", "--window=0", "--no-reuse-object", "--compression=6")
-# Looking for renames would need the files' contents.
 _CONFIG = """[core]
 repositoryformatversion = 1
 [extensions]
 objectformat = {}
-[diff]
-renames = false
 """
 _WITHOUT_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
@@ -32,18 +30,29 @@ def history_files(repository: Path, commit: str) -> Iterator[File]:
     tags = git_bytes(repository, *listing, "refs/tags")
     tips = b"\n".join([commit.encode(), *tags.split()[::2], b""])
     objects = ("rev-list", "--objects", "--no-object-names")
-    shown = (commit, f"{commit}^@", "--")  # `git show -s` compares it with its parents.
     names = {
         *git_bytes(repository, *objects, "--filter=tree:0", "--stdin", given=tips).split(),
-        *git_bytes(repository, *objects, "--filter=blob:none", "--no-walk", *shown).split(),
+        *git_bytes(repository, *objects, "--filter=blob:none", "--no-walk", commit, "--").split(),
     }
     pack = git_bytes(repository, *_PACK, given=b"\n".join([*sorted(names), b""]))
     hashing = git(repository, "rev-parse", "--show-object-format")
     config = _CONFIG.format(hashing)
-    texts = {"HEAD": f"{commit}\n".encode(), "packed-refs": tags, "config": config.encode()}
+    refs = _replaced_trees(repository, commit) + tags
+    texts = {"HEAD": f"{commit}\n".encode(), "packed-refs": refs, "config": config.encode()}
     if git(repository, "rev-parse", "--is-shallow-repository") == "true":
         texts["shallow"] = git_bytes(repository, "rev-list", "--max-parents=0", commit, "--")
     yield from _indexed(texts, pack)
+
+
+def _replaced_trees(repository: Path, commit: str) -> bytes:
+    """Refs by which the commit's own tree stands in for those of its parents.
+
+    `git show -s` reads those trees, but they hold the names and hashes of deleted files.
+    """
+    own = git(repository, "rev-parse", f"{commit}^{{tree}}")
+    parents = git(repository, "rev-parse", f"{commit}^@").split()
+    trees = {git(repository, "rev-parse", f"{it}^{{tree}}") for it in parents} - {own}
+    return "".join(f"{own} refs/replace/{it}\n" for it in sorted(trees)).encode()
 
 
 def _indexed(texts: dict[str, bytes], pack: bytes) -> Iterator[File]:
