@@ -13,6 +13,7 @@ from tests.players.company import ugi_bot
         (["mate 3", "mate -2"], None),
         (["mate 3", "cp 900"], None),
         (["mate 3", "mate -2", "mate -2"], None),
+        (["mate -2", "mate -2", "mate -2"], None),
         (["mate 3", "mate 3", "mate 3"], 1),
     ],
 )
@@ -31,3 +32,19 @@ def test_only_claims_that_cannot_all_be_true_get_a_warning(cluster, scores, ply)
     warnings = [it for it in result["warnings"] if "claimed a forced win" in it]
     assert len(warnings) == bool(ply)
     assert all(f"In {len(games)} games" in it and "first is game 0," in it for it in warnings)
+
+
+@pytest.mark.parametrize(("score", "ply"), [("mate 2", 1), ("mate -2", None)])
+def test_claims_are_heard_in_a_match(cluster, score, ply):
+    players = [
+        {"name": name, "command": ugi_bot(f"claims {said}")["command"], "time": 60}
+        for name, said in (("one", "mate 3"), ("two", score))
+    ]
+    job = cluster.client.tournament(
+        {"game": "kamisado", "match": "standard", "players": players, "pairs": 1}
+    )
+    warnings = [it for it in job.result()["warnings"] if "claimed a forced win" in it]
+    assert len(warnings) == bool(ply)
+    assert [(it.get("disputed_ply"), len(it["rounds"]) > 1) for it in job.games()] == [
+        (ply, True)
+    ] * 2

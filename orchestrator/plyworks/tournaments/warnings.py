@@ -82,7 +82,7 @@ def disputed_claims(outputs: Outputs) -> Iterator[str]:
         ranked = sorted((-times, int(it)) for it, times in found["contestants"].items())
         who = ", ".join(f"{names[it]} played in {-times:,}" for times, it in ranked[:5])
         yield (
-            f"In {count:,} game{'s' * (count > 1)}, two players both claimed a forced win, or all "
+            f"In {count:,} game{'s' * (count > 1)}, two players both claimed a forced win, or both "
             f"a forced loss ({who}). One of them reports a false score, or threw its win away. "
             f"The first is game {index}, after {ply} plies."
         )

@@ -70,7 +70,8 @@ class Claims:
         self._scores[seat] = value.score if value else 0
         winners = sum(it >= PROVED for it in self._scores.values())
         losers = sum(it <= -PROVED for it in self._scores.values())
-        if self.disputed_ply is None and (winners > 1 or losers == seats):
+        # Each of three seats may be lost against the other two together.
+        if self.disputed_ply is None and (winners > 1 or losers == seats == 2):
             self.disputed_ply = ply
 
     def forget(self) -> None:
