@@ -43,3 +43,12 @@ def test_other_jobs_and_those_stored_earlier_keep_the_free_shuffle():
     job = prepared({"name": "team", "address": "127.0.0.1:1"})
     assert set(starts(job)) <= DEALT
     assert starts(job.core) == shuffled  # As the last release stored it.
+
+
+def test_more_pairs_than_setups_still_begin_from_them_and_differ():
+    fields = tournament(pairs=700, players=[*movers(1), {"name": "team", "address": "127.0.0.1:1"}])
+    setup = records.unpack(kinds.prepare(fields.pop("kind"), fields).inputs[SETUP])
+    openings = Openings(KAMISADO, setup, {}.get)
+    found = [openings.get(number, (0, 1), 699) for number in range(700)]
+    assert {it.start for it in found} <= DEALT
+    assert len({it.position.text for it in found}) == 700

@@ -80,7 +80,8 @@ class _RandomOpenings:
         for move in moves:
             position = position.after(move)
         if not (plies := self._setup["random_plies"] + extra_turns * start.seats):
-            return Opening(start.text, moves, position), False
+            # The PI2C runner has so few setups that a job can use them up.
+            return Opening(start.text, moves, position), self._setup.get("pi2c_setups", False)
         is_for_three = self._setup.get("fair_for_three", False)
         tree = None if start.rotated(1) else self._tree  # Such armies move on with each use.
         further, position = random_line(position, plies, random, is_for_three, tree)
