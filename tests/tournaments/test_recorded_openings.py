@@ -6,6 +6,7 @@ import pytest
 
 from plyworks.jobs import kinds
 from plyworks_engine.errors import InputError
+from tests.support.tunes import BOT
 from tests.tournaments.stage import movers, tournament
 
 
@@ -52,3 +53,23 @@ def test_a_bad_record_is_refused_with_its_line(stage, second, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         stage.enter(tournament(openings=text))
     assert refusal.value.line == 2
+
+
+@pytest.mark.parametrize("command", ["tournament", "tune"])
+def test_the_option_replaces_the_files_openings_from_the_current_folder(cluster, tmp_path, command):
+    bot = f'[[players]]\nname = "mine"\ncommand = {json.dumps(BOT["command"])}\ndepth = 1\n'
+    rest = {
+        "tournament": '[[players]]\nname = "random"\nrandom = true\n',
+        "tune": '[[parameters]]\nname = "Alpha"\nstart = 10\nmin = 0\nmax = 100\n',
+    }
+    (tmp_path / "ci").mkdir()
+    (tmp_path / "ci/t.toml").write_text(
+        f'game = "kamisado"\nopenings = "start"\n{bot}{rest[command]}'
+    )
+    (tmp_path / "ci/first.pgn").write_text('[Event "x"]\n\n1. a1a2 *\n')
+    (tmp_path / "first.pgn").write_text('[Event "x"]\n\n1. d1d2 *\n')
+    arguments = (command, "ci/t.toml", "--pairs", 1, "--openings")
+    job = cluster.client.job(cluster.json(*arguments, "first.pgn", cwd=tmp_path)["id"])
+    assert {tuple(moves) for _, moves in openings(job.games())} == {("d1d2",)}
+    refusal = cluster.json(*arguments, "lost.pgn", cwd=tmp_path, status=2)
+    assert f"there is no file {tmp_path / 'lost.pgn'}" in refusal["error"]

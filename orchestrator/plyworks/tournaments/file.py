@@ -98,9 +98,8 @@ def submit_tune(
     lines = overrides.get("openbench")
     is_path = isinstance(lines, str | os.PathLike) and "\n" not in os.fspath(lines)
     if is_path and not is_one_line(lines):
-        overrides["openbench"] = expanded(
-            str(lines)
-        ).absolute()  # It is not from the file's folder.
+        # It counts from the current folder, and not from the file's.
+        overrides["openbench"] = expanded(str(lines)).absolute()
     return submit_tournament(submit, source, job_kind="tune", **overrides)
 
 
