@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support import parts
 from plyworks import Client
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_engine.questions import Limits

@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.harness import Figure, Options, cluster
-from plyworks.books.request import book_request
+from plyworks.submitting.book import book_request
 from plyworks_workers.books.file import Book
 
 _WORKERS = 2

@@ -10,7 +10,7 @@ from random import Random
 
 from benchmarks.harness import Figure, Options, cluster
 from plyworks import Client
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.games.kamisado.game import Kamisado
 

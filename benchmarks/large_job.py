@@ -20,7 +20,7 @@ import psutil
 
 from benchmarks.harness import PLYWORKS, Figure, Options, cluster
 from benchmarks.support import parts
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 
 _MOST_MEGABYTES = 300

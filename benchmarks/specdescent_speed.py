@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from benchmarks.harness import Figure, Options
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits
 

@@ -12,8 +12,8 @@ from random import Random
 from benchmarks.harness import Figure, Options
 from benchmarks.support.specdescent_matches import mean_share
 from benchmarks.support.three_seat_searches import Searcher
+from plyworks_engine.api.game import Outcome, Position
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Outcome, Position
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.weights.tuning import Tuning

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from benchmarks.harness import Figure, Options
-from plyworks.tournaments.stats.likelihood import Model
-from plyworks.tournaments.stats.sprt import Sprt
+from plyworks.stats.likelihood import Model
+from plyworks.stats.sprt import Sprt
 from tests.support.sprt import NO_DRAWS, SOME_DRAWS, simulate
 
 

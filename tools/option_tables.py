@@ -12,9 +12,9 @@ from plyworks.jobs import kinds
 from plyworks.jobs.keys import Key, keys_of
 from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import GameSpecification, Queueing, Specification
-from plyworks.tournaments.adjudication import AdjudicationSpecification
-from plyworks.tournaments.specification import Entrant, SprtSpecification, Subscription
-from plyworks.tournaments.tuning.specification import ParameterSpecification
+from plyworks.kinds.tournament.adjudication import AdjudicationSpecification
+from plyworks.kinds.tournament.specification import Entrant, SprtSpecification, Subscription
+from plyworks.kinds.tuning.specification import ParameterSpecification
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from benchmarks.support.specdescent_matches import army_openings
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits, Mode
 

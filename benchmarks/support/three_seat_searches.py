@@ -9,7 +9,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.games.specdescent.kernel import KERNEL
 from plyworks_engine.games.specdescent.kernel.state import DescentState
 from plyworks_engine.kernel import (

@@ -4,8 +4,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode, Report
 from plyworks_engine.search.hub import Hub
 from plyworks_engine.weights.tuning import Tuning

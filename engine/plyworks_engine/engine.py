@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager
 from functools import cache
 from weakref import WeakSet
 
+from plyworks_engine.api.game import Game, Position
 from plyworks_engine.compilation import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.game import Game, Position
 from plyworks_engine.learning.games import Practice
 from plyworks_engine.plain import search as plain
 from plyworks_engine.points import play_for_points

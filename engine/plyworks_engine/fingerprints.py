@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple, Self
 
-from plyworks_engine.game import Game
+from plyworks_engine.api.game import Game
 from plyworks_engine.games import loaded_code
 from plyworks_engine.source_files import content_hash
 

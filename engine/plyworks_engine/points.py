@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.questions import Finding
 
 # Proves a position for the seat to move. The label tells apart those whose texts are the same.

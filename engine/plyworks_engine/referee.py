@@ -1,14 +1,7 @@
 """All that a game's referee may import from Plyworks. It loads neither Numba nor NumPy."""
 
-from plyworks_engine.diagram import Cell, Diagram
-from plyworks_engine.errors import (
-    IllegalMoveError,
-    ImpossiblePositionError,
-    InputError,
-    UnreadableMoveError,
-    UnreadablePositionError,
-)
-from plyworks_engine.game import (
+from plyworks_engine.api.diagram import Cell, Diagram
+from plyworks_engine.api.game import (
     ArmyPiece,
     Canonical,
     Game,
@@ -18,8 +11,15 @@ from plyworks_engine.game import (
     Position,
     Variant,
 )
-from plyworks_engine.learnable import Block, Inputs, Parameter
-from plyworks_engine.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
+from plyworks_engine.api.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
+from plyworks_engine.api.trainable import Block, Inputs, Parameter
+from plyworks_engine.errors import (
+    IllegalMoveError,
+    ImpossiblePositionError,
+    InputError,
+    UnreadableMoveError,
+    UnreadablePositionError,
+)
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
 from plyworks_engine.toml_text import parse_toml

@@ -12,8 +12,8 @@ from plyworks.inputs.where import Where
 from plyworks.jobs import kinds
 from plyworks.play import boards
 from plyworks.records.notation import spell_line
+from plyworks_engine.api.match_position import round_of
 from plyworks_engine.engine import Engine
-from plyworks_engine.match_position import round_of
 from tests.support.reference import cases
 
 OFFICIAL = Where("kamisado", "official").open_game()

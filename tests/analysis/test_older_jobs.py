@@ -1,10 +1,10 @@
 """What a job without a fingerprint lends to the job that extends it."""
 
-from plyworks.analysis.extension import known_findings
-from plyworks.analysis.laying_out import Layout
-from plyworks.analysis.specification import AnalysisExtension, AnalysisSpecification
-from plyworks.analysis.stored import StoredAnalysis
-from plyworks.analysis.submission import extend
+from plyworks.kinds.analysis.extension import known_findings
+from plyworks.kinds.analysis.search_list import Layout
+from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
+from plyworks.kinds.analysis.stored import StoredAnalysis
+from plyworks.kinds.analysis.submission import extend
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.questions import Finding
 from plyworks_workers.queue import keys, records

@@ -1,7 +1,7 @@
 """What a person reads of a review, and of the end of a round."""
 
-from plyworks.analysis import view as analyse
 from plyworks.inputs.where import Where
+from plyworks.kinds.analysis import view as analyse
 from plyworks.terminal.board import position_view
 from plyworks.terminal.output import show
 

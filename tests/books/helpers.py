@@ -4,14 +4,14 @@ import shutil
 import sqlite3
 from contextlib import closing
 
-from plyworks.books.files.contents import Contents
-from plyworks.books.files.verification import verify
-from plyworks.books.request import book_request
+from plyworks.books.contents import Contents
+from plyworks.books.verification import verify
 from plyworks.jobs import kinds
-from plyworks_engine.game import Variant
+from plyworks.submitting.book import book_request
+from plyworks_engine.api.game import Variant
 from plyworks_workers.books.file import Book
+from plyworks_workers.context import TaskContext
 from plyworks_workers.tasks import run_task
-from plyworks_workers.workbench import Workbench
 from tests.jobs.rig import Rig
 
 RULE_SETS = ("ladder", "official")
@@ -61,7 +61,7 @@ class BookRig(Rig):
 
     def __init__(self, redis):
         super().__init__(redis)
-        self._workbench = Workbench(redis)
+        self._workbench = TaskContext(redis)
 
     def start(self, game, **options):
         fields = book_request(game, **options).fields

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from plyworks import InputError
-from plyworks.books.request import book_request
 from plyworks.jobs import kinds
+from plyworks.submitting.book import book_request
 from plyworks_workers.books.file import Book
 from tests.books.helpers import build, probe, reach, verdict_of
 from tests.support.faults import await_progress, kill_each_part

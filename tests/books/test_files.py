@@ -8,17 +8,17 @@ from random import Random
 import pytest
 
 from plyworks import InputError
-from plyworks.books.files import exports
-from plyworks.books.files.contents import Contents, position_key
-from plyworks.books.files.merging import merge
-from plyworks.books.files.openings import opening_suite
-from plyworks.books.files.summary import summarise_file
-from plyworks.books.files.verification import verify
-from plyworks.books.request import book_request
+from plyworks.books import exports
+from plyworks.books.contents import Contents, position_key
+from plyworks.books.merging import merge
+from plyworks.books.openings import opening_suite
+from plyworks.books.summary import summarise_file
+from plyworks.books.verification import verify
 from plyworks.jobs import kinds
 from plyworks.jobs.request import READERS
 from plyworks.records.saving import save
-from plyworks.tournaments.file import submit_tournament
+from plyworks.submitting.book import book_request
+from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_workers.books.file import Book
 from tests.books.helpers import edited, probe, reach, read, verdict_of
 from tests.support.reference import DATA

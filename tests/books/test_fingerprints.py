@@ -7,11 +7,11 @@ import pytest
 
 import plyworks
 from plyworks import InputError
-from plyworks.books.downloads import DOWNLOADS
-from plyworks.books.files.merging import merge
-from plyworks.books.files.verification import verify
-from plyworks.books.request import book_request
+from plyworks.books.merging import merge
+from plyworks.books.verification import verify
 from plyworks.jobs import kinds
+from plyworks.kinds.book.downloads import DOWNLOADS
+from plyworks.submitting.book import book_request
 from plyworks_engine.fingerprints import Fingerprint, fingerprint_of
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book

@@ -5,9 +5,9 @@ from weakref import WeakSet
 
 import pytest
 
-from plyworks.books.building import graph
-from plyworks.books.files.contents import Contents, position_key
-from plyworks.books.files.verification import verify
+from plyworks.books.contents import Contents, position_key
+from plyworks.books.verification import verify
+from plyworks.kinds.book import graph
 from plyworks_engine.scores import one_ply_earlier
 from plyworks_workers.books.file import Book
 from tests.books.helpers import RULE_SETS, build, probe, reach, verdict_of
@@ -147,7 +147,7 @@ def test_a_book_stops_when_the_game_has_no_more_positions(rig):
 def test_a_planner_that_is_rebuilt_at_every_step_and_caches_nothing_builds_a_sound_book(
     rig, monkeypatch
 ):
-    monkeypatch.setattr("plyworks.books.building.graph._CACHE_BYTES", 0)
+    monkeypatch.setattr("plyworks.kinds.book.graph._CACHE_BYTES", 0)
     job_id = rig.start("kamisado", random_setups=3, positions=120, **CHEAP)
     sizes = []
     while rig.mailbox.messages:

@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from plyworks.books.files.contents import Contents, position_key
-from plyworks.books.files.verification import verify
+from plyworks.books.contents import Contents, position_key
+from plyworks.books.verification import verify
 from plyworks_engine.compilation import compile_kernels
 from plyworks_workers.books.entry import GAME_OVER
 from plyworks_workers.books.file import Book

@@ -2,7 +2,7 @@
 
 import psutil
 
-from plyworks.books.files.verification import verify
+from plyworks.books.verification import verify
 from plyworks_workers.teams import helped
 from tests.books.helpers import LOST_FOR_SEAT_2
 from tests.support.clusters import eventually

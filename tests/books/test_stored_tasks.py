@@ -5,7 +5,7 @@ import gzip
 import msgpack
 import pytest
 
-from plyworks.books.files.verification import verify
+from plyworks.books.verification import verify
 from plyworks_workers.queue import keys, records
 from tests.support.reference import DATA
 from tests.tournaments.stage import Played

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from plyworks.books.files.summary import Root, summarise_roots
+from plyworks.books.summary import Root, summarise_roots
 from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, WIN
 from plyworks_workers.books.entry import Budget, Entry

@@ -2,8 +2,8 @@
 
 import pytest
 
-from plyworks.books.files.merging import merge
-from plyworks.books.files.verification import verify
+from plyworks.books.merging import merge
+from plyworks.books.verification import verify
 from plyworks_workers.books.file import Book
 
 SPECDESCENT = {"game": "specdescent", "armies": "RRS/MNS", "moves": "R@a1 M@e5 R@h2 N@c6"}

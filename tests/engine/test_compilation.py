@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 SEARCH = """
 from plyworks_engine.compilation import telling, watched_by
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits
 

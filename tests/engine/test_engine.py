@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from plyworks_engine import compilation
+from plyworks_engine.api.game import Variant
 from plyworks_engine.engine import Engine, StoppedError
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Variant
 from plyworks_engine.games import installed, open_game
 from plyworks_engine.questions import Limits
 from plyworks_engine.search import layout
@@ -79,7 +79,7 @@ def test_a_second_process_runs_the_stored_code_without_compiling():
     code = """
 from plyworks_engine import compilation
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits
 
@@ -100,7 +100,7 @@ def test_the_referees_and_matches_do_not_load_numba():
     code = """
 import sys
 import plyworks_engine.compilation, plyworks_engine.games.kamisado.match_play
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import installed, open_game
 games = [open_game(Variant(name)) for name in installed()]
 print(sorted({"numba", "numpy"} & set(sys.modules)))

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from plyworks_engine.api.game import Variant
 from plyworks_engine.conformance import check_game
-from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.search import hooks
 from tests.engine.games.kamisado.samples import LADDER, OFFICIAL, crowded_positions, sumo_setup

@@ -2,8 +2,8 @@
 
 import pytest
 
-from plyworks.books.files.contents import Contents
-from plyworks.books.files.verification import verify
+from plyworks.books.contents import Contents
+from plyworks.books.verification import verify
 from plyworks_workers.books.file import Book
 from tests.games.test_plain_search import rooms, true_values, verdict
 from tests.support.clusters import cluster_in

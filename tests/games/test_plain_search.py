@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.plain.search import analyse, perft
 from plyworks_engine.questions import Limits

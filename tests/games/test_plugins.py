@@ -9,9 +9,9 @@ from importlib.metadata import entry_points
 import pytest
 
 from plyworks.inputs.lists import ListReader
+from plyworks_engine.api.game import Variant
 from plyworks_engine.conformance import check_game
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Variant
 from plyworks_engine.games import GROUP, BrokenGameError, game_class, open_game, working_games
 from tests.support.plugins import ROOT, install
 

@@ -3,7 +3,7 @@
 import secrets
 
 from plyworks.jobs import kinds
-from plyworks.scheduler.term import Term
+from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.store.jobs import JobStore
 from plyworks.store.scripts import store_scripts
 from plyworks_engine.questions import Finding
@@ -43,7 +43,7 @@ class Rig:
         """A new term, as after a restart or a takeover."""
         epoch = secrets.token_hex(8)
         assert store_scripts(self.redis).run("lead", "rig", epoch, 0, 60_000, COMPATIBILITY, "")
-        self.term = Term(self.store, self.mailbox, epoch)
+        self.term = LeaderSession(self.store, self.mailbox, epoch)
 
     def step(self):
         events = [it.decode() for it in self.redis.lpop(keys.EVENTS, 10_000) or ()]

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from plyworks import ClusterError, InputError
-from plyworks.analysis.layout import BY_CHUNK, CHUNK
 from plyworks.jobs import kinds
+from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK
 from plyworks.store import jobs
 from plyworks_workers.queue import keys, records
 

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from plyworks.store.fence import Deposed, Rewound
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue import keys
 from plyworks_workers.tasks import run_task
-from plyworks_workers.workbench import Workbench
 from tests.jobs.rig import Rig
 from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind, workers_environment
 
@@ -17,7 +17,7 @@ class TimeMachine(Rig):
 
     def __init__(self, redis):
         super().__init__(redis, slots=3)
-        self._bench = Workbench(redis)
+        self._bench = TaskContext(redis)
         self._leases, self._running = [], []
         self.rewinds_noticed = 0
 

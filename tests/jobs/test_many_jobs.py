@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from plyworks.jobs import kinds
 from plyworks.scheduler import job_run
-from plyworks.scheduler.agenda import Agenda
+from plyworks.scheduler.run_queue import RunQueue
 from plyworks.scheduler.turns import must_make_way
 from plyworks_workers.queue import keys
 
@@ -56,7 +56,7 @@ RUNS = st.builds(fake_run, NAMES, FEW, FEW, st.integers(0, 12), *[st.booleans()]
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(RUNS | NAMES, max_size=25))
 def test_the_agenda_chooses_as_a_look_at_every_job_would(changes):
-    agenda, runs = Agenda(), {}
+    agenda, runs = RunQueue(), {}
     for change in changes:
         if isinstance(change, str):
             agenda.remove(change)

@@ -9,7 +9,7 @@ from plyworks import Client, InputError
 from plyworks.cli.main import app
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.jobs.keys import keys_of
-from plyworks.tournaments.file import submit_tournament
+from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_workers.queue import keys
 from tests.support.specifications import BOOK, BRIEF, SELFPLAY, TOURNAMENT
 from tools.option_tables import DOCS, with_current_tables

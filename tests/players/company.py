@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from plyworks.inputs.where import Line
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.pi2c.networks import why_no_own_network

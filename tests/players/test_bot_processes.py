@@ -11,12 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from plyworks.tournaments.players.localising import localise_player
-from plyworks.tournaments.players.specification import PlayerSpecification
+from plyworks.players.localising import localise_player
+from plyworks.players.specification import PlayerSpecification
+from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.lineup import Lineup
 from plyworks_workers.players.outside.process import KeeperLost
-from plyworks_workers.workbench import Stopped
 from tests.players.company import KAMISADO, RANDOM, logged, running, ugi_bot
 from tests.support.clusters import eventually, is_alive
 

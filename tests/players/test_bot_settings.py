@@ -7,9 +7,9 @@ import threading
 
 import pytest
 
-from plyworks.tournaments.players.localising import localise_player
+from plyworks.players.localising import localise_player
+from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.clocks import Clock, TimeControl, parse_players_clock

@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from plyworks.tournaments.players.sources import with_its_files
+from plyworks.players.sources import with_its_files
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.shipped.archives import unpack
 from tests.players.test_sources import shipped, write

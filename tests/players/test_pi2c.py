@@ -10,8 +10,8 @@ from random import Random
 
 import pytest
 
-from plyworks.tournaments.players.specification import PlayerSpecification
-from plyworks.tournaments.players.subscription import gather_subscribers
+from plyworks.players.specification import PlayerSpecification
+from plyworks.players.subscription import gather_subscribers
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError

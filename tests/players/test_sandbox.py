@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from plyworks import Client
-from plyworks.tournaments.bot_checks import check_field
-from plyworks.tournaments.extension import extend
-from plyworks.tournaments.specification import TournamentExtension
+from plyworks.kinds.tournament.extension import extend
+from plyworks.kinds.tournament.specification import TournamentExtension
+from plyworks.submitting.bot_checks import check_field
 from plyworks.web.local_keys import marked_as_sent
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE, SHIPPED_CODE_VARIABLE
 from plyworks_workers.players.errors import PlayerError, SettingError

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks.jobs import kinds
-from plyworks.tournaments.file import submit_tournament
-from plyworks.tournaments.revisions import between_revisions
+from plyworks.submitting.revisions import between_revisions
+from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import SHIPPED_CODE_VARIABLE
 from plyworks_workers.players.bench import LocalBench

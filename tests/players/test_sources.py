@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from plyworks.tournaments.players.sources import with_its_files
+from plyworks.players.sources import with_its_files
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.shipped.archives import MAX_BYTES, read_packed
 from tests.support.repositories import commit, git, needs_git

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from plyworks.tournaments.players.localising import localise_player
-from plyworks.tournaments.players.specification import PlayerSpecification
+from plyworks.players.localising import localise_player
+from plyworks.players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import BOTS_VARIABLE
 from plyworks_workers.players.errors import PlayerError

@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from plyworks.books.files.verification import verify
+from plyworks.books.verification import verify
 from plyworks.jobs import PACKAGES, kinds
 from plyworks.records.json_lines import parse_pieces
 from plyworks_engine.weights.file import Weights

@@ -10,8 +10,8 @@ import threading
 from collections import deque
 from dataclasses import dataclass
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.engine import Engine, open_table
-from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 
 DATA = Path(__file__).parent.parent / "data"

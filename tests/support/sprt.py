@@ -6,10 +6,10 @@ from random import Random
 
 from scipy.optimize import brentq
 
-from plyworks.tournaments.stats.likelihood import Model
-from plyworks.tournaments.stats.pairs import SCORES
-from plyworks.tournaments.stats.scale import expected_score
-from plyworks.tournaments.stats.sprt import Sprt
+from plyworks.stats.likelihood import Model
+from plyworks.stats.pairs import SCORES
+from plyworks.stats.scale import expected_score
+from plyworks.stats.sprt import Sprt
 
 # How pairs end between equal players.
 NO_DRAWS = (0.15, 0, 0.7, 0, 0.15)

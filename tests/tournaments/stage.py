@@ -8,11 +8,11 @@ import pytest
 from plyworks.jobs import kinds
 from plyworks.records.documents import line_of
 from plyworks.records.json_lines import parse_pieces
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue.members import Members
 from plyworks_workers.tasks import run_task
-from plyworks_workers.workbench import Workbench
 from tests.jobs.rig import Rig
 
 
@@ -32,7 +32,7 @@ def tournament(**fields):
 class Stage(Rig):
     def __init__(self, redis):
         super().__init__(redis, slots=4)
-        self._bench = Workbench(redis)
+        self._bench = TaskContext(redis)
 
     def step(self):
         Members(self.redis).heartbeat("stage", "worker")  # Timed games wait for a worker's core.

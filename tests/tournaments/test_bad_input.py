@@ -8,8 +8,8 @@ import pytest
 from plyworks import InputError
 from plyworks.jobs import kinds
 from plyworks.play.rivals import Rival
-from plyworks.tournaments.file import submit_tournament
-from plyworks.tournaments.stats.results_file import read_results
+from plyworks.stats.results_file import read_results
+from plyworks.submitting.tournament_file import submit_tournament
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLAYERS = '[[players]]\nname = "a"\ndepth = 1\n[[players]]\nname = "b"\ndepth = 2\n'

@@ -3,9 +3,9 @@
 import pytest
 
 from plyworks.inputs.lists import ListReader, count_entries
-from plyworks.tournaments.stats.results_file import read_results
+from plyworks.stats.results_file import read_results
+from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from plyworks.jobs import kinds
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.queue import keys, records
 from plyworks_workers.tournaments.distinct_openings import Cache

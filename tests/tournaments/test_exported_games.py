@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from plyworks.tournaments.exported_games import read_exported
-from plyworks.tournaments.page import replays
+from plyworks.kinds.tournament.exported_games import read_exported
+from plyworks.kinds.tournament.page import replays
 from plyworks_engine.errors import InputError
 from tests.tournaments.stage import Played, movers, tournament
 

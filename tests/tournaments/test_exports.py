@@ -13,10 +13,10 @@ from plyworks import InputError
 from plyworks.inputs.text_files import read_text
 from plyworks.records import json_lines, pgn, training
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
-from plyworks.tournaments.stats.ratings import fit
-from plyworks.tournaments.stats.results_file import read_results
+from plyworks.stats.ratings import fit
+from plyworks.stats.results_file import read_results
+from plyworks_engine.api.game import Variant
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Limits
 from tests.support.reference import DATA

@@ -3,7 +3,7 @@
 import pytest
 
 from plyworks.jobs import kinds
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.openings import Openings

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 from scipy.stats import beta
 
-from plyworks.tournaments.stats.pairs import estimate, score_margin
-from plyworks.tournaments.stats.scale import expected_score
+from plyworks.stats.pairs import estimate, score_margin
+from plyworks.stats.scale import expected_score
 from tests.tournaments.stage import engines, movers, tournament
 
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks.jobs import kinds
-from plyworks.tournaments.stats.pairs import estimate
-from plyworks.tournaments.stats.sprt import Sprt
-from plyworks.tournaments.swiss import count_byes, draw_round
-from plyworks_engine.game import Variant
+from plyworks.kinds.tournament.swiss import count_byes, draw_round
+from plyworks.stats.pairs import estimate
+from plyworks.stats.sprt import Sprt
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.queue import records

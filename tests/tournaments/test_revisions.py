@@ -3,7 +3,7 @@
 import pytest
 
 from plyworks.jobs import kinds
-from plyworks.tournaments.file import submit_tournament
+from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_engine.errors import InputError
 from tests.players.company import EXAMPLES, needs_sandbox
 from tests.support.repositories import commit, git

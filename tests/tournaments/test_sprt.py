@@ -2,8 +2,8 @@
 
 import pytest
 
-from plyworks.tournaments.stats.likelihood import llr
-from plyworks.tournaments.stats.sprt import Sprt
+from plyworks.stats.likelihood import llr
+from plyworks.stats.sprt import Sprt
 from tests.support.sprt import NO_DRAWS, SOME_DRAWS, simulate
 
 

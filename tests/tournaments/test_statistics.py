@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from plyworks.tournaments.stats.likelihood import llr
-from plyworks.tournaments.stats.pairs import SCORES, estimate, frequencies
-from plyworks.tournaments.stats.ratings import Row, fit
-from plyworks.tournaments.stats.scale import expected_score
+from plyworks.stats.likelihood import llr
+from plyworks.stats.pairs import SCORES, estimate, frequencies
+from plyworks.stats.ratings import Row, fit
+from plyworks.stats.scale import expected_score
 from tests.support.reference import cases
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from plyworks.tournaments.outputs import Outputs, Pairs
-from plyworks.tournaments.standings import rate, standings
-from plyworks.tournaments.tally import no_totals
+from plyworks.kinds.tournament.outputs import Outputs, Pairs
+from plyworks.kinds.tournament.standings import rate, standings
+from plyworks.kinds.tournament.tally import no_totals
 from tests.tournaments.stage import movers, tournament
 
 WAYS = {">": (1, 2), "=": (1, 1)}  # Which seat scores at home and away.

@@ -9,9 +9,9 @@ import pytest
 
 from plyworks import InputError
 from plyworks.jobs import kinds
-from plyworks.tournaments.file import submit_tune
-from plyworks.tournaments.tuning.openbench import read_lines
-from plyworks.tournaments.tuning.view import view
+from plyworks.kinds.tuning.openbench import read_lines
+from plyworks.kinds.tuning.view import view
+from plyworks.submitting.tournament_file import submit_tune
 from plyworks.web.schemas import TuneResult
 from plyworks_engine.toml_text import parse_toml
 from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from plyworks import InputError
-from plyworks.tournaments.tuning.view import view
+from plyworks.kinds.tuning.view import view
 from tests.support.tunes import BOT, many_lines, tune, with_spare_options
 from tests.tournaments.test_tuning import play, prepare  # noqa: F401
 

@@ -5,10 +5,10 @@ import pytest
 from rich.console import Console
 
 from plyworks.jobs import kinds
-from plyworks.tournaments.stats.ratings import Ratings, Row, fit
-from plyworks.tournaments.stats.scale import expected_score
-from plyworks.tournaments.view import view
-from plyworks.tournaments.worth import worth
+from plyworks.kinds.tournament.view import view
+from plyworks.kinds.tournament.worth import worth
+from plyworks.stats.ratings import Ratings, Row, fit
+from plyworks.stats.scale import expected_score
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from tests.players.company import ugi_bot
 from tests.tournaments.stage import engines, movers, tournament

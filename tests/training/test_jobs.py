@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from plyworks import InputError
 from plyworks.jobs import kinds
-from plyworks.training.match import Match
+from plyworks.kinds.training.match import Match
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Limits
 from plyworks_engine.weights.file import Weights

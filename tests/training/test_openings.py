@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.training.openings import Origin, training_opening
 from tests.tournaments.conftest import spare_redis, stage

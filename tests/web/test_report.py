@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from tests.players.company import PYTHON
 from tests.tournaments.stage import engines, movers

@@ -1,4 +1,4 @@
-"""The task types: each has a module with `run(task, workbench) -> result`.
+"""The task types: each has a module with `run(task, context) -> result`.
 
 A task is a dict with its `type` and its `variant`. A result is a dict with its `nodes`.
 """
@@ -6,7 +6,7 @@ A task is a dict with its `type` and its `variant`. A result is a dict with its 
 from importlib import import_module
 from typing import Any
 
-from plyworks_workers.workbench import Workbench
+from plyworks_workers.context import TaskContext
 
 # Redis holds these names, so they outlive any renaming of the modules.
 _MODULES = {
@@ -20,6 +20,6 @@ _MODULES = {
 }
 
 
-def run_task(task: dict[str, Any], workbench: Workbench) -> dict[str, Any]:
-    workbench.weights = task.get("weights")
-    return dict(import_module(_MODULES[task["type"]]).run(task, workbench))
+def run_task(task: dict[str, Any], context: TaskContext) -> dict[str, Any]:
+    context.weights = task.get("weights")
+    return dict(import_module(_MODULES[task["type"]]).run(task, context))

@@ -12,11 +12,12 @@ from typing import Any, NoReturn
 
 import redis
 
+from plyworks_engine.api.game import Variant
 from plyworks_engine.code_pruning import prune
 from plyworks_engine.compilation import watched_by
-from plyworks_engine.game import Variant
 from plyworks_engine.games import fault_of, is_built_in, is_outdated, loaded_code
 from plyworks_engine.games.installation import Installation
+from plyworks_workers.context import Stopped, TaskContext
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
@@ -24,10 +25,9 @@ from plyworks_workers.players.outside.permission import listed_names
 from plyworks_workers.players.shipped.retention import keep_forgetting
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, Lease, TaskName
-from plyworks_workers.queue.members import Edition, Members, Role, reason_to_refuse
+from plyworks_workers.queue.members import GameVersion, Members, Role, reason_to_refuse
 from plyworks_workers.queue.scripts import Scripts
 from plyworks_workers.tasks import run_task
-from plyworks_workers.workbench import Stopped, Workbench
 
 HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
@@ -47,7 +47,7 @@ class Worker:
         self._member_id = member_id
         self._scripts = Scripts(connection)
         self._members = Members(connection)
-        self._workbench = Workbench(connection)
+        self._workbench = TaskContext(connection)
         self._task_thread = futures.ThreadPoolExecutor(max_workers=1)
         self._complaints = Complaints(_log)
         self._listening = False
@@ -64,8 +64,8 @@ class Worker:
         self._broken_games: dict[str, str] = {}
 
     @property
-    def editions(self) -> list[Edition]:
-        return [Edition(it, loaded_code(it)) for it in self._games if not is_built_in(it)]
+    def editions(self) -> list[GameVersion]:
+        return [GameVersion(it, loaded_code(it)) for it in self._games if not is_built_in(it)]
 
     def join(self) -> None:
         """Shows up in the cluster. Call it from the main thread."""

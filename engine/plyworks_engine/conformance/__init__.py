@@ -4,10 +4,10 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.conformance import rules
 from plyworks_engine.conformance.sample import Breach, Sample
 from plyworks_engine.errors import PlyworksError
-from plyworks_engine.game import Position
 
 Check = Callable[[Sample], None]
 

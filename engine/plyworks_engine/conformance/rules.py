@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from itertools import cycle
 
+from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.conformance.sample import Breach, Sample, require
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
-from plyworks_engine.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.games import open_game
 from plyworks_engine.scores import PROVED, final_score
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from random import Random
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 
 
 class Breach(Exception):

@@ -7,10 +7,10 @@ from typing import Any, cast
 import numba
 import numpy as np
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.compilation import load_kernel
 from plyworks_engine.conformance.sample import Sample, require
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Position
 from plyworks_engine.native.pointers import words_at
 from plyworks_engine.plain import search as plain
 from plyworks_engine.questions import SEARCHES, Finding, Limits

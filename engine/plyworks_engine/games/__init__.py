@@ -12,10 +12,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from plyworks_engine.api.game import Game, Variant
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game, Variant
 from plyworks_engine.games.plugin_code import PluginCode
-from plyworks_engine.move_lists import excerpt
 
 GROUP = "plyworks.games"
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plyworks_engine.learnable import Inputs
+from plyworks_engine.api.trainable import Inputs
 from plyworks_engine.learning.descent import Descent
 from plyworks_engine.learning.games import Examples
 from plyworks_engine.learning.slopes import Layers, answer

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plyworks_engine.api.game import Game, Position
 from plyworks_engine.compilation import load_kernel, load_parts
-from plyworks_engine.game import Game, Position
 from plyworks_engine.games import broken
 from plyworks_engine.native.network_shape import MOST_INPUTS, OWN_GROUP, RIVAL_GROUP
 from plyworks_engine.scores import WIN

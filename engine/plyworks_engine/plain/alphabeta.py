@@ -6,7 +6,7 @@ The depth ends every line, and no value depends on the path, so repetitions need
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.plain.budget import Budget
 from plyworks_engine.scores import (
     INFINITY,

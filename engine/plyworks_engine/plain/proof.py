@@ -7,7 +7,7 @@ no work is left, the defenders have in every other position a way to stay among 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.plain.budget import Budget
 from plyworks_engine.scores import final_score
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from plyworks_engine.game import LONGEST_GAME, Position
+from plyworks_engine.api.game import LONGEST_GAME, Position
 from plyworks_engine.plain.alphabeta import AlphaBeta
 from plyworks_engine.plain.budget import Budget, Halted
 from plyworks_engine.plain.proof import Proof

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.errors import IllegalMoveError
-from plyworks_engine.game import Position
 from plyworks_engine.scores import WIN
 from plyworks_engine.search import entry, layout, notes
 from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK, SETTLED

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from plyworks_engine.api.game import Game
+from plyworks_engine.api.trainable import Inputs
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game
-from plyworks_engine.learnable import Inputs
 from plyworks_engine.native.network_shape import WIDTH
 
 VERSION = 1

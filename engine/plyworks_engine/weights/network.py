@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyworks_engine.learnable import Inputs
+from plyworks_engine.api.trainable import Inputs
 from plyworks_engine.native.network_shape import (
     DOUBLING,
     MIXER_SHIFT,

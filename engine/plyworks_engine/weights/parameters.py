@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 
+from plyworks_engine.api.game import Game
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game
-from plyworks_engine.move_lists import excerpt
 
 
 def read_parameters(game: Game, options: Mapping[str, str]) -> dict[str, int]:

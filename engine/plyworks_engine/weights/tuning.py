@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from plyworks_engine.game import Game, Position
+from plyworks_engine.api.game import Game, Position
 from plyworks_engine.weights.file import OUTPUTS, Weights, inputs_of
 from plyworks_engine.weights.network import Network
 

@@ -1,1 +1,1 @@
-"""Book jobs: an opening book that grows by drop-out priority, or a complete winning strategy."""
+"""Book files: probing, checking, joining, exporting and saving them."""

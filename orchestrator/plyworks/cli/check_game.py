@@ -12,8 +12,8 @@ from plyworks.inputs.where import Where, read_roster
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, printable, say
+from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.game import Position
 from plyworks_engine.games import BrokenGameError, broken, game_class
 
 if TYPE_CHECKING:

@@ -9,16 +9,14 @@ from typing import Annotated
 
 import typer
 
-from plyworks.analysis import commands as analyse
-from plyworks.books.commands import book
-from plyworks.cli import check_game, cluster, jobs, positions, serve
+from plyworks.cli import analyse, check_game, cluster, jobs, positions, serve, train
+from plyworks.cli.books import book
+from plyworks.cli.tournaments import check_bot, engine, games, logs, stats, tournament
 from plyworks.play import commands as play
 from plyworks.store.errors import JobFailedError
 from plyworks.terminal.commands import CLIENT, with_options
 from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say
-from plyworks.tournaments.commands import check_bot, engine, games, logs, stats, tournament
-from plyworks.training import commands as train
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.host.release import RELEASE
 from plyworks_workers.queue.errors import ClusterError

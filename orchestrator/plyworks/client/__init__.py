@@ -79,7 +79,7 @@ class Client(BaseClient):
 
         `overrides` replace the keys of the same name, as in `tournament("t.toml", pairs=10)`.
         """
-        from plyworks.tournaments.file import submit_tournament
+        from plyworks.submitting.tournament_file import submit_tournament
 
         return submit_tournament(self._submit, source, priority=priority, key=key, **overrides)
 
@@ -87,13 +87,13 @@ class Client(BaseClient):
         self, new: str, old: str, *, file: FilePath = "plyworks.toml", **overrides: Any
     ) -> Job[TournamentResult]:
         """Submits an SPRT between two revisions of the git repository in the current folder."""
-        from plyworks.tournaments.file import submit_tournament
+        from plyworks.submitting.tournament_file import submit_tournament
 
         return submit_tournament(self._submit, file, revisions=(new, old), **overrides)
 
     def tune(self, source: FilePath | Mapping[str, Any], **overrides: Any) -> Job[TuneResult]:
         """Submits a tune, from a TOML file or a mapping. `overrides` replace its keys."""
-        from plyworks.tournaments.file import submit_tune
+        from plyworks.submitting.tournament_file import submit_tune
 
         return submit_tune(self._submit, source, **overrides)
 
@@ -125,7 +125,7 @@ class Client(BaseClient):
     ) -> Job[SelfPlayResult]:
         """Submits self-play. The arguments are the options of `plyworks selfplay`."""
         arguments = _given(locals())
-        from plyworks.tournaments.request import games_request
+        from plyworks.submitting.openings import games_request
 
         return games_request("selfplay", arguments).send(self._submit)
 
@@ -191,7 +191,7 @@ class Client(BaseClient):
         `roots` holds what the lines of a `file` would. `Job.save_book` writes the book.
         """
         arguments = _given(locals())
-        from plyworks.books.request import book_request
+        from plyworks.submitting.book import book_request
 
         return book_request(**arguments).send(self._submit)
 

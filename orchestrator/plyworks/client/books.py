@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from typing import Any, Self, cast
 
-from plyworks.books import probing
-from plyworks.books.files import exports, puzzles, tree
-from plyworks.books.files.openings import DEFAULT_COUNT, opening_suite
-from plyworks.books.files.summary import summarise_file
-from plyworks.books.files.verification import verify
+from plyworks.books import exports, probing, puzzles, tree
+from plyworks.books.openings import DEFAULT_COUNT, opening_suite
+from plyworks.books.summary import summarise_file
+from plyworks.books.verification import verify
 from plyworks.client.positions import Moves, Position, where_of
 from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath
 from plyworks.records.notation import read_notation
 from plyworks.records.notebook import result_html
 from plyworks.results import Probe
-from plyworks_engine import game as referee
-from plyworks_engine.match_position import round_of
+from plyworks_engine.api import game as referee
+from plyworks_engine.api.match_position import round_of
 from plyworks_workers.books import file
 
 

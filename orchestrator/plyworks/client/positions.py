@@ -12,9 +12,9 @@ from plyworks.records.drawing import board_html
 from plyworks.records.notation import along, in_words, read_notation
 from plyworks.records.positions import position_document
 from plyworks.results import MatchState, Outcome
-from plyworks_engine import game as referee
+from plyworks_engine.api import game as referee
+from plyworks_engine.api.match_position import match_keys
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.match_position import match_keys
 
 Moves = str | Iterable[str]
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
-from plyworks_engine.move_lists import excerpt
 
 _SEPARATORS = "\t;,|"
 _STARTS = ("position", "positions", "fen", "armies", "start")

@@ -13,9 +13,9 @@ from plyworks.inputs.columns import find_columns, is_header
 from plyworks.inputs.text_files import lines_of, meaningful_lines, plain_text
 from plyworks.inputs.titles import has_numbers_for_moves, looks_like_play
 from plyworks.inputs.where import Line
+from plyworks_engine.api.game import Game, Position
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.game import Game, Position
-from plyworks_engine.move_lists import excerpt
 
 Listed = str | Sequence[str]
 Numbered = tuple[int, str]

@@ -5,9 +5,9 @@ from itertools import islice, pairwise
 
 from plyworks.inputs.lists import Listed, ListReader
 from plyworks.inputs.where import Line, Where
+from plyworks_engine.api.game import Game, Position
+from plyworks_engine.api.match_position import MatchPosition, round_of
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.game import Game, Position
-from plyworks_engine.match_position import MatchPosition, round_of
 
 # The length, the points and the round's number.
 _STATE = r"[a-z]{1,20}\s{1,9}\d{1,3}[-–:]\d{1,3}\s{1,9}\d{1,3}\s{1,9}"

@@ -1,6 +1,6 @@
 """A roster that its user wrote, which must go wherever its positions go."""
 
-from plyworks_engine.game import Game, Variant
+from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.games import open_game
 
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from difflib import get_close_matches
 from random import Random
 
+from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game, Position
 
 # A square, a drop, the players' notation, or a word that can be a whole line of moves or UGI's
 # position: no title is expected to hold these.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 from typing import TYPE_CHECKING
 
+from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Game
 
 if TYPE_CHECKING:
     from plyworks_engine.weights.file import Weights

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from plyworks.inputs.text_files import FilePath, read_text
+from plyworks_engine.api.game import Game, Position, Variant
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.game import Game, Position, Variant
 from plyworks_engine.games import game_class, open_game
 
 # For each part of a `Where`: what stands for its value, and what it means.

@@ -2,11 +2,11 @@
 
 # Named, not imported: the scheduler and the store stay below the features.
 PACKAGES = {
-    "analyse": "plyworks.analysis",
+    "analyse": "plyworks.kinds.analysis",
     "book": "plyworks.books",
-    "replay": "plyworks.tournaments.replay",
-    "selfplay": "plyworks.tournaments.selfplay",
-    "tournament": "plyworks.tournaments",
-    "tune": "plyworks.tournaments.tuning",
-    "train": "plyworks.training",
+    "replay": "plyworks.kinds.replay",
+    "selfplay": "plyworks.kinds.selfplay",
+    "tournament": "plyworks.kinds.tournament",
+    "tune": "plyworks.kinds.tuning",
+    "train": "plyworks.kinds.training",
 }

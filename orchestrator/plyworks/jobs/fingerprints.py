@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from plyworks.store.jobs import Submission
+from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.fingerprints import Fingerprint, difference, fingerprint_of_players
-from plyworks_engine.game import Variant
 from plyworks_engine.games import is_outdated, open_game
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from plyworks.inputs.weights import decode_weights
 from plyworks.jobs.specification import option
 from plyworks.store.jobs import Submission
+from plyworks_engine.api.game import Game
 from plyworks_engine.errors import placed
-from plyworks_engine.game import Game
 from plyworks_workers.queue.weights import weights_inputs
 
 

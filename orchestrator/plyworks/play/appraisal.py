@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.move_values import MoveValue, move_value, position_value, value_document
 from plyworks_engine.questions import Finding, Limits, Mode
 

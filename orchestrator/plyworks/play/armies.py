@@ -4,10 +4,10 @@ import re
 from itertools import combinations_with_replacement
 from random import Random
 
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
 from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE, Piece, check_pieces
 from plyworks_engine.games.specdescent.roster import Roster
-from plyworks_engine.move_lists import excerpt
 
 _PIECE = re.compile(r"([A-Z])([0-9]?)")
 

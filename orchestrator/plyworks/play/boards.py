@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from plyworks.inputs import matches
 from plyworks.inputs.where import Line, Where, outcome_document
+from plyworks_engine.api.game import LONGEST_GAME, Position
+from plyworks_engine.api.match_position import round_of
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import LONGEST_GAME, Position
-from plyworks_engine.match_position import round_of
 
 MAX_PLIES = LONGEST_GAME
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from plyworks.inputs.where import Line
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.move_values import one_move_earlier, threw_win, value_document
 from plyworks_engine.questions import Finding, Limits
 

@@ -13,7 +13,7 @@ from plyworks.play.errors import BusyError
 from plyworks.play.loading import Loader
 from plyworks.play.review import review_moves
 from plyworks.play.thinking import new_engine
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

@@ -5,7 +5,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks.play.session import EngineTurn, Reply
-from plyworks_engine.game import Match
+from plyworks_engine.api.game import Match
 from plyworks_workers.players.choosing import choose_move
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.games.specdescent.game import SpecDescent
 from plyworks_engine.games.specdescent.position import SpecDescentPosition

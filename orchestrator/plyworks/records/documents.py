@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from plyworks.inputs.where import Line, outcome_document
-from plyworks_engine.game import Game
+from plyworks_engine.api.game import Game
 from plyworks_workers.players.record import FORFEIT_REASONS
 
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from plyworks_engine.diagram import Cell, Diagram
+from plyworks_engine.api.diagram import Cell, Diagram
 
 _SQUARE = 40
 _MARGIN = 18

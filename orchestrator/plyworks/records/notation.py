@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from plyworks_engine.api.game import Position
+from plyworks_engine.api.match_position import advance
+from plyworks_engine.api.move_lists import PUSH_MARK
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Position
-from plyworks_engine.match_position import advance
-from plyworks_engine.move_lists import PUSH_MARK
 
 Notation = Literal["squares", "players"]
 

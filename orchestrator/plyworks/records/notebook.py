@@ -8,7 +8,7 @@ from plyworks.inputs.matches import read_position
 from plyworks.records import plots
 from plyworks.records.drawing import board_html
 from plyworks.records.frames import Row, rows_of
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 
 MOST_ROWS = 40

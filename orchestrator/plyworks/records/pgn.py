@@ -8,9 +8,9 @@ from typing import Any
 
 from plyworks.records.documents import FORMAT, GameDocument
 from plyworks.records.pieces import in_pieces
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
+from plyworks_engine.api.match_position import match_keys, round_of
 from plyworks_engine.games import game_class
-from plyworks_engine.match_position import match_keys, round_of
 
 _GLUE = "\0"  # Keeps a move on the line of its number.
 

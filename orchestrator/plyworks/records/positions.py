@@ -4,8 +4,8 @@ from typing import Any
 
 from plyworks.inputs.where import outcome_document
 from plyworks.records.notation import Notation, in_words
-from plyworks_engine.game import Position
-from plyworks_engine.match_position import MatchPosition, match_keys, round_of
+from plyworks_engine.api.game import Position
+from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
 
 
 def position_document(position: Position, notation: Notation = "squares") -> dict[str, Any]:

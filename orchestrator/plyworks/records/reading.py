@@ -11,9 +11,9 @@ from plyworks.inputs.text_files import lines_of
 from plyworks.inputs.where import Line
 from plyworks.records.about import About, about_document, about_tags
 from plyworks.records.documents import FORMAT
+from plyworks_engine.api.game import Game
+from plyworks_engine.api.match_position import round_of
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.game import Game
-from plyworks_engine.match_position import round_of
 
 _QUOTE = '["“”]'
 _TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")

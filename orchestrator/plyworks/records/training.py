@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from plyworks.records.documents import GameDocument, line_of
-from plyworks_engine.game import Game
+from plyworks_engine.api.game import Game
 
 FORMAT = 1
 

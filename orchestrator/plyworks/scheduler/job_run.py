@@ -6,7 +6,7 @@ from collections import deque
 
 from plyworks.jobs import kinds
 from plyworks.jobs.planner import JobFailure, Progress
-from plyworks.scheduler.editions import edition_for
+from plyworks.scheduler.game_versions import edition_for
 from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger

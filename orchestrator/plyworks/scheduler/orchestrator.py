@@ -12,9 +12,9 @@ from typing import NoReturn
 import redis
 
 from plyworks.jobs import kinds
-from plyworks.scheduler.editions import GameOutdated
+from plyworks.scheduler.game_versions import GameOutdated
+from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.scheduler.leadership import Lapsed, Leadership
-from plyworks.scheduler.term import Term
 from plyworks.store.fence import Deposed, Rewound
 from plyworks.store.health import require_known_layout
 from plyworks.store.jobs import JobStore
@@ -48,7 +48,7 @@ class Orchestrator:
         self._terms_store = JobStore(address.connect())
         self._members = Members(self._redis)
         self._complaints = Complaints(_log)
-        self._term: Term | None = None
+        self._term: LeaderSession | None = None
         self._leaving = False
 
     def _leave_soon(self, *_: object) -> None:
@@ -89,7 +89,10 @@ class Orchestrator:
             if leadership.claim():
                 _log.info("leading, with %s and Redis at %s", self._choice.name, self._address)
                 with leadership.renewing():
-                    self._lead(Term(self._terms_store, self._backend, leadership.epoch), leadership)
+                    self._lead(
+                        LeaderSession(self._terms_store, self._backend, leadership.epoch),
+                        leadership,
+                    )
                 return
             self._complaints.warn("standing by: another orchestrator leads")
         except Rewound:
@@ -107,7 +110,7 @@ class Orchestrator:
             self._complaints.warn(str(explain(error, self._address)))
         time.sleep(_SWEEP_SECONDS)
 
-    def _lead(self, term: Term, leadership: Leadership) -> None:
+    def _lead(self, term: LeaderSession, leadership: Leadership) -> None:
         events: list[str] = []
         next_sweep = 0.0
         self._term = term

@@ -8,9 +8,9 @@ from plyworks.records.drawing import ink_on
 from plyworks.records.notation import Notation, separator, spell
 from plyworks.records.positions import next_rounds
 from plyworks.terminal.tables import counted
-from plyworks_engine.diagram import Cell, Diagram
-from plyworks_engine.game import Position
-from plyworks_engine.match_position import round_of
+from plyworks_engine.api.diagram import Cell, Diagram
+from plyworks_engine.api.game import Position
+from plyworks_engine.api.match_position import round_of
 
 
 def position_view(position: Position, notation: Notation = "squares") -> list[RenderableType]:

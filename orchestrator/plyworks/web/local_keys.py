@@ -5,7 +5,7 @@ from typing import Any
 
 from plyworks.api.bodies import levels
 from plyworks.api.errors import Refusal
-from plyworks.tournaments.players.specification import PlayerSpecification
+from plyworks.players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.settings import Player
 

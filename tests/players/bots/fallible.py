@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from random import Random
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 
 # Each option's hidden value, least and most.

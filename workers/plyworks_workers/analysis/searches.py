@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from plyworks_engine.game import Position, Variant
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits, Mode, Report
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue import records
 from plyworks_workers.queue.proofs import Subject
 from plyworks_workers.teams import kept_tables
-from plyworks_workers.workbench import Workbench
 
 _TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
 PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
@@ -71,7 +71,7 @@ class _Outgrown(Exception):
         self.finding = finding
 
 
-def run(task: SearchesTask, workbench: Workbench) -> SearchesResult:
+def run(task: SearchesTask, context: TaskContext) -> SearchesResult:
     deadline = time.monotonic() + task["slice"]
     game, mode = open_game(Variant(*task["variant"])), task["mode"]
     searches = [records.load(Search, stored) for stored in task["searches"]]
@@ -80,42 +80,42 @@ def run(task: SearchesTask, workbench: Workbench) -> SearchesResult:
     if mode != "score" and task.get("lines", 1) == 1:
         subjects = [Subject(p, s.seat) for p, s in zip(positions, searches, strict=True)]
         if task["fresh_job"] is None:
-            workbench.proofs.load(subjects, mode)
+            context.proofs.load(subjects, mode)
 
     answers = []
     try:
         for index, search in enumerate(searches):
             is_remembered = bool(subjects) and not search.for_points
-            if is_remembered and (known := workbench.proofs.recall(subjects[index], mode)):
+            if is_remembered and (known := context.proofs.recall(subjects[index], mode)):
                 answers.append(Answer(search.number, known, 0.0, outran=False))
                 continue
             if answers and time.monotonic() > deadline:
                 break
-            answers.append(_go_on(task, search, positions[index], workbench))
+            answers.append(_go_on(task, search, positions[index], context))
             if is_remembered and answers[-1].finding.finished:
-                workbench.proofs.remember(subjects[index], mode, answers[-1].finding)
+                context.proofs.remember(subjects[index], mode, answers[-1].finding)
     finally:
-        workbench.proofs.save()
+        context.proofs.save()
     nodes = sum(answer.finding.nodes for answer in answers)
     return {"nodes": nodes, "answers": [answer._asdict() for answer in answers]}
 
 
-def _go_on(task: SearchesTask, search: Search, position: Position, workbench: Workbench) -> Answer:
+def _go_on(task: SearchesTask, search: Search, position: Position, context: TaskContext) -> Answer:
     if search.known is None:
-        return _search(task, search, position, workbench)
+        return _search(task, search, position, context)
     known = Finding.load(search.known)
     if known.finished or search.resumes:
         return Answer(search.number, known._replace(nodes=0), 0.0, outran=not known.finished)
     # With no table to go on from, it first has to get back to where it was.
     if search.nodes is not None:
         search = search._replace(nodes=search.nodes + known.nodes)
-    answer = _search(task, search, position, workbench)
+    answer = _search(task, search, position, context)
     return answer._replace(
         finding=known.or_further(answer.finding)._replace(nodes=answer.finding.nodes)
     )
 
 
-def _search(task: SearchesTask, search: Search, position: Position, workbench: Workbench) -> Answer:
+def _search(task: SearchesTask, search: Search, position: Position, context: TaskContext) -> Answer:
     mode, budget = search.mode(task["mode"]), task["budget"]
     repeatable = task["mode"] == "score" and search.seconds is None
     has_lines = position.seat == search.seat and not search.for_proof
@@ -127,7 +127,7 @@ def _search(task: SearchesTask, search: Search, position: Position, workbench: W
     if is_compiled and not fits and needs_a_team:
         budget = max(budget // _TRIAL, 100)
 
-    engine = workbench.engine(task["fresh_job"])
+    engine = context.engine(task["fresh_job"])
     if search.seconds is not None or not fits:  # Only then does the time that it takes matter.
         engine.prepare(position, mode)
     started = time.monotonic()
@@ -144,12 +144,12 @@ def _search(task: SearchesTask, search: Search, position: Position, workbench: W
     except _Outgrown as outgrown:
         finding = outgrown.finding
     seconds = time.monotonic() - started
-    workbench.raise_if_stopped()
+    context.raise_if_stopped()
     out_of_time = search.seconds is not None and seconds >= search.seconds
     outran = not (finding.finished or fits or out_of_time)
     if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_KEEP and "job" in task:
         entries = engine.harvest(position, kept_tables.entries_for(finding.nodes))
-        kept_tables.keep(workbench.redis, f"{task['job']}:{search.number}", entries)
+        kept_tables.keep(context.redis, f"{task['job']}:{search.number}", entries)
     return Answer(search.number, finding, seconds, outran)
 
 

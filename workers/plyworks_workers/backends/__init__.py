@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.leases import TaskName
-from plyworks_workers.queue.members import Edition
+from plyworks_workers.queue.members import GameVersion
 
 BackendName = Literal["celery", "ray"]
 
@@ -20,7 +20,7 @@ class BackendChoice(NamedTuple):
 class Backend(Protocol):
     note: str  # What keeps workers from taking tasks, if the back end knows of anything.
 
-    def send(self, names: Sequence[TaskName], edition: Edition | None = None) -> None:
+    def send(self, names: Sequence[TaskName], edition: GameVersion | None = None) -> None:
         """Sends each name once, to a worker that has the edition, without waiting for one."""
 
     def tend(self, live_workers: int) -> int:

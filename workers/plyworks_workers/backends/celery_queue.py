@@ -22,7 +22,7 @@ from plyworks_workers.queue.connection import (
     RedisAddress,
 )
 from plyworks_workers.queue.leases import TaskName
-from plyworks_workers.queue.members import Edition
+from plyworks_workers.queue.members import GameVersion
 from plyworks_workers.worker import Worker
 
 _TASK = "plyworks.run"
@@ -32,7 +32,7 @@ _RETRY_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
 
-def _queue(edition: Edition | None) -> str:
+def _queue(edition: GameVersion | None) -> str:
     return _QUEUE if edition is None else f"{_QUEUE}-{edition.game}-{edition.code}"
 
 
@@ -96,7 +96,7 @@ class CeleryBackend:
         self._producer: Any = None
         self._complaints = Complaints(_log)
 
-    def send(self, names: Sequence[TaskName], edition: Edition | None = None) -> None:
+    def send(self, names: Sequence[TaskName], edition: GameVersion | None = None) -> None:
         try:
             producer = self._connected_producer()
             for name in names:

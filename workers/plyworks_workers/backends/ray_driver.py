@@ -13,7 +13,7 @@ from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.leases import TaskName
-from plyworks_workers.queue.members import Edition, Members, new_member_id
+from plyworks_workers.queue.members import GameVersion, Members, new_member_id
 
 _RECHECK_SECONDS = 5  # How often a node that takes no tasks is asked again.
 _LONGEST_WARMING_PAUSE = 30.0
@@ -76,7 +76,7 @@ class RayBackend:
         options = {"num_cpus": 1, "max_retries": 0, "enable_task_events": False}
         self._task = self._ray.remote(**options)(_remote_function())
 
-    def send(self, names: Sequence[TaskName], edition: Edition | None = None) -> None:
+    def send(self, names: Sequence[TaskName], edition: GameVersion | None = None) -> None:
         nodes = {it.node for it in self._members.alive() if it.can_run(edition)} if edition else ()
         if edition and not nodes:
             return

@@ -3,13 +3,13 @@
 import time
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Mode
 from plyworks_workers.books.entry import Budget
 from plyworks_workers.books.valuing import Valued, Valuer
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue import records
-from plyworks_workers.workbench import Workbench
 
 # After this long a task starts no further position, so that other jobs get their turn.
 SLICE_SECONDS = 1.5
@@ -45,13 +45,13 @@ class EntriesResult(TypedDict):
     valued: NotRequired[list[dict[str, Any]]]  # For a part.
 
 
-def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
+def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
     from plyworks_workers.teams.helped import helped_engine  # Planners must not load Numba.
 
     deadline = time.monotonic() + SLICE_SECONDS
     game = open_game(Variant(*task["variant"]))
     entries = []
-    with helped_engine(workbench) as engine:
+    with helped_engine(context) as engine:
         valuer = Valuer(engine, records.load(Budget, task["budget"]), task["mode"])
         for order in (records.load(Order, stored) for stored in task["orders"]):
             position = game.parse_position(order.position)
@@ -60,14 +60,14 @@ def run(task: EntriesTask, workbench: Workbench) -> EntriesResult:
             position = position.canonical().position
             if "part" in task:
                 part = valuer.value_part(position, task["part"], task["parts"])
-                workbench.raise_if_stopped()
+                context.raise_if_stopped()
                 return {
                     "nodes": sum(it.nodes for it in part),
                     "valued": [it._asdict() for it in part],
                 }
             valued = [records.load(Valued, it) for it in task.get("valued", ())]
             entry = valuer.entry(position, order.effort, valued)
-            workbench.raise_if_stopped()
+            context.raise_if_stopped()
             if entry.key != order.key:
                 raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")
             entries.append(entry)

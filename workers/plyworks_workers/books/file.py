@@ -11,9 +11,9 @@ import struct
 from collections.abc import Iterator, Sequence
 from typing import Any, Self, get_args
 
+from plyworks_engine.api.game import Game, Position, Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.fingerprints import Fingerprint, difference, rules_fingerprint
-from plyworks_engine.game import Game, Position, Variant
 from plyworks_engine.games import is_built_in, open_game
 from plyworks_workers.books import layout
 from plyworks_workers.books.entry import Entry

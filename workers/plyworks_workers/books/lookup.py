@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from plyworks_engine.game import Canonical, Position
+from plyworks_engine.api.game import Canonical, Position
 from plyworks_engine.scores import final_score
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.layout import DamagedEntryError

@@ -3,13 +3,13 @@
 import time
 from typing import Any, Literal, NamedTuple, TypedDict
 
-from plyworks_engine.game import Position, Variant
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.strategy import OutOfReachError, Strategist
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue import records
-from plyworks_workers.workbench import Workbench
 
 SLICE_SECONDS = 0.4
 
@@ -47,16 +47,16 @@ class ProofResult(TypedDict):
     out_of_reach: str | None
 
 
-def run(task: ProofTask, workbench: Workbench) -> ProofResult:
+def run(task: ProofTask, context: TaskContext) -> ProofResult:
     from plyworks_workers.teams.helped import helped_engine  # Planners must not load Numba.
 
-    with helped_engine(workbench) as engine:
-        result = _cover(task, Strategist(engine, task["proof_nodes"]), workbench)
+    with helped_engine(context) as engine:
+        result = _cover(task, Strategist(engine, task["proof_nodes"]), context)
     result["nodes"] -= engine.helpers_nodes
     return result
 
 
-def _cover(task: ProofTask, strategist: Strategist, workbench: Workbench) -> ProofResult:
+def _cover(task: ProofTask, strategist: Strategist, context: TaskContext) -> ProofResult:
     game = open_game(Variant(*task["variant"]))
     entries: dict[str, Entry] = {}
     stack: list[tuple[Position, int]] = []
@@ -78,11 +78,11 @@ def _cover(task: ProofTask, strategist: Strategist, workbench: Workbench) -> Pro
                 if position.text not in entries:
                     entries[position.text], children = strategist.entry(position, seat)
                     stack += [(child, seat) for child in children]
-            workbench.raise_if_stopped()
+            context.raise_if_stopped()
             # The first choice has explored much of what follows, which is then quick to write.
             deadline = deadline or time.monotonic() + SLICE_SECONDS
     except OutOfReachError as error:
-        workbench.raise_if_stopped()
+        context.raise_if_stopped()
         out_of_reach = str(error)
     return {
         "nodes": strategist.nodes,

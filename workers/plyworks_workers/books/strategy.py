@@ -5,8 +5,8 @@ from __future__ import annotations
 from array import array
 from typing import TYPE_CHECKING, NamedTuple
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.errors import PlyworksError
-from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.scores import PROVED, WIN
 from plyworks_workers.books import values

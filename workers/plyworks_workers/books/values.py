@@ -6,7 +6,7 @@ still the best one, and one small integer says all that is known.
 
 from typing import Any
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.questions import Finding
 from plyworks_engine.scores import PROVED, WIN, final_score, one_ply_earlier
 

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
 from plyworks_workers.books import values

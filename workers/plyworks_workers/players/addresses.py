@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
-from plyworks_engine.move_lists import excerpt
 
 LOOPBACK = "127.0.0.1"
 RUNNER_PORT = 3000  # Where PI2C bots expect to subscribe.

@@ -1,11 +1,11 @@
-"""What players need from their surroundings. A worker's `Workbench` is one such bench."""
+"""What players need from their surroundings. A worker's `TaskContext` is one such bench."""
 
 from __future__ import annotations
 
 import threading
 from typing import TYPE_CHECKING, Protocol
 
-from plyworks_workers.workbench import Stopped
+from plyworks_workers.context import Stopped
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

@@ -6,7 +6,7 @@ import time
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks_engine.game import Match, Position
+from plyworks_engine.api.game import Match, Position
 from plyworks_engine.questions import Finding, Limits
 from plyworks_engine.scores import PROVED
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
-from plyworks_engine.move_lists import excerpt
 
 MAX_SECONDS = 86_400
 

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
+from plyworks_engine.api.game import Match, Position
 from plyworks_engine.compilation import compile_kernels
-from plyworks_engine.game import Match, Position
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
+from plyworks_workers.context import TaskContext
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
@@ -21,7 +22,6 @@ from plyworks_workers.players.stable import Stable
 from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.queue.files import fetch_file
 from plyworks_workers.queue.weights import fetch_weights
-from plyworks_workers.workbench import Workbench
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
@@ -122,7 +122,7 @@ class Lineup:
 
         weights = None
         if digest := player.get("weights"):
-            assert isinstance(self._bench, Workbench), "weights come with a job"
+            assert isinstance(self._bench, TaskContext), "weights come with a job"
             weights = fetch_weights(self._bench.redis, self._job_id, digest)
         tuning = Tuning(weights, read_parameters(start.game, player.get("options", {})))
         tuning.setting(start)  # Now, and not on its clock.
@@ -132,7 +132,7 @@ class Lineup:
         if (digest := player.get("book")) is None:
             return None
         if digest not in self._books:
-            assert isinstance(self._bench, Workbench), "books come with a job"
+            assert isinstance(self._bench, TaskContext), "books come with a job"
             path = fetch_file(self._bench.redis, self._job_id, digest)
             book = Book.open(path, f"the book of player {player['name']!r}")
             self._books[digest] = self._cleanup.enter_context(book)

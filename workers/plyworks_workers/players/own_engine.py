@@ -8,8 +8,8 @@ from functools import partial
 from random import Random
 from typing import TYPE_CHECKING
 
+from plyworks_engine.api.game import Match, Position, Variant
 from plyworks_engine.compilation import compile_kernels, telling, watched_by
-from plyworks_engine.game import Match, Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits
 from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning

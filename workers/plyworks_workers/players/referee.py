@@ -4,9 +4,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
-from plyworks_engine.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.scores import PROVED
+from plyworks_workers.context import Stopped
 from plyworks_workers.players.adjudication import Adjudication, Adjudicator
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
@@ -20,7 +21,6 @@ from plyworks_workers.players.record import (
 )
 from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.players.transcript import Transcript
-from plyworks_workers.workbench import Stopped
 
 _DETAIL_LENGTH = 500
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from plyworks_workers.context import TaskContext
 from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.paddock import MAX_IDLE_BOTS, PADDOCK, send_home
@@ -15,7 +16,6 @@ from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.table import Contestant
 from plyworks_workers.players.ugi import player as ugi
 from plyworks_workers.queue.files import InputReader
-from plyworks_workers.workbench import Workbench
 
 _MOST_UNBUILT = 1000
 # By job and name. A bot that forfeits its games is not built again for each.
@@ -70,9 +70,9 @@ class Stable:
         """Unless they are kept for the job's next task, all quit at the same time."""
         bench, leaving = self._bench, []
         for bot in self._admitted:
-            if self.keeps_them and bot.can_rest and isinstance(bench, Workbench):
+            if self.keeps_them and bot.can_rest and isinstance(bench, TaskContext):
                 PADDOCK.put(bot, bench.redis, self._job_id)
-            elif bot.can_rest and (isinstance(bench, Workbench) or not bench.stopped.is_set()):
+            elif bot.can_rest and (isinstance(bench, TaskContext) or not bench.stopped.is_set()):
                 leaving.append(bot)
             else:
                 bot.close()

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from plyworks_engine.game import Match, Position
+from plyworks_engine.api.game import Match, Position
 from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import Value

@@ -39,11 +39,11 @@ class Member(NamedTuple):
     wanted_workers: int = 0  # How many a leading orchestrator's jobs could keep busy.
     bots: list[str] | None = None  # The names in a worker's own list, if they are known.
 
-    def can_run(self, edition: "Edition") -> bool:
+    def can_run(self, edition: "GameVersion") -> bool:
         return self.role == "worker" and self.game_code.get(edition.game) == edition.code
 
 
-class Edition(NamedTuple):
+class GameVersion(NamedTuple):
     """One version of a plug-in's game. Every worker has the built-in games, so they need none."""
 
     game: str

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import redis
 
+from plyworks_engine.api.game import Canonical, Position
 from plyworks_engine.fingerprints import rules_fingerprint
-from plyworks_engine.game import Canonical, Position
 from plyworks_engine.questions import Finding, Mode
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis

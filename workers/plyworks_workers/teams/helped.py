@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.cores import usable_cores
 from plyworks_engine.engine import Engine
-from plyworks_engine.game import Position
 from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_workers.context import TaskContext
 from plyworks_workers.teams import kept_tables
 from plyworks_workers.teams.member_task import answer
 from plyworks_workers.teams.membership import Membership, joining
 from plyworks_workers.teams.orders import Question, Team
-from plyworks_workers.workbench import Workbench
 
 NODES_ALONE = 2_000_000
 _NODES_BEFORE_ASKING_AGAIN = 100_000  # Once the table is shared, help is cheap to call.
@@ -20,9 +20,9 @@ _NODES_BEFORE_ASKING_AGAIN = 100_000  # Once the table is shared, help is cheap 
 class HelpedEngine:
     """The call is a report with a `question`, which the planner gives to the idle workers."""
 
-    def __init__(self, workbench: Workbench, stack: ExitStack) -> None:
-        self._workbench, self._stack = workbench, stack
-        self._engine: Engine = workbench.engine()
+    def __init__(self, context: TaskContext, stack: ExitStack) -> None:
+        self._workbench, self._stack = context, stack
+        self._engine: Engine = context.engine()
         self._membership: Membership | None = None
         self._calls = 0
         self.helpers_nodes = 0  # Findings include them, but the helpers charge them to the job.
@@ -82,6 +82,6 @@ class HelpedEngine:
 
 
 @contextmanager
-def helped_engine(workbench: Workbench) -> Iterator[HelpedEngine]:
+def helped_engine(context: TaskContext) -> Iterator[HelpedEngine]:
     with ExitStack() as stack:
-        yield HelpedEngine(workbench, stack)
+        yield HelpedEngine(context, stack)

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Literal, TypedDict
 
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.engine import Engine
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits, Report
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue import records
 from plyworks_workers.teams.membership import joining
 from plyworks_workers.teams.orders import Question, Team
-from plyworks_workers.workbench import Workbench
 
 _REPORT_SECONDS = 0.25
 _REPORTS_A_SECOND = 200  # From a whole team.
@@ -28,27 +28,27 @@ class MemberTask(TypedDict):
     keeps_table: bool  # Whether a later job may want to go on from this one.
 
 
-def run(task: MemberTask, workbench: Workbench) -> dict[str, Any]:
+def run(task: MemberTask, context: TaskContext) -> dict[str, Any]:
     """The result has `nodes`, and a `finding` or a `refusal`. So has each report."""
     team, question = records.load(Team, task["team"]), records.load(Question, task["question"])
     position = open_game(Variant(*task["variant"])).parse_position(question.position)
-    engine = workbench.engine()
+    engine = context.engine()
     engine.prepare(position, question.mode)
     with ExitStack() as stack:
         membership = None
         if position.game.has_kernel_for(question.mode):
             try:
-                membership = stack.enter_context(joining(workbench.redis, team, position))
+                membership = stack.enter_context(joining(context.redis, team, position))
             except InputError as error:
                 return {"nodes": 0, "refusal": str(error)}
             stack.enter_context(engine.joined(membership.hub))
         engine.clear()
-        with _reporting(workbench, engine if membership else None, team) as report:
+        with _reporting(context, engine if membership else None, team) as report:
             finding = answer(engine, position, question, report)
-        workbench.spent_nodes = finding.nodes
+        context.spent_nodes = finding.nodes
         # Only one member's result is taken, so each first tells the job what it has spent.
-        workbench.report({"nodes": finding.nodes, "seconds": 0, "finding": None}, False)
-        workbench.raise_if_stopped()
+        context.report({"nodes": finding.nodes, "seconds": 0, "finding": None}, False)
+        context.raise_if_stopped()
         if membership and task["keeps_table"]:
             membership.keep_table()
     return {"nodes": finding.nodes, "finding": finding}
@@ -66,7 +66,7 @@ def answer(
 
 
 @contextmanager
-def _reporting(workbench: Workbench, engine: Engine | None, team: Team) -> Iterator[Report]:
+def _reporting(context: TaskContext, engine: Engine | None, team: Team) -> Iterator[Report]:
     """Only a compiled search's `engine` has a running count. Another's grows by whole depths."""
     latest: list[Finding] = []
     over, started = threading.Event(), time.monotonic()
@@ -80,7 +80,7 @@ def _reporting(workbench: Workbench, engine: Engine | None, team: Team) -> Itera
             spent = {"nodes": nodes, "seconds": time.monotonic() - started}
             report(spent | {"finding": latest[0] if latest else None}, False)
 
-    report = workbench.report  # This task's, however late the thread gets to it.
+    report = context.report  # This task's, however late the thread gets to it.
     threading.Thread(target=keep_reporting, daemon=True).start()
     try:
         yield note

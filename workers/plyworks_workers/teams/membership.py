@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 
 import redis
 
+from plyworks_engine.api.game import Position
 from plyworks_engine.cores import usable_cores, usable_megabytes
 from plyworks_engine.engine import open_table
-from plyworks_engine.game import Position
 from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier
 from plyworks_engine.search.hub import Hub

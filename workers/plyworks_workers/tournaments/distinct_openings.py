@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple, Protocol
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts

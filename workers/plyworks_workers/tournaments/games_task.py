@@ -7,8 +7,9 @@ from collections import deque
 from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.context import Stopped, TaskContext
 from plyworks_workers.host.speed import host_speed
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.lineup import Lineup
@@ -27,7 +28,6 @@ from plyworks_workers.tournaments.schedule import Schedule, seated
 from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup, migrated
 from plyworks_workers.tournaments.spsa import Spsa, opening_of
 from plyworks_workers.tournaments.stored import StoredGame, pack_run
-from plyworks_workers.workbench import Stopped, Workbench
 
 _MOST_KEPT_VALUES = 200  # More of a tune's values would outweigh its games many times over.
 _WITHOUT_CLASHES: deque[str] = deque(maxlen=100)  # The IDs of jobs.
@@ -63,14 +63,14 @@ class GamesResult(TypedDict):
     failure: NotRequired[str]  # Of a player that cannot play at all, which ends the job.
 
 
-def run(task: GamesTask, workbench: Workbench) -> GamesResult:
-    setup = _setup(workbench.redis, task["job"])
-    if clash := _port_clash(workbench, task["job"]):
+def run(task: GamesTask, context: TaskContext) -> GamesResult:
+    setup = _setup(context.redis, task["job"])
+    if clash := _port_clash(context, task["job"]):
         return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
     runs: list[tuple[int, list[StoredGame]]] = []
-    with Lineup(workbench, task["job"]) as lineup:
+    with Lineup(context, task["job"]) as lineup:
         try:
-            host = _Host(task, setup, workbench, lineup)
+            host = _Host(task, setup, context, lineup)
             deadline = time.monotonic() + task["slice_seconds"]
             for index in task["games"]:
                 if runs and time.monotonic() > deadline:
@@ -82,10 +82,10 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
         except PlayerError as error:
             return {"nodes": 0, "runs": [], "played": 0, "failure": str(error)}
         played = sum(len(games) for _, games in runs)
-        if played < len(task["games"]) or _has_games_to_deal(workbench.redis, task["job"]):
+        if played < len(task["games"]) or _has_games_to_deal(context.redis, task["job"]):
             lineup.keep_bots()
         nodes, notices = host.nodes + lineup.nodes, lineup.notices
-    workbench.raise_if_stopped()
+    context.raise_if_stopped()
     packed: list[records.Fields] = [Run(first, pack_run(games))._asdict() for first, games in runs]
     return {
         "nodes": nodes,
@@ -100,15 +100,15 @@ def run(task: GamesTask, workbench: Workbench) -> GamesResult:
 class _Host:
     """Plays any game of a job, as this machine does."""
 
-    def __init__(self, task: GamesTask, setup: Setup, workbench: Workbench, lineup: Lineup) -> None:
+    def __init__(self, task: GamesTask, setup: Setup, context: TaskContext, lineup: Lineup) -> None:
         self.nodes = 0  # Of the plain games.
         self.inherited = 0
-        self._setup, self._workbench, self._lineup = setup, workbench, lineup
+        self._setup, self._workbench, self._lineup = setup, context, lineup
         self._schedule = Schedule(*setup["schedule"])
         self._tables = task["tables"] or setup["tables"]
-        read_input = partial(_read_input, workbench.redis, task["job"])
+        read_input = partial(_read_input, context.redis, task["job"])
         variant, thread = Variant(*task["variant"]), threading.get_ident()
-        self._openings = _openings(workbench.redis, task["job"], variant, thread)
+        self._openings = _openings(context.redis, task["job"], variant, thread)
         self._last_opening = self._schedule.fixture(max(task["games"])).opening
         chunks = [] if task.get("anew") else setup.get("inherited", [])
         self._inheritance = Inheritance(chunks, read_input)
@@ -172,13 +172,13 @@ def _has_games_to_deal(redis: Redis, job_id: str) -> bool:
     return record is not None and not records.unpack(record)
 
 
-def _port_clash(workbench: Workbench, job_id: str) -> str:
+def _port_clash(context: TaskContext, job_id: str) -> str:
     """Each worker makes sure before its first game of a job."""
-    setup = _setup(workbench.redis, job_id)
+    setup = _setup(context.redis, job_id)
     if job_id not in _WITHOUT_CLASHES:
         tables = setup["tables"] or [list(range(len(setup["players"])))]
         try:
-            require_no_clash(Stable(workbench, job_id), setup["players"], tables)
+            require_no_clash(Stable(context, job_id), setup["players"], tables)
         except PlayerError as error:
             return str(error)
         _WITHOUT_CLASHES.append(job_id)

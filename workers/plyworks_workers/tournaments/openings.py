@@ -5,7 +5,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
-from plyworks_engine.game import LONGEST_GAME, Game, Position
+from plyworks_engine.api.game import LONGEST_GAME, Game, Position
 from plyworks_workers.tournaments.distinct_openings import Cache, DistinctOpenings, Opening
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.setup import Setup

@@ -6,7 +6,7 @@ would take a fifth of the time.
 
 from collections.abc import Sequence
 
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.record import GameRecord, Value

@@ -6,18 +6,18 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
+from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.learning.fitting import Learner
 from plyworks_engine.learning.games import Examples, Lines, Practice
 from plyworks_engine.weights.file import About, Weights, inputs_of
 from plyworks_engine.weights.network import Array
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.weights import MissingWeightsError, fetch_weights
 from plyworks_workers.training import batch_entry
 from plyworks_workers.training.stored import unpack_games
-from plyworks_workers.workbench import Workbench
 
 _PLIES_AT_ONCE = 160_000  # Their examples are in memory together.
 _SMALLEST_BATCH, _LARGEST_BATCH, _LEAST_STEPS = 512, 2048, 500
@@ -38,29 +38,28 @@ class FitTask(TypedDict):
     positions: int
 
 
-def run(task: FitTask, workbench: Workbench) -> dict[str, Any]:
+def run(task: FitTask, context: TaskContext) -> dict[str, Any]:
     try:
-        weights = _fit(task, workbench)
+        weights = _fit(task, context)
     except (InputError, MissingWeightsError) as error:
         return {"nodes": 0, "refusal": str(error)}
     return {"nodes": 0, "weights": weights.content, "digest": weights.digest}
 
 
-def _fit(task: FitTask, workbench: Workbench) -> Weights:
+def _fit(task: FitTask, context: TaskContext) -> Weights:
     game = open_game(Variant(*task["variant"]))
     latest, anchor = (
-        fetch_weights(workbench.redis, workbench.job_id, it)
-        for it in (task["latest"], task["anchor"])
+        fetch_weights(context.redis, context.job_id, it) for it in (task["latest"], task["anchor"])
     )
-    starts, games = _read_games(task, workbench)
+    starts, games = _read_games(task, context)
     learner = Learner(inputs_of(game), latest, anchor)
     # A few new games must not undo what many earlier ones have taught.
     plies = sum(map(len, games))
     boldness = (plies / max(plies + min(anchor.about.positions, _MOST_TAUGHT), 1)) ** 0.5
 
-    practice, started = workbench.engine().practice(game), 0.0
+    practice, started = context.engine().practice(game), 0.0
     for examples, batch, done in _lessons(practice, starts, games, task):
-        workbench.raise_if_stopped()
+        context.raise_if_stopped()
         if task["seconds"] and started:
             done = max(done, (time.monotonic() - started) / task["seconds"])
         learner.learn(examples, batch, boldness * max(1 - done, 0))
@@ -72,15 +71,15 @@ def _fit(task: FitTask, workbench: Workbench) -> Weights:
     return learner.weights(About.of(game, task["seats"], *totals))
 
 
-def _read_games(task: FitTask, workbench: Workbench) -> tuple[list[str], list[Lines]]:
-    starts, games, output = [], [], keys.job(workbench.job_id, "output")
+def _read_games(task: FitTask, context: TaskContext) -> tuple[list[str], list[Lines]]:
+    starts, games, output = [], [], keys.job(context.job_id, "output")
     names = [batch_entry(it) for it in range(*task["batches"])]
     for first in range(0, len(names), 50):
-        for record in filter(None, workbench.redis.hmget(output, names[first : first + 50])):
+        for record in filter(None, context.redis.hmget(output, names[first : first + 50])):
             batch = records.unpack(record)
             starts += batch["starts"]
             games += unpack_games(batch)
-        workbench.raise_if_stopped()
+        context.raise_if_stopped()
     # In one order whichever task ended first, so that a single round repeats exactly.
     order = sorted(range(len(games)), key=lambda it: (starts[it], games[it].tobytes()))
     return [starts[it] for it in order], [games[it] for it in order]

@@ -5,14 +5,14 @@ from functools import partial
 from random import Random
 from typing import Any, Literal, TypedDict
 
-from plyworks_engine.game import Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.learning.games import points
 from plyworks_engine.weights.tuning import Tuning
+from plyworks_workers.context import TaskContext
 from plyworks_workers.queue.weights import MissingWeightsError, fetch_weights
 from plyworks_workers.training.openings import Origin, training_opening
 from plyworks_workers.training.stored import pack_games
-from plyworks_workers.workbench import Workbench
 
 
 class TrainingGamesTask(TypedDict):
@@ -28,20 +28,20 @@ class TrainingGamesTask(TypedDict):
     challenger: str | None  # It plays each opening once from every seat.
 
 
-def run(task: TrainingGamesTask, workbench: Workbench) -> dict[str, Any]:
+def run(task: TrainingGamesTask, context: TaskContext) -> dict[str, Any]:
     """`shares` has the challenger's mean share of the point, for each opening."""
     game, seats = open_game(Variant(*task["variant"])), task["seats"]
     digests = filter(None, (task["best"], task["challenger"]))
     try:
         best, *challengers = (
-            Tuning(fetch_weights(workbench.redis, workbench.job_id, it)) for it in digests
+            Tuning(fetch_weights(context.redis, context.job_id, it)) for it in digests
         )
     except MissingWeightsError as error:
         return {"nodes": 0, "refusal": str(error)}
-    practice = workbench.engine().practice(game)
+    practice = context.engine().practice(game)
     origin = Origin(Variant(*task["variant"]), task["start"], seats, task["seed"])
     numbers = range(task["first"], task["first"] + task["openings"])
-    opening = partial(training_opening, workbench.redis, workbench.job_id, origin, last=numbers[-1])
+    opening = partial(training_opening, context.redis, context.job_id, origin, last=numbers[-1])
     practice.prepare(origin.sample(), [best, *challengers])
     started = time.monotonic()
     starts, games, shares = [], [], []
@@ -54,7 +54,7 @@ def run(task: TrainingGamesTask, workbench: Workbench) -> dict[str, Any]:
             tables = [[best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)]
             played = [practice.play(start, table, task["nodes"]) for table in tables]
             shares.append(float(sum(points(it)[seat] for seat, it in enumerate(played))) / seats)
-        workbench.raise_if_stopped()
+        context.raise_if_stopped()
         starts += [start.text] * len(played)
         games += played
     result = {"nodes": practice.nodes, "batch": pack_games(starts, games), "shares": shares}

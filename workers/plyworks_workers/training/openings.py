@@ -7,7 +7,7 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
-from plyworks_engine.game import LONGEST_GAME, Position, Variant
+from plyworks_engine.api.game import LONGEST_GAME, Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.tournaments.distinct_openings import Cache, DistinctOpenings, Opening

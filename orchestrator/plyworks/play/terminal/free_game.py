@@ -10,9 +10,9 @@ from plyworks.play.terminal.sitting import Sitting, show_position
 from plyworks.play.thinking import think
 from plyworks.terminal.output import show
 from plyworks.terminal.tables import counted
+from plyworks_engine.api.game import LONGEST_GAME, Position
+from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
 from plyworks_engine.errors import InputError
-from plyworks_engine.game import LONGEST_GAME, Position
-from plyworks_engine.match_position import MatchPosition, match_keys, round_of
 from plyworks_engine.questions import Limits
 
 

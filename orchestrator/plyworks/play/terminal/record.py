@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from plyworks.records import pgn
-from plyworks_engine.game import Position
+from plyworks_engine.api.game import Position
 
 
 class Record(NamedTuple):

@@ -18,10 +18,10 @@ from plyworks.terminal.board import board
 from plyworks.terminal.output import say, show
 from plyworks.terminal.tables import counted
 from plyworks.terminal.values import value_text
+from plyworks_engine.api.game import Position
+from plyworks_engine.api.match_position import MatchPosition, round_of
+from plyworks_engine.api.move_lists import PUSH_MARK
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.game import Position
-from plyworks_engine.match_position import MatchPosition, round_of
-from plyworks_engine.move_lists import PUSH_MARK
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.choosing import choose_move
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plyworks_engine.api.move_lists import MAX_MOVE_LIST_LENGTH
 from plyworks_engine.errors import (
     IllegalMoveError,
     InputError,
@@ -12,7 +13,6 @@ from plyworks_engine.errors import (
     UnreadablePositionError,
 )
 from plyworks_engine.games.kamisado.position_text import START
-from plyworks_engine.move_lists import MAX_MOVE_LIST_LENGTH
 from plyworks_engine.squares import SQUARE_NAMES
 from tests.engine.games.kamisado.samples import OFFICIAL, crowded_positions, play
 

@@ -1,7 +1,7 @@
 import pytest
 
+from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import ImpossiblePositionError, InputError, UnreadablePositionError
-from plyworks_engine.game import Variant
 from plyworks_engine.games import open_game
 from tests.engine.games.specdescent.samples import FAIRY, GAME
 

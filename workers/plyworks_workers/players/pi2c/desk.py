@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, Self
 
+from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
-from plyworks_engine.move_lists import excerpt_json
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct

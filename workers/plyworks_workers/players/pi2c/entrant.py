@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from plyworks_engine.api.game import Game
+from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.game import Game
-from plyworks_engine.move_lists import excerpt_json
 from plyworks_engine.questions import Limits
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench

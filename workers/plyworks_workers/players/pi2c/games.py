@@ -1,6 +1,6 @@
 """Which games PI2C can play."""
 
-from plyworks_engine.game import Game
+from plyworks_engine.api.game import Game
 from plyworks_engine.games import working_games
 
 

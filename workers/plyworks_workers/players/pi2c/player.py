@@ -5,8 +5,8 @@ import math
 import socket
 from contextlib import ExitStack, suppress
 
+from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
-from plyworks_engine.move_lists import excerpt_json
 from plyworks_workers.players.addresses import LOOPBACK, Address
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError

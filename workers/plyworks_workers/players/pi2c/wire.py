@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from plyworks_engine.move_lists import excerpt, excerpt_json
+from plyworks_engine.api.move_lists import excerpt, excerpt_json
 from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from plyworks_engine.errors import InputError
+from plyworks_workers.context import TaskContext
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.launching import raise_if_noexec
@@ -20,7 +21,6 @@ from plyworks_workers.players.shipped import archives, cache
 from plyworks_workers.players.shipped.retention import user_name
 from plyworks_workers.players.transcript import Stream
 from plyworks_workers.queue.files import InputReader, input_reader, read_file
-from plyworks_workers.workbench import Workbench
 
 DEFAULT_BUILD_TIMEOUT = 600.0
 
@@ -42,7 +42,7 @@ def built(
     path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     player = player | {"env": {"PATH": path} | player.get("env", {})}
     user = None
-    if isinstance(bench, Workbench):
+    if isinstance(bench, TaskContext):
         user, read_input = user_name(bench.redis, job_id), input_reader(bench.redis, job_id)
 
     def make(folder: Path) -> None:
@@ -107,7 +107,7 @@ def _run_build(player: Player, root: Path, bench: Bench) -> None:
 
 
 def _tell(bench: Bench, activity: str) -> None:
-    if isinstance(bench, Workbench):
+    if isinstance(bench, TaskContext):
         bench.activity = activity
 
 

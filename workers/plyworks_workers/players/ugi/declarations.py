@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from plyworks_engine.game import Game
+from plyworks_engine.api.game import Game
 from plyworks_workers.players.settings import folded
 from plyworks_workers.players.ugi.lines import read_option_name
 

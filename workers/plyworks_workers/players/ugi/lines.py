@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
-from plyworks_engine.move_lists import excerpt
 from plyworks_engine.questions import MAX_DEPTH, Finding, Limits
 from plyworks_engine.scores import PROVED, WIN
 from plyworks_workers.players.clocks import thinking_time

@@ -4,7 +4,8 @@ import json
 from contextlib import suppress
 from random import Random
 
-from plyworks_engine.game import Game
+from plyworks_engine.api.game import Game
+from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.bot import Bot
@@ -20,7 +21,6 @@ from plyworks_workers.players.ugi.declarations import (
     untold_rules,
 )
 from plyworks_workers.players.ugi.lines import principal_value
-from plyworks_workers.workbench import Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
 DEFAULT_QUIT_TIMEOUT = 5.0

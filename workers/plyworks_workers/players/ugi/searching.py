@@ -9,7 +9,7 @@ from concurrent import futures
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from plyworks_engine.game import Match, Position
+from plyworks_engine.api.game import Match, Position
 from plyworks_engine.questions import Finding, Limits
 from plyworks_workers.players.own_engine import Style
 from plyworks_workers.players.ugi.lines import write_info

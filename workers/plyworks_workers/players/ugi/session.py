@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from plyworks_engine.api.game import Position
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.game import Position
-from plyworks_engine.move_lists import excerpt
 from plyworks_workers.host.release import RELEASE
 from plyworks_workers.players.own_engine import warm_engine
 from plyworks_workers.players.ugi.lines import read_go, read_setting

@@ -1,0 +1,1 @@
+"""What a game implements, and what it builds on."""

@@ -1,1 +1,0 @@
-"""How a book job grows or proves its book in Redis."""

@@ -1,0 +1,121 @@
+"""Puzzles from a book's won lines.
+
+A book's own positions are mostly far from the end, so the engine follows each to where the win is
+short. It also finds what else wins, which a proof does not say. Its node limits make that repeat.
+"""
+
+from typing import NamedTuple
+
+from plyworks.records.notation import along
+from plyworks_engine.api.game import Position
+from plyworks_engine.errors import InputError
+from plyworks_engine.questions import Finding, Limits
+from plyworks_workers.books.file import Book
+from plyworks_workers.books.values import winner
+
+DEFAULT_COUNT = 12
+
+_MOST = 200
+_SHORTEST, _USUAL_LONGEST = 3, 9  # Plies.
+_NODES_A_POSITION = 1_000_000
+_NODES_A_PUZZLE = 2_000_000  # After so many for each that is wanted, the best so far are taken.
+_LEAST_COST = 2_000  # Of any search, in nodes.
+_DEFENCES_TRIED, _DEFENCES_SHOWN = 24, 6
+
+
+class Puzzle(NamedTuple):
+    position: str
+    seat: int
+    plies: int
+    winning_moves: list[str]  # The fastest first.
+    is_complete: bool  # Whether every other move is proved not to win.
+    lines: list[list[str]]  # The solution against the longest defences, to the end.
+
+
+def choose_puzzles(book: Book, count: int, plies: int | None = None) -> list[Puzzle]:
+    """Of each length up to `plies`, the shortest first. Those with one solution are preferred."""
+    longest = _USUAL_LONGEST if plies is None else plies
+    if not 1 <= count <= _MOST:
+        raise InputError(f"the number of puzzles must be from 1 to {_MOST}, not {count}")
+    if longest < _SHORTEST:
+        raise InputError(f"a puzzle has at least {_SHORTEST} plies, not {plies}").at("plies")
+    setter, lengths = _Setter(), range(_SHORTEST, longest + 1, 2)
+    unique: list[Puzzle] = []
+    others: list[Puzzle] = []
+    for entry in book.entries():
+        if len(unique) == count or setter.nodes > (count + 2) * _NODES_A_PUZZLE:
+            break
+        if seat := winner(entry.value()):
+            position = book.game.parse_position(entry.position)
+            wanted = lengths[len(unique) % len(lengths)]
+            if puzzle := setter.puzzle_after(position, seat, wanted, longest):
+                (unique if _doubt(puzzle) == (1, False) else others).append(puzzle)
+    chosen = [*unique, *sorted(others, key=_doubt)][:count]
+    if not chosen:
+        raise InputError(
+            f"{book.name} has no proved win of {_SHORTEST} to {longest} plies that a move could "
+            "miss: build it larger, or with --prove"
+        )
+    chosen.sort(key=lambda it: it.plies)
+    return [setter.with_defences(book.game.parse_position(it.position), it) for it in chosen]
+
+
+def _doubt(puzzle: Puzzle) -> tuple[int, bool]:
+    return len(puzzle.winning_moves), not puzzle.is_complete
+
+
+class _Setter:
+    def __init__(self) -> None:
+        from plyworks_engine.engine import Engine
+
+        self._engine = Engine(32)
+        self._shown: set[str] = set()  # What a solution passes through is given away.
+        self.nodes = 0
+
+    def puzzle_after(self, start: Position, seat: int, wanted: int, longest: int) -> Puzzle | None:
+        """The best along the line from a position that the seat wins."""
+        found = self._solve(start, seat)
+        line = found.pv if found.proved == "win" and found.plies else ()
+        steps = [position for position, _ in along(start, line)]
+        keys = [it.canonical().position.text for it in steps]
+        plies = [n for n, it in enumerate(steps) if it.seat == seat]
+        plies = [n for n in plies if _SHORTEST <= len(line) - n <= longest]
+        best: tuple[int, Puzzle] | None = None
+        for ply in sorted(plies, key=lambda n: abs(len(line) - n - wanted))[:2]:
+            is_new = self._shown.isdisjoint(keys[ply:])
+            puzzle = self._puzzle(steps[ply], list(line[ply:])) if is_new else None
+            if puzzle and (best is None or _doubt(puzzle) < _doubt(best[1])):
+                best = ply, puzzle
+        if best:
+            self._shown.update(keys[best[0] :])
+        return best and best[1]
+
+    def with_defences(self, position: Position, puzzle: Puzzle) -> Puzzle:
+        [main] = puzzle.lines
+        after = position.after(main[0])
+        replies = after.legal_moves() if after.seat != puzzle.seat else []
+        lines = [main]
+        for reply in replies if len(replies) <= _DEFENCES_TRIED else ():
+            found = self._solve(after.after(reply), puzzle.seat, len(replies))
+            if reply != main[1] and found.plies is not None:
+                lines.append([main[0], reply, *found.pv])
+        return puzzle._replace(lines=sorted(lines, key=len, reverse=True)[:_DEFENCES_SHOWN])
+
+    def _puzzle(self, position: Position, line: list[str]) -> Puzzle | None:
+        others = [move for move in position.legal_moves() if move != line[0]]
+        values = {it: self._solve(position.after(it), position.seat, len(others)) for it in others}
+        wins = sorted(
+            (it for it in others if values[it].proved == "win"), key=lambda it: -values[it].score
+        )
+        if len(wins) == len(others):
+            return None
+        is_complete = all(it.proved for it in values.values())
+        return Puzzle(
+            position.text, position.seat, len(line), [line[0], *wins], is_complete, [line]
+        )
+
+    def _solve(self, position: Position, seat: int, shares: int = 1) -> Finding:
+        limits = Limits(nodes=_NODES_A_POSITION).divided(shares)
+        found = self._engine.analyse(position, "solve", limits, seat=seat)
+        self.nodes += max(found.nodes, _LEAST_COST)
+        return found

@@ -1,0 +1,210 @@
+"""Plans an analysis: searches go out whole in batches, and one that outruns that gets a team."""
+
+from itertools import groupby
+from typing import Any
+
+from plyworks.jobs.batching import Batches
+from plyworks.jobs.planner import JobFailure, Planner, Progress
+from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK, Found
+from plyworks.kinds.analysis.shared_searches import SearchIndex, SharedSearch
+from plyworks.kinds.analysis.specification import AnalysisSpecification
+from plyworks.store.ledger import Ledger, Task
+from plyworks_engine.api.game import Variant
+from plyworks_engine.games import open_game
+from plyworks_engine.questions import Finding
+from plyworks_workers.analysis.searches import Answer, Search
+from plyworks_workers.queue import records
+from plyworks_workers.queue.proofs import ProofMemory, Subject
+from plyworks_workers.teams.orders import Team, member_task
+
+_LARGEST_BATCH = 2_000
+
+
+def create(ledger: Ledger) -> Planner:
+    return AnalysisPlanner(ledger)
+
+
+class AnalysisPlanner(Planner):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        settings = ledger.settings
+        self._spec = spec = AnalysisSpecification.restore(settings)
+        self._game = open_game(Variant(*settings["variant"]))
+        self.most_tasks = spec.workers
+        self._lines = 1 if spec.all_moves else spec.lines or 1
+        self._parent: str | None = settings.get("extends")
+        self._resumed = set(settings.get("resumed", ()))
+        self._chunk: tuple[int, list[Any], list[Any] | None] = (-1, [], None)
+
+        plan = ledger.load_plan()
+        if not plan:
+            ledger.save_output(BY_CHUNK, True)
+        fresh_batches = Batches(settings["searches"], _LARGEST_BATCH).dump()
+        self._batches = Batches(**plan.pop("batches", fresh_batches))
+        self._done: int = plan.pop("done", 0)
+        self._shared = SearchIndex()
+        for stored in plan.values():
+            self._shared.file(SharedSearch.load(stored))
+        self._changed: set[int] = set()
+        for task_id, task in list(ledger.open_tasks.items()):
+            if "split" in task:  # A piece of release 0.1.0's tree.
+                ledger.close_task(task_id)
+
+    @property
+    def awaits_reports(self) -> bool:
+        return bool(self._shared)
+
+    def open_task(self, slots: int) -> str | None:
+        slots = min(slots, self._spec.workers or slots)
+        if len(self.ledger.open_tasks) >= (self._spec.workers or float("inf")):
+            return None
+        # A search gets more than one worker only when they have nothing of their own to do.
+        neediest = self._shared.smallest()
+        if neediest and not neediest.members:
+            return self._open_member(neediest, slots)
+        if numbers := self._batches.deal(slots):
+            return self._open_batch(numbers, slots)
+        if neediest and self._is_compiled(neediest):
+            return self._open_member(neediest, slots)
+        return None
+
+    def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
+        shared = self._shared[task["search"]]
+        if shared.hear(task_id, report):
+            self._update(shared)
+
+    def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+        if task["type"] == "member":
+            if "refusal" in result:
+                raise JobFailure(result["refusal"])
+            shared = self._shared[task["search"]]
+            shared.hear(task_id, result)
+            del shared.members[task_id]
+            shared.has_ended = True
+            self._update(shared)
+            return
+
+        # Most findings are only stored again, so they are left as they came.
+        answers = [records.load(Answer, stored) for stored in result["answers"]]
+        left = task["searches"][len(answers) :]
+        self._batches.give_back([records.load(Search, stored).number for stored in left])
+        self._batches.note_pace(len(answers), result["seconds"])
+        found = [Found(it.number, it.finding, final=True) for it in answers if not it.outran]
+        for _, of_a_chunk in groupby(found, lambda it: it.search // CHUNK):
+            output = list(of_a_chunk)
+            self.ledger.save_output(str(output[0].search), output)
+        self._done += len(found)
+        for stored, answer in zip(task["searches"], answers, strict=False):
+            if answer.outran:
+                search, (_, finding, seconds, _) = records.load(Search, stored), Answer.load(answer)
+                if search.nodes and search.known and not search.resumes:
+                    # It starts again, so it also gets the nodes that the extended job spent.
+                    search = search._replace(nodes=search.nodes + Finding.load(search.known).nodes)
+                self._update(SharedSearch(search, finding, finding.nodes, seconds, result["time"]))
+
+    def long_task(self, at_any_cost: bool) -> str | None:
+        for shared in self._shared.staffed():
+            if at_any_cost or self._is_compiled(shared):
+                return next(reversed(shared.members))
+            if task_id := shared.due_to_restart():
+                return task_id
+        return None
+
+    def recall(self, task_id: str) -> None:
+        shared = self._shared[self.ledger.open_tasks[task_id]["search"]]
+        shared.recall(task_id)
+        self._note_change(shared)
+        super().recall(task_id)
+
+    def take_apart(self, task: Task) -> bool:
+        if task["type"] == "member":
+            shared = self._shared[task["search"]]
+            is_replaced = shared.can_lose(task["id"])
+            self._note_change(shared)
+            return is_replaced
+        searches = [records.load(Search, stored) for stored in task["searches"]]
+        return self._batches.take_apart([search.number for search in searches])
+
+    def describe(self, task: Task) -> str:
+        if task["type"] == "member":
+            return repr(task["question"]["position"])
+        return repr(records.load(Search, task["searches"][0]).position)
+
+    def save(self) -> Progress:
+        self.ledger.save_plan("batches", self._batches.dump())
+        self.ledger.save_plan("done", self._done)
+        for number in self._changed:
+            shared = self._shared.get(number)
+            self.ledger.save_plan(f"split:{number}", shared.dump() if shared else None)
+            if shared:
+                self.ledger.save_output(str(number), [shared.found()])
+        self._changed.clear()
+
+        shared, total = self._shared.smallest(), self._batches.total
+        detail = shared.detail(self._spec.mode) if shared and total - self._done == 1 else ""
+        return Progress(self._done, total, self._done == total, detail, self._shared.partial)
+
+    def _is_compiled(self, shared: SharedSearch) -> bool:
+        return self._game.has_kernel_for(shared.search.mode(self._spec.mode))
+
+    def _open_batch(self, numbers: list[int], slots: int) -> str:
+        spec = self._spec
+        task = {
+            "type": "searches",
+            "variant": self._game.variant,
+            "job": self.ledger.job_id,
+            "fresh_job": self.ledger.job_id if spec.fresh else None,
+            "mode": spec.mode,
+            "lines": self._lines,
+            "budget": spec.task_nodes,
+            "is_awaited": slots > self._batches.total - self._done,
+            "slice": self._batches.seconds * 4 / 3,
+            "searches": [self._search(number) for number in numbers],
+        }
+        return self.ledger.open_task(task)
+
+    def _open_member(self, shared: SharedSearch, slots: int) -> str:
+        number, task_id = shared.search.number, self.ledger.next_task_id
+        team = Team(
+            f"{self.ledger.job_id}:{number}",
+            size=max(slots // (self._batches.total - self._done), 1),
+            nodes=shared.nodes,
+            table_mb=self._spec.table_mb,
+            heir_to=f"{self._parent}:{number}" if number in self._resumed else None,
+        )
+        task = member_task(team, shared.question(self._spec.mode, self._lines), keeps_table=True)
+        shared.members[task_id] = [0, 0, 0]
+        self._note_change(shared)
+        own = {"variant": self._game.variant, "search": number, "id": task_id}
+        return self.ledger.open_task(task | own)
+
+    def _note_change(self, shared: SharedSearch) -> None:
+        self._shared.file(shared)
+        self._changed.add(shared.search.number)
+
+    def _update(self, shared: SharedSearch) -> None:
+        search, mode = shared.search, self._spec.mode
+        self._note_change(shared)
+        if not shared.is_final:
+            return
+        self.ledger.save_output(str(search.number), [shared.found()])
+        for task_id in shared.members:
+            self.ledger.close_task(task_id)
+        self._shared.remove(search.number)
+        self._done += 1
+        if mode != "score" and shared.finding.finished and not search.for_points:
+            memory = ProofMemory(self.ledger.redis)
+            subject = Subject(self._game.parse_position(search.position), search.seat)
+            memory.remember(subject, mode, shared.finding)
+            memory.save()
+
+    def _search(self, number: int) -> dict[str, Any]:
+        index, offset = divmod(number, CHUNK)
+        if index != self._chunk[0]:
+            known = self.ledger.read_input(f"known:{index}") if self._parent else None
+            self._chunk = index, self.ledger.read_input(f"searches:{index}"), known
+        _, searches, known = self._chunk
+        fields = dict(zip(Search._fields, searches[offset], strict=False))
+        if known and known[offset]:
+            fields |= {"known": known[offset], "resumes": number in self._resumed}
+        return fields

@@ -1,0 +1,124 @@
+"""Lays an analysis out as a flat list of searches.
+
+Every position to report on becomes an entry, which names the searches that it is made from. So the
+planner knows nothing of --all-moves or --review.
+"""
+
+from plyworks.inputs.matches import rounds_in
+from plyworks.inputs.where import Line, outcome_document
+from plyworks.kinds.analysis.layout import Chunks, Entry, Played
+from plyworks.kinds.analysis.specification import DEFAULT_NODES, AnalysisSpecification
+from plyworks_engine.api.game import Game, Position
+from plyworks_engine.api.match_position import MatchPosition, advance, round_of
+from plyworks_engine.errors import InputError
+from plyworks_engine.questions import Limits
+from plyworks_workers.analysis.searches import PLAIN_NODE, Search
+
+MAX_SEARCHES = 1_000_000
+
+_PROOF_NODES = 4_000_000  # For each of a review's proofs, unless the user limits nodes or time.
+_MOST_PROOF_SHARES = 8  # A position's moves share those nodes, but each gets at least this part.
+
+
+class Layout:
+    def __init__(self, spec: AnalysisSpecification) -> None:
+        self._spec = spec
+        self.entries = Chunks[Entry]("entries")
+        self.searches = Chunks[tuple[object, ...]]("searches")  # Each the start of a `Search`.
+        self.needs_annotation = spec.notation == "players"
+        self._has_proofs = spec.review and spec.mode == "score"
+        self._proofs = 0
+
+    def add_game(self, line: Line, line_number: int | None) -> None:
+        """Each round's moves count from 1. A fill is valued only in a match."""
+        is_match = isinstance(line.positions[0], MatchPosition)
+        for moves, positions in [line] if is_match else rounds_in(line):
+            number = 0
+            for move, position in zip(moves, positions, strict=False):
+                number += 1
+                self.add(position, line_number)
+                self.add_played(position, number, move)
+                number *= round_of(position).outcome is None
+
+    def add_played(self, before: Position, number: int, move: str) -> None:
+        """Gives the last entry the move that its game went on with."""
+        entry = self.entries.latest[-1]
+        search = dict(entry.moves or ()).get(move)
+        if search is None:
+            search = self._search(before.after(move), before.seat, plies_in=1)
+        played = Played(number, move, search, is_forced=len(before.legal_moves()) == 1)
+        self.entries.latest[-1] = entry._replace(played=played)
+
+    def add(self, position: Position, line_number: int | None, with_fills: bool = False) -> None:
+        """`with_fills` also values the next rounds of a finished one that is in no match."""
+        spec, seat, own, moves = self._spec, position.seat, None, None
+        is_match, outcome = isinstance(position, MatchPosition), position.outcome
+        if spec.all_moves or (is_match and (spec.lines or round_of(position).outcome)):
+            moves = self._moves(position, position.legal_moves(), seat)
+        if not moves:
+            own = self._search(position, seat)
+        if with_fills and outcome and outcome.winner:
+            fills = [it for it in position.game.round_choices if position.next_round(it)]
+            moves = self._moves(position, fills, outcome.winner) or moves
+        if position.game.match_lengths and not self.needs_annotation:
+            has_sumos = any(position.winning_points(it) != [1] for it in (1, 2))
+            self.needs_annotation = is_match or has_sumos
+        ending = outcome_document(position)
+        self.entries.append(
+            Entry(position.text, seat, line_number, ending, own, moves, None, self._has_proofs)
+        )
+
+    def _moves(self, position: Position, moves: list[str], seat: int) -> list[tuple[str, int]]:
+        return [(it, self._search(advance(position, it), seat, 1, len(moves))) for it in moves]
+
+    def _search(self, position: Position, seat: int, plies_in: int = 0, shares: int = 1) -> int:
+        """Adds a search, with its share of its entry's limits, and returns its number.
+
+        In a match, the search for the round's points follows it. A review's proof comes last.
+        """
+        spec, number, text = self._spec, len(self.searches), round_of(position).text
+        is_match, is_proof = isinstance(position, MatchPosition), spec.mode != "score"
+        require_within_limit(number - self._proofs + 1 + is_match)
+        depth = None if spec.depth is None else spec.depth - plies_in
+        nodes = None if spec.node_limit is None else max(spec.node_limit // shares, 1)
+        seconds = None if spec.time is None else spec.time / shares / (1 + (is_match and is_proof))
+        own, proof = Limits(depth, nodes, seconds), None
+        if self._has_proofs:
+            own, proof = self._with_proof(position.game, own, shares)
+        self.searches.append((number, text, seat, *own))
+        if is_match:
+            if not is_proof:
+                nodes, seconds = nodes or DEFAULT_NODES // shares, None
+            self.searches.append(
+                Search(number + 1, text, seat, None, nodes, seconds, for_points=True)
+            )
+        if proof:
+            self.searches.append(Search(len(self.searches), text, seat, *proof, for_proof=True))
+            self._proofs += 1
+        return number
+
+    def _with_proof(self, game: Game, whole: Limits, shares: int) -> tuple[Limits, Limits]:
+        """The limits of a review's scored search and of its proof, which share the user's."""
+        # A game is searched selectively when its tree is too wide for most proofs to end.
+        part = 2 if game.full_width else 10
+        if whole.seconds is not None:
+            seconds = whole.seconds / part
+            return Limits(seconds=whole.seconds - seconds), Limits(seconds=seconds)
+        is_plain = not game.has_kernel_for("prove")
+        if whole.nodes is not None and self._spec.nodes:
+            nodes = whole.nodes // part
+            whole = Limits(nodes=whole.nodes - nodes)
+            # The user's nodes are of the scored search's kind.
+            is_plain &= game.has_kernel_for("score")
+        else:
+            nodes = _PROOF_NODES if game.full_width else DEFAULT_NODES // part
+            nodes //= min(shares, _MOST_PROOF_SHARES)
+        return whole, Limits(nodes=max(nodes // PLAIN_NODE if is_plain else nodes, 1))
+
+
+def require_within_limit(searches: int) -> None:
+    if searches > MAX_SEARCHES:
+        raise InputError(
+            f"a job takes at most {MAX_SEARCHES:,} searches, counting each move that is valued: "
+            "divide the positions between several jobs"
+        )

@@ -1,0 +1,148 @@
+"""Checks an analysis job, and reads its positions."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from plyworks.inputs.lists import count_entries
+from plyworks.inputs.matches import MatchReader, follow, read_position, with_match_rules
+from plyworks.inputs.where import Line
+from plyworks.jobs.weights import with_weights
+from plyworks.kinds.analysis.extension import known_findings, lends_everything
+from plyworks.kinds.analysis.search_list import Layout, require_within_limit
+from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
+from plyworks.kinds.analysis.stored import StoredAnalysis
+from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
+from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks_engine.api.game import Game
+from plyworks_engine.cores import usable_megabytes
+from plyworks_engine.errors import InputError, placed
+from plyworks_workers.queue.members import Members
+from plyworks_workers.queue.weights import read_weights, weights_inputs
+from plyworks_workers.teams.orders import require_room
+
+
+def prepare(spec: AnalysisSpecification) -> Submission:
+    spec = spec.model_copy(update={"rules": _rules(spec)})
+    game = spec.where().open_game()
+    layout = Layout(spec)
+    notes: list[str] = []
+    seat_counts = set()
+    for line_number, line in _lines(spec, game, notes):
+        seat_counts.add(line.positions[0].seats)
+        if spec.review:
+            layout.add_game(line, line_number)
+        else:
+            layout.add(line.positions[-1], line_number, with_fills=spec.positions is None)
+    if not layout.entries:
+        raise InputError(
+            "there is nothing to review: give the moves of a game"
+            if spec.review
+            else "there is no position to analyse: no line holds a position or moves"
+        )
+    submission = _submission(spec, game, layout).noting(notes)
+    return with_weights(submission, spec.weights, game, seat_counts)
+
+
+def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
+    """The same entries under another limit, with what the job found of them."""
+    spec = AnalysisSpecification.restore(job.settings)
+    if spec.mode != "score" and extension.time is None:
+        raise InputError(f"job {job.id} is to {spec.mode}, so only more time can extend it")
+    stored = StoredAnalysis(store, job)
+    all_moves = spec.all_moves
+    if "options" not in job.settings:  # Release 0.1.0 kept none.
+        all_moves = next(stored.entries(range(1)))[0].moves is not None
+    spec = spec.model_copy(update={**dict(extension), "all_moves": all_moves, "fresh": False})
+    game, layout = spec.where().open_game(), Layout(spec)
+    for entry in chain.from_iterable(stored.entries(range(job.settings["entries"]))):
+        position = read_position(game, entry.position)
+        layout.add(position, entry.line, with_fills=bool(entry.outcome and entry.moves))
+        if entry.played:
+            layout.add_played(position, entry.played.number, entry.played.move)
+    known = known_findings(stored, job, spec, layout.searches)
+    submission = _submission(spec, game, layout)
+    resumed = store.kept_tables(job.id) if lends_everything(job) else []
+    submission.settings.update(extends=job.id, resumed=resumed)
+    submission.inputs.update(known.inputs())
+    if digest := job.settings.get("weights"):
+        submission.settings["weights"] = digest
+        submission.inputs.update(weights_inputs(read_weights(store.redis, job.id, digest)))
+    return submission
+
+
+def admit(store: JobStore, submission: Submission) -> None:
+    """Refuses a table that a worker has no room for."""
+    wanted = AnalysisSpecification.restore(submission.settings).table_mb
+    if wanted is None:
+        return
+    members = Members(store.redis).alive()
+    memories = [it.megabytes for it in members if it.role != "orchestrator" and it.megabytes]
+    # A local cluster, which is reached through a socket file, may have no worker up yet.
+    if memories or "path" in store.redis.connection_pool.connection_kwargs:
+        require_room(wanted, min(memories, default=usable_megabytes()))
+
+
+def _submission(spec: AnalysisSpecification, game: Game, layout: Layout) -> Submission:
+    settings = {
+        "variant": game.variant,
+        "about": {"game": game.name, **game.describe(), **_own_roster(spec)},
+        "full_width": game.full_width,
+        "mode": spec.mode,
+        "fresh": spec.fresh,
+        "review": spec.review,
+        "task_nodes": spec.task_nodes,
+        "entries": len(layout.entries),
+        "searches": len(layout.searches),
+        "options": spec.options(),
+    }
+    if layout.needs_annotation:
+        settings["annotated"] = True
+    inputs = layout.entries.inputs() | layout.searches.inputs()
+    title = _title(spec, game, len(layout.entries))
+    return Submission("analyse", title, len(layout.searches), settings, inputs)
+
+
+def _own_roster(spec: AnalysisSpecification) -> dict[str, str]:
+    return {} if spec.roster is None else {"roster_text": spec.roster}
+
+
+def _lines(
+    spec: AnalysisSpecification, game: Game, notes: list[str]
+) -> Iterator[tuple[int | None, Line]]:
+    if spec.positions is None:
+        yield None, follow(spec.where(), spec.match)
+        return
+    if holds_records(spec.positions):
+        with placed("positions"):
+            yield from recorded_lines(game, spec.positions, as_matches=spec.review)
+        return
+    require_within_limit(count_entries(spec.positions))
+    # A line with only moves starts where the job's other options say.
+    names_a_start = spec.position or spec.armies or spec.match
+    start = follow(spec.where(), spec.match).positions[-1] if names_a_start else None
+    reader = MatchReader(game, notes, start, spec.review)
+    reader.length = spec.match
+    with placed("positions"):
+        yield from reader.read(spec.positions)
+
+
+def _rules(spec: AnalysisSpecification) -> str | None:
+    """Those that are named, or else those that records or a match bring with them."""
+    lacks_rules = spec.rules is None and spec.where().game_class().rule_sets
+    if lacks_rules and spec.positions and holds_records(spec.positions):
+        with placed("positions"):
+            return recorded_rules(spec.positions)
+    return with_match_rules(spec.where(), spec.match, spec.positions or ()).rules
+
+
+def _title(spec: AnalysisSpecification, game: Game, entries: int) -> str:
+    words = [game.name if game.variant.rules is None else f"{game.name} ({game.variant.rules})"]
+    words += [spec.mode] if spec.mode != "score" else []
+    words += [f"depth {spec.depth}"] if spec.depth else []
+    words += [f"{spec.node_limit:,} nodes"] if spec.node_limit else []
+    words += [f"{spec.time:g} s"] if spec.time else []
+    words += ["all moves"] if spec.all_moves else []
+    words += [f"{spec.lines} lines"] if (spec.lines or 0) > 1 else []
+    words += ["review"] if spec.review else []
+    words += [f"{entries:,} positions"] if entries > 1 else []
+    return ", ".join(words)

@@ -1,0 +1,1 @@
+"""Book jobs: an opening book that grows by drop-out priority, or a complete winning strategy."""

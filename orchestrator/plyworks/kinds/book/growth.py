@@ -1,0 +1,182 @@
+"""Plans a book's growth: first its roots and other seeds, then the cheapest ways out of it."""
+
+import math
+from typing import Any
+
+from plyworks.books.merging import take_proofs
+from plyworks.jobs.batching import Batches
+from plyworks.jobs.planner import JobFailure, Progress
+from plyworks.kinds.book.dropout import price_of_a_point
+from plyworks.kinds.book.graph import Graph, Leaf
+from plyworks.kinds.book.helpers import HelpedPlanner
+from plyworks.kinds.book.root_parts import RootParts
+from plyworks.kinds.book.shelf import Shelf
+from plyworks.store.ledger import Ledger, Task
+from plyworks_engine.errors import InputError
+from plyworks_engine.games import game_class
+from plyworks_engine.questions import Mode
+from plyworks_workers.books.entries_task import Order
+from plyworks_workers.books.entry import Budget, Entry
+from plyworks_workers.books.values import is_proved
+from plyworks_workers.queue import records
+
+_LARGEST_BATCH = 400
+# Leaves are chosen in rounds. A round keeps every other job waiting, so it is bounded, and it must
+# be small beside the book, or it would spend the book on what the next results overturn.
+_LARGEST_ROUND = 800
+_FEWEST_ROUNDS_TO_DOUBLE = 8
+_MOST_ROUNDS_TO_DOUBLE = 25
+# Choosing and backing up pay for each line from a root, so longer tasks than usual share more.
+_TASK_STRETCH = 2.5
+
+
+class GrowthPlanner(HelpedPlanner):
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        settings = ledger.settings
+        build = settings["build"]
+        self._target: int = settings["positions"]
+        self._common = {
+            "type": "book_entries",
+            "variant": settings["variant"],
+            "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"])._asdict(),
+            "mode": build["mode"],
+        }
+        self._shelf = Shelf(ledger.redis, ledger.job_id, settings)
+        self._graph = Graph(
+            self._shelf,
+            price_of_a_point(build["width"]),
+            game_class(settings["variant"][0]).repeats,
+        )
+        self._seeded_size: int = settings["base_positions"] + settings["seeds"]
+        self._has_old_entries = settings.get("valued_again", False)
+
+        plan = ledger.load_plan()
+        self._batches = Batches(
+            **plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump()
+        )
+        self._suspects = [records.load(Order, it) for it in plan.get("suspects", ())]
+        self._parts = RootParts(**plan.get("parts", {}))
+        self._round: list[Order] = []  # Not saved: it can be chosen again.
+        self._batch = 1
+        self._is_exhausted = False
+
+    def open_own_task(self, slots: int) -> str | None:
+        if seeds := self._batches.deal(slots):
+            if (workers_each := slots // self._batches.total) < 2:
+                return self._open_seeds(seeds)
+            self._parts.divide(seeds, workers_each)
+        if self._parts.waiting:
+            seed, part = self._parts.waiting.pop(0)
+            return self._open_seeds([seed], part=part, parts=self._parts.count)
+        if whole := self._parts.take_whole():
+            return self._open_seeds([whole[0]], valued=whole[1])
+        if self._suspects:
+            return self._open([self._suspects.pop()])
+        if self._graph.tally.positions < self._seeded_size:
+            return None
+        if not self._round and not self._choose_round(slots):
+            return None
+        # A round that only found transpositions gives an empty task, and other jobs their turn.
+        orders, self._round = self._round[: self._batch], self._round[self._batch :]
+        return self._open(orders)
+
+    def absorb_own(self, task: Task, result: dict[str, Any]) -> None:
+        if "part" in task:
+            self._parts.add(task["seeds"][0], result["valued"])
+            return
+        graph, entries = self._graph, result["entries"]
+        orders = [records.load(Order, stored) for stored in task["orders"][: len(entries)]]
+        old = self._shelf.old_entries(it.key for it in orders) if self._has_old_entries else {}
+        for order, entry in zip(orders, map(Entry.load, entries), strict=True):
+            if order.key in old:
+                _keep_proofs(entry, old[order.key])
+            graph.add(order.key, entry, order.root)
+        present = graph.present(key for it in orders for key in (*it.parents, *it.children))
+        for order in orders:
+            for parent in present.intersection(order.parents):
+                graph.link(parent, order.key)
+            for child in present.intersection(order.children):
+                graph.link(order.key, child)
+        graph.back_up()
+        # A leaf that the task had no time for is simply chosen again.
+        self._batches.give_back(task["seeds"][len(entries) :])
+        if entries:
+            self._batches.note_pace(len(entries), result["seconds"] / _TASK_STRETCH)
+
+    def take_own_apart(self, task: Task) -> bool:
+        if task["seeds"]:
+            return self._batches.take_apart(task["seeds"])
+        if len(task["orders"]) > 1:
+            self._suspects += [records.load(Order, stored) for stored in task["orders"]]
+        return len(task["orders"]) > 1
+
+    def describe_own(self, task: Task) -> str:
+        if not task["orders"]:
+            return "no position"
+        order = records.load(Order, task["orders"][0])
+        return repr(order.position) + (f" after {order.move}" if order.move else "")
+
+    def save(self) -> Progress:
+        self._graph.save(self.ledger)
+        self.ledger.save_plan("batches", self._batches.dump())
+        self.ledger.save_plan("suspects", self._suspects)
+        self.ledger.save_plan("parts", vars(self._parts))
+        tally = self._graph.tally
+        total = tally.positions if self._is_exhausted else self._target
+        return Progress(
+            tally.positions, total, tally.positions >= total, f"{tally.proved:,} proved"
+        )
+
+    def _choose_round(self, slots: int) -> bool:
+        """Returns False if there is nothing to do until another result is in."""
+        graph, size = self._graph, self._graph.tally.positions
+        tasks = self.own_tasks()
+        taken = {records.load(Order, stored).key for task in tasks for stored in task["orders"]}
+        room = self._target - size - len(taken)
+        if room <= 0:
+            return False
+        most = min(room, max(slots, size // _FEWEST_ROUNDS_TO_DOUBLE), _LARGEST_ROUND)
+        least = min(most, max(slots, size // _MOST_ROUNDS_TO_DOUBLE))
+        leaves = graph.cheapest_leaves(least, most, taken)
+        self._is_exhausted = not leaves and not tasks
+
+        transpositions = graph.present(leaves)
+        for key in transpositions:
+            graph.link(leaves[key].parent, key)
+        graph.back_up()
+        self._round = [
+            self._order(key, it) for key, it in leaves.items() if key not in transpositions
+        ]
+        batches = max(slots, math.ceil(len(self._round) / self._batches.size))
+        self._batch = math.ceil(len(self._round) / batches)
+        return bool(leaves)
+
+    def _order(self, key: int, leaf: Leaf) -> Order:
+        parent = self._graph.node(leaf.parent).entry
+        # What its parent has proved is proved again, or the book could lose the thread of a win.
+        is_decided = any(is_proved(row[leaf.move_index]) for row in parent.searched)
+        effort: Mode = "prove" if is_decided else "score"
+        move = parent.moves[leaf.move_index]
+        return Order(key, parent.position, move, effort, [leaf.parent], [], None)
+
+    def _open_seeds(self, seeds: list[int], **more: object) -> str:
+        orders = [records.load(Order, self._shelf.seed(number)) for number in seeds]
+        return self._open(orders, seeds=seeds, **more)
+
+    def _open(self, orders: list[Order], **more: object) -> str:
+        own = {"orders": [order._asdict() for order in orders], "seeds": [], **more}
+        return self.ledger.open_task(self._common | own)
+
+
+def _keep_proofs(entry: Entry, old: Entry) -> None:
+    try:
+        take_proofs(entry, old)
+    except InputError:
+        raise JobFailure(
+            f"the book that this job extends is damaged: what it proved of {entry.position!r} is "
+            "not what a search proves"
+        ) from None
+    entry.horizon = max(entry.horizon, old.horizon)
+    entry.nodes = max(entry.nodes, old.nodes)
+    entry.unlink()

@@ -1,0 +1,138 @@
+"""What a book job starts from: an earlier book, and the positions that it must add first."""
+
+from collections.abc import Sequence
+
+from plyworks.books.contents import Contents
+from plyworks.kinds.book.dropout import Node, price_of_a_point
+from plyworks.kinds.book.revaluing import has_proofs, orders_to_value_again
+from plyworks.kinds.book.shelf import RootName, Standing, Totals, in_chunks, old_name, position_name
+from plyworks.kinds.book.specification import MAX_ROOTS
+from plyworks_engine.api.game import Position
+from plyworks_engine.errors import InputError
+from plyworks_engine.questions import Mode
+from plyworks_workers.books import values
+from plyworks_workers.books.entries_task import Order
+from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
+from plyworks_workers.books.proof_task import Goal
+from plyworks_workers.queue import records
+
+MAX_SEEDS = 500_000
+
+
+class Seeds:
+    def __init__(self, base: Contents) -> None:
+        """The base is linked, and may be empty."""
+        self.base = base
+        self.roots = {
+            key: RootName(key, text, base.entries[key].seat) for key, text in base.roots.items()
+        }
+        self._new: dict[int, Order] = {}
+        self._proved: dict[int, Entry] = {}  # Entries to value again, whose proofs still hold.
+        self._settled_roots: set[int] = set()
+        self.inherited = 0  # How many of the seeds are an earlier book's positions.
+
+    def value_again(self, old: Contents, same_rules: bool) -> None:
+        """Takes the positions of a book whose values cannot be used. Call this first."""
+        roots = [it for it in map(old.game.parse_position, old.roots.values()) if not it.outcome]
+        if old.type != "proof":  # A proof's positions follow from its strategy, which may change.
+            self._new = orders_to_value_again(old, roots, same_rules)
+            self.inherited = len(self._new)
+        for root in roots:
+            self.add_root(root)
+        if same_rules:
+            self._proved = {key: it for key, it in old.entries.items() if has_proofs(it)}
+            self._settled_roots = set(self.roots)
+
+    def add_root(self, position: Position) -> int:
+        key = self._add(position)
+        self.roots.setdefault(key, RootName(key, position.text, position.seat))
+        if len(self.roots) > MAX_ROOTS:
+            raise InputError(f"a book takes at most {MAX_ROOTS:,} roots")
+        return key
+
+    def add_game(self, positions: Sequence[Position]) -> None:
+        """Its start becomes a root, and every other unfinished position an entry."""
+        unfinished = [position for position in positions if position.outcome is None]
+        if not unfinished:
+            return
+        parent = self.add_root(unfinished[0])
+        for child in map(self._add, unfinished[1:]):
+            if child in self._new and parent not in self._new[child].parents:
+                self._new[child].parents.append(parent)
+            if parent in self._new and child not in self._new[parent].children:
+                self._new[parent].children.append(child)
+            parent = child
+
+    def orders(self, with_distances: bool) -> list[Order]:
+        """The seeds of a growing book."""
+        numbers = self._root_numbers()
+        effort: Mode = "solve" if with_distances else "prove"
+        return [
+            order._replace(
+                effort="score" if key in self._settled_roots else effort, root=numbers[key]
+            )
+            if key in numbers
+            else order
+            for key, order in self._new.items()
+        ]
+
+    def goals(self) -> list[Goal]:
+        """The seeds of a proof: its new roots, and what an unfinished one has yet to cover."""
+        numbers, base = self._root_numbers(), self.base
+        goals = {key: Goal(key, it.position, None, numbers[key]) for key, it in self._new.items()}
+        for entry in base.entries.values():
+            for move, key in zip(entry.moves, entry.children, strict=True):
+                if key != GAME_OVER and key not in base.entries and key not in goals:
+                    position = base.game.parse_position(entry.position)
+                    child = position.after(position.parse_move(move)).canonical().position
+                    goals[key] = Goal(key, child.text, values.winner(entry.value()))
+        return list(goals.values())
+
+    def inputs(self, seeds: Sequence[Order | Goal], width: float | None) -> dict[str, bytes]:
+        """The job's input. A proof has no width, and its positions no drop-out costs."""
+        entries = self.base.entries
+        nodes = self._priced_base(1.0 if width is None else width)
+        standings = [
+            Standing(nodes[key].value, entries[key].nodes, nodes[key].costs)
+            if key in nodes
+            else None
+            for key in self.roots
+        ]
+        totals = Totals(len(nodes), sum(node.is_proved for node in nodes.values()))
+        return {
+            "totals": records.pack(totals),
+            **in_chunks("roots", list(self.roots.values())),
+            **in_chunks("standing", standings),
+            **in_chunks("seeds", seeds),
+            **{position_name(key): records.pack(node.dump()) for key, node in nodes.items()},
+            **{old_name(key): records.pack(it.dump()) for key, it in self._proved.items()},
+        }
+
+    def _priced_base(self, width: float) -> dict[int, Node]:
+        point, numbers = price_of_a_point(width), self._root_numbers()
+        nodes: dict[int, Node] = {}
+        for key, entry in self.base.entries.items():  # Children come before their parents.
+            node = nodes[key] = Node(entry, point)
+            node.root = numbers.get(key)
+            for index in entry.links:
+                child = nodes[entry.children[index]]
+                child.parents.append((key, index))
+                node.take_from(child, index)
+            node.refresh()
+        for node in reversed(nodes.values()):
+            node.ply = max((nodes[parent].ply + 1 for parent, _ in node.parents), default=0)
+        return nodes
+
+    def _add(self, position: Position) -> int:
+        text = position.canonical().position.text
+        key = key_of(text)
+        if key not in self.base.entries and key not in self._new:
+            self._new[key] = Order(key, text, None, "score", [], [], None)
+            if len(self._new) - self.inherited > MAX_SEEDS:
+                raise InputError(
+                    f"the games hold more than {MAX_SEEDS:,} new positions: take fewer --plies"
+                )
+        return key
+
+    def _root_numbers(self) -> dict[int, int]:
+        return {key: number for number, key in enumerate(self.roots)}

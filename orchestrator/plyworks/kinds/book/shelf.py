@@ -1,0 +1,134 @@
+"""A job's book in Redis.
+
+What a job starts from is in its input, and what it has added or changed is in its output, under
+the same names:
+
+    p:KEY        a position: its entry, then whatever its planner keeps with it
+    standing:N   for a chunk of roots, each one's values, nodes and drop-out costs, or None
+    totals       the number of positions, and of proved ones
+    roots:N      (input) a chunk of roots: each one's key, text as it was given, and seat to move
+    seeds:N      (input) a chunk of the positions that must be added before any other
+    old:KEY      (input) an entry that is being valued again, and whose proved values still hold
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from plyworks_engine.api.game import Variant
+from plyworks_engine.games import open_game
+from plyworks_workers.books.entry import Entry
+from plyworks_workers.books.file import change_of_rules
+from plyworks_workers.books.lookup import Lookup
+from plyworks_workers.queue import keys, records
+from plyworks_workers.queue.connection import Redis
+
+CHUNK = 64
+
+
+class RootName(NamedTuple):
+    key: int
+    position: str
+    seat: int
+
+
+class Standing(NamedTuple):
+    values: list[int]
+    nodes: int
+    costs: list[int]
+
+
+class Totals(NamedTuple):
+    positions: int
+    proved: int
+
+
+def position_name(key: int) -> str:
+    return f"p:{key}"
+
+
+def old_name(key: int) -> str:
+    return f"old:{key}"
+
+
+def in_chunks(name: str, items: Sequence[object]) -> dict[str, bytes]:
+    starts = range(0, len(items), CHUNK)
+    return {f"{name}:{i // CHUNK}": records.pack(items[i : i + CHUNK]) for i in starts}
+
+
+class Shelf(Lookup):
+    """Reads only what is asked for, so that no question's cost grows with the book."""
+
+    def __init__(self, redis: Redis, job_id: str, settings: dict[str, Any]) -> None:
+        self.name = f"the book of job {job_id}"
+        self.fingerprint = settings.get("fingerprint")
+        self._redis = redis
+        self._job_id = job_id
+        self._root_count: int = settings["roots"]
+        self._has_base: bool = settings["base_positions"] > 0
+        self._seeds: tuple[int, list[Any]] = (-1, [])
+
+    def positions(self, wanted: Iterable[int]) -> dict[int, Any]:
+        """The records of those of the positions that are in the book."""
+        asked = list(wanted)
+        found = self._read([position_name(key) for key in asked], in_input=self._has_base)
+        return {key: it for key, it in zip(asked, found, strict=True) if it is not None}
+
+    def entry(self, key: int) -> Entry | None:
+        """With the latest values of its children, which a planner may not have linked yet."""
+        stored = self.positions([key]).get(key)
+        if stored is None:
+            return None
+        entry = Entry.load(stored[0])
+        children = self.positions(set(entry.children))
+        for index, child in enumerate(entry.children):
+            if child in children:
+                below = Entry.load(children[child][0])
+                entry.link(index, below.value(), below)
+        return entry
+
+    def entries(self) -> Iterator[Entry]:
+        """All of them, a newer one after an older. What is added meanwhile may be missed."""
+        for part in ("input", "output"):
+            for _, record in self._redis.hscan_iter(keys.job(self._job_id, part), "p:*", 1_000):
+                yield Entry.load(records.unpack(record)[0])
+
+    def old_entries(self, wanted: Iterable[int]) -> dict[int, Entry]:
+        found = self._read([old_name(key) for key in wanted])
+        return {entry.key: entry for entry in map(Entry.load, filter(None, found))}
+
+    def totals(self) -> Totals:
+        return Totals(*self._read(["totals"])[0])
+
+    def roots(self, at_most: int | None = None) -> list[RootName]:
+        return [RootName(*it) for it in self._chunked("roots", at_most or self._root_count)]
+
+    def standings(self) -> list[Standing | None]:
+        return [it and Standing(*it) for it in self._chunked("standing", self._root_count)]
+
+    def seed(self, number: int) -> Any:
+        index, offset = divmod(number, CHUNK)
+        if index != self._seeds[0]:
+            self._seeds = index, self._read([f"seeds:{index}"])[0]
+        return self._seeds[1][offset]
+
+    def _chunked(self, name: str, count: int) -> list[Any]:
+        names = [f"{name}:{start // CHUNK}" for start in range(0, count, CHUNK)]
+        return [item for chunk in self._read(names) for item in chunk or ()][:count]
+
+    def _read(self, names: list[str], in_input: bool = True) -> list[Any]:
+        if not names:
+            return []
+        found = self._redis.hmget(keys.job(self._job_id, "output"), names)
+        if in_input and None in found:
+            older = self._redis.hmget(keys.job(self._job_id, "input"), names)
+            found = [new or old for new, old in zip(found, older, strict=True)]
+        return [None if record is None else records.unpack(record) for record in found]
+
+
+def why_outdated(job_id: str, settings: dict[str, Any]) -> str | None:
+    """Says so, with the remedy, if the game's code has changed since the job was submitted."""
+    change = change_of_rules(settings.get("fingerprint"), open_game(Variant(*settings["variant"])))
+    return change and (
+        f"The book of job {job_id} was made with {change}. Write it with `plyworks book fetch "
+        f"{job_id} --out BOOK`, and `plyworks book extend BOOK` values its positions again"
+    )

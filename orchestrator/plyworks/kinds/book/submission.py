@@ -1,0 +1,211 @@
+"""Checks a book job, and lays out what it starts from."""
+
+import base64
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from plyworks.books.contents import Contents
+from plyworks.books.replacing import checksum
+from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_rules
+from plyworks.inputs.weights import decode_weights
+from plyworks.inputs.where import Line
+from plyworks.jobs.weights import with_weights
+from plyworks.kinds.book.seeds import Seeds
+from plyworks.kinds.book.specification import (
+    DEFAULT_POSITIONS,
+    DEFAULT_WIDTH,
+    BookSpecification,
+    Build,
+)
+from plyworks.records.reading import holds_records, recorded_lines, recorded_openings
+from plyworks.store.jobs import Submission
+from plyworks_engine.api.game import Game, Position
+from plyworks_engine.api.match_position import round_of
+from plyworks_engine.errors import InputError, placed
+from plyworks_engine.fingerprints import Fingerprint, difference, fingerprint_of
+from plyworks_engine.games import titles
+from plyworks_workers.books.file import Book
+
+DEFAULT_PROOF_POSITIONS = 1_000_000
+_PROOF_NODES = 50_000_000
+
+
+def prepare(spec: BookSpecification) -> Submission:
+    if spec.base is None:
+        rules = with_match_rules(spec.where(), listed=spec.roots or spec.games or ()).rules
+        spec = spec.model_copy(update={"rules": rules})
+    game = spec.where().open_game()
+    base, same_rules, base_checksum = _read_base(spec, game)
+    weights = spec.weights or (base.weights and base64.b64encode(base.weights).decode()) or None
+    reason = _why_to_value_again(base, same_rules, weights)
+    build = (_proof_build if base.type == "proof" else _growth_build)(spec, base)
+    notes: list[str] = []
+    if reason:
+        seeds = Seeds(Contents(game, base.type, base.settings, {}, {}))
+        seeds.value_again(base, same_rules)
+        kept = ", and what it proved is kept" if same_rules else ""
+        notes.append(f"the book {reason}, so its positions are valued again{kept}")
+    else:
+        seeds = Seeds(base)
+    seat_counts = {game.parse_position(root).seats for root in base.roots.values() if weights}
+    for root in _roots(spec, game, notes):
+        seeds.add_root(root)
+        seat_counts.add(root.seats)
+    for line in _games(spec, game, notes):
+        seeds.add_game(line.positions[: spec.plies + 1])
+        seat_counts.add(line.positions[0].seats)
+    if not seeds.roots:
+        raise InputError("there is nothing to build from: no line holds a position or a game")
+
+    first = (
+        seeds.goals()
+        if base.type == "proof"
+        else seeds.orders(with_distances=not spec.winners_only)
+    )
+    known = len(seeds.base.entries)
+    size = _size(spec, seeds, len(first))
+    settings: dict[str, Any] = {
+        "variant": game.variant,
+        "type": base.type,
+        "build": build.model_dump(),
+        "positions": size,
+        "base_positions": known,
+        "roots": len(seeds.roots),
+        "seeds": len(first),
+        "options": spec.options(),
+    }
+    if base_checksum:
+        settings |= {"base_checksum": base_checksum, "valued_again": bool(reason)}
+    words = [game.name if game.variant.rules is None else f"{game.name} ({game.variant.rules})"]
+    words += ["proof" if base.type == "proof" else f"book of {size:,} positions"]
+    words += [f"{len(seeds.roots):,} roots"] if len(seeds.roots) > 1 else []
+    total = known + len(first) if base.type == "proof" else size
+    inputs = seeds.inputs(first, build.width)
+    submission = Submission("book", ", ".join(words), total, settings, inputs).noting(notes)
+    return with_weights(submission, weights, game, seat_counts)
+
+
+def _read_base(spec: BookSpecification, game: Game) -> tuple[Contents, bool, str | None]:
+    """The book to go on from, whether what it proved still holds, and its file's checksum."""
+    if spec.base is None:
+        return Contents(game, "proof" if spec.proof else "drop-out", {}, {}, {}), True, None
+    try:
+        content = base64.b64decode(spec.base, validate=True)
+    except ValueError:
+        raise InputError("base must be a book file in Base64") from None
+    with Book.from_bytes(content, any_rules=True) as book:
+        book.require(game)
+        base, same_rules = Contents.read(book), book.proofs_hold
+    if spec.proof and base.type != "proof":
+        raise InputError("the book is not a proof, and cannot become one: build the proof afresh")
+    if same_rules:
+        base.link()
+    return base, same_rules, checksum(content)
+
+
+def _why_to_value_again(base: Contents, same_rules: bool, weights: str | None) -> str | None:
+    """It completes the sentence "The book". A proof holds no estimate, so any weights suit it."""
+    if not base.entries or (base.type == "proof" and same_rules):
+        return None
+    if base.fingerprint is None:
+        return "has no fingerprint to say which rules and weights made it"
+    with placed("weights"):
+        digest = None if weights is None else decode_weights(weights, base.game).digest
+    then, now = Fingerprint.parse(base.fingerprint), fingerprint_of(base.game, digest)
+    return None if then == now else f"was made with {difference(then, now)}"
+
+
+def _proof_build(spec: BookSpecification, base: Contents) -> Build:
+    for name in ("width", "nodes", "depth", "games"):
+        if spec.gives(name):
+            raise InputError(f"a proof takes no {name}: its only budget is proof_nodes").at(name)
+    nodes = spec.proof_nodes or base.settings.get("proof_nodes", _PROOF_NODES)
+    return Build.check({"proof_nodes": nodes})
+
+
+def _growth_build(spec: BookSpecification, base: Contents) -> Build:
+    limits = base.game.book_limits
+    usual: dict[str, Any] = {"width": DEFAULT_WIDTH, "proof_nodes": base.game.book_proof_nodes}
+    usual |= {"depth": limits.depth} if limits.depth else {"nodes": limits.nodes}
+    build = usual | base.settings
+    build |= {it: getattr(spec, it) for it in ("width", "proof_nodes") if spec.gives(it)}
+    if spec.nodes or spec.depth:
+        build |= {"nodes": spec.nodes, "depth": spec.depth}
+    if spec.prove or spec.solve:
+        build |= {"mode": "solve" if spec.solve else "prove"}
+    checked = Build.check(build)
+    if checked.width is None or not (checked.nodes or checked.depth):
+        raise InputError("the book does not say how it was built: give width, and nodes or depth")
+    return checked
+
+
+def _roots(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Position]:
+    names_a_place = any(spec.gives(name) for name in ("position", "armies", "moves"))
+    if spec.random_setups:
+        if not game.shuffles_setups:
+            others = titles(lambda it: it.shuffles_setups)
+            message = f"only {others} has random setups: list roots in a file instead"
+            raise InputError(message).at("random_setups")
+        random = Random(spec.seed)
+        yield from (game.random_setup(random) for _ in range(spec.random_setups))
+    if spec.roots is not None:
+        start = follow(spec.where()).positions[-1] if names_a_place else None
+        if holds_records(spec.roots):
+            lines = recorded_openings(game, spec.roots, notes)
+        else:
+            lines = MatchReader(game, notes, start).read(spec.roots)
+        found = False
+        with placed("roots"):
+            for number, line in lines:
+                found = True
+                with placed(line=number):
+                    yield from _starts(line.positions[-1])
+            if not found:
+                raise InputError("there is no root in the list: every line is blank or a comment")
+    elif names_a_place or not any(spec.gives(it) for it in ("random_setups", "games", "base")):
+        yield from _starts(follow(spec.where()).positions[-1])
+
+
+def _starts(position: Position) -> list[Position]:
+    """Between two rounds of a match, each that can follow."""
+    if position.outcome is not None:
+        raise InputError(f"the game is over in {position.text!r}, so it needs no book")
+    if round_of(position).outcome is None:
+        return [round_of(position)]
+    return [round_of(position.after(choice)) for choice in position.legal_moves()]
+
+
+def _games(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Line]:
+    if spec.games is None:
+        return
+    if holds_records(spec.games):
+        lines = recorded_lines(game, spec.games)
+    else:
+        start = follow(spec.where()).positions[-1] if spec.position or spec.armies else None
+        lines = MatchReader(game, notes, start, wants_games=True).read(spec.games)
+    found = False
+    with placed("games"):
+        for _, line in lines:
+            found = True
+            yield from rounds_in(line)
+        if not found:
+            raise InputError("there is no game to grow the book from")
+
+
+def _size(spec: BookSpecification, start: Seeds, count: int) -> int:
+    """The number of positions to grow to, or the most that a proof may have."""
+    known, seeds = len(start.base.entries) + start.inherited, count - start.inherited
+    if start.base.type == "proof":
+        if not seeds:
+            raise InputError(
+                "the proof is complete, so only new roots can extend it. For a wider book, build "
+                "one without --proof and merge the two"
+            )
+        return spec.positions or known + DEFAULT_PROOF_POSITIONS
+    if spec.positions is None:
+        is_given_whole = seeds and (known or spec.games is not None)
+        return known + (seeds if is_given_whole else max(seeds, DEFAULT_POSITIONS))
+    if spec.positions <= known and not count:
+        raise InputError(f"the book has {known:,} positions already: ask for more than that")
+    return max(spec.positions, known + seeds)

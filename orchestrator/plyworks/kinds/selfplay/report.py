@@ -1,0 +1,16 @@
+"""A self-play job's result, or what is known of it so far."""
+
+from typing import Any
+
+from plyworks.kinds.tournament.outputs import read_outputs
+from plyworks.kinds.tournament.warnings import repeated_games
+from plyworks.store.jobs import JobRecord, JobStore
+
+
+def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+    outputs = read_outputs(store, job)
+    return outputs.overview() | {
+        "player": outputs.settings["described"][0],
+        "positions": outputs.totals["plies"] - outputs.totals["opening_plies"],
+        "warnings": list(repeated_games(outputs)),
+    }

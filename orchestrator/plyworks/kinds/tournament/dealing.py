@@ -1,0 +1,160 @@
+"""The planner that every job of games builds on: it deals games out, and stores what comes back."""
+
+from typing import Any
+
+from plyworks.jobs.batching import TARGET_SECONDS, Batches
+from plyworks.jobs.planner import JobFailure, Planner, Progress
+from plyworks.kinds.tournament.tally import Tally
+from plyworks.store.ledger import Ledger, Task
+from plyworks_workers.players.settings import is_outside, is_timed
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.games_task import GamesTask, Run
+from plyworks_workers.tournaments.schedule import Schedule, seated
+from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup
+from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, unpack_run
+
+_TASK_SECONDS = 0.7
+# A bot has slower games. Timed games leave other jobs a slot, so theirs can be longer.
+_TASK_SECONDS_WITH_BOTS = 4.0
+_TASK_SECONDS_WITH_TIMED_BOTS = 10.0
+_LOOKAHEAD_GAMES = 400
+_LONGEST_RUN_WITH_LOGS = 20
+
+
+class GamesPlanner(Planner):
+    """As it stands, it plays a schedule whose tables are all known beforehand."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        super().__init__(ledger)
+        settings = ledger.settings
+        setup: Setup = ledger.read_input(SETUP)
+        players = setup["players"]
+        self.is_timed = any(map(is_timed, players))
+        self._bots = {n for n, it in enumerate(players) if is_outside(it)}
+        with_bots = _TASK_SECONDS_WITH_TIMED_BOTS if self.is_timed else _TASK_SECONDS_WITH_BOTS
+        self._task_seconds = with_bots if self._bots else _TASK_SECONDS
+        # A bot at an address is one process, which can play one game at a time.
+        self._addresses = {n: it["address"] for n, it in enumerate(players) if "address" in it}
+
+        self.names: list[str] = settings["names"]
+        self.schedule = Schedule(*settings["schedule"])
+        self.tables = setup["tables"]
+        self.games_a_round = settings["pairs"] * self.schedule.tables * self.schedule.games_a_pair
+        self.total: int = self.games_a_round * settings["rounds"]
+        self.plan = ledger.load_plan()
+        self.tally = Tally(ledger, self.plan)
+        longest = _LONGEST_RUN_WITH_LOGS if setup.get("log") else LONGEST_RUN
+        fresh = Batches(self.games_a_round, 1 if self._addresses else longest)
+        self.batches = Batches(**self.plan.get("batches", fresh.dump()))
+        self._have_played: list[int] = self.plan.get("have played", [])
+        # By contestant. A listed bot's is known only from its first game.
+        self._versions: list[str | None] = self.plan.get("versions", settings.get("programs", []))
+
+    def open_task(self, slots: int) -> str | None:
+        games = self._deal_to_free_addresses() if self._addresses else self.batches.deal(slots)
+        return self.ledger.open_task(self.task_for(games)) if games else None
+
+    def task_for(self, games: list[int]) -> GamesTask:
+        games, tables = self.share(games)
+        return GamesTask(
+            type="games",
+            variant=self.ledger.settings["variant"],
+            job=self.ledger.job_id,
+            games=games,
+            slice_seconds=1.5 * self._task_seconds,
+            tables=tables,
+            have_played=self._have_played,
+        )
+
+    def share(self, games: list[int]) -> tuple[list[int], list[list[int]] | None]:
+        """Those of the games that one task takes, and its tables unless they are the setup's."""
+        return games, self.tables if self.ledger.settings["format"] == "swiss" else None
+
+    def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+        if "failure" in result:
+            raise JobFailure(result["failure"])
+        runs = [records.load(Run, it) for it in result["runs"]]
+        if self._bots and self._versions:
+            self._require_same_versions([game for it in runs for game in unpack_run(it.packed)])
+        self.batches.give_back(task["games"][result["played"] :])
+        self.tally.census.take_notices(result.get("notices", ()))
+        stretch = self._task_seconds / TARGET_SECONDS
+        self.batches.note_pace(result["played"], result["seconds"] / stretch)
+        if len(self._have_played) < len(self._bots) and not result.get("inherited"):
+            played = task["games"][: result["played"]]
+            met = self._bots & {it for index in played for it in self._contestants(index)}
+            self._have_played = sorted({*self._have_played, *met})
+        for run in runs:
+            self.take_run(*run)
+
+    def take_run(self, first: int, packed: bytes) -> None:
+        games = unpack_run(packed)
+        if self.counts(games):
+            self.tally.add(first, games, packed)
+            return
+        for index, game in enumerate(games, start=first):
+            if self.counts([game]):
+                self.tally.add(index, [game])
+            else:
+                self.tally.leave_out(1)
+
+    def counts(self, games: list[StoredGame]) -> bool:
+        hosts = self.ledger.settings.get("without_hosts")
+        return not (hosts and any(game.extras.get("host") in hosts for game in games))
+
+    def take_apart(self, task: Task) -> bool:
+        return self.batches.take_apart(task["games"])
+
+    def describe(self, task: Task) -> str:
+        index = task["games"][0]
+        return f"game {index} ({' against '.join(self.names[n] for n in self._contestants(index))})"
+
+    def save(self) -> Progress:
+        self.ledger.save_plan("batches", self.batches.dump())
+        self.ledger.save_plan("have played", self._have_played)
+        batches = self.batches
+        is_dealt = batches.dealt == self.total and not (batches.returned or batches.suspects)
+        self.ledger.save_plan(ALL_DEALT, is_dealt)
+        return self.progress()
+
+    def progress(self) -> Progress:
+        done, points = self.tally.totals["games"], self.tally.totals["sixths"]
+        done, detail = done + self.tally.totals.get("left_out", 0), ""
+        if done and len(points) > 1 and self.ledger.settings["format"] != "gauntlet":
+            detail = f"{self.names[points.index(max(points))]} leads"
+        return Progress(done, self.total, done == self.total, detail if done < self.total else "")
+
+    def _require_same_versions(self, games: list[StoredGame]) -> None:
+        for game in games:
+            versions = game.extras.get("versions", ()) if self.counts([game]) else ()
+            for contestant, version in zip(game.contestants, versions, strict=False):
+                known = self._versions[contestant]
+                if version and not known:
+                    self._versions[contestant] = version
+                    self.ledger.save_plan("versions", self._versions)
+                elif version and version != known:
+                    raise JobFailure(
+                        f"the bot {self.names[contestant]!r} has changed: it was {known}, and on "
+                        f"{game.extras['host']} it is now {version}. Only the games of the first "
+                        "are kept. Restore it and resume the job, or submit a new one. A bot with "
+                        "`source` or `git` stays as it was submitted"
+                    )
+
+    def _contestants(self, index: int) -> list[int]:
+        fixture = self.schedule.fixture(index)
+        return seated(self.tables[fixture.table], fixture.seating)
+
+    def _deal_to_free_addresses(self) -> list[int]:
+        def addresses(games: list[int]) -> set[str]:
+            seats = self._contestants(games[0])
+            return {self._addresses[it] for it in seats if it in self._addresses}
+
+        busy = set().union(*(addresses(task["games"]) for task in self.ledger.open_tasks.values()))
+        passed_over: list[int] = []
+        while (games := self.batches.deal(1)) and addresses(games) & busy:
+            passed_over += games
+            if len(passed_over) == _LOOKAHEAD_GAMES:
+                games = []
+                break
+        self.batches.returned[:0] = passed_over
+        return games

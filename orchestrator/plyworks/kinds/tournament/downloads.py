@@ -1,0 +1,109 @@
+"""The files that a job of games can be exported as."""
+
+from collections.abc import Iterator, Mapping
+
+from plyworks.jobs.kinds import Download
+from plyworks.kinds.tournament.logs import has_logs, logs_jsonl
+from plyworks.kinds.tournament.outputs import read_outputs
+from plyworks.kinds.tournament.selection import select_games
+from plyworks.records import json_lines, pgn, training
+from plyworks.records.documents import with_positions
+from plyworks.records.spreadsheets import write_csv
+from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.api.game import Game, Variant
+from plyworks_engine.errors import InputError
+from plyworks_engine.games import open_game
+
+Options = Mapping[str, str]
+
+_STANDINGS_COLUMNS = (
+    *("rank", "name", "games", "points", "wins", "draws", "losses"),
+    *("score", "elo", "elo_95", "forfeits"),
+)
+_FURTHER_COLUMNS = ("army", "byes", "seed", "sonneborn_berger", "buchholz", "tie_break")
+
+
+def _games_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    options = dict(options)
+    wish = options.pop("positions", "false").lower()
+    if wish not in ("true", "false"):
+        raise InputError(f"positions must be true or false, not {wish!r:.40}")
+    games = select_games(store, job, options)
+    if wish == "true":
+        game = _game(job)
+        roster = {"roster_text": game.variant.roster} if job.settings["has_own_roster"] else {}
+        games = (with_positions(game, document) | roster for document in games)
+    return json_lines.write(games)
+
+
+def _games_pgn(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    return pgn.write(select_games(store, job, options), event=job.title)
+
+
+def _positions_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    return json_lines.write(training.rows(_game(job), select_games(store, job, options)))
+
+
+def _positions_parquet(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    game = _game(job)
+    return training.write_parquet(game, training.rows(game, select_games(store, job, options)))
+
+
+def _standings_csv(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    from plyworks.kinds.tournament.standings import rate, standings
+
+    _require_no_options(options)
+    outputs = read_outputs(store, job)
+    lines = standings(outputs, *rate(outputs))
+    columns = [*_STANDINGS_COLUMNS, *(it for it in _FURTHER_COLUMNS if it in lines[0])]
+    rounded = ([_rounded(line[column]) for column in columns] for line in lines)
+    yield write_csv(columns, rounded)
+
+
+def _results_csv(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    from plyworks.kinds.tournament.standings import results_by_seat
+    from plyworks.stats.results_file import COLUMNS
+
+    _require_no_options(options)
+    names = job.settings["names"]
+    rows = (
+        [names[first], names[second], *(counts[column] for column in COLUMNS[2:])]
+        for (first, second), counts in results_by_seat(read_outputs(store, job)).items()
+    )
+    yield write_csv(COLUMNS, rows)
+
+
+def _report_html(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    from plyworks.kinds.tournament.page.document import write_page
+
+    _require_no_options(options)
+    yield write_page(store, job)
+
+
+def _game(job: JobRecord) -> Game:
+    return open_game(Variant(*job.settings["variant"]))
+
+
+def _rounded(value: object) -> object:
+    return round(value, 4) if isinstance(value, float) else value
+
+
+def _require_no_options(options: Options) -> None:
+    if options:
+        raise InputError(
+            f"this file covers the whole tournament, and takes no {min(options)!r:.40}"
+        )
+
+
+GAME_DOWNLOADS = {
+    "games.jsonl": Download("application/x-ndjson", _games_jsonl),
+    "games.pgn": Download("text/plain; charset=utf-8", _games_pgn),
+    "positions.jsonl": Download("application/x-ndjson", _positions_jsonl),
+    "positions.parquet": Download("application/vnd.apache.parquet", _positions_parquet),
+}
+DOWNLOADS = GAME_DOWNLOADS | {
+    "standings.csv": Download("text/csv; charset=utf-8", _standings_csv),
+    "results.csv": Download("text/csv; charset=utf-8", _results_csv),
+    "report.html": Download("text/html; charset=utf-8", _report_html),
+    "logs.jsonl": Download("application/x-ndjson", logs_jsonl, has_logs),
+}

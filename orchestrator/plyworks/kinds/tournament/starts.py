@@ -1,0 +1,119 @@
+"""Checks where a job's games begin, and lays those openings out as its input."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+from plyworks.inputs.lists import Listed, ListReader, count_entries
+from plyworks.inputs.where import Line, Where
+from plyworks.kinds.tournament.specification import MAX_OPENINGS, GamesSpecification
+from plyworks.records.reading import holds_records, read_records, recorded_openings
+from plyworks_engine.api.game import Game
+from plyworks_engine.errors import InputError, placed
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.openings import CHUNK
+
+
+class Starts(NamedTuple):
+    seats: int
+    lines: list[Line]  # Empty where the workers make the setups.
+    notes: Sequence[str] = ()  # On how their file was read.
+
+    def cut_to(self, needed: int) -> "Starts":
+        return self._replace(lines=self.lines[:needed])
+
+    def inputs(self) -> dict[str, bytes]:
+        listed = [(line.positions[0].text, " ".join(line.moves)) for line in self.lines]
+        firsts = range(0, len(listed), CHUNK)
+        return {f"openings:{i // CHUNK}": records.pack(listed[i : i + CHUNK]) for i in firsts}
+
+    def different(self) -> int:
+        """How many different positions the games can begin from."""
+        weights = {
+            line.positions[-1].text: 3 if not line.moves and line.positions[0].rotated(1) else 1
+            for line in self.lines
+        }
+        return sum(weights.values())
+
+
+def open_where(spec: GamesSpecification) -> tuple[Game, Where]:
+    where = spec.where()
+    if not isinstance(spec.armies, str):
+        where = where._replace(armies=None)
+    declared = where.game_class()
+    if spec.match and where.rules is None:
+        where = where._replace(rules=declared.match_rules)
+    game = where.open_game()
+    if spec.match and declared.match_rules not in (None, game.variant.rules):
+        message = f'match is for {game.title} with rules = "{game.match_rules}"'
+        raise InputError(message).at("match")
+    return game, where
+
+
+def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str) -> Starts:
+    """`default` is the named openings to take when the specification says nothing of them."""
+    is_fixed = bool(where.position or where.moves)
+    notes: list[str] = []
+    if spec.listed_openings is not None:
+        lines = _listed(spec.listed_openings, game, where, spec.seats, notes)
+        if spec.shuffle:
+            Random(spec.seed).shuffle(lines)
+    elif spec.openings == "random-setups" and is_fixed:
+        raise InputError(
+            "openings: random setups cannot begin from a given position or moves: leave one out, "
+            "or use random_plies for variety"
+        ).at("openings")
+    elif is_fixed or where.armies or (spec.openings or default) == "start":
+        lines = [_playable(where.line(), spec.seats)]
+    else:
+        return _random_setups(game, spec.seats or game.seat_counts[0])
+    return Starts(lines[0].positions[0].seats, lines, notes)
+
+
+def random_plies_of(
+    spec: GamesSpecification, game: Game, where: Where, seats: int, given: int | None
+) -> int:
+    if given is not None:
+        return given
+    is_random = spec.openings in (None, "random-setups") and not (where.position or where.moves)
+    return game.opening_plies(seats) if is_random else 0
+
+
+def _random_setups(game: Game, seats: int) -> Starts:
+    if seats not in game.seat_counts:
+        counts = " or ".join(map(str, game.seat_counts))
+        raise InputError(f"seats must be {counts} in {game.title}, not {seats}").at("seats")
+    game.random_setup(Random(0), seats)  # A roster may be too dear for any army.
+    return Starts(seats, [])
+
+
+def _listed(
+    given: Listed, game: Game, where: Where, seats: int | None, notes: list[str]
+) -> list[Line]:
+    start = where.reached() if where.position or where.moves or where.armies else None
+    lines = []
+    with placed("openings"):
+        if holds_records(given):
+            if (count := sum(1 for _ in read_records(given))) > MAX_OPENINGS:
+                raise InputError(f"there are {count:,} games; the limit is {MAX_OPENINGS:,}")
+            entries = recorded_openings(game, given, notes)
+        else:
+            if (count := count_entries(given)) > MAX_OPENINGS:
+                raise InputError(f"there are {count:,} openings; the limit is {MAX_OPENINGS:,}")
+            entries = ListReader(game, notes, start).read(given)
+        for number, line in entries:
+            with placed(line=number):
+                seats = _playable(line, seats).positions[0].seats
+            lines.append(Line(line.moves, [line.positions[0], line.positions[-1]]))
+        if not lines:
+            raise InputError("there is no position or move list on any line of the openings")
+    return lines
+
+
+def _playable(line: Line, seats: int | None) -> Line:
+    position = line.positions[-1]
+    if position.outcome is not None:
+        raise InputError(f"the game is already over in {position.text!r}: nothing is left to play")
+    if seats not in (None, position.seats):
+        raise InputError(f"this start has {position.seats} seats, and the job has {seats}")
+    return line

@@ -1,0 +1,82 @@
+"""Reads a job's games back from Redis, in index order and a few at a time."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from plyworks.kinds.tournament.tally import Totals
+from plyworks.records.documents import FORMAT, GameDocument, split_rounds
+from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.api.game import Variant
+from plyworks_engine.errors import InputError
+from plyworks_engine.games import open_game
+from plyworks_workers.players.record import Fault
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.schedule import Schedule
+from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, sixths, unpack_run
+
+_LIMITS = {"clock": "{}", "time": "{:g}s a move", "depth": "depth {}", "nodes": "{} nodes"}
+_USUAL_LIMITS = {"ugi": "1s a move", "pi2c": "3s a move"}
+
+
+def read_one(store: JobStore, job: JobRecord, index: int) -> StoredGame:
+    if "schedule" not in job.settings:
+        raise InputError(f"job {job.id} is of kind {job.kind}, and has no games")
+    found = next(read_stored(store, job.id, index), None)
+    if found is None or found[0] != index:
+        raise InputError(
+            f"job {job.id} has no game {index}: it has played {job.done:,}, counted from 0"
+        )
+    return found[1]
+
+
+def read_stored(store: JobStore, job_id: str, start: int = 0) -> Iterator[tuple[int, StoredGame]]:
+    """While the job runs, games that are still being played leave gaps in the indexes."""
+    totals: Totals | None = store.read_part(job_id, "output", "totals")
+    end = totals["end"] if totals else 0
+    # A run is named by its first index, so the one that holds `start` is not far before it.
+    for window in range(max(start - LONGEST_RUN + 1, 0), end, LONGEST_RUN):
+        firsts = range(window, min(window + LONGEST_RUN, end))
+        found = store.read_outputs(job_id, [f"games:{it}" for it in firsts])
+        if not any(found):
+            store.read(job_id)  # Raises if the job has been deleted meanwhile.
+        for first, record in zip(firsts, found, strict=True):
+            if record:
+                games = enumerate(unpack_run(records.unpack(record)), start=first)
+                yield from (numbered for numbered in games if numbered[0] >= start)
+
+
+def document(settings: Mapping[str, Any], index: int, game: StoredGame) -> GameDocument:
+    fixture = Schedule(*settings["schedule"]).fixture(index)
+    seats = range(1, len(game.contestants) + 1)
+    made: GameDocument = {
+        "format": FORMAT,
+        "index": index,
+        **settings["about"],
+        "players": [settings["names"][it] for it in game.contestants],
+        "start": game.start,
+        "moves": game.moves.split(),
+        "opening_plies": game.opening_plies,
+        "winner": game.scorers.bit_length() if game.scorers.bit_count() == 1 else None,
+        "reason": game.reason,
+        "points": [as_points(sixths(game.scorers, seat)) for seat in seats],
+        "pair": fixture.pair,
+        "opening": fixture.opening,
+        "time_control": [_time_control(settings["described"][it]) for it in game.contestants],
+        **{name: it for name, it in game.extras.items() if name not in ("log", "host_speed")},
+    }
+    for name in game.extras.keys() & {"forfeits", "faults"}:
+        made[name] = [Fault(*fault)._asdict() for fault in made[name]]
+    if settings["match"]:
+        made["match"] = settings["match"]
+        made["rounds"] = split_rounds(open_game(Variant(*settings["variant"])), made)
+    return made
+
+
+def _time_control(player: Mapping[str, Any]) -> str | None:
+    """Before any scaling. None for the random mover, and for a named bot with no limit."""
+    limits = [form.format(player[key]) for key, form in _LIMITS.items() if key in player]
+    return ", ".join(limits) or _USUAL_LIMITS.get(player.get("type", ""))
+
+
+def as_points(count_of_sixths: int) -> float:
+    return count_of_sixths / 6 if count_of_sixths % 6 else count_of_sixths // 6

@@ -1,0 +1,144 @@
+"""Checks a tournament, and works out who meets whom."""
+
+import math
+from dataclasses import replace
+
+from plyworks.inputs.where import Where
+from plyworks.kinds.tournament.entries import enter, tables_of, title_of
+from plyworks.kinds.tournament.extension import extend
+from plyworks.kinds.tournament.knockout.seeding import seeds_from
+from plyworks.kinds.tournament.settings import Field, assemble
+from plyworks.kinds.tournament.specification import (
+    DEFAULT_EXTRA_PAIRS,
+    DEFAULT_PAIRS,
+    MAX_CONTESTANTS,
+    Entrant,
+    SprtSpecification,
+    TournamentSpecification,
+)
+from plyworks.kinds.tournament.starts import Starts, open_where, random_plies_of, read_starts
+from plyworks.players.shipping import require_willing
+from plyworks.store.jobs import JobStore, Submission
+from plyworks_engine.api.game import Game
+from plyworks_engine.errors import InputError, placed
+from plyworks_engine.games import titles
+from plyworks_workers.queue.members import Members
+from plyworks_workers.tournaments.schedule import Schedule
+
+__all__ = ["admit", "extend", "prepare"]
+
+
+def prepare(spec: TournamentSpecification) -> Submission:
+    game, where = open_where(spec)
+    entrants = _entrants(spec)
+    if any(entrant.army is not None for entrant in entrants):
+        starts = Starts(spec.seats or game.seats_for_army(entrants[0].army or ""), [])
+        armies = _own_armies(spec, game, where, entrants, starts.seats)
+    else:
+        starts, armies = read_starts(spec, game, where, default="random-setups"), None
+    names = armies if armies and isinstance(spec.armies, list) else [it.name for it in entrants]
+    _require_distinct(names, "armies" if isinstance(spec.armies, list) else "players")
+
+    tables, table_count = tables_of(spec.format, len(names), starts.seats)
+    swiss_rounds = spec.rounds or math.ceil(math.log(len(names), 2))
+    field = Field(
+        format=spec.format,
+        names=names,
+        described=[],
+        players=[],
+        armies=armies,
+        tables=tables,
+        schedule=Schedule(starts.seats, math.factorial(starts.seats), table_count),
+        pairs=spec.pairs or DEFAULT_PAIRS[spec.format],
+        rounds=swiss_rounds if spec.format == "swiss" else 1,
+        sprt=(spec.sprt or SprtSpecification.check({})).model_dump()
+        if spec.format == "sprt"
+        else None,
+    )
+    if spec.format == "knockout":
+        extra_pairs = DEFAULT_EXTRA_PAIRS if spec.extra_pairs is None else spec.extra_pairs
+        field["knockout"] = {"seeds": list(range(len(names))), "extra_pairs": extra_pairs}
+        field["rounds"] = len(names) - 1  # Its ties, which take their turns at one table.
+    files: dict[str, bytes] = {}
+    options = spec.options()
+    for index, entrant in enumerate(entrants):
+        with placed("players", index):
+            player, described, inputs = enter(entrant, options, game, starts.seats)
+        field["players"].append(player)
+        field["described"].append(described)
+        files |= inputs
+
+    random_plies = random_plies_of(spec, game, where, starts.seats, spec.random_plies)
+    noun = "armies" if isinstance(spec.armies, list) else "players"
+    typed = [" ".join(it.split()) for it in spec.armies] if isinstance(spec.armies, list) else names
+    title = title_of(game, spec.format, typed, spec.match, noun)
+    job = assemble("tournament", title, spec, game, field, starts, random_plies, files)
+    return replace(job, settings=job.settings | {"names": typed})  # Its core keeps the standard.
+
+
+def admit(store: JobStore, submission: Submission) -> None:
+    settings, workers = submission.settings, Members(store.redis).alive()
+    if any("version" in player for player in settings["described"]):
+        require_willing(workers)
+    hosts = {it.host for it in workers if it.role == "worker"}
+    if hosts and hosts <= set(settings.get("without_hosts", ())):
+        raise InputError("that leaves out every host that has workers: start one elsewhere first")
+    if job_id := settings["options"].get("seeding"):
+        settings["knockout"]["seeds"] = seeds_from(store, job_id, settings["names"])
+
+
+def _entrants(spec: TournamentSpecification) -> list[Entrant]:
+    if not isinstance(spec.armies, list):
+        return spec.players
+    if not 2 <= len(spec.armies) <= MAX_CONTESTANTS:
+        raise InputError(f"armies: list from 2 to {MAX_CONTESTANTS}, not {len(spec.armies)}").at(
+            "armies"
+        )
+    if len(spec.players) > 1 or any(player.army for player in spec.players):
+        raise InputError(
+            "armies: when the armies are the contestants, one player plays them all: keep one "
+            "[[players]], or give each player its own `army` instead of this list"
+        ).at("armies")
+    (player,) = spec.players or [Entrant.check({"name": "engine"})]
+    return [player.model_copy(update={"army": army}) for army in spec.armies]
+
+
+def _own_armies(
+    spec: TournamentSpecification, game: Game, where: Where, entrants: list[Entrant], seats: int
+) -> list[str]:
+    if game.example_armies is None:
+        others = titles(lambda it: it.example_armies)
+        raise InputError(f"armies are for {others}: {game.title} has none").at("armies")
+    if where.armies or where.position or where.moves or spec.listed_openings is not None:
+        raise InputError(
+            "the contestants bring their own armies, so the games cannot also begin from given "
+            "armies, a position, moves or a list of openings: use random_plies for variety"
+        )
+    armies = []
+    for index, entrant in enumerate(entrants):
+        is_listed = isinstance(spec.armies, list)
+        place = "armies" if is_listed else f"player {index + 1}"
+        key: tuple[str | int, ...] = ("armies",) if is_listed else ("players", index, "army")
+        if entrant.army is None:
+            raise InputError(f"{place}: army is missing: give every player an army, or none").at(
+                *key
+            )
+        if "/" in entrant.army:
+            raise InputError(
+                f"{place}: {entrant.army!r:.60} is more than one army: a contestant has one, such "
+                f"as {game.example_armies.partition('/')[0]}, and whole setups belong in openings"
+            ).at(*key)
+        try:
+            armies.append(game.read_army(entrant.army, seats))
+        except InputError as error:
+            raise InputError(f"{place}: {error}").at(*key) from None
+    return armies
+
+
+def _require_distinct(names: list[str], key: str) -> None:
+    seen = set()
+    for index, name in enumerate(names):
+        if name in seen:
+            message = f"{key}: {name!r} comes twice: every contestant needs its own name"
+            raise InputError(message).at(key, index, "name")
+        seen.add(name)

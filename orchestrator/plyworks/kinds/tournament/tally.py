@@ -1,0 +1,132 @@
+"""Stores a job's games, and counts them in the same step, so that the two always agree."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any, NotRequired, TypedDict
+
+from plyworks.kinds.tournament.census import Census
+from plyworks.store.ledger import Ledger
+from plyworks_workers.tournaments.schedule import Schedule
+from plyworks_workers.tournaments.stored import StoredGame, pack_run, sixths
+
+UNPLAYED = "-"
+
+_SAMPLED_GAMES = 1000
+
+# For each table, such as "0 3", how many of its pairs went each way. A way has a digit for each
+# seating, its game's `scorers`, or else UNPLAYED.
+Ways = dict[str, dict[str, int]]
+
+
+class Disputes(TypedDict):
+    """The games in which the seats' claims of a forced result contradicted each other."""
+
+    games: int
+    first: list[int]  # The earliest one's index and ply.
+    contestants: dict[str, int]  # How many of them each played in.
+
+
+class Totals(TypedDict):
+    games: int
+    end: int  # No game has this index or a higher one.
+    plies: int
+    opening_plies: int
+    sixths: list[int]  # Each contestant's points.
+    reasons: dict[str, int]
+    forfeits: dict[str, dict[str, int]]  # By contestant, and then by reason.
+    left_out: NotRequired[int]  # Games that were played by hosts which do not count.
+    disputes: NotRequired[Disputes]
+
+
+def no_totals(contestants: int) -> Totals:
+    return Totals(
+        games=0, end=0, plies=0, opening_plies=0, sixths=[0] * contestants, reasons={}, forfeits={}
+    )
+
+
+class Tally:
+    """Its size depends on the contestants, and not on the number of games."""
+
+    def __init__(self, ledger: Ledger, plan: dict[str, Any]) -> None:
+        self._ledger = ledger
+        self.census = Census(ledger)
+        self._schedule = Schedule(*ledger.settings["schedule"])
+        self._unfinished: dict[str, str] = plan.get("unfinished pairs", {})
+        self._ways: dict[int, Ways] = {}  # By the lowest contestant of the table.
+        # The games with the lowest hashes, and how often each was played. Since a repeat has its
+        # original's hash, the share of repeats here estimates the share among all.
+        self._sample: dict[bytes, int] = ledger.read_output("sample") or {}
+        self.totals: Totals = ledger.read_output("totals") or no_totals(
+            len(ledger.settings["names"])
+        )
+
+    def add(self, first: int, games: Sequence[StoredGame], packed: bytes | None = None) -> None:
+        self._ledger.save_output(f"games:{first}", packed or pack_run(games))
+        for index, game in enumerate(games, start=first):
+            self._count(game)
+            self._note_way(index, game)
+            self._note_dispute(index, game)
+        self._sample_games(games)
+        self.census.add(games)
+        self.totals["end"] = max(self.totals["end"], first + len(games))
+        self._ledger.save_output("totals", self.totals)
+        self._ledger.save_plan("unfinished pairs", self._unfinished)
+
+    def leave_out(self, games: int) -> None:
+        self.totals["left_out"] = self.totals.get("left_out", 0) + games
+        self._ledger.save_output("totals", self.totals)
+
+    def _count(self, game: StoredGame) -> None:
+        totals = self.totals
+        totals["games"] += 1
+        totals["plies"] += game.moves.count(" ") + bool(game.moves)
+        totals["opening_plies"] += game.opening_plies
+        _raise_count(totals["reasons"], game.reason)
+        for seat, contestant in enumerate(game.contestants, start=1):
+            totals["sixths"][contestant] += sixths(game.scorers, seat)
+        for _, seat, reason, *_ in game.extras.get("forfeits", ()):
+            _raise_count(totals["forfeits"].setdefault(str(game.contestants[seat - 1]), {}), reason)
+
+    def _note_dispute(self, index: int, game: StoredGame) -> None:
+        if (ply := game.extras.get("disputed_ply")) is None:
+            return
+        place = [index, ply]
+        found = self.totals.setdefault("disputes", Disputes(games=0, first=place, contestants={}))
+        found["games"] += 1
+        found["first"] = min(found["first"], place)
+        for contestant in game.contestants:
+            _raise_count(found["contestants"], str(contestant))
+
+    def _note_way(self, index: int, game: StoredGame) -> None:
+        pair, seating = divmod(index, self._schedule.games_a_pair)
+        table = sorted(game.contestants)
+        if table[0] not in self._ways:
+            self._ways[table[0]] = self._ledger.read_output(f"ways:{table[0]}") or {}
+        self._ledger.save_output(f"ways:{table[0]}", self._ways[table[0]])
+        counts = self._ways[table[0]].setdefault(" ".join(map(str, table)), {})
+
+        if before := self._unfinished.pop(str(pair), None):
+            counts[before] -= 1
+            if not counts[before]:
+                del counts[before]
+        before = before or UNPLAYED * self._schedule.games_a_pair
+        way = f"{before[:seating]}{game.scorers}{before[seating + 1 :]}"
+        _raise_count(counts, way)
+        if UNPLAYED in way:
+            self._unfinished[str(pair)] = way
+
+    def _sample_games(self, games: Sequence[StoredGame]) -> None:
+        sample = self._sample
+        highest = max(sample) if len(sample) == _SAMPLED_GAMES else b"\xff" * 8
+        for game in games:
+            text = f"{game.contestants}{game.start}{game.moves}"
+            if (digest := hashlib.blake2b(text.encode(), digest_size=8).digest()) <= highest:
+                _raise_count(sample, digest)
+                self._ledger.save_output("sample", sample)
+        if len(sample) > _SAMPLED_GAMES:
+            for digest in sorted(sample)[_SAMPLED_GAMES:]:
+                del sample[digest]
+
+
+def _raise_count(counts: dict[Any, int], key: object) -> None:
+    counts[key] = counts.get(key, 0) + 1

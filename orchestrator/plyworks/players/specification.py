@@ -1,0 +1,341 @@
+"""One `[[players]]` entry of a tournament, and the plain form that tasks hold."""
+
+import base64
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, Self, cast
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from plyworks.inputs.weights import decode_weights
+from plyworks.jobs.known_keys import FILLED_IN_BY_US
+from plyworks.jobs.specification import Depth, Nodes, Specification, TableMegabytes, option
+from plyworks.players.shipping import ship
+from plyworks_engine.api.game import Game
+from plyworks_engine.errors import InputError, placed
+from plyworks_engine.scores import PROVED
+from plyworks_engine.weights.parameters import read_parameters
+from plyworks_workers.books.file import Book
+from plyworks_workers.players.addresses import RUNNER_PORT, Address
+from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock
+from plyworks_workers.players.outside.permission import as_texts
+from plyworks_workers.players.pi2c.desk import LONGEST_OWN_NAME
+from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
+from plyworks_workers.players.settings import Kind, Player
+from plyworks_workers.queue.files import file_inputs
+from plyworks_workers.queue.weights import weights_inputs
+
+MAX_OPTIONS = 10_000
+
+_LIMITS = ("depth", "nodes", "time", "clock")
+# What an option's trait `players` calls each, and what a message does.
+_NATURES = {
+    "engine": "our engine",
+    "random": "the random mover",
+    "ugi": "a UGI bot",
+    "pi2c": "a PI2C bot",
+    "named": "a bot that the workers name",
+}
+_NAMING_KEYS = {"name", "type", "protocol", "random"}
+
+
+def _without(characters: str, what: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if any(character in text for character in characters):
+            raise ValueError(f"{text!r:.60} cannot have {what}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _refuse_clock_as_time(time: Any) -> Any:
+    if isinstance(time, str):
+        raise ValueError(
+            f"{time!r:.40} is not a number of seconds for each move, such as 0.5, without quotes. "
+            'For a base and an increment, write clock = "3+2"'
+        )
+    return time
+
+
+# Protocols count in milliseconds, and a wait for a bot must fit the system's timers.
+_Wait = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
+MoveSeconds = Annotated[_Wait, BeforeValidator(_refuse_clock_as_time)]
+Clock = Annotated[
+    str, Field(max_length=100), AfterValidator(lambda it: str(parse_players_clock(it)))
+]
+ReturnSeconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
+RandomPlies = Annotated[int, Field(ge=0, le=1000)]
+Variety = Annotated[int, Field(ge=0, le=PROVED)]
+_Limit = Annotated[int, Field(ge=1, le=10**7)]
+_Name = Annotated[str, Field(min_length=1, max_length=60)]
+_Protocol = Literal["engine", "random", "ugi", "pi2c"]
+_Word = Annotated[str, Field(max_length=32_000), _without("\0", "a null character")]
+_Line = Annotated[str, Field(max_length=4_000), _without("\0\r\n", "more than one line")]
+_Variable = Annotated[str, Field(min_length=1, max_length=200), _without("=\0", "a = in its name")]
+
+
+class PlayerSpecification(Specification):
+    """Our engine, unless it has `random`, `command`, `address` or `bot`."""
+
+    name: _Name = option("Its name in the results.", ...)
+    type: _Protocol | None = option("The same as protocol.")
+    protocol: _Protocol | None = option("What it speaks.", usual="ugi for a command")
+    random: bool = option("It moves at random.", False)
+
+    # The random mover has no use for limits, but they do no harm.
+    depth: Depth | None = option(
+        "Plies for each move. Limits combine.", suggested=4, players="engine random ugi named"
+    )
+    nodes: Nodes | None = option(
+        "Nodes for each move.", suggested=10_000, players="engine random ugi named"
+    )
+    time: MoveSeconds | None = option(
+        "Seconds for each move. A bot with no limit has 1 (UGI) or 3 (PI2C).", suggested=0.1
+    )
+    clock: Clock | None = option("Such as 3+2 or 40/60, instead of time.")
+
+    table_mb: TableMegabytes | None = option(
+        "The most that its table may grow to.", usual=128, players="engine"
+    )
+    book: str | None = option(
+        "A book's path. The file travels with the job.", local=True, players="engine"
+    )
+    book_data: str | None = option("A book to play from.", file="base64", players="engine")
+    weights: str | None = option(
+        "Weights from `plyworks train`. The file travels with the job.",
+        file="base64",
+        players="engine",
+    )
+    variety: Variety | None = option(
+        "It picks evenly among the moves within this score of the best, until it has proved the "
+        "result.",
+        usual=0,
+        players="engine",
+    )
+    random_plies: RandomPlies | None = option(
+        "It moves at random during the game's first so many plies.", usual=0, players="engine"
+    )
+
+    bot: _Name | None = option("A name from the workers' own list of bots.", players="named")
+    command: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
+        "Starts the bot.", local=True, players="ugi pi2c"
+    )
+    cwd: _Word | None = option(
+        "The command's folder.", usual="the file's folder", local=True, players="ugi pi2c"
+    )
+    env: dict[_Variable, _Word] | None = option(
+        "A table of more variables for the command.", local=True, players="ugi pi2c"
+    )
+    source: str | None = option(
+        "A folder that travels with the job.", local=True, players="ugi pi2c"
+    )
+    include: list[str] | None = option(
+        "Paths or patterns in the source that travel though git ignores them.",
+        local=True,
+        players="ugi pi2c",
+    )
+    git: str | None = option("Or a repository's path or URL.", local=True, players="ugi pi2c")
+    rev: str | None = option("Its revision.", usual="HEAD", local=True, players="ugi pi2c")
+    source_data: str | None = option("Either, packed.", local=True, players="ugi pi2c")
+    commit: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")] | None = option(
+        "What was packed.", local=True, players="ugi pi2c"
+    )
+    build: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
+        "Run once on each host, in its copy.", local=True, players="ugi pi2c"
+    )
+    build_timeout: _Wait | None = option("Seconds for that.", usual=600, players="ugi pi2c")
+    build_network: bool = option(
+        "In its sandbox, the build may use the network.", False, local=True, players="ugi pi2c"
+    )
+    origin: Literal["url", "http"] | None = option(
+        "Set for code that is not from the submitter's machine.", local=True, players="ugi pi2c"
+    )
+    address: str | None = option("Where a running bot listens.", local=True, players="pi2c")
+    runner_port: Annotated[int, Field(ge=1, le=65_535)] | None = option(
+        "Where a bot that we start subscribes.", usual=RUNNER_PORT, local=True, players="pi2c"
+    )
+    isolated: bool | None = option(
+        "A bot that we start on a fixed port has a network of its own.",
+        usual="true on Linux",
+        local=True,
+        players="pi2c",
+    )
+    subscribed_as: Annotated[str, Field(min_length=1, max_length=LONGEST_OWN_NAME)] | None = option(
+        "The name that it looks for in a state.", usual="its subscription's", players="pi2c named"
+    )
+    return_timeout: ReturnSeconds | None = option(
+        "Seconds for which its games wait when it has left its address.",
+        usual=0,
+        players="pi2c named",
+    )
+    subscribed: bool = option("It has entered by itself.", False, players="pi2c")
+    options: Annotated[dict[_Line, _Line], Field(max_length=MAX_OPTIONS)] | None = option(
+        "A table: sent with setoption, or our engine's search parameters.",
+        local=True,
+        players="engine ugi",
+    )
+    margin: Annotated[float, Field(ge=0, le=3600)] | None = option(
+        "Seconds by which it may overrun its time or clock.",
+        usual="0.2 (UGI) or 0.3 (PI2C)",
+        players="ugi pi2c named",
+    )
+    lives: Annotated[int, Field(ge=1, le=100)] | None = option(
+        "A bad or late PI2C move costs one.", usual=3, players="pi2c named"
+    )
+    timeout: _Wait | None = option(
+        "Seconds for a move that has only a depth or node limit.", usual=60, players="ugi named"
+    )
+    start_timeout: _Wait | None = option(
+        "Seconds to start and answer.", usual="20, or 5 for an address", players="ugi pi2c named"
+    )
+    quit_timeout: _Wait | None = option("Seconds to exit after quit.", usual=5, players="ugi named")
+    restart: bool = option("A new process for every game.", False, players="ugi pi2c named")
+    memory_mb: _Limit | None = option("The most resident memory.", players="ugi pi2c named")
+    threads: _Limit | None = option("The most threads.", players="ugi pi2c named")
+    processes: _Limit | None = option("The most processes.", players="ugi pi2c named")
+    sandbox: bool | None = option(
+        "Run it under bubblewrap.", usual="true for source or git", players="ugi pi2c named"
+    )
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        if not name.strip() or not name.isprintable():
+            raise ValueError(f"{name!r} cannot be a name: use printable characters on one line")
+        return name.strip()
+
+    @field_validator("type", "protocol", mode="before")
+    @classmethod
+    def _fold_case(cls, word: Any) -> Any:
+        return word.strip().lower() if isinstance(word, str) else word
+
+    @field_validator("command", "build", mode="before")
+    @classmethod
+    def _split_command(cls, command: Any) -> Any:
+        if isinstance(command, str):
+            return shlex.split(command)
+        if isinstance(command, list):
+            return [str(word) if type(word) is int else word for word in command]
+        return command
+
+    @field_validator("address", mode="before")
+    @classmethod
+    def _check_address(cls, address: Any) -> Any:
+        return str(Address.parse(str(address))) if type(address) in (str, int) else address
+
+    @field_validator("options", "env", mode="before")
+    @classmethod
+    def _write_values(cls, table: Any) -> Any:
+        return as_texts(table) if isinstance(table, dict) else table
+
+    @model_validator(mode="after")
+    def _check_keys_belong_together(self) -> Self:
+        said = {self.type, self.protocol, "random" if self.random else None} - {None}
+        if len(said) > 1:
+            raise ValueError(f"{self.name!r} cannot be both {' and '.join(sorted(map(str, said)))}")
+        if self.book is not None:
+            raise ValueError(f"{self.name!r}: a book's path works only in a file or from Python")
+        if self.source or self.git or self.rev or self.include:
+            raise ValueError(f"{self.name!r}: a source's path works only in a file or from Python")
+        of_a_build = (self.build, self.build_timeout, self.build_network, self.commit, self.origin)
+        if self.source_data is None and any(of_a_build):
+            raise InputError(f"{self.name!r}: build needs a source or git to build").at("build")
+        if self.source_data is not None and not self.command:
+            raise ValueError(f"{self.name!r} has a source, and needs the command that starts it")
+        nature = "named" if self.kind == "bot" and self.bot is not None else self._speaks
+        strangers = {key for key, it in self.having("players").items() if nature not in it.split()}
+        who = f"{self.name!r} is {_NATURES[nature]}"
+        if stray := next((key for key in self._given() if key in strangers), None):
+            left_out = {*strangers, *_NAMING_KEYS, *FILLED_IN_BY_US}
+            own = ", ".join(key for key in type(self).model_fields if key not in left_out)
+            stray = stray.removesuffix("_data")
+            raise InputError(f"{who}, which takes no {stray!r}: its keys are {own}").at(stray)
+        if self.kind == "bot" and not (self.command or self.address or self.bot):
+            needed = "a command or an address" if self._speaks == "pi2c" else "a command"
+            raise ValueError(f"{who}, and needs {needed}")
+        if self.command and not self.command[0].strip():
+            raise ValueError(f"{self.name!r} has a command that names no program")
+        if self.time is not None and self.clock is not None:
+            raise ValueError(f"{self.name!r} has both a time for each move and a clock: keep one")
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        return "bot" if self._speaks in ("ugi", "pi2c", "named") else cast(Kind, self._speaks)
+
+    def describe(self) -> dict[str, Any]:
+        """For results, which others may read: nothing of the submitter's machine."""
+        private = {*self.having("local"), *self.having("file"), *_NAMING_KEYS}
+        about = {"name": self.name, "type": "bot" if self._speaks == "named" else self._speaks}
+        book = {"has_book": True} if self.book_data else {}
+        return about | {k: v for k, v in self._given().items() if k not in private} | book
+
+    def to_player(
+        self, game: Game, match: bool = False, seats: int | None = None
+    ) -> tuple[Player, dict[str, bytes]]:
+        """The plain form, and its entries for the job's input."""
+        if self.kind == "random":
+            return {"name": self.name, "kind": "random"}, {}
+        plain = {key: value for key, value in self._given().items() if key not in _NAMING_KEYS}
+        if self.kind == "engine" and not plain.keys() & _LIMITS:
+            raise InputError(
+                f"player {self.name!r} needs a limit: give it a depth, nodes, a time or a clock "
+                "(or `random = true`, or a bot's command)"
+            ).at("name")
+        if self._speaks == "pi2c" and (match or not has_pi2c(game)):
+            raise InputError(
+                f"player {self.name!r} speaks PI2C, which has only single rounds of {pi2c_games()}"
+            ).at("name")
+        if self._speaks in ("ugi", "pi2c"):
+            plain["protocol"] = self._speaks
+        if "clock" in plain:
+            control, moves = parse_players_clock(plain["clock"])
+            plain |= {"clock": list(control)} | ({"clock_moves": moves} if moves else {})
+        if plain.pop("subscribed", False):
+            plain["has_played"] = True
+        inputs: dict[str, bytes] = {}
+        if "source_data" in plain:
+            inputs = ship(plain, self.name)
+        if "book_data" in plain:
+            with placed("book"):
+                plain["book"], inputs = file_inputs(self._read_book(plain.pop("book_data"), game))
+        if self.kind == "engine" and self.options:
+            with self._blamed("options"):
+                read_parameters(game, self.options)
+        if self.weights is not None:
+            with self._blamed("weights"):
+                weights = decode_weights(self.weights, game, *filter(None, [seats]))
+            plain["weights"], inputs = weights.digest, inputs | weights_inputs(weights)
+        return cast(Player, {"name": self.name, "kind": self.kind} | plain), inputs
+
+    @contextmanager
+    def _blamed(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"player {self.name!r}: {error}").at(key) from None
+
+    def _read_book(self, data: str, game: Game) -> bytes:
+        try:
+            content = base64.b64decode(data, validate=True)
+        except ValueError:
+            raise InputError(f"player {self.name!r}: book_data is not Base64") from None
+        with Book.from_bytes(content, name=f"the book of player {self.name!r}") as book:
+            book.require(game)
+            book.require_readable()
+        return content
+
+    def _given(self) -> dict[str, Any]:
+        given = self.model_dump(exclude_defaults=True)
+        if self.source_data is None and not self.sandbox:  # Only shipped code has one by default.
+            given.pop("sandbox", None)
+        return given
+
+    @property
+    def _speaks(self) -> str:
+        if said := self.type or self.protocol or ("random" if self.random else None):
+            return said
+        if self.bot is not None:
+            return "named"
+        return "pi2c" if self.address else "ugi" if self.command else "engine"

@@ -1,0 +1,317 @@
+"""One spell of leading. All of it is dropped after any error, and read again from Redis."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import redis
+
+from plyworks.jobs.planner import JobFailure
+from plyworks.scheduler.game_versions import GameMissing, GameOutdated, what_to_install
+from plyworks.scheduler.job_run import JobRun
+from plyworks.scheduler.run_queue import RunQueue
+from plyworks.scheduler.turns import must_make_way
+from plyworks.store.errors import UnknownJobError
+from plyworks.store.fence import Deposed, Fence
+from plyworks.store.jobs import JobStore
+from plyworks.store.scripts import for_lua
+from plyworks_engine.games import is_outdated
+from plyworks_workers.backends import Backend
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.leases import LIFETIME_SECONDS, TaskName
+from plyworks_workers.queue.members import GameVersion, Members
+
+# How long a message may go unclaimed while a worker is free, before it counts as lost.
+_RESEND_SECONDS = 2.0
+# How long holders of expired leases get to come back, once Redis has.
+_REPRIEVE_SECONDS = 2.0
+# How long one sweep may load planners, so that a new term with many jobs serves some at once.
+_LOADING_SECONDS = 1.0
+# Events are the usual way to hear of a job. To repair lost ones, no more is spent than this.
+_JOBS_COUNTED_A_SECOND = 2_000
+_JOBS_VISITED_A_SWEEP = 100
+
+_log = logging.getLogger(__name__)
+
+
+class LeaderSession:
+    """No more tasks are out than workers can run, so priority decides as each one comes free."""
+
+    def __init__(self, store: JobStore, backend: Backend, epoch: str) -> None:
+        self.wanted_workers = 0
+        self.game_problems = ""  # Why jobs of plug-ins wait although there are workers.
+        self.steps = 0  # It rises for as long as nothing hangs.
+        self._store = store
+        self._fence = Fence(store.redis, epoch)
+        self._backend = backend
+        self._began = time.monotonic()
+        self._slots = 0
+        self._slots_with_a_core = 0
+        self._workers_with: dict[GameVersion, int] = {}
+        self._obstacles: dict[GameVersion, str] = {}
+        self._unopened: dict[str, str] = {}  # By job, why its game cannot be opened here.
+        self._runs = RunQueue()
+        self._attended: str | None = None  # The job whose planner runs at this moment.
+        self._next_census = 0.0
+        self._is_demand_stale = False
+        self._unvisited: list[str] = []
+        self._changed: set[str] = set()
+        self._outbox: set[TaskName] = set()
+        self._sent: dict[TaskName, float] = {}
+
+    def sweep(self) -> None:
+        """Repairs whatever a lost event or message left undone."""
+        self.steps += 1
+        steady = round((time.monotonic() - self._began) * 1000)
+        reply = self._fence.run("sweep", steady, _REPRIEVE_SECONDS * 1000, LIFETIME_SECONDS * 1000)
+        live_workers, leases, ended = reply
+        self._slots = self._backend.tend(live_workers)
+        self._take_census()
+        self._visit_busy_jobs()
+        self._count_cores()
+        self._count_editions()
+        problems = {*self._unopened.values(), *self._obstacles.values()} - {""}
+        self.game_problems = "; ".join(sorted(problems)) if self._slots else ""
+        for lease, attempts, cause in ended:
+            self._lease_ended(TaskName.parse(lease.decode()), attempts, cause.decode())
+        self._resend_unclaimed({TaskName.parse(lease.decode()) for lease in leases})
+        self._is_demand_stale = True
+
+    def handle(self, events: list[str]) -> None:
+        self._refresh_each([event for event in events if ":" not in event])
+        self._outbox.update(TaskName.parse(event) for event in events if ":" in event)
+        if not self._slots_with_a_core:
+            self._count_cores()
+        if self._editions() - self._workers_with.keys():
+            self._count_editions()
+
+    def dispatch(self) -> None:
+        """Fills the free workers, stores every change, and only then sends the messages."""
+        self._recall_the_surplus()
+        self._open_tasks()
+        self._make_way()
+        while self._changed:
+            job_id = self._changed.pop()
+            with self._failing_only(job_id):
+                run = self._runs.get(job_id)
+                if run and not run.store(self._fence):
+                    self._runs.remove(job_id)
+            self._open_tasks()
+        by_edition: dict[GameVersion | None, list[TaskName]] = {}
+        for name in self._outbox:
+            if run := self._run_with(name):
+                by_edition.setdefault(run.edition, []).append(name)
+                self._sent[name] = time.monotonic()
+        self._outbox.clear()
+        for edition, names in by_edition.items():
+            if edition is None or self._workers_with.get(edition):
+                self._backend.send(names, edition)
+        if self._is_demand_stale:  # Only now is it known which jobs had no task for a free worker.
+            self._count_demand()
+
+    def blame(self, cause: str) -> None:
+        """From another thread: fails the job whose planner has hung, if it is one's."""
+        if job_id := self._attended:
+            self._fail(job_id, f"its planner failed: {cause}")
+
+    def _take_census(self) -> None:
+        if time.monotonic() < self._next_census:
+            return
+        states = {
+            it.decode(): state for it, state in self._store.redis.hgetall(keys.ACTIVE).items()
+        }
+        self._unopened = {it: why for it, why in self._unopened.items() if it in states}
+        loading_ends = time.monotonic() + _LOADING_SECONDS
+        for job_id in self._runs.ids() - states.keys():
+            self._runs.remove(job_id)
+        for job_id, state in states.items():
+            run = self._runs.get(job_id)
+            if not run and time.monotonic() > loading_ends:
+                return
+            if not run or run.paused != (state == b"paused"):
+                self._refresh(job_id, state)
+        if len(states) > _JOBS_VISITED_A_SWEEP:
+            self._next_census = time.monotonic() + len(states) / _JOBS_COUNTED_A_SECOND
+
+    def _visit_busy_jobs(self) -> None:
+        self._unvisited = self._unvisited or list(self._runs.busy)
+        self._refresh_each(self._unvisited[:_JOBS_VISITED_A_SWEEP])
+        del self._unvisited[:_JOBS_VISITED_A_SWEEP]
+
+    def _refresh_each(self, job_ids: Sequence[str]) -> None:
+        states = self._store.redis.hmget(keys.ACTIVE, job_ids) if job_ids else []
+        for job_id, state in zip(job_ids, states, strict=True):
+            self._refresh(job_id, state)
+
+    def _refresh(self, job_id: str, state: bytes | None) -> None:
+        if state is None:
+            self._runs.remove(job_id)
+            return
+        with self._failing_only(job_id):
+            if not (run := self._runs.get(job_id)):
+                # A newcomer starts level with the others, and not with a claim to catch up.
+                run = JobRun(self._store, self._store.read(job_id), self._runs.least_service())
+                run.obstacle = self._obstacles.get(run.edition, "") if run.edition else ""
+                self._runs.file(run)
+                self._unopened.pop(job_id, None)
+            run.set_paused(state == b"paused")
+            run.absorb_results()
+            self._changed.add(job_id)
+
+    def _open_tasks(self) -> None:
+        while self._free_slots() > 0 and (ready := self._ready_runs()):
+            self._open_task(ready[0])
+
+    def _open_task(self, run: JobRun) -> bool:
+        task_id = None
+        with self._failing_only(run.id):
+            if task_id := run.open_task(self._slots_for(run.edition)):
+                self._outbox.add(TaskName(run.id, task_id))
+            self._changed.add(run.id)
+        return task_id is not None
+
+    def _recall_the_surplus(self) -> None:
+        """A paused job's long tasks, and those for which there is no longer a worker."""
+        for run in self._runs.holders():
+            while run.paused and self._recall(run, at_any_cost=True):
+                pass
+        # The only task of all stays, so that it is charged with any worker that it kills.
+        while self._free_slots() < 0 and self._runs.tasks.total() > 1:
+            if not any(self._recall(run, at_any_cost=False) for run in self._runs.holders()):
+                return
+
+    def _make_way(self) -> None:
+        for holder in self._runs.holders():
+            while self._runs.get(holder.id) and (needy := self._better_claim(holder)):
+                # Only a job that does have a task is worth disturbing a search for.
+                if self._open_task(needy):
+                    self._recall(holder, at_any_cost=needy.priority > holder.priority)
+
+    def _better_claim(self, holder: JobRun) -> JobRun | None:
+        claims = (
+            run
+            for run in self._ready_runs(holder.edition)
+            if must_make_way(holder, run) and holder.long_task(run.priority > holder.priority)
+        )
+        return next(claims, None)
+
+    def _recall(self, run: JobRun, at_any_cost: bool) -> bool:
+        if task_id := run.long_task(at_any_cost):
+            run.recall(task_id)
+            self._runs.file(run)
+            self._changed.add(run.id)
+        return task_id is not None
+
+    def _free_slots(self) -> int:
+        """A task that no worker can take holds no slot."""
+        if not self._workers_with:
+            return self._slots - self._runs.tasks.total()
+        editions = {needs.edition for needs in self._runs.jobs}
+        return self._slots - sum(min(self._tasks_of(it), self._slots_for(it)) for it in editions)
+
+    def _tasks_of(self, edition: GameVersion | None) -> int:
+        return sum(tasks for needs, tasks in self._runs.tasks.items() if needs.edition == edition)
+
+    def _slots_for(self, edition: GameVersion | None) -> int:
+        return min(self._slots, self._workers_with.get(edition, 0)) if edition else self._slots
+
+    def _editions(self) -> set[GameVersion]:
+        return {needs.edition for needs in self._runs.jobs if needs.edition}
+
+    def _count_editions(self) -> None:
+        editions = self._editions()
+        members = Members(self._store.redis).alive() if editions else []
+        self._workers_with = {it: sum(member.can_run(it) for member in members) for it in editions}
+        for edition, workers in self._workers_with.items():
+            if not workers and is_outdated(edition.game):  # The workers have started afresh.
+                raise GameOutdated(f"the game {edition.game!r} has changed")
+        before = self._obstacles
+        self._obstacles = {
+            edition: what_to_install(edition, members) if self._slots and not workers else ""
+            for edition, workers in self._workers_with.items()
+        }
+        for run in self._runs if self._obstacles != before else ():
+            if run.edition and run.obstacle != self._obstacles[run.edition]:
+                run.obstacle = self._obstacles[run.edition]
+                self._changed.add(run.id)
+
+    def _count_cores(self) -> None:
+        is_needed = any(needs.is_timed for needs in self._runs.jobs)
+        self._slots_with_a_core = (
+            Members(self._store.redis).workers_with_a_core() if is_needed else 0
+        )
+
+    def _count_demand(self) -> None:
+        busy = self._runs.busy.values()
+        without_a_worker = self._runs.unpaused.total() - sum(not run.paused for run in busy)
+        self.wanted_workers = without_a_worker + sum(run.wanted_workers() for run in busy)
+        self._backend.want(self.wanted_workers)
+        self._is_demand_stale = False
+
+    def _ready_runs(self, making_way: GameVersion | None = None) -> list[JobRun]:
+        """The jobs that could have the next worker, the best claim first."""
+        full = {it for it in self._workers_with if self._tasks_of(it) >= self._slots_for(it)}
+        full -= {making_way}
+        limit = min(self._slots, self._slots_with_a_core)
+        if any(not it.is_timed and it.edition not in full for it in +self._runs.unpaused):
+            limit = min(limit, max(self._slots - 1, 1))
+        has_cores = sum(tasks for it, tasks in self._runs.tasks.items() if it.is_timed) < limit
+        firsts = self._runs.firsts()
+        return [it for it in firsts if it.edition not in full and (has_cores or not it.is_timed)]
+
+    def _lease_ended(self, name: TaskName, attempts: int, cause: str) -> None:
+        if not (run := self._run_with(name)):
+            return
+        self._outbox.add(name)
+        if attempts:
+            _log.warning("task %s lost attempt %d: %s", name, attempts, cause)
+            with self._failing_only(name.job):
+                run.note_crash(name.task, attempts, cause)
+
+    def _resend_unclaimed(self, leased: set[TaskName]) -> None:
+        overdue = time.monotonic() - _RESEND_SECONDS
+        self._sent = {
+            name: self._sent.get(name, overdue)
+            for run in self._runs.busy.values()
+            for name in (TaskName(run.id, task_id) for task_id in run.ledger.open_tasks)
+        }
+        if len(leased) < self._slots:
+            unclaimed = self._sent.keys() - leased
+            self._outbox.update(name for name in unclaimed if self._sent[name] <= overdue)
+
+    def _run_with(self, name: TaskName) -> JobRun | None:
+        """The task's job, if the task is still open."""
+        run = self._runs.get(name.job)
+        return run if run and name.task in run.ledger.open_tasks else None
+
+    @contextmanager
+    def _failing_only(self, job_id: str) -> Iterator[None]:
+        """Around every change to a job. Whatever goes wrong in its planner ends only that job."""
+        self.steps += 1
+        self._attended = job_id
+        try:
+            yield
+        except (redis.RedisError, Deposed, GameOutdated):
+            raise
+        except UnknownJobError:
+            self._runs.remove(job_id)
+        except GameMissing as error:
+            self._unopened[job_id] = str(error)
+            waiting = {"fields": {"obstacle": str(error)}, "writes": {}, "closed": []}
+            self._fence.run("advance", job_id, for_lua(waiting))
+        except Exception as error:
+            message = str(error)
+            if not isinstance(error, JobFailure):
+                _log.exception("the planner of job %s failed", job_id)
+                message = f"its planner raised {type(error).__name__}: {error}"
+            self._runs.remove(job_id)
+            self._fail(job_id, message)
+        finally:
+            self._attended = None
+        if run := self._runs.get(job_id):
+            self._runs.file(run)
+
+    def _fail(self, job_id: str, message: str) -> None:
+        step = {"fields": {}, "writes": {}, "closed": [], "ending": ["failed", message]}
+        self._fence.run("advance", job_id, for_lua(step))

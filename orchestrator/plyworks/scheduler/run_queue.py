@@ -1,0 +1,113 @@
+"""A term's jobs, kept in order as they change, so that no choice looks at all of them."""
+
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Iterator, KeysView
+from itertools import count
+from typing import NamedTuple
+
+from plyworks.scheduler.job_run import JobRun
+from plyworks_workers.queue.members import GameVersion
+
+
+class Needs(NamedTuple):
+    """What a job's tasks need of a worker."""
+
+    edition: GameVersion | None
+    is_timed: bool
+
+
+# Jobs in one lane differ only in their rank, so the first of each stands for all of it.
+_Lane = tuple[Needs, bool, bool]
+_Place = tuple[tuple[int, int, float], int, str]  # Rank, order of arrival, ID.
+
+
+class _Entry(NamedTuple):
+    needs: Needs
+    tasks: int
+    paused: bool
+    service: float
+    lane: _Lane | None  # None if it cannot take a worker now.
+    place: _Place
+
+
+class RunQueue:
+    def __init__(self) -> None:
+        self.tasks = Counter[Needs]()  # Those that are open.
+        self.unpaused = Counter[Needs]()  # Jobs.
+        self.jobs = Counter[Needs]()
+        self.busy: dict[str, JobRun] = {}  # Those with open tasks.
+        self._runs: dict[str, JobRun] = {}
+        self._entries: dict[str, _Entry] = {}  # Each as it was last filed.
+        self._lanes: dict[_Lane, list[_Place]] = {}
+        self._services: list[float] = []
+        self._arrivals = count()
+        self._holders: dict[str, JobRun] = {}
+        self._perhaps_holders: set[str] = set()
+
+    def __iter__(self) -> Iterator[JobRun]:
+        return iter(self._runs.values())
+
+    def ids(self) -> KeysView[str]:
+        return self._runs.keys()
+
+    def get(self, job_id: str) -> JobRun | None:
+        return self._runs.get(job_id)
+
+    def file(self, run: JobRun) -> None:
+        """Adds a job, or takes note of what has changed in it."""
+        before = self._entries.get(run.id)
+        arrival = before.place[1] if before else next(self._arrivals)
+        self.remove(run.id)
+        needs, tasks = Needs(run.edition, run.is_timed), len(run.ledger.open_tasks)
+        is_ready = not (run.paused or run.waits_for_a_result)
+        lane = (needs, run.has_had_a_worker, run.was_recalled) if is_ready else None
+        entry = _Entry(needs, tasks, run.paused, run.service, lane, (run.rank(), arrival, run.id))
+        self._runs[run.id], self._entries[run.id] = run, entry
+        self._count(entry, 1)
+        insort(self._services, entry.service)
+        if lane:
+            insort(self._lanes.setdefault(lane, []), entry.place)
+        if tasks:
+            self.busy[run.id] = run
+            self._perhaps_holders.add(run.id)
+
+    def remove(self, job_id: str) -> None:
+        if (entry := self._entries.pop(job_id, None)) is None:
+            return
+        for runs in (self._runs, self.busy, self._holders):
+            runs.pop(job_id, None)
+        self._perhaps_holders.discard(job_id)
+        self._count(entry, -1)
+        del self._services[bisect_left(self._services, entry.service)]
+        if entry.lane:
+            places = self._lanes[entry.lane]
+            del places[bisect_left(places, entry.place)]
+            if not places:
+                del self._lanes[entry.lane]
+
+    def least_service(self) -> float:
+        return self._services[0] if self._services else 0.0
+
+    def firsts(self) -> list[JobRun]:
+        """Of the jobs that could take a worker, the first of each lane, the best claim first."""
+        return [self._runs[job_id] for *_, job_id in sorted(it[0] for it in self._lanes.values())]
+
+    def holders(self) -> list[JobRun]:
+        """The jobs with long tasks, those with the weakest claim first."""
+        while self._perhaps_holders:
+            run = self._runs[self._perhaps_holders.pop()]
+            if run.long_task(at_any_cost=True):
+                self._holders[run.id] = run
+        return sorted(self._holders.values(), key=self._weakness)
+
+    def _weakness(self, run: JobRun) -> tuple[float, ...]:
+        rank, arrival, _ = self._entries[run.id].place
+        return *(-it for it in rank), arrival
+
+    def _count(self, entry: _Entry, sign: int) -> None:
+        self.tasks[entry.needs] += sign * entry.tasks
+        self.unpaused[entry.needs] += sign * (not entry.paused)
+        self.jobs[entry.needs] += sign
+        if not self.jobs[entry.needs]:
+            del self.tasks[entry.needs], self.unpaused[entry.needs], self.jobs[entry.needs]

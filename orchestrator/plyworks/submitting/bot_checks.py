@@ -1,0 +1,91 @@
+"""Checks all the bots of a tournament's file, side by side."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from plyworks.inputs.text_files import FilePath
+from plyworks.jobs import kinds
+from plyworks.jobs.specification import Queueing
+from plyworks.players.conformance.checking import check_conformance
+from plyworks.players.conformance.examination import OWN_PORT, Verdict
+from plyworks.store.jobs import Submission
+from plyworks.submitting.tournament_file import submit_tournament
+from plyworks_engine.api.game import Position, Variant
+from plyworks_engine.cores import usable_cores
+from plyworks_engine.errors import InputError
+from plyworks_engine.games import open_game
+from plyworks_workers.players.addresses import Address
+from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.errors import PlayerError
+from plyworks_workers.players.pi2c.player import Pi2cBot
+from plyworks_workers.players.port_clashes import clashes
+from plyworks_workers.players.settings import Player, is_outside
+from plyworks_workers.players.stable import Stable
+from plyworks_workers.queue import records
+from plyworks_workers.tournaments.openings import Openings
+from plyworks_workers.tournaments.setup import SETUP, Setup
+
+_UGI_SECONDS = 0.2
+
+
+def check_field(
+    path: FilePath, limits: dict[str, float], tell: Callable[[str], None]
+) -> dict[str, list[Verdict]]:
+    """By name. `limits` replace each bot's own."""
+    submission = submit_tournament(_prepare, path, tell=tell)
+    setup: Setup = records.unpack(submission.inputs[SETUP])
+    players = [_for_checks(it, limits) for it in setup["players"] if is_outside(it)]
+    players = list({it["name"]: it for it in players}.values())
+    if not players:
+        raise InputError(f"{path} has no bots: only a command, an address or a bot can be checked")
+    bench, start = LocalBench(), _start(submission, setup)
+    sharing: dict[str, tuple[Player, Address]] = {}
+
+    def examine(player: Player) -> list[Verdict]:
+        stable = Stable(bench, job_id="", read_input=submission.inputs.get)
+        try:
+            bot = stable.admit(player)
+        except PlayerError as error:
+            return [Verdict("is known here", "failed", str(error))]
+        verdicts = []
+        for verdict in check_conformance(bot, stable, start):
+            verdicts.append(verdict)
+            is_first = len(verdicts) == 1 and verdict.status == "passed"
+            if is_first and isinstance(bot, Pi2cBot) and bot.needs_alone:
+                sharing[player["name"]] = bot.player, bot.address
+        tell(f"checked {player['name']}")
+        return verdicts
+
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        try:
+            checked = threads.map(examine, players)
+            found = {it["name"]: each for it, each in zip(players, checked, strict=True)}
+        finally:
+            bench.stop()
+    for *names, explanation in clashes(dict(sorted(sharing.items()))):
+        for name in names:
+            if found[name][-1].check != OWN_PORT:
+                found[name].append(Verdict(OWN_PORT, "failed", explanation))
+    return found
+
+
+def _prepare(fields: dict[str, Any]) -> Submission:
+    own = {key: it for key, it in fields.items() if key not in ("kind", *Queueing.model_fields)}
+    return kinds.prepare("tournament", own)
+
+
+def _for_checks(player: Player, limits: dict[str, float]) -> Player:
+    made: Any = {key: it for key, it in player.items() if key != "forfeits_if_absent"}
+    if "time" in limits:
+        made.pop("clock", None)
+    elif made.get("protocol") == "ugi" and not made.keys() & {"time", "clock", "depth", "nodes"}:
+        made["time"] = _UGI_SECONDS
+    checked: Player = made | limits
+    return checked
+
+
+def _start(submission: Submission, setup: Setup) -> Position:
+    game = open_game(Variant(*submission.settings["variant"]))
+    openings = Openings(game, setup, lambda name: records.unpack(submission.inputs[name]))
+    return openings.get(0, range(setup["schedule"][0])).position

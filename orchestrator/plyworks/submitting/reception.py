@@ -1,0 +1,107 @@
+"""Keeps the subscription port open while a tournament runs, for the bots that are started again.
+
+A thread of the submitter attends to it. A command that returns before the job ends hands it over
+to a process, which is this module.
+"""
+
+import json
+import math
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from plyworks.gateway.base_client import BaseClient
+from plyworks.gateway.job import Job
+from plyworks_engine.errors import PlyworksError
+from plyworks_workers.context import Stopped
+from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.pi2c.desk import Desk, Subscriber
+
+
+class Reception:
+    def __init__(
+        self,
+        listener: socket.socket,
+        entries: Sequence[Mapping[str, Any]],
+        tell: Callable[[str], None],
+    ) -> None:
+        """`entries` are those of `gather_subscribers`."""
+        self._listener = listener
+        self._entries = entries
+        self._tell = tell
+        self._bench = LocalBench()
+        self._attending = threading.Thread(target=self._attend, daemon=True)
+
+    def open(self, job: Job) -> None:
+        """Until the job ends, or this process does."""
+        self._job = job
+        self._attending.start()
+        threading.Thread(target=self._await_end, daemon=True).start()
+
+    def hand_over(self, connection: Mapping[str, str | None]) -> None:
+        """`connection` holds a client's arguments. They may be secret, so they go by a pipe."""
+        try:
+            listener = self._listener.dup()
+        except OSError:  # The job has ended.
+            return
+        with listener:
+            is_needed = not self._bench.stopped.is_set()
+            self._bench.stop()
+            self._attending.join()
+            if not is_needed:
+                return
+            heir = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[listener.fileno()],
+                start_new_session=True,
+            )
+            assert heir.stdin
+            with heir.stdin as pipe:
+                orders = [listener.fileno(), self._entries, connection, self._job.id]
+                pipe.write(json.dumps(orders).encode())
+
+    def join(self) -> None:
+        self._attending.join()
+
+    def _attend(self) -> None:
+        with Desk(self._listener, self._bench) as desk, suppress(Stopped):
+            wait = Wait(math.inf, "", self._bench)
+            while True:
+                if subscriber := desk.attend(wait, self._objection):
+                    self._tell(f"{subscriber.name} has subscribed again")
+                if desk.last_refusal:
+                    self._tell(f"refused a subscription: {desk.last_refusal}")
+                    desk.last_refusal = ""
+
+    def _await_end(self) -> None:
+        with suppress(PlyworksError):  # The job has been deleted, or its cluster stopped.
+            for _ in self._job.watch():
+                pass
+        self._bench.stop()
+
+    def _objection(self, new: Subscriber) -> str:
+        known = next((it for it in self._entries if it["subscribed_as"] == new.own_name), None)
+        if known is None:
+            return f"the tournament has begun, and {new.own_name!r:.70} is not in it"
+        if known["address"] != str(new.address):
+            return f"{new.name!r} must come back at {known['address']}, and not at {new.address}"
+        return ""
+
+
+def _take_over() -> None:
+    descriptor, entries, connection, job_id = json.load(sys.stdin)
+    reception = Reception(socket.socket(fileno=descriptor), entries, lambda _: None)
+    reception.open(BaseClient(**connection).job(job_id))
+    reception.join()
+
+
+if __name__ == "__main__":
+    _take_over()
