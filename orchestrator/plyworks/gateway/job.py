@@ -98,9 +98,9 @@ class Job(Generic[_Result]):
 
     def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a book job's book as it stands. The file appears whole, or not at all."""
-        from plyworks.jobs import kinds
+        from plyworks.books.replacing import save_jobs_book
 
-        kinds.kind_module("book", "files.replacing").save_jobs_book(self, path, overwrite)
+        save_jobs_book(self, path, overwrite)
 
     def save_weights(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a training job's best weights so far. The file appears whole, or not at all."""
@@ -117,10 +117,9 @@ class Job(Generic[_Result]):
         send, options = partial(self._service.extend, self.id), plain(options)
         if options.get("add") is None:
             return Job(self._service, send(options))
-        from plyworks.jobs import kinds
+        from plyworks.submitting.tournament_file import send_extension
 
-        reader = kinds.kind_module("tournament", "file")  # Only here can its paths be followed.
-        return Job(self._service, reader.send_extension(send, options))
+        return Job(self._service, send_extension(send, options))
 
     def cancel(self) -> dict[str, Any]:
         """Stops the job, and keeps what it has found. A job that has ended stays as it is."""

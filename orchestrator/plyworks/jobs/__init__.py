@@ -3,7 +3,7 @@
 # Named, not imported: the scheduler and the store stay below the features.
 PACKAGES = {
     "analyse": "plyworks.kinds.analysis",
-    "book": "plyworks.books",
+    "book": "plyworks.kinds.book",
     "replay": "plyworks.kinds.replay",
     "selfplay": "plyworks.kinds.selfplay",
     "tournament": "plyworks.kinds.tournament",

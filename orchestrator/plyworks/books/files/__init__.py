@@ -1,1 +1,0 @@
-"""What clients do with whole books: writing, checking, joining and exporting them."""
