@@ -101,7 +101,7 @@ def _is_ready(cluster: Document, layout: LocalLayout, own_pids: set[int]) -> boo
     orchestrators, workers = cluster["orchestrators"], cluster["workers"]
     if not any(it["leads"] for it in orchestrators):
         return False
-    if layout.ray_address:
-        return bool(workers) or any(it["note"] for it in orchestrators)
+    if layout.ray_address:  # There, workers start with the first job.
+        return True
     own = [sum(it["pid"] in own_pids for it in members) for members in (orchestrators, workers)]
     return own[0] >= 1 and own[1] >= layout.workers

@@ -4,10 +4,11 @@ import logging
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from plyworks_workers.backends import BackendChoice, ray_setup
+from plyworks_workers.backends.ray_demand import Demand
 from plyworks_workers.backends.ray_session import RaySession
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
@@ -31,9 +32,13 @@ class _Message(NamedTuple):
 def _remote_function() -> Any:
     # Nested, so that Ray sends the code itself: a node without our release can then say so.
     def run(compatibility: str, *message: str) -> tuple[str, str] | None:
+        import signal
         import socket
 
         import ray
+
+        # Ray cancels a running task by this signal. We cancel only to withdraw one that waits.
+        signal.signal(signal.SIGINT, lambda *_: None)
 
         reason: str | None
         try:
@@ -67,19 +72,24 @@ class RayBackend:
         self._pending: dict[Any, _Message] = {}
         self._refusals: dict[str, str] = {}  # By node.
         self._failure = ""
-        self._next_recheck = self._works_until = 0.0
+        self._next_recheck = self._works_until = self._busy_until = 0.0
+        self._has_jobs = False
         self._warming = _Warming()
 
         token = ray_setup.cluster_token(self._redis) if choice.ray_is_ours else None
         self._session = RaySession(choice, token)
         self._ray = self._session.ray
-        options = {"num_cpus": 1, "max_retries": 0, "enable_task_events": False}
+        self._demand = None if choice.ray_is_ours else Demand(choice.ray_address)
+        options: dict[str, Any] = {"num_cpus": 1, "max_retries": 0, "enable_task_events": False}
+        if not choice.ray_is_ours:  # Our own nodes have it in their environment.
+            options["runtime_env"] = {"env_vars": ray_setup.NORMAL_PRIORITY}
         self._task = self._ray.remote(**options)(_remote_function())
 
     def send(self, names: Sequence[TaskName], edition: GameVersion | None = None) -> None:
         nodes = {it.node for it in self._members.alive() if it.can_run(edition)} if edition else ()
         if edition and not nodes:
             return
+        self._busy_until = time.monotonic() + _LONGEST_WARMING_PAUSE
         copies = defaultdict(list)
         for message in self._pending.values():
             copies[message.name].append(message.sent)
@@ -98,23 +108,51 @@ class RayBackend:
         cpus = sum(int(resources.get("CPU", 0)) for resources in fit)
         self.note = next(iter(self._refusals.values()), "" if live_workers else self._failure)
 
-        # Ray starts a process only for a task, and the first real one should not wait for that.
-        if self._warming.is_due(live_workers, cpus):
-            # An old message may be stuck at a frozen worker, and must not stand in for a new one.
-            recent = time.monotonic() - _LONGEST_WARMING_PAUSE / 3
-            for _ in range(cpus - sum(it.sent > recent for it in self._pending.values())):
-                self._submit(None)
+        self._warm(live_workers, self._workers_to_warm(cpus))
         # On a Ray that others use too, an idle worker may be ended before we have seen it.
         is_shared_and_works = not self._choice.ray_is_ours and time.monotonic() < self._works_until
         return cpus if live_workers or is_shared_and_works else 0
 
     def want(self, workers: int) -> None:
-        if not self._choice.ray_is_ours:
-            self._session.ask_for(workers)
+        self._has_jobs = workers > 0
+        if self._demand:
+            self._demand.ask_for(workers)
+            if not workers:
+                self._busy_until = 0.0
+                self._cancel(lambda _: True)
 
     def close(self) -> None:
-        self._session.withdraw()
+        if self._demand:
+            self._demand.withdraw()
         self._dismiss_workers_of(self._id)
+
+    def _may_send(self) -> bool:
+        """On a shared Ray, any task keeps its node from idling, and one that waits adds nodes."""
+        return self._choice.ray_is_ours or self._has_jobs
+
+    def _workers_to_warm(self, cpus: int) -> int:
+        if not self._may_send():
+            return 0
+        tasks = len({it.name for it in self._pending.values() if it.name})
+        is_busy = tasks or time.monotonic() < self._busy_until
+        # Jobs that run need only room to grow. One that cannot start may need any of the nodes.
+        return min(cpus, 2 * max(tasks, 1)) if is_busy and not self._choice.ray_is_ours else cpus
+
+    def _warm(self, live_workers: int, workers: int) -> None:
+        """Ray starts a process only for a task, and the first real one should not wait for that."""
+        if not self._warming.is_due(live_workers, workers):
+            return
+        # An old message may be stuck at a frozen worker, and must not stand in for a new one. But
+        # on a shared Ray it more likely waits for a CPU, and new ones would pile up behind it.
+        recent = time.monotonic() - _LONGEST_WARMING_PAUSE / 3 if self._choice.ray_is_ours else 0
+        for _ in range(workers - sum(it.sent > recent for it in self._pending.values())):
+            self._submit(None)
+
+    def _cancel(self, is_needless: Callable[[_Message], bool]) -> None:
+        for reference, message in list(self._pending.items()):
+            if is_needless(message):
+                self._ray.cancel(reference)
+                del self._pending[reference]
 
     def _take_charge(self, alive: dict[str, dict[str, float]]) -> None:
         """Only the leading orchestrator tends, so only its head is joined."""
@@ -136,11 +174,8 @@ class RayBackend:
 
     def _recheck_refusing_nodes(self, alive: dict[str, dict[str, float]]) -> None:
         self._refusals = {node: why for node, why in self._refusals.items() if node in alive}
-        for reference, message in list(self._pending.items()):
-            if message.node and message.node not in alive:
-                self._ray.cancel(reference)
-                del self._pending[reference]
-        if self._refusals and time.monotonic() > self._next_recheck:
+        self._cancel(lambda it: it.node is not None and it.node not in alive)
+        if self._refusals and self._may_send() and time.monotonic() > self._next_recheck:
             self._next_recheck = time.monotonic() + _RECHECK_SECONDS
             for node in self._refusals.keys() - {it.node for it in self._pending.values()}:
                 self._submit(None, node)

@@ -1,4 +1,4 @@
-"""The only use of Ray's private classes: starting a node of our own.
+"""Starts a node of our own, by Ray's private classes.
 
 `ray start` refuses to join a head under the setting that keeps Ray from looking for its address
 outside. In the release that it knows, this also leaves out a head's API server and the wait for

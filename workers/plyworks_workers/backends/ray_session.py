@@ -12,7 +12,6 @@ from plyworks_workers.queue.errors import ClusterError
 
 _CONNECT_SECONDS = 60
 _SILENCE_SECONDS = 6
-_REQUEST_SECONDS = 2
 
 _log = logging.getLogger(__name__)
 
@@ -24,8 +23,6 @@ class RaySession:
 
         self.ray: Any = ray
         self._address = choice.ray_address
-        self._wanted: int | None = None
-        self._next_request = 0.0
         self._await_head()
         self._deadline = time.monotonic() + _CONNECT_SECONDS
         threading.Thread(target=self._exit_at_deadline, daemon=True).start()
@@ -33,26 +30,6 @@ class RaySession:
         self.nodes: list[dict[str, Any]] = self.ray.nodes()
         self._deadline = time.monotonic() + _SILENCE_SECONDS
         threading.Thread(target=self._watch_nodes, daemon=True).start()
-
-    def ask_for(self, cpus: int) -> None:
-        """We send no more tasks than can run, so Ray's autoscaler would never see a queue."""
-        # Repeated, since a request stands until anybody replaces it, such as an earlier leader.
-        if (cpus or self._wanted != 0) and time.monotonic() > self._next_request:
-            self._next_request = time.monotonic() + _REQUEST_SECONDS
-            self._request(cpus)
-
-    def withdraw(self) -> None:
-        if self._wanted:
-            self._request(0)
-
-    def _request(self, cpus: int) -> None:
-        from ray.autoscaler.sdk import request_resources
-
-        try:
-            request_resources(num_cpus=cpus)
-            self._wanted = cpus
-        except self.ray.exceptions.RayError as error:
-            _log.warning("Ray's autoscaler was not told the demand: %s", error)
 
     def _await_head(self) -> None:
         complaints, since = Complaints(_log), time.monotonic()

@@ -17,6 +17,8 @@ NODE_URL_VARIABLE = "PLYWORKS_NODE_REDIS_URL"
 REAL_HOME_VARIABLE = "PLYWORKS_REAL_HOME"
 
 NO_ACCELERATORS = {"TPU": 0}  # With this and no GPUs, Ray does not ask around for any.
+# Ray would run workers at nice 15, where a bot on a clock loses its time to any other load.
+NORMAL_PRIORITY = {"RAY_worker_niceness": "0"}
 OBJECT_STORE_BYTES = 80 * 2**20  # About Ray's minimum. Our messages never go there.
 # A node that has gone silent is given up after about ten seconds, instead of a minute.
 HEALTH_CHECKS = {
@@ -53,6 +55,7 @@ def configure_ray(token: str | None) -> None:
     os.environ.setdefault("RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", "0")  # Older releases warn of it.
     os.environ.setdefault("RAY_DEFAULT_PYTHON_VERSION_MATCH_LEVEL", "minor")
     os.environ.setdefault("RAY_ROTATION_MAX_BYTES", str(10 * 2**20))
+    os.environ |= NORMAL_PRIORITY
     if token:
         os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}
         for name in ("RAY_ADDRESS", "RAY_REDIS_ADDRESS"):  # They describe some other cluster.
