@@ -1,0 +1,1 @@
+"""How results are shown: the blocks, and the code that draws them in a terminal and as HTML."""
