@@ -10,7 +10,7 @@ from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.pi2c import ports, wire
 from plyworks_workers.players.pi2c.player import Pi2cBot
 
-_PATIENCE_SECONDS = 3.5
+_PI2C_PATIENCE_SECONDS = 3.5
 
 
 def pi2c_checks(examination: Examination, bot: Pi2cBot) -> list[Check]:
@@ -26,14 +26,14 @@ def pi2c_checks(examination: Examination, bot: Pi2cBot) -> list[Check]:
         state = sit_down()
         errors = [{"message": "a trial", "state": state, "move": [[7, 0], [7, 1]]}] * 2
         request = {"request": "play", "lives": 1, "errors": errors, "state": state}
-        response = bot.ask(request, bot.wait(_PATIENCE_SECONDS, "move"))
+        response = bot.ask(request, bot.wait(_PI2C_PATIENCE_SECONDS, "move"))
         states.read_move(start, response.get("move"))
 
     def reads_in_pieces() -> None:
         data = wire.encode({"request": "play", "lives": 3, "errors": [], "state": sit_down()})
         bot.wait(1, "").pause(0.1)  # One that listens anew for each request has done so by then.
         with wire.freeing_its_port(bot.connect()) as connection:
-            wait = bot.wait(_PATIENCE_SECONDS, "move")
+            wait = bot.wait(_PI2C_PATIENCE_SECONDS, "move")
             for piece in (data[:4], data[4:1000], data[1000:]):
                 with suppress(OSError):  # Reading the answer will tell.
                     connection.send(piece)

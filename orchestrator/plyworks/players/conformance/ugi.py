@@ -10,7 +10,7 @@ from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.ugi.player import UgiBot, position_line
 
-_PATIENCE_SECONDS = 3.0
+_UGI_PATIENCE_SECONDS = 3.0
 
 
 def ugi_checks(examination: Examination, bot: UgiBot) -> list[Check]:
@@ -18,7 +18,7 @@ def ugi_checks(examination: Examination, bot: UgiBot) -> list[Check]:
 
     def say(position: Position, lines: str, awaited: str) -> Wait:
         table = examination.sit_down(position)
-        wait = bot.wait(_PATIENCE_SECONDS, awaited)
+        wait = bot.wait(_UGI_PATIENCE_SECONDS, awaited)
         bot.running.send(f"{position_line(table)}\n{lines}", wait)
         return wait
 
@@ -41,7 +41,7 @@ def ugi_checks(examination: Examination, bot: UgiBot) -> list[Check]:
         wait = say(start, f"{go('infinite')}\nisready", "`readyok` during a search")
         if any(line.startswith("bestmove") for line in bot.expect("readyok", wait)):
             raise InputError("`bestmove` came before `stop`")
-        wait = bot.wait(_PATIENCE_SECONDS, "`bestmove` after `stop`")
+        wait = bot.wait(_UGI_PATIENCE_SECONDS, "`bestmove` after `stop`")
         bot.running.send("stop", wait)
         take_move(wait)
 
@@ -66,7 +66,7 @@ def ugi_checks(examination: Examination, bot: UgiBot) -> list[Check]:
 
     def quits() -> None:
         with suppress(Misconduct):
-            say(start, "quit", "exit").pause(_PATIENCE_SECONDS)
+            say(start, "quit", "exit").pause(_UGI_PATIENCE_SECONDS)
         if (status := bot.running.exit_status) != 0:
             raise InputError("it went on running" if status is None else f"its status was {status}")
 
