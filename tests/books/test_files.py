@@ -9,9 +9,8 @@ import pytest
 
 from plyworks import InputError
 from plyworks.books import exports
-from plyworks.books.contents import Contents, position_key
-from plyworks.books.merging import merge
-from plyworks.books.openings import opening_suite
+from plyworks.books.contents import Contents, merge, position_key
+from plyworks.books.exports import opening_suite
 from plyworks.books.summary import summarise_file
 from plyworks.books.verification import verify
 from plyworks.jobs import kinds

@@ -7,7 +7,7 @@ import pytest
 
 import plyworks
 from plyworks import InputError
-from plyworks.books.merging import merge
+from plyworks.books.contents import merge
 from plyworks.books.verification import verify
 from plyworks.jobs import kinds
 from plyworks.kinds.book.downloads import DOWNLOADS

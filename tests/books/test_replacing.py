@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from plyworks import InputError
-from plyworks.books.replacing import file_checksum, save_unless_changed
+from plyworks.books.saving import file_checksum, save_unless_changed
 from plyworks.cli.books import jobs as book_jobs
 from plyworks.terminal.options import invocation
 from tests.books.helpers import read, verdict_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks.books.merging import merge
+from plyworks.books.contents import merge
 from plyworks.books.verification import verify
 from plyworks_workers.books.file import Book
 

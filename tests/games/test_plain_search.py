@@ -10,7 +10,7 @@ from plyworks_engine.plain.search import analyse, perft
 from plyworks_engine.questions import Limits
 from plyworks_engine.scores import WIN, final_score, one_ply_earlier
 from plyworks_workers.players.bench import LocalBench
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.settings import engine_player
 from plyworks_workers.tournaments.plain_games import play_plain
 from tests.engine.minimax import check_line, minimax
@@ -109,7 +109,7 @@ def test_a_game_that_comes_round_a_third_time_is_drawn():
     reasons, bench = set(), LocalBench()
     for seed in [*range(12), 100, 101]:
         start = rooms(seed)[0]
-        with Lineup(bench) as lineup:
+        with GameRunner(bench) as lineup:
             record = lineup.play(start, [engine_player("it", depth=4)] * start.seats, 1)
         quick, _ = play_plain(bench, start, [Limits(4)] * start.seats)
         assert quick._replace(values=record.values) == record

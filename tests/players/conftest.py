@@ -1,13 +1,13 @@
 import pytest
 
 from plyworks_workers.players.bench import LocalBench
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
 
 
 @pytest.fixture
-def lineup():
-    with Lineup(LocalBench()) as lineup:
-        yield lineup
+def game_runner():
+    with GameRunner(LocalBench()) as game_runner:
+        yield game_runner
 
 
 @pytest.fixture

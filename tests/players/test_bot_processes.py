@@ -11,12 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from plyworks.players.localising import localise_player
+from plyworks.players.local_paths import localise_player
 from plyworks.players.specification import PlayerSpecification
 from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import LocalBench
-from plyworks_workers.players.lineup import Lineup
-from plyworks_workers.players.outside.process import KeeperLost
+from plyworks_workers.players.game_runner import GameRunner
+from plyworks_workers.players.outside.process import ReaperLost
 from tests.players.company import KAMISADO, RANDOM, logged, running, ugi_bot
 from tests.support.clusters import eventually, is_alive
 
@@ -25,9 +25,9 @@ WORKER = """
 import json, sys
 from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_workers.players.bench import LocalBench
-from plyworks_workers.players.lineup import Lineup
-with Lineup(LocalBench()) as lineup:
-    print(lineup.play(Kamisado.open("official").start(), json.loads(sys.argv[1]), 1).reason)
+from plyworks_workers.players.game_runner import GameRunner
+with GameRunner(LocalBench()) as game_runner:
+    print(game_runner.play(Kamisado.open("official").start(), json.loads(sys.argv[1]), 1).reason)
 """
 
 
@@ -44,8 +44,8 @@ def family(log):
 
 
 def play_in(bench, player):
-    with Lineup(bench) as lineup:
-        return lineup.play(START, [player, RANDOM], 1)
+    with GameRunner(bench) as game_runner:
+        return game_runner.play(START, [player, RANDOM], 1)
 
 
 def test_a_stop_ends_the_bot_and_its_children_and_gives_no_result(log):
@@ -74,7 +74,7 @@ def test_a_bot_that_is_ended_along_with_its_keeper_has_not_lost(log, ending):
         eventually(lambda: logged(log, "hanging"))
         bot = psutil.Process(int(logged(log, "pid")[0]))
         bot.parent().send_signal(ending)
-        with pytest.raises(KeeperLost):
+        with pytest.raises(ReaperLost):
             game.result(60)
     eventually(lambda: not is_alive(bot.pid))
 
@@ -93,16 +93,18 @@ def test_the_time_for_which_a_worker_is_suspended_is_not_charged(log):
         assert process.communicate()[0].strip() in ("goal", "deadlock")
 
 
-def test_a_bot_inherits_none_of_the_clusters_secrets(lineup, log, monkeypatch):
+def test_a_bot_inherits_none_of_the_clusters_secrets(game_runner, log, monkeypatch):
     for name in ("PLYWORKS_REDIS_URL", "PLYWORKS_TOKEN", "RAY_AUTH_TOKEN", "REDISCLI_AUTH"):
         monkeypatch.setenv(name, "hunter2")
-    lineup.play(START, [ugi_bot("good", 1, log, env={"BOT_THREADS": "ordinary"}), RANDOM], 1)
+    game_runner.play(START, [ugi_bot("good", 1, log, env={"BOT_THREADS": "ordinary"}), RANDOM], 1)
     (environment,) = logged(log, "environment")
     assert "ordinary" in environment and "hunter2" not in environment
 
 
 @pytest.mark.parametrize("where", ["on the submitter's path", "beside the file"])
-def test_a_command_means_what_it_meant_to_its_submitter(lineup, log, tmp_path, monkeypatch, where):
+def test_a_command_means_what_it_meant_to_its_submitter(
+    game_runner, log, tmp_path, monkeypatch, where
+):
     folder, tools = tmp_path / "my évent", tmp_path / "tools"
     folder.mkdir()
     tools.mkdir()
@@ -115,5 +117,5 @@ def test_a_command_means_what_it_meant_to_its_submitter(lineup, log, tmp_path, m
         entry = localise_player({"name": "mine", "command": ["snake", *arguments]}, folder.name)
     assert "hunter2" not in str(entry)
     player, _ = PlayerSpecification.check(entry | {"time": 60}).to_player(KAMISADO)
-    assert not lineup.play(START, [player, RANDOM], 1).forfeits
+    assert not game_runner.play(START, [player, RANDOM], 1).forfeits
     assert logged(log, "environment")[0].endswith(f" in {folder}")

@@ -7,16 +7,16 @@ import threading
 
 import pytest
 
-from plyworks.players.localising import localise_player
+from plyworks.players.local_paths import localise_player
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.clocks import Clock, TimeControl, parse_players_clock
 from plyworks_workers.players.errors import PlayerError, SettingError
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
-from plyworks_workers.players.transcript import MAX_CHARACTERS, Transcript
+from plyworks_workers.players.record import MAX_CHARACTERS, Transcript
 from plyworks_workers.players.ugi.declarations import (
     folded,
     objection_to,
@@ -61,13 +61,13 @@ def test_options_are_held_to_their_declarations(options, objection):
     assert objection_to(options, DECLARED) == objection
 
 
-def test_a_wrong_option_plays_no_move(lineup, log):
+def test_a_wrong_option_plays_no_move(game_runner, log):
     with pytest.raises(SettingError, match="did you mean 'Skill Level'"):
-        lineup.play(START, [ugi_bot("good", 1, log, options={"Skil Level": "3"}), RANDOM], 1)
+        game_runner.play(START, [ugi_bot("good", 1, log, options={"Skil Level": "3"}), RANDOM], 1)
     assert not logged(log, "go")
 
 
-def test_rules_that_a_bot_cannot_be_told_are_named(lineup):
+def test_rules_that_a_bot_cannot_be_told_are_named(game_runner):
     roster = (EXAMPLES.parent / "designer" / "roster.toml").read_text()
     game = open_game(Variant("specdescent", None, roster))
     assert "Roster" in "".join(untold_rules(game, False, {}, DECLARED))
@@ -75,8 +75,8 @@ def test_rules_that_a_bot_cannot_be_told_are_named(lineup):
     own = {"rules": read_declaration("name Rules type combo var ladder")}
     assert "only one of ladder" in "".join(untold_rules(KAMISADO, False, {}, own))
     assert "set to 'ladder'" in "".join(untold_rules(KAMISADO, False, {"Rules": "ladder"}, own))
-    lineup.play(START, [ugi_bot("good"), RANDOM], 1, target=1)
-    assert [it.split()[4] for it in lineup.notices] == ["Match,", "Rules,"]
+    game_runner.play(START, [ugi_bot("good"), RANDOM], 1, target=1)
+    assert [it.split()[4] for it in game_runner.notices] == ["Match,", "Rules,"]
 
 
 @pytest.mark.parametrize("text", ["engines/bot 2", "python engines/bot 2 --fast"])
@@ -92,44 +92,44 @@ def test_a_command_that_may_name_a_file_with_a_space_is_ambiguous(tmp_path, text
 
 @pytest.mark.parametrize(("settings", "saves"), [({}, 1), ({"quit_timeout": 0.05}, 0)])
 def test_a_bot_has_time_to_save_after_quit(log, settings, saves):
-    with Lineup(LocalBench()) as lineup:
-        lineup.play(START, [ugi_bot("saving", 0, log, **settings), RANDOM], 1)
+    with GameRunner(LocalBench()) as game_runner:
+        game_runner.play(START, [ugi_bot("saving", 0, log, **settings), RANDOM], 1)
     assert len(logged(log, "saved")) == saves
 
 
-def test_restart_gives_each_game_its_own_process(lineup, log):
+def test_restart_gives_each_game_its_own_process(game_runner, log):
     for seed in range(3):
-        lineup.play(START, [ugi_bot("good", 1, log, restart=True), RANDOM], seed)
+        game_runner.play(START, [ugi_bot("good", 1, log, restart=True), RANDOM], seed)
     assert len(set(logged(log, "pid"))) == len(logged(log, "quit")) == 3
 
 
-def test_a_bot_is_awaited_while_it_is_rebuilt_and_its_versions_differ(lineup, tmp_path):
+def test_a_bot_is_awaited_while_it_is_rebuilt_and_its_versions_differ(game_runner, tmp_path):
     file = shutil.copy(EXAMPLES / "ugi_bot.py", tmp_path / "bot.py")
     players = [bot([*PYTHON, file], restart=True), RANDOM]
-    before = lineup.play(START, players, 1)
+    before = game_runner.play(START, players, 1)
     text = file.read_text()
     file.unlink()
     threading.Timer(0.7, file.write_text, [text + "# Rebuilt."]).start()
-    after = lineup.play(START, players, 1)
+    after = game_runner.play(START, players, 1)
     assert after.moves == before.moves
     assert None is not before.versions[0] != after.versions[0] is not None
 
 
-def test_a_file_that_stays_missing_is_no_loss(lineup, tmp_path, monkeypatch):
+def test_a_file_that_stays_missing_is_no_loss(game_runner, tmp_path, monkeypatch):
     monkeypatch.setattr("plyworks_workers.players.outside.bot._SECONDS_TO_START_AGAIN", 0)
     file = shutil.copy(EXAMPLES / "ugi_bot.py", tmp_path / "bot.py")
     players = [bot([*PYTHON, file], restart=True), RANDOM]
-    lineup.play(START, players, 1)
+    game_runner.play(START, players, 1)
     file.unlink()
     with pytest.raises(PlayerError, match="did not start"):
-        lineup.play(START, players, 1)
+        game_runner.play(START, players, 1)
 
 
-def test_a_running_bot_keeps_its_version(lineup, tmp_path):
+def test_a_running_bot_keeps_its_version(game_runner, tmp_path):
     file = shutil.copy(EXAMPLES / "ugi_bot.py", tmp_path / "bot.py")
-    before = lineup.play(START, [bot([*PYTHON, file]), RANDOM], 1)
+    before = game_runner.play(START, [bot([*PYTHON, file]), RANDOM], 1)
     file.write_text("broken")
-    assert lineup.play(START, [bot([*PYTHON, file]), RANDOM], 1).versions == before.versions
+    assert game_runner.play(START, [bot([*PYTHON, file]), RANDOM], 1).versions == before.versions
 
 
 LIMITS = {"memory_mb": 100, "threads": 4, "processes": 2}
@@ -145,12 +145,12 @@ LIMITS = {"memory_mb": 100, "threads": 4, "processes": 2}
         ("good", None),
     ],
 )
-def test_a_bot_over_its_limit_loses(lineup, conduct, detail, sandbox):
+def test_a_bot_over_its_limit_loses(game_runner, conduct, detail, sandbox):
     if sandbox and sandbox_obstacle():
         pytest.skip(sandbox_obstacle())
     limits = LIMITS if detail else LIMITS | {"threads": 1, "processes": 1}
     player = ugi_bot(conduct, sandbox=sandbox, cwd=str(EXAMPLES.parents[1]), **limits)
-    record = lineup.play(START, [player, RANDOM], 1)
+    record = game_runner.play(START, [player, RANDOM], 1)
     assert [(it.reason, detail in it.detail) for it in record.forfeits] == [
         ("over limit", True)
     ] * bool(detail)
@@ -178,7 +178,9 @@ sys.exit(json.dumps(seen))
 
 @pytest.mark.extended
 @pytest.mark.parametrize("sandbox", [False, True])
-def test_a_sandbox_hides_the_network_and_the_workers_files(lineup, tmp_path, monkeypatch, sandbox):
+def test_a_sandbox_hides_the_network_and_the_workers_files(
+    game_runner, tmp_path, monkeypatch, sandbox
+):
     if sandbox_obstacle():
         pytest.skip(sandbox_obstacle())
     folder = tmp_path / "bot"
@@ -190,7 +192,7 @@ def test_a_sandbox_hides_the_network_and_the_workers_files(lineup, tmp_path, mon
     with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(PlayerError) as caught:
         command = [*PYTHON, "-c", _SURVEY, server.getsockname()[1], tmp_path / "private"]
         player = bot(command, cwd=str(folder), env={"OWN": "1"}, sandbox=sandbox)
-        lineup.play(START, [player, RANDOM], 1)
+        game_runner.play(START, [player, RANDOM], 1)
     seen = json.loads(str(caught.value).splitlines()[-1])
     assert seen.pop("own variables") and not seen.pop("variables")
     assert seen == dict.fromkeys(seen, not sandbox)
@@ -218,10 +220,10 @@ def test_a_bad_clock_of_moves_is_refused(text):
         parse_players_clock(text)
 
 
-def test_such_a_clock_is_refilled_and_the_bot_is_told_when(lineup, log):
+def test_such_a_clock_is_refilled_and_the_bot_is_told_when(game_runner, log):
     clock = Clock(TimeControl(60, 0), 2)
     assert [clock.charge(10) or clock.remaining for _ in range(4)] == [50, 100, 90, 140]
-    lineup.play(START, [ugi_bot("good", 0, log, clock=[60, 0], clock_moves=2), RANDOM], 1, 7)
+    game_runner.play(START, [ugi_bot("good", 0, log, clock=[60, 0], clock_moves=2), RANDOM], 1, 7)
     assert [line.split()[9] for line in logged(log, "go")[:2]] == ["2", "1"]
 
 
@@ -236,8 +238,8 @@ def test_a_long_transcript_keeps_both_ends():
     assert sum(map(len, texts)) < MAX_CHARACTERS
 
 
-def test_a_listed_bot_may_state_its_version(lineup, tmp_path, monkeypatch):
+def test_a_listed_bot_may_state_its_version(game_runner, tmp_path, monkeypatch):
     command = json.dumps([*PYTHON, str(EXAMPLES / "ugi_bot.py")])
     (tmp_path / "bots.toml").write_text(f"[bots.v2]\ncommand = {command}\nversion = '2.1'")
     monkeypatch.setenv("PLYWORKS_BOTS", str(tmp_path / "bots.toml"))
-    assert "2.1" in lineup.play(START, [bot(None, bot="v2"), RANDOM], 1).versions
+    assert "2.1" in game_runner.play(START, [bot(None, bot="v2"), RANDOM], 1).versions

@@ -15,7 +15,7 @@ from plyworks.players.subscription import gather_subscribers
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import ports, wire
 from plyworks_workers.players.settings import engine_player
@@ -88,8 +88,8 @@ def test_states_and_moves_survive_their_json_in_random_games():
     assert passes
 
 
-def test_a_bad_move_costs_a_life_and_the_bot_is_asked_again(lineup, log):
-    record = lineup.play(START, [bot(pi2c_command("illegal", 2, log), "pi2c"), RANDOM], 1)
+def test_a_bad_move_costs_a_life_and_the_bot_is_asked_again(game_runner, log):
+    record = game_runner.play(START, [bot(pi2c_command("illegal", 2, log), "pi2c"), RANDOM], 1)
     assert not record.forfeits
     assert [(fault.ply, fault.reason) for fault in record.faults] == [(0, "illegal move")] * 2
     first, second, third, *_ = plays(log)
@@ -98,7 +98,7 @@ def test_a_bad_move_costs_a_life_and_the_bot_is_asked_again(lineup, log):
     assert third["errors"][1]["move"] == [[7, 0], [7, 1]]
     assert "a1b1" in third["errors"][1]["message"]
 
-    lineup.play(START, [bot(pi2c_command("illegal", 2, log), "pi2c"), RANDOM], 1)
+    game_runner.play(START, [bot(pi2c_command("illegal", 2, log), "pi2c"), RANDOM], 1)
     assert (plays(log)[-1]["lives"], plays(log)[-1]["errors"]) == (3, [])
 
 
@@ -116,23 +116,25 @@ def test_a_bad_move_costs_a_life_and_the_bot_is_asked_again(lineup, log):
         ("flood", "flood", 0),
     ],
 )
-def test_a_bot_that_keeps_misbehaving_loses(lineup, log, conduct, reason, lives_lost_before):
+def test_a_bot_that_keeps_misbehaving_loses(game_runner, log, conduct, reason, lives_lost_before):
     limit = {"time": 0.1} if conduct == "hang" else {}
-    record = lineup.play(START, [RANDOM, bot(pi2c_command(conduct, 9, log), "pi2c", **limit)], 1)
+    record = game_runner.play(
+        START, [RANDOM, bot(pi2c_command(conduct, 9, log), "pi2c", **limit)], 1
+    )
     assert (record.winner, record.reason, len(record.faults)) == (1, reason, lives_lost_before)
     assert "last words" in record.forfeits[0].stderr
 
 
-def test_a_late_move_costs_one_life(lineup, log):
-    record = lineup.play(START, [bot(pi2c_command("late", 1, log), "pi2c", time=1), RANDOM], 1)
+def test_a_late_move_costs_one_life(game_runner, log):
+    record = game_runner.play(START, [bot(pi2c_command("late", 1, log), "pi2c", time=1), RANDOM], 1)
     assert ([fault.reason for fault in record.faults], record.forfeits) == (["time"], [])
 
 
-def test_a_bot_that_exits_loses_and_is_started_again_on_its_port(lineup, log):
+def test_a_bot_that_exits_loses_and_is_started_again_on_its_port(game_runner, log):
     port = free_port()
     player = bot(pi2c_command("crash", 1, log, port), "pi2c", address=f"127.0.0.1:{port}")
     for seed in range(2):
-        (forfeit,) = lineup.play(START, [player, RANDOM], seed).forfeits
+        (forfeit,) = game_runner.play(START, [player, RANDOM], seed).forfeits
         assert (forfeit.reason, forfeit.detail) == ("crash", "it exited with status 7")
 
 
@@ -142,18 +144,18 @@ def test_workers_take_turns_at_a_bot_whose_ports_are_written_into_it(log):
     player = bot(command, "pi2c", runner_port=runner_port, isolated=False)
 
     def two_games(seed):
-        with Lineup(LocalBench()) as lineup:
-            return [lineup.play(START, [player, rival], seed) for rival in (RANDOM, player)]
+        with GameRunner(LocalBench()) as game_runner:
+            return [game_runner.play(START, [player, rival], seed) for rival in (RANDOM, player)]
 
     with ThreadPoolExecutor(2) as workers:
         records = [record for games in workers.map(two_games, (1, 2)) for record in games]
     assert not any(record.faults or record.forfeits for record in records)
 
 
-def test_an_address_that_never_answers_is_named(lineup):
+def test_an_address_that_never_answers_is_named(game_runner):
     player = bot(None, "pi2c", address=f"127.0.0.1:{free_port()}", start_timeout=0.3)
     with pytest.raises(PlayerError, match=r"bot 'mine' did not start: cannot connect to 127\."):
-        lineup.play(START, [player, RANDOM], 1)
+        game_runner.play(START, [player, RANDOM], 1)
 
 
 def test_an_address_that_has_answered_in_this_job_loses_once_it_is_gone(log):
@@ -161,19 +163,19 @@ def test_an_address_that_has_answered_in_this_job_loses_once_it_is_gone(log):
     player = bot(None, "pi2c", address=f"127.0.0.1:{port}")
     with running(pi2c_command("crash", 1, log, port), stderr=subprocess.DEVNULL):
         for _task in range(2):
-            with Lineup(LocalBench(), f"job of {log.parent.name}") as lineup:
-                record = lineup.play(START, [player, RANDOM], 1)
+            with GameRunner(LocalBench(), f"job of {log.parent.name}") as game_runner:
+                record = game_runner.play(START, [player, RANDOM], 1)
             assert (record.winner, record.reason, len(record.faults)) == (2, "crash", 2)
 
 
-def test_unmodified_bots_subscribe_and_play(lineup, log):
+def test_unmodified_bots_subscribe_and_play(game_runner, log):
     with (
         desk(2) as (port, entries),
         running([*PYTHON, EXAMPLES / "pi2c_bot.py", 0, port, "Zoé"], stdout=subprocess.DEVNULL),
         running(pi2c_command("good", 0, log, free_port(), port)),
     ):
         players = [PlayerSpecification.check(it).to_player(KAMISADO)[0] for it in entries.result()]
-        record = lineup.play(START, players, 1)
+        record = game_runner.play(START, players, 1)
     assert plays(log)[0]["state"]["players"] == ["Zoé", "good"]
     assert record.reason in ("goal", "deadlock") and not record.faults
 
@@ -207,13 +209,15 @@ def test_a_second_bot_on_a_subscribers_port_is_turned_away(log):
             assert [entry["name"] for entry in entries.result()] == ["One", "Three"]
 
 
-def test_our_engine_subscribes_to_a_runner_and_plays_as_it_does_in_a_worker(lineup):
+def test_our_engine_subscribes_to_a_runner_and_plays_as_it_does_in_a_worker(game_runner):
     options = ["--pi2c", "{runner_port}", "--port", "{port}", "--depth", 4, "--time", 60]
     outside = bot([*PLYWORKS, "engine", "kamisado", *options], "pi2c")
     for seed in range(6):
         start, order = KAMISADO.random_setup(Random(seed)), (1, -1)[seed % 2]
-        expected = lineup.play(start, [engine_player("inside", depth=4), RANDOM][::order], seed)
-        played = lineup.play(start, [outside, RANDOM][::order], seed)
+        expected = game_runner.play(
+            start, [engine_player("inside", depth=4), RANDOM][::order], seed
+        )
+        played = game_runner.play(start, [outside, RANDOM][::order], seed)
         assert any(played.versions) and played._replace(versions=None) == expected
 
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from plyworks_engine.errors import InputError
 from plyworks_engine.questions import MAX_DEPTH, Limits
 from plyworks_engine.scores import WIN
-from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.pi2c import wire
-from plyworks_workers.players.pi2c.desk import read_subscription
+from plyworks_workers.players.pi2c.subscription_server import read_subscription
 from plyworks_workers.players.record import Value
+from plyworks_workers.players.settings import Address
 from plyworks_workers.players.ugi.lines import read_go, read_value
 from tests.players.company import KAMISADO
 

@@ -9,8 +9,8 @@ from plyworks.inputs.where import Line
 from plyworks_engine.questions import Limits
 from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import LocalBench
-from plyworks_workers.players.choosing import choose_move
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
+from plyworks_workers.players.move_choice import choose_move
 from plyworks_workers.players.settings import engine_player
 from tests.players.company import KAMISADO, RANDOM, SPECDESCENT, final_position
 
@@ -20,10 +20,10 @@ from tests.players.company import KAMISADO, RANDOM, SPECDESCENT, final_position
     [KAMISADO.start(), SPECDESCENT.start("R2RN1/M3NS3"), SPECDESCENT.start("RN/MS/QS")],
     ids=["kamisado", "two seats", "three seats"],
 )
-def test_a_record_replays_to_its_result(lineup, start):
+def test_a_record_replays_to_its_result(game_runner, start):
     players = [engine_player("engine", depth=2), RANDOM, RANDOM][: start.seats]
     for seed in range(3):
-        record = lineup.play(start, players, seed)
+        record = game_runner.play(start, players, seed)
         line = Line.play(start, record.moves)
         assert all(move in position.legal_moves() for move, position in zip(*line, strict=False))
         outcome = final_position(start, record.moves).outcome
@@ -33,19 +33,19 @@ def test_a_record_replays_to_its_result(lineup, start):
 
 
 @pytest.mark.parametrize("limit", [{"depth": 5}, {"nodes": 700}])
-def test_a_game_repeats_whatever_the_engine_did_before(lineup, limit):
+def test_a_game_repeats_whatever_the_engine_did_before(game_runner, limit):
     players = [engine_player("a", **limit, variety=30), engine_player("b", **limit, random_plies=2)]
     starts = [KAMISADO.random_setup(Random(seed)) for seed in range(10)]
-    first = [lineup.play(start, players, 7, values=True) for start in starts]
-    with Lineup(LocalBench()) as other:
+    first = [game_runner.play(start, players, 7, values=True) for start in starts]
+    with GameRunner(LocalBench()) as other:
         again = [other.play(start, players, 7, values=True) for start in reversed(starts)]
     assert first == again[::-1]
 
 
 @pytest.mark.parametrize("option", [{"variety": 40}, {"random_plies": 3}])
-def test_seeds_vary_self_play_only_with_an_option_for_it(lineup, option):
+def test_seeds_vary_self_play_only_with_an_option_for_it(game_runner, option):
     def distinct_games(player):
-        games = (lineup.play(KAMISADO.start(), [player, player], seed) for seed in range(20))
+        games = (game_runner.play(KAMISADO.start(), [player, player], seed) for seed in range(20))
         return len({tuple(game.moves) for game in games})
 
     assert distinct_games(engine_player("plain", depth=2)) == 1
@@ -68,22 +68,22 @@ def test_variety_chooses_every_move_within_its_margin_and_no_other():
     assert chosen == close < set(scores)
 
 
-def test_values_are_the_movers_own_and_only_on_request(lineup):
+def test_values_are_the_movers_own_and_only_on_request(game_runner):
     players = [engine_player("engine", depth=6), RANDOM]
-    assert lineup.play(KAMISADO.start(), players, 1).values is None
-    record = lineup.play(KAMISADO.start(), players, 1, values=True)
+    assert game_runner.play(KAMISADO.start(), players, 1).values is None
+    record = game_runner.play(KAMISADO.start(), players, 1, values=True)
     assert record.winner == 1
     assert [value is None for value in record.values] == [
         ply % 2 == 1 for ply in range(len(record.moves))
     ]
     assert record.values[-1].score > 28_000
-    assert lineup.nodes == 2 * sum(value.nodes for value in record.values if value)
+    assert game_runner.nodes == 2 * sum(value.nodes for value in record.values if value)
 
 
-def test_a_match_has_refills_and_pushes_and_ends_at_its_target(lineup):
+def test_a_match_has_refills_and_pushes_and_ends_at_its_target(game_runner):
     pushes = 0
     for seed in range(8):
-        record = lineup.play(KAMISADO.start(), [RANDOM, engine_player("e", depth=1)], seed, 15)
+        record = game_runner.play(KAMISADO.start(), [RANDOM, engine_player("e", depth=1)], seed, 15)
         match = KAMISADO.begin_match("marathon", KAMISADO.start())
         for move in record.moves:
             following = match.after(match.parse_move(move))
@@ -99,9 +99,9 @@ def test_a_match_has_refills_and_pushes_and_ends_at_its_target(lineup):
     assert pushes
 
 
-def test_our_engine_never_loses_on_the_shortest_clock(lineup):
+def test_our_engine_never_loses_on_the_shortest_clock(game_runner):
     hurried = {"name": "hurried", "kind": "engine", "clock": [0.001, 0]}
-    record = lineup.play(KAMISADO.start(), [hurried, engine_player("timed", time=0.001)], 1)
+    record = game_runner.play(KAMISADO.start(), [hurried, engine_player("timed", time=0.001)], 1)
     assert record.reason in ("goal", "deadlock")
 
 
@@ -109,7 +109,7 @@ def test_our_engine_never_loses_on_the_shortest_clock(lineup):
 def test_a_stop_ends_the_game_without_a_result(table):
     bench = LocalBench()
     slow = engine_player("slow", time=3600) | table
-    with Lineup(bench) as lineup, pytest.raises(Stopped):
-        lineup.play(SPECDESCENT.start("RN/MS/QS"), [RANDOM] * 3, 1)
+    with GameRunner(bench) as game_runner, pytest.raises(Stopped):
+        game_runner.play(SPECDESCENT.start("RN/MS/QS"), [RANDOM] * 3, 1)
         threading.Timer(0.2, bench.stop).start()
-        lineup.play(SPECDESCENT.start("RN/MS/QS"), [slow] * 3, 1)
+        game_runner.play(SPECDESCENT.start("RN/MS/QS"), [slow] * 3, 1)

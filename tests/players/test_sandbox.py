@@ -46,12 +46,12 @@ def is_clean(played):
     return not any("forfeits" in game for game in played.checked()[1])
 
 
-def test_a_bot_gets_only_the_variables_that_locate_programs(lineup, monkeypatch):
+def test_a_bot_gets_only_the_variables_that_locate_programs(game_runner, monkeypatch):
     monkeypatch.setenv("API_KEY", "planted")
     monkeypatch.setenv("JAVA_HOME", "/java")
     command = [*PYTHON, "-c", "import os, sys; sys.exit(' '.join(['Has', *os.environ]))"]
     with pytest.raises(PlayerError) as caught:
-        lineup.play(KAMISADO.start(), [bot(command, env={"OWN": "1"}), RANDOM], 1)
+        game_runner.play(KAMISADO.start(), [bot(command, env={"OWN": "1"}), RANDOM], 1)
     seen = str(caught.value).split()
     assert {"OWN", "JAVA_HOME", "PATH"} <= set(seen) and "API_KEY" not in seen
 
@@ -70,7 +70,7 @@ def test_shipped_code_uses_toolchains_at_home_and_reads_no_secret_there(
 ):
     home = tmp_path / "user"
     tools = {
-        ".cargo/bin/cargo": 'exec "$RUSTUP_HOME/toolchains/stable/cargo"',
+        ".cargo/bin/cargo": 'exec "$RUSTUP_HOME/toolchains/manager/cargo"',
         ".pyenv/shims/pyshim": 'exec "$PYENV_ROOT/versions/3/python"',
         ".local/bin/uvtool": f"exec {home}/.local/share/uv/tools/it",
         "miniconda/bin/condatool": f"exec {home}/miniconda/lib/it",
@@ -79,7 +79,7 @@ def test_shipped_code_uses_toolchains_at_home_and_reads_no_secret_there(
         "sdk/go/bin/gotool": f"exec {home}/sdk/go/pkg/tool/it",
     }
     parts = [
-        *(".rustup/toolchains/stable/cargo", ".pyenv/versions/3/python", "miniconda/lib/it"),
+        *(".rustup/toolchains/manager/cargo", ".pyenv/versions/3/python", "miniconda/lib/it"),
         *(".local/share/uv/tools/it", ".nvm/versions/node/v1/lib/it", "sdk/go/pkg/tool/it"),
         ".sdkman/candidates/java/21/lib/it",
     ]
@@ -108,7 +108,7 @@ def test_shipped_code_uses_toolchains_at_home_and_reads_no_secret_there(
         source=folder,
         build=shell(f"{script}; echo built > ~/kept"),
         command=shell(f"{script}; test -s ~/kept; exec {sys.executable} -S source.py"),
-        env={"LD_LIBRARY_PATH": str(home / ".ssh"), "RUSTUP_TOOLCHAIN": "stable"},
+        env={"LD_LIBRARY_PATH": str(home / ".ssh"), "RUSTUP_TOOLCHAIN": "manager"},
     )
     assert is_clean(stage.play(fields))
 
@@ -284,7 +284,9 @@ def test_checking_a_bot_leaves_nothing(folder, own_builds, tmp_path):
 
 
 @boxed
-def test_a_sandbox_in_the_home_folder_hides_its_keys_and_its_env(lineup, tmp_path, monkeypatch):
+def test_a_sandbox_in_the_home_folder_hides_its_keys_and_its_env(
+    game_runner, tmp_path, monkeypatch
+):
     (tmp_path / ".ssh").mkdir()
     for name in (".ssh/id", ".netrc", "list.toml"):
         (tmp_path / name).write_text("planted")
@@ -293,5 +295,5 @@ def test_a_sandbox_in_the_home_folder_hides_its_keys_and_its_env(lineup, tmp_pat
     command = shell("cat .ssh/id .netrc list.toml /proc/1/cmdline >&2; false")
     player = bot(command, cwd=str(tmp_path), env={"KEY": "planted"}, sandbox=True)
     with pytest.raises(PlayerError, match="bwrap") as caught:
-        lineup.play(KAMISADO.start(), [player, RANDOM], 1)
+        game_runner.play(KAMISADO.start(), [player, RANDOM], 1)
     assert "planted" not in str(caught.value)

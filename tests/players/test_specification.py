@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plyworks.players.localising import localise_player
+from plyworks.players.local_paths import localise_player
 from plyworks.players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import BOTS_VARIABLE

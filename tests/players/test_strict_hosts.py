@@ -66,7 +66,7 @@ def test_what_bubblewrap_says_elsewhere_comes_with_a_remedy(tmp_path, monkeypatc
 SECRETIVE_FAMILY = """
 import ctypes, os
 import psutil
-from plyworks_workers.players.outside.limits import Allowance, Warden
+from plyworks_workers.players.outside.limits import Allowance, LimitMonitor
 
 if os.geteuid() == 0:  # Root may read every process.
     os.setuid(65534)
@@ -86,9 +86,9 @@ try:
     psutil.Process(child).memory_full_info()
 except psutil.AccessDenied:
     for limit in (100, 1000):
-        warden = Warden(os.getpid(), Allowance(limit, None, None), lambda: None)
-        warden.inspect()
-        print(warden.breach)
+        monitor = LimitMonitor(os.getpid(), Allowance(limit, None, None), lambda: None)
+        monitor.inspect()
+        print(monitor.breach)
 """
 
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import psutil
 import pytest
+from plyworks_workers.players.manager import BotManager
 
-from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.pi2c import networks, wire
 from plyworks_workers.players.port_clashes import require_no_clash
-from plyworks_workers.players.stable import Stable
+from plyworks_workers.players.settings import Address
 from tests.players.company import (
     EXAMPLES,
     KAMISADO,
@@ -51,8 +51,8 @@ def test_two_bots_with_one_port_and_one_name_each_play_their_own_moves(tmp_path)
     logs = [tmp_path / "first", tmp_path / "second"]
     players = [bot(student("plain", "Team", it), "pi2c", name=it.name) for it in logs]
     before = set(psutil.Process().children())
-    with Lineup(LocalBench()) as lineup:
-        record = lineup.play(START, players, 1)
+    with GameRunner(LocalBench()) as game_runner:
+        record = game_runner.play(START, players, 1)
     assert is_clean(record)
     for seat, log in enumerate(logs, start=1):
         assert [it["move"] for it in moves_logged(log)] == moves_of(record, seat)
@@ -61,13 +61,13 @@ def test_two_bots_with_one_port_and_one_name_each_play_their_own_moves(tmp_path)
 
 @needs_namespaces
 @pytest.mark.extended
-def test_bots_in_sandboxes_find_localhost(lineup):
+def test_bots_in_sandboxes_find_localhost(game_runner):
     if sandbox_obstacle():
         pytest.skip(sandbox_obstacle())
     boxed = {"sandbox": True, "cwd": str(EXAMPLES.parent / "class" / "bots")}
     files = ("team_careful.py", "team_sprinter.py")
     players = [bot([*PYTHON, it], "pi2c", name=it, **boxed) for it in files]
-    assert is_clean(lineup.play(START, players, 1))
+    assert is_clean(game_runner.play(START, players, 1))
 
 
 @needs_namespaces
@@ -118,31 +118,31 @@ def test_bots_that_must_share_a_port_are_refused_only_if_they_meet(log):
         | {"runner_port": runner, "isolated": False}
         for name, port in {"a": free_port(), "b": shared, "c": shared}.items()
     ]
-    stable = Stable(LocalBench(), "")
-    require_no_clash(stable, players, [[0, 1], [0, 2]])
+    manager = BotManager(LocalBench(), "")
+    require_no_clash(manager, players, [[0, 1], [0, 2]])
     with pytest.raises(PlayerError, match=f"'b' and 'c' both listen on port {shared}"):
-        require_no_clash(stable, players, [[0, 1, 2]])
+        require_no_clash(manager, players, [[0, 1, 2]])
 
 
-def test_a_state_has_the_names_that_the_bots_subscribed_with(lineup, log):
+def test_a_state_has_the_names_that_the_bots_subscribed_with(game_runner, log):
     names = ["  Les  deux\tZoé ", "x" * 200]
     players = [bot(student("plain", it, log, *MARKS), "pi2c", name=it[:9]) for it in names]
-    assert is_clean(lineup.play(START, players, 1))
+    assert is_clean(game_runner.play(START, players, 1))
     assert {tuple(it["state"]["players"]) for it in moves_logged(log)} == {tuple(names)}
 
 
 @pytest.mark.parametrize("habit", ["reopens", "reopens late"])
-def test_a_bot_may_listen_anew_for_each_request(lineup, log, habit):
+def test_a_bot_may_listen_anew_for_each_request(game_runner, log, habit):
     player = bot(student(habit, "Team", log, *MARKS), "pi2c")
-    record = lineup.play(START, [player, player], 1)
+    record = game_runner.play(START, [player, player], 1)
     assert is_clean(record) and len(moves_logged(log)) == len(record.moves)
 
 
 @pytest.mark.extended
 @pytest.mark.parametrize(("habit", "faults"), [("slow", []), ("late", ["time"])])
-def test_a_slow_move_costs_what_it_does_under_the_real_runner(lineup, log, habit, faults):
+def test_a_slow_move_costs_what_it_does_under_the_real_runner(game_runner, log, habit, faults):
     player = bot(student(habit, "Team", log, *MARKS), "pi2c", time=3)
-    record = lineup.play(START, [player, RANDOM], 1)
+    record = game_runner.play(START, [player, RANDOM], 1)
     assert ([it.reason for it in record.faults], record.forfeits) == (faults, [])
 
 
@@ -161,10 +161,10 @@ def test_a_bot_that_dies_in_a_check_leaves_its_port_free(own_cluster, tmp_path, 
         assert sum(it["status"] != "passed" for it in checked["checks"]) == faults
 
 
-def test_a_bot_that_cannot_start_forfeits_if_the_tournament_says_so(lineup):
+def test_a_bot_that_cannot_start_forfeits_if_the_tournament_says_so(game_runner):
     broken = bot([*PYTHON, "-c", "def main(:", "{port}"], "pi2c")
     with pytest.raises(PlayerError, match="SyntaxError"):
-        lineup.play(START, [RANDOM, broken], 1)
-    record = lineup.play(START, [RANDOM, broken | {"forfeits_if_absent": True}], 1)
+        game_runner.play(START, [RANDOM, broken], 1)
+    record = game_runner.play(START, [RANDOM, broken | {"forfeits_if_absent": True}], 1)
     assert (record.winner, record.reason) == (1, "crash")
     assert "SyntaxError" in record.forfeits[0].stderr

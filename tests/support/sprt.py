@@ -7,8 +7,7 @@ from random import Random
 from scipy.optimize import brentq
 
 from plyworks.stats.likelihood import Model
-from plyworks.stats.pairs import SCORES
-from plyworks.stats.scale import expected_score
+from plyworks.stats.pairs import SCORES, expected_score
 from plyworks.stats.sprt import Sprt
 
 # How pairs end between equal players.

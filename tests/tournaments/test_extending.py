@@ -7,7 +7,7 @@ import pytest
 
 from plyworks.jobs import kinds
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
 from tests.books.helpers import build
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON
 from tests.tournaments.stage import engines, movers, tournament, without_costs
@@ -19,8 +19,8 @@ LINES = [f"{move}" for move in KAMISADO.start().legal_moves() if move[3] in "234
 @pytest.fixture
 def played_games(monkeypatch):
     """Counts what the workers really play."""
-    calls, play = [], Lineup.play
-    monkeypatch.setattr(Lineup, "play", lambda *given: calls.append(1) or play(*given))
+    calls, play = [], GameRunner.play
+    monkeypatch.setattr(GameRunner, "play", lambda *given: calls.append(1) or play(*given))
     return calls
 
 
@@ -83,7 +83,7 @@ def test_an_extension_survives_crashes_and_the_deletion_of_its_origin(stage):
 
 @pytest.mark.parametrize("form", ["round-robin", "sprt"])
 def test_a_cheating_host_is_flagged_and_left_out(stage, monkeypatch, form):
-    hosts, play = ["a", "b", "c", "cheat"], Lineup.play
+    hosts, play = ["a", "b", "c", "cheat"], GameRunner.play
 
     def play_somewhere(*given):
         record, names = play(*given), [it["name"] for it in given[2]]
@@ -97,7 +97,7 @@ def test_a_cheating_host_is_flagged_and_left_out(stage, monkeypatch, form):
 
     perform = stage.perform
     monkeypatch.setattr("plyworks.kinds.tournament.dealing.LONGEST_RUN", 9)
-    monkeypatch.setattr(Lineup, "play", play_somewhere)
+    monkeypatch.setattr(GameRunner, "play", play_somewhere)
     monkeypatch.setattr(stage, "perform", next_host)
     monkeypatch.setattr("socket.gethostname", lambda: hosts[0])
     sprt = {"sprt": {"elo1": 1}} if form == "sprt" else {}

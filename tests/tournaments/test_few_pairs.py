@@ -7,8 +7,7 @@ from random import Random
 import pytest
 from scipy.stats import beta
 
-from plyworks.stats.pairs import estimate, score_margin
-from plyworks.stats.scale import expected_score
+from plyworks.stats.pairs import estimate, expected_score, score_margin
 from tests.tournaments.stage import engines, movers, tournament
 
 

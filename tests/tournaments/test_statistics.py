@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 from plyworks.stats.likelihood import llr
-from plyworks.stats.pairs import SCORES, estimate, frequencies
+from plyworks.stats.pairs import SCORES, estimate, expected_score, frequencies
 from plyworks.stats.ratings import Row, fit
-from plyworks.stats.scale import expected_score
 from tests.support.reference import cases
 
 

@@ -7,8 +7,8 @@ from rich.console import Console
 from plyworks.jobs import kinds
 from plyworks.kinds.tournament.view import view
 from plyworks.kinds.tournament.worth import worth
+from plyworks.stats.pairs import expected_score
 from plyworks.stats.ratings import Ratings, Row, fit
-from plyworks.stats.scale import expected_score
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from tests.players.company import ugi_bot
 from tests.tournaments.stage import engines, movers, tournament

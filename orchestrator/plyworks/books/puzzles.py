@@ -1,16 +1,21 @@
-"""Puzzles from a book's won lines.
+"""Makes puzzles from a book's won lines, and writes them as text or as a page.
 
 A book's own positions are mostly far from the end, so the engine follows each to where the win is
 short. It also finds what else wins, which a proof does not say. Its node limits make that repeat.
 """
 
+from collections.abc import Iterator, Sequence
+from html import escape
 from typing import NamedTuple
 
-from plyworks.records.notation import along
-from plyworks_engine.api.game import Position
+from plyworks.books.summary import fingerprint_line
+from plyworks.records.drawing import board_html
+from plyworks.records.notation import Notation, along, separator, spell
+from plyworks.terminal.board import board
+from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.questions import Finding, Limits
-from plyworks_workers.books.file import Book
+from plyworks_workers.books.file import Book, name_variant
 from plyworks_workers.books.values import winner
 
 DEFAULT_COUNT = 12
@@ -39,7 +44,7 @@ def choose_puzzles(book: Book, count: int, plies: int | None = None) -> list[Puz
         raise InputError(f"the number of puzzles must be from 1 to {_MOST}, not {count}")
     if longest < _SHORTEST:
         raise InputError(f"a puzzle has at least {_SHORTEST} plies, not {plies}").at("plies")
-    setter, lengths = _Setter(), range(_SHORTEST, longest + 1, 2)
+    setter, lengths = _PuzzleMaker(), range(_SHORTEST, longest + 1, 2)
     unique: list[Puzzle] = []
     others: list[Puzzle] = []
     for entry in book.entries():
@@ -64,7 +69,7 @@ def _doubt(puzzle: Puzzle) -> tuple[int, bool]:
     return len(puzzle.winning_moves), not puzzle.is_complete
 
 
-class _Setter:
+class _PuzzleMaker:
     def __init__(self) -> None:
         from plyworks_engine.engine import Engine
 
@@ -119,3 +124,59 @@ class _Setter:
         found = self._engine.analyse(position, "solve", limits, seat=seat)
         self.nodes += max(found.nodes, _LEAST_COST)
         return found
+
+
+def as_text(book: Book, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
+    game = book.game
+    yield from (_title(game), fingerprint_line(book.fingerprint))
+    for number, puzzle in enumerate(puzzles, start=1):
+        diagram = board(game.parse_position(puzzle.position).diagram()).plain
+        yield from ("", f"Puzzle {number}. {_task(puzzle)}", "")
+        yield from (line.rstrip() for line in diagram.split("\n"))
+        yield puzzle.position
+    yield from ("", "Solutions")
+    for number, puzzle in enumerate(puzzles, start=1):
+        answer, *lines = _solution(game, puzzle, notation)
+        yield from ("", f"Puzzle {number}. {answer}", *(f"  {it}" for it in lines))
+
+
+def as_html(book: Book, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
+    """One page to print, with the solutions on a sheet of their own."""
+    game = book.game
+    title = escape(_title(game))
+    yield f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
+    yield (
+        "<style>body{font-family:sans-serif;margin:2em}h2{font-size:1em}"
+        "main{display:flex;flex-wrap:wrap;gap:0 2em}section{width:340px;break-inside:avoid}"
+        "code{font-size:75%}aside{break-before:page}li{margin-bottom:.6em}</style>"
+    )
+    yield f"<h1>{title}</h1><main>"
+    for number, puzzle in enumerate(puzzles, start=1):
+        yield f"<section><h2>{number}. {_task(puzzle)}</h2>"
+        yield board_html(game.parse_position(puzzle.position).diagram())
+        yield f"<code>{escape(puzzle.position)}</code></section>"
+    yield "</main><aside><h1>Solutions</h1><ol>"
+    for puzzle in puzzles:
+        answer, *lines = map(escape, _solution(game, puzzle, notation))
+        yield f"<li><b>{answer}</b><br>{'<br>'.join(lines)}</li>"
+    yield f"</ol><p>{escape(fingerprint_line(book.fingerprint))}</p></aside></html>"
+
+
+def _title(game: Game) -> str:
+    return f"Puzzles for {name_variant(game).replace(game.name, game.title, 1)}"
+
+
+def _task(puzzle: Puzzle) -> str:
+    return f"Seat {puzzle.seat} to move and win in {puzzle.plies} plies."
+
+
+def _solution(game: Game, puzzle: Puzzle, notation: Notation) -> Iterator[str]:
+    position, comma = game.parse_position(puzzle.position), separator(notation)
+    key, *others = (spell(position, it, notation) for it in puzzle.winning_moves)
+    if others:
+        yield f"{key}. These win too: {comma.join(others)}."
+    else:
+        yield f"{key}. " + ("Nothing else wins." if puzzle.is_complete else "Others may win too.")
+    for line in puzzle.lines:
+        steps = enumerate(along(position, line), start=1)
+        yield comma.join(f"{number}. {spell(*step, notation)}" for number, step in steps)

@@ -27,7 +27,7 @@ def train(
     **given: Any,
 ) -> None:
     """Train the engine's evaluation by self-play, and write its weights."""
-    from plyworks.books.replacing import file_checksum, save_unless_changed
+    from plyworks.books.saving import file_checksum, save_unless_changed
     from plyworks.jobs.request import Request
 
     if out is not None:

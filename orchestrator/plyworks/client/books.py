@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Self, cast
 
 from plyworks.books import exports, probing, puzzles, tree
-from plyworks.books.openings import DEFAULT_COUNT, opening_suite
+from plyworks.books.exports import DEFAULT_COUNT, opening_suite
 from plyworks.books.summary import summarise_file
 from plyworks.books.verification import verify
 from plyworks.client.positions import Moves, Position, where_of

@@ -12,8 +12,8 @@ from typing import cast
 import redis
 
 from plyworks.cluster.access import named_address
-from plyworks.cluster.addresses import check_ray_address, parse_listen, require_ray_can_listen
 from plyworks.cluster.home import Home
+from plyworks.cluster.layout import check_ray_address, parse_listen, require_ray_can_listen
 from plyworks.cluster.local import LocalCluster
 from plyworks.cluster.parts import TEND_SECONDS, create_supervisor, leading_parts, worker_parts
 from plyworks.cluster.supervisor import Supervisor

@@ -7,14 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyworks.cluster.addresses import (
+from plyworks.cluster.home import Home
+from plyworks.cluster.layout import (
+    DEFAULT_PORT,
     EVERY_ADDRESS,
+    LocalLayout,
     check_ray_address,
     parse_listen,
     require_ray_can_listen,
 )
-from plyworks.cluster.home import Home
-from plyworks.cluster.layout import DEFAULT_PORT, LocalLayout
 from plyworks.cluster.local import LocalCluster
 from plyworks.store.documents import Document, cluster_document
 from plyworks.store.jobs import JobStore

@@ -98,7 +98,7 @@ class Job(Generic[_Result]):
 
     def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a book job's book as it stands. The file appears whole, or not at all."""
-        from plyworks.books.replacing import save_jobs_book
+        from plyworks.books.saving import save_jobs_book
 
         save_jobs_book(self, path, overwrite)
 

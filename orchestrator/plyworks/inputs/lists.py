@@ -1,21 +1,39 @@
-"""Many positions or games: a list from a program, or the text of a person's file.
+"""Reads many positions or games from a list, a text file or a spreadsheet.
 
 Each item of a list is one entry, so that inputs and results pair up. Only a text can have blank
 lines, a title, columns, or a game that goes on over several lines.
 """
 
+import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from itertools import chain, islice
+from random import Random
+from typing import NamedTuple
 
-from plyworks.inputs.columns import find_columns, is_header
 from plyworks.inputs.text_files import lines_of, meaningful_lines, plain_text
-from plyworks.inputs.titles import has_numbers_for_moves, looks_like_play
 from plyworks.inputs.where import Line
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError, placed
+
+_SEPARATORS = "\t;,|"
+_STARTS = ("position", "positions", "fen", "armies", "start")
+_MOVES = ("moves", "move list", "movelist")
+
+# A square, a drop, the players' notation, or a word that can be a whole line of moves or UGI's
+# position: no title is expected to hold these.
+_GAME_TEXT = re.compile(
+    r"(?<![a-z])[a-z]-?\d|\d[a-h]\d|@[a-z](?![a-z]{2})|(left|right|forward)\s+\d|^(pass|startpos)$",
+    re.IGNORECASE,
+)
+_NUMBERING = re.compile(r"^\d{1,5}[.)]+\s*")
+_DATE = re.compile(r"\W?\d{1,4}/\d{1,2}/\d{2,4}\W*")
+_AS_DIGITS = str.maketrans("li|!zs", "111125")
+_NEAR = 0.75  # One wrong character in four.
+_LOOKED_AT = 200
 
 Listed = str | Sequence[str]
 Numbered = tuple[int, str]
@@ -28,6 +46,132 @@ _FIRST_NUMBER = re.compile(r"1(?:\.(?!\s*\.)|[)\s,;:])")
 _HEADING = re.compile(r"(?:round|game) \d{1,3}[.:]?", re.IGNORECASE)
 _NUMBER_COLUMN = re.compile(r"\W?#\W?[,;\t]")
 _MAY_BE_AN_ENTRY = re.compile(r"""[\s,;"']*(?:[^#\s,;"']|#.*[,;\t|])""")
+
+
+class Columns(NamedTuple):
+    separator: str
+    names: list[str]
+    used: list[int]  # A position's column, then that of its moves. Either may be alone.
+
+    def note(self) -> str:
+        used = " and ".join(excerpt(self.names[it], 40) for it in self.used)
+        others = [excerpt(it, 40) for n, it in enumerate(self.names) if it and n not in self.used]
+        passed = f", and passed over {', '.join(others[:10])}" if others else ""
+        return f"is a header: read the column{'s' * (len(self.used) > 1)} {used}{passed}"
+
+    def rows(self, lines: Iterable[str], first: int) -> Iterator[tuple[int, str]]:
+        """Each row's line number and text. `lines` begin at line `first`, below the header."""
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+        number = first
+        try:
+            for cells in reader:
+                if text := self._text([cell.strip() for cell in cells]):
+                    yield number, text
+                number = first + reader.line_num
+        except csv.Error as error:
+            message = f"cannot read this row ({error}): check its quotes"
+            raise InputError(message).at(line=number) from None
+        except InputError as error:
+            raise error.at(line=number) from None
+
+    def _text(self, cells: list[str]) -> str:
+        is_comment = bool(cells) and cells[0].startswith("#") and not any(cells[1:])
+        if is_comment or not any(cells) or cells == self.names:  # Joined files repeat the header.
+            return ""
+        if any(cells[len(self.names) :]):
+            raise InputError(
+                f"this row has more cells than the header's {len(self.names)}: put quotes round a "
+                f"cell that holds {self.separator!r}"
+            )
+        used = [cells[it] for it in self.used if it < len(cells)]
+        if broken := next((it for it in used if it.startswith("#")), None):
+            raise InputError(
+                f"{excerpt(broken, 40)} is no position or move: mend or delete its row"
+            )
+        if not (text := " ".join(it.partition("#")[0] for it in used).strip()):
+            name = excerpt(self.names[self.used[0]], 40)
+            raise InputError(f"this row has nothing under {name}: fill it in, or delete the row")
+        return text
+
+
+def find_columns(header: str, row: str, is_play: Callable[[str], bool]) -> Columns | None:
+    """None unless the line above the first row names several columns, and the choice is clear."""
+    for separator in _SEPARATORS:
+        names, cells = _cells(header, separator), _cells(row, separator)
+        while names and not names[-1]:
+            names.pop()
+        if len(names) < 2 or any(re.search(r"\d{4}", name) for name in names):  # A dated title.
+            continue
+        lower = [re.sub(r"[\s_]+", " ", name.lower()) for name in names]
+        used = [
+            lower.index(found)
+            for known in (_STARTS, _MOVES)
+            if (found := next((it for it in known if it in lower), None))
+        ]
+        playable = [number for number, cell in enumerate(cells) if is_play(cell)]
+        if not used and len(cells) > 1 and len(playable) == 1 and playable[0] < len(names):
+            used = playable
+        if used:
+            return Columns(separator, names, used)
+    return None
+
+
+def is_header(line: str) -> bool:
+    """Whether its names alone show it to be one, whatever the row below it holds."""
+    return find_columns(line, "", lambda cell: False) is not None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def looks_like_play(text: str, game: Game, start: Position | None) -> bool:
+    """Whether the text is, or is nearly, a position or a list of moves."""
+    start = start or _any_start(game)
+    text = _NUMBERING.sub("", text.strip()[:_LOOKED_AT])
+    words = text.lower().replace(",", " ").replace(";", " ").split()
+    if not words:
+        return False
+    if _GAME_TEXT.search(text) or any(_is_board(it, game) for it in text.split()):
+        return True
+    moves = start.legal_moves()
+    if has_numbers_for_moves(game):
+        return words[0].isdigit() or not any(map(str.isalpha, text))
+    plain = [move.lower() for move in moves]
+    spoken = [said.lower() for move in moves if (said := start.players_notation(move)) != move]
+    openers = [word for cell in re.split(r"[,;\t]", text.lower()) for word in cell.split()[:1]]
+    return bool(
+        any(it.replace("-", "").translate(_AS_DIGITS) in plain for it in openers)
+        or get_close_matches(words[0], plain, 1, _NEAR)
+        or get_close_matches(" ".join(words[:4]), spoken, 1, _NEAR)
+        or get_close_matches(text, [start.text], 1, 0.6)
+    )
+
+
+def has_numbers_for_moves(game: Game) -> bool:
+    return "".join(_any_start(game).legal_moves()[:1]).isdigit()
+
+
+def _any_start(game: Game) -> Position:
+    """A user's roster may lack the pieces of the example armies."""
+    if game.example_armies is None:
+        return game.start()
+    for seats in game.seat_counts[:-1]:
+        with suppress(InputError):  # No army for so many may be affordable.
+            return game.random_setup(Random(0), seats)
+    return game.random_setup(Random(0), game.seat_counts[-1])
+
+
+def _is_board(word: str, game: Game) -> bool:
+    """Ranks or armies, and not a date, "1/2" or "Spring/Summer"."""
+    if word.count("/") > 1 and not _DATE.fullmatch(word):
+        return True
+    is_short = all(0 < len(part) <= 4 or part.isupper() for part in word.split("/"))
+    return bool(game.example_armies and "/" in word and is_short and any(map(str.isalpha, word)))
 
 
 def count_entries(given: Listed) -> int:

@@ -1,4 +1,4 @@
-"""A game and a place in it, as a user names them."""
+"""A game and a position in it, as a user names them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,6 +17,14 @@ WHERE_HELP = {
     "roster": ("FILE", "A TOML file of the pieces that armies are made of."),
 }
 MATCH_HELP = ("LENGTH", "Begin a match of this length from the position.")
+
+
+def own_roster(game: Game) -> dict[str, str]:
+    """A result's `roster_text`, without which its positions could not be read again."""
+    roster = game.variant.roster
+    if roster is None or roster == open_game(Variant(game.name)).variant.roster:
+        return {}
+    return {"roster_text": roster}
 
 
 class Line(NamedTuple):

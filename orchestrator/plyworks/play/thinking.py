@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from plyworks.play.session import EngineTurn, Reply
 from plyworks_engine.api.game import Match
-from plyworks_workers.players.choosing import choose_move
+from plyworks_workers.players.move_choice import choose_move
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

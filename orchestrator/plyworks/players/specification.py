@@ -4,6 +4,7 @@ import base64
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -11,20 +12,22 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from plyworks.inputs.weights import decode_weights
 from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import Depth, Nodes, Specification, TableMegabytes, option
-from plyworks.players.shipping import ship
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.scores import PROVED
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
-from plyworks_workers.players.addresses import RUNNER_PORT, Address
 from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock
 from plyworks_workers.players.outside.permission import as_texts
-from plyworks_workers.players.pi2c.desk import LONGEST_OWN_NAME
-from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
-from plyworks_workers.players.settings import Kind, Player
+from plyworks_workers.players.pi2c.subscription_server import LONGEST_OWN_NAME
+from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
+from plyworks_workers.players.settings import RUNNER_PORT, Address, Kind, Player
+from plyworks_workers.players.shipped.archives import leaves_folder, read_packed
 from plyworks_workers.queue.files import file_inputs
+from plyworks_workers.queue.members import Member
 from plyworks_workers.queue.weights import weights_inputs
+
+_SHELL_OPERATORS = {"&&", "||", "|", ";", ">", ">>", "2>&1"}
 
 MAX_OPTIONS = 10_000
 
@@ -38,6 +41,41 @@ _NATURES = {
     "named": "a bot that the workers name",
 }
 _NAMING_KEYS = {"name", "type", "protocol", "random"}
+
+
+def ship(plain: dict[str, Any], name: str) -> dict[str, bytes]:
+    """Gives a player's plain form its `source` and `version`. Returns its entries for the input."""
+    try:
+        archive = base64.b64decode(plain.pop("source_data"), validate=True)
+        read_packed(archive)
+    except (ValueError, InputError) as error:
+        raise InputError(f"the source of player {name!r}: {error}").at("source") from None
+    cwd = plain.get("cwd", "")
+    if leaves_folder(cwd):
+        raise InputError(f"player {name!r}: cwd {cwd!r:.100} leaves its folder").at("cwd")
+    for key, start in (("command", cwd), ("build", "")):
+        for word in plain.get(key, ()):
+            is_path = not word.startswith("/") and ".." in PurePosixPath(word).parts
+            if is_path and leaves_folder(word, start):
+                raise InputError(
+                    f"player {name!r}: {word!r:.100} leaves its folder, and only that travels"
+                ).at(key)
+            if word in _SHELL_OPERATORS:
+                raise InputError(
+                    f'player {name!r}: {key} has no shell for {word}: write ["sh", "-c", "…"]'
+                ).at(key)
+    plain["source"], inputs = file_inputs(archive)
+    plain["version"] = plain.pop("commit", None) or f"sha256:{plain['source'][:16]}"
+    return inputs
+
+
+def require_willing(members: list[Member]) -> None:
+    """Any worker may be given any task. One that joins later refuses for itself."""
+    if hosts := sorted({it.host for it in members if it.shipped_code == "refuse"}):
+        raise InputError(
+            f"the workers on {', '.join(hosts[:10])} do not allow shipped code: their owner can "
+            "start them with `plyworks worker --shipped-code allow`, or `sandbox`"
+        )
 
 
 def _without(characters: str, what: str) -> AfterValidator:

@@ -9,12 +9,16 @@ from contextlib import suppress
 from typing import Any
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT, Address
 from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import wire
-from plyworks_workers.players.pi2c.desk import Desk, Subscriber, listen_for_bots
+from plyworks_workers.players.pi2c.subscription_server import (
+    Subscriber,
+    SubscriptionServer,
+    listen_for_bots,
+)
+from plyworks_workers.players.settings import LOOPBACK, RUNNER_PORT, Address
 
 MAX_SUBSCRIBERS = 200
 
@@ -58,7 +62,7 @@ def gather_at(
     if count is not None and not 1 <= count <= MAX_SUBSCRIBERS:
         raise InputError(f"the number of bots must be from 1 to {MAX_SUBSCRIBERS}, not {count}")
     bench = LocalBench()
-    desk = Desk(listener, bench)
+    desk = SubscriptionServer(listener, bench)
     with ThreadPoolExecutor(32) as threads:
         tell(f"waiting for {count or 'any'} PI2C bot{'s' * (count != 1)} at {desk.address}")
         entrants = _Entrants(count or MAX_SUBSCRIBERS, set(taken), tell)

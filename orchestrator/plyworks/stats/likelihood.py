@@ -10,8 +10,7 @@ from typing import Literal
 
 from scipy.optimize import brentq
 
-from plyworks.stats.pairs import SCORES, frequencies
-from plyworks.stats.scale import expected_score
+from plyworks.stats.pairs import SCORES, expected_score, frequencies
 
 Model = Literal["logistic", "normalized"]
 

@@ -1,17 +1,27 @@
-"""The Elo difference of two players, from their pairs counted by points: 0, ½, 1, 1½ and 2."""
+"""The Elo scale, and the Elo difference of two players from their game pairs."""
 
 import math
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
-from plyworks.stats.scale import Z_95, elo_of
+ELO_PER_LOGIT = 400 / math.log(10)
+Z_95 = 1.959964  # Standard errors on each side of a 95% interval.
+
 
 SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 
 _FOR_A_ZERO_COUNT = 0.001
 # The normal approximation needs so many pairs, and so many that differ from the commonest score.
 _ENOUGH_PAIRS, _ENOUGH_UNUSUAL_PAIRS = 30, 10
+
+
+def expected_score(elo: float) -> float:
+    return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
+
+
+def elo_of(score: float) -> float:
+    return ELO_PER_LOGIT * math.log(score / (1 - score))
 
 
 class Estimate(NamedTuple):

@@ -1,4 +1,4 @@
-"""Ratings: one joint maximum-likelihood fit with a first-move advantage."""
+"""Ratings from one joint maximum-likelihood fit, and what each ingredient adds to them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,13 +10,15 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import NegativeCycleError, bellman_ford, connected_components
 from scipy.special import expit, log_expit
 
-from plyworks.stats.scale import ELO_PER_LOGIT, Z_95
+from plyworks.stats.pairs import ELO_PER_LOGIT, Z_95
 
 Floats = NDArray[np.float64]
 
 MAX_PLAYERS = 1000
 
 _LONGEST_STEP = 4.0  # In logits. A longer one can land where a pairing's information underflows.
+
+_NEGLIGIBLE = 1e-8
 
 
 class Row(NamedTuple):
@@ -210,3 +212,33 @@ def _list_groups(names: Sequence[str], groups: NDArray[np.int32]) -> str:
 def _abridged(items: Sequence[str], most: int) -> str:
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
+
+
+class Effect(NamedTuple):
+    value: float
+    margin: float  # Of its 95% interval.
+
+
+class Effects:
+    def __init__(self, amounts: Floats, ratings: Sequence[float], covariance: Floats) -> None:
+        """`amounts` has a row for each rating, and a column for each ingredient."""
+        # Only differences of ratings are known, so all are taken from the last.
+        difference = np.eye(len(ratings))[:-1] - np.eye(len(ratings))[-1]
+        whiten = np.linalg.solve(
+            np.linalg.cholesky(difference @ covariance @ difference.T), difference
+        )
+        design, observed = whiten @ amounts, whiten @ np.array(ratings)
+        inverse = np.linalg.pinv(design, _NEGLIGIBLE)
+        self.values: Floats = inverse @ observed
+        self._knowable = inverse @ design
+        spare = len(observed) - round(np.trace(self._knowable))
+        misfit = np.sum((observed - design @ self.values) ** 2) / spare if spare else 1
+        # Where the ingredients do not simply add up, the intervals widen by as much.
+        self._covariance = inverse @ inverse.T * max(misfit, 1)
+
+    def of(self, weights: Floats) -> Effect | None:
+        """A weighted sum of the effects. None if these ratings cannot tell it from others."""
+        if not np.allclose(weights @ self._knowable, weights, atol=1e-6):
+            return None
+        variance = max(float(weights @ self._covariance @ weights), 0)
+        return Effect(float(weights @ self.values), Z_95 * variance**0.5)

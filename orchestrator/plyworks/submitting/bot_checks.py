@@ -4,24 +4,23 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from plyworks_workers.players.manager import BotManager
+
 from plyworks.inputs.text_files import FilePath
 from plyworks.jobs import kinds
 from plyworks.jobs.specification import Queueing
-from plyworks.players.conformance.checking import check_conformance
-from plyworks.players.conformance.examination import OWN_PORT, Verdict
+from plyworks.players.conformance import OWN_PORT, Verdict, check_conformance
 from plyworks.store.jobs import Submission
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.cores import usable_cores
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
-from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.port_clashes import clashes
-from plyworks_workers.players.settings import Player, is_outside
-from plyworks_workers.players.stable import Stable
+from plyworks_workers.players.settings import Address, Player, is_outside
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.setup import SETUP, Setup
@@ -43,13 +42,13 @@ def check_field(
     sharing: dict[str, tuple[Player, Address]] = {}
 
     def examine(player: Player) -> list[Verdict]:
-        stable = Stable(bench, job_id="", read_input=submission.inputs.get)
+        manager = BotManager(bench, job_id="", read_input=submission.inputs.get)
         try:
-            bot = stable.admit(player)
+            bot = manager.admit(player)
         except PlayerError as error:
             return [Verdict("is known here", "failed", str(error))]
         verdicts = []
-        for verdict in check_conformance(bot, stable, start):
+        for verdict in check_conformance(bot, manager, start):
             verdicts.append(verdict)
             is_first = len(verdicts) == 1 and verdict.status == "passed"
             if is_first and isinstance(bot, Pi2cBot) and bot.needs_alone:

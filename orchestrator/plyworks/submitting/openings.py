@@ -50,7 +50,7 @@ def _is_book(path: Path) -> bool:
 
 
 def _from_book(path: Path, fields: Mapping[str, Any]) -> list[str]:
-    from plyworks.books.openings import opening_suite
+    from plyworks.books.exports import opening_suite
 
     game, rules, roster = (fields.get(key) for key in ("game", "rules", "roster"))
     if not isinstance(game, str) or not all(isinstance(it, str | None) for it in (rules, roster)):

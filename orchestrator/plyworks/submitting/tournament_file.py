@@ -1,4 +1,4 @@
-"""A tournament or a tune as its owner gives it: a TOML file or a mapping, with its paths."""
+"""Reads a tournament or a tune from a TOML file or a mapping, and resolves its paths."""
 
 import os
 import re
@@ -13,18 +13,16 @@ from plyworks.jobs.request import Request, Submitted
 from plyworks.jobs.specification import Queueing
 from plyworks.kinds.tournament.specification import Subscription
 from plyworks.kinds.tuning.openbench import is_one_line
-from plyworks.players.localising import localise_player
+from plyworks.players.local_paths import localise_player
 from plyworks.players.subscription import gather_at, open_port
 from plyworks.submitting.openings import games_request
-from plyworks.submitting.reception import Reception
 from plyworks.submitting.revisions import between_revisions, compared
-from plyworks.submitting.toml_lines import find_line
+from plyworks.submitting.subscription_port import SubscriptionPort
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.toml_text import parse_toml
 from plyworks_workers.host.paths import expanded
-from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.pi2c import ports
-from plyworks_workers.players.settings import Player
+from plyworks_workers.players.settings import Address, Player
 from plyworks_workers.queue import records
 from plyworks_workers.tournaments.setup import SETUP
 
@@ -33,12 +31,30 @@ VERSION = 1
 _MAX_BYTES = 2**20
 
 
+def find_line(text: str, key: tuple[str | int, ...]) -> int | None:
+    """The line of a key such as ("players", 1, "depth"), or else of the nearest table around it."""
+    lines: dict[tuple[str | int, ...], int] = {}
+    table: tuple[str | int, ...] = ()
+    latest: dict[str, int] = {}  # The index of each list's last table.
+    for number, line in enumerate(text.split("\n"), start=1):
+        if header := re.match(r"\s*(\[\[?)\s*([\w.-]+)\s*\]", line):
+            name, *inner = header[2].split(".")
+            if header[1] == "[[" and not inner:
+                latest[name] = latest.get(name, -1) + 1
+            table = (name, latest[name], *inner) if name in latest else (name, *inner)
+            lines.setdefault((name,), number)
+            lines.setdefault(table, number)
+        elif pair := re.match(r"\s*[\"']?([\w-]+)[\"']?\s*[=.]", line):
+            lines.setdefault((*table, pair[1]), number)
+    return next((lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in lines), None)
+
+
 def submit_tournament(
     submit: Callable[[dict[str, Any]], Submitted],
     source: FilePath | Mapping[str, Any],
     *,
     tell: Callable[[str], None] = lambda message: None,
-    on_reception: Callable[[Reception], None] = lambda reception: None,
+    on_reception: Callable[[SubscriptionPort], None] = lambda reception: None,
     revisions: tuple[str, str] | None = None,
     job_kind: str = "tournament",
     **overrides: Any,
@@ -158,7 +174,7 @@ def _submit_with_subscribers(
     request: Request,
     submit: Callable[[dict[str, Any]], Submitted],
     tell: Callable[[str], None],
-    on_reception: Callable[[Reception], None],
+    on_reception: Callable[[SubscriptionPort], None],
 ) -> Submitted:
     fields = request.fields
     table, players = fields.pop("subscription"), fields.get("players", [])
@@ -187,7 +203,7 @@ def _submit_with_subscribers(
         if _is_needed_by_workers(wanted.port, records.unpack(trial.inputs[SETUP])["players"]):
             tell(f"port {wanted.port} closes now, since bots with a command subscribe there too")
         elif isinstance(job, Job):
-            reception = Reception(listener.dup(), entries, tell)
+            reception = SubscriptionPort(listener.dup(), entries, tell)
             reception.open(job)
             on_reception(reception)
     return job

@@ -1,1 +1,1 @@
-"""Players, and the refereeing of their games. `lineup.Lineup` is the way in."""
+"""Players, and the refereeing of their games. `game_runner.GameRunner` is the way in."""

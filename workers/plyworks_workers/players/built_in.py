@@ -7,11 +7,11 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks_engine.questions import Finding, Limits
-from plyworks_workers.players.choosing import book_move, choose_move
+from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.clocks import thinking_time
+from plyworks_workers.players.move_choice import book_move, choose_move
 from plyworks_workers.players.record import Value
 from plyworks_workers.players.settings import Player
-from plyworks_workers.players.table import Contestant, Table
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
@@ -22,15 +22,15 @@ if TYPE_CHECKING:
 _SUSPENSION_SECONDS = 0.5
 
 
-class RandomMover(Contestant):
-    def begin(self, table: Table, seat: int, seed: int) -> None:
+class RandomMover(BasePlayer):
+    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
         self._random = Random(seed)
 
-    def choose(self, table: Table) -> str:
+    def choose(self, table: GameInProgress) -> str:
         return self._random.choice((table.match or table.position).legal_moves())
 
 
-class EnginePlayer(Contestant):
+class EnginePlayer(BasePlayer):
     def __init__(self, player: Player, engine: Engine, book: Book | None, tuning: Tuning) -> None:
         super().__init__(player)
         self._engine = engine
@@ -42,12 +42,12 @@ class EnginePlayer(Contestant):
         self._is_timed = "time" in player or "clock" in player
         self._random: Random | None = None
 
-    def begin(self, table: Table, seat: int, seed: int) -> None:
+    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
         self._seat = seat
         if self._variety or self._random_plies:  # Seeding costs as much as a move.
             self._random = Random(seed)
 
-    def choose(self, table: Table) -> str:
+    def choose(self, table: GameInProgress) -> str:
         self._engine.tune(self._tuning)  # Other players may share the engine.
         if self._book and (known := book_move(self._book, table.position)):
             move, found = known
@@ -61,13 +61,13 @@ class EnginePlayer(Contestant):
             return self._random.choice((table.match or table.position).legal_moves())
         return move
 
-    def _search(self, table: Table, limits: Limits | None = None) -> tuple[str, Finding]:
+    def _search(self, table: GameInProgress, limits: Limits | None = None) -> tuple[str, Finding]:
         limits = limits or self._limits
         return choose_move(
             self._engine, table.position, limits, self._random, self._variety, table.match
         )
 
-    def _search_in_time(self, table: Table) -> tuple[str, Finding]:
+    def _search_in_time(self, table: GameInProgress) -> tuple[str, Finding]:
         """The search watches the clock itself, so any lateness is the machine's and is free."""
         clock = table.clocks.get(self._seat)
         seconds = self.player.get("time", 0.0)

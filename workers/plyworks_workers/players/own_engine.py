@@ -14,7 +14,7 @@ from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits
 from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning
 from plyworks_workers.books.file import Book
-from plyworks_workers.players.choosing import book_move, choose_move
+from plyworks_workers.players.move_choice import book_move, choose_move
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

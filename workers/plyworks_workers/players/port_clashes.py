@@ -4,22 +4,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import combinations
 
-from plyworks_workers.players.addresses import LOOPBACK, Address
 from plyworks_workers.players.errors import Misconduct, PlayerError
+from plyworks_workers.players.manager import BotManager
 from plyworks_workers.players.pi2c import ports
 from plyworks_workers.players.pi2c.player import Pi2cBot
-from plyworks_workers.players.settings import Player, is_outside
-from plyworks_workers.players.stable import Stable
+from plyworks_workers.players.settings import LOOPBACK, Address, Player, is_outside
 
 
 def require_no_clash(
-    stable: Stable, players: Sequence[Player], tables: Iterable[Sequence[int]]
+    manager: BotManager, players: Sequence[Player], tables: Iterable[Sequence[int]]
 ) -> None:
     """A bot's port shows only when it runs, so each is started once, alone."""
     bots: dict[int, Pi2cBot] = {}
     for number, player in enumerate(players):
         if is_outside(player) and player.get("protocol") != "ugi":
-            bot = stable.admit(player)
+            bot = manager.admit(player)
             if isinstance(bot, Pi2cBot) and bot.needs_alone:
                 bots[number] = bot
     if len(bots) < 2 or not any(ports.has_fixed_port(it.player) for it in bots.values()):
@@ -27,7 +26,7 @@ def require_no_clash(
     addresses = {}
     for number, bot in bots.items():
         # One that does not start is dealt with in its first game.
-        with stable.at_the_table([bot]), closing(bot), suppress(Misconduct):
+        with manager.game_locks([bot]), closing(bot), suppress(Misconduct):
             addresses[number] = bot.find_address()
     for table in tables:
         seated = {bots[it]: addresses[it] for it in table if it in addresses}

@@ -9,6 +9,7 @@ from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from plyworks_engine.scores import PROVED
 from plyworks_workers.context import Stopped
 from plyworks_workers.players.adjudication import Adjudication, Adjudicator
+from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import (
@@ -17,15 +18,14 @@ from plyworks_workers.players.record import (
     TOO_LONG,
     Fault,
     GameRecord,
+    Transcript,
     Value,
 )
-from plyworks_workers.players.table import Contestant, Table
-from plyworks_workers.players.transcript import Transcript
 
 _DETAIL_LENGTH = 500
 
 
-class Terms(NamedTuple):
+class GameSettings(NamedTuple):
     """What a job asks of its referee beyond the rules."""
 
     adjudication: Adjudication | None = None
@@ -33,7 +33,7 @@ class Terms(NamedTuple):
     keeps_log: bool = False
 
 
-NO_TERMS = Terms()
+NO_TERMS = GameSettings()
 
 
 class Visits:
@@ -82,11 +82,11 @@ class Claims:
 class Referee:
     def __init__(
         self,
-        table: Table,
-        contestants: Sequence[Contestant],
+        table: GameInProgress,
+        contestants: Sequence[BasePlayer],
         bench: Bench,
         keeps_values: bool,
-        terms: Terms = NO_TERMS,
+        terms: GameSettings = NO_TERMS,
     ) -> None:
         self._table = table
         self._contestants = contestants

@@ -11,12 +11,12 @@ from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.context import Stopped, TaskContext
 from plyworks_workers.host.speed import host_speed
+from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
-from plyworks_workers.players.lineup import Lineup
+from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.port_clashes import require_no_clash
-from plyworks_workers.players.referee import Terms
+from plyworks_workers.players.referee import GameSettings
 from plyworks_workers.players.settings import is_outside, is_timed, with_scaled_time
-from plyworks_workers.players.stable import Stable
 from plyworks_workers.queue import keys, records
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.tournaments.distinct_openings import Cache
@@ -68,7 +68,7 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
     if clash := _port_clash(context, task["job"]):
         return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
     runs: list[tuple[int, list[StoredGame]]] = []
-    with Lineup(context, task["job"]) as lineup:
+    with GameRunner(context, task["job"]) as lineup:
         try:
             host = _Host(task, setup, context, lineup)
             deadline = time.monotonic() + task["slice_seconds"]
@@ -100,7 +100,9 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
 class _Host:
     """Plays any game of a job, as this machine does."""
 
-    def __init__(self, task: GamesTask, setup: Setup, context: TaskContext, lineup: Lineup) -> None:
+    def __init__(
+        self, task: GamesTask, setup: Setup, context: TaskContext, lineup: GameRunner
+    ) -> None:
         self.nodes = 0  # Of the plain games.
         self.inherited = 0
         self._setup, self._workbench, self._lineup = setup, context, lineup
@@ -159,7 +161,7 @@ class _Host:
             keeps_log = setup.get("log", False)
             # A game that repeats exactly keeps no times, so that its record does too.
             keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)
-            terms = Terms(setup.get("adjudication"), keeps_times, keeps_log)
+            terms = GameSettings(setup.get("adjudication"), keeps_times, keeps_log)
             record = self._lineup.play(
                 opening.position, by_seat, seed, setup["target"], True, terms
             )
@@ -178,7 +180,7 @@ def _port_clash(context: TaskContext, job_id: str) -> str:
     if job_id not in _WITHOUT_CLASHES:
         tables = setup["tables"] or [list(range(len(setup["players"])))]
         try:
-            require_no_clash(Stable(context, job_id), setup["players"], tables)
+            require_no_clash(BotManager(context, job_id), setup["players"], tables)
         except PlayerError as error:
             return str(error)
         _WITHOUT_CLASHES.append(job_id)

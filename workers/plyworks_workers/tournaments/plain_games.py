@@ -1,6 +1,6 @@
 """A quick way through games in which our engine only searches to a depth or a node count.
 
-It plays what `Lineup.play` would. In a shallow game, clocks, lives and seeds that nobody uses
+It plays what `GameRunner.play` would. In a shallow game, clocks, lives and seeds that nobody uses
 would take a fifth of the time.
 """
 

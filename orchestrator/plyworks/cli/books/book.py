@@ -88,7 +88,8 @@ def merge(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Join books of the same game, rules and weights, and back their values up again."""
-    from plyworks.books import merging, replacing
+    from plyworks.books import contents
+    from plyworks.books import saving as replacing
     from plyworks.records import saving
     from plyworks_workers.books.file import Book
 
@@ -97,7 +98,7 @@ def merge(
     saving.check_target(out, overwrite)
     as_read = replacing.file_checksum(out)
     with ExitStack() as stack:
-        merged = merging.merge([stack.enter_context(Book.open(path)) for path in books])
+        merged = contents.merge([stack.enter_context(Book.open(path)) for path in books])
     replacing.save_unless_changed(merged.to_bytes(), out, as_read)
     size, roots = len(merged.entries), len(merged.roots)
     if options.invocation.json:

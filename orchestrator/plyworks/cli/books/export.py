@@ -119,8 +119,7 @@ def _positions(book: Book) -> _Export:
 
 
 def _openings(book: Book, count: int, plies: int | None, choice: str) -> _Export:
-    from plyworks.books.exports import opening_lines
-    from plyworks.books.openings import opening_suite
+    from plyworks.books.exports import opening_lines, opening_suite
 
     suite = opening_suite(book, count, plies, choice)
     return _Export(len(suite), opening_lines(book, suite), lambda: [it._asdict() for it in suite])
@@ -130,8 +129,7 @@ def _puzzles(
     book: Book, count: int, plies: int | None, notation: Notation, is_page: bool
 ) -> _Export:
     from plyworks.books.exports import text_lines
-    from plyworks.books.puzzle_sheets import as_html, as_text
-    from plyworks.books.puzzles import choose_puzzles
+    from plyworks.books.puzzles import as_html, as_text, choose_puzzles
 
     chosen = choose_puzzles(book, count, plies)
     lines = (as_html if is_page else as_text)(book, chosen, notation)

@@ -89,7 +89,7 @@ def _run(
     games: str | None = None,
     **arguments: Any,
 ) -> None:
-    from plyworks.books.replacing import SparedBookError, file_checksum
+    from plyworks.books.saving import SparedBookError, file_checksum
     from plyworks.submitting.book import book_request
 
     # --overwrite covers the file as it is now, and not what is written while the job runs.
@@ -123,7 +123,7 @@ def _run(
 
 def _save(job: Job, out: str, overwrite: bool, replacing: str | None) -> str:
     """Returns the state that the job was in."""
-    from plyworks.books.replacing import save_jobs_book
+    from plyworks.books.saving import save_jobs_book
 
     state, kept = save_jobs_book(job, out, overwrite, replacing)
     if kept:

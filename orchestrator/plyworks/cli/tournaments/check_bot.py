@@ -53,13 +53,13 @@ def check_bot(
 
     With a tournament's file in place of GAME, check all its bots.
     """
-    from plyworks.players.conformance.checking import check_conformance
-    from plyworks.players.conformance.examination import can_play
-    from plyworks.players.localising import localise_player
+    from plyworks_workers.players.manager import BotManager
+
+    from plyworks.players.conformance import can_play, check_conformance
+    from plyworks.players.local_paths import localise_player
     from plyworks.players.specification import PlayerSpecification
     from plyworks.players.subscription import gather_subscribers
     from plyworks_workers.players.bench import LocalBench
-    from plyworks_workers.players.stable import Stable
 
     failing = ("failed", "warning") if strict else ("failed",)
     of_one_bot = (command, protocol, address, subscribe, rules, armies, roster)
@@ -102,8 +102,8 @@ def check_bot(
     entry = {key: value for key, value in entry.items() if value is not None}
     player, _ = PlayerSpecification.check(localise_player(entry, Path.cwd())).to_player(opened)
 
-    verdicts, stable = [], Stable(LocalBench(), job_id="")
-    for verdict in check_conformance(stable.admit(player), stable, start):
+    verdicts, manager = [], BotManager(LocalBench(), job_id="")
+    for verdict in check_conformance(manager.admit(player), manager, start):
         verdicts.append(verdict)
         stderr = verdict.stderr and f"standard error:\n{verdict.stderr}"
         notes = [indent(note, " " * 9) for note in (verdict.detail, stderr) if note]
@@ -121,7 +121,7 @@ def check_bot(
 
 
 def _check_file(path: str, limits: dict[str, float], failing: tuple[str, ...]) -> NoReturn:
-    from plyworks.players.conformance.examination import can_play
+    from plyworks.players.conformance import can_play
     from plyworks.players.specification import PlayerSpecification
     from plyworks.submitting.bot_checks import check_field
     from plyworks.terminal.tables import counted, table

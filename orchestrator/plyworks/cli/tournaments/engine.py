@@ -54,7 +54,7 @@ def engine(
     """Play as a bot: UGI on standard input and output, or PI2C with --pi2c."""
     from plyworks_engine.weights.tuning import Tuning
     from plyworks_workers.players.own_engine import Style
-    from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
+    from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
     from plyworks_workers.players.ugi.options import Options, open_book, open_weights
 
     if runner is not None:
@@ -79,14 +79,14 @@ def engine(
         serve(Options(chosen, armies or chosen.example_armies, style))
         return
 
-    from plyworks_workers.players.addresses import Address
-    from plyworks_workers.players.pi2c.entrant import DEFAULT_SECONDS, Entrant
+    from plyworks_workers.players.pi2c.engine_bot import DEFAULT_SECONDS, EngineBot
+    from plyworks_workers.players.settings import Address
 
     if time is not None and not 0 < time < 86_400:
         raise InputError(f"--time must be more than 0 seconds and less than a day, not {time}")
     address, limits = Address.parse(runner), Limits(depth, nodes, time or DEFAULT_SECONDS)
     # Runners tell bots apart by these, so the default follows the name.
-    Entrant(chosen, style, limits, say).enter(address, port, name, matricule or [name])
+    EngineBot(chosen, style, limits, say).enter(address, port, name, matricule or [name])
 
 
 def register(app: typer.Typer) -> None:

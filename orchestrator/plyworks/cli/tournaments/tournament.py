@@ -55,13 +55,13 @@ def tournament(
     **given: Any,
 ) -> None:
     """Play a round robin, a gauntlet, a Swiss, a knockout or an SPRT."""
-    from plyworks.submitting.reception import Reception
+    from plyworks.submitting.subscription_port import SubscriptionPort
     from plyworks.submitting.tournament_file import submit_tournament
 
     table = {"bots": subscribe, "port": port, "host": host}
     given["subscription"] = {name: it for name, it in table.items() if it is not None} or None
     submit = options.invocation.client().submit
-    receptions: list[Reception] = []
+    receptions: list[SubscriptionPort] = []
     job = submit_tournament(
         submit, file, tell=say, on_reception=receptions.append, **_from_here(given)
     )

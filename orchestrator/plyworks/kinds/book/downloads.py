@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from plyworks.books import exports, openings, probing, puzzle_sheets, puzzles, tree
+from plyworks.books import exports, probing, puzzles, tree
 from plyworks.books.contents import Contents
 from plyworks.inputs.matches import follow
-from plyworks.inputs.rosters import own_roster
-from plyworks.inputs.where import Where
+from plyworks.inputs.where import Where, own_roster
 from plyworks.jobs.kinds import Download
 from plyworks.kinds.book.shelf import Shelf, why_outdated
 from plyworks.records.notation import read_notation
@@ -39,8 +38,8 @@ def _openings(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> It
     _require_only(options, "count", "plies", "choice")
     count, plies = _number(options, "count"), _number(options, "plies")
     with _book(store, job) as book:
-        wanted = openings.DEFAULT_COUNT if count is None else count
-        suite = openings.opening_suite(book, wanted, plies, options.get("choice", "auto"))
+        wanted = exports.DEFAULT_COUNT if count is None else count
+        suite = exports.opening_suite(book, wanted, plies, options.get("choice", "auto"))
         yield from exports.opening_lines(book, suite)
 
 
@@ -76,7 +75,7 @@ def _puzzles(
     with _book(store, job) as book:
         wanted = puzzles.DEFAULT_COUNT if count is None else count
         chosen = puzzles.choose_puzzles(book, wanted, _number(options, "plies"))
-        write = puzzle_sheets.as_html if is_page else puzzle_sheets.as_text
+        write = puzzles.as_html if is_page else puzzles.as_text
         yield from exports.text_lines(write(book, chosen, notation))
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from plyworks.books.merging import take_proofs
+from plyworks.books.contents import take_proofs
 from plyworks.jobs.batching import Batches
 from plyworks.jobs.planner import JobFailure, Progress
 from plyworks.kinds.book.dropout import price_of_a_point

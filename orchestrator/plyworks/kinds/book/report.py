@@ -3,7 +3,7 @@
 from typing import Any
 
 from plyworks.books import summary
-from plyworks.inputs.rosters import own_roster
+from plyworks.inputs.where import own_roster
 from plyworks.kinds.book.shelf import Shelf, why_outdated
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from plyworks.books.contents import Contents
-from plyworks.books.replacing import checksum
+from plyworks.books.saving import checksum
 from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_rules
 from plyworks.inputs.weights import decode_weights
 from plyworks.inputs.where import Line

@@ -6,7 +6,7 @@ from plyworks.kinds.tournament.selection import select_stored
 from plyworks.records import json_lines
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.transcript import LogLine
+from plyworks_workers.players.record import LogLine
 
 
 def has_logs(job: JobRecord) -> bool:

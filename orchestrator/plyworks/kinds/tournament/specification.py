@@ -29,7 +29,7 @@ from plyworks.players.specification import (
 )
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import fault_of, game_class, titles
-from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT
+from plyworks_workers.players.settings import LOOPBACK, RUNNER_PORT
 
 Format = Literal["round-robin", "gauntlet", "swiss", "knockout", "sprt"]
 NAMED_OPENINGS = ("random-setups", "start")

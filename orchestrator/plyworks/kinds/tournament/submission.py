@@ -17,7 +17,7 @@ from plyworks.kinds.tournament.specification import (
     TournamentSpecification,
 )
 from plyworks.kinds.tournament.starts import Starts, open_where, random_plies_of, read_starts
-from plyworks.players.shipping import require_willing
+from plyworks.players.specification import require_willing
 from plyworks.store.jobs import JobStore, Submission
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from plyworks.stats.effects import Effect, Effects
-from plyworks.stats.ratings import Floats, Ratings
+from plyworks.stats.ratings import Effect, Effects, Floats, Ratings
 from plyworks_engine.api.game import ArmyPiece, Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.players.settings import Player

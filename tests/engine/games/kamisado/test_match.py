@@ -8,7 +8,7 @@ from plyworks_engine.games.kamisado.board import POINTS
 from plyworks_engine.games.kamisado.match import LENGTHS
 from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.questions import Limits
-from plyworks_workers.players import choosing
+from plyworks_workers.players import move_choice
 from tests.engine.games.kamisado.samples import LADDER, OFFICIAL, crowded_positions
 
 ENGINE = Engine(table_mb=4)
@@ -23,7 +23,7 @@ def begin_match(length, position=None):
 
 
 def choose_move(engine, match, limits):
-    return choosing.choose_move(engine, match.position, limits, match=match)[1]
+    return move_choice.choose_move(engine, match.position, limits, match=match)[1]
 
 
 def states(match, choose):

@@ -7,15 +7,15 @@ from contextlib import suppress
 from functools import partial
 from itertools import count
 
+from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
 from plyworks_workers.players.outside.launching import Built, raise_if_noexec, start_process
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.program import Program
 from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.record import Listener
 from plyworks_workers.players.settings import Player
-from plyworks_workers.players.table import Contestant, Table
-from plyworks_workers.players.transcript import Listener
 
 DEFAULT_MARGIN = 0.2  # All in seconds.
 DEFAULT_TIMEOUT = 60.0
@@ -26,7 +26,7 @@ _SECONDS_TO_START_AGAIN = 20.0
 _SECONDS_BETWEEN_TRIES = 0.5
 
 
-class Bot(Contestant):
+class Bot(BasePlayer):
     def __init__(self, player: Player, bench: Bench) -> None:
         super().__init__(player)
         self.bench = bench
@@ -39,7 +39,7 @@ class Bot(Contestant):
         self._is_broken = False  # It has been waited for in vain.
 
     @property
-    def can_rest(self) -> bool:
+    def can_idle(self) -> bool:
         """Whether it is running, and can wait for its next game without being in anybody's way."""
         return False
 
@@ -49,10 +49,10 @@ class Bot(Contestant):
         return None
 
     @abstractmethod
-    def greet(self, table: Table) -> None:
+    def greet(self, table: GameInProgress) -> None:
         """Starts the bot if it is not running, and makes sure that it is there."""
 
-    def begin(self, table: Table, seat: int, seed: int) -> None:
+    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
         self._listen(partial(table.transcript.add, seat) if table.transcript else None)
         try:
             self._greet_patiently(table)
@@ -111,14 +111,14 @@ class Bot(Contestant):
     def wait_to_start(self, what: str) -> Wait:
         return self.wait(self.player.get("start_timeout", DEFAULT_START_TIMEOUT), what)
 
-    def wait_for_move(self, table: Table, seat: int) -> Wait:
+    def wait_for_move(self, table: GameInProgress, seat: int) -> Wait:
         clock = table.clocks.get(seat)
         allowed = clock.remaining if clock else self.player.get("time")
         if allowed is None:
             return self.wait(self.player.get("timeout", DEFAULT_TIMEOUT), "move")
         return self.wait(allowed + self.player.get("margin", DEFAULT_MARGIN), "move")
 
-    def _greet_patiently(self, table: Table) -> None:
+    def _greet_patiently(self, table: GameInProgress) -> None:
         """A program that is known to work may be in the middle of being rebuilt."""
         # One that may forfeit its games has "played" them without ever starting.
         has_played = "has_played" in self.player and "forfeits_if_absent" not in self.player

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Protocol
 
 from plyworks_workers.players.errors import SettingError
+from plyworks_workers.players.outside.environment import completed, inherited
 from plyworks_workers.players.outside.folders import WorkingCopy
 from plyworks_workers.players.outside.limits import Allowance
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.sandbox import WRAPPERS, Sandbox, has_overlays
-from plyworks_workers.players.outside.variables import completed, inherited
 from plyworks_workers.players.settings import Player
 
 

@@ -22,7 +22,7 @@ class Allowance(NamedTuple):
     memory_mb: int | None
     threads: int | None
     processes: int | None
-    wrappers: int = 0  # The generations between the keeper and the bot, which are not the bot's.
+    wrappers: int = 0  # The generations between the reaper and the bot, which are not the bot's.
 
     @classmethod
     def of(cls, player: Player, wrappers: int) -> "Allowance | None":
@@ -30,10 +30,10 @@ class Allowance(NamedTuple):
         return cls(*limits, wrappers) if any(limits) else None
 
 
-class Warden:
-    def __init__(self, keeper: int, allowance: Allowance, end_it: Callable[[], None]) -> None:
+class LimitMonitor:
+    def __init__(self, reaper: int, allowance: Allowance, end_it: Callable[[], None]) -> None:
         self.breach: str | None = None
-        self._keeper = keeper
+        self._reaper = reaper
         self._allowance = allowance
         self._end_it = end_it
         self._dismissed = threading.Event()
@@ -68,7 +68,7 @@ class Warden:
         return None
 
     def _family(self) -> list[psutil.Process]:
-        family, generation, depth = [], [self._keeper], 0
+        family, generation, depth = [], [self._reaper], 0
         while generation := [child for parent in generation for child in _children(parent)]:
             depth += 1
             for pid in generation if depth > self._allowance.wrappers else ():

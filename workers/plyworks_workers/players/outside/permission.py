@@ -17,10 +17,9 @@ from plyworks_workers.host.environment import (
     SHIPPED_CODE_VARIABLE,
     shipped_code_policy,
 )
-from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.errors import PlayerError, SettingError
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
-from plyworks_workers.players.settings import Player, folded
+from plyworks_workers.players.settings import Address, Player, folded
 
 _MAX_FILE_BYTES = 2**20
 _ALLOWING = f"start the cluster or the worker with {SHIPPED_CODE_VARIABLE}=allow"

@@ -1,4 +1,4 @@
-"""A bot's program, run under a keeper, with bounds on all that it writes."""
+"""A bot's program, run under a reaper, with bounds on all that it writes."""
 
 import marshal
 import os
@@ -14,9 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from plyworks_workers.players.errors import Misconduct
-from plyworks_workers.players.outside.limits import Allowance, Warden
+from plyworks_workers.players.outside.limits import Allowance, LimitMonitor
 from plyworks_workers.players.outside.waiting import Wait
-from plyworks_workers.players.transcript import Listener
+from plyworks_workers.players.record import Listener
 
 MAX_LINE_BYTES = 2**16
 MAX_OUTPUT_BYTES = 4 * 2**20  # On each stream, for each move.
@@ -25,12 +25,12 @@ STDERR_TAIL = 2_000  # Characters.
 _NOISY_BYTES = 2**17  # A bot that has written this much and no move is flooding, not thinking.
 _READ_BYTES = 2**16
 _STEPS_TO_AWAIT_AN_EXIT = 100
-_KEEPER = str(Path(__file__).with_name("keeper.py"))
+_REAPER = str(Path(__file__).with_name("reaper.py"))
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-class KeeperLost(RuntimeError):
-    """Something outside ended a bot along with its keeper. The game must be played again."""
+class ReaperLost(RuntimeError):
+    """Something outside ended a bot along with its reaper. The game must be played again."""
 
 
 class BotProcess:
@@ -50,8 +50,8 @@ class BotProcess:
         """
         self._line, theirs = socket.socketpair()
         with theirs:
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-X", "utf8", _KEEPER, str(theirs.fileno())],
+            self._reaper = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-X", "utf8", _REAPER, str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -60,8 +60,8 @@ class BotProcess:
                 start_new_session=True,
             )
         self._line.sendall(marshal.dumps((list(command), folder, dict(environment), network)))
-        assert self._keeper.stdin and self._keeper.stdout and self._keeper.stderr
-        self._pipes = self._keeper.stdin, self._keeper.stdout, self._keeper.stderr
+        assert self._reaper.stdin and self._reaper.stdout and self._reaper.stderr
+        self._pipes = self._reaper.stdin, self._reaper.stdout, self._reaper.stderr
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
         self.outputs = {self._stdout, self._stderr, self._line.fileno()}  # Those still open.
         for descriptor in (self._stdin, *self.outputs):
@@ -71,12 +71,12 @@ class BotProcess:
         self._lines: deque[bytes] = deque()
         self._partial_line = self._tail = self._report = b""
         self._written = {self._stdout: 0, self._stderr: 0}
-        self._warden: Warden | None = None
+        self._warden: LimitMonitor | None = None
         self.listener: Listener | None = None
         self.files: object = None  # Held, so that they stay until it ends.
 
     def hold_to(self, allowance: Allowance) -> None:
-        self._warden = Warden(self._keeper.pid, allowance, self._tell_keeper_to_end)
+        self._warden = LimitMonitor(self._reaper.pid, allowance, self._tell_keeper_to_end)
 
     def raise_if_over_limit(self) -> None:
         if self._warden:
@@ -146,7 +146,7 @@ class BotProcess:
         if cause := self._reported("failed"):
             raise Misconduct("crash", cause, is_fatal=True)
         if self.exit_status is None:
-            raise KeeperLost("the process that watches over a bot was ended from outside")
+            raise ReaperLost("the process that watches over a bot was ended from outside")
         raise Misconduct("crash", _describe_exit(self.exit_status), is_fatal=True)
 
     def raise_if_noisy(self, limit: int = _NOISY_BYTES) -> None:
@@ -162,11 +162,11 @@ class BotProcess:
         if self._warden:
             self._warden.dismiss()
         self._tell_keeper_to_end()
-        with suppress(subprocess.TimeoutExpired):  # The keeper then finishes by itself.
-            self._keeper.wait(0.5)
+        with suppress(subprocess.TimeoutExpired):  # The reaper then finishes by itself.
+            self._reaper.wait(0.5)
         self._report += self._take(self._line.fileno())
         self._keep_tail(self._take(self._stderr))
-        if (self._keeper.returncode or 0) < 0 and (pid := self._reported("started")):
+        if (self._reaper.returncode or 0) < 0 and (pid := self._reported("started")):
             with suppress(OSError):
                 os.killpg(int(pid), signal.SIGKILL)
         for pipe in self._pipes:

@@ -15,9 +15,12 @@ from platformdirs import user_data_path
 from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
 from plyworks_workers.host.paths import expanded
 from plyworks_workers.players.errors import SettingError
+from plyworks_workers.players.outside.environment import (
+    completed,
+    toolchain_paths,
+    toolchain_variables,
+)
 from plyworks_workers.players.outside.process import BotProcess
-from plyworks_workers.players.outside.toolchains import toolchain_paths, toolchain_variables
-from plyworks_workers.players.outside.variables import completed
 from plyworks_workers.queue.files import cache_folder
 
 WRAPPERS = 2  # Bubblewrap's own processes, above the command's.

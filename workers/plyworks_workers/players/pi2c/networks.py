@@ -7,9 +7,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from plyworks_workers.players.outside.process import KeeperLost
+from plyworks_workers.players.outside.process import ReaperLost
 
-_ENCLOSURE = str(Path(__file__).with_name("enclosure.py"))
+_NAMESPACE_HOLDER = str(Path(__file__).with_name("enclosure.py"))
 
 
 class NoOwnNetwork(Exception):
@@ -23,7 +23,7 @@ class OwnNetwork:
         self._line, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._holder = subprocess.Popen(
-                [sys.executable, "-I", "-S", _ENCLOSURE, str(theirs.fileno())],
+                [sys.executable, "-I", "-S", _NAMESPACE_HOLDER, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 env={k: v for k, v in os.environ.items() if k == "LD_LIBRARY_PATH"},
                 pass_fds=[theirs.fileno()],
@@ -60,5 +60,5 @@ def why_no_own_network() -> str:
     return ""
 
 
-def _lost() -> KeeperLost:
-    return KeeperLost("the process that holds a bot's network was ended from outside")
+def _lost() -> ReaperLost:
+    return ReaperLost("the process that holds a bot's network was ended from outside")

@@ -3,25 +3,26 @@
 import json
 import math
 import socket
+import time
 from contextlib import ExitStack, suppress
+from hashlib import sha256
 
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.addresses import LOOPBACK, Address
+from plyworks_workers.players.base import GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
 from plyworks_workers.players.outside.bot import Bot
+from plyworks_workers.players.outside.host_locks import ADDRESS, host_lock
 from plyworks_workers.players.outside.process import BotProcess
-from plyworks_workers.players.outside.turns import ADDRESS, turn_at
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import ports, wire
-from plyworks_workers.players.pi2c.absences import Absence
-from plyworks_workers.players.pi2c.desk import Desk, listen_for_bots
-from plyworks_workers.players.pi2c.games import has_pi2c, pi2c_games
 from plyworks_workers.players.pi2c.networks import NoOwnNetwork, OwnNetwork
-from plyworks_workers.players.settings import Player
-from plyworks_workers.players.table import Table
-from plyworks_workers.players.transcript import Stream
+from plyworks_workers.players.pi2c.subscription_server import SubscriptionServer, listen_for_bots
+from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
+from plyworks_workers.players.record import Stream
+from plyworks_workers.players.settings import LOOPBACK, Address, Player
+from plyworks_workers.queue.files import cache_folder
 
 # These five are the real runner's.
 DEFAULT_MOVE_SECONDS = 3.0
@@ -34,6 +35,27 @@ _SECONDS_AFTER_A_CRASH = 0.3  # One hiccup should not take every life in a milli
 _SECONDS_BETWEEN_TRIES = 0.02  # Times the number of tries so far.
 _CONNECTING_SECONDS = 1.5
 _PING_SECONDS = 5.0
+
+
+class Absence:
+    """Only the holder of the address's turn may use it."""
+
+    def __init__(self, job_id: str, address: str) -> None:
+        self._job_id = job_id
+        self._path = cache_folder() / "absences" / sha256(address.encode()).hexdigest()[:32]
+
+    def seconds(self) -> float:
+        """How long it has lasted. The first call begins it."""
+        with suppress(OSError, ValueError):
+            job_id, since = self._path.read_text().split(" ")
+            if job_id == self._job_id:
+                return time.time() - float(since)
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path.write_text(f"{self._job_id} {time.time()}")
+        return 0.0
+
+    def end(self) -> None:
+        self._path.unlink(missing_ok=True)
 
 
 class Pi2cBot(Bot):
@@ -76,11 +98,11 @@ class Pi2cBot(Bot):
             self._start()
         return self.address
 
-    def begin(self, table: Table, seat: int, seed: int) -> None:
+    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
         super().begin(table, seat, seed)
         table.own_names[seat] = self.own_name
 
-    def greet(self, table: Table) -> None:
+    def greet(self, table: GameInProgress) -> None:
         position = table.position
         game = position.game
         if table.match or not has_pi2c(game) or not game.pi2c().can_write(position):
@@ -101,7 +123,7 @@ class Pi2cBot(Bot):
         if self.process is None:
             self._start()
 
-    def choose(self, table: Table) -> str:
+    def choose(self, table: GameInProgress) -> str:
         position = table.position
         states = position.game.pi2c()
         seat = self._seat = position.seat
@@ -153,7 +175,7 @@ class Pi2cBot(Bot):
                 with wire.freeing_its_port(self.connect()) as connection:
                     wait.resume()
                     return wire.exchange(connection, request, wait)
-            except wire.Unheard:
+            except wire.RequestUnread:
                 tries += 1
                 if tries == _CONNECTION_TRIES:
                     raise
@@ -164,7 +186,7 @@ class Pi2cBot(Bot):
         while True:
             try:
                 connection = self._connect_once()
-            except wire.Unheard as error:
+            except wire.RequestUnread as error:
                 tries = min(tries + 1, _CONNECTION_TRIES)
                 if tries == _CONNECTION_TRIES:
                     self._give_up_unless_awaited(error.detail)
@@ -179,7 +201,7 @@ class Pi2cBot(Bot):
         try:
             return wire.connect(self.address, wait, self._new_socket)
         except Misconduct as error:
-            raise wire.Unheard(error.detail) if error.reason == "time" else error from None
+            raise wire.RequestUnread(error.detail) if error.reason == "time" else error from None
 
     def _give_up_unless_awaited(self, cause: str) -> None:
         if self._absence is None:
@@ -188,7 +210,7 @@ class Pi2cBot(Bot):
             detail = f"it did not come back within {patience:g} s: {cause}"
             raise Misconduct("crash", detail, is_fatal=True)
 
-    def names(self, table: Table, seat: int) -> list[str]:
+    def names(self, table: GameInProgress, seat: int) -> list[str]:
         """A bot finds its seat by its name, so its rival must not have the same."""
         rival = table.own_names.get(3 - seat, table.players[2 - seat]["name"])
         if rival == self.own_name:
@@ -225,9 +247,11 @@ class Pi2cBot(Bot):
                 if ports.is_isolated(self.player):
                     self._network = OwnNetwork()
                 elif runner_port:
-                    stack.enter_context(turn_at(f"runner {runner_port}", self.bench))
+                    stack.enter_context(host_lock(f"runner {runner_port}", self.bench))
                 at = Address("0.0.0.0" if self._network else LOOPBACK, runner_port or 0)
-                desk = stack.enter_context(Desk(listen_for_bots(at, self._new_socket), self.bench))
+                desk = stack.enter_context(
+                    SubscriptionServer(listen_for_bots(at, self._new_socket), self.bench)
+                )
             except (InputError, NoOwnNetwork) as error:
                 raise PlayerError(f"bot {self.player['name']!r} did not start: {error}") from None
             command = [
@@ -239,7 +263,7 @@ class Pi2cBot(Bot):
             network = self._network.pid if self._network else None
             self._await_first_answer(self.launch(command, keeps_lines=False, network=network), desk)
 
-    def _await_first_answer(self, process: BotProcess, desk: Desk) -> None:
+    def _await_first_answer(self, process: BotProcess, desk: SubscriptionServer) -> None:
         wait = self.wait_to_start("sign of life")
         cause = f"it must subscribe at {Address(LOOPBACK, desk.address.port)}"
         try:

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from secrets import choice
 
-from plyworks_workers.players.addresses import LOOPBACK, RUNNER_PORT, Address
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.networks import why_no_own_network
-from plyworks_workers.players.settings import Player
+from plyworks_workers.players.settings import LOOPBACK, RUNNER_PORT, Address, Player
 
 OWN_PORT_MARK = "{port}"
 RUNNER_PORT_MARK = "{runner_port}"

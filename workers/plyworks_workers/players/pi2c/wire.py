@@ -1,4 +1,4 @@
-"""PI2C's messages on a socket: a 4-byte little-endian length, then that much UTF-8 JSON."""
+"""The PI2C protocol: the games that it can play, and its messages on a socket."""
 
 import json
 import os
@@ -9,10 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from plyworks_engine.api.game import Game
 from plyworks_engine.api.move_lists import excerpt, excerpt_json
-from plyworks_workers.players.addresses import Address
+from plyworks_engine.games import working_games
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.settings import Address
 
 Message = dict[str, Any]
 NewSocket = Callable[[int], socket.socket]  # From an address family.
@@ -23,7 +25,17 @@ PING: Message = {"request": "ping"}
 _LENGTH = struct.Struct("<I")
 
 
-class Unheard(Misconduct):
+def has_pi2c(game: Game) -> bool:
+    return game.pi2c_rules is not None and game.variant.rules == game.pi2c_rules
+
+
+def pi2c_games() -> str:
+    """For a refusal."""
+    games = (it for it in working_games() if it.pi2c_rules)
+    return " and ".join(f"{it.title}, under the {it.pi2c_rules} rules" for it in games)
+
+
+class RequestUnread(Misconduct):
     """The request has not been read, so it can be made again."""
 
     def __init__(self, detail: str) -> None:
@@ -63,7 +75,7 @@ def connect(address: Address, wait: Wait, new_socket: NewSocket = socket.socket)
     try:
         candidates = socket.getaddrinfo(*address, type=socket.SOCK_STREAM)
     except OSError as error:
-        raise Unheard(f"cannot find {address.host}: {error.strerror}") from None
+        raise RequestUnread(f"cannot find {address.host}: {error.strerror}") from None
     cause = 0
     for family, _, _, _, target in candidates:
         try:
@@ -82,7 +94,7 @@ def connect(address: Address, wait: Wait, new_socket: NewSocket = socket.socket)
         if not cause:
             return connection
         connection.close()
-    raise Unheard(f"cannot connect to {address}: {os.strerror(cause)}")
+    raise RequestUnread(f"cannot connect to {address}: {os.strerror(cause)}")
 
 
 def send(connection: socket.socket, message: Message, wait: Wait) -> None:
@@ -93,7 +105,7 @@ def send(connection: socket.socket, message: Message, wait: Wait) -> None:
         except BlockingIOError:
             wait.until_ready(connection.fileno(), select.POLLOUT)
         except OSError as error:
-            raise Unheard(f"the connection broke: {error.strerror}") from None
+            raise RequestUnread(f"the connection broke: {error.strerror}") from None
 
 
 def receive(connection: socket.socket, wait: Wait) -> Message:
@@ -118,7 +130,7 @@ def exchange(connection: socket.socket, request: Message, wait: Wait) -> Message
         with suppress(OSError):
             cause = 0 if connection.recv(1, socket.MSG_PEEK) else cause
     if cause:
-        raise Unheard(f"the connection broke: {os.strerror(cause)}")
+        raise RequestUnread(f"the connection broke: {os.strerror(cause)}")
     return receive(connection, wait)
 
 

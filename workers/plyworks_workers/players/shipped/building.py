@@ -11,15 +11,15 @@ from plyworks_engine.errors import InputError
 from plyworks_workers.context import TaskContext
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
+from plyworks_workers.players.outside.environment import completed, inherited
 from plyworks_workers.players.outside.launching import raise_if_noexec
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.sandbox import Sandbox
-from plyworks_workers.players.outside.variables import completed, inherited
 from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped import archives, cache
 from plyworks_workers.players.shipped.retention import user_name
-from plyworks_workers.players.transcript import Stream
 from plyworks_workers.queue.files import InputReader, input_reader, read_file
 
 DEFAULT_BUILD_TIMEOUT = 600.0

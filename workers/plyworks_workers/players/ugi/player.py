@@ -6,13 +6,13 @@ from random import Random
 
 from plyworks_engine.api.game import Game
 from plyworks_workers.context import Stopped
+from plyworks_workers.players.base import GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.bot import Bot
-from plyworks_workers.players.outside.process import BotProcess, KeeperLost
+from plyworks_workers.players.outside.process import BotProcess, ReaperLost
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.settings import Player, folded
-from plyworks_workers.players.table import Table
 from plyworks_workers.players.ugi.declarations import (
     Declaration,
     objection_to,
@@ -36,7 +36,7 @@ class UgiBot(Bot):
         self._seat = 0
 
     @property
-    def can_rest(self) -> bool:
+    def can_idle(self) -> bool:
         return self.process is not None
 
     @property
@@ -44,7 +44,7 @@ class UgiBot(Bot):
         tuned = {it: self._declared.get(folded(it)) for it in self.player.get("ranges", {})}
         return [name for name, it in tuned.items() if it and it.type == "spin"]
 
-    def greet(self, table: Table) -> None:
+    def greet(self, table: GameInProgress) -> None:
         if self.process:
             try:
                 self._synchronise()
@@ -53,7 +53,7 @@ class UgiBot(Bot):
         if self.process is None:
             self._start(table.position.game)
 
-    def begin(self, table: Table, seat: int, seed: int) -> None:
+    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
         super().begin(table, seat, seed)
         self._seat = seat
         game, options = table.position.game, self.player.get("options", {})
@@ -67,7 +67,7 @@ class UgiBot(Bot):
         self.running.send("uginewgame\nisready", wait)
         self.expect("readyok", wait)
 
-    def choose(self, table: Table) -> str:
+    def choose(self, table: GameInProgress) -> str:
         self.value = self.seconds = None
         if table.match and table.match.is_between_rounds and "match" not in self._declared:
             return table.position.game.round_choices[0]
@@ -92,7 +92,7 @@ class UgiBot(Bot):
 
     def close(self) -> None:
         if self.process:
-            with suppress(Misconduct, Stopped, KeeperLost):
+            with suppress(Misconduct, Stopped, ReaperLost):
                 seconds = self.player.get("quit_timeout", DEFAULT_QUIT_TIMEOUT)
                 wait = self.wait(seconds, "exit")
                 self.process.send("quit", wait)
@@ -106,7 +106,7 @@ class UgiBot(Bot):
             lines.append(self.running.next_line(wait))
         return lines
 
-    def go_line(self, table: Table) -> str:
+    def go_line(self, table: GameInProgress) -> str:
         player, words = self.player, ["go"]
         if own := table.clocks.get(self._seat):
             # A rival without a clock is shown with the bot's own.
@@ -174,7 +174,7 @@ class UgiBot(Bot):
             self._told[option] = value
 
 
-def position_line(table: Table) -> str:
+def position_line(table: GameInProgress) -> str:
     origin, moves = table.origin.text, table.moves[table.origin_ply :]
     start = "startpos" if origin == table.origin.game.start_text else f"fen {origin}"
     return f"position {start} moves {' '.join(moves)}" if moves else f"position {start}"

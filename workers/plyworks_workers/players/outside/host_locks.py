@@ -14,7 +14,7 @@ from plyworks_workers.queue.files import cache_folder
 ADDRESS = "address "  # Opens the name of a bot that runs by itself.
 
 
-class Turn:
+class HostLock:
     """The lock's file holds its holder's pid, and the last job in which its bot answered."""
 
     def __init__(self, descriptor: int) -> None:
@@ -27,7 +27,7 @@ class Turn:
 
 
 @contextmanager
-def turn_at(name: str, bench: Bench) -> Iterator[Turn]:
+def host_lock(name: str, bench: Bench) -> Iterator[HostLock]:
     """The system releases the lock if its holder is killed."""
     cache = cache_folder()
     (cache / "turns").mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,11 +36,11 @@ def turn_at(name: str, bench: Bench) -> Iterator[Turn]:
     try:
         while not _lock(descriptor):
             # A suspended worker asks its bot nothing, though it keeps the ports that it opened.
-            if name.startswith(ADDRESS) and _is_suspended(Turn(descriptor).holder):
+            if name.startswith(ADDRESS) and _is_suspended(HostLock(descriptor).holder):
                 break
             bench.stopped.wait(0.01)
             bench.raise_if_stopped()
-        turn = Turn(descriptor)
+        turn = HostLock(descriptor)
         turn.write(turn.answered_in)
         yield turn
     finally:

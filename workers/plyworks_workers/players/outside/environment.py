@@ -1,4 +1,4 @@
-"""Where this machine's compilers and interpreters are, which is what a sandbox may read.
+"""What a bot or a build may see of this machine: environment variables and toolchains.
 
 Settings and credentials lie next to many of them, as in ~/.cargo, so only parts are shown.
 """
@@ -9,6 +9,15 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+
+# What decides which program a command names, and where that finds its libraries.
+LOCATING = (
+    *("PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
+    *("PYTHONPATH", "PYTHONUSERBASE", "VIRTUAL_ENV", "CONDA_PREFIX", "PYENV_ROOT", "PYENV_VERSION"),
+    *("JAVA_HOME", "CLASSPATH", "NODE_PATH", "GOROOT", "GOPATH", "DOTNET_ROOT", "SDKROOT"),
+    *("CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "ASDF_DATA_DIR", "MISE_DATA_DIR"),
+    *("PLYWORKS_CACHE", "NUMBA_CPU_FEATURES"),  # These two locate our engine's compiled code.
+)
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _SYSTEM_SETTINGS = ("alternatives", "ld.so.cache", "java-*", "maven/m2.conf", "mono", "php", "R")
@@ -29,6 +38,16 @@ _MANAGERS = (
 _PACKAGES = ("plyworks", "plyworks_engine", "plyworks_workers")
 _KEPT = ("PATH", "LD_LIBRARY_PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT")
 _VERSIONS = ("PYENV_VERSION", "RUSTUP_TOOLCHAIN", "DOTNET_ROOT")
+
+
+def inherited() -> dict[str, str]:
+    return {name: os.environ[name] for name in LOCATING if name in os.environ}
+
+
+def completed(variables: Mapping[str, str], folder: str) -> dict[str, str]:
+    # A program beside the tournament file needs no "./", but hides nothing on the PATH.
+    path = os.pathsep.join([*os.get_exec_path(variables), folder])
+    return {"LANG": "C.UTF-8", "PWD": folder, **variables, "PATH": path}
 
 
 def toolchain_variables(variables: Mapping[str, str]) -> dict[str, str]:

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from plyworks_engine.api.game import Match, Position
 from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct
-from plyworks_workers.players.record import Value
+from plyworks_workers.players.record import Transcript, Value
 from plyworks_workers.players.settings import Player
-from plyworks_workers.players.transcript import Transcript
 
 
-class Table:
+class GameInProgress:
     def __init__(self, start: Position, players: Sequence[Player], match: Match | None) -> None:
         self.players = players
         self.match = match
@@ -34,7 +33,7 @@ class Table:
         }
 
 
-class Contestant(ABC):
+class BasePlayer(ABC):
     """One player in one seat. It is kept from game to game, and may change seats between them."""
 
     lives = 1
@@ -48,11 +47,11 @@ class Contestant(ABC):
         self.player = player
 
     @abstractmethod
-    def begin(self, table: Table, seat: int, seed: int) -> None:
+    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
         """Gets ready for a game. Misconduct here loses it, at the player's first turn."""
 
     @abstractmethod
-    def choose(self, table: Table) -> str:
+    def choose(self, table: GameInProgress) -> str:
         """A move or a refill, which the referee has yet to check. It charges its own clock."""
 
     def note(self, misconduct: Misconduct, is_out: bool) -> str:

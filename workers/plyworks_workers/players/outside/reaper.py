@@ -1,7 +1,7 @@
 """A small program that stands between a worker and one bot, so that nothing outlives the worker.
 
 Its one argument is a socket's descriptor, from which it reads the bot's command. When that socket
-closes, as it does however the worker ends, the keeper kills the bot and all that the bot started.
+closes, as it does however the worker ends, the reaper kills the bot and all that the bot started.
 It reports there in lines: `started PID`, then `ended STATUS`, `failed CAUSE` or `interrupted`.
 
 It starts once for each bot, so it imports little, and nothing of this package.

@@ -11,12 +11,12 @@ from plyworks_engine.api.game import Game
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.questions import Limits
-from plyworks_workers.players.addresses import Address
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.own_engine import Style, warm_engine
 from plyworks_workers.players.pi2c import wire
+from plyworks_workers.players.settings import Address
 
 DEFAULT_SECONDS = 2.0  # Of the 3 that a runner allows.
 
@@ -24,7 +24,7 @@ _SUBSCRIBING_SECONDS = 10.0
 _READING_SECONDS = 2.0
 
 
-class Entrant:
+class EngineBot:
     def __init__(
         self, game: Game, style: Style, limits: Limits, tell: Callable[[str], None]
     ) -> None:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from plyworks_workers.context import TaskContext
+from plyworks_workers.players.base import BasePlayer
 from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.outside.bot import Bot
-from plyworks_workers.players.outside.paddock import MAX_IDLE_BOTS, PADDOCK, send_home
+from plyworks_workers.players.outside.host_locks import ADDRESS, HostLock, host_lock
+from plyworks_workers.players.outside.idle_pool import IDLE_BOTS, MAX_IDLE_BOTS, close_in_background
 from plyworks_workers.players.outside.permission import is_owners_worker, permitted
-from plyworks_workers.players.outside.turns import ADDRESS, Turn, turn_at
 from plyworks_workers.players.pi2c import player as pi2c
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped.building import BuildFailed, built
 from plyworks_workers.players.shipped.cache import Build
-from plyworks_workers.players.table import Contestant
 from plyworks_workers.players.ugi import player as ugi
 from plyworks_workers.queue.files import InputReader
 
@@ -22,7 +22,7 @@ _MOST_UNBUILT = 1000
 _UNBUILT: dict[tuple[str, str], str] = {}
 
 
-class Stable:
+class BotManager:
     def __init__(self, bench: Bench, job_id: str, read_input: InputReader | None = None) -> None:
         self.have_come = False
         self.keeps_them = False
@@ -70,15 +70,15 @@ class Stable:
         """Unless they are kept for the job's next task, all quit at the same time."""
         bench, leaving = self._bench, []
         for bot in self._admitted:
-            if self.keeps_them and bot.can_rest and isinstance(bench, TaskContext):
-                PADDOCK.put(bot, bench.redis, self._job_id)
-            elif bot.can_rest and (isinstance(bench, TaskContext) or not bench.stopped.is_set()):
+            if self.keeps_them and bot.can_idle and isinstance(bench, TaskContext):
+                IDLE_BOTS.put(bot, bench.redis, self._job_id)
+            elif bot.can_idle and (isinstance(bench, TaskContext) or not bench.stopped.is_set()):
                 leaving.append(bot)
             else:
                 bot.close()
                 bot.build = None
-        leaving += [] if self.keeps_them else PADDOCK.clear(self._job_id)
-        for closing in [send_home(bot) for bot in leaving]:
+        leaving += [] if self.keeps_them else IDLE_BOTS.clear(self._job_id)
+        for closing in [close_in_background(bot) for bot in leaving]:
             while closing.is_alive() and not bench.stopped.is_set():
                 closing.join(0.02)
 
@@ -90,20 +90,20 @@ class Stable:
             return pi2c.Pi2cBot(player, self._bench, self._job_id)
         if not (is_timed or "depth" in player or "nodes" in player):
             player["time"] = ugi.DEFAULT_MOVE_SECONDS
-        if rested := PADDOCK.take(self._job_id, player):
+        if rested := IDLE_BOTS.take(self._job_id, player):
             rested.player, rested.bench = player, self._bench
             return rested
         return ugi.UgiBot(player, self._bench)
 
     @contextmanager
-    def at_the_table(self, seated: Sequence[Contestant]) -> Iterator[None]:
+    def game_locks(self, seated: Sequence[BasePlayer]) -> Iterator[None]:
         """Holds, for one game, whatever its bots cannot share."""
         bots = [each for each in seated if isinstance(each, Bot)]
         self._end_idle_bots(bots)
         with ExitStack() as stack:
             # Everyone takes turns in one order and keeps none between games, so none wait for ever.
             for name in sorted({bot.needs_alone for bot in bots if bot.needs_alone}):
-                turn = stack.enter_context(turn_at(name, self._bench))
+                turn = stack.enter_context(host_lock(name, self._bench))
                 for bot in (each for each in bots if each.needs_alone == name):
                     stack.callback(bot.close)
                     if name.startswith(ADDRESS) and self._job_id:
@@ -111,7 +111,7 @@ class Stable:
                         stack.callback(self._remember_answer, bot, turn)
             yield
 
-    def _remember_answer(self, bot: Bot, turn: Turn) -> None:
+    def _remember_answer(self, bot: Bot, turn: HostLock) -> None:
         """So that a bot which dies in this game loses the job's next one, on any worker here."""
         if bot.has_answered:
             turn.write(self._job_id)

@@ -12,14 +12,14 @@ from plyworks_engine.compilation import compile_kernels
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
 from plyworks_workers.context import TaskContext
+from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
+from plyworks_workers.players.manager import BotManager
 from plyworks_workers.players.record import GameRecord
-from plyworks_workers.players.referee import NO_TERMS, Referee, Terms
+from plyworks_workers.players.referee import NO_TERMS, GameSettings, Referee
 from plyworks_workers.players.settings import Player
-from plyworks_workers.players.stable import Stable
-from plyworks_workers.players.table import Contestant, Table
 from plyworks_workers.queue.files import fetch_file
 from plyworks_workers.queue.weights import fetch_weights
 
@@ -28,12 +28,12 @@ if TYPE_CHECKING:
     from plyworks_engine.weights.tuning import Tuning
 
 
-class Lineup:
+class GameRunner:
     def __init__(self, bench: Bench, job_id: str = "") -> None:
         self._bench = bench
         self._job_id = job_id
-        self._contestants: dict[str, list[tuple[Player, Contestant]]] = {}  # By name.
-        self._bots = Stable(bench, job_id)
+        self._contestants: dict[str, list[tuple[Player, BasePlayer]]] = {}  # By name.
+        self._bots = BotManager(bench, job_id)
         self._books: dict[str, Book] = {}
         self._engines: dict[int, Engine] = {}  # By table size, where a player has its own.
         self._cleanup = ExitStack()
@@ -66,7 +66,7 @@ class Lineup:
                 self._bots.prepare(player)
 
     def keep_bots(self) -> None:
-        """They then outlast this lineup, for the job's next task."""
+        """They then outlast this game_runner, for the job's next task."""
         self._bots.keeps_them = True
 
     def play(
@@ -76,24 +76,24 @@ class Lineup:
         seed: int,
         target: int | None = None,
         values: bool = False,
-        terms: Terms = NO_TERMS,
+        terms: GameSettings = NO_TERMS,
     ) -> GameRecord:
         """One game with the players by seat, or with a `target` of points one match."""
         if len(players) != start.seats:
             raise ValueError(f"{len(players)} players cannot fill {start.seats} seats")
-        seated: list[Contestant] = []
+        seated: list[BasePlayer] = []
         for player in players:
             seated.append(self._contestant(player, start, seated))
         if target and any(player["kind"] == "engine" for player in players):
             compile_kernels(start.game.name, ["score"])  # Later rounds have other kinds of state.
-        table = Table(start, players, _match(start, target))
+        table = GameInProgress(start, players, _match(start, target))
         referee = Referee(table, seated, self._bench, values, terms)
         if not self._bots.have_come:
             return referee.play(seed)
-        with self._bots.at_the_table(seated):
+        with self._bots.game_locks(seated):
             return referee.play(seed)
 
-    def _contestant(self, player: Player, start: Position, taken: list[Contestant]) -> Contestant:
+    def _contestant(self, player: Player, start: Position, taken: list[BasePlayer]) -> BasePlayer:
         if "trial" in player:  # The same process plays on, and is told the new values.
             lasting = player.copy()
             trial = lasting.pop("trial")
@@ -108,7 +108,7 @@ class Lineup:
         group.append((player, contestant))
         return contestant
 
-    def _create(self, player: Player, start: Position) -> Contestant:
+    def _create(self, player: Player, start: Position) -> BasePlayer:
         if player["kind"] == "random":
             return RandomMover(player)
         if player["kind"] == "engine":

@@ -20,19 +20,19 @@ _WATCH_SECONDS = 0.1
 _PASSING = ("has_played", "time", "clock", "trial")
 
 
-class _Resting(NamedTuple):
+class _IdleBot(NamedTuple):
     bot: Bot
     redis: Redis
     job_id: str
     since: float
 
 
-class Paddock:
+class IdleBotPool:
     """A bot is told to quit when its job ends, or after five minutes without a task."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._resting: list[_Resting] = []
+        self._resting: list[_IdleBot] = []
         self._is_watched = False
 
     def take(self, job_id: str, player: Player) -> Bot | None:
@@ -46,9 +46,9 @@ class Paddock:
     def put(self, bot: Bot, connection: Redis, job_id: str) -> None:
         bot.bench = LocalBench()  # Its quitting must not be cut short by some other task's end.
         with self._lock:
-            self._resting.append(_Resting(bot, connection, job_id, time.monotonic()))
+            self._resting.append(_IdleBot(bot, connection, job_id, time.monotonic()))
             if len(self._resting) > MAX_IDLE_BOTS:
-                send_home(self._resting.pop(0).bot)
+                close_in_background(self._resting.pop(0).bot)
             if not self._is_watched:
                 self._is_watched = True
                 threading.Thread(target=self._watch, daemon=True).start()
@@ -66,7 +66,7 @@ class Paddock:
             for it in filter(_is_unwanted, self._resting.copy()):
                 with self._lock, suppress(ValueError):  # A task has just taken it.
                     self._resting.remove(it)
-                    send_home(it.bot)
+                    close_in_background(it.bot)
 
     def _is_anybody_left(self) -> bool:
         with self._lock:
@@ -74,7 +74,7 @@ class Paddock:
             return self._is_watched
 
 
-def send_home(bot: Bot) -> threading.Thread:
+def close_in_background(bot: Bot) -> threading.Thread:
     """Lets it quit in its own time."""
     bot.bench = LocalBench()
 
@@ -87,7 +87,7 @@ def send_home(bot: Bot) -> threading.Thread:
     return closing
 
 
-def _is_unwanted(it: _Resting) -> bool:
+def _is_unwanted(it: _IdleBot) -> bool:
     with suppress(redis.RedisError):
         if not it.redis.hexists(keys.ACTIVE, it.job_id):
             return True
@@ -98,4 +98,4 @@ def _lasting(player: Player) -> dict[str, object]:
     return {key: value for key, value in player.items() if key not in _PASSING}
 
 
-PADDOCK = Paddock()
+IDLE_BOTS = IdleBotPool()

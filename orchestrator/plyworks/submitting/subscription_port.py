@@ -20,10 +20,10 @@ from plyworks_engine.errors import PlyworksError
 from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.waiting import Wait
-from plyworks_workers.players.pi2c.desk import Desk, Subscriber
+from plyworks_workers.players.pi2c.subscription_server import Subscriber, SubscriptionServer
 
 
-class Reception:
+class SubscriptionPort:
     def __init__(
         self,
         listener: socket.socket,
@@ -72,7 +72,7 @@ class Reception:
         self._attending.join()
 
     def _attend(self) -> None:
-        with Desk(self._listener, self._bench) as desk, suppress(Stopped):
+        with SubscriptionServer(self._listener, self._bench) as desk, suppress(Stopped):
             wait = Wait(math.inf, "", self._bench)
             while True:
                 if subscriber := desk.attend(wait, self._objection):
@@ -98,7 +98,7 @@ class Reception:
 
 def _take_over() -> None:
     descriptor, entries, connection, job_id = json.load(sys.stdin)
-    reception = Reception(socket.socket(fileno=descriptor), entries, lambda _: None)
+    reception = SubscriptionPort(socket.socket(fileno=descriptor), entries, lambda _: None)
     reception.open(BaseClient(**connection).job(job_id))
     reception.join()
 

@@ -1,0 +1,255 @@
+"""Checks that a bot keeps to its protocol, with the same code that runs it in a tournament."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from random import Random
+from typing import Literal, NamedTuple
+
+from plyworks_workers.players.manager import BotManager
+
+from plyworks_engine.api.game import Position
+from plyworks_engine.api.move_lists import excerpt_json
+from plyworks_engine.errors import InputError
+from plyworks_workers.players.base import GameInProgress
+from plyworks_workers.players.clocks import Clock, TimeControl
+from plyworks_workers.players.errors import Misconduct, PlayerError
+from plyworks_workers.players.outside.bot import Bot
+from plyworks_workers.players.outside.waiting import Wait
+from plyworks_workers.players.pi2c import ports, wire
+from plyworks_workers.players.pi2c.player import Pi2cBot
+from plyworks_workers.players.settings import Player, random_player
+from plyworks_workers.players.ugi.player import UgiBot, position_line
+
+Status = Literal["passed", "warning", "failed"]
+
+_PLIES_IN_A_GAME = 40
+_PLIES_TO_LOOK_THROUGH = 1_000
+
+OWN_PORT = "has a port of its own"
+_FIRST_MOVE, _LATER_MOVE = "makes the first move in time", "moves in a position that it is given"
+
+_PI2C_PATIENCE_SECONDS = 3.5
+
+_UGI_PATIENCE_SECONDS = 3.0
+
+
+class Check(NamedTuple):
+    name: str
+    run: Callable[[], object]  # It raises Misconduct or an InputError to object.
+    is_needed: bool = True  # For our tournaments. Other interfaces may need the rest.
+
+
+class Verdict(NamedTuple):
+    check: str
+    status: Status
+    detail: str = ""
+    stderr: str = ""
+
+
+def can_play(verdicts: list[Verdict]) -> bool:
+    """Whether it starts and makes legal moves. Its other faults cost only lives or games."""
+    statuses = {it.check: it.status for it in verdicts}
+    moves = "passed" in (statuses.get(_FIRST_MOVE), statuses.get(_LATER_MOVE))
+    return moves and statuses.get(OWN_PORT) != "failed"
+
+
+class ConformanceRun:
+    def __init__(self, bot: Bot, manager: BotManager, start: Position) -> None:
+        self.bot = bot
+        self.start = start
+        self._manager = manager
+
+    def verdicts(self, checks: list[Check]) -> Iterator[Verdict]:
+        """A bot that fails a check is started afresh for the next. One that never starts is not."""
+        try:
+            with self._manager.game_locks([self.bot]):
+                for check in checks:
+                    try:
+                        check.run()
+                    except PlayerError as error:
+                        yield Verdict(check.name, "failed", str(error))
+                        return
+                    except (Misconduct, InputError) as error:
+                        process = self.bot.process
+                        self.bot.kill()
+                        status: Status = "failed" if check.is_needed else "warning"
+                        stderr = process.stderr_tail if process else ""
+                        yield Verdict(check.name, status, str(error), stderr)
+                    else:
+                        yield Verdict(check.name, "passed")
+        finally:
+            self.bot.close()
+
+    def sit_down(self, position: Position, seat: int | None = None) -> GameInProgress:
+        players: list[Player] = [random_player("Plyworks")] * position.seats
+        players[(seat or position.seat) - 1] = self.bot.player
+        table = GameInProgress(position, players, None)
+        self.bot.begin(table, seat or position.seat, 1)
+        return table
+
+    def ask(self, position: Position) -> None:
+        position.parse_move(self.bot.choose(self.sit_down(position)))
+
+    def play(self, seat: int) -> None:
+        """Against random moves. A long game is broken off, to keep the check short."""
+        table, random = self.sit_down(self.start, seat), Random(seat)
+        while table.position.outcome is None and len(table.moves) < _PLIES_IN_A_GAME:
+            position = table.position
+            if position.seat == seat:
+                move = position.parse_move(self.bot.choose(table))
+            else:
+                move = random.choice(position.legal_moves())
+            table.moves.append(move)
+            table.position = position.after(move)
+
+    def find(self, is_wanted: Callable[[Position], bool]) -> Position | None:
+        """The first such position in some random play, which is the same on every run."""
+        random, position = Random(1), self.start
+        for _ in range(_PLIES_TO_LOOK_THROUGH):
+            if is_wanted(position):
+                return position
+            moves = position.legal_moves()
+            position = position.after(random.choice(moves)) if moves else self.start
+        return None
+
+    def checks_of_play(self) -> list[Check]:
+        later = self.start
+        for _ in range(3):
+            following = later.after(later.legal_moves()[0])
+            later = later if following.outcome else following
+        checks = [
+            Check(_FIRST_MOVE, lambda: self.ask(self.start)),
+            Check(_LATER_MOVE, lambda: self.ask(later)),
+        ]
+        if blocked := self.find(lambda position: position.legal_moves() == ["pass"]):
+            checks.append(Check("passes when it is blocked", partial(self.ask, blocked)))
+        for seat in range(1, self.start.seats + 1):
+            checks.append(Check(f"plays a game from seat {seat}", partial(self.play, seat)))
+        return checks
+
+
+def pi2c_checks(examination: ConformanceRun, bot: Pi2cBot) -> list[Check]:
+    start = examination.start
+    states = start.game.pi2c()
+
+    def sit_down() -> object:
+        """Gives the state. The bot's own name is known only once it has subscribed."""
+        table = examination.sit_down(start)
+        return states.write_state(start, bot.names(table, start.seat))
+
+    def plays_on_its_last_life() -> None:
+        state = sit_down()
+        errors = [{"message": "a trial", "state": state, "move": [[7, 0], [7, 1]]}] * 2
+        request = {"request": "play", "lives": 1, "errors": errors, "state": state}
+        response = bot.ask(request, bot.wait(_PI2C_PATIENCE_SECONDS, "move"))
+        states.read_move(start, response.get("move"))
+
+    def reads_in_pieces() -> None:
+        data = wire.encode({"request": "play", "lives": 3, "errors": [], "state": sit_down()})
+        bot.wait(1, "").pause(0.1)  # One that listens anew for each request has done so by then.
+        with wire.freeing_its_port(bot.connect()) as connection:
+            wait = bot.wait(_PI2C_PATIENCE_SECONDS, "move")
+            for piece in (data[:4], data[4:1000], data[1000:]):
+                with suppress(OSError):  # Reading the answer will tell.
+                    connection.send(piece)
+                wait.pause(0.05)
+            response = wire.receive(connection, wait)
+        if response.get("response") != "move":
+            raise Misconduct("unreadable move", f"expected a move, not {excerpt_json(response)}")
+
+    def can_meet_any_bot() -> None:
+        if ports.has_fixed_port(bot.player) and (cause := ports.why_not_isolated(bot.player)):
+            raise InputError(
+                f"its port is fixed, and it gets no network of its own, since {cause}. It plays "
+                "one game at a time, and a tournament with another bot on its port is refused"
+            )
+
+    setup = start.game.pi2c_setup(Random(1))
+    return [
+        Check("answers a ping", lambda: examination.sit_down(start)),
+        *examination.checks_of_play(),
+        Check("moves in a random setup", lambda: examination.ask(setup)),
+        Check("moves after losing two lives", plays_on_its_last_life),
+        Check("reads a request that arrives in pieces", reads_in_pieces, is_needed=False),
+        Check("can meet a bot that has the same port", can_meet_any_bot, is_needed=False),
+    ]
+
+
+def ugi_checks(examination: ConformanceRun, bot: UgiBot) -> list[Check]:
+    start = examination.start
+
+    def say(position: Position, lines: str, awaited: str) -> Wait:
+        table = examination.sit_down(position)
+        wait = bot.wait(_UGI_PATIENCE_SECONDS, awaited)
+        bot.running.send(f"{position_line(table)}\n{lines}", wait)
+        return wait
+
+    def go(limit: str) -> str:
+        return f"go {limit} {bot.legal_moves_clause(start.legal_moves())}".strip()
+
+    def take_move(wait: Wait) -> None:
+        start.parse_move(" ".join(bot.expect("bestmove", wait)[-1].split()[1:2]))
+
+    def has_a_name() -> None:
+        if "name" not in bot.identity:
+            raise InputError("no `id name` line came before `ugiok`")
+
+    def plays_on_a_clock() -> None:
+        table = examination.sit_down(start)
+        table.clocks[start.seat] = Clock(TimeControl(4 * bot.player.get("time", 1), 0.1))
+        start.parse_move(bot.choose(table))
+
+    def waits_for_stop() -> None:
+        wait = say(start, f"{go('infinite')}\nisready", "`readyok` during a search")
+        if any(line.startswith("bestmove") for line in bot.expect("readyok", wait)):
+            raise InputError("`bestmove` came before `stop`")
+        wait = bot.wait(_UGI_PATIENCE_SECONDS, "`bestmove` after `stop`")
+        bot.running.send("stop", wait)
+        take_move(wait)
+
+    def answers_queries() -> None:
+        second = start.after(start.legal_moves()[0])
+        cases = [
+            (start, "p1turn", str(start.seat == 1).lower()),
+            (second, "p1turn", str(second.seat == 1).lower()),
+            (start, "gameover", "false"),
+            (start, "result", "none"),
+        ]
+        if (end := examination.find(lambda it: it.outcome is not None)) and end.outcome:
+            result = f"p{end.outcome.winner}win" if end.outcome.winner else "draw"
+            cases += [(end, "gameover", "true"), (end, "result", result)]
+        for position, question, answer in cases:
+            wait = say(position, f"query {question}", f"`response` to `query {question}`")
+            if (line := bot.expect("response", wait)[-1]).split() != ["response", answer]:
+                raise InputError(f"`query {question}` in {position.text!r} is {answer}: {line:.60}")
+
+    def ignores_nonsense() -> None:
+        bot.expect("readyok", say(start, "\nnonsense\nisready", "`readyok` after an unknown line"))
+
+    def quits() -> None:
+        with suppress(Misconduct):
+            say(start, "quit", "exit").pause(_UGI_PATIENCE_SECONDS)
+        if (status := bot.running.exit_status) != 0:
+            raise InputError("it went on running" if status is None else f"its status was {status}")
+
+    return [
+        Check("answers `ugi`, `isready` and `uginewgame`", lambda: examination.sit_down(start)),
+        Check("gives its name", has_a_name, is_needed=False),
+        *examination.checks_of_play(),
+        Check("plays on a clock", plays_on_a_clock),
+        Check("takes `go depth`", lambda: take_move(say(start, go("depth 1"), "move")), False),
+        Check("takes `go nodes`", lambda: take_move(say(start, go("nodes 100"), "move")), False),
+        Check("searches from `go infinite` until `stop`", waits_for_stop, is_needed=False),
+        Check("answers queries", answers_queries, is_needed=False),
+        Check("ignores an unknown line", ignores_nonsense, is_needed=False),
+        Check("ends at `quit`", quits, is_needed=False),
+    ]
+
+
+def check_conformance(bot: Bot, manager: BotManager, start: Position) -> Iterator[Verdict]:
+    examination = ConformanceRun(bot, manager, start)
+    if isinstance(bot, UgiBot):
+        return examination.verdicts(ugi_checks(examination, bot))
+    assert isinstance(bot, Pi2cBot)
+    return examination.verdicts(pi2c_checks(examination, bot))
