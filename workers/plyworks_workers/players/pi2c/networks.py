@@ -9,7 +9,7 @@ from pathlib import Path
 
 from plyworks_workers.players.outside.process import ReaperLost
 
-_NAMESPACE_HOLDER = str(Path(__file__).with_name("enclosure.py"))
+_NAMESPACE_HOLDER = str(Path(__file__).with_name("namespace_holder.py"))
 
 
 class NoOwnNetwork(Exception):
