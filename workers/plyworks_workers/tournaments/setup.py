@@ -1,10 +1,13 @@
 """The part of a job's input from which a worker can play any of its games."""
 
-from typing import NotRequired, TypedDict
+from __future__ import annotations
 
-from plyworks_workers.players.adjudication import Adjudication
-from plyworks_workers.players.settings import Player
-from plyworks_workers.tournaments.spsa import Tuning
+from typing import TYPE_CHECKING, NotRequired, TypedDict
+
+if TYPE_CHECKING:
+    from plyworks_workers.players.adjudication import Adjudication
+    from plyworks_workers.players.settings import Player
+    from plyworks_workers.tournaments.spsa import Tuning
 
 SETUP = "setup"
 ALL_DEALT = "all dealt"  # In a job's plan: whether no games are waiting for a task.
