@@ -16,13 +16,13 @@ import psutil
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support import parts
 from plyworks_engine.questions import Finding
-from plyworks_workers.analysis.searches import Answer
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.leases import Lease, TaskName
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.scripts import Scripts
+from plyworks_workers.tasks.searches import Answer
 from plyworks_workers.worker import HEARTBEAT_SECONDS
 
 _SEARCH_SECONDS = 0.5

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from plyworks.store.errors import JobFailedError, UnknownJobError
 from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import RELEASE as _RELEASE
-from plyworks_workers.queue.errors import ClusterError
 
 __version__ = _RELEASE
 

@@ -7,7 +7,8 @@ from plyworks.kinds.analysis.stored import StoredAnalysis
 from plyworks.kinds.analysis.submission import extend
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.questions import Finding
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 
 WON = "f1f6 h8h7"  # Seat 1 can go to the far row.
 

@@ -10,7 +10,7 @@ from plyworks.jobs import kinds
 from plyworks.submitting.book import book_request
 from plyworks_engine.api.game import Variant
 from plyworks_workers.books.file import Book
-from plyworks_workers.context import TaskContext
+from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.tasks import run_task
 from tests.jobs.rig import Rig
 
@@ -61,7 +61,7 @@ class BookRig(Rig):
 
     def __init__(self, redis):
         super().__init__(redis)
-        self._workbench = TaskContext(redis)
+        self._context = TaskContext(redis)
 
     def start(self, game, **options):
         fields = book_request(game, **options).fields
@@ -71,9 +71,9 @@ class BookRig(Rig):
         return job_id
 
     def commit(self, lease, task, seconds=0.01):
-        self._workbench.prepare(Variant(*task["variant"]).game)
-        self._workbench.task_name = str(lease.name)
-        return lease.commit(run_task(task, self._workbench) | {"seconds": seconds}, 0.001)
+        self._context.prepare(Variant(*task["variant"]).game)
+        self._context.task_name = str(lease.name)
+        return lease.commit(run_task(task, self._context) | {"seconds": seconds}, 0.001)
 
     def book(self, job_id):
         job = self.store.read(job_id)

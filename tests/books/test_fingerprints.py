@@ -16,7 +16,8 @@ from plyworks_engine.fingerprints import Fingerprint, fingerprint_of
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
 from plyworks_workers.books.values import is_proved
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from tests.books.helpers import build, edited, probe, read, verdict_of
 from tests.support.clusters import cluster_in
 from tests.support.faults import await_progress

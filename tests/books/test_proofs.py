@@ -182,7 +182,7 @@ def test_a_proof_out_of_reach_or_too_large_says_what_to_raise(rig):
 
 
 def test_an_unfinished_proof_fails_and_can_be_finished(rig, tmp_path, monkeypatch):
-    monkeypatch.setattr("plyworks_workers.books.proof_task.SLICE_SECONDS", 0)
+    monkeypatch.setattr("plyworks_workers.tasks.book_proof.SLICE_SECONDS", 0)
     job_id = rig.start("kamisado", moves=LOST_FOR_SEAT_2, proof=True)
     for _ in range(6):
         rig.work()

@@ -3,7 +3,7 @@
 import psutil
 
 from plyworks.books.verification import verify
-from plyworks_workers.teams import helped
+from plyworks_workers.teams import escalation
 from tests.books.helpers import LOST_FOR_SEAT_2
 from tests.support.clusters import eventually
 from tests.support.workloads import shared_tables
@@ -28,10 +28,10 @@ def test_a_root_valued_in_parts_is_the_one_that_a_single_worker_makes(rig):
 
 
 def test_a_proof_that_calls_for_help_and_gets_none_is_still_whole(rig, monkeypatch):
-    monkeypatch.setattr(helped, "NODES_ALONE", 50)
-    monkeypatch.setattr(helped, "_NODES_BEFORE_ASKING_AGAIN", 50)
-    rig._workbench.task_name, calls = "job:1", []
-    rig._workbench.report = lambda report, _: calls.append(report["question"])
+    monkeypatch.setattr(escalation, "NODES_ALONE", 50)
+    monkeypatch.setattr(escalation, "_NODES_BEFORE_ASKING_AGAIN", 50)
+    rig._context.task_name, calls = "job:1", []
+    rig._context.report = lambda report, _: calls.append(report["question"])
     with rig.build("kamisado", moves=LOST_FOR_SEAT_2, proof=True) as book:
         assert verify(book)["ok"]
     assert any(calls) and calls[-1] is None

@@ -6,7 +6,8 @@ import msgpack
 import pytest
 
 from plyworks.books.verification import verify
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from tests.support.reference import DATA
 from tests.tournaments.stage import Played
 

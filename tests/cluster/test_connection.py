@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from plyworks import InputError
 from plyworks_engine.cores import cpu_limits
-from plyworks_workers.backends.celery_queue import create_app
+from plyworks_workers.backends.celery import create_app
 from plyworks_workers.queue import connection
 from plyworks_workers.queue.connection import RedisAddress
 

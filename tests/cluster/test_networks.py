@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from plyworks_workers.backends import ray_setup
+from plyworks_workers.backends.ray import bootstrap
 from tests.support import faults
 from tests.support.clusters import PLYWORKS, eventually
 from tests.support.networks import traced, traffic_beyond_loopback
@@ -72,10 +72,10 @@ def test_an_existing_ray_on_another_host_runs_the_tasks(network, own_cluster, de
     # A second cluster's Ray stands in for the user's: it knows nothing of our Redis.
     up = ["up", "--backend", "ray", "--workers", "1", "--listen", theirs.address]
     subprocess.run([*theirs.prefix, *PLYWORKS, *up], env=own_cluster.environment, check=True)
-    head = ray_setup.read_head(own_cluster.redis()).address
+    head = bootstrap.read_head(own_cluster.redis()).address
     token = {
         "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": ray_setup.cluster_token(own_cluster.redis()),
+        "RAY_AUTH_TOKEN": bootstrap.cluster_token(own_cluster.redis()),
     }
 
     # On the other host, this name leads nowhere.

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 import plyworks_workers
-from plyworks_workers.backends import ray_setup
+from plyworks_workers.backends.ray import bootstrap
 from plyworks_workers.host.release import COMPATIBILITY, RELEASE
 from plyworks_workers.queue import keys
 from tests.support import faults
@@ -116,10 +116,10 @@ def test_a_node_of_an_existing_ray_says_that_its_release_is_another(
     own_cluster.environment["PYTHONPATH"] = other_release
     own_cluster.up("ray", 1)
     theirs = own_cluster.redis()
-    token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": ray_setup.cluster_token(theirs)}
+    token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": bootstrap.cluster_token(theirs)}
     deployment.start_redis()
     deployment.start_orchestrator(
-        "ray", "--ray-address", ray_setup.read_head(theirs).address, **token
+        "ray", "--ray-address", bootstrap.read_head(theirs).address, **token
     )
     job = submit_shared_solve(deployment.client, count=2)
     eventually(lambda: "its version of Plyworks is 99.0.0" in job.status()["note"], 240)

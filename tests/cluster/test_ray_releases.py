@@ -11,7 +11,7 @@ from importlib.metadata import requires, version
 import psutil
 import pytest
 
-from plyworks_workers.backends import ray_setup
+from plyworks_workers.backends.ray import bootstrap
 from tests.support.clusters import PLYWORKS, eventually
 from tests.support.networks import traced, traffic_beyond_loopback
 from tests.support.workloads import check_shared_solve, submit_shared_solve
@@ -24,7 +24,7 @@ RELEASES = os.environ.get("RAY_RELEASES_TO_TEST", OLDEST).split()
 # What Ray's own `ray status` reads, whichever autoscaler there is.
 PRINT_DEMAND = """
 import json, sys
-from plyworks_workers.backends.ray_setup import configure_ray
+from plyworks_workers.backends.ray.bootstrap import configure_ray
 configure_ray(None)
 from ray._raylet import GcsClient
 from ray.core.generated.autoscaler_pb2 import GetClusterResourceStateReply
@@ -74,8 +74,8 @@ def test_an_existing_cluster_of_it_runs_jobs_and_hears_the_demand(
     # A second cluster's Ray, without workers, stands in for the user's.
     up = [*host.prefix, *PLYWORKS, "up", "--backend", "ray", "--workers", "0"]
     subprocess.run(up, env=own_cluster.environment | other_ray, check=True)
-    head = eventually(lambda: ray_setup.read_head(own_cluster.redis())).address
-    token = ray_setup.cluster_token(own_cluster.redis())
+    head = eventually(lambda: bootstrap.read_head(own_cluster.redis())).address
+    token = bootstrap.cluster_token(own_cluster.redis())
     # Its own orchestrator would compete for the one CPU.
     psutil.Process(own_cluster.client.cluster()["orchestrators"][0]["pid"]).suspend()
     access = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}

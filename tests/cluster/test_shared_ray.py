@@ -8,8 +8,8 @@ import sys
 import psutil
 import pytest
 
-from plyworks_workers.backends import ray_setup
-from plyworks_workers.backends.ray_demand import Ceiling
+from plyworks_workers.backends.ray import bootstrap
+from plyworks_workers.backends.ray.demand import Ceiling
 from tests.support import autoscaler
 from tests.support.clusters import cluster_in, eventually
 from tests.support.workloads import check_shared_solve, submit_shared_solve
@@ -21,8 +21,8 @@ class SharedRay:
     def __init__(self, theirs, deployment):
         theirs.environment["RAY_enable_autoscaler_v2"] = "1"
         theirs.up("ray", 0)
-        self.head = eventually(lambda: ray_setup.read_head(theirs.redis())).address
-        token = ray_setup.cluster_token(theirs.redis())
+        self.head = eventually(lambda: bootstrap.read_head(theirs.redis())).address
+        token = bootstrap.cluster_token(theirs.redis())
         # Its own orchestrator would send tasks too.
         psutil.Process(theirs.client.cluster()["orchestrators"][0]["pid"]).suspend()
         self.access = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token}

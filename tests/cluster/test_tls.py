@@ -11,7 +11,7 @@ import pytest
 from plyworks import Client, ClusterError
 from plyworks.cluster.home import Home
 from plyworks.cluster.redis_server import choose_server
-from plyworks_workers.backends.celery_queue import create_app
+from plyworks_workers.backends.celery import create_app
 from plyworks_workers.queue.connection import RedisAddress
 from tests.support.clusters import eventually
 from tests.support.deployments import PASSWORD, free_port

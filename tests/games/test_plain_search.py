@@ -12,7 +12,7 @@ from plyworks_engine.scores import WIN, final_score, one_ply_earlier
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.settings import engine_player
-from plyworks_workers.tournaments.plain_games import play_plain
+from plyworks_workers.tasks.games import play_plain
 from tests.engine.minimax import check_line, minimax
 
 pytestmark = pytest.mark.usefixtures("plugins")

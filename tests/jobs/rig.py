@@ -7,11 +7,11 @@ from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.store.jobs import JobStore
 from plyworks.store.scripts import store_scripts
 from plyworks_engine.questions import Finding
-from plyworks_workers.analysis.searches import Answer
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.leases import Lease
 from plyworks_workers.queue.scripts import Scripts
+from plyworks_workers.tasks.searches import Answer
 
 POSITION = "d1d5"
 

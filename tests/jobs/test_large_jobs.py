@@ -9,7 +9,8 @@ from plyworks import ClusterError, InputError
 from plyworks.jobs import kinds
 from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK
 from plyworks.store import jobs
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 
 SIZE = 6 * CHUNK + 1
 

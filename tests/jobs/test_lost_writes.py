@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from plyworks.store.fence import Deposed, Rewound
-from plyworks_workers.context import TaskContext
+from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue import keys
 from plyworks_workers.tasks import run_task
 from tests.jobs.rig import Rig

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 
 from plyworks_engine.questions import Finding
-from plyworks_workers.analysis.searches import Answer
 from plyworks_workers.queue import keys
+from plyworks_workers.tasks.searches import Answer
 
 SO_FAR = Finding(7, (), 0, None, None, 1, False)
 

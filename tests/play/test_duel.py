@@ -12,7 +12,7 @@ from plyworks.play.rivals import Rival
 from plyworks.play.session import Reply
 from plyworks.play.thinking import think
 from plyworks_engine.errors import IllegalMoveError, InputError
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from tests.play.helpers import BLOCKED, DEADLOCK, LOST, WON, play_out
 
 

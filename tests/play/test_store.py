@@ -13,7 +13,7 @@ from plyworks.play.errors import BusyError, UnknownSessionError, UntimelyError
 from plyworks.play.store import KEPT_SECONDS
 from plyworks.play.table import Table
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.errors import ClusterError
 from tests.support.reference import DATA
 
 

@@ -13,7 +13,7 @@ from plyworks.play.session import Reply
 from plyworks.play.table import ARMY_SECONDS, Table
 from plyworks.play.table_view import points, table_view
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from tests.play.helpers import in_play, seated
 from tests.support.reference import cases
 

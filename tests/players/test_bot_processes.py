@@ -13,10 +13,10 @@ import pytest
 
 from plyworks.players.local_paths import localise_player
 from plyworks.players.specification import PlayerSpecification
-from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.process import ReaperLost
+from plyworks_workers.protocol.context import Stopped
 from tests.players.company import KAMISADO, RANDOM, logged, running, ugi_bot
 from tests.support.clusters import eventually, is_alive
 

@@ -9,7 +9,8 @@ from plyworks.jobs import kinds
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.players.outside.program import Program
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from tests.players.company import EXAMPLES
 from tests.tournaments.conftest import spare_redis, stage
 from tests.tournaments.stage import Played, movers, tournament

@@ -7,11 +7,11 @@ import pytest
 
 from plyworks.inputs.where import Line
 from plyworks_engine.questions import Limits
-from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.move_choice import choose_move
 from plyworks_workers.players.settings import engine_player
+from plyworks_workers.protocol.context import Stopped
 from tests.players.company import KAMISADO, RANDOM, SPECDESCENT, final_position
 
 

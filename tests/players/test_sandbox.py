@@ -19,9 +19,9 @@ from plyworks_workers.host.environment import OWNER_HOME_VARIABLE, SHIPPED_CODE_
 from plyworks_workers.players.errors import PlayerError, SettingError
 from plyworks_workers.players.outside import launching, permission
 from plyworks_workers.players.shipped.retention import forget_deleted_jobs
-from plyworks_workers.queue import records
-from plyworks_workers.queue.files import cache_folder
-from plyworks_workers.tournaments.setup import SETUP, migrated
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.files import cache_folder
+from plyworks_workers.tournaments.schedule import SETUP, migrated
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON, RANDOM, bot, needs_sandbox
 from tests.players.test_shipping import folder, job, own_builds, prepared  # noqa: F401
 from tests.support.clusters import eventually

@@ -12,7 +12,7 @@ from plyworks_workers.host.environment import BOTS_VARIABLE
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.outside.permission import permitted, read_bots
 from plyworks_workers.players.settings import is_timed
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from tests.players.company import KAMISADO, SPECDESCENT
 
 SAMPLE = Path(__file__).parents[1] / "data" / "samples" / "bots.toml"

@@ -7,7 +7,7 @@ import json
 import sys
 import time
 
-from plyworks_workers.backends.ray_setup import configure_ray
+from plyworks_workers.backends.ray.bootstrap import configure_ray
 
 
 def main(address, most_pods):

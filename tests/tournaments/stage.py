@@ -10,7 +10,7 @@ from plyworks.records.documents import line_of
 from plyworks.records.json_lines import parse_pieces
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_workers.context import TaskContext
+from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue.members import Members
 from plyworks_workers.tasks import run_task
 from tests.jobs.rig import Rig

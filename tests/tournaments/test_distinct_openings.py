@@ -7,10 +7,11 @@ import pytest
 from plyworks.jobs import kinds
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.tournaments.distinct_openings import Cache
 from plyworks_workers.tournaments.openings import Openings
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.tournaments.schedule import SETUP
 from tests.games.conftest import plugins  # noqa: F401
 from tests.tournaments.stage import engines
 

@@ -5,9 +5,9 @@ import pytest
 from plyworks.jobs import kinds
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.openings import Openings
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.tournaments.schedule import SETUP
 from tests.tournaments.stage import movers
 
 GAME = open_game(Variant("specdescent"))

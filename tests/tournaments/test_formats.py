@@ -16,8 +16,8 @@ from plyworks.stats.sprt import Sprt
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.protocol import records
+from plyworks_workers.tournaments.schedule import SETUP
 from tests.players.company import ugi_bot
 from tests.tournaments.stage import Played, engines, movers, tournament, without_costs
 

@@ -3,9 +3,9 @@
 from random import Random
 
 from plyworks.jobs import kinds
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.openings import Openings
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.tournaments.schedule import SETUP
 from tests.players.company import KAMISADO, pi2c_command
 from tests.tournaments.stage import movers, tournament
 

@@ -138,7 +138,7 @@ def test_a_slow_host_is_flagged_where_its_speed_matters(stage, monkeypatch, fiel
         host[0] = next(hosts)
         return host[0]
 
-    module = "plyworks_workers.tournaments.games_task"
+    module = "plyworks_workers.tasks.games"
     monkeypatch.setattr(f"{module}.socket", SimpleNamespace(gethostname=next_host))
     monkeypatch.setattr(f"{module}.host_speed", lambda: speeds[host[0]])
     players = [{"name": "timed", "depth": 1, "time": fields.get("time", 60)}, *engines(2)]

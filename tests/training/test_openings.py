@@ -4,7 +4,7 @@ import pytest
 
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_workers.training.openings import Origin, training_opening
+from plyworks_workers.tasks.training_games import Origin, training_opening
 from tests.tournaments.conftest import spare_redis, stage
 from tests.tournaments.stage import movers, tournament
 

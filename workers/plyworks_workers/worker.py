@@ -17,12 +17,12 @@ from plyworks_engine.code_pruning import prune
 from plyworks_engine.compilation import watched_by
 from plyworks_engine.games import fault_of, is_built_in, is_outdated, loaded_code
 from plyworks_engine.games.installation import Installation
-from plyworks_workers.context import Stopped, TaskContext
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
 from plyworks_workers.players.outside.permission import listed_names
 from plyworks_workers.players.shipped.retention import keep_forgetting
+from plyworks_workers.protocol.context import Stopped, TaskContext
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, Lease, TaskName
 from plyworks_workers.queue.members import GameVersion, Members, Role, reason_to_refuse
@@ -47,7 +47,7 @@ class Worker:
         self._member_id = member_id
         self._scripts = Scripts(connection)
         self._members = Members(connection)
-        self._workbench = TaskContext(connection)
+        self._context = TaskContext(connection)
         self._task_thread = futures.ThreadPoolExecutor(max_workers=1)
         self._complaints = Complaints(_log)
         self._listening = False
@@ -64,14 +64,14 @@ class Worker:
         self._broken_games: dict[str, str] = {}
 
     @property
-    def editions(self) -> list[GameVersion]:
+    def game_versions(self) -> list[GameVersion]:
         return [GameVersion(it, loaded_code(it)) for it in self._games if not is_built_in(it)]
 
     def join(self) -> None:
         """Shows up in the cluster. Call it from the main thread."""
         signal.signal(signal.SIGTERM, self._leave_soon)
         threading.Thread(target=self._keep_heartbeat, daemon=True).start()
-        threading.Thread(target=keep_forgetting, args=[self._workbench.redis], daemon=True).start()
+        threading.Thread(target=keep_forgetting, args=[self._context.redis], daemon=True).start()
         watch(self._vitals, self._leave_after_a_hang)
 
     def load_engine(self) -> None:
@@ -83,7 +83,7 @@ class Worker:
                 broken[name] = fault
                 continue
             if is_built_in(name):  # No plug-in is loaded before a job wants it.
-                self._workbench.prepare(name)
+                self._context.prepare(name)
             games[name] = plugin.version
         self._games, self._broken_games = games, broken
         threading.Thread(target=self._leave_when_games_change, args=[known], daemon=True).start()
@@ -107,14 +107,14 @@ class Worker:
         if task is None:
             return
 
-        self._workbench.resume()
+        self._context.resume()
         self._stall_seconds = lease.stall_seconds
         running = self._running = self._task_thread.submit(self._perform, task, lease)
         while not futures.wait([running], lease.pause).done:
             # Through an outage the work goes on: its result will still be wanted afterwards.
             with suppress(redis.RedisError):
                 if not lease.renew():
-                    self._workbench.stop()
+                    self._context.stop()
         try:
             self._commit(lease, running.result())
         except Stopped:
@@ -129,22 +129,22 @@ class Worker:
             traceback.clear_frames(failure.__traceback__)
 
     def _perform(self, task: dict[str, Any], lease: Lease) -> dict[str, Any]:
-        self._workbench.stopped.adopt()
-        self._cpu_seconds, self._workbench.spent_nodes = 0.0, 0
+        self._context.stopped.adopt()
+        self._cpu_seconds, self._context.spent_nodes = 0.0, 0
         if is_outdated(game := Variant(*task["variant"]).game):  # Its kernel may not be loaded yet.
             self._leave_soon()
             raise Stopped
-        self._workbench.prepare(game)
+        self._context.prepare(game)
         started, cpu_before = time.monotonic(), time.process_time()
 
         def report(progress: dict[str, Any], is_urgent: bool) -> None:
             with suppress(redis.RedisError):  # The next report says it all again.
                 lease.report(progress, time.process_time() - cpu_before, is_urgent)
 
-        self._workbench.task_name, self._workbench.report = str(lease.name), report
+        self._context.task_name, self._context.report = str(lease.name), report
         try:
-            with watched_by(self._workbench.hear_compiler):
-                result = run_task(task, self._workbench)
+            with watched_by(self._context.hear_compiler):
+                result = run_task(task, self._context)
         finally:
             self._cpu_seconds = time.process_time() - cpu_before
         return result | {"seconds": time.monotonic() - started}
@@ -160,7 +160,7 @@ class Worker:
 
     def _give_up(self, lease: Lease, cause: str, cpu_seconds: float) -> None:
         with suppress(redis.RedisError):  # The lease then expires by itself.
-            lease.give_up(cause, cpu_seconds, self._workbench.spent_nodes if cpu_seconds else 0)
+            lease.give_up(cause, cpu_seconds, self._context.spent_nodes if cpu_seconds else 0)
 
     def _keep_heartbeat(self) -> NoReturn:
         while not self._leaving:
@@ -178,11 +178,11 @@ class Worker:
 
     def _beat(self) -> None:
         takes_tasks = self._listening and not self._refusal
-        note = self._refusal or self._workbench.activity or ("" if takes_tasks else "starting")
+        note = self._refusal or self._context.activity or ("" if takes_tasks else "starting")
         role: Role = "worker" if takes_tasks else "waiting"
         facts = {"games": self._games, "broken_games": self._broken_games, "node": self._node}
         code = {
-            "game_code": dict(self.editions),
+            "game_code": dict(self.game_versions),
             "shipped_code": shipped_code_policy(),
             "bots": listed_names(),
         }
@@ -208,7 +208,7 @@ class Worker:
             time.sleep(_PRUNING_SECONDS)
 
     def _vitals(self) -> Vitals:
-        bench, limit = self._workbench, self._stall_seconds
+        bench, limit = self._context, self._stall_seconds
         if self._running is None or self._running.done():
             return Vitals(0, object(), limit)
         if bench.stopped.is_set():

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from plyworks.jobs.specification import refusal
 from plyworks.store.errors import UnknownJobError
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.errors import ClusterError
 
 
 class Place(BaseModel):

@@ -10,10 +10,10 @@ from typing import Any, Self
 
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
-from plyworks_workers.books import layout
+from plyworks_workers.books import schema
 from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
 from plyworks_workers.books.file import Book
-from plyworks_workers.books.layout import About, BookType
+from plyworks_workers.books.schema import About, BookType
 from plyworks_workers.books.values import contradict, firmer, viewing_seats
 from plyworks_workers.host.release import RELEASE
 
@@ -97,7 +97,7 @@ class Contents:
             *variant, engine, self.type, self.is_complete, size, self.settings, self.fingerprint
         )
         with closing(sqlite3.connect(":memory:")) as database:
-            database.executescript(layout.SCHEMA)
+            database.executescript(schema.SCHEMA)
             database.executemany(
                 "INSERT INTO book VALUES (?, ?)",
                 [(name, json.dumps(value)) for name, value in about._asdict().items()],
@@ -108,7 +108,7 @@ class Contents:
             columns = len(database.execute("SELECT * FROM positions").description)
             database.executemany(
                 f"INSERT INTO positions VALUES ({', '.join('?' * columns)})",
-                (layout.to_row(self.entries[key]) for key in sorted(self.entries)),
+                (schema.to_row(self.entries[key]) for key in sorted(self.entries)),
             )
             database.commit()
             return database.serialize()

@@ -16,7 +16,7 @@ from plyworks.records.saving import check_target, save
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.file import Book
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 
 _CHECKSUM_DIGITS = 12
 

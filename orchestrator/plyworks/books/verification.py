@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from plyworks_engine.api.game import Position
 from plyworks_engine.scores import WIN, one_ply_earlier
-from plyworks_workers.books import layout, values
+from plyworks_workers.books import schema, values
 from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
 from plyworks_workers.books.file import Book
-from plyworks_workers.books.layout import DamagedEntryError
+from plyworks_workers.books.schema import DamagedEntryError
 
 
 class _Fault(Exception):
@@ -147,7 +147,7 @@ class _Verification:
             ):
                 raise _Fault("the position's value contradicts the values of its moves")
         stored = self._book.row(entry.key)
-        if stored is None or stored[:7] != layout.to_row(entry)[:7]:
+        if stored is None or stored[:7] != schema.to_row(entry)[:7]:
             raise _Fault("the best move or the value is not the one that its moves' values give")
 
     def _entry(self, position: Position, move: str | None = None) -> Entry:

@@ -8,7 +8,7 @@ from plyworks.terminal.commands import CLIENT, REDIS, add_commands
 from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.errors import ClusterError
 
 _MAX_WORKERS = 1024
 _ONE_FOR_EACH_CORE = "The default is one for each core."

@@ -18,8 +18,8 @@ from plyworks.terminal.commands import CLIENT, with_options
 from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say
 from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import RELEASE
-from plyworks_workers.queue.errors import ClusterError
 
 app = typer.Typer(
     name="plyworks",

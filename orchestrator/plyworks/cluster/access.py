@@ -12,8 +12,8 @@ from plyworks.inputs.text_files import FilePath, read_text
 from plyworks.store.health import require_known_layout
 from plyworks.store.jobs import JobStore
 from plyworks_engine.errors import InputError
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress, explaining
-from plyworks_workers.queue.errors import ClusterError
 
 PASSWORD_FILE_VARIABLE = "PLYWORKS_PASSWORD_FILE"
 

@@ -19,9 +19,9 @@ from typing import IO, Any
 import platformdirs
 
 from plyworks.records.saving import sync_folder
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.errors import ClusterError
+from plyworks_workers.host.environment import expanded
 from plyworks_workers.queue.connection import RedisAddress
-from plyworks_workers.queue.errors import ClusterError
 
 HOME_VARIABLE = "PLYWORKS_HOME"
 

@@ -25,10 +25,10 @@ from plyworks.cluster.parts import FAILING_NOTE, python_command
 from plyworks.cluster.redis_server import choose_server
 from plyworks.cluster.supervisor import await_exits, end_processes
 from plyworks_engine.cores import usable_cores
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
-from plyworks_workers.queue.errors import ClusterError
 from plyworks_workers.queue.members import Members
 
 _SUPERVISOR = "plyworks.cluster.local_supervisor"

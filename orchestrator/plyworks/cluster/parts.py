@@ -8,7 +8,8 @@ from pathlib import Path
 import redis
 
 from plyworks.cluster.supervisor import Death, Part, Supervisor
-from plyworks_workers.backends import BackendChoice, BackendName, ray_setup
+from plyworks_workers.backends import BackendChoice, BackendName
+from plyworks_workers.backends.ray import bootstrap
 from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress
 from plyworks_workers.queue.members import Members, new_member_id
 
@@ -71,9 +72,9 @@ def create_supervisor(address: RedisAddress) -> Supervisor:
 
 def _head_address(address: RedisAddress, chosen: tuple[str, int] | None) -> str:
     host = (
-        ray_setup.own_address_toward(chosen[0]) if chosen else ray_setup.own_address_beside(address)
+        bootstrap.own_address_toward(chosen[0]) if chosen else bootstrap.own_address_beside(address)
     )
-    return f"{host}:{(chosen and chosen[1]) or ray_setup.free_port(host)}"
+    return f"{host}:{(chosen and chosen[1]) or bootstrap.free_port(host)}"
 
 
 def _part(name: str, address: RedisAddress, **options: object) -> Part:

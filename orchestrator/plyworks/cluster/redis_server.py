@@ -15,7 +15,7 @@ from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.server_download import DownloadError, fetched_server
 from plyworks.store.durability import PERMITTING_IDENT
 from plyworks_engine.cores import usable_megabytes
-from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.errors import ClusterError
 
 SERVER_VARIABLE = "PLYWORKS_REDIS_SERVER"
 

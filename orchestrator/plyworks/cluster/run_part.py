@@ -20,12 +20,12 @@ def run(name: str, options: dict[str, Any], address: RedisAddress, member_id: st
 
         Orchestrator(address, BackendChoice(*options["backend"]), member_id).run()
     elif name == "worker":
-        from plyworks_workers.backends.celery_queue import serve
+        from plyworks_workers.backends.celery import serve
         from plyworks_workers.worker import Worker
 
         serve(Worker(address, "celery", member_id), address)
     else:
-        from plyworks_workers.backends.ray_node import RayNode
+        from plyworks_workers.backends.ray.node import RayNode
 
         node = RayNode(address, member_id, options["cpus"], options["folder"])
         if "head" in options:

@@ -19,9 +19,9 @@ from plyworks.cluster.layout import (
 from plyworks.cluster.local import LocalCluster
 from plyworks.store.documents import Document, cluster_document
 from plyworks.store.jobs import JobStore
-from plyworks_workers.backends.ray_setup import accepts_connections
+from plyworks_workers.backends.ray.bootstrap import accepts_connections
+from plyworks_workers.errors import ClusterError, UnreachableError
 from plyworks_workers.queue.connection import RedisAddress, explaining
-from plyworks_workers.queue.errors import ClusterError, UnreachableError
 
 _READY_SECONDS = 300
 

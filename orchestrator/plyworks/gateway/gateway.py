@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from plyworks.store.documents import Document
 from plyworks.store.jobs import ENDED_STATES
-from plyworks_workers.queue.errors import ClusterError, UnreachableError
+from plyworks_workers.errors import ClusterError, UnreachableError
 
 ResultWanted = Literal["never", "if ended", "so far"]
 Action = Literal["cancel", "pause", "resume"]

@@ -23,7 +23,7 @@ from plyworks.store.documents import Document
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import ENDED_STATES
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_workers.queue.errors import ClusterError, UnreachableError
+from plyworks_workers.errors import ClusterError, UnreachableError
 
 _CONNECT_SECONDS = 3
 _REPLY_SECONDS = 30

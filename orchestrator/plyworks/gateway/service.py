@@ -14,7 +14,7 @@ from plyworks.store.documents import Document, cluster_document, find_obstacle, 
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks.store.settings import check_settings
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 
 if TYPE_CHECKING:
     from plyworks.jobs.specification import Queueing

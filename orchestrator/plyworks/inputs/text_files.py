@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 
 FilePath = str | os.PathLike[str]
 

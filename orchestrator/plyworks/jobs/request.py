@@ -10,7 +10,7 @@ from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath, read_bytes, read_text
 from plyworks.jobs import kinds
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 
 Submitted = TypeVar("Submitted")
 

@@ -8,7 +8,7 @@ from plyworks.jobs.specification import option
 from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import placed
-from plyworks_workers.queue.weights import weights_inputs
+from plyworks_workers.protocol.files import weights_inputs
 
 
 def weights_option() -> Any:

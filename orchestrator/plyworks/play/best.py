@@ -8,9 +8,9 @@ from plyworks.cluster.home import Home
 from plyworks.inputs.text_files import read_text
 from plyworks.store.durability import await_disk
 from plyworks_engine.errors import InputError
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
-from plyworks_workers.queue.errors import ClusterError
 
 VERSION = 1
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 from plyworks.play.errors import BusyError, UnknownSessionError
 from plyworks.play.session import Session
 from plyworks.store.durability import await_disk
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
 

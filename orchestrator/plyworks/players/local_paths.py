@@ -12,7 +12,7 @@ from plyworks.inputs.text_files import FilePath
 from plyworks.jobs.request import READERS
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.outside.environment import inherited
 
 _MOST_WORDS = 50

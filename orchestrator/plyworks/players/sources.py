@@ -16,7 +16,7 @@ from plyworks.players.commits import cloned, commits_files, find_commit
 from plyworks.players.git import git, git_bytes, history_files, is_bare, records, some_of
 from plyworks.players.local_paths import require_one_reading
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.shipped.archives import File, pack, require_within_limits
 
 _LEFT_OUT = {".git", ".hg", ".svn", ".venv", "__pycache__", ".DS_Store"}

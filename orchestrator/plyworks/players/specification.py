@@ -23,9 +23,8 @@ from plyworks_workers.players.pi2c.subscription_server import LONGEST_OWN_NAME
 from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
 from plyworks_workers.players.settings import RUNNER_PORT, Address, Kind, Player
 from plyworks_workers.players.shipped.archives import leaves_folder, read_packed
-from plyworks_workers.queue.files import file_inputs
+from plyworks_workers.protocol.files import file_inputs, weights_inputs
 from plyworks_workers.queue.members import Member
-from plyworks_workers.queue.weights import weights_inputs
 
 _SHELL_OPERATORS = {"&&", "||", "|", ";", ">", ">>", "2>&1"}
 

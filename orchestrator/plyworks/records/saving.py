@@ -9,7 +9,7 @@ from pathlib import Path
 
 from plyworks.inputs.text_files import FilePath
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 
 
 def check_target(path: FilePath, overwrite: bool) -> Path:

@@ -21,11 +21,11 @@ from plyworks.store.jobs import JobStore
 from plyworks.store.settings import read_settings
 from plyworks_engine.games.installation import Installation
 from plyworks_workers.backends import Backend, BackendChoice, open_backend
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, watch
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress, explain
-from plyworks_workers.queue.errors import ClusterError
 from plyworks_workers.queue.members import Members
 
 _SWEEP_SECONDS = 0.5

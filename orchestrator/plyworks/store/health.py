@@ -4,7 +4,9 @@ import re
 
 import redis
 
-from plyworks_workers.queue import keys, records
+from plyworks_workers.errors import ClusterError
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import (
     CANNOT_SAVE,
     IS_A_REPLICA,
@@ -13,7 +15,6 @@ from plyworks_workers.queue.connection import (
     Redis,
     RedisAddress,
 )
-from plyworks_workers.queue.errors import ClusterError
 
 _DENIED = "info_denied"
 

@@ -16,9 +16,10 @@ from plyworks.store.health import require_fit
 from plyworks.store.scripts import for_lua, store_scripts
 from plyworks.store.settings import SETTINGS, read_settings, write_settings
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue import keys, records
+from plyworks_workers.errors import ClusterError
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis, RedisAddress
-from plyworks_workers.queue.errors import ClusterError
 
 ENDED_STATES = ("done", "failed", "cancelled")
 

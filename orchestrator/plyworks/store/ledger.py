@@ -6,7 +6,8 @@ from typing import Any
 from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.scripts import for_lua
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 
 Task = dict[str, Any]
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from plyworks.store.durability import await_disk
 from plyworks.store.scripts import store_scripts
 from plyworks_engine.errors import InputError
+from plyworks_workers.protocol.proofs import DEFAULT_BOUND
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS
-from plyworks_workers.queue.proofs import DEFAULT_BOUND
 
 
 class Setting(NamedTuple):

@@ -21,9 +21,9 @@ from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.port_clashes import clashes
 from plyworks_workers.players.settings import Address, Player, is_outside
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.openings import Openings
-from plyworks_workers.tournaments.setup import SETUP, Setup
+from plyworks_workers.tournaments.schedule import SETUP, Setup
 
 _UGI_SECONDS = 0.2
 

@@ -17,10 +17,10 @@ from typing import Any
 from plyworks.gateway.base_client import BaseClient
 from plyworks.gateway.job import Job
 from plyworks_engine.errors import PlyworksError
-from plyworks_workers.context import Stopped
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c.subscription_server import Subscriber, SubscriptionServer
+from plyworks_workers.protocol.context import Stopped
 
 
 class SubscriptionPort:

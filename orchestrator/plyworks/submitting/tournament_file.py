@@ -20,11 +20,11 @@ from plyworks.submitting.revisions import between_revisions, compared
 from plyworks.submitting.subscription_port import SubscriptionPort
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.toml_text import parse_toml
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.pi2c import ports
 from plyworks_workers.players.settings import Address, Player
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.protocol import records
+from plyworks_workers.tournaments.schedule import SETUP
 
 VERSION = 1
 

@@ -7,8 +7,8 @@ from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from plyworks.api.site import Site
 from plyworks.jobs import PACKAGES
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import RELEASE
-from plyworks_workers.queue.errors import ClusterError
 
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

@@ -20,8 +20,8 @@ class BackendChoice(NamedTuple):
 class Backend(Protocol):
     note: str  # What keeps workers from taking tasks, if the back end knows of anything.
 
-    def send(self, names: Sequence[TaskName], edition: GameVersion | None = None) -> None:
-        """Sends each name once, to a worker that has the edition, without waiting for one."""
+    def send(self, names: Sequence[TaskName], game_version: GameVersion | None = None) -> None:
+        """Sends each name once, to a worker that has the game_version, without waiting for one."""
 
     def tend(self, live_workers: int) -> int:
         """Does the back end's upkeep, and returns how many tasks can run at once."""
@@ -35,10 +35,10 @@ class Backend(Protocol):
 
 def open_backend(choice: BackendChoice, address: RedisAddress) -> Backend:
     if choice.name == "ray":
-        from plyworks_workers.backends.ray_driver import RayBackend
+        from plyworks_workers.backends.ray.driver import RayBackend
 
         return RayBackend(choice, address)
 
-    from plyworks_workers.backends.celery_queue import CeleryBackend
+    from plyworks_workers.backends.celery import CeleryBackend
 
     return CeleryBackend(address)

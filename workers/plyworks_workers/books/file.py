@@ -15,11 +15,11 @@ from plyworks_engine.api.game import Game, Position, Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.fingerprints import Fingerprint, difference, rules_fingerprint
 from plyworks_engine.games import is_built_in, open_game
-from plyworks_workers.books import layout
+from plyworks_workers.books import schema
 from plyworks_workers.books.entry import Entry
-from plyworks_workers.books.layout import About, BookType, DamagedEntryError
 from plyworks_workers.books.lookup import Lookup
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.books.schema import About, BookType, DamagedEntryError
+from plyworks_workers.host.environment import expanded
 
 _MAGIC = b"SQLite format 3\0"
 # From the start of the file: the page size, the number of pages, user_version, application_id.
@@ -116,7 +116,7 @@ class Book(Lookup):
 
     def weights(self) -> bytes | None:
         """The file of trained weights that the book was built with."""
-        if self.format < layout.TABLES["weights"]:
+        if self.format < schema.TABLES["weights"]:
             return None
         (content,) = next(self.query("SELECT content FROM weights"), (None,))
         if not isinstance(content, bytes | None):
@@ -166,7 +166,7 @@ class Book(Lookup):
 
     def read_row(self, row: Sequence[Any]) -> Entry:
         try:
-            return layout.from_row(row)
+            return schema.from_row(row)
         except ValueError as error:
             raise DamagedEntryError(
                 f"{self.name} is damaged: the entry of {row[1]!r:.200} is unreadable ({error})"
@@ -183,7 +183,7 @@ class Book(Lookup):
     def _read_about(self) -> About:
         # A view in a table's place could compute for ever.
         tables = {it for (it,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        due = [table for table, since in layout.TABLES.items() if since <= max(self.format, 1)]
+        due = [table for table, since in schema.TABLES.items() if since <= max(self.format, 1)]
         if missing := [table for table in due if table not in tables]:
             raise self._damaged(f"it has no table {missing[0]!r}")
         stored = dict(self.query("SELECT name, value FROM book"))
@@ -239,12 +239,12 @@ def _check_header(header: bytes, size: int, name: str) -> None:
     if len(header) < _HEADER.size:
         raise InputError(f"{name} is truncated: it has only {size} bytes. Fetch or copy it again")
     page_size, pages, version, application = _HEADER.unpack(header)
-    if application != layout.APPLICATION_ID:
+    if application != schema.APPLICATION_ID:
         raise InputError(f"{name} is not a book, but the SQLite database of another program")
-    if version > layout.FORMAT:
+    if version > schema.FORMAT:
         raise InputError(
             f"{name} is a book in the newer format {version}, and this release reads up to "
-            f"format {layout.FORMAT}: upgrade Plyworks"
+            f"format {schema.FORMAT}: upgrade Plyworks"
         )
     whole = pages * (65_536 if page_size == 1 else page_size)
     if size < whole:

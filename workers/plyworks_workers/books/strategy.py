@@ -13,7 +13,7 @@ from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
 
 if TYPE_CHECKING:
-    from plyworks_workers.teams.helped import HelpedEngine
+    from plyworks_workers.teams.escalation import EscalatingEngine
 
 # Comparing the sizes of strategies may visit this many positions for one choice of move.
 _COMPARED_POSITIONS = 60_000
@@ -38,7 +38,7 @@ class _Options(NamedTuple):
 class Strategist:
     """It takes canonical positions, and remembers what it has worked out about them."""
 
-    def __init__(self, engine: HelpedEngine, proof_nodes: int) -> None:
+    def __init__(self, engine: EscalatingEngine, proof_nodes: int) -> None:
         self.nodes = 0
         self._engine = engine
         self._budget = Budget(None, None, proof_nodes)

@@ -13,7 +13,7 @@ from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
 
 if TYPE_CHECKING:
-    from plyworks_workers.teams.helped import HelpedEngine
+    from plyworks_workers.teams.escalation import EscalatingEngine
 
 
 class Valued(NamedTuple):
@@ -31,7 +31,7 @@ class Valuer:
     A proof that calls for help has the same result, but may name another of its best moves.
     """
 
-    def __init__(self, engine: HelpedEngine, budget: Budget, mode: Mode) -> None:
+    def __init__(self, engine: EscalatingEngine, budget: Budget, mode: Mode) -> None:
         self._engine = engine
         self._budget = budget
         self._mode = mode

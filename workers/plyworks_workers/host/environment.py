@@ -1,6 +1,7 @@
-"""Environment variables by which a worker's supervisor tells it what it may run."""
+"""What a process learns from its environment: its folders, and which bots it may run."""
 
 import os
+from pathlib import Path
 
 SHIPPED_CODE_POLICIES = ("refuse", "sandbox", "allow")
 
@@ -18,3 +19,8 @@ def shipped_code_policy() -> str:
     if (chosen := os.environ.get(SHIPPED_CODE_VARIABLE)) in SHIPPED_CODE_POLICIES:
         return chosen
     return "allow" if os.environ.get(OWNER_HOME_VARIABLE) and not chosen else "refuse"
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A leading ~ is a home folder if it names one, and otherwise part of the file's name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111  (Path's raises for an unknown user.)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING, Protocol
 
-from plyworks_workers.context import Stopped
+from plyworks_workers.protocol.context import Stopped
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from plyworks_workers.context import TaskContext
 from plyworks_workers.players.base import BasePlayer
 from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.outside.bot import Bot
@@ -15,7 +14,8 @@ from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped.building import BuildFailed, built
 from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.ugi import player as ugi
-from plyworks_workers.queue.files import InputReader
+from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.files import InputReader
 
 _MOST_UNBUILT = 1000
 # By job and name. A bot that forfeits its games is not built again for each.

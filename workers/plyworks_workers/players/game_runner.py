@@ -11,7 +11,6 @@ from plyworks_engine.api.game import Match, Position
 from plyworks_engine.compilation import compile_kernels
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
-from plyworks_workers.context import TaskContext
 from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
@@ -20,8 +19,8 @@ from plyworks_workers.players.manager import BotManager
 from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import NO_TERMS, GameSettings, Referee
 from plyworks_workers.players.settings import Player
-from plyworks_workers.queue.files import fetch_file
-from plyworks_workers.queue.weights import fetch_weights
+from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.files import fetch_file, fetch_weights
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

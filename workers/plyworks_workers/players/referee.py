@@ -7,7 +7,6 @@ from typing import NamedTuple
 from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from plyworks_engine.scores import PROVED
-from plyworks_workers.context import Stopped
 from plyworks_workers.players.adjudication import Adjudication, Adjudicator
 from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bench import Bench
@@ -21,6 +20,7 @@ from plyworks_workers.players.record import (
     Transcript,
     Value,
 )
+from plyworks_workers.protocol.context import Stopped
 
 _DETAIL_LENGTH = 500
 

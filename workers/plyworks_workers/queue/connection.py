@@ -19,7 +19,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue.errors import ClusterError, UnreachableError
+from plyworks_workers.errors import ClusterError, UnreachableError
 from plyworks_workers.queue.failover import (
     Demoted,
     FollowsSentinels,

@@ -5,7 +5,7 @@ import threading
 from typing import Any, NamedTuple
 
 from plyworks_workers.host.release import COMPATIBILITY
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.queue.scripts import Scripts
 
 LIFETIME_SECONDS = 8

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 from plyworks_engine.cores import usable_cores, usable_megabytes
 from plyworks_workers.host.release import COMPATIBILITY, RELEASE
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
 
@@ -39,8 +40,8 @@ class Member(NamedTuple):
     wanted_workers: int = 0  # How many a leading orchestrator's jobs could keep busy.
     bots: list[str] | None = None  # The names in a worker's own list, if they are known.
 
-    def can_run(self, edition: "GameVersion") -> bool:
-        return self.role == "worker" and self.game_code.get(edition.game) == edition.code
+    def can_run(self, game_version: "GameVersion") -> bool:
+        return self.role == "worker" and self.game_code.get(game_version.game) == game_version.code
 
 
 class GameVersion(NamedTuple):

@@ -6,17 +6,17 @@ A task is a dict with its `type` and its `variant`. A result is a dict with its 
 from importlib import import_module
 from typing import Any
 
-from plyworks_workers.context import TaskContext
+from plyworks_workers.protocol.context import TaskContext
 
 # Redis holds these names, so they outlive any renaming of the modules.
 _MODULES = {
-    "searches": "plyworks_workers.analysis.searches",
-    "member": "plyworks_workers.teams.member_task",
-    "book_entries": "plyworks_workers.books.entries_task",
-    "book_proof": "plyworks_workers.books.proof_task",
-    "games": "plyworks_workers.tournaments.games_task",
-    "training_games": "plyworks_workers.training.games_task",
-    "training_fit": "plyworks_workers.training.fit_task",
+    "searches": "plyworks_workers.tasks.searches",
+    "member": "plyworks_workers.tasks.member",
+    "book_entries": "plyworks_workers.tasks.book_entries",
+    "book_proof": "plyworks_workers.tasks.book_proof",
+    "games": "plyworks_workers.tasks.games",
+    "training_games": "plyworks_workers.tasks.training_games",
+    "training_fit": "plyworks_workers.tasks.training_fit",
 }
 
 

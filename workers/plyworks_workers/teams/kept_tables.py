@@ -9,7 +9,8 @@ from typing import Any
 import redis
 
 from plyworks_workers.host.release import COMPATIBILITY
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
 

@@ -1,4 +1,6 @@
-"""This worker as a member of a team: it finds the host's table, and shares in the chores."""
+"""This worker as a member of a team: it opens the host's table, and exchanges entries with other
+hosts.
+"""
 
 import threading
 import time
@@ -13,12 +15,11 @@ from plyworks_engine.engine import open_table
 from plyworks_engine.search import layout
 from plyworks_engine.search.courier import Courier
 from plyworks_engine.search.hub import Hub
+from plyworks_workers.protocol.teams import Team, require_room
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.teams import kept_tables
-from plyworks_workers.teams.commons import Commons
-from plyworks_workers.teams.orders import Team, require_room
-from plyworks_workers.teams.relay import Relay
+from plyworks_workers.teams.shared_table import SharedTable
 
 _LEAST_TABLE_MB, _TABLE_MB_A_MEMBER = 128, 64
 _CHORE_SECONDS = 0.05
@@ -28,11 +29,14 @@ _KEPT_ON_THE_WAY = 1 << 16
 _LINGERING_SECONDS = 30.0
 _MOST_LINGERING = 2
 
+_LONGEST_WAIT_SECONDS = 0.1
+_RETRY_SECONDS = 0.5
+
 
 class Membership:
     def __init__(self, connection: Redis, team: Team, position: Position) -> None:
         self._redis, self._team, self._position = connection, team, position
-        self._commons = Commons(team.name, _table_mb(team), self._furnish)
+        self._commons = SharedTable(team.name, _table_mb(team), self._furnish)
         self.hub = self._commons.hub
         self.idle_since: float | None = None
 
@@ -141,3 +145,44 @@ def _table_mb(team: Team) -> int:
         return max(min(wanted, memory // 4), 1)
     require_room(team.table_mb, memory)
     return team.table_mb
+
+
+class Relay:
+    """Two threads of their own, so that a slow or absent Redis holds up no search."""
+
+    def __init__(self, connection: Redis, team: str, courier: Courier, over: threading.Event):
+        self._redis, self._channel = connection, keys.team(team)
+        self._courier, self._over = courier, over
+        self._turn = threading.Lock()
+        self._speak_now = threading.Event()
+        for work in (self._listen, self._speak):
+            threading.Thread(target=work, daemon=True).start()
+
+    def _listen(self) -> None:
+        while not self._over.is_set():
+            with suppress(redis.RedisError), self._redis.pubsub() as batches:
+                batches.subscribe(self._channel)
+                while not self._over.is_set():
+                    if message := batches.get_message(timeout=_LONGEST_WAIT_SECONDS):
+                        self._hear(message["data"] if message["type"] == "message" else b"")
+            self._over.wait(_RETRY_SECONDS)
+
+    def _hear(self, batch: bytes) -> None:
+        with self._turn:
+            is_from_a_newcomer = self._courier.incoming(batch, time.monotonic())
+        if is_from_a_newcomer or not batch:
+            self._speak_now.set()
+
+    def _speak(self) -> None:
+        self._speak_now.wait(_RETRY_SECONDS)  # For the subscription, so as to hear the replies.
+        while not self._over.is_set():
+            self._speak_now.clear()
+            started = time.monotonic()
+            with self._turn:
+                batch = self._courier.outgoing(started)
+            try:
+                if batch:
+                    self._redis.publish(self._channel, batch)
+            except redis.RedisError:
+                self._over.wait(_RETRY_SECONDS)
+            self._speak_now.wait(started + self._courier.period - time.monotonic())

@@ -11,7 +11,8 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from plyworks_engine.api.game import Position
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from plyworks_engine.api.game import LONGEST_GAME, Game, Position
 from plyworks_workers.tournaments.distinct_openings import Cache, DistinctOpenings, Opening
-from plyworks_workers.tournaments.schedule import Schedule
-from plyworks_workers.tournaments.setup import Setup
+from plyworks_workers.tournaments.schedule import Schedule, Setup
 
 CHUNK = 500  # Listed openings in one entry of a job's input.
 

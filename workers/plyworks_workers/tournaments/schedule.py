@@ -1,13 +1,24 @@
-"""Everything about a game follows from its index, so that no list of games is ever made.
+"""Which games a job plays. Everything about a game follows from its index and the job's setup.
 
 A table is the contestants who meet. A pair is one opening, played at one table in every seating.
 Each opening goes round all the tables before the next, so that early standings are balanced.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import permutations
 from math import comb
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
+
+if TYPE_CHECKING:
+    from plyworks_workers.players.adjudication import Adjudication
+    from plyworks_workers.players.settings import Player
+    from plyworks_workers.tournaments.spsa import Tuning
+
+
+SETUP = "setup"
+ALL_DEALT = "all dealt"  # In a job's plan: whether no games are waiting for a task.
 
 
 class Fixture(NamedTuple):
@@ -40,3 +51,36 @@ _SEATINGS = {seats: list(permutations(range(seats))) for seats in (2, 3)}
 def seated(table: Sequence[int], seating: int) -> list[int]:
     """The table's contestants by seat."""
     return [table[place] for place in _SEATINGS[len(table)][seating]]
+
+
+class Setup(TypedDict):
+    schedule: list[int]  # A `Schedule`.
+    tables: list[list[int]]  # Empty in a Swiss, whose tasks bring the tables of their round.
+    players: list[Player]  # For each contestant.
+    armies: list[str] | None  # For each contestant, if they bring their own.
+    seed: int
+    listed_openings: int  # 0 for random setups.
+    random_plies: int
+    target: int | None  # The points that win a match.
+    keeps_scores: bool  # And nothing else of a move, as in self-play.
+    adjudication: NotRequired[Adjudication]
+    seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
+    fair_for_three: NotRequired[bool]  # A stored job without it keeps the openings that it had.
+    distinct_openings: NotRequired[bool]  # The same holds for this.
+    pi2c_setups: NotRequired[bool]  # And for this: random setups are the PI2C runner's.
+    sandboxes: NotRequired[bool]  # Whether shipped bots have one by default.
+    inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
+    tuning: NotRequired[Tuning]
+    log: NotRequired[bool]
+    scale_clocks: NotRequired[bool]
+
+
+def migrated(setup: Setup) -> Setup:
+    """Release 0.1.0 stored no `sandbox = false`, its default. Its jobs go on as they began."""
+    if setup.get("sandboxes"):
+        return setup
+    players = [
+        it | {"sandbox": it.get("sandbox", False)} if "source" in it else it
+        for it in setup["players"]
+    ]
+    return setup | {"players": players, "sandboxes": True}

@@ -1,12 +1,21 @@
-"""Games as Redis holds them: in compressed runs of consecutive indexes."""
+"""Games as a job stores them: compressed, in runs of consecutive indexes.
+
+They pass through tasks like any others, so that every format counts them as it would have.
+"""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
 
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 
 LONGEST_RUN = 1000
+
+PREFIX = "inherited:"
+
+_CHUNK = 100
 
 
 class StoredGame(NamedTuple):
@@ -30,3 +39,26 @@ def unpack_run(run: bytes) -> list[StoredGame]:
 def sixths(scorers: int, seat: int) -> int:
     """The seat's points, in sixths, so that sums of halves and thirds are exact."""
     return 6 // scorers.bit_count() if scorers >> (seat - 1) & 1 else 0
+
+
+def inherited_inputs(games: Iterable[tuple[int, StoredGame]]) -> tuple[list[int], dict[str, bytes]]:
+    """The numbers of the chunks that there are, and their entries. Give games in index order."""
+    packed = {
+        number: records.pack(zlib.compress(records.pack(list(chunk)), level=3))
+        for number, chunk in groupby(games, lambda numbered: numbered[0] // _CHUNK)
+    }
+    return list(packed), {f"{PREFIX}{number}": it for number, it in packed.items()}
+
+
+class Inheritance:
+    def __init__(self, chunks: Iterable[int], read_input: Callable[[str], Any]) -> None:
+        self._chunks = set(chunks)
+        self._read_input = read_input
+        self._chunk = lru_cache(maxsize=2)(self._read)
+
+    def get(self, index: int) -> StoredGame | None:
+        return self._chunk(index // _CHUNK).get(index) if index // _CHUNK in self._chunks else None
+
+    def _read(self, number: int) -> dict[int, StoredGame]:
+        games = records.unpack(zlib.decompress(self._read_input(f"{PREFIX}{number}")))
+        return {index: StoredGame(*game) for index, game in games}

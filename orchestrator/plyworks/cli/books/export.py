@@ -15,7 +15,7 @@ from plyworks.records.notation import Notation, read_notation
 from plyworks.terminal import options
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 
 if TYPE_CHECKING:
     from plyworks_workers.books.file import Book

@@ -27,7 +27,7 @@ def _texts_of_a_test() -> dict[str, str]:
 def _from_here(given: dict[str, Any]) -> dict[str, Any]:
     """A path that is typed counts from the current folder, and not from the file's."""
     from plyworks.kinds.tournament.specification import NAMED_OPENINGS
-    from plyworks_workers.host.paths import expanded
+    from plyworks_workers.host.environment import expanded
 
     openings = given.get("openings", NAMED_OPENINGS[0])
     if openings in NAMED_OPENINGS or "\n" in openings:

@@ -10,7 +10,7 @@ from plyworks.store.jobs import JobRecord
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import is_built_in
 from plyworks_engine.questions import Finding
-from plyworks_workers.analysis.searches import Search
+from plyworks_workers.tasks.searches import Search
 
 
 def lends_everything(job: JobRecord) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from plyworks.inputs.matches import is_match_text
 from plyworks_engine.questions import Finding
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 
 CHUNK = 500
 BY_CHUNK = "by chunk"

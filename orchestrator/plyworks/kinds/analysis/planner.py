@@ -12,10 +12,10 @@ from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding
-from plyworks_workers.analysis.searches import Answer, Search
-from plyworks_workers.queue import records
-from plyworks_workers.queue.proofs import ProofMemory, Subject
-from plyworks_workers.teams.orders import Team, member_task
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.proofs import ProofMemory, Subject
+from plyworks_workers.protocol.teams import Team, member_task
+from plyworks_workers.tasks.searches import Answer, Search
 
 _LARGEST_BATCH = 2_000
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from plyworks.kinds.analysis.layout import Found, Pace
 from plyworks_engine.questions import Finding, Mode
-from plyworks_workers.analysis.searches import Search
-from plyworks_workers.queue import records
-from plyworks_workers.teams.orders import Question
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.teams import Question
+from plyworks_workers.tasks.searches import Search
 
 # A member that dies after it has worked is replaced, this often for each depth.
 _MOST_LOSSES = 100

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK, Entry, Found
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 
 
 class StoredAnalysis:

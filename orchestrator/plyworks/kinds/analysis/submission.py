@@ -16,9 +16,9 @@ from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.api.game import Game
 from plyworks_engine.cores import usable_megabytes
 from plyworks_engine.errors import InputError, placed
+from plyworks_workers.protocol.files import read_weights, weights_inputs
+from plyworks_workers.protocol.teams import require_room
 from plyworks_workers.queue.members import Members
-from plyworks_workers.queue.weights import read_weights, weights_inputs
-from plyworks_workers.teams.orders import require_room
 
 
 def prepare(spec: AnalysisSpecification) -> Submission:

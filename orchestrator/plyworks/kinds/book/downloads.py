@@ -17,7 +17,7 @@ from plyworks_engine.api.match_position import round_of
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_workers.books.file import Book
-from plyworks_workers.queue.weights import read_weights
+from plyworks_workers.protocol.files import read_weights
 
 _PIECE_BYTES = 2**20
 

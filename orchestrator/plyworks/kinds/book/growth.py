@@ -15,10 +15,10 @@ from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
 from plyworks_engine.questions import Mode
-from plyworks_workers.books.entries_task import Order
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import is_proved
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
+from plyworks_workers.tasks.book_entries import Expansion
 
 _LARGEST_BATCH = 400
 # Leaves are chosen in rounds. A round keeps every other job waiting, so it is bounded, and it must
@@ -55,9 +55,9 @@ class GrowthPlanner(HelpedPlanner):
         self._batches = Batches(
             **plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump()
         )
-        self._suspects = [records.load(Order, it) for it in plan.get("suspects", ())]
+        self._suspects = [records.load(Expansion, it) for it in plan.get("suspects", ())]
         self._parts = RootParts(**plan.get("parts", {}))
-        self._round: list[Order] = []  # Not saved: it can be chosen again.
+        self._round: list[Expansion] = []  # Not saved: it can be chosen again.
         self._batch = 1
         self._is_exhausted = False
 
@@ -86,7 +86,7 @@ class GrowthPlanner(HelpedPlanner):
             self._parts.add(task["seeds"][0], result["valued"])
             return
         graph, entries = self._graph, result["entries"]
-        orders = [records.load(Order, stored) for stored in task["orders"][: len(entries)]]
+        orders = [records.load(Expansion, stored) for stored in task["orders"][: len(entries)]]
         old = self._shelf.old_entries(it.key for it in orders) if self._has_old_entries else {}
         for order, entry in zip(orders, map(Entry.load, entries), strict=True):
             if order.key in old:
@@ -108,13 +108,13 @@ class GrowthPlanner(HelpedPlanner):
         if task["seeds"]:
             return self._batches.take_apart(task["seeds"])
         if len(task["orders"]) > 1:
-            self._suspects += [records.load(Order, stored) for stored in task["orders"]]
+            self._suspects += [records.load(Expansion, stored) for stored in task["orders"]]
         return len(task["orders"]) > 1
 
     def describe_own(self, task: Task) -> str:
         if not task["orders"]:
             return "no position"
-        order = records.load(Order, task["orders"][0])
+        order = records.load(Expansion, task["orders"][0])
         return repr(order.position) + (f" after {order.move}" if order.move else "")
 
     def save(self) -> Progress:
@@ -132,7 +132,7 @@ class GrowthPlanner(HelpedPlanner):
         """Returns False if there is nothing to do until another result is in."""
         graph, size = self._graph, self._graph.tally.positions
         tasks = self.own_tasks()
-        taken = {records.load(Order, stored).key for task in tasks for stored in task["orders"]}
+        taken = {records.load(Expansion, stored).key for task in tasks for stored in task["orders"]}
         room = self._target - size - len(taken)
         if room <= 0:
             return False
@@ -152,19 +152,19 @@ class GrowthPlanner(HelpedPlanner):
         self._batch = math.ceil(len(self._round) / batches)
         return bool(leaves)
 
-    def _order(self, key: int, leaf: Leaf) -> Order:
+    def _order(self, key: int, leaf: Leaf) -> Expansion:
         parent = self._graph.node(leaf.parent).entry
         # What its parent has proved is proved again, or the book could lose the thread of a win.
         is_decided = any(is_proved(row[leaf.move_index]) for row in parent.searched)
         effort: Mode = "prove" if is_decided else "score"
         move = parent.moves[leaf.move_index]
-        return Order(key, parent.position, move, effort, [leaf.parent], [], None)
+        return Expansion(key, parent.position, move, effort, [leaf.parent], [], None)
 
     def _open_seeds(self, seeds: list[int], **more: object) -> str:
-        orders = [records.load(Order, self._shelf.seed(number)) for number in seeds]
+        orders = [records.load(Expansion, self._shelf.seed(number)) for number in seeds]
         return self._open(orders, seeds=seeds, **more)
 
-    def _open(self, orders: list[Order], **more: object) -> str:
+    def _open(self, orders: list[Expansion], **more: object) -> str:
         own = {"orders": [order._asdict() for order in orders], "seeds": [], **more}
         return self.ledger.open_task(self._common | own)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from plyworks.jobs.planner import Planner
 from plyworks.store.ledger import Ledger, Task
-from plyworks_workers.teams.orders import Question, Team, member_task
+from plyworks_workers.protocol.teams import Question, Team, member_task
 
 
 class HelpedPlanner(Planner):

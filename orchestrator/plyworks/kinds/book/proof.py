@@ -11,8 +11,8 @@ from plyworks.kinds.book.tally import Tally
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Entry
-from plyworks_workers.books.proof_task import Goal, Verdict
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
+from plyworks_workers.tasks.book_proof import Goal, Verdict
 
 _LARGEST_BATCH = 200
 

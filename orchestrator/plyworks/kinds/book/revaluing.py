@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from plyworks.books.contents import Contents, position_key
 from plyworks_engine.api.game import Position
 from plyworks_engine.questions import Mode
-from plyworks_workers.books.entries_task import Order
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.values import is_proved
+from plyworks_workers.tasks.book_entries import Expansion
 
 
 def orders_to_value_again(
     old: Contents, roots: list[Position], same_rules: bool
-) -> dict[int, Order]:
+) -> dict[int, Expansion]:
     """For each position that the roots still lead to, those nearest to a root first."""
     keys = [key for key in map(position_key, roots) if key in old.entries]
     orders = {key: _order(old.entries[key], same_rules) for key in keys}
@@ -38,11 +38,11 @@ def has_proofs(entry: Entry) -> bool:
     )
 
 
-def _order(entry: Entry, same_rules: bool) -> Order:
+def _order(entry: Entry, same_rules: bool) -> Expansion:
     """Under the same rules, the planner takes over what was proved."""
     took_a_proof = any(it is not None for it in entry.own)
     effort: Mode = "prove" if took_a_proof and not same_rules else "score"
-    return Order(entry.key, entry.position, None, effort, [], [], None)
+    return Expansion(entry.key, entry.position, None, effort, [], [], None)
 
 
 def _children_now(old: Contents, entry: Entry) -> Iterator[int]:

@@ -11,10 +11,10 @@ from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.questions import Mode
 from plyworks_workers.books import values
-from plyworks_workers.books.entries_task import Order
 from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
-from plyworks_workers.books.proof_task import Goal
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
+from plyworks_workers.tasks.book_entries import Expansion
+from plyworks_workers.tasks.book_proof import Goal
 
 MAX_SEEDS = 500_000
 
@@ -26,7 +26,7 @@ class Seeds:
         self.roots = {
             key: RootName(key, text, base.entries[key].seat) for key, text in base.roots.items()
         }
-        self._new: dict[int, Order] = {}
+        self._new: dict[int, Expansion] = {}
         self._proved: dict[int, Entry] = {}  # Entries to value again, whose proofs still hold.
         self._settled_roots: set[int] = set()
         self.inherited = 0  # How many of the seeds are an earlier book's positions.
@@ -63,7 +63,7 @@ class Seeds:
                 self._new[parent].children.append(child)
             parent = child
 
-    def orders(self, with_distances: bool) -> list[Order]:
+    def orders(self, with_distances: bool) -> list[Expansion]:
         """The seeds of a growing book."""
         numbers = self._root_numbers()
         effort: Mode = "solve" if with_distances else "prove"
@@ -88,7 +88,7 @@ class Seeds:
                     goals[key] = Goal(key, child.text, values.winner(entry.value()))
         return list(goals.values())
 
-    def inputs(self, seeds: Sequence[Order | Goal], width: float | None) -> dict[str, bytes]:
+    def inputs(self, seeds: Sequence[Expansion | Goal], width: float | None) -> dict[str, bytes]:
         """The job's input. A proof has no width, and its positions no drop-out costs."""
         entries = self.base.entries
         nodes = self._priced_base(1.0 if width is None else width)
@@ -127,7 +127,7 @@ class Seeds:
         text = position.canonical().position.text
         key = key_of(text)
         if key not in self.base.entries and key not in self._new:
-            self._new[key] = Order(key, text, None, "score", [], [], None)
+            self._new[key] = Expansion(key, text, None, "score", [], [], None)
             if len(self._new) - self.inherited > MAX_SEEDS:
                 raise InputError(
                     f"the games hold more than {MAX_SEEDS:,} new positions: take fewer --plies"

@@ -19,7 +19,8 @@ from plyworks_engine.games import open_game
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.file import change_of_rules
 from plyworks_workers.books.lookup import Lookup
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 
 CHUNK = 64

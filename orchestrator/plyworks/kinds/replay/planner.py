@@ -8,10 +8,9 @@ from plyworks.store.jobs import JobStore
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.settings import is_timed
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.games_task import GamesTask, Run
-from plyworks_workers.tournaments.schedule import Schedule
-from plyworks_workers.tournaments.setup import SETUP, Setup
+from plyworks_workers.protocol import records
+from plyworks_workers.tasks.games import GamesTask, Run
+from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 from plyworks_workers.tournaments.stored import unpack_run
 
 

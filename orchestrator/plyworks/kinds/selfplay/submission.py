@@ -7,7 +7,7 @@ from plyworks.kinds.tournament.starts import open_where, read_starts
 from plyworks.store.jobs import Submission
 from plyworks_engine.errors import placed
 from plyworks_workers.players.settings import engine_player
-from plyworks_workers.queue.weights import weights_inputs
+from plyworks_workers.protocol.files import weights_inputs
 from plyworks_workers.tournaments.schedule import Schedule
 
 _NAME = "plyworks"

@@ -7,10 +7,9 @@ from plyworks.jobs.planner import JobFailure, Planner, Progress
 from plyworks.kinds.tournament.tally import Tally
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.players.settings import is_outside, is_timed
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.games_task import GamesTask, Run
-from plyworks_workers.tournaments.schedule import Schedule, seated
-from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup
+from plyworks_workers.protocol import records
+from plyworks_workers.tasks.games import GamesTask, Run
+from plyworks_workers.tournaments.schedule import ALL_DEALT, SETUP, Schedule, Setup, seated
 from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, unpack_run
 
 _TASK_SECONDS = 0.7

@@ -13,10 +13,10 @@ from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import is_built_in, open_game
 from plyworks_workers.players.settings import is_outside
-from plyworks_workers.queue import keys, records
-from plyworks_workers.tournaments import inheritance
-from plyworks_workers.tournaments.schedule import Schedule
-from plyworks_workers.tournaments.setup import SETUP, Setup, migrated
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
+from plyworks_workers.tournaments import stored as inheritance
+from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup, migrated
 from plyworks_workers.tournaments.stored import StoredGame
 
 MAX_INHERITED_GAMES = 1_000_000

@@ -11,8 +11,8 @@ from plyworks.store.jobs import Submission
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.outside.permission import read_bots
 from plyworks_workers.players.settings import Player
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.protocol import records
+from plyworks_workers.tournaments.schedule import SETUP
 
 
 def note_listed_bots(submission: Submission, path: Path) -> None:

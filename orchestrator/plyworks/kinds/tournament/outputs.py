@@ -7,7 +7,7 @@ from plyworks.kinds.tournament.knockout.bracket import Bracket, draw
 from plyworks.kinds.tournament.swiss import Round
 from plyworks.kinds.tournament.tally import UNPLAYED, Totals, no_totals
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.schedule import seated
 
 

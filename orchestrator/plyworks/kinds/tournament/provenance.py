@@ -7,8 +7,8 @@ from plyworks.kinds.tournament.census import HostCounts, Overview, no_overview
 from plyworks.kinds.tournament.suspect_hosts import flag_hosts, flag_slow_hosts
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_workers.players.settings import is_timed
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.protocol import records
+from plyworks_workers.tournaments.schedule import SETUP
 
 
 class Provenance:

@@ -18,7 +18,7 @@ from plyworks.kinds.tournament.stored_games import read_stored
 from plyworks.kinds.tournament.worth import worth
 from plyworks.stats.sprt import Sprt
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.tournaments.schedule import SETUP
 
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:

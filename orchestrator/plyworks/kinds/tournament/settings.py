@@ -11,9 +11,8 @@ from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.outside.program import Program
 from plyworks_workers.players.settings import Player
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.schedule import Schedule
-from plyworks_workers.tournaments.setup import SETUP, Setup
+from plyworks_workers.protocol import records
+from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 
 
 class Field(TypedDict):

@@ -10,7 +10,7 @@ from plyworks.kinds.tournament.specification import MAX_OPENINGS, GamesSpecifica
 from plyworks.records.reading import holds_records, read_records, recorded_openings
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.openings import CHUNK
 
 

@@ -10,7 +10,7 @@ from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_workers.players.record import Fault
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, sixths, unpack_run
 

@@ -6,7 +6,7 @@ from plyworks.jobs.kinds import Download
 from plyworks.kinds.training.report import summary_of
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
-from plyworks_workers.queue.weights import read_weights
+from plyworks_workers.protocol.files import read_weights
 
 
 def _best(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:

@@ -16,8 +16,7 @@ from plyworks.jobs.planner import JobFailure, Planner, Progress
 from plyworks.kinds.training.match import Match
 from plyworks.kinds.training.specification import TrainingSpecification
 from plyworks.store.ledger import Ledger, Task
-from plyworks_workers.queue.weights import weights_entry
-from plyworks_workers.training import batch_entry
+from plyworks_workers.protocol.files import batch_entry, weights_entry
 
 SUMMARY = "summary"
 

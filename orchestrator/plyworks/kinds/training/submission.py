@@ -9,7 +9,7 @@ from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.weights.file import About, Weights, inputs_of
-from plyworks_workers.queue.weights import weights_inputs
+from plyworks_workers.protocol.files import weights_inputs
 
 _LEAST_GAMES_A_ROUND = 12  # A quarter of them is one opening of a match of three.
 _USUAL_MOST_ROUNDS = 40

@@ -7,7 +7,7 @@ from plyworks.jobs.planner import Planner, Progress
 from plyworks.kinds.tournament.dealing import GamesPlanner
 from plyworks.kinds.tuning.course import Course
 from plyworks.store.ledger import Ledger, Task
-from plyworks_workers.tournaments.games_task import GamesTask
+from plyworks_workers.tasks.games import GamesTask
 from plyworks_workers.tournaments.spsa import MINUS, PLUS, START, START_AGAIN, TUNED
 from plyworks_workers.tournaments.stored import sixths, unpack_run
 

@@ -14,7 +14,7 @@ from plyworks.kinds.tuning.course import Course
 from plyworks.kinds.tuning.openbench import write_line
 from plyworks.stats.pairs import estimate, score_margin
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.spsa import MINUS, PLUS, START, TUNED, Parameter
 from plyworks_workers.tournaments.stored import sixths
 

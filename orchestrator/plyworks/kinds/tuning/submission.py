@@ -19,9 +19,8 @@ from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.players.settings import Player, folded
-from plyworks_workers.queue import records
-from plyworks_workers.tournaments.schedule import Schedule
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.protocol import records
+from plyworks_workers.tournaments.schedule import SETUP, Schedule
 from plyworks_workers.tournaments.spsa import (
     CURRENT,
     LEAST_WHOLE_SHIFT,

@@ -9,7 +9,7 @@ from plyworks.api.site import SiteOf
 from plyworks.web import schemas
 from plyworks.web.metrics import METRICS_TYPE, cluster_metrics
 from plyworks.web.schemas import described
-from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.errors import ClusterError
 
 router = APIRouter(tags=["cluster"])
 open_router = APIRouter(tags=["cluster"])

@@ -16,7 +16,7 @@ from plyworks.web.downloads import as_it_is_made
 from plyworks.web.local_keys import marked_as_sent, refuse_local_keys, refuse_to_run_again
 from plyworks.web.schemas import described
 from plyworks_workers.players.settings import Player
-from plyworks_workers.tournaments.setup import SETUP
+from plyworks_workers.tournaments.schedule import SETUP
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE, expanded
 from plyworks_workers.players.errors import SettingError
 from plyworks_workers.players.outside.environment import (
     completed,
@@ -21,7 +20,7 @@ from plyworks_workers.players.outside.environment import (
     toolchain_variables,
 )
 from plyworks_workers.players.outside.process import BotProcess
-from plyworks_workers.queue.files import cache_folder
+from plyworks_workers.protocol.files import cache_folder
 
 WRAPPERS = 2  # Bubblewrap's own processes, above the command's.
 

@@ -22,7 +22,7 @@ from plyworks_workers.players.pi2c.subscription_server import SubscriptionServer
 from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
 from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import LOOPBACK, Address, Player
-from plyworks_workers.queue.files import cache_folder
+from plyworks_workers.protocol.files import cache_folder
 
 # These five are the real runner's.
 DEFAULT_MOVE_SECONDS = 3.0

@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.context import TaskContext
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.environment import completed, inherited
@@ -20,7 +19,8 @@ from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped import archives, cache
 from plyworks_workers.players.shipped.retention import user_name
-from plyworks_workers.queue.files import InputReader, input_reader, read_file
+from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.files import InputReader, input_reader, read_file
 
 DEFAULT_BUILD_TIMEOUT = 600.0
 

@@ -13,7 +13,7 @@ from plyworks_engine.weights.file import Weights
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.books.file import Book
-from plyworks_workers.host.paths import expanded
+from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.own_engine import Style
 
 _EMPTY = "<empty>"

@@ -5,7 +5,6 @@ from contextlib import suppress
 from random import Random
 
 from plyworks_engine.api.game import Game
-from plyworks_workers.context import Stopped
 from plyworks_workers.players.base import GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
@@ -21,6 +20,7 @@ from plyworks_workers.players.ugi.declarations import (
     untold_rules,
 )
 from plyworks_workers.players.ugi.lines import principal_value
+from plyworks_workers.protocol.context import Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
 DEFAULT_QUIT_TIMEOUT = 5.0

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import psutil
 
-from plyworks_workers.backends import ray_setup
-from plyworks_workers.backends.ray_setup import NodePlan
+from plyworks_workers.backends.ray import bootstrap
+from plyworks_workers.backends.ray.bootstrap import NodePlan
 
 _COMMAND = "from importlib.metadata import distribution as d; d('ray').entry_points['ray'].load()()"
 
@@ -53,19 +53,19 @@ class CommandHead:
 def _arguments(plan: NodePlan) -> list[str]:
     options: dict[str, object] = {
         "node-ip-address": plan.own_address,
-        "port": ray_setup.split_address(plan.head_address)[1],
+        "port": bootstrap.split_address(plan.head_address)[1],
         "include-dashboard": "false",
         "num-cpus": plan.cpus,
         "num-gpus": 0,
-        "resources": json.dumps(ray_setup.NO_ACCELERATORS),
-        "object-store-memory": ray_setup.OBJECT_STORE_BYTES,
+        "resources": json.dumps(bootstrap.NO_ACCELERATORS),
+        "object-store-memory": bootstrap.OBJECT_STORE_BYTES,
         "temp-dir": plan.folder,
         "include-log-monitor": "false",
         # Any free ports, so that several nodes can share a host.
         **dict.fromkeys(("dashboard-agent-listen-port", "min-worker-port", "max-worker-port"), 0),
     }
     if find_spec("grpc"):  # Ray then serves `ray://` clients, by default on a fixed port.
-        options["ray-client-server-port"] = ray_setup.free_port(plan.own_address)
+        options["ray-client-server-port"] = bootstrap.free_port(plan.own_address)
     flags = ["--head", "--block", "--disable-usage-stats"]
     return [*flags, *(f"--{name}={value}" for name, value in options.items())]
 
@@ -76,6 +76,6 @@ def _head_environment(folder: Path) -> dict[str, str]:
     return {
         "HOME": str(folder),
         "PYTHONUSERBASE": site.getuserbase(),
-        ray_setup.REAL_HOME_VARIABLE: str(Path.home()),
-        **{f"RAY_{name}": str(value) for name, value in ray_setup.HEALTH_CHECKS.items()},
+        bootstrap.REAL_HOME_VARIABLE: str(Path.home()),
+        **{f"RAY_{name}": str(value) for name, value in bootstrap.HEALTH_CHECKS.items()},
     }

@@ -1,4 +1,6 @@
-"""Files that travel with a job: stored in chunks with its input, and named by their hash."""
+"""Files and weights that travel with a job. Each is named by its digest."""
+
+from __future__ import annotations
 
 import hashlib
 import os
@@ -8,18 +10,27 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_cache_path
 
 from plyworks_engine.errors import PlyworksError
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
+
+if TYPE_CHECKING:
+    from plyworks_engine.weights.file import Weights
+
 
 InputReader = Callable[[str], Any]  # Gives the entry of that name in a job's input.
 
 _CHUNK_BYTES = 2**20
 _CACHED_FILES = 32
+
+_KEPT = 8
+
+_fetched: dict[str, Weights] = {}  # The last used come last.
 
 
 def cache_folder() -> Path:
@@ -72,3 +83,37 @@ def _forget_oldest(folder: Path) -> None:
         return
     for path in by_use[:-_CACHED_FILES]:
         path.unlink(missing_ok=True)
+
+
+class MissingWeightsError(PlyworksError):
+    """As when Redis has lost the write that stored them, and with it the task that wants them."""
+
+
+def weights_entry(digest: str) -> str:
+    return f"weights:{digest}"
+
+
+def weights_inputs(weights: Weights) -> dict[str, bytes]:
+    return {weights_entry(weights.digest): records.pack(weights.content)}
+
+
+def fetch_weights(redis: Redis, job_id: str, digest: str) -> Weights:
+    weights = _fetched.pop(digest, None) or read_weights(redis, job_id, digest)
+    _fetched[digest] = weights
+    if len(_fetched) > _KEPT:
+        del _fetched[next(iter(_fetched))]
+    return weights
+
+
+def read_weights(redis: Redis, job_id: str, digest: str) -> Weights:
+    from plyworks_engine.weights.file import Weights
+
+    for part in ("input", "output"):
+        if record := redis.hget(keys.job(job_id, part), weights_entry(digest)):
+            return Weights.from_bytes(records.unpack(record))
+    raise MissingWeightsError(f"job {job_id} does not have the weights {digest[:16]}")
+
+
+def batch_entry(number: int) -> str:
+    """Where a job's output holds one task's games."""
+    return f"games:{number}"

@@ -32,8 +32,8 @@ _RETRY_SECONDS = 0.5
 _log = logging.getLogger(__name__)
 
 
-def _queue(edition: GameVersion | None) -> str:
-    return _QUEUE if edition is None else f"{_QUEUE}-{edition.game}-{edition.code}"
+def _queue(game_version: GameVersion | None) -> str:
+    return _QUEUE if game_version is None else f"{_QUEUE}-{game_version.game}-{game_version.code}"
 
 
 class _SentinelChannel(redis_transport.Channel):  # type: ignore[misc]
@@ -96,12 +96,16 @@ class CeleryBackend:
         self._producer: Any = None
         self._complaints = Complaints(_log)
 
-    def send(self, names: Sequence[TaskName], edition: GameVersion | None = None) -> None:
+    def send(self, names: Sequence[TaskName], game_version: GameVersion | None = None) -> None:
         try:
             producer = self._connected_producer()
             for name in names:
                 self._app.send_task(
-                    _TASK, [str(name)], queue=_queue(edition), producer=producer, ignore_result=True
+                    _TASK,
+                    [str(name)],
+                    queue=_queue(game_version),
+                    producer=producer,
+                    ignore_result=True,
                 )
         except Exception as error:  # Whatever kombu raises, the names will be sent again.
             self._complaints.warn(f"Celery could not send a message: {error}")
@@ -163,7 +167,7 @@ def serve(worker: Worker, address: RedisAddress) -> None:
     worker.join()
     worker.load_engine()
     app.WorkController(
-        queues=[_queue(it) for it in (None, *worker.editions)],
+        queues=[_queue(it) for it in (None, *worker.game_versions)],
         pool_cls="solo",
         concurrency=1,
         consumer_cls=_PromptConsumer,

@@ -1,4 +1,4 @@
-"""The task that searches whole positions, one after another, each with a table of its own."""
+"""The task that searches whole positions in turn, each on this worker alone."""
 
 import time
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits, Mode, Report
-from plyworks_workers.context import TaskContext
-from plyworks_workers.queue import records
-from plyworks_workers.queue.proofs import Subject
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.proofs import Subject
 from plyworks_workers.teams import kept_tables
 
 _TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.

@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-from plyworks_workers.backends import BackendChoice, ray_setup
-from plyworks_workers.backends.ray_demand import Demand
-from plyworks_workers.backends.ray_session import RaySession
+from plyworks_workers.backends import BackendChoice
+from plyworks_workers.backends.ray import bootstrap
+from plyworks_workers.backends.ray.demand import Demand
+from plyworks_workers.backends.ray.session import RaySession
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress
@@ -46,7 +47,7 @@ def _remote_function() -> Any:
         except ImportError:
             installed = "missing"
         if installed == compatibility:
-            from plyworks_workers.backends.ray_task import handle
+            from plyworks_workers.backends.ray.task import handle
 
             reason = handle(*message)
         else:
@@ -76,18 +77,22 @@ class RayBackend:
         self._has_jobs = False
         self._warming = _Warming()
 
-        token = ray_setup.cluster_token(self._redis) if choice.ray_is_ours else None
+        token = bootstrap.cluster_token(self._redis) if choice.ray_is_ours else None
         self._session = RaySession(choice, token)
         self._ray = self._session.ray
         self._demand = None if choice.ray_is_ours else Demand(choice.ray_address)
         options: dict[str, Any] = {"num_cpus": 1, "max_retries": 0, "enable_task_events": False}
         if not choice.ray_is_ours:  # Our own nodes have it in their environment.
-            options["runtime_env"] = {"env_vars": ray_setup.NORMAL_PRIORITY}
+            options["runtime_env"] = {"env_vars": bootstrap.NORMAL_PRIORITY}
         self._task = self._ray.remote(**options)(_remote_function())
 
-    def send(self, names: Sequence[TaskName], edition: GameVersion | None = None) -> None:
-        nodes = {it.node for it in self._members.alive() if it.can_run(edition)} if edition else ()
-        if edition and not nodes:
+    def send(self, names: Sequence[TaskName], game_version: GameVersion | None = None) -> None:
+        nodes = (
+            {it.node for it in self._members.alive() if it.can_run(game_version)}
+            if game_version
+            else ()
+        )
+        if game_version and not nodes:
             return
         self._busy_until = time.monotonic() + _LONGEST_WARMING_PAUSE
         copies = defaultdict(list)
@@ -156,20 +161,20 @@ class RayBackend:
 
     def _take_charge(self, alive: dict[str, dict[str, float]]) -> None:
         """Only the leading orchestrator tends, so only its head is joined."""
-        previous = ray_setup.read_driver(self._redis)
+        previous = bootstrap.read_driver(self._redis)
         if previous != self._id:
             if previous:  # Ray ends a driver's processes with it, through no fault of their tasks.
                 self._dismiss_workers_of(previous)
-            ray_setup.publish_driver(self._redis, self._id)
+            bootstrap.publish_driver(self._redis, self._id)
         for node, resources in alive.items():
             if "node:__internal_head__" in resources:
-                head = ray_setup.Head(self._choice.ray_address, node, self._choice.ray_is_ours)
-                ray_setup.publish_head(self._redis, head)
+                head = bootstrap.Head(self._choice.ray_address, node, self._choice.ray_is_ours)
+                bootstrap.publish_head(self._redis, head)
 
     def _dismiss_workers_of(self, driver: str) -> None:
         holders = [holder.decode().partition(" ")[0] for holder in self._redis.hvals(keys.HOLDERS)]
         for member_id in {*holders, *(member.id for member in self._members.alive())}:
-            if ray_setup.works_for(member_id, driver):
+            if bootstrap.works_for(member_id, driver):
                 self._members.dismiss(member_id)
 
     def _recheck_refusing_nodes(self, alive: dict[str, dict[str, float]]) -> None:

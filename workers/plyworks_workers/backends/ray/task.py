@@ -4,18 +4,18 @@ import os
 import time
 
 from plyworks_engine.errors import PlyworksError
-from plyworks_workers.backends import ray_setup
+from plyworks_workers.backends.ray import bootstrap
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.logs import log_to_stderr
 from plyworks_workers.queue.connection import RedisAddress, explaining
-from plyworks_workers.queue.errors import ClusterError
 from plyworks_workers.queue.leases import TaskName
 from plyworks_workers.worker import Worker
 
 _worker: Worker | None = None
 _is_ready = False
 # Taken out of the environment, so that no program that a task starts inherits the password.
-_node_url = os.environ.pop(ray_setup.NODE_URL_VARIABLE, None)
-if _home := os.environ.pop(ray_setup.REAL_HOME_VARIABLE, None):
+_node_url = os.environ.pop(bootstrap.NODE_URL_VARIABLE, None)
+if _home := os.environ.pop(bootstrap.REAL_HOME_VARIABLE, None):
     os.environ["HOME"] = _home
 
 
@@ -43,7 +43,7 @@ def _ready_worker(driver: str, url: str) -> Worker:
 
         log_to_stderr()
         node = ray.get_runtime_context().get_node_id()
-        _worker = Worker(_find_redis(driver, url), "ray", ray_setup.new_worker_id(driver), node)
+        _worker = Worker(_find_redis(driver, url), "ray", bootstrap.new_worker_id(driver), node)
         _worker.join()
     if not _is_ready:
         _worker.load_engine()
@@ -60,7 +60,7 @@ def _find_redis(driver: str, url: str) -> RedisAddress:
             address = RedisAddress.parse(candidate)
             with explaining(address):
                 # A name such as localhost may lead from here to quite another Redis.
-                if ray_setup.read_driver(address.connect()) == driver:
+                if bootstrap.read_driver(address.connect()) == driver:
                     return address
             problems.append(f"from there, {address} is not the orchestrator's Redis")
         except PlyworksError as error:

@@ -8,8 +8,8 @@ from plyworks_engine.games import open_game
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.strategy import OutOfReachError, Strategist
-from plyworks_workers.context import TaskContext
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import TaskContext
 
 SLICE_SECONDS = 0.4
 
@@ -48,9 +48,9 @@ class ProofResult(TypedDict):
 
 
 def run(task: ProofTask, context: TaskContext) -> ProofResult:
-    from plyworks_workers.teams.helped import helped_engine  # Planners must not load Numba.
+    from plyworks_workers.teams.escalation import escalating_engine  # Planners must not load Numba.
 
-    with helped_engine(context) as engine:
+    with escalating_engine(context) as engine:
         result = _cover(task, Strategist(engine, task["proof_nodes"]), context)
     result["nodes"] -= engine.helpers_nodes
     return result

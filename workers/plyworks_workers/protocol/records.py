@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgpack
 
-from plyworks_workers.queue.errors import ClusterError
+from plyworks_workers.errors import ClusterError
 
 FORMAT = 1
 

@@ -10,8 +10,8 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
-from plyworks_workers.backends import ray_setup
-from plyworks_workers.backends.ray_setup import NodePlan
+from plyworks_workers.backends.ray import bootstrap
+from plyworks_workers.backends.ray.bootstrap import NodePlan
 
 _KNOWN_RELEASES = ("2.61.",)
 _UNANSWERED_CHECKS = 4
@@ -60,13 +60,13 @@ def _start_node(plan: NodePlan) -> Any:
                 _announce_agents(self, agent_port)
             super().start_raylet(*arguments, **keywords)
 
-    agent_port = ray_setup.free_port(plan.own_address)
+    agent_port = bootstrap.free_port(plan.own_address)
     settings: dict[str, Any] = {
         "node_ip_address": plan.own_address,
         "num_cpus": plan.cpus,
         "num_gpus": 0,
-        "resources": dict(ray_setup.NO_ACCELERATORS),
-        "object_store_memory": ray_setup.OBJECT_STORE_BYTES,
+        "resources": dict(bootstrap.NO_ACCELERATORS),
+        "object_store_memory": bootstrap.OBJECT_STORE_BYTES,
         "temp_dir": plan.folder,
         "include_dashboard": False,
         "include_log_monitor": False,
@@ -74,7 +74,7 @@ def _start_node(plan: NodePlan) -> Any:
         "runtime_env_agent_port": agent_port,
     }
     if plan.is_head:
-        port, checks = ray_setup.split_address(plan.head_address)[1], dict(ray_setup.HEALTH_CHECKS)
+        port, checks = bootstrap.split_address(plan.head_address)[1], dict(bootstrap.HEALTH_CHECKS)
         settings |= {"gcs_server_port": port, "no_monitor": True, "_system_config": checks}
     else:
         settings["gcs_address"] = plan.head_address

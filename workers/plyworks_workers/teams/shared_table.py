@@ -26,7 +26,7 @@ _COURIER_LOCK, _KEEPER_LOCK = 0, 1  # Bytes of the file. A lock dies with its pr
 _MAP_FIXED, _MADV_COLLAPSE = 0x10, 25  # Linux's, which Python does not name.
 
 
-class Commons:
+class SharedTable:
     """Where it cannot be shared, as outside Linux, this process counts as a host of its own."""
 
     def __init__(self, team: str, table_mb: int, furnish: Callable[[Hub], None]) -> None:

@@ -8,14 +8,14 @@ from plyworks_engine.games import open_game
 from plyworks_engine.questions import Mode
 from plyworks_workers.books.entry import Budget
 from plyworks_workers.books.valuing import Valued, Valuer
-from plyworks_workers.context import TaskContext
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import TaskContext
 
 # After this long a task starts no further position, so that other jobs get their turn.
 SLICE_SECONDS = 1.5
 
 
-class Order(NamedTuple):
+class Expansion(NamedTuple):
     """A position to add to the book: this one, or the one after this move."""
 
     key: int
@@ -32,7 +32,7 @@ class EntriesTask(TypedDict):
     variant: Variant
     budget: records.Fields  # A `Budget`.
     mode: Mode
-    orders: list[records.Fields]  # Each an `Order`.
+    orders: list[records.Fields]  # Each an `Expansion`.
     # For a single order: value only one of so many parts of its moves, or take these as valued.
     part: NotRequired[int]
     parts: NotRequired[int]
@@ -46,14 +46,14 @@ class EntriesResult(TypedDict):
 
 
 def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
-    from plyworks_workers.teams.helped import helped_engine  # Planners must not load Numba.
+    from plyworks_workers.teams.escalation import escalating_engine  # Planners must not load Numba.
 
     deadline = time.monotonic() + SLICE_SECONDS
     game = open_game(Variant(*task["variant"]))
     entries = []
-    with helped_engine(context) as engine:
+    with escalating_engine(context) as engine:
         valuer = Valuer(engine, records.load(Budget, task["budget"]), task["mode"])
-        for order in (records.load(Order, stored) for stored in task["orders"]):
+        for order in (records.load(Expansion, stored) for stored in task["orders"]):
             position = game.parse_position(order.position)
             if order.move is not None:
                 position = position.after(position.parse_move(order.move))

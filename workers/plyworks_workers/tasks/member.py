@@ -11,10 +11,10 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_engine.questions import Finding, Limits, Report
-from plyworks_workers.context import TaskContext
-from plyworks_workers.queue import records
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.teams import Question, Team
 from plyworks_workers.teams.membership import joining
-from plyworks_workers.teams.orders import Question, Team
 
 _REPORT_SECONDS = 0.25
 _REPORTS_A_SECOND = 200  # From a whole team.

@@ -15,9 +15,9 @@ from typing import NoReturn
 import psutil
 import redis
 
-from plyworks_workers.backends import ray_launcher, ray_setup
-from plyworks_workers.backends.ray_command import CommandHead
-from plyworks_workers.backends.ray_setup import NodePlan
+from plyworks_workers.backends.ray import bootstrap, launcher
+from plyworks_workers.backends.ray.bootstrap import NodePlan
+from plyworks_workers.backends.ray.command import CommandHead
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.members import Members, new_member_id, reason_to_refuse
@@ -42,40 +42,40 @@ class RayNode:
         signal.signal(signal.SIGTERM, self._note_stop)
 
     def run_as_head(self, head_address: str) -> None:
-        host, _ = ray_setup.split_address(head_address)
+        host, _ = bootstrap.split_address(head_address)
         plan = NodePlan(host, head_address, True, self._cpus, self._folder)
-        self._run(plan, ray_setup.cluster_token(self._redis), lambda: False)
+        self._run(plan, bootstrap.cluster_token(self._redis), lambda: False)
 
     def run_as_worker(self) -> None:
         """Joins whichever head the leading orchestrator uses."""
         while not (head := self._head_to_join()):
             if self._pause():
                 return
-        token = ray_setup.cluster_token(self._redis) if head.is_ours else None
-        self._join(head.address, token, lambda: ray_setup.read_head(self._redis) != head)
+        token = bootstrap.cluster_token(self._redis) if head.is_ours else None
+        self._join(head.address, token, lambda: bootstrap.read_head(self._redis) != head)
 
     def run_as_guest(self, head_address: str) -> None:
         """Joins a user's Ray for an orchestrator, since a driver needs a node on its own host."""
-        while not ray_setup.accepts_connections(head_address):
+        while not bootstrap.accepts_connections(head_address):
             self._say_waiting(f"waiting for Ray's head at {head_address}")
             if self._pause():
                 return
         self._join(head_address, None, lambda: False)
 
     def _join(self, address: str, token: str | None, is_outdated: Callable[[], bool]) -> None:
-        own_address = ray_setup.own_address_toward(ray_setup.split_address(address)[0])
+        own_address = bootstrap.own_address_toward(bootstrap.split_address(address)[0])
         self._run(
             NodePlan(own_address, address, False, self._cpus, self._folder), token, is_outdated
         )
 
-    def _head_to_join(self) -> ray_setup.Head | None:
+    def _head_to_join(self) -> bootstrap.Head | None:
         note = "waiting for Ray's head"
         try:
             refusal = reason_to_refuse(self._members.leader(), "ray")
             # With no leader, the record may be of an earlier head at the same address.
             is_led = any(member.leads for member in self._members.alive())
-            head = ray_setup.read_head(self._redis) if is_led else None
-            if head and not refusal and ray_setup.accepts_connections(head.address):
+            head = bootstrap.read_head(self._redis) if is_led else None
+            if head and not refusal and bootstrap.accepts_connections(head.address):
                 return head
             note = refusal or (f"{note} at {head.address}" if head else note)
             self._say_waiting(note)
@@ -85,8 +85,8 @@ class RayNode:
         return None
 
     def _run(self, plan: NodePlan, token: str | None, is_outdated: Callable[[], bool]) -> NoReturn:
-        ray_setup.configure_ray(token)
-        os.environ[ray_setup.NODE_URL_VARIABLE] = self._address.secret_url()
+        bootstrap.configure_ray(token)
+        os.environ[bootstrap.NODE_URL_VARIABLE] = self._address.secret_url()
         shutil.rmtree(self._folder, ignore_errors=True)
         # Ray's calls can block for minutes on a head that has gone, so they get a thread.
         started = threading.Event()
@@ -118,8 +118,8 @@ class RayNode:
             _log.error("%s", self._mismatch)
             time.sleep(_MISMATCH_SECONDS)
             return
-        by_command = plan.is_head and not ray_launcher.knows_this_release()
-        launch = CommandHead if by_command else ray_launcher.LightNode
+        by_command = plan.is_head and not launcher.knows_this_release()
+        launch = CommandHead if by_command else launcher.LightNode
         try:
             node = launch(plan)
         except Exception as error:
@@ -161,7 +161,7 @@ class RayNode:
 
 def _mismatch_with(head_address: str) -> str:
     own_ray, own_python = version("ray"), platform.python_version()
-    ray, python = ray_launcher.versions_of_head(head_address) or (own_ray, own_python)
+    ray, python = launcher.versions_of_head(head_address) or (own_ray, own_python)
     if ray == own_ray and python.split(".")[:2] == own_python.split(".")[:2]:
         return ""
     return (

@@ -13,11 +13,11 @@ from plyworks_engine.learning.fitting import Learner
 from plyworks_engine.learning.games import Examples, Lines, Practice
 from plyworks_engine.weights.file import About, Weights, inputs_of
 from plyworks_engine.weights.network import Array
-from plyworks_workers.context import TaskContext
-from plyworks_workers.queue import keys, records
-from plyworks_workers.queue.weights import MissingWeightsError, fetch_weights
-from plyworks_workers.training import batch_entry
-from plyworks_workers.training.stored import unpack_games
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.files import MissingWeightsError, batch_entry, fetch_weights
+from plyworks_workers.queue import keys
+from plyworks_workers.tasks.training_games import unpack_games
 
 _PLIES_AT_ONCE = 160_000  # Their examples are in memory together.
 _SMALLEST_BATCH, _LARGEST_BATCH, _LEAST_STEPS = 512, 2048, 500

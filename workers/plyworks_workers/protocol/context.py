@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from plyworks_engine.compilation import end_compilers, load_what_is_compiled
+from plyworks_workers.protocol.files import fetch_weights
+from plyworks_workers.protocol.proofs import ProofMemory
 from plyworks_workers.queue.connection import Redis
-from plyworks_workers.queue.proofs import ProofMemory
-from plyworks_workers.queue.weights import fetch_weights
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

@@ -9,7 +9,8 @@ import redis
 from plyworks_engine.api.game import Canonical, Position
 from plyworks_engine.fingerprints import rules_fingerprint
 from plyworks_engine.questions import Finding, Mode
-from plyworks_workers.queue import keys, records
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
 

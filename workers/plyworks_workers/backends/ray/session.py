@@ -6,9 +6,10 @@ import threading
 import time
 from typing import Any, NoReturn
 
-from plyworks_workers.backends import BackendChoice, ray_setup
+from plyworks_workers.backends import BackendChoice
+from plyworks_workers.backends.ray import bootstrap
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.logs import Complaints
-from plyworks_workers.queue.errors import ClusterError
 
 _CONNECT_SECONDS = 60
 _SILENCE_SECONDS = 6
@@ -18,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 class RaySession:
     def __init__(self, choice: BackendChoice, token: str | None) -> None:
-        ray_setup.configure_ray(token)
+        bootstrap.configure_ray(token)
         import ray
 
         self.ray: Any = ray
@@ -33,7 +34,7 @@ class RaySession:
 
     def _await_head(self) -> None:
         complaints, since = Complaints(_log), time.monotonic()
-        while not ray_setup.accepts_connections(self._address):
+        while not bootstrap.accepts_connections(self._address):
             if time.monotonic() - since > 10:
                 complaints.warn(f"waiting for Ray's head at {self._address}")
             time.sleep(0.2)
@@ -45,8 +46,8 @@ class RaySession:
         try:
             self.ray.init(
                 self._address,
-                _node_ip_address=ray_setup.own_address_toward(
-                    ray_setup.split_address(self._address)[0]
+                _node_ip_address=bootstrap.own_address_toward(
+                    bootstrap.split_address(self._address)[0]
                 ),
                 _temp_dir=node_folder or None,  # Picks our node, among all that this host has.
                 log_to_driver=False,

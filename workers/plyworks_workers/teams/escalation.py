@@ -7,21 +7,21 @@ from plyworks_engine.api.game import Position
 from plyworks_engine.cores import usable_cores
 from plyworks_engine.engine import Engine
 from plyworks_engine.questions import Finding, Limits, Mode
-from plyworks_workers.context import TaskContext
+from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.teams import Question, Team
+from plyworks_workers.tasks.member import answer
 from plyworks_workers.teams import kept_tables
-from plyworks_workers.teams.member_task import answer
 from plyworks_workers.teams.membership import Membership, joining
-from plyworks_workers.teams.orders import Question, Team
 
 NODES_ALONE = 2_000_000
 _NODES_BEFORE_ASKING_AGAIN = 100_000  # Once the table is shared, help is cheap to call.
 
 
-class HelpedEngine:
+class EscalatingEngine:
     """The call is a report with a `question`, which the planner gives to the idle workers."""
 
     def __init__(self, context: TaskContext, stack: ExitStack) -> None:
-        self._workbench, self._stack = context, stack
+        self._context, self._stack = context, stack
         self._engine: Engine = context.engine()
         self._membership: Membership | None = None
         self._calls = 0
@@ -54,12 +54,12 @@ class HelpedEngine:
             if membership and is_warm:
                 trial.enter_context(engine.joined(membership.hub))
             first = answer(engine, position, question._replace(nodes=min(question.nodes, alone)))
-        if first.finished or question.nodes <= alone or self._workbench.stopped.is_set():
+        if first.finished or question.nodes <= alone or self._context.stopped.is_set():
             return first
 
         if membership is None:
-            team = Team(self._workbench.task_name, usable_cores())
-            membership = self._stack.enter_context(joining(self._workbench.redis, team, position))
+            team = Team(self._context.task_name, usable_cores())
+            membership = self._stack.enter_context(joining(self._context.redis, team, position))
             self._membership = membership
         if not is_warm:
             membership.take_in(engine.harvest(position, kept_tables.entries_for(first.nodes)))
@@ -74,14 +74,14 @@ class HelpedEngine:
     @contextmanager
     def _calling(self, question: Question) -> Iterator[None]:
         self._calls += 1
-        self._workbench.report({"call": self._calls, "question": question._asdict()}, True)
+        self._context.report({"call": self._calls, "question": question._asdict()}, True)
         try:
             yield
         finally:
-            self._workbench.report({"call": self._calls, "question": None}, True)
+            self._context.report({"call": self._calls, "question": None}, True)
 
 
 @contextmanager
-def helped_engine(context: TaskContext) -> Iterator[HelpedEngine]:
+def escalating_engine(context: TaskContext) -> Iterator[EscalatingEngine]:
     with ExitStack() as stack:
-        yield HelpedEngine(context, stack)
+        yield EscalatingEngine(context, stack)

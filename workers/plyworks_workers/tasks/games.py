@@ -1,33 +1,45 @@
-"""The task that plays some of a job's games, one after another."""
+"""The task that plays some of a job's games, one after another.
+
+It plays what `GameRunner.play` would. In a shallow game, clocks, lives and seeds that nobody uses
+would take a fifth of the time.
+"""
 
 import socket
 import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from plyworks_engine.api.game import Variant
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_workers.context import Stopped, TaskContext
+from plyworks_engine.questions import Limits
 from plyworks_workers.host.speed import host_speed
+from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.port_clashes import require_no_clash
-from plyworks_workers.players.referee import GameSettings
-from plyworks_workers.players.settings import is_outside, is_timed, with_scaled_time
-from plyworks_workers.queue import keys, records
+from plyworks_workers.players.record import GameRecord, Value
+from plyworks_workers.players.referee import GameSettings, Visits
+from plyworks_workers.players.settings import Player, is_outside, is_timed, with_scaled_time
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import Stopped, TaskContext
+from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
-from plyworks_workers.tournaments.distinct_openings import Cache
-from plyworks_workers.tournaments.inheritance import Inheritance
+from plyworks_workers.tournaments.distinct_openings import Cache, Opening
 from plyworks_workers.tournaments.openings import Openings
-from plyworks_workers.tournaments.plain_games import plain_limits, play_plain
-from plyworks_workers.tournaments.recording import stored_game
-from plyworks_workers.tournaments.schedule import Schedule, seated
-from plyworks_workers.tournaments.setup import ALL_DEALT, SETUP, Setup, migrated
+from plyworks_workers.tournaments.schedule import (
+    ALL_DEALT,
+    SETUP,
+    Schedule,
+    Setup,
+    migrated,
+    seated,
+)
 from plyworks_workers.tournaments.spsa import Spsa, opening_of
-from plyworks_workers.tournaments.stored import StoredGame, pack_run
+from plyworks_workers.tournaments.stored import Inheritance, StoredGame, pack_run
 
 _MOST_KEPT_VALUES = 200  # More of a tune's values would outweigh its games many times over.
 _WITHOUT_CLASHES: deque[str] = deque(maxlen=100)  # The IDs of jobs.
@@ -105,7 +117,7 @@ class _Host:
     ) -> None:
         self.nodes = 0  # Of the plain games.
         self.inherited = 0
-        self._setup, self._workbench, self._lineup = setup, context, lineup
+        self._setup, self._context, self._lineup = setup, context, lineup
         self._schedule = Schedule(*setup["schedule"])
         self._tables = task["tables"] or setup["tables"]
         read_input = partial(_read_input, context.redis, task["job"])
@@ -152,7 +164,7 @@ class _Host:
         opening = self._openings.get(number, contestants, self._last_opening)
         limits = [found for it in contestants if (found := self._plain[it])]
         if len(limits) == len(contestants):
-            record, searched = play_plain(self._workbench, opening.position, limits)
+            record, searched = play_plain(self._context, opening.position, limits)
             self.nodes += searched
         else:
             seed = setup["seed"] << 40 | index
@@ -204,3 +216,59 @@ def _read_input(redis: Redis, job_id: str, name: str) -> Any:
     if record is None:  # The job has been deleted.
         raise Stopped
     return records.unpack(record)
+
+
+def plain_limits(player: Player) -> Limits | None:
+    """None for a player that needs the full referee."""
+    if player["kind"] != "engine" or player.keys() - {"name", "kind", "depth", "nodes"}:
+        return None
+    return Limits(player.get("depth"), player.get("nodes"))
+
+
+def play_plain(
+    bench: Bench, position: Position, limits: Sequence[Limits]
+) -> tuple[GameRecord, int]:
+    """The record, and the nodes searched. `limits` are by seat."""
+    analyse, moves, nodes = bench.engine().analyse, [], 0
+    values: list[Value | None] = []
+    visits = Visits()
+    while (outcome := visits.outcome(position)) is None:
+        found = analyse(position, "score", limits[position.seat - 1], keep_tables=False)
+        bench.raise_if_stopped()
+        move = position.parse_move(found.pv[0])  # Our own moves are checked like anybody's.
+        moves.append(move)
+        nodes += found.nodes
+        values.append(Value(found.score, found.depth, found.nodes))
+        position = position.after(move)
+    ending = outcome.winner, outcome.reason, outcome.drawn_seats
+    return GameRecord(moves, *ending, forfeits=[], faults=[], points=None, values=values), nodes
+
+
+def stored_game(
+    contestants: list[int],
+    opening: Opening,
+    record: GameRecord,
+    about_host: dict[str, Any],
+    only_scores: bool,
+) -> StoredGame:
+    before = len(opening.moves)
+    blanks, extras = [None] * before, dict(about_host)
+    for name, faults in (("forfeits", record.forfeits), ("faults", record.faults)):
+        if faults:
+            extras[name] = [fault._replace(ply=before + fault.ply) for fault in faults]
+    if record.disputed_ply is not None:
+        extras["disputed_ply"] = before + record.disputed_ply
+    if record.points:
+        extras["match_points"] = record.points
+    for place, name in enumerate(("scores",) if only_scores else ("scores", "depths", "nodes")):
+        extras[name] = blanks + [value and value[place] for value in record.values or ()]
+    if record.times is not None:
+        extras["times"] = blanks + record.times
+    if record.versions:
+        extras["versions"] = record.versions
+    if record.log is not None:
+        extras["log"] = record.log
+    scoring_seats = (record.winner,) if record.winner else record.drawn_seats
+    scorers = sum(1 << (seat - 1) for seat in scoring_seats)
+    moves = " ".join(opening.moves + record.moves)
+    return StoredGame(contestants, opening.start, moves, before, scorers, record.reason, extras)

@@ -5,9 +5,9 @@ import secrets
 import socket
 from typing import NamedTuple
 
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis, RedisAddress
-from plyworks_workers.queue.errors import ClusterError
 
 LOOPBACK = "127.0.0.1"
 

@@ -1,1 +1,0 @@
-"""The tasks of an analysis job."""

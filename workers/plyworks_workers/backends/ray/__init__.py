@@ -1,0 +1,1 @@
+"""The Ray back end. `driver` sends the tasks, and `task` runs each in a Ray worker."""

@@ -1,0 +1,1 @@
+"""What planners and tasks agree on: records, files, `TaskContext` and `TaskStore`."""
