@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from plyworks_workers.players.manager import BotManager
 
 from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle

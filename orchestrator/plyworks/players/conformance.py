@@ -6,12 +6,11 @@ from functools import partial
 from random import Random
 from typing import Literal, NamedTuple
 
-from plyworks_workers.players.manager import BotManager
-
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.base import GameInProgress
+from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct, PlayerError
 from plyworks_workers.players.outside.bot import Bot

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from plyworks_workers.players.manager import BotManager
-
 from plyworks.inputs.text_files import FilePath
 from plyworks.jobs import kinds
 from plyworks.jobs.specification import Queueing
@@ -17,6 +15,7 @@ from plyworks_engine.cores import usable_cores
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.port_clashes import clashes

@@ -13,9 +13,9 @@ from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bench import Bench
+from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
-from plyworks_workers.players.manager import BotManager
 from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import NO_TERMS, GameSettings, Referee
 from plyworks_workers.players.settings import Player

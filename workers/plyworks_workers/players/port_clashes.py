@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import combinations
 
+from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import Misconduct, PlayerError
-from plyworks_workers.players.manager import BotManager
 from plyworks_workers.players.pi2c import ports
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.settings import LOOPBACK, Address, Player, is_outside

@@ -53,13 +53,12 @@ def check_bot(
 
     With a tournament's file in place of GAME, check all its bots.
     """
-    from plyworks_workers.players.manager import BotManager
-
     from plyworks.players.conformance import can_play, check_conformance
     from plyworks.players.local_paths import localise_player
     from plyworks.players.specification import PlayerSpecification
     from plyworks.players.subscription import gather_subscribers
     from plyworks_workers.players.bench import LocalBench
+    from plyworks_workers.players.bot_manager import BotManager
 
     failing = ("failed", "warning") if strict else ("failed",)
     of_one_bot = (command, protocol, address, subscribe, rules, armies, roster)
