@@ -14,7 +14,7 @@ from plyworks import Client
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.games.kamisado.game import Kamisado
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 _GAME = Variant("kamisado", "official")
 _NODES = 1_000

@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support import parts
-from plyworks_engine.questions import Finding
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis

@@ -16,7 +16,7 @@ from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support.parts import cpu_seconds, megabytes
 from plyworks import Client
 from plyworks_engine.games.kamisado.game import Kamisado
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 DEPTH = 1
 PROCESSES = 2

@@ -11,7 +11,7 @@ from benchmarks.harness import Figure, Options
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.engine import Engine
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 ARMIES = ("R2RN1/M3NS3", "Q3SS1/R1B3N2", "B1M1S/R3RB2", "R3N2/Q2S3/M1B1")
 

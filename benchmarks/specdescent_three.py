@@ -15,7 +15,7 @@ from benchmarks.support.three_seat_searches import Searcher
 from plyworks_engine.api.game import Outcome, Position
 from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent.game import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.tournaments.openings import random_line
 

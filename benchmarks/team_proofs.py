@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support.speed_ups import Result, alone, compare, together, warm_up
 from benchmarks.support.team_positions import long_proofs
-from plyworks_engine.questions import Mode
+from plyworks_engine.values.findings import Mode
 
 
 def measure(options: Options) -> Iterator[Figure]:

@@ -14,7 +14,7 @@ from itertools import islice
 from benchmarks.harness import Figure, Options
 from benchmarks.support.team_positions import middle_games
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from tests.support.lockstep import simulate
 
 _TEAMS = (1, 2, 8)

@@ -1,4 +1,4 @@
-"""Simulation: time to depth of large teams, with the real kernel and couriers in lockstep.
+"""Simulation: time to depth of large teams, with the real kernel and exchanges in lockstep.
 
 Time is counted in nodes, 2.4 million a second, with 1 ms between hosts. Means are geometric, over
 16 balanced SpecDescent positions. The batches of the team of 8 hosts then go through a real Redis,
@@ -12,7 +12,7 @@ from itertools import islice
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support import parts
 from benchmarks.support.team_positions import Problem, middle_games
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from tests.support.lockstep import Run, simulate
 
 _TARGETS = {(1, 8): 5, (1, 64): 20, (8, 8): 12}  # By hosts, and workers on each.

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from plyworks_engine.compilation import compile_kernels
+from plyworks_engine.compiler.loading import compile_kernels
 from plyworks_engine.games import installed, is_built_in
 from tests.support.clusters import BACKENDS, cluster_in
 

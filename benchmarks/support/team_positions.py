@@ -10,7 +10,7 @@ from benchmarks.support.specdescent_matches import army_openings
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.engine import Engine
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Limits, Mode
+from plyworks_engine.values.findings import Limits, Mode
 
 _BALANCE = 60  # The most that a balanced position's score is from 0.
 _FORESEEN_PLIES, _THEIR_GROWTH = 3, 6

@@ -22,12 +22,12 @@ from plyworks_engine.kernel import (
     recursive,
     words_at,
 )
-from plyworks_engine.scores import INFINITY
 from plyworks_engine.search import layout
 from plyworks_engine.search.alphabeta import _quiesce
-from plyworks_engine.search.estimates import estimate
+from plyworks_engine.search.evaluation import estimate
 from plyworks_engine.search.layout import NODE_LIMIT, NODES, SEAT
 from plyworks_engine.search.ordering import next_move
+from plyworks_engine.values.scores import INFINITY
 from plyworks_engine.weights.tuning import AS_SHIPPED
 
 _WIDTH = 6  # Moves that a seat tries, below the root.

@@ -1,24 +1,26 @@
 """The engine as its callers see it. Importing this module loads Numba."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
+from typing import Any
 from weakref import WeakSet
 
 from plyworks_engine.api.game import Game, Position
-from plyworks_engine.compilation import load_kernel, load_parts
+from plyworks_engine.compiler.loading import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.learning.games import Practice
-from plyworks_engine.plain import search as plain
-from plyworks_engine.points import play_for_points
-from plyworks_engine.questions import Finding, Limits, Mode, Report
-from plyworks_engine.scores import PROVED, WIN, Verdict, final_score
-from plyworks_engine.search import layout, proving, scoring, solving
+from plyworks_engine.search import layout, modes, plain
 from plyworks_engine.search.hooks import NEVER
-from plyworks_engine.search.hub import Hub
+from plyworks_engine.search.parallel.hub import Hub
+from plyworks_engine.search.points import play_for_points
 from plyworks_engine.search.root import Root
 from plyworks_engine.search.workspace import Workspace
+from plyworks_engine.training.self_play import SelfPlay
+from plyworks_engine.values.findings import Finding, Limits, Mode, Report
+from plyworks_engine.values.scores import PROVED, WIN, Verdict, final_score
 from plyworks_engine.weights.tuning import Tuning
 
 DEFAULT_TABLE_MB = 128
@@ -94,12 +96,12 @@ class Engine:
         root = self._root(position, seat, limits, mode)
         if mode == "score":
             root.keep_to(moves)
-            return scoring.analyse(root, limits.depth, lines, report)
+            return modes.analyse(root, limits.depth, lines, report)
 
         def settle(among: Sequence[str] | None, tell: Report | None) -> Finding:
             root.keep_to(among)
             before = self.nodes
-            finding = solving.analyse(root, tell) if mode == "solve" else proving.analyse(root)
+            finding = modes.analyse(root, tell) if mode == "solve" else modes.analyse(root)
             return finding._replace(nodes=finding.nodes - before)
 
         return _line_by_line(settle, moves, lines, report, goes_on_unfinished=False)
@@ -113,10 +115,10 @@ class Engine:
         """Its scored searches use these weights and parameters from now on."""
         self._workspace.tuning = tuning
 
-    def practice(self, game: Game) -> Practice:
+    def self_play(self, game: Game) -> SelfPlay:
         """For training games. It counts its nodes from now."""
         self._workspace.start_budget(_NO_LIMITS)
-        return Practice(self._workspace, game)
+        return SelfPlay(self._workspace, game)
 
     def first_to_reach(
         self, position: Position, moves: Sequence[str], score: int, limits: Limits
@@ -166,9 +168,9 @@ class Engine:
         self._workspace.start_budget(_NO_LIMITS)
         return self._workspace.joined(hub)
 
-    def harvest(self, position: Position, most: int) -> bytes:
+    def export_entries(self, position: Position, most: int) -> bytes:
         """Up to so many of its table's most valuable entries, for a team to start from."""
-        return _loaded_root(self._workspace, position).harvest(most)
+        return _loaded_root(self._workspace, position).export_entries(most)
 
     def clear(self) -> None:
         """Forgets the table and the history."""
@@ -199,7 +201,7 @@ class Engine:
         def prove(at: Position, label: str) -> Finding:
             root = _loaded_root(self._workspace, at, "prove")
             root.label = label
-            return proving.analyse(root)
+            return modes.analyse(root)
 
         self._root(position, seat, limits, "prove")  # One budget for them all.
         return play_for_points(position, seat, prove)._replace(nodes=self.nodes)
@@ -257,3 +259,65 @@ def _line_by_line(
         found.append(search(moves, None))
     nodes, finished = sum(it.nodes for it in found), all(it.finished for it in found)
     return found[0]._replace(nodes=nodes, finished=finished, lines=tuple(found))
+
+
+class ThreadedEngine(Engine):
+    """The caller's thread leads, and gives the answer. Its searches do not repeat exactly."""
+
+    def __init__(self, table_mb: int, threads: int) -> None:
+        super().__init__(1)
+        self._hub = Hub.for_threads(table_mb)
+        self._helpers = [Engine(1) for _ in range(threads - 1)]
+        for engine in (self, *self._helpers):
+            engine._workspace.join(self._hub)
+        self._threads = ThreadPoolExecutor(len(self._helpers))
+
+    def analyse(
+        self,
+        position: Position,
+        mode: Mode,
+        limits: Limits = _NO_LIMITS,
+        *,
+        keep_tables: bool = True,
+        report: Report | None = None,
+        **question: Any,
+    ) -> Finding:
+        if not keep_tables:
+            self.clear()
+        if not position.game.has_kernel_for(mode):
+            return super().analyse(position, mode, limits, report=report, **question)
+        before, started = self._hub.nodes, time.monotonic()
+
+        def of_all(finding: Finding) -> Finding:
+            return finding._replace(nodes=max(self._hub.nodes - before, finding.nodes))
+
+        def tell(finding: Finding) -> None:
+            if report:
+                report(of_all(finding))
+
+        helping = []
+        for helper in self._helpers:
+            helper.resume()
+            helping.append(self._threads.submit(helper.analyse, position, mode, limits, **question))
+        if limits.seconds is not None:  # Waking the helpers has taken some.
+            limits = limits._replace(seconds=max(limits.seconds + started - time.monotonic(), 1e-4))
+        try:
+            return of_all(
+                super().analyse(position, mode, limits, report=report and tell, **question)
+            )
+        finally:
+            for helper in self._helpers:
+                helper.stop()
+            for work in helping:
+                work.exception()
+
+    def tune(self, tuning: Tuning) -> None:
+        super().tune(tuning)
+        for helper in self._helpers:
+            helper.tune(tuning)
+
+    def clear(self) -> None:
+        self._hub.clear()
+        super().clear()
+        for helper in self._helpers:
+            helper.clear()

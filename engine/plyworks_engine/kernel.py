@@ -23,9 +23,8 @@ from plyworks_engine.native.lanes import (
     where_zero,
     zero_lanes,
 )
-from plyworks_engine.native.network_shape import MOST_INPUTS, OWN_GROUP, RIVAL_GROUP
 from plyworks_engine.native.pointers import Pointer, advance, words_at
-from plyworks_engine.scores import DRAW_OF_THREE, WIN
+from plyworks_engine.nnue.architecture import MOST_INPUTS, OWN_GROUP, RIVAL_GROUP
 from plyworks_engine.search import hooks
 from plyworks_engine.search.hooks import (
     MAX_MOVES,
@@ -35,10 +34,11 @@ from plyworks_engine.search.hooks import (
     SETTLED,
     SKIP,
     UNSETTLED,
+    Kernel,
     State,
     ranked,
 )
-from plyworks_engine.search.kernel import Kernel
+from plyworks_engine.values.scores import DRAW_OF_THREE, WIN
 
 __all__ = [
     "DRAW_OF_THREE",

@@ -12,6 +12,8 @@ from plyworks_engine.api.game import (
     Variant,
 )
 from plyworks_engine.api.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
+from plyworks_engine.api.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
+from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.api.trainable import Block, Inputs, Parameter
 from plyworks_engine.errors import (
     IllegalMoveError,
@@ -20,9 +22,7 @@ from plyworks_engine.errors import (
     UnreadableMoveError,
     UnreadablePositionError,
 )
-from plyworks_engine.questions import Finding, Limits, Mode
-from plyworks_engine.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
-from plyworks_engine.toml_text import parse_toml
+from plyworks_engine.values.findings import Finding, Limits, Mode
 
 __all__ = [
     "SQUARE_NAMES",

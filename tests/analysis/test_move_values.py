@@ -7,15 +7,15 @@ import pytest
 
 from plyworks.inputs.where import Where
 from plyworks_engine.engine import Engine
-from plyworks_engine.move_values import (
+from plyworks_engine.values.findings import Finding, Limits
+from plyworks_engine.values.move_values import (
     MoveValue,
     move_value,
     one_move_earlier,
     position_value,
     threw_win,
 )
-from plyworks_engine.questions import Finding, Limits
-from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
+from plyworks_engine.values.scores import PROVED, WIN, one_ply_earlier
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.values import describe, from_finding
 from tests.engine.minimax import minimax

@@ -6,7 +6,7 @@ from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpe
 from plyworks.kinds.analysis.stored import StoredAnalysis
 from plyworks.kinds.analysis.submission import extend
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_engine.questions import Finding
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 

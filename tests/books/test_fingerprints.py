@@ -12,7 +12,7 @@ from plyworks.books.verification import verify
 from plyworks.jobs import kinds
 from plyworks.kinds.book.downloads import DOWNLOADS
 from plyworks.submitting.book import book_request
-from plyworks_engine.fingerprints import Fingerprint, fingerprint_of
+from plyworks_engine.games.fingerprints import Fingerprint, fingerprint_of
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
 from plyworks_workers.books.values import is_proved

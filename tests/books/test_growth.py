@@ -8,7 +8,7 @@ import pytest
 from plyworks.books.contents import Contents, position_key
 from plyworks.books.verification import verify
 from plyworks.kinds.book import graph
-from plyworks_engine.scores import one_ply_earlier
+from plyworks_engine.values.scores import one_ply_earlier
 from plyworks_workers.books.file import Book
 from tests.books.helpers import RULE_SETS, build, probe, reach, verdict_of
 from tests.support.reference import cases, value_of

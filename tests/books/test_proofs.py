@@ -8,7 +8,7 @@ import pytest
 
 from plyworks.books.contents import Contents, position_key
 from plyworks.books.verification import verify
-from plyworks_engine.compilation import compile_kernels
+from plyworks_engine.compiler.loading import compile_kernels
 from plyworks_workers.books.entry import GAME_OVER
 from plyworks_workers.books.file import Book
 from tests.books.helpers import LOST_FOR_SEAT_2, RULE_SETS, edited, probe, reach, read, verdict_of

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from plyworks.books.summary import Root, summarise_roots
-from plyworks_engine.questions import Finding
-from plyworks_engine.scores import PROVED, WIN
+from plyworks_engine.values.findings import Finding
+from plyworks_engine.values.scores import PROVED, WIN
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import DRAW, EVEN, describe, from_finding, is_proved
 

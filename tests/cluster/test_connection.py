@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks import InputError
-from plyworks_engine.cores import cpu_limits
+from plyworks_engine.system.cores import cpu_limits
 from plyworks_workers.backends.celery import create_app
 from plyworks_workers.queue import connection
 from plyworks_workers.queue.connection import RedisAddress

@@ -11,7 +11,7 @@ import pytest
 
 from plyworks.cluster.redis_server import SERVER_VARIABLE
 from plyworks.cluster.server_download import fetched_server
-from plyworks_engine.code_cache import cache_folder
+from plyworks_engine.compiler.code_cache import cache_folder
 from tests.support.clusters import cluster_in
 from tests.support.networks import can_make_hosts
 from tests.support.reference import cases, value_of

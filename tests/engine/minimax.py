@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from plyworks_engine.scores import final_score, one_ply_earlier
+from plyworks_engine.values.scores import final_score, one_ply_earlier
 
 
 @cache

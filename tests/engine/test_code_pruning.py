@@ -1,8 +1,7 @@
 import os
 import time
 
-from plyworks_engine.code_cache import code_folder
-from plyworks_engine.code_pruning import prune
+from plyworks_engine.compiler.code_cache import code_folder, prune
 
 
 def made(folder, written, read, name="searches.bin"):

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import pytest
 
-from plyworks_engine import code_cache, compilation
-from plyworks_engine.compiler import Part
+from plyworks_engine.compiler import code_cache, loading
+from plyworks_engine.compiler.build import Part
 from plyworks_engine.errors import PlyworksError
 
 ROOT = Path(__file__).parents[2]
 SEARCH = """
-from plyworks_engine.compilation import telling, watched_by
+from plyworks_engine.compiler.loading import telling, watched_by
 from plyworks_engine.engine import Engine
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 with watched_by(telling(print)):
     start = open_game(Variant("kamisado")).start()
@@ -30,8 +30,8 @@ with watched_by(telling(print)):
 @pytest.fixture
 def basics():
     """The code of the part that every search needs."""
-    state = compilation.load_kernel("kamisado").kernel.state_classes[0]
-    compilation.load_parts("kamisado", [state], ["score"])
+    state = loading.load_kernel("kamisado").kernel.state_classes[0]
+    loading.load_parts("kamisado", [state], ["score"])
     return Part("kamisado", "basics", 0).path
 
 
@@ -66,7 +66,7 @@ def test_a_cache_that_cannot_be_written_says_what_to_set(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("PLYWORKS_CACHE", str(tmp_path / "file"))
     with pytest.raises(PlyworksError, match="set PLYWORKS_CACHE"):
-        compilation._await_compilers([Part("kamisado", "basics", 0)])
+        loading._await_compilers([Part("kamisado", "basics", 0)])
 
 
 def test_the_image_is_built_with_every_part_of_every_game():

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from plyworks_engine import compilation
 from plyworks_engine.api.game import Variant
+from plyworks_engine.compiler import loading
 from plyworks_engine.engine import Engine, StoppedError
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import installed, open_game
-from plyworks_engine.questions import Limits
 from plyworks_engine.search import layout
+from plyworks_engine.values.findings import Limits
 from tests.engine.games.kamisado.samples import OFFICIAL
 from tests.engine.minimax import check_line
 
@@ -75,13 +75,13 @@ def test_bad_requests_are_refused():
 
 def test_a_second_process_runs_the_stored_code_without_compiling():
     for game in installed():
-        compilation.compile_kernels(game)
+        loading.compile_kernels(game)
     code = """
 from plyworks_engine import compilation
 from plyworks_engine.engine import Engine
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 compilation._await_compilers = None
 for variant, text in {starts}:
@@ -99,7 +99,7 @@ for variant, text in {starts}:
 def test_the_referees_and_matches_do_not_load_numba():
     code = """
 import sys
-import plyworks_engine.compilation, plyworks_engine.games.kamisado.match_play
+import plyworks_engine.compiler.loading, plyworks_engine.games.kamisado.match_play
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import installed, open_game
 games = [open_game(Variant(name)) for name in installed()]

@@ -2,9 +2,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Limits
-from plyworks_engine.scores import INFINITY, PROVED
-from plyworks_engine.search.paranoia import believed, most_believed_as
+from plyworks_engine.search.alphabeta import believed, most_believed_as
+from plyworks_engine.values.findings import Limits
+from plyworks_engine.values.scores import INFINITY, PROVED
 from plyworks_engine.weights.tuning import Tuning
 from tests.engine.games.specdescent.samples import play
 

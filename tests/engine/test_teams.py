@@ -6,11 +6,11 @@ import struct
 
 import pytest
 
-from plyworks_engine.crew import Crew
-from plyworks_engine.engine import Engine, open_table
-from plyworks_engine.questions import Limits
-from plyworks_engine.search import courier, entry, layout, notes
-from plyworks_engine.search.hub import Hub
+from plyworks_engine.engine import Engine, ThreadedEngine, open_table
+from plyworks_engine.search import entry_points, layout
+from plyworks_engine.search.parallel import root_results, table_exchange
+from plyworks_engine.search.parallel.hub import Hub
+from plyworks_engine.values.findings import Limits
 from tests.engine.games.kamisado.samples import GAMES, OFFICIAL
 from tests.engine.games.specdescent.samples import play
 from tests.engine.minimax import check_line
@@ -93,8 +93,8 @@ def test_more_members_need_fewer_nodes_each_and_keep_to_one_limit():
 
 
 def test_hosts_keep_to_their_rate(monkeypatch):
-    monkeypatch.setattr(courier, "RECORDS_A_SECOND", 2_000)
-    monkeypatch.setattr(courier, "_BRIEFING_RECORDS", 2)
+    monkeypatch.setattr(table_exchange, "RECORDS_A_SECOND", 2_000)
+    monkeypatch.setattr(table_exchange, "_BRIEFING_RECORDS", 2)
     run = simulate(MIDDLE_GAME, "score", Limits(nodes=10**6), hosts=2, table_mb=2)
     records = sum(len(batch) // 16 - 1 for batch in run.batches)
     assert 100 < records <= 2_000 * (run.seconds + 0.05) + 10
@@ -102,7 +102,7 @@ def test_hosts_keep_to_their_rate(monkeypatch):
 
 @pytest.mark.parametrize("mode", ["score", "solve", "prove"])
 def test_real_threads_agree_with_one(mode):
-    crew = Crew(4, threads=3)
+    crew = ThreadedEngine(4, threads=3)
     for case in cases("kamisado_bench")[:6]:
         position = OFFICIAL.parse_position(case["position"])
         finding = crew.analyse(position, mode, Limits(depth=9), keep_tables=False)
@@ -142,10 +142,10 @@ class Table:
         self.root = open_table(self.hub, OFFICIAL.start())
 
     def store(self, key, content):
-        self.root._step(entry.WRITE_NOTE, 0, key, content)
+        self.root._step(entry_points.WRITE_NOTE, 0, key, content)
 
     def recall(self, key):
-        return self.root._step(entry.READ_NOTE, 0, key)
+        return self.root._step(entry_points.READ_NOTE, 0, key)
 
     def bucket(self, key):
         start = self.hub.table_address + 64 * (key % self.hub.words[layout.HUB_BUCKETS])
@@ -178,20 +178,23 @@ def test_of_two_notes_written_at_once_a_reader_gets_one_whole():
         pair = [[chance.randint(-1, 1) for _ in range(chance.randint(1, 5))] for _ in range(2)]
         queues, stored = [[], []], {}
         for queue, note in zip(queues, pair, strict=True):
-            notes.write(lambda *it, queue=queue: queue.append(it), 7, note)
+            root_results.write(lambda *it, queue=queue: queue.append(it), 7, note)
         while any(queues):
             key, content = chance.choice([it for it in queues if it]).pop(0)
             stored[key] = content
-            assert notes.read(lambda key, stored=stored: stored.get(key, 0), 7) in (None, *pair)
-        assert notes.read(stored.get, 7) in pair
+            assert root_results.read(lambda key, stored=stored: stored.get(key, 0), 7) in (
+                None,
+                *pair,
+            )
+        assert root_results.read(stored.get, 7) in pair
 
 
 def test_a_harvest_restores_the_finished_depths():
     old, new, engine = Hub.for_threads(4), Hub.for_threads(1), Engine(1)
     with engine.joined(old):
         first = engine.analyse(MIDDLE_GAME, "score", Limits(depth=9))
-    harvest = open_table(old, MIDDLE_GAME).harvest(1_000)
-    assert 200 < len(list(struct.iter_unpack("qq", harvest))) <= 1_000
-    open_table(new, MIDDLE_GAME).take_in(harvest)
+    export_entries = open_table(old, MIDDLE_GAME).export_entries(1_000)
+    assert 200 < len(list(struct.iter_unpack("qq", export_entries))) <= 1_000
+    open_table(new, MIDDLE_GAME).import_entries(export_entries)
     with engine.joined(new):
         assert engine.analyse(MIDDLE_GAME, "score", Limits(depth=9)) == first._replace(nodes=0)

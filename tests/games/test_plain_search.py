@@ -6,9 +6,9 @@ import pytest
 
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.plain.search import analyse, perft
-from plyworks_engine.questions import Limits
-from plyworks_engine.scores import WIN, final_score, one_ply_earlier
+from plyworks_engine.search.plain import analyse, perft
+from plyworks_engine.values.findings import Limits
+from plyworks_engine.values.scores import WIN, final_score, one_ply_earlier
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.settings import engine_player

@@ -152,7 +152,9 @@ def test_any_change_to_a_plugins_package_is_compiled_afresh(tmp_path):
     (package / "__init__.py").touch()
     source = "from mazes import Maze\nclass Edited(Maze):\n name, kernel = 'edited', 'edited.fast'"
     (package / "rules.py").write_text(source)
-    script = "from plyworks_engine.code_cache import code_folder; print(code_folder('edited'))"
+    script = (
+        "from plyworks_engine.compiler.code_cache import code_folder; print(code_folder('edited'))"
+    )
     seen = set()
     for name, text in (("fast.py", "A = 1"), ("fast.py", "A = 2"), ("weights.txt", "3")):
         (package / name).write_text(text)

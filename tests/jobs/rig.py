@@ -6,7 +6,7 @@ from plyworks.jobs import kinds
 from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.store.jobs import JobStore
 from plyworks.store.scripts import store_scripts
-from plyworks_engine.questions import Finding
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.leases import Lease

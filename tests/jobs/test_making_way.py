@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from plyworks_engine.questions import Finding
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.queue import keys
 from plyworks_workers.tasks.searches import Answer
 

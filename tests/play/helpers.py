@@ -4,7 +4,7 @@ from plyworks.play import seating
 from plyworks.play.session import Reply
 from plyworks.play.table import Table
 from plyworks_engine.games.kamisado.game import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 WON = "f1f6 h8h7 f6h8"
 LOST = "e1h4 d8d3 f1f2 d3f1"

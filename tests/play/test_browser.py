@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from plyworks.inputs.where import Where
-from plyworks_engine.compilation import compile_kernels
+from plyworks_engine.compiler.loading import compile_kernels
 from tests.play.helpers import BLOCKED, DEADLOCK, WON, winning_move
 from tests.support.servers import TOKEN, serving
 

@@ -10,7 +10,7 @@ from plyworks.play import seating
 from plyworks.play.duel import Duel
 from plyworks.play.store import SessionStore
 from plyworks.play.table import Table
-from plyworks_engine.compilation import compile_kernels
+from plyworks_engine.compiler.loading import compile_kernels
 from tests.play.helpers import DEADLOCK, LOST, WON, in_play
 from tests.play.test_browser import (
     allow_a_slow_machine,

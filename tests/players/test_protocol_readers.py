@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import MAX_DEPTH, Limits
-from plyworks_engine.scores import WIN
+from plyworks_engine.values.findings import MAX_DEPTH, Limits
+from plyworks_engine.values.scores import WIN
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.pi2c import wire
 from plyworks_workers.players.pi2c.subscription_server import read_subscription

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from plyworks.inputs.where import Line
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.move_choice import choose_move

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.scores import PROVED
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.record import Value
 from plyworks_workers.players.settings import engine_player

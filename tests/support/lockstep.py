@@ -1,8 +1,8 @@
-"""Runs the real searches and couriers as a team of any size, on a clock that counts nodes.
+"""Runs the real searches and exchanges as a team of any size, on a clock that counts nodes.
 
 Members are threads of which only one runs at a time, each for a short round of nodes. So a run
 repeats exactly, whatever the machine is doing. It leaves out what real cores cost each other in
-memory traffic, and the couriers' own CPU time.
+memory traffic, and the exchanges' own CPU time.
 """
 
 import ctypes
@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 from plyworks_engine.api.game import Position
 from plyworks_engine.engine import Engine, open_table
-from plyworks_engine.questions import Finding, Limits, Mode
 from plyworks_engine.search import layout
-from plyworks_engine.search.courier import Courier
-from plyworks_engine.search.hub import Hub
+from plyworks_engine.search.parallel.hub import Hub
+from plyworks_engine.search.parallel.table_exchange import TableExchange
+from plyworks_engine.values.findings import Finding, Limits, Mode
 
 NODES_A_SECOND = 2.4e6
 _ROUND_NODES = 512
@@ -34,18 +34,18 @@ class Run:
 class _Network:
     """Every batch reaches the other hosts after the delay, but for each `lose_every`th."""
 
-    def __init__(self, couriers: list[Courier], delay: float, lose_every: int) -> None:
+    def __init__(self, exchanges: list[TableExchange], delay: float, lose_every: int) -> None:
         self.batches: list[bytes] = []
-        self._couriers, self._delay, self._lose_every = couriers, delay, lose_every
-        self._last = [-1.0] * len(couriers)
+        self._exchanges, self._delay, self._lose_every = exchanges, delay, lose_every
+        self._last = [-1.0] * len(exchanges)
         self._under_way: deque[tuple[float, bytes]] = deque()
 
     def advance(self, now: float) -> None:
         while self._under_way and self._under_way[0][0] <= now:
             batch = self._under_way.popleft()[1]
-            for courier in self._couriers:
+            for courier in self._exchanges:
                 courier.incoming(batch, now)
-        for number, courier in enumerate(self._couriers):
+        for number, courier in enumerate(self._exchanges):
             if now - self._last[number] >= courier.period:
                 self._last[number] = now
                 if sent := courier.outgoing(now):
@@ -97,8 +97,8 @@ def simulate(
 
     for name, hub in enumerate(hubs):
         hub.words[layout.HUB_NAME] = name
-    couriers = [Courier(open_table(hub, position)) for hub in hubs if hosts > 1]
-    network = _Network(couriers, delay, lose_every)
+    exchanges = [TableExchange(open_table(hub, position)) for hub in hubs if hosts > 1]
+    network = _Network(exchanges, delay, lose_every)
     for gate in gates[1:]:
         gate.acquire()
     threads = [threading.Thread(target=work, args=(it,)) for it in range(len(engines))]

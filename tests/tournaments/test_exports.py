@@ -18,7 +18,7 @@ from plyworks.stats.results_file import read_results
 from plyworks_engine.api.game import Variant
 from plyworks_engine.engine import Engine
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from tests.support.reference import DATA
 from tests.tournaments.stage import engines, movers, tournament
 

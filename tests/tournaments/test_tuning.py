@@ -13,7 +13,7 @@ from plyworks.kinds.tuning.openbench import read_lines
 from plyworks.kinds.tuning.view import view
 from plyworks.submitting.tournament_file import submit_tune
 from plyworks.web.schemas import TuneResult
-from plyworks_engine.toml_text import parse_toml
+from plyworks_engine.api.toml_text import parse_toml
 from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
 from plyworks_workers.players.errors import SettingError
 from plyworks_workers.players.outside.permission import permitted

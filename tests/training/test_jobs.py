@@ -10,7 +10,7 @@ from plyworks import InputError
 from plyworks.jobs import kinds
 from plyworks.kinds.training.match import Match
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_engine.weights.file import Weights
 from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.queue import keys

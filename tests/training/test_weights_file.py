@@ -13,7 +13,7 @@ from plyworks import InputError
 from plyworks.jobs import kinds
 from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent.game import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_engine.weights.file import Weights
 from plyworks_engine.weights.tuning import Tuning
 from tests.players.company import EXAMPLES

@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 import redis
 
 from plyworks_engine.api.game import Variant
-from plyworks_engine.code_pruning import prune
-from plyworks_engine.compilation import watched_by
+from plyworks_engine.compiler.code_cache import prune
+from plyworks_engine.compiler.loading import watched_by
 from plyworks_engine.games import fault_of, is_built_in, is_outdated, loaded_code
 from plyworks_engine.games.installation import Installation
 from plyworks_workers.host.environment import shipped_code_policy

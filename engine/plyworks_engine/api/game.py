@@ -13,7 +13,7 @@ from plyworks_engine.api.diagram import Diagram
 from plyworks_engine.api.move_lists import MoveSplitter, excerpt
 from plyworks_engine.api.trainable import Inputs, Parameter
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
-from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.values.findings import Finding, Limits, Mode
 
 LONGEST_GAME = 1_500  # Plies. The cluster calls a game drawn when it gets this long.
 

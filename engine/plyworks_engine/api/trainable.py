@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from plyworks_engine.scores import SCALE
+from plyworks_engine.values.scores import SCALE
 
 Matrix = Sequence[Sequence[float]]
 

@@ -9,7 +9,7 @@ from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.conformance.sample import Breach, Sample, require
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
 from plyworks_engine.games import open_game
-from plyworks_engine.scores import PROVED, final_score
+from plyworks_engine.values.scores import PROVED, final_score
 
 _COLOUR = re.compile("#[0-9a-fA-F]{6}")
 _NONSENSE = ("", " ", "?", "0", "-1", "a0", "é/²", "\0", "/" * 9, "9" * 5_000)

@@ -8,14 +8,13 @@ import numba
 import numpy as np
 
 from plyworks_engine.api.game import Position
-from plyworks_engine.compilation import load_kernel
+from plyworks_engine.compiler.loading import load_kernel
 from plyworks_engine.conformance.sample import Sample, require
 from plyworks_engine.engine import Engine
 from plyworks_engine.native.pointers import words_at
-from plyworks_engine.plain import search as plain
-from plyworks_engine.questions import SEARCHES, Finding, Limits
-from plyworks_engine.scores import final_score
-from plyworks_engine.search import hooks
+from plyworks_engine.search import hooks, plain
+from plyworks_engine.values.findings import SEARCHES, Finding, Limits
+from plyworks_engine.values.scores import final_score
 
 _compiled = cast(Callable[[Callable[..., Any]], Callable[..., Any]], numba.njit)
 _ROOM = np.zeros(64 * hooks.MAX_MOVES, np.int64)  # Far more than a kernel may use.

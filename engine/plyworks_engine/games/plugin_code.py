@@ -6,7 +6,7 @@ from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
-from plyworks_engine.source_files import content_hash, files_in, with_imports
+from plyworks_engine.system.source_files import content_hash, files_in, with_imports
 
 _NOT_RULES = (".md", ".rst", ".log", ".pyc", ".orig", ".bak", "~", "#")
 

@@ -3,15 +3,19 @@
 Inside a node, values are for the mover's team and distances count from that node. A `sign` is 1
 when the searched seat is to move and -1 otherwise. A seat may move twice running, and two rivals
 may follow each other, so each call is told its caller's sign and answers in the caller's terms.
+
+Among three, the search has both rivals play against the searched seat. They have each other to
+fight too, so at each of their turns only a share of what they gain over the estimate is believed.
+Proved values count in full, and so do captures beyond the horizon. The map never reverses an order,
+so alpha-beta remains exact.
 """
 
 from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance
-from plyworks_engine.scores import INFINITY, PROVED, WIN
-from plyworks_engine.search import entries, hooks, parcels, table, team
+from plyworks_engine.search import hooks, transposition
 from plyworks_engine.search.budget import must_halt
-from plyworks_engine.search.estimates import appraise, estimate, in_usual_spreads
+from plyworks_engine.search.evaluation import appraise, estimate, in_usual_spreads
 from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SKIP, WHOLE, State
 from plyworks_engine.search.layout import (
     HALTED,
@@ -26,7 +30,8 @@ from plyworks_engine.search.layout import (
     SEAT,
 )
 from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
-from plyworks_engine.search.paranoia import believed, most_believed_as
+from plyworks_engine.search.parallel import abdada, records
+from plyworks_engine.values.scores import INFINITY, PROVED, WIN
 
 _SHALLOWEST_SHARED = 4  # A shallower subtree is over before a teammate could help with it.
 
@@ -132,7 +137,7 @@ def search(
     key, hint, lead = hooks.key(state) ^ memory[SALT], int64(0), int64(0)
     guess, spread, share = int64(0), int64(0), int64(WHOLE)
     if hooks.is_selective(state):
-        table.expect(memory, key)  # It arrives while the network works.
+        transposition.expect(memory, key)  # It arrives while the network works.
         room = advance(moves, select(is_root, memory[ROOT_COUNT], 0))
         guess, spread = appraise(state, memory, room)
         guess *= sign
@@ -141,8 +146,8 @@ def search(
             alpha = most_believed_as(alpha, guess, share)
             beta = max(most_believed_as(beta - 1, guess, share), alpha) + 1
     if not is_root:
-        entry = table.recall(memory, key)
-        value, hint = entries.closing_score(entry, depth, alpha, beta), entry & MOVE_MASK
+        entry = transposition.recall(memory, key)
+        value, hint = transposition.closing_score(entry, depth, alpha, beta), entry & MOVE_MASK
         if value != INFINITY and not is_pv:
             return _for_caller(believed(value, guess, share), turn)
         if hooks.is_selective(state) and abs(alpha) < PROVED:
@@ -166,15 +171,15 @@ def search(
 
     level = int64(0)
     if depth >= _SHALLOWEST_SHARED and memory[HUB]:
-        kind = select(is_root or is_pv, team.UNWATCHED, team.SCORED)
-        level = team.open_level(memory, kind, key, depth, alpha, beta)
+        kind = select(is_root or is_pv, abdada.UNWATCHED, abdada.SCORED)
+        level = abdada.open_level(memory, kind, key, depth, alpha, beta)
 
     # 4. Try each: reduced, then with a null window, then in full, for as long as it looks best.
     # Moves are left out only once one is known not to lose, so a loss is always a proof.
     best, best_move, floor = int64(-INFINITY), hint, alpha
     dealt, place, started = int64(0), int64(0), memory[NODES]
     while best < beta:
-        if dealt >= count and not team.has_put_off(memory, level):
+        if dealt >= count and not abdada.has_put_off(memory, level):
             if not hooks.is_selective(state) or stage == _ALL_MOVES:
                 break
             if stage == _HINT_ONLY:
@@ -197,21 +202,21 @@ def search(
             if cut >= SKIP and best > -PROVED and not is_root:
                 dealt, stage = count, int64(_ALL_MOVES)
                 continue
-            dealt, ticket = place + 1, team.ticket_for(place, cut)
+            dealt, ticket = place + 1, abdada.ticket_for(place, cut)
         else:
-            ticket = team.take_up(memory, level)
-            place, cut = team.place_and_cut(ticket)
+            ticket = abdada.take_up(memory, level)
+            place, cut = abdada.place_and_cut(ticket)
             move = moves[place] & MOVE_MASK
         left = max(depth - 1 - (cut & SKIP - 1), 0)
         is_claimed = level != 0 and place > 0 and left >= _SHALLOWEST_SHARED - 1
-        if is_claimed and not team.claim(memory, level, move, left, ticket):
+        if is_claimed and not abdada.claim(memory, level, move, left, ticket):
             continue
         child, rest = hooks.play(state, move), advance(moves, count)
         ceiling = beta if place == 0 else floor + 1
         while True:
             value = search(child, memory, rest, sign, ply + 1, left, floor, ceiling)
             if is_claimed:  # Even if it is searched again: it looks best, so all should help.
-                team.release(memory, level)
+                abdada.release(memory, level)
             if value <= floor or memory[HALTED]:
                 break
             if left < depth - 1:
@@ -230,15 +235,32 @@ def search(
                 floor, best_move = value, move
 
     # 5. Learn from it. A root may have had only some of its moves, so it gives no upper bound.
-    settlement = team.close_level(memory, level)
+    settlement = abdada.close_level(memory, level)
     if settlement:
-        value = entries.closing_score(settlement, depth, alpha, beta)
+        value = transposition.closing_score(settlement, depth, alpha, beta)
         return _for_caller(believed(value, guess, share), turn)
     if best >= beta:
         memory[KILLERS + ply] = best_move
         reward(state, history, moves, place, depth)
     if not memory[HALTED] and (best > alpha or not is_root):
-        entry = entries.scored(best, depth, best > alpha, best < beta and not is_root, best_move)
-        parcels.share(memory, parcels.FINDING, key, entry, memory[NODES] - started)
+        entry = transposition.scored(
+            best, depth, best > alpha, best < beta and not is_root, best_move
+        )
+        records.share(memory, records.FINDING, key, entry, memory[NODES] - started)
     best = believed(best, guess, share)
     return best if is_root else _for_caller(best, turn)
+
+
+@inline
+def believed(value: int, estimate: int, share: int) -> int:
+    if share < WHOLE and estimate < value < PROVED:
+        return estimate + (value - estimate) * share // WHOLE
+    return value
+
+
+@inline
+def most_believed_as(bound: int, estimate: int, share: int) -> int:
+    """The greatest value that is believed to be at most the bound."""
+    if estimate <= bound < PROVED:
+        return min(estimate + ((bound - estimate + 1) * WHOLE - 1) // share, PROVED - 1)
+    return bound

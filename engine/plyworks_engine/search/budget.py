@@ -3,7 +3,6 @@
 from plyworks_engine.native.bits import select
 from plyworks_engine.native.jit import compiled, inline
 from plyworks_engine.native.pointers import Pointer, load_shared, monotonic_ns
-from plyworks_engine.search import team
 from plyworks_engine.search.layout import (
     DEADLINE,
     HALTED,
@@ -16,6 +15,7 @@ from plyworks_engine.search.layout import (
     STOP,
     TEAM_NODE_LIMIT,
 )
+from plyworks_engine.search.parallel import abdada
 
 _NODES_BETWEEN_CHECKS = 2_048
 _NODES_BETWEEN_CHECKS_IN_A_TEAM = 256
@@ -34,7 +34,7 @@ def must_halt(memory: Pointer) -> bool:
 @compiled
 def _check_limits(memory: Pointer) -> bool:
     if memory[HUB] and not memory[HALTED]:
-        team.confer(memory)
+        abdada.confer(memory)
     if (
         memory[NODES] >= memory[NODE_LIMIT]
         or memory[SEEN_NODES] >= memory[TEAM_NODE_LIMIT]

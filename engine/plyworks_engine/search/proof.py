@@ -8,7 +8,7 @@ No game here can repeat a position, so a result never depends on the path to it.
 from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import compiled, inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance, words_at
-from plyworks_engine.search import entries, hooks, parcels, table, team
+from plyworks_engine.search import hooks, transposition
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.hooks import MAX_MOVES, MOVE_MASK, ONGOING, SETTLED, State
 from plyworks_engine.search.layout import (
@@ -21,6 +21,7 @@ from plyworks_engine.search.layout import (
     SEAT,
     TARGET,
 )
+from plyworks_engine.search.parallel import abdada, records
 
 _PLACE_BITS = (MAX_MOVES - 1).bit_length()
 _CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
@@ -57,14 +58,14 @@ def _expand(state: State, memory: Pointer, frame: Pointer, count: int) -> bool:
         move = frame[place] & MOVE_MASK
         child = hooks.play(state, move)
         keys[place] = hooks.key(child) ^ memory[PROOF_SALT]
-        table.expect(memory, keys[place])
+        transposition.expect(memory, keys[place])
         wins[place], losses[place] = _first_numbers(child, memory)
         frame[place] = hooks.ranked(move, int64(is_attacking(child, memory) == attacking))
     known = 0
     for place in range(count):
-        entry = table.recall(memory, keys[place])
+        entry = transposition.recall(memory, keys[place])
         known |= entry
-        win, loss = entries.numbers(entry)
+        win, loss = transposition.numbers(entry)
         win, loss = select(entry == 0, wins[place], win), select(entry == 0, losses[place], loss)
         same_team = frame[place] > MOVE_MASK
         wins[place], losses[place] = select(same_team, win, loss), select(same_team, loss, win)
@@ -91,9 +92,9 @@ def _catch_up(memory: Pointer, frame: Pointer, count: int) -> None:
     """Takes in what teammates have found out about the moves."""
     wins, losses, keys = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
     for place in range(count):
-        entry = table.recall(memory, keys[place])
+        entry = transposition.recall(memory, keys[place])
         if entry and wins[place] != SETTLED and wins[place] != 0:
-            win, loss = entries.numbers(entry)
+            win, loss = transposition.numbers(entry)
             same_team = frame[place] > MOVE_MASK
             wins[place], losses[place] = select(same_team, win, loss), select(same_team, loss, win)
 
@@ -112,8 +113,8 @@ def _survey_apart(
     for place in range(count):
         win = wins[place]
         if win < win_limit:
-            is_foreign = looks_lost and team.falls_to_another(hub, keys[place])
-            if is_foreign or team.is_marked(memory, keys[place]):
+            is_foreign = looks_lost and abdada.falls_to_another(hub, keys[place])
+            if is_foreign or abdada.is_marked(memory, keys[place]):
                 win = min((win * crowding >> 4) + 1, SETTLED - 1)
             second = min(second, max(best, win << _PLACE_BITS | place))
             best = min(best, win << _PLACE_BITS | place)
@@ -132,16 +133,16 @@ def prove(
     count = given if given else hooks.list_tries(state, frame, 0)
     wins, losses, keys = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
     key = hooks.key(state) ^ memory[PROOF_SALT]
-    entry = 0 if given else table.recall(memory, key)
-    win, loss = entries.numbers(entry)
+    entry = 0 if given else transposition.recall(memory, key)
+    win, loss = transposition.numbers(entry)
     if entry and (win >= win_limit or loss >= loss_limit):
         return win, loss
     may_halt = not _expand(state, memory, frame, count) and not given
     level, cost = int64(0), int64(0)
     if memory[HUB]:
-        kind = select(given != 0, team.UNWATCHED, team.PROOF)
-        level = team.open_level(memory, kind, key, int64(0), int64(0), int64(0))
-        cost = select(given != 0, SETTLED, table.cost_of(memory, key))
+        kind = select(given != 0, abdada.UNWATCHED, abdada.PROOF)
+        level = abdada.open_level(memory, kind, key, int64(0), int64(0), int64(0))
+        cost = select(given != 0, SETTLED, transposition.cost_of(memory, key))
     while True:
         is_shared = (
             level != 0
@@ -156,8 +157,8 @@ def prove(
             break
         if is_shared:
             place, second = _survey_apart(memory, frame, count, win_limit, win > loss)
-            if not team.is_marked(memory, keys[place]):
-                team.set_mark(memory, level, keys[place])
+            if not abdada.is_marked(memory, keys[place]):
+                abdada.set_mark(memory, level, keys[place])
         child = hooks.play(state, frame[place] & MOVE_MASK)
         child_win_limit = min(win_limit, second + 1 + (second * _PATIENCE >> 4))
         child_loss_limit = select(loss_limit < SETTLED, loss_limit - loss + losses[place], SETTLED)
@@ -174,15 +175,15 @@ def prove(
         losses[place] = select(same_team, other, first)
         may_halt = True
         if is_shared:
-            team.release(memory, level)
+            abdada.release(memory, level)
     if memory[HUB]:
-        entry = team.close_level(memory, level)
-        entry = entry if entry else table.recall(memory, key)
-        if entries.is_proof(entry) and not given:
-            return entries.numbers(entry)
+        entry = abdada.close_level(memory, level)
+        entry = entry if entry else transposition.recall(memory, key)
+        if transposition.is_proof(entry) and not given:
+            return transposition.numbers(entry)
     if not given or win == 0:
-        kind = select(win == 0 or loss == 0, parcels.FINDING, parcels.GUESS)
-        parcels.share(memory, kind, key, entries.numbered(win, loss), memory[NODES] - started)
+        kind = select(win == 0 or loss == 0, records.FINDING, records.GUESS)
+        records.share(memory, kind, key, transposition.numbered(win, loss), memory[NODES] - started)
     return win, loss
 
 

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import IllegalMoveError
-from plyworks_engine.scores import WIN
-from plyworks_engine.search import entry, layout, notes
-from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK, SETTLED
-from plyworks_engine.search.hub import address_of
-from plyworks_engine.search.kernel import LoadedKernel
+from plyworks_engine.search import entry_points, layout
+from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK, SETTLED, LoadedKernel
 from plyworks_engine.search.layout import RECORD_BYTES
+from plyworks_engine.search.parallel import root_results
+from plyworks_engine.search.parallel.hub import address_of
 from plyworks_engine.search.workspace import Workspace
+from plyworks_engine.values.scores import WIN
 
 _PLACES = [place << MOVE_BITS for place in range(MAX_MOVES)]
 
-_salt = lru_cache(maxsize=256)(notes.key_for)
+_salt = lru_cache(maxsize=256)(root_results.key_for)
 
 
 class Pass(NamedTuple):
@@ -71,7 +71,7 @@ class Root:
 
     def tries(self, depth: int) -> list[int]:
         """The moves that a whole search needs, best first."""
-        count = self._step(entry.LIST_TRIES, max(depth, 1))
+        count = self._step(entry_points.LIST_TRIES, max(depth, 1))
         ranked = sorted(self.workspace.read(layout.STACK, count), reverse=True)
         moves = [move & MOVE_MASK for move in ranked]
         if self._only is None:
@@ -80,7 +80,7 @@ class Root:
         return list(dict.fromkeys([move for move in moves if move in wanted] + self._only))
 
     def read(self, texts: Sequence[str]) -> list[int]:
-        legal = self.workspace.read(layout.STACK, self._step(entry.LIST_MOVES))
+        legal = self.workspace.read(layout.STACK, self._step(entry_points.LIST_MOVES))
         by_text = dict(zip(self.write(legal), legal, strict=True))
         for text in texts:
             if text not in by_text:
@@ -91,14 +91,14 @@ class Root:
         return tuple([self.kernel.write_move(self.position, move) for move in moves])
 
     def perft(self, depth: int) -> int:
-        return self._step(entry.PERFT, depth)
+        return self._step(entry_points.PERFT, depth)
 
     def score(self, moves: list[int], depth: int, alpha: int, beta: int) -> Pass:
         """The window and the value are the seat's. At depth 0 the moves play no part."""
         window = (alpha, beta) if self.sign > 0 else (-beta, -alpha)
 
         def search() -> Pass:
-            return Pass(self.sign * self._step(entry.SCORE, depth, *window), self._line())
+            return Pass(self.sign * self._step(entry_points.SCORE, depth, *window), self._line())
 
         return self._ask(search, moves, self._words[layout.SALT], depth, window)
 
@@ -109,7 +109,7 @@ class Root:
         """
 
         def search() -> Pass:
-            distance, best = self._step(entry.DECIDE, depth), self._words[layout.ROOT_BEST]
+            distance, best = self._step(entry_points.DECIDE, depth), self._words[layout.ROOT_BEST]
             if self.workspace.halted or (distance <= depth) == mover_attacks:
                 return Pass(distance, [moves[best]] if best >= 0 else [])
             costs = self.workspace.read(layout.ROOT_COSTS, len(moves))
@@ -120,34 +120,34 @@ class Root:
 
     def trace_distance(self, move: int, plies: int) -> list[int]:
         """The best line of a position whose exact distance is known. Shorter if it halts."""
-        self._step(entry.TRACE_DISTANCE, plies, move)
+        self._step(entry_points.TRACE_DISTANCE, plies, move)
         return self._line()
 
     def prove(self, moves: list[int]) -> Pass:
         """The most promising move once the proof ends or halts, with the mover's win number."""
 
         def search() -> Pass:
-            self._step(entry.PROVE)
+            self._step(entry_points.PROVE)
             count = len(moves)
             numbers = self.workspace.read(layout.STACK + count, 2 * count)
             best = min(range(count), key=lambda it: (numbers[it], -numbers[count + it]))
             if 0 < numbers[best] < SETTLED:
                 return Pass(numbers[best], [moves[best]])
-            self._step(entry.TRACE_PROOF, 0, moves[best])
+            self._step(entry_points.TRACE_PROOF, 0, moves[best])
             return Pass(numbers[best], self._line())
 
         return self._ask(search, moves, self._words[layout.PROOF_SALT])
 
-    def take_in(self, records: bytes) -> None:
-        """Adds to a team's table what came from another, or from `harvest`."""
+    def import_entries(self, records: bytes) -> None:
+        """Adds to a team's table what came from another, or from `export_entries`."""
         if count := len(records) // RECORD_BYTES:
             block = bytearray(records)
-            self._step(entry.TAKE_IN, 0, address_of(block), count)
+            self._step(entry_points.IMPORT_ENTRIES, 0, address_of(block), count)
 
-    def harvest(self, most: int) -> bytes:
+    def export_entries(self, most: int) -> bytes:
         """Up to so many of the table's most valuable entries."""
         block = bytearray(most * RECORD_BYTES)
-        count = self._step(entry.HARVEST, 0, address_of(block), most)
+        count = self._step(entry_points.EXPORT_ENTRIES, 0, address_of(block), most)
         return bytes(memoryview(block)[: count * RECORD_BYTES])
 
     def _ask(self, search: Callable[[], Pass], moves: list[int], *question: object) -> Pass:
@@ -155,11 +155,11 @@ class Root:
         if self.workspace.hub is None:
             self._set_moves(moves)
             return search()
-        key = notes.key_for(
+        key = root_results.key_for(
             self.position.game.identity, self.position.text + self.label, sorted(moves), question
         )
-        recall = partial(self._step, entry.READ_NOTE, 0)
-        while (note := notes.read(recall, key)) is None:
+        recall = partial(self._step, entry_points.READ_NOTE, 0)
+        while (note := root_results.read(recall, key)) is None:
             # With only the head of a note there, this member must find the answer itself.
             self._words[layout.AWAITED] = 0 if recall(key) else key
             self._set_moves(moves)
@@ -167,8 +167,8 @@ class Root:
             self._words[layout.AWAITED] = 0
             if self._words[layout.HALTED] != layout.ANSWERED:
                 if not self.workspace.halted:
-                    store = partial(self._step, entry.WRITE_NOTE, 0)
-                    notes.write(store, key, [found.value, *found.line])
+                    store = partial(self._step, entry_points.WRITE_NOTE, 0)
+                    root_results.write(store, key, [found.value, *found.line])
                 return found
             self._words[layout.HALTED] = 0
         return Pass(note[0], note[1:])

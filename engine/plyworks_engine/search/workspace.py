@@ -7,11 +7,17 @@ import mmap
 import time
 from collections.abc import Iterator
 
-from plyworks_engine.questions import Limits
 from plyworks_engine.search import layout
-from plyworks_engine.search.hub import BUCKET_BYTES, Hub, address_of, buckets_within, private_block
 from plyworks_engine.search.layout import UNLIMITED
-from plyworks_engine.search.table import FIRST_BUCKETS
+from plyworks_engine.search.parallel.hub import (
+    BUCKET_BYTES,
+    Hub,
+    address_of,
+    buckets_within,
+    private_block,
+)
+from plyworks_engine.search.transposition import FIRST_BUCKETS
+from plyworks_engine.values.findings import Limits
 from plyworks_engine.weights.tuning import AS_SHIPPED
 
 _TABLE_WORDS = slice(layout.TABLE, layout.HUB + 1)

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from plyworks_engine.api.game import Game
 from plyworks_engine.api.trainable import Inputs
 from plyworks_engine.errors import InputError
-from plyworks_engine.native.network_shape import WIDTH
+from plyworks_engine.nnue.architecture import WIDTH
 
 VERSION = 1
 MAX_BYTES = 32 * 2**20  # Of a file, and of its numbers.

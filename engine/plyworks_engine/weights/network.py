@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyworks_engine.api.trainable import Inputs
-from plyworks_engine.native.network_shape import (
+from plyworks_engine.nnue.architecture import (
     DOUBLING,
     MIXER_SHIFT,
     ONE,
@@ -46,14 +46,14 @@ class Sharing:
                 rows[numbers] += (kinds @ by_fact).reshape(-1, WIDTH)
         return rows
 
-    def slopes(self, by_row: Array) -> dict[str, Array]:
-        """The blocks' slopes, from the rows'."""
-        slopes: dict[str, Array] = {} if self._parts else {PLAIN: by_row}
+    def gradients(self, by_row: Array) -> dict[str, Array]:
+        """The blocks' gradients, from the rows'."""
+        gradients: dict[str, Array] = {} if self._parts else {PLAIN: by_row}
         for name, numbers, kinds, facts in self._parts:
             by_fact = kinds.T @ by_row[numbers].reshape(len(kinds), -1)
-            slope = facts.T @ by_fact.reshape(-1, len(facts), WIDTH)
-            slopes[name] = slopes[name] + slope if name in slopes else slope
-        return slopes
+            gradient = facts.T @ by_fact.reshape(-1, len(facts), WIDTH)
+            gradients[name] = gradients[name] + gradient if name in gradients else gradient
+        return gradients
 
 
 def output_layers(block: Array) -> Array:

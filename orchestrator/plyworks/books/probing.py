@@ -9,8 +9,8 @@ from plyworks.inputs.where import Where, outcome_document
 from plyworks.records.notation import Notation, along, in_words
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
-from plyworks_engine.points import Points, points_after
-from plyworks_engine.questions import Limits
+from plyworks_engine.search.points import Points, points_after
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.books.file import Book
 from plyworks_workers.books.lookup import Lookup
 

@@ -14,7 +14,7 @@ from plyworks.records.notation import Notation, along, separator, spell
 from plyworks.terminal.board import board
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import Finding, Limits
+from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.books.file import Book, name_variant
 from plyworks_workers.books.values import winner
 

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from plyworks_engine.api.game import Position
-from plyworks_engine.scores import WIN, one_ply_earlier
+from plyworks_engine.values.scores import WIN, one_ply_earlier
 from plyworks_workers.books import schema, values
 from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
 from plyworks_workers.books.file import Book

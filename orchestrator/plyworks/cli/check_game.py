@@ -45,7 +45,7 @@ def check_game(
 
 def _verdicts(where: Where, seed: int) -> Iterator["Verdict"]:
     from plyworks_engine import conformance
-    from plyworks_engine.compilation import compile_kernels, telling, watched_by
+    from plyworks_engine.compiler.loading import compile_kernels, telling, watched_by
 
     try:
         starts = _starts(where, seed)

@@ -12,7 +12,7 @@ from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import MAX_DEPTH
+from plyworks_engine.values.findings import MAX_DEPTH
 
 
 def position(
@@ -52,7 +52,7 @@ def perft(
 
     from concurrent.futures import ThreadPoolExecutor
 
-    from plyworks_engine.compilation import telling, watched_by
+    from plyworks_engine.compiler.loading import telling, watched_by
     from plyworks_engine.engine import Engine
 
     engine = Engine()

@@ -18,8 +18,8 @@ from plyworks.cluster.local import LocalCluster
 from plyworks.cluster.parts import TEND_SECONDS, create_supervisor, leading_parts, worker_parts
 from plyworks.cluster.supervisor import Supervisor
 from plyworks.store.health import require_known_layout, require_sound_setup, risk
-from plyworks_engine.cores import usable_cores
 from plyworks_engine.errors import InputError
+from plyworks_engine.system.cores import usable_cores
 from plyworks_workers.backends import BackendName
 from plyworks_workers.host.environment import (
     BOTS_VARIABLE,

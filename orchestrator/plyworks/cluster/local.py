@@ -24,7 +24,7 @@ from plyworks.cluster.log_repair import repair_log
 from plyworks.cluster.parts import FAILING_NOTE, python_command
 from plyworks.cluster.redis_server import choose_server
 from plyworks.cluster.supervisor import await_exits, end_processes
-from plyworks_engine.cores import usable_cores
+from plyworks_engine.system.cores import usable_cores
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys

@@ -14,7 +14,7 @@ from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.server_download import DownloadError, fetched_server
 from plyworks.store.durability import PERMITTING_IDENT
-from plyworks_engine.cores import usable_megabytes
+from plyworks_engine.system.cores import usable_megabytes
 from plyworks_workers.errors import ClusterError
 
 SERVER_VARIABLE = "PLYWORKS_REDIS_SERVER"

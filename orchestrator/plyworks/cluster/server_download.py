@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from plyworks.cluster.parts import python_command
-from plyworks_engine.code_cache import cache_folder
+from plyworks_engine.compiler.code_cache import cache_folder
 
 CHANNEL_VARIABLE = "PLYWORKS_CONDA_CHANNEL"
 

@@ -6,8 +6,8 @@ from typing import Any
 from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.fingerprints import Fingerprint, difference, fingerprint_of_players
 from plyworks_engine.games import is_outdated, open_game
+from plyworks_engine.games.fingerprints import Fingerprint, difference, fingerprint_of_players
 
 
 def with_fingerprint(submission: Submission) -> Submission:

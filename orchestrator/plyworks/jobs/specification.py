@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from plyworks.inputs.where import WHERE_HELP, Where
 from plyworks.jobs.known_keys import require_known_keys
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import MAX_DEPTH
+from plyworks_engine.values.findings import MAX_DEPTH
 
 
 class Traits(TypedDict, total=False):

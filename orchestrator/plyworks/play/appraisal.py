@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from plyworks_engine.api.game import Position
-from plyworks_engine.move_values import MoveValue, move_value, position_value, value_document
-from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.values.findings import Finding, Limits, Mode
+from plyworks_engine.values.move_values import MoveValue, move_value, position_value, value_document
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

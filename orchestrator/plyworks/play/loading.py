@@ -4,7 +4,7 @@ import threading
 import time
 from importlib import import_module
 
-from plyworks_engine.compilation import compile_kernels, end_compilers, watched_by
+from plyworks_engine.compiler.loading import compile_kernels, end_compilers, watched_by
 from plyworks_engine.errors import PlyworksError
 
 COMPILING = "The engine is being compiled, which only its first run has to do."

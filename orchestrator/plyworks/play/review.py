@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from plyworks.inputs.where import Line
 from plyworks_engine.api.game import Position
-from plyworks_engine.move_values import one_move_earlier, threw_win, value_document
-from plyworks_engine.questions import Finding, Limits
+from plyworks_engine.values.findings import Finding, Limits
+from plyworks_engine.values.move_values import one_move_earlier, threw_win, value_document
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

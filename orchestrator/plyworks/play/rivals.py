@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from plyworks_engine.questions import MAX_DEPTH, Limits
+from plyworks_engine.values.findings import MAX_DEPTH, Limits
 
 _NAMES = (
     "Sparrow",

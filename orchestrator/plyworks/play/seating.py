@@ -6,7 +6,7 @@ import unicodedata
 from pydantic import BaseModel
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 COLOURS = ("red", "orange", "turquoise", "blue", "green", "violet")
 ENGINE_DEPTHS = {

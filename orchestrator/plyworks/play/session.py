@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple
 from pydantic import BaseModel, Field
 
 from plyworks_engine.api.game import Match, Position
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 REPLY_PAUSE = 0.4  # Seconds before the engine moves, so that a person sees one move at a time.
 

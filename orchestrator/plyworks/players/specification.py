@@ -14,7 +14,7 @@ from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import Depth, Nodes, Specification, TableMegabytes, option
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.scores import PROVED
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock

@@ -11,9 +11,9 @@ from plyworks.players.conformance import OWN_PORT, Verdict, check_conformance
 from plyworks.store.jobs import Submission
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_engine.api.game import Position, Variant
-from plyworks_engine.cores import usable_cores
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
+from plyworks_engine.system.cores import usable_cores
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError

@@ -18,8 +18,8 @@ from plyworks.players.subscription import gather_at, open_port
 from plyworks.submitting.openings import games_request
 from plyworks.submitting.revisions import between_revisions, compared
 from plyworks.submitting.subscription_port import SubscriptionPort
+from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.toml_text import parse_toml
 from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.pi2c import ports
 from plyworks_workers.players.settings import Address, Player

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
+from plyworks_engine.values.scores import PROVED, WIN, one_ply_earlier
 from plyworks_workers.books.values import DRAW, EVEN, backed_up, certainty, firmer
 
 GAME_OVER = 0  # In place of a key, for a move that ends the game.

@@ -13,8 +13,8 @@ from typing import Any, Self, get_args
 
 from plyworks_engine.api.game import Game, Position, Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.fingerprints import Fingerprint, difference, rules_fingerprint
 from plyworks_engine.games import is_built_in, open_game
+from plyworks_engine.games.fingerprints import Fingerprint, difference, rules_fingerprint
 from plyworks_workers.books import schema
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.lookup import Lookup

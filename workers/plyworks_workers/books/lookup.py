@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from plyworks_engine.api.game import Canonical, Position
-from plyworks_engine.scores import final_score
+from plyworks_engine.values.scores import final_score
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.schema import DamagedEntryError
 from plyworks_workers.books.values import describe, viewing_seats

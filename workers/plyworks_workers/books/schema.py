@@ -22,7 +22,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.scores import WIN
+from plyworks_engine.values.scores import WIN
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import describe
 

@@ -7,8 +7,8 @@ still the best one, and one small integer says all that is known.
 from typing import Any
 
 from plyworks_engine.api.game import Position
-from plyworks_engine.questions import Finding
-from plyworks_engine.scores import PROVED, WIN, final_score, one_ply_earlier
+from plyworks_engine.values.findings import Finding
+from plyworks_engine.values.scores import PROVED, WIN, final_score, one_ply_earlier
 
 DRAW = 0
 EVEN = 1

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from plyworks_engine.api.game import Position
-from plyworks_engine.questions import Finding, Limits, Mode
-from plyworks_engine.scores import PROVED, WIN, one_ply_earlier
+from plyworks_engine.values.findings import Finding, Limits, Mode
+from plyworks_engine.values.scores import PROVED, WIN, one_ply_earlier
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
 

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from plyworks_engine.api.game import Outcome, Position
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.record import BY_LENGTH, BY_PROOF, BY_SCORE, Value
 

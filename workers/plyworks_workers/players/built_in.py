@@ -6,7 +6,7 @@ import time
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks_engine.questions import Finding, Limits
+from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.clocks import thinking_time
 from plyworks_workers.players.move_choice import book_move, choose_move

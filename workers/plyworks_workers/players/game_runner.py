@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
 from plyworks_engine.api.game import Match, Position
-from plyworks_engine.compilation import compile_kernels
+from plyworks_engine.compiler.loading import compile_kernels
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.base import BasePlayer, GameInProgress

@@ -7,8 +7,8 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks_engine.api.game import Match, Position
-from plyworks_engine.questions import Finding, Limits
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.findings import Finding, Limits
+from plyworks_engine.values.scores import PROVED
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine

@@ -9,9 +9,9 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks_engine.api.game import Match, Position, Variant
-from plyworks_engine.compilation import compile_kernels, telling, watched_by
+from plyworks_engine.compiler.loading import compile_kernels, telling, watched_by
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Finding, Limits
+from plyworks_engine.values.findings import Finding, Limits
 from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.move_choice import book_move, choose_move
@@ -48,11 +48,10 @@ def warm_engine(game: str, table_mb: int, threads: int = 1) -> Engine:
     """An engine whose first search costs no more than its later ones."""
     with watched_by(telling(partial(print, file=sys.stderr))):
         compile_kernels(game, ["score"])
-    from plyworks_engine.crew import Crew
-    from plyworks_engine.engine import Engine
+    from plyworks_engine.engine import Engine, ThreadedEngine
 
     def make(size: int) -> Engine:
-        return Engine(size) if threads == 1 else Crew(size, threads)
+        return Engine(size) if threads == 1 else ThreadedEngine(size, threads)
 
     try:
         engine = make(table_mb)

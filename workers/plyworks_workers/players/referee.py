@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.scores import PROVED
 from plyworks_workers.players.adjudication import Adjudication, Adjudicator
 from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bench import Bench

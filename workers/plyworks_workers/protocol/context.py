@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from plyworks_engine.compilation import end_compilers, load_what_is_compiled
+from plyworks_engine.compiler.loading import end_compilers, load_what_is_compiled
 from plyworks_workers.protocol.files import fetch_weights
 from plyworks_workers.protocol.proofs import ProofMemory
 from plyworks_workers.queue.connection import Redis

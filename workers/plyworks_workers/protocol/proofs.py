@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import redis
 
 from plyworks_engine.api.game import Canonical, Position
-from plyworks_engine.fingerprints import rules_fingerprint
-from plyworks_engine.questions import Finding, Mode
+from plyworks_engine.games.fingerprints import rules_fingerprint
+from plyworks_engine.values.findings import Finding, Mode
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis

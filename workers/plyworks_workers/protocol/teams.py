@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import Mode
+from plyworks_engine.values.findings import Mode
 
 
 class Team(NamedTuple):

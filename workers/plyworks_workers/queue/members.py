@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from plyworks_engine.cores import usable_cores, usable_megabytes
+from plyworks_engine.system.cores import usable_cores, usable_megabytes
 from plyworks_workers.host.release import COMPATIBILITY, RELEASE
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys

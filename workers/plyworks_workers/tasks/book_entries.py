@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Mode
+from plyworks_engine.values.findings import Mode
 from plyworks_workers.books.entry import Budget
 from plyworks_workers.books.valuing import Valued, Valuer
 from plyworks_workers.protocol import records

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.host.speed import host_speed
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.bot_manager import BotManager

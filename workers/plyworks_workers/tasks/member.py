@@ -10,7 +10,7 @@ from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.engine import Engine
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Finding, Limits, Report
+from plyworks_engine.values.findings import Finding, Limits, Report
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.teams import Question, Team

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Finding, Limits, Mode, Report
+from plyworks_engine.values.findings import Finding, Limits, Mode, Report
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.proofs import Subject
@@ -148,7 +148,7 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
     out_of_time = search.seconds is not None and seconds >= search.seconds
     outran = not (finding.finished or fits or out_of_time)
     if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_KEEP and "job" in task:
-        entries = engine.harvest(position, kept_tables.entries_for(finding.nodes))
+        entries = engine.export_entries(position, kept_tables.entries_for(finding.nodes))
         kept_tables.keep(context.redis, f"{task['job']}:{search.number}", entries)
     return Answer(search.number, finding, seconds, outran)
 

@@ -9,8 +9,8 @@ import numpy as np
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
-from plyworks_engine.learning.fitting import Learner
-from plyworks_engine.learning.games import Examples, Lines, Practice
+from plyworks_engine.training.learner import Learner
+from plyworks_engine.training.self_play import Examples, Lines, SelfPlay
 from plyworks_engine.weights.file import About, Weights, inputs_of
 from plyworks_engine.weights.network import Array
 from plyworks_workers.protocol import records
@@ -57,8 +57,8 @@ def _fit(task: FitTask, context: TaskContext) -> Weights:
     plies = sum(map(len, games))
     boldness = (plies / max(plies + min(anchor.about.positions, _MOST_TAUGHT), 1)) ** 0.5
 
-    practice, started = context.engine().practice(game), 0.0
-    for examples, batch, done in _lessons(practice, starts, games, task):
+    self_play, started = context.engine().self_play(game), 0.0
+    for examples, batch, done in _lessons(self_play, starts, games, task):
         context.raise_if_stopped()
         if task["seconds"] and started:
             done = max(done, (time.monotonic() - started) / task["seconds"])
@@ -86,7 +86,7 @@ def _read_games(task: FitTask, context: TaskContext) -> tuple[list[str], list[Li
 
 
 def _lessons(
-    practice: Practice, starts: list[str], games: list[Lines], task: FitTask
+    self_play: SelfPlay, starts: list[str], games: list[Lines], task: FitTask
 ) -> Iterator[tuple[Examples, Array, float]]:
     """Each batch, with the share of the work that went before it."""
     random, seen = np.random.default_rng([task["seed"], task["games"]]), 0
@@ -95,7 +95,7 @@ def _lessons(
     while games:
         for chosen in np.array_split(random.permutation(len(games)), heaps):
             heap = [games[it] for it in chosen]
-            examples = practice.examples([starts[it] for it in chosen], heap)
+            examples = self_play.examples([starts[it] for it in chosen], heap)
             plies, order = sum(map(len, heap)), random.permutation(len(examples.own))
             steps = -(-len(order) // size)
             for step in range(steps):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from plyworks_engine.api.game import LONGEST_GAME, Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.learning.games import points
+from plyworks_engine.training.self_play import points
 from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.files import MissingWeightsError, fetch_weights
@@ -48,26 +48,26 @@ def run(task: TrainingGamesTask, context: TaskContext) -> dict[str, Any]:
         )
     except MissingWeightsError as error:
         return {"nodes": 0, "refusal": str(error)}
-    practice = context.engine().practice(game)
+    self_play = context.engine().self_play(game)
     origin = Origin(Variant(*task["variant"]), task["start"], seats, task["seed"])
     numbers = range(task["first"], task["first"] + task["openings"])
     opening = partial(training_opening, context.redis, context.job_id, origin, last=numbers[-1])
-    practice.prepare(origin.sample(), [best, *challengers])
+    self_play.prepare(origin.sample(), [best, *challengers])
     started = time.monotonic()
     starts, games, shares = [], [], []
     for number in numbers:
         start = opening(number)
         if not challengers:
             dice = Random(f"dice {task['seed']} {number}").getrandbits(62) | 1
-            played = [practice.play(start, [best] * seats, task["nodes"], dice)]
+            played = [self_play.play(start, [best] * seats, task["nodes"], dice)]
         else:
             tables = [[best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)]
-            played = [practice.play(start, table, task["nodes"]) for table in tables]
+            played = [self_play.play(start, table, task["nodes"]) for table in tables]
             shares.append(float(sum(points(it)[seat] for seat, it in enumerate(played))) / seats)
         context.raise_if_stopped()
         starts += [start.text] * len(played)
         games += played
-    result = {"nodes": practice.nodes, "batch": pack_games(starts, games), "shares": shares}
+    result = {"nodes": self_play.nodes, "batch": pack_games(starts, games), "shares": shares}
     return result | {"playing_seconds": time.monotonic() - started}
 
 

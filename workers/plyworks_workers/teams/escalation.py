@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from plyworks_engine.api.game import Position
-from plyworks_engine.cores import usable_cores
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Finding, Limits, Mode
+from plyworks_engine.system.cores import usable_cores
+from plyworks_engine.values.findings import Finding, Limits, Mode
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.teams import Question, Team
 from plyworks_workers.tasks.member import answer
@@ -62,7 +62,9 @@ class EscalatingEngine:
             membership = self._stack.enter_context(joining(self._context.redis, team, position))
             self._membership = membership
         if not is_warm:
-            membership.take_in(engine.harvest(position, kept_tables.entries_for(first.nodes)))
+            membership.import_entries(
+                engine.export_entries(position, kept_tables.entries_for(first.nodes))
+            )
         question = question._replace(nodes=question.nodes - first.nodes)
         before = membership.hub.nodes
         with engine.joined(membership.hub), self._calling(question):

@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 import redis
 
 from plyworks_engine.api.game import Position
-from plyworks_engine.cores import usable_cores, usable_megabytes
 from plyworks_engine.engine import open_table
 from plyworks_engine.search import layout
-from plyworks_engine.search.courier import Courier
-from plyworks_engine.search.hub import Hub
+from plyworks_engine.search.parallel.hub import Hub
+from plyworks_engine.search.parallel.table_exchange import TableExchange
+from plyworks_engine.system.cores import usable_cores, usable_megabytes
 from plyworks_workers.protocol.teams import Team, require_room
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
@@ -40,8 +40,8 @@ class Membership:
         self.hub = self._commons.hub
         self.idle_since: float | None = None
 
-    def take_in(self, entries: bytes) -> None:
-        open_table(self.hub, self._position).take_in(entries)
+    def import_entries(self, entries: bytes) -> None:
+        open_table(self.hub, self._position).import_entries(entries)
 
     def keep_table(self) -> None:
         """For a later job to go on from. One member of the whole team does it."""
@@ -67,14 +67,14 @@ class Membership:
         with suppress(redis.RedisError):
             names = filter(None, (self._team.name, self._team.heir_to))
             kept = filter(None, (kept_tables.fetch(self._redis, name) for name in names))
-            open_table(hub, self._position).take_in(next(kept, b""))
+            open_table(hub, self._position).import_entries(next(kept, b""))
 
     def _do_chores(self, over: threading.Event) -> None:
         while not self._commons.become_courier():
             if over.wait(_CHORE_SECONDS):
                 return
         root, words = open_table(self.hub, self._position), self.hub.words
-        Relay(self._redis, self._team.name, Courier(root), over)
+        Relay(self._redis, self._team.name, TableExchange(root), over)
         next_keeping = time.monotonic() + _KEEPING_SECONDS
         while not over.is_set():
             self._commons.use_huge_pages()
@@ -94,7 +94,7 @@ class Membership:
 
     def _keep(self, most: int) -> None:
         count = min(kept_tables.entries_for(self.hub.nodes + self._team.nodes), most)
-        entries = open_table(self.hub, self._position).harvest(count)
+        entries = open_table(self.hub, self._position).export_entries(count)
         kept_tables.keep(self._redis, self._team.name, entries)
 
 
@@ -150,9 +150,9 @@ def _table_mb(team: Team) -> int:
 class Relay:
     """Two threads of their own, so that a slow or absent Redis holds up no search."""
 
-    def __init__(self, connection: Redis, team: str, courier: Courier, over: threading.Event):
+    def __init__(self, connection: Redis, team: str, courier: TableExchange, over: threading.Event):
         self._redis, self._channel = connection, keys.team(team)
-        self._courier, self._over = courier, over
+        self._exchange, self._over = courier, over
         self._turn = threading.Lock()
         self._speak_now = threading.Event()
         for work in (self._listen, self._speak):
@@ -169,7 +169,7 @@ class Relay:
 
     def _hear(self, batch: bytes) -> None:
         with self._turn:
-            is_from_a_newcomer = self._courier.incoming(batch, time.monotonic())
+            is_from_a_newcomer = self._exchange.incoming(batch, time.monotonic())
         if is_from_a_newcomer or not batch:
             self._speak_now.set()
 
@@ -179,10 +179,10 @@ class Relay:
             self._speak_now.clear()
             started = time.monotonic()
             with self._turn:
-                batch = self._courier.outgoing(started)
+                batch = self._exchange.outgoing(started)
             try:
                 if batch:
                     self._redis.publish(self._channel, batch)
             except redis.RedisError:
                 self._over.wait(_RETRY_SECONDS)
-            self._speak_now.wait(started + self._courier.period - time.monotonic())
+            self._speak_now.wait(started + self._exchange.period - time.monotonic())

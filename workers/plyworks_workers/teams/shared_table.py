@@ -18,7 +18,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from plyworks_engine.search.hub import HUGE_PAGE, Hub, address_of
+from plyworks_engine.search.parallel.hub import HUGE_PAGE, Hub, address_of
 
 _TRIES = 20
 _PATIENCE_SECONDS = 2.0

@@ -10,8 +10,8 @@ from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import say
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
-from plyworks_engine.questions import MAX_DEPTH, Limits
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.findings import MAX_DEPTH, Limits
+from plyworks_engine.values.scores import PROVED
 
 
 def _pi2c(*names: str, **settings: Any) -> Any:

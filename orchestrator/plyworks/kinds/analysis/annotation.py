@@ -8,8 +8,8 @@ from plyworks.kinds.analysis.layout import Entry, Found
 from plyworks.records.notation import Notation, along, in_words
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import match_keys, round_of
-from plyworks_engine.points import points_after
-from plyworks_engine.scores import PROVED
+from plyworks_engine.search.points import points_after
+from plyworks_engine.values.scores import PROVED
 
 _Document = dict[str, Any]
 

@@ -9,7 +9,7 @@ from plyworks.kinds.analysis.stored import StoredAnalysis
 from plyworks.store.jobs import JobRecord
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import is_built_in
-from plyworks_engine.questions import Finding
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.tasks.searches import Search
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from plyworks.inputs.matches import is_match_text
-from plyworks_engine.questions import Finding
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
 
 CHUNK = 500

@@ -11,7 +11,7 @@ from plyworks.kinds.analysis.specification import AnalysisSpecification
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.questions import Finding
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.proofs import ProofMemory, Subject
 from plyworks_workers.protocol.teams import Team, member_task

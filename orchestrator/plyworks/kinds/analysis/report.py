@@ -12,14 +12,14 @@ from plyworks.records.notation import Notation, read_notation
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.move_values import (
+from plyworks_engine.values.findings import Finding, Mode
+from plyworks_engine.values.move_values import (
     MoveValue,
     move_value,
     position_value,
     threw_win,
     value_document,
 )
-from plyworks_engine.questions import Finding, Mode
 
 _Document = dict[str, Any]
 

@@ -11,7 +11,7 @@ from plyworks.kinds.analysis.specification import DEFAULT_NODES, AnalysisSpecifi
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import MatchPosition, advance, round_of
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.tasks.searches import PLAIN_NODE, Search
 
 MAX_SEARCHES = 1_000_000

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyworks.kinds.analysis.layout import Found, Pace
-from plyworks_engine.questions import Finding, Mode
+from plyworks_engine.values.findings import Finding, Mode
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.teams import Question
 from plyworks_workers.tasks.searches import Search

@@ -18,7 +18,7 @@ from plyworks.jobs.specification import (
 from plyworks.jobs.weights import weights_option
 from plyworks.records.notation import NOTATION_HELP, Notation
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import Mode
+from plyworks_engine.values.findings import Mode
 
 DEFAULT_NODES = 1_000_000
 DEFAULT_TASK_NODES = 4_000_000

@@ -14,8 +14,8 @@ from plyworks.kinds.analysis.stored import StoredAnalysis
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.api.game import Game
-from plyworks_engine.cores import usable_megabytes
 from plyworks_engine.errors import InputError, placed
+from plyworks_engine.system.cores import usable_megabytes
 from plyworks_workers.protocol.files import read_weights, weights_inputs
 from plyworks_workers.protocol.teams import require_room
 from plyworks_workers.queue.members import Members

@@ -13,7 +13,7 @@ from functools import lru_cache
 from operator import add
 from typing import Any
 
-from plyworks_engine.scores import PROVED, WIN
+from plyworks_engine.values.scores import PROVED, WIN
 from plyworks_workers.books.entry import GAME_OVER, Entry
 from plyworks_workers.books.values import is_proved
 

@@ -14,7 +14,7 @@ from plyworks.kinds.book.shelf import Shelf
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
-from plyworks_engine.questions import Mode
+from plyworks_engine.values.findings import Mode
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import is_proved
 from plyworks_workers.protocol import records

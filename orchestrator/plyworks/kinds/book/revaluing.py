@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from plyworks.books.contents import Contents, position_key
 from plyworks_engine.api.game import Position
-from plyworks_engine.questions import Mode
+from plyworks_engine.values.findings import Mode
 from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.values import is_proved
 from plyworks_workers.tasks.book_entries import Expansion

@@ -9,7 +9,7 @@ from plyworks.kinds.book.shelf import RootName, Standing, Totals, in_chunks, old
 from plyworks.kinds.book.specification import MAX_ROOTS
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import Mode
+from plyworks_engine.values.findings import Mode
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
 from plyworks_workers.protocol import records

@@ -23,8 +23,8 @@ from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import round_of
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.fingerprints import Fingerprint, difference, fingerprint_of
 from plyworks_engine.games import titles
+from plyworks_engine.games.fingerprints import Fingerprint, difference, fingerprint_of
 from plyworks_workers.books.file import Book
 
 DEFAULT_PROOF_POSITIONS = 1_000_000

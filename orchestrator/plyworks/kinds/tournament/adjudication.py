@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from plyworks.jobs.specification import Nodes, Specification, option
 from plyworks_engine.errors import InputError
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.scores import PROVED
 
 _Count = Annotated[int, Field(ge=1, le=100_000)]
 _NEEDS = {"win_moves": "win_score", "draw_moves": "draw_score", "draw_after": "draw_score"}

@@ -13,7 +13,7 @@ from plyworks.terminal.tables import counted
 from plyworks_engine.api.game import LONGEST_GAME, Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 
 
 class FreeGame:

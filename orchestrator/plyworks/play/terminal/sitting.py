@@ -22,7 +22,7 @@ from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import MatchPosition, round_of
 from plyworks_engine.api.move_lists import PUSH_MARK
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.players.move_choice import choose_move
 
 if TYPE_CHECKING:

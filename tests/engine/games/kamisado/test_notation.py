@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks_engine.api.move_lists import MAX_MOVE_LIST_LENGTH
+from plyworks_engine.api.squares import SQUARE_NAMES
 from plyworks_engine.errors import (
     IllegalMoveError,
     InputError,
@@ -13,7 +14,6 @@ from plyworks_engine.errors import (
     UnreadablePositionError,
 )
 from plyworks_engine.games.kamisado.position_text import START
-from plyworks_engine.squares import SQUARE_NAMES
 from tests.engine.games.kamisado.samples import OFFICIAL, crowded_positions, play
 
 fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=200)

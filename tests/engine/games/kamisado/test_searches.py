@@ -3,8 +3,8 @@ import random
 import pytest
 
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Limits
-from plyworks_engine.scores import WIN
+from plyworks_engine.values.findings import Limits
+from plyworks_engine.values.scores import WIN
 from tests.engine.games.kamisado.samples import (
     GAMES,
     LADDER,

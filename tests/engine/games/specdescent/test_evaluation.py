@@ -4,8 +4,8 @@ import pytest
 
 from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent.game import open_game
-from plyworks_engine.questions import Limits
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.findings import Limits
+from plyworks_engine.values.scores import PROVED
 from tests.engine.games.specdescent.samples import GAME, play, random_positions
 
 ENGINE = Engine(table_mb=1)

@@ -10,8 +10,8 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.errors import InputError
 from plyworks_engine.games.specdescent.betza import parse_pattern
 from plyworks_engine.games.specdescent.game import open_game
-from plyworks_engine.questions import Limits
 from plyworks_engine.search.hooks import MAX_MOVES
+from plyworks_engine.values.findings import Limits
 from tests.engine.games.specdescent.samples import GAME, fuzz, play
 from tests.engine.minimax import perft
 

@@ -4,15 +4,15 @@ from random import Random
 import numpy as np
 import pytest
 
+from plyworks_engine.api.squares import SQUARE_NAMES
 from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.games.specdescent.geometry import reachable
-from plyworks_engine.games.specdescent.kernel.likeness import model_of
-from plyworks_engine.learning.fitting import Learner
-from plyworks_engine.questions import Limits
-from plyworks_engine.scores import DRAW_OF_THREE, SCALE
-from plyworks_engine.squares import SQUARE_NAMES
+from plyworks_engine.games.specdescent.kernel.tables import model_of
+from plyworks_engine.training.learner import Learner
+from plyworks_engine.values.findings import Limits
+from plyworks_engine.values.scores import DRAW_OF_THREE, SCALE
 from plyworks_engine.weights.file import SPREADS, About, Weights
 from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning, shipped_weights
 from tests.engine.games.specdescent.samples import GAME, play, random_positions
@@ -83,9 +83,12 @@ def test_a_kept_table_never_answers_for_another_tuning():
 @pytest.mark.parametrize("seats", [2, 3])
 def test_a_fit_learns_and_the_compiled_network_computes_what_was_fitted(seats):
     game, random = with_piece("fNbW", '["DD"]'), Random(seats)
-    practice, starts = ENGINE.practice(game), [game.random_setup(random, seats) for _ in range(12)]
-    games = [practice.play(it, [AS_SHIPPED] * seats, 20, dice=1) for it in starts]
-    examples = practice.examples([it.text for it in starts], games)
+    self_play, starts = (
+        ENGINE.self_play(game),
+        [game.random_setup(random, seats) for _ in range(12)],
+    )
+    games = [self_play.play(it, [AS_SHIPPED] * seats, 20, dice=1) for it in starts]
+    examples = self_play.examples([it.text for it in starts], games)
     learner = Learner(game.inputs(), None, None)
     before = np.mean((learner.expect(examples) - examples.targets) ** 2)
     for _ in range(30):
@@ -94,16 +97,16 @@ def test_a_fit_learns_and_the_compiled_network_computes_what_was_fitted(seats):
 
     trained = Tuning(learner.weights(About.of(game, seats, 0, 0)))
     for start, lines in zip(starts, games, strict=True):
-        first_ply = practice.examples([start.text], [lines[[0, -1]]])
+        first_ply = self_play.examples([start.text], [lines[[0, -1]]])
         computed = np.tanh(estimate(start, trained) / SCALE)
         assert np.abs(learner.expect(first_ply) - computed).min() < 0.02
 
 
 def test_a_fit_learns_how_far_off_its_estimates_are_and_the_search_trusts_the_sure_ones_more():
     start = GAME.start("R2RN1/M3NS3")
-    practice = ENGINE.practice(GAME)
-    games = [practice.play(start, [AS_SHIPPED] * 2, 20, dice) for dice in range(1, 6)]
-    examples, shipped = practice.examples([start.text] * 5, games), shipped_weights(GAME, 2)
+    self_play = ENGINE.self_play(GAME)
+    games = [self_play.play(start, [AS_SHIPPED] * 2, 20, dice) for dice in range(1, 6)]
+    examples, shipped = self_play.examples([start.text] * 5, games), shipped_weights(GAME, 2)
     expected = Learner(GAME.inputs(), shipped, shipped).expect(examples)
 
     def nodes(distance):
@@ -132,7 +135,7 @@ def test_training_plays_dearer_armies_than_a_tournament_draws():
 def test_a_pieces_distance_to_a_dead_end_is_the_referees(moves):
     game, random = with_piece(moves), Random(moves)
     kind, number = game.roster.types["X"], sorted(game.roster.types).index("X")
-    practice, seen = ENGINE.practice(game), set()
+    self_play, seen = ENGINE.self_play(game), set()
 
     def onward(squares, free):
         return {it for at in squares for it in reachable(at, kind.moves, 1, ())} & free
@@ -148,7 +151,7 @@ def test_a_pieces_distance_to_a_dead_end_is_the_referees(moves):
         square, *others = random.sample(range(63), random.randint(4, 40))
         trail = "".join(sorted(SQUARE_NAMES[it] for it in set(range(64)) - set(others)))
         text = f"X@{SQUARE_NAMES[square]}+N/N@h8 {trail}/- 1 0"
-        inputs = practice.examples([text], [np.zeros((2, 4), np.int32)]).inputs
+        inputs = self_play.examples([text], [np.zeros((2, 4), np.int32)]).inputs
         first = rows.PIECES + 2 * number * rows.PER_PIECE + rows.ENDS
         (found,) = [it - first for it in inputs if 0 <= it - first < rows.DISTANCES**2]
         due = tuple(distance(square, set(others), exits) for exits in (0, 1))

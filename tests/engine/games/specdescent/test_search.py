@@ -2,12 +2,12 @@ import random
 
 import pytest
 
-from plyworks_engine.compilation import compile_kernels, load_kernel
+from plyworks_engine.compiler.loading import compile_kernels, load_kernel
 from plyworks_engine.engine import Engine
-from plyworks_engine.questions import Limits
-from plyworks_engine.scores import WIN, final_score
 from plyworks_engine.search.root import Root
 from plyworks_engine.search.workspace import Workspace
+from plyworks_engine.values.findings import Limits
+from plyworks_engine.values.scores import WIN, final_score
 from tests.engine.games.specdescent.samples import STARTS, play, random_positions, reference
 from tests.engine.minimax import minimax
 

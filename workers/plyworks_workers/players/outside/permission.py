@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast
 
+from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.errors import InputError
-from plyworks_engine.toml_text import parse_toml
 from plyworks_workers.host.environment import (
     BOTS_VARIABLE,
     OWNER_HOME_VARIABLE,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from plyworks_engine.source_files import (
+from plyworks_engine.system.source_files import (
     CODE,
     MODELS,
     by_name,

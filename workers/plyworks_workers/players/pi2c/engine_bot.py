@@ -10,7 +10,7 @@ from typing import NoReturn
 from plyworks_engine.api.game import Game
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.questions import Limits
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait

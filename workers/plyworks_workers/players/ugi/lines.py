@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
-from plyworks_engine.questions import MAX_DEPTH, Finding, Limits
-from plyworks_engine.scores import PROVED, WIN
+from plyworks_engine.values.findings import MAX_DEPTH, Finding, Limits
+from plyworks_engine.values.scores import PROVED, WIN
 from plyworks_workers.players.clocks import thinking_time
 from plyworks_workers.players.record import Value
 

@@ -8,7 +8,7 @@ from plyworks_engine.api.game import Game, Match, Position, Variant
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
-from plyworks_engine.scores import PROVED
+from plyworks_engine.values.scores import PROVED
 from plyworks_engine.weights.file import Weights
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_engine.weights.tuning import Tuning

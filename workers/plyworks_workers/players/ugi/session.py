@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from plyworks_engine.api.game import Match, Position
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.questions import Finding, Limits
+from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.host.release import RELEASE
 from plyworks_workers.players.own_engine import Style, warm_engine
 from plyworks_workers.players.ugi.lines import read_go, read_setting, write_info

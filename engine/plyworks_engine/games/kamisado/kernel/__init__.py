@@ -1,6 +1,6 @@
 """Kamisado for the compiled searches."""
 
-from plyworks_engine.games.kamisado.kernel import inputs, judgement, rules, tactics
+from plyworks_engine.games.kamisado.kernel import features, judgement, rules, tactics
 from plyworks_engine.games.kamisado.kernel.states import PlainState, SumoState, encode, write_move
 from plyworks_engine.kernel import Kernel
 

@@ -2,27 +2,43 @@
 
 import numpy as np
 
-from plyworks_engine.games.kamisado.kernel.rules import EACH_BYTE, push_target, slides
+from plyworks_engine.games.kamisado.kernel.rules import (
+    EACH_BYTE,
+    STATES,
+    byte_of,
+    push_target,
+    slides,
+)
 from plyworks_engine.games.kamisado.kernel.sight import (
     all_slides,
     rivals_view,
     squares_giving,
     threats,
 )
-from plyworks_engine.games.kamisado.kernel.states import Board
+from plyworks_engine.games.kamisado.kernel.states import FREE_CHOICE, Board, board_of
 from plyworks_engine.games.kamisado.kernel.weights import Features, QuickFeatures
 from plyworks_engine.kernel import (
+    Pointer,
+    State,
     count_bits,
     count_each,
+    hooks,
+    implements,
     index,
     inline,
     int64,
+    select,
     shift_right,
     where_zero,
     zero_lanes,
 )
 
 _EIGHTHS_OF_LOG2 = np.round(8 * np.log2(np.maximum(np.arange(32), 1))).astype(np.int8)
+
+# Where each part starts. Squares are in the view of the tower's own seat.
+_FORCED = 0  # [square], or 64 for a free choice.
+_TOWERS = _FORCED + 65  # [is the rival's][colour][square]
+_FEATURES = _TOWERS + 2 * 8 * 64  # [feature][its value / 2, up to 63]
 
 
 @inline
@@ -73,3 +89,18 @@ def measure(board: Board) -> tuple[int, Features]:
         2 * _rows(board.own),
         2 * _rows(board.rival),
     )
+
+
+@implements(hooks.list_inputs, *STATES)
+def list_inputs(state: State, seat: int, found: Pointer) -> int:
+    board = board_of(state)
+    found[0] = _FORCED + select(
+        board.flags & FREE_CHOICE != 0, 64, byte_of(board.own, board.forced)
+    )
+    for colour in range(8):
+        found[1 + colour] = _TOWERS + 64 * colour + byte_of(board.own, colour)
+        found[9 + colour] = _TOWERS + 64 * (8 + colour) + byte_of(board.rival, colour)
+    features = measure(board)[1]
+    for number in range(len(features)):
+        found[17 + number] = _FEATURES + 64 * number + min(features[number] >> 1, 63)
+    return 17 + len(features)

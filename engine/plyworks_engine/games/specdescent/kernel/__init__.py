@@ -1,13 +1,6 @@
 """SpecDescent for the compiled searches. Importing this registers its hooks."""
 
-from plyworks_engine.games.specdescent.kernel import (
-    bounds,
-    evaluation,
-    features,
-    ordering,
-    pruning,
-    rules,
-)
+from plyworks_engine.games.specdescent.kernel import evaluation, features, ordering, pruning, rules
 from plyworks_engine.games.specdescent.kernel.encoding import encode, with_parameters, write_move
 from plyworks_engine.games.specdescent.kernel.state import DescentState
 from plyworks_engine.kernel import Kernel

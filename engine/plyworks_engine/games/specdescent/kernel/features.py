@@ -6,7 +6,6 @@ The seats' inputs come first, and then a group for each piece.
 
 from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.kernel import tables
-from plyworks_engine.games.specdescent.kernel.fans import ends_and_straits, onward
 from plyworks_engine.games.specdescent.kernel.state import (
     SLOTS,
     DescentState,
@@ -218,3 +217,22 @@ def _add_seat(
         return count + 4
     found[count + 4] = first + rows.RATION + byte_at(state.rations, holder - 1)
     return count + 5
+
+
+@inline
+def onward(fan: Pointer, squares: int) -> int:
+    reached = 0
+    for rank in range(8):
+        reached |= fan[tables.ONWARD + 256 * rank + byte_at(squares, rank)]
+    return reached
+
+
+@inline
+def ends_and_straits(fan: Pointer, free: int) -> tuple[int, int]:
+    """The free squares from which the piece could move to no other, and to at most one."""
+    once = twice = 0
+    for rank in range(8):
+        entry = tables.BACKWARD + 2 * (256 * rank + byte_at(free, rank))
+        twice |= fan[entry + 1] | once & fan[entry]
+        once |= fan[entry]
+    return free & ~once, free & ~twice

@@ -9,7 +9,6 @@ a softmax to the quiet moves that self-play chose in 40,000 positions.
 from typing import NamedTuple
 
 from plyworks_engine.games.specdescent.kernel import tables
-from plyworks_engine.games.specdescent.kernel.mirrors import distinct_targets
 from plyworks_engine.games.specdescent.kernel.state import (
     SLOTS,
     SOURCE_SHIFT,
@@ -28,8 +27,13 @@ from plyworks_engine.games.specdescent.kernel.state import (
     slots_holding,
     trail_of,
 )
-from plyworks_engine.games.specdescent.kernel.targets import drop_source, mover_slots, span, targets
-from plyworks_engine.games.specdescent.kernel.threats import attacks_on
+from plyworks_engine.games.specdescent.kernel.targets import (
+    attacks_on,
+    drop_source,
+    mover_slots,
+    span,
+    targets,
+)
 from plyworks_engine.games.specdescent.parameters import FEW_DROPS_DEPTH
 from plyworks_engine.kernel import (
     Pointer,
@@ -42,11 +46,16 @@ from plyworks_engine.kernel import (
     int64,
     lowest_bit,
     select,
+    signed,
+    words_at,
 )
 
 _CAPTURE = 20_000  # Above any quiet move, whatever its history.
 _ARRIVALS = SLOTS * 64  # History counters. With one for each move, they fit in HISTORY_SLOTS.
 _CENTRE = 0x00003C3C3C3C0000  # c3 to f6.
+
+_RISING_DIAGONAL = signed(0x8040201008040201)
+_FALLING_DIAGONAL = 0x0102040810204080
 
 
 class Scene(NamedTuple):
@@ -208,3 +217,43 @@ def list_captures(state: DescentState, moves: Pointer) -> int:
 def history_slots(state: DescentState, move: int) -> tuple[int, int]:
     """One for this very move, and one for this piece reaching the square from anywhere."""
     return _ARRIVALS + move, moving_slot(state, move) << SOURCE_SHIFT | move & SQUARE_MASK
+
+
+@inline
+def distinct_targets(state: DescentState, everyone: int) -> int:
+    """One square of each set that the position cannot tell apart. `everyone` is what is occupied.
+
+    Only symmetries that leave each piece in place are used, so the board is empty or all its
+    pieces stand on one long diagonal.
+    """
+    if everyone & ~_RISING_DIAGONAL and everyone & ~_FALLING_DIAGONAL:
+        return -1
+    return _lowest_images(state, everyone)
+
+
+@compiled
+def _lowest_images(state: DescentState, everyone: int) -> int:
+    allowed = -1
+    for slot in range(SLOTS):
+        if byte_at(state.places, slot) != tables.GONE:
+            allowed &= block_of(state, slot, owner(state, slot))[tables.OWN_SYMMETRIES]
+    squares = -1
+    for number in range(1, tables.SYMMETRY_COUNT):
+        mirror = advance(words_at(state.tables), tables.MIRRORS + number * tables.MIRROR_WORDS)
+        if (
+            allowed >> number & 1
+            and not everyone & ~mirror[tables.FIXED]
+            and _maps_to_itself(mirror, state.trail_1)
+            and _maps_to_itself(mirror, state.trail_2)
+            and _maps_to_itself(mirror, state.trail_3)
+        ):
+            squares &= mirror[tables.NOT_LOWERED]
+    return squares
+
+
+@inline
+def _maps_to_itself(mirror: Pointer, trail: int) -> bool:
+    rest = trail
+    while rest and trail >> mirror[lowest_bit(rest)] & 1:
+        rest &= rest - 1
+    return rest == 0

@@ -8,7 +8,7 @@ Super's level.
 import hashlib
 from functools import cache, lru_cache
 from importlib.resources import files
-from math import gcd
+from math import gcd, log
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,10 +18,10 @@ from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.armies import Piece
 from plyworks_engine.games.specdescent.betza import Pattern, Step
 from plyworks_engine.games.specdescent.geometry import FORWARD, line
-from plyworks_engine.games.specdescent.kernel.likeness import model_of
 from plyworks_engine.games.specdescent.roster import SUPER_LEVELS, PieceType, Roster
+from plyworks_engine.games.specdescent.roster_file import default_roster_text, parse_roster
 from plyworks_engine.games.specdescent.symmetry import SYMMETRIES, Symmetry, pattern_symmetries
-from plyworks_engine.games.specdescent.worth import worth
+from plyworks_engine.games.specdescent.worth import mean_reach, offsets, worth
 
 Words = NDArray[np.uint64]
 
@@ -216,3 +216,25 @@ def _shadows() -> Words:
                 shadows[gcd(*leap) - 1, origin, square] = behind
                 behind |= 1 << square
     return shadows
+
+
+@cache
+def _models() -> list[Pattern]:
+    return [it.moves for it in parse_roster(default_roster_text()).types.values()]
+
+
+def model_of(moves: Pattern) -> int:
+    """Its place in the default roster."""
+    differences = [_difference(moves, each) for each in _models()]
+    return differences.index(min(differences))
+
+
+def _difference(first: Pattern, second: Pattern) -> float:
+    """0 for equal patterns. Strength counts most, then shape and being bound to one colour."""
+    strength = abs(log(mean_reach(first) / mean_reach(second)))
+    shape = len(offsets(first) ^ offsets(second)) / len(offsets(first) | offsets(second))
+    return strength + (shape + (_keeps_its_colour(first) != _keeps_its_colour(second))) / 2
+
+
+def _keeps_its_colour(pattern: Pattern) -> bool:
+    return all((step.right + step.forward) % 2 == 0 for step in pattern)

@@ -1,4 +1,8 @@
-"""The squares that a piece can go to, as bitboards."""
+"""The squares that a piece can go to, as bitboards.
+
+Lines are taken to be unblocked. On so empty a board that is seldom wrong and much cheaper, and it
+rightly counts the squares behind a fleeing piece as attacked. Real captures are searched.
+"""
 
 from plyworks_engine.games.specdescent.kernel import tables
 from plyworks_engine.games.specdescent.kernel.state import (
@@ -12,7 +16,7 @@ from plyworks_engine.games.specdescent.kernel.state import (
     super_mask,
     trail_of,
 )
-from plyworks_engine.kernel import Pointer, advance, compiled, inline, words_at
+from plyworks_engine.kernel import Pointer, advance, compiled, inline, select, words_at
 
 
 @inline
@@ -85,3 +89,21 @@ def seat_slots(state: DescentState, seat: int) -> range:
 @inline
 def mover_slots(state: DescentState) -> range:
     return seat_slots(state, state.seat)
+
+
+@inline
+def attacks_of(state: DescentState, seat: int) -> int:
+    plain = by_super = 0
+    for slot in seat_slots(state, seat):
+        block, place = block_of(state, slot, seat), byte_at(state.places, slot)
+        plain |= span(block, place, tables.PLAIN)
+        by_super |= span(block, place, tables.SUPER)
+    return plain | by_super & super_mask(state, seat)
+
+
+@inline
+def attacks_on(state: DescentState, seat: int) -> int:
+    """The squares that all the other seats attack."""
+    if state.army_size == 3:
+        return attacks_of(state, 3 - seat)
+    return attacks_of(state, select(seat == 1, 2, 1)) | attacks_of(state, select(seat == 3, 2, 3))

@@ -1,0 +1,1 @@
+"""Compiles the searches for each game with Numba, and caches the machine code."""

@@ -1,0 +1,1 @@
+"""The NNUE-style evaluation network: its architecture, and its integer inference."""

@@ -1,0 +1,118 @@
+"""The compiled functions that Python calls. Each is a part, compiled when it is first needed.
+
+They all take a state, the address of a workspace, a step, a depth and two more numbers.
+"""
+
+from collections.abc import Callable
+
+from plyworks_engine.native.bits import int64, select
+from plyworks_engine.native.jit import inline, recursive
+from plyworks_engine.native.pointers import Pointer, advance, words_at
+from plyworks_engine.search import hooks, transposition
+from plyworks_engine.search.alphabeta import search
+from plyworks_engine.search.budget import must_halt
+from plyworks_engine.search.exact import decide, trace_distance
+from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SETTLED, State
+from plyworks_engine.search.layout import HUB, NODES, ROOT_COUNT, SALT, SEAT, STACK, UNLIMITED
+from plyworks_engine.search.ordering import add_experience, history_of
+from plyworks_engine.search.parallel import records
+from plyworks_engine.search.proof import is_attacking, prove, trace_proof
+from plyworks_engine.search.self_play import LIST_EXAMPLES, PLAY_OUT, self_play
+
+LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF = range(8)
+READ_NOTE, WRITE_NOTE, IMPORT_ENTRIES, EXPORT_ENTRIES = range(8, 12)
+
+
+def exact(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
+    memory, moves = _open(address)
+    if step == DECIDE:
+        return decide(state, memory, moves, memory[ROOT_COUNT], depth)
+    trace_distance(state, memory, moves, move, depth)
+    return 0
+
+
+def scored(state: State, address: int, step: int, depth: int, alpha: int, beta: int) -> int:
+    memory, moves = _open(address)
+    sign = select(hooks.mover(state) == memory[SEAT], 1, -1)
+    return search(state, memory, moves, sign, int64(0), depth, alpha, beta)
+
+
+def proof(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
+    memory, moves = _open(address)
+    if step == PROVE:
+        return prove(state, memory, moves, memory[ROOT_COUNT], int64(SETTLED), int64(SETTLED))[0]
+    trace_proof(state, memory, moves, move)
+    return 0
+
+
+def basics(state: State, address: int, step: int, depth: int, first: int, second: int) -> int:
+    """`first` and `second` are a note's key and content, or the address and count of records."""
+    memory, moves = _open(address)
+    if step == LIST_MOVES:
+        return hooks.list_moves(state, moves)
+    if step == LIST_TRIES:
+        return _list_tries(state, memory, moves, depth)
+    if step == PERFT:
+        return perft(state, memory, moves, depth)
+    if step == READ_NOTE:
+        return transposition.recall(memory, first)
+    if step == EXPORT_ENTRIES:
+        return records.export_entries(memory, words_at(first), second)
+    if step == WRITE_NOTE:
+        records.share(memory, records.FINDING, first, second, int64(UNLIMITED - 1))
+    else:
+        records.import_entries(memory, words_at(first), second)
+    return 0
+
+
+# The slowest to compile come first, so that the cores finish together.
+STEPS_OF: dict[Callable[..., int], tuple[int, ...]] = {
+    exact: (DECIDE, TRACE_DISTANCE),
+    scored: (SCORE,),
+    self_play: (PLAY_OUT, LIST_EXAMPLES),
+    proof: (PROVE, TRACE_PROOF),
+    basics: (LIST_MOVES, LIST_TRIES, PERFT, READ_NOTE, WRITE_NOTE, IMPORT_ENTRIES, EXPORT_ENTRIES),
+}
+# By mode. None stands for what needs no search.
+PARTS_FOR = {
+    "score": (scored, basics),
+    "prove": (proof, basics),
+    "solve": (exact, proof, basics),
+    "self_play": (self_play,),
+    None: (basics,),
+}
+
+
+@inline
+def _open(address: int) -> tuple[Pointer, Pointer]:
+    memory = words_at(address)
+    if memory[HUB]:
+        transposition.keep_up(memory)
+    return memory, advance(memory, STACK)
+
+
+@inline
+def _list_tries(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
+    """The scored and the exact search both keep their best move in an entry's low bits."""
+    count = hooks.list_tries(state, moves, depth)
+    hint = transposition.recall(memory, hooks.key(state) ^ memory[SALT]) & MOVE_MASK
+    history = history_of(memory, is_attacking(state, memory))
+    add_experience(state, history, moves, count, hint, 0)
+    return count
+
+
+@recursive
+def perft(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
+    """The number of sequences of exactly `depth` plies, where `depth` is at least 1."""
+    if hooks.result(state, hooks.mover(state)) != ONGOING:
+        return 0
+    if depth == 1:
+        return hooks.count_moves(state, moves)
+    count = hooks.list_moves(state, moves)
+    memory[NODES] += count
+    if must_halt(memory):
+        return 0
+    total = 0
+    for place in range(count):
+        total += perft(hooks.play(state, moves[place]), memory, advance(moves, count), depth - 1)
+    return total

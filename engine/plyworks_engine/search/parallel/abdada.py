@@ -1,0 +1,212 @@
+"""How the members of a team search one tree together, and keep out of each other's subtrees.
+
+Every member runs the whole search. A node that is worth sharing is opened as the next *level* of
+the member's path. There all search the first move together. Each later move is marked by whoever
+takes it, and the others put it off until they have nothing else to do at that node, and then go in
+to help. A member leaves a level as soon as the table says that a teammate has settled it.
+
+Marks only change the order of moves. So one that is lost, or left by a dead member, does no harm.
+"""
+
+from plyworks_engine.native.bits import int64, mix, select, shift_right
+from plyworks_engine.native.jit import compiled, inline
+from plyworks_engine.native.pointers import (
+    Pointer,
+    add_shared,
+    advance,
+    call,
+    load_shared,
+    words_at,
+)
+from plyworks_engine.search import transposition
+from plyworks_engine.search.hooks import MAX_MOVES
+from plyworks_engine.search.layout import (
+    ANSWERED,
+    AWAITED,
+    COMPANY,
+    FRAME_WORDS,
+    FRAMES,
+    HALTED,
+    HUB,
+    HUB_FAR_NODES,
+    HUB_HOSTS,
+    HUB_NODES,
+    HUB_RANK,
+    HUB_SEND_NODES,
+    LEVEL,
+    MAX_LEVEL,
+    NODES,
+    PACER,
+    QUEUES,
+    SEEN_NODES,
+    SETTLEMENT,
+    TOLD_NODES,
+)
+from plyworks_engine.search.parallel import records
+from plyworks_engine.search.parallel.records import CLAIM, RELEASE, mark_slot
+from plyworks_engine.values.scores import INFINITY
+
+# The kinds of level. One that is UNWATCHED must find its own line, whatever the others find.
+UNWATCHED, SCORED, EXACT, PROOF = range(4)
+
+# A level's frame.
+_KEY, _KIND, _DEPTH, _ALPHA, _BETA = range(5)
+_PUT_OFF, _TAKEN_UP = 5, 6  # The ends of its queue.
+_MARK, _MARKED_AT, _IS_SENT = 7, 8, 9  # Of the move that it is in.
+_IS_COMMON = 10  # Whether other hosts are likely to be here too.
+
+# A ticket is a move's place in its list, its reduction, and how often it has been put off.
+_CUT_SHIFT, _ROUND_SHIFT = 10, 24
+
+_MOST_ROUNDS = 2  # Of putting one move off.
+_SHALLOWEST_LOT = 4
+_CHECKS_OF_COMPANY = 1_000
+
+
+@inline
+def ticket_for(place: int, cut: int) -> int:
+    return place | cut << _CUT_SHIFT
+
+
+@inline
+def place_and_cut(ticket: int) -> tuple[int, int]:
+    return ticket & (1 << _CUT_SHIFT) - 1, (ticket & (1 << _ROUND_SHIFT) - 1) >> _CUT_SHIFT
+
+
+@inline
+def _frame(memory: Pointer, level: int) -> Pointer:
+    return advance(memory, FRAMES + level * FRAME_WORDS)
+
+
+@compiled
+def open_level(memory: Pointer, kind: int, key: int, depth: int, alpha: int, beta: int) -> int:
+    """The new level, or 0 if the path has no room for one."""
+    if memory[LEVEL] >= MAX_LEVEL:
+        return 0
+    above = _frame(memory, memory[LEVEL])
+    memory[LEVEL] += 1
+    frame = _frame(memory, memory[LEVEL])
+    frame[_KEY], frame[_KIND], frame[_DEPTH] = key, kind, depth
+    frame[_ALPHA], frame[_BETA] = alpha, beta
+    frame[_PUT_OFF] = frame[_TAKEN_UP] = frame[_MARK] = 0
+    frame[_IS_COMMON] = (
+        words_at(memory[HUB])[HUB_HOSTS] > 1
+        and depth > _SHALLOWEST_LOT
+        and (memory[LEVEL] == 1 or (above[_IS_COMMON] and not above[_MARK]))
+    )
+    return memory[LEVEL]
+
+
+@inline
+def close_level(memory: Pointer, level: int) -> int:
+    """The entry by which a teammate has settled this level, or else 0."""
+    if level == 0:
+        return 0
+    memory[LEVEL] = level - 1
+    if memory[HALTED] != level:
+        return 0
+    memory[HALTED] = 0
+    return memory[SETTLEMENT]
+
+
+@inline
+def has_put_off(memory: Pointer, level: int) -> bool:
+    frame = _frame(memory, level)
+    return level != 0 and frame[_TAKEN_UP] != frame[_PUT_OFF]
+
+
+@inline
+def take_up(memory: Pointer, level: int) -> int:
+    """The ticket that has waited longest."""
+    frame = _frame(memory, level)
+    frame[_TAKEN_UP] += 1
+    return memory[QUEUES + level * MAX_MOVES + ((frame[_TAKEN_UP] - 1) & (MAX_MOVES - 1))]
+
+
+@compiled
+def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bool:
+    """Whether to search the move now, to that depth. Otherwise it is put off."""
+    hub, frame = words_at(memory[HUB]), _frame(memory, level)
+    mark, rounds = mix(frame[_KEY] + frame[_DEPTH], move), ticket >> _ROUND_SHIFT
+    is_taken = is_marked(memory, mark)
+    is_foreign = (
+        rounds == 0
+        and frame[_IS_COMMON]
+        and depth >= _SHALLOWEST_LOT
+        and falls_to_another(hub, mark)
+    )
+    if (is_taken or is_foreign) and rounds < _MOST_ROUNDS:
+        queue = advance(memory, QUEUES + level * MAX_MOVES)
+        queue[frame[_PUT_OFF] & (MAX_MOVES - 1)] = ticket + (1 << _ROUND_SHIFT)
+        frame[_PUT_OFF] += 1
+        return False
+    if not is_taken:
+        set_mark(memory, level, mark)
+    return True
+
+
+@inline
+def falls_to_another(hub: Pointer, mark: int) -> bool:
+    """Hosts hear of each other's claims too late, so each begins with its own moves, by lot."""
+    return shift_right(mark, 40) % max(hub[HUB_HOSTS], 1) != hub[HUB_RANK]
+
+
+@inline
+def is_marked(memory: Pointer, mark: int) -> bool:
+    return load_shared(mark_slot(words_at(memory[HUB]), mark), 0) == mark
+
+
+@inline
+def set_mark(memory: Pointer, level: int, mark: int) -> None:
+    frame = _frame(memory, level)
+    frame[_MARK], frame[_MARKED_AT], frame[_IS_SENT] = mark, memory[NODES], 0
+    mark_slot(words_at(memory[HUB]), mark)[0] = mark
+
+
+@compiled
+def release(memory: Pointer, level: int) -> None:
+    frame = _frame(memory, level)
+    if frame[_MARK]:
+        mark_slot(words_at(memory[HUB]), frame[_MARK])[0] = 0
+        if frame[_IS_SENT]:
+            records.post(memory, int64(RELEASE), frame[_MARK], int64(0), int64(0))
+        frame[_MARK] = 0
+
+
+@compiled
+def confer(memory: Pointer) -> None:
+    """Tells the team what this member has done, and halts it if they have done the rest."""
+    if memory[PACER]:
+        call(memory[PACER])
+    hub, fresh = words_at(memory[HUB]), memory[NODES] - memory[TOLD_NODES]
+    before = add_shared(hub, HUB_NODES, fresh) + load_shared(hub, HUB_FAR_NODES)
+    memory[COMPANY] = select(before > memory[SEEN_NODES], _CHECKS_OF_COMPANY, memory[COMPANY] - 1)
+    memory[TOLD_NODES], memory[SEEN_NODES] = memory[NODES], before + fresh
+    transposition.keep_up(memory)
+
+    if memory[AWAITED] and transposition.recall(memory, memory[AWAITED]):
+        memory[HALTED] = ANSWERED
+        return
+    for level in range(1, memory[LEVEL] + 1):
+        frame = _frame(memory, level)
+        entry = transposition.recall(memory, frame[_KEY])
+        if entry and _is_settled(frame, entry):
+            memory[HALTED], memory[SETTLEMENT] = level, entry
+            return
+        is_big = memory[NODES] - frame[_MARKED_AT] >= hub[HUB_SEND_NODES]
+        if frame[_MARK] and is_big and not frame[_IS_SENT]:
+            frame[_IS_SENT] = 1
+            records.post(memory, int64(CLAIM), frame[_MARK], int64(0), int64(0))
+
+
+@inline
+def _is_settled(frame: Pointer, entry: int) -> bool:
+    if frame[_KIND] == SCORED:
+        return (
+            transposition.closing_score(entry, frame[_DEPTH], frame[_ALPHA], frame[_BETA])
+            != INFINITY
+        )
+    if frame[_KIND] == EXACT:
+        least, most = transposition.bounds(entry)
+        return least > frame[_DEPTH] or most <= frame[_DEPTH]
+    return frame[_KIND] == PROOF and transposition.is_proof(entry)

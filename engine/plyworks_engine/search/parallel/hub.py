@@ -1,0 +1,69 @@
+"""The memory that the members of a team share on one host, as Python sees it."""
+
+import contextlib
+import ctypes
+import mmap
+import secrets
+
+from plyworks_engine.search import layout
+from plyworks_engine.search.transposition import BUCKET_WORDS, CACHED_BUCKETS
+
+BUCKET_BYTES = 8 * BUCKET_WORDS
+HUGE_PAGE = 2 << 20
+
+
+def buckets_within(table_mb: int) -> int:
+    """The largest power of two that fits."""
+    return 1 << ((table_mb << 20) // BUCKET_BYTES).bit_length() - 1
+
+
+def address_of(block: mmap.mmap | memoryview | bytearray) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(block))
+
+
+class Hub:
+    """The words that `layout` lists, and from the next huge page on, the table."""
+
+    def __init__(self, block: memoryview) -> None:
+        """The block has `bytes_for` some table. Whoever makes it calls `clear`."""
+        self.words = block[: 8 * layout.HUB_WORDS].cast("q")
+        self.address = address_of(block)
+        self.table_address = self.address + HUGE_PAGE
+        self.max_buckets = (len(block) - HUGE_PAGE) // BUCKET_BYTES
+
+    @staticmethod
+    def bytes_for(table_mb: int) -> int:
+        return HUGE_PAGE + buckets_within(table_mb) * BUCKET_BYTES
+
+    @classmethod
+    def for_threads(cls, table_mb: int) -> "Hub":
+        hub = cls(private_block(cls.bytes_for(table_mb)))
+        hub.clear()
+        return hub
+
+    def clear(self) -> None:
+        """Only while no member is searching."""
+        ctypes.memset(self.address, 0, 8 * layout.HUB_WORDS)
+        ctypes.memset(self.table_address, 0, CACHED_BUCKETS * BUCKET_BYTES)
+        self.words[layout.HUB_BUCKETS] = CACHED_BUCKETS
+        self.words[layout.HUB_HOSTS] = 1
+        self.words[layout.HUB_NAME] = secrets.randbits(63)
+        self.words[layout.HUB_SEND_NODES] = layout.UNLIMITED
+
+    @property
+    def nodes(self) -> int:
+        """Of the whole team, as far as this host has heard."""
+        return self.words[layout.HUB_NODES] + self.words[layout.HUB_FAR_NODES]
+
+    @property
+    def bytes_in_use(self) -> int:
+        return HUGE_PAGE + self.words[layout.HUB_BUCKETS] * BUCKET_BYTES
+
+
+def private_block(size: int) -> memoryview:
+    """Zeros, on a huge page's boundary. They cost memory only where they are touched."""
+    block = mmap.mmap(-1, size + HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+    with contextlib.suppress(AttributeError, OSError):  # Only Linux has huge pages to ask for.
+        block.madvise(mmap.MADV_HUGEPAGE)
+    start = -address_of(block) % HUGE_PAGE
+    return memoryview(block)[start : start + size]

@@ -1,0 +1,106 @@
+"""What one host of a team sends to the others, and what it does with their batches.
+
+It knows no network, and nothing waits for it: searches only leave records in the hub's ring.
+"""
+
+import struct
+
+from plyworks_engine.search import layout
+from plyworks_engine.search.layout import RECORD_BYTES
+from plyworks_engine.search.root import Root
+
+_HEADER = struct.Struct("<qq")  # The sender's name, and the nodes that it has searched since.
+
+# Every host hears every batch, so these bound what the whole team sends.
+RECORDS_A_SECOND = 100_000
+DELIVERIES_A_SECOND = 30_000
+SHORTEST_PERIOD = 0.002
+LEAST_SEND_NODES = 512
+
+_GREETING_SECONDS = 0.1  # Between batches, when there is nothing to tell or nobody to hear it.
+_SILENCE_SECONDS = 0.5  # After which a host is taken to have left.
+_BURST_SECONDS = 0.05
+_BRIEFING_RECORDS = 16_384  # From all the others together.
+
+
+class TableExchange:
+    def __init__(self, root: Root) -> None:
+        """The root's workspace has joined the hub, and is the courier's alone."""
+        assert root.workspace.hub
+        self._root, self._words = root, root.workspace.hub.words
+        self._name = self._words[layout.HUB_NAME]
+        self._owes_a_briefing, self._briefed = False, -1e9
+        self._read = self._words[layout.HUB_POSTED]
+        self._told_nodes = self._words[layout.HUB_NODES]
+        self._heard: dict[int, float] = {}
+        self._sent = self._looked = self._judged = -1e9
+        self._allowance = 0.0
+        self._posted = 0
+        self._send_nodes = LEAST_SEND_NODES
+
+    @property
+    def period(self) -> float:
+        """Seconds from one call of `outgoing` to the next."""
+        if not self._heard:
+            return _GREETING_SECONDS
+        return max(SHORTEST_PERIOD, (len(self._heard) + 1) ** 2 / DELIVERIES_A_SECOND)
+
+    def outgoing(self, now: float) -> bytes | None:
+        rate = RECORDS_A_SECOND / (len(self._heard) + 1)
+        most = rate * max(_BURST_SECONDS, self.period)
+        self._allowance = min(self._allowance + rate * (now - self._looked), most)
+        self._looked = now
+        records = self._drain(min(max(int(self._allowance), 0), layout.RING_RECORDS // 2))
+        if self._owes_a_briefing and now - self._briefed >= _SILENCE_SECONDS:
+            # A newcomer has missed what was sent before, and above all the notes.
+            self._owes_a_briefing, self._briefed = False, now
+            records += self._root.export_entries(_BRIEFING_RECORDS // max(len(self._heard), 1))
+        self._allowance -= len(records) // RECORD_BYTES
+        if now - self._judged >= _BURST_SECONDS:
+            self._judge(now, rate)
+        if not records and now - self._sent < _GREETING_SECONDS:
+            return None
+        told, self._told_nodes, self._sent = self._told_nodes, self._words[layout.HUB_NODES], now
+        return _HEADER.pack(self._name, self._told_nodes - told) + records
+
+    def incoming(self, batch: bytes, now: float) -> bool:
+        """Returns whether it is from a newcomer, to whom `outgoing` has an answer at once."""
+        if len(batch) < _HEADER.size or len(batch) % RECORD_BYTES:
+            return False
+        name, nodes = _HEADER.unpack_from(batch)
+        if name == self._name:
+            return False
+        is_new, self._heard[name] = name not in self._heard, now
+        if is_new:
+            self._sent, self._owes_a_briefing = -1e9, True
+            self._take_places()
+        self._words[layout.HUB_FAR_NODES] += nodes
+        self._root.import_entries(batch[_HEADER.size :])
+        return is_new
+
+    def _drain(self, most: int) -> bytes:
+        """The newest records, since those are what the others are working near."""
+        end = self._words[layout.HUB_POSTED]
+        count, self._posted = min(end - self._read, most), self._posted + end - self._read
+        self._read = end
+        ring = self._words[layout.HUB_RING : layout.HUB_WORDS]
+        start = 2 * ((end - count) % layout.RING_RECORDS)
+        wrapped = max(start + 2 * count - len(ring), 0)
+        return ring[start : start + 2 * count].tobytes() + ring[:wrapped].tobytes()
+
+    def _judge(self, now: float, rate: float) -> None:
+        """Keeps the records well within the rate, by asking more of each."""
+        share = self._posted / (rate * (now - self._judged))
+        self._posted, self._judged = 0, now
+        if share > 0.7:
+            self._send_nodes += self._send_nodes // 2
+        elif share < 0.35:
+            self._send_nodes = max(self._send_nodes * 2 // 3, LEAST_SEND_NODES)
+        silence = max(_SILENCE_SECONDS, 5 * self.period)
+        self._heard = {name: last for name, last in self._heard.items() if now - last < silence}
+        self._take_places()
+
+    def _take_places(self) -> None:
+        self._words[layout.HUB_HOSTS] = len(self._heard) + 1
+        self._words[layout.HUB_RANK] = sum(name < self._name for name in self._heard)
+        self._words[layout.HUB_SEND_NODES] = self._send_nodes if self._heard else layout.UNLIMITED

@@ -1,0 +1,216 @@
+"""The transposition table that all three searches use, alone or as a team.
+
+A bucket is one cache line: four checks, then their four entries. An entry holds a search's own 54
+bits, the epoch in which it was written, and its worth: the bits in the count of nodes that it cost.
+A check is the full key XOR the entry. So a team needs no locks: halves of two different writes
+match no key, and read as a miss.
+
+The table starts small and doubles as it fills, so that small searches stay in the processor's cache
+and leave little to clear.
+"""
+
+from plyworks_engine.native.bits import highest_bit, select, shift_right
+from plyworks_engine.native.jit import compiled, inline
+from plyworks_engine.native.pointers import (
+    Pointer,
+    add_shared,
+    advance,
+    load_shared,
+    prefetch,
+    words_at,
+)
+from plyworks_engine.search.hooks import MOVE_BITS, NEVER, SETTLED
+from plyworks_engine.search.layout import (
+    ADDED,
+    BUCKETS,
+    EPOCH,
+    HUB,
+    HUB_ADDED,
+    HUB_BUCKETS,
+    HUB_EPOCH,
+    MAX_BUCKETS,
+    TABLE,
+)
+from plyworks_engine.values.scores import INFINITY, PROVED
+
+WAYS = 4
+BUCKET_WORDS = 2 * WAYS
+FIRST_BUCKETS = 256
+
+WORTH_BITS = 6
+MAX_WORTH = 63
+EPOCH_MASK = 15
+CONTENT_SHIFT = 10
+# Past 1 MB a larger table is a slower one, so only entries of this worth make it grow.
+CACHED_BUCKETS = 1 << 14
+_NOTABLE_WORTH = 6
+
+# The scored search, from the low bits: the move, these two flags, the depth and the value.
+_AT_LEAST = 1 << MOVE_BITS
+_AT_MOST = 2 << MOVE_BITS
+_DEPTH_SHIFT = MOVE_BITS + 2
+_VALUE_SHIFT = _DEPTH_SHIFT + 8
+
+# The exact search: the move, the least distance, and NEVER minus the greatest.
+_DISTANCE_BITS = NEVER.bit_length()
+_DISTANCE_MASK = (1 << _DISTANCE_BITS) - 1
+_MOST_SHIFT = MOVE_BITS + _DISTANCE_BITS
+
+# The proof search: the win number, and the loss number.
+_NUMBER_BITS = SETTLED.bit_length()
+
+
+@inline
+def _bucket(memory: Pointer, key: int) -> Pointer:
+    return advance(words_at(memory[TABLE]), (key & (memory[BUCKETS] - 1)) * BUCKET_WORDS)
+
+
+@inline
+def expect(memory: Pointer, key: int) -> None:
+    """Starts to fetch the key's bucket."""
+    prefetch(_bucket(memory, key))
+
+
+@inline
+def _find(memory: Pointer, key: int) -> int:
+    bucket = _bucket(memory, key)
+    found = 0
+    for way in range(WAYS):
+        # Two members may have put one key in two ways, so the entries must not be ORed together.
+        entry = load_shared(bucket, WAYS + way)
+        found = select(bucket[way] ^ entry == key, entry, found)
+    return found
+
+
+@inline
+def recall(memory: Pointer, key: int) -> int:
+    """What was stored for the key, or 0."""
+    return shift_right(_find(memory, key), CONTENT_SHIFT)
+
+
+@inline
+def cost_of(memory: Pointer, key: int) -> int:
+    """About the most nodes that were ever spent on the key's entry, or 0."""
+    return shift_right(1 << (_find(memory, key) & MAX_WORTH), 1)
+
+
+@inline
+def worth_of(nodes: int) -> int:
+    return highest_bit(nodes | 1) + 1
+
+
+@compiled
+def store(memory: Pointer, key: int, content: int, nodes: int) -> None:
+    """Stores what took `nodes` to find out, in place of the bucket's least valuable entry."""
+    bucket = _bucket(memory, key)
+    epoch = memory[EPOCH]
+    cheapest = MAX_WORTH * WAYS + WAYS
+    for way in range(WAYS):
+        entry = bucket[WAYS + way]
+        age = (epoch - (entry >> WORTH_BITS)) & EPOCH_MASK
+        value = select(entry == 0, -MAX_WORTH, (entry & MAX_WORTH) - age)
+        value = select(bucket[way] ^ entry == key, -2 * MAX_WORTH, value)
+        cheapest = min(cheapest, value * WAYS + way)
+    way = cheapest & (WAYS - 1)
+    old = bucket[WAYS + way]
+    old_worth = select(bucket[way] ^ old == key, old & MAX_WORTH, 0)
+    worth = max(worth_of(nodes), old_worth)
+    entry = (content << CONTENT_SHIFT) | (epoch << WORTH_BITS) | worth
+    bucket[way], bucket[WAYS + way] = key ^ entry, entry
+    notable = select(memory[BUCKETS] < CACHED_BUCKETS, 1, _NOTABLE_WORTH)
+    memory[ADDED] += old_worth < notable <= worth
+    if memory[ADDED] > memory[BUCKETS] * (WAYS // 2) and not memory[HUB]:
+        _make_room(memory)
+
+
+@compiled
+def _make_room(memory: Pointer) -> None:
+    """Doubles the table, or at full size lets what it holds grow older."""
+    buckets = memory[BUCKETS]
+    if buckets >= memory[MAX_BUCKETS]:
+        memory[EPOCH] = (memory[EPOCH] + 1) & EPOCH_MASK
+        memory[ADDED] = 0
+    else:
+        _divide(memory, buckets, True, True)
+        memory[BUCKETS] = 2 * buckets
+
+
+@compiled
+def keep_up(memory: Pointer) -> None:
+    """Follows a team's table as it grows and ages, and makes room when it is this member's turn.
+
+    The turn falls to whichever fills the table once more, so if that one dies another follows.
+    """
+    hub = words_at(memory[HUB])
+    buckets = load_shared(hub, HUB_BUCKETS)
+    if memory[ADDED]:
+        before, room = add_shared(hub, HUB_ADDED, memory[ADDED]), buckets * (WAYS // 2)
+        if (before + memory[ADDED]) // room > before // room:
+            if buckets >= memory[MAX_BUCKETS]:
+                hub[HUB_EPOCH] = (hub[HUB_EPOCH] + 1) & EPOCH_MASK
+            else:
+                # The others search on, and find every entry at either size.
+                _divide(memory, buckets, True, False)
+                hub[HUB_BUCKETS] = max(load_shared(hub, HUB_BUCKETS), 2 * buckets)
+                _divide(memory, buckets, False, True)
+        memory[ADDED] = 0
+    memory[BUCKETS], memory[EPOCH] = load_shared(hub, HUB_BUCKETS), load_shared(hub, HUB_EPOCH)
+
+
+@inline
+def _divide(memory: Pointer, buckets: int, fills_upper: bool, clears_lower: bool) -> None:
+    for number in range(buckets):
+        lower = advance(words_at(memory[TABLE]), number * BUCKET_WORDS)
+        upper = advance(lower, buckets * BUCKET_WORDS)
+        for way in range(WAYS):
+            check, entry = lower[way], lower[WAYS + way]
+            moves_up = -(((check ^ entry) & buckets) != 0)
+            if fills_upper:
+                upper[way], upper[WAYS + way] = check & moves_up, entry & moves_up
+            if clears_lower:
+                lower[way], lower[WAYS + way] = check & ~moves_up, entry & ~moves_up
+
+
+@inline
+def scored(value: int, depth: int, at_least: bool, at_most: bool, move: int) -> int:
+    flags = at_least * _AT_LEAST | at_most * _AT_MOST
+    return (value + INFINITY) << _VALUE_SHIFT | depth << _DEPTH_SHIFT | flags | move
+
+
+@inline
+def closing_score(entry: int, depth: int, alpha: int, beta: int) -> int:
+    """The entry's value if that closes the window, else INFINITY."""
+    value = (entry >> _VALUE_SHIFT) - INFINITY
+    deep_enough = (entry >> _DEPTH_SHIFT) & 255 >= depth
+    if entry & _AT_LEAST and value >= beta and (deep_enough or value > PROVED):
+        return value
+    if entry & _AT_MOST and value <= alpha and (deep_enough or value < -PROVED):
+        return value
+    return INFINITY
+
+
+@inline
+def bounded(least: int, most: int, move: int) -> int:
+    return (NEVER - most) << _MOST_SHIFT | least << MOVE_BITS | move
+
+
+@inline
+def bounds(entry: int) -> tuple[int, int]:
+    return (entry >> MOVE_BITS) & _DISTANCE_MASK, NEVER - (entry >> _MOST_SHIFT)
+
+
+@inline
+def numbered(win: int, loss: int) -> int:
+    return loss << _NUMBER_BITS | win
+
+
+@inline
+def numbers(entry: int) -> tuple[int, int]:
+    return entry & SETTLED, entry >> _NUMBER_BITS
+
+
+@inline
+def is_proof(entry: int) -> bool:
+    """Whether a proof search's entry is final."""
+    win, loss = numbers(entry)
+    return (win == 0) != (loss == 0)

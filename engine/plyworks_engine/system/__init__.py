@@ -1,0 +1,1 @@
+"""What the host provides: cores, memory and source files."""

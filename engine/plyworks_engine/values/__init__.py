@@ -1,0 +1,1 @@
+"""Scores, and what a search is asked and finds. Nothing here loads Numba."""
