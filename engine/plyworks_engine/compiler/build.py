@@ -72,10 +72,6 @@ def _blaming(game: str) -> Iterator[None]:
 
 def _main(game: str, *names: str) -> None:
     gc.disable()  # Numba keeps nearly all that it makes, so collecting only costs time.
-    from plyworks_engine.compiler.machine_code import assemble_only
-    from plyworks_engine.search.entry_points import STEPS_OF
-
-    assemble_only(STEPS_OF)
     pairs = (name.split(":") for name in names)
     compile_unclaimed(Part(game, function, int(state)) for function, state in pairs)
     os._exit(0)  # Tidying up would take another second.

@@ -20,7 +20,17 @@ from platformdirs import user_cache_path
 from plyworks_engine.errors import PlyworksError
 from plyworks_engine.games import folder_of, game_class, is_built_in, plugin_code
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
+_COMPILED_SOURCES = (
+    "api/squares.py",
+    "compiler/machine_code.py",
+    "kernel.py",
+    "native/*.py",
+    "nnue/*.py",
+    "search/**/*.py",
+    "values/scores.py",
+)
+_NEVER_COMPILED = ("search/plain.py", "search/points.py")
 _CHECKSUM_BYTES = sha256().digest_size
 
 UNUSED_DAYS = 30
@@ -80,13 +90,16 @@ def _writing(path: Path) -> Iterator[None]:
         ) from error
 
 
+def shared_sources() -> list[Path]:
+    """The engine's files that go into every game's machine code."""
+    sources = {path for pattern in _COMPILED_SOURCES for path in _PACKAGE.glob(pattern)}
+    return sorted(sources - {_PACKAGE / name for name in _NEVER_COMPILED})
+
+
 @cache
 def _fingerprint(game: str) -> str:
     """A hash of everything that the machine code depends on."""
-    sources = [_PACKAGE / name for name in ("kernel.py", "scores.py", "squares.py")]
-    for folder in ("native", "search"):
-        sources += sorted((_PACKAGE / folder).rglob("*.py"))
-    sources += _files_of(game)
+    sources = shared_sources() + _files_of(game)
     # Reading these is far quicker than importing the packages or their metadata.
     for package in ("numba", "llvmlite"):
         spec = find_spec(package)
@@ -125,7 +138,11 @@ def _processor() -> list[str]:
 
 
 def prune(games_in_use: Iterable[str]) -> None:
-    """Call it daily, since it also marks these games' folders as used."""
+    """Removes compiled code that has long been unused.
+
+    Several installations may share a cache. Each calls this daily, which also marks its own games'
+    folders as used.
+    """
     own = {code_folder(game) for game in games_in_use if game_class(game).kernel is not None}
     for folder in cache_folder().glob("*-*"):
         with suppress(OSError):  # Another process may be doing the same, or it is read-only.
@@ -137,7 +154,5 @@ def prune(games_in_use: Iterable[str]) -> None:
 
 def _is_abandoned(folder: Path) -> bool:
     files = list(folder.iterdir())
-    # Release 0.1.0 marks nothing, but most file systems note when a file was last read.
-    uses = [max(it.st_atime, it.st_mtime) for it in map(Path.stat, files)]
-    is_old = max([folder.stat().st_mtime, *uses]) < time.time() - UNUSED_DAYS * 86_400
+    is_old = folder.stat().st_mtime < time.time() - UNUSED_DAYS * 86_400
     return is_old and all(it.is_file() and it.suffix in _OUR_FILES for it in files)

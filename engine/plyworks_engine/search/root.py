@@ -12,7 +12,7 @@ from plyworks_engine.search import entry_points, layout
 from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK, SETTLED, LoadedKernel
 from plyworks_engine.search.layout import RECORD_BYTES
 from plyworks_engine.search.parallel import root_results
-from plyworks_engine.search.parallel.hub import address_of
+from plyworks_engine.search.parallel.hub import Hub, address_of
 from plyworks_engine.search.workspace import Workspace
 from plyworks_engine.values.scores import WIN
 
@@ -46,6 +46,10 @@ class Root:
         self.label = ""  # What its team must know of it that its position's text does not say.
         # With two seats and no draws, one proof answers every question about the winner.
         self.is_decisive = position.seats == 2 and not self.kernel.has_draws
+
+    @property
+    def hub(self) -> Hub | None:
+        return self.workspace.hub
 
     def aim_for_score(self) -> None:
         """With the workspace's tuning."""

@@ -4,10 +4,11 @@ It knows no network, and nothing waits for it: searches only leave records in th
 """
 
 import struct
+from typing import Protocol
 
 from plyworks_engine.search import layout
 from plyworks_engine.search.layout import RECORD_BYTES
-from plyworks_engine.search.root import Root
+from plyworks_engine.search.parallel.hub import Hub
 
 _HEADER = struct.Struct("<qq")  # The sender's name, and the nodes that it has searched since.
 
@@ -23,11 +24,22 @@ _BURST_SECONDS = 0.05
 _BRIEFING_RECORDS = 16_384  # From all the others together.
 
 
+class SharedTable(Protocol):
+    """A way into a team's transposition table, as `engine.open_table` gives."""
+
+    @property
+    def hub(self) -> Hub | None: ...
+
+    def export_entries(self, most: int) -> bytes: ...
+
+    def import_entries(self, records: bytes) -> None: ...
+
+
 class TableExchange:
-    def __init__(self, root: Root) -> None:
+    def __init__(self, table: SharedTable) -> None:
         """The root's workspace has joined the hub, and is the courier's alone."""
-        assert root.workspace.hub
-        self._root, self._words = root, root.workspace.hub.words
+        assert table.hub
+        self._table, self._words = table, table.hub.words
         self._name = self._words[layout.HUB_NAME]
         self._owes_a_briefing, self._briefed = False, -1e9
         self._read = self._words[layout.HUB_POSTED]
@@ -54,7 +66,7 @@ class TableExchange:
         if self._owes_a_briefing and now - self._briefed >= _SILENCE_SECONDS:
             # A newcomer has missed what was sent before, and above all the notes.
             self._owes_a_briefing, self._briefed = False, now
-            records += self._root.export_entries(_BRIEFING_RECORDS // max(len(self._heard), 1))
+            records += self._table.export_entries(_BRIEFING_RECORDS // max(len(self._heard), 1))
         self._allowance -= len(records) // RECORD_BYTES
         if now - self._judged >= _BURST_SECONDS:
             self._judge(now, rate)
@@ -75,7 +87,7 @@ class TableExchange:
             self._sent, self._owes_a_briefing = -1e9, True
             self._take_places()
         self._words[layout.HUB_FAR_NODES] += nodes
-        self._root.import_entries(batch[_HEADER.size :])
+        self._table.import_entries(batch[_HEADER.size :])
         return is_new
 
     def _drain(self, most: int) -> bytes:

@@ -1,10 +1,10 @@
-"""Kamisado for the compiled searches."""
+"""Kamisado for the compiled searches. Importing this registers its hooks."""
 
 from plyworks_engine.games.kamisado.kernel import features, judgement, rules, tactics
 from plyworks_engine.games.kamisado.kernel.states import PlainState, SumoState, encode, write_move
 from plyworks_engine.kernel import Kernel
 
-__all__ = ["KERNEL", "inputs", "judgement", "rules", "tactics"]  # Importing registers their hooks.
+__all__ = ["KERNEL", "features", "judgement", "rules", "tactics"]
 
 KERNEL = Kernel(
     (PlainState, SumoState),

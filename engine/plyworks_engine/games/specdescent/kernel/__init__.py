@@ -5,7 +5,7 @@ from plyworks_engine.games.specdescent.kernel.encoding import encode, with_param
 from plyworks_engine.games.specdescent.kernel.state import DescentState
 from plyworks_engine.kernel import Kernel
 
-__all__ = ["KERNEL", "bounds", "evaluation", "features", "ordering", "pruning", "rules"]
+__all__ = ["KERNEL", "evaluation", "features", "ordering", "pruning", "rules"]
 
 KERNEL = Kernel(
     state_classes=(DescentState,),
