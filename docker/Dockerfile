@@ -39,6 +39,6 @@ COPY --from=build /opt/plyworks /opt/plyworks
 ENV PATH=/opt/plyworks/bin:${PATH} PLYWORKS_CACHE=/var/cache/plyworks NUMBA_CPU_FEATURES=""
 USER 10001
 WORKDIR /home/plyworks
-RUN python -c "from plyworks_engine import compilation, games; [*map(compilation.compile_kernels, games.installed())]"
+RUN python -c "from plyworks_engine import games; from plyworks_engine.compiler import loading; [*map(loading.compile_kernels, games.installed())]"
 ENTRYPOINT ["tini", "--", "plyworks"]
 CMD ["--help"]
