@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from plyworks import kinds
 from plyworks.inputs.where import Where
-from plyworks.jobs import kinds
 from plyworks.jobs.keys import Key, keys_of
 from plyworks.jobs.known_keys import FILLED_IN_BY_US
 from plyworks.jobs.specification import GameSpecification, Queueing, Specification
@@ -24,7 +24,7 @@ _PLAYERS = {"engine": "engine", "ugi": "UGI", "pi2c": "PI2C"}
 
 def tables() -> dict[str, str]:
     commands = {
-        kind: _options(kinds.specification(kind), without=(*Where._fields, "base"))
+        kind: _options(kinds.find(kind).specification, without=(*Where._fields, "base"))
         for kind in ("analyse", "book", "selfplay", "train")
     }
     extensions = {f"extend {kind}": _options(it) for kind, it in kinds.extensions().items()}
@@ -33,7 +33,7 @@ def tables() -> dict[str, str]:
         **extensions,
         "where": _options(GameSpecification, without=["game"]),
         "job": _options(Queueing),
-        "tournament": _keys(kinds.specification("tournament")),
+        "tournament": _keys(kinds.find("tournament").specification),
         "parameter": _keys(ParameterSpecification),
         "player": _keys(Entrant),
         "sprt": _keys(SprtSpecification),

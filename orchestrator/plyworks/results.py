@@ -92,13 +92,17 @@ class _OfAGame(TypedDict):
     roster_text: NotRequired[str]
 
 
-class _Result(_OfAGame):
+class Totals(TypedDict):
     nodes: int
     tasks: int
     cpu_seconds: float
     wall_seconds: float
     fingerprint: str | None
     input_notes: NotRequired[list[str]]
+
+
+class _Result(_OfAGame, Totals):
+    pass
 
 
 class AnalysisResult(_Result):
@@ -233,6 +237,15 @@ class GameRecord(_OfAGame):
     forfeits: NotRequired[list[dict[str, Any]]]
     match: NotRequired[str]
     rounds: NotRequired[list[dict[str, Any]]]
+
+
+class ReplayResult(Totals):
+    job: str
+    index: int
+    identical: bool | None
+    shared_plies: int | None
+    stored: GameRecord | None
+    replayed: GameRecord | None
 
 
 class TrainingRound(TypedDict):

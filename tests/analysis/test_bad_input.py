@@ -2,9 +2,8 @@
 
 import pytest
 
-from plyworks import Client, InputError
+from plyworks import Client, InputError, kinds
 from plyworks.inputs.text_files import read_text
-from plyworks.jobs import kinds
 
 CLEAN = "d1d5\nd1d5 a8a7\nob1ky1g1/1p3rNG/8/8/Y7/7n/7O/2R1KPB1 2 y\n"
 

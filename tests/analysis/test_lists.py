@@ -4,10 +4,9 @@ from random import Random
 
 import pytest
 
-from plyworks import InputError
+from plyworks import InputError, kinds
 from plyworks.inputs.lists import ListReader
 from plyworks.inputs.where import Where
-from plyworks.jobs import kinds
 from plyworks.jobs.request import Request
 
 KAMISADO = Where("kamisado").open_game()

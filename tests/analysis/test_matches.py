@@ -6,10 +6,9 @@ from random import Random
 
 import pytest
 
-from plyworks import InputError
+from plyworks import InputError, kinds
 from plyworks.inputs.matches import MatchReader, follow, read_position
 from plyworks.inputs.where import Where
-from plyworks.jobs import kinds
 from plyworks.play import boards
 from plyworks.records.notation import spell_line
 from plyworks_engine.api.match_position import round_of

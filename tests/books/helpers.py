@@ -4,9 +4,9 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+from plyworks import kinds
 from plyworks.books.contents import Contents
 from plyworks.books.verification import verify
-from plyworks.jobs import kinds
 from plyworks.submitting.book import book_request
 from plyworks_engine.api.game import Variant
 from plyworks_workers.books.file import Book

@@ -5,8 +5,7 @@ import re
 
 import pytest
 
-from plyworks import InputError
-from plyworks.jobs import kinds
+from plyworks import InputError, kinds
 from plyworks.submitting.book import book_request
 from plyworks_workers.books.file import Book
 from tests.books.helpers import build, probe, reach, verdict_of

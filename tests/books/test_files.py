@@ -7,13 +7,12 @@ from random import Random
 
 import pytest
 
-from plyworks import InputError
+from plyworks import InputError, kinds
 from plyworks.books import exports
 from plyworks.books.contents import Contents, merge, position_key
 from plyworks.books.exports import opening_suite
 from plyworks.books.summary import summarise_file
 from plyworks.books.verification import verify
-from plyworks.jobs import kinds
 from plyworks.jobs.request import READERS
 from plyworks.records.saving import save
 from plyworks.submitting.book import book_request

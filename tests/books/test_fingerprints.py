@@ -6,10 +6,9 @@ import shutil
 import pytest
 
 import plyworks
-from plyworks import InputError
+from plyworks import InputError, kinds
 from plyworks.books.contents import merge
 from plyworks.books.verification import verify
-from plyworks.jobs import kinds
 from plyworks.kinds.book.downloads import DOWNLOADS
 from plyworks.submitting.book import book_request
 from plyworks_engine.games.fingerprints import Fingerprint, fingerprint_of

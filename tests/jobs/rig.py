@@ -2,7 +2,7 @@
 
 import secrets
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.store.jobs import JobStore
 from plyworks.store.scripts import store_scripts

@@ -5,8 +5,7 @@ from random import Random
 
 import pytest
 
-from plyworks import ClusterError, InputError
-from plyworks.jobs import kinds
+from plyworks import ClusterError, InputError, kinds
 from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK
 from plyworks.store import jobs
 from plyworks_workers.protocol import records

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.scheduler import job_run
 from plyworks.scheduler.run_queue import RunQueue
 from plyworks.scheduler.turns import must_make_way

@@ -5,10 +5,10 @@ import pickle
 import pytest
 import typer
 
-from plyworks import Client, InputError
+from plyworks import Client, InputError, kinds
 from plyworks.cli.main import app
-from plyworks.jobs import PACKAGES, kinds
 from plyworks.jobs.keys import keys_of
+from plyworks.kinds import KINDS
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_workers.queue import keys
 from tests.support.specifications import BOOK, BRIEF, SELFPLAY, TOURNAMENT
@@ -23,9 +23,9 @@ def prepare(specification):
     return kinds.prepare(fields.pop("kind"), fields)
 
 
-@pytest.mark.parametrize("kind", PACKAGES)
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_option_says_what_it_means(kind):
-    assert [key.name for key in keys_of(kinds.specification(kind)) if not key.text] == []
+    assert [key.name for key in keys_of(kinds.find(kind).specification) if not key.text] == []
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_a_command_has_its_models_options(kind, words, left_out):
     command = typer.main.get_command(app)
     for word in words:
         command = command.commands[word]
-    arguments = {key.argument for key in keys_of(kinds.specification(kind))}
+    arguments = {key.argument for key in keys_of(kinds.find(kind).specification)}
     assert len(arguments - {it.name for it in command.params}) == left_out
 
 
@@ -100,7 +100,7 @@ def test_the_client_takes_a_field_that_its_signature_does_not_name(monkeypatch, 
 )
 def test_a_stored_job_gives_its_model_back(rig, specification):
     job = rig.store.read(rig.store.submit(prepare(specification), 0, None))
-    model = kinds.specification(job.kind)
+    model = kinds.find(job.kind).specification
     given = model.check({k: it for k, it in specification.items() if k not in ("kind", "players")})
     assert model.restore(job.settings).model_dump(exclude={"rules"}) == given.model_dump(
         exclude={"rules"}

@@ -99,7 +99,7 @@ def test_retention_spares_a_job_that_is_resumed_while_it_looks(rig, monkeypatch)
 
 
 def test_the_planners_do_not_load_the_compiler():
-    code = "import sys, plyworks.jobs.kinds as k; k.preload_planners(); print(*sys.modules)"
+    code = "import sys, plyworks.kinds as k; k.preload_planners(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert b"plyworks.kinds.book.growth" in loaded.split()
     assert b"numba" not in loaded.split()

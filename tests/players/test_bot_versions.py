@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.players.outside.program import Program

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.submitting.revisions import between_revisions
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_engine.errors import InputError

@@ -13,9 +13,9 @@ import pandas
 import pytest
 
 import plyworks
-from plyworks import Client, InputError, results
-from plyworks.jobs import PACKAGES, kinds
+from plyworks import Client, InputError, kinds, results
 from plyworks.jobs.keys import keys_of
+from plyworks.kinds import KINDS
 from tests.support.reference import DATA
 
 ROSTER = DATA.parents[1] / "examples" / "designer" / "roster.toml"
@@ -59,13 +59,13 @@ def test_a_wrong_position_is_refused(arguments, message):
         plyworks.position("kamisado", **arguments)
 
 
-@pytest.mark.parametrize("kind", PACKAGES)
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_option_of_every_job_is_a_keyword(kind):
     parameters = inspect.signature(getattr(Client, METHODS.get(kind, kind))).parameters
     if "source" in parameters:  # Its keys are a file's, and any keyword replaces one.
         assert parameters["overrides"].kind is inspect.Parameter.VAR_KEYWORD
     else:
-        wanted = {key.argument for key in keys_of(kinds.specification(kind))}
+        wanted = {key.argument for key in keys_of(kinds.find(kind).specification)}
         assert wanted - set(parameters) == set(), "name these in the method's signature"
 
 

@@ -7,8 +7,9 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
+from plyworks import kinds
 from plyworks.books.verification import verify
-from plyworks.jobs import PACKAGES, kinds
+from plyworks.kinds import KINDS
 from plyworks.records.json_lines import parse_pieces
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
@@ -135,5 +136,5 @@ def outcome_of(workload, store, job_id):
 
 
 def require_every_kind():
-    missing = PACKAGES.keys() - {workload.kind for workload in WORKLOADS.values()}
+    missing = KINDS.keys() - {workload.kind for workload in WORKLOADS.values()}
     assert not missing, f"add a workload for {', '.join(missing)} to {__name__}"

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.records.documents import line_of
 from plyworks.records.json_lines import parse_pieces
 from plyworks_engine.api.game import Variant

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plyworks import InputError
-from plyworks.jobs import kinds
+from plyworks import InputError, kinds
 from plyworks.play.rivals import Rival
 from plyworks.stats.results_file import read_results
 from plyworks.submitting.tournament_file import submit_tournament

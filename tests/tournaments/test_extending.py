@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.game_runner import GameRunner
 from tests.books.helpers import build

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.protocol import records

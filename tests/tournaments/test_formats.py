@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.kinds.tournament.swiss import count_byes, draw_round
 from plyworks.stats.pairs import estimate
 from plyworks.stats.sprt import Sprt

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys
 

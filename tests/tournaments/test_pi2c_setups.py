@@ -2,7 +2,7 @@
 
 from random import Random
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.schedule import SETUP

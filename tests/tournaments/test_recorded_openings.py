@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks_engine.errors import InputError
 from tests.support.tunes import BOT
 from tests.tournaments.stage import movers, tournament

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.players.adjudication import Adjudicator

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_engine.errors import InputError
 from tests.players.company import EXAMPLES, needs_sandbox

@@ -7,8 +7,7 @@ from random import Random
 
 import pytest
 
-from plyworks import InputError
-from plyworks.jobs import kinds
+from plyworks import InputError, kinds
 from plyworks.kinds.tuning.openbench import read_lines
 from plyworks.kinds.tuning.view import view
 from plyworks.submitting.tournament_file import submit_tune

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from rich.console import Console
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.kinds.tournament.view import view
 from plyworks.kinds.tournament.worth import worth
 from plyworks.stats.pairs import expected_score

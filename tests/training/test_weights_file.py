@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyworks import InputError
-from plyworks.jobs import kinds
+from plyworks import InputError, kinds
 from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent.game import open_game
 from plyworks_engine.values.findings import Limits

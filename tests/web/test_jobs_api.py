@@ -3,7 +3,7 @@ import json
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from plyworks.jobs import PACKAGES
+from plyworks.kinds import KINDS
 from plyworks.web import schemas
 from tests.support.clusters import eventually
 from tests.support.specifications import BOOK, BRIEF, ENDLESS, SELFPLAY, TOURNAMENT
@@ -201,7 +201,7 @@ def test_the_cluster_and_its_health_are_shown(server):
 def test_openapi_describes_every_kind_and_offers_no_local_key(server):
     document = server.http.get("/openapi.json").json()
     body = document["paths"]["/api/jobs"]["post"]["requestBody"]["content"]["application/json"]
-    assert set(body["schema"]["discriminator"]["mapping"]) == set(PACKAGES)
+    assert set(body["schema"]["discriminator"]["mapping"]) == set(KINDS)
     described = document["components"]["schemas"]
     assert {"solve", "priority", "moves"} <= set(described["AnalyseSubmission"]["properties"])
     keys = {key for schema in described.values() for key in schema.get("properties", ())}

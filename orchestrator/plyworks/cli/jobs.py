@@ -40,7 +40,7 @@ def wait(job_id: JobId) -> None:
 
 
 def _extension_options() -> Iterator[Parameter]:
-    from plyworks.jobs import kinds
+    from plyworks import kinds
     from plyworks.jobs.specification import Queueing
 
     for kind, model in kinds.extensions().items():

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from plyworks import kinds
 from plyworks.cluster.access import Access
 from plyworks.cluster.disk import Reserve
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
-from plyworks.jobs import PACKAGES, kinds
 from plyworks.records.pieces import json_pieces
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks.store.settings import check_settings
-from plyworks_engine.errors import InputError
 from plyworks_workers.protocol import records
 
 if TYPE_CHECKING:
@@ -39,9 +37,7 @@ class Service(Gateway):
     def submit(self, specification: Mapping[str, Any], keep: bool = False) -> str:
         """Checks the whole job before it touches the cluster. `keep` stores it as it was given."""
         queueing, fields = _queueing(specification)
-        if (kind := fields.pop("kind", None)) is None:
-            raise InputError(f"kind is missing: choose from {', '.join(PACKAGES)}")
-        submission = kinds.prepare("analyse" if kind == "analyze" else kind, fields)
+        submission = kinds.prepare(fields.pop("kind", None), fields)
         self._note_listed_bots(submission)
         if keep and queueing.key is None:  # A key's job must be the same by every way in.
             _keep(specification, submission)
@@ -80,9 +76,7 @@ class Service(Gateway):
         """The media type of each of the job's downloads."""
         with self.store() as store:
             job = store.read(job_id)
-        if not find_spec(f"{PACKAGES[job.kind]}.downloads"):
-            return {}
-        offered = kinds.kind_module(job.kind, "downloads").DOWNLOADS
+        offered = kinds.find(job.kind).downloads()
         return {name: it.media_type for name, it in offered.items() if it.is_offered(job)}
 
     def download(
@@ -129,9 +123,9 @@ class Service(Gateway):
             return store.configure(changes)
 
     def _note_listed_bots(self, submission: Submission) -> None:
-        if self.access.local and submission.kind in ("tournament", "tune"):
+        if self.access.local:
             path = self.access.local.home.path / "bots.toml"
-            kinds.kind_module("tournament", "listed_bots").note_listed_bots(submission, path)
+            kinds.find(submission.kind).note_listed_bots(submission, path)
 
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
         with self.store(may_start=False) as store:
@@ -142,12 +136,17 @@ class Service(Gateway):
                 yield document
 
     def _with_result(
-        self, store: JobStore, job_id: str, result: ResultWanted, **for_analysis: object
+        self,
+        store: JobStore,
+        job_id: str,
+        result: ResultWanted,
+        part: slice | None,
+        is_lazy: bool = False,
     ) -> Document:
         job = store.read(job_id)
         wanted = result == "so far" or (result == "if ended" and job.state in ENDED_STATES)
-        options = for_analysis if job.kind == "analyse" else {}
-        return self._document(store, job, kinds.report(store, job, **options) if wanted else None)
+        found = kinds.report(store, job, part, is_lazy) if wanted else None
+        return self._document(store, job, found)
 
     def _document(
         self, store: JobStore, job: JobRecord, result: Document | None = None

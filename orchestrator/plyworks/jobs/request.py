@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from plyworks import kinds
 from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath, read_bytes, read_text
-from plyworks.jobs import kinds
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import expanded
 
@@ -29,7 +29,7 @@ class Request:
         self.fields["kind"] = kind
         self.files: dict[str | int, str] = {}  # What each field was read from.
         self._folder = folder
-        model = kinds.specification(kind)
+        model = kinds.find(kind).specification
         path_names = model.having("path_as")
         for name, form in model.having("file").items():
             argument, given = path_names.get(name, name), self.fields.get(name)

@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.jobs.planner import JobFailure, Progress
 from plyworks.scheduler.game_versions import edition_for
 from plyworks.store.fence import Fence
@@ -29,7 +29,7 @@ class JobRun:
         self.edition = edition_for(store, job)
         self.obstacle = ""
         self.ledger = Ledger(store, job)
-        self._planner = kinds.create_planner(job.kind, self.ledger)
+        self._planner = kinds.find(job.kind).planner()(self.ledger)
         self.is_timed = self._planner.is_timed
         self._reported_seconds: dict[str, float] = {}  # By running task. They are in `service`.
         self._history: deque[tuple[float, float]] = deque(maxlen=60)

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import redis
 
-from plyworks.jobs import kinds
+from plyworks import kinds
 from plyworks.scheduler.game_versions import GameOutdated
 from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.scheduler.leadership import Lapsed, Leadership

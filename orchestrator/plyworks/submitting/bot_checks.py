@@ -4,8 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from plyworks import kinds
 from plyworks.inputs.text_files import FilePath
-from plyworks.jobs import kinds
 from plyworks.jobs.specification import Queueing
 from plyworks.players.conformance import OWN_PORT, Verdict, check_conformance
 from plyworks.store.jobs import Submission

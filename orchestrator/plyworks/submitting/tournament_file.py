@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from plyworks import kinds
 from plyworks.gateway.job import Job
 from plyworks.inputs.text_files import FilePath, read_text
-from plyworks.jobs import kinds
 from plyworks.jobs.request import Request, Submitted
 from plyworks.jobs.specification import Queueing
 from plyworks.kinds.tournament.specification import Subscription

@@ -60,10 +60,10 @@ def job_options(
     """
 
     def load() -> Iterator[inspect.Parameter]:
-        from plyworks.jobs import kinds
+        from plyworks import kinds
         from plyworks.jobs.specification import Queueing
 
-        yield from model_options(kinds.specification(kind), panel, without, texts())
+        yield from model_options(kinds.find(kind).specification, panel, without, texts())
         yield from model_options(Queueing, panel)
 
     return more_options(load)

@@ -1,11 +1,10 @@
 """A job's result, drawn by its kind's `view` module."""
 
-from importlib import import_module
 from typing import Any
 
 from rich.console import RenderableType
 
-from plyworks.jobs import PACKAGES
+from plyworks import kinds
 from plyworks.terminal.jobs import job_summary
 from plyworks.terminal.tables import counted
 
@@ -19,5 +18,5 @@ def result_view(job: dict[str, Any]) -> list[RenderableType]:
     if fingerprint := result.get("fingerprint"):
         totals += f" Fingerprint {fingerprint}."
     ending = f"Job {job['id']}: {job['title']}." if job["state"] == "done" else job_summary(job)
-    body = import_module(f"{PACKAGES[job['kind']]}.view").view(result)
+    body = kinds.present(job["kind"], result)
     return [*body, "", ending, totals]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from plyworks.api.site import Site
-from plyworks.jobs import PACKAGES
+from plyworks.kinds import KINDS
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import RELEASE
 
@@ -47,7 +47,7 @@ def cluster_metrics(site: Site) -> bytes:
         jobs = labelled("jobs", "Jobs that have not ended.", "kind", "state")
         left = labelled("work_left", "Searches, games or positions that those have left.", "kind")
         counts = Counter((job.kind, job.state) for job in open_jobs)
-        for kind in PACKAGES:
+        for kind in KINDS:
             left.labels(kind).set(sum(it.total - it.done for it in open_jobs if it.kind == kind))
             for state in ("queued", "running", "paused"):
                 jobs.labels(kind, state).set(counts[kind, state])

@@ -6,8 +6,9 @@ from fastapi import FastAPI
 from pydantic import BaseModel, create_model
 from pydantic.json_schema import models_json_schema
 
-from plyworks.jobs import PACKAGES, kinds
+from plyworks import kinds
 from plyworks.jobs.specification import Queueing
+from plyworks.kinds import KINDS
 from plyworks.store.settings import SETTINGS
 from plyworks.web.local_keys import LOCAL_KEYS
 from plyworks_engine.games import installed
@@ -27,8 +28,10 @@ def describe_specifications(app: FastAPI) -> None:
 
 def _complete(document: dict[str, Any]) -> dict[str, Any]:
     jobs = {
-        kind: _queued(f"{kind}Submission", kinds.specification(kind), kind=(Literal[kind], ...))
-        for kind in PACKAGES
+        kind: _queued(
+            f"{kind}Submission", kinds.find(kind).specification, kind=(Literal[kind], ...)
+        )
+        for kind in KINDS
     }
     extensions = [_queued(f"{kind}Extension", it) for kind, it in kinds.extensions().items()]
     _, found = models_json_schema(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from plyworks.jobs.kinds import Download
+from plyworks.jobs.kind import Download
 from plyworks.kinds.analysis.report import positions
 from plyworks.records import json_lines
 from plyworks.store.jobs import JobRecord, JobStore

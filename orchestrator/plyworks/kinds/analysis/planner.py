@@ -20,10 +20,6 @@ from plyworks_workers.tasks.searches import Answer, Search
 _LARGEST_BATCH = 2_000
 
 
-def create(ledger: Ledger) -> Planner:
-    return AnalysisPlanner(ledger)
-
-
 class AnalysisPlanner(Planner):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)

@@ -100,7 +100,3 @@ class AnalysisExtension(Specification):
         if sum(map(self.gives, ("depth", "nodes", "time"))) != 1:
             raise InputError("to extend an analysis, give one of depth, nodes and time")
         return self
-
-
-SPECIFICATION = AnalysisSpecification
-EXTENSION = AnalysisExtension

@@ -8,7 +8,7 @@ from plyworks.books import exports, probing, puzzles, tree
 from plyworks.books.contents import Contents
 from plyworks.inputs.matches import follow
 from plyworks.inputs.where import Where, own_roster
-from plyworks.jobs.kinds import Download
+from plyworks.jobs.kind import Download
 from plyworks.kinds.book.shelf import Shelf, why_outdated
 from plyworks.records.notation import read_notation
 from plyworks.store.jobs import JobRecord, JobStore

@@ -84,7 +84,3 @@ class Build(Specification):
     depth: Depth | None = None
     proof_nodes: Nodes
     mode: Literal["score", "prove", "solve"] = "score"
-
-
-SPECIFICATION = BookSpecification
-HOW_TO_EXTEND = "write its book with `plyworks book fetch`, and give that to `plyworks book extend`"

@@ -14,10 +14,6 @@ from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 from plyworks_workers.tournaments.stored import unpack_run
 
 
-def create(ledger: Ledger) -> Planner:
-    return ReplayPlanner(ledger)
-
-
 class ReplayPlanner(Planner):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)

@@ -20,6 +20,3 @@ class SelfPlaySpecification(GamesSpecification):
     weights: str | None = weights_option()
     random_plies: RandomPlies = option("Begin each game with this many random moves.", 4)
     variety: Variety = option("Choose among the moves this close to the best.", 0, metavar="SCORE")
-
-
-SPECIFICATION = SelfPlaySpecification

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from plyworks.jobs.kinds import Download
+from plyworks.jobs.kind import Download
 from plyworks.kinds.tournament.logs import has_logs, logs_jsonl
 from plyworks.kinds.tournament.outputs import read_outputs
 from plyworks.kinds.tournament.selection import select_games

@@ -307,10 +307,6 @@ class TournamentExtension(Specification):
     )
 
 
-SPECIFICATION = TournamentSpecification
-EXTENSION = TournamentExtension
-
-
 def require_in_place(
     table: Mapping[str, Any], own: Iterable[str], outer: list[str], header: str, *path: str | int
 ) -> None:

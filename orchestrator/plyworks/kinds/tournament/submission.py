@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from plyworks.inputs.where import Where
 from plyworks.kinds.tournament.entries import enter, tables_of, title_of
-from plyworks.kinds.tournament.extension import extend
 from plyworks.kinds.tournament.knockout.seeding import seeds_from
 from plyworks.kinds.tournament.settings import Field, assemble
 from plyworks.kinds.tournament.specification import (
@@ -24,8 +23,6 @@ from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import titles
 from plyworks_workers.queue.members import Members
 from plyworks_workers.tournaments.schedule import Schedule
-
-__all__ = ["admit", "extend", "prepare"]
 
 
 def prepare(spec: TournamentSpecification) -> Submission:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from plyworks.jobs.kinds import Download
+from plyworks.jobs.kind import Download
 from plyworks.kinds.training.report import summary_of
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError

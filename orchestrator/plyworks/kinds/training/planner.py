@@ -64,10 +64,6 @@ class State:
         return cls(**stored | {name: kind(**stored[name]) for name, kind in parts.items()})
 
 
-def create(ledger: Ledger) -> Planner:
-    return TrainingPlanner(ledger)
-
-
 class TrainingPlanner(Planner):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)

@@ -39,7 +39,3 @@ class TrainingSpecification(GameSpecification):
         if self.fresh and self.weights is not None:
             raise InputError("fresh and weights cannot go together: choose one").at("fresh")
         return self
-
-
-SPECIFICATION = TrainingSpecification
-HOW_TO_EXTEND = "write its weights with `plyworks weights`, and give them to `train --weights`"

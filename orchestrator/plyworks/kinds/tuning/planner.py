@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from plyworks.jobs.planner import Planner, Progress
+from plyworks.jobs.planner import Progress
 from plyworks.kinds.tournament.dealing import GamesPlanner
 from plyworks.kinds.tuning.course import Course
 from plyworks.store.ledger import Ledger, Task
@@ -13,10 +13,6 @@ from plyworks_workers.tournaments.stored import sixths, unpack_run
 
 # Games that are out miss each other's steps, so together they are only this share of the budget.
 _MOST_OUT = 1 / 25
-
-
-def create(ledger: Ledger) -> Planner:
-    return TunePlanner(ledger)
 
 
 class TunePlanner(GamesPlanner):

@@ -117,7 +117,3 @@ class TuneSpecification(GamesSpecification):
             for index, table in enumerate(tables):
                 require_in_place(table, model.model_fields, known, "the first table", key, index)
         return super().check(fields)
-
-
-SPECIFICATION = TuneSpecification
-HOW_TO_EXTEND = "start a tune from the openbench lines of its result"

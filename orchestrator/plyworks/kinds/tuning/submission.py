@@ -7,7 +7,6 @@ from typing import Any
 from plyworks.kinds.tournament.entries import enter
 from plyworks.kinds.tournament.settings import Field, assemble, game_title
 from plyworks.kinds.tournament.starts import open_where, random_plies_of, read_starts
-from plyworks.kinds.tournament.submission import admit
 from plyworks.kinds.tuning.openbench import read_lines
 from plyworks.kinds.tuning.specification import (
     MAX_PARAMETERS,
@@ -29,8 +28,6 @@ from plyworks_workers.tournaments.spsa import (
     Parameter,
     Tuning,
 )
-
-__all__ = ["admit", "prepare"]
 
 _PARTS = ("+", "-", " tuned", " at the start", " so far", " at the start again")  # By contestant.
 

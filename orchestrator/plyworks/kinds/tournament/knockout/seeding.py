@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
-from plyworks.jobs import kinds
 from plyworks.store.jobs import JobStore
 from plyworks_engine.errors import InputError
 
 
 def seeds_from(store: JobStore, job_id: str, names: Sequence[str]) -> list[int]:
     """Players are matched by name. Those who were not in that job come last, in their own order."""
+    from plyworks.kinds.tournament.report import report
+
     try:
         job = store.read(job_id.strip().lower())
         if job.kind != "tournament":
             raise InputError(f"job {job.id} is of kind {job.kind}, and has no standings")
         if job.state != "done":
             raise InputError(f"job {job.id} is {job.state}, so its standings are not final")
-        places = {it["name"]: n for n, it in enumerate(kinds.report(store, job)["standings"])}
+        places = {it["name"]: n for n, it in enumerate(report(store, job)["standings"])}
         if places.keys().isdisjoint(names):
             raise InputError(f"none of these players is in job {job.id}: their names must match")
     except InputError as error:

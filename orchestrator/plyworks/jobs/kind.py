@@ -1,0 +1,92 @@
+"""`JobKind`: all that the rest of Plyworks knows about one kind of job."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from plyworks.jobs.planner import Planner
+    from plyworks.jobs.specification import Specification
+    from plyworks.results import Totals
+    from plyworks.store.jobs import JobRecord, JobStore, Submission
+    from plyworks.store.ledger import Ledger
+
+_Specification = TypeVar("_Specification", bound="Specification")
+_Result = TypeVar("_Result", bound="Totals")
+
+
+class Download(NamedTuple):
+    """A file made from a job's output, such as "games.jsonl". It comes in pieces."""
+
+    media_type: str
+    produce: Callable[[JobStore, JobRecord, Mapping[str, str]], Iterator[bytes]]
+    is_offered: Callable[[JobRecord], bool] = lambda job: True
+
+
+class JobKind(ABC, Generic[_Specification, _Result]):
+    """One kind of job, from its options to the presentation of its result.
+
+    The methods run in different processes. A large kind therefore imports what a method needs
+    inside that method, so that a command does not load a planner, nor the orchestrator a report.
+    """
+
+    specification: type[_Specification]  # Its options, in every interface.
+    result: type[_Result]  # The OpenAPI document describes the result from this type.
+    extension: type[Specification] | None = None  # The options of `extend`, if it has that.
+    how_to_extend = ""  # What to do instead, if it has not.
+
+    @abstractmethod
+    def prepare(self, spec: _Specification) -> Submission:
+        """Makes the checks that the specification cannot, and builds the job's stored input."""
+
+    @abstractmethod
+    def planner(self) -> Callable[[Ledger], Planner]:
+        """Returns what makes a job's planner, which is usually its class."""
+
+    @abstractmethod
+    def report(self, store: JobStore, job: JobRecord) -> _Result:
+        """Returns the result, or what is known of it so far."""
+
+    @abstractmethod
+    def present(self, result: _Result) -> list[Any]:
+        """Returns what the terminal, a notebook and the page draw of a result."""
+
+    def report_part(
+        self, store: JobStore, job: JobRecord, part: slice | None, is_lazy: bool
+    ) -> Mapping[str, Any]:
+        """Like `report`, for a kind whose result has a list that may be too long to hold.
+
+        Only `part` of the list is read. If `is_lazy`, it comes in batches, for `json_pieces`.
+        """
+        return self.report(store, job)
+
+    def downloads(self) -> Mapping[str, Download]:
+        return {}
+
+    def admit(self, store: JobStore, submission: Submission) -> None:
+        """Refuses what this cluster cannot run, and fills in what comes from other jobs."""
+
+    def note_listed_bots(self, submission: Submission, path: Path) -> None:
+        """Records what the job's bot names stand for in the local cluster's list of bots."""
+
+    def extend(self, store: JobStore, job: JobRecord, extension: Any) -> Submission:
+        """Builds a job that goes on from `job`. Only a kind with an `extension` needs this."""
+        raise NotImplementedError
+
+
+def totals(job: JobRecord) -> Totals:
+    """The part of a result that every kind has."""
+    found: Totals = {
+        "fingerprint": job.settings.get("fingerprint"),
+        "nodes": job.nodes,
+        "cpu_seconds": job.cpu_seconds,
+        "wall_seconds": job.wall_seconds,
+        "tasks": job.tasks,
+    }
+    if notes := job.settings.get("input_notes"):
+        found["input_notes"] = notes
+    return found

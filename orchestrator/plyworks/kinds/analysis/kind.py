@@ -1,0 +1,62 @@
+"""The kind `analyse`: search, prove or solve positions."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from plyworks.jobs.kind import Download, JobKind
+from plyworks.jobs.planner import Planner
+from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
+from plyworks.results import AnalysisResult
+from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks.store.ledger import Ledger
+
+
+class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
+    specification = AnalysisSpecification
+    result = AnalysisResult
+    extension = AnalysisExtension
+
+    def prepare(self, spec: AnalysisSpecification) -> Submission:
+        from plyworks.kinds.analysis.submission import prepare
+
+        return prepare(spec)
+
+    def admit(self, store: JobStore, submission: Submission) -> None:
+        from plyworks.kinds.analysis.submission import admit
+
+        admit(store, submission)
+
+    def extend(self, store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
+        from plyworks.kinds.analysis.submission import extend
+
+        return extend(store, job, extension)
+
+    def planner(self) -> Callable[[Ledger], Planner]:
+        from plyworks.kinds.analysis.planner import AnalysisPlanner
+
+        return AnalysisPlanner
+
+    def report(self, store: JobStore, job: JobRecord) -> Any:
+        from plyworks.kinds.analysis.report import report
+
+        return report(store, job)
+
+    def report_part(
+        self, store: JobStore, job: JobRecord, part: slice | None, is_lazy: bool
+    ) -> Mapping[str, Any]:
+        from plyworks.kinds.analysis.report import report
+
+        return report(store, job, part, is_lazy)
+
+    def present(self, result: Any) -> list[Any]:
+        from plyworks.kinds.analysis.view import view
+
+        return view(result)
+
+    def downloads(self) -> Mapping[str, Download]:
+        from plyworks.kinds.analysis.downloads import DOWNLOADS
+
+        return DOWNLOADS
+
+
+KIND = AnalysisKind()

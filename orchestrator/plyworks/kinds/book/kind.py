@@ -1,0 +1,51 @@
+"""The kind `book`: grow an opening book, or prove one."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from plyworks.jobs.kind import Download, JobKind
+from plyworks.jobs.planner import Planner
+from plyworks.kinds.book.specification import BookSpecification
+from plyworks.results import BookResult
+from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks.store.ledger import Ledger
+
+
+class BookKind(JobKind[BookSpecification, BookResult]):
+    specification = BookSpecification
+    result = BookResult
+    how_to_extend = (
+        "write its book with `plyworks book fetch`, and give that to `plyworks book extend`"
+    )
+
+    def prepare(self, spec: BookSpecification) -> Submission:
+        from plyworks.kinds.book.submission import prepare
+
+        return prepare(spec)
+
+    def planner(self) -> Callable[[Ledger], Planner]:
+        from plyworks.kinds.book.growth import GrowthPlanner
+        from plyworks.kinds.book.proof import ProofPlanner
+
+        def create(ledger: Ledger) -> Planner:
+            return (ProofPlanner if ledger.settings["type"] == "proof" else GrowthPlanner)(ledger)
+
+        return create
+
+    def report(self, store: JobStore, job: JobRecord) -> Any:
+        from plyworks.kinds.book.report import report
+
+        return report(store, job)
+
+    def present(self, result: Any) -> list[Any]:
+        from plyworks.kinds.book.view import view
+
+        return view(result)
+
+    def downloads(self) -> Mapping[str, Download]:
+        from plyworks.kinds.book.downloads import DOWNLOADS
+
+        return DOWNLOADS
+
+
+KIND = BookKind()

@@ -1,0 +1,44 @@
+"""The kind `selfplay`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from plyworks.jobs.kind import Download, JobKind
+from plyworks.jobs.planner import Planner
+from plyworks.kinds.selfplay.specification import SelfPlaySpecification
+from plyworks.results import SelfPlayResult
+from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks.store.ledger import Ledger
+
+
+class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
+    specification = SelfPlaySpecification
+    result = SelfPlayResult
+
+    def prepare(self, spec: SelfPlaySpecification) -> Submission:
+        from plyworks.kinds.selfplay.submission import prepare
+
+        return prepare(spec)
+
+    def planner(self) -> Callable[[Ledger], Planner]:
+        from plyworks.kinds.tournament.dealing import GamesPlanner
+
+        return GamesPlanner
+
+    def report(self, store: JobStore, job: JobRecord) -> Any:
+        from plyworks.kinds.selfplay.report import report
+
+        return report(store, job)
+
+    def present(self, result: Any) -> list[Any]:
+        from plyworks.kinds.selfplay.view import view
+
+        return view(result)
+
+    def downloads(self) -> Mapping[str, Download]:
+        from plyworks.kinds.tournament.downloads import GAME_DOWNLOADS
+
+        return GAME_DOWNLOADS
+
+
+KIND = SelfPlayKind()

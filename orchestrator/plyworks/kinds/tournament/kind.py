@@ -1,0 +1,61 @@
+"""The kind `tournament`: games between players or armies, in one of five formats."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from plyworks.jobs.kind import Download, JobKind
+from plyworks.jobs.planner import Planner
+from plyworks.kinds.tournament.specification import TournamentExtension, TournamentSpecification
+from plyworks.results import TournamentResult
+from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks.store.ledger import Ledger
+
+
+class TournamentKind(JobKind[TournamentSpecification, TournamentResult]):
+    specification = TournamentSpecification
+    result = TournamentResult
+    extension = TournamentExtension
+
+    def prepare(self, spec: TournamentSpecification) -> Submission:
+        from plyworks.kinds.tournament.submission import prepare
+
+        return prepare(spec)
+
+    def admit(self, store: JobStore, submission: Submission) -> None:
+        from plyworks.kinds.tournament.submission import admit
+
+        admit(store, submission)
+
+    def note_listed_bots(self, submission: Submission, path: Path) -> None:
+        from plyworks.kinds.tournament.listed_bots import note_listed_bots
+
+        note_listed_bots(submission, path)
+
+    def extend(self, store: JobStore, job: JobRecord, extension: TournamentExtension) -> Submission:
+        from plyworks.kinds.tournament.extension import extend
+
+        return extend(store, job, extension)
+
+    def planner(self) -> Callable[[Ledger], Planner]:
+        from plyworks.kinds.tournament.planner import create
+
+        return create
+
+    def report(self, store: JobStore, job: JobRecord) -> Any:
+        from plyworks.kinds.tournament.report import report
+
+        return report(store, job)
+
+    def present(self, result: Any) -> list[Any]:
+        from plyworks.kinds.tournament.view import view
+
+        return view(result)
+
+    def downloads(self) -> Mapping[str, Download]:
+        from plyworks.kinds.tournament.downloads import DOWNLOADS
+
+        return DOWNLOADS
+
+
+KIND = TournamentKind()

@@ -1,0 +1,45 @@
+"""The kind `train`: learn an evaluation's weights from self-play."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from plyworks.jobs.kind import Download, JobKind
+from plyworks.jobs.planner import Planner
+from plyworks.kinds.training.specification import TrainingSpecification
+from plyworks.results import TrainingResult
+from plyworks.store.jobs import JobRecord, JobStore, Submission
+from plyworks.store.ledger import Ledger
+
+
+class TrainingKind(JobKind[TrainingSpecification, TrainingResult]):
+    specification = TrainingSpecification
+    result = TrainingResult
+    how_to_extend = "write its weights with `plyworks weights`, and give them to `train --weights`"
+
+    def prepare(self, spec: TrainingSpecification) -> Submission:
+        from plyworks.kinds.training.submission import prepare
+
+        return prepare(spec)
+
+    def planner(self) -> Callable[[Ledger], Planner]:
+        from plyworks.kinds.training.planner import TrainingPlanner
+
+        return TrainingPlanner
+
+    def report(self, store: JobStore, job: JobRecord) -> Any:
+        from plyworks.kinds.training.report import report
+
+        return report(store, job)
+
+    def present(self, result: Any) -> list[Any]:
+        from plyworks.kinds.training.view import view
+
+        return view(result)
+
+    def downloads(self) -> Mapping[str, Download]:
+        from plyworks.kinds.training.downloads import DOWNLOADS
+
+        return DOWNLOADS
+
+
+KIND = TrainingKind()
