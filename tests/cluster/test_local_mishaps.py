@@ -1,6 +1,5 @@
 """The local cluster after a power cut, a cleaner, a race, and on a full disk."""
 
-import fcntl
 import json
 import shutil
 import subprocess
@@ -101,7 +100,7 @@ def test_no_second_redis_starts_on_data_that_one_still_holds(own_cluster, monkey
     monkeypatch.setattr(local, "_START_SECONDS", 0.1)
     own_cluster.home.redis_data.mkdir(parents=True)
     refusal = pytest.raises(ClusterError, match="an earlier Redis still runs")
-    with own_cluster.home.locked("server", fcntl.LOCK_EX), refusal:
+    with own_cluster.home.locked("server"), refusal:
         own_cluster.client.jobs()
 
 

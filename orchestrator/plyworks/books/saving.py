@@ -1,6 +1,5 @@
 """Writes a book over a file, unless that would lose what was put there in the meantime."""
 
-import fcntl
 import os
 import shlex
 from collections.abc import Iterator
@@ -127,9 +126,11 @@ def _roots(book: Book) -> set[int]:
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     """Keeps another command from writing between the check of a file and its replacement."""
+    from filelock import lock_descriptor
+
     with ExitStack() as stack:
         with suppress(OSError):  # Not every file system has locks.
             descriptor = os.open(folder, os.O_RDONLY)
             stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            lock_descriptor(descriptor)
         yield

@@ -10,15 +10,14 @@ import os
 import secrets
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 import platformdirs
+from atomicwrites import atomic_write
 
-from plyworks.records.saving import sync_folder
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.environment import expanded
 from plyworks_workers.queue.connection import RedisAddress
@@ -66,7 +65,7 @@ class Home:
             self.run.mkdir(mode=0o700, exist_ok=True)
             self.make_private()
             if not path.exists():
-                with self.locked(path.name, fcntl.LOCK_EX):
+                with self.locked(path.name):
                     if not path.exists():
                         self.write_private(path, secrets.token_hex(24) + "\n")
         except OSError as error:
@@ -88,7 +87,10 @@ class Home:
     def sync_folders(self) -> None:
         """A new file outlasts a power cut only if the folders that lead to it do."""
         for folder in (self.redis_data, self.path, self.path.parent):
-            sync_folder(folder)
+            with suppress(OSError), ExitStack() as stack:  # Not every folder can be synced.
+                descriptor = os.open(folder, os.O_RDONLY)
+                stack.callback(os.close, descriptor)
+                os.fsync(descriptor)
 
     def redis_address(self) -> RedisAddress:
         path = self.run / "redis.sock"
@@ -138,28 +140,25 @@ class Home:
         with suppress(OSError, UnicodeError):
             if path.read_text() == text:
                 return
-        descriptor, name = tempfile.mkstemp(dir=path.parent)
-        try:
-            with os.fdopen(descriptor, "w") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(descriptor)
-            Path(name).replace(path)
-            sync_folder(path.parent)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        with atomic_write(path, overwrite=True) as file:  # It creates the file with mode 0600.
+            file.write(text)
 
     @contextmanager
-    def locked(self, name: str, how: int) -> Iterator[IO[bytes]]:
-        """Raises BlockingIOError if `how` has LOCK_NB and the lock is taken."""
+    def locked(self, name: str, *, shared: bool = False, wait: bool = True) -> Iterator[IO[bytes]]:
+        """Holds a named lock. Without `wait`, a lock that is taken raises BlockingIOError.
+
+        This calls flock itself, because filelock has no shared flock, and unlocks on release
+        even if a child process has inherited the lock.
+        """
+        kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
         with append_privately(self._lock_file(name)) as file:
-            fcntl.flock(file, how)
+            fcntl.flock(file, kind if wait else kind | fcntl.LOCK_NB)
             yield file
 
     @contextmanager
     def holding(self, name: str) -> Iterator[None]:
         """Holds a lock whose name may never be used again, and so removes its file."""
-        with self.locked(name, fcntl.LOCK_EX):
+        with self.locked(name):
             try:
                 yield
             finally:

@@ -6,7 +6,6 @@ to its log. Whoever starts or stops them holds "change". A client shares "use" w
 cluster, and the supervisor takes that lock for itself before it stops for idleness.
 """
 
-import fcntl
 import json
 import logging
 import subprocess
@@ -56,16 +55,16 @@ class LocalCluster:
     def unchanging(self) -> Iterator[None]:
         """Waits for whoever is starting or stopping the cluster, and keeps others from that."""
         self.home.create()
-        with self.home.locked("change", fcntl.LOCK_SH):
+        with self.home.locked("change", shared=True):
             yield
 
     @contextmanager
     def in_use(self, connection: Redis) -> Iterator[None]:
         """Starts the cluster if need be, and keeps it from stopping by itself meanwhile."""
         self.home.create()
-        with self.home.locked("use", fcntl.LOCK_SH):
+        with self.home.locked("use", shared=True):
             if not (self.is_running() and _answers(connection)):
-                with self.home.locked("change", fcntl.LOCK_EX):
+                with self.home.locked("change"):
                     if self.is_running():
                         # A socket that is missing is on its way back.
                         has_socket = Path(self.home.redis_address().socket_path).exists()
@@ -81,7 +80,7 @@ class LocalCluster:
         A cluster with another layout, or of another release, is started again. Jobs go on.
         """
         self.home.create()
-        with self.home.locked("use", fcntl.LOCK_SH), self.home.locked("change", fcntl.LOCK_EX):
+        with self.home.locked("use", shared=True), self.home.locked("change"):
             same_release = self.home.read_state().get("compatibility") == COMPATIBILITY
             present = self.layout() or LocalLayout(usable_cores())
             if not same_release and present.fsync == "everysec":  # It was that release's default.
@@ -101,7 +100,7 @@ class LocalCluster:
         self.home.run.mkdir(mode=0o700, exist_ok=True)
         with suppress(OSError):  # Nothing may keep a cluster from being stopped.
             self.home.make_private()
-        with self.home.locked("change", fcntl.LOCK_EX):
+        with self.home.locked("change"):
             return self._stop()
 
     def process_ids(self) -> set[int]:
@@ -152,7 +151,7 @@ class LocalCluster:
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
             with suppress(BlockingIOError):
-                lock = self.home.locked(name, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                lock = self.home.locked(name, wait=False)
                 return stack.enter_context(lock).fileno()
             time.sleep(0.02)
         raise ClusterError(f"an earlier Redis still runs in {self.home.redis_data}: end it first")

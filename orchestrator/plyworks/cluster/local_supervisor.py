@@ -1,6 +1,5 @@
 """The background process that owns a local cluster."""
 
-import fcntl
 import json
 import logging
 import os
@@ -157,7 +156,7 @@ class LocalSupervisor:
         if not self._is_idle():
             return
         try:
-            with self._home.locked("use", fcntl.LOCK_EX | fcntl.LOCK_NB):
+            with self._home.locked("use", wait=False):
                 if self._is_idle():
                     _log.info("stopping after %g idle seconds", self._idle_seconds)
                     self._stop()

@@ -1,7 +1,6 @@
 """Fetches a Redis server from conda-forge, once, for a machine that has none."""
 
 import asyncio
-import fcntl
 import os
 import shutil
 import subprocess
@@ -32,10 +31,11 @@ def fetched_server(package: str, has_stand_in: bool) -> Path:
     program, failure = folder / package / "bin" / package, folder / f"{package}.failure"
     if program.exists():
         return program
+    from filelock import FileLock  # Only a download pays for this import.
+
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with (folder / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(folder / "lock"):
             is_recent = failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_SECONDS
             if not program.exists() and not (has_stand_in and is_recent):
                 failure.write_text(_fetch(channel, package, folder))

@@ -22,18 +22,18 @@ class Allowance:
     """A token bucket for each client. One who has run out may borrow, and then has to wait."""
 
     def __init__(self, per_second: float, burst: float, longest_wait: float = 0) -> None:
+        from cachetools import LRUCache  # Every command imports this module for its figures.
+
         self._per_second = per_second
         self._burst = burst
         self.longest_wait = longest_wait
-        self._buckets: dict[str, tuple[float, float]] = {}  # The least recently used comes first.
+        self._buckets: LRUCache[str, tuple[float, float]] = LRUCache(_REMEMBERED_CLIENTS)
 
     def take(self, client: str, now: float | None = None) -> float:
         """Seconds until the client's turn. Beyond `longest_wait`, it has been given no turn."""
         now = time.monotonic() if now is None else now
-        tokens, then = self._buckets.pop(client, (self._burst, now))
+        tokens, then = self._buckets.get(client, (self._burst, now))
         tokens = min(tokens + (now - then) * self._per_second, self._burst)
         wait = max(1 - tokens, 0) / self._per_second
         self._buckets[client] = (tokens - 1 if wait <= self.longest_wait else tokens, now)
-        if len(self._buckets) > _REMEMBERED_CLIENTS:
-            del self._buckets[next(iter(self._buckets))]
         return wait

@@ -1,6 +1,5 @@
 """The ladder's Best: a file in the data folder, or a key when the server's Redis is elsewhere."""
 
-import fcntl
 import json
 from typing import Protocol
 
@@ -46,7 +45,7 @@ class BestInFile:
     def raise_to(self, score: int) -> None:
         self._home.create()
         try:
-            with self._home.locked("ladder", fcntl.LOCK_EX):
+            with self._home.locked("ladder"):
                 if score > self.read():
                     text = json.dumps({"version": VERSION, "best": score})
                     self._home.write_private(self._path, text + "\n")

@@ -2,10 +2,12 @@
 
 import os
 import secrets
-import shutil
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from atomicwrites import AtomicWriter
 
 from plyworks.inputs.text_files import FilePath
 from plyworks_engine.errors import InputError
@@ -24,58 +26,38 @@ def check_target(path: FilePath, overwrite: bool) -> Path:
             raise _exists(path)
         if not target.parent.is_dir():
             raise InputError(f"cannot write {path}: there is no folder {target.parent}")
-        trial = _partial_path(target)
-        trial.touch(exist_ok=False)
-        trial.unlink()
+        _new_file_mode(target)  # This fails if the folder cannot be written.
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return target
 
 
 def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
+    """A file that is replaced keeps its mode, so that a private file stays private."""
     target = check_target(path, overwrite)
-    partial = _partial_path(target)
+    # The library's own `overwrite=False` needs hard links, which FAT drives do not have.
+    writer = AtomicWriter(target, "wb", overwrite=True)
     try:
-        with partial.open("xb") as file:
-            with suppress(OSError):  # What replaces a private file is private too.
-                shutil.copymode(target, partial)
-            for piece in pieces:
-                file.write(piece)
-            file.flush()
-            os.fsync(file.fileno())
-        if overwrite:
-            partial.replace(target)
-        else:
-            _rename_unless_taken(partial, target)
-        sync_folder(target.parent)
-    except FileExistsError:
-        raise _exists(path) from None
+        mode = target.stat().st_mode if target.exists() else _new_file_mode(target)
+        with writer.open() as file:
+            with suppress(OSError):  # Some file systems have no modes.
+                os.fchmod(file.fileno(), stat.S_IMODE(mode))
+            file.writelines(pieces)
+            writer.sync(file)  # This is slow, so it comes before the last look at the target.
+            if target.exists() and not overwrite:
+                raise _exists(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)
 
 
-def _rename_unless_taken(partial: Path, target: Path) -> None:
+def _new_file_mode(target: Path) -> int:
+    """Creates a trial file beside the target, to see which mode the user's umask gives it."""
+    trial = target.with_name(f".{secrets.token_hex(4)}.partial")
+    trial.touch(exist_ok=False)
     try:
-        target.hardlink_to(partial)  # Unlike a rename, this fails if the name is taken.
-    except OSError:
-        if target.exists():
-            raise FileExistsError from None
-        partial.rename(target)  # The file system has no hard links.
-
-
-def sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # Not every file system can.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def _partial_path(target: Path) -> Path:
-    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.partial")
+        return trial.stat().st_mode
+    finally:
+        trial.unlink()
 
 
 def _exists(path: FilePath) -> InputError:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from cachetools import FIFOCache
+
 from plyworks_workers.players.base import BasePlayer
 from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.outside.bot import Bot
@@ -17,9 +19,8 @@ from plyworks_workers.players.ugi import player as ugi
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.files import InputReader
 
-_MOST_UNBUILT = 1000
 # By job and name. A bot that forfeits its games is not built again for each.
-_UNBUILT: dict[tuple[str, str], str] = {}
+_UNBUILT: FIFOCache[tuple[str, str], str] = FIFOCache(maxsize=1000)
 
 
 class BotManager:
@@ -61,8 +62,6 @@ class BotManager:
             except BuildFailed as failure:
                 if not player.get("forfeits_if_absent"):
                     raise
-                if len(_UNBUILT) == _MOST_UNBUILT:
-                    del _UNBUILT[next(iter(_UNBUILT))]
                 _UNBUILT[subject] = str(failure)
         return player | {"unbuilt": _UNBUILT[subject]}, None
 

@@ -1,6 +1,5 @@
 """Workers of one machine take turns at what only one game can use: a bot's port, or a runner's."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,12 +28,14 @@ class HostLock:
 @contextmanager
 def host_lock(name: str, bench: Bench) -> Iterator[HostLock]:
     """The system releases the lock if its holder is killed."""
+    from filelock import lock_descriptor  # Few jobs need it, and it is slow to import.
+
     cache = cache_folder()
     (cache / "turns").mkdir(mode=0o700, parents=True, exist_ok=True)
     path = cache / "turns" / sha256(name.encode()).hexdigest()[:32]
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        while not _lock(descriptor):
+        while not lock_descriptor(descriptor, blocking=False):
             # A suspended worker asks its bot nothing, though it keeps the ports that it opened.
             if name.startswith(ADDRESS) and _is_suspended(HostLock(descriptor).holder):
                 break
@@ -45,14 +46,6 @@ def host_lock(name: str, bench: Bench) -> Iterator[HostLock]:
         yield turn
     finally:
         os.close(descriptor)
-
-
-def _lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _is_suspended(pid: str) -> bool:
