@@ -77,13 +77,13 @@ def test_a_second_process_runs_the_stored_code_without_compiling():
     for game in installed():
         loading.compile_kernels(game)
     code = """
-from plyworks_engine import compilation
+from plyworks_engine.compiler import loading
 from plyworks_engine.engine import Engine
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Limits
 
-compilation._await_compilers = None
+loading._await_compilers = None
 for variant, text in {starts}:
     position = open_game(variant).parse_position(text)
     for mode in {modes}:
