@@ -9,11 +9,14 @@ from pathlib import Path
 
 from plyworks import kinds
 from plyworks.inputs.where import Where
-from plyworks.jobs.keys import Key, keys_of
-from plyworks.jobs.known_keys import FILLED_IN_BY_US
-from plyworks.jobs.specification import GameSpecification, Queueing, Specification
-from plyworks.kinds.tournament.adjudication import AdjudicationSpecification
-from plyworks.kinds.tournament.specification import Entrant, SprtSpecification, Subscription
+from plyworks.jobs.option_help import Key, keys_of
+from plyworks.jobs.specification import FILLED_IN_BY_US, GameSpecification, Queueing, Specification
+from plyworks.kinds.tournament.specification import (
+    AdjudicationSpecification,
+    Entrant,
+    SprtSpecification,
+    Subscription,
+)
 from plyworks.kinds.tuning.specification import ParameterSpecification
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -41,8 +41,8 @@ if _TYPE_CHECKING:
     from plyworks.client import Client
     from plyworks.client.books import Book
     from plyworks.client.display import show, to_pandas
+    from plyworks.client.job import Job
     from plyworks.client.positions import Position, position
-    from plyworks.gateway.job import Job
 else:
 
     def __getattr__(name: str) -> object:

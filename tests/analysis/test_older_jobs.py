@@ -1,10 +1,9 @@
 """What a job without a fingerprint lends to the job that extends it."""
 
-from plyworks.kinds.analysis.extension import known_findings
-from plyworks.kinds.analysis.search_list import Layout
+from plyworks.kinds.analysis.search_list import SearchList
 from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
 from plyworks.kinds.analysis.stored import StoredAnalysis
-from plyworks.kinds.analysis.submission import extend
+from plyworks.kinds.analysis.submission import extend, known_findings
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
@@ -41,7 +40,7 @@ def test_it_lends_its_proofs_but_no_estimate_and_no_table(cluster):
 def test_it_lends_no_proof_of_a_plug_in(cluster):
     store, job = older_job(cluster, {"variant": ["maze", None, None]}, moves=WON, solve=True)
     spec = AnalysisSpecification(game="kamisado", moves=WON, solve=True, time=1)
-    layout = Layout(spec)
+    layout = SearchList(spec)
     layout.add(spec.where().reached(), None)
     known = known_findings(StoredAnalysis(store, job), job, spec, layout.searches)
     assert [(it.proved, it.finished) for it in known.latest] == [(None, False)]

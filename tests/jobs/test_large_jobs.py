@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from plyworks import ClusterError, InputError, kinds
-from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK
+from plyworks.kinds.analysis.stored import BY_CHUNK, CHUNK
 from plyworks.store import jobs
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys

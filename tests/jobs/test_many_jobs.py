@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from plyworks import kinds
 from plyworks.scheduler import job_run
-from plyworks.scheduler.run_queue import RunQueue
-from plyworks.scheduler.turns import must_make_way
+from plyworks.scheduler.run_queue import RunQueue, must_make_way
 from plyworks_workers.queue import keys
 
 

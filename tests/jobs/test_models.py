@@ -7,7 +7,7 @@ import typer
 
 from plyworks import Client, InputError, kinds
 from plyworks.cli.main import app
-from plyworks.jobs.keys import keys_of
+from plyworks.jobs.option_help import keys_of
 from plyworks.kinds import KINDS
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_workers.queue import keys

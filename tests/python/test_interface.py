@@ -14,7 +14,7 @@ import pytest
 
 import plyworks
 from plyworks import Client, InputError, kinds, results
-from plyworks.jobs.keys import keys_of
+from plyworks.jobs.option_help import keys_of
 from plyworks.kinds import KINDS
 from tests.support.reference import DATA
 

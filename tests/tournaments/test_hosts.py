@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from plyworks.kinds.tournament.census import count_game, no_counts
-from plyworks.kinds.tournament.suspect_hosts import flag_hosts
+from plyworks.kinds.tournament.provenance import flag_hosts
+from plyworks.kinds.tournament.tally import count_game, no_counts
 from plyworks_workers.tournaments.stored import StoredGame
 
 RUNS = 200

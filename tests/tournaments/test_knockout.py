@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from plyworks.kinds.tournament.knockout import bracket as brackets
+from plyworks.kinds.tournament import bracket as brackets
 from plyworks_engine.errors import InputError
 from plyworks_workers.tournaments.schedule import seated
 from plyworks_workers.tournaments.stored import StoredGame

@@ -2,8 +2,8 @@
 
 import pytest
 
-from plyworks.kinds.tournament.outputs import Outputs, Pairs
 from plyworks.kinds.tournament.standings import rate, standings
+from plyworks.kinds.tournament.stored import Outputs, Pairs
 from plyworks.kinds.tournament.tally import no_totals
 from tests.tournaments.stage import movers, tournament
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks import InputError, kinds
-from plyworks.kinds.training.match import Match
+from plyworks.kinds.training.planner import Match
 from plyworks_engine.engine import Engine
 from plyworks_engine.values.findings import Limits
 from plyworks_engine.weights.file import Weights

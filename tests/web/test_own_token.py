@@ -16,7 +16,7 @@ from plyworks.api.site import SIGN_IN_MINUTES, Site
 from plyworks.cluster.access import Access
 from plyworks.cluster.home import Home
 from plyworks.gateway.limits import Limits
-from plyworks.gateway.own_servers import listed, own_address
+from plyworks.gateway.tokens import listed, own_address
 from tests.support.clusters import cluster_in
 from tests.support.servers import TOKEN
 from tests.support.specifications import BRIEF

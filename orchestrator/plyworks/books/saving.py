@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from plyworks.books.contents import position_key
-from plyworks.gateway.job import Job
+from plyworks.client.job import Job
 from plyworks.inputs.text_files import FilePath
 from plyworks.records.saving import check_target, save
 from plyworks_engine.errors import InputError

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from plyworks.client.base import BaseClient
+from plyworks.client.job import Job
 from plyworks.client.positions import Position, with_texts
-from plyworks.gateway.base_client import BaseClient
-from plyworks.gateway.job import Job
 from plyworks.inputs.text_files import FilePath
 from plyworks.jobs.request import Request
 from plyworks.results import (

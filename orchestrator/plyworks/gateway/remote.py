@@ -17,8 +17,13 @@ import httpx
 from plyworks.cluster.home import Home
 from plyworks.gateway.gateway import PATIENCE_SECONDS, WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
-from plyworks.gateway.own_servers import own_address
-from plyworks.gateway.tokens import TOKEN_VARIABLE, USER_HEADER, find_token, is_loopback
+from plyworks.gateway.tokens import (
+    TOKEN_VARIABLE,
+    USER_HEADER,
+    find_token,
+    is_loopback,
+    own_address,
+)
 from plyworks.store.documents import Document
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import ENDED_STATES

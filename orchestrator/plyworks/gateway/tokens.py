@@ -1,9 +1,16 @@
-"""A server's token, as the server and its clients both find it, and where none is needed."""
+"""A server's token: where it is found, and which addresses may be sent a data folder's own.
+
+A server holds a lock that is named for its address, for as long as it has the port. So whatever
+takes the port after it, even after SIGKILL, is not mistaken for it.
+"""
 
 import ipaddress
 import os
 import re
+import socket
+from contextlib import AbstractContextManager, suppress
 
+from plyworks.cluster.home import Home
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks_engine.errors import InputError
 
@@ -11,6 +18,9 @@ TOKEN_VARIABLE = "PLYWORKS_TOKEN"
 TOKEN_FILE_VARIABLE = "PLYWORKS_TOKEN_FILE"
 SHORTEST_TOKEN = 16
 USER_HEADER = "X-Plyworks-User"  # Says whose job `last` is, and grants nothing.
+
+# An address that is listened on, and the one by which its own machine reaches it.
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def find_token(token: str | None, token_file: FilePath | None) -> str | None:
@@ -33,3 +43,23 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower().removesuffix(".") == "localhost"
+
+
+def listed(home: Home, host: str, port: int) -> AbstractContextManager[None]:
+    return home.holding(_lock_name(host, port))
+
+
+def own_address(home: Home, host: str, port: int) -> str | None:
+    """The IP address to connect to, since a name may also lead to somebody else's listener."""
+    is_this_machine = host in ("localhost", socket.gethostname().lower(), *_LOOPBACK_OF)
+    for address in _LOOPBACK_OF.values() if is_this_machine else [host]:
+        wildcards = [it for it, loopback in _LOOPBACK_OF.items() if loopback == address]
+        with suppress(OSError):  # Another server's client needs no data folder.
+            if any(home.is_locked(_lock_name(it, port)) for it in (address, *wildcards)):
+                return address
+    return None
+
+
+def _lock_name(host: str, port: int) -> str:
+    # Several machines may mount one data folder.
+    return f"serve-{socket.gethostname()}-{host}-{port}"

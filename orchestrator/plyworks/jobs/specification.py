@@ -1,18 +1,32 @@
-"""What the models of all jobs share: how an option is declared, and errors in the user's terms.
+"""What the specifications of all jobs share: how an option is declared, and how it is refused.
 
 A field that is declared with `option` is thereby a command's option, a key in TOML and over HTTP,
 a keyword in Python, a field on the page and a row in the docs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from plyworks.inputs.where import WHERE_HELP, Where
-from plyworks.jobs.known_keys import require_known_keys
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import MAX_DEPTH
+
+# What other tools call our keys. The closest spelling would be another key, or none.
+_OTHER_NAMES = {
+    "pairs": ("games", "max_games", "max_pairs", "cap"),
+    "clock": ("tc", "time_control", "base", "increment", "inc"),
+    "time": ("st", "seconds"),
+    "openings": ("book",),
+    "command": ("cmd", "args", "path", "program"),
+    "cwd": ("dir", "directory", "folder"),
+    "address": ("host", "port"),
+    "table_mb": ("hash",),
+    "elo0": ("bounds",),
+}
+FILLED_IN_BY_US = ("book_data", "source_data", "commit", "origin", "source_notes", "subscribed")
 
 
 class Traits(TypedDict, total=False):
@@ -148,3 +162,20 @@ class GameSpecification(Specification):
         """A stored job's model. Release 0.1.0 kept no options."""
         variant = dict(zip(Where._fields, settings["variant"], strict=False))
         return cls.check(variant | settings.get("options", {}))
+
+
+def require_known_keys(given: Iterable[object], known: Iterable[str]) -> None:
+    """Before any other check, since a misspelt key would otherwise be reported as missing."""
+    known = list(known)
+    for key in given:
+        if key not in known:
+            offered = [it for it in known if it not in FILLED_IN_BY_US]
+            meant = meant_key(key, offered)
+            hint = f"did you mean {meant!r}?" if meant else f"the keys are {', '.join(offered)}"
+            raise InputError(f"unknown key {key!r:.60}: {hint}").at(str(key)[:60])
+
+
+def meant_key(key: object, known: list[str]) -> str | None:
+    word = str(key)[:60].lower().replace("-", "_")
+    renamed = [it for it in known if word in _OTHER_NAMES.get(it, ())]
+    return next(iter(renamed or get_close_matches(word, known, n=1)), None)

@@ -49,7 +49,7 @@ def find(name: object) -> Kind:
 
 
 def prepare(name: object, fields: Mapping[str, Any]) -> Submission:
-    from plyworks.jobs.fingerprints import with_fingerprint
+    from plyworks.jobs.submission import with_fingerprint
 
     kind = find(name)
     return with_fingerprint(kind.prepare(kind.specification.check(fields)))
@@ -64,7 +64,8 @@ def extensions() -> dict[str, type[Specification]]:
 
 
 def extend(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> Submission:
-    from plyworks.jobs.fingerprints import change_since, with_fingerprint
+    from plyworks.jobs.submission import change_since
+    from plyworks.jobs.submission import with_fingerprint
 
     kind = find(job.kind)
     if kind.extension is None:

@@ -10,8 +10,14 @@ from typing import Annotated, Any, Literal, Self, cast
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from plyworks.inputs.weights import decode_weights
-from plyworks.jobs.known_keys import FILLED_IN_BY_US
-from plyworks.jobs.specification import Depth, Nodes, Specification, TableMegabytes, option
+from plyworks.jobs.specification import (
+    FILLED_IN_BY_US,
+    Depth,
+    Nodes,
+    Specification,
+    TableMegabytes,
+    option,
+)
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.values.scores import PROVED

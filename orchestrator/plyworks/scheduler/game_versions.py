@@ -4,8 +4,8 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 
-from plyworks.jobs.fingerprints import change_since
 from plyworks.jobs.planner import JobFailure
+from plyworks.jobs.submission import change_since
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.games import fault_of, installed, is_built_in, is_outdated, loaded_code
@@ -20,7 +20,7 @@ class GameOutdated(Exception):
     """The orchestrator has imported code that is no longer the game's, and must start afresh."""
 
 
-def edition_for(store: JobStore, job: JobRecord) -> GameVersion | None:
+def required_version(store: JobStore, job: JobRecord) -> GameVersion | None:
     """The orchestrator's own version of the game, which must be the job's too."""
     settings = job.settings
     if "job" in settings:  # A job about another job has that one's game.

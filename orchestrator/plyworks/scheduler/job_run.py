@@ -6,7 +6,7 @@ from collections import deque
 
 from plyworks import kinds
 from plyworks.jobs.planner import JobFailure, Progress
-from plyworks.scheduler.game_versions import edition_for
+from plyworks.scheduler.game_versions import required_version
 from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger
@@ -26,7 +26,7 @@ class JobRun:
         self.waits_for_a_result = False
         self.has_had_a_worker = job.tasks > 0
         self.was_recalled = False
-        self.edition = edition_for(store, job)
+        self.edition = required_version(store, job)
         self.obstacle = ""
         self.ledger = Ledger(store, job)
         self._planner = kinds.find(job.kind).planner()(self.ledger)

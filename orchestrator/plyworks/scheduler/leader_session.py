@@ -10,8 +10,7 @@ import redis
 from plyworks.jobs.planner import JobFailure
 from plyworks.scheduler.game_versions import GameMissing, GameOutdated, what_to_install
 from plyworks.scheduler.job_run import JobRun
-from plyworks.scheduler.run_queue import RunQueue
-from plyworks.scheduler.turns import must_make_way
+from plyworks.scheduler.run_queue import RunQueue, must_make_way
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.fence import Deposed, Fence
 from plyworks.store.jobs import JobStore

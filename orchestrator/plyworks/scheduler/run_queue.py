@@ -1,4 +1,6 @@
-"""A term's jobs, kept in order as they change, so that no choice looks at all of them."""
+"""The leader's active jobs in the order in which they get workers, and when one must give a worker
+back.
+"""
 
 from bisect import bisect_left, insort
 from collections import Counter
@@ -8,6 +10,10 @@ from typing import NamedTuple
 
 from plyworks.scheduler.job_run import JobRun
 from plyworks_workers.queue.members import GameVersion
+
+# How far a holder's service may get ahead of a job that has no worker at all.
+_TURN_SECONDS = 0.5
+_LONG_TURN_SECONDS = 10.0  # Between two long searches, since each change of hands costs a little.
 
 
 class Needs(NamedTuple):
@@ -111,3 +117,13 @@ class RunQueue:
         self.jobs[entry.needs] += sign
         if not self.jobs[entry.needs]:
             del self.tasks[entry.needs], self.unpaused[entry.needs], self.jobs[entry.needs]
+
+
+def must_make_way(holder: JobRun, needy: JobRun) -> bool:
+    if needy.priority != holder.priority:
+        return needy.priority > holder.priority
+    held, had = len(holder.ledger.open_tasks), len(needy.ledger.open_tasks)
+    if held != 1 or had != 0:
+        return held - had > 1
+    turn = _LONG_TURN_SECONDS if needy.was_recalled else _TURN_SECONDS
+    return not needy.has_had_a_worker or holder.service - needy.service >= turn

@@ -14,8 +14,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from plyworks.gateway.base_client import BaseClient
-from plyworks.gateway.job import Job
+from plyworks.client.base import BaseClient
+from plyworks.client.job import Job
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.waiting import Wait

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from plyworks import kinds
-from plyworks.gateway.job import Job
+from plyworks.client.job import Job
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks.jobs.request import Request, Submitted
 from plyworks.jobs.specification import Queueing

@@ -76,7 +76,7 @@ def model_options(
     texts: Texts | None = None,
 ) -> Iterator[inspect.Parameter]:
     """Defaults and bounds are left to the model, so that every interface says the same."""
-    from plyworks.jobs.keys import keys_of
+    from plyworks.jobs.option_help import keys_of
 
     for key in keys_of(model):
         if key.type is None or key.name in without:

@@ -14,8 +14,8 @@ from plyworks.terminal.options import invocation
 from plyworks.terminal.output import print_json, say, show
 
 if TYPE_CHECKING:
+    from plyworks.client.job import Job
     from plyworks.gateway.gateway import ResultWanted
-    from plyworks.gateway.job import Job
 
 _POSITIONS_HELD = 2_500  # As many as a view lists, and the rest of the longest game.
 
@@ -43,7 +43,7 @@ def print_status(job: Job) -> None:
 
 def fetch_and_print(job: Job, result: ResultWanted) -> None:
     """As `print_result`, without ever holding a large analysis whole."""
-    from plyworks.gateway.job import abridged
+    from plyworks.client.job import abridged
 
     if invocation.json:
         _require_success(_print_whole_json(job, result))
@@ -52,7 +52,7 @@ def fetch_and_print(job: Job, result: ResultWanted) -> None:
 
 
 def _print_whole_json(job: Job, result: ResultWanted) -> dict[str, Any]:
-    from plyworks.gateway.job import abridged, whole_json
+    from plyworks.client.job import abridged, whole_json
 
     document = abridged(job, result, _POSITIONS_HELD)
     _tell_notes(document)

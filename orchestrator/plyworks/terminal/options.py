@@ -13,7 +13,7 @@ from plyworks.inputs.where import MATCH_HELP, WHERE_HELP
 from plyworks.records.notation import NOTATION_HELP
 
 if TYPE_CHECKING:
-    from plyworks.gateway.base_client import BaseClient
+    from plyworks.client.base import BaseClient
 
 
 @dataclass
@@ -27,7 +27,7 @@ class _Invocation:
     token_file: str | None = None
 
     def client(self) -> BaseClient:
-        from plyworks.gateway.base_client import BaseClient
+        from plyworks.client.base import BaseClient
 
         return BaseClient(
             self.redis,

@@ -11,7 +11,7 @@ import uvicorn
 from plyworks.api.site import Site
 from plyworks.cluster.access import Access
 from plyworks.cluster.home import Home
-from plyworks.gateway import own_servers
+from plyworks.gateway import tokens
 from plyworks.gateway.limits import Limits
 from plyworks.gateway.tokens import SHORTEST_TOKEN, is_loopback
 from plyworks.web.app import create_app
@@ -38,7 +38,7 @@ def serve(
     log_to_stderr()
     with _bind(host, port, has_token=token is not None) as listener, ExitStack() as stack:
         if token_home:
-            stack.enter_context(own_servers.listed(token_home, *listener.getsockname()[:2]))
+            stack.enter_context(tokens.listed(token_home, *listener.getsockname()[:2]))
         listener.listen(2048)
         stack.enter_context(access.attached())
         site, url = Site(access, token, limits, code_token), _url(listener)

@@ -18,7 +18,7 @@ from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from plyworks.gateway.job import Job
+    from plyworks.client.job import Job
 
 
 @job_options("book", "Growth", without=["base"])

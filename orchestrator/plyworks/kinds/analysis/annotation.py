@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from plyworks.inputs.matches import read_position
-from plyworks.kinds.analysis.layout import Entry, Found
+from plyworks.kinds.analysis.stored import Entry, Found
 from plyworks.records.notation import Notation, along, in_words
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import match_keys, round_of

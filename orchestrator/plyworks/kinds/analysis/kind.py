@@ -54,7 +54,7 @@ class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
         return view(result)
 
     def downloads(self) -> Mapping[str, Download]:
-        from plyworks.kinds.analysis.downloads import DOWNLOADS
+        from plyworks.kinds.analysis.report import DOWNLOADS
 
         return DOWNLOADS
 

@@ -3,11 +3,10 @@
 from itertools import groupby
 from typing import Any
 
-from plyworks.jobs.batching import Batches
-from plyworks.jobs.planner import JobFailure, Planner, Progress
-from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK, Found
+from plyworks.jobs.planner import Batches, JobFailure, Planner, Progress
 from plyworks.kinds.analysis.shared_searches import SearchIndex, SharedSearch
 from plyworks.kinds.analysis.specification import AnalysisSpecification
+from plyworks.kinds.analysis.stored import BY_CHUNK, CHUNK, Found
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game

@@ -1,16 +1,18 @@
-"""Puts an analysis job's findings together into its result."""
+"""Puts an analysis's findings together into its result, or into a download."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from itertools import chain
 from typing import Any
 
+from plyworks.jobs.kind import Download
 from plyworks.kinds.analysis.annotation import annotate
-from plyworks.kinds.analysis.layout import Entry, Found, Pace
-from plyworks.kinds.analysis.stored import StoredAnalysis
+from plyworks.kinds.analysis.stored import Entry, Found, Pace, StoredAnalysis
+from plyworks.records import json_lines
 from plyworks.records.notation import Notation, read_notation
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
+from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Mode
 from plyworks_engine.values.move_values import (
@@ -187,3 +189,12 @@ def _with_proof(scored: Finding, proof: Finding) -> Finding:
 
 def _score(finding: Finding | None) -> int:
     return finding.score if finding else 0
+
+
+def _json_lines(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
+    if options:
+        raise InputError(f"unknown option {next(iter(options))!r:.60}: this download has none")
+    return json_lines.write(chain.from_iterable(positions(store, job)))
+
+
+DOWNLOADS = {"positions.jsonl": Download("application/x-ndjson", _json_lines)}

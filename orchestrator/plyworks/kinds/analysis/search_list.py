@@ -6,8 +6,8 @@ planner knows nothing of --all-moves or --review.
 
 from plyworks.inputs.matches import rounds_in
 from plyworks.inputs.where import Line, outcome_document
-from plyworks.kinds.analysis.layout import Chunks, Entry, Played
 from plyworks.kinds.analysis.specification import DEFAULT_NODES, AnalysisSpecification
+from plyworks.kinds.analysis.stored import Chunks, Entry, Played
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import MatchPosition, advance, round_of
 from plyworks_engine.errors import InputError
@@ -20,7 +20,7 @@ _PROOF_NODES = 4_000_000  # For each of a review's proofs, unless the user limit
 _MOST_PROOF_SHARES = 8  # A position's moves share those nodes, but each gets at least this part.
 
 
-class Layout:
+class SearchList:
     def __init__(self, spec: AnalysisSpecification) -> None:
         self._spec = spec
         self.entries = Chunks[Entry]("entries")

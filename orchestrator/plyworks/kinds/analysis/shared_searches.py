@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from plyworks.kinds.analysis.layout import Found, Pace
+from plyworks.kinds.analysis.stored import Found, Pace
 from plyworks_engine.values.findings import Finding, Mode
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.teams import Question

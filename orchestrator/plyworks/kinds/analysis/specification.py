@@ -15,7 +15,7 @@ from plyworks.jobs.specification import (
     Texts,
     option,
 )
-from plyworks.jobs.weights import weights_option
+from plyworks.jobs.submission import weights_option
 from plyworks.records.notation import NOTATION_HELP, Notation
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Mode

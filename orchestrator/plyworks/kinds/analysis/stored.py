@@ -1,12 +1,113 @@
-"""Reads a part of an analysis from Redis, at the cost of that part."""
+"""How Redis holds an analysis's input and output, and how a part of them is read.
+
+The input has `entries:N` and `searches:N`, each a list of CHUNK items, and in a job that extends
+another also `known:N`. Each output is a list of `Found`, named by the number of its first search.
+Its searches are all of one chunk, if the job has the output BY_CHUNK.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from plyworks.kinds.analysis.layout import BY_CHUNK, CHUNK, Entry, Found
+from plyworks.inputs.matches import is_match_text
 from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
+
+CHUNK = 500
+BY_CHUNK = "by chunk"
+
+_Item = TypeVar("_Item")
+
+
+class Chunks(Generic[_Item]):
+    """A list that is packed as it grows, in a tenth of the memory."""
+
+    def __init__(self, name: str) -> None:
+        self.latest: list[_Item] = []  # Not yet packed. It always has the last item.
+        self._name = name
+        self._packed: list[bytes] = []
+
+    def __len__(self) -> int:
+        return len(self._packed) * CHUNK + len(self.latest)
+
+    def append(self, item: _Item) -> None:
+        if len(self.latest) == CHUNK:
+            self._packed.append(records.pack(self.latest))
+            self.latest = []
+        self.latest.append(item)
+
+    def inputs(self) -> dict[str, bytes]:
+        chunks = [*self._packed, records.pack(self.latest)]
+        return {f"{self._name}:{number}": chunk for number, chunk in enumerate(chunks)}
+
+    def unpacked(self) -> Iterator[list[Any]]:
+        return map(records.unpack, self.inputs().values())
+
+
+class Played(NamedTuple):
+    number: int  # Of the move in its game, from 1.
+    move: str
+    search: int
+    is_forced: bool = False  # Whether it was the only legal move.
+
+
+class Entry(NamedTuple):
+    """One position of the result. A move's search is of the position after it, for `seat`."""
+
+    position: str
+    seat: int
+    line: int | None  # In the user's file.
+    outcome: dict[str, object] | None
+    search: int | None  # None when its value comes from its moves.
+    moves: list[tuple[str, int]] | None
+    played: Played | None
+    has_proofs: bool = False  # Whether a proof search goes with each of its scored ones.
+
+    @classmethod
+    def load(cls, stored: Sequence[Any]) -> "Entry":
+        entry = cls(*stored)
+        return entry._replace(played=Played(*entry.played)) if entry.played else entry
+
+    @property
+    def is_in_match(self) -> bool:
+        """Then the number after each of its searches is that of the search for points."""
+        return is_match_text(self.position)
+
+    def proofs(self) -> dict[int, int]:
+        """The number of the proof that goes with each scored search."""
+        if not self.has_proofs:
+            return {}
+        step = 1 + self.is_in_match
+        return {it: it + step for it in self._valuing_searches()}
+
+    def searches(self) -> list[int]:
+        listed = self._valuing_searches()
+        for_points = [it + 1 for it in listed] if self.is_in_match else []
+        return [*listed, *for_points, *self.proofs().values()]
+
+    def _valuing_searches(self) -> list[int]:
+        own = [] if self.search is None else [self.search]
+        played = [self.played.search] if self.played else []
+        return [*own, *(search for _, search in self.moves or ()), *played]
+
+
+class Pace(NamedTuple):
+    workers: int
+    nodes_per_second: int
+
+
+class Found(NamedTuple):
+    search: int
+    finding: Finding
+    final: bool  # False while its search goes on.
+    pace: Pace | None = None  # Until then.
+
+    @classmethod
+    def load(cls, stored: Sequence[Any]) -> "Found":
+        search, finding, final, pace = cls(*stored)
+        return cls(search, Finding.load(finding), final, pace and Pace(*pace))
 
 
 class StoredAnalysis:

@@ -1,30 +1,33 @@
-"""Checks an analysis job, and reads its positions."""
+"""Checks an analysis, reads its positions, and takes over what an extended job has found."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, count
+from typing import Any
 
 from plyworks.inputs.lists import count_entries
 from plyworks.inputs.matches import MatchReader, follow, read_position, with_match_rules
 from plyworks.inputs.where import Line
-from plyworks.jobs.weights import with_weights
-from plyworks.kinds.analysis.extension import known_findings, lends_everything
-from plyworks.kinds.analysis.search_list import Layout, require_within_limit
+from plyworks.jobs.submission import with_weights
+from plyworks.kinds.analysis.search_list import SearchList, require_within_limit
 from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
-from plyworks.kinds.analysis.stored import StoredAnalysis
+from plyworks.kinds.analysis.stored import Chunks, StoredAnalysis
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
+from plyworks_engine.games import is_built_in
 from plyworks_engine.system.cores import usable_megabytes
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol.files import read_weights, weights_inputs
 from plyworks_workers.protocol.teams import require_room
 from plyworks_workers.queue.members import Members
+from plyworks_workers.tasks.searches import Search
 
 
 def prepare(spec: AnalysisSpecification) -> Submission:
     spec = spec.model_copy(update={"rules": _rules(spec)})
     game = spec.where().open_game()
-    layout = Layout(spec)
+    layout = SearchList(spec)
     notes: list[str] = []
     seat_counts = set()
     for line_number, line in _lines(spec, game, notes):
@@ -53,7 +56,7 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     if "options" not in job.settings:  # Release 0.1.0 kept none.
         all_moves = next(stored.entries(range(1)))[0].moves is not None
     spec = spec.model_copy(update={**dict(extension), "all_moves": all_moves, "fresh": False})
-    game, layout = spec.where().open_game(), Layout(spec)
+    game, layout = spec.where().open_game(), SearchList(spec)
     for entry in chain.from_iterable(stored.entries(range(job.settings["entries"]))):
         position = read_position(game, entry.position)
         layout.add(position, entry.line, with_fills=bool(entry.outcome and entry.moves))
@@ -82,7 +85,7 @@ def admit(store: JobStore, submission: Submission) -> None:
         require_room(wanted, min(memories, default=usable_megabytes()))
 
 
-def _submission(spec: AnalysisSpecification, game: Game, layout: Layout) -> Submission:
+def _submission(spec: AnalysisSpecification, game: Game, layout: SearchList) -> Submission:
     settings = {
         "variant": game.variant,
         "about": {"game": game.name, **game.describe(), **_own_roster(spec)},
@@ -146,3 +149,65 @@ def _title(spec: AnalysisSpecification, game: Game, entries: int) -> str:
     words += ["review"] if spec.review else []
     words += [f"{entries:,} positions"] if entries > 1 else []
     return ", ".join(words)
+
+
+def lends_everything(job: JobRecord) -> bool:
+    """Without a fingerprint, other rules or weights may have made a job's values and tables.
+
+    The proofs of a built-in game hold all the same, because its rules do not change.
+    """
+    is_proof = job.settings["mode"] != "score"
+    return "fingerprint" in job.settings or (is_proof and is_built_in(job.settings["variant"][0]))
+
+
+def known_findings(
+    stored: StoredAnalysis, job: JobRecord, spec: AnalysisSpecification, searches: Chunks[Any]
+) -> Chunks[Finding | None]:
+    """For each search, what the job found. It is `finished` if the new limit adds nothing."""
+    known, full_width = Chunks[Finding | None]("known"), job.settings["full_width"]
+    lends_all, lends_proofs = lends_everything(job), is_built_in(job.settings["variant"][0])
+    had_proofs = next(stored.entries(range(1)))[0].has_proofs
+    former_numbers = count()  # A review of an earlier release has no proofs among its searches.
+    adds_something = False
+    surpluses = set()  # Of depth. The search of a move is one ply shallower than its position's.
+    for chunk in searches.unpacked():
+        listed = [Search(*it) for it in chunk]
+        former = {
+            it.number: next(former_numbers) for it in listed if had_proofs or not it.for_proof
+        }
+        found = stored.found(set(former.values()))
+        findings = {new: found[old].finding for new, old in former.items() if old in found}
+        for search in listed:
+            finding = findings.get(search.number)
+            if finding and not (lends_all or (lends_proofs and _is_proved(finding))):
+                # Only its nodes are passed on, so that the new search gets at least as far.
+                finding = Finding(0, (), 0, None, None, finding.nodes, finished=False)
+            elif finding and search.mode(spec.mode) == "score":
+                is_deep_enough = search.depth is not None and finding.depth >= search.depth
+                is_decided = all(_is_decided(it, full_width) for it in finding.lines or [finding])
+                finding = finding._replace(finished=is_deep_enough or is_decided)
+            if finding and search.depth is not None and not finding.proved:
+                surpluses.add(finding.depth - search.depth)
+            adds_something |= not (finding and finding.finished)
+            known.append(finding)
+    if not adds_something:
+        raise _nothing_to_add(job, spec, surpluses)
+    return known
+
+
+def _is_proved(finding: Finding) -> bool:
+    return all(it.proved for it in finding.lines or [finding])
+
+
+def _is_decided(finding: Finding, full_width: bool) -> bool:
+    """A selective search never gives a distance, however deep it goes."""
+    return finding.plies is not None or (finding.proved is not None and not full_width)
+
+
+def _nothing_to_add(job: JobRecord, spec: AnalysisSpecification, surpluses: set[int]) -> InputError:
+    if not surpluses or spec.depth is None:
+        return InputError(f"job {job.id} has proved all its values, so there is nothing to extend")
+    reached = spec.depth + min(surpluses)
+    return InputError(
+        f"job {job.id} has reached depth {reached} already: give a depth of {reached + 1} or more"
+    ).at("depth")

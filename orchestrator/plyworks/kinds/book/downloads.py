@@ -9,7 +9,7 @@ from plyworks.books.contents import Contents
 from plyworks.inputs.matches import follow
 from plyworks.inputs.where import Where, own_roster
 from plyworks.jobs.kind import Download
-from plyworks.kinds.book.shelf import Shelf, why_outdated
+from plyworks.kinds.book.stored import StoredBook, why_outdated
 from plyworks.records.notation import read_notation
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
@@ -46,7 +46,7 @@ def _openings(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> It
 def _probe(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options, "position", "armies", "moves", "match", "notation")
     _require_same_rules(job)
-    shelf = Shelf(store.redis, job.id, job.settings)
+    shelf = StoredBook(store.redis, job.id, job.settings)
     position, armies = options.get("position") or None, options.get("armies") or None
     if position is None and armies is None:
         position = shelf.roots(at_most=1)[0].position
@@ -93,7 +93,10 @@ def _require_same_rules(job: JobRecord) -> None:
 def _content(store: JobStore, job: JobRecord) -> bytes:
     """Linking makes a sound book of whatever the scan has met, even while the job writes."""
     settings = job.settings
-    game, shelf = open_game(Variant(*settings["variant"])), Shelf(store.redis, job.id, settings)
+    game, shelf = (
+        open_game(Variant(*settings["variant"])),
+        StoredBook(store.redis, job.id, settings),
+    )
     roots = {root.key: root.position for root in shelf.roots()}
     entries = {entry.key: entry for entry in shelf.entries()}
     store.read(job.id)  # Raises if the job was deleted during the scan.

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from weakref import WeakSet
 
 from plyworks.kinds.book.dropout import NEVER, PLY, Node
-from plyworks.kinds.book.shelf import Shelf, Standing, position_name
-from plyworks.kinds.book.tally import Tally
+from plyworks.kinds.book.stored import Standing, StoredBook, Tally, position_name
 from plyworks.store.ledger import Ledger
 from plyworks_workers.books.entry import Entry
 
@@ -30,7 +29,7 @@ class Leaf(NamedTuple):
 
 
 class Graph:
-    def __init__(self, shelf: Shelf, point: float, repeats: bool) -> None:
+    def __init__(self, shelf: StoredBook, point: float, repeats: bool) -> None:
         self.tally = Tally(shelf)
         self._shelf = shelf
         self._point = point

@@ -1,16 +1,15 @@
 """Plans a book's growth: first its roots and other seeds, then the cheapest ways out of it."""
 
 import math
+from dataclasses import dataclass, field
 from typing import Any
 
 from plyworks.books.contents import take_proofs
-from plyworks.jobs.batching import Batches
-from plyworks.jobs.planner import JobFailure, Progress
+from plyworks.jobs.planner import Batches, JobFailure, Progress
 from plyworks.kinds.book.dropout import price_of_a_point
 from plyworks.kinds.book.graph import Graph, Leaf
-from plyworks.kinds.book.helpers import HelpedPlanner
-from plyworks.kinds.book.root_parts import RootParts
-from plyworks.kinds.book.shelf import Shelf
+from plyworks.kinds.book.helped_planner import HelpedPlanner
+from plyworks.kinds.book.stored import StoredBook
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
@@ -29,6 +28,9 @@ _MOST_ROUNDS_TO_DOUBLE = 25
 # Choosing and backing up pay for each line from a root, so longer tasks than usual share more.
 _TASK_STRETCH = 2.5
 
+_PARTS_A_WORKER = 4  # Some moves take far longer than others.
+_MOST_PARTS = 128
+
 
 class GrowthPlanner(HelpedPlanner):
     def __init__(self, ledger: Ledger) -> None:
@@ -42,7 +44,7 @@ class GrowthPlanner(HelpedPlanner):
             "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"])._asdict(),
             "mode": build["mode"],
         }
-        self._shelf = Shelf(ledger.redis, ledger.job_id, settings)
+        self._shelf = StoredBook(ledger.redis, ledger.job_id, settings)
         self._graph = Graph(
             self._shelf,
             price_of_a_point(build["width"]),
@@ -180,3 +182,25 @@ def _keep_proofs(entry: Entry, old: Entry) -> None:
     entry.horizon = max(entry.horizon, old.horizon)
     entry.nodes = max(entry.nodes, old.nodes)
     entry.unlink()
+
+
+@dataclass
+class RootParts:
+    count: int = 0  # For each seed.
+    waiting: list[list[int]] = field(default_factory=list)  # A seed's number, and a part's.
+    valued: dict[str, list[Any]] = field(default_factory=dict)  # By seed: its finished parts.
+
+    def divide(self, seeds: list[int], workers_each: int) -> None:
+        self.count = self.count or min(_PARTS_A_WORKER * workers_each, _MOST_PARTS)
+        self.waiting += [[seed, part] for seed in seeds for part in range(self.count)]
+        self.valued |= {str(seed): [] for seed in seeds}
+
+    def add(self, seed: int, moves: list[Any]) -> None:
+        self.valued[str(seed)].append(moves)
+
+    def take_whole(self) -> tuple[int, list[Any]] | None:
+        """A seed whose parts are all in, and its moves."""
+        for seed, parts in self.valued.items():
+            if len(parts) == self.count:
+                return int(seed), [move for part in self.valued.pop(seed) for move in part]
+        return None

@@ -3,11 +3,9 @@
 import math
 from typing import Any
 
-from plyworks.jobs.batching import Batches
-from plyworks.jobs.planner import JobFailure, Progress
-from plyworks.kinds.book.helpers import HelpedPlanner
-from plyworks.kinds.book.shelf import Shelf, Standing, position_name
-from plyworks.kinds.book.tally import Tally
+from plyworks.jobs.planner import Batches, JobFailure, Progress
+from plyworks.kinds.book.helped_planner import HelpedPlanner
+from plyworks.kinds.book.stored import Standing, StoredBook, Tally, position_name
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Entry
@@ -28,7 +26,7 @@ class ProofPlanner(HelpedPlanner):
             "variant": settings["variant"],
             "proof_nodes": self._proof_nodes,
         }
-        self._shelf = Shelf(ledger.redis, ledger.job_id, settings)
+        self._shelf = StoredBook(ledger.redis, ledger.job_id, settings)
         self._tally = Tally(self._shelf)
         self._unsaved: set[int] = set()
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from plyworks.books import summary
 from plyworks.inputs.where import own_roster
-from plyworks.kinds.book.shelf import Shelf, why_outdated
+from plyworks.kinds.book.stored import StoredBook, why_outdated
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
@@ -12,7 +12,10 @@ from plyworks_engine.games import open_game
 
 def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     settings = job.settings
-    game, shelf = open_game(Variant(*settings["variant"])), Shelf(store.redis, job.id, settings)
+    game, shelf = (
+        open_game(Variant(*settings["variant"])),
+        StoredBook(store.redis, job.id, settings),
+    )
     totals, names = shelf.totals(), shelf.roots()
     roots = [
         summary.Root(name.position, name.seat, it and it.values, it.nodes if it else 0)

@@ -1,17 +1,25 @@
 """What a book job starts from: an earlier book, and the positions that it must add first."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 
-from plyworks.books.contents import Contents
+from plyworks.books.contents import Contents, position_key
 from plyworks.kinds.book.dropout import Node, price_of_a_point
-from plyworks.kinds.book.revaluing import has_proofs, orders_to_value_again
-from plyworks.kinds.book.shelf import RootName, Standing, Totals, in_chunks, old_name, position_name
 from plyworks.kinds.book.specification import MAX_ROOTS
+from plyworks.kinds.book.stored import (
+    RootName,
+    Standing,
+    Totals,
+    in_chunks,
+    old_name,
+    position_name,
+)
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Mode
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
+from plyworks_workers.books.values import is_proved
 from plyworks_workers.protocol import records
 from plyworks_workers.tasks.book_entries import Expansion
 from plyworks_workers.tasks.book_proof import Goal
@@ -136,3 +144,44 @@ class Seeds:
 
     def _root_numbers(self) -> dict[int, int]:
         return {key: number for number, key in enumerate(self.roots)}
+
+
+def orders_to_value_again(
+    old: Contents, roots: list[Position], same_rules: bool
+) -> dict[int, Expansion]:
+    """For each position that the roots still lead to, those nearest to a root first."""
+    keys = [key for key in map(position_key, roots) if key in old.entries]
+    orders = {key: _order(old.entries[key], same_rules) for key in keys}
+    waiting = deque(orders)
+    while waiting:
+        parent = waiting.popleft()
+        entry = old.entries[parent]
+        for key in dict.fromkeys(entry.children if same_rules else _children_now(old, entry)):
+            if key not in old.entries:
+                continue
+            if key not in orders:
+                orders[key] = _order(old.entries[key], same_rules)
+                waiting.append(key)
+            orders[key].parents.append(parent)
+            orders[parent].children.append(key)
+    return orders
+
+
+def has_proofs(entry: Entry) -> bool:
+    return any(it is not None for it in entry.own) or any(
+        is_proved(value) for row in entry.searched for value in row
+    )
+
+
+def _order(entry: Entry, same_rules: bool) -> Expansion:
+    """Under the same rules, the planner takes over what was proved."""
+    took_a_proof = any(it is not None for it in entry.own)
+    effort: Mode = "prove" if took_a_proof and not same_rules else "score"
+    return Expansion(entry.key, entry.position, None, effort, [], [], None)
+
+
+def _children_now(old: Contents, entry: Entry) -> Iterator[int]:
+    position = old.game.parse_position(entry.position)
+    for child in map(position.after, position.legal_moves()):
+        if child.outcome is None:
+            yield position_key(child)

@@ -13,7 +13,7 @@ from plyworks.jobs.specification import (
     Texts,
     option,
 )
-from plyworks.jobs.weights import weights_option
+from plyworks.jobs.submission import weights_option
 from plyworks_engine.errors import InputError
 
 MAX_ROOTS = 100_000

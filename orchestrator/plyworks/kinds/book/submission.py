@@ -10,7 +10,7 @@ from plyworks.books.saving import checksum
 from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_rules
 from plyworks.inputs.weights import decode_weights
 from plyworks.inputs.where import Line
-from plyworks.jobs.weights import with_weights
+from plyworks.jobs.submission import with_weights
 from plyworks.kinds.book.seeds import Seeds
 from plyworks.kinds.book.specification import (
     DEFAULT_POSITIONS,

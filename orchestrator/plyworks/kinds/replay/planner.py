@@ -3,7 +3,7 @@
 from typing import Any
 
 from plyworks.jobs.planner import JobFailure, Planner, Progress
-from plyworks.kinds.tournament.stored_games import document, read_one
+from plyworks.kinds.tournament.stored import document, read_one
 from plyworks.store.jobs import JobStore
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError

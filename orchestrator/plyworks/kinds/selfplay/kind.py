@@ -21,7 +21,7 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
         return prepare(spec)
 
     def planner(self) -> Callable[[Ledger], Planner]:
-        from plyworks.kinds.tournament.dealing import GamesPlanner
+        from plyworks.kinds.tournament.games_planner import GamesPlanner
 
         return GamesPlanner
 

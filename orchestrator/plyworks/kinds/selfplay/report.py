@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plyworks.kinds.tournament.outputs import read_outputs
+from plyworks.kinds.tournament.stored import read_outputs
 from plyworks.kinds.tournament.warnings import repeated_games
 from plyworks.store.jobs import JobRecord, JobStore
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from plyworks.jobs.specification import Nodes, option
-from plyworks.jobs.weights import weights_option
+from plyworks.jobs.submission import weights_option
 from plyworks.kinds.tournament.specification import MAX_GAMES, GamesSpecification
 from plyworks.players.specification import RandomPlies, Variety
 

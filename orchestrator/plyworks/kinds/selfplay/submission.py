@@ -2,8 +2,8 @@
 
 from plyworks.inputs.weights import decode_weights
 from plyworks.kinds.selfplay.specification import DEFAULT_NODES, SelfPlaySpecification
+from plyworks.kinds.tournament.openings import open_where, read_starts
 from plyworks.kinds.tournament.settings import Field, assemble, game_title
-from plyworks.kinds.tournament.starts import open_where, read_starts
 from plyworks.store.jobs import Submission
 from plyworks_engine.errors import placed
 from plyworks_workers.players.settings import engine_player

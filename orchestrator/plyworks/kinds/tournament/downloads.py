@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from plyworks.jobs.kind import Download
-from plyworks.kinds.tournament.logs import has_logs, logs_jsonl
-from plyworks.kinds.tournament.outputs import read_outputs
-from plyworks.kinds.tournament.selection import select_games
+from plyworks.kinds.tournament.selection import has_logs, logs_jsonl, select_games
+from plyworks.kinds.tournament.stored import read_outputs
 from plyworks.records import json_lines, pgn, training
 from plyworks.records.documents import with_positions
 from plyworks.records.spreadsheets import write_csv

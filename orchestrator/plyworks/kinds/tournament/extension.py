@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from plyworks.kinds.tournament.entries import enter, tables_of, title_of
+from plyworks.kinds.tournament.contestants import enter, tables_of, title_of
 from plyworks.kinds.tournament.provenance import Provenance
 from plyworks.kinds.tournament.settings import count_games, program_of
 from plyworks.kinds.tournament.specification import MAX_CONTESTANTS, Entrant, TournamentExtension
-from plyworks.kinds.tournament.stored_games import read_stored
+from plyworks.kinds.tournament.stored import read_stored
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError, placed

@@ -28,7 +28,7 @@ class TournamentKind(JobKind[TournamentSpecification, TournamentResult]):
         admit(store, submission)
 
     def note_listed_bots(self, submission: Submission, path: Path) -> None:
-        from plyworks.kinds.tournament.listed_bots import note_listed_bots
+        from plyworks.kinds.tournament.contestants import note_listed_bots
 
         note_listed_bots(submission, path)
 

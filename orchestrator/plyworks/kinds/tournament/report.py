@@ -3,8 +3,7 @@
 from typing import Any
 
 from plyworks.kinds.tournament import warnings
-from plyworks.kinds.tournament.knockout.result import describe
-from plyworks.kinds.tournament.outputs import read_outputs
+from plyworks.kinds.tournament.bracket import describe
 from plyworks.kinds.tournament.provenance import Provenance
 from plyworks.kinds.tournament.standings import (
     crosstable,
@@ -14,7 +13,7 @@ from plyworks.kinds.tournament.standings import (
     standings,
     tie_breaks_of,
 )
-from plyworks.kinds.tournament.stored_games import read_stored
+from plyworks.kinds.tournament.stored import read_outputs, read_stored
 from plyworks.kinds.tournament.worth import worth
 from plyworks.stats.sprt import Sprt
 from plyworks.store.jobs import JobRecord, JobStore

@@ -1,16 +1,17 @@
-"""Which of a job's games a download holds."""
+"""Selects the games, or the games' logs, that a download asks for."""
 
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from plyworks.jobs.known_keys import require_known_keys
+from plyworks.jobs.specification import require_known_keys
 from plyworks.kinds.tournament.specification import choose
-from plyworks.kinds.tournament.stored_games import document, read_one, read_stored
+from plyworks.kinds.tournament.stored import document, read_one, read_stored
+from plyworks.records import json_lines
 from plyworks.records.documents import GameDocument
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.record import ADJUDICATIONS, FORFEIT_REASONS, MATCH_WON
+from plyworks_workers.players.record import ADJUDICATIONS, FORFEIT_REASONS, MATCH_WON, LogLine
 from plyworks_workers.tournaments.stored import StoredGame, sixths
 
 _NUMBERS = ("index", "start", "skip", "limit", "seat")
@@ -90,3 +91,24 @@ def _number(name: str, text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,12}", text):
         raise InputError(f"{name} must be a whole number from 0 up, not {text!r:.40}")
     return int(text)
+
+
+def has_logs(job: JobRecord) -> bool:
+    return bool(job.settings.get("options", {}).get("log"))
+
+
+def logs_jsonl(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
+    """A line for each game. The options are those of the games."""
+    if not has_logs(job):
+        raise InputError(f"job {job.id} has kept no logs: a tournament does with `log = true`")
+    names = job.settings["names"]
+    return json_lines.write(
+        {
+            "format": 1,
+            "index": index,
+            "players": [names[it] for it in game.contestants],
+            "reason": game.reason,
+            "lines": [LogLine(*line)._asdict() for line in game.extras.get("log", ())],
+        }
+        for index, game in select_stored(store, job, options)
+    )

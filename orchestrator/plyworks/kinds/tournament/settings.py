@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
+from plyworks.kinds.tournament.openings import Starts
 from plyworks.kinds.tournament.specification import MAX_GAMES, GamesSpecification
-from plyworks.kinds.tournament.starts import Starts
 from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError

@@ -1,4 +1,4 @@
-"""A tournament's keys, and the mistakes that can be seen in them alone."""
+"""A tournament's options, and the mistakes that can be seen in them alone."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from plyworks.jobs.known_keys import meant_key, require_known_keys
 from plyworks.jobs.specification import (
     Depth,
     GameSpecification,
@@ -15,10 +14,11 @@ from plyworks.jobs.specification import (
     Seed,
     Specification,
     Texts,
+    meant_key,
     option,
     place_name,
+    require_known_keys,
 )
-from plyworks.kinds.tournament.adjudication import AdjudicationSpecification
 from plyworks.kinds.tournament.tie_breaks import TIE_BREAKS, USUAL_TIE_BREAKS
 from plyworks.players.specification import (
     Clock,
@@ -29,7 +29,11 @@ from plyworks.players.specification import (
 )
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import fault_of, game_class, titles
+from plyworks_engine.values.scores import PROVED
 from plyworks_workers.players.settings import LOOPBACK, RUNNER_PORT
+
+_Count = Annotated[int, Field(ge=1, le=100_000)]
+_NEEDS = {"win_moves": "win_score", "draw_moves": "draw_score", "draw_after": "draw_score"}
 
 Format = Literal["round-robin", "gauntlet", "swiss", "knockout", "sprt"]
 NAMED_OPENINGS = ("random-setups", "start")
@@ -43,6 +47,29 @@ MAX_OPENINGS = 200_000
 
 _Elo = Annotated[float, Field(ge=-2000, le=2000)]
 _Risk = Annotated[float, Field(ge=1e-9, lt=0.5)]
+
+
+class AdjudicationSpecification(Specification):
+    win_score: Annotated[int, Field(ge=1, le=PROVED)] | None = option(
+        "A win, once one seat scores this much and all others as much against them."
+    )
+    win_moves: _Count = option("For so many moves each.", 3)
+    draw_score: Annotated[int, Field(ge=0, le=PROVED)] | None = option(
+        "A draw, once all scores are this near 0."
+    )
+    draw_moves: _Count = option("For so many moves each.", 8)
+    draw_after: Annotated[int, Field(ge=0, le=100_000)] = option("But not before this ply.", 40)
+    max_plies: _Count | None = option("A draw, so many plies after the opening.")
+    proof_nodes: Nodes | None = option("Our engine tries so many for a proof before each move.")
+
+    @model_validator(mode="after")
+    def _has_a_rule(self) -> Self:
+        for key in self.model_dump(exclude_defaults=True):
+            if key in _NEEDS and not self.gives(_NEEDS[key]):
+                raise InputError(f"{key} needs a {_NEEDS[key]}").at(key)
+        if not any(map(self.gives, ("win_score", "draw_score", "max_plies", "proof_nodes"))):
+            raise ValueError("give a win_score, a draw_score, max_plies or proof_nodes")
+        return self
 
 
 class GamesSpecification(GameSpecification):

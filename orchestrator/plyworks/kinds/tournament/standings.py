@@ -6,10 +6,8 @@ from fractions import Fraction
 from itertools import combinations, groupby
 from typing import Any
 
-from plyworks.kinds.tournament.knockout.bracket import Bracket
-from plyworks.kinds.tournament.knockout.result import rounds_survived
-from plyworks.kinds.tournament.outputs import Outputs, Pairs
-from plyworks.kinds.tournament.stored_games import as_points
+from plyworks.kinds.tournament.bracket import Bracket, rounds_survived
+from plyworks.kinds.tournament.stored import Outputs, Pairs, as_points
 from plyworks.kinds.tournament.swiss import bye_points, count_byes
 from plyworks.kinds.tournament.tie_breaks import (
     USUAL_TIE_BREAKS,

@@ -1,11 +1,12 @@
 """Checks a tournament, and works out who meets whom."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from plyworks.inputs.where import Where
-from plyworks.kinds.tournament.entries import enter, tables_of, title_of
-from plyworks.kinds.tournament.knockout.seeding import seeds_from
+from plyworks.kinds.tournament.contestants import enter, tables_of, title_of
+from plyworks.kinds.tournament.openings import Starts, open_where, random_plies_of, read_starts
 from plyworks.kinds.tournament.settings import Field, assemble
 from plyworks.kinds.tournament.specification import (
     DEFAULT_EXTRA_PAIRS,
@@ -15,7 +16,6 @@ from plyworks.kinds.tournament.specification import (
     SprtSpecification,
     TournamentSpecification,
 )
-from plyworks.kinds.tournament.starts import Starts, open_where, random_plies_of, read_starts
 from plyworks.players.specification import require_willing
 from plyworks.store.jobs import JobStore, Submission
 from plyworks_engine.api.game import Game
@@ -139,3 +139,21 @@ def _require_distinct(names: list[str], key: str) -> None:
             message = f"{key}: {name!r} comes twice: every contestant needs its own name"
             raise InputError(message).at(key, index, "name")
         seen.add(name)
+
+
+def seeds_from(store: JobStore, job_id: str, names: Sequence[str]) -> list[int]:
+    """Players are matched by name. Those who were not in that job come last, in their own order."""
+    from plyworks.kinds.tournament.report import report
+
+    try:
+        job = store.read(job_id.strip().lower())
+        if job.kind != "tournament":
+            raise InputError(f"job {job.id} is of kind {job.kind}, and has no standings")
+        if job.state != "done":
+            raise InputError(f"job {job.id} is {job.state}, so its standings are not final")
+        places = {it["name"]: n for n, it in enumerate(report(store, job)["standings"])}
+        if places.keys().isdisjoint(names):
+            raise InputError(f"none of these players is in job {job.id}: their names must match")
+    except InputError as error:
+        raise InputError(f"seeding: {error}").at("seeding") from None
+    return sorted(range(len(names)), key=lambda it: places.get(names[it], len(places)))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from plyworks.kinds.tournament.outputs import Outputs
+from plyworks.kinds.tournament.stored import Outputs
 from plyworks_workers.tournaments.schedule import Schedule
 from plyworks_workers.tournaments.stored import StoredGame
 

@@ -37,7 +37,7 @@ class TrainingKind(JobKind[TrainingSpecification, TrainingResult]):
         return view(result)
 
     def downloads(self) -> Mapping[str, Download]:
-        from plyworks.kinds.training.downloads import DOWNLOADS
+        from plyworks.kinds.training.report import DOWNLOADS
 
         return DOWNLOADS
 

@@ -1,4 +1,4 @@
-"""Deals out a training's games and fits.
+"""Plans a training's rounds: self-play, a fit, and a match against the best weights so far.
 
 A round is self-play, a fit, and a match of the fitted weights against the best so far. Self-play
 for the next round goes on during the fit, so that no worker waits. A match's games are learnt from
@@ -8,15 +8,16 @@ Rounds are kept for having won, so their sum flatters. A closing match of the be
 the first ones measures the gain afresh.
 """
 
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from plyworks.jobs.batching import task_seconds
-from plyworks.jobs.planner import JobFailure, Planner, Progress
-from plyworks.kinds.training.match import Match
+from plyworks.jobs.planner import JobFailure, Planner, Progress, task_seconds
 from plyworks.kinds.training.specification import TrainingSpecification
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.protocol.files import batch_entry, weights_entry
+
+_Z_95 = 1.959964
 
 SUMMARY = "summary"
 
@@ -31,6 +32,41 @@ _MOST_PLIES = 4_000_000
 _LESSONS_A_PLY = 6  # For each new ply.
 _MOST_LESSONS = 30_000_000
 _MOST_OPENINGS = 500  # In a task.
+
+
+@dataclass
+class Match:
+    """Sums over its openings, of the challenger's mean share of the point from every seat."""
+
+    openings: int = 0
+    total: float = 0.0
+    squares: float = 0.0
+
+    def add(self, shares: list[float]) -> None:
+        self.openings += len(shares)
+        self.total += sum(shares)
+        self.squares += sum(it * it for it in shares)
+
+    def verdict(self, seats: int) -> dict[str, Any]:
+        """The challenger is kept if it leads by more than a standard error.
+
+        Two imagined openings, which together are level, keep a short or a perfect match finite.
+        """
+        par, count = 1 / seats, self.openings + 2
+        share = (self.total + 2 * par) / count
+        variance = (self.squares + 2 * par) / count - share**2
+        error = math.sqrt(variance / count)
+
+        def elo(part: float) -> float:
+            part = min(max(part, 0.001), 0.999)
+            return 400 * math.log10((seats - 1) * part / (1 - part))
+
+        return {
+            "score": round(self.total / max(self.openings, 1), 4),
+            "elo": round(elo(share), 1) + 0.0,
+            "elo_95": round((elo(share + _Z_95 * error) - elo(share - _Z_95 * error)) / 2, 1),
+            "kept": share - par > error,
+        }
 
 
 @dataclass

@@ -1,9 +1,13 @@
-"""A training job's result, or what is known of it so far."""
+"""A training job's result and its best weights, at any moment of its life."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from plyworks.jobs.kind import Download
 from plyworks.kinds.training.planner import SUMMARY
 from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.errors import InputError
+from plyworks_workers.protocol.files import read_weights
 
 
 def summary_of(store: JobStore, job: JobRecord) -> dict[str, Any]:
@@ -26,3 +30,12 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         "improved": any(it["kept"] for it in rounds),
         "weights": summary["best"][:16],
     }
+
+
+def _best(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
+    if options:
+        raise InputError(f"unknown option {next(iter(options))!r:.60}: this download has none")
+    return iter([read_weights(store.redis, job.id, summary_of(store, job)["best"]).content])
+
+
+DOWNLOADS = {"best.weights": Download("application/octet-stream", _best)}

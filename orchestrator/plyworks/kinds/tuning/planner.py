@@ -1,18 +1,62 @@
-"""Deals out games with the values as they are now, and steps as each game comes back."""
+"""Hands out games with the current values, and takes an SPSA step as each game comes back."""
 
 import math
-from typing import Any
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from plyworks.jobs.planner import Progress
-from plyworks.kinds.tournament.dealing import GamesPlanner
-from plyworks.kinds.tuning.course import Course
+from plyworks.kinds.tournament.games_planner import GamesPlanner
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.tasks.games import GamesTask
-from plyworks_workers.tournaments.spsa import MINUS, PLUS, START, START_AGAIN, TUNED
+from plyworks_workers.tournaments.spsa import (
+    MINUS,
+    PLUS,
+    START,
+    START_AGAIN,
+    TUNED,
+    Parameter,
+    Spsa,
+)
 from plyworks_workers.tournaments.stored import sixths, unpack_run
+
+# A path has fewer points where the paths together would have too many.
+_MOST_POINTS, _FEWEST_POINTS, _ALL_POINTS = 100, 5, 20_000
+_ON_THE_WAY = 0.4  # The part of the games in which the values are taken to be still arriving.
 
 # Games that are out miss each other's steps, so together they are only this share of the budget.
 _MOST_OUT = 1 / 25
+
+
+@dataclass
+class TuningState:
+    values: list[float]
+    sums: list[float]  # Of the values after each later game.
+    summed: int = 0
+    games: int = 0
+    whole: list[str] = field(default_factory=list)  # The options that the bot declares whole.
+
+    @classmethod
+    def restore(cls, stored: dict[str, Any] | None, settings: Mapping[str, Any]) -> Self:
+        starts = [Parameter(*it).start for it in settings["tuning"]["parameters"]]
+        return cls(**stored) if stored else cls(starts, [0.0] * len(starts))
+
+    def count_game(self, total: int) -> bool:
+        """Whether the path takes a point here."""
+        self.games += 1
+        if self.games > _ON_THE_WAY * total:
+            self.sums = list(map(operator.add, self.sums, self.values))
+            self.summed += 1
+        points = min(max(_ALL_POINTS // len(self.values), _FEWEST_POINTS), _MOST_POINTS)
+        return self.games * points // total > (self.games - 1) * points // total
+
+    def estimate(self) -> list[float]:
+        """The mean is nearer the optimum than the last value, which is still jumping about."""
+        return [it / self.summed for it in self.sums] if self.summed else self.values
+
+    def spsa(self, settings: Mapping[str, Any]) -> Spsa:
+        return Spsa(settings["tuning"], settings["seed"], self.whole)
 
 
 class TunePlanner(GamesPlanner):
@@ -20,7 +64,7 @@ class TunePlanner(GamesPlanner):
 
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
-        self._course = Course.restore(ledger.read_output("course"), ledger.settings)
+        self._course = TuningState.restore(ledger.read_output("course"), ledger.settings)
         self._spsa = self._course.spsa(ledger.settings)
         self._path: list[list[float]] = ledger.read_output("path") or []
         self._budget = self.batches.total = self._spsa.pairs * self.schedule.games_a_pair

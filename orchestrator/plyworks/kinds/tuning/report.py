@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from plyworks.kinds.tournament import warnings
-from plyworks.kinds.tournament.outputs import Outputs, read_outputs
 from plyworks.kinds.tournament.provenance import Provenance
 from plyworks.kinds.tournament.standings import pair_counts
-from plyworks.kinds.tuning.course import Course
+from plyworks.kinds.tournament.stored import Outputs, read_outputs
 from plyworks.kinds.tuning.openbench import write_line
+from plyworks.kinds.tuning.planner import TuningState
 from plyworks.stats.pairs import estimate, score_margin
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_workers.protocol import records
@@ -27,7 +27,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     outputs = read_outputs(store, job)
     found = store.read_outputs(job.id, ["course", "path"])
     stored, path = (it and records.unpack(it) for it in found)
-    course, games_a_pair = Course.restore(stored, job.settings), job.settings["schedule"][1]
+    course, games_a_pair = TuningState.restore(stored, job.settings), job.settings["schedule"][1]
     spsa = course.spsa(job.settings)
     parameters = spsa.parameters
     values = {it.name: it.written(x) for it, x in zip(parameters, course.estimate(), strict=True)}

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from plyworks.jobs.specification import Specification, option
-from plyworks.kinds.tournament.adjudication import AdjudicationSpecification
 from plyworks.kinds.tournament.specification import (
+    AdjudicationSpecification,
     Entrant,
     GamesSpecification,
     TournamentSpecification,

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from plyworks.kinds.tournament.entries import enter
+from plyworks.kinds.tournament.contestants import enter
+from plyworks.kinds.tournament.openings import open_where, random_plies_of, read_starts
 from plyworks.kinds.tournament.settings import Field, assemble, game_title
-from plyworks.kinds.tournament.starts import open_where, random_plies_of, read_starts
 from plyworks.kinds.tuning.openbench import read_lines
 from plyworks.kinds.tuning.specification import (
     MAX_PARAMETERS,

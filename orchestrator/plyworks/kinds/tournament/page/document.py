@@ -14,7 +14,7 @@ from plyworks.kinds.tournament.page import plots
 from plyworks.kinds.tournament.page.faults import gather_faults
 from plyworks.kinds.tournament.page.replays import gather_replays
 from plyworks.kinds.tournament.report import report
-from plyworks.kinds.tournament.stored_games import document, read_stored
+from plyworks.kinds.tournament.stored import document, read_stored
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from plyworks.gateway.job import Job
+from plyworks.client.job import Job
 from plyworks.gateway.routing import choose_gateway
 from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath

@@ -1,4 +1,4 @@
-"""A job's book in Redis.
+"""A job's book as Redis holds it: its positions, its size, and the values of its roots.
 
 What a job starts from is in its input, and what it has added or changed is in its output, under
 the same names:
@@ -14,6 +14,7 @@ the same names:
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from plyworks.store.ledger import Ledger
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.books.entry import Entry
@@ -56,7 +57,7 @@ def in_chunks(name: str, items: Sequence[object]) -> dict[str, bytes]:
     return {f"{name}:{i // CHUNK}": records.pack(items[i : i + CHUNK]) for i in starts}
 
 
-class Shelf(Lookup):
+class StoredBook(Lookup):
     """Reads only what is asked for, so that no question's cost grows with the book."""
 
     def __init__(self, redis: Redis, job_id: str, settings: dict[str, Any]) -> None:
@@ -133,3 +134,21 @@ def why_outdated(job_id: str, settings: dict[str, Any]) -> str | None:
         f"The book of job {job_id} was made with {change}. Write it with `plyworks book fetch "
         f"{job_id} --out BOOK`, and `plyworks book extend BOOK` values its positions again"
     )
+
+
+class Tally:
+    def __init__(self, shelf: StoredBook) -> None:
+        self.positions, self.proved = shelf.totals()
+        self.standings = shelf.standings()
+        self._changed_chunks: set[int] = set()
+
+    def set_standing(self, root: int, standing: Standing) -> None:
+        self.standings[root] = standing
+        self._changed_chunks.add(root // CHUNK)
+
+    def save(self, ledger: Ledger) -> None:
+        ledger.save_output("totals", Totals(self.positions, self.proved))
+        for index in self._changed_chunks:
+            chunk = self.standings[index * CHUNK : (index + 1) * CHUNK]
+            ledger.save_output(f"standing:{index}", chunk)
+        self._changed_chunks.clear()

@@ -1,4 +1,4 @@
-"""Who meets whom in a knockout, and who goes on. It is plain data, stored as it is.
+"""A knockout's bracket: who meets whom, who goes on, and how the result describes that.
 
 Play goes in stages: a round's ties, then one more pair for those that are level, and so on. A stage
 is laid out only when the one before is complete, so games have the same indexes in every run.
@@ -6,11 +6,14 @@ is laid out only when the one before is complete, so games have the same indexes
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from plyworks_workers.tournaments.stored import StoredGame, sixths
 
 Decision = Literal["bye", "points", "extra pairs", "quicker wins", "seed"]
+
+
+_NAMES = {1: "final", 2: "semi-finals", 4: "quarter-finals"}
 
 
 class Tie(TypedDict):
@@ -115,3 +118,37 @@ def _lay_out(bracket: Bracket, place: int, pairs: int) -> None:
 
 def _first(leg: list[int]) -> int:
     return leg[0]
+
+
+def round_name(ties: int) -> str:
+    return _NAMES.get(ties, f"round of {2 * ties}")
+
+
+def rounds_survived(bracket: Bracket) -> dict[int, int]:
+    """By contestant. Whoever is still in counts as having survived them all."""
+    survived = dict.fromkeys(bracket["seeds"], round_count(len(bracket["seeds"])))
+    for number, ties in enumerate(bracket["rounds"]):
+        for tie in (it for it in ties if it["winner"] is not None):
+            survived |= {it: number for it in tie["players"] if it != tie["winner"]}
+    return survived
+
+
+def describe(bracket: Bracket, names: Sequence[str]) -> dict[str, Any]:
+    def described(tie: Tie) -> dict[str, Any]:
+        return {
+            "players": [names[it] for it in tie["players"]],
+            "seeds": [bracket["seeds"].index(it) + 1 for it in tie["players"]],
+            "points": [it / 6 if it % 6 else it // 6 for it in tie["sixths"]],
+            "games": tie["games"],
+            "winner": None if tie["winner"] is None else names[tie["winner"]],
+            "decided_by": tie["decided_by"],
+        }
+
+    winner = champion(bracket)
+    return {
+        "winner": None if winner is None else names[winner],
+        "bracket": [
+            {"round": number, "name": round_name(len(ties)), "ties": list(map(described, ties))}
+            for number, ties in enumerate(bracket["rounds"], start=1)
+        ],
+    }

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from plyworks.jobs.batching import TARGET_SECONDS, Batches
-from plyworks.jobs.planner import JobFailure, Planner, Progress
+from plyworks.jobs.planner import TARGET_SECONDS, Batches, JobFailure, Planner, Progress
 from plyworks.kinds.tournament.tally import Tally
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.players.settings import is_outside, is_timed

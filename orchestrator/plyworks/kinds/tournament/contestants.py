@@ -1,15 +1,23 @@
-"""Enters players in a tournament, and works out who meets whom."""
+"""Turns a tournament's players into stored contestants, and lists the pairings between them."""
 
+import json
 import math
 from collections.abc import Mapping
+from hashlib import sha256
 from itertools import combinations
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
-from plyworks.kinds.tournament.settings import game_title
+from plyworks.jobs.submission import with_fingerprint
+from plyworks.kinds.tournament.settings import game_title, program_of
 from plyworks.kinds.tournament.specification import Entrant
+from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError
+from plyworks_workers.players.outside.permission import read_bots
 from plyworks_workers.players.settings import Player
+from plyworks_workers.protocol import records
+from plyworks_workers.tournaments.schedule import SETUP
 
 MAX_TABLES = 20_000
 
@@ -65,3 +73,27 @@ def title_of(
     kind = {"sprt": "SPRT", "swiss": "Swiss"}.get(form, form.replace("-", " "))
     field = " against ".join(names) if len(names) == 2 else f"{len(names)} {noun}"
     return game_title(game.variant, [kind, field, *([f"{match} matches"] * bool(match))])
+
+
+def note_listed_bots(submission: Submission, path: Path) -> None:
+    """They become part of its fingerprint. An extension is refused if one of them has changed."""
+    players = records.unpack(submission.inputs[SETUP])["players"]
+    if not (names := sorted({it["bot"] for it in players if "bot" in it})) or not path.exists():
+        return
+    listed, settings = read_bots(path), submission.settings
+    now = {name: _identity(listed[name]) for name in names if name in listed}
+    for name, before in settings.get("listed_bots", {}).items():
+        if now.get(name) != before:
+            raise InputError(
+                f"job {settings['extends']} cannot be extended, since the bot {name!r} of {path} "
+                "has changed. Restore it, or submit a new job"
+            )
+    settings["listed_bots"] = now
+    with_fingerprint(submission)
+
+
+def _identity(entry: dict[str, Any]) -> str:
+    version = program_of(cast(Player, entry | {"kind": "outside"}))
+    variables = {name: it for name, it in entry["env"].items() if name != "PATH"}
+    parts = [version, variables, *map(entry.get, ("command", "address", "options"))]
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,1 +1,0 @@
-"""A knockout: its bracket, its seeds, its planner and its part of the result."""
