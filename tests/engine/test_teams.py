@@ -94,7 +94,7 @@ def test_more_members_need_fewer_nodes_each_and_keep_to_one_limit():
 
 def test_hosts_keep_to_their_rate(monkeypatch):
     monkeypatch.setattr(table_exchange, "RECORDS_A_SECOND", 2_000)
-    monkeypatch.setattr(table_exchange, "_BRIEFING_RECORDS", 2)
+    monkeypatch.setattr(table_exchange, "_CATCH_UP_RECORDS", 2)
     run = simulate(MIDDLE_GAME, "score", Limits(nodes=10**6), hosts=2, table_mb=2)
     records = sum(len(batch) // 16 - 1 for batch in run.batches)
     assert 100 < records <= 2_000 * (run.seconds + 0.05) + 10
@@ -142,10 +142,10 @@ class Table:
         self.root = open_table(self.hub, OFFICIAL.start())
 
     def store(self, key, content):
-        self.root._step(entry_points.WRITE_NOTE, 0, key, content)
+        self.root._step(entry_points.WRITE_RESULT, 0, key, content)
 
     def recall(self, key):
-        return self.root._step(entry_points.READ_NOTE, 0, key)
+        return self.root._step(entry_points.READ_RESULT, 0, key)
 
     def bucket(self, key):
         start = self.hub.table_address + 64 * (key % self.hub.words[layout.HUB_BUCKETS])

@@ -90,7 +90,7 @@ def _mixed(builder: Any, mixer: Any, pools: Any) -> Any:
 
 
 @intrinsic
-def _respond(typing: Any, rows: Any, mixer: Any, found: Any, count: Any, output: Any) -> Any:
+def _forward(typing: Any, rows: Any, mixer: Any, found: Any, count: Any, output: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         rows, mixer, found, count, output = args
         loose, pools = _add_rows(builder, rows, found, count)
@@ -113,4 +113,4 @@ def _respond(typing: Any, rows: Any, mixer: Any, found: Any, count: Any, output:
 
 
 # A score and its spread, from the rows' and the mixer's addresses, so many inputs, and a layer's.
-respond = cast(Callable[[int, int, Pointer, int, int], tuple[int, int]], _respond)
+forward = cast(Callable[[int, int, Pointer, int, int], tuple[int, int]], _forward)

@@ -29,8 +29,8 @@ from plyworks_engine.search.layout import (
     SALT,
     SEAT,
 )
-from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
-from plyworks_engine.search.parallel import abdada, records
+from plyworks_engine.search.ordering import add_history_ranks, history_of, next_move, update_history
+from plyworks_engine.search.parallel import abdada, entries
 from plyworks_engine.values.scores import INFINITY, PROVED, WIN
 
 _SHALLOWEST_SHARED = 4  # A shallower subtree is over before a teammate could help with it.
@@ -137,7 +137,7 @@ def search(
     key, hint, lead = hooks.key(state) ^ memory[SALT], int64(0), int64(0)
     guess, spread, share = int64(0), int64(0), int64(WHOLE)
     if hooks.is_selective(state):
-        transposition.expect(memory, key)  # It arrives while the network works.
+        transposition.prefetch_bucket(memory, key)  # It arrives while the network works.
         room = advance(moves, select(is_root, memory[ROOT_COUNT], 0))
         guess, spread = appraise(state, memory, room)
         guess *= sign
@@ -146,7 +146,7 @@ def search(
             alpha = most_believed_as(alpha, guess, share)
             beta = max(most_believed_as(beta - 1, guess, share), alpha) + 1
     if not is_root:
-        entry = transposition.recall(memory, key)
+        entry = transposition.probe(memory, key)
         value, hint = transposition.closing_score(entry, depth, alpha, beta), entry & MOVE_MASK
         if value != INFINITY and not is_pv:
             return _for_caller(believed(value, guess, share), turn)
@@ -167,7 +167,7 @@ def search(
         moves[0], count, stage = hint, int64(hint != 0), int64(_HINT_ONLY)
     else:
         count = hooks.list_tries(state, moves, depth)
-        add_experience(state, history, moves, count, hint, killer)
+        add_history_ranks(state, history, moves, count, hint, killer)
 
     level = int64(0)
     if depth >= _SHALLOWEST_SHARED and memory[HUB]:
@@ -179,12 +179,12 @@ def search(
     best, best_move, floor = int64(-INFINITY), hint, alpha
     dealt, place, started = int64(0), int64(0), memory[NODES]
     while best < beta:
-        if dealt >= count and not abdada.has_put_off(memory, level):
+        if dealt >= count and not abdada.has_deferred(memory, level):
             if not hooks.is_selective(state) or stage == _ALL_MOVES:
                 break
             if stage == _HINT_ONLY:
                 count = hooks.list_likely_tries(state, moves, depth)
-                add_experience(state, history, moves, count, hint, killer)
+                add_history_ranks(state, history, moves, count, hint, killer)
                 dealt = int64(hint != 0 and next_move(moves, 0, count) == hint)
             elif best < -PROVED:
                 listed, count = count, hooks.list_tries(state, moves, depth)
@@ -204,7 +204,7 @@ def search(
                 continue
             dealt, ticket = place + 1, abdada.ticket_for(place, cut)
         else:
-            ticket = abdada.take_up(memory, level)
+            ticket = abdada.next_deferred(memory, level)
             place, cut = abdada.place_and_cut(ticket)
             move = moves[place] & MOVE_MASK
         left = max(depth - 1 - (cut & SKIP - 1), 0)
@@ -241,12 +241,12 @@ def search(
         return _for_caller(believed(value, guess, share), turn)
     if best >= beta:
         memory[KILLERS + ply] = best_move
-        reward(state, history, moves, place, depth)
+        update_history(state, history, moves, place, depth)
     if not memory[HALTED] and (best > alpha or not is_root):
         entry = transposition.scored(
             best, depth, best > alpha, best < beta and not is_root, best_move
         )
-        records.share(memory, records.FINDING, key, entry, memory[NODES] - started)
+        entries.share(memory, entries.FINDING, key, entry, memory[NODES] - started)
     best = believed(best, guess, share)
     return best if is_root else _for_caller(best, turn)
 

@@ -34,7 +34,7 @@ def must_halt(memory: Pointer) -> bool:
 @compiled
 def _check_limits(memory: Pointer) -> bool:
     if memory[HUB] and not memory[HALTED]:
-        abdada.confer(memory)
+        abdada.poll_team(memory)
     if (
         memory[NODES] >= memory[NODE_LIMIT]
         or memory[SEEN_NODES] >= memory[TEAM_NODE_LIMIT]

@@ -14,13 +14,13 @@ from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.exact import decide, trace_distance
 from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SETTLED, State
 from plyworks_engine.search.layout import HUB, NODES, ROOT_COUNT, SALT, SEAT, STACK, UNLIMITED
-from plyworks_engine.search.ordering import add_experience, history_of
-from plyworks_engine.search.parallel import records
+from plyworks_engine.search.ordering import add_history_ranks, history_of
+from plyworks_engine.search.parallel import entries
 from plyworks_engine.search.proof import is_attacking, prove, trace_proof
 from plyworks_engine.search.self_play import LIST_EXAMPLES, PLAY_OUT, self_play
 
 LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF = range(8)
-READ_NOTE, WRITE_NOTE, IMPORT_ENTRIES, EXPORT_ENTRIES = range(8, 12)
+READ_RESULT, WRITE_RESULT, IMPORT_ENTRIES, EXPORT_ENTRIES = range(8, 12)
 
 
 def exact(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
@@ -54,14 +54,14 @@ def basics(state: State, address: int, step: int, depth: int, first: int, second
         return _list_tries(state, memory, moves, depth)
     if step == PERFT:
         return perft(state, memory, moves, depth)
-    if step == READ_NOTE:
-        return transposition.recall(memory, first)
+    if step == READ_RESULT:
+        return transposition.probe(memory, first)
     if step == EXPORT_ENTRIES:
-        return records.export_entries(memory, words_at(first), second)
-    if step == WRITE_NOTE:
-        records.share(memory, records.FINDING, first, second, int64(UNLIMITED - 1))
+        return entries.export_entries(memory, words_at(first), second)
+    if step == WRITE_RESULT:
+        entries.share(memory, entries.FINDING, first, second, int64(UNLIMITED - 1))
     else:
-        records.import_entries(memory, words_at(first), second)
+        entries.import_entries(memory, words_at(first), second)
     return 0
 
 
@@ -71,7 +71,15 @@ STEPS_OF: dict[Callable[..., int], tuple[int, ...]] = {
     scored: (SCORE,),
     self_play: (PLAY_OUT, LIST_EXAMPLES),
     proof: (PROVE, TRACE_PROOF),
-    basics: (LIST_MOVES, LIST_TRIES, PERFT, READ_NOTE, WRITE_NOTE, IMPORT_ENTRIES, EXPORT_ENTRIES),
+    basics: (
+        LIST_MOVES,
+        LIST_TRIES,
+        PERFT,
+        READ_RESULT,
+        WRITE_RESULT,
+        IMPORT_ENTRIES,
+        EXPORT_ENTRIES,
+    ),
 }
 # By mode. None stands for what needs no search.
 PARTS_FOR = {
@@ -87,7 +95,7 @@ PARTS_FOR = {
 def _open(address: int) -> tuple[Pointer, Pointer]:
     memory = words_at(address)
     if memory[HUB]:
-        transposition.keep_up(memory)
+        transposition.sync_with_team(memory)
     return memory, advance(memory, STACK)
 
 
@@ -95,9 +103,9 @@ def _open(address: int) -> tuple[Pointer, Pointer]:
 def _list_tries(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     """The scored and the exact search both keep their best move in an entry's low bits."""
     count = hooks.list_tries(state, moves, depth)
-    hint = transposition.recall(memory, hooks.key(state) ^ memory[SALT]) & MOVE_MASK
+    hint = transposition.probe(memory, hooks.key(state) ^ memory[SALT]) & MOVE_MASK
     history = history_of(memory, is_attacking(state, memory))
-    add_experience(state, history, moves, count, hint, 0)
+    add_history_ranks(state, history, moves, count, hint, 0)
     return count
 
 

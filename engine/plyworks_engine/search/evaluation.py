@@ -6,10 +6,17 @@ from plyworks_engine.native.bits import index, int64, mix, select
 from plyworks_engine.native.jit import compiled, inline
 from plyworks_engine.native.pointers import Pointer, words_at
 from plyworks_engine.nnue.architecture import DOUBLING, MIXER, OUTPUT_COUNT, OUTPUTS, ROWS, WIDTH
-from plyworks_engine.nnue.inference import respond
+from plyworks_engine.nnue.inference import forward
 from plyworks_engine.search import hooks
 from plyworks_engine.search.hooks import State
-from plyworks_engine.search.layout import ANSWER_SLOTS, ANSWERS, CLEARINGS, NETWORK, SALT, SEAT
+from plyworks_engine.search.layout import (
+    CLEARINGS,
+    EVAL_CACHE,
+    EVAL_CACHE_SLOTS,
+    NETWORK,
+    SALT,
+    SEAT,
+)
 from plyworks_engine.values.scores import PROVED
 
 _MOST = 3_000  # No trained estimate is greater.
@@ -32,7 +39,7 @@ def appraise(state: State, memory: Pointer, room: Pointer) -> tuple[int, int]:
     if abs(value) >= PROVED:
         return value, spread
     if memory[NETWORK]:
-        correction, spread = _recall_or_ask(state, memory, room)
+        correction, spread = _cached_network_output(state, memory, room)
         value = max(-_MOST, min(value + correction, _MOST))
     return hooks.temper(state, value), spread
 
@@ -44,26 +51,26 @@ def in_usual_spreads(difference: int, spread: int) -> int:
 
 
 @inline
-def _recall_or_ask(state: State, memory: Pointer, room: Pointer) -> tuple[int, int]:
+def _cached_network_output(state: State, memory: Pointer, room: Pointer) -> tuple[int, int]:
     """Each depth meets most states of the last again, and many orders of moves lead to one."""
     seat = memory[SEAT]
     viewer = select(hooks.seats_left(state) == 2, hooks.mover(state), seat)
     key = mix(hooks.key(state) ^ memory[SALT], 4 * memory[CLEARINGS] + viewer)
-    slot = ANSWERS + (key & ANSWER_SLOTS - 1)
+    slot = EVAL_CACHE + (key & EVAL_CACHE_SLOTS - 1)
     word = memory[slot]
     if (word ^ key) >> _ANSWER_BITS:
-        answer = _ask(state, words_at(memory[NETWORK]), viewer, room)
+        answer = _network_output(state, words_at(memory[NETWORK]), viewer, room)
         word = memory[slot] = key >> _ANSWER_BITS << _ANSWER_BITS | answer
     score, spread = (word >> 8 & 0xFFFF) - 0x8000, (word & 0xFF) - _WIDEST
     return select(viewer == seat, score, -score), spread
 
 
 @compiled
-def _ask(state: State, network: Pointer, viewer: int, found: Pointer) -> int:
+def _network_output(state: State, network: Pointer, viewer: int, found: Pointer) -> int:
     """The score in 16 bits, above the spread in 8."""
     count = hooks.list_inputs(state, viewer, found)
     layer = select(count > 0 and found[0] < network[OUTPUT_COUNT], found[0], 0)
     output = network[OUTPUTS] + _LAYER_BYTES * layer
-    score, spread = respond(network[ROWS], network[MIXER], found, count, output)
+    score, spread = forward(network[ROWS], network[MIXER], found, count, output)
     score, spread = max(-0x7FFF, min(score, 0x7FFF)), max(-_WIDEST, min(spread, _WIDEST))
     return (score + 0x8000) << 8 | spread + _WIDEST

@@ -22,15 +22,15 @@ from plyworks_engine.search.layout import (
     SEAT,
     TARGET,
 )
-from plyworks_engine.search.ordering import add_experience, history_of, next_move, reward
-from plyworks_engine.search.parallel import abdada, records
+from plyworks_engine.search.ordering import add_history_ranks, history_of, next_move, update_history
+from plyworks_engine.search.parallel import abdada, entries
 from plyworks_engine.search.proof import is_attacking
 
 _MOST_PREFETCHED = 16  # Children of one node.
 
 
 @inline
-def _at_a_glance(state: State, memory: Pointer, depth: int) -> int:
+def _without_search(state: State, memory: Pointer, depth: int) -> int:
     """The distance if it needs no search, else UNSETTLED."""
     memory[NODES] += 1
     outcome = hooks.result(state, memory[SEAT])
@@ -56,7 +56,7 @@ def _next_place(
     """The place of the move to search now, or -1 if that one has been put off."""
     if dealt < count:
         next_move(moves, dealt, count)
-    ticket = dealt if dealt < count else abdada.take_up(memory, level)
+    ticket = dealt if dealt < count else abdada.next_deferred(memory, level)
     place = abdada.place_and_cut(ticket)[0]
     if level and place > 0:
         return select(
@@ -71,11 +71,11 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     key = hooks.key(state) ^ memory[SALT]
     is_stored = depth >= hooks.shallowest_stored(state)
     if is_stored:
-        transposition.expect(memory, key)
-    value = _at_a_glance(state, memory, depth)
+        transposition.prefetch_bucket(memory, key)
+    value = _without_search(state, memory, depth)
     if value != UNSETTLED:
         return value
-    entry = transposition.recall(memory, key) if is_stored else 0
+    entry = transposition.probe(memory, key) if is_stored else 0
     least, most = transposition.bounds(entry)
     if least > depth:
         return least
@@ -88,14 +88,14 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     rest, started = advance(moves, count), memory[NODES]
     history = history_of(memory, attacking)
     hint = entry & MOVE_MASK
-    add_experience(state, history, moves, count, hint, 0)
+    add_history_ranks(state, history, moves, count, hint, 0)
     if attacking and depth > hooks.shallowest_stored(state) and count <= _MOST_PREFETCHED:
         for place in range(count):
             child = hooks.play(state, moves[place] & MOVE_MASK)
-            transposition.expect(memory, hooks.key(child) ^ memory[SALT])
+            transposition.prefetch_bucket(memory, hooks.key(child) ^ memory[SALT])
     level = _open_level(state, memory, abdada.EXACT, key, depth)
     best, dealt = select(attacking, NEVER, 0), int64(0)
-    while (dealt < count or abdada.has_put_off(memory, level)) and not (
+    while (dealt < count or abdada.has_deferred(memory, level)) and not (
         dealt and must_halt(memory)
     ):
         place = _next_place(memory, level, depth, moves, dealt, count)
@@ -111,7 +111,7 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
         best = select(attacking, min(best, value), max(best, value))
         if (value <= depth) == attacking:
             hint = move
-            reward(state, history, moves, place, depth)
+            update_history(state, history, moves, place, depth)
             break
     settlement = abdada.close_level(memory, level)
     if settlement:
@@ -122,7 +122,7 @@ def _distance(state: State, memory: Pointer, moves: Pointer, depth: int) -> int:
     if is_stored and not memory[HALTED]:
         least, most = select(best > depth, best, least), select(best > depth, most, best)
         entry = transposition.bounded(least, most, hint)
-        records.share(memory, records.FINDING, key, entry, memory[NODES] - started)
+        entries.share(memory, entries.FINDING, key, entry, memory[NODES] - started)
     return best
 
 
@@ -133,7 +133,7 @@ def decide(state: State, memory: Pointer, moves: Pointer, count: int, depth: int
     level = _open_level(state, memory, abdada.UNWATCHED, hooks.key(state) ^ memory[SALT], depth)
     best, dealt = select(attacking, NEVER + 1, -1), int64(0)
     memory[ROOT_BEST] = -1
-    while (dealt < count or abdada.has_put_off(memory, level)) and not (
+    while (dealt < count or abdada.has_deferred(memory, level)) and not (
         dealt and must_halt(memory)
     ):
         place = _next_place(memory, level, depth, moves, dealt, count)
@@ -165,8 +165,8 @@ def trace_distance(state: State, memory: Pointer, moves: Pointer, move: int, pli
         state = hooks.play(state, move)
         attacking = is_attacking(state, memory)
         count = hooks.list_tries(state, moves, left)
-        hint = transposition.recall(memory, hooks.key(state) ^ memory[SALT]) & MOVE_MASK
-        add_experience(state, history_of(memory, attacking), moves, count, hint, 0)
+        hint = transposition.probe(memory, hooks.key(state) ^ memory[SALT]) & MOVE_MASK
+        add_history_ranks(state, history_of(memory, attacking), moves, count, hint, 0)
         # The attacker needs a move that wins in time, and the defender one that lasts until then.
         decide(state, memory, moves, count, left if attacking else left - 1)
         if memory[HALTED]:

@@ -35,7 +35,7 @@ SETTLEMENT = 18  # The entry that settled the level in HALTED.
 TOLD_NODES = 19  # How many of NODES the hub knows of.
 SEEN_NODES = 20  # The team's count, at the last check.
 TEAM_NODE_LIMIT = 21
-COMPANY = 22  # Positive while others have been seen at work.
+TEAMMATES_ACTIVE = 22  # Positive while others have been seen at work.
 PACER = 23  # A C function to call at each check, by which a simulation keeps a team in step.
 
 # The root's moves, which lie at the start of STACK.
@@ -59,11 +59,11 @@ FRAMES = LINES + MAX_PLY * MAX_PLY
 QUEUES = FRAMES + FRAME_WORDS * (MAX_LEVEL + 1)
 
 # The network's latest answers.
-ANSWERS = QUEUES + MAX_MOVES * (MAX_LEVEL + 1)
-ANSWER_SLOTS = 1 << 14  # More would crowd the network out of the processor's cache.
+EVAL_CACHE = QUEUES + MAX_MOVES * (MAX_LEVEL + 1)
+EVAL_CACHE_SLOTS = 1 << 14  # More would crowd the network out of the processor's cache.
 
 # Each node takes up to four words a move, and passes the rest on.
-STACK = ANSWERS + ANSWER_SLOTS
+STACK = EVAL_CACHE + EVAL_CACHE_SLOTS
 WORDS = STACK + 4 * MAX_MOVES * NEVER
 
 # The hub, which one host's members share. What they often write has cache lines of its own.
@@ -76,7 +76,7 @@ HUB_KEPT = 5  # Set once the finished search's table has been put by.
 HUB_NAME = 6  # By which other hosts know this one.
 HUB_ADDED = 16
 HUB_NODES = 17  # Searched on this host.
-HUB_FAR_NODES = 18  # And on the others.
+HUB_REMOTE_NODES = 18  # And on the others.
 HUB_POSTED = 24  # How many records have gone into the ring, which holds the latest.
 HUB_MARKS = 32
 MARK_SLOTS = 1 << 14

@@ -19,7 +19,7 @@ def history_of(memory: Pointer, team: bool) -> Pointer:
 
 
 @inline
-def add_experience(
+def add_history_ranks(
     state: State, history: Pointer, moves: Pointer, count: int, hint: int, killer: int
 ) -> None:
     """`hint` was best in this very position, and `killer` in a neighbour. Either may be 0."""
@@ -44,7 +44,7 @@ def next_move(moves: Pointer, place: int, count: int) -> int:
 
 
 @inline
-def reward(state: State, history: Pointer, moves: Pointer, place: int, depth: int) -> None:
+def update_history(state: State, history: Pointer, moves: Pointer, place: int, depth: int) -> None:
     """Credits the move at `place` with a cut-off, at the cost of those tried before it."""
     weight = min(2 * depth * depth, 1 << (_HISTORY_BITS - 2))
     for tried in range(place + 1):

@@ -12,7 +12,6 @@ from plyworks_engine.search import hooks, transposition
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.hooks import MAX_MOVES, MOVE_MASK, ONGOING, SETTLED, State
 from plyworks_engine.search.layout import (
-    COMPANY,
     HUB,
     LINE_LENGTHS,
     LINES,
@@ -20,12 +19,13 @@ from plyworks_engine.search.layout import (
     PROOF_SALT,
     SEAT,
     TARGET,
+    TEAMMATES_ACTIVE,
 )
-from plyworks_engine.search.parallel import abdada, records
+from plyworks_engine.search.parallel import abdada, entries
 
 _PLACE_BITS = (MAX_MOVES - 1).bit_length()
 _CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
-_PATIENCE = 12  # In sixteenths: how far a child may fall behind the next before it is left.
+_EPSILON = 12  # In sixteenths: how far a child may fall behind the next before it is left.
 _CROWDING_IF_WON, _CROWDING_IF_LOST = 24, 64  # In sixteenths too.
 _LEAST_SHARED_NODES = 256
 
@@ -58,12 +58,12 @@ def _expand(state: State, memory: Pointer, frame: Pointer, count: int) -> bool:
         move = frame[place] & MOVE_MASK
         child = hooks.play(state, move)
         keys[place] = hooks.key(child) ^ memory[PROOF_SALT]
-        transposition.expect(memory, keys[place])
+        transposition.prefetch_bucket(memory, keys[place])
         wins[place], losses[place] = _first_numbers(child, memory)
         frame[place] = hooks.ranked(move, int64(is_attacking(child, memory) == attacking))
     known = 0
     for place in range(count):
-        entry = transposition.recall(memory, keys[place])
+        entry = transposition.probe(memory, keys[place])
         known |= entry
         win, loss = transposition.numbers(entry)
         win, loss = select(entry == 0, wins[place], win), select(entry == 0, losses[place], loss)
@@ -92,7 +92,7 @@ def _catch_up(memory: Pointer, frame: Pointer, count: int) -> None:
     """Takes in what teammates have found out about the moves."""
     wins, losses, keys = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
     for place in range(count):
-        entry = transposition.recall(memory, keys[place])
+        entry = transposition.probe(memory, keys[place])
         if entry and wins[place] != SETTLED and wins[place] != 0:
             win, loss = transposition.numbers(entry)
             same_team = frame[place] > MOVE_MASK
@@ -113,7 +113,7 @@ def _survey_apart(
     for place in range(count):
         win = wins[place]
         if win < win_limit:
-            is_foreign = looks_lost and abdada.falls_to_another(hub, keys[place])
+            is_foreign = looks_lost and abdada.belongs_to_another_host(hub, keys[place])
             if is_foreign or abdada.is_marked(memory, keys[place]):
                 win = min((win * crowding >> 4) + 1, SETTLED - 1)
             second = min(second, max(best, win << _PLACE_BITS | place))
@@ -133,7 +133,7 @@ def prove(
     count = given if given else hooks.list_tries(state, frame, 0)
     wins, losses, keys = advance(frame, count), advance(frame, 2 * count), advance(frame, 3 * count)
     key = hooks.key(state) ^ memory[PROOF_SALT]
-    entry = 0 if given else transposition.recall(memory, key)
+    entry = 0 if given else transposition.probe(memory, key)
     win, loss = transposition.numbers(entry)
     if entry and (win >= win_limit or loss >= loss_limit):
         return win, loss
@@ -146,7 +146,7 @@ def prove(
     while True:
         is_shared = (
             level != 0
-            and memory[COMPANY] > 0
+            and memory[TEAMMATES_ACTIVE] > 0
             and cost + memory[NODES] - started >= _LEAST_SHARED_NODES
         )
         if is_shared:
@@ -160,7 +160,7 @@ def prove(
             if not abdada.is_marked(memory, keys[place]):
                 abdada.set_mark(memory, level, keys[place])
         child = hooks.play(state, frame[place] & MOVE_MASK)
-        child_win_limit = min(win_limit, second + 1 + (second * _PATIENCE >> 4))
+        child_win_limit = min(win_limit, second + 1 + (second * _EPSILON >> 4))
         child_loss_limit = select(loss_limit < SETTLED, loss_limit - loss + losses[place], SETTLED)
         same_team = frame[place] > MOVE_MASK
         first, other = prove(
@@ -178,12 +178,12 @@ def prove(
             abdada.release(memory, level)
     if memory[HUB]:
         entry = abdada.close_level(memory, level)
-        entry = entry if entry else transposition.recall(memory, key)
+        entry = entry if entry else transposition.probe(memory, key)
         if transposition.is_proof(entry) and not given:
             return transposition.numbers(entry)
     if not given or win == 0:
-        kind = select(win == 0 or loss == 0, records.FINDING, records.GUESS)
-        records.share(memory, kind, key, transposition.numbered(win, loss), memory[NODES] - started)
+        kind = select(win == 0 or loss == 0, entries.FINDING, entries.GUESS)
+        entries.share(memory, kind, key, transposition.numbered(win, loss), memory[NODES] - started)
     return win, loss
 
 

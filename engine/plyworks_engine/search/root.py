@@ -162,16 +162,16 @@ class Root:
         key = root_results.key_for(
             self.position.game.identity, self.position.text + self.label, sorted(moves), question
         )
-        recall = partial(self._step, entry_points.READ_NOTE, 0)
-        while (note := root_results.read(recall, key)) is None:
+        probe = partial(self._step, entry_points.READ_RESULT, 0)
+        while (note := root_results.read(probe, key)) is None:
             # With only the head of a note there, this member must find the answer itself.
-            self._words[layout.AWAITED] = 0 if recall(key) else key
+            self._words[layout.AWAITED] = 0 if probe(key) else key
             self._set_moves(moves)
             found = search()
             self._words[layout.AWAITED] = 0
             if self._words[layout.HALTED] != layout.ANSWERED:
                 if not self.workspace.halted:
-                    store = partial(self._step, entry_points.WRITE_NOTE, 0)
+                    store = partial(self._step, entry_points.WRITE_RESULT, 0)
                     root_results.write(store, key, [found.value, *found.line])
                 return found
             self._words[layout.HALTED] = 0

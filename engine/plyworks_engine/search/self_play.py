@@ -69,7 +69,7 @@ def _play_out(state: State, memory: Pointer, terms: Pointer, line: Pointer) -> i
             flags |= select(moves[place] & MOVE_MASK == move, IS_UNQUIET, 0)
         throw = mix(terms[DICE], plies)
         if throw & 0xFFFF < terms[RANDOM_MOVES]:
-            stray = _stray(state, moves, throw >> 16 & 0xFFFF)
+            stray = _random_move(state, moves, throw >> 16 & 0xFFFF)
             move, flags = stray, flags | select(stray == move, 0, IS_RANDOM)
         line[0] = move | flags
         state, line, plies = hooks.play(state, move), advance(line, LINE_WORDS), plies + 1
@@ -102,7 +102,7 @@ def _think(state: State, memory: Pointer, moves: Pointer, nodes: int) -> tuple[i
 
 
 @inline
-def _stray(state: State, moves: Pointer, throw: int) -> int:
+def _random_move(state: State, moves: Pointer, throw: int) -> int:
     """A random move, by 16 bits. A selective search seldom tries a late one, and nor does this."""
     if not hooks.is_selective(state):
         return moves[throw % hooks.list_moves(state, moves)] & MOVE_MASK

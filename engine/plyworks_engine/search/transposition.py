@@ -66,7 +66,7 @@ def _bucket(memory: Pointer, key: int) -> Pointer:
 
 
 @inline
-def expect(memory: Pointer, key: int) -> None:
+def prefetch_bucket(memory: Pointer, key: int) -> None:
     """Starts to fetch the key's bucket."""
     prefetch(_bucket(memory, key))
 
@@ -83,7 +83,7 @@ def _find(memory: Pointer, key: int) -> int:
 
 
 @inline
-def recall(memory: Pointer, key: int) -> int:
+def probe(memory: Pointer, key: int) -> int:
     """What was stored for the key, or 0."""
     return shift_right(_find(memory, key), CONTENT_SHIFT)
 
@@ -136,7 +136,7 @@ def _make_room(memory: Pointer) -> None:
 
 
 @compiled
-def keep_up(memory: Pointer) -> None:
+def sync_with_team(memory: Pointer) -> None:
     """Follows a team's table as it grows and ages, and makes room when it is this member's turn.
 
     The turn falls to whichever fills the table once more, so if that one dies another follows.

@@ -69,7 +69,7 @@ class Workspace:
         """In a team, the nodes are those of all its members from now on."""
         words = self.words
         words[layout.NODES] = words[layout.NEXT_CHECK] = words[layout.HALTED] = 0
-        words[layout.TOLD_NODES] = words[layout.COMPANY] = 0
+        words[layout.TOLD_NODES] = words[layout.TEAMMATES_ACTIVE] = 0
         seen = words[layout.SEEN_NODES] = self.hub.nodes if self.hub else 0
         nodes = words[layout.NODE_LIMIT] = min(_or_unlimited(limits.nodes), UNLIMITED)
         words[layout.TEAM_NODE_LIMIT] = seen + nodes if self.hub else UNLIMITED

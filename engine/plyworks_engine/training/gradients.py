@@ -32,8 +32,8 @@ def answer(examples: Examples, chosen: Array, layers: Layers) -> tuple[Array, La
     hidden, pools, is_live = _add_rows(examples, chosen, layers.rows)
     hidden += pools @ layers.mixer
     by_row, by_head = np.zeros_like(layers.rows), np.zeros_like(layers.heads)
-    expected, by_hidden = _judge(examples, chosen, hidden, layers.heads, by_head)
-    _blame_rows(examples, chosen, by_hidden, by_hidden @ layers.mixer.T, is_live, by_row)
+    expected, by_hidden = _loss_gradients(examples, chosen, hidden, layers.heads, by_head)
+    _row_gradients(examples, chosen, by_hidden, by_hidden @ layers.mixer.T, is_live, by_row)
     return expected, Layers(by_row, pools.T @ by_hidden, by_head)
 
 
@@ -81,7 +81,7 @@ def _add_rows(examples: Examples, chosen: Array, rows: Array) -> tuple[Array, Ar
 
 
 @_fast  # type: ignore[untyped-decorator]
-def _judge(
+def _loss_gradients(
     examples: Examples, chosen: Array, hidden: Array, heads: Array, by_head: Array
 ) -> tuple[Array, Array]:
     expected, by_hidden = np.empty(len(chosen), np.float32), np.empty_like(hidden)
@@ -109,7 +109,7 @@ def _judge(
 
 
 @_fast  # type: ignore[untyped-decorator]
-def _blame_rows(
+def _row_gradients(
     examples: Examples,
     chosen: Array,
     by_hidden: Array,

@@ -23,15 +23,14 @@ from plyworks_engine.search.hooks import MAX_MOVES
 from plyworks_engine.search.layout import (
     ANSWERED,
     AWAITED,
-    COMPANY,
     FRAME_WORDS,
     FRAMES,
     HALTED,
     HUB,
-    HUB_FAR_NODES,
     HUB_HOSTS,
     HUB_NODES,
     HUB_RANK,
+    HUB_REMOTE_NODES,
     HUB_SEND_NODES,
     LEVEL,
     MAX_LEVEL,
@@ -40,10 +39,11 @@ from plyworks_engine.search.layout import (
     QUEUES,
     SEEN_NODES,
     SETTLEMENT,
+    TEAMMATES_ACTIVE,
     TOLD_NODES,
 )
-from plyworks_engine.search.parallel import records
-from plyworks_engine.search.parallel.records import CLAIM, RELEASE, mark_slot
+from plyworks_engine.search.parallel import entries
+from plyworks_engine.search.parallel.entries import CLAIM, RELEASE, mark_slot
 from plyworks_engine.values.scores import INFINITY
 
 # The kinds of level. One that is UNWATCHED must find its own line, whatever the others find.
@@ -51,7 +51,7 @@ UNWATCHED, SCORED, EXACT, PROOF = range(4)
 
 # A level's frame.
 _KEY, _KIND, _DEPTH, _ALPHA, _BETA = range(5)
-_PUT_OFF, _TAKEN_UP = 5, 6  # The ends of its queue.
+_QUEUE_END, _QUEUE_START = 5, 6  # The ends of its queue.
 _MARK, _MARKED_AT, _IS_SENT = 7, 8, 9  # Of the move that it is in.
 _IS_COMMON = 10  # Whether other hosts are likely to be here too.
 
@@ -59,8 +59,8 @@ _IS_COMMON = 10  # Whether other hosts are likely to be here too.
 _CUT_SHIFT, _ROUND_SHIFT = 10, 24
 
 _MOST_ROUNDS = 2  # Of putting one move off.
-_SHALLOWEST_LOT = 4
-_CHECKS_OF_COMPANY = 1_000
+_SHALLOWEST_ASSIGNED = 4
+_ACTIVE_CHECKS = 1_000
 
 
 @inline
@@ -88,10 +88,10 @@ def open_level(memory: Pointer, kind: int, key: int, depth: int, alpha: int, bet
     frame = _frame(memory, memory[LEVEL])
     frame[_KEY], frame[_KIND], frame[_DEPTH] = key, kind, depth
     frame[_ALPHA], frame[_BETA] = alpha, beta
-    frame[_PUT_OFF] = frame[_TAKEN_UP] = frame[_MARK] = 0
+    frame[_QUEUE_END] = frame[_QUEUE_START] = frame[_MARK] = 0
     frame[_IS_COMMON] = (
         words_at(memory[HUB])[HUB_HOSTS] > 1
-        and depth > _SHALLOWEST_LOT
+        and depth > _SHALLOWEST_ASSIGNED
         and (memory[LEVEL] == 1 or (above[_IS_COMMON] and not above[_MARK]))
     )
     return memory[LEVEL]
@@ -110,17 +110,17 @@ def close_level(memory: Pointer, level: int) -> int:
 
 
 @inline
-def has_put_off(memory: Pointer, level: int) -> bool:
+def has_deferred(memory: Pointer, level: int) -> bool:
     frame = _frame(memory, level)
-    return level != 0 and frame[_TAKEN_UP] != frame[_PUT_OFF]
+    return level != 0 and frame[_QUEUE_START] != frame[_QUEUE_END]
 
 
 @inline
-def take_up(memory: Pointer, level: int) -> int:
+def next_deferred(memory: Pointer, level: int) -> int:
     """The ticket that has waited longest."""
     frame = _frame(memory, level)
-    frame[_TAKEN_UP] += 1
-    return memory[QUEUES + level * MAX_MOVES + ((frame[_TAKEN_UP] - 1) & (MAX_MOVES - 1))]
+    frame[_QUEUE_START] += 1
+    return memory[QUEUES + level * MAX_MOVES + ((frame[_QUEUE_START] - 1) & (MAX_MOVES - 1))]
 
 
 @compiled
@@ -132,13 +132,13 @@ def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bo
     is_foreign = (
         rounds == 0
         and frame[_IS_COMMON]
-        and depth >= _SHALLOWEST_LOT
-        and falls_to_another(hub, mark)
+        and depth >= _SHALLOWEST_ASSIGNED
+        and belongs_to_another_host(hub, mark)
     )
     if (is_taken or is_foreign) and rounds < _MOST_ROUNDS:
         queue = advance(memory, QUEUES + level * MAX_MOVES)
-        queue[frame[_PUT_OFF] & (MAX_MOVES - 1)] = ticket + (1 << _ROUND_SHIFT)
-        frame[_PUT_OFF] += 1
+        queue[frame[_QUEUE_END] & (MAX_MOVES - 1)] = ticket + (1 << _ROUND_SHIFT)
+        frame[_QUEUE_END] += 1
         return False
     if not is_taken:
         set_mark(memory, level, mark)
@@ -146,7 +146,7 @@ def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bo
 
 
 @inline
-def falls_to_another(hub: Pointer, mark: int) -> bool:
+def belongs_to_another_host(hub: Pointer, mark: int) -> bool:
     """Hosts hear of each other's claims too late, so each begins with its own moves, by lot."""
     return shift_right(mark, 40) % max(hub[HUB_HOSTS], 1) != hub[HUB_RANK]
 
@@ -169,34 +169,36 @@ def release(memory: Pointer, level: int) -> None:
     if frame[_MARK]:
         mark_slot(words_at(memory[HUB]), frame[_MARK])[0] = 0
         if frame[_IS_SENT]:
-            records.post(memory, int64(RELEASE), frame[_MARK], int64(0), int64(0))
+            entries.post(memory, int64(RELEASE), frame[_MARK], int64(0), int64(0))
         frame[_MARK] = 0
 
 
 @compiled
-def confer(memory: Pointer) -> None:
+def poll_team(memory: Pointer) -> None:
     """Tells the team what this member has done, and halts it if they have done the rest."""
     if memory[PACER]:
         call(memory[PACER])
     hub, fresh = words_at(memory[HUB]), memory[NODES] - memory[TOLD_NODES]
-    before = add_shared(hub, HUB_NODES, fresh) + load_shared(hub, HUB_FAR_NODES)
-    memory[COMPANY] = select(before > memory[SEEN_NODES], _CHECKS_OF_COMPANY, memory[COMPANY] - 1)
+    before = add_shared(hub, HUB_NODES, fresh) + load_shared(hub, HUB_REMOTE_NODES)
+    memory[TEAMMATES_ACTIVE] = select(
+        before > memory[SEEN_NODES], _ACTIVE_CHECKS, memory[TEAMMATES_ACTIVE] - 1
+    )
     memory[TOLD_NODES], memory[SEEN_NODES] = memory[NODES], before + fresh
-    transposition.keep_up(memory)
+    transposition.sync_with_team(memory)
 
-    if memory[AWAITED] and transposition.recall(memory, memory[AWAITED]):
+    if memory[AWAITED] and transposition.probe(memory, memory[AWAITED]):
         memory[HALTED] = ANSWERED
         return
     for level in range(1, memory[LEVEL] + 1):
         frame = _frame(memory, level)
-        entry = transposition.recall(memory, frame[_KEY])
+        entry = transposition.probe(memory, frame[_KEY])
         if entry and _is_settled(frame, entry):
             memory[HALTED], memory[SETTLEMENT] = level, entry
             return
         is_big = memory[NODES] - frame[_MARKED_AT] >= hub[HUB_SEND_NODES]
         if frame[_MARK] and is_big and not frame[_IS_SENT]:
             frame[_IS_SENT] = 1
-            records.post(memory, int64(CLAIM), frame[_MARK], int64(0), int64(0))
+            entries.post(memory, int64(CLAIM), frame[_MARK], int64(0), int64(0))
 
 
 @inline

@@ -53,7 +53,7 @@ class Hub:
     @property
     def nodes(self) -> int:
         """Of the whole team, as far as this host has heard."""
-        return self.words[layout.HUB_NODES] + self.words[layout.HUB_FAR_NODES]
+        return self.words[layout.HUB_NODES] + self.words[layout.HUB_REMOTE_NODES]
 
     @property
     def bytes_in_use(self) -> int:

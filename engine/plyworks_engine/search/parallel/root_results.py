@@ -26,10 +26,10 @@ def write(store: Callable[[int, int], object], key: int, numbers: Sequence[int])
         store(*entry)
 
 
-def read(recall: Callable[[int], int], key: int) -> list[int] | None:
+def read(probe: Callable[[int], int], key: int) -> list[int] | None:
     """None unless all of it is there."""
     numbers = []
-    while content := recall(key):
+    while content := probe(key):
         numbers.append((content >> 2) - _OFFSET)
         if not content & _MORE:
             return numbers

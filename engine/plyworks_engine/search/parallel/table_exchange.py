@@ -18,13 +18,13 @@ DELIVERIES_A_SECOND = 30_000
 SHORTEST_PERIOD = 0.002
 LEAST_SEND_NODES = 512
 
-_GREETING_SECONDS = 0.1  # Between batches, when there is nothing to tell or nobody to hear it.
+_HEARTBEAT_SECONDS = 0.1  # Between batches, when there is nothing to tell or nobody to hear it.
 _SILENCE_SECONDS = 0.5  # After which a host is taken to have left.
 _BURST_SECONDS = 0.05
-_BRIEFING_RECORDS = 16_384  # From all the others together.
+_CATCH_UP_RECORDS = 16_384  # From all the others together.
 
 
-class SharedTable(Protocol):
+class TableAccess(Protocol):
     """A way into a team's transposition table, as `engine.open_table` gives."""
 
     @property
@@ -36,16 +36,16 @@ class SharedTable(Protocol):
 
 
 class TableExchange:
-    def __init__(self, table: SharedTable) -> None:
+    def __init__(self, table: TableAccess) -> None:
         """The root's workspace has joined the hub, and is the courier's alone."""
         assert table.hub
         self._table, self._words = table, table.hub.words
         self._name = self._words[layout.HUB_NAME]
-        self._owes_a_briefing, self._briefed = False, -1e9
+        self._owes_catch_up, self._caught_up = False, -1e9
         self._read = self._words[layout.HUB_POSTED]
         self._told_nodes = self._words[layout.HUB_NODES]
         self._heard: dict[int, float] = {}
-        self._sent = self._looked = self._judged = -1e9
+        self._sent = self._looked = self._adjusted = -1e9
         self._allowance = 0.0
         self._posted = 0
         self._send_nodes = LEAST_SEND_NODES
@@ -54,7 +54,7 @@ class TableExchange:
     def period(self) -> float:
         """Seconds from one call of `outgoing` to the next."""
         if not self._heard:
-            return _GREETING_SECONDS
+            return _HEARTBEAT_SECONDS
         return max(SHORTEST_PERIOD, (len(self._heard) + 1) ** 2 / DELIVERIES_A_SECOND)
 
     def outgoing(self, now: float) -> bytes | None:
@@ -63,14 +63,14 @@ class TableExchange:
         self._allowance = min(self._allowance + rate * (now - self._looked), most)
         self._looked = now
         records = self._drain(min(max(int(self._allowance), 0), layout.RING_RECORDS // 2))
-        if self._owes_a_briefing and now - self._briefed >= _SILENCE_SECONDS:
+        if self._owes_catch_up and now - self._caught_up >= _SILENCE_SECONDS:
             # A newcomer has missed what was sent before, and above all the notes.
-            self._owes_a_briefing, self._briefed = False, now
-            records += self._table.export_entries(_BRIEFING_RECORDS // max(len(self._heard), 1))
+            self._owes_catch_up, self._caught_up = False, now
+            records += self._table.export_entries(_CATCH_UP_RECORDS // max(len(self._heard), 1))
         self._allowance -= len(records) // RECORD_BYTES
-        if now - self._judged >= _BURST_SECONDS:
-            self._judge(now, rate)
-        if not records and now - self._sent < _GREETING_SECONDS:
+        if now - self._adjusted >= _BURST_SECONDS:
+            self._adjust_threshold(now, rate)
+        if not records and now - self._sent < _HEARTBEAT_SECONDS:
             return None
         told, self._told_nodes, self._sent = self._told_nodes, self._words[layout.HUB_NODES], now
         return _HEADER.pack(self._name, self._told_nodes - told) + records
@@ -84,9 +84,9 @@ class TableExchange:
             return False
         is_new, self._heard[name] = name not in self._heard, now
         if is_new:
-            self._sent, self._owes_a_briefing = -1e9, True
-            self._take_places()
-        self._words[layout.HUB_FAR_NODES] += nodes
+            self._sent, self._owes_catch_up = -1e9, True
+            self._publish_team_size()
+        self._words[layout.HUB_REMOTE_NODES] += nodes
         self._table.import_entries(batch[_HEADER.size :])
         return is_new
 
@@ -100,19 +100,19 @@ class TableExchange:
         wrapped = max(start + 2 * count - len(ring), 0)
         return ring[start : start + 2 * count].tobytes() + ring[:wrapped].tobytes()
 
-    def _judge(self, now: float, rate: float) -> None:
+    def _adjust_threshold(self, now: float, rate: float) -> None:
         """Keeps the records well within the rate, by asking more of each."""
-        share = self._posted / (rate * (now - self._judged))
-        self._posted, self._judged = 0, now
+        share = self._posted / (rate * (now - self._adjusted))
+        self._posted, self._adjusted = 0, now
         if share > 0.7:
             self._send_nodes += self._send_nodes // 2
         elif share < 0.35:
             self._send_nodes = max(self._send_nodes * 2 // 3, LEAST_SEND_NODES)
         silence = max(_SILENCE_SECONDS, 5 * self.period)
         self._heard = {name: last for name, last in self._heard.items() if now - last < silence}
-        self._take_places()
+        self._publish_team_size()
 
-    def _take_places(self) -> None:
+    def _publish_team_size(self) -> None:
         self._words[layout.HUB_HOSTS] = len(self._heard) + 1
         self._words[layout.HUB_RANK] = sum(name < self._name for name in self._heard)
         self._words[layout.HUB_SEND_NODES] = self._send_nodes if self._heard else layout.UNLIMITED

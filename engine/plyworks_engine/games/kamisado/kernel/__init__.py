@@ -1,6 +1,6 @@
 """Kamisado for the compiled searches. Importing this registers its hooks."""
 
-from plyworks_engine.games.kamisado.kernel import features, judgement, rules, tactics
+from plyworks_engine.games.kamisado.kernel import evaluation, features, rules, tactics
 from plyworks_engine.games.kamisado.kernel.states import PlainState, SumoState, encode, write_move
 from plyworks_engine.kernel import Kernel
 

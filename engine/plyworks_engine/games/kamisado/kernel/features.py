@@ -2,18 +2,18 @@
 
 import numpy as np
 
+from plyworks_engine.games.kamisado.kernel.attacks import (
+    all_slides,
+    rivals_view,
+    squares_giving,
+    threats,
+)
 from plyworks_engine.games.kamisado.kernel.rules import (
     EACH_BYTE,
     STATES,
     byte_of,
     push_target,
     slides,
-)
-from plyworks_engine.games.kamisado.kernel.sight import (
-    all_slides,
-    rivals_view,
-    squares_giving,
-    threats,
 )
 from plyworks_engine.games.kamisado.kernel.states import FREE_CHOICE, Board, board_of
 from plyworks_engine.games.kamisado.kernel.weights import Features, QuickFeatures

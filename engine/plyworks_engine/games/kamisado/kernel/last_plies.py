@@ -5,6 +5,11 @@ so no tower can reach the far row. Distances are those of `hooks.settle`, or neg
 has been met.
 """
 
+from plyworks_engine.games.kamisado.kernel.attacks import (
+    blocking_squares,
+    safe_squares,
+    trapping_squares,
+)
 from plyworks_engine.games.kamisado.kernel.rules import (
     GOAL_ROW,
     after_pass,
@@ -14,11 +19,6 @@ from plyworks_engine.games.kamisado.kernel.rules import (
     is_deadlocked,
     pushed_count,
     slides,
-)
-from plyworks_engine.games.kamisado.kernel.sight import (
-    blocking_squares,
-    safe_squares,
-    trapping_squares,
 )
 from plyworks_engine.games.kamisado.kernel.states import OFFICIAL, Board, board_of
 from plyworks_engine.kernel import NEVER, State, compiled, highest_bit, inline, lowest_bit, select

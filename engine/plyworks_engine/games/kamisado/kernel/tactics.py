@@ -3,6 +3,7 @@
 It keeps to the conventions of `last_plies.py`, and leaves pushes to the general search.
 """
 
+from plyworks_engine.games.kamisado.kernel.attacks import rivals_view, threats
 from plyworks_engine.games.kamisado.kernel.features import quick_features
 from plyworks_engine.games.kamisado.kernel.last_plies import (
     GOES_ON,
@@ -12,7 +13,6 @@ from plyworks_engine.games.kamisado.kernel.last_plies import (
     slides_or_pass,
 )
 from plyworks_engine.games.kamisado.kernel.rules import EACH_BYTE, STATES, after_slide, can_win_now
-from plyworks_engine.games.kamisado.kernel.sight import rivals_view, threats
 from plyworks_engine.games.kamisado.kernel.states import (
     FORFEITS,
     FREE_CHOICE,

@@ -62,7 +62,7 @@ def import_entries(memory: Pointer, records: Pointer, count: int) -> None:
     hub = words_at(memory[HUB])
     for number in range(count):
         if number & 255 == 0:
-            transposition.keep_up(memory)
+            transposition.sync_with_team(memory)
         entry = records[2 * number + 1]
         key, kind = records[2 * number] ^ entry, (entry >> WORTH_BITS) & EPOCH_MASK
         if kind == CLAIM:
@@ -71,11 +71,11 @@ def import_entries(memory: Pointer, records: Pointer, count: int) -> None:
             if mark_slot(hub, key)[0] == key:
                 mark_slot(hub, key)[0] = 0
         else:
-            held = transposition.recall(memory, key)
+            held = transposition.probe(memory, key)
             if kind == FINDING or not held or (kind == GUESS and not transposition.is_proof(held)):
                 nodes = shift_right(1 << (entry & MAX_WORTH), 1)
                 transposition.store(memory, key, shift_right(entry, CONTENT_SHIFT), nodes)
-    transposition.keep_up(memory)
+    transposition.sync_with_team(memory)
 
 
 @compiled

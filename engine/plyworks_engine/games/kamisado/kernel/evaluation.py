@@ -1,5 +1,6 @@
 """Guesses about a position: its score, its moves' order, and the work that a proof will take."""
 
+from plyworks_engine.games.kamisado.kernel.attacks import safe_squares
 from plyworks_engine.games.kamisado.kernel.features import measure
 from plyworks_engine.games.kamisado.kernel.rules import (
     GOAL_ROW,
@@ -17,7 +18,6 @@ from plyworks_engine.games.kamisado.kernel.rules import (
     push_target,
     slides,
 )
-from plyworks_engine.games.kamisado.kernel.sight import safe_squares
 from plyworks_engine.games.kamisado.kernel.states import (
     FREE_CHOICE,
     SEAT_SHIFT,
