@@ -11,6 +11,7 @@ from plyworks.submitting.book import book_request
 from plyworks_engine.api.game import Variant
 from plyworks_workers.books.file import Book
 from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks import run_task
 from tests.jobs.rig import Rig
 
@@ -61,7 +62,7 @@ class BookRig(Rig):
 
     def __init__(self, redis):
         super().__init__(redis)
-        self._context = TaskContext(redis)
+        self._context = TaskContext(RedisTaskStore(redis))
 
     def start(self, game, **options):
         fields = book_request(game, **options).fields

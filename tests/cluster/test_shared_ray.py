@@ -44,8 +44,8 @@ class SharedRay:
 
     def start_program(self, code):
         start = (
-            "import time; from plyworks_workers.backends import ray_setup\n"
-            "ray_setup.configure_ray(None); import ray\n"
+            "import time; from plyworks_workers.backends.ray import bootstrap\n"
+            "bootstrap.configure_ray(None); import ray\n"
             f"ray.init({self.head!r}, _node_ip_address='127.0.0.1')\n"
         )
         command = [sys.executable, "-u", "-c", start + code]
@@ -55,10 +55,10 @@ class SharedRay:
 # A node as its owner starts it, with Ray's own priority for workers.
 THEIR_NODE = """
 import os, sys, time
-from plyworks_workers.backends import ray_launcher, ray_setup
-ray_setup.configure_ray(None)
+from plyworks_workers.backends.ray import bootstrap, launcher
+bootstrap.configure_ray(None)
 os.environ.pop("RAY_worker_niceness", None)
-node = ray_launcher.LightNode(ray_setup.NodePlan("127.0.0.1", sys.argv[1], False, 1, sys.argv[2]))
+node = launcher.LightNode(bootstrap.NodePlan("127.0.0.1", sys.argv[1], False, 1, sys.argv[2]))
 print("joined", flush=True)
 time.sleep(3600)
 """

@@ -13,9 +13,10 @@ import plyworks_workers
 from plyworks import Client, ClusterError
 from plyworks.cluster.home import Home
 from plyworks.cluster.redis_server import choose_server
+from plyworks_workers.protocol.teams import load_table, save_table
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress, explain
-from plyworks_workers.teams import kept_tables
+from plyworks_workers.queue.task_store import RedisTaskStore
 from tests.support import faults
 from tests.support.clusters import eventually
 from tests.support.deployments import PASSWORD, free_port
@@ -104,8 +105,9 @@ def test_a_redis_that_has_no_info_is_used_with_a_warning_and_keeps_tables(deploy
     assert "does not tell its settings" in shown
     assert "None" not in shown
     team = f"{deployment.client.analyse('kamisado', depth=1).id}:0"
-    kept_tables.keep(deployment.connection, team, b"entries")
-    assert kept_tables.fetch(deployment.connection, team) == b"entries"
+    store = RedisTaskStore(deployment.connection)
+    save_table(store, team, b"entries")
+    assert load_table(store, team) == b"entries"
 
 
 def test_the_server_is_shown_by_its_own_name_and_version(deployment):

@@ -7,6 +7,7 @@ import pytest
 from plyworks.store.fence import Deposed, Rewound
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue import keys
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks import run_task
 from tests.jobs.rig import Rig
 from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind, workers_environment
@@ -17,7 +18,7 @@ class TimeMachine(Rig):
 
     def __init__(self, redis):
         super().__init__(redis, slots=3)
-        self._bench = TaskContext(redis)
+        self._bench = TaskContext(RedisTaskStore(redis))
         self._leases, self._running = [], []
         self.rewinds_noticed = 0
 

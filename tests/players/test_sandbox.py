@@ -15,12 +15,16 @@ from plyworks.kinds.tournament.extension import extend
 from plyworks.kinds.tournament.specification import TournamentExtension
 from plyworks.submitting.bot_checks import check_field
 from plyworks.web.local_keys import marked_as_sent
-from plyworks_workers.host.environment import OWNER_HOME_VARIABLE, SHIPPED_CODE_VARIABLE
+from plyworks_workers.host.environment import (
+    OWNER_HOME_VARIABLE,
+    SHIPPED_CODE_VARIABLE,
+    cache_folder,
+)
 from plyworks_workers.players.errors import PlayerError, SettingError
 from plyworks_workers.players.outside import launching, permission
 from plyworks_workers.players.shipped.retention import forget_deleted_jobs
 from plyworks_workers.protocol import records
-from plyworks_workers.protocol.files import cache_folder
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tournaments.schedule import SETUP, migrated
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON, RANDOM, bot, needs_sandbox
 from tests.players.test_shipping import folder, job, own_builds, prepared  # noqa: F401
@@ -249,10 +253,12 @@ def test_a_crash_puts_no_secret_into_a_report(own_cluster, folder, tmp_path):
 def test_a_build_stays_only_while_a_kept_job_has_used_it(stage, folder, own_builds):
     first, second = (stage.play(job(source=folder)).job for _ in range(2))
     stage.store.delete(first.id)
-    forget_deleted_jobs(stage.redis)
+    forget_deleted_jobs(RedisTaskStore(stage.redis))
     assert list(own_builds.glob("*/source/bot.py"))
     stage.store.delete(second.id)
-    eventually(lambda: forget_deleted_jobs(stage.redis) or not list(own_builds.iterdir()))
+    eventually(
+        lambda: forget_deleted_jobs(RedisTaskStore(stage.redis)) or not list(own_builds.iterdir())
+    )
 
 
 def test_deleting_a_job_takes_its_source_off_the_host(any_cluster, folder, tmp_path):

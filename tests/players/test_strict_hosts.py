@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
+from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.players.outside.sandbox import has_overlays, sandbox_obstacle
-from plyworks_workers.protocol.files import cache_folder
 from tests.players.company import EXAMPLES, needs_sandbox
 from tests.support.clusters import PLYWORKS
 

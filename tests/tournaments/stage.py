@@ -12,6 +12,7 @@ from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue.members import Members
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks import run_task
 from tests.jobs.rig import Rig
 
@@ -32,7 +33,7 @@ def tournament(**fields):
 class Stage(Rig):
     def __init__(self, redis):
         super().__init__(redis, slots=4)
-        self._bench = TaskContext(redis)
+        self._bench = TaskContext(RedisTaskStore(redis))
 
     def step(self):
         Members(self.redis).heartbeat("stage", "worker")  # Timed games wait for a worker's core.

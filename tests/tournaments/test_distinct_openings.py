@@ -9,6 +9,7 @@ from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tournaments.distinct_openings import Cache
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.schedule import SETUP
@@ -66,7 +67,9 @@ def test_a_small_game_gets_longer_openings_and_repeats_only_when_it_runs_out():
 def test_workers_agree_in_any_order_with_or_without_their_cache(stage, job_exists):
     job_id = stage.enter({"kind": "selfplay", **SELFPLAY}) if job_exists else "deleted"
     expected, random = first(maker("selfplay", SELFPLAY), 200), Random(1)
-    workers = [maker("selfplay", SELFPLAY, Cache(stage.redis, job_id)) for _ in range(3)]
+    workers = [
+        maker("selfplay", SELFPLAY, Cache(RedisTaskStore(stage.redis), job_id)) for _ in range(3)
+    ]
     for number in random.sample(range(150), 30):
         found = random.choice(workers).get(number, [0, 0], number + random.randrange(40))
         assert found == expected[number]

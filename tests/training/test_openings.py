@@ -4,6 +4,7 @@ import pytest
 
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks.training_games import Origin, training_opening
 from tests.tournaments.conftest import spare_redis, stage
 from tests.tournaments.stage import movers, tournament
@@ -20,7 +21,7 @@ def test_openings_differ_and_are_the_same_in_any_order(stage, variant, is_fixed,
     origin, job_id = Origin(variant, start, seats, 1), stage.enter(tournament(players=movers(2)))
 
     def opening(job_id, number):
-        return training_opening(stage.redis, job_id, origin, number, number)
+        return training_opening(RedisTaskStore(stage.redis), job_id, origin, number, number)
 
     drawn = [opening(job_id, it) for it in range(count)]
     assert len({it.canonical().position.text for it in drawn}) == count

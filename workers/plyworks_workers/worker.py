@@ -27,7 +27,8 @@ from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, Lease, TaskName
 from plyworks_workers.queue.members import GameVersion, Members, Role, reason_to_refuse
 from plyworks_workers.queue.scripts import Scripts
-from plyworks_workers.tasks import run_task
+from plyworks_workers.queue.task_store import RedisTaskStore
+from plyworks_workers.tasks import TaskFunction, run_task
 
 HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
@@ -40,14 +41,22 @@ _log = logging.getLogger(__name__)
 class Worker:
     """Tasks run on a thread of their own, so that renewals and signals never wait for them."""
 
-    def __init__(self, address: RedisAddress, backend: str, member_id: str, node: str = "") -> None:
+    def __init__(
+        self,
+        address: RedisAddress,
+        backend: str,
+        member_id: str,
+        node: str = "",
+        run_kind_task: TaskFunction | None = None,
+    ) -> None:
         connection = address.connect()
         self._address = address
         self._backend = backend
         self._member_id = member_id
         self._scripts = Scripts(connection)
         self._members = Members(connection)
-        self._context = TaskContext(connection)
+        self._context = TaskContext(RedisTaskStore(connection))
+        self._run_kind_task = run_kind_task
         self._task_thread = futures.ThreadPoolExecutor(max_workers=1)
         self._complaints = Complaints(_log)
         self._listening = False
@@ -71,7 +80,7 @@ class Worker:
         """Shows up in the cluster. Call it from the main thread."""
         signal.signal(signal.SIGTERM, self._leave_soon)
         threading.Thread(target=self._keep_heartbeat, daemon=True).start()
-        threading.Thread(target=keep_forgetting, args=[self._context.redis], daemon=True).start()
+        threading.Thread(target=keep_forgetting, args=[self._context.store], daemon=True).start()
         watch(self._vitals, self._leave_after_a_hang)
 
     def load_engine(self) -> None:
@@ -143,8 +152,8 @@ class Worker:
 
         self._context.task_name, self._context.report = str(lease.name), report
         try:
-            with watched_by(self._context.hear_compiler):
-                result = run_task(task, self._context)
+            with watched_by(self._context.on_compiler_progress):
+                result = run_task(task, self._context, self._run_kind_task)
         finally:
             self._cpu_seconds = time.process_time() - cpu_before
         return result | {"seconds": time.monotonic() - started}
@@ -208,12 +217,12 @@ class Worker:
             time.sleep(_PRUNING_SECONDS)
 
     def _vitals(self) -> Vitals:
-        bench, limit = self._context, self._stall_seconds
+        context, limit = self._context, self._stall_seconds
         if self._running is None or self._running.done():
             return Vitals(0, object(), limit)
-        if bench.stopped.is_set():
+        if context.stopped.is_set():
             limit = min(limit, _STALL_ONCE_STOPPED_SECONDS)
-        return Vitals(bench.stopped.task_thread, bench.signs_of_life(), limit)
+        return Vitals(context.stopped.task_thread, context.signs_of_life(), limit)
 
     def _leave_after_a_hang(self, cause: str) -> None:
         self._cause_of_leaving = cause

@@ -10,11 +10,13 @@ from typing import Any
 if "worker" in sys.orig_argv or any(it.endswith("default_worker.py") for it in sys.orig_argv[:3]):
     from plyworks_workers import tasks
 
-    def run_or_hang(task: dict[str, Any], context: Any, run: Any = tasks.run_task) -> Any:
+    def run_or_hang(
+        task: dict[str, Any], *rest: Any, run: Any = tasks.run_task, **named: Any
+    ) -> Any:
         for order in Path(os.environ["SOAK_HANGS"]).iterdir():
             with suppress(FileNotFoundError):  # Another worker has taken it.
                 order.unlink()
                 threading.Event().wait()
-        return run(task, context)
+        return run(task, *rest, **named)
 
     tasks.run_task = run_or_hang

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 SHIPPED_CODE_POLICIES = ("refuse", "sandbox", "allow")
 
 # The path of the file that names the only bots which a deployed worker runs or connects to.
@@ -24,3 +26,7 @@ def shipped_code_policy() -> str:
 def expanded(path: str | os.PathLike[str]) -> Path:
     """A leading ~ is a home folder if it names one, and otherwise part of the file's name."""
     return Path(os.path.expanduser(path))  # noqa: PTH111  (Path's raises for an unknown user.)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()

@@ -70,7 +70,7 @@ class BotManager:
         bench, leaving = self._bench, []
         for bot in self._admitted:
             if self.keeps_them and bot.can_idle and isinstance(bench, TaskContext):
-                IDLE_BOTS.put(bot, bench.redis, self._job_id)
+                IDLE_BOTS.put(bot, bench.store, self._job_id)
             elif bot.can_idle and (isinstance(bench, TaskContext) or not bench.stopped.is_set()):
                 leaving.append(bot)
             else:

@@ -122,7 +122,7 @@ class GameRunner:
         weights = None
         if digest := player.get("weights"):
             assert isinstance(self._bench, TaskContext), "weights come with a job"
-            weights = fetch_weights(self._bench.redis, self._job_id, digest)
+            weights = fetch_weights(self._bench.store, self._job_id, digest)
         tuning = Tuning(weights, read_parameters(start.game, player.get("options", {})))
         tuning.setting(start)  # Now, and not on its clock.
         return tuning
@@ -132,7 +132,7 @@ class GameRunner:
             return None
         if digest not in self._books:
             assert isinstance(self._bench, TaskContext), "books come with a job"
-            path = fetch_file(self._bench.redis, self._job_id, digest)
+            path = fetch_file(self._bench.store, self._job_id, digest)
             book = Book.open(path, f"the book of player {player['name']!r}")
             self._books[digest] = self._cleanup.enter_context(book)
         return self._books[digest]

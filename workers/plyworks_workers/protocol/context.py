@@ -1,4 +1,4 @@
-"""What a task works with: this process's engine, Redis, and the memory of proved results."""
+"""What a task works with: this process's engine, the store, and a signal to stop."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from plyworks_engine.compiler.loading import end_compilers, load_what_is_compiled
 from plyworks_workers.protocol.files import fetch_weights
 from plyworks_workers.protocol.proofs import ProofMemory
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.protocol.store import TaskStore
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
@@ -24,19 +24,19 @@ class Stopped(Exception):
 
 
 class StopSignal(threading.Event):
-    """A task that keeps looking at it has not hung, even if it only waits for a bot."""
+    """Counts how often the task checks it, which shows the watchdog that the task has not hung."""
 
     task_thread = 0
-    looks = 0
+    checks = 0
 
     def adopt(self) -> None:
-        """Only the calling thread's looks count."""
+        """Makes the calling thread the task's. Only its checks are counted."""
         self.task_thread = threading.get_ident()
-        self.looks += 1
+        self.checks += 1
 
     def is_set(self) -> bool:
         if threading.get_ident() == self.task_thread:
-            self.looks += 1
+            self.checks += 1
         return super().is_set()
 
     def wait(self, timeout: float | None = None) -> bool:
@@ -44,13 +44,15 @@ class StopSignal(threading.Event):
 
 
 class TaskContext:
-    def __init__(self, redis: Redis) -> None:
-        self.redis = redis
-        self.proofs = ProofMemory(redis)
+    """One lasts as long as its worker, so the engine and its tables serve many tasks."""
+
+    def __init__(self, store: TaskStore) -> None:
+        self.store = store
+        self.proofs = ProofMemory(store)
         self.stopped = StopSignal()  # Set when the running task is no longer wanted.
         self.activity = ""  # Something slow that a waiting user should be told of.
         self.task_name = ""  # "JOB:TASK".
-        self.weights: str | None = None  # The digest of the running task's.
+        self.weights: str | None = None  # The digest of the weights that the task uses.
         self.spent_nodes = 0  # To charge the job with, if the task ends without a result.
         # Tells the running task's planner how far it has got, and whether that is urgent.
         self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
@@ -90,7 +92,7 @@ class TaskContext:
 
         if self.weights is None:
             return AS_SHIPPED
-        weights = fetch_weights(self.redis, self.job_id, self.weights)
+        weights = fetch_weights(self.store, self.job_id, self.weights)
         if self._trained is None or self._trained.weights is not weights:
             self._trained = Tuning(weights)
         return self._trained
@@ -110,7 +112,7 @@ class TaskContext:
         if self.stopped.is_set():
             raise Stopped
 
-    def hear_compiler(self, progress: str) -> None:
+    def on_compiler_progress(self, progress: str) -> None:
         """A stopped task leaves the compilers running, for the next task to wait for."""
         if not self.activity:
             self._compiling_since = time.monotonic()
@@ -121,5 +123,5 @@ class TaskContext:
             raise TimeoutError(f"compiling took more than {_LONGEST_COMPILE_SECONDS:,} s")
 
     def signs_of_life(self) -> object:
-        """It changes for as long as the running task gets on. Safe from any thread."""
-        return self.stopped.looks, self._engine and self._engine.all_progress()
+        """A value that changes while the task makes progress. Safe from any thread."""
+        return self.stopped.checks, self._engine and self._engine.all_progress()

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
-import tempfile
+import threading
 from collections.abc import Callable
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from platformdirs import user_cache_path
+from atomicwrites import atomic_write
+from cachetools import LRUCache, cached
 
 from plyworks_engine.errors import PlyworksError
+from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.protocol import records
-from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.protocol.store import TaskStore
 
 if TYPE_CHECKING:
     from plyworks_engine.weights.file import Weights
@@ -27,14 +26,7 @@ InputReader = Callable[[str], Any]  # Gives the entry of that name in a job's in
 
 _CHUNK_BYTES = 2**20
 _CACHED_FILES = 32
-
-_KEPT = 8
-
-_fetched: dict[str, Weights] = {}  # The last used come last.
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
+_CACHED_WEIGHTS = 8
 
 
 def file_inputs(content: bytes) -> tuple[str, dict[str, bytes]]:
@@ -44,8 +36,8 @@ def file_inputs(content: bytes) -> tuple[str, dict[str, bytes]]:
     return digest, {f"file:{digest}:{n}": records.pack(it) for n, it in enumerate(chunks)}
 
 
-def input_reader(redis: Redis, job_id: str) -> InputReader:
-    return partial(redis.hget, keys.job(job_id, "input"))
+def input_reader(store: TaskStore, job_id: str) -> InputReader:
+    return lambda name: store.read(job_id, "input", [name])[0]
 
 
 def read_file(digest: str, read_input: InputReader) -> bytes:
@@ -60,17 +52,16 @@ def read_file(digest: str, read_input: InputReader) -> bytes:
     return bytes(content)
 
 
-def fetch_file(redis: Redis, job_id: str, digest: str) -> Path:
+def fetch_file(store: TaskStore, job_id: str, digest: str) -> Path:
     """A copy on this machine, which must not be changed. It is fetched only once."""
     if not re.fullmatch(r"[0-9a-f]{64}", digest):
         raise PlyworksError(f"{digest!r} is not the digest of a file")
     path = cache_folder() / "files" / digest
     if not path.exists():
-        content = read_file(digest, input_reader(redis, job_id))
+        content = read_file(digest, input_reader(store, job_id))
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as unfinished:
-            unfinished.write(content)
-        Path(unfinished.name).replace(path)
+        with atomic_write(path, mode="wb", overwrite=True) as file:
+            file.write(content)
         _forget_oldest(path.parent)
     path.touch()
     return path
@@ -86,7 +77,7 @@ def _forget_oldest(folder: Path) -> None:
 
 
 class MissingWeightsError(PlyworksError):
-    """As when Redis has lost the write that stored them, and with it the task that wants them."""
+    """The store has lost the write that saved these weights, for example in a failover."""
 
 
 def weights_entry(digest: str) -> str:
@@ -97,19 +88,17 @@ def weights_inputs(weights: Weights) -> dict[str, bytes]:
     return {weights_entry(weights.digest): records.pack(weights.content)}
 
 
-def fetch_weights(redis: Redis, job_id: str, digest: str) -> Weights:
-    weights = _fetched.pop(digest, None) or read_weights(redis, job_id, digest)
-    _fetched[digest] = weights
-    if len(_fetched) > _KEPT:
-        del _fetched[next(iter(_fetched))]
-    return weights
+@cached(LRUCache(_CACHED_WEIGHTS), key=lambda store, job_id, digest: digest, lock=threading.Lock())
+def fetch_weights(store: TaskStore, job_id: str, digest: str) -> Weights:
+    """Jobs that use the same weights share one copy in this process."""
+    return read_weights(store, job_id, digest)
 
 
-def read_weights(redis: Redis, job_id: str, digest: str) -> Weights:
+def read_weights(store: TaskStore, job_id: str, digest: str) -> Weights:
     from plyworks_engine.weights.file import Weights
 
     for part in ("input", "output"):
-        if record := redis.hget(keys.job(job_id, part), weights_entry(digest)):
+        if record := store.read(job_id, part, [weights_entry(digest)])[0]:
             return Weights.from_bytes(records.unpack(record))
     raise MissingWeightsError(f"job {job_id} does not have the weights {digest[:16]}")
 

@@ -1,18 +1,14 @@
-"""Proved results, remembered in Redis across jobs. Mirror images share one entry."""
+"""Proved results, remembered across jobs. Mirror images share one entry."""
 
 import hashlib
 import logging
 from collections.abc import Sequence
 
-import redis
-
 from plyworks_engine.api.game import Canonical, Position
 from plyworks_engine.games.fingerprints import rules_fingerprint
 from plyworks_engine.values.findings import Finding, Mode
 from plyworks_workers.protocol import records
-from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import Redis
-from plyworks_workers.queue.scripts import Scripts
+from plyworks_workers.protocol.store import TaskStore
 
 DEFAULT_BOUND = 200_000
 
@@ -40,20 +36,19 @@ class Subject:
 class ProofMemory:
     """A batch's view of the memory: `load`, then `recall` and `remember`, then `save`.
 
-    The memory only saves time, so a Redis that fails here costs nothing but that time.
+    The memory only saves time, so a failure of the store is logged and ignored.
     """
 
-    def __init__(self, connection: Redis) -> None:
-        self._redis = connection
-        self._scripts = Scripts(connection)
+    def __init__(self, store: TaskStore) -> None:
+        self._store = store
         self._known: dict[bytes, bytes] = {}
         self._used: dict[bytes, bytes] = {}
 
     def load(self, subjects: Sequence[Subject], mode: Mode) -> None:
         wanted = [key for subject in subjects for key in subject.keys_that_answer(mode)]
         try:
-            stored = self._redis.hmget(keys.PROOFS, wanted)
-        except redis.RedisError as error:
+            stored = self._store.read_proofs(wanted)
+        except self._store.error as error:
             _log.warning("cannot read remembered results: %s", error)
             stored = []
         self._known = {key: record for key, record in zip(wanted, stored, strict=False) if record}
@@ -74,10 +69,10 @@ class ProofMemory:
         self._known[key] = self._used[key] = record
 
     def save(self) -> None:
-        pairs = [item for pair in self._used.items() for item in pair]
+        used = self._used
         self._known, self._used = {}, {}
         try:
-            if pairs:
-                self._scripts.run("remember", DEFAULT_BOUND, *pairs)
-        except redis.RedisError as error:
+            if used:
+                self._store.save_proofs(used)
+        except self._store.error as error:
             _log.warning("cannot store proved results: %s", error)

@@ -1,10 +1,22 @@
-"""What planners tell a team's members. Free of Numba, so that they can use it."""
+"""What planners tell a team's members, and the tables that long searches save.
 
+Planners import this module, so it must not load Numba.
+"""
+
+import logging
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Mode
+from plyworks_workers.host.release import COMPATIBILITY
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.store import TaskStore
+
+MOST_SAVED_ENTRIES = 1 << 18  # 4 MB for one search.
+_NODES_AN_ENTRY = 32
+
+_log = logging.getLogger(__name__)
 
 
 class Team(NamedTuple):
@@ -37,3 +49,24 @@ def require_room(table_mb: int, memory_mb: int) -> None:
 def member_task(team: Team, question: Question, keeps_table: bool) -> dict[str, Any]:
     fields = {"team": team._asdict(), "question": question._asdict(), "keeps_table": keeps_table}
     return {"type": "member", **fields}
+
+
+def entries_to_save(nodes: int) -> int:
+    """How many of a transposition table's entries are worth saving after so many nodes."""
+    return min(max(nodes // _NODES_AN_ENTRY, 1 << 12), MOST_SAVED_ENTRIES)
+
+
+def save_table(store: TaskStore, team: str, entries: bytes) -> None:
+    """A saved table only saves time, so a failure of the store is logged and ignored."""
+    try:
+        store.save_table(team, records.pack({"engine": COMPATIBILITY, "entries": entries}))
+    except store.error as error:
+        _log.warning("cannot save a search's table: %s", error)
+
+
+def load_table(store: TaskStore, team: str) -> bytes:
+    """The saved entries. There are none if another version of the engine wrote them."""
+    job_id, number = team.split(":")
+    [record] = store.read(job_id, "tables", [number])
+    saved: dict[str, Any] = records.unpack(record) if record else {"engine": None}
+    return bytes(saved["entries"]) if saved["engine"] == COMPATIBILITY else b""

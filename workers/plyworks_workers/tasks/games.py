@@ -26,8 +26,7 @@ from plyworks_workers.players.referee import GameSettings, Visits
 from plyworks_workers.players.settings import Player, is_outside, is_timed, with_scaled_time
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import Stopped, TaskContext
-from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.tournaments.distinct_openings import Cache, Opening
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.schedule import (
@@ -76,41 +75,41 @@ class GamesResult(TypedDict):
 
 
 def run(task: GamesTask, context: TaskContext) -> GamesResult:
-    setup = _setup(context.redis, task["job"])
+    setup = _setup(context.store, task["job"])
     if clash := _port_clash(context, task["job"]):
         return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
     runs: list[tuple[int, list[StoredGame]]] = []
     with GameRunner(context, task["job"]) as lineup:
         try:
-            host = _Host(task, setup, context, lineup)
+            batch = _Batch(task, setup, context, lineup)
             deadline = time.monotonic() + task["slice_seconds"]
             for index in task["games"]:
                 if runs and time.monotonic() > deadline:
                     break
-                game = host.play(index)
+                game = batch.play(index)
                 if not runs or runs[-1][0] + len(runs[-1][1]) != index:
                     runs.append((index, []))
                 runs[-1][1].append(game)
         except PlayerError as error:
             return {"nodes": 0, "runs": [], "played": 0, "failure": str(error)}
         played = sum(len(games) for _, games in runs)
-        if played < len(task["games"]) or _has_games_to_deal(context.redis, task["job"]):
+        if played < len(task["games"]) or _has_games_to_deal(context.store, task["job"]):
             lineup.keep_bots()
-        nodes, notices = host.nodes + lineup.nodes, lineup.notices
+        nodes, notices = batch.nodes + lineup.nodes, lineup.notices
     context.raise_if_stopped()
     packed: list[records.Fields] = [Run(first, pack_run(games))._asdict() for first, games in runs]
     return {
         "nodes": nodes,
         "runs": packed,
         "played": played,
-        "inherited": host.inherited,
+        "inherited": batch.inherited,
         "notices": notices,
         "whole": lineup.whole_options,
     }
 
 
-class _Host:
-    """Plays any game of a job, as this machine does."""
+class _Batch:
+    """Plays one task's games, with this host's speed and bots."""
 
     def __init__(
         self, task: GamesTask, setup: Setup, context: TaskContext, lineup: GameRunner
@@ -120,9 +119,9 @@ class _Host:
         self._setup, self._context, self._lineup = setup, context, lineup
         self._schedule = Schedule(*setup["schedule"])
         self._tables = task["tables"] or setup["tables"]
-        read_input = partial(_read_input, context.redis, task["job"])
+        read_input = partial(_read_input, context.store, task["job"])
         variant, thread = Variant(*task["variant"]), threading.get_ident()
-        self._openings = _openings(context.redis, task["job"], variant, thread)
+        self._openings = _openings(context.store, task["job"], variant, thread)
         self._last_opening = self._schedule.fixture(max(task["games"])).opening
         chunks = [] if task.get("anew") else setup.get("inherited", [])
         self._inheritance = Inheritance(chunks, read_input)
@@ -180,15 +179,15 @@ class _Host:
         return stored_game(contestants, opening, record, about, setup["keeps_scores"])
 
 
-def _has_games_to_deal(redis: Redis, job_id: str) -> bool:
+def _has_games_to_deal(store: TaskStore, job_id: str) -> bool:
     """If not, the bots quit now, so that what they save is there when the job ends."""
-    record = redis.hget(keys.job(job_id, "plan"), ALL_DEALT)
+    [record] = store.read(job_id, "plan", [ALL_DEALT])
     return record is not None and not records.unpack(record)
 
 
 def _port_clash(context: TaskContext, job_id: str) -> str:
     """Each worker makes sure before its first game of a job."""
-    setup = _setup(context.redis, job_id)
+    setup = _setup(context.store, job_id)
     if job_id not in _WITHOUT_CLASHES:
         tables = setup["tables"] or [list(range(len(setup["players"])))]
         try:
@@ -200,19 +199,19 @@ def _port_clash(context: TaskContext, job_id: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _setup(redis: Redis, job_id: str) -> Setup:
-    return migrated(_read_input(redis, job_id, SETUP))
+def _setup(store: TaskStore, job_id: str) -> Setup:
+    return migrated(_read_input(store, job_id, SETUP))
 
 
 @lru_cache(maxsize=4)
-def _openings(redis: Redis, job_id: str, variant: Variant, thread: int) -> Openings:
+def _openings(store: TaskStore, job_id: str, variant: Variant, thread: int) -> Openings:
     """Kept between a thread's tasks, since it knows which openings have been used."""
-    read_input = partial(_read_input, redis, job_id)
-    return Openings(open_game(variant), _setup(redis, job_id), read_input, Cache(redis, job_id))
+    read_input = partial(_read_input, store, job_id)
+    return Openings(open_game(variant), _setup(store, job_id), read_input, Cache(store, job_id))
 
 
-def _read_input(redis: Redis, job_id: str, name: str) -> Any:
-    record = redis.hget(keys.job(job_id, "input"), name)
+def _read_input(store: TaskStore, job_id: str, name: str) -> Any:
+    [record] = store.read(job_id, "input", [name])
     if record is None:  # The job has been deleted.
         raise Stopped
     return records.unpack(record)

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, Literal, TypedDict
 
-from plyworks_engine.api.game import Position, Variant
+from plyworks_engine.api.game import Variant
 from plyworks_engine.engine import Engine
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
-from plyworks_engine.values.findings import Finding, Limits, Report
+from plyworks_engine.values.findings import Finding, Report
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.teams import Question, Team
-from plyworks_workers.teams.membership import joining
+from plyworks_workers.teams.membership import answer, joining
 
 _REPORT_SECONDS = 0.25
 _REPORTS_A_SECOND = 200  # From a whole team.
@@ -38,7 +38,7 @@ def run(task: MemberTask, context: TaskContext) -> dict[str, Any]:
         membership = None
         if position.game.has_kernel_for(question.mode):
             try:
-                membership = stack.enter_context(joining(context.redis, team, position))
+                membership = stack.enter_context(joining(context.store, team, position))
             except InputError as error:
                 return {"nodes": 0, "refusal": str(error)}
             stack.enter_context(engine.joined(membership.hub))
@@ -50,19 +50,8 @@ def run(task: MemberTask, context: TaskContext) -> dict[str, Any]:
         context.report({"nodes": finding.nodes, "seconds": 0, "finding": None}, False)
         context.raise_if_stopped()
         if membership and task["keeps_table"]:
-            membership.keep_table()
+            membership.save_final_table()
     return {"nodes": finding.nodes, "finding": finding}
-
-
-def answer(
-    engine: Engine, position: Position, question: Question, report: Report | None = None
-) -> Finding:
-    limits = Limits(question.depth, question.nodes, question.seconds)
-    if question.reach is not None and question.moves is not None:
-        return engine.first_to_reach(position, question.moves, question.reach, limits)
-    seat = question.seat
-    lines = question.lines if position.seat == seat else 1
-    return engine.analyse(position, question.mode, limits, seat=seat, lines=lines, report=report)
 
 
 @contextmanager

@@ -10,11 +10,11 @@ from plyworks_engine.values.findings import Finding, Limits, Mode, Report
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.proofs import Subject
-from plyworks_workers.teams import kept_tables
+from plyworks_workers.protocol.teams import entries_to_save, save_table
 
 _TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
 PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
-_LEAST_NODES_TO_KEEP = 50_000
+_LEAST_NODES_TO_SAVE = 50_000
 _MOST_GROWTH = 2.5  # Of a search's nodes from one depth to the next, as far as it is foreseen.
 
 
@@ -91,7 +91,7 @@ def run(task: SearchesTask, context: TaskContext) -> SearchesResult:
                 continue
             if answers and time.monotonic() > deadline:
                 break
-            answers.append(_go_on(task, search, positions[index], context))
+            answers.append(_resume(task, search, positions[index], context))
             if is_remembered and answers[-1].finding.finished:
                 context.proofs.remember(subjects[index], mode, answers[-1].finding)
     finally:
@@ -100,7 +100,7 @@ def run(task: SearchesTask, context: TaskContext) -> SearchesResult:
     return {"nodes": nodes, "answers": [answer._asdict() for answer in answers]}
 
 
-def _go_on(task: SearchesTask, search: Search, position: Position, context: TaskContext) -> Answer:
+def _resume(task: SearchesTask, search: Search, position: Position, context: TaskContext) -> Answer:
     if search.known is None:
         return _search(task, search, position, context)
     known = Finding.load(search.known)
@@ -139,7 +139,9 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
             seat=search.seat,
             keep_tables=not repeatable,
             lines=task.get("lines", 1) if has_lines else 1,
-            report=_foresight(search.depth, budget) if search.depth and is_compiled else None,
+            report=_stop_if_outgrown(search.depth, budget)
+            if search.depth and is_compiled
+            else None,
         )
     except _Outgrown as outgrown:
         finding = outgrown.finding
@@ -147,13 +149,13 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
     context.raise_if_stopped()
     out_of_time = search.seconds is not None and seconds >= search.seconds
     outran = not (finding.finished or fits or out_of_time)
-    if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_KEEP and "job" in task:
-        entries = engine.export_entries(position, kept_tables.entries_for(finding.nodes))
-        kept_tables.keep(context.redis, f"{task['job']}:{search.number}", entries)
+    if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_SAVE and "job" in task:
+        entries = engine.export_entries(position, entries_to_save(finding.nodes))
+        save_table(context.store, f"{task['job']}:{search.number}", entries)
     return Answer(search.number, finding, seconds, outran)
 
 
-def _foresight(last_depth: int, budget: int) -> Report:
+def _stop_if_outgrown(last_depth: int, budget: int) -> Report:
     """Ends a search that is heading far past the budget, so that no worker waits for it in vain."""
     counts: list[int] = []
 

@@ -16,7 +16,6 @@ from plyworks_engine.weights.network import Array
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.files import MissingWeightsError, batch_entry, fetch_weights
-from plyworks_workers.queue import keys
 from plyworks_workers.tasks.training_games import unpack_games
 
 _PLIES_AT_ONCE = 160_000  # Their examples are in memory together.
@@ -49,7 +48,7 @@ def run(task: FitTask, context: TaskContext) -> dict[str, Any]:
 def _fit(task: FitTask, context: TaskContext) -> Weights:
     game = open_game(Variant(*task["variant"]))
     latest, anchor = (
-        fetch_weights(context.redis, context.job_id, it) for it in (task["latest"], task["anchor"])
+        fetch_weights(context.store, context.job_id, it) for it in (task["latest"], task["anchor"])
     )
     starts, games = _read_games(task, context)
     learner = Learner(inputs_of(game), latest, anchor)
@@ -72,10 +71,12 @@ def _fit(task: FitTask, context: TaskContext) -> Weights:
 
 
 def _read_games(task: FitTask, context: TaskContext) -> tuple[list[str], list[Lines]]:
-    starts, games, output = [], [], keys.job(context.job_id, "output")
+    starts, games = [], []
     names = [batch_entry(it) for it in range(*task["batches"])]
     for first in range(0, len(names), 50):
-        for record in filter(None, context.redis.hmget(output, names[first : first + 50])):
+        for record in filter(
+            None, context.store.read(context.job_id, "output", names[first : first + 50])
+        ):
             batch = records.unpack(record)
             starts += batch["starts"]
             games += unpack_games(batch)

@@ -18,7 +18,7 @@ from plyworks_engine.training.self_play import points
 from plyworks_engine.weights.tuning import Tuning
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.files import MissingWeightsError, fetch_weights
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.tournaments.distinct_openings import Cache, DistinctOpenings, Opening
 from plyworks_workers.tournaments.openings import DISTINCT, Tree, random_line
 
@@ -44,14 +44,14 @@ def run(task: TrainingGamesTask, context: TaskContext) -> dict[str, Any]:
     digests = filter(None, (task["best"], task["challenger"]))
     try:
         best, *challengers = (
-            Tuning(fetch_weights(context.redis, context.job_id, it)) for it in digests
+            Tuning(fetch_weights(context.store, context.job_id, it)) for it in digests
         )
     except MissingWeightsError as error:
         return {"nodes": 0, "refusal": str(error)}
     self_play = context.engine().self_play(game)
     origin = Origin(Variant(*task["variant"]), task["start"], seats, task["seed"])
     numbers = range(task["first"], task["first"] + task["openings"])
-    opening = partial(training_opening, context.redis, context.job_id, origin, last=numbers[-1])
+    opening = partial(training_opening, context.store, context.job_id, origin, last=numbers[-1])
     self_play.prepare(origin.sample(), [best, *challengers])
     started = time.monotonic()
     starts, games, shares = [], [], []
@@ -81,19 +81,21 @@ class Origin(NamedTuple):
         return _RandomOpenings(self).draw(0, Random(0), 0)[0].position
 
 
-def training_opening(redis: Redis, job_id: str, origin: Origin, number: int, last: int) -> Position:
+def training_opening(
+    store: TaskStore, job_id: str, origin: Origin, number: int, last: int
+) -> Position:
     """`last` is the last number that the caller is about to ask for."""
     first = number - number % DISTINCT
-    sequence = _sequence(redis, job_id, origin, first, threading.get_ident())
+    sequence = _sequence(store, job_id, origin, first, threading.get_ident())
     return sequence.get(number, min(last, first + DISTINCT - 1)).position
 
 
 @lru_cache(maxsize=4)
 def _sequence(
-    redis: Redis, job_id: str, origin: Origin, first: int, thread: int
+    store: TaskStore, job_id: str, origin: Origin, first: int, thread: int
 ) -> DistinctOpenings:
     """Kept between a thread's tasks, since it knows which openings have been used."""
-    return DistinctOpenings(_RandomOpenings(origin), first, "", Cache(redis, job_id))
+    return DistinctOpenings(_RandomOpenings(origin), first, "", Cache(store, job_id))
 
 
 class _RandomOpenings:

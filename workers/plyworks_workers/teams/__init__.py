@@ -1,1 +1,1 @@
-"""Workers that search one tree together: their shared table, and how hosts keep in touch."""
+"""Workers that search one tree together: their shared table, and the exchange between hosts."""

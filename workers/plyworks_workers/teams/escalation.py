@@ -1,4 +1,4 @@
-"""An engine for a task of many proofs, which calls in a team when one of them proves long."""
+"""An engine that starts each proof alone, and calls in a team if the proof takes long."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,17 +8,15 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.system.cores import usable_cores
 from plyworks_engine.values.findings import Finding, Limits, Mode
 from plyworks_workers.protocol.context import TaskContext
-from plyworks_workers.protocol.teams import Question, Team
-from plyworks_workers.tasks.member import answer
-from plyworks_workers.teams import kept_tables
-from plyworks_workers.teams.membership import Membership, joining
+from plyworks_workers.protocol.teams import Question, Team, entries_to_save
+from plyworks_workers.teams.membership import Membership, answer, joining
 
 NODES_ALONE = 2_000_000
 _NODES_BEFORE_ASKING_AGAIN = 100_000  # Once the table is shared, help is cheap to call.
 
 
 class EscalatingEngine:
-    """The call is a report with a `question`, which the planner gives to the idle workers."""
+    """It asks for help by reporting a `question`, which the planner gives to idle workers."""
 
     def __init__(self, context: TaskContext, stack: ExitStack) -> None:
         self._context, self._stack = context, stack
@@ -59,22 +57,20 @@ class EscalatingEngine:
 
         if membership is None:
             team = Team(self._context.task_name, usable_cores())
-            membership = self._stack.enter_context(joining(self._context.redis, team, position))
+            membership = self._stack.enter_context(joining(self._context.store, team, position))
             self._membership = membership
         if not is_warm:
-            membership.import_entries(
-                engine.export_entries(position, kept_tables.entries_for(first.nodes))
-            )
+            membership.import_entries(engine.export_entries(position, entries_to_save(first.nodes)))
         question = question._replace(nodes=question.nodes - first.nodes)
         before = membership.hub.nodes
-        with engine.joined(membership.hub), self._calling(question):
+        with engine.joined(membership.hub), self._asking_for_help(question):
             found = answer(engine, position, question)
         others = max(membership.hub.nodes - before - found.nodes, 0)
         self.helpers_nodes += others
         return found._replace(nodes=first.nodes + found.nodes + others)
 
     @contextmanager
-    def _calling(self, question: Question) -> Iterator[None]:
+    def _asking_for_help(self, question: Question) -> Iterator[None]:
         self._calls += 1
         self._context.report({"call": self._calls, "question": question._asdict()}, True)
         try:

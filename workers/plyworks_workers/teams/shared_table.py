@@ -1,7 +1,8 @@
-"""The memory that one host's members of a team share.
+"""The transposition table that one host's members of a team share.
 
-It is a file with no name, which is not in /dev/shm. A member gets it from those who have it, at a
-socket with no path. So both last exactly as long as some member does, however that ends.
+It is an anonymous memory file, so the size of /dev/shm does not limit it. A new member receives its
+descriptor from another member, over an abstract Unix socket. The kernel frees both when the last
+member has gone, even after a crash.
 """
 
 import ctypes
@@ -22,46 +23,46 @@ from plyworks_engine.search.parallel.hub import HUGE_PAGE, Hub, address_of
 
 _TRIES = 20
 _PATIENCE_SECONDS = 2.0
-_COURIER_LOCK, _KEEPER_LOCK = 0, 1  # Bytes of the file. A lock dies with its process.
+_RELAY_LOCK, _SAVING_LOCK = 0, 1  # Bytes of the file. A lock dies with its process.
 _MAP_FIXED, _MADV_COLLAPSE = 0x10, 25  # Linux's, which Python does not name.
 
 
 class SharedTable:
     """Where it cannot be shared, as outside Linux, this process counts as a host of its own."""
 
-    def __init__(self, team: str, table_mb: int, furnish: Callable[[Hub], None]) -> None:
-        """If the table is new, `furnish` fills it before any other member gets it."""
+    def __init__(self, team: str, table_mb: int, fill: Callable[[Hub], None]) -> None:
+        """If the table is new, `fill` fills it before any other member gets it."""
         self._file: int | None = None
         self._is_open = True
         self._is_huge_to = 0
         self._held = threading.Lock(), threading.Lock()  # A file's lock is the whole process's.
-        door, self._file, is_new = _find_or_found(team, Hub.bytes_for(table_mb))
-        if door is None or self._file is None:
+        server, self._file, is_new = _open_or_create(team, Hub.bytes_for(table_mb))
+        if server is None or self._file is None:
             self.hub = Hub.for_threads(table_mb)
-            furnish(self.hub)
+            fill(self.hub)
             return
         self._block = _map_aligned(self._file)
         self.hub = Hub(self._block)
         if is_new:
             self.hub.clear()
-            furnish(self.hub)
-        threading.Thread(target=self._answer_the_door, args=(door,), daemon=True).start()
+            fill(self.hub)
+        threading.Thread(target=self._hand_out_table, args=(server,), daemon=True).start()
 
     def close(self) -> None:
         self._is_open = False
 
-    def become_courier(self) -> bool:
-        """Whether this member speaks for its host."""
-        return self._lock(_COURIER_LOCK)
+    def become_relay(self) -> bool:
+        """Whether this member is now the one that talks to other hosts."""
+        return self._lock(_RELAY_LOCK)
 
-    def resign(self) -> None:
-        self._unlock(_COURIER_LOCK)
+    def resign_as_relay(self) -> None:
+        self._unlock(_RELAY_LOCK)
 
     @contextmanager
     def one_at_a_time(self) -> Iterator[None]:
-        """Or all the same after a wait, since the member inside may have been frozen."""
+        """A lock between members. It is ignored after a wait, since its holder may be frozen."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not (is_ours := self._lock(_KEEPER_LOCK)):
+        while not (is_ours := self._lock(_SAVING_LOCK)):
             if time.monotonic() > deadline:
                 break
             time.sleep(0.005)
@@ -69,10 +70,10 @@ class SharedTable:
             yield
         finally:
             if is_ours:
-                self._unlock(_KEEPER_LOCK)
+                self._unlock(_SAVING_LOCK)
 
     def use_huge_pages(self) -> None:
-        """Shared memory gets them only if it asks. This covers the table's next size too."""
+        """Shared memory gets huge pages only on request. This covers the table's next size too."""
         if self._file is None:
             return
         start, end = self._is_huge_to, min(2 * self.hub.bytes_in_use - HUGE_PAGE, len(self._block))
@@ -99,54 +100,54 @@ class SharedTable:
                 fcntl.lockf(self._file, fcntl.LOCK_UN, 1, byte)
         self._held[byte].release()
 
-    def _answer_the_door(self, door: socket.socket) -> None:
+    def _hand_out_table(self, server: socket.socket) -> None:
         assert self._file is not None
         waiting = select.poll()
-        waiting.register(door, select.POLLIN)
-        with door:
+        waiting.register(server, select.POLLIN)
+        with server:
             while self._is_open:
                 with suppress(OSError):  # Another member may have answered first.
                     if waiting.poll(100):
-                        with door.accept()[0] as caller:
-                            if _is_ours(caller):
-                                socket.send_fds(caller, [b"."], [door.fileno(), self._file])
+                        with server.accept()[0] as caller:
+                            if _is_same_user(caller):
+                                socket.send_fds(caller, [b"."], [server.fileno(), self._file])
         file, self._file = self._file, None
         os.close(file)
 
 
-def _find_or_found(team: str, size: int) -> tuple[socket.socket | None, int | None, bool]:
+def _open_or_create(team: str, size: int) -> tuple[socket.socket | None, int | None, bool]:
     """The socket, the file, and whether they are new."""
     name = hashlib.sha256(f"{os.getuid()} {socket.gethostname()} {team}".encode()).hexdigest()
     address = f"\0plyworks-{name[:32]}"
     for _ in range(_TRIES if sys.platform == "linux" else 0):
-        door = socket.socket(socket.AF_UNIX)
+        server = socket.socket(socket.AF_UNIX)
         with suppress(OSError):
-            door.bind(address)
-            door.listen(1024)
-            door.setblocking(False)
+            server.bind(address)
+            server.listen(1024)
+            server.setblocking(False)
             file = os.memfd_create("plyworks-table")
             os.ftruncate(file, size)
-            return door, file, True
-        door.close()
+            return server, file, True
+        server.close()
         try:
             with socket.socket(socket.AF_UNIX) as caller:
                 caller.settimeout(_PATIENCE_SECONDS)
                 caller.connect(address)
-                if not _is_ours(caller):
+                if not _is_same_user(caller):
                     break
                 listener, file = socket.recv_fds(caller, 1, 2)[1]
-                door = socket.socket(fileno=listener)
-                door.setblocking(False)
-                return door, file, False
+                server = socket.socket(fileno=listener)
+                server.setblocking(False)
+                return server, file, False
         except TimeoutError:
             break
-        except (OSError, ValueError):  # Its founder is not listening yet, or has just left.
+        except (OSError, ValueError):  # Its creator is not listening yet, or has just left.
             time.sleep(0.005)
     return None, None, True
 
 
-def _is_ours(peer: socket.socket) -> bool:
-    """A socket with no path has no permissions, so each side asks who the other is."""
+def _is_same_user(peer: socket.socket) -> bool:
+    """An abstract socket has no permissions, so each side asks who the other is."""
     _, user, _ = struct.unpack("3i", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
     return bool(user == os.getuid())
 

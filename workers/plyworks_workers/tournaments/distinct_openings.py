@@ -12,9 +12,7 @@ from typing import NamedTuple, Protocol
 
 from plyworks_engine.api.game import Position
 from plyworks_workers.protocol import records
-from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import Redis
-from plyworks_workers.queue.scripts import Scripts
+from plyworks_workers.protocol.store import TaskStore
 
 _CHUNK = 16  # Openings in one entry of the cache.
 _CHUNKS_A_CALL = 64
@@ -51,18 +49,18 @@ class Source(Protocol):
 
 
 class Cache:
-    """In the job's input, so that it lasts as long as the job does."""
+    """Keeps drawn openings in the job's input, so that they last as long as the job."""
 
-    def __init__(self, redis: Redis, job_id: str) -> None:
-        self._redis, self._job_id = redis, job_id
+    def __init__(self, store: TaskStore, job_id: str) -> None:
+        self._store, self._job_id = store, job_id
 
     def read(self, names: Sequence[str]) -> list[list[Drawn] | None]:
-        found = self._redis.hmget(keys.job(self._job_id, "input"), names)
+        found = self._store.read(self._job_id, "input", names)
         return [[Drawn(*it) for it in records.unpack(one)] if one else None for one in found]
 
     def write(self, chunks: Mapping[str, list[Drawn]]) -> None:
-        entries = (it for name, chunk in chunks.items() for it in (name, records.pack(chunk)))
-        Scripts(self._redis).run("add_input", self._job_id, *entries)
+        entries = {name: records.pack(chunk) for name, chunk in chunks.items()}
+        self._store.add_input(self._job_id, entries)
 
 
 class DistinctOpenings:

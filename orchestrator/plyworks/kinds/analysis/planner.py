@@ -14,6 +14,7 @@ from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.proofs import ProofMemory, Subject
 from plyworks_workers.protocol.teams import Team, member_task
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks.searches import Answer, Search
 
 _LARGEST_BATCH = 2_000
@@ -188,7 +189,7 @@ class AnalysisPlanner(Planner):
         self._shared.remove(search.number)
         self._done += 1
         if mode != "score" and shared.finding.finished and not search.for_points:
-            memory = ProofMemory(self.ledger.redis)
+            memory = ProofMemory(RedisTaskStore(self.ledger.redis))
             subject = Subject(self._game.parse_position(search.position), search.seat)
             memory.remember(subject, mode, shared.finding)
             memory.save()

@@ -21,6 +21,7 @@ from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol.files import read_weights, weights_inputs
 from plyworks_workers.protocol.teams import require_room
 from plyworks_workers.queue.members import Members
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks.searches import Search
 
 
@@ -69,7 +70,9 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     submission.inputs.update(known.inputs())
     if digest := job.settings.get("weights"):
         submission.settings["weights"] = digest
-        submission.inputs.update(weights_inputs(read_weights(store.redis, job.id, digest)))
+        submission.inputs.update(
+            weights_inputs(read_weights(RedisTaskStore(store.redis), job.id, digest))
+        )
     return submission
 
 

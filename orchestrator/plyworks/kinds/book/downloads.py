@@ -18,6 +18,7 @@ from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_workers.books.file import Book
 from plyworks_workers.protocol.files import read_weights
+from plyworks_workers.queue.task_store import RedisTaskStore
 
 _PIECE_BYTES = 2**20
 
@@ -103,7 +104,9 @@ def _content(store: JobStore, job: JobRecord) -> bytes:
     contents = Contents(game, settings["type"], settings["build"], roots, entries)
     contents.fingerprint = shelf.fingerprint
     if "weights" in settings:
-        contents.weights = read_weights(store.redis, job.id, settings["weights"]).content
+        contents.weights = read_weights(
+            RedisTaskStore(store.redis), job.id, settings["weights"]
+        ).content
     contents.link()
     if not contents.entries:
         raise InputError(f"job {job.id} is {job.state}, and its book has no position")

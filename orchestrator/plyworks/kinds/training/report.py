@@ -8,6 +8,7 @@ from plyworks.kinds.training.planner import SUMMARY
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
 from plyworks_workers.protocol.files import read_weights
+from plyworks_workers.queue.task_store import RedisTaskStore
 
 
 def summary_of(store: JobStore, job: JobRecord) -> dict[str, Any]:
@@ -35,7 +36,9 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
 def _best(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     if options:
         raise InputError(f"unknown option {next(iter(options))!r:.60}: this download has none")
-    return iter([read_weights(store.redis, job.id, summary_of(store, job)["best"]).content])
+    return iter(
+        [read_weights(RedisTaskStore(store.redis), job.id, summary_of(store, job)["best"]).content]
+    )
 
 
 DOWNLOADS = {"best.weights": Download("application/octet-stream", _best)}

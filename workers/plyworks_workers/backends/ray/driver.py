@@ -1,6 +1,7 @@
 """The Ray back end: each message is a Ray task that takes one CPU."""
 
 import logging
+import pickle
 import secrets
 import time
 from collections import defaultdict
@@ -16,6 +17,7 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress
 from plyworks_workers.queue.leases import TaskName
 from plyworks_workers.queue.members import GameVersion, Members, new_member_id
+from plyworks_workers.tasks import TaskFunction
 
 _RECHECK_SECONDS = 5  # How often a node that takes no tasks is asked again.
 _LONGEST_WARMING_PAUSE = 30.0
@@ -30,7 +32,10 @@ class _Message(NamedTuple):
     node: str | None  # The one node that it may go to.
 
 
-def _remote_function() -> Any:
+def _remote_function(run_kind_task: TaskFunction | None) -> Any:
+    # Pickled here, so that a worker imports the orchestrator only for a task that needs it.
+    pickled = pickle.dumps(run_kind_task) if run_kind_task else None
+
     # Nested, so that Ray sends the code itself: a node without our release can then say so.
     def run(compatibility: str, *message: str) -> tuple[str, str] | None:
         import signal
@@ -49,7 +54,7 @@ def _remote_function() -> Any:
         if installed == compatibility:
             from plyworks_workers.backends.ray.task import handle
 
-            reason = handle(*message)
+            reason = handle(pickled, *message)
         else:
             reason = (
                 f"its version of Plyworks is {installed} and the orchestrator's is {compatibility}"
@@ -63,7 +68,9 @@ def _remote_function() -> Any:
 
 
 class RayBackend:
-    def __init__(self, choice: BackendChoice, address: RedisAddress) -> None:
+    def __init__(
+        self, choice: BackendChoice, address: RedisAddress, run_kind_task: TaskFunction | None
+    ) -> None:
         self.note = ""
         self._choice = choice
         self._id = new_member_id()
@@ -84,7 +91,7 @@ class RayBackend:
         options: dict[str, Any] = {"num_cpus": 1, "max_retries": 0, "enable_task_events": False}
         if not choice.ray_is_ours:  # Our own nodes have it in their environment.
             options["runtime_env"] = {"env_vars": bootstrap.NORMAL_PRIORITY}
-        self._task = self._ray.remote(**options)(_remote_function())
+        self._task = self._ray.remote(**options)(_remote_function(run_kind_task))
 
     def send(self, names: Sequence[TaskName], game_version: GameVersion | None = None) -> None:
         nodes = (

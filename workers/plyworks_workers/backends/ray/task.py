@@ -1,14 +1,20 @@
 """The side of the Ray back end that runs in Ray's worker processes."""
 
 import os
+import pickle
 import time
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.backends.ray import bootstrap
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.logs import log_to_stderr
+from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue.connection import RedisAddress, explaining
 from plyworks_workers.queue.leases import TaskName
+from plyworks_workers.tasks import TaskFunction
 from plyworks_workers.worker import Worker
 
 _worker: Worker | None = None
@@ -19,14 +25,14 @@ if _home := os.environ.pop(bootstrap.REAL_HOME_VARIABLE, None):
     os.environ["HOME"] = _home
 
 
-def handle(driver: str, url: str, name: str, token: str) -> str | None:
+def handle(run_kind_task: bytes | None, driver: str, url: str, name: str, token: str) -> str | None:
     """Returns why this process takes no tasks, if it does not.
 
     Ray reuses its processes, so a worker and its tables last from one message to the next. A
     message without a name only brings a worker into being.
     """
     try:
-        worker = _ready_worker(driver, url)
+        worker = _ready_worker(run_kind_task, driver, url)
     except PlyworksError as error:
         return str(error)
     if name:
@@ -36,20 +42,28 @@ def handle(driver: str, url: str, name: str, token: str) -> str | None:
     return None
 
 
-def _ready_worker(driver: str, url: str) -> Worker:
+def _ready_worker(run_kind_task: bytes | None, driver: str, url: str) -> Worker:
     global _worker, _is_ready
     if _worker is None:
         import ray
 
         log_to_stderr()
         node = ray.get_runtime_context().get_node_id()
-        _worker = Worker(_find_redis(driver, url), "ray", bootstrap.new_worker_id(driver), node)
+        run = partial(_run_pickled, run_kind_task) if run_kind_task else None
+        _worker = Worker(
+            _find_redis(driver, url), "ray", bootstrap.new_worker_id(driver), node, run
+        )
         _worker.join()
     if not _is_ready:
         _worker.load_engine()
         _worker.announce_ready()
         _is_ready = True
     return _worker
+
+
+def _run_pickled(function: bytes, task: dict[str, Any], context: TaskContext) -> Mapping[str, Any]:
+    run: TaskFunction = pickle.loads(function)
+    return run(task, context)
 
 
 def _find_redis(driver: str, url: str) -> RedisAddress:

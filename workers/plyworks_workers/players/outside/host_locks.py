@@ -7,8 +7,8 @@ from hashlib import sha256
 
 import psutil
 
+from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.players.bench import Bench
-from plyworks_workers.protocol.files import cache_folder
 
 ADDRESS = "address "  # Opens the name of a bot that runs by itself.
 

@@ -5,13 +5,10 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-import redis
-
 from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.settings import Player
-from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.protocol.store import TaskStore
 
 MAX_IDLE_BOTS = 8
 _IDLE_SECONDS = 300
@@ -22,7 +19,7 @@ _PASSING = ("has_played", "time", "clock", "trial")
 
 class _IdleBot(NamedTuple):
     bot: Bot
-    redis: Redis
+    store: TaskStore
     job_id: str
     since: float
 
@@ -43,10 +40,10 @@ class IdleBotPool:
                     return it.bot
         return None
 
-    def put(self, bot: Bot, connection: Redis, job_id: str) -> None:
+    def put(self, bot: Bot, store: TaskStore, job_id: str) -> None:
         bot.bench = LocalBench()  # Its quitting must not be cut short by some other task's end.
         with self._lock:
-            self._resting.append(_IdleBot(bot, connection, job_id, time.monotonic()))
+            self._resting.append(_IdleBot(bot, store, job_id, time.monotonic()))
             if len(self._resting) > MAX_IDLE_BOTS:
                 close_in_background(self._resting.pop(0).bot)
             if not self._is_watched:
@@ -88,8 +85,8 @@ def close_in_background(bot: Bot) -> threading.Thread:
 
 
 def _is_unwanted(it: _IdleBot) -> bool:
-    with suppress(redis.RedisError):
-        if not it.redis.hexists(keys.ACTIVE, it.job_id):
+    with suppress(it.store.error):
+        if it.store.presence([it.job_id]) != ["active"]:
             return True
     return time.monotonic() - it.since > _IDLE_SECONDS
 

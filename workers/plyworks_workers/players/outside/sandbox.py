@@ -12,7 +12,12 @@ from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE, expanded
+from plyworks_workers.host.environment import (
+    BOTS_VARIABLE,
+    OWNER_HOME_VARIABLE,
+    cache_folder,
+    expanded,
+)
 from plyworks_workers.players.errors import SettingError
 from plyworks_workers.players.outside.environment import (
     completed,
@@ -20,7 +25,6 @@ from plyworks_workers.players.outside.environment import (
     toolchain_variables,
 )
 from plyworks_workers.players.outside.process import BotProcess
-from plyworks_workers.protocol.files import cache_folder
 
 WRAPPERS = 2  # Bubblewrap's own processes, above the command's.
 

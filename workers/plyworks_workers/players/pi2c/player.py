@@ -9,6 +9,7 @@ from hashlib import sha256
 
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
+from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.players.base import GameInProgress
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
@@ -22,7 +23,6 @@ from plyworks_workers.players.pi2c.subscription_server import SubscriptionServer
 from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
 from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import LOOPBACK, Address, Player
-from plyworks_workers.protocol.files import cache_folder
 
 # These five are the real runner's.
 DEFAULT_MOVE_SECONDS = 3.0

@@ -43,7 +43,7 @@ def built(
     player = player | {"env": {"PATH": path} | player.get("env", {})}
     user = None
     if isinstance(bench, TaskContext):
-        user, read_input = user_name(bench.redis, job_id), input_reader(bench.redis, job_id)
+        user, read_input = user_name(bench.store, job_id), input_reader(bench.store, job_id)
 
     def make(folder: Path) -> None:
         assert read_input is not None

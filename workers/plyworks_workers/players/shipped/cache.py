@@ -11,9 +11,9 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 
+from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.outside import folders
-from plyworks_workers.protocol.files import cache_folder
 
 MAX_BUILDS = 64
 MAX_BYTES = 4 * 2**30

@@ -6,35 +6,28 @@ import time
 from contextlib import suppress
 from typing import NoReturn
 
-import redis
-
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.players.shipped import cache
-from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.protocol.store import TaskStore
 
 _SECONDS_BETWEEN_LOOKS = 2.0
 
 
-def user_name(connection: Redis, job_id: str) -> str:
+def user_name(store: TaskStore, job_id: str) -> str:
     """Several clusters may share a cache, and each knows only of its own jobs."""
-    pool = connection.connection_pool
-    place = [pool.connection_kwargs.get(it) for it in ("path", "host", "port", "db")]
-    cluster = os.environ.get(OWNER_HOME_VARIABLE) or repr(place)
+    cluster = os.environ.get(OWNER_HOME_VARIABLE) or store.location
     return f"{hashlib.sha256(os.fsencode(cluster)).hexdigest()[:16]}-{job_id}"
 
 
-def forget_deleted_jobs(connection: Redis) -> None:
-    ours = user_name(connection, "")
+def forget_deleted_jobs(store: TaskStore) -> None:
+    ours = user_name(store, "")
     users = [it for it in cache.users() if it.startswith(ours)]
-    pipeline = connection.pipeline(transaction=False)
-    for user in users:
-        pipeline.exists(keys.job(user.removeprefix(ours)))
-    cache.forget({it for it, is_kept in zip(users, pipeline.execute(), strict=True) if not is_kept})
+    presence = store.presence([it.removeprefix(ours) for it in users])
+    cache.forget({user for user, job in zip(users, presence, strict=True) if job == "deleted"})
 
 
-def keep_forgetting(connection: Redis) -> NoReturn:
+def keep_forgetting(store: TaskStore) -> NoReturn:
     while True:
-        with suppress(redis.RedisError, OSError):
-            forget_deleted_jobs(connection)
+        with suppress(store.error, OSError):
+            forget_deleted_jobs(store)
         time.sleep(_SECONDS_BETWEEN_LOOKS)

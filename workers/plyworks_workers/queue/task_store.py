@@ -1,0 +1,79 @@
+"""`TaskStore` on the cluster's Redis."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import redis
+
+from plyworks_workers.protocol.proofs import DEFAULT_BOUND
+from plyworks_workers.protocol.store import JobPart, JobPresence
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.scripts import Scripts
+
+# The bounds on all saved tables together. The oldest tables are dropped first.
+_MOST_TABLE_BYTES = 128 << 20
+_MOST_TABLES = 1_000
+
+_SILENCE_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class RedisTaskStore:
+    _redis: Redis
+
+    error = redis.RedisError
+
+    @property
+    def location(self) -> str:
+        settings = self._redis.connection_pool.connection_kwargs
+        return repr([settings.get(it) for it in ("path", "host", "port", "db")])
+
+    def read(self, job_id: str, part: JobPart, names: Sequence[str]) -> list[bytes | None]:
+        return list(self._redis.hmget(keys.job(job_id, part), names)) if names else []
+
+    def add_input(self, job_id: str, entries: Mapping[str, bytes]) -> None:
+        pairs = (it for name, record in entries.items() for it in (name.encode(), record))
+        Scripts(self._redis).run("add_input", job_id, *pairs)
+
+    def presence(self, job_ids: Sequence[str]) -> list[JobPresence]:
+        pipeline = self._redis.pipeline(transaction=False)
+        for job_id in job_ids:
+            pipeline.hexists(keys.ACTIVE, job_id)
+            pipeline.exists(keys.job(job_id))
+        replies = pipeline.execute()
+        return [
+            "active" if is_active else "inactive" if exists else "deleted"
+            for is_active, exists in zip(replies[::2], replies[1::2], strict=True)
+        ]
+
+    def read_proofs(self, wanted: Sequence[bytes]) -> list[bytes | None]:
+        return list(self._redis.hmget(keys.PROOFS, wanted)) if wanted else []
+
+    def save_proofs(self, proofs: Mapping[bytes, bytes]) -> None:
+        Scripts(self._redis).run("remember", DEFAULT_BOUND, *chain(*proofs.items()))
+
+    def save_table(self, team: str, record: bytes) -> None:
+        if not self._is_half_full():  # Results need the room more than tables do.
+            bounds = _MOST_TABLE_BYTES, _MOST_TABLES
+            Scripts(self._redis).run("keep_table", *team.split(":"), record, *bounds)
+
+    def publish(self, team: str, batch: bytes) -> None:
+        self._redis.publish(keys.team(team), batch)
+
+    def subscribe(self, team: str) -> Iterator[bytes | None]:
+        with self._redis.pubsub() as channel:
+            channel.subscribe(keys.team(team))
+            while True:
+                if message := channel.get_message(timeout=_SILENCE_SECONDS):
+                    yield message["data"] if message["type"] == "message" else b""
+                else:
+                    yield None
+
+    def _is_half_full(self) -> bool:
+        try:
+            memory = self._redis.info("memory")
+        except redis.ResponseError:  # This Redis hides its limit, so only our own bounds hold.
+            return False
+        return bool(memory.get("maxmemory") and memory["used_memory"] >= memory["maxmemory"] / 2)
