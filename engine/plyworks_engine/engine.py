@@ -116,7 +116,7 @@ class Engine:
         self._workspace.tuning = tuning
 
     def self_play(self, game: Game) -> SelfPlay:
-        """For training games. It counts its nodes from now."""
+        """A player of training games, which counts its nodes from now."""
         self._workspace.start_budget(_NO_LIMITS)
         return SelfPlay(self._workspace, game)
 
@@ -160,7 +160,7 @@ class Engine:
 
     @property
     def nodes(self) -> int:
-        """Of the running compiled search, or the last. Any thread may ask."""
+        """The nodes of the running compiled search, or of the last. Any thread may ask."""
         return self._workspace.nodes
 
     def joined(self, hub: Hub) -> AbstractContextManager[None]:
@@ -169,7 +169,7 @@ class Engine:
         return self._workspace.joined(hub)
 
     def export_entries(self, position: Position, most: int) -> bytes:
-        """Up to so many of its table's most valuable entries, for a team to start from."""
+        """At most `most` of its table's most valuable entries, for a team to start from."""
         return _loaded_root(self._workspace, position).export_entries(most)
 
     def clear(self) -> None:
@@ -262,7 +262,10 @@ def _line_by_line(
 
 
 class ThreadedEngine(Engine):
-    """The caller's thread leads, and gives the answer. Its searches do not repeat exactly."""
+    """An engine whose threads search as a team, so its searches do not repeat exactly.
+
+    The caller's thread is one of the members, and gives the answer.
+    """
 
     def __init__(self, table_mb: int, threads: int) -> None:
         super().__init__(1)

@@ -1,4 +1,8 @@
-"""Compiles parts of a game's searches. As a program, it shares them with its siblings."""
+"""Compiles parts of a game's searches into the code cache.
+
+`loading` runs several copies of this module as programs, and each takes the parts that no other
+has locked.
+"""
 
 from __future__ import annotations
 
@@ -20,8 +24,10 @@ if TYPE_CHECKING:
 
 
 class Part(NamedTuple):
+    """One entry point, compiled for one of a game's state classes."""
+
     game: str
-    function: str  # In `search.entry`.
+    function: str  # In `search.entry_points`.
     state: int  # The place of its class among the kernel's.
 
     @property

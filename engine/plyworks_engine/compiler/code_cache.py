@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
+from atomicwrites import atomic_write
 from platformdirs import user_cache_path
 
 from plyworks_engine.errors import PlyworksError
@@ -58,15 +59,14 @@ def read(path: Path) -> bytes | None:
 
 
 def write(path: Path, stored: bytes) -> None:
-    partial = path.with_suffix(".partial")
-    with _writing(path):
-        partial.write_bytes(sha256(stored).digest() + stored)
-        partial.replace(path)
+    with _writing(path), atomic_write(path, mode="wb", overwrite=True, suffix=".partial") as file:
+        file.write(sha256(stored).digest() + stored)
+        os.fchmod(file.fileno(), 0o644)  # An image is built by one user and run by another.
 
 
 @contextmanager
 def lock_if_free(path: Path) -> Iterator[IO[str] | None]:
-    """A lock between processes, which the system releases if its holders are killed."""
+    """A lock that child processes can inherit. The system releases it when all holders are gone."""
     with _writing(path):
         path.parent.mkdir(0o755, parents=True, exist_ok=True)  # Whoever writes here runs code.
         lock = path.with_suffix(".lock").open("w")

@@ -27,8 +27,8 @@ from plyworks_engine.values.findings import SEARCHES, Mode
 if TYPE_CHECKING:
     from plyworks_engine.search.hooks import LoadedKernel
 
-# Hears ten times a second how far the compiling has got, and "" at its end. It may raise, to wait
-# no longer.
+# A watcher is called ten times a second with the compilers' progress, and with "" at the end. It
+# may raise an exception to stop waiting.
 Watcher = Callable[[str], None]
 
 Purpose = Mode | Literal["self_play"] | None
@@ -54,7 +54,7 @@ def load_what_is_compiled(game: str) -> None:
 
 @cache
 def load_kernel(game: str) -> LoadedKernel:
-    """Its code arrives as `load_parts` is called."""
+    """The game's kernel. Its compiled code is filled in by `load_parts`."""
     from plyworks_engine.search.hooks import LoadedKernel
 
     kernel = open_kernel(game)
@@ -73,7 +73,7 @@ def load_parts(game: str, states: Iterable[type], modes: Iterable[Purpose]) -> N
 
 @contextmanager
 def watched_by(watcher: Watcher) -> Iterator[None]:
-    """For whatever this thread has to wait for inside."""
+    """Inside, the watcher hears of any compiling that this thread waits for."""
     token = _watcher.set(watcher)
     try:
         yield
@@ -82,13 +82,13 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
 
 
 def telling(say: Callable[[str], None]) -> Watcher:
-    """A watcher that passes on only what is news."""
+    """A watcher that passes each distinct message on once."""
     return cache(lambda progress: say(progress) if progress else None)
 
 
 @atexit.register
 def end_compilers() -> None:
-    """Otherwise they outlast a watcher that gives up, for the next one's sake."""
+    """Compilers keep running when a watcher gives up, since the next search needs their code."""
     for process in _compilers:
         process.kill()
         process.wait()
@@ -125,7 +125,7 @@ def _await_compilers(parts: list[Part]) -> None:
         )
         # The compilers inherit this lock, so that one set of them runs at a time.
         with code_cache.lock_if_free(code_cache.code_folder(game) / "compilers") as lock:
-            if lock and has_tried:  # Here, whatever ended them can be raised.
+            if lock and has_tried:  # They failed. Compiling here raises their error.
                 build.compile_unclaimed(missing)
             elif lock:
                 has_tried = True

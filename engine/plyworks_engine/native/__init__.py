@@ -1,1 +1,1 @@
-"""Everything that reaches below Numba's ordinary surface: LLVM intrinsics and stored code."""
+"""The building blocks of compiled code: Numba decorators and LLVM intrinsics."""

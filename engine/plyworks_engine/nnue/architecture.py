@@ -1,9 +1,12 @@
-"""The numbers that a network's compiled code and its weights agree on. Free of Numba.
+"""The NNUE's architecture: the constants that its compiled code and its weights agree on.
 
-Each input has a row. A group's rows are added to BIAS, clipped to 0..ONE, and added to the pool of
-the group's side. The hidden units are BIAS, plus the loose inputs' rows, plus both pools times the
-mixer. They are clipped and squared, and one of the output layers weighs the squares twice: for a
-score, and for its spread. Changing a number here needs a new version of the weights file.
+The inputs are sparse and binary, and each has a row of weights. Some inputs come in groups, such as
+the facts about one piece. A group's rows are added to BIAS, clipped to 0..ONE, and added to the
+*pool* of the group's side. The hidden layer is BIAS, plus the rows of the ungrouped inputs, plus
+both pools times a matrix, the *mixer*. Its units are clipped and squared. One of the output layers
+then gives two weighted sums of them: a score, and that score's spread.
+
+Changing a number here needs a new version of the weights file. This module does not load Numba.
 """
 
 WIDTH = 32  # The units of a group, of a pool, and of the hidden layer.

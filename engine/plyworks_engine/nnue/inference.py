@@ -1,4 +1,7 @@
-"""The network of `network_shape.py` in 16-bit integers, so that it gives the same on any host."""
+"""The NNUE's forward pass, in 16-bit integers so that every host gets the same result.
+
+It sums the active inputs' rows afresh for each position, and keeps no incremental accumulator.
+"""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -112,5 +115,5 @@ def _forward(typing: Any, rows: Any, mixer: Any, found: Any, count: Any, output:
     return types.UniTuple(word, 2)(word, word, found, word, word), emit
 
 
-# A score and its spread, from the rows' and the mixer's addresses, so many inputs, and a layer's.
+# forward(rows, mixer, inputs, count, output_layer) gives a score and its spread.
 forward = cast(Callable[[int, int, Pointer, int, int], tuple[int, int]], _forward)

@@ -4,10 +4,10 @@ Inside a node, values are for the mover's team and distances count from that nod
 when the searched seat is to move and -1 otherwise. A seat may move twice running, and two rivals
 may follow each other, so each call is told its caller's sign and answers in the caller's terms.
 
-Among three, the search has both rivals play against the searched seat. They have each other to
-fight too, so at each of their turns only a share of what they gain over the estimate is believed.
-Proved values count in full, and so do captures beyond the horizon. The map never reverses an order,
-so alpha-beta remains exact.
+With three seats the search is paranoid: both rivals play against the searched seat. In truth they
+also fight each other, so at each of their turns the search believes only a share of what they gain
+over the static estimate. Proved values count in full, and so do captures beyond the horizon. This
+discount never reverses the order of two values, so alpha-beta remains exact.
 """
 
 from plyworks_engine.native.bits import int64, select
@@ -253,6 +253,7 @@ def search(
 
 @inline
 def believed(value: int, estimate: int, share: int) -> int:
+    """A rival's value, with only `share` percent of its gain over the estimate counted."""
     if share < WHOLE and estimate < value < PROVED:
         return estimate + (value - estimate) * share // WHOLE
     return value

@@ -1,6 +1,7 @@
-"""The compiled functions that Python calls. Each is a part, compiled when it is first needed.
+"""The compiled functions that Python calls. Each is compiled and cached as a separate *part*.
 
-They all take a state, the address of a workspace, a step, a depth and two more numbers.
+They share one signature: a state, the address of a workspace, a step that selects what to do, a
+depth and two more numbers.
 """
 
 from collections.abc import Callable
@@ -46,7 +47,7 @@ def proof(state: State, address: int, step: int, depth: int, move: int, _: int) 
 
 
 def basics(state: State, address: int, step: int, depth: int, first: int, second: int) -> int:
-    """`first` and `second` are a note's key and content, or the address and count of records."""
+    """`first` and `second` are a table key and its content, or the records' address and count."""
     memory, moves = _open(address)
     if step == LIST_MOVES:
         return hooks.list_moves(state, moves)

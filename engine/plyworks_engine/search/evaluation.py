@@ -1,4 +1,4 @@
-"""A state's estimate: the game's own, plus what the trained network adds."""
+"""Static evaluation: the game's own estimate, plus the NNUE's correction where there is one."""
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def estimate(state: State, memory: Pointer, room: Pointer) -> int:
 
 @inline
 def appraise(state: State, memory: Pointer, room: Pointer) -> tuple[int, int]:
-    """The estimate, and its spread as `network_shape.py` describes it."""
+    """The estimate, and its spread as `nnue/architecture.py` describes it."""
     value, spread = hooks.evaluate(state, memory[SEAT]), int64(0)
     if abs(value) >= PROVED:
         return value, spread
@@ -52,7 +52,7 @@ def in_usual_spreads(difference: int, spread: int) -> int:
 
 @inline
 def _cached_network_output(state: State, memory: Pointer, room: Pointer) -> tuple[int, int]:
-    """Each depth meets most states of the last again, and many orders of moves lead to one."""
+    """The cache pays because iterative deepening and transpositions meet most states again."""
     seat = memory[SEAT]
     viewer = select(hooks.seats_left(state) == 2, hooks.mover(state), seat)
     key = mix(hooks.key(state) ^ memory[SALT], 4 * memory[CLEARINGS] + viewer)

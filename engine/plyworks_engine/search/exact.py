@@ -53,7 +53,7 @@ def _open_level(state: State, memory: Pointer, kind: int, key: int, depth: int) 
 def _next_place(
     memory: Pointer, level: int, depth: int, moves: Pointer, dealt: int, count: int
 ) -> int:
-    """The place of the move to search now, or -1 if that one has been put off."""
+    """The place of the move to search now, or -1 if that one has been deferred."""
     if dealt < count:
         next_move(moves, dealt, count)
     ticket = dealt if dealt < count else abdada.next_deferred(memory, level)

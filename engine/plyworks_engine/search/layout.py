@@ -20,7 +20,7 @@ TARGET = 7  # The result for SEAT that the attacker is after: WIN or -WIN.
 SALT = 8  # XORed into keys, so that different questions never share a table entry.
 PROOF_SALT = 9  # The same for the proof search.
 
-# The table. In a team, BUCKETS and EPOCH are recent copies of the hub's.
+# The transposition table. In a team, BUCKETS and EPOCH are recent copies of the hub's.
 TABLE = 10  # Its address.
 BUCKETS = 11  # How many are in use.
 MAX_BUCKETS = 12
@@ -30,7 +30,7 @@ EPOCH = 14
 # The team.
 HUB = 15  # Its address, or 0 for a search that works alone.
 LEVEL = 16  # How many nodes on the present path are open to the team.
-AWAITED = 17  # The key of the note that would answer the root's question.
+AWAITED = 17  # The key of the root result that this member is searching for.
 SETTLEMENT = 18  # The entry that settled the level in HALTED.
 TOLD_NODES = 19  # How many of NODES the hub knows of.
 SEEN_NODES = 20  # The team's count, at the last check.
@@ -43,7 +43,7 @@ ROOT_COUNT = 24
 ROOT_BEST = 25  # An index, or -1 while no move is finished.
 ROOT_COSTS = 32  # Nodes, for each move.
 
-CLEARINGS = 30  # Part of an answer's key, so that forgetting them all costs nothing.
+CLEARINGS = 30  # Part of the evaluation cache's keys, so that clearing it costs nothing.
 NETWORK = 31  # The address of the trained network, or 0.
 
 MAX_PLY = 128  # Of a scored search.
@@ -52,13 +52,13 @@ HISTORY = KILLERS + MAX_PLY  # int16: HISTORY_SLOTS for each team.
 LINE_LENGTHS = HISTORY + 2 * HISTORY_SLOTS // 4  # By ply.
 LINES = LINE_LENGTHS + MAX_PLY  # The best line from each ply. One from the root may fill it all.
 
-# By level, from 1: an open node, and the queue of moves that it has put off.
+# By level, from 1: an open node, and the queue of moves that it has deferred.
 MAX_LEVEL = 255
 FRAME_WORDS = 16
 FRAMES = LINES + MAX_PLY * MAX_PLY
 QUEUES = FRAMES + FRAME_WORDS * (MAX_LEVEL + 1)
 
-# The network's latest answers.
+# The evaluation cache, which holds the network's latest outputs.
 EVAL_CACHE = QUEUES + MAX_MOVES * (MAX_LEVEL + 1)
 EVAL_CACHE_SLOTS = 1 << 14  # More would crowd the network out of the processor's cache.
 
@@ -72,8 +72,8 @@ HUB_EPOCH = 1
 HUB_HOSTS = 2  # How many hosts work on the search.
 HUB_RANK = 3  # This one's place among them, from 0.
 HUB_SEND_NODES = 4  # What an entry or a claim must have cost, to be sent to the others.
-HUB_KEPT = 5  # Set once the finished search's table has been put by.
-HUB_NAME = 6  # By which other hosts know this one.
+HUB_KEPT = 5  # Set once the finished search's table has been saved.
+HUB_NAME = 6  # A random number by which other hosts know this one.
 HUB_ADDED = 16
 HUB_NODES = 17  # Searched on this host.
 HUB_REMOTE_NODES = 18  # And on the others.

@@ -11,6 +11,7 @@ _LEAST_PROOF_NODES = 500
 
 
 def score(root: Root, depth_limit: int | None, lines: int, report: Report | None) -> Finding:
+    """Iterative deepening, for one line or for several."""
     root.aim_for_score()
     last = MAX_DEPTH if depth_limit is None else min(depth_limit, MAX_DEPTH)
     moves = root.tries(last) if last else []
@@ -84,6 +85,7 @@ def _overturns(root: Root, unfinished: Pass, best: Pass) -> bool:
 
 
 def prove(root: Root) -> Finding:
+    """Who wins, by one proof or, where there are draws, up to two."""
     proved, line = find_verdict(root)
     pv = root.write(line)
     nodes = root.workspace.nodes
@@ -223,6 +225,7 @@ class _Solution:
 
 
 def solve(root: Root, report: Report | None) -> Finding:
+    """Who wins and in exactly how many plies, by narrowing the bounds on the distance."""
     solution, workspace = _Solution(root), root.workspace
     solution.advance()
     while not solution.next_attack.is_exact and not workspace.is_spent:

@@ -1,4 +1,4 @@
-"""The order in which moves are tried: the game's ranks, plus what the search has learnt."""
+"""Move ordering: the game's ranks, plus the table's move, the killer move and the history."""
 
 from plyworks_engine.native.bits import select
 from plyworks_engine.native.jit import inline
@@ -22,7 +22,7 @@ def history_of(memory: Pointer, team: bool) -> Pointer:
 def add_history_ranks(
     state: State, history: Pointer, moves: Pointer, count: int, hint: int, killer: int
 ) -> None:
-    """`hint` was best in this very position, and `killer` in a neighbour. Either may be 0."""
+    """`hint` is the transposition table's move, and `killer` this ply's. Either may be 0."""
     for place in range(count):
         move = moves[place] & MOVE_MASK
         first, second = hooks.history_slots(state, move)

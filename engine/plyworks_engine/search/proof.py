@@ -25,8 +25,9 @@ from plyworks_engine.search.parallel import abdada, entries
 
 _PLACE_BITS = (MAX_MOVES - 1).bit_length()
 _CHILDREN_TO_A_NODE = 2  # For the budget, so that a node costs about what it does in any search.
-_EPSILON = 12  # In sixteenths: how far a child may fall behind the next before it is left.
-_CROWDING_IF_WON, _CROWDING_IF_LOST = 24, 64  # In sixteenths too.
+_EPSILON = 12  # The 1 + ε trick, in sixteenths: how far a child may fall behind the next.
+# What a win number is multiplied by while a teammate works on its move, in sixteenths too.
+_CROWDING_IF_WON, _CROWDING_IF_LOST = 24, 64
 _LEAST_SHARED_NODES = 256
 
 

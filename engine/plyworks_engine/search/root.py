@@ -43,7 +43,7 @@ class Root:
         self._code = code[self.state_class]
         self._words = workspace.words
         self._only: list[int] | None = None
-        self.label = ""  # What its team must know of it that its position's text does not say.
+        self.label = ""  # Tells apart, in a team, two roots whose positions have the same text.
         # With two seats and no draws, one proof answers every question about the winner.
         self.is_decisive = position.seats == 2 and not self.kernel.has_draws
 
@@ -107,7 +107,7 @@ class Root:
         return self._ask(search, moves, self._words[layout.SALT], depth, window)
 
     def decide(self, moves: list[int], depth: int, mover_attacks: bool) -> Pass:
-        """The attacker's distance, as `distance.py` bounds it.
+        """The attacker's distance, as `exact.py` bounds it.
 
         If no move gives the mover what it wants, the line is all of them, the costliest first.
         """
@@ -143,13 +143,13 @@ class Root:
         return self._ask(search, moves, self._words[layout.PROOF_SALT])
 
     def import_entries(self, records: bytes) -> None:
-        """Adds to a team's table what came from another, or from `export_entries`."""
+        """Adds records from another host, or from `export_entries`, to the team's table."""
         if count := len(records) // RECORD_BYTES:
             block = bytearray(records)
             self._step(entry_points.IMPORT_ENTRIES, 0, address_of(block), count)
 
     def export_entries(self, most: int) -> bytes:
-        """Up to so many of the table's most valuable entries."""
+        """At most `most` of the table's most valuable entries, as records."""
         block = bytearray(most * RECORD_BYTES)
         count = self._step(entry_points.EXPORT_ENTRIES, 0, address_of(block), most)
         return bytes(memoryview(block)[: count * RECORD_BYTES])
@@ -163,8 +163,8 @@ class Root:
             self.position.game.identity, self.position.text + self.label, sorted(moves), question
         )
         probe = partial(self._step, entry_points.READ_RESULT, 0)
-        while (note := root_results.read(probe, key)) is None:
-            # With only the head of a note there, this member must find the answer itself.
+        while (known := root_results.read(probe, key)) is None:
+            # If the table has lost part of the result, this member must find it again itself.
             self._words[layout.AWAITED] = 0 if probe(key) else key
             self._set_moves(moves)
             found = search()
@@ -175,7 +175,7 @@ class Root:
                     root_results.write(store, key, [found.value, *found.line])
                 return found
             self._words[layout.HALTED] = 0
-        return Pass(note[0], note[1:])
+        return Pass(known[0], known[1:])
 
     def _aim(self, seat: int, target: int, search: str) -> None:
         words, name = self._words, self.state_class.__name__

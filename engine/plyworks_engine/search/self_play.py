@@ -27,7 +27,7 @@ PLAY_OUT, LIST_EXAMPLES = 100, 101
 
 LONGEST = 400  # Plies, after which a game counts as drawn.
 
-# The words of a game's terms.
+# The words of a game's settings, which the code calls its terms.
 SEATS, NODES_A_MOVE, RANDOM_MOVES, DICE = range(4)  # So many moves in 65,536 are random.
 NETWORKS, SALTS = 4, 8  # By seat, from 1.
 TERMS_WORDS = 12

@@ -1,9 +1,9 @@
 """The transposition table that all three searches use, alone or as a team.
 
 A bucket is one cache line: four checks, then their four entries. An entry holds a search's own 54
-bits, the epoch in which it was written, and its worth: the bits in the count of nodes that it cost.
-A check is the full key XOR the entry. So a team needs no locks: halves of two different writes
-match no key, and read as a miss.
+bits, the epoch in which it was written, and its worth, which is log2 of the nodes that it cost.
+A check is the full key XOR the entry. So a team needs no locks: a slot that two writers have torn
+matches no key, and reads as a miss.
 
 The table starts small and doubles as it fills, so that small searches stay in the processor's cache
 and leave little to clear.
@@ -45,6 +45,7 @@ CONTENT_SHIFT = 10
 CACHED_BUCKETS = 1 << 14
 _NOTABLE_WORTH = 6
 
+# What each search keeps in its 54 bits.
 # The scored search, from the low bits: the move, these two flags, the depth and the value.
 _AT_LEAST = 1 << MOVE_BITS
 _AT_MOST = 2 << MOVE_BITS
@@ -139,7 +140,8 @@ def _make_room(memory: Pointer) -> None:
 def sync_with_team(memory: Pointer) -> None:
     """Follows a team's table as it grows and ages, and makes room when it is this member's turn.
 
-    The turn falls to whichever fills the table once more, so if that one dies another follows.
+    The member whose entries fill the table does the work. If it dies, another does it once the
+    table has filled again.
     """
     hub = words_at(memory[HUB])
     buckets = load_shared(hub, HUB_BUCKETS)

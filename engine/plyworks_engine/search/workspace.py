@@ -24,7 +24,7 @@ _TABLE_WORDS = slice(layout.TABLE, layout.HUB + 1)
 
 
 class Workspace:
-    """Both blocks are mapped whole, but cost memory only where a search has been."""
+    """Its words and its table are mapped whole, but take memory only where they are touched."""
 
     def __init__(self, table_mb: int) -> None:
         block = mmap.mmap(-1, 8 * layout.WORDS, flags=mmap.MAP_PRIVATE)
@@ -39,13 +39,13 @@ class Workspace:
         self.clear()
 
     def clear(self) -> None:
-        """Forgets the history, and a table of its own. Growing overwrites the rest of that."""
+        """Clears the history and, outside a team, the table. Growing overwrites its upper part."""
         words = self.words
         if self.hub is None:
             words[layout.BUCKETS] = FIRST_BUCKETS
             words[layout.ADDED] = words[layout.EPOCH] = 0
             ctypes.memset(words[layout.TABLE], 0, FIRST_BUCKETS * BUCKET_BYTES)
-        words[layout.CLEARINGS] += 1  # Mirror images may share a key, and not an answer.
+        words[layout.CLEARINGS] += 1  # Mirror images may share a key, but not a network output.
         experience = 8 * (layout.LINE_LENGTHS - layout.KILLERS)
         ctypes.memset(self.address + 8 * layout.KILLERS, 0, experience)
 
@@ -57,7 +57,7 @@ class Workspace:
 
     @contextlib.contextmanager
     def joined(self, hub: Hub) -> Iterator[None]:
-        """Its own table waits as it is."""
+        """Joins a team for a while, and then returns to its own table unchanged."""
         own = array.array("q", self.words[_TABLE_WORDS])
         self.join(hub)
         try:

@@ -1,1 +1,1 @@
-"""Self-play, and fitting a network to it. The cluster's training job deals these out."""
+"""Trains the NNUE from self-play. The cluster's training job runs these steps as tasks."""

@@ -1,4 +1,4 @@
-"""The network's answers to a batch of examples, and the gradients of its loss."""
+"""The NNUE's forward and backward pass over a batch of examples, in floating point."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""The network in floating point, and how it learns: by descent on the cross-entropy."""
+"""The NNUE in floating point, trained by gradient descent on the cross-entropy."""
 
 import numpy as np
 

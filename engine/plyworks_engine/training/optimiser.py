@@ -1,7 +1,7 @@
-"""The direction in which a block of weights moves: SOAP (Vyas et al., 2024).
+"""The optimiser: SOAP (Vyas et al., 2024).
 
-That is Adam, along the principal directions of each axis's gradients. Traits overlap, and so do
-facts, so Adam on the weights themselves fits them less well.
+SOAP is Adam in the eigenbasis of the gradients' covariance along each axis of a block of weights.
+The inputs are strongly correlated, so plain Adam fits them less well.
 """
 
 import numpy as np
@@ -23,7 +23,7 @@ class Soap:
         self._steps = 0
 
     def step(self, gradient: Array) -> Array:
-        """Its numbers are about 1 where the gradients agree."""
+        """The update to subtract, before the learning rate. It is about 1 where gradients agree."""
         if self._steps % _STEPS_A_SAMPLE == 0:
             self._sample(gradient)
         if self._steps % _STEPS_A_TURN == 0 or self._steps in _EARLY_TURNS:

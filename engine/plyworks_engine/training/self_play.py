@@ -20,7 +20,7 @@ from plyworks_engine.values.scores import WIN
 from plyworks_engine.weights.file import inputs_of
 from plyworks_engine.weights.tuning import Tuning
 
-Lines = NDArray[np.int32]  # As `self_play.py` describes them.
+Lines = NDArray[np.int32]  # As `search/self_play.py` describes them.
 
 # In 65,536, for each half of the games. The first show how good play ends, and the others the
 # positions that a search must judge and then avoids.

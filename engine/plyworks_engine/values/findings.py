@@ -1,4 +1,4 @@
-"""What the engine can be asked, and how it answers. Free of Numba, so that planners can use it."""
+"""A search's modes and limits, and the `Finding` that it returns."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple

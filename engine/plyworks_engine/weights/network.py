@@ -1,4 +1,4 @@
-"""From a file's blocks to a row for each input, which is what the searches read."""
+"""Turns a weights file's blocks into the quantised NNUE that the searches read."""
 
 import math
 from collections.abc import Mapping

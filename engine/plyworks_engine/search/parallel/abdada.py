@@ -1,11 +1,12 @@
-"""How the members of a team search one tree together, and keep out of each other's subtrees.
+"""ABDADA: how the members of a team search one tree and stay out of each other's subtrees.
 
-Every member runs the whole search. A node that is worth sharing is opened as the next *level* of
-the member's path. There all search the first move together. Each later move is marked by whoever
-takes it, and the others put it off until they have nothing else to do at that node, and then go in
-to help. A member leaves a level as soon as the table says that a teammate has settled it.
+Every member runs the whole search. When a node is deep enough to share, a member opens it as the
+next *level* of its path. All members search that node's first move. A member marks each later move
+while it searches it. The others defer a marked move until they have nothing else to do at that
+node, and then they search it too. A member leaves a level as soon as the transposition table shows
+that a teammate has settled it.
 
-Marks only change the order of moves. So one that is lost, or left by a dead member, does no harm.
+Marks change only the order of moves, so a mark that is lost, or left by a dead member, is harmless.
 """
 
 from plyworks_engine.native.bits import int64, mix, select, shift_right
@@ -46,19 +47,19 @@ from plyworks_engine.search.parallel import entries
 from plyworks_engine.search.parallel.entries import CLAIM, RELEASE, mark_slot
 from plyworks_engine.values.scores import INFINITY
 
-# The kinds of level. One that is UNWATCHED must find its own line, whatever the others find.
+# The kinds of level. A member never leaves an UNWATCHED one early, because it needs the line.
 UNWATCHED, SCORED, EXACT, PROOF = range(4)
 
 # A level's frame.
 _KEY, _KIND, _DEPTH, _ALPHA, _BETA = range(5)
-_QUEUE_END, _QUEUE_START = 5, 6  # The ends of its queue.
-_MARK, _MARKED_AT, _IS_SENT = 7, 8, 9  # Of the move that it is in.
+_QUEUE_END, _QUEUE_START = 5, 6  # Of its queue of deferred moves.
+_MARK, _MARKED_AT, _IS_SENT = 7, 8, 9  # These describe the move being searched.
 _IS_COMMON = 10  # Whether other hosts are likely to be here too.
 
-# A ticket is a move's place in its list, its reduction, and how often it has been put off.
+# A ticket is a move's place in its list, its reduction, and how often it has been deferred.
 _CUT_SHIFT, _ROUND_SHIFT = 10, 24
 
-_MOST_ROUNDS = 2  # Of putting one move off.
+_MOST_ROUNDS = 2  # How often one move may be deferred.
 _SHALLOWEST_ASSIGNED = 4
 _ACTIVE_CHECKS = 1_000
 
@@ -125,7 +126,7 @@ def next_deferred(memory: Pointer, level: int) -> int:
 
 @compiled
 def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bool:
-    """Whether to search the move now, to that depth. Otherwise it is put off."""
+    """Whether to search the move now, to that depth. Otherwise it is deferred."""
     hub, frame = words_at(memory[HUB]), _frame(memory, level)
     mark, rounds = mix(frame[_KEY] + frame[_DEPTH], move), ticket >> _ROUND_SHIFT
     is_taken = is_marked(memory, mark)
@@ -147,7 +148,10 @@ def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bo
 
 @inline
 def belongs_to_another_host(hub: Pointer, mark: int) -> bool:
-    """Hosts hear of each other's claims too late, so each begins with its own moves, by lot."""
+    """Near the root, a claim reaches other hosts too late to stop them searching the same move.
+
+    So each move is assigned to a host by its hash, and every host searches its own moves first.
+    """
     return shift_right(mark, 40) % max(hub[HUB_HOSTS], 1) != hub[HUB_RANK]
 
 
@@ -175,7 +179,7 @@ def release(memory: Pointer, level: int) -> None:
 
 @compiled
 def poll_team(memory: Pointer) -> None:
-    """Tells the team what this member has done, and halts it if they have done the rest."""
+    """Reports this member's nodes and claims, and halts it if a teammate has settled its node."""
     if memory[PACER]:
         call(memory[PACER])
     hub, fresh = words_at(memory[HUB]), memory[NODES] - memory[TOLD_NODES]

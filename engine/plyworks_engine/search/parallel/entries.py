@@ -1,7 +1,8 @@
-"""Entries and claims on their way out of a table, and into another.
+"""The compiled side of the table exchange: exporting and importing entries and ABDADA claims.
 
-A record is two words, like a slot of the table, with its kind in place of the epoch. One that is
-torn, stale, repeated or lost can therefore cost time, but never tells an untruth.
+Each travels as a record of two words. A record looks like a slot of the transposition table, with
+its kind in place of the epoch. So a torn, stale, repeated or lost record can cost time, but cannot
+make a result wrong.
 """
 
 from plyworks_engine.native.bits import int64, shift_right
@@ -28,8 +29,9 @@ from plyworks_engine.search.transposition import (
     WORTH_BITS,
 )
 
-# FINDING replaces what the table has. GUESS, a proof search's numbers, replaces no proof. SAVED,
-# from a table that was put by, replaces nothing. The last two have a mark in place of a key.
+# The kinds of record. A FINDING replaces whatever the table holds. A GUESS holds unfinished proof
+# numbers, and never replaces a proof. A SAVED entry comes from an export, and replaces nothing.
+# CLAIM and RELEASE set and clear an ABDADA mark, which they carry in place of a key.
 FINDING, GUESS, SAVED, CLAIM, RELEASE = range(5)
 
 _SAMPLED_BUCKETS = 1 << 14
@@ -80,7 +82,7 @@ def import_entries(memory: Pointer, records: Pointer, count: int) -> None:
 
 @compiled
 def export_entries(memory: Pointer, records: Pointer, most: int) -> int:
-    """Writes up to so many of the entries that cost most, and returns how many."""
+    """Writes at most `most` of the entries that cost most nodes, and returns how many."""
     slots, buckets = words_at(memory[TABLE]), memory[BUCKETS]
     by_worth = advance(memory, STACK)
     for worth in range(MAX_WORTH + 1):

@@ -1,4 +1,4 @@
-"""The memory that the members of a team share on one host, as Python sees it."""
+"""The hub: the memory that a team's members share on one host, as Python sees it."""
 
 import contextlib
 import ctypes
@@ -22,10 +22,10 @@ def address_of(block: mmap.mmap | memoryview | bytearray) -> int:
 
 
 class Hub:
-    """The words that `layout` lists, and from the next huge page on, the table."""
+    """The words that `layout` lists, followed at the next huge page by the transposition table."""
 
     def __init__(self, block: memoryview) -> None:
-        """The block has `bytes_for` some table. Whoever makes it calls `clear`."""
+        """The block's size comes from `bytes_for`. Whoever allocates it must call `clear`."""
         self.words = block[: 8 * layout.HUB_WORDS].cast("q")
         self.address = address_of(block)
         self.table_address = self.address + HUGE_PAGE
@@ -52,7 +52,7 @@ class Hub:
 
     @property
     def nodes(self) -> int:
-        """Of the whole team, as far as this host has heard."""
+        """The whole team's nodes, as far as this host has heard."""
         return self.words[layout.HUB_NODES] + self.words[layout.HUB_REMOTE_NODES]
 
     @property

@@ -1,8 +1,9 @@
-"""How a team's members tell each other the answer to a question at the root.
+"""How a team's members tell each other the result of a search of the root.
 
-A note is a list of small numbers, kept in the table, so that it reaches the other hosts and is put
-by like any valuable entry. Each number's key follows from all those before it. So where two members
-write different notes at once, a reader gets one of them whole.
+A result is a list of small numbers: a value and a line. It is stored in the transposition table,
+one entry for each number, so that it is exchanged and saved like any valuable entry. Each number's
+key is a hash of all those before it. So if two members write different results at once, a reader
+gets one of them whole.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,6 +1,7 @@
-"""What one host of a team sends to the others, and what it does with their batches.
+"""The table exchange: the batches of entries that one host of a team sends and receives.
 
-It knows no network, and nothing waits for it: searches only leave records in the hub's ring.
+The caller carries the batches between hosts. Searches never wait for the exchange, since they only
+append records to the ring buffer in the hub.
 """
 
 import struct
@@ -19,9 +20,9 @@ SHORTEST_PERIOD = 0.002
 LEAST_SEND_NODES = 512
 
 _HEARTBEAT_SECONDS = 0.1  # Between batches, when there is nothing to tell or nobody to hear it.
-_SILENCE_SECONDS = 0.5  # After which a host is taken to have left.
+_SILENCE_SECONDS = 0.5  # A host that is silent for so long has left.
 _BURST_SECONDS = 0.05
-_CATCH_UP_RECORDS = 16_384  # From all the others together.
+_CATCH_UP_RECORDS = 16_384  # What a new host is sent by all the others together.
 
 
 class TableAccess(Protocol):
@@ -37,7 +38,7 @@ class TableAccess(Protocol):
 
 class TableExchange:
     def __init__(self, table: TableAccess) -> None:
-        """The root's workspace has joined the hub, and is the courier's alone."""
+        """No other thread may use `table`."""
         assert table.hub
         self._table, self._words = table, table.hub.words
         self._name = self._words[layout.HUB_NAME]
@@ -64,7 +65,7 @@ class TableExchange:
         self._looked = now
         records = self._drain(min(max(int(self._allowance), 0), layout.RING_RECORDS // 2))
         if self._owes_catch_up and now - self._caught_up >= _SILENCE_SECONDS:
-            # A newcomer has missed what was sent before, and above all the notes.
+            # A newcomer has missed what was sent before, above all the root results.
             self._owes_catch_up, self._caught_up = False, now
             records += self._table.export_entries(_CATCH_UP_RECORDS // max(len(self._heard), 1))
         self._allowance -= len(records) // RECORD_BYTES
@@ -101,7 +102,7 @@ class TableExchange:
         return ring[start : start + 2 * count].tobytes() + ring[:wrapped].tobytes()
 
     def _adjust_threshold(self, now: float, rate: float) -> None:
-        """Keeps the records well within the rate, by asking more of each."""
+        """Adjusts how many nodes an entry must cost to be sent, to stay well within the rate."""
         share = self._posted / (rate * (now - self._adjusted))
         self._posted, self._adjusted = 0, now
         if share > 0.7:

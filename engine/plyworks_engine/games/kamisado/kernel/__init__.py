@@ -4,7 +4,7 @@ from plyworks_engine.games.kamisado.kernel import evaluation, features, rules, t
 from plyworks_engine.games.kamisado.kernel.states import PlainState, SumoState, encode, write_move
 from plyworks_engine.kernel import Kernel
 
-__all__ = ["KERNEL", "features", "judgement", "rules", "tactics"]
+__all__ = ["KERNEL", "evaluation", "features", "rules", "tactics"]
 
 KERNEL = Kernel(
     (PlainState, SumoState),

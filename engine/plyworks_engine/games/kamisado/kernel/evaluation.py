@@ -1,4 +1,4 @@
-"""Guesses about a position: its score, its moves' order, and the work that a proof will take."""
+"""Kamisado's heuristics: static evaluation, move ordering and initial proof numbers."""
 
 from plyworks_engine.games.kamisado.kernel.attacks import safe_squares
 from plyworks_engine.games.kamisado.kernel.features import measure

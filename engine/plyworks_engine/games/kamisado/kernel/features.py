@@ -1,4 +1,4 @@
-"""The facts about a position that Kamisado's guesses are made from."""
+"""The features that Kamisado's evaluation weighs, and the inputs of a trained network."""
 
 import numpy as np
 
@@ -35,7 +35,8 @@ from plyworks_engine.kernel import (
 
 _EIGHTHS_OF_LOG2 = np.round(8 * np.log2(np.maximum(np.arange(32), 1))).astype(np.int8)
 
-# Where each part starts. Squares are in the view of the tower's own seat.
+# Where each kind of input starts. `Kamisado.inputs` counts them.
+# Squares are in the view of the tower's own seat.
 _FORCED = 0  # [square], or 64 for a free choice.
 _TOWERS = _FORCED + 65  # [is the rival's][colour][square]
 _FEATURES = _TOWERS + 2 * 8 * 64  # [feature][its value / 2, up to 63]

@@ -1,4 +1,4 @@
-"""The weights behind Kamisado's guesses, fitted to 1,000 seeded games that the engine labelled.
+"""The weights of Kamisado's heuristics, fitted to 1,000 seeded games that the engine labelled.
 
 SCORE is a logistic regression on who wins, as the proof search finds it. The DEFENCE weights
 minimise the expected nodes until a move holds at depth 17, when moves are drawn in proportion to

@@ -1,4 +1,4 @@
-"""The rough estimate that the network corrects, what a draw is worth, and the fear of rivals."""
+"""The material estimate that the NNUE corrects, draw scores, and bounds from counting pieces."""
 
 from plyworks_engine.games.specdescent.kernel import tables
 from plyworks_engine.games.specdescent.kernel.rules import legal_move_count

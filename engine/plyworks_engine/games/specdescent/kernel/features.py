@@ -1,6 +1,6 @@
-"""What the network is told of a position. `rows.py` numbers it.
+"""The NNUE's inputs for a position. `rows.py` numbers them.
 
-Lines are taken to be unblocked, as in `threats.py`. A seat's rivals are all the other seats.
+Lines are taken to be unblocked, as in `attacks_of`. A seat's rivals are all the other seats.
 The seats' inputs come first, and then a group for each piece.
 """
 
@@ -221,6 +221,7 @@ def _add_seat(
 
 @inline
 def onward(fan: Pointer, squares: int) -> int:
+    """Where a piece's plain moves lead from any of the squares, by a table for each rank."""
     reached = 0
     for rank in range(8):
         reached |= fan[tables.ONWARD + 256 * rank + byte_at(squares, rank)]

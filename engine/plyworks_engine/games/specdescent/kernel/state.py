@@ -31,6 +31,7 @@ _EACH_BYTE = 0x010101010101
 _FLAGS = 0x80 * _EACH_BYTE
 
 
+# The class's name salts the table's keys, so renaming it would orphan every saved table.
 class DescentState(NamedTuple):
     places: int  # A byte for each slot: a square, HAND or GONE.
     kinds: int  # A byte for each slot.

@@ -224,7 +224,7 @@ def _models() -> list[Pattern]:
 
 
 def model_of(moves: Pattern) -> int:
-    """Its place in the default roster."""
+    """The number of the most similar standard piece, since move ordering knows only those."""
     differences = [_difference(moves, each) for each in _models()]
     return differences.index(min(differences))
 

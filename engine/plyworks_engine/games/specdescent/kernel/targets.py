@@ -1,8 +1,4 @@
-"""The squares that a piece can go to, as bitboards.
-
-Lines are taken to be unblocked. On so empty a board that is seldom wrong and much cheaper, and it
-rightly counts the squares behind a fleeing piece as attacked. Real captures are searched.
-"""
+"""The squares that a piece can go to, and those that a seat attacks, as bitboards."""
 
 from plyworks_engine.games.specdescent.kernel import tables
 from plyworks_engine.games.specdescent.kernel.state import (
@@ -93,6 +89,11 @@ def mover_slots(state: DescentState) -> range:
 
 @inline
 def attacks_of(state: DescentState, seat: int) -> int:
+    """The squares that a seat attacks, for evaluation and move ordering.
+
+    Lines are taken to be unblocked. On so empty a board that is seldom wrong and much cheaper, and
+    it rightly counts the squares behind a fleeing piece as attacked. Real captures are searched.
+    """
     plain = by_super = 0
     for slot in seat_slots(state, seat):
         block, place = block_of(state, slot, seat), byte_at(state.places, slot)
