@@ -96,12 +96,12 @@ class Engine:
         root = self._root(position, seat, limits, mode)
         if mode == "score":
             root.keep_to(moves)
-            return modes.analyse(root, limits.depth, lines, report)
+            return modes.score(root, limits.depth, lines, report)
 
         def settle(among: Sequence[str] | None, tell: Report | None) -> Finding:
             root.keep_to(among)
             before = self.nodes
-            finding = modes.analyse(root, tell) if mode == "solve" else modes.analyse(root)
+            finding = modes.solve(root, tell) if mode == "solve" else modes.prove(root)
             return finding._replace(nodes=finding.nodes - before)
 
         return _line_by_line(settle, moves, lines, report, goes_on_unfinished=False)
@@ -201,7 +201,7 @@ class Engine:
         def prove(at: Position, label: str) -> Finding:
             root = _loaded_root(self._workspace, at, "prove")
             root.label = label
-            return modes.analyse(root)
+            return modes.prove(root)
 
         self._root(position, seat, limits, "prove")  # One budget for them all.
         return play_for_points(position, seat, prove)._replace(nodes=self.nodes)
