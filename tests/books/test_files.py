@@ -1,6 +1,7 @@
 """Book files: what is refused, what is never overwritten, merging and exporting."""
 
 import json
+import os
 import sqlite3
 from contextlib import closing, suppress
 from random import Random
@@ -168,6 +169,19 @@ def test_a_file_that_appears_during_a_write_is_not_overwritten(tmp_path):
     with pytest.raises(InputError, match="exists"):
         save(pieces(), tmp_path / "book", overwrite=False)
     assert (tmp_path / "book").read_bytes() == b"theirs"
+
+
+def test_a_new_file_follows_the_umask_and_a_replaced_one_keeps_its_mode(tmp_path):
+    path, umask = tmp_path / "book", os.umask(0o027)
+    try:
+        save([b"new"], path, overwrite=False)
+    finally:
+        os.umask(umask)
+    assert path.stat().st_mode & 0o777 == 0o640
+    path.chmod(0o604)
+    save([b"newer"], path, overwrite=True)
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"newer", 0o604)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_merged_book_holds_both_and_knows_what_the_proof_did(grown, proofs):

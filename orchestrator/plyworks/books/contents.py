@@ -50,9 +50,9 @@ class Contents:
         )
 
     def link(self) -> None:
-        """Links every move that leads to an entry, and backs all values up afresh.
+        """Links each move to the entry that it leads to, and backs up all values again.
 
-        Only what the roots lead to is kept, with each entry after all those that it leads to.
+        Only entries that the roots lead to are kept. They are ordered with children before parents.
         """
         entries = self.entries
         self.roots = {key: text for key, text in self.roots.items() if key in entries}
@@ -73,7 +73,7 @@ class Contents:
             entry.unlink()
             for index, child in links:
                 if self.game.repeats and child not in values:
-                    continue  # It would close a circle, so the move keeps its searched value.
+                    continue  # A link would make a cycle, so the searched value stays.
                 if len(values.get(child, ())) != len(entry.own):
                     raise InputError("the book is damaged: `plyworks book verify` says where")
                 entry.link(index, values[child], entries[child])
@@ -82,7 +82,10 @@ class Contents:
 
     @property
     def is_complete(self) -> bool:
-        """Whether a proof covers every position that it leads to. Other books always are."""
+        """Whether a proof has an entry for every position that it leads to.
+
+        Any other book is complete.
+        """
         return self.type != "proof" or all(
             child == GAME_OVER or child in self.entries
             for entry in self.entries.values()
@@ -90,7 +93,7 @@ class Contents:
         )
 
     def to_bytes(self) -> bytes:
-        """The book file. Call `link` first."""
+        """Serialises the book as a file. Call `link` first."""
         variant, size = self.game.variant, len(self.entries)
         engine = f"plyworks {RELEASE}"
         about = About(
@@ -115,7 +118,7 @@ class Contents:
 
 
 def merge(books: Sequence[Book]) -> Contents:
-    """Proofs join into a proof. Any other mixture is an ordinary book that knows all they did."""
+    """Merges books. Proofs alone give a proof, and any other mixture gives an ordinary book."""
     _require_one_fingerprint(books)
     only_proofs = all(book.about.type == "proof" for book in books)
     # The first book's settings stand, and so does its move wherever two proofs differ.
@@ -133,7 +136,7 @@ def merge(books: Sequence[Book]) -> Contents:
 
 
 def _require_one_fingerprint(books: Sequence[Book]) -> None:
-    """A proof holds no estimate, so only its rules matter."""
+    """Refuses books made with different rules or weights. For a proof, only the rules matter."""
     with_estimates = [book for book in books if book.about.type != "proof"]
     for book in books:
         book.require(books[0].game)
@@ -154,14 +157,14 @@ def _require_one_fingerprint(books: Sequence[Book]) -> None:
 
 
 def _combined(first: Entry, second: Entry) -> Entry:
-    """The more deeply searched entry, with whatever the other has proved."""
+    """The more deeply searched of two entries, with the other's proved values added."""
     kept, other = sorted((first, second), key=lambda it: (it.partial, -it.depth, -it.nodes))
     take_proofs(kept, other)
     return kept
 
 
 def take_proofs(kept: Entry, other: Entry) -> None:
-    """Gives an entry what another of the same position has proved, and none of its estimates."""
+    """Copies the proved values, and no estimates, from another entry of the same position."""
     if len(kept.own) != len(other.own):
         raise _disagreement(kept)
     places = {move: index for index, move in enumerate(kept.moves)}

@@ -18,7 +18,7 @@ from plyworks_workers.books.values import describe, winner
 Choice = Literal["auto", "balanced", "hardest"]
 
 DEFAULT_COUNT = 100
-_DEEPEST = 24  # Plies, when the length of the openings is left to us.
+_DEEPEST = 24  # The most plies of an opening, unless the user chooses a length.
 
 _LINE_FORMAT = 1
 
@@ -59,7 +59,11 @@ class _Candidate(NamedTuple):
         return any(describe(self.values, seat)["proved"] in ("win", "loss") for seat in seats)
 
     def rank(self) -> tuple[int, int, int]:
-        """The most even first. Then the decided, by the length of the win and the search for it."""
+        """The sort key.
+
+        Even positions come first, and then decided ones, with the longest and most costly wins
+        first.
+        """
         if not self.is_decided:
             seats = range(1, self.position.seats + 1)
             scores = [describe(self.values, seat)["score"] for seat in seats]
@@ -71,7 +75,10 @@ class _Candidate(NamedTuple):
 def opening_suite(
     book: Book, count: int = DEFAULT_COUNT, plies: int | None = None, choice: str = "auto"
 ) -> list[Opening]:
-    """Up to `count` openings, the best first. "auto" takes decided ones only to make up numbers."""
+    """Picks up to `count` openings, the best first.
+
+    With "auto", decided positions are used only if there are too few others.
+    """
     if choice not in get_args(Choice):
         raise InputError(f"unknown choice {choice!r:.60}: choose {', '.join(get_args(Choice))}")
     if count < 1 or (plies is not None and not 0 <= plies <= 1_000):
@@ -99,7 +106,7 @@ def opening_suite(
 
 
 def _levels(book: Book) -> Iterator[list[_Candidate]]:
-    """The unfinished positions that the book values, by their distance from a root."""
+    """Yields the book's unfinished positions, grouped by their distance from a root."""
     level = []
     for root in book.roots():
         if entry := book.entry(position_key(root)):
@@ -147,7 +154,7 @@ def entry_documents(book: Book) -> Iterator[dict[str, Any]]:
 
 
 def opening_lines(book: Book, suite: Iterable[Opening]) -> Iterator[bytes]:
-    """A file that tournaments, `analyse --file` and `book build --file` all read."""
+    """Writes a suite that tournaments, `analyse --file` and `book build --file` can read."""
     yield f"# Openings for {name_variant(book.game)}. Values are for the seat to move.\n".encode()
     yield f"# {fingerprint_line(book.fingerprint)}\n".encode()
     for opening in suite:

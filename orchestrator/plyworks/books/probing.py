@@ -1,4 +1,7 @@
-"""A user's place in a book, which may be in a match. A book's values are those of the round."""
+"""Looks up a user's position in a book.
+
+The position may be part of a match, but a book's values are those of a single round.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -24,7 +27,7 @@ _OPPOSITE = {"win": "loss", "loss": "win"}
 
 
 def place_in(book: Book, where: Where, length: str | None = None) -> Position:
-    """Moves alone start from the game's start, or else from the first root."""
+    """The position to look up. Moves alone start from the game's start, or else the first root."""
     own = book.game.variant
     where = where._replace(rules=where.rules or own.rules, roster=where.roster or own.roster)
     book.require(with_match_rules(where, length).open_game())
@@ -39,7 +42,10 @@ def probe(
     notation: Notation = "squares",
     search: PointsSearch | None = None,
 ) -> dict[str, Any]:
-    """A book holds no points. Where towers differ in worth, only `search` can tell them."""
+    """Looks a position up.
+
+    A book holds no match points, so `search` supplies them where the ways to win score differently.
+    """
     played = round_of(position)
     found = book.probe(played)
     is_match = isinstance(position, MatchPosition)
@@ -61,7 +67,7 @@ def probe(
 
 
 def local_search() -> PointsSearch:
-    """The engine is loaded only if some move needs it."""
+    """A search for match points, which loads the engine only when a move first needs it."""
 
     @cache
     def engine() -> "Engine":
@@ -77,7 +83,10 @@ def local_search() -> PointsSearch:
 
 
 def _fills(book: Lookup, position: Position) -> dict[str, Any]:
-    """The round's loser starts the next, so each value there is turned round."""
+    """Values the choices between two rounds.
+
+    The loser starts the next round, so its values are negated.
+    """
     moves = []
     for choice in position.legal_moves():
         after = book.probe(round_of(position.after(choice)))

@@ -1,7 +1,8 @@
 """Makes puzzles from a book's won lines, and writes them as text or as a page.
 
-A book's own positions are mostly far from the end, so the engine follows each to where the win is
-short. It also finds what else wins, which a proof does not say. Its node limits make that repeat.
+Most book positions are far from the end, so the engine follows each line until the win is short. It
+also finds the other winning moves, which a proof does not list. Its searches have node limits, so
+the same book always gives the same puzzles.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,7 @@ DEFAULT_COUNT = 12
 _MOST = 200
 _SHORTEST, _USUAL_LONGEST = 3, 9  # Plies.
 _NODES_A_POSITION = 1_000_000
-_NODES_A_PUZZLE = 2_000_000  # After so many for each that is wanted, the best so far are taken.
+_NODES_A_PUZZLE = 2_000_000  # The search budget for each puzzle that is wanted.
 _LEAST_COST = 2_000  # Of any search, in nodes.
 _DEFENCES_TRIED, _DEFENCES_SHOWN = 24, 6
 
@@ -38,7 +39,10 @@ class Puzzle(NamedTuple):
 
 
 def choose_puzzles(book: Book, count: int, plies: int | None = None) -> list[Puzzle]:
-    """Of each length up to `plies`, the shortest first. Those with one solution are preferred."""
+    """Picks puzzles of each length up to `plies`, the shortest first.
+
+    Puzzles with a single solution are preferred.
+    """
     longest = _USUAL_LONGEST if plies is None else plies
     if not 1 <= count <= _MOST:
         raise InputError(f"the number of puzzles must be from 1 to {_MOST}, not {count}")
@@ -74,11 +78,11 @@ class _PuzzleMaker:
         from plyworks_engine.engine import Engine
 
         self._engine = Engine(32)
-        self._shown: set[str] = set()  # What a solution passes through is given away.
+        self._shown: set[str] = set()  # Positions that earlier solutions have revealed.
         self.nodes = 0
 
     def puzzle_after(self, start: Position, seat: int, wanted: int, longest: int) -> Puzzle | None:
-        """The best along the line from a position that the seat wins."""
+        """The best puzzle along the winning line from `start`, a position that the seat wins."""
         found = self._solve(start, seat)
         line = found.pv if found.proved == "win" and found.plies else ()
         steps = [position for position, _ in along(start, line)]

@@ -1,4 +1,4 @@
-"""Writes a book over a file, unless that would lose what was put there in the meantime."""
+"""Saves a book over a file, unless that would lose what was written there in the meantime."""
 
 import os
 import shlex
@@ -34,7 +34,7 @@ def checksum(content: bytes) -> str:
 
 
 def file_checksum(path: FilePath) -> str | None:
-    """None if there is no such file."""
+    """The file's checksum, or None if there is no such file."""
     try:
         with expanded(path).open("rb") as file:
             return file_digest(file, sha256).hexdigest()[:_CHECKSUM_DIGITS]
@@ -58,7 +58,7 @@ def save_jobs_book(
     """`replacing` is the checksum of the only file that may be replaced."""
     overwrite = overwrite or bool(replacing)
     target = check_target(path, overwrite)
-    document = job.snapshot()  # Before the book, so that one that counts as finished is whole.
+    document = job.snapshot()  # Read first, so that a job that is "done" has a whole book.
     content = b"".join(job.download("book.sqlite"))
     base, state, kept = document["result"]["base"], document["state"], None
     with _locked(target.parent):
@@ -93,7 +93,10 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _would_lose_work(target: Path, content: bytes, spares_any_file: bool) -> bool:
-    """Otherwise only another state of the job's own book is spared."""
+    """Whether overwriting the target would lose work.
+
+    Without `spares_any_file`, only a book with the same game and a shared root is protected.
+    """
     try:
         with (
             Book.open(target, any_rules=True) as old,
@@ -107,7 +110,7 @@ def _would_lose_work(target: Path, content: bytes, spares_any_file: bool) -> boo
 
 
 def _is_contained(old: Book, new: Book) -> bool:
-    """As an earlier fetch from the same job is."""
+    """Whether the new book holds all of the old one, as a later fetch from the same job does."""
     if old.fingerprint != new.fingerprint:
         return False
     return _roots(old) <= _roots(new) and all(

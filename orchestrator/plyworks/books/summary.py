@@ -1,4 +1,4 @@
-"""What a book amounts to: who wins from its roots, and its main lines."""
+"""Summarises a book: who wins from its roots, and its main lines."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -68,7 +68,10 @@ def main_lines(book: Lookup, roots: Sequence[Position]) -> list[dict[str, Any]]:
 
 
 def summarise_file(book: Book) -> dict[str, Any]:
-    """The keys of a book job's result, and the file's own. An outdated book gives no value."""
+    """Summarises a file with the keys of a book job's result, and a few more.
+
+    An outdated book's values are left out.
+    """
     outdated = book.why_outdated()
     positions, roots = [] if outdated else book.roots(), []
     for position in positions:
@@ -104,7 +107,7 @@ def describe_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _share(wins: int, total: int) -> dict[str, Any]:
-    """With Wilson's 95% interval, which stays sensible when nearly every root goes one way."""
+    """The share of wins with Wilson's 95% interval, which stays sensible near 0 and 1."""
     share, spread = wins / total, _Z_95**2 / total
     middle = (share + spread / 2) / (1 + spread)
     reach = sqrt(share * (1 - share) * spread + spread**2 / 4) / (1 + spread)

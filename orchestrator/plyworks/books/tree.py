@@ -30,7 +30,7 @@ def tree_lines(
     plies: int | None = None,
     notation: Notation = "squares",
 ) -> Iterator[str]:
-    """From `start`, or else from each root. A position that comes again is only referred to."""
+    """Writes the tree from `start`, or from each root. A transposition refers to its first line."""
     if plies is not None and plies < 1:
         raise InputError(f"plies must be 1 or more, not {plies}").at("plies")
     if start is not None and book.best_move(start) is None:
@@ -60,7 +60,7 @@ class _Tree:
                 yield line
 
     def _variation(self, first: _Branch) -> tuple[str, list[_Branch]]:
-        """It goes on for as long as there is only one move to show."""
+        """Writes one variation, which continues for as long as there is only one move to show."""
         self._count += 1
         words, below, ending = [], [first], ""
         while len(below) == 1:
@@ -83,7 +83,9 @@ class _Tree:
         return f"{'  ' * first.indent}[{self._count}] {moves}  ({value}{ending})", below
 
     def _branches(self, position: Position, ply: int, indent: int) -> list[_Branch]:
-        """In a proof every move, and otherwise the best and those that stay in the book."""
+        """The moves to show: all in a proof, and otherwise the best and those that stay in the
+        book.
+        """
         moves = self._book.moves(position)
         is_proof = self._book.about.type == "proof"
         shown = [it for n, it in enumerate(moves) if is_proof or it["in_book"] or n == 0]

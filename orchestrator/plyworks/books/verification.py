@@ -1,4 +1,4 @@
-"""Checks a book with the plain referee. Nothing here searches, or takes the file's word."""
+"""Verifies a book against the game's plain rules, without searching or trusting the file."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -34,7 +34,10 @@ _Check = Callable[[Position, Position], Iterator[tuple[str, Position]]]
 
 
 def verify(book: Book) -> dict[str, Any]:
-    """`ok` and `positions`, and for a bad book the `problem` with the shortest `line` to one."""
+    """Returns `ok` and `positions`.
+
+    A bad book also gets a `problem`, and the shortest `line` that reaches it.
+    """
     return _Verification(book).run()
 
 
@@ -65,7 +68,10 @@ class _Verification:
         }
 
     def _walk(self, check: _Check, size: int) -> dict[str, Any] | None:
-        """Breadth first. Where positions repeat, nothing may rest on a circle of them."""
+        """Checks the positions breadth first.
+
+        If positions can repeat, no value may depend on a cycle.
+        """
         queue = deque((root.canonical().position, _Step(root, None, None)) for root in self._roots)
         seen: set[str] = set()
         steps: dict[str, dict[str, _Step]] = {}  # From each position, by where they lead.
@@ -91,7 +97,7 @@ class _Verification:
         return None
 
     def _check_winner(self, position: Position, root: Position) -> None:
-        """A position is checked only once, so it must not be claimed for two seats."""
+        """Checks that no position is claimed for two winners, since each is verified only once."""
         if self._book.about.type != "proof":
             return
         if root.text not in self._winners:
@@ -127,7 +133,7 @@ class _Verification:
                 raise _Fault("the entry is wrong about where this move leads", move)
             is_stored = child.outcome is None and self._book.row(entry.children[index]) is not None
             if position.game.repeats and index not in links:
-                is_stored = False  # A move that would close a circle is not linked.
+                is_stored = False  # A move that would close a cycle is not linked.
             if is_stored != (index in links):
                 raise _Fault("its entry is not linked" if is_stored else self._missing(), move)
             following = self._entry(child, move) if is_stored else None
@@ -176,7 +182,7 @@ class _Verification:
 
 
 def _check_move(searched: int, stored: int, due: int | None, is_weaker: bool, move: str) -> None:
-    """`due` is what the rules or the next entry say of the move, if either says anything."""
+    """Checks a move's values. `due` is its value by the rules or by the next entry, if known."""
     if due is not None and values.contradict(searched, due):
         raise _Fault("the move's proved value contradicts that of the position after it", move)
     # Release 0.1.0 let a weaker search's estimate in.
@@ -189,7 +195,7 @@ def _check_move(searched: int, stored: int, due: int | None, is_weaker: bool, mo
 
 
 def _locate(fault: _Fault, step: _Step) -> dict[str, Any]:
-    """The line in the root's own orientation, so that it can be played."""
+    """Gives the line to a fault in the root's own orientation, so that the user can play it."""
     root, moves = step.root, [fault.move]
     while step.before is not None:
         moves.append(step.move)

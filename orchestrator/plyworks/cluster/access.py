@@ -1,4 +1,4 @@
-"""How a client gets at its cluster: the Redis that was named, or else the local one."""
+"""Connects a client to its cluster: the Redis that the user named, or else the local cluster."""
 
 import dataclasses
 import os
@@ -55,7 +55,7 @@ class Access:
 
     @contextmanager
     def store(self, may_start: bool = True) -> Iterator[JobStore]:
-        """Within this, the cluster is there and Redis's errors come as `ClusterError`."""
+        """Yields a running cluster's job store, and turns Redis's errors into `ClusterError`."""
         may_start = may_start and not self._is_attached
         if self.local and not may_start and not self.local.is_running():
             raise ClusterError("the local cluster is not running: `plyworks up` starts it")
@@ -69,7 +69,7 @@ class Access:
 
     @contextmanager
     def attached(self) -> Iterator[None]:
-        """Within this, a local cluster does not stop by itself. After `down`, it stays down."""
+        """Keeps a local cluster from stopping for idleness. It is not restarted after `down`."""
         with self.store():
             self._is_attached = True
             try:

@@ -67,7 +67,10 @@ def run_workers(
     bots: str | None,
     shipped_code: str | None = None,
 ) -> None:
-    """Unless a back end is chosen, they use the orchestrator's, also when that changes."""
+    """Runs this host's workers.
+
+    Unless a back end is chosen, they follow the orchestrator's choice, even when that changes.
+    """
     if bots := bots or os.environ.get(BOTS_VARIABLE):
         read_bots(Path(bots))
         os.environ[BOTS_VARIABLE] = str(Path(bots).absolute())
@@ -100,7 +103,7 @@ def _set_policy(policy: str) -> None:
 
 
 def _join(url: str | None, password_file: str | None) -> tuple[RedisAddress, Members]:
-    """A wrong address or password shows at once. Later outages are waited out."""
+    """Connects to Redis. A wrong address or password fails at once, but later outages do not."""
     log_to_stderr()
     address = named_address(url, password_file)
     if address is None and LocalCluster(Home()).is_running():
@@ -140,7 +143,7 @@ def _supervising(address: RedisAddress) -> Iterator[tuple[Supervisor, Path]]:
 
 
 def _tend_until(supervisor: Supervisor, condition: Callable[[], bool]) -> None:
-    """Or until SIGTERM or Ctrl-C. The condition is checked once a second."""
+    """Supervises the parts until SIGTERM, Ctrl-C or the condition, which is checked each second."""
     next_check = 0.0
     while not supervisor.is_told_to_stop:
         supervisor.tend()

@@ -1,4 +1,4 @@
-"""Keeps a local cluster's files usable on a full disk, and for months."""
+"""Manages a local cluster's disk space: it rotates the log, and keeps a reserve for a full disk."""
 
 import logging
 import os
@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 
 
 def rotate_log(home: Home) -> None:
-    """By copying, since every part holds the file open."""
+    """Copies and truncates a long log. Renaming would not do, since every part holds it open."""
     with suppress(OSError):
         if home.log.stat().st_size > LARGEST_LOG_BYTES:
             try:
@@ -33,9 +33,9 @@ def rotate_log(home: Home) -> None:
 
 
 class Reserve:
-    """Room on the disk that is held back, for deleting jobs once the disk is full.
+    """A file that reserves disk space, so that jobs can still be deleted on a full disk.
 
-    A deletion must be logged like any write, and frees no room until the log has been rewritten.
+    Redis logs a deletion like any other write, and frees no space until it rewrites its log.
     """
 
     def __init__(self, home: Home, connection: Redis) -> None:
@@ -55,7 +55,10 @@ class Reserve:
             time.sleep(0.05)
 
     def tend(self) -> None:
-        """Holds as much as a rewritten log needs. Without that, rewrites it after deletions."""
+        """Keeps the reserve as large as a rewritten log.
+
+        If the disk has no room for that, it has Redis rewrite the log after jobs are deleted.
+        """
         with suppress(OSError, redis.RedisError):
             disk, jobs = shutil.disk_usage(self._home.path), self._redis.zcard(keys.JOBS)
             used = int(str(server_facts(self._redis).get("used_memory", 0)))

@@ -1,6 +1,7 @@
 """The data folder, and the files in it.
 
-Each is for its owner alone. The folder itself keeps its mode, since it may hold other things.
+Only its owner may read each file. The folder's own mode is not changed, since it may hold other
+things.
 """
 
 import fcntl
@@ -25,7 +26,7 @@ from plyworks_workers.queue.connection import RedisAddress
 HOME_VARIABLE = "PLYWORKS_HOME"
 
 _LONGEST_SOCKET_PATH = 100
-# These lie beside what they guard, since people and cleaners remove run files.
+# These locks are kept with Redis's data, since people and clean-up tools remove the run folder.
 _LOCKS_ON_THE_DATA = ("owner", "server")
 
 
@@ -51,15 +52,15 @@ class Home:
         self.ensure_secret(self.password_file)
 
     def user_id(self) -> str:
-        """Tells this user's submissions from other people's, on any cluster."""
+        """A secret that tells this user's submissions from other people's, on any cluster."""
         try:
             self.ensure_secret(self._user_file)
             return self._user_file.read_bytes().strip().hex()
-        except (ClusterError, OSError):  # Another cluster's client needs no folder to write.
+        except (ClusterError, OSError):  # A remote cluster's client needs no data folder.
             return secrets.token_hex(24)
 
     def ensure_secret(self, path: Path) -> None:
-        """Makes the folder, and this file with a random word in it, unless they exist."""
+        """Creates the folder, and this file with a random secret in it, unless they exist."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.run.mkdir(mode=0o700, exist_ok=True)
@@ -75,7 +76,7 @@ class Home:
             ) from None
 
     def make_private(self) -> None:
-        """Closes to other users what an earlier release, or a restored backup, has left open."""
+        """Removes other users' access, which an earlier release or a backup may have left."""
         secret_files = self.password_file, self.token_file, self._user_file
         others = self.redis_data, self.run, self.log, self.old_log, self.reserve, self.memory_limit
         for path in (*secret_files, *others):
@@ -85,7 +86,7 @@ class Home:
                         _close_to_others(inner)
 
     def sync_folders(self) -> None:
-        """A new file outlasts a power cut only if the folders that lead to it do."""
+        """Syncs the folders above Redis's files. Otherwise a power cut could lose a new file."""
         for folder in (self.redis_data, self.path, self.path.parent):
             with suppress(OSError), ExitStack() as stack:  # Not every folder can be synced.
                 descriptor = os.open(folder, os.O_RDONLY)
@@ -116,7 +117,7 @@ class Home:
             return {}
 
     def write_state(self, state: dict[str, Any]) -> None:
-        """On a full disk there is none, which is better than an earlier cluster's."""
+        """Records the state. If the disk is full, it removes the old state, which would mislead."""
         with suppress(OSError):
             try:
                 self.write_private(self._state, json.dumps(state))
@@ -124,7 +125,10 @@ class Home:
                 self._state.unlink()
 
     def record_supervisor(self) -> Path:
-        """As an empty file's name, which needs no room on the disk, and is not among run files."""
+        """Records the supervisor's pid in the name of an empty file.
+
+        That works on a full disk, and survives the removal of the run folder.
+        """
         for earlier in self.redis_data.glob("supervisor-*"):
             earlier.unlink()
         (record := self.redis_data / f"supervisor-{os.getpid()}").touch(0o600)
@@ -136,7 +140,10 @@ class Home:
         return [*map(int, filter(str.isdecimal, named)), *stated]
 
     def write_private(self, path: Path, text: str) -> None:
-        """A file that has this text already is left, so that a full disk is no obstacle."""
+        """Writes a private file atomically.
+
+        A file that already has this text is left alone, so that a cluster can start on a full disk.
+        """
         with suppress(OSError, UnicodeError):
             if path.read_text() == text:
                 return
@@ -186,7 +193,7 @@ def copy_privately(source: Path, target: Path) -> None:
 
 
 def _close_to_others(path: Path) -> bool:
-    """Returns whether it was open."""
+    """Removes the access of the group and of others, and returns whether they had any."""
     with suppress(FileNotFoundError):
         if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
             path.chmod(mode & ~0o077)

@@ -24,7 +24,7 @@ class LocalLayout(NamedTuple):
 
 
 def parse_listen(text: str, default_port: int, own_port: int | None = None) -> tuple[str, int]:
-    """The port must be free, unless it is our own already."""
+    """Reads the address to listen on. Its port must be free, unless this cluster holds it."""
     text = text.strip()
     if text.count(":") > 1 and "[" not in text and "/" not in text:
         text = f"[{text}]"

@@ -53,7 +53,7 @@ class LocalCluster:
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
-        """Waits for whoever is starting or stopping the cluster, and keeps others from that."""
+        """Waits for any start or stop in progress, and blocks new ones meanwhile."""
         self.home.create()
         with self.home.locked("change", shared=True):
             yield
@@ -66,7 +66,7 @@ class LocalCluster:
             if not (self.is_running() and _answers(connection)):
                 with self.home.locked("change"):
                     if self.is_running():
-                        # A socket that is missing is on its way back.
+                        # A missing socket means a restart of Redis, which takes longer.
                         has_socket = Path(self.home.redis_address().socket_path).exists()
                         self._await_redis(_ANSWER_SECONDS if has_socket else _START_SECONDS)
                     else:
@@ -75,9 +75,9 @@ class LocalCluster:
             yield
 
     def up(self, choose: Callable[[LocalLayout], LocalLayout]) -> LocalLayout:
-        """`choose` is given the present layout, and returns the wanted one.
+        """Starts the cluster with the layout that `choose` returns, given the present one.
 
-        A cluster with another layout, or of another release, is started again. Jobs go on.
+        A cluster that runs with another layout or another release is restarted. Its jobs continue.
         """
         self.home.create()
         with self.home.locked("use", shared=True), self.home.locked("change"):
@@ -94,7 +94,7 @@ class LocalCluster:
         return layout
 
     def down(self) -> bool:
-        """Returns whether anything was running."""
+        """Stops the cluster, and returns whether anything was running."""
         if not (self.home.run.exists() or self.is_running()):
             return False
         self.home.run.mkdir(mode=0o700, exist_ok=True)
@@ -111,7 +111,10 @@ class LocalCluster:
         return found
 
     def require_parts_can_start(self, connection: Redis) -> None:
-        """The report of an earlier supervisor, which outlives it for a moment, does not count."""
+        """Raises if this cluster's supervisor reports a part that cannot start.
+
+        An earlier supervisor's report can linger for a moment, and is ignored.
+        """
         for member in Members(connection).alive():
             if FAILING_NOTE in member.note and member.pid in self.home.recorded_supervisors():
                 raise ClusterError(f"{member.note.rstrip('.')}. The log is {self.home.log}")
@@ -147,7 +150,7 @@ class LocalCluster:
         self.home.sync_folders()
 
     def _lock(self, name: str, stack: ExitStack) -> int:
-        """The Redis of a supervisor that was killed may take a moment to stop."""
+        """Waits for a lock, since a killed supervisor's Redis may still be stopping."""
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
             with suppress(BlockingIOError):
@@ -171,7 +174,7 @@ class LocalCluster:
         return bool(supervisor or leftovers)
 
     def _await_supervisor(self) -> list[psutil.Process]:
-        """One that has only just been started takes a moment to record itself."""
+        """Finds the supervisor, and waits for one that has not recorded its pid yet."""
         deadline = time.monotonic() + _ANSWER_SECONDS
         while not (supervisor := self._supervisor()) and self.is_running():
             if time.monotonic() > deadline:
@@ -183,7 +186,7 @@ class LocalCluster:
         return supervisor
 
     def _supervisor(self) -> list[psutil.Process]:
-        """Known by its command, since its time of birth moves whenever the clock is set."""
+        """Identifies the supervisor by its command line, since its start time moves with the clock."""
         for pid in self.home.recorded_supervisors():
             with suppress(psutil.Error, ValueError):
                 *_, module, order = psutil.Process(pid).cmdline()
@@ -192,7 +195,7 @@ class LocalCluster:
         return []
 
     def _leftover_parts(self) -> list[psutil.Process]:
-        """Only processes that still are the ones recorded, since a pid can be used again."""
+        """The recorded parts that still run. Start times must match, since pids are reused."""
         processes = []
         for pid, born in self.home.read_state().get("parts", []):
             with suppress(psutil.NoSuchProcess):

@@ -83,7 +83,10 @@ class LocalSupervisor:
         shutil.rmtree(self._home.short_folder(), ignore_errors=True)
 
     def _await_redis(self) -> bool:
-        """A Redis that cannot start is the user's to mend, so it is not started again."""
+        """Waits for Redis to answer.
+
+        If it exits instead, it is not restarted: the user must act.
+        """
         process = self._redis.process
         while process and process.poll() is None and not self._supervisor.is_told_to_stop:
             with suppress(redis.RedisError):
@@ -140,7 +143,7 @@ class LocalSupervisor:
         lacks_flag = self._stays and not home.stay_flag.exists()
         is_whole = home.redis_configuration.exists() and home.read_state()
         are_missing = bool(lacks_socket or lacks_flag or not is_whole)
-        # Not at once, which would get in the way of somebody who is removing the whole folder.
+        # Wait for a second check, in case somebody is removing the whole folder.
         if are_missing and self._has_missed_run_files:
             home.run.mkdir(mode=0o700, exist_ok=True)
             if self._stays:

@@ -1,8 +1,8 @@
-"""Takes out of Redis's log what Redis would refuse, or misread.
+"""Repairs Redis's append-only file, by removing what Redis would refuse or misread.
 
-A power cut can leave zeros at the end, or half a script's writes. Redis keeps those in the log if
-they end within a command, and applies them at the start after next. And when a full disk cuts a
-write short, Redis 7.0 takes the piece back but writes on from where it ended, which leaves a hole.
+A power cut can leave zeros at the end, or half of a script's writes. If such a fragment ends within
+a command, Redis keeps it in the log and applies it two starts later. When a full disk cuts a write
+short, Redis 7.0 truncates the fragment but continues at the old offset, which leaves a hole.
 """
 
 import mmap
@@ -24,7 +24,7 @@ _LENGTH = re.compile(rb"[*$](\d+)\r\n")
 
 
 def repair_log(home: Home) -> Iterator[str]:
-    """Says what it has done."""
+    """Repairs the logs, and yields a message for each repair."""
     for path in _logs(home.redis_data):
         with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as log:
             holes, size, end = list(_holes(log)), len(log), _end_before_zeros(log)
@@ -53,7 +53,7 @@ def repair_log(home: Home) -> Iterator[str]:
 
 
 def _logs(folder: Path) -> list[Path]:
-    """Redis 6.2 has one file, and later servers list theirs."""
+    """The append-only files. Redis 6.2 has one, and later servers list theirs in a manifest."""
     paths = [folder / "appendonly.aof"]
     with suppress(FileNotFoundError):
         manifest = (folder / "appendonlydir" / "appendonly.aof.manifest").read_text()
@@ -72,7 +72,10 @@ def _end_before_zeros(log: mmap.mmap) -> int:
 
 
 def _holes(log: mmap.mmap) -> Iterator[range]:
-    """Going through the commands is slow, and only that tells a hole from zeros in a value."""
+    """Finds holes by parsing the commands, since a value may contain zeros too.
+
+    Parsing is slow, so it is skipped if nothing looks like a hole.
+    """
     at: int | None = 0 if _END_OF_A_HOLE.search(log) else None
     while at is not None:
         # Zeros from the start of a page on may be lost commands, which nothing can replace.

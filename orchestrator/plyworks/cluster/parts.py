@@ -30,7 +30,7 @@ def leading_parts(
     folder: Path,
     head_at: tuple[str, int] | None = None,
 ) -> list[Part]:
-    """An orchestrator, its own node of Ray if it uses Ray, and any workers beside them."""
+    """The parts of the orchestrator's host: itself, its Ray node if it has one, and any workers."""
     if backend == "celery":
         orchestrator = _part("orchestrator", address, backend=BackendChoice(backend))
         return [orchestrator, *worker_parts(address, backend, workers, folder)]
@@ -58,7 +58,7 @@ def create_supervisor(address: RedisAddress) -> Supervisor:
 
     def report(death: Death) -> None:
         with suppress(redis.RedisError):  # Its lease and heartbeat then expire by themselves.
-            # One that held a task did start, and the death is charged to that task.
+            # A worker that held a task did start, so its death counts against that task.
             is_failing = death.failed_starts >= 3 and not any(
                 it.id == death.member_id and it.job for it in members.alive()
             )

@@ -41,7 +41,7 @@ class Version(NamedTuple):
 
     @property
     def suits_valkey(self) -> bool:
-        """Valkey forked from Redis 7.2, and their file formats have differed since."""
+        """Whether Valkey can read this version's files. The formats diverged after Redis 7.2."""
         return self.maker == "valkey" or self[1:] <= (7, 2)
 
     def reads_files_of(self, writer: "Version") -> bool:
@@ -63,7 +63,7 @@ def bundled_server() -> Path | None:
 
 
 def choose_server(home: Home) -> Server:
-    """The first that can read this home's data."""
+    """The first available server that can read this data folder's files."""
     recorded = home.server_version.read_text() if home.server_version.exists() else ""
     writer = Version.parse(recorded)
     needed = writer or _BUNDLED

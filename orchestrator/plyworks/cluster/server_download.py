@@ -25,7 +25,10 @@ class DownloadError(Exception):
 
 
 def fetched_server(package: str, has_stand_in: bool) -> Path:
-    """The program of the package's name. With a stand-in, a failure is believed for a day."""
+    """Returns the path of the package's server, and downloads it if need be.
+
+    If the caller has another server to fall back on, a failed download is not retried for a day.
+    """
     channel = os.environ.get(CHANNEL_VARIABLE) or _CHANNEL
     folder = cache_folder().absolute() / "servers" / sha256(channel.encode()).hexdigest()[:8]
     program, failure = folder / package / "bin" / package, folder / f"{package}.failure"
@@ -47,7 +50,10 @@ def fetched_server(package: str, has_stand_in: bool) -> Path:
 
 
 def _fetch(channel: str, package: str, folder: Path) -> str:
-    """Why it failed, if it did. In another process, it needs no event loop of the caller's."""
+    """Downloads the package, and returns the cause of any failure.
+
+    It uses a subprocess, so that it cannot clash with the caller's event loop.
+    """
     print(f"fetching {package} from conda-forge, which only the first run does", file=sys.stderr)
     work = folder / "unfinished"
     shutil.rmtree(work, ignore_errors=True)

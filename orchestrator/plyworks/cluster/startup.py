@@ -1,4 +1,4 @@
-"""What `plyworks up` does: settle the layout, start it, and wait until it takes tasks."""
+"""`plyworks up`: chooses the layout, starts the cluster, and waits until it takes tasks."""
 
 import shlex
 import socket
@@ -33,7 +33,7 @@ class Started(NamedTuple):
 
 
 def bring_up(say: Callable[[str], None], listen: str | None, **choices: Any) -> Started:
-    """What is not chosen stays as a running cluster has it."""
+    """Starts the local cluster. A setting that is not given keeps a running cluster's value."""
     local = LocalCluster(Home())
     chosen = {name: it for name, it in choices.items() if it is not None}
     if "backend" in chosen or "ray_address" in chosen:

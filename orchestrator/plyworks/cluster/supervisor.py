@@ -18,7 +18,7 @@ from plyworks_workers.queue.members import MEMBER_VARIABLE, new_member_id
 
 # The descriptor of a pipe, to which a part may write why it ends.
 CAUSE_VARIABLE = "PLYWORKS_CAUSE_FD"
-CAUSE_BYTES = 512  # Any pipe takes this much at once.
+CAUSE_BYTES = 512  # A write of this size to a pipe is atomic.
 
 _STOP_SECONDS = 10
 _STARTING_SECONDS = 30
@@ -51,7 +51,7 @@ class Death(NamedTuple):
     member_id: str
     ending: str  # Such as "was killed by SIGKILL".
     failed_starts: int  # How often in a row the part has exited by itself soon after starting.
-    cause: str  # In its own words, if it left any.
+    cause: str  # What the part wrote to its cause pipe, if anything.
 
 
 class Supervisor:
@@ -79,11 +79,11 @@ class Supervisor:
         return started_any
 
     def running(self) -> list[psutil.Process]:
-        """In the order in which they were added."""
+        """The parts' processes, in the order in which the parts were added."""
         return [psutil.Process(part.process.pid) for part in self.parts if part.process]
 
     def stop(self) -> None:
-        """Ends the parts from the last added to the first, and those with one name together."""
+        """Ends the parts in reverse order. Parts with the same name are ended together."""
         for name in dict.fromkeys(part.name for part in reversed(self.parts)):
             children = [part.process for part in self.parts if part.process and part.name == name]
             end_processes(psutil.Process(it.pid) for it in children if it.returncode is None)
@@ -145,7 +145,7 @@ def describe_exit(status: int) -> str:
 
 
 def end_processes(leaders: Iterable[psutil.Process]) -> None:
-    """Asks each to end, waits, and then kills what is left of its session and its descendants."""
+    """Sends each process SIGTERM, waits, and then kills the rest of its session and descendants."""
     asked, descendants = [], []
     for leader in leaders:
         with suppress(psutil.NoSuchProcess):
@@ -181,7 +181,7 @@ def _has_exited(process: psutil.Process) -> bool:
 
 
 def _kill_session(leader_pid: int) -> None:
-    """All that a part has started. Its group is not enough, since Ray's workers leave that."""
+    """Kills a part's whole session. Its process group would miss Ray's workers, which leave it."""
     for pid in psutil.pids():
         with suppress(ProcessLookupError, PermissionError):
             if pid and os.getsid(pid) == leader_pid:

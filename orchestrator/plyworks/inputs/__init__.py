@@ -1,1 +1,1 @@
-"""What users hand over: text files, and a place in a game."""
+"""Reads what users supply: text files, positions, and lists of positions or games."""

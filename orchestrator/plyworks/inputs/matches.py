@@ -1,4 +1,7 @@
-"""Places and lists that may be in a match: its text is a position, and a refill is a move."""
+"""Reads positions and lists that may be within a match.
+
+A match's text is treated as a position, and a refill between rounds as a move.
+"""
 
 import re
 from itertools import islice, pairwise
@@ -16,7 +19,7 @@ _LINES_LOOKED_AT = 50
 
 
 def with_match_rules(where: Where, length: str | None = None, listed: Listed = ()) -> Where:
-    """A place that can only be in a match has the rules of matches, unless it names others."""
+    """Selects the game's match rules if the input can only be a match, and names no rules."""
     kind = where.game_class()
     if where.rules is not None or kind.match_rules is None:
         return where
@@ -25,7 +28,7 @@ def with_match_rules(where: Where, length: str | None = None, listed: Listed = (
     texts = [where.position or "", where.moves or "", *islice(lines, _LINES_LOOKED_AT)]
     texts = [it[:10_000].partition("#")[0] for it in texts]
     words = [word.lower() for it in texts[1:] for word in game.split_moves(it)]
-    # A refill follows a move or a position. Elsewhere the word is a slip.
+    # A refill follows a move or a position. Elsewhere the word is a typing mistake.
     has_refill = any(
         word in kind.round_choices and _has_square(before)
         for before, word in pairwise([texts[0], *words])
@@ -39,7 +42,7 @@ def is_match_text(text: str) -> bool:
 
 
 def read_position(game: Game, text: str) -> Position:
-    """A match's text, or a plain position's."""
+    """Parses the text of a match or of a plain position."""
     if not game.match_lengths or not is_match_text(text):
         return game.parse_position(text)
     if game.match_rules not in (None, game.variant.rules):
@@ -60,7 +63,7 @@ def begun(position: Position, length: str | None) -> Position:
 
 
 def follow(where: Where, length: str | None = None) -> Line:
-    """As `Where.line`, through any number of rounds."""
+    """Plays the moves as `Where.line` does, but through any number of rounds."""
     where = with_match_rules(where, length)
     if where.position is None or where.armies is not None:
         start = where._replace(moves=None).reached()
@@ -74,7 +77,7 @@ def follow(where: Where, length: str | None = None) -> Line:
 
 
 def rounds_in(line: Line) -> list[Line]:
-    """Each round by itself, without the match."""
+    """Splits a match's line into one line of plain positions for each round."""
     rounds = [Line([], [round_of(line.positions[0])])]
     for move, position in zip(line.moves, map(round_of, line.positions[1:]), strict=True):
         if rounds[-1].positions[-1].outcome:

@@ -1,4 +1,4 @@
-"""A program's values as JSON would hold them, without importing the libraries they come from."""
+"""Converts NumPy and pandas values to plain Python ones, without importing those libraries."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -22,7 +22,7 @@ _CELL_EDGES = " \t,;\"'\u201c\u201d\u2018\u2019"
 
 
 def read_bytes(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> bytes:
-    """The path "-" is standard input."""
+    """Reads a file of limited size. The path "-" means standard input."""
     try:
         if os.fspath(path) == "-":
             data = sys.stdin.buffer.read(max_bytes + 1)
@@ -60,7 +60,7 @@ def plain_text(text: str) -> str:
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """One at a time, each with its ending."""
+    """Yields the lines lazily, each with its line ending."""
     return (found[0] for found in re.finditer(r".*\n|.+", text))
 
 

@@ -1,4 +1,4 @@
-"""A weights file that has come with a job."""
+"""Reads a weights file that was sent with a job."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ MATCH_HELP = ("LENGTH", "Begin a match of this length from the position.")
 
 
 def own_roster(game: Game) -> dict[str, str]:
-    """A result's `roster_text`, without which its positions could not be read again."""
+    """A result's `roster_text` for a custom roster, which is needed to read its positions again."""
     roster = game.variant.roster
     if roster is None or roster == open_game(Variant(game.name)).variant.roster:
         return {}
@@ -41,7 +41,10 @@ class Line(NamedTuple):
         forfeits: Sequence[Sequence[int]] = (),
         across_rounds: bool = False,
     ) -> "Line":
-        """As `Position.replay`. A forfeit changes the position that it happens in."""
+        """Replays moves as `Position.replay` does.
+
+        A forfeit replaces the position where it happens.
+        """
         line = cls([], [start])
         for move, position in start.replay(moves, forfeits, across_rounds):
             if move:

@@ -1,1 +1,1 @@
-"""Players as users describe them. Those who play are in `plyworks_workers.players`."""
+"""Players as users describe them. The code that runs them is in `plyworks_workers.players`."""

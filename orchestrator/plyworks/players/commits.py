@@ -1,7 +1,7 @@
-"""The files of a git commit.
+"""Reads the files of a git commit.
 
-They are read from git's objects, since a checkout and `git archive` both change them as attributes
-and the user's configuration say.
+They come from git's objects, because a checkout and `git archive` both change files according to
+git's attributes and the user's configuration.
 """
 
 import hashlib
@@ -30,7 +30,10 @@ _LINK, _EXECUTABLE = "120000", "100755"
 
 @contextmanager
 def cloned(url: str, revisions: Iterable[str], env: Mapping[str, str] = {}) -> Iterator[Path]:
-    """Its branches are also `origin/…`, and it has those of the revisions that the URL offers."""
+    """Makes a temporary bare clone, and fetches those of `revisions` that the URL offers.
+
+    Its branches can also be named `origin/BRANCH`.
+    """
     with tempfile.TemporaryDirectory(prefix="plyworks-") as temporary:
         clone = Path(temporary)
         run = partial(git_bytes, clone, "-c", "clone.defaultRemoteName=origin", env=env)
@@ -42,7 +45,7 @@ def cloned(url: str, revisions: Iterable[str], env: Mapping[str, str] = {}) -> I
             if not _resolved(clone, name):  # A clone brings only branches and tags.
                 ref = f"refs/{name.removeprefix('refs/')}"
                 wanted = name if _HASH.fullmatch(name) else f"{ref}:{ref}"
-                with suppress(InputError):  # Whoever looks for it says that it is missing.
+                with suppress(InputError):  # A missing revision is reported later.
                     run("fetch", "--quiet", "origin", wanted)
         yield clone
 
@@ -62,7 +65,7 @@ def find_commit(repository: Path, revision: str) -> str:
 
 
 def _name_in(revision: str) -> str:
-    """The ref or hash from which it counts."""
+    """The ref or hash that a revision starts from, such as `main` in `main~2`."""
     return re.split(r"[~^:]|@\{", revision)[0]
 
 
@@ -92,14 +95,14 @@ def _resolved(repository: Path, revision: str) -> str | None:
 
 
 def commits_files(repository: Path, commit: str) -> list[File]:
-    """From a folder within a repository, only that folder's."""
+    """The commit's files. If `repository` is a subfolder, only the files below it are taken."""
     files = list(_Reader().files(repository, commit, ""))
     folders = {str(it) for file in files for it in PurePosixPath(file.name).parents} - {"."}
     return files + [File(it, is_folder=True) for it in folders]
 
 
 class _Reader:
-    """Counts the files of a commit and its submodules together, each before it is read."""
+    """Reads a commit and its submodules. Each file is counted before it is read."""
 
     def __init__(self) -> None:
         self._count = self._size = 0
@@ -155,7 +158,10 @@ def _lfs_content(repository: Path, path: str, pointer: bytes, digest: str) -> by
 
 @contextmanager
 def _submodule(repository: Path, commit: str, path: str, wanted: str) -> Iterator[Path]:
-    """A repository with the wanted commit: the checkout, git's own copy, or else a new clone."""
+    """Finds a repository that has the submodule's commit.
+
+    It tries the checkout, then git's own copy, and then a new clone.
+    """
     name, url = _declared(repository, commit, path)
     places = [repository / path] if (repository / path / ".git").exists() else []
     for option in ("--git-dir", "--git-common-dir") if name else ():
@@ -193,7 +199,7 @@ def _declared(repository: Path, commit: str, path: str) -> tuple[str, str]:
 
 
 def _absolute(repository: Path, url: str) -> str:
-    """A relative URL counts from the superproject's own."""
+    """Resolves a submodule's relative URL against the superproject's URL."""
     if not url.startswith(("./", "../")):
         return url
     base = git(repository, "config", "remote.origin.url", fine=(0, 1)).rstrip("/")

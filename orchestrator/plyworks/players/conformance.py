@@ -35,8 +35,8 @@ _UGI_PATIENCE_SECONDS = 3.0
 
 class Check(NamedTuple):
     name: str
-    run: Callable[[], object]  # It raises Misconduct or an InputError to object.
-    is_needed: bool = True  # For our tournaments. Other interfaces may need the rest.
+    run: Callable[[], object]  # The check fails if this raises Misconduct or InputError.
+    is_needed: bool = True  # Whether our own tournaments depend on this check.
 
 
 class Verdict(NamedTuple):
@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
 
 
 def can_play(verdicts: list[Verdict]) -> bool:
-    """Whether it starts and makes legal moves. Its other faults cost only lives or games."""
+    """Whether the bot starts and makes legal moves. Other faults only cost it lives or games."""
     statuses = {it.check: it.status for it in verdicts}
     moves = "passed" in (statuses.get(_FIRST_MOVE), statuses.get(_LATER_MOVE))
     return moves and statuses.get(OWN_PORT) != "failed"
@@ -60,7 +60,10 @@ class ConformanceRun:
         self._manager = manager
 
     def verdicts(self, checks: list[Check]) -> Iterator[Verdict]:
-        """A bot that fails a check is started afresh for the next. One that never starts is not."""
+        """Runs the checks in order.
+
+        After a failed check the bot is restarted, unless it never started at all.
+        """
         try:
             with self._manager.game_locks([self.bot]):
                 for check in checks:
@@ -91,7 +94,7 @@ class ConformanceRun:
         position.parse_move(self.bot.choose(self.sit_down(position)))
 
     def play(self, seat: int) -> None:
-        """Against random moves. A long game is broken off, to keep the check short."""
+        """Plays the bot against random moves. A long game is cut off, to keep the check short."""
         table, random = self.sit_down(self.start, seat), Random(seat)
         while table.position.outcome is None and len(table.moves) < _PLIES_IN_A_GAME:
             position = table.position
@@ -103,7 +106,10 @@ class ConformanceRun:
             table.position = position.after(move)
 
     def find(self, is_wanted: Callable[[Position], bool]) -> Position | None:
-        """The first such position in some random play, which is the same on every run."""
+        """The first wanted position in random play.
+
+        The seed is fixed, so every run finds the same one.
+        """
         random, position = Random(1), self.start
         for _ in range(_PLIES_TO_LOOK_THROUGH):
             if is_wanted(position):
@@ -133,7 +139,10 @@ def pi2c_checks(examination: ConformanceRun, bot: Pi2cBot) -> list[Check]:
     states = start.game.pi2c()
 
     def sit_down() -> object:
-        """Gives the state. The bot's own name is known only once it has subscribed."""
+        """Starts a game and returns its PI2C state.
+
+        The state is written afterwards, since the bot's name is known only once it has subscribed.
+        """
         table = examination.sit_down(start)
         return states.write_state(start, bot.names(table, start.seat))
 
@@ -146,7 +155,7 @@ def pi2c_checks(examination: ConformanceRun, bot: Pi2cBot) -> list[Check]:
 
     def reads_in_pieces() -> None:
         data = wire.encode({"request": "play", "lives": 3, "errors": [], "state": sit_down()})
-        bot.wait(1, "").pause(0.1)  # One that listens anew for each request has done so by then.
+        bot.wait(1, "").pause(0.1)  # Gives a bot time to reopen its socket between requests.
         with wire.freeing_its_port(bot.connect()) as connection:
             wait = bot.wait(_PI2C_PATIENCE_SECONDS, "move")
             for piece in (data[:4], data[4:1000], data[1000:]):

@@ -1,7 +1,7 @@
 """Runs git on the submitter's machine, and makes a `.git` for builds that ask for their version.
 
-It has the commit's ancestors and their tags, but nothing of their files, and no branch, remote or
-setting.
+That `.git` holds the commit's ancestors and their tags. It holds none of the ancestors' files, and
+no branch, remote or setting.
 """
 
 import os
@@ -36,7 +36,10 @@ def git_bytes(
     fine: Container[int] = (0,),
     env: Mapping[str, str] = {},
 ) -> bytes:
-    """Its output. `given` is its input, and `fine` has the exit statuses that are no failure."""
+    """Runs git and returns its output.
+
+    `given` is its input, and `fine` lists the exit statuses that count as success.
+    """
     variables = {name: it for name, it in os.environ.items() if name not in _LOCATING} | dict(env)
     if is_bare(folder):  # Git's copy of a removed submodule names a work tree that is gone.
         variables["GIT_WORK_TREE"] = "."
@@ -67,18 +70,21 @@ def is_bare(folder: Path) -> bool:
 
 
 def records(output: bytes) -> list[str]:
-    """Those that git writes under `-z`."""
+    """Splits the output that git writes with `-z`."""
     return os.fsdecode(output).split("\0")[:-1]
 
 
 def some_of(paths: list[str]) -> str:
-    """For a message."""
+    """Names the first five paths, for an error message."""
     named = ", ".join(f"{it!r:.80}" for it in sorted(paths)[:5])
     return f"{named} and {len(paths) - 5:,} more" if len(paths) > 5 else named
 
 
 def history_files(repository: Path, commit: str) -> Iterator[File]:
-    """None for a folder within a repository, since nothing outside that folder may travel."""
+    """The files of the `.git` to ship.
+
+    A subfolder of a repository gets none, since nothing outside it may be shipped.
+    """
     if git(repository, "rev-parse", "--show-prefix"):
         return
     listing = ("for-each-ref", f"--merged={commit}", "--format=%(objectname) %(refname)")
@@ -100,9 +106,10 @@ def history_files(repository: Path, commit: str) -> Iterator[File]:
 
 
 def _replaced_trees(repository: Path, commit: str) -> bytes:
-    """Refs by which the commit's own tree stands in for those of its parents.
+    """Replace refs that substitute the commit's own tree for its parents' trees.
 
-    `git show -s` reads those trees, but they hold the names and hashes of deleted files.
+    `git show -s` reads the parents' trees, but shipping them would reveal the names and hashes of
+    deleted files.
     """
     own = git(repository, "rev-parse", f"{commit}^{{tree}}")
     parents = git(repository, "rev-parse", f"{commit}^@").split()

@@ -19,7 +19,7 @@ _MOST_WORDS = 50
 
 
 def require_one_reading(key: str, text: object, is_file: Callable[[str], bool]) -> None:
-    """Spaces part a command's words, so it cannot name a file that has one in its path."""
+    """Refuses a command that seems to name a file with an unquoted space in its path."""
     if not isinstance(text, str):
         return
     try:
@@ -42,7 +42,10 @@ def files_in(folder: Path) -> Callable[[str], bool]:
 
 
 def localise_player(entry: Any, folder: FilePath) -> Any:
-    """A `[[players]]` entry with paths taken from `folder`. Mistakes are left for its check."""
+    """Resolves the paths of a `[[players]]` entry against `folder`.
+
+    Mistakes are left for the specification to report.
+    """
     if not isinstance(entry, Mapping):
         return entry
     entry, folder = dict(entry), Path(folder).absolute()
@@ -63,7 +66,7 @@ def localise_player(entry: Any, folder: FilePath) -> Any:
             del entry[key]
             try:
                 entry[filled] = READERS["base64"](folder / expanded(path))
-                if key == "book":  # Only here is its path known.
+                if key == "book":  # Later checks no longer know the book's path.
                     with Book.open(folder / expanded(path)) as book:
                         book.require_sound_pages()
             except ValueError as error:  # Also for a null character in the path.

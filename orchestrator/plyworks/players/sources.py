@@ -28,7 +28,10 @@ _URL = re.compile(r"(?![A-Za-z]:[/\\])[^/\\:]+:")
 
 
 def folders_files(root: Path, include: list[str]) -> tuple[list[File], list[str]]:
-    """Its files, and the paths that were ignored. It measures them all before it reads any."""
+    """Returns the folder's files and its ignored paths.
+
+    The total size is checked before any file is read.
+    """
     try:
         with tempfile.TemporaryDirectory(prefix="plyworks-") as spare:
             walk = _Walk(root.resolve(), include, Path(spare))
@@ -53,7 +56,10 @@ class _Walk:
         self._on_the_way = {folder for it in self._included for folder in it.parents}
 
     def paths(self) -> list[tuple[Path, int]]:
-        """Each with its mode. Git is asked once for each depth of each repository."""
+        """Lists the paths to ship, with their modes.
+
+        Git is run once for each depth of each repository.
+        """
         found: list[tuple[Path, int]] = []
         size, waiting = 0, [(self._top(), [self._root])]
         while waiting:
@@ -90,7 +96,10 @@ class _Walk:
         return True
 
     def _top(self) -> Path:
-        """Where the rules begin. A repository that ignores the whole folder has none for it."""
+        """The folder whose ignore rules apply.
+
+        If the enclosing repository ignores the whole source folder, its rules are not used.
+        """
         root = self._root
         top = next((it for it in (root, *root.parents) if (it / ".git").exists()), root)
         return root if top == root or self._ignored_among(top, [root]) else top
@@ -141,7 +150,7 @@ def _read(root: Path, found: list[tuple[Path, int]]) -> Iterator[File]:
 
 
 def with_its_files(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The entry with an archive in place of its `source`, or of its `git` and `rev`."""
+    """Replaces the entry's `source`, or its `git` and `rev`, by an archive of the files."""
     entry = dict(entry)
     with blamed(entry) as texts:
         if "source" in texts:
@@ -164,7 +173,7 @@ def with_its_files(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 @contextmanager
 def blamed(entry: Mapping[str, Any]) -> Iterator[dict[str, str]]:
-    """Gives the entry's `source`, or its `git` and `rev`, and names them in errors from inside."""
+    """Yields the entry's `source`, or its `git` and `rev`, and adds them to any error raised."""
     who = f"player {entry.get('name')!r:.70}"
     given = {key: entry[key] for key in _PLACES if key in entry}
     for key, value in given.items():
@@ -210,7 +219,10 @@ def _find(folder: Path, typed: str) -> Path:
 
 
 def _sources_files(entry: dict[str, Any], root: Path) -> list[File]:
-    """Also notes in the entry what stays behind, since a bot may just play worse without it."""
+    """Reads the files of `source`, and notes in the entry which ones were ignored.
+
+    A bot that lacks a file may play worse without failing, so its owner must be told.
+    """
     include = entry.get("include", [])
     include = include if isinstance(include, list | tuple) else [include]
     if not all(map(_is_text, include)):
@@ -237,7 +249,7 @@ def _is_within(path: str, others: list[str]) -> bool:
 
 
 def _paths_in_command(entry: Mapping[str, Any]) -> list[str]:
-    """What its words would be as paths in the source. The specification checks their form."""
+    """Each word of the command, read as a path within the source folder."""
     command, cwd = entry.get("command"), str(entry.get("cwd", ""))
     if isinstance(command, str):
         with suppress(ValueError):

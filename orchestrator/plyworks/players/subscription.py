@@ -1,4 +1,4 @@
-"""Lets PI2C bots enter a tournament in their own way, by subscribing to a port."""
+"""Gathers a tournament's PI2C bots, which enter by subscribing at a port."""
 
 import math
 import socket
@@ -41,7 +41,7 @@ def gather_subscribers(
 
 
 def open_port(address: Address) -> socket.socket:
-    """The reception of a tournament that has just ended takes a moment to let it go."""
+    """Listens at the address. It retries, since a tournament that just ended may still hold it."""
     for _ in range(_TRIES_AT_THE_PORT):
         with suppress(InputError):
             return listen_for_bots(address)
@@ -56,7 +56,7 @@ def gather_at(
     taken: Iterable[str],
     tell: Callable[[str], None],
 ) -> list[dict[str, Any]]:
-    """`[[players]]` entries, once `count` bots have answered a ping or `timeout` seconds pass."""
+    """Returns `[[players]]` entries once `count` bots have answered a ping, or after `timeout`."""
     if count is None and timeout is None:
         raise InputError("say how many bots to wait for, or for how many seconds")
     if count is not None and not 1 <= count <= MAX_SUBSCRIBERS:
@@ -113,7 +113,7 @@ class _Entrants:
         return "every place is taken" if len(others) >= self._places else ""
 
     def add(self, new: Subscriber, pinging: Future[str]) -> None:
-        """A bot that is started again at the same address takes its own place."""
+        """Adds a subscriber. A bot that restarts at the same address replaces its earlier entry."""
         self.confirmed = [it for it in self.confirmed if it.address != new.address]
         self._pending = {it: f for it, f in self._pending.items() if it.address != new.address}
         self._pending[new] = pinging

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from atomicwrites import AtomicWriter
-
 from plyworks.inputs.text_files import FilePath
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import expanded
@@ -34,6 +32,8 @@ def check_target(path: FilePath, overwrite: bool) -> Path:
 
 def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
     """A file that is replaced keeps its mode, so that a private file stays private."""
+    from atomicwrites import AtomicWriter  # Every command imports this module, and few save.
+
     target = check_target(path, overwrite)
     # The library's own `overwrite=False` needs hard links, which FAT drives do not have.
     writer = AtomicWriter(target, "wb", overwrite=True)

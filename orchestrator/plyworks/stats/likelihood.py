@@ -22,7 +22,7 @@ _SHARES_OF_LARGEST_SIGMA = (1e-8, 1e-6, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.35, 
 
 
 def llr(counts: Sequence[int], elo0: float, elo1: float, model: Model) -> float:
-    """Positive where the pairs favour `elo1`."""
+    """The log-likelihood ratio, which is positive if the pairs favour `elo1`."""
     total, shares = frequencies(counts)
     divergence = _to_logistic if model == "logistic" else _to_normalized
     under_0, under_1 = (
@@ -38,10 +38,11 @@ def _to_logistic(shares: Sequence[float], elo: float) -> float:
 
 
 def _to_normalized(shares: Sequence[float], elo: float) -> float:
-    """To the distributions with (mean − ½) / σ = t.
+    """The divergence to the nearest distribution with (mean − ½) / σ = t.
 
-    They form a curved surface, whose tangent plane for each σ is a linear constraint. On either
-    side of the surface, its signed divergence is the largest of those of the planes.
+    Those distributions form a curved surface, whose tangent plane for each σ is a linear
+    constraint. On either side of the surface, its signed divergence is the largest of the planes'
+    divergences.
     """
     if elo <= 0:
         return _to_normalized(shares[::-1], -elo) if elo else _to_logistic(shares, 0)
@@ -61,7 +62,10 @@ def _to_normalized(shares: Sequence[float], elo: float) -> float:
 
 
 def _to_zero_mean(shares: Sequence[float], values: Sequence[float]) -> float:
-    """The divergence to where `values` average zero, with the sign of their observed mean."""
+    """The divergence to the nearest distribution under which `values` average zero.
+
+    It has the sign of their observed mean.
+    """
     if min(values) >= 0 or max(values) <= 0:
         return math.copysign(math.inf, sum(values))
     terms = list(zip(shares, values, strict=True))
@@ -79,7 +83,7 @@ def _to_zero_mean(shares: Sequence[float], values: Sequence[float]) -> float:
 
 
 def _maximum(function: Callable[[float], float], grid: Sequence[float]) -> float:
-    """Refines each of the grid's peaks by golden section, which infinite values do not upset."""
+    """Refines each peak on the grid by golden-section search, which tolerates infinite values."""
     points = [(function(x), x) for x in grid]
     peaks = []
     for index, (best, at) in enumerate(points):

@@ -1,4 +1,7 @@
-"""The Elo scale, and the Elo difference of two players from their game pairs."""
+"""The Elo scale, and the Elo difference of two players from their game pairs.
+
+Pairs are counted by their points: 0, ½, 1, 1½ and 2. These are the pentanomial counts.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -25,7 +28,10 @@ def elo_of(score: float) -> float:
 
 
 class Estimate(NamedTuple):
-    """`los` is beyond 2.5% or 97.5% exactly when `elo` ± `elo_95` leaves out zero."""
+    """An Elo difference with its 95% error bar, and the likelihood of superiority.
+
+    `los` is below 2.5% or above 97.5% exactly when `elo` ± `elo_95` excludes zero.
+    """
 
     elo: float
     elo_95: float
@@ -34,14 +40,14 @@ class Estimate(NamedTuple):
 
 
 def frequencies(counts: Sequence[float]) -> tuple[float, list[float]]:
-    """The number of pairs and the share of each score, of which none is zero."""
+    """The number of pairs and the share of each score. Zero counts get a small positive value."""
     padded = [count or _FOR_A_ZERO_COUNT for count in counts]
     total = sum(padded)
     return total, [count / total for count in padded]
 
 
 def estimate(counts: Sequence[float]) -> Estimate:
-    """Needs at least one pair. Every figure is finite."""
+    """Estimates the Elo difference from at least one pair. Every figure is finite."""
     total, shares = frequencies(counts)
     mean, variance = _moments(shares, SCORES)
     if _are_few(counts):
@@ -70,7 +76,7 @@ def _are_few(counts: Sequence[float]) -> bool:
 
 
 def _from_few(counts: Sequence[float], mean: float) -> Estimate:
-    """These pairs say too little about their variance, which may even seem to be zero."""
+    """The estimate for pairs that are too few, or too alike, to show their variance."""
     pairs, is_alike = sum(counts), max(counts) == sum(counts)
     score = SCORES[counts.index(max(counts))] if is_alike else mean
     sign, leaders = (1, counts) if score >= 0.5 else (-1, counts[::-1])

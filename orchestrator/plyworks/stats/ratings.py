@@ -1,4 +1,8 @@
-"""Ratings from one joint maximum-likelihood fit, and what each ingredient adds to them."""
+"""Ratings from one joint maximum-likelihood fit with a first-move advantage.
+
+The effect of each ingredient on a rating is then found by generalised least squares, using the
+ratings' covariance.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,12 +42,12 @@ class Ratings(NamedTuple):
     elo: list[float]
     elo_95: list[float]
     first_move_advantage: float
-    notes: list[str]  # Wherever the plain fit does not exist.
+    notes: list[str]  # They explain each case in which the plain fit does not exist.
     covariance: Floats | None = None  # Of the ratings, if games connect them all.
 
 
 def fit(names: Sequence[str], rows: Iterable[Row], clusters: Sequence[Cluster] = ()) -> Ratings:
-    """Every player must have a game. Without `clusters`, games count as independent."""
+    """Fits the ratings. Every player needs a game. Without `clusters`, games are independent."""
     played = _merged(rows)
     notes = []
     groups = _components(len(names), [(row.first, row.second) for row in played], "weak")
@@ -80,7 +84,7 @@ def fit(names: Sequence[str], rows: Iterable[Row], clusters: Sequence[Cluster] =
 
 
 class _Model:
-    """Its parameters are each player's strength and then the advantage, all in logits."""
+    """The logistic model. Its parameters, in logits, are each strength and then the advantage."""
 
     def __init__(self, groups: NDArray[np.int32], has_advantage: bool) -> None:
         self._size = len(groups) + 1
@@ -154,7 +158,7 @@ def _merged(rows: Iterable[Row]) -> list[Row]:
 
 
 def _scored_against(rows: Iterable[Row]) -> Iterable[tuple[int, int, int]]:
-    """Who took any points from whom, with 1 if it moved first and else -1."""
+    """Yields (scorer, opponent, seat) for all points taken. The seat is 1 if first, else -1."""
     for row in rows:
         if row.points > 0:
             yield row.first, row.second, 1
@@ -163,7 +167,10 @@ def _scored_against(rows: Iterable[Row]) -> Iterable[tuple[int, int, int]]:
 
 
 def _draws_for_perfect_scores(names: Sequence[str], rows: list[Row], notes: list[str]) -> list[Row]:
-    """The fit is finite only if a chain of points taken leads from each player to each other."""
+    """The virtual draws that keep the fit finite despite perfect scores.
+
+    A fit is finite only if a chain of points taken leads from every player to every other.
+    """
     tiers = _components(len(names), [edge[:2] for edge in _scored_against(rows)], "strong")
     one_sided = sorted({(a, b) for a, b, _ in _scored_against(rows) if tiers[a] != tiers[b]})
     if one_sided:
@@ -176,7 +183,7 @@ def _draws_for_perfect_scores(names: Sequence[str], rows: list[Row], notes: list
 
 
 def _advantage_is_free(players: int, rows: list[Row], direction: int) -> bool:
-    """Whether the advantage can move that way for ever, with ratings to match, at no cost."""
+    """Whether the advantage can grow without bound in this direction, at no loss of likelihood."""
     lengths: dict[tuple[int, int], int] = {}
     for scorer, rival, seat in _scored_against(rows):
         lengths[scorer, rival] = min(seat * direction, lengths.get((scorer, rival), 1))
@@ -237,7 +244,7 @@ class Effects:
         self._covariance = inverse @ inverse.T * max(misfit, 1)
 
     def of(self, weights: Floats) -> Effect | None:
-        """A weighted sum of the effects. None if these ratings cannot tell it from others."""
+        """A weighted sum of the effects, or None if the ratings do not determine it."""
         if not np.allclose(weights @ self._knowable, weights, atol=1e-6):
             return None
         variance = max(float(weights @ self._covariance @ weights), 0)

@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"\+?\d{1,18}(?:\.\d{0,18})?(?:[eE][+-]?\d{1,2})?")
 
 
 def read_results(path: FilePath) -> tuple[list[str], list[Row]]:
-    """The players who have a game, in order of appearance, and the rows that number them so."""
+    """Returns the players' names in order of appearance, and rows that refer to them by index."""
     text = read_text(path, max_bytes=64 * 2**20)
     try:
         return _parse(text)

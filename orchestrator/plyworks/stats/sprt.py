@@ -59,7 +59,10 @@ class Sprt:
             self.trace, self.trace_step = self.trace[1::2], self.trace_step * 2
 
     def add_repeat(self) -> None:
-        """A repeat is no new evidence. A long run of them shows that no more is coming."""
+        """Counts a pair that repeats an earlier one, which is no new evidence.
+
+        A long run of repeats ends the test as inconclusive.
+        """
         self.repeats += 1
         self.repeats_in_a_row += 1
         if self._has_run_out or self.pairs + self.repeats >= self.cap:

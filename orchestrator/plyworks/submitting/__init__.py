@@ -1,1 +1,1 @@
-"""What the submitter's machine does for a job: reading its files, and meeting its bots."""
+"""What the submitter's machine does for a job: it reads the job's files, and gathers its bots."""

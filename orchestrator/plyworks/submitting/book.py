@@ -1,4 +1,4 @@
-"""From the arguments of Python and the command line, which name files, to a book job."""
+"""Builds a book job's request from Python or command-line arguments, which may name files."""
 
 from typing import Any
 
@@ -11,9 +11,10 @@ from plyworks_workers.books.file import Book
 
 
 def book_request(game: str, *, base: FilePath | None = None, **arguments: Any) -> Request:
-    """Rules and a roster that are not given are the base's, or else the rules are the games'.
+    """Reads the files that the arguments name. `games` may also be a `Job`.
 
-    `games` may be a `Job`.
+    The rules and the roster default to those of the base book. Without one, the rules default to
+    those of the games.
     """
     request = Request("book", {"game": game, **arguments})
     fields, name = request.fields, game.strip().lower()

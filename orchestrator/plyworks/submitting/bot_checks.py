@@ -1,4 +1,4 @@
-"""Checks all the bots of a tournament's file, side by side."""
+"""Runs the conformance checks on all the bots of a tournament's file, in parallel."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +30,7 @@ _UGI_SECONDS = 0.2
 def check_field(
     path: FilePath, limits: dict[str, float], tell: Callable[[str], None]
 ) -> dict[str, list[Verdict]]:
-    """By name. `limits` replace each bot's own."""
+    """Returns each bot's verdicts by its name. `limits` replace the bots' own limits."""
     submission = submit_tournament(_prepare, path, tell=tell)
     setup: Setup = records.unpack(submission.inputs[SETUP])
     players = [_for_checks(it, limits) for it in setup["players"] if is_outside(it)]

@@ -1,4 +1,4 @@
-"""Games as their owner asks for them, with the path of a book or a file as their openings."""
+"""Reads the book or the file that a job names as its `openings`."""
 
 import os
 from collections.abc import Mapping

@@ -28,7 +28,7 @@ def between_revisions(fields: dict[str, Any], folder: Path, new: str, old: str) 
         raise InputError("rev: a test is given its revisions: leave this out").at(
             "players", 0, "rev"
         )
-    # From deep in a repository whose file is at its top, the bot is still all of it.
+    # If the file is at the top, the whole repository is shipped, even from a subfolder.
     top = folder.resolve()
     here = top if top in Path.cwd().parents and (top / ".git").exists() else Path.cwd()
     entry.setdefault("git", entry.pop("source", str(here)))
@@ -40,7 +40,7 @@ def between_revisions(fields: dict[str, Any], folder: Path, new: str, old: str) 
 
 
 def compared(players: list[dict[str, Any]], folder: Path) -> list[dict[str, Any]]:
-    """Both sides at their commits, with notes on what the verdict might be mistaken for."""
+    """Pins both players to their commits, and adds notes on how the verdict could be misread."""
     new, old = players
     names = [it["rev"].strip() for it in players]
     with (

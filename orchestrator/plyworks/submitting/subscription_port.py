@@ -1,7 +1,7 @@
-"""Keeps the subscription port open while a tournament runs, for the bots that are started again.
+"""Keeps the subscription port open during a tournament, so that restarted bots can subscribe.
 
-A thread of the submitter attends to it. A command that returns before the job ends hands it over
-to a process, which is this module.
+A thread of the submitting process serves the port. If the command returns before the job ends, it
+passes the port to a background process that runs this module.
 """
 
 import json
@@ -30,7 +30,7 @@ class SubscriptionPort:
         entries: Sequence[Mapping[str, Any]],
         tell: Callable[[str], None],
     ) -> None:
-        """`entries` are those of `gather_subscribers`."""
+        """`entries` are the `[[players]]` entries of the bots that have subscribed."""
         self._listener = listener
         self._entries = entries
         self._tell = tell
@@ -38,13 +38,16 @@ class SubscriptionPort:
         self._attending = threading.Thread(target=self._attend, daemon=True)
 
     def open(self, job: Job) -> None:
-        """Until the job ends, or this process does."""
+        """Serves the port until the job or this process ends."""
         self._job = job
         self._attending.start()
         threading.Thread(target=self._await_end, daemon=True).start()
 
     def hand_over(self, connection: Mapping[str, str | None]) -> None:
-        """`connection` holds a client's arguments. They may be secret, so they go by a pipe."""
+        """Passes the port to a background process.
+
+        `connection` holds a client's arguments, which may be secret and so are sent through a pipe.
+        """
         try:
             listener = self._listener.dup()
         except OSError:  # The job has ended.

@@ -1,1 +1,1 @@
-"""Players, and the refereeing of their games. `game_runner.GameRunner` is the way in."""
+"""Players, and the refereeing of their games. Start reading at `game_runner.GameRunner`."""

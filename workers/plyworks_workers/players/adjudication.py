@@ -1,4 +1,4 @@
-"""Ends a game early, once its players agree on it, it is long enough, or its result is proved."""
+"""Adjudication: ends a game early by its players' scores, by its length, or by a proof."""
 
 from typing import TypedDict
 
@@ -51,7 +51,7 @@ class Adjudicator:
         return Outcome(next(it for it in playing if it != position.seat), BY_PROOF)
 
     def _by_score(self, playing: tuple[int, ...]) -> Outcome | None:
-        """Every seat must agree, so that no bot wins by its own word."""
+        """Adjudicates by score. Every seat must agree, so that no bot wins on its own claim."""
         rules = self._rules
         if (bar := rules["win_score"]) and (latest := self._latest(playing, rules["win_moves"])):
             hopeful = [seat for seat in playing if max(latest[seat]) > -bar]
@@ -64,7 +64,7 @@ class Adjudicator:
         return None
 
     def _latest(self, playing: tuple[int, ...], count: int) -> dict[int, list[int]] | None:
-        """Each seat's scores for its last so many moves, if none is missing."""
+        """Each seat's last `count` scores, or None if any is missing."""
         latest = {
             seat: [it for it in self._scores.get(seat, [])[-count:] if it is not None]
             for seat in playing

@@ -1,4 +1,4 @@
-"""A game in progress, as its players see it, and what the referee asks of a player."""
+"""A game in progress as its players see it, and the interface that every player implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ class GameInProgress:
         self.reset_clocks()
 
     def start_anew(self, position: Position) -> None:
-        """For a position that the moves alone do not lead to: after a refill or a forfeit."""
+        """Restarts the move list that bots are sent, since a refill or a forfeit is not a move."""
         self.position = self.origin = position
         self.origin_ply = len(self.moves)
 
@@ -34,13 +34,16 @@ class GameInProgress:
 
 
 class BasePlayer(ABC):
-    """One player in one seat. It is kept from game to game, and may change seats between them."""
+    """One player in one seat.
+
+    It is reused from game to game, and may change seats between games.
+    """
 
     lives = 1
     fills_any_seats = False  # Whether it can also play against itself.
-    value: Value | None = None  # Of its last choice.
-    seconds: float | None = None  # That it was charged for that, if it keeps the time itself.
-    version: str | None = None  # Of the program that is playing.
+    value: Value | None = None  # The value of its last move.
+    seconds: float | None = None  # The time of its last move, if it measures that itself.
+    version: str | None = None  # The version of the program that is playing.
     nodes = 0  # Searched in this process, over all its games.
 
     def __init__(self, player: Player) -> None:
@@ -48,18 +51,21 @@ class BasePlayer(ABC):
 
     @abstractmethod
     def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
-        """Gets ready for a game. Misconduct here loses it, at the player's first turn."""
+        """Prepares for a game. Misconduct here loses the game at the player's first turn."""
 
     @abstractmethod
     def choose(self, table: GameInProgress) -> str:
-        """A move or a refill, which the referee has yet to check. It charges its own clock."""
+        """Returns a move or a refill, which the referee checks.
+
+        The player charges its own clock.
+        """
 
     def note(self, misconduct: Misconduct, is_out: bool) -> str:
-        """Learns of a fault of its own, and gives the end of its standard error."""
+        """Tells the player of its own fault, and returns the end of its standard error."""
         return ""
 
     def finish(self) -> None:  # noqa: B027
-        """Its game is over."""
+        """Tells the player that its game is over."""
 
     def close(self) -> None:  # noqa: B027
-        """Ends whatever it has started. It can `begin` again afterwards."""
+        """Ends any process that the player started. It can `begin` again afterwards."""

@@ -1,4 +1,4 @@
-"""The outside bots of one task: admitting them, and sharing the machine with other tasks' bots."""
+"""Creates a task's outside bots, and coordinates them with other tasks' bots on this machine."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -19,7 +19,7 @@ from plyworks_workers.players.ugi import player as ugi
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.files import InputReader
 
-# By job and name. A bot that forfeits its games is not built again for each.
+# Build failures by job and bot, so that a bot which forfeits its games is not rebuilt for each.
 _UNBUILT: FIFOCache[tuple[str, str], str] = FIFOCache(maxsize=1000)
 
 
@@ -50,7 +50,7 @@ class BotManager:
         return bot
 
     def prepare(self, player: Player) -> tuple[Player, Build | None]:
-        """The player as this worker will run it, built if it has travelled with its job."""
+        """Checks that this worker may run the player, and builds it if its code was shipped."""
         is_owners = isinstance(self._bench, LocalBench) or is_owners_worker()
         player = permitted(player, is_owners).copy()
         if "source" not in player:
@@ -66,7 +66,7 @@ class BotManager:
         return player | {"unbuilt": _UNBUILT[subject]}, None
 
     def release(self) -> None:
-        """Unless they are kept for the job's next task, all quit at the same time."""
+        """Moves the bots to the idle pool if they are kept, or else closes them in parallel."""
         bench, leaving = self._bench, []
         for bot in self._admitted:
             if self.keeps_them and bot.can_idle and isinstance(bench, TaskContext):
@@ -96,11 +96,11 @@ class BotManager:
 
     @contextmanager
     def game_locks(self, seated: Sequence[BasePlayer]) -> Iterator[None]:
-        """Holds, for one game, whatever its bots cannot share."""
+        """Holds, for one game, the locks on the ports and addresses that its bots cannot share."""
         bots = [each for each in seated if isinstance(each, Bot)]
         self._end_idle_bots(bots)
         with ExitStack() as stack:
-            # Everyone takes turns in one order and keeps none between games, so none wait for ever.
+            # All workers lock in the same order and hold nothing between games, so none deadlock.
             for name in sorted({bot.needs_alone for bot in bots if bot.needs_alone}):
                 turn = stack.enter_context(host_lock(name, self._bench))
                 for bot in (each for each in bots if each.needs_alone == name):
@@ -111,12 +111,16 @@ class BotManager:
             yield
 
     def _remember_answer(self, bot: Bot, turn: HostLock) -> None:
-        """So that a bot which dies in this game loses the job's next one, on any worker here."""
+        """Records that the bot has answered in this job.
+
+        If it dies later, it then loses its games on any worker of this machine, and the job does
+        not fail.
+        """
         if bot.has_answered:
             turn.write(self._job_id)
 
     def _end_idle_bots(self, playing: list[Bot]) -> None:
-        """A task that goes through twenty bots does not keep twenty programs in memory."""
+        """Closes the least recently used bots, so that a task with many keeps few in memory."""
         idle = [bot for bot in self._recent if bot not in playing]
         for bot in idle[:-MAX_IDLE_BOTS]:
             bot.close()

@@ -68,7 +68,11 @@ class EnginePlayer(BasePlayer):
         )
 
     def _search_in_time(self, table: GameInProgress) -> tuple[str, Finding]:
-        """The search watches the clock itself, so any lateness is the machine's and is free."""
+        """Searches within the time limit.
+
+        The search checks the clock itself, so any overrun is the machine's fault and is not
+        charged.
+        """
         clock = table.clocks.get(self._seat)
         seconds = self.player.get("time", 0.0)
         if clock:

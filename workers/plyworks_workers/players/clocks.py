@@ -1,4 +1,4 @@
-"""Time controls: reading them, the lobby's table, and how much of a clock to spend on a move."""
+"""Time controls: parsing them, the lobby's presets, and how much time to spend on a move."""
 
 import re
 from typing import NamedTuple
@@ -78,7 +78,7 @@ class PlayersClock(NamedTuple):
 
 
 def parse_players_clock(text: str) -> PlayersClock:
-    """Also `40/60`, which is 40 moves in 60 seconds, as in PGN and chess's testing tools."""
+    """Parses a clock that may also be `40/60`: 40 moves in 60 seconds, as in PGN."""
     found = _PERIOD.fullmatch(text.strip()) if len(text) <= 100 else None
     if found is None:
         return PlayersClock(parse_clock(text), 0)

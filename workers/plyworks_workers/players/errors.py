@@ -1,19 +1,19 @@
-"""What can be wrong with a player."""
+"""The errors of players. A `PlayerError` fails the job, and `Misconduct` loses a game."""
 
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.players.record import FaultReason
 
 
 class PlayerError(PlyworksError):
-    """A bot cannot be brought to the board. That is nobody's loss: the job fails."""
+    """A player cannot be started. Nobody loses a game for that: the job fails."""
 
 
 class SettingError(PlayerError):
-    """The job asks what this bot or this worker cannot do, so that trying again is no use."""
+    """The job asks for something that this bot or worker cannot do, so a retry is pointless."""
 
 
 class Misconduct(Exception):
-    """What costs a player its game, or one of its lives."""
+    """A fault that costs a player its game, or one of its lives."""
 
     def __init__(self, reason: FaultReason, detail: str, *, is_fatal: bool = False) -> None:
         super().__init__(detail)

@@ -1,4 +1,4 @@
-"""The players of one task: made when first needed, and kept between its games."""
+"""Plays a task's games. It creates each player when first needed, and reuses it between games."""
 
 from __future__ import annotations
 
@@ -50,22 +50,22 @@ class GameRunner:
 
     @property
     def notices(self) -> list[str]:
-        """What the job's owner should know of its bots."""
+        """Warnings about the bots, for the job's owner."""
         return self._bots.notices
 
     @property
     def whole_options(self) -> list[str]:
-        """Those being tuned that a bot takes only whole."""
+        """The options being tuned that a bot accepts only as integers."""
         return self._bots.whole_options
 
     def build(self, players: Sequence[Player]) -> None:
-        """Those that have travelled with the job, so that none fails only after others' games."""
+        """Builds the shipped bots first, so that a failed build shows before any game is played."""
         for player in players:
             if "source" in player:
                 self._bots.prepare(player)
 
     def keep_bots(self) -> None:
-        """They then outlast this game_runner, for the job's next task."""
+        """Keeps the bots running after this task, for the job's next one."""
         self._bots.keeps_them = True
 
     def play(
@@ -77,7 +77,7 @@ class GameRunner:
         values: bool = False,
         terms: GameSettings = NO_TERMS,
     ) -> GameRecord:
-        """One game with the players by seat, or with a `target` of points one match."""
+        """Plays one game, or one match if a `target` of points is given. `players` are by seat."""
         if len(players) != start.seats:
             raise ValueError(f"{len(players)} players cannot fill {start.seats} seats")
         seated: list[BasePlayer] = []
@@ -124,7 +124,7 @@ class GameRunner:
             assert isinstance(self._bench, TaskContext), "weights come with a job"
             weights = fetch_weights(self._bench.store, self._job_id, digest)
         tuning = Tuning(weights, read_parameters(start.game, player.get("options", {})))
-        tuning.setting(start)  # Now, and not on its clock.
+        tuning.setting(start)  # Prepared now, before the player's clock runs.
         return tuning
 
     def _book(self, player: Player) -> Book | None:
@@ -154,7 +154,7 @@ class GameRunner:
         return self._engines[size]
 
     def _stop_with_bench(self, engine: Engine) -> None:
-        """The bench stops only its own engine."""
+        """Stops this engine with the task, since the context stops only its own engine."""
         closed = threading.Event()
 
         def watch() -> None:

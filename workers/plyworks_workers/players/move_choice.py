@@ -25,9 +25,9 @@ def choose_move(
     variety: int = 0,
     match: Match | None = None,
 ) -> tuple[str, Finding]:
-    """With `variety`, any move within that score of the best is as likely as the best.
+    """Chooses at random among the moves within `variety` of the best score.
 
-    The finding is always the position's own, whichever move was chosen.
+    The finding describes the position's best move, whichever move was chosen.
     """
     if random is None or not variety:
         finding = _search(engine, position, limits, match)

@@ -1,4 +1,4 @@
-"""Our engine as it enters other people's events, under either protocol."""
+"""Our engine's settings and start-up when it runs as a UGI or PI2C bot."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ DEFAULT_TABLE_MB = 128
 
 @dataclass(frozen=True)
 class Style:
-    """How it chooses, apart from its limits."""
+    """How the engine chooses its moves, apart from its search limits."""
 
     table_mb: int = DEFAULT_TABLE_MB
     book: Book | None = None
@@ -45,7 +45,7 @@ class Style:
 
 
 def warm_engine(game: str, table_mb: int, threads: int = 1) -> Engine:
-    """An engine whose first search costs no more than its later ones."""
+    """An engine that is compiled and loaded, so that its first search is as quick as later ones."""
     with watched_by(telling(partial(print, file=sys.stderr))):
         compile_kernels(game, ["score"])
     from plyworks_engine.engine import Engine, ThreadedEngine

@@ -1,4 +1,4 @@
-"""Finds the bots that would answer for each other, where they cannot have a network each."""
+"""Finds PI2C bots that listen on the same port and cannot have separate network namespaces."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -14,7 +14,7 @@ from plyworks_workers.players.settings import LOOPBACK, Address, Player, is_outs
 def require_no_clash(
     manager: BotManager, players: Sequence[Player], tables: Iterable[Sequence[int]]
 ) -> None:
-    """A bot's port shows only when it runs, so each is started once, alone."""
+    """Starts each bot once, alone, to learn its port, and refuses bots whose ports clash."""
     bots: dict[int, Pi2cBot] = {}
     for number, player in enumerate(players):
         if is_outside(player) and player.get("protocol") != "ugi":
@@ -25,7 +25,7 @@ def require_no_clash(
         return
     addresses = {}
     for number, bot in bots.items():
-        # One that does not start is dealt with in its first game.
+        # A bot that does not start is dealt with in its first game.
         with manager.game_locks([bot]), closing(bot), suppress(Misconduct):
             addresses[number] = bot.find_address()
     for table in tables:
@@ -35,7 +35,7 @@ def require_no_clash(
 
 
 def clashes(bots: Mapping[str, tuple[Player, Address]]) -> Iterator[tuple[str, str, str]]:
-    """Among bots that share this machine's network: two names, and the explanation."""
+    """Yields two names and an explanation for each clash among bots on this machine's network."""
     for (one, (first, here)), (other, (second, there)) in combinations(bots.items(), 2):
         started = next((it for it in (first, second) if ports.has_fixed_port(it)), None)
         if started and _plain(here) == _plain(there):

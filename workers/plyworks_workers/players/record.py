@@ -23,7 +23,7 @@ MATCH_WON = "match"
 # Draws by the cluster's own rules.
 REPETITION = "repetition"
 TOO_LONG = "move limit"
-# By a job's own.
+# Adjudications, which a job may ask for.
 BY_SCORE, BY_LENGTH, BY_PROOF = ADJUDICATIONS = (
     "adjudicated by score",
     "adjudicated by length",
@@ -39,7 +39,7 @@ class LogLine(NamedTuple):
 
 
 class Transcript:
-    """Past its limit it keeps the beginning and the end, where most causes are."""
+    """A game's log. If it grows too long, it keeps its start and end, where most causes show."""
 
     def __init__(self) -> None:
         self._started = time.monotonic()
@@ -49,7 +49,7 @@ class Transcript:
         self._unfinished: dict[int | None, str] = {}  # Each seat's last line of standard error.
 
     def add(self, seat: int | None, stream: Stream, text: str) -> None:
-        """Standard error may come in any pieces, and the other streams in whole lines."""
+        """Logs text. Standard error may arrive in any pieces, and other streams in whole lines."""
         if stream == "err":
             text, _, rest = (self._unfinished.get(seat, "") + text).rpartition("\n")
             self._unfinished[seat] = rest[:_LONGEST_LINE]

@@ -26,7 +26,7 @@ _DETAIL_LENGTH = 500
 
 
 class GameSettings(NamedTuple):
-    """What a job asks of its referee beyond the rules."""
+    """A job's settings for its games: adjudication, and what to record."""
 
     adjudication: Adjudication | None = None
     keeps_times: bool = False
@@ -37,7 +37,7 @@ NO_TERMS = GameSettings()
 
 
 class Visits:
-    """Ends a game that its rules would let go on for ever."""
+    """Counts repetitions and plies, to end a game that its rules would let go on for ever."""
 
     def __init__(self) -> None:
         self._plies = -1
@@ -75,7 +75,7 @@ class Claims:
             self.disputed_ply = ply
 
     def forget(self) -> None:
-        """No claim reaches past a forfeit, or into the next round."""
+        """Drops the claims, which do not hold after a forfeit or in the next round."""
         self._scores.clear()
 
 
@@ -159,7 +159,7 @@ class Referee:
         return self._record(match.winner, MATCH_WON)
 
     def _move_of(self, seat: int) -> str | None:
-        """The seat's legal move, which joins the record. None if the seat forfeits instead."""
+        """Gets a legal move from the seat, and records it. Returns None if the seat forfeits."""
         table, contestant = self._table, self._contestants[seat - 1]
         while True:
             started = time.monotonic()
@@ -190,7 +190,7 @@ class Referee:
         return move
 
     def _penalise(self, seat: int, misconduct: Misconduct) -> bool:
-        """Takes a life, and says whether the seat is out."""
+        """Takes a life from the seat, and returns whether the seat is out."""
         contestant = self._contestants[seat - 1]
         lost = 1 + sum(fault.seat == seat for fault in self._faults)
         is_out = misconduct.is_fatal or lost >= contestant.lives

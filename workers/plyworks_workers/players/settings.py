@@ -88,7 +88,7 @@ class Player(TypedDict, total=False):
     build_network: bool
     origin: Literal["url", "http"]  # Absent for code from the submitter's own machine.
     unbuilt: str  # Why this host could not build it.
-    has_played: bool  # In this job. Silence at its address is then the bot's own fault.
+    has_played: bool  # If it has played in this job, silence at its address is its own fault.
 
 
 def engine_player(
@@ -128,7 +128,7 @@ def with_scaled_time(player: Player, factor: float) -> Player:
 
 
 def folded(name: str) -> str:
-    """An option's name, whose case and spacing do not count."""
+    """Normalises an option's name, since its case and spacing do not count."""
     return " ".join(name.lower().split())
 
 
@@ -137,7 +137,10 @@ def is_outside(player: Player) -> bool:
 
 
 def is_timed(player: Player) -> bool:
-    """Whether a busy machine would make it play worse. A bot with no other limit has a time."""
+    """Whether the player plays by time, so that a busy machine would weaken it.
+
+    A bot with no depth or node limit gets a default time.
+    """
     if player["kind"] == "random":
         return False
     is_counted = "depth" in player or "nodes" in player

@@ -1,4 +1,4 @@
-"""What an outside bot is held to under either protocol: starting, its clock, and being ended."""
+"""What UGI and PI2C bots have in common: starting, time limits, and being ended."""
 
 import time
 from abc import abstractmethod
@@ -31,21 +31,21 @@ class Bot(BasePlayer):
         super().__init__(player)
         self.bench = bench
         self.process: BotProcess | None = None
-        self.has_answered = False  # From then on, a failure to start is its own loss.
-        self.notices: set[str] = set()  # What the job's owner should know of it.
+        self.has_answered = False  # Once it has, a failure to start loses it the game.
+        self.notices: set[str] = set()  # Warnings for the job's owner.
         self.listener: Listener | None = None
         self.build: Built | None = None  # Held, so that the cache keeps its files.
         self._program: Program | None = None
-        self._is_broken = False  # It has been waited for in vain.
+        self._is_broken = False  # Retries have failed, so it gets no more.
 
     @property
     def can_idle(self) -> bool:
-        """Whether it is running, and can wait for its next game without being in anybody's way."""
+        """Whether the bot is running, and can wait for its next game without blocking another."""
         return False
 
     @property
     def needs_alone(self) -> str | None:
-        """Names what no other game on this machine may use at the same time."""
+        """The name of the host lock that the bot needs during a game, if it needs one."""
         return None
 
     @abstractmethod
@@ -66,7 +66,7 @@ class Bot(BasePlayer):
             cause, stderr = str(misconduct), self.note(misconduct, is_out=True)
         else:
             self.has_answered = True
-            if self._program and not self.version:  # Its file came just as it was started.
+            if self._program and not self.version:  # Its file appeared as it started.
                 self.version = self._program.version()
             return
         last_words = f". The end of its standard error:\n{stderr}" if stderr else ""
@@ -119,8 +119,8 @@ class Bot(BasePlayer):
         return self.wait(allowed + self.player.get("margin", DEFAULT_MARGIN), "move")
 
     def _greet_patiently(self, table: GameInProgress) -> None:
-        """A program that is known to work may be in the middle of being rebuilt."""
-        # One that may forfeit its games has "played" them without ever starting.
+        """Starts the bot, and retries if it has worked before, since it may be being rebuilt."""
+        # A bot that may forfeit its games has "played" them without ever starting.
         has_played = "has_played" in self.player and "forfeits_if_absent" not in self.player
         is_known = "command" in self.player and (self.has_answered or has_played)
         seconds = min(

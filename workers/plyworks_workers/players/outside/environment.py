@@ -1,6 +1,7 @@
 """What a bot or a build may see of this machine: environment variables and toolchains.
 
-Settings and credentials lie next to many of them, as in ~/.cargo, so only parts are shown.
+The shell that started a worker may hold secrets, so few variables are inherited. Credentials lie
+beside many toolchains, as in ~/.cargo, so a sandbox shows only parts of those folders.
 """
 
 import os
@@ -51,7 +52,7 @@ def completed(variables: Mapping[str, str], folder: str) -> dict[str, str]:
 
 
 def toolchain_variables(variables: Mapping[str, str]) -> dict[str, str]:
-    """Those that find the toolchains from a sandbox, whose HOME is another."""
+    """The variables that let a sandbox find the toolchains, although it has another HOME."""
     home = _home(variables)
     found = {name: variables[name] for name in (*_KEPT, *_VERSIONS) if name in variables}
     for name, usual, _ in _MANAGERS:
@@ -63,7 +64,10 @@ def toolchain_variables(variables: Mapping[str, str]) -> dict[str, str]:
 
 
 def toolchain_paths(variables: Mapping[str, str]) -> list[Path]:
-    """None lies within another. Never pass the variables of shipped code, which may name any."""
+    """The toolchains' folders, none of which lies within another.
+
+    Never pass the variables of shipped code, which could name any folder.
+    """
     return _paths(tuple(variables.items()))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 class WorkingCopy:
-    """A build's copy for one process. It is removed when nobody holds this."""
+    """One process's copy of a build. It is removed when this object is collected."""
 
     def __init__(self, original: Path) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix=f"{original.name}.copy-", dir=original.parent))
@@ -24,7 +24,7 @@ class WorkingCopy:
 
 
 def stamp(folder: Path) -> str:
-    """It changes when any file is written, added or removed, except for Python's own cache."""
+    """A hash that changes when any file is written, added or removed, outside `__pycache__`."""
     digest = hashlib.sha256()
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(set(folders) - {"__pycache__"})
@@ -37,7 +37,7 @@ def stamp(folder: Path) -> str:
 
 
 def remove(folder: Path) -> None:
-    """Some tools, such as Go, leave folders that even their owner may not write."""
+    """Removes a folder, including the read-only folders that tools such as Go leave."""
     with suppress(OSError):
         folder.chmod(0o700)
     for parent, folders, _ in os.walk(folder):

@@ -1,4 +1,4 @@
-"""Workers of one machine take turns at what only one game can use: a bot's port, or a runner's."""
+"""Locks by which one machine's workers share what only one game can use, such as a bot's port."""
 
 import os
 from collections.abc import Iterator
@@ -10,11 +10,14 @@ import psutil
 from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.players.bench import Bench
 
-ADDRESS = "address "  # Opens the name of a bot that runs by itself.
+ADDRESS = "address "  # The prefix of the lock of a bot that runs by itself at an address.
 
 
 class HostLock:
-    """The lock's file holds its holder's pid, and the last job in which its bot answered."""
+    """A held lock.
+
+    Its file records the holder's pid, and the last job in which the bot answered.
+    """
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
@@ -27,7 +30,7 @@ class HostLock:
 
 @contextmanager
 def host_lock(name: str, bench: Bench) -> Iterator[HostLock]:
-    """The system releases the lock if its holder is killed."""
+    """Waits for the named lock. The system releases it if its holder is killed."""
     from filelock import lock_descriptor  # Few jobs need it, and it is slow to import.
 
     cache = cache_folder()

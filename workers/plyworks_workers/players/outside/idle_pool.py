@@ -1,4 +1,4 @@
-"""Where a worker's bots wait between a job's tasks, so that each is loaded only once."""
+"""Keeps a worker's bots running between a job's tasks, so that each is loaded only once."""
 
 import threading
 import time
@@ -13,7 +13,7 @@ from plyworks_workers.protocol.store import TaskStore
 MAX_IDLE_BOTS = 8
 _IDLE_SECONDS = 300
 _WATCH_SECONDS = 0.1
-# These differ from task to task, and a running bot is told them as it plays.
+# These settings may change between tasks without a restart, since the bot is told them as it plays.
 _PASSING = ("has_played", "time", "clock", "trial")
 
 
@@ -51,7 +51,7 @@ class IdleBotPool:
                 threading.Thread(target=self._watch, daemon=True).start()
 
     def clear(self, job_id: str) -> list[Bot]:
-        """Hands over all of a job's bots."""
+        """Removes and returns all of a job's bots."""
         with self._lock:
             bots = [it.bot for it in self._resting if it.job_id == job_id]
             self._resting = [it for it in self._resting if it.job_id != job_id]
@@ -72,7 +72,7 @@ class IdleBotPool:
 
 
 def close_in_background(bot: Bot) -> threading.Thread:
-    """Lets it quit in its own time."""
+    """Closes the bot in a thread, so that it has time to quit cleanly."""
     bot.bench = LocalBench()
 
     def close() -> None:

@@ -25,7 +25,7 @@ class Built(Protocol):
 
 
 def raise_if_noexec(player: Player, folder: Path, failure: str) -> None:
-    """That failure is the host's and not the bot's, so it must cost the bot no game."""
+    """Fails the job if a noexec mount stopped the bot, since that must not cost the bot a game."""
     is_denied = "Permission denied" in failure or "failed to map segment" in failure
     if is_denied and os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0):
         raise SettingError(
@@ -42,7 +42,7 @@ def start_process(
     keeps_lines: bool,
     network: int | None,
 ) -> BotProcess:
-    """A shipped bot may write in its folder, and no other process ever sees that."""
+    """Starts the bot. A shipped bot gets a private copy or overlay of its folder to write in."""
     folder, variables = Path(player.get("cwd", "")).absolute(), player.get("env", {})
     is_boxed, copy = player.get("sandbox", False), None
     if is_boxed and not keeps_lines and network is None:

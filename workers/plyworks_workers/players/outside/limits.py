@@ -1,7 +1,7 @@
-"""Holds a bot, with all that it starts, to its memory, threads and processes.
+"""Enforces limits on the memory, threads and processes of a bot and its descendants.
 
-The system's own limits do not fit: that of memory counts address space, of which Java and Go
-reserve far more than they use, and that of processes counts all of a user's.
+The system's rlimits do not fit. The memory limit counts address space, of which Java and Go reserve
+far more than they use. The process limit counts all of a user's processes.
 """
 
 import threading
@@ -22,7 +22,7 @@ class Allowance(NamedTuple):
     memory_mb: int | None
     threads: int | None
     processes: int | None
-    wrappers: int = 0  # The generations between the reaper and the bot, which are not the bot's.
+    wrappers: int = 0  # The levels of sandbox processes above the bot, which are not counted.
 
     @classmethod
     def of(cls, player: Player, wrappers: int) -> "Allowance | None":
@@ -31,6 +31,8 @@ class Allowance(NamedTuple):
 
 
 class LimitMonitor:
+    """Polls a bot's process tree in a thread, and ends the bot when it exceeds a limit."""
+
     def __init__(self, reaper: int, allowance: Allowance, end_it: Callable[[], None]) -> None:
         self.breach: str | None = None
         self._reaper = reaper
@@ -90,7 +92,7 @@ def _children(pid: int) -> list[int]:
 
 
 def _share_of_memory(process: psutil.Process) -> int:
-    """Slower to read, but what forked processes have in common counts once."""
+    """The proportional set size. It is slower to read than RSS, but counts shared pages once."""
     try:
         memory = process.memory_full_info()
     except psutil.AccessDenied:  # On macOS, and on Linux for a process that forbids tracing.

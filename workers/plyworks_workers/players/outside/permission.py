@@ -1,4 +1,4 @@
-"""Which bots this worker may run or connect to. A command in a job is code, so few are trusted."""
+"""Decides which bots this worker may run or connect to, since a job's command is arbitrary code."""
 
 import json
 import os
@@ -38,7 +38,10 @@ _FORMS = {
 
 
 def permitted(player: Player, is_owners: bool) -> Player:
-    """The player as this worker will run it. All but its limits may come from the worker's list."""
+    """Returns the player as this worker will run it, or raises if it is not allowed.
+
+    Everything but its limits may come from the worker's list of bots.
+    """
     if "source" in player:
         return _permitted_to_travel(player, is_owners)
     if is_owners and "bot" not in player:
@@ -66,7 +69,7 @@ def permitted(player: Player, is_owners: bool) -> Player:
 
 
 def _require_tunable(player: Player, entry: dict[str, Any], is_owners: bool) -> None:
-    """The options of a deployed worker's bots are its owner's to give away."""
+    """Refuses to tune an option that the worker's owner has not listed as tunable."""
     free, fixed = (set(map(folded, entry.get(key, ()))) for key in ("tunable", "options"))
     for name in player.get("ranges", {}):
         is_free = is_owners or folded(name) in free
@@ -82,7 +85,10 @@ def _require_tunable(player: Player, entry: dict[str, Any], is_owners: bool) -> 
 
 
 def _permitted_to_travel(player: Player, is_owners: bool) -> Player:
-    """It gets a sandbox, unless somebody who may decide that has said otherwise."""
+    """Applies the policy for shipped code.
+
+    Such code gets a sandbox, unless the policy lets it run without one.
+    """
     policy, is_chosen = shipped_code_policy(), bool(os.environ.get(SHIPPED_CODE_VARIABLE))
     if policy == "refuse" and (not is_owners or is_chosen):
         raise SettingError(
@@ -117,7 +123,10 @@ def is_owners_worker() -> bool:
 
 
 def listed_names() -> list[str] | None:
-    """None for a list that cannot be read, which a job that needs it explains."""
+    """The names of this worker's bots, or None if its list cannot be read.
+
+    A job that needs the list reports the error.
+    """
     try:
         return list(read_bots(path)) if (path := _list_path()) else []
     except InputError:
@@ -125,7 +134,7 @@ def listed_names() -> list[str] | None:
 
 
 def read_bots(path: Path) -> dict[str, dict[str, Any]]:
-    """A worker's list, by name: a `[bots.NAME]` table for each. Paths start from its folder."""
+    """Reads a worker's list of `[bots.NAME]` tables. Paths are relative to the file's folder."""
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_FILE_BYTES + 1)
@@ -172,7 +181,7 @@ def _entry(name: str, table: object, folder: Path) -> dict[str, Any]:
 
 
 def as_texts(table: dict[str, Any]) -> dict[str, Any]:
-    """TOML's numbers and truth values, as a bot is given them."""
+    """Converts TOML's numbers and booleans to the strings that a bot is given."""
     return {k: str(v).lower() if isinstance(v, int | float) else v for k, v in table.items()}
 
 
@@ -199,6 +208,9 @@ def _owners_list() -> Path:
 
 
 def _is_same_program(player: Player, entry: dict[str, Any]) -> bool:
-    """So that one tournament file serves both a laptop and a deployment that lists its bots."""
+    """Whether a player matches a listed bot by its command.
+
+    One tournament file then works both on a laptop and on a deployment that lists its bots.
+    """
     same = all(player.get(key) == entry.get(key) for key in ("protocol", "command", "address"))
     return same and player.get("options", {}) == entry["options"]

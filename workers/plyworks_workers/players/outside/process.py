@@ -30,7 +30,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class ReaperLost(RuntimeError):
-    """Something outside ended a bot along with its reaper. The game must be played again."""
+    """Something else killed a bot and its reaper. The game must be played again."""
 
 
 class BotProcess:
@@ -43,10 +43,11 @@ class BotProcess:
         network: int | None = None,
         descriptors: Sequence[int] = (),
     ) -> None:
-        """Without `keeps_lines`, its standard output is counted and thrown away.
+        """Starts the command under a reaper.
 
-        `network` is the pid of a process whose network namespace it is to join. It inherits the
-        `descriptors`, and no variable but those of `environment`.
+        Without `keeps_lines`, its standard output is counted and discarded. `network` is the pid of
+        a process whose network namespace it joins. It inherits `descriptors`, and only the
+        variables of `environment`.
         """
         self._line, theirs = socket.socketpair()
         with theirs:
@@ -73,7 +74,7 @@ class BotProcess:
         self._written = {self._stdout: 0, self._stderr: 0}
         self._warden: LimitMonitor | None = None
         self.listener: Listener | None = None
-        self.files: object = None  # Held, so that they stay until it ends.
+        self.files: object = None  # Keeps its working copy from being removed while it runs.
 
     def hold_to(self, allowance: Allowance) -> None:
         self._warden = LimitMonitor(self._reaper.pid, allowance, self._tell_keeper_to_end)
@@ -95,7 +96,10 @@ class BotProcess:
 
     @property
     def exit_status(self) -> int | None:
-        """Negative for a signal. None while it runs, or if it never did."""
+        """The exit status, which is negative for a signal.
+
+        It is None if the bot runs or never ran.
+        """
         status = self._reported("ended")
         return None if status is None or self._reported("failed") else int(status)
 
@@ -124,7 +128,7 @@ class BotProcess:
         return self._lines.popleft().decode(errors="replace").lstrip("\ufeff").strip()
 
     def begin_turn(self) -> None:
-        """Drops what it wrote out of turn, and renews its allowance of output."""
+        """Discards what the bot wrote out of turn, and resets its output limit."""
         self._written = dict.fromkeys(self._written, 0)
         self.read(self.outputs)
         self._lines.clear()
@@ -156,7 +160,7 @@ class BotProcess:
                 raise Misconduct("flood", detail, is_fatal=True)
 
     def end(self) -> None:
-        """Kills it and all that it started. Its standard error can still be asked for."""
+        """Kills the bot and its descendants. `stderr_tail` can still be read afterwards."""
         if self._line.fileno() < 0:
             return
         if self._warden:

@@ -1,4 +1,4 @@
-"""The files that a plain command runs, by which to tell that a bot has been changed."""
+"""Hashes the files that a bot's command runs, to detect that the bot has changed."""
 
 import os
 import re
@@ -22,9 +22,10 @@ _MODULE_PATHS = ("PYTHONPATH", "NODE_PATH", "CLASSPATH")
 
 
 class Program:
-    """Its scripts or its executable, the modules that they import, and the models that they name.
+    """A bot's scripts or executable, the modules that they import, and the models that they name.
 
-    Other files do not count, since the bot itself may write them. Nor do installed libraries.
+    Other files do not count, since the bot itself may write them. Installed libraries do not
+    either.
     """
 
     def __init__(self, player: Player) -> None:
@@ -34,7 +35,10 @@ class Program:
         self._options = player.get("options", {})
 
     def version(self) -> str | None:
-        """None while a file is missing, and empty for an interpreter that is given no file."""
+        """The files' hash.
+
+        It is None if one is missing, and empty for an interpreter with no file.
+        """
         try:
             entries = self._entry_points()
             words = [it.rpartition("=")[2] for it in (*self._arguments, *self._options.values())]

@@ -1,8 +1,8 @@
-"""A small program that stands between a worker and one bot, so that nothing outlives the worker.
+"""A small program between a worker and one bot, which keeps the bot from outliving the worker.
 
-Its one argument is a socket's descriptor, from which it reads the bot's command. When that socket
-closes, as it does however the worker ends, the reaper kills the bot and all that the bot started.
-It reports there in lines: `started PID`, then `ended STATUS`, `failed CAUSE` or `interrupted`.
+Its one argument is a socket's descriptor, from which it reads the bot's command. That socket closes
+however the worker ends, and the reaper then kills the bot and all its descendants. It reports on
+the socket in lines: `started PID`, and then `ended STATUS`, `failed CAUSE` or `interrupted`.
 
 It starts once for each bot, so it imports little, and nothing of this package.
 """
@@ -30,7 +30,7 @@ def main(line: int) -> None:
     signal.set_wakeup_fd(signal_writer, warn_on_full_buffer=False)
     for number in (signal.SIGCHLD, *_TERMINATIONS):
         signal.signal(number, lambda *_: None)
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # Whatever leaves the bot's group still ends up ours.
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # The bot's orphaned descendants become our children.
 
     bot = os.fork()
     if bot == 0:

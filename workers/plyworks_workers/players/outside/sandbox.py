@@ -1,4 +1,4 @@
-"""A command under bubblewrap: no network, no other process, and few of the machine's files."""
+"""Runs a command under bubblewrap, which hides the network, other processes and most files."""
 
 import os
 import re
@@ -61,7 +61,7 @@ _REMEDIES = {
 
 
 class Sandbox(NamedTuple):
-    """It reads the toolchains that `locating` names, and its `root`."""
+    """A sandbox that shows its `root`, and the toolchains that the variables in `locating` name."""
 
     locating: Mapping[str, str]
     root: str
@@ -119,7 +119,7 @@ def sandbox_obstacle() -> str | None:
 
 @cache
 def has_overlays(folder: Path) -> bool:
-    """They need bubblewrap 0.11, Linux 5.11 and a suitable file system under the folder."""
+    """Whether overlays work here. They need bubblewrap 0.11, Linux 5.11 and a fit file system."""
     return not _failure("--overlay-src", str(folder), "--tmp-overlay", str(folder))
 
 
@@ -142,7 +142,10 @@ def _secrets(shown: Sequence[Path]) -> list[Path]:
 
 
 def _hiding(secrets: Sequence[Path], folders: Sequence[Path]) -> Iterator[str]:
-    """A bot's folder may well be a home folder, with the cluster's data somewhere below."""
+    """Bubblewrap's options that hide secrets within shown folders.
+
+    A bot's folder may be a home folder, with the cluster's data somewhere below it.
+    """
     for folder in folders:
         prefix = os.path.realpath(folder).rstrip("/") + "/"
         for secret in secrets:

@@ -28,9 +28,9 @@ class Process(Protocol):
 
 
 class Wait:
-    """Counts only the time in which this process was awake to hear an answer.
+    """A time limit that counts only while this process is awake.
 
-    So a worker that is suspended, or a machine that sleeps, costs a bot nothing.
+    A suspended worker or a sleeping machine therefore costs a bot no time.
     """
 
     def __init__(
@@ -49,7 +49,7 @@ class Wait:
         return self.elapsed >= self._seconds
 
     def resume(self) -> None:
-        """The time since its last step does not count."""
+        """Restarts the clock, without counting the time since the last step."""
         self._last = time.monotonic()
 
     def step(self, descriptor: int | None = None, event: int = select.POLLIN) -> bool:

@@ -1,1 +1,4 @@
-"""The PI2C protocol, from both sides: `player` and `desk` are a runner, and `entrant` is a bot."""
+"""Both sides of the PI2C protocol.
+
+`player` and `subscription_server` act as the runner, and `engine_bot` acts as a bot.
+"""

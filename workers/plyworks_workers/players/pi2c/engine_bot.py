@@ -28,7 +28,7 @@ class EngineBot:
     def __init__(
         self, game: Game, style: Style, limits: Limits, tell: Callable[[str], None]
     ) -> None:
-        """The engine is loaded here, before any runner's clock is running."""
+        """Loads the engine now, before any runner's clock is running."""
         self._style = style
         self._limits = limits
         self._tell = tell
@@ -37,7 +37,10 @@ class EngineBot:
         self._engine = warm_engine(game.name, style.table_mb)
 
     def enter(self, runner: Address, port: int, name: str, matricules: Sequence[str]) -> NoReturn:
-        """Port 0 takes any free one. It listens only on the address from which it subscribes."""
+        """Subscribes, and then answers requests for ever.
+
+        It listens only on the address from which it subscribes, and port 0 takes any free port.
+        """
         with self._connect(runner) as connection:
             own = Address(connection.getsockname()[0], port)
             try:
@@ -85,7 +88,7 @@ class EngineBot:
         wire.send(connection, response, Wait(_READING_SECONDS, "room", self._bench))
 
     def _connect(self, runner: Address) -> socket.socket:
-        """The runner may be starting at the same moment."""
+        """Connects with retries, since the runner may be starting at the same moment."""
         deadline = time.monotonic() + _SUBSCRIBING_SECONDS
         while True:
             try:

@@ -56,7 +56,7 @@ def _leave_the_network() -> None:
 
 
 def _make_every_address_local() -> None:
-    """`ip route add local default dev lo`: many bots have their classroom's runner written in."""
+    """Does `ip route add local default dev lo`, since many bots hard-code a runner's address."""
     kind = (_TABLE_LOCAL, _PROTOCOL_BOOT, _SCOPE_HOST, _TYPE_LOCAL)
     route = struct.pack("B3x4B4x", socket.AF_INET, *kind)
     route += struct.pack("HHI", 8, _RTA_OIF, socket.if_nametoindex("lo"))

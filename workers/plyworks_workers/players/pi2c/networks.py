@@ -1,4 +1,4 @@
-"""A network for one bot alone, in which every port is free and nothing leads outside."""
+"""A network namespace for one bot, in which every port is free and no route leads outside."""
 
 import os
 import socket
@@ -13,7 +13,7 @@ _NAMESPACE_HOLDER = str(Path(__file__).with_name("namespace_holder.py"))
 
 
 class NoOwnNetwork(Exception):
-    """This machine gives none."""
+    """This machine does not allow network namespaces."""
 
 
 class OwnNetwork:
@@ -29,7 +29,7 @@ class OwnNetwork:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        self.pid = self._holder.pid  # Of a process that is inside.
+        self.pid = self._holder.pid  # Other processes join the namespace by this pid.
         if (answer := self._line.recv(1000)) != b"ready":
             self.close()
             raise NoOwnNetwork(answer.decode()) if answer else _lost()
@@ -52,7 +52,7 @@ class OwnNetwork:
 
 @cache
 def why_no_own_network() -> str:
-    """Empty if this machine gives them."""
+    """Why this machine cannot make a network namespace, or an empty string if it can."""
     try:
         OwnNetwork().close()
     except NoOwnNetwork as error:

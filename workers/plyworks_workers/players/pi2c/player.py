@@ -24,7 +24,7 @@ from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
 from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import LOOPBACK, Address, Player
 
-# These five are the real runner's.
+# These five values match the original PI2C runner's.
 DEFAULT_MOVE_SECONDS = 3.0
 DEFAULT_LIVES = 3
 _DEFAULT_MARGIN = 0.3
@@ -38,14 +38,17 @@ _PING_SECONDS = 5.0
 
 
 class Absence:
-    """Only the holder of the address's turn may use it."""
+    """Records since when a bot has been away, so that all its games on this host share one wait.
+
+    Only the holder of the address's host lock may use it.
+    """
 
     def __init__(self, job_id: str, address: str) -> None:
         self._job_id = job_id
         self._path = cache_folder() / "absences" / sha256(address.encode()).hexdigest()[:32]
 
     def seconds(self) -> float:
-        """How long it has lasted. The first call begins it."""
+        """How long the bot has been away. The first call starts the count."""
         with suppress(OSError, ValueError):
             job_id, since = self._path.read_text().split(" ")
             if job_id == self._job_id:
@@ -59,7 +62,7 @@ class Absence:
 
 
 class Pi2cBot(Bot):
-    """Each request holds the whole state, so one bot can fill both seats."""
+    """A PI2C bot. Each request holds the whole state, so one bot can fill both seats."""
 
     fills_any_seats = True
 
@@ -68,7 +71,7 @@ class Pi2cBot(Bot):
         self.lives = player.get("lives", DEFAULT_LIVES)
         self.has_answered = player.get("has_played", False) and "command" not in player
         self.own_name = player.get("subscribed_as", player["name"])
-        self._is_ours = "command" in player  # To start and to end.
+        self._is_ours = "command" in player  # Whether we start and end its process.
         self._given_address = Address.parse(player["address"]) if "address" in player else None
         self._address = self._given_address
         self._network: OwnNetwork | None = None
@@ -93,7 +96,7 @@ class Pi2cBot(Bot):
         return self._address
 
     def find_address(self) -> Address:
-        """It is started if only its subscription can tell."""
+        """The bot's address. If only its subscription can tell that, the bot is started."""
         if self._address is None:
             self._start()
         return self.address
@@ -168,7 +171,10 @@ class Pi2cBot(Bot):
             self._network = None
 
     def ask(self, request: wire.Message, wait: Wait) -> wire.Message:
-        """Connecting is off the clock."""
+        """Sends a request and returns the response.
+
+        The time to connect is not charged to the bot.
+        """
         tries = 0
         while True:
             try:
@@ -181,7 +187,7 @@ class Pi2cBot(Bot):
                     raise
 
     def connect(self) -> socket.socket:
-        """Some bots listen anew for each request, and one that has subscribed may come back."""
+        """Connects with retries, since a bot may reopen its socket or restart between moves."""
         tries = 0
         while True:
             try:
@@ -211,14 +217,14 @@ class Pi2cBot(Bot):
             raise Misconduct("crash", detail, is_fatal=True)
 
     def names(self, table: GameInProgress, seat: int) -> list[str]:
-        """A bot finds its seat by its name, so its rival must not have the same."""
+        """The players' names by seat. A bot finds its seat by its name, so the two must differ."""
         rival = table.own_names.get(3 - seat, table.players[2 - seat]["name"])
         if rival == self.own_name:
             rival += " (rival)"
         return [self.own_name, rival] if seat == 1 else [rival, self.own_name]
 
     def _reach(self) -> None:
-        """The ping also lets it finish a request that an abandoned game has left with it."""
+        """Pings a bot that runs by itself, which lets it finish an abandoned game's request."""
         if self.has_answered:
             wait = self.wait(self.player.get("time", _PING_SECONDS), "answer to a ping")
             with suppress(Misconduct):  # If it stays silent, that will cost it its lives.
@@ -281,7 +287,7 @@ class Pi2cBot(Bot):
             raise
 
     def _refusal(self, wait: Wait) -> str:
-        """Pings it. Gives the cause if nothing listens there yet."""
+        """Pings the bot, and returns the cause if nothing listens at its address yet."""
         try:
             wire.ping(self.address, wait, self._new_socket)
         except Misconduct as misconduct:

@@ -20,7 +20,7 @@ _TRIES = 200
 
 
 def has_fixed_port(player: Player) -> bool:
-    """Whether we start it, and cannot tell it where to listen."""
+    """Whether we start the bot, but cannot tell it which port to listen on."""
     return "command" in player and not _mentions(player, OWN_PORT_MARK)
 
 
@@ -35,9 +35,9 @@ def runner_port(player: Player) -> int | None:
 
 @contextmanager
 def reserved_port() -> Iterator[int]:
-    """A TCP port that stays free until a bot has had the time to bind it.
+    """Reserves a TCP port until a bot has had time to bind it.
 
-    Workers keep each other off it by holding the UDP port of the same number.
+    Workers keep each other off the port by holding the UDP port of the same number.
     """
     for port in (choice(_OWN_PORTS) for _ in range(_TRIES)):
         with socket.socket(type=socket.SOCK_DGRAM) as reservation:
@@ -58,7 +58,7 @@ def is_isolated(player: Player) -> bool:
 
 
 def why_not_isolated(player: Player) -> str:
-    """For a bot with a fixed port or a sandbox. Empty if it gets a network of its own."""
+    """Why a bot with a fixed port or a sandbox gets no network namespace. Empty if it gets one."""
     if not player.get("isolated", True):
         return "it has isolated = false"
     is_remote = "address" in player and not Address.parse(player["address"]).is_loopback

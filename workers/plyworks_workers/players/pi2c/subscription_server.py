@@ -1,4 +1,4 @@
-"""The port at which PI2C bots subscribe."""
+"""The server at which PI2C bots subscribe."""
 
 import os
 import socket
@@ -20,14 +20,14 @@ LONGEST_OWN_NAME = 1000
 
 
 class Subscriber(NamedTuple):
-    name: str  # Fit for a table of results.
+    name: str  # Tidied and shortened for results.
     address: Address
-    own_name: str  # As it gave it, which is what it looks for among a state's players.
+    own_name: str  # As the bot sent it. The bot looks for this name among a state's players.
     matricules: str
 
 
 def listen_for_bots(address: Address, new_socket: wire.NewSocket = socket.socket) -> socket.socket:
-    """Port 0 takes any free port."""
+    """Opens the listening socket. Port 0 takes any free port."""
     try:
         return wire.listen(address, new_socket)
     except (OSError, OverflowError, UnicodeError, TypeError) as error:
@@ -52,7 +52,7 @@ class SubscriptionServer:
     def attend(
         self, wait: Wait, objection: Callable[[Subscriber], str] = lambda _: ""
     ) -> Subscriber | None:
-        """Waits for a moment, and answers a bot if one comes. An objection turns it away."""
+        """Waits briefly for a subscription, and answers it. A non-empty `objection` refuses it."""
         if not wait.step(self._listener.fileno()):
             return None
         try:
@@ -75,7 +75,7 @@ class SubscriptionServer:
 
 
 def read_subscription(message: wire.Message, host: str) -> Subscriber:
-    """The bot is called back on the host that it came from, and cannot name another."""
+    """Checks a subscription. The bot is called back on the host that it came from, and no other."""
     if message.get("request") != "subscribe":
         raise InputError(f'expected {{"request": "subscribe", …}}, not {excerpt_json(message)}')
     port, name = message.get("port"), message.get("name")

@@ -1,4 +1,7 @@
-"""The PI2C protocol: the games that it can play, and its messages on a socket."""
+"""The PI2C protocol: the games that it can play, and its messages on a socket.
+
+A message is a 4-byte little-endian length, followed by that many bytes of UTF-8 JSON.
+"""
 
 import json
 import os
@@ -30,13 +33,13 @@ def has_pi2c(game: Game) -> bool:
 
 
 def pi2c_games() -> str:
-    """For a refusal."""
+    """Names the games that PI2C can play, for an error message."""
     games = (it for it in working_games() if it.pi2c_rules)
     return " and ".join(f"{it.title}, under the {it.pi2c_rules} rules" for it in games)
 
 
 class RequestUnread(Misconduct):
-    """The request has not been read, so it can be made again."""
+    """The bot has not read the request, so it can be sent again."""
 
     def __init__(self, detail: str) -> None:
         super().__init__("crash", detail)
@@ -145,7 +148,7 @@ def require_pong(response: Message) -> None:
 
 
 def if_small(value: object) -> object:
-    """A bot's own value, if it is fit to be sent back to it."""
+    """Returns a bot's value if it is small enough to be sent back, and otherwise None."""
     return None if excerpt_json(value).endswith("…") else value
 
 
@@ -167,9 +170,10 @@ def _read(connection: socket.socket, count: int, wait: Wait) -> bytes:
 
 @contextmanager
 def freeing_its_port(connection: socket.socket) -> Iterator[socket.socket]:
-    """A bot that hangs up first leaves its port unusable for a minute, unless we answer by a reset.
+    """Closes the connection with a reset if the bot has hung up first.
 
-    Most bots would then fail to listen again, and so would the next one on that port.
+    Otherwise the bot's port stays in TIME_WAIT for a minute. Most bots would then fail to listen
+    again, and so would the next bot on that port.
     """
     with connection:
         try:

@@ -1,1 +1,1 @@
-"""Bots that travel with their job: their archives, and their builds on this host."""
+"""Bots whose code is shipped with their job: their archives, and their builds on this host."""

@@ -29,7 +29,7 @@ class File(NamedTuple):
 
 
 class _Bounded(io.RawIOBase):
-    """A tar's headers can be of any size, and are read before anything can be counted."""
+    """Limits the bytes read, since a tar's headers can be huge and are read before any count."""
 
     def __init__(self, stream: gzip.GzipFile) -> None:
         self._stream = stream

@@ -36,8 +36,11 @@ class BuildFailed(SettingError):
 def built(
     player: Player, bench: Bench, job_id: str, read_input: InputReader | None = None
 ) -> tuple[Player, cache.Build]:
-    """Outside a cluster, `read_input` has the source."""
-    # Hosts may share a home folder, and not a kind of processor.
+    """Builds the player, or takes its cached build.
+
+    Outside a cluster, `read_input` has the source.
+    """
+    # The host is part of the key, since hosts with different processors may share a home folder.
     recipe = [socket.gethostname(), *map(player.get, _RECIPE)]
     path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     player = player | {"env": {"PATH": path} | player.get("env", {})}

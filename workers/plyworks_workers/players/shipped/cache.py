@@ -1,7 +1,8 @@
-"""This host's built bots: each made once, however many workers want it, and kept within a bound.
+"""This host's bounded cache of built bots. Each is built once, however many workers want it.
 
-A build has a folder and a lock file, which holds its size once it is complete. Its maker has the
-lock alone, and its users share it. An empty file, KEY.USER.use, names each job that has used it.
+A build has a folder and a lock file, which holds the build's size once it is complete. The builder
+holds the lock exclusively, and users hold it shared. That needs flock itself, since filelock has no
+shared flock. An empty file, KEY.USER.use, names each job that has used the build.
 """
 
 import fcntl
@@ -23,7 +24,7 @@ SOURCE, HOME = "source", "home"  # Within a build's folder.
 
 
 class Build:
-    """Its folder stays while anybody holds this. Bots write only to copies of it."""
+    """A build, which is not removed while this object lives. Bots write only to copies of it."""
 
     def __init__(self, folder: Path, descriptor: int) -> None:
         self.folder = folder
@@ -36,14 +37,17 @@ class Build:
         return self.folder.with_suffix(".stamp").read_text() == folders.stamp(self.folder)
 
     def working_copy(self) -> folders.WorkingCopy:
-        """For one process at a time. The last one's serves again if nothing was written to it."""
+        """A copy for one process at a time.
+
+        The last copy is reused if nothing was written to it.
+        """
         if self._copy is None or not self._copy.is_untouched:
             self._copy = folders.WorkingCopy(self.folder)
         return self._copy
 
 
 def obtain(key: str, make: Callable[[Path], None], bench: Bench, user: str | None) -> Build:
-    """Without a `user`, a new build lasts only while it is held."""
+    """Returns the build, and makes it if need be. Without a `user`, it lasts only while held."""
     root = _root()
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder, lock = root / key, root / f"{key}.lock"
@@ -71,7 +75,7 @@ def users() -> set[str]:
 
 
 def forget(gone: Container[str]) -> None:
-    """Removes every build that has no other user, unless somebody holds it."""
+    """Forgets these users, and removes each build that is then neither used nor held."""
     used = set()
     for use in _root().glob("*.use"):
         key, user, _ = use.name.split(".")
@@ -103,7 +107,7 @@ def _remove_if_unused(lock: Path) -> None:
 
 
 def _make(folder: Path, lock: Path, descriptor: int, make: Callable[[Path], None]) -> None:
-    """In its final place, since programs may remember where they were built."""
+    """Builds in the final folder, since a program may record where it was built."""
     os.truncate(descriptor, 0)
     folders.remove(folder)  # What a killed worker has left.
     try:
@@ -143,7 +147,7 @@ def _remove(lock: Path) -> None:
 
 
 def _holds(lock: Path, descriptor: int, kind: int) -> bool:
-    """False also if the file has been removed meanwhile."""
+    """Tries to take the lock. It also fails if the lock's file has been removed meanwhile."""
     try:
         fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
         return os.path.samestat(lock.stat(), os.fstat(descriptor))

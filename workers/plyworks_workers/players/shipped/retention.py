@@ -14,7 +14,10 @@ _SECONDS_BETWEEN_LOOKS = 2.0
 
 
 def user_name(store: TaskStore, job_id: str) -> str:
-    """Several clusters may share a cache, and each knows only of its own jobs."""
+    """The job's name in the build cache.
+
+    It includes the cluster, since several may share a cache.
+    """
     cluster = os.environ.get(OWNER_HOME_VARIABLE) or store.location
     return f"{hashlib.sha256(os.fsencode(cluster)).hexdigest()[:16]}-{job_id}"
 

@@ -23,7 +23,7 @@ class Declaration(NamedTuple):
     is_numeric: bool = False  # A fraction has no type of its own, so its default shows it.
 
     def objection(self, value: str) -> str | None:
-        """What the value must be, if it is something else."""
+        """Describes the values that the option accepts, or returns None if this is one of them."""
         word = value.strip().lower()
         if self.type == "check" and word not in ("true", "false"):
             return "true or false"
@@ -41,7 +41,7 @@ class Declaration(NamedTuple):
 
 
 def read_declaration(text: str) -> Declaration | None:
-    """From what follows `option`."""
+    """Parses the text that follows `option`."""
     if not (name := read_option_name(text)):
         return None
     parts = _WORDS.split(" ".join(text.split())[len(f"name {name}") :])
@@ -93,7 +93,7 @@ def _unknown(name: str, declared: Mapping[str, Declaration]) -> str:
 def untold_rules(
     game: Game, is_match: bool, options: Mapping[str, str], declared: Mapping[str, Declaration]
 ) -> Iterator[str]:
-    """Each way in which the bot may take the game for another."""
+    """Yields a warning for each way in which the bot may be playing by other rules."""
     rules, own = game.variant.rules, {folded(name): it for name, it in options.items()}
     if game.variant.roster and "roster" not in declared:
         yield "declares no option Roster, so it was not told of the custom roster"

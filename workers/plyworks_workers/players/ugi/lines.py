@@ -69,7 +69,7 @@ def read_go(words: Sequence[str]) -> Go:
 
 
 def read_option_name(text: str) -> str | None:
-    """From what follows `option`."""
+    """Parses the name from the text that follows `option`."""
     found = _OPTION.fullmatch(" ".join(text[:1000].split()))
     return found[1] if found else None
 
@@ -83,7 +83,7 @@ def read_setting(text: str) -> tuple[str, str]:
 
 
 def write_info(finding: Finding, seconds: float, rank: int | None = None) -> str:
-    """`rank` is its place among several lines, from 1."""
+    """Formats an `info` line. `rank` is its `multipv` number, from 1."""
     place = f" multipv {rank}" if rank else ""
     score = f"cp {finding.score}"
     if finding.plies is not None and finding.proved in ("win", "loss"):
@@ -97,7 +97,7 @@ def write_info(finding: Finding, seconds: float, rank: int | None = None) -> str
 
 
 def principal_value(lines: Sequence[str]) -> Value | None:
-    """The last value among a search's lines."""
+    """The last value of the principal variation among a search's `info` lines."""
     return next(filter(None, map(read_value, reversed(lines))), None)
 
 

@@ -1,4 +1,4 @@
-"""The options of our engine's UGI side, and the game that they add up to."""
+"""The UGI options of our engine, and the game variant that they select."""
 
 import json
 from dataclasses import replace
@@ -35,7 +35,7 @@ _IN_STYLE = {
 
 
 class Options:
-    """A value that is refused changes nothing."""
+    """The options' present values. A value that is refused changes nothing."""
 
     def __init__(self, game: Game, armies: str | None, style: Style) -> None:
         self.game = game

@@ -1,4 +1,4 @@
-"""A UGI program as a player: we start it, and play the part of its interface."""
+"""A UGI program as a player. We start it, and act as its user interface."""
 
 import json
 from contextlib import suppress
@@ -100,7 +100,7 @@ class UgiBot(Bot):
         self.kill()
 
     def expect(self, word: str, wait: Wait) -> list[str]:
-        """Its lines up to the first that opens with the word, that one included."""
+        """Reads the bot's lines up to and including the first that starts with the word."""
         lines = [self.running.next_line(wait)]
         while lines[-1].split()[:1] != [word]:
             lines.append(self.running.next_line(wait))

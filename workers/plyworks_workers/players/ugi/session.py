@@ -1,4 +1,7 @@
-"""Our engine as a UGI program. It keeps reading commands while it searches."""
+"""Our engine as a UGI program. It keeps reading commands while it searches.
+
+A line that it cannot use is reported, and changes nothing.
+"""
 
 from __future__ import annotations
 
@@ -45,12 +48,12 @@ class Search:
 
     @property
     def is_analysis(self) -> bool:
-        """Then the book, variety and the match play no part."""
+        """Whether this is an analysis, which ignores the book, variety and the match."""
         return self.limits is None or self.moves is not None or self.style.lines > 1
 
 
 class Searches:
-    """Every search ends in exactly one `bestmove`."""
+    """Runs the searches one after another. Each ends in exactly one `bestmove`."""
 
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say = say
@@ -218,7 +221,10 @@ class Session:
         self.searches.start(Search(engine, options.style, position, match, limits, moves))
 
     def _legal(self, moves: list[str]) -> Iterator[str]:
-        """The interface waits for a move whatever it has listed, so a wrong one is only named."""
+        """Yields the legal `searchmoves`.
+
+        An illegal one is only reported, since a move is still due.
+        """
         for move in moves:
             try:
                 yield self.position.parse_move(move)
