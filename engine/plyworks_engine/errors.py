@@ -1,12 +1,30 @@
 """What can be wrong with a user's input. Each message names the cause and the place."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
+Parameter = str | int | float | None
+
 
 class PlyworksError(Exception):
-    """The base of every error that Plyworks raises on purpose."""
+    """The base of every error that Plyworks raises on purpose.
+
+    The message is for people. Programs read `code`, which names the cause, and `parameters`, which
+    holds the values that the message mentions. The default code follows from the class's name:
+    an `IllegalMoveError` has "illegal_move".
+    """
+
+    def __init__(self, *args: object, code: str | None = None, **parameters: Parameter) -> None:
+        super().__init__(*args)
+        words = re.findall("[A-Z][^A-Z]*", type(self).__name__.removesuffix("Error"))
+        self.code = code or "_".join(words).lower()
+        self.parameters = parameters
+
+    def reworded(self, message: str, **more: Parameter) -> Self:
+        """The same error with another message, such as one that gives more context."""
+        return type(self)(message, code=self.code, **self.parameters | more)
 
 
 class InputError(PlyworksError, ValueError):

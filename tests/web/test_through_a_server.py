@@ -144,3 +144,22 @@ def test_two_ways_to_a_cluster_at_once_are_refused(monkeypatch, tmp_path):
     monkeypatch.setenv("PLYWORKS_REDIS_URL", redis)
     with pytest.raises(InputError, match="unset one"):
         Client()
+
+
+@pytest.mark.parametrize(
+    ("changes", "code", "parameters"),
+    [
+        ({"moves": "d1d5 a8a8"}, "illegal_move", {"move": "a8a8", "number": 2}),
+        ({"depth": 0}, "invalid_value", {"name": "depth", "given": "0"}),
+        ({"game": "specdescent"}, "armies_needed", {"example": "R2RN1/M3NS3"}),
+    ],
+)
+def test_an_error_has_one_code_and_its_parameters_everywhere(server, changes, code, parameters):
+    asked = {"kind": "analyse", "game": "kamisado", "depth": 1} | changes
+    problem = server.http.post("/api/jobs", json=asked).json()
+    assert problem["code"] == code
+    assert problem["parameters"].items() >= parameters.items()
+    for client in (server.cluster.client, server.client):
+        with pytest.raises(InputError) as caught:
+            client.submit(asked)
+        assert (caught.value.code, caught.value.parameters) == (code, problem["parameters"])

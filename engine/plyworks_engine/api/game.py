@@ -107,7 +107,8 @@ class Position(ABC):
         if len(alike) == 1:
             return alike[0]
         duty = f"choose from {excerpt(' '.join(legal))}" if legal else "the game is over"
-        raise IllegalMoveError(f"illegal move {excerpt(typed)} in position {self.text!r}: {duty}")
+        message = f"illegal move {excerpt(typed)} in position {self.text!r}: {duty}"
+        raise IllegalMoveError(message, move=typed[:60], position=self.text, reason=duty)
 
     def players_notation(self, move: str) -> str:
         """One of `legal_moves` as players write it, if they have a notation of their own."""
@@ -207,7 +208,7 @@ class Position(ABC):
                 try:
                     *passes, move = position._read_after_passes(move) if is_typed else [move]
                 except (IllegalMoveError, UnreadableMoveError) as error:
-                    raise type(error)(f"move {ply + 1}: {error}") from None
+                    raise error.reworded(f"move {ply + 1}: {error}", number=ply + 1) from None
                 for left_out in passes:
                     position = position.after(left_out)
                     yield left_out, position
@@ -222,9 +223,8 @@ class Position(ABC):
                 return [*[_PASS] * passes, position.parse_move(text)]
             except IllegalMoveError as error:
                 if position.legal_moves() != [_PASS] or passes == _MOST_PASSES:
-                    raise IllegalMoveError(
-                        "after a forced pass, " * bool(passes) + str(error)
-                    ) from None
+                    message = "after a forced pass, " * bool(passes) + str(error)
+                    raise error.reworded(message, passes=passes) from None
                 position, passes = position.after(_PASS), passes + 1
 
 
@@ -342,7 +342,7 @@ class Game(ABC):
         if not cls.rule_sets:
             refusal = f"{cls.title} has no rule set {excerpt(rules)}: leave out --rules"
             hint = ". To change the pieces, give --roster FILE" * cls.takes_roster
-            raise InputError(refusal + hint).at("rules")
+            raise InputError(refusal + hint, code="no_rule_sets", game=cls.title).at("rules")
         if name not in cls.rule_sets and not cls.takes_other_rules:
             raise InputError(
                 f"unknown {cls.title} rules {excerpt(name)}: choose {' or '.join(cls.rule_sets)}"

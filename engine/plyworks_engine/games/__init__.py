@@ -33,9 +33,7 @@ _broken: set[str] = set()
 class BrokenGameError(InputError):
     """A plug-in does not import, or does not keep to the contract."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        self.at("game")
+    key = ("game",)
 
 
 class Plugin(NamedTuple):

@@ -121,7 +121,7 @@ class Weights:
         if seats not in (None, about.seats):
             raise InputError(
                 f"these weights were trained for {about.seats} seats, not {seats}: train others "
-                f"with --seats {seats}"
+                f"for {seats} seats"
             )
         inputs = inputs_of(game)
         shapes = shapes_of(inputs)

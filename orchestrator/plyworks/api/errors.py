@@ -1,6 +1,7 @@
 """Every refusal as one JSON document that names the cause."""
 
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -11,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from plyworks.jobs.specification import refusal
 from plyworks.store.errors import UnknownJobError
-from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_engine.errors import InputError, Parameter, PlyworksError
 from plyworks_workers.errors import ClusterError
 
 
@@ -24,6 +25,8 @@ class Place(BaseModel):
 class Problem(BaseModel):
     error: str = Field(description="The cause, in a sentence.")
     type: str = Field(description="Such as InputError, UnknownJobError or ClusterError.")
+    code: str = Field(description="The cause for programs, such as illegal_move or unknown_job.")
+    parameters: dict[str, Parameter] = Field(description="The values that the error mentions.")
     place: Place | None = None
 
 
@@ -33,11 +36,14 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
+_CODES = {413: "content_too_large"}  # Python's name for it depends on the release.
+
+
 class Refusal(PlyworksError):
     """A request that is turned away with this HTTP status."""
 
     def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
-        super().__init__(message)
+        super().__init__(message, code=_CODES.get(status) or HTTPStatus(status).name.lower())
         self.status = status
         self.headers = headers
 
@@ -48,7 +54,15 @@ def missing_token() -> Refusal:
 
 
 def problem_document(error: PlyworksError) -> dict[str, Any]:
-    document: dict[str, Any] = {"error": _sendable(str(error)), "type": type(error).__name__}
+    document: dict[str, Any] = {
+        "error": _sendable(str(error)),
+        "type": type(error).__name__,
+        "code": error.code,
+        "parameters": {
+            name: _sendable(it) if isinstance(it, str) else it
+            for name, it in error.parameters.items()
+        },
+    }
     if isinstance(error, InputError) and (error.key or error.line):
         document["place"] = {"key": error.key, "line": error.line, "cause": _sendable(error.cause)}
     return document
@@ -90,4 +104,6 @@ def answer_errors(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def unforeseen(request: Request, error: Exception) -> JSONResponse:
-        return problem_response(PlyworksError("the server has a fault: its log has the details"))
+        return problem_response(
+            PlyworksError("the server has a fault: its log has the details", code="server_fault")
+        )

@@ -1,13 +1,14 @@
-"""A changing document as server-sent events."""
+"""A changing document as server-sent events. FastAPI encodes and sends them."""
 
 import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Callable
-from typing import Any
+from typing import Annotated
 
+from fastapi import APIRouter, Depends
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 from starlette.concurrency import run_in_threadpool
-from starlette.responses import StreamingResponse
 
 from plyworks.api.errors import Refusal, problem_document
 from plyworks.api.site import Site
@@ -15,50 +16,64 @@ from plyworks.gateway.limits import OPEN_STREAMS
 from plyworks.store.documents import Document
 from plyworks_engine.errors import PlyworksError
 
-_QUIET_SECONDS = 5  # Proxies and clients take a long silence for a dead connection.
+Events = AsyncIterator[ServerSentEvent]
+
+_QUIET_SECONDS = 5  # Clients rely on a comment this often. FastAPI's own comes after 15 seconds.
 _READS_PER_SECOND = 200  # For all streams together: with many, each is read less often.
 
 
-class _EventStream(StreamingResponse):
-    media_type = "text/event-stream"
+def stream_route(router: APIRouter, path: str) -> Callable[[Callable[..., Events]], None]:
+    """Routes to a function that returns events.
+
+    The function runs as a dependency, before the stream begins, so that its errors have a status.
+    """
+
+    def add(opener: Callable[..., Events]) -> None:
+        @router.get(
+            path,
+            response_class=EventSourceResponse,
+            name=opener.__name__,
+            description=opener.__doc__,
+        )
+        async def stream(events: Annotated[Events, Depends(opener)]) -> Events:
+            async for event in events:
+                yield event
+
+    return add
 
 
-# Arguments for a route's decorator.
-EVENT_STREAM: dict[str, Any] = {"response_class": _EventStream, "status_code": 200}
-
-
-def event_stream(
+def changes(
     site: Site,
     read: Callable[[], Document],
-    is_last: Callable[[Document], bool] = lambda document: False,
+    is_last: Callable[[Document], bool],
     seconds: float = 0.25,
-) -> StreamingResponse:
-    """Sends each change of `read()`, and then an event named `end`, or one named `problem`."""
+) -> Events:
+    """An event for each change of `read()`, and then one named `end` or `problem`."""
     if site.open_streams >= OPEN_STREAMS:
         message = f"too many event streams are open: the limit is {OPEN_STREAMS}"
         raise Refusal(429, message, {"Retry-After": "5"})
     first = read()
 
-    async def events() -> AsyncIterator[str]:
+    async def events() -> Events:
         document, sent, sent_at = first, None, 0.0
         site.open_streams += 1
         try:
             while not site.stopping.is_set():
-                if is_last(document):  # In one piece, since a hidden tab reads only the first.
-                    yield f"{_data(document)}event: end\n{_data(document)}"
-                    return
                 if document != sent or time.monotonic() - sent_at > _QUIET_SECONDS:
-                    yield _data(document) if document != sent else ":\n\n"
+                    yield _event(document) if document != sent else ServerSentEvent(comment="")
                     sent, sent_at = document, time.monotonic()
+                if is_last(document):
+                    yield _event(document, "end")
+                    return
                 await asyncio.sleep(max(seconds, site.open_streams / _READS_PER_SECOND))
                 document = await run_in_threadpool(read)
         except PlyworksError as error:
-            yield f"event: problem\n{_data(problem_document(error))}"
+            yield _event(problem_document(error), "problem")
         finally:
             site.open_streams -= 1
 
-    return _EventStream(events(), headers={"X-Accel-Buffering": "no"})
+    return events()
 
 
-def _data(document: Document) -> str:
-    return f"data: {json.dumps(document)}\n\n"
+def _event(document: Document, name: str | None = None) -> ServerSentEvent:
+    return ServerSentEvent(raw_data=json.dumps(document), event=name)

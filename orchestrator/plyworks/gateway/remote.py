@@ -1,6 +1,5 @@
 """A cluster reached through `plyworks serve`, with the same documents and the same errors."""
 
-import inspect
 import json
 import random
 import re
@@ -189,15 +188,21 @@ class RemoteService(Gateway):
                 "A server that was given none keeps its own in the file `token` of its data folder"
             )
         message = problem.get("error")
+        coded: dict[str, Any] = {"code": problem.get("code"), **problem.get("parameters", {})}
         if message and (kind := _error_kinds(PlyworksError).get(str(problem.get("type")))):
             if issubclass(kind, InputError) and (place := problem.get("place")):
-                return kind(place["cause"]).at(*place["key"], line=place["line"])
-            return kind(message)
+                error = kind(place["cause"], **coded)
+                error.key, error.line = tuple(place["key"]), place["line"]
+                return error
+            return kind(message, **coded)
         if status in (400, 413, 422):
-            return InputError(message or f"the server at {self._url} refused the request's size")
+            return InputError(
+                message or f"the server at {self._url} refused the request's size", **coded
+            )
         unreachable = UnreachableError if status in (502, 503, 504) else ClusterError
         return unreachable(
-            f"the server at {self._url} answered {status}: {message or response.reason_phrase}"
+            f"the server at {self._url} answered {status}: {message or response.reason_phrase}",
+            **coded,
         )
 
 
@@ -208,7 +213,7 @@ def _result_query(result: ResultWanted, part: slice | None) -> dict[str, object]
 
 def _error_kinds(base: type[PlyworksError]) -> dict[str, type[PlyworksError]]:
     """By name, the errors that are made from a message alone."""
-    kinds = {} if inspect.isfunction(base.__init__) else {base.__name__: base}
+    kinds = {base.__name__: base} if base.__init__ is PlyworksError.__init__ else {}
     for subclass in base.__subclasses__():
         kinds |= _error_kinds(subclass)
     return kinds
@@ -224,7 +229,7 @@ def _document(response: httpx.Response) -> Document | None:
 
 def _job_path(job_id: str) -> str:
     if not re.fullmatch(r"[0-9a-z]{1,60}", job_id):  # Anything else could name another route.
-        raise UnknownJobError(f"unknown job {job_id[:60]!r}: `plyworks jobs` lists the jobs")
+        raise UnknownJobError.of(job_id)
     return f"/api/jobs/{job_id}"
 
 

@@ -230,7 +230,7 @@ class ListReader:
                 line = self._play(row)
             except InputError as error:
                 hint = " (if this is a title, begin it with #)" * (number == first[0][0])
-                raise type(error)(error.cause + hint).at(line=number) from None
+                raise error.reworded(error.cause + hint, hint=hint).at(line=number) from None
             yield number, line
 
     def _rows(self, text: str) -> Iterator[Numbered]:

@@ -59,7 +59,7 @@ class Request:
         try:
             self.fields[name] = reader(path)
         except InputError as error:
-            raise type(error)(f"{name}: {error}").at(name) from None
+            raise error.reworded(f"{name}: {error}").at(name) from None
         self.files[name] = os.fspath(path)
 
     def send(self, submit: Callable[[dict[str, Any]], Submitted]) -> Submitted:

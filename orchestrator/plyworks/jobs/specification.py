@@ -104,14 +104,19 @@ def refusal(problem: Mapping[str, Any], whole: str = "the job") -> InputError:
     path = problem["loc"]
     name = place_name(path)[:200] or whole
     if problem["type"] == "missing":
-        return InputError(f"{name} is missing").at(*path)
+        return InputError(f"{name} is missing", code="missing_key", name=name).at(*path)
     if problem["type"] == "value_error":
         cause = problem["ctx"]["error"]
-        inner = cause.key if isinstance(cause, InputError) else ()
-        return InputError(f"{name}: {cause}" if path else str(cause)).at(*path, *inner)
+        message = f"{name}: {cause}" if path else str(cause)
+        if isinstance(cause, InputError):
+            return InputError(message, code=cause.code, **cause.parameters).at(*path, *cause.key)
+        return InputError(message).at(*path)
     _, should, rule = problem["msg"].partition(" should ")
-    message = f"{name} must {rule}" if should else f"{name}: {problem['msg']}"
-    return InputError(f"{message}, not {problem['input']!r:.60}").at(*path)
+    given = f"{problem['input']!r:.60}"
+    if not should:
+        return InputError(f"{name}: {problem['msg']}, not {given}").at(*path)
+    message = f"{name} must {rule}, not {given}"
+    return InputError(message, code="invalid_value", name=name, rule=rule, given=given).at(*path)
 
 
 def place_name(path: Sequence[str | int]) -> str:

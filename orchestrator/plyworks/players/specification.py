@@ -324,7 +324,9 @@ class PlayerSpecification(Specification):
         if self.kind == "engine" and not plain.keys() & _LIMITS:
             raise InputError(
                 f"player {self.name!r} needs a limit: give it a depth, nodes, a time or a clock "
-                "(or `random = true`, or a bot's command)"
+                "(or `random = true`, or a bot's command)",
+                code="limit_needed",
+                player=self.name,
             ).at("name")
         if self._speaks == "pi2c" and (match or not has_pi2c(game)):
             raise InputError(

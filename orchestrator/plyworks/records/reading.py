@@ -109,10 +109,13 @@ def require_same_game(record: Record, game: Game) -> None:
     if record.rules and record.rules.lower() != game.variant.rules:
         raise InputError(
             f"this game was played under the rules {record.rules!r:.40}, and not "
-            f"{game.variant.rules!r}: give --rules to match, with one rule set in a file"
+            f"{game.variant.rules!r}: give --rules to match, with one rule set in a file",
+            code="other_rules",
+            played=record.rules[:40],
+            chosen=game.variant.rules,
         )
     if record.roster_hash and f"{game.name}/{record.roster_hash}" != game.identity:
-        raise InputError("this game was played with another roster: give that one with --roster")
+        raise InputError("this game was played with another roster: give that roster")
 
 
 def _stretches(record: Record, game: Game, as_matches: bool) -> Iterator[Line]:

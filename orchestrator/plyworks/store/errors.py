@@ -1,12 +1,17 @@
 """Errors about jobs."""
 
-from typing import Any
+from typing import Any, Self
 
 from plyworks_engine.errors import InputError, PlyworksError
 
 
 class UnknownJobError(InputError):
     """The cluster has no job with this ID."""
+
+    @classmethod
+    def of(cls, job_id: str) -> Self:
+        job = job_id[:60]
+        return cls(f"unknown job {job!r}: `plyworks jobs` lists the jobs", job=job)
 
 
 class JobFailedError(PlyworksError):

@@ -162,7 +162,7 @@ class JobStore:
             job_id = self._last_submitted()
         stored = _JOB_ID.fullmatch(job_id) and self.redis.hgetall(keys.job(job_id))
         if not stored:
-            raise UnknownJobError(f"unknown job {job_id[:60]!r}: `plyworks jobs` lists the jobs")
+            raise UnknownJobError.of(job_id)
         return JobRecord(job_id, stored)
 
     def newest(self, count: int, skip: int = 0) -> list[JobRecord]:

@@ -103,7 +103,7 @@ def submit_tournament(
         if revisions and error.key[:2] == ("players", 1):
             error.key = ("players", 0, *error.key[2:])
         line = find_line(text, error.key)
-        raise type(error)(str(error)).at(*error.key, line=line, file=os.fspath(source)) from None
+        raise error.reworded(str(error)).at(*error.key, line=line, file=os.fspath(source)) from None
 
 
 def submit_tune(
@@ -140,7 +140,7 @@ def send_extension(
             raise
         line = find_line(text, ("players", *error.key[1:]))
         message = re.sub(r"^add (?=\d)", "player ", str(error))
-        raise type(error)(message).at(*error.key, line=line, file=os.fspath(added)) from None
+        raise error.reworded(message).at(*error.key, line=line, file=os.fspath(added)) from None
 
 
 def _tell_notes(entry: object, tell: Callable[[str], None]) -> None:

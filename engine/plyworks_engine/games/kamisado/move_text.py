@@ -88,15 +88,14 @@ def read_move(position: TowerPosition, text: str) -> str:
     elif found := _PLAYERS_PATTERN.fullmatch(typed):
         move, remark = _read_players_move(position, *found.groups())
     else:
-        raise UnreadableMoveError(
-            f"cannot read move {excerpt(text)} in position {position.text!r}: write it like "
-            "a1a5, pass, or Purple Left 5 Yellow"
-        )
+        reason = "write it like a1a5, pass, or Purple Left 5 Yellow"
+        message = f"cannot read move {excerpt(text)} in position {position.text!r}: {reason}"
+        raise UnreadableMoveError(message, move=text[:60], position=position.text, reason=reason)
     if move in position.legal_moves():
         return move
-    raise IllegalMoveError(
-        f"illegal move {text.strip()!r} in position {position.text!r}: {remark}{_duty(position)}"
-    )
+    typed, reason = text.strip(), remark + _duty(position)
+    message = f"illegal move {typed!r} in position {position.text!r}: {reason}"
+    raise IllegalMoveError(message, move=typed, position=position.text, reason=reason)
 
 
 def _is_legal_slide(position: TowerPosition, move: str) -> bool:

@@ -98,7 +98,7 @@ def _check_piece(piece: Piece, roster: Roster) -> None:
     if kind is None:
         raise ImpossiblePositionError(
             f"unknown piece {piece.letter!r}: choose from the roster {roster.name!r} "
-            f"({roster.price_list()}), or give a roster that has it with --roster"
+            f"({roster.price_list()}), or give a roster that has it"
         )
     if piece.level > len(kind.supers):
         choices = [Piece(piece.letter, level).label for level in range(len(kind.supers) + 1)]

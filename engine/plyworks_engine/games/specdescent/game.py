@@ -52,7 +52,9 @@ class SpecDescent(RosterGame):
         if armies is None:
             raise InputError(
                 "SpecDescent has no fixed start position: choose each seat's army, "
-                f"as in --armies {EXAMPLE_ARMIES} (or RN/MS/QS for three players)"
+                f"as in --armies {EXAMPLE_ARMIES} (or RN/MS/QS for three players)",
+                code="armies_needed",
+                example=EXAMPLE_ARMIES,
             )
         hands = parse_armies(armies, self.roster)
         supers = SUPERS_PER_SEAT if len(hands) == 3 else 0

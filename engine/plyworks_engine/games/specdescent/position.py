@@ -51,9 +51,9 @@ class SpecDescentPosition(ArmyPosition):
         move = read_move(text)
         if self.outcome is None and move in self._moves():
             return str(move)
-        raise IllegalMoveError(
-            f"{excerpt(text.strip())} is illegal in {self.text!r}: {refusals.reason(self, move)}"
-        )
+        typed, reason = text.strip(), refusals.reason(self, move)
+        message = f"{excerpt(typed)} is illegal in {self.text!r}: {reason}"
+        raise IllegalMoveError(message, move=typed[:60], position=self.text, reason=reason)
 
     def after(self, move: str) -> SpecDescentPosition:
         played = read_move(move)

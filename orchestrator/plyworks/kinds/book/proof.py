@@ -54,7 +54,7 @@ class ProofPlanner(HelpedPlanner):
         if result["out_of_reach"]:
             raise JobFailure(
                 f"no proof is within reach: the strategy leads to {result['out_of_reach']!r}, "
-                f"which {self._proof_nodes:,} nodes do not prove. Allow more with --proof-nodes"
+                f"which {self._proof_nodes:,} nodes do not prove. Allow more proof nodes"
             )
         goals, started = [records.load(Goal, stored) for stored in task["goals"]], result["started"]
         self._goals += reversed(goals[started:])
@@ -64,7 +64,7 @@ class ProofPlanner(HelpedPlanner):
         self._add([goal.key for goal in goals[:started]], result)
         if self._tally.positions > self._limit:
             raise JobFailure(
-                f"the proof needs more than {self._limit:,} positions: allow more with --positions"
+                f"the proof needs more than {self._limit:,} positions: raise the limit on positions"
             )
 
     def take_own_apart(self, task: Task) -> bool:
@@ -119,5 +119,5 @@ class ProofPlanner(HelpedPlanner):
             return f"no seat has a winning strategy from {subject}: its rivals can always stop it"
         return (
             f"no proof is within reach: {self._proof_nodes:,} nodes do not show who wins "
-            f"{subject}. Allow more with --proof-nodes, or leave out --proof for estimates"
+            f"{subject}. Allow more proof nodes, or build a book of openings for estimates"
         )

@@ -138,7 +138,7 @@ class Seeds:
             self._new[key] = Expansion(key, text, None, "score", [], [], None)
             if len(self._new) - self.inherited > MAX_SEEDS:
                 raise InputError(
-                    f"the games hold more than {MAX_SEEDS:,} new positions: take fewer --plies"
+                    f"the games hold more than {MAX_SEEDS:,} new positions: take fewer plies"
                 )
         return key
 

@@ -200,7 +200,7 @@ def _size(spec: BookSpecification, start: Seeds, count: int) -> int:
         if not seeds:
             raise InputError(
                 "the proof is complete, so only new roots can extend it. For a wider book, build "
-                "one without --proof and merge the two"
+                "a book of openings and merge the two"
             )
         return spec.positions or known + DEFAULT_PROOF_POSITIONS
     if spec.positions is None:

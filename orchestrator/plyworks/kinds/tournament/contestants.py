@@ -48,7 +48,10 @@ def tables_of(form: str, count: int, seats: int) -> tuple[list[list[int]], int]:
     if count < seats:
         raise InputError(
             f"players: games of {seats} seats need at least {seats}, and this has {count}: begin "
-            "each with [[players]]"
+            "each with [[players]]",
+            code="too_few_players",
+            seats=seats,
+            players=count,
         ).at("players")
     if form == "knockout":
         if seats != 2:

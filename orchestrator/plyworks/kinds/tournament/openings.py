@@ -45,7 +45,7 @@ def open_where(spec: GamesSpecification) -> tuple[Game, Where]:
         where = where._replace(rules=declared.match_rules)
     game = where.open_game()
     if spec.match and declared.match_rules not in (None, game.variant.rules):
-        message = f'match is for {game.title} with rules = "{game.match_rules}"'
+        message = f"match is for {game.title} under the {game.match_rules} rules"
         raise InputError(message).at("match")
     return game, where
 
@@ -61,7 +61,7 @@ def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str
     elif spec.openings == "random-setups" and is_fixed:
         raise InputError(
             "openings: random setups cannot begin from a given position or moves: leave one out, "
-            "or use random_plies for variety"
+            "or use random plies for variety"
         ).at("openings")
     elif is_fixed or where.armies or (spec.openings or default) == "start":
         lines = [_playable(where.line(), spec.seats)]

@@ -66,7 +66,7 @@ class Provenance:
                     "With `source` or `git`, a bot stays as it was submitted."
                 )
         for host, cause in self.flags.items():
-            remedy = f" `plyworks extend {self._job_id} --without-hosts flagged` leaves it out."
+            remedy = " Extend the job without it (`--without-hosts flagged`) to replace its games."
             has_fixed_tables = self._settings["format"] not in ("swiss", "knockout", "tune")
             yield f"The host {host} stands out: {cause}.{remedy * has_fixed_tables}"
 

@@ -94,7 +94,7 @@ def _entrants(spec: TournamentSpecification) -> list[Entrant]:
     if len(spec.players) > 1 or any(player.army for player in spec.players):
         raise InputError(
             "armies: when the armies are the contestants, one player plays them all: keep one "
-            "[[players]], or give each player its own `army` instead of this list"
+            "player, or give each player its own army instead of this list"
         ).at("armies")
     (player,) = spec.players or [Entrant.check({"name": "engine"})]
     return [player.model_copy(update={"army": army}) for army in spec.armies]

@@ -19,7 +19,7 @@ def repeated_games(outputs: Outputs) -> Iterator[str]:
         how_many = f"{repeats:,}" if sampled == games else f"About {repeats / sampled:.1%}"
         yield (
             f"{how_many} of the {games:,} games repeated an earlier game move for move. A repeat "
-            "tells nothing new, and narrows no error bar: give more openings, or more random_plies."
+            "tells nothing new, and narrows no error bar: give more openings, or more random plies."
         )
 
 

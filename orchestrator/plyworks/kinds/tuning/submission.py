@@ -110,7 +110,7 @@ def _parameters(spec: TuneSpecification, game: Game, player: Player) -> list[Par
         if spec.openbench is not None and len(found) == len(spec.parameters):
             raise InputError("openbench: there is no parameter on any of its lines")
     if not found:
-        message = "parameters are missing: give a [[parameters]] with name, start, min and max"
+        message = "parameters are missing: add one, with its name, start, min and max"
         raise InputError(message).at("parameters")
     return list(found.values())
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 from pydantic import Field
 
-from plyworks.api.events import EVENT_STREAM
+from plyworks.api.events import Events, stream_route
 from plyworks.jobs.specification import Specification
 from plyworks.play.boards import MAX_PLIES
 from plyworks.play.duel import Duel
@@ -63,8 +63,8 @@ def read_duel(duel_id: GameId, hall: HallOf) -> Document:
         return _view(hall, sessions.read(Duel, duel_id), sessions.now())
 
 
-@router.get("/duels/{duel_id}/events", **EVENT_STREAM)
-def follow_duel(duel_id: GameId, hall: HallOf) -> Response:
+@stream_route(router, "/duels/{duel_id}/events")
+def follow_duel(duel_id: GameId, hall: HallOf) -> Events:
     return hall.stream(Duel, lambda: read_duel(duel_id, hall))
 
 

@@ -6,10 +6,9 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import Annotated
 
 from fastapi import Depends, Path
-from starlette.responses import StreamingResponse
 
 from plyworks.api.errors import Refusal
-from plyworks.api.events import event_stream
+from plyworks.api.events import Events, changes
 from plyworks.api.site import Site, SiteOf
 from plyworks.play.best import Best, BestInFile, BestInRedis
 from plyworks.play.errors import BusyError, UnknownSessionError, UntimelyError
@@ -42,7 +41,7 @@ class Hall:
         with refusing(), self.site.store():
             yield self._sessions
 
-    def stream(self, kind: type[Session], read: Callable[[], Document]) -> StreamingResponse:
+    def stream(self, kind: type[Session], read: Callable[[], Document]) -> Events:
         """Reads the whole game only when it has changed, and now and then for its clocks."""
         sent: Document = {}
         sent_at = 0.0
@@ -56,7 +55,7 @@ class Hall:
             sent, sent_at = read(), time.monotonic()
             return sent
 
-        return event_stream(self.site, news, lambda it: it["is_over"], _POLL_SECONDS)
+        return changes(self.site, news, lambda it: it["is_over"], _POLL_SECONDS)
 
 
 @contextmanager

@@ -8,11 +8,11 @@ import secrets
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Path, Request, Response
+from fastapi import APIRouter, Depends, Header, Path, Request
 from pydantic import Field
 
 from plyworks.api.errors import Refusal, missing_token
-from plyworks.api.events import EVENT_STREAM
+from plyworks.api.events import Events, stream_route
 from plyworks.jobs.specification import Specification
 from plyworks.play import seating
 from plyworks.play.routes.duels import Move
@@ -157,8 +157,8 @@ def read_table(visit: VisitOf) -> Document:
     return visit.look()
 
 
-@open_router.get("/events", **EVENT_STREAM)
-def follow_table(visit: VisitOf) -> Response:
+@stream_route(open_router, "/events")
+def follow_table(visit: VisitOf) -> Events:
     return visit.hall.stream(Table, visit.look)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 
-from plyworks.api.events import EVENT_STREAM, event_stream
+from plyworks.api.events import Events, changes, stream_route
 from plyworks.api.site import ServiceOf, SiteOf
 from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
@@ -103,10 +103,10 @@ def read_specification(job_id: JobId, service: ServiceOf) -> dict[str, Any] | No
     return service.specification(job_id)
 
 
-@router.get("/{job_id}/events", **EVENT_STREAM)
-def follow_job(job_id: JobId, site: SiteOf, service: ServiceOf) -> Response:
+@stream_route(router, "/{job_id}/events")
+def follow_job(job_id: JobId, site: SiteOf, service: ServiceOf) -> Events:
     """The job without its result, at each change. An event named `end` or `problem` comes last."""
-    return event_stream(
+    return changes(
         site, lambda: service.job(job_id, "never"), lambda job: job["state"] in ENDED_STATES
     )
 

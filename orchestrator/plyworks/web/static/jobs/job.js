@@ -4,7 +4,6 @@ import { del, events, get, url } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { link, navigate, setTitle } from "../shell/router.js";
 import { attempt, copyButton, notice } from "../shell/widgets.js";
-import { reworded } from "../shell/words.js";
 import { controlButtons, progressBar } from "./controls.js";
 import { extendCard } from "./extend.js";
 import {
@@ -25,7 +24,7 @@ export default async function (root, { params, query, signal }) {
   const head = jobHead(first, Boolean(specification), shown);
   const refresh = attempt(refreshResult);
   const result = view.default({ id: first.id, query, signal, refresh, downloads, shown });
-  const notes = slot("div.live-part.stack", (texts) => texts?.map((it) => notice(capital(reworded(it)), "warn")));
+  const notes = slot("div.live-part.stack", (texts) => texts?.map((it) => notice(capital(it), "warn")));
   const problem = problemSlot();
   const cost = h("p.small.muted");
   let isFinal = false;
@@ -79,7 +78,7 @@ function jobHead({ id, kind, title, created }, isEditable, shown) {
   ]);
   const progress = progressBar();
   const remark = slot("div.live-part", (error, note) =>
-    error ? notice(capital(reworded(error)), "bad") : note && notice(capital(reworded(note)), "warn"),
+    error ? notice(capital(error), "bad") : note && notice(capital(note), "warn"),
   );
   const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const place = ` / ${KINDS[kind] ?? kind} ${id} · `;

@@ -7,7 +7,7 @@ import { recall, remember } from "../shell/memory.js";
 
 const KEPT_OF_A_MODE = 2;
 
-/** @returns {Kept[]} The latest first. Release 0.1.0 kept one ID. */
+/** @returns {Kept[]} The latest first. A browser may still hold the single ID of release 0.1.0. */
 function keptDuels() {
   const id = localStorage.getItem("duel");
   return recall("duels", id ? [{ id }] : []);

@@ -1,15 +1,16 @@
 // Talks to the server. Paths are taken from the page's own, so that a proxy may add a prefix.
 
-import { plainWords } from "./words.js";
+import { sentence } from "./messages.js";
 
 const SILENCE_MILLISECONDS = 12_000; // A stream that lives says something every five seconds.
+const END_MILLISECONDS = 100;
 
 export class ApiError extends Error {
   /** The status is 0 when the server gave no answer. */
-  constructor(status, message, place) {
-    super(plainWords(message));
+  constructor(status, problem) {
+    super(sentence(problem));
     this.status = status;
-    this.place = place;
+    this.problem = problem;
   }
 
   get mayPass() {
@@ -39,12 +40,11 @@ export async function request(method, path, { body, query, signal, headers } = {
       body: JSON.stringify(body),
     });
   } catch (error) {
-    throw signal?.aborted ? error : new ApiError(0, "the server does not answer");
+    throw signal?.aborted ? error : new ApiError(0, { error: "the server does not answer" });
   }
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  const message = problem.error ?? `the server answered ${response.status}`;
-  throw new ApiError(response.status, message, problem.place);
+  throw new ApiError(response.status, { error: `the server answered ${response.status}`, ...problem });
 }
 
 async function json(method, path, options) {
@@ -86,8 +86,9 @@ export async function events(path, onDocument, { onError, ...options } = {}) {
 async function* readEvents(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
+  let patience = SILENCE_MILLISECONDS;
   for (;;) {
-    const watchdog = setTimeout(() => reader.cancel().catch(() => {}), SILENCE_MILLISECONDS);
+    const watchdog = setTimeout(() => reader.cancel().catch(() => {}), patience);
     const { value, done } = await reader.read().catch(() => ({ done: true }));
     clearTimeout(watchdog);
     if (done) return;
@@ -99,6 +100,8 @@ async function* readEvents(response) {
     }
     // A browser has six connections to a server for all its tabs. If tabs in the background each
     // kept one, the tab in front could not even send a move. So they come back for their news.
-    if (document.hidden && !unfinished) return reader.cancel().catch(() => {});
+    // They wait only for an `end`, which follows the last document at once.
+    if (patience === END_MILLISECONDS && !unfinished) return reader.cancel().catch(() => {});
+    patience = document.hidden && !unfinished ? END_MILLISECONDS : SILENCE_MILLISECONDS;
   }
 }

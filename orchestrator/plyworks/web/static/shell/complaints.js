@@ -1,10 +1,10 @@
 // What is wrong with a form is said beside the field at fault.
 
 import { h } from "./dom.js";
+import { sentenceBeside } from "./messages.js";
 import { oneAtATime } from "./repeats.js";
-import { plainWords } from "./words.js";
 
-/** @typedef {{key: (string | number)[], line?: number | null, cause: string}} Place */
+/** @import { Place, Problem } from "./messages.js" */
 
 /** A refusal by the page itself. */
 export class FieldError extends Error {
@@ -82,19 +82,15 @@ function fieldAt(form, key) {
 
 /**
  * @param {HTMLFormElement} form
- * @param {Error & {place?: Place}} error
+ * @param {Error & {problem?: Problem}} error
  */
 export function showRefusal(form, error) {
-  const { message, place } = error;
+  const { message, problem } = error;
   if (error instanceof FieldError) return complain(error.control, message);
   // A message without a place may begin with one, as "Roster: …" and "Move 3: …" do.
-  const key = place?.key ?? [message.replace(/^Move \d/, "moves ").split(/\W/)[0].toLowerCase()];
+  const key = problem?.place?.key ?? [message.replace(/^Move \d/, "moves ").split(/\W/)[0].toLowerCase()];
   const control = fieldAt(form, key);
-  // Beside its field, a message need not name it.
-  const named = new RegExp(`^(${key.filter((it) => /^\w+$/.test(`${it}`)).join("|")}): `);
-  const cause = place?.cause.replace(/^player \d+: /, "").replace(named, "");
-  const line = place?.line ? `Line ${place.line}: ` : "";
-  const text = control && cause ? plainWords(line + cause) : message;
+  const text = control && problem ? sentenceBeside(problem) : message;
   const fallback = form.querySelector("[data-takes-refusals], button:not([type='button'])");
   complain(control ?? /** @type {HTMLElement} */ (fallback), text);
 }

@@ -4,7 +4,6 @@ import { post, request } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
 import { here, navigate, replaceQuery } from "../../shell/router.js";
 import { attempt, field, notice, select, table } from "../../shell/widgets.js";
-import { reworded } from "../../shell/words.js";
 import { card, figures, number, signed } from "../format.js";
 import { slot } from "../live.js";
 import { shareBar } from "./charts.js";
@@ -14,7 +13,7 @@ import { logFold } from "./log.js";
 
 const PAGE = 10;
 
-export const warnings = (result) => result.warnings?.map((it) => notice(reworded(it), "warn"));
+export const warnings = (result) => result.warnings?.map((it) => notice(it, "warn"));
 
 export function outcomeCard(result) {
   const wins = result.seat_wins.map((count, index) => [`Seat ${index + 1} won`, count]);

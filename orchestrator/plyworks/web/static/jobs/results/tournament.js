@@ -2,7 +2,6 @@
 
 import { h } from "../../shell/dom.js";
 import { notice, table } from "../../shell/widgets.js";
-import { reworded } from "../../shell/words.js";
 import { card, figures, number, percent, signed } from "../format.js";
 import { slot } from "../live.js";
 import { bracketCard } from "./bracket.js";
@@ -118,7 +117,7 @@ function sprtCard(sprt, headToHead) {
     sprtPlot(sprt),
     h("p.small.muted", `The LLR by pairs played. Pairs with 0, ½, 1, 1½ and 2 points: ${sprt.counts.join(", ")}.`),
     headToHead?.note && h("p.small.muted", headToHead.note),
-    sprt.explanation && notice(reworded(sprt.explanation), tone),
+    sprt.explanation && notice(sprt.explanation, tone),
   );
 }
 
