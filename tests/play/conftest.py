@@ -2,8 +2,8 @@
 
 import pytest
 
+from plyworks.play.engines import new_engine
 from plyworks.play.store import SessionStore
-from plyworks.play.thinking import new_engine
 from tests.web.conftest import browser, locked_server, open_page, page, server, shared_server
 
 __all__ = ["browser", "locked_server", "open_page", "page", "server", "shared_server"]

@@ -1,8 +1,8 @@
 """Short games with known endings, and tables at each stage."""
 
-from plyworks.play import seating
+from plyworks.play.lobby import seating
+from plyworks.play.lobby.table import LobbyTable
 from plyworks.play.session import Reply
-from plyworks.play.table import Table
 from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.values.findings import Limits
 
@@ -28,7 +28,7 @@ def winning_move(engine, position_text):
 
 
 def seated(seats=2, clock="3:2", engines=0, seed=1):
-    table = Table.create(seats, clock)
+    table = LobbyTable.create(seats, clock)
     table.seed = seed
     for number in range(seats):
         is_person = number < seats - engines

@@ -5,12 +5,10 @@ from random import Random
 
 import pytest
 
-from plyworks.play.duel import PASS_PAUSE, Duel
-from plyworks.play.duel_view import duel_view, status
-from plyworks.play.errors import UntimelyError
-from plyworks.play.rivals import Rival
-from plyworks.play.session import Reply
-from plyworks.play.thinking import think
+from plyworks.play.duels.duel import PASS_PAUSE, Duel, Rival
+from plyworks.play.duels.view import duel_view, status
+from plyworks.play.engines import think
+from plyworks.play.session import Reply, UntimelyError
 from plyworks_engine.errors import IllegalMoveError, InputError
 from plyworks_workers.protocol import records
 from tests.play.helpers import BLOCKED, DEADLOCK, LOST, WON, play_out

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from plyworks.play import seating
-from plyworks.play.duel import Duel
+from plyworks.play.duels.duel import Duel
+from plyworks.play.lobby import seating
+from plyworks.play.lobby.table import LobbyTable
 from plyworks.play.store import SessionStore
-from plyworks.play.table import Table
 from plyworks_engine.compiler.loading import compile_kernels
 from tests.play.helpers import DEADLOCK, LOST, WON, in_play
 from tests.play.test_browser import (
@@ -231,7 +231,7 @@ def test_the_clock_runs_on_when_the_connection_is_cut(server, open_page, store):
 
 
 def test_a_full_army_stands_when_the_time_runs_out(page, open_page, store):
-    table = Table.create(2, "3:2")
+    table = LobbyTable.create(2, "3:2")
     for name in ("keen", "idle"):
         table.join(seating.person(name, name), store.now() + HOUR)
     store.add(table)
@@ -244,7 +244,7 @@ def test_a_full_army_stands_when_the_time_runs_out(page, open_page, store):
         page.get_by_label("Add a Silver").dblclick()
     expect(button(page, "Take this army")).to_be_focused()
 
-    store.update(Table, table.id, lambda it, now: it.advance(it.phase_ends))
+    store.update(LobbyTable, table.id, lambda it, now: it.advance(it.phase_ends))
     expect(page.locator(".portrait")).to_have_text(["Queen", "Silver", "Silver"])
     expect(idle.get_by_text("this army was picked for you")).to_be_visible()
     expect(page.get_by_text("this army was picked for you")).to_have_count(0)
@@ -319,7 +319,7 @@ def test_a_review_keeps_its_players_colours(page, store):
         for player in table.players[1:]:
             table.resign(player, now)
 
-    store.update(Table, re.search(r"lobby/(\w+)", links[0])[1], finish)
+    store.update(LobbyTable, re.search(r"lobby/(\w+)", links[0])[1], finish)
     page.goto(links[0])
     page.get_by_role("link", name="Review the game").click()
     expect(page.locator(".decisive")).to_be_visible()

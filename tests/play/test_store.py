@@ -6,31 +6,31 @@ import msgpack
 import pytest
 
 from plyworks.cluster.home import Home
-from plyworks.play import seating
-from plyworks.play.best import BestInFile, BestInRedis
-from plyworks.play.duel import Duel
-from plyworks.play.errors import BusyError, UnknownSessionError, UntimelyError
+from plyworks.play.duels.best_score import BestInFile, BestInRedis
+from plyworks.play.duels.duel import Duel
+from plyworks.play.lobby import seating
+from plyworks.play.lobby.table import LobbyTable
+from plyworks.play.session import BusyError, UnknownSessionError, UntimelyError
 from plyworks.play.store import KEPT_SECONDS
-from plyworks.play.table import Table
 from plyworks_engine.errors import InputError
 from plyworks_workers.errors import ClusterError
 from tests.support.reference import DATA
 
 
 def test_of_many_who_join_at_once_only_as_many_as_there_are_seats_get_one(sessions):
-    sessions.add(table := Table.create(3, "3:2"))
+    sessions.add(table := LobbyTable.create(3, "3:2"))
 
     def join(number):
         player = seating.person(f"P{number}", str(number))
         try:
-            sessions.update(Table, table.id, lambda it, now: it.join(player, now))
+            sessions.update(LobbyTable, table.id, lambda it, now: it.join(player, now))
         except UntimelyError:
             return None
         return player.name
 
     with ThreadPoolExecutor(12) as threads:
         admitted = set(threads.map(join, range(12))) - {None}
-    assert admitted == {it.name for it in sessions.read(Table, table.id).players}
+    assert admitted == {it.name for it in sessions.read(LobbyTable, table.id).players}
     assert len(admitted) == 3
 
 

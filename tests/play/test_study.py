@@ -3,15 +3,14 @@
 import pytest
 
 from plyworks.inputs.where import Where
-from plyworks.play.appraisal import Appraisal
+from plyworks.play.analysis_board import MoveValuation, review_moves
 from plyworks.play.boards import follow
-from plyworks.play.review import review_moves
 from tests.play.helpers import LOST, WON
 from tests.support.reference import cases, value_of
 
 
 def appraised(engine, position, is_enough=lambda document: document["settled"]):
-    appraisal = Appraisal(engine, position)
+    appraisal = MoveValuation(engine, position)
     while not is_enough(document := appraisal.document()):
         assert not document["settled"]
         appraisal.work(0)
@@ -63,7 +62,7 @@ def test_a_review_leaves_undecided_what_it_has_not_proved(engine):
 def test_the_boards_value_is_exact_once_no_other_move_can_win_sooner(engine):
     case = next(it for it in cases("kamisado_positions") if it["value"]["ladder"] in (3, 5))
     position = Where("kamisado", position=case["position"]).reached()
-    appraisal = Appraisal(engine, position)
+    appraisal = MoveValuation(engine, position)
     while not (document := appraisal.document())["value"]:
         appraisal.work(0)
     assert any(it["plies"] is None for it in document["moves"])

@@ -5,13 +5,12 @@ from random import Random
 import pytest
 
 from plyworks.inputs.where import Where
-from plyworks.play import seating
-from plyworks.play.armies import random_army
 from plyworks.play.boards import Forfeit, follow
-from plyworks.play.errors import UntimelyError
-from plyworks.play.session import Reply
-from plyworks.play.table import ARMY_SECONDS, Table
-from plyworks.play.table_view import points, table_view
+from plyworks.play.lobby import seating
+from plyworks.play.lobby.armies import random_army
+from plyworks.play.lobby.table import ARMY_SECONDS, LobbyTable
+from plyworks.play.lobby.view import points, table_view
+from plyworks.play.session import Reply, UntimelyError
 from plyworks_engine.errors import InputError
 from plyworks_workers.protocol import records
 from tests.play.helpers import in_play, seated
@@ -29,7 +28,7 @@ def clocks(table, now):
 @pytest.mark.parametrize(("seats", "clock"), [(2, "1.5:0"), (3, "5:0"), (2, "soon"), (4, "3:2")])
 def test_a_clock_must_come_from_the_table_for_that_many_players(seats, clock):
     with pytest.raises(InputError):
-        Table.create(seats, clock)
+        LobbyTable.create(seats, clock)
 
 
 @pytest.mark.parametrize("name", ["", "  ", "x" * 31, "a\x1b[2J", "a\u202eb"])
@@ -46,7 +45,7 @@ def test_every_order_of_seats_is_drawn_and_a_full_table_takes_nobody():
 
 
 def test_a_table_closes_when_its_last_person_leaves():
-    table = Table.create(3, "3:2")
+    table = LobbyTable.create(3, "3:2")
     table.join(seating.person("A", "a"), 0)
     table.join(seating.engine(1), 0)
     table.resign(table.holder_of("a"), 0)
@@ -104,13 +103,13 @@ def test_supers_get_twenty_seconds_and_what_was_given_by_then_stands():
 
 def test_pieces_without_supers_get_no_time_for_them():
     roster = 'version = 1\nname = "w"\n[[pieces]]\nletter = "W"\nname = "W"\nprice = 1\nmoves = "W"'
-    table = Table.create(2, "3:2", roster)
+    table = LobbyTable.create(2, "3:2", roster)
     table.join(seating.person("A", "a"), 0)
     table.join(seating.engine(1), 0)
     table.choose_army(table.holder_of("a"), "WWW", 1)
     assert table.phase == "playing"
     with pytest.raises(InputError, match="no 3 pieces"):
-        Table.create(2, "3:2", roster.replace("price = 1", "price = 5"))
+        LobbyTable.create(2, "3:2", roster.replace("price = 1", "price = 5"))
 
 
 def test_each_first_drop_has_ten_extra_seconds_for_each_minute_and_they_are_not_kept():
@@ -192,7 +191,7 @@ def test_whatever_players_do_the_table_stays_sound_and_ends(seed):
             _act(table, random, now)
         except InputError:
             assert table.model_dump() == before
-        table = Table.model_validate(records.unpack(records.pack(table.model_dump())))
+        table = LobbyTable.model_validate(records.unpack(records.pack(table.model_dump())))
         if table.game:
             most = 120 + len(table.game.moves)
             assert all(0 <= seconds <= most for seconds in clocks(table, now))
@@ -235,7 +234,7 @@ def test_an_army_that_was_not_confirmed_stands_and_a_dealt_one_is_marked():
 
 
 def test_only_a_waiting_engine_can_be_unseated():
-    table = Table.create(3, "3:2")
+    table = LobbyTable.create(3, "3:2")
     for player in (seating.person("Host", "s"), seating.engine(1)):
         table.join(player, 0)
     for place in (1, 3):

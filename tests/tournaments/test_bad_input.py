@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from plyworks import InputError, kinds
-from plyworks.play.rivals import Rival
+from plyworks.play.duels.duel import Rival
 from plyworks.stats.results_file import read_results
 from plyworks.submitting.tournament_file import submit_tournament
 

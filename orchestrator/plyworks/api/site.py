@@ -1,4 +1,4 @@
-"""What the routes of one server share."""
+"""What the routes of one server share: its cluster, its tokens and its request metrics."""
 
 import hmac
 import secrets
@@ -8,15 +8,44 @@ from contextlib import AbstractContextManager
 from typing import Annotated
 
 from fastapi import Depends, Request
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from starlette.types import Scope
 
-from plyworks.api.traffic import Traffic
 from plyworks.cluster.access import Access
 from plyworks.gateway.limits import Limits
 from plyworks.gateway.service import Service
 from plyworks.gateway.tokens import USER_HEADER
 from plyworks.store.jobs import JobStore
 
+_METHODS = ("GET", "HEAD", "POST", "PATCH", "PUT", "DELETE")
+
 SIGN_IN_MINUTES = 15
+
+
+class Traffic:
+    def __init__(self) -> None:
+        self._registry = CollectorRegistry()
+        self._requests = Counter(
+            "plyworks_http_requests",
+            "Requests answered.",
+            ["method", "route", "status"],
+            registry=self._registry,
+        )
+        self._seconds = Histogram(
+            "plyworks_http_response_seconds",
+            "Time until a response began.",
+            registry=self._registry,
+        )
+
+    def note(self, scope: Scope, status: int, seconds: float) -> None:
+        """Labels come from our own tables, so that no client can add to them."""
+        method = scope["method"] if scope["method"] in _METHODS else "other"
+        route = getattr(scope.get("route"), "path", "other")
+        self._requests.labels(method, route, status).inc()
+        self._seconds.observe(seconds)
+
+    def text(self) -> bytes:
+        return generate_latest(self._registry)
 
 
 class Site:

@@ -18,7 +18,7 @@ from plyworks.terminal.output import print_json, show
 from plyworks_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from plyworks.play.terminal.record import Record
+    from plyworks.play.terminal.prompter import Record
 
 _USUAL_LEVEL = 3
 
@@ -38,9 +38,7 @@ def _option(metavar: str, text: str, panel: str | None = "SpecDescent") -> Any:
 
 
 def play(
-    game: Annotated[
-        str, typer.Argument(metavar="[GAME]", help="The game to play.")
-    ] = "kamisado",
+    game: Annotated[str, typer.Argument(metavar="[GAME]", help="The game to play.")] = "kamisado",
     rules: options.Rules = None,
     position: options.PositionText = None,
     moves: options.Moves = None,
@@ -122,7 +120,7 @@ def _leave(record: Record, out: str | None, overwrite: bool, roster: str | None)
 
 def _ladder(seed: int | None) -> _Game:
     from plyworks.cluster.home import Home
-    from plyworks.play.best import BestInFile
+    from plyworks.play.duels.best_score import BestInFile
     from plyworks.play.terminal.ladder import LadderRun
 
     return LadderRun(BestInFile(Home()), seed)
@@ -136,10 +134,10 @@ def _specdescent(
     roster: str | None,
     seed: int | None,
 ) -> _Game:
-    from plyworks.play.table import Table
+    from plyworks.play.lobby.table import LobbyTable
     from plyworks.play.terminal.specdescent import EngineGame
 
-    table = Table.create(2 if players is None else players, clock or "4:2", roster)
+    table = LobbyTable.create(2 if players is None else players, clock or "4:2", roster)
     return EngineGame(table, _USUAL_LEVEL if level is None else level, army, seed)
 
 
@@ -147,8 +145,8 @@ def _with_armies(
     where: Where, players: int | None, army: str | None, seat: int | None, seed: int | None
 ) -> Where:
     """Where no position or armies are given, each seat but the person's gets a random army."""
-    from plyworks.play.armies import random_army, read_army, write_army
-    from plyworks.play.timed_game import specdescent
+    from plyworks.play.lobby.armies import random_army, read_army, write_army
+    from plyworks.play.lobby.timed_game import specdescent
 
     if where.position is not None or where.armies is not None:
         if players is not None or army is not None:
@@ -165,8 +163,8 @@ def _with_armies(
 
 def _free(where: Where, match: str | None, seat: int | None, level: int, seed: int | None) -> _Game:
     from plyworks.inputs.matches import follow
-    from plyworks.play import seating
-    from plyworks.play.rivals import NAMED_LEVELS, Rival
+    from plyworks.play.duels.duel import NAMED_LEVELS, Rival
+    from plyworks.play.lobby import seating
     from plyworks.play.terminal.free_game import FreeGame
 
     line = follow(where, match)

@@ -1,4 +1,4 @@
-"""What all games in play have in common.
+"""What all games in progress have in common, and the errors that they raise.
 
 A session never reads a clock or starts a search. Its callers pass the time in, in seconds, and
 carry its engine's turns to an engine and back.
@@ -11,9 +11,22 @@ from typing import ClassVar, NamedTuple
 from pydantic import BaseModel, Field
 
 from plyworks_engine.api.game import Match, Position
+from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Limits
 
 REPLY_PAUSE = 0.4  # Seconds before the engine moves, so that a person sees one move at a time.
+
+
+class UnknownSessionError(InputError):
+    """No such game is kept: it never was, or it has expired."""
+
+
+class UntimelyError(InputError):
+    """The action does not fit this moment of the game."""
+
+
+class BusyError(InputError):
+    """The server has as many games, or as much for its engine to do, as it takes."""
 
 
 class EngineTurn(NamedTuple):

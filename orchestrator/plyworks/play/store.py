@@ -4,8 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from plyworks.play.errors import BusyError, UnknownSessionError
-from plyworks.play.session import Session
+from plyworks.play.session import BusyError, Session, UnknownSessionError
 from plyworks.store.durability import await_disk
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys

@@ -17,7 +17,7 @@ _GATHERED_BYTES = 2**16  # Each piece costs a trip to another thread.
 _log = logging.getLogger(__name__)
 
 
-def as_it_is_made(
+def streamed_response(
     pieces: Generator[bytes, None, None], media_type: str, name: str | None = None
 ) -> Response:
     """With a `name`, a browser saves it."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from plyworks.api.bodies import levels
 from plyworks.api.errors import Refusal
 from plyworks.players.specification import PlayerSpecification
+from plyworks.web.guards import levels
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.settings import Player
 

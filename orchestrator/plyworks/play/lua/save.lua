@@ -1,6 +1,6 @@
 -- play:KIND:ID: hash of a session's `record` and its `revision`.
 -- play:KINDs: IDs, by the time from which each may be dropped to make room.
--- play:due: KIND:ID, by the time of play at which the referee must look at it.
+-- play:due: KIND:ID, by the time of play at which the supervisor must look at it.
 -- Stores a session if it has not changed since it was read. Revision 1 is a new one.
 local kind, id, revision, record, due, protected_ms, kept_ms, most = unpack(ARGV)
 local key, index, name = P .. 'play:' .. kind .. ':' .. id, P .. 'play:' .. kind .. 's', kind .. ':' .. id

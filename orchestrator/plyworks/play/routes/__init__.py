@@ -2,14 +2,14 @@
 
 from fastapi import APIRouter
 
-from plyworks.play.routes import duels, positions, tables
-from plyworks.play.routes.hall import lifespan
+from plyworks.play.routes import duels, lobby, positions
+from plyworks.play.routes.context import lifespan
 
 __all__ = ["lifespan", "open_router", "router"]
 
 router = APIRouter()
 router.include_router(positions.router)
 router.include_router(duels.router)
-router.include_router(tables.router)
+router.include_router(lobby.router)
 
-open_router = tables.open_router
+open_router = lobby.open_router

@@ -6,7 +6,7 @@ from pydantic import Field
 from plyworks.inputs.where import Line
 from plyworks.jobs.specification import GameSpecification, Specification
 from plyworks.play.boards import MAX_PLIES, Forfeit, board_view, follow
-from plyworks.play.routes.hall import HallOf, refusing
+from plyworks.play.routes.context import PlayContextOf, refusing
 from plyworks.store.documents import Document
 
 router = APIRouter(prefix="/api/positions", tags=["positions"])
@@ -40,14 +40,14 @@ def read_positions(record: GameRecord) -> Document:
 
 
 @router.post("/values")
-def value_moves(record: GameRecord, hall: HallOf) -> Document:
+def value_moves(record: GameRecord, context: PlayContextOf) -> Document:
     """Each legal move's value so far. Until it is `settled`, asking again improves it."""
     with refusing():
-        return hall.study.values(record.line().positions[-1])
+        return context.analyst.values(record.line().positions[-1])
 
 
 @router.post("/review")
-def review_game(request: ReviewRequest, hall: HallOf) -> Document:
+def review_game(request: ReviewRequest, context: PlayContextOf) -> Document:
     """The next few moves of a game, judged. Until it is `finished`, ask again with `skip`."""
     with refusing():
-        return hall.study.review(request.line(), request.skip)
+        return context.analyst.review(request.line(), request.skip)

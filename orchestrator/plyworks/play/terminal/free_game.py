@@ -4,10 +4,9 @@ import secrets
 from typing import cast
 
 from plyworks.inputs.where import Line, outcome_document
+from plyworks.play.engines import think
 from plyworks.play.session import EngineTurn
-from plyworks.play.terminal.record import Record
-from plyworks.play.terminal.sitting import Sitting, show_position
-from plyworks.play.thinking import think
+from plyworks.play.terminal.prompter import Prompter, Record, show_position
 from plyworks.terminal.output import show
 from plyworks.terminal.tables import counted
 from plyworks_engine.api.game import LONGEST_GAME, Position
@@ -33,25 +32,25 @@ class FreeGame:
 
     def play(self) -> None:
         game = self._position.game
-        sitting = Sitting(game.name)
+        prompter = Prompter(game.name)
         rules = f", under the {game.variant.rules} rules" if game.variant.rules else ""
         show(f"{game.title}{rules}, with no clock. You have seat {self._seat}.")
-        show(sitting.commands(hints=True, undo=True))
+        show(prompter.commands(hints=True, undo=True))
         while not self._is_over:
             position = self._position
             if position.legal_moves() == ["pass"]:
                 self._record("pass")
             elif position.seat == self._seat:
                 show_position(position)
-                sitting.ask_move(position, None, self._take, self._resign, True, self._undo)
+                prompter.ask_move(position, None, self._take, self._resign, True, self._undo)
             else:
                 state = position.match if isinstance(position, MatchPosition) else position
                 seed = f"{self._seed}:{len(self._line.moves)}"
                 turn = EngineTurn(state, self._limits, self._variety, seed)
-                self._record(think(sitting.engine, turn).move)
+                self._record(think(prompter.engine, turn).move)
         if not self._has_resigned:
             show_position(self._position)
-        sitting.offer_review(self._line, self._seat)
+        prompter.offer_review(self._line, self._seat)
 
     def record(self) -> Record:
         return Record(self._line.positions[0], self._line.moves, self._seat)

@@ -3,11 +3,10 @@
 import time
 
 from plyworks.inputs.where import Line
-from plyworks.play.best import Best
-from plyworks.play.duel import Duel, position_of
-from plyworks.play.duel_view import move_log, status
-from plyworks.play.terminal.record import Record
-from plyworks.play.terminal.sitting import Sitting, show_position
+from plyworks.play.duels.best_score import Best
+from plyworks.play.duels.duel import Duel, position_of
+from plyworks.play.duels.view import move_log, status
+from plyworks.play.terminal.prompter import Prompter, Record, show_position
 from plyworks.terminal.output import show
 from plyworks.terminal.tables import counted
 
@@ -18,19 +17,19 @@ class LadderRun:
         self._duel = Duel.ladder(time.monotonic())
         self._duel.seed = self._duel.seed if seed is None else seed
         show(f"The Kamisado ladder. Best: {best.read()}")
-        show(f"Type a move as d1d4, or as Yellow Forward 3. {Sitting.commands()}")
+        show(f"Type a move as d1d4, or as Yellow Forward 3. {Prompter.commands()}")
 
     def play(self) -> None:
-        sitting, duel = Sitting("kamisado"), self._duel
+        prompter, duel = Prompter("kamisado"), self._duel
         while True:
-            self._meet_rival(sitting)
+            self._meet_rival(prompter)
             if duel.is_over:
                 break
             self._best.raise_to(duel.score)
             show(f"You beat {duel.rival.name}. {self.summary()}")
             duel.next_rival(time.monotonic())
         show("The run is over.")
-        sitting.offer_review(Line(duel.moves, list(map(position_of, duel.states))), duel.seat)
+        prompter.offer_review(Line(duel.moves, list(map(position_of, duel.states))), duel.seat)
 
     def record(self) -> Record:
         """Of the last game."""
@@ -43,34 +42,34 @@ class LadderRun:
     def summary(self) -> str:
         return f"Score: {self._duel.score}  Best: {self._best.read()}"
 
-    def _meet_rival(self, sitting: Sitting) -> None:
+    def _meet_rival(self, prompter: Prompter) -> None:
         duel, rival = self._duel, self._duel.rival
         show(
             "",
             f"Rival {rival.level}: {rival.name} looks {counted(rival.depth, 'ply', 'plies')} "
             f"ahead. You have {rival.move_seconds:.1f} seconds for each move.",
         )
-        if sitting.keyboard.is_a_person and rival.level > 1:
-            sitting.ask("Press Enter to begin.", None, lambda line: None)
+        if prompter.keyboard.is_a_person and rival.level > 1:
+            prompter.ask("Press Enter to begin.", None, lambda line: None)
         duel.turn_began = time.monotonic()
         while duel.winner is None:
-            self._take_turn(sitting)
+            self._take_turn(prompter)
         if not duel.forfeit:
             show_position(duel.position)
         show(status(duel))
 
-    def _take_turn(self, sitting: Sitting) -> None:
+    def _take_turn(self, prompter: Prompter) -> None:
         duel = self._duel
         if duel.turn == "pass":
             show(status(duel))
             duel.play_pass(time.monotonic())
         elif duel.turn == "rival":
-            sitting.reply(duel)
+            prompter.reply(duel)
             played = move_log(duel)[-1]
             show(f"{duel.rival.name} plays {played['move']} ({played['words']}).")
         else:
             show_position(duel.position)
             show(status(duel))
-            sitting.ask_move(duel.position, duel.deadline, duel.play, duel.resign)
+            prompter.ask_move(duel.position, duel.deadline, duel.play, duel.resign)
             if duel.turn == "you":
                 duel.advance(time.monotonic())

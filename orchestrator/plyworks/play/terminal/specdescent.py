@@ -4,19 +4,18 @@ import time
 from random import Random
 
 from plyworks.inputs.where import outcome_document
-from plyworks.play import seating
-from plyworks.play.armies import random_army, read_army
-from plyworks.play.table import Table, clock_name
-from plyworks.play.table_view import exit_sentence, points, result_sentence
-from plyworks.play.terminal.record import Record
-from plyworks.play.terminal.sitting import Sitting, show_position
-from plyworks.play.timed_game import TimedGame, first_drop_seconds
+from plyworks.play.lobby import seating
+from plyworks.play.lobby.armies import random_army, read_army
+from plyworks.play.lobby.table import LobbyTable, clock_name
+from plyworks.play.lobby.timed_game import TimedGame, first_drop_seconds
+from plyworks.play.lobby.view import exit_sentence, points, result_sentence
+from plyworks.play.terminal.prompter import Prompter, Record, show_position
 from plyworks.terminal.output import show
 from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE
 
 
 class EngineGame:
-    def __init__(self, table: Table, level: int, army: str | None, seed: int | None) -> None:
+    def __init__(self, table: LobbyTable, level: int, army: str | None, seed: int | None) -> None:
         if army is not None:
             read_army(army, table.seats, table.roster)
         table.seed = table.seed if seed is None else seed
@@ -26,7 +25,7 @@ class EngineGame:
         self._engines = [seating.engine(level) for _ in range(table.seats - 1)]
 
     def play(self) -> None:
-        sitting, table = Sitting("specdescent"), self._table
+        prompter, table = Prompter("specdescent"), self._table
         for player in (self._you, *self._engines):
             table.join(player, time.monotonic())
         show(
@@ -34,13 +33,13 @@ class EngineGame:
             f"{first_drop_seconds(table.control):g} extra seconds for the first drop. "
             f"You have drawn seat {table.seat_of(self._you)}."
         )
-        self._choose_army(sitting)
+        self._choose_army(prompter)
         assert table.game
         show(f"The armies are {table.game.armies}.")
         show("Type a drop as R2@d4, a move as d4d7 and a Super as d4e5s.")
-        show(sitting.commands(hints=True))
+        show(prompter.commands(hints=True))
         while not (table.is_over or table.game.position.is_out(table.seat_of(self._you))):
-            self._take_turn(sitting, table.game)
+            self._take_turn(prompter, table.game)
         show_position(table.game.position)
 
     def record(self) -> Record | None:
@@ -70,7 +69,7 @@ class EngineGame:
             return "You have won."
         return result_sentence(table) or "The game was left unfinished."
 
-    def _choose_army(self, sitting: Sitting) -> None:
+    def _choose_army(self, prompter: Prompter) -> None:
         table, you = self._table, self._you
         example = random_army(table.seats, table.roster, Random(table.seed))
 
@@ -89,26 +88,26 @@ class EngineGame:
                 "A digit after a letter gives that piece a Super of that level, for one piece "
                 "of each type.",
             )
-            sitting.ask(f"Your army (Enter for {example}):", table.phase_ends, choose)
+            prompter.ask(f"Your army (Enter for {example}):", table.phase_ends, choose)
         table.advance(time.monotonic())
         if table.phase == "supers" and (self._army or not (you.army or "").isalpha()):
             give("")
         elif table.phase == "supers":
             prompt = f"Type {you.army} again with its Supers' digits (Enter for none):"
-            sitting.ask(prompt, table.phase_ends, give)
+            prompter.ask(prompt, table.phase_ends, give)
             table.advance(time.monotonic())
 
-    def _take_turn(self, sitting: Sitting, game: TimedGame) -> None:
+    def _take_turn(self, prompter: Prompter, game: TimedGame) -> None:
         table, you = self._table, self._you
         seat, exits = game.position.seat, len(game.exits)
         if table.engine_turn():
-            sitting.reply(table)
+            prompter.reply(table)
             show(f"Seat {seat} plays {game.moves[-1]}.")
         else:
             show_position(game.position)
             clocks = (f"seat {it} {game.clocks[it - 1]:.0f} s" for it in game.position.seats_left)
             show(f"You are seat {seat}. Clocks: {', '.join(clocks)}.")
-            sitting.ask_move(
+            prompter.ask_move(
                 game.position,
                 game.flag_falls,
                 lambda move, now: table.play(you, move, now),

@@ -12,7 +12,7 @@ from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.gateway.service import Service
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
-from plyworks.web.downloads import as_it_is_made
+from plyworks.web.downloads import streamed_response
 from plyworks.web.local_keys import marked_as_sent, refuse_local_keys, refuse_to_run_again
 from plyworks.web.schemas import described
 from plyworks_workers.players.settings import Player
@@ -94,7 +94,7 @@ def read_job(
 ) -> Response:
     """`skip` and `limit` narrow an analysis down to some of its positions."""
     part = slice(skip, limit and skip + limit) if skip or limit else None
-    return as_it_is_made(service.job_json(job_id, _RESULTS[result], part), "application/json")
+    return streamed_response(service.job_json(job_id, _RESULTS[result], part), "application/json")
 
 
 @router.get("/{job_id}/specification")
@@ -156,4 +156,4 @@ def download(job_id: JobId, name: str, request: Request, service: ServiceOf) -> 
     """Such as games.jsonl or book.sqlite. The query holds its options, such as `player=NAME`."""
     media_type = service.downloads(job_id).get(name, "")
     pieces = service.download(job_id, name, dict(request.query_params))
-    return as_it_is_made(pieces, media_type, f"{job_id}-{name}")
+    return streamed_response(pieces, media_type, f"{job_id}-{name}")

@@ -4,8 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 from plyworks.play.boards import board_view
-from plyworks.play.duel import Duel, State, position_of
-from plyworks.play.rivals import Rival
+from plyworks.play.duels.duel import Duel, Rival, State, position_of
 from plyworks_engine.games.kamisado.match import KamisadoMatch
 from plyworks_engine.games.kamisado.narration import Narrator
 

@@ -13,18 +13,16 @@ from typing import TYPE_CHECKING
 
 from redis import RedisError
 
-from plyworks.play.duel import Duel
-from plyworks.play.errors import UnknownSessionError
-from plyworks.play.loading import Loader
-from plyworks.play.session import EngineTurn, Session
+from plyworks.play.duels.duel import Duel
+from plyworks.play.engines import EngineLoader, new_engine, think
+from plyworks.play.lobby.table import LobbyTable
+from plyworks.play.session import EngineTurn, Session, UnknownSessionError
 from plyworks.play.store import SessionStore
-from plyworks.play.table import Table
-from plyworks.play.thinking import new_engine, think
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
 
-_KINDS: dict[str, type[Session]] = {Duel.kind: Duel, Table.kind: Table}
+_KINDS: dict[str, type[Session]] = {Duel.kind: Duel, LobbyTable.kind: LobbyTable}
 _ROUND_SECONDS = 0.1
 _THINKERS = 2
 _REST_AFTER_A_FAULT = 30  # Seconds.
@@ -32,12 +30,12 @@ _REST_AFTER_A_FAULT = 30  # Seconds.
 _log = logging.getLogger(__name__)
 
 
-class Referee:
-    def __init__(self, store: SessionStore, loader: Loader) -> None:
+class SessionSupervisor:
+    def __init__(self, store: SessionStore, loader: EngineLoader) -> None:
         self._store = store
         self._loader = loader
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="referee", daemon=True)
+        self._thread = threading.Thread(target=self._watch, name="supervisor", daemon=True)
         self._thinkers = ThreadPoolExecutor(_THINKERS, "thinker")
         self._engines: dict[int, Engine] = {}  # By thread.
         self._left_until: dict[str, float] = {}  # Games being thought about, or with a fault.

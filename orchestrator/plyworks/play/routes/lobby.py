@@ -14,12 +14,12 @@ from pydantic import Field
 from plyworks.api.errors import Refusal, missing_token
 from plyworks.api.events import Events, stream_route
 from plyworks.jobs.specification import Specification
-from plyworks.play import seating
+from plyworks.play.lobby import seating
+from plyworks.play.lobby.seating import Player
+from plyworks.play.lobby.table import LobbyTable
+from plyworks.play.lobby.view import lobby_choices, table_summary, table_view
+from plyworks.play.routes.context import GameId, PlayContextOf
 from plyworks.play.routes.duels import Move
-from plyworks.play.routes.hall import GameId, HallOf
-from plyworks.play.seating import Player
-from plyworks.play.table import Table
-from plyworks.play.table_view import lobby_choices, table_summary, table_view
 from plyworks.store.documents import Document
 
 router = APIRouter(prefix="/api/tables", tags=["specdescent"])
@@ -55,86 +55,89 @@ class Supers(Army):
     """The army again, with its Supers."""
 
 
-class Visit:
+class TableRequest:
     """One request to one table, with whatever it has to show for itself."""
 
     def __init__(
         self,
         table_id: GameId,
         request: Request,
-        hall: HallOf,
+        context: PlayContextOf,
         x_plyworks_seat: Annotated[str | None, Header(max_length=100)] = None,
         x_plyworks_invitation: Annotated[str | None, Header(max_length=100)] = None,
     ) -> None:
-        self.hall = hall
+        self.context = context
         self.secret = x_plyworks_seat
         self._table_id = table_id
         self._invitation = x_plyworks_invitation
-        self._is_admitted = hall.site.admits(request)
+        self._is_admitted = context.site.admits(request)
         if not (self._is_admitted or self.secret or self._invitation):
             raise missing_token()
 
     def look(self) -> Document:
-        with self.hall.sessions() as sessions:
-            table = sessions.read(Table, self._table_id)
+        with self.context.sessions() as sessions:
+            table = sessions.read(LobbyTable, self._table_id)
             if self.secret:
                 self.player(table)
             else:
                 self.require_welcome(table)
             return self._view(table, sessions.now())
 
-    def change(self, change: Callable[[Table, float], None]) -> Document:
-        with self.hall.sessions() as sessions:
-            return self._view(sessions.update(Table, self._table_id, change), sessions.now())
+    def change(self, change: Callable[[LobbyTable, float], None]) -> Document:
+        with self.context.sessions() as sessions:
+            return self._view(sessions.update(LobbyTable, self._table_id, change), sessions.now())
 
-    def player(self, table: Table) -> Player:
+    def player(self, table: LobbyTable) -> Player:
         if player := table.holder_of(self.secret or ""):
             return player
         raise Refusal(403, "this needs the secret of a seat at this table, in X-Plyworks-Seat")
 
-    def require_welcome(self, table: Table) -> None:
+    def require_welcome(self, table: LobbyTable) -> None:
         offered = (self._invitation or "").encode()
         if not (self._is_admitted or secrets.compare_digest(offered, table.invitation.encode())):
             raise Refusal(403, "this needs the table's invitation, or the server's token")
 
-    def _view(self, table: Table, now: float) -> Document:
+    def _view(self, table: LobbyTable, now: float) -> Document:
         has_engine = not table.is_over and any(it.level for it in table.players)
         may_invite = self._is_admitted and table.phase == "waiting"
         return table_view(table, now, table.holder_of(self.secret or "")) | {
             "is_over": table.is_over,
             "admitted": self._is_admitted,
             "invitation": table.invitation if may_invite else None,
-            "note": self.hall.loader.obstacle("specdescent") if has_engine else None,
+            "note": self.context.loader.obstacle("specdescent") if has_engine else None,
         }
 
 
-VisitOf = Annotated[Visit, Depends()]
+TableRequestOf = Annotated[TableRequest, Depends()]
 
 
 @router.get("")
-def read_lobby(hall: HallOf) -> Document:
+def read_lobby(context: PlayContextOf) -> Document:
     """The games that are waiting, in play or lately `finished`, and the choices for a new one."""
-    with hall.sessions() as sessions:
-        active, past = sessions.active(Table), sessions.past(Table, _LATELY)
+    with context.sessions() as sessions:
+        active, past = sessions.active(LobbyTable), sessions.past(LobbyTable, _LATELY)
     finished = [table_summary(it) for it in past if it.phase == "over"]
     return {"tables": list(map(table_summary, active)), "finished": finished, **lobby_choices()}
 
 
 @router.post("", status_code=201)
-def create_table(wish: NewTable, hall: HallOf) -> Document:
+def create_table(wish: NewTable, context: PlayContextOf) -> Document:
     """Its creator takes a seat, whose `secret` is given only here."""
-    table, secret = Table.create(wish.players, wish.clock, wish.roster), secrets.token_urlsafe(16)
-    with hall.sessions() as sessions:
+    table, secret = (
+        LobbyTable.create(wish.players, wish.clock, wish.roster),
+        secrets.token_urlsafe(16),
+    )
+    with context.sessions() as sessions:
         table.join(seating.person(wish.name, secret), sessions.now())
         sessions.add(table)
     return {"id": table.id, "secret": secret, "invitation": table.invitation}
 
 
 @router.post("/{table_id}/engines")
-def seat_engine(wish: EngineLevel, visit: VisitOf) -> Document:
+def seat_engine(wish: EngineLevel, visit: TableRequestOf) -> Document:
     """Gives a free seat to the engine. Only a player at the table may."""
 
-    def seat(table: Table, now: float) -> None:
+    def seat(table: LobbyTable, now: float) -> None:
         visit.player(table)
         table.join(seating.engine(wish.level), now)
 
@@ -142,10 +145,10 @@ def seat_engine(wish: EngineLevel, visit: VisitOf) -> Document:
 
 
 @router.delete("/{table_id}/engines/{place}")
-def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], visit: VisitOf) -> Document:
+def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], visit: TableRequestOf) -> Document:
     """Frees the engine's seat at a waiting table. `place` counts its players from 1."""
 
-    def unseat(table: Table, now: float) -> None:
+    def unseat(table: LobbyTable, now: float) -> None:
         visit.player(table)
         table.unseat_engine(place, now)
 
@@ -153,21 +156,21 @@ def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], visit: VisitOf) -> Do
 
 
 @open_router.get("")
-def read_table(visit: VisitOf) -> Document:
+def read_table(visit: TableRequestOf) -> Document:
     return visit.look()
 
 
 @stream_route(open_router, "/events")
-def follow_table(visit: VisitOf) -> Events:
-    return visit.hall.stream(Table, visit.look)
+def follow_table(visit: TableRequestOf) -> Events:
+    return visit.context.stream(LobbyTable, visit.look)
 
 
 @open_router.post("/players", status_code=201)
-def join_table(wish: Joining, visit: VisitOf) -> Document:
+def join_table(wish: Joining, visit: TableRequestOf) -> Document:
     """Takes a free seat, whose `secret` is given only here."""
     secret = secrets.token_urlsafe(16)
 
-    def join(table: Table, now: float) -> None:
+    def join(table: LobbyTable, now: float) -> None:
         visit.require_welcome(table)
         table.join(seating.person(wish.name, secret), now)
 
@@ -175,19 +178,19 @@ def join_table(wish: Joining, visit: VisitOf) -> Document:
 
 
 @open_router.post("/colour")
-def choose_colour(wish: Colour, visit: VisitOf) -> Document:
+def choose_colour(wish: Colour, visit: TableRequestOf) -> Document:
     return visit.change(lambda it, now: it.choose_colour(visit.player(it), wish.colour, now))
 
 
 @open_router.post("/army")
-def choose_army(wish: Army, visit: VisitOf) -> Document:
+def choose_army(wish: Army, visit: TableRequestOf) -> Document:
     return visit.change(
         lambda it, now: it.choose_army(visit.player(it), wish.army, now, wish.ready)
     )
 
 
 @open_router.post("/supers")
-def give_supers(wish: Supers, visit: VisitOf) -> Document:
+def give_supers(wish: Supers, visit: TableRequestOf) -> Document:
     """The same army again, with a digit after each piece that is to carry a Super."""
     return visit.change(
         lambda it, now: it.give_supers(visit.player(it), wish.army, wish.ready, now)
@@ -195,11 +198,11 @@ def give_supers(wish: Supers, visit: VisitOf) -> Document:
 
 
 @open_router.post("/moves")
-def move_at_table(given: Move, visit: VisitOf) -> Document:
+def move_at_table(given: Move, visit: TableRequestOf) -> Document:
     return visit.change(lambda it, now: it.play(visit.player(it), given.move, now, given.ply))
 
 
 @open_router.post("/resign")
-def resign_at_table(visit: VisitOf) -> Document:
+def resign_at_table(visit: TableRequestOf) -> Document:
     """While the table is still waiting, this frees the seat."""
     return visit.change(lambda it, now: it.resign(visit.player(it), now))

@@ -3,9 +3,9 @@
 from typing import Any
 
 from plyworks.play.boards import board_view
-from plyworks.play.seating import COLOURS, ENGINE_DEPTHS, Player
-from plyworks.play.table import ARMY_SECONDS, SUPER_SECONDS, Table, clock_name
-from plyworks.play.timed_game import Exit, TimedGame, first_drop_seconds
+from plyworks.play.lobby.seating import COLOURS, ENGINE_DEPTHS, Player
+from plyworks.play.lobby.table import ARMY_SECONDS, SUPER_SECONDS, LobbyTable, clock_name
+from plyworks.play.lobby.timed_game import Exit, TimedGame, first_drop_seconds
 from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE
 from plyworks_engine.games.specdescent.roster import Roster
 from plyworks_workers.players.clocks import PRESETS
@@ -18,7 +18,7 @@ def lobby_choices() -> dict[str, Any]:
     return {"clocks": clocks, "levels": list(ENGINE_DEPTHS)}
 
 
-def table_summary(table: Table) -> dict[str, Any]:
+def table_summary(table: LobbyTable) -> dict[str, Any]:
     return {
         "id": table.id,
         "phase": table.phase,
@@ -29,7 +29,7 @@ def table_summary(table: Table) -> dict[str, Any]:
     }
 
 
-def table_view(table: Table, now: float, you: Player | None) -> dict[str, Any]:
+def table_view(table: LobbyTable, now: float, you: Player | None) -> dict[str, Any]:
     """Rivals' armies stay hidden until play begins."""
     players = [
         {
@@ -61,11 +61,11 @@ def table_view(table: Table, now: float, you: Player | None) -> dict[str, Any]:
     }
 
 
-def exit_sentence(table: Table, leaving: Exit) -> str:
+def exit_sentence(table: LobbyTable, leaving: Exit) -> str:
     return f"{table.players[leaving.seat - 1].name} (seat {leaving.seat}) {_EXITS[leaving.reason]}."
 
 
-def result_sentence(table: Table) -> str | None:
+def result_sentence(table: LobbyTable) -> str | None:
     outcome = table.game.position.outcome if table.game else None
     if outcome is None:
         return None
@@ -76,7 +76,7 @@ def result_sentence(table: Table) -> str | None:
     return "A draw: 64 full moves have passed without a capture."
 
 
-def points(table: Table) -> list[float] | None:
+def points(table: LobbyTable) -> list[float] | None:
     """By seat, once the game is over."""
     outcome = table.game.position.outcome if table.game else None
     if outcome is None:
@@ -85,7 +85,7 @@ def points(table: Table) -> list[float] | None:
     return [(seat in sharing) / len(sharing) for seat in range(1, table.seats + 1)]
 
 
-def _game(table: Table, game: TimedGame, now: float) -> dict[str, Any]:
+def _game(table: LobbyTable, game: TimedGame, now: float) -> dict[str, Any]:
     extra = 0 if table.is_over else max(game.turn_began + game.allowance - now, 0)
     return {
         "armies": game.armies,

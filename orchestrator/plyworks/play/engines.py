@@ -1,18 +1,29 @@
-"""Making each game's engine ready in the background, when it is first wanted."""
+"""The engines that people play against: loading them in the background, and asking for a move."""
 
 import threading
 import time
 from importlib import import_module
+from random import Random
+from typing import TYPE_CHECKING
 
+from plyworks.play.session import EngineTurn, Reply
+from plyworks_engine.api.game import Match
 from plyworks_engine.compiler.loading import compile_kernels, end_compilers, watched_by
 from plyworks_engine.errors import PlyworksError
+from plyworks_workers.players.move_choice import choose_move
+
+if TYPE_CHECKING:
+    from plyworks_engine.engine import Engine
+
 
 COMPILING = "The engine is being compiled, which only its first run has to do."
 _STARTING = "The engine is starting."
 _RETRY_SECONDS = 30
 
+_TABLE_MB = 32
 
-class Loader:
+
+class EngineLoader:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._notes: dict[str, str | None] = {}
@@ -50,3 +61,18 @@ class Loader:
         except Exception as error:
             self._notes[game] = f"The engine cannot start: {error}"
             self._failures[game] = time.monotonic()
+
+
+def new_engine() -> "Engine":
+    from plyworks_engine.engine import Engine
+
+    return Engine(_TABLE_MB)
+
+
+def think(engine: "Engine", turn: EngineTurn) -> Reply:
+    started = time.monotonic()
+    match = turn.state if isinstance(turn.state, Match) else None
+    move, _ = choose_move(
+        engine, turn.position, turn.limits, Random(turn.seed), turn.variety, match
+    )
+    return Reply(move, time.monotonic() - started)

@@ -1,4 +1,4 @@
-"""What the playing routes of one server share: its engines, its referee and the stored games."""
+"""What the playing routes of one server share: its engines, its supervisor and the stored games."""
 
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -10,13 +10,12 @@ from fastapi import Depends, Path
 from plyworks.api.errors import Refusal
 from plyworks.api.events import Events, changes
 from plyworks.api.site import Site, SiteOf
-from plyworks.play.best import Best, BestInFile, BestInRedis
-from plyworks.play.errors import BusyError, UnknownSessionError, UntimelyError
-from plyworks.play.loading import Loader
-from plyworks.play.referee import Referee
-from plyworks.play.session import Session
+from plyworks.play.analyst import BoardAnalyst
+from plyworks.play.duels.best_score import Best, BestInFile, BestInRedis
+from plyworks.play.engines import EngineLoader
+from plyworks.play.session import BusyError, Session, UnknownSessionError, UntimelyError
 from plyworks.play.store import SessionStore
-from plyworks.play.study import Study
+from plyworks.play.supervisor import SessionSupervisor
 from plyworks.store.documents import Document
 from plyworks_workers.queue.connection import explaining
 
@@ -26,15 +25,15 @@ _CLOCK_SYNC_SECONDS = 2
 GameId = Annotated[str, Path(max_length=32, pattern="^[0-9a-z]+$")]
 
 
-class Hall:
+class PlayContext:
     def __init__(self, site: Site) -> None:
         self.site = site
         redis, local = site.access.address.connect(), site.access.local
-        self.loader = Loader()
-        self.study = Study(self.loader)
+        self.loader = EngineLoader()
+        self.analyst = BoardAnalyst(self.loader)
         self.best: Best = BestInFile(local.home) if local else BestInRedis(redis)
         self._sessions = SessionStore(redis)
-        self.referee = Referee(self._sessions, self.loader)
+        self.supervisor = SessionSupervisor(self._sessions, self.loader)
 
     @contextmanager
     def sessions(self) -> Iterator[SessionStore]:
@@ -70,24 +69,24 @@ def refusing() -> Iterator[None]:
         raise Refusal(429, str(error), {"Retry-After": "1"}) from None
 
 
-_halls: dict[Site, Hall] = {}
+_contexts: dict[Site, PlayContext] = {}
 
 
 @asynccontextmanager
 async def lifespan(site: Site) -> AsyncIterator[None]:
-    hall = _halls[site] = Hall(site)
-    hall.referee.start()
+    context = _contexts[site] = PlayContext(site)
+    context.supervisor.start()
     try:
         yield
     finally:
-        hall.loader.close()
-        hall.study.stop()
-        hall.referee.stop()
-        del _halls[site]
+        context.loader.close()
+        context.analyst.stop()
+        context.supervisor.stop()
+        del _contexts[site]
 
 
-async def _hall_of(site: SiteOf) -> Hall:
-    return _halls[site]
+async def _context_of(site: SiteOf) -> PlayContext:
+    return _contexts[site]
 
 
-HallOf = Annotated[Hall, Depends(_hall_of)]
+PlayContextOf = Annotated[PlayContext, Depends(_context_of)]

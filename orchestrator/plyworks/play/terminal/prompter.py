@@ -1,17 +1,20 @@
-"""What both games do in the terminal: asking for a move, and letting the engine reply."""
+"""What all games in the terminal share: asking for a move, the engine's reply, and the game's
+record.
+"""
 
+import shlex
 import sys
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from plyworks.inputs.matches import rounds_in
 from plyworks.inputs.where import Line
-from plyworks.play.loading import COMPILING, Loader
-from plyworks.play.review import review_moves
+from plyworks.play.analysis_board import review_moves
+from plyworks.play.engines import COMPILING, EngineLoader, new_engine, think
 from plyworks.play.session import Session
 from plyworks.play.terminal.keyboard import Keyboard
-from plyworks.play.thinking import new_engine, think
+from plyworks.records import pgn
 from plyworks.records.notation import spell
 from plyworks.records.reviews import undecided_text
 from plyworks.terminal.board import board
@@ -28,10 +31,35 @@ from plyworks_workers.players.move_choice import choose_move
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
 
+
 _HINT = Limits(seconds=1.0)
 
 
-class Sitting:
+class Record(NamedTuple):
+    start: Position
+    moves: list[str]
+    seat: int  # The person's.
+    forfeits: Sequence[tuple[int, int, str]] = ()  # After how many plies, the seat, and why.
+
+    def text(self) -> str:
+        players = ["You" if it + 1 == self.seat else "Plyworks" for it in range(self.start.seats)]
+        return pgn.bare_record(self.start, self.moves, players, self.forfeits)
+
+    def review_command(self, file: str | None, roster: str | None) -> str:
+        """Only a file can tell of a seat that left, so without one it goes as far as that."""
+        game = self.start.game
+        words = ["plyworks", "analyse", game.name, "--review"]
+        words += ["--roster", roster] if roster else []
+        if file:
+            return shlex.join([*words, "--file", file])
+        if game.variant.rules not in (None, *game.rule_sets[:1]):
+            words += ["--rules", str(game.variant.rules)]
+        words += ["--position", self.start.text] if self.start.text != game.start_text else []
+        until = min((ply for ply, _, _ in self.forfeits), default=None)
+        return shlex.join([*words, "--moves", " ".join(self.moves[:until])])
+
+
+class Prompter:
     def __init__(self, game: str) -> None:
         self.keyboard = Keyboard(sys.stdout)
         self.engine = _start_engine(game)
@@ -130,7 +158,7 @@ def show_position(position: Position) -> None:
 
 
 def _start_engine(game: str) -> "Engine":
-    loader, has_told = Loader(), False
+    loader, has_told = EngineLoader(), False
     try:
         while note := loader.obstacle(game):
             if loader.has_failed(game):

@@ -1,22 +1,73 @@
-"""A person against the engine at Kamisado: a run up the ladder, or free play."""
+"""A person against the engine at Kamisado: the rivals, a run up the ladder, and free play."""
 
 from functools import lru_cache
 from random import Random
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
-from plyworks.play.errors import UntimelyError
-from plyworks.play.rivals import Rival
-from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session
+from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session, UntimelyError
 from plyworks_engine.errors import InputError
 from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.games.kamisado.match import KamisadoMatch, begin_match
 from plyworks_engine.games.kamisado.move_text import PASS
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.games.kamisado.position_text import START
+from plyworks_engine.values.findings import MAX_DEPTH, Limits
+
+_NAMES = (
+    "Sparrow",
+    "Hare",
+    "Carp",
+    "Monkey",
+    "Fox",
+    "Crane",
+    "Boar",
+    "Wolf",
+    "Hawk",
+    "Bear",
+    "Tiger",
+    "Dragon",
+)
+
+NAMED_LEVELS = len(_NAMES)
+
+_LONGEST_THOUGHT = 2.0  # Seconds.
+_FIRST_CLOCK, _LAST_CLOCK, _CLOCK_DECAY = 30, 3, 0.85
 
 PASS_PAUSE = 1.5  # Seconds for which a blocked tower is shown before its pass is played.
 
 State = KamisadoPosition | KamisadoMatch
+
+
+class Rival(NamedTuple):
+    level: int  # From 1, without end.
+
+    @property
+    def name(self) -> str:
+        beyond = self.level - NAMED_LEVELS
+        return _NAMES[self.level - 1] if beyond <= 0 else f"{_NAMES[-1]} {beyond + 1}"
+
+    @property
+    def depth(self) -> int:
+        """One ply deeper for each of the first six, and two from then on."""
+        return min(max(self.level, 2 * self.level - 6), MAX_DEPTH)
+
+    @property
+    def move_seconds(self) -> float:
+        """The person's clock for each move against this rival, on the ladder."""
+        return _LAST_CLOCK + (_FIRST_CLOCK - _LAST_CLOCK) * _CLOCK_DECAY ** (self.level - 1)
+
+    @property
+    def variety(self) -> int:
+        """The first rivals avoid only the losses that they see, so that a beginner can win."""
+        return max(800 >> min(self.level - 1, 10), 10)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(depth=self.depth, seconds=_LONGEST_THOUGHT)
+
+    def describe(self) -> dict[str, object]:
+        clock = round(self.move_seconds, 2)
+        return {"level": self.level, "name": self.name, "depth": self.depth, "move_seconds": clock}
 
 
 class Duel(Session):

@@ -6,11 +6,10 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
-from plyworks.play.armies import letters_of, random_army, read_army, write_army
-from plyworks.play.errors import UntimelyError
-from plyworks.play.seating import COLOURS, Player, key_of, strength
-from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session
-from plyworks.play.timed_game import TimedGame, specdescent
+from plyworks.play.lobby.armies import letters_of, random_army, read_army, write_army
+from plyworks.play.lobby.seating import COLOURS, Player, key_of, strength
+from plyworks.play.lobby.timed_game import TimedGame, specdescent
+from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session, UntimelyError
 from plyworks_engine.errors import InputError
 from plyworks_engine.games.specdescent.roster import Roster
 from plyworks_workers.players.clocks import PRESETS, TimeControl, parse_clock, thinking_time
@@ -23,7 +22,7 @@ _SPARE_COLOURS = ("red", "blue", "green")
 Phase = Literal["waiting", "armies", "supers", "playing", "over", "closed"]
 
 
-class Table(Session):
+class LobbyTable(Session):
     kind: ClassVar[str] = "table"
 
     seats: int

@@ -1,0 +1,1 @@
+"""Kamisado against the engine: the ladder and free play."""

@@ -1,0 +1,1 @@
+"""SpecDescent's lobby, where two or three players meet at a table and play on a clock."""
