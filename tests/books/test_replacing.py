@@ -8,7 +8,7 @@ import pytest
 
 from plyworks import InputError
 from plyworks.books.saving import file_checksum, save_unless_changed
-from plyworks.cli.books import jobs as book_jobs
+from plyworks.cli import book as book_jobs
 from plyworks.terminal.options import invocation
 from tests.books.helpers import read, verdict_of
 from tests.support.faults import await_progress

@@ -9,9 +9,9 @@ from plyworks_engine.games import open_game
 from plyworks_engine.search.plain import analyse, perft
 from plyworks_engine.values.findings import Limits
 from plyworks_engine.values.scores import WIN, final_score, one_ply_earlier
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.settings import engine_player
+from plyworks_workers.protocol.context import LocalContext
 from plyworks_workers.tasks.games import play_plain
 from tests.engine.minimax import check_line, minimax
 
@@ -106,7 +106,7 @@ def test_the_published_draw_of_the_smallest_board_and_the_counts_of_the_usual_on
 
 
 def test_a_game_that_comes_round_a_third_time_is_drawn():
-    reasons, bench = set(), LocalBench()
+    reasons, bench = set(), LocalContext()
     for seed in [*range(12), 100, 101]:
         start = rooms(seed)[0]
         with GameRunner(bench) as lineup:

@@ -1,12 +1,12 @@
 import pytest
 
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
+from plyworks_workers.protocol.context import LocalContext
 
 
 @pytest.fixture
 def game_runner():
-    with GameRunner(LocalBench()) as game_runner:
+    with GameRunner(LocalContext()) as game_runner:
         yield game_runner
 
 

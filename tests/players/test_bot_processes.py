@@ -13,10 +13,9 @@ import pytest
 
 from plyworks.players.local_paths import localise_player
 from plyworks.players.specification import PlayerSpecification
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.process import ReaperLost
-from plyworks_workers.protocol.context import Stopped
+from plyworks_workers.protocol.context import LocalContext, Stopped
 from tests.players.company import KAMISADO, RANDOM, logged, running, ugi_bot
 from tests.support.clusters import eventually, is_alive
 
@@ -24,9 +23,9 @@ START = KAMISADO.start()
 WORKER = """
 import json, sys
 from plyworks_engine.games.kamisado.game import Kamisado
-from plyworks_workers.players.bench import LocalBench
+from plyworks_workers.protocol.context import LocalContext
 from plyworks_workers.players.game_runner import GameRunner
-with GameRunner(LocalBench()) as game_runner:
+with GameRunner(LocalContext()) as game_runner:
     print(game_runner.play(Kamisado.open("official").start(), json.loads(sys.argv[1]), 1).reason)
 """
 
@@ -49,7 +48,7 @@ def play_in(bench, player):
 
 
 def test_a_stop_ends_the_bot_and_its_children_and_gives_no_result(log):
-    bench = LocalBench()
+    bench = LocalContext()
     with ThreadPoolExecutor(1) as thread:
         game = thread.submit(play_in, bench, ugi_bot("family", 1, log, time=600))
         pids = family(log)
@@ -70,7 +69,7 @@ def test_a_killed_worker_takes_its_bot_and_the_bots_children_with_it(log, kill):
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_bot_that_is_ended_along_with_its_keeper_has_not_lost(log, ending):
     with ThreadPoolExecutor(1) as thread:
-        game = thread.submit(play_in, LocalBench(), ugi_bot("gated", 1, log, time=600))
+        game = thread.submit(play_in, LocalContext(), ugi_bot("gated", 1, log, time=600))
         eventually(lambda: logged(log, "hanging"))
         bot = psutil.Process(int(logged(log, "pid")[0]))
         bot.parent().send_signal(ending)

@@ -11,7 +11,6 @@ from plyworks.players.local_paths import localise_player
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.clocks import Clock, TimeControl, parse_players_clock
 from plyworks_workers.players.errors import PlayerError, SettingError
 from plyworks_workers.players.game_runner import GameRunner
@@ -23,6 +22,7 @@ from plyworks_workers.players.ugi.declarations import (
     read_declaration,
     untold_rules,
 )
+from plyworks_workers.protocol.context import LocalContext
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON, RANDOM, bot, logged, ugi_bot
 
 START = KAMISADO.start()
@@ -92,7 +92,7 @@ def test_a_command_that_may_name_a_file_with_a_space_is_ambiguous(tmp_path, text
 
 @pytest.mark.parametrize(("settings", "saves"), [({}, 1), ({"quit_timeout": 0.05}, 0)])
 def test_a_bot_has_time_to_save_after_quit(log, settings, saves):
-    with GameRunner(LocalBench()) as game_runner:
+    with GameRunner(LocalContext()) as game_runner:
         game_runner.play(START, [ugi_bot("saving", 0, log, **settings), RANDOM], 1)
     assert len(logged(log, "saved")) == saves
 

@@ -11,9 +11,9 @@ import pytest
 
 from plyworks import JobFailedError
 from plyworks.records.documents import line_of
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import wire
+from plyworks_workers.protocol.context import LocalContext
 from tests.players.company import (
     KAMISADO,
     PYTHON,
@@ -35,7 +35,7 @@ HABITS = ["plain", "listens first", "hangs up", "reopens", "reopens late", "slow
 def subscribe(port, name, own_port):
     with socket.create_connection(("127.0.0.1", port)) as connection:
         request = {"request": "subscribe", "port": own_port, "name": name, "matricules": [name]}
-        return wire.exchange(connection, request, Wait(60, "answer", LocalBench()))
+        return wire.exchange(connection, request, Wait(60, "answer", LocalContext()))
 
 
 @needs_namespaces

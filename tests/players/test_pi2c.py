@@ -13,12 +13,12 @@ import pytest
 from plyworks.players.specification import PlayerSpecification
 from plyworks.players.subscription import gather_subscribers
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import ports, wire
 from plyworks_workers.players.settings import engine_player
+from plyworks_workers.protocol.context import LocalContext
 from tests.players.company import (
     EXAMPLES,
     KAMISADO,
@@ -144,7 +144,7 @@ def test_workers_take_turns_at_a_bot_whose_ports_are_written_into_it(log):
     player = bot(command, "pi2c", runner_port=runner_port, isolated=False)
 
     def two_games(seed):
-        with GameRunner(LocalBench()) as game_runner:
+        with GameRunner(LocalContext()) as game_runner:
             return [game_runner.play(START, [player, rival], seed) for rival in (RANDOM, player)]
 
     with ThreadPoolExecutor(2) as workers:
@@ -163,7 +163,7 @@ def test_an_address_that_has_answered_in_this_job_loses_once_it_is_gone(log):
     player = bot(None, "pi2c", address=f"127.0.0.1:{port}")
     with running(pi2c_command("crash", 1, log, port), stderr=subprocess.DEVNULL):
         for _task in range(2):
-            with GameRunner(LocalBench(), f"job of {log.parent.name}") as game_runner:
+            with GameRunner(LocalContext(), f"job of {log.parent.name}") as game_runner:
                 record = game_runner.play(START, [player, RANDOM], 1)
             assert (record.winner, record.reason, len(record.faults)) == (2, "crash", 2)
 
@@ -184,7 +184,7 @@ def test_a_bad_subscription_is_told_why_and_takes_no_place():
     def send(data):
         with socket.create_connection(("127.0.0.1", port)) as connection:
             connection.sendall(data)
-            return wire.receive(connection, Wait(60, "answer", LocalBench()))["error"]
+            return wire.receive(connection, Wait(60, "answer", LocalContext()))["error"]
 
     good = {"request": "subscribe", "port": 1, "name": "a", "matricules": []}
     with desk(1, taken=["Engine"]) as (port, entries):

@@ -7,11 +7,10 @@ import pytest
 
 from plyworks.inputs.where import Line
 from plyworks_engine.values.findings import Limits
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.move_choice import choose_move
 from plyworks_workers.players.settings import engine_player
-from plyworks_workers.protocol.context import Stopped
+from plyworks_workers.protocol.context import LocalContext, Stopped
 from tests.players.company import KAMISADO, RANDOM, SPECDESCENT, final_position
 
 
@@ -37,7 +36,7 @@ def test_a_game_repeats_whatever_the_engine_did_before(game_runner, limit):
     players = [engine_player("a", **limit, variety=30), engine_player("b", **limit, random_plies=2)]
     starts = [KAMISADO.random_setup(Random(seed)) for seed in range(10)]
     first = [game_runner.play(start, players, 7, values=True) for start in starts]
-    with GameRunner(LocalBench()) as other:
+    with GameRunner(LocalContext()) as other:
         again = [other.play(start, players, 7, values=True) for start in reversed(starts)]
     assert first == again[::-1]
 
@@ -53,7 +52,7 @@ def test_seeds_vary_self_play_only_with_an_option_for_it(game_runner, option):
 
 
 def test_variety_chooses_every_move_within_its_margin_and_no_other():
-    engine, position, margin = LocalBench().engine(), KAMISADO.start().after("d1d3"), 25
+    engine, position, margin = LocalContext().engine(), KAMISADO.start().after("d1d3"), 25
     scores = {
         move: -engine.analyse(
             position.after(move), "score", Limits(depth=2), keep_tables=False
@@ -107,7 +106,7 @@ def test_our_engine_never_loses_on_the_shortest_clock(game_runner):
 
 @pytest.mark.parametrize("table", [{}, {"table_mb": 4}])
 def test_a_stop_ends_the_game_without_a_result(table):
-    bench = LocalBench()
+    bench = LocalContext()
     slow = engine_player("slow", time=3600) | table
     with GameRunner(bench) as game_runner, pytest.raises(Stopped):
         game_runner.play(SPECDESCENT.start("RN/MS/QS"), [RANDOM] * 3, 1)

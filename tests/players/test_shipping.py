@@ -17,9 +17,9 @@ from plyworks.submitting.revisions import between_revisions
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import SHIPPED_CODE_VARIABLE
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.shipped import archives, cache
+from plyworks_workers.protocol.context import LocalContext
 from plyworks_workers.queue.members import Members
 from tests.players.company import EXAMPLES, PYTHON
 from tests.support.repositories import commit, git
@@ -190,11 +190,13 @@ def test_the_cache_builds_once_and_forgets_the_oldest_that_nobody_uses(own_build
     made = []
     with ThreadPoolExecutor(4) as workers:
         held = list(
-            workers.map(lambda _: cache.obtain("held", made.append, LocalBench(), "job"), range(4))
+            workers.map(
+                lambda _: cache.obtain("held", made.append, LocalContext(), "job"), range(4)
+            )
         )
     assert made == [held[0].folder]
     for key in "abcd":
-        cache.obtain(key, made.append, LocalBench(), "job")
+        cache.obtain(key, made.append, LocalContext(), "job")
     assert sorted(it.name for it in own_builds.iterdir() if it.is_dir()) == ["c", "d", "held"]
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.game_runner import GameRunner
@@ -16,6 +15,7 @@ from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.pi2c import networks, wire
 from plyworks_workers.players.port_clashes import require_no_clash
 from plyworks_workers.players.settings import Address
+from plyworks_workers.protocol.context import LocalContext
 from tests.players.company import (
     EXAMPLES,
     KAMISADO,
@@ -51,7 +51,7 @@ def test_two_bots_with_one_port_and_one_name_each_play_their_own_moves(tmp_path)
     logs = [tmp_path / "first", tmp_path / "second"]
     players = [bot(student("plain", "Team", it), "pi2c", name=it.name) for it in logs]
     before = set(psutil.Process().children())
-    with GameRunner(LocalBench()) as game_runner:
+    with GameRunner(LocalContext()) as game_runner:
         record = game_runner.play(START, players, 1)
     assert is_clean(record)
     for seat, log in enumerate(logs, start=1):
@@ -118,7 +118,7 @@ def test_bots_that_must_share_a_port_are_refused_only_if_they_meet(log):
         | {"runner_port": runner, "isolated": False}
         for name, port in {"a": free_port(), "b": shared, "c": shared}.items()
     ]
-    manager = BotManager(LocalBench(), "")
+    manager = BotManager(LocalContext(), "")
     require_no_clash(manager, players, [[0, 1], [0, 2]])
     with pytest.raises(PlayerError, match=f"'b' and 'c' both listen on port {shared}"):
         require_no_clash(manager, players, [[0, 1, 2]])

@@ -9,9 +9,22 @@ from typing import Annotated
 
 import typer
 
-from plyworks.cli import analyse, check_game, cluster, jobs, positions, serve, train
-from plyworks.cli.books import book
-from plyworks.cli.tournaments import check_bot, engine, games, logs, stats, tournament
+from plyworks.cli import (
+    analyse,
+    book,
+    check_bot,
+    check_game,
+    cluster,
+    engine,
+    games,
+    jobs,
+    logs,
+    positions,
+    serve,
+    stats,
+    tournament,
+    train,
+)
 from plyworks.play import commands as play
 from plyworks.store.errors import JobFailedError
 from plyworks.terminal.commands import CLIENT, with_options

@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import Any
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import wire
@@ -19,6 +18,7 @@ from plyworks_workers.players.pi2c.subscription_server import (
     listen_for_bots,
 )
 from plyworks_workers.players.settings import LOOPBACK, RUNNER_PORT, Address
+from plyworks_workers.protocol.context import Context, LocalContext
 
 MAX_SUBSCRIBERS = 200
 
@@ -61,7 +61,7 @@ def gather_at(
         raise InputError("say how many bots to wait for, or for how many seconds")
     if count is not None and not 1 <= count <= MAX_SUBSCRIBERS:
         raise InputError(f"the number of bots must be from 1 to {MAX_SUBSCRIBERS}, not {count}")
-    bench = LocalBench()
+    bench = LocalContext()
     desk = SubscriptionServer(listener, bench)
     with ThreadPoolExecutor(32) as threads:
         tell(f"waiting for {count or 'any'} PI2C bot{'s' * (count != 1)} at {desk.address}")
@@ -129,12 +129,12 @@ class _Entrants:
 
 def _answers(address: Address) -> bool:
     with suppress(Misconduct):
-        wire.ping(address, Wait(_FIRST_PING_SECONDS, "answer to a ping", LocalBench()))
+        wire.ping(address, Wait(_FIRST_PING_SECONDS, "answer to a ping", LocalContext()))
         return True
     return False
 
 
-def _silence(address: Address, bench: Bench) -> str:
+def _silence(address: Address, bench: Context) -> str:
     """Why the bot does not answer a ping, if it does not."""
     cause = ""
     for _ in range(_PINGS):

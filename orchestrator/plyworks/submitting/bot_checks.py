@@ -14,13 +14,13 @@ from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_engine.system.cores import usable_cores
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.port_clashes import clashes
 from plyworks_workers.players.settings import Address, Player, is_outside
 from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import LocalContext
 from plyworks_workers.tournaments.openings import Openings
 from plyworks_workers.tournaments.schedule import SETUP, Setup
 
@@ -37,7 +37,7 @@ def check_field(
     players = list({it["name"]: it for it in players}.values())
     if not players:
         raise InputError(f"{path} has no bots: only a command, an address or a bot can be checked")
-    bench, start = LocalBench(), _start(submission, setup)
+    bench, start = LocalContext(), _start(submission, setup)
     sharing: dict[str, tuple[Player, Address]] = {}
 
     def examine(player: Player) -> list[Verdict]:

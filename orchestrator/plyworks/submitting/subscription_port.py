@@ -17,10 +17,9 @@ from typing import Any
 from plyworks.client.base import BaseClient
 from plyworks.client.job import Job
 from plyworks_engine.errors import PlyworksError
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c.subscription_server import Subscriber, SubscriptionServer
-from plyworks_workers.protocol.context import Stopped
+from plyworks_workers.protocol.context import LocalContext, Stopped
 
 
 class SubscriptionPort:
@@ -34,7 +33,7 @@ class SubscriptionPort:
         self._listener = listener
         self._entries = entries
         self._tell = tell
-        self._bench = LocalBench()
+        self._bench = LocalContext()
         self._attending = threading.Thread(target=self._attend, daemon=True)
 
     def open(self, job: Job) -> None:

@@ -4,8 +4,8 @@ from typing import TypedDict
 
 from plyworks_engine.api.game import Outcome, Position
 from plyworks_engine.values.findings import Limits
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.record import BY_LENGTH, BY_PROOF, BY_SCORE, Value
+from plyworks_workers.protocol.context import Context
 
 
 class Adjudication(TypedDict):
@@ -19,7 +19,7 @@ class Adjudication(TypedDict):
 
 
 class Adjudicator:
-    def __init__(self, rules: Adjudication, bench: Bench) -> None:
+    def __init__(self, rules: Adjudication, bench: Context) -> None:
         self._rules = rules
         self._bench = bench
         self._plies = 0

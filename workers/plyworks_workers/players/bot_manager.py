@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from cachetools import FIFOCache
 
 from plyworks_workers.players.base import BasePlayer
-from plyworks_workers.players.bench import Bench, LocalBench
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.host_locks import ADDRESS, HostLock, host_lock
 from plyworks_workers.players.outside.idle_pool import IDLE_BOTS, MAX_IDLE_BOTS, close_in_background
@@ -16,7 +15,7 @@ from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped.building import BuildFailed, built
 from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.ugi import player as ugi
-from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.context import Context, LocalContext, TaskContext
 from plyworks_workers.protocol.files import InputReader
 
 # Build failures by job and bot, so that a bot which forfeits its games is not rebuilt for each.
@@ -24,7 +23,7 @@ _UNBUILT: FIFOCache[tuple[str, str], str] = FIFOCache(maxsize=1000)
 
 
 class BotManager:
-    def __init__(self, bench: Bench, job_id: str, read_input: InputReader | None = None) -> None:
+    def __init__(self, bench: Context, job_id: str, read_input: InputReader | None = None) -> None:
         self.have_come = False
         self.keeps_them = False
         self._admitted: list[Bot] = []
@@ -51,7 +50,7 @@ class BotManager:
 
     def prepare(self, player: Player) -> tuple[Player, Build | None]:
         """Checks that this worker may run the player, and builds it if its code was shipped."""
-        is_owners = isinstance(self._bench, LocalBench) or is_owners_worker()
+        is_owners = isinstance(self._bench, LocalContext) or is_owners_worker()
         player = permitted(player, is_owners).copy()
         if "source" not in player:
             return player, None

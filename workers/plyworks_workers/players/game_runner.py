@@ -12,14 +12,13 @@ from plyworks_engine.compiler.loading import compile_kernels
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
 from plyworks_workers.players.base import BasePlayer, GameInProgress
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import NO_TERMS, GameSettings, Referee
 from plyworks_workers.players.settings import Player
-from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.context import Context, TaskContext
 from plyworks_workers.protocol.files import fetch_file, fetch_weights
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class GameRunner:
-    def __init__(self, bench: Bench, job_id: str = "") -> None:
+    def __init__(self, bench: Context, job_id: str = "") -> None:
         self._bench = bench
         self._job_id = job_id
         self._contestants: dict[str, list[tuple[Player, BasePlayer]]] = {}  # By name.

@@ -9,7 +9,6 @@ from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from plyworks_engine.values.scores import PROVED
 from plyworks_workers.players.adjudication import Adjudication, Adjudicator
 from plyworks_workers.players.base import BasePlayer, GameInProgress
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import (
     MATCH_WON,
@@ -20,7 +19,7 @@ from plyworks_workers.players.record import (
     Transcript,
     Value,
 )
-from plyworks_workers.protocol.context import Stopped
+from plyworks_workers.protocol.context import Context, Stopped
 
 _DETAIL_LENGTH = 500
 
@@ -84,7 +83,7 @@ class Referee:
         self,
         table: GameInProgress,
         contestants: Sequence[BasePlayer],
-        bench: Bench,
+        bench: Context,
         keeps_values: bool,
         terms: GameSettings = NO_TERMS,
     ) -> None:

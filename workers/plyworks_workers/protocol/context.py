@@ -1,11 +1,11 @@
-"""What a task works with: this process's engine, the store, and a signal to stop."""
+"""What a task or a local game works with: the engine, the stop signal, and a task's store."""
 
 from __future__ import annotations
 
 import threading
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from plyworks_engine.compiler.loading import end_compilers, load_what_is_compiled
 from plyworks_workers.protocol.files import fetch_weights
@@ -16,7 +16,43 @@ if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
     from plyworks_engine.weights.tuning import Tuning
 
+
 _LONGEST_COMPILE_SECONDS = 1_800
+
+
+class Context(Protocol):
+    @property
+    def stopped(self) -> threading.Event: ...
+
+    def engine(self) -> Engine: ...
+
+    def raise_if_stopped(self) -> None: ...
+
+
+class LocalContext:
+    """For games outside a cluster."""
+
+    def __init__(self) -> None:
+        self.stopped = threading.Event()
+        self._engine: Engine | None = None
+
+    def engine(self) -> Engine:
+        if self._engine is None:
+            from plyworks_engine.engine import Engine
+
+            self._engine = Engine()
+        self.raise_if_stopped()
+        return self._engine
+
+    def stop(self) -> None:
+        """Ends the running game soon, with `Stopped`. Safe from any thread."""
+        self.stopped.set()
+        if self._engine is not None:
+            self._engine.stop()
+
+    def raise_if_stopped(self) -> None:
+        if self.stopped.is_set():
+            raise Stopped
 
 
 class Stopped(Exception):

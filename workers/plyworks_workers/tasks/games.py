@@ -16,7 +16,6 @@ from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Limits
 from plyworks_workers.host.speed import host_speed
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.game_runner import GameRunner
@@ -25,7 +24,7 @@ from plyworks_workers.players.record import GameRecord, Value
 from plyworks_workers.players.referee import GameSettings, Visits
 from plyworks_workers.players.settings import Player, is_outside, is_timed, with_scaled_time
 from plyworks_workers.protocol import records
-from plyworks_workers.protocol.context import Stopped, TaskContext
+from plyworks_workers.protocol.context import Context, Stopped, TaskContext
 from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.tournaments.distinct_openings import Cache, Opening
 from plyworks_workers.tournaments.openings import Openings
@@ -225,7 +224,7 @@ def plain_limits(player: Player) -> Limits | None:
 
 
 def play_plain(
-    bench: Bench, position: Position, limits: Sequence[Limits]
+    bench: Context, position: Position, limits: Sequence[Limits]
 ) -> tuple[GameRecord, int]:
     """The record, and the nodes searched. `limits` are by seat."""
     analyse, moves, nodes = bench.engine().analyse, [], 0

@@ -8,7 +8,6 @@ from functools import partial
 from itertools import count
 
 from plyworks_workers.players.base import BasePlayer, GameInProgress
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
 from plyworks_workers.players.outside.launching import Built, raise_if_noexec, start_process
 from plyworks_workers.players.outside.process import BotProcess
@@ -16,6 +15,7 @@ from plyworks_workers.players.outside.program import Program
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.record import Listener
 from plyworks_workers.players.settings import Player
+from plyworks_workers.protocol.context import Context
 
 DEFAULT_MARGIN = 0.2  # All in seconds.
 DEFAULT_TIMEOUT = 60.0
@@ -27,7 +27,7 @@ _SECONDS_BETWEEN_TRIES = 0.5
 
 
 class Bot(BasePlayer):
-    def __init__(self, player: Player, bench: Bench) -> None:
+    def __init__(self, player: Player, bench: Context) -> None:
         super().__init__(player)
         self.bench = bench
         self.process: BotProcess | None = None

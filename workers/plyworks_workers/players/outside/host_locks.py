@@ -8,7 +8,7 @@ from hashlib import sha256
 import psutil
 
 from plyworks_workers.host.environment import cache_folder
-from plyworks_workers.players.bench import Bench
+from plyworks_workers.protocol.context import Context
 
 ADDRESS = "address "  # The prefix of the lock of a bot that runs by itself at an address.
 
@@ -29,7 +29,7 @@ class HostLock:
 
 
 @contextmanager
-def host_lock(name: str, bench: Bench) -> Iterator[HostLock]:
+def host_lock(name: str, bench: Context) -> Iterator[HostLock]:
     """Waits for the named lock. The system releases it if its holder is killed."""
     from filelock import lock_descriptor  # Few jobs need it, and it is slow to import.
 

@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.settings import Player
+from plyworks_workers.protocol.context import LocalContext
 from plyworks_workers.protocol.store import TaskStore
 
 MAX_IDLE_BOTS = 8
@@ -41,7 +41,7 @@ class IdleBotPool:
         return None
 
     def put(self, bot: Bot, store: TaskStore, job_id: str) -> None:
-        bot.bench = LocalBench()  # Its quitting must not be cut short by some other task's end.
+        bot.bench = LocalContext()  # Its quitting must not be cut short by some other task's end.
         with self._lock:
             self._resting.append(_IdleBot(bot, store, job_id, time.monotonic()))
             if len(self._resting) > MAX_IDLE_BOTS:
@@ -73,7 +73,7 @@ class IdleBotPool:
 
 def close_in_background(bot: Bot) -> threading.Thread:
     """Closes the bot in a thread, so that it has time to quit cleanly."""
-    bot.bench = LocalBench()
+    bot.bench = LocalContext()
 
     def close() -> None:
         bot.close()

@@ -7,8 +7,8 @@ import time
 from collections.abc import Container, Iterable
 from typing import Protocol
 
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
+from plyworks_workers.protocol.context import Context
 
 _STEP_SECONDS = 0.02
 _STALL_SECONDS = 0.1
@@ -34,7 +34,7 @@ class Wait:
     """
 
     def __init__(
-        self, seconds: float, what: str, bench: Bench, process: Process | None = None
+        self, seconds: float, what: str, bench: Context, process: Process | None = None
     ) -> None:
         """`what` is the awaited thing, as in "no WHAT within 3 s"."""
         self.elapsed = 0.0

@@ -11,12 +11,12 @@ from plyworks_engine.api.game import Game
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.values.findings import Limits
-from plyworks_workers.players.bench import LocalBench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.own_engine import Style, warm_engine
 from plyworks_workers.players.pi2c import wire
 from plyworks_workers.players.settings import Address
+from plyworks_workers.protocol.context import LocalContext
 
 DEFAULT_SECONDS = 2.0  # Of the 3 that a runner allows.
 
@@ -32,7 +32,7 @@ class EngineBot:
         self._style = style
         self._limits = limits
         self._tell = tell
-        self._bench = LocalBench()
+        self._bench = LocalContext()
         self._states = game.pi2c()
         self._engine = warm_engine(game.name, style.table_mb)
 

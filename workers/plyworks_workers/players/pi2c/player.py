@@ -11,7 +11,6 @@ from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.players.base import GameInProgress
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, PlayerError
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.host_locks import ADDRESS, host_lock
@@ -23,6 +22,7 @@ from plyworks_workers.players.pi2c.subscription_server import SubscriptionServer
 from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
 from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import LOOPBACK, Address, Player
+from plyworks_workers.protocol.context import Context
 
 # These five values match the original PI2C runner's.
 DEFAULT_MOVE_SECONDS = 3.0
@@ -66,7 +66,7 @@ class Pi2cBot(Bot):
 
     fills_any_seats = True
 
-    def __init__(self, player: Player, bench: Bench, job_id: str = "") -> None:
+    def __init__(self, player: Player, bench: Context, job_id: str = "") -> None:
         super().__init__(player | {"margin": player.get("margin", _DEFAULT_MARGIN)}, bench)
         self.lives = player.get("lives", DEFAULT_LIVES)
         self.has_answered = player.get("has_played", False) and "command" not in player

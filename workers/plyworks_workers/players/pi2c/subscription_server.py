@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import wire
 from plyworks_workers.players.settings import Address
+from plyworks_workers.protocol.context import Context
 
 _READING_SECONDS = 2.0
 _NAME_LENGTH = 60
@@ -37,7 +37,7 @@ def listen_for_bots(address: Address, new_socket: wire.NewSocket = socket.socket
 
 
 class SubscriptionServer:
-    def __init__(self, listener: socket.socket, bench: Bench) -> None:
+    def __init__(self, listener: socket.socket, bench: Context) -> None:
         self._listener = listener
         self._bench = bench
         self.address = Address(*listener.getsockname()[:2])

@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.environment import completed, inherited
 from plyworks_workers.players.outside.launching import raise_if_noexec
@@ -19,7 +18,7 @@ from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped import archives, cache
 from plyworks_workers.players.shipped.retention import user_name
-from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.context import Context, TaskContext
 from plyworks_workers.protocol.files import InputReader, input_reader, read_file
 
 DEFAULT_BUILD_TIMEOUT = 600.0
@@ -34,7 +33,7 @@ class BuildFailed(SettingError):
 
 
 def built(
-    player: Player, bench: Bench, job_id: str, read_input: InputReader | None = None
+    player: Player, bench: Context, job_id: str, read_input: InputReader | None = None
 ) -> tuple[Player, cache.Build]:
     """Builds the player, or takes its cached build.
 
@@ -70,7 +69,7 @@ def _key(recipe: list[object]) -> str:
     return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def _run_build(player: Player, root: Path, bench: Bench) -> None:
+def _run_build(player: Player, root: Path, bench: Context) -> None:
     command, variables = [*_WITH_ONE_STREAM, *player["build"]], player["env"]
     folder, hint = str(root / cache.SOURCE), ""
     if player.get("sandbox"):
@@ -109,7 +108,7 @@ def _run_build(player: Player, root: Path, bench: Bench) -> None:
         process.end()
 
 
-def _tell(bench: Bench, activity: str) -> None:
+def _tell(bench: Context, activity: str) -> None:
     if isinstance(bench, TaskContext):
         bench.activity = activity
 

@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from plyworks_workers.host.environment import cache_folder
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.outside import folders
+from plyworks_workers.protocol.context import Context
 
 MAX_BUILDS = 64
 MAX_BYTES = 4 * 2**30
@@ -46,7 +46,7 @@ class Build:
         return self._copy
 
 
-def obtain(key: str, make: Callable[[Path], None], bench: Bench, user: str | None) -> Build:
+def obtain(key: str, make: Callable[[Path], None], bench: Context, user: str | None) -> Build:
     """Returns the build, and makes it if need be. Without a `user`, it lasts only while held."""
     root = _root()
     root.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -6,7 +6,6 @@ from random import Random
 
 from plyworks_engine.api.game import Game
 from plyworks_workers.players.base import GameInProgress
-from plyworks_workers.players.bench import Bench
 from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.process import BotProcess, ReaperLost
@@ -20,14 +19,14 @@ from plyworks_workers.players.ugi.declarations import (
     untold_rules,
 )
 from plyworks_workers.players.ugi.lines import principal_value
-from plyworks_workers.protocol.context import Stopped
+from plyworks_workers.protocol.context import Context, Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
 DEFAULT_QUIT_TIMEOUT = 5.0
 
 
 class UgiBot(Bot):
-    def __init__(self, player: Player, bench: Bench) -> None:
+    def __init__(self, player: Player, bench: Context) -> None:
         super().__init__(player, bench)
         self.identity: dict[str, str] = {}  # Its `id` lines.
         self._declared: dict[str, Declaration] = {}  # By their folded names.

@@ -57,8 +57,8 @@ def check_bot(
     from plyworks.players.local_paths import localise_player
     from plyworks.players.specification import PlayerSpecification
     from plyworks.players.subscription import gather_subscribers
-    from plyworks_workers.players.bench import LocalBench
     from plyworks_workers.players.bot_manager import BotManager
+    from plyworks_workers.protocol.context import LocalContext
 
     failing = ("failed", "warning") if strict else ("failed",)
     of_one_bot = (command, protocol, address, subscribe, rules, armies, roster)
@@ -101,7 +101,7 @@ def check_bot(
     entry = {key: value for key, value in entry.items() if value is not None}
     player, _ = PlayerSpecification.check(localise_player(entry, Path.cwd())).to_player(opened)
 
-    verdicts, manager = [], BotManager(LocalBench(), job_id="")
+    verdicts, manager = [], BotManager(LocalContext(), job_id="")
     for verdict in check_conformance(manager.admit(player), manager, start):
         verdicts.append(verdict)
         stderr = verdict.stderr and f"standard error:\n{verdict.stderr}"

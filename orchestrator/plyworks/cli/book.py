@@ -1,0 +1,375 @@
+"""`plyworks book`: the commands that build, check, probe, merge and export books."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from plyworks.inputs.where import Where, read_roster
+from plyworks.records.endings import JSON_LINES, ending_of, require_ending
+from plyworks.records.notation import Notation, read_notation
+from plyworks.records.saving import check_target
+from plyworks.terminal import options
+from plyworks.terminal.commands import CLIENT, add_commands, job_options
+from plyworks.terminal.following import await_end, print_job, print_result
+from plyworks.terminal.output import print_json, say, show
+from plyworks_engine.errors import InputError
+from plyworks_workers.host.environment import expanded
+
+if TYPE_CHECKING:
+    from plyworks.client.job import Job
+    from plyworks_workers.books.file import Book
+
+
+BookPath = Annotated[str, typer.Argument(metavar="BOOK", help="A book file.")]
+Out = Annotated[str, typer.Option("--out", "-o", metavar="BOOK", help="The file to write.")]
+
+_ENDINGS = {
+    "positions": JSON_LINES,
+    "openings": ("txt", "epd", "fen", "csv", "openings"),
+    "variations": ("txt",),
+    "puzzles": ("txt", "html", "htm"),
+}
+_TAKEN_BY = {
+    "plies": ("openings", "variations", "puzzles"),
+    "choice": ("openings",),
+    "notation": ("variations", "puzzles"),
+    "position": ("variations",),
+    "moves": ("variations",),
+}
+_FLAGS = {"openings": "--openings N", "variations": "--tree", "puzzles": "--puzzles N"}
+
+
+class _Export(NamedTuple):
+    count: int  # type: ignore[assignment]
+    pieces: Iterable[bytes]
+    documents: Callable[[], list[Any]]  # The same for --json.
+
+
+def _number(text: str) -> Any:
+    return typer.Option(metavar="N", help=text)
+
+
+def export(
+    book: BookPath,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "-o", metavar="FILE", help="Write here, and not to standard output."),
+    ] = None,
+    overwrite: options.Overwrite = False,
+    openings: Annotated[int | None, _number("Write up to N distinct openings.")] = None,
+    tree: Annotated[bool, typer.Option("--tree", help="Write a tree of variations.")] = False,
+    puzzles: Annotated[int | None, _number("Write up to N puzzles, as text or .html.")] = None,
+    plies: Annotated[
+        int | None, _number("The openings' length, the tree's depth or the longest puzzle.")
+    ] = None,
+    choice: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="balanced, hardest (to win), or auto for one then the other."
+        ),
+    ] = "auto",
+    notation: options.Notation = None,
+    position: options.PositionText = None,
+    moves: options.Moves = None,
+) -> None:
+    """Write every position as JSON Lines, or openings, a tree of variations or puzzles."""
+    from plyworks.records import saving
+    from plyworks_workers.books.file import Book
+
+    out = None if out == "-" else out
+    forms = {"openings": openings, "variations": tree or None, "puzzles": puzzles}
+    unit, *others = [name for name, it in forms.items() if it is not None] or ["positions"]
+    if others:
+        raise InputError(f"{_FLAGS[unit]} and {_FLAGS[others[0]]} cannot go together: choose one")
+    require_ending(out, unit, _ENDINGS[unit])
+    given = {"plies": plies, "choice": None if choice == "auto" else choice, "notation": notation}
+    for name, value in (given | {"position": position, "moves": moves}).items():
+        if value is not None and unit not in _TAKEN_BY[name]:
+            flags = " or ".join(_FLAGS[it] for it in _TAKEN_BY[name])
+            raise InputError(f"--{name} is for another kind of export: add {flags}")
+    written = read_notation(notation)
+
+    with Book.open(book) as opened:
+        if out is not None and saving.check_target(out, overwrite) == expanded(book).resolve():
+            raise InputError(f"{out} is the book itself: choose another name")
+        if openings is not None:
+            made = _openings(opened, openings, plies, choice)
+        elif puzzles is not None:
+            made = _puzzles(opened, puzzles, plies, written, ending_of(out) in ("html", "htm"))
+        elif tree:
+            made = _tree(opened, position, moves, plies, written)
+        else:
+            made = _positions(opened)
+        if made.count < (openings or puzzles or 0):
+            say(f"the book has only {made.count:,} such {unit}")
+        if out is not None:
+            saving.save(made.pieces, out, overwrite)
+            if options.invocation.json:
+                print_json({"out": out, unit: made.count})
+            else:
+                show(f"Wrote {out}: {made.count:,} {unit}.")
+        elif options.invocation.json:
+            print_json({unit: made.documents(), "fingerprint": opened.fingerprint})
+        else:
+            sys.stdout.buffer.writelines(made.pieces)
+            sys.stdout.flush()
+
+
+def _positions(book: Book) -> _Export:
+    from plyworks.books.exports import entry_documents, json_lines
+
+    return _Export(book.about.positions, json_lines(book), lambda: list(entry_documents(book)))
+
+
+def _openings(book: Book, count: int, plies: int | None, choice: str) -> _Export:
+    from plyworks.books.exports import opening_lines, opening_suite
+
+    suite = opening_suite(book, count, plies, choice)
+    return _Export(len(suite), opening_lines(book, suite), lambda: [it._asdict() for it in suite])
+
+
+def _puzzles(
+    book: Book, count: int, plies: int | None, notation: Notation, is_page: bool
+) -> _Export:
+    from plyworks.books.exports import text_lines
+    from plyworks.books.puzzles import as_html, as_text, choose_puzzles
+
+    chosen = choose_puzzles(book, count, plies)
+    lines = (as_html if is_page else as_text)(book, chosen, notation)
+    return _Export(len(chosen), text_lines(lines), lambda: [it._asdict() for it in chosen])
+
+
+def _tree(
+    book: Book, position: str | None, moves: str | None, plies: int | None, notation: Notation
+) -> _Export:
+    from plyworks.books.exports import text_lines
+    from plyworks.books.probing import place_in
+    from plyworks.books.tree import tree_lines
+    from plyworks_engine.api.match_position import round_of
+
+    where = Where(book.game.name, position=position, moves=moves)
+    start = round_of(place_in(book, where)) if position or moves else None
+    lines = list(tree_lines(book, start, plies, notation))
+    variations = [line for line in lines if line.lstrip().startswith("[")]
+    return _Export(len(variations), text_lines(lines), lambda: variations)
+
+
+@job_options("book", "Growth", without=["base"])
+def build(
+    game: options.GameName,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "-o", metavar="BOOK", help="Without it, the book stays in the job."),
+    ] = None,
+    overwrite: options.Overwrite = False,
+    detach: options.Detach = False,
+    **given: Any,
+) -> None:
+    """Build an opening book or a proof, from one position or from many."""
+    _run(game, out, overwrite, detach, **given)
+
+
+@job_options("book", "Growth", without=["game", "base", "proof"])
+def extend(
+    book: BookPath,
+    out: Annotated[
+        str | None,
+        typer.Option("--out", "-o", metavar="BOOK", help="Write here, and leave BOOK as it is."),
+    ] = None,
+    overwrite: options.Overwrite = False,
+    detach: options.Detach = False,
+    **given: Any,
+) -> None:
+    """Continue a book in place, with its own settings unless others are given."""
+    from plyworks_workers.books.file import Book
+
+    with Book.open(book, any_rules=True) as opened:
+        game = opened.game.name
+    _run(game, out or book, overwrite or not out, detach, base=book, **given)
+
+
+def fetch(
+    job_id: options.JobId,
+    out: Out,
+    overwrite: options.Overwrite = False,
+    replacing: Annotated[
+        str | None,
+        typer.Option(metavar="CHECKSUM", help="Replace that file only if it is still this one."),
+    ] = None,
+) -> None:
+    """Write a job's book as it stands, also while the job runs or is paused."""
+    from plyworks_workers.books.file import Book
+
+    check_target(out, overwrite or bool(replacing))
+    job = options.invocation.client().job(job_id)
+    state = _save(job, out, overwrite, replacing)
+    with Book.open(out, any_rules=True) as book:
+        about = book.about
+    if options.invocation.json:
+        facts = {"type": about.type, "positions": about.positions}
+        complete = state == "done"
+        print_json({"id": job.id, "state": state, "out": out, **facts, "complete": complete})
+    else:
+        so_far = "" if state == "done" else f" so far (the job is {state})"
+        show(f"Wrote {out}: {about.positions:,} positions{so_far}.")
+
+
+def _run(
+    game: str,
+    out: str | None,
+    overwrite: bool,
+    detach: bool,
+    games: str | None = None,
+    **arguments: Any,
+) -> None:
+    from plyworks.books.saving import SparedBookError, file_checksum
+    from plyworks.submitting.book import book_request
+
+    # --overwrite covers the file as it is now, and not what is written while the job runs.
+    replacing = None if out is None else file_checksum(check_target(out, overwrite))
+    client = options.invocation.client()
+    names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}|last", games) and not Path(games).exists()
+    source = client.job(games) if games and names_a_job else games
+    job = book_request(game, games=source, **arguments).send(client.submit)
+    say(f"job {job.id}")
+    later = _fetch_command(job, out, replacing)
+    if detach:
+        say(f"No file is written yet: {later} writes the book.")
+        print_job(job.status())
+        return
+
+    await_end(job, f"{later} writes the book.")
+    status = job.status()
+    if status["state"] == "done" and out is not None:
+        try:
+            _save(job, out, False, replacing)
+        except SparedBookError:
+            raise
+        except InputError as error:
+            elsewhere = _fetch_command(job, None, None)
+            raise InputError(f"{error}. The job keeps its book: {elsewhere} writes it") from None
+        status["result"]["out"] = out
+    elif status["result"]["positions"]:
+        say(f"No file was written: {later} writes the book as it stands.")
+    print_result(status)
+
+
+def _save(job: Job, out: str, overwrite: bool, replacing: str | None) -> str:
+    """Returns the state that the job was in."""
+    from plyworks.books.saving import save_jobs_book
+
+    state, kept = save_jobs_book(job, out, overwrite, replacing)
+    if kept:
+        say(f"The book with its earlier values is kept as {kept}.")
+    return state
+
+
+def _fetch_command(job: Job, out: str | None, replacing: str | None) -> str:
+    target = shlex.quote(out or "BOOK") + (f" --replacing {replacing}" if replacing else "")
+    return f"`plyworks book fetch {job.id} --out {target}`"
+
+
+def verify(
+    book: BookPath,
+    rules: options.Rules = None,
+    roster: options.Roster = None,
+) -> None:
+    """Check a book with the plain referee: a proof to the end of every game."""
+    from plyworks.books import verification
+    from plyworks_workers.books.file import Book
+
+    with Book.open(book) as opened:
+        own = opened.game.variant
+        opened.require(
+            Where(own.game, rules or own.rules, read_roster(roster) or own.roster).open_game()
+        )
+        verdict = verification.verify(opened)
+    if options.invocation.json:
+        print_json(verdict)
+    if not verdict["ok"] or not options.invocation.json:
+        from plyworks.kinds.book.view import verdict_text
+
+        (show if verdict["ok"] else say)(verdict_text(book, verdict))
+    raise typer.Exit(0 if verdict["ok"] else 1)
+
+
+def probe(
+    book: BookPath,
+    rules: options.Rules = None,
+    position: options.PositionText = None,
+    moves: options.Moves = None,
+    armies: options.Armies = None,
+    roster: options.Roster = None,
+    match: options.MatchLength = None,
+    notation: options.Notation = None,
+) -> None:
+    """Look a position up. Moves alone start from the game's start, or else the first root."""
+    from plyworks.books import probing
+    from plyworks_workers.books.file import Book
+
+    written = read_notation(notation)
+    with Book.open(book) as opened:
+        where = Where(opened.game.name, rules, read_roster(roster), armies, position, moves)
+        reached = probing.place_in(opened, where, match)
+        found = probing.probe(opened, reached, written, probing.local_search())
+    if options.invocation.json:
+        print_json(found)
+    else:
+        from plyworks.kinds.book.view import probe_view
+
+        show(*probe_view(reached, found, written))
+
+
+def info(book: BookPath) -> None:
+    """Summarise a book: how it was built, who wins from its roots, and its main lines."""
+    from plyworks.books.summary import summarise_file
+    from plyworks_workers.books.file import Book
+
+    with Book.open(book, any_rules=True) as opened:
+        summary = summarise_file(opened)
+    if options.invocation.json:
+        print_json(summary)
+    else:
+        from plyworks.kinds.book.view import view
+
+        show(*view(summary))
+
+
+def merge(
+    books: Annotated[list[str], typer.Argument(metavar="BOOK BOOK…", help="Two or more books.")],
+    out: Out,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Join books of the same game, rules and weights, and back their values up again."""
+    from plyworks.books import contents
+    from plyworks.books import saving as replacing
+    from plyworks.records import saving
+    from plyworks_workers.books.file import Book
+
+    if len(books) < 2:
+        raise InputError("give at least two books to merge")
+    saving.check_target(out, overwrite)
+    as_read = replacing.file_checksum(out)
+    with ExitStack() as stack:
+        merged = contents.merge([stack.enter_context(Book.open(path)) for path in books])
+    replacing.save_unless_changed(merged.to_bytes(), out, as_read)
+    size, roots = len(merged.entries), len(merged.roots)
+    if options.invocation.json:
+        print_json({"out": out, "type": merged.type, "positions": size, "roots": roots})
+    else:
+        show(f"Wrote {out}: {size:,} positions, from {roots:,} root{'s' * (roots != 1)}.")
+
+
+def register(app: typer.Typer) -> None:
+    books = typer.Typer(help="Build, check and use opening books and proofs.", no_args_is_help=True)
+    add_commands(books, "With a cluster", build, extend, fetch, shared=CLIENT)
+    add_commands(books, "Without a cluster", verify, probe, info, merge, export)
+    app.add_typer(books, name="book", rich_help_panel="Submit a job")
