@@ -8,7 +8,7 @@ import pytest
 
 from plyworks import InputError
 from plyworks.books.saving import file_checksum, save_unless_changed
-from plyworks.cli import book as book_jobs
+from plyworks.cli import book as book_commands
 from plyworks.terminal.options import invocation
 from tests.books.helpers import read, verdict_of
 from tests.support.faults import await_progress
@@ -83,10 +83,10 @@ def test_a_waiting_command_spares_a_book_that_was_replaced_meanwhile(
         job.result()
         shutil.copy(proofs["ladder"], out or "book")
 
-    monkeypatch.setattr(book_jobs, "await_end", wait_while_another_writes)
+    monkeypatch.setattr(book_commands, "await_end", wait_while_another_writes)
     monkeypatch.setattr(invocation, "client", lambda: cluster.client)
     with pytest.raises(InputError, match=r"The job keeps its book: `plyworks book fetch"):
-        book_jobs.extend("book", out, overwrite=True, positions=301)
+        book_commands.extend("book", out, overwrite=True, positions=301)
     assert (tmp_path / (out or "book")).read_bytes() == proofs["ladder"].read_bytes()
 
 

@@ -83,9 +83,7 @@ class _Tree:
         return f"{'  ' * first.indent}[{self._count}] {moves}  ({value}{ending})", below
 
     def _branches(self, position: Position, ply: int, indent: int) -> list[_Branch]:
-        """The moves to show: all in a proof, and otherwise the best and those that stay in the
-        book.
-        """
+        """A proof shows every move. Other books show the best, and those that stay in them."""
         moves = self._book.moves(position)
         is_proof = self._book.about.type == "proof"
         shown = [it for n, it in enumerate(moves) if is_proof or it["in_book"] or n == 0]

@@ -186,7 +186,7 @@ class LocalCluster:
         return supervisor
 
     def _supervisor(self) -> list[psutil.Process]:
-        """Identifies the supervisor by its command line, since its start time moves with the clock."""
+        """Finds the supervisor by its command, since its start time moves with the clock."""
         for pid in self.home.recorded_supervisors():
             with suppress(psutil.Error, ValueError):
                 *_, module, order = psutil.Process(pid).cmdline()

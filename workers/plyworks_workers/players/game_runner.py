@@ -84,8 +84,8 @@ class GameRunner:
             seated.append(self._contestant(player, start, seated))
         if target and any(player["kind"] == "engine" for player in players):
             compile_kernels(start.game.name, ["score"])  # Later rounds have other kinds of state.
-        table = GameInProgress(start, players, _match(start, target))
-        referee = Referee(table, seated, self._bench, values, terms)
+        ongoing = GameInProgress(start, players, _match(start, target))
+        referee = Referee(ongoing, seated, self._bench, values, terms)
         if not self._bots.have_come:
             return referee.play(seed)
         with self._bots.game_locks(seated):

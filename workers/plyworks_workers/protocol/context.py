@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from plyworks_engine.compiler.loading import end_compilers, load_what_is_compiled
 from plyworks_workers.protocol.files import fetch_weights
@@ -18,41 +19,6 @@ if TYPE_CHECKING:
 
 
 _LONGEST_COMPILE_SECONDS = 1_800
-
-
-class Context(Protocol):
-    @property
-    def stopped(self) -> threading.Event: ...
-
-    def engine(self) -> Engine: ...
-
-    def raise_if_stopped(self) -> None: ...
-
-
-class LocalContext:
-    """For games outside a cluster."""
-
-    def __init__(self) -> None:
-        self.stopped = threading.Event()
-        self._engine: Engine | None = None
-
-    def engine(self) -> Engine:
-        if self._engine is None:
-            from plyworks_engine.engine import Engine
-
-            self._engine = Engine()
-        self.raise_if_stopped()
-        return self._engine
-
-    def stop(self) -> None:
-        """Ends the running game soon, with `Stopped`. Safe from any thread."""
-        self.stopped.set()
-        if self._engine is not None:
-            self._engine.stop()
-
-    def raise_if_stopped(self) -> None:
-        if self.stopped.is_set():
-            raise Stopped
 
 
 class Stopped(Exception):
@@ -79,20 +45,57 @@ class StopSignal(threading.Event):
         return self.is_set() or super().wait(timeout)
 
 
-class TaskContext:
+class Context(ABC):
+    """What games and players need from their surroundings: an engine, and a way to be stopped."""
+
+    def __init__(self, stopped: threading.Event) -> None:
+        self.stopped = stopped  # Set when the running work is no longer wanted.
+        self._engine: Engine | None = None
+
+    @abstractmethod
+    def engine(self) -> Engine: ...
+
+    def stop(self) -> None:
+        """Ends the running work soon, with `Stopped`. Any thread may call this."""
+        self.stopped.set()
+        if self._engine is not None:
+            self._engine.stop()
+
+    def raise_if_stopped(self) -> None:
+        if self.stopped.is_set():
+            raise Stopped
+
+
+class LocalContext(Context):
+    """The context of games outside a cluster. It loads the engine when that is first needed."""
+
+    def __init__(self) -> None:
+        super().__init__(threading.Event())
+
+    def engine(self) -> Engine:
+        if self._engine is None:
+            from plyworks_engine.engine import Engine
+
+            self._engine = Engine()
+        self.raise_if_stopped()
+        return self._engine
+
+
+class TaskContext(Context):
     """One lasts as long as its worker, so the engine and its tables serve many tasks."""
 
+    stopped: StopSignal
+
     def __init__(self, store: TaskStore) -> None:
+        super().__init__(StopSignal())
         self.store = store
         self.proofs = ProofMemory(store)
-        self.stopped = StopSignal()  # Set when the running task is no longer wanted.
         self.activity = ""  # Something slow that a waiting user should be told of.
         self.task_name = ""  # "JOB:TASK".
         self.weights: str | None = None  # The digest of the weights that the task uses.
         self.spent_nodes = 0  # To charge the job with, if the task ends without a result.
         # Tells the running task's planner how far it has got, and whether that is urgent.
         self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
-        self._engine: Engine | None = None
         self._loaded_games: set[str] = set()
         self._compiling_since = 0.0
         self._trained: Tuning | None = None
@@ -133,20 +136,10 @@ class TaskContext:
             self._trained = Tuning(weights)
         return self._trained
 
-    def stop(self) -> None:
-        """Ends the running task soon. Safe from any thread."""
-        self.stopped.set()
-        if self._engine is not None:
-            self._engine.stop()
-
     def resume(self) -> None:
         self.stopped.clear()
         if self._engine is not None:
             self._engine.resume()
-
-    def raise_if_stopped(self) -> None:
-        if self.stopped.is_set():
-            raise Stopped
 
     def on_compiler_progress(self, progress: str) -> None:
         """A stopped task leaves the compilers running, for the next task to wait for."""

@@ -1,1 +1,0 @@
-"""`plyworks book`."""

@@ -1,1 +1,0 @@
-"""The commands for tournaments, self-play, their games and statistics, and bots."""
