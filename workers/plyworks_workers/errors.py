@@ -1,4 +1,4 @@
-"""What can be wrong with a cluster."""
+"""What can be wrong with a cluster. These stand apart so that catching them loads no Redis."""
 
 from plyworks_engine.errors import PlyworksError
 

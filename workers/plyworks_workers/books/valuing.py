@@ -101,7 +101,7 @@ class Valuer:
         if finding.plies is None:
             self._depths.append(finding.depth)
         if finding.proved is None and self._limits.depth is not None:
-            finding = finding._replace(score=self._steadied(child, seat, finding))
+            finding = finding._replace(score=self._mean_over_turns(child, seat, finding))
         value = values.from_finding(finding)
         with_distance = self._mode == "solve"
         if self._mode != "score" and values.certainty(value) < 1 + with_distance:
@@ -109,7 +109,7 @@ class Valuer:
             value = value if proof.proved is None else values.from_finding(proof)
         return one_ply_earlier(value)
 
-    def _steadied(self, child: Position, seat: int, deepest: Finding) -> int:
+    def _mean_over_turns(self, child: Position, seat: int, deepest: Finding) -> int:
         """The mean score over one round of turns.
 
         A fixed depth flatters whoever moves last. Each expansion would then seem to refute its

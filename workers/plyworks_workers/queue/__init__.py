@@ -1,1 +1,1 @@
-"""The job queue as Redis holds it: connections, keys, leases, members and their scripts."""
+"""The job queue as Redis holds it: connections, keys, leases, members and `TaskStore`."""

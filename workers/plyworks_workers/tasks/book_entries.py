@@ -33,7 +33,8 @@ class EntriesTask(TypedDict):
     budget: records.Fields  # A `Budget`.
     mode: Mode
     orders: list[records.Fields]  # Each an `Expansion`.
-    # For a single order: value only one of so many parts of its moves, or take these as valued.
+    # A single expansion can be split: a task values one `part` of its moves, and a last task
+    # gets those parts as `valued`.
     part: NotRequired[int]
     parts: NotRequired[int]
     valued: NotRequired[list[dict[str, Any]]]
@@ -41,7 +42,7 @@ class EntriesTask(TypedDict):
 
 class EntriesResult(TypedDict):
     nodes: int
-    entries: NotRequired[list[Any]]  # For the first so many orders.
+    entries: NotRequired[list[Any]]  # For the first so many expansions.
     valued: NotRequired[list[dict[str, Any]]]  # For a part.
 
 
@@ -53,10 +54,10 @@ def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
     entries = []
     with escalating_engine(context) as engine:
         valuer = Valuer(engine, records.load(Budget, task["budget"]), task["mode"])
-        for order in (records.load(Expansion, stored) for stored in task["orders"]):
-            position = game.parse_position(order.position)
-            if order.move is not None:
-                position = position.after(position.parse_move(order.move))
+        for expansion in (records.load(Expansion, stored) for stored in task["orders"]):
+            position = game.parse_position(expansion.position)
+            if expansion.move is not None:
+                position = position.after(position.parse_move(expansion.move))
             position = position.canonical().position
             if "part" in task:
                 part = valuer.value_part(position, task["part"], task["parts"])
@@ -66,9 +67,9 @@ def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
                     "valued": [it._asdict() for it in part],
                 }
             valued = [records.load(Valued, it) for it in task.get("valued", ())]
-            entry = valuer.entry(position, order.effort, valued)
+            entry = valuer.entry(position, expansion.effort, valued)
             context.raise_if_stopped()
-            if entry.key != order.key:
+            if entry.key != expansion.key:
                 raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")
             entries.append(entry)
             if time.monotonic() > deadline:

@@ -1,8 +1,4 @@
-"""The task that plays some of a job's games, one after another.
-
-It plays what `GameRunner.play` would. In a shallow game, clocks, lives and seeds that nobody uses
-would take a fifth of the time.
-"""
+"""The task that plays some of a job's games, one after another."""
 
 import socket
 import threading
@@ -24,7 +20,7 @@ from plyworks_workers.players.record import GameRecord, Value
 from plyworks_workers.players.referee import GameSettings, Visits
 from plyworks_workers.players.settings import Player, is_outside, is_timed, with_scaled_time
 from plyworks_workers.protocol import records
-from plyworks_workers.protocol.context import Context, Stopped, TaskContext
+from plyworks_workers.protocol.context import Stopped, TaskContext
 from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.tournaments.distinct_openings import Cache, Opening
 from plyworks_workers.tournaments.openings import Openings
@@ -37,7 +33,7 @@ from plyworks_workers.tournaments.schedule import (
     seated,
 )
 from plyworks_workers.tournaments.spsa import Spsa, opening_of
-from plyworks_workers.tournaments.stored import Inheritance, StoredGame, pack_run
+from plyworks_workers.tournaments.stored import InheritedGames, StoredGame, pack_run
 
 _MOST_KEPT_VALUES = 200  # More of a tune's values would outweigh its games many times over.
 _WITHOUT_CLASHES: deque[str] = deque(maxlen=100)  # The IDs of jobs.
@@ -46,14 +42,14 @@ _WITHOUT_CLASHES: deque[str] = deque(maxlen=100)  # The IDs of jobs.
 class GamesTask(TypedDict):
     type: Literal["games"]
     variant: Variant
-    job: str  # Whose input holds the setup.
+    job: str  # This job's input holds the setup.
     games: list[int]
     slice_seconds: float  # After this long it starts no further game.
-    tables: list[list[int]] | None  # Instead of the setup's.
+    tables: list[list[int]] | None  # Pairings to use instead of the setup's.
     have_played: list[int]  # The bots that have a game in this job.
-    anew: NotRequired[bool]  # Even the games that the job has inherited.
-    values: NotRequired[list[float]]  # Those that a tune has come to.
-    whole: NotRequired[list[str]]  # The tuned options that the bot declares whole.
+    anew: NotRequired[bool]  # Whether to play inherited games again.
+    values: NotRequired[list[float]]  # A tune's current parameter values.
+    whole: NotRequired[list[str]]  # The tuned options that the bot declares as integers.
 
 
 class Run(NamedTuple):
@@ -67,10 +63,10 @@ class GamesResult(TypedDict):
     nodes: int
     runs: list[records.Fields]  # Each a `Run`. They hold the first so many games.
     played: int
-    inherited: NotRequired[int]  # Of those.
+    inherited: NotRequired[int]  # How many of the played games were inherited.
     notices: NotRequired[list[str]]
-    whole: NotRequired[list[str]]  # The tuned options that the bot declares whole.
-    failure: NotRequired[str]  # Of a player that cannot play at all, which ends the job.
+    whole: NotRequired[list[str]]  # The tuned options that the bot declares as integers.
+    failure: NotRequired[str]  # Why a player cannot play at all. This ends the job.
 
 
 def run(task: GamesTask, context: TaskContext) -> GamesResult:
@@ -78,9 +74,9 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
     if clash := _port_clash(context, task["job"]):
         return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
     runs: list[tuple[int, list[StoredGame]]] = []
-    with GameRunner(context, task["job"]) as lineup:
+    with GameRunner(context, task["job"]) as runner:
         try:
-            batch = _Batch(task, setup, context, lineup)
+            batch = _Batch(task, setup, context, runner)
             deadline = time.monotonic() + task["slice_seconds"]
             for index in task["games"]:
                 if runs and time.monotonic() > deadline:
@@ -93,8 +89,8 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
             return {"nodes": 0, "runs": [], "played": 0, "failure": str(error)}
         played = sum(len(games) for _, games in runs)
         if played < len(task["games"]) or _has_games_to_deal(context.store, task["job"]):
-            lineup.keep_bots()
-        nodes, notices = batch.nodes + lineup.nodes, lineup.notices
+            runner.keep_bots()
+        nodes, notices = batch.nodes + runner.nodes, runner.notices
     context.raise_if_stopped()
     packed: list[records.Fields] = [Run(first, pack_run(games))._asdict() for first, games in runs]
     return {
@@ -103,7 +99,7 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
         "played": played,
         "inherited": batch.inherited,
         "notices": notices,
-        "whole": lineup.whole_options,
+        "whole": runner.whole_options,
     }
 
 
@@ -111,11 +107,11 @@ class _Batch:
     """Plays one task's games, with this host's speed and bots."""
 
     def __init__(
-        self, task: GamesTask, setup: Setup, context: TaskContext, lineup: GameRunner
+        self, task: GamesTask, setup: Setup, context: TaskContext, runner: GameRunner
     ) -> None:
         self.nodes = 0  # Of the plain games.
         self.inherited = 0
-        self._setup, self._context, self._lineup = setup, context, lineup
+        self._setup, self._context, self._runner = setup, context, runner
         self._schedule = Schedule(*setup["schedule"])
         self._tables = task["tables"] or setup["tables"]
         read_input = partial(_read_input, context.store, task["job"])
@@ -123,8 +119,8 @@ class _Batch:
         self._openings = _openings(context.store, task["job"], variant, thread)
         self._last_opening = self._schedule.fixture(max(task["games"])).opening
         chunks = [] if task.get("anew") else setup.get("inherited", [])
-        self._inheritance = Inheritance(chunks, read_input)
-        lineup.build(setup["players"])
+        self._inherited_games = InheritedGames(chunks, read_input)
+        runner.build(setup["players"])
 
         self._about: dict[str, Any] = {"host": socket.gethostname()}
         self._players = players = list(setup["players"])
@@ -143,7 +139,7 @@ class _Batch:
         self._plain = [None if needs_referee else plain_limits(player) for player in players]
 
     def play(self, index: int) -> StoredGame:
-        if game := self._inheritance.get(index):
+        if game := self._inherited_games.get(index):
             self.inherited += 1
             return game
         setup, fixture = self._setup, self._schedule.fixture(index)
@@ -171,21 +167,21 @@ class _Batch:
             keeps_log = setup.get("log", False)
             # A game that repeats exactly keeps no times, so that its record does too.
             keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)
-            terms = GameSettings(setup.get("adjudication"), keeps_times, keeps_log)
-            record = self._lineup.play(
-                opening.position, by_seat, seed, setup["target"], True, terms
+            settings = GameSettings(setup.get("adjudication"), keeps_times, keeps_log)
+            record = self._runner.play(
+                opening.position, by_seat, seed, setup["target"], True, settings
             )
-        return stored_game(contestants, opening, record, about, setup["keeps_scores"])
+        return _stored_game(contestants, opening, record, about, setup["keeps_scores"])
 
 
 def _has_games_to_deal(store: TaskStore, job_id: str) -> bool:
-    """If not, the bots quit now, so that what they save is there when the job ends."""
+    """Without more games the bots quit now, so that their files are saved when the job ends."""
     [record] = store.read(job_id, "plan", [ALL_DEALT])
     return record is not None and not records.unpack(record)
 
 
 def _port_clash(context: TaskContext, job_id: str) -> str:
-    """Each worker makes sure before its first game of a job."""
+    """Why the job's bots cannot share this host, if so. A worker checks each job once."""
     setup = _setup(context.store, job_id)
     if job_id not in _WITHOUT_CLASHES:
         tables = setup["tables"] or [list(range(len(setup["players"])))]
@@ -224,15 +220,19 @@ def plain_limits(player: Player) -> Limits | None:
 
 
 def play_plain(
-    bench: Context, position: Position, limits: Sequence[Limits]
+    context: TaskContext, position: Position, limits: Sequence[Limits]
 ) -> tuple[GameRecord, int]:
-    """The record, and the nodes searched. `limits` are by seat."""
-    analyse, moves, nodes = bench.engine().analyse, [], 0
+    """Returns the record and the nodes searched. `limits` are by seat.
+
+    This plays the same game as `GameRunner.play`, for engines with only a depth or node limit. It
+    skips the clocks, lives and seeds, which would take a fifth of a shallow game's time.
+    """
+    analyse, moves, nodes = context.engine().analyse, [], 0
     values: list[Value | None] = []
     visits = Visits()
     while (outcome := visits.outcome(position)) is None:
         found = analyse(position, "score", limits[position.seat - 1], keep_tables=False)
-        bench.raise_if_stopped()
+        context.raise_if_stopped()
         move = position.parse_move(found.pv[0])  # Our own moves are checked like anybody's.
         moves.append(move)
         nodes += found.nodes
@@ -242,7 +242,7 @@ def play_plain(
     return GameRecord(moves, *ending, forfeits=[], faults=[], points=None, values=values), nodes
 
 
-def stored_game(
+def _stored_game(
     contestants: list[int],
     opening: Opening,
     record: GameRecord,

@@ -20,7 +20,7 @@ from plyworks_workers.tasks.training_games import unpack_games
 
 _PLIES_AT_ONCE = 160_000  # Their examples are in memory together.
 _SMALLEST_BATCH, _LARGEST_BATCH, _LEAST_STEPS = 512, 2048, 500
-_MOST_TAUGHT = 3_000_000  # More earlier positions than this make a fit no more cautious.
+_MOST_PRIOR_POSITIONS = 3_000_000  # More than this lowers the learning rate no further.
 
 
 class FitTask(TypedDict):
@@ -52,16 +52,16 @@ def _fit(task: FitTask, context: TaskContext) -> Weights:
     )
     starts, games = _read_games(task, context)
     learner = Learner(inputs_of(game), latest, anchor)
-    # A few new games must not undo what many earlier ones have taught.
+    # The learning rate is scaled down, so that a few new games do not undo many earlier ones.
     plies = sum(map(len, games))
-    boldness = (plies / max(plies + min(anchor.about.positions, _MOST_TAUGHT), 1)) ** 0.5
+    rate = (plies / max(plies + min(anchor.about.positions, _MOST_PRIOR_POSITIONS), 1)) ** 0.5
 
     self_play, started = context.engine().self_play(game), 0.0
-    for examples, batch, done in _lessons(self_play, starts, games, task):
+    for examples, batch, done in _minibatches(self_play, starts, games, task):
         context.raise_if_stopped()
         if task["seconds"] and started:
             done = max(done, (time.monotonic() - started) / task["seconds"])
-        learner.learn(examples, batch, boldness * max(1 - done, 0))
+        learner.learn(examples, batch, rate * max(1 - done, 0))
         started = started or time.monotonic()  # The first step may have had to compile.
         if done >= 1:
             break
@@ -74,30 +74,29 @@ def _read_games(task: FitTask, context: TaskContext) -> tuple[list[str], list[Li
     starts, games = [], []
     names = [batch_entry(it) for it in range(*task["batches"])]
     for first in range(0, len(names), 50):
-        for record in filter(
-            None, context.store.read(context.job_id, "output", names[first : first + 50])
-        ):
+        found = context.store.read(context.job_id, "output", names[first : first + 50])
+        for record in filter(None, found):
             batch = records.unpack(record)
             starts += batch["starts"]
             games += unpack_games(batch)
         context.raise_if_stopped()
-    # In one order whichever task ended first, so that a single round repeats exactly.
+    # Sorted, so that a round repeats exactly whichever task ended first.
     order = sorted(range(len(games)), key=lambda it: (starts[it], games[it].tobytes()))
     return [starts[it] for it in order], [games[it] for it in order]
 
 
-def _lessons(
+def _minibatches(
     self_play: SelfPlay, starts: list[str], games: list[Lines], task: FitTask
 ) -> Iterator[tuple[Examples, Array, float]]:
-    """Each batch, with the share of the work that went before it."""
+    """Yields each minibatch, with the share of the fit that is already done."""
     random, seen = np.random.default_rng([task["seed"], task["games"]]), 0
-    heaps = -(-sum(map(len, games)) // _PLIES_AT_ONCE)
+    chunks = -(-sum(map(len, games)) // _PLIES_AT_ONCE)
     size = min(max(task["plies"] // _LEAST_STEPS, _SMALLEST_BATCH), _LARGEST_BATCH)
     while games:
-        for chosen in np.array_split(random.permutation(len(games)), heaps):
-            heap = [games[it] for it in chosen]
-            examples = self_play.examples([starts[it] for it in chosen], heap)
-            plies, order = sum(map(len, heap)), random.permutation(len(examples.own))
+        for chosen in np.array_split(random.permutation(len(games)), chunks):
+            chunk = [games[it] for it in chosen]
+            examples = self_play.examples([starts[it] for it in chosen], chunk)
+            plies, order = sum(map(len, chunk)), random.permutation(len(examples.own))
             steps = -(-len(order) // size)
             for step in range(steps):
                 yield examples, order[step::steps], (seen + plies * step / steps) / task["plies"]

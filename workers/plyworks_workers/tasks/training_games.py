@@ -61,8 +61,10 @@ def run(task: TrainingGamesTask, context: TaskContext) -> dict[str, Any]:
             dice = Random(f"dice {task['seed']} {number}").getrandbits(62) | 1
             played = [self_play.play(start, [best] * seats, task["nodes"], dice)]
         else:
-            tables = [[best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)]
-            played = [self_play.play(start, table, task["nodes"]) for table in tables]
+            seatings = [
+                [best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)
+            ]
+            played = [self_play.play(start, seating, task["nodes"]) for seating in seatings]
             shares.append(float(sum(points(it)[seat] for seat, it in enumerate(played))) / seats)
         context.raise_if_stopped()
         starts += [start.text] * len(played)
@@ -72,6 +74,8 @@ def run(task: TrainingGamesTask, context: TaskContext) -> dict[str, Any]:
 
 
 class Origin(NamedTuple):
+    """What decides a training's openings. Self-play and the matches share one sequence."""
+
     variant: Variant
     start: str | None  # None for random setups.
     seats: int
@@ -126,6 +130,8 @@ class _RandomOpenings:
 
 
 class Batch(TypedDict):
+    """One task's games, as its job's output holds them until no fit needs them."""
+
     starts: list[str]
     sizes: list[int]  # Each game's lines.
     lines: bytes

@@ -1,1 +1,1 @@
-"""What planner and workers agree on in a job of games: who plays which, from where, stored how."""
+"""What tournaments, self-play, tunes and replays share: schedules, openings and stored games."""

@@ -1,7 +1,8 @@
 """Which games a job plays. Everything about a game follows from its index and the job's setup.
 
-A table is the contestants who meet. A pair is one opening, played at one table in every seating.
-Each opening goes round all the tables before the next, so that early standings are balanced.
+A pairing is the contestants who meet, and stored setups call it a table. A pair is one opening,
+played by one pairing in every seating. All pairings play an opening before any plays the next, so
+that early standings are balanced.
 """
 
 from __future__ import annotations
@@ -38,7 +39,7 @@ class Schedule(NamedTuple):
         return Fixture(pair, *divmod(pair, self.tables), seating)
 
     def seed(self, jobs_seed: int, fixture: Fixture, contestants: Sequence[int]) -> int:
-        """A game's, whatever other tables there are."""
+        """A game's seed. It stays the same when other pairings are added."""
         table = sum(comb(it, place) for place, it in enumerate(sorted(contestants), start=1))
         return (
             table << 104 | jobs_seed << 40 | fixture.opening * self.games_a_pair + fixture.seating
@@ -48,12 +49,14 @@ class Schedule(NamedTuple):
 _SEATINGS = {seats: list(permutations(range(seats))) for seats in (2, 3)}
 
 
-def seated(table: Sequence[int], seating: int) -> list[int]:
-    """The table's contestants by seat."""
-    return [table[place] for place in _SEATINGS[len(table)][seating]]
+def seated(pairing: Sequence[int], seating: int) -> list[int]:
+    """The pairing's contestants by seat."""
+    return [pairing[place] for place in _SEATINGS[len(pairing)][seating]]
 
 
 class Setup(TypedDict):
+    """The part of a job's input from which a worker can play any of its games."""
+
     schedule: list[int]  # A `Schedule`.
     tables: list[list[int]]  # Empty in a Swiss, whose tasks bring the tables of their round.
     players: list[Player]  # For each contestant.
@@ -69,7 +72,7 @@ class Setup(TypedDict):
     distinct_openings: NotRequired[bool]  # The same holds for this.
     pi2c_setups: NotRequired[bool]  # And for this: random setups are the PI2C runner's.
     sandboxes: NotRequired[bool]  # Whether shipped bots have one by default.
-    inherited: NotRequired[list[int]]  # The chunks of its `Inheritance`.
+    inherited: NotRequired[list[int]]  # The chunks of its `InheritedGames`.
     tuning: NotRequired[Tuning]
     log: NotRequired[bool]
     scale_clocks: NotRequired[bool]

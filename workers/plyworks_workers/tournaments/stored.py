@@ -1,7 +1,4 @@
-"""Games as a job stores them: compressed, in runs of consecutive indexes.
-
-They pass through tasks like any others, so that every format counts them as it would have.
-"""
+"""Games as a job stores them: compressed, in runs of consecutive indexes."""
 
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -12,10 +9,8 @@ from typing import Any, NamedTuple
 from plyworks_workers.protocol import records
 
 LONGEST_RUN = 1000
-
-PREFIX = "inherited:"
-
-_CHUNK = 100
+INHERITED_PREFIX = "inherited:"
+_CHUNK = 100  # Inherited games in one entry of the input.
 
 
 class StoredGame(NamedTuple):
@@ -25,7 +20,7 @@ class StoredGame(NamedTuple):
     opening_plies: int
     scorers: int  # A bit for each seat that shares the game's point, with seat 1 lowest.
     reason: str
-    extras: dict[str, Any]  # Those of `recording.py` that apply.
+    extras: dict[str, Any]  # Scores, times, faults and the like, where they apply.
 
 
 def pack_run(games: Sequence[StoredGame]) -> bytes:
@@ -47,10 +42,15 @@ def inherited_inputs(games: Iterable[tuple[int, StoredGame]]) -> tuple[list[int]
         number: records.pack(zlib.compress(records.pack(list(chunk)), level=3))
         for number, chunk in groupby(games, lambda numbered: numbered[0] // _CHUNK)
     }
-    return list(packed), {f"{PREFIX}{number}": it for number, it in packed.items()}
+    return list(packed), {f"{INHERITED_PREFIX}{number}": it for number, it in packed.items()}
 
 
-class Inheritance:
+class InheritedGames:
+    """The games that a job takes over from the job that it extends, as part of its input.
+
+    They pass through tasks like any others, so every tournament format counts them as usual.
+    """
+
     def __init__(self, chunks: Iterable[int], read_input: Callable[[str], Any]) -> None:
         self._chunks = set(chunks)
         self._read_input = read_input
@@ -60,5 +60,5 @@ class Inheritance:
         return self._chunk(index // _CHUNK).get(index) if index // _CHUNK in self._chunks else None
 
     def _read(self, number: int) -> dict[int, StoredGame]:
-        games = records.unpack(zlib.decompress(self._read_input(f"{PREFIX}{number}")))
+        games = records.unpack(zlib.decompress(self._read_input(f"{INHERITED_PREFIX}{number}")))
         return {index: StoredGame(*game) for index, game in games}

@@ -15,7 +15,6 @@ from plyworks_engine.games import is_built_in, open_game
 from plyworks_workers.players.settings import is_outside
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
-from plyworks_workers.tournaments import stored as inheritance
 from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup, migrated
 from plyworks_workers.tournaments.stored import StoredGame
 
@@ -37,7 +36,9 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     before, old_tables = Schedule(*setup["schedule"]), setup["tables"]
     stored = store.redis.hscan_iter(keys.job(job.id, "input"), count=10)
     inputs = {name.decode(): it for name, it in sorted(stored)}
-    inputs = {name: it for name, it in inputs.items() if not name.startswith(inheritance.PREFIX)}
+    inputs = {
+        name: it for name, it in inputs.items() if not name.startswith(stored.INHERITED_PREFIX)
+    }
 
     sizes = extension.model_dump(include={"pairs", "rounds"}, exclude_none=True)
     settings |= sizes | {"options": settings.get("options", {}) | sizes, "extends": job.id}
@@ -68,7 +69,7 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
             if played.extras.get("host") not in hosts:
                 yield (opening * after.tables + table) * after.games_a_pair + seating, played
 
-    setup["inherited"], games = inheritance.inherited_inputs(renumbered() if keeps_games else ())
+    setup["inherited"], games = stored.inherited_inputs(renumbered() if keeps_games else ())
     inputs |= games | {SETUP: records.pack(setup)}
     kept = settings.get("programs", [])
     settings["programs"] = [*kept, *map(program_of, setup["players"][len(kept) :])]
