@@ -28,7 +28,7 @@ def test_the_systems_time_zones_are_not_needed(tmp_path):
 @pytest.mark.extended
 @pytest.mark.parametrize("variable", ["LANG", "LC_COLLATE", "LC_ALL"])
 def test_redis_8_starts_under_a_locale_that_is_not_installed(own_cluster, variable):
-    server = fetched_server("redis-server", has_stand_in=False)
+    server = fetched_server("redis-server", has_fallback=False)
     del own_cluster.environment["LC_COLLATE"]
     own_cluster.environment |= {SERVER_VARIABLE: str(server), variable: "xx_XX.UTF-8"}
     assert int(own_cluster.up(workers=0)["redis"]["version"].split(".")[0]) >= 8

@@ -106,12 +106,12 @@ def test_the_published_draw_of_the_smallest_board_and_the_counts_of_the_usual_on
 
 
 def test_a_game_that_comes_round_a_third_time_is_drawn():
-    reasons, bench = set(), LocalContext()
+    reasons, context = set(), LocalContext()
     for seed in [*range(12), 100, 101]:
         start = rooms(seed)[0]
-        with GameRunner(bench) as lineup:
+        with GameRunner(context) as lineup:
             record = lineup.play(start, [engine_player("it", depth=4)] * start.seats, 1)
-        quick, _ = play_plain(bench, start, [Limits(4)] * start.seats)
+        quick, _ = play_plain(context, start, [Limits(4)] * start.seats)
         assert quick._replace(values=record.values) == record
         reasons.add(record.reason)
         line = [start, *(position for _, position in start.replay(record.moves))]

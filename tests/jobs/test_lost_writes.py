@@ -18,7 +18,7 @@ class TimeMachine(Rig):
 
     def __init__(self, redis):
         super().__init__(redis, slots=3)
-        self._bench = TaskContext(RedisTaskStore(redis))
+        self._context = TaskContext(RedisTaskStore(redis))
         self._leases, self._running = [], []
         self.rewinds_noticed = 0
 
@@ -64,11 +64,11 @@ class TimeMachine(Rig):
             self._running += [(lease, task)] if task else []
         elif action == "commit" and self._running:
             lease, task = self._running.pop(chance.randrange(len(self._running)))
-            self._bench.prepare(task["variant"][0])
-            self._bench.task_name = str(lease.name)
+            self._context.prepare(task["variant"][0])
+            self._context.task_name = str(lease.name)
             # The pace decides the next batches, so that a number is dealt again for other work.
             seconds = chance.choice([0.01, 0.1, 1])
-            lease.commit(run_task(task, self._bench) | {"seconds": seconds}, 0)
+            lease.commit(run_task(task, self._context) | {"seconds": seconds}, 0)
             self._leases.append(lease)
         elif action == "lead":
             if not (messages or self._running):

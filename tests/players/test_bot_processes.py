@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from plyworks.players.local_paths import localise_player
+from plyworks.players.local_paths import resolve_player_paths
 from plyworks.players.specification import PlayerSpecification
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.outside.process import ReaperLost
@@ -42,17 +42,17 @@ def family(log):
     return pids
 
 
-def play_in(bench, player):
-    with GameRunner(bench) as game_runner:
+def play_in(context, player):
+    with GameRunner(context) as game_runner:
         return game_runner.play(START, [player, RANDOM], 1)
 
 
 def test_a_stop_ends_the_bot_and_its_children_and_gives_no_result(log):
-    bench = LocalContext()
+    context = LocalContext()
     with ThreadPoolExecutor(1) as thread:
-        game = thread.submit(play_in, bench, ugi_bot("family", 1, log, time=600))
+        game = thread.submit(play_in, context, ugi_bot("family", 1, log, time=600))
         pids = family(log)
-        bench.stop()
+        context.stop()
         with pytest.raises(Stopped):
             game.result(60)
     eventually(lambda: not any(map(is_alive, pids)))
@@ -67,7 +67,7 @@ def test_a_killed_worker_takes_its_bot_and_the_bots_children_with_it(log, kill):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
-def test_a_bot_that_is_ended_along_with_its_keeper_has_not_lost(log, ending):
+def test_a_bot_that_is_ended_along_with_its_reaper_has_not_lost(log, ending):
     with ThreadPoolExecutor(1) as thread:
         game = thread.submit(play_in, LocalContext(), ugi_bot("gated", 1, log, time=600))
         eventually(lambda: logged(log, "hanging"))
@@ -113,7 +113,9 @@ def test_a_command_means_what_it_meant_to_its_submitter(
         submitter.chdir(tmp_path)
         submitter.setenv("PATH", "tools")
         submitter.setenv("CLOUD_SECRET", "hunter2")
-        entry = localise_player({"name": "mine", "command": ["snake", *arguments]}, folder.name)
+        entry = resolve_player_paths(
+            {"name": "mine", "command": ["snake", *arguments]}, folder.name
+        )
     assert "hunter2" not in str(entry)
     player, _ = PlayerSpecification.check(entry | {"time": 60}).to_player(KAMISADO)
     assert not game_runner.play(START, [player, RANDOM], 1).forfeits

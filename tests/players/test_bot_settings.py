@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from plyworks.players.local_paths import localise_player
+from plyworks.players.local_paths import resolve_player_paths
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
@@ -83,11 +83,11 @@ def test_rules_that_a_bot_cannot_be_told_are_named(game_runner):
 def test_a_command_that_may_name_a_file_with_a_space_is_ambiguous(tmp_path, text):
     (tmp_path / "engines").mkdir()
     (tmp_path / "engines" / "bot").touch()
-    assert localise_player({"command": text}, tmp_path)["command"] == text
+    assert resolve_player_paths({"command": text}, tmp_path)["command"] == text
     (tmp_path / "engines" / "bot 2").touch()
     with pytest.raises(InputError, match=r'ambiguous.*"engines/bot 2".*"engines/bot", "2"'):
-        localise_player({"command": text}, tmp_path)
-    assert localise_player({"command": "'engines/bot 2'"}, tmp_path)
+        resolve_player_paths({"command": text}, tmp_path)
+    assert resolve_player_paths({"command": "'engines/bot 2'"}, tmp_path)
 
 
 @pytest.mark.parametrize(("settings", "saves"), [({}, 1), ({"quit_timeout": 0.05}, 0)])

@@ -47,7 +47,7 @@ def plays(log):
 
 
 @contextmanager
-def desk(count, **settings):
+def subscription_port(count, **settings):
     """Gives the port, and the future entries."""
     told = []
     with ThreadPoolExecutor(1) as thread:
@@ -170,7 +170,7 @@ def test_an_address_that_has_answered_in_this_job_loses_once_it_is_gone(log):
 
 def test_unmodified_bots_subscribe_and_play(game_runner, log):
     with (
-        desk(2) as (port, entries),
+        subscription_port(2) as (port, entries),
         running([*PYTHON, EXAMPLES / "pi2c_bot.py", 0, port, "Zoé"], stdout=subprocess.DEVNULL),
         running(pi2c_command("good", 0, log, free_port(), port)),
     ):
@@ -187,7 +187,7 @@ def test_a_bad_subscription_is_told_why_and_takes_no_place():
             return wire.receive(connection, Wait(60, "answer", LocalContext()))["error"]
 
     good = {"request": "subscribe", "port": 1, "name": "a", "matricules": []}
-    with desk(1, taken=["Engine"]) as (port, entries):
+    with subscription_port(1, taken=["Engine"]) as (port, entries):
         assert "is taken" in send(wire.encode(good | {"name": "engine"}))
         assert "from 1 to 65535" in send(wire.encode(good | {"port": 70_000}))
         assert "must be a text" in send(wire.encode(good | {"name": "\n"}))
@@ -201,7 +201,10 @@ def test_a_bad_subscription_is_told_why_and_takes_no_place():
 
 def test_a_second_bot_on_a_subscribers_port_is_turned_away(log):
     own_port = free_port()
-    with desk(2) as (port, entries), running(student("plain", "One", log, own_port, port)):
+    with (
+        subscription_port(2) as (port, entries),
+        running(student("plain", "One", log, own_port, port)),
+    ):
         eventually(lambda: is_listening(own_port))
         second = subprocess.run(student("plain", "Two", log, own_port, port), capture_output=True)
         assert b"AssertionError" in second.stderr

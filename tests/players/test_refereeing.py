@@ -106,9 +106,9 @@ def test_our_engine_never_loses_on_the_shortest_clock(game_runner):
 
 @pytest.mark.parametrize("table", [{}, {"table_mb": 4}])
 def test_a_stop_ends_the_game_without_a_result(table):
-    bench = LocalContext()
+    context = LocalContext()
     slow = engine_player("slow", time=3600) | table
-    with GameRunner(bench) as game_runner, pytest.raises(Stopped):
+    with GameRunner(context) as game_runner, pytest.raises(Stopped):
         game_runner.play(SPECDESCENT.start("RN/MS/QS"), [RANDOM] * 3, 1)
-        threading.Timer(0.2, bench.stop).start()
+        threading.Timer(0.2, context.stop).start()
         game_runner.play(SPECDESCENT.start("RN/MS/QS"), [slow] * 3, 1)

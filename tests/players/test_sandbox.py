@@ -13,7 +13,7 @@ import pytest
 from plyworks import Client
 from plyworks.kinds.tournament.extension import extend
 from plyworks.kinds.tournament.specification import TournamentExtension
-from plyworks.submitting.bot_checks import check_field
+from plyworks.submitting.bot_checks import check_tournament_bots
 from plyworks.web.local_keys import marked_as_sent
 from plyworks_workers.host.environment import (
     OWNER_HOME_VARIABLE,
@@ -285,7 +285,7 @@ def test_checking_a_bot_leaves_nothing(folder, own_builds, tmp_path):
         f"players = [{{name = 'a', source = 'mine', command = {command}}}, "
         "{name = 'r', random = true}]"
     )
-    verdicts = check_field(str(tmp_path / "t.toml"), {"time": 10}, print)["a"]
+    verdicts = check_tournament_bots(str(tmp_path / "t.toml"), {"time": 10}, print)["a"]
     assert verdicts[0].status == "passed" and not list(own_builds.iterdir())
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plyworks.players.local_paths import localise_player
+from plyworks.players.local_paths import resolve_player_paths
 from plyworks.players.specification import PlayerSpecification
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import BOTS_VARIABLE
@@ -83,7 +83,7 @@ def test_a_mistake_is_refused_by_its_key(entry, message):
 
 
 def test_a_description_says_nothing_of_the_submitters_machine(tmp_path):
-    entry = localise_player({"name": "p", "command": ["bot", "--key=1"], "time": 1}, tmp_path)
+    entry = resolve_player_paths({"name": "p", "command": ["bot", "--key=1"], "time": 1}, tmp_path)
     assert PlayerSpecification.check(entry).describe() == {"name": "p", "type": "ugi", "time": 1}
 
 

@@ -66,7 +66,7 @@ def test_what_bubblewrap_says_elsewhere_comes_with_a_remedy(tmp_path, monkeypatc
 SECRETIVE_FAMILY = """
 import ctypes, os
 import psutil
-from plyworks_workers.players.outside.limits import Allowance, LimitMonitor
+from plyworks_workers.players.outside.limits import ResourceLimits, LimitMonitor
 
 if os.geteuid() == 0:  # Root may read every process.
     os.setuid(65534)
@@ -86,7 +86,7 @@ try:
     psutil.Process(child).memory_full_info()
 except psutil.AccessDenied:
     for limit in (100, 1000):
-        monitor = LimitMonitor(os.getpid(), Allowance(limit, None, None), lambda: None)
+        monitor = LimitMonitor(os.getpid(), ResourceLimits(limit, None, None), lambda: None)
         monitor.inspect()
         print(monitor.breach)
 """

@@ -33,7 +33,7 @@ def tournament(**fields):
 class Stage(Rig):
     def __init__(self, redis):
         super().__init__(redis, slots=4)
-        self._bench = TaskContext(RedisTaskStore(redis))
+        self._context = TaskContext(RedisTaskStore(redis))
 
     def step(self):
         Members(self.redis).heartbeat("stage", "worker")  # Timed games wait for a worker's core.
@@ -75,9 +75,9 @@ class Stage(Rig):
             return
         if random and random.random() < 0.3:
             task["games"] = task["games"][: random.randint(1, len(task["games"]))]
-        self._bench.prepare(task["variant"][0])
+        self._context.prepare(task["variant"][0])
         seconds = random.choice([0.001, 0.1, 3]) if random else 0.001
-        lease.commit(run_task(task, self._bench) | {"seconds": seconds}, 0)
+        lease.commit(run_task(task, self._context) | {"seconds": seconds}, 0)
 
 
 class Played:

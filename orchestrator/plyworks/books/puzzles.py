@@ -48,16 +48,16 @@ def choose_puzzles(book: Book, count: int, plies: int | None = None) -> list[Puz
         raise InputError(f"the number of puzzles must be from 1 to {_MOST}, not {count}")
     if longest < _SHORTEST:
         raise InputError(f"a puzzle has at least {_SHORTEST} plies, not {plies}").at("plies")
-    setter, lengths = _PuzzleMaker(), range(_SHORTEST, longest + 1, 2)
+    maker, lengths = _PuzzleMaker(), range(_SHORTEST, longest + 1, 2)
     unique: list[Puzzle] = []
     others: list[Puzzle] = []
     for entry in book.entries():
-        if len(unique) == count or setter.nodes > (count + 2) * _NODES_A_PUZZLE:
+        if len(unique) == count or maker.nodes > (count + 2) * _NODES_A_PUZZLE:
             break
         if seat := winner(entry.value()):
             position = book.game.parse_position(entry.position)
             wanted = lengths[len(unique) % len(lengths)]
-            if puzzle := setter.puzzle_after(position, seat, wanted, longest):
+            if puzzle := maker.puzzle_after(position, seat, wanted, longest):
                 (unique if _doubt(puzzle) == (1, False) else others).append(puzzle)
     chosen = [*unique, *sorted(others, key=_doubt)][:count]
     if not chosen:
@@ -66,7 +66,7 @@ def choose_puzzles(book: Book, count: int, plies: int | None = None) -> list[Puz
             "miss: build it larger, or with --prove"
         )
     chosen.sort(key=lambda it: it.plies)
-    return [setter.with_defences(book.game.parse_position(it.position), it) for it in chosen]
+    return [maker.with_defences(book.game.parse_position(it.position), it) for it in chosen]
 
 
 def _doubt(puzzle: Puzzle) -> tuple[int, bool]:

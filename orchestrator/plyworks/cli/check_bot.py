@@ -54,7 +54,7 @@ def check_bot(
     With a tournament's file in place of GAME, check all its bots.
     """
     from plyworks.players.conformance import can_play, check_conformance
-    from plyworks.players.local_paths import localise_player
+    from plyworks.players.local_paths import resolve_player_paths
     from plyworks.players.specification import PlayerSpecification
     from plyworks.players.subscription import gather_subscribers
     from plyworks_workers.players.bot_manager import BotManager
@@ -99,7 +99,7 @@ def check_bot(
         (subscriber,) = gather_subscribers(1, port=subscribe, tell=say)
         entry |= {key: subscriber[key] for key in ("address", "subscribed_as")}
     entry = {key: value for key, value in entry.items() if value is not None}
-    player, _ = PlayerSpecification.check(localise_player(entry, Path.cwd())).to_player(opened)
+    player, _ = PlayerSpecification.check(resolve_player_paths(entry, Path.cwd())).to_player(opened)
 
     verdicts, manager = [], BotManager(LocalContext(), job_id="")
     for verdict in check_conformance(manager.admit(player), manager, start):
@@ -122,12 +122,12 @@ def check_bot(
 def _check_file(path: str, limits: dict[str, float], failing: tuple[str, ...]) -> NoReturn:
     from plyworks.players.conformance import can_play
     from plyworks.players.specification import PlayerSpecification
-    from plyworks.submitting.bot_checks import check_field
+    from plyworks.submitting.bot_checks import check_tournament_bots
     from plyworks.terminal.tables import counted, table
 
     PlayerSpecification.check({"name": "bot", "command": ["bot"], **limits})
     bots, rows, causes = [], [], []
-    for name, verdicts in check_field(path, limits, say).items():
+    for name, verdicts in check_tournament_bots(path, limits, say).items():
         is_ok = not any(it.status in failing for it in verdicts)
         about = {"name": name, "ok": is_ok, "can_play": can_play(verdicts)}
         bots.append(about | {"checks": [it._asdict() for it in verdicts]})

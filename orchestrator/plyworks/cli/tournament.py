@@ -61,15 +61,17 @@ def tournament(
     table = {"bots": subscribe, "port": port, "host": host}
     given["subscription"] = {name: it for name, it in table.items() if it is not None} or None
     submit = options.invocation.client().submit
-    receptions: list[SubscriptionPort] = []
+    port_holders: list[SubscriptionPort] = []
     job = submit_tournament(
-        submit, file, tell=say, on_reception=receptions.append, **_from_here(given)
+        submit, file, tell=say, on_port_open=port_holders.append, **_from_here(given)
     )
     try:
         report_submission(job, detach)
     finally:
-        for reception in receptions:
-            reception.hand_over({k: v for k, v in vars(options.invocation).items() if k != "json"})
+        for port_holder in port_holders:
+            port_holder.hand_over(
+                {k: v for k, v in vars(options.invocation).items() if k != "json"}
+            )
 
 
 @job_options(

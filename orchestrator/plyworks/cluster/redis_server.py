@@ -137,8 +137,8 @@ def _candidates(needed: Version, failures: list[str]) -> Iterator[str]:
                 yield str(Path(path).absolute())
     package = "valkey-server" if needed.suits_valkey else "redis-server"
     try:
-        has_stand_in = bool(bundled) and _BUNDLED.reads_files_of(needed)
-        yield str(fetched_server(package, has_stand_in))
+        has_fallback = bool(bundled) and _BUNDLED.reads_files_of(needed)
+        yield str(fetched_server(package, has_fallback))
     except DownloadError as error:
         failures.append(f"{package} could not be fetched from conda-forge: {error}")
     if bundled:

@@ -68,7 +68,7 @@ class Supervisor:
         started_any = False
         for part in self.parts:
             if part.process is not None and part.process.poll() is not None:
-                self._bury(part, part.process)
+                self._handle_exit(part, part.process)
             if part.process is None and time.monotonic() >= part.not_before:
                 try:
                     self._start(part)
@@ -111,7 +111,7 @@ class Supervisor:
             os.close(ours)
             os.close(its)
 
-    def _bury(self, part: Part, process: subprocess.Popen[bytes]) -> None:
+    def _handle_exit(self, part: Part, process: subprocess.Popen[bytes]) -> None:
         _kill_session(process.pid)
         ending = describe_exit(process.returncode)
         _log.warning("the %s with pid %d %s, and is started again", part.name, process.pid, ending)

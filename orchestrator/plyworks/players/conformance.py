@@ -83,27 +83,27 @@ class ConformanceRun:
         finally:
             self.bot.close()
 
-    def sit_down(self, position: Position, seat: int | None = None) -> GameInProgress:
+    def begin_game(self, position: Position, seat: int | None = None) -> GameInProgress:
         players: list[Player] = [random_player("Plyworks")] * position.seats
         players[(seat or position.seat) - 1] = self.bot.player
-        table = GameInProgress(position, players, None)
-        self.bot.begin(table, seat or position.seat, 1)
-        return table
+        ongoing = GameInProgress(position, players, None)
+        self.bot.begin(ongoing, seat or position.seat, 1)
+        return ongoing
 
     def ask(self, position: Position) -> None:
-        position.parse_move(self.bot.choose(self.sit_down(position)))
+        position.parse_move(self.bot.choose(self.begin_game(position)))
 
     def play(self, seat: int) -> None:
         """Plays the bot against random moves. A long game is cut off, to keep the check short."""
-        table, random = self.sit_down(self.start, seat), Random(seat)
-        while table.position.outcome is None and len(table.moves) < _PLIES_IN_A_GAME:
-            position = table.position
+        ongoing, random = self.begin_game(self.start, seat), Random(seat)
+        while ongoing.position.outcome is None and len(ongoing.moves) < _PLIES_IN_A_GAME:
+            position = ongoing.position
             if position.seat == seat:
-                move = position.parse_move(self.bot.choose(table))
+                move = position.parse_move(self.bot.choose(ongoing))
             else:
                 move = random.choice(position.legal_moves())
-            table.moves.append(move)
-            table.position = position.after(move)
+            ongoing.moves.append(move)
+            ongoing.position = position.after(move)
 
     def find(self, is_wanted: Callable[[Position], bool]) -> Position | None:
         """The first wanted position in random play.
@@ -134,27 +134,27 @@ class ConformanceRun:
         return checks
 
 
-def pi2c_checks(examination: ConformanceRun, bot: Pi2cBot) -> list[Check]:
-    start = examination.start
+def pi2c_checks(conformance: ConformanceRun, bot: Pi2cBot) -> list[Check]:
+    start = conformance.start
     states = start.game.pi2c()
 
-    def sit_down() -> object:
+    def begin_game() -> object:
         """Starts a game and returns its PI2C state.
 
         The state is written afterwards, since the bot's name is known only once it has subscribed.
         """
-        table = examination.sit_down(start)
-        return states.write_state(start, bot.names(table, start.seat))
+        ongoing = conformance.begin_game(start)
+        return states.write_state(start, bot.names(ongoing, start.seat))
 
     def plays_on_its_last_life() -> None:
-        state = sit_down()
+        state = begin_game()
         errors = [{"message": "a trial", "state": state, "move": [[7, 0], [7, 1]]}] * 2
         request = {"request": "play", "lives": 1, "errors": errors, "state": state}
         response = bot.ask(request, bot.wait(_PI2C_PATIENCE_SECONDS, "move"))
         states.read_move(start, response.get("move"))
 
     def reads_in_pieces() -> None:
-        data = wire.encode({"request": "play", "lives": 3, "errors": [], "state": sit_down()})
+        data = wire.encode({"request": "play", "lives": 3, "errors": [], "state": begin_game()})
         bot.wait(1, "").pause(0.1)  # Gives a bot time to reopen its socket between requests.
         with wire.freeing_its_port(bot.connect()) as connection:
             wait = bot.wait(_PI2C_PATIENCE_SECONDS, "move")
@@ -175,22 +175,22 @@ def pi2c_checks(examination: ConformanceRun, bot: Pi2cBot) -> list[Check]:
 
     setup = start.game.pi2c_setup(Random(1))
     return [
-        Check("answers a ping", lambda: examination.sit_down(start)),
-        *examination.checks_of_play(),
-        Check("moves in a random setup", lambda: examination.ask(setup)),
+        Check("answers a ping", lambda: conformance.begin_game(start)),
+        *conformance.checks_of_play(),
+        Check("moves in a random setup", lambda: conformance.ask(setup)),
         Check("moves after losing two lives", plays_on_its_last_life),
         Check("reads a request that arrives in pieces", reads_in_pieces, is_needed=False),
         Check("can meet a bot that has the same port", can_meet_any_bot, is_needed=False),
     ]
 
 
-def ugi_checks(examination: ConformanceRun, bot: UgiBot) -> list[Check]:
-    start = examination.start
+def ugi_checks(conformance: ConformanceRun, bot: UgiBot) -> list[Check]:
+    start = conformance.start
 
     def say(position: Position, lines: str, awaited: str) -> Wait:
-        table = examination.sit_down(position)
+        ongoing = conformance.begin_game(position)
         wait = bot.wait(_UGI_PATIENCE_SECONDS, awaited)
-        bot.running.send(f"{position_line(table)}\n{lines}", wait)
+        bot.running.send(f"{position_line(ongoing)}\n{lines}", wait)
         return wait
 
     def go(limit: str) -> str:
@@ -204,9 +204,9 @@ def ugi_checks(examination: ConformanceRun, bot: UgiBot) -> list[Check]:
             raise InputError("no `id name` line came before `ugiok`")
 
     def plays_on_a_clock() -> None:
-        table = examination.sit_down(start)
-        table.clocks[start.seat] = Clock(TimeControl(4 * bot.player.get("time", 1), 0.1))
-        start.parse_move(bot.choose(table))
+        ongoing = conformance.begin_game(start)
+        ongoing.clocks[start.seat] = Clock(TimeControl(4 * bot.player.get("time", 1), 0.1))
+        start.parse_move(bot.choose(ongoing))
 
     def waits_for_stop() -> None:
         wait = say(start, f"{go('infinite')}\nisready", "`readyok` during a search")
@@ -224,7 +224,7 @@ def ugi_checks(examination: ConformanceRun, bot: UgiBot) -> list[Check]:
             (start, "gameover", "false"),
             (start, "result", "none"),
         ]
-        if (end := examination.find(lambda it: it.outcome is not None)) and end.outcome:
+        if (end := conformance.find(lambda it: it.outcome is not None)) and end.outcome:
             result = f"p{end.outcome.winner}win" if end.outcome.winner else "draw"
             cases += [(end, "gameover", "true"), (end, "result", result)]
         for position, question, answer in cases:
@@ -242,9 +242,9 @@ def ugi_checks(examination: ConformanceRun, bot: UgiBot) -> list[Check]:
             raise InputError("it went on running" if status is None else f"its status was {status}")
 
     return [
-        Check("answers `ugi`, `isready` and `uginewgame`", lambda: examination.sit_down(start)),
+        Check("answers `ugi`, `isready` and `uginewgame`", lambda: conformance.begin_game(start)),
         Check("gives its name", has_a_name, is_needed=False),
-        *examination.checks_of_play(),
+        *conformance.checks_of_play(),
         Check("plays on a clock", plays_on_a_clock),
         Check("takes `go depth`", lambda: take_move(say(start, go("depth 1"), "move")), False),
         Check("takes `go nodes`", lambda: take_move(say(start, go("nodes 100"), "move")), False),
@@ -256,8 +256,8 @@ def ugi_checks(examination: ConformanceRun, bot: UgiBot) -> list[Check]:
 
 
 def check_conformance(bot: Bot, manager: BotManager, start: Position) -> Iterator[Verdict]:
-    examination = ConformanceRun(bot, manager, start)
+    conformance = ConformanceRun(bot, manager, start)
     if isinstance(bot, UgiBot):
-        return examination.verdicts(ugi_checks(examination, bot))
+        return conformance.verdicts(ugi_checks(conformance, bot))
     assert isinstance(bot, Pi2cBot)
-    return examination.verdicts(pi2c_checks(examination, bot))
+    return conformance.verdicts(pi2c_checks(conformance, bot))

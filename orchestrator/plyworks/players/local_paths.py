@@ -41,7 +41,7 @@ def files_in(folder: Path) -> Callable[[str], bool]:
     return lambda path: os.path.isfile(folder / path)  # noqa: PTH113  (Path's raises if overlong.)
 
 
-def localise_player(entry: Any, folder: FilePath) -> Any:
+def resolve_player_paths(entry: Any, folder: FilePath) -> Any:
     """Resolves the paths of a `[[players]]` entry against `folder`.
 
     Mistakes are left for the specification to report.

@@ -61,32 +61,34 @@ def gather_at(
         raise InputError("say how many bots to wait for, or for how many seconds")
     if count is not None and not 1 <= count <= MAX_SUBSCRIBERS:
         raise InputError(f"the number of bots must be from 1 to {MAX_SUBSCRIBERS}, not {count}")
-    bench = LocalContext()
-    desk = SubscriptionServer(listener, bench)
+    context = LocalContext()
+    server = SubscriptionServer(listener, context)
     with ThreadPoolExecutor(32) as threads:
-        tell(f"waiting for {count or 'any'} PI2C bot{'s' * (count != 1)} at {desk.address}")
-        entrants = _Entrants(count or MAX_SUBSCRIBERS, set(taken), tell)
-        wait = Wait(math.inf, "", bench)
+        tell(f"waiting for {count or 'any'} PI2C bot{'s' * (count != 1)} at {server.address}")
+        subscribers = _Subscribers(count or MAX_SUBSCRIBERS, set(taken), tell)
+        wait = Wait(math.inf, "", context)
         try:
-            while not entrants.are_complete and wait.elapsed < (timeout or math.inf):
-                if subscriber := desk.attend(wait, entrants.objection):
-                    entrants.add(subscriber, threads.submit(_silence, subscriber.address, bench))
-                if desk.last_refusal:
-                    tell(f"refused a subscription: {desk.last_refusal}")
-                    desk.last_refusal = ""
-                entrants.collect(waits=False)
-            entrants.collect(waits=True)
+            while not subscribers.are_complete and wait.elapsed < (timeout or math.inf):
+                if subscriber := server.accept(wait, subscribers.objection):
+                    subscribers.add(
+                        subscriber, threads.submit(_ping_failure, subscriber.address, context)
+                    )
+                if server.last_refusal:
+                    tell(f"refused a subscription: {server.last_refusal}")
+                    server.last_refusal = ""
+                subscribers.collect(waits=False)
+            subscribers.collect(waits=True)
         finally:
-            bench.stop()
+            context.stop()
     # In order of name, so that a seed gives the same games whoever came first.
     return [
         {"name": it.name, "protocol": "pi2c", "address": str(it.address)}
         | {"subscribed": True, "subscribed_as": it.own_name}
-        for it in sorted(entrants.confirmed)
+        for it in sorted(subscribers.confirmed)
     ]
 
 
-class _Entrants:
+class _Subscribers:
     def __init__(self, places: int, taken: set[str], tell: Callable[[str], None]) -> None:
         self.confirmed: list[Subscriber] = []
         self._pending: dict[Subscriber, Future[str]] = {}
@@ -134,13 +136,13 @@ def _answers(address: Address) -> bool:
     return False
 
 
-def _silence(address: Address, bench: Context) -> str:
+def _ping_failure(address: Address, context: Context) -> str:
     """Why the bot does not answer a ping, if it does not."""
     cause = ""
     for _ in range(_PINGS):
-        bench.stopped.wait(_FIRST_PING_SECONDS)
+        context.stopped.wait(_FIRST_PING_SECONDS)
         try:
-            wire.ping(address, Wait(_PING_SECONDS, "answer to a ping", bench))
+            wire.ping(address, Wait(_PING_SECONDS, "answer to a ping", context))
         except Misconduct as misconduct:
             cause = misconduct.detail
         else:

@@ -27,7 +27,7 @@ from plyworks_workers.tournaments.schedule import SETUP, Setup
 _UGI_SECONDS = 0.2
 
 
-def check_field(
+def check_tournament_bots(
     path: FilePath, limits: dict[str, float], tell: Callable[[str], None]
 ) -> dict[str, list[Verdict]]:
     """Returns each bot's verdicts by its name. `limits` replace the bots' own limits."""
@@ -37,11 +37,11 @@ def check_field(
     players = list({it["name"]: it for it in players}.values())
     if not players:
         raise InputError(f"{path} has no bots: only a command, an address or a bot can be checked")
-    bench, start = LocalContext(), _start(submission, setup)
+    context, start = LocalContext(), _start(submission, setup)
     sharing: dict[str, tuple[Player, Address]] = {}
 
     def examine(player: Player) -> list[Verdict]:
-        manager = BotManager(bench, job_id="", read_input=submission.inputs.get)
+        manager = BotManager(context, job_id="", read_input=submission.inputs.get)
         try:
             bot = manager.admit(player)
         except PlayerError as error:
@@ -50,7 +50,7 @@ def check_field(
         for verdict in check_conformance(bot, manager, start):
             verdicts.append(verdict)
             is_first = len(verdicts) == 1 and verdict.status == "passed"
-            if is_first and isinstance(bot, Pi2cBot) and bot.needs_alone:
+            if is_first and isinstance(bot, Pi2cBot) and bot.lock_name:
                 sharing[player["name"]] = bot.player, bot.address
         tell(f"checked {player['name']}")
         return verdicts
@@ -60,7 +60,7 @@ def check_field(
             checked = threads.map(examine, players)
             found = {it["name"]: each for it, each in zip(players, checked, strict=True)}
         finally:
-            bench.stop()
+            context.stop()
     for *names, explanation in clashes(dict(sorted(sharing.items()))):
         for name in names:
             if found[name][-1].check != OWN_PORT:

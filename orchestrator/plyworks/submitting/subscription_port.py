@@ -33,13 +33,13 @@ class SubscriptionPort:
         self._listener = listener
         self._entries = entries
         self._tell = tell
-        self._bench = LocalContext()
-        self._attending = threading.Thread(target=self._attend, daemon=True)
+        self._context = LocalContext()
+        self._serving = threading.Thread(target=self._serve, daemon=True)
 
     def open(self, job: Job) -> None:
         """Serves the port until the job or this process ends."""
         self._job = job
-        self._attending.start()
+        self._serving.start()
         threading.Thread(target=self._await_end, daemon=True).start()
 
     def hand_over(self, connection: Mapping[str, str | None]) -> None:
@@ -52,12 +52,12 @@ class SubscriptionPort:
         except OSError:  # The job has ended.
             return
         with listener:
-            is_needed = not self._bench.stopped.is_set()
-            self._bench.stop()
-            self._attending.join()
+            is_needed = not self._context.stopped.is_set()
+            self._context.stop()
+            self._serving.join()
             if not is_needed:
                 return
-            heir = subprocess.Popen(
+            successor = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
@@ -65,29 +65,29 @@ class SubscriptionPort:
                 pass_fds=[listener.fileno()],
                 start_new_session=True,
             )
-            assert heir.stdin
-            with heir.stdin as pipe:
+            assert successor.stdin
+            with successor.stdin as pipe:
                 orders = [listener.fileno(), self._entries, connection, self._job.id]
                 pipe.write(json.dumps(orders).encode())
 
     def join(self) -> None:
-        self._attending.join()
+        self._serving.join()
 
-    def _attend(self) -> None:
-        with SubscriptionServer(self._listener, self._bench) as desk, suppress(Stopped):
-            wait = Wait(math.inf, "", self._bench)
+    def _serve(self) -> None:
+        with SubscriptionServer(self._listener, self._context) as server, suppress(Stopped):
+            wait = Wait(math.inf, "", self._context)
             while True:
-                if subscriber := desk.attend(wait, self._objection):
+                if subscriber := server.accept(wait, self._objection):
                     self._tell(f"{subscriber.name} has subscribed again")
-                if desk.last_refusal:
-                    self._tell(f"refused a subscription: {desk.last_refusal}")
-                    desk.last_refusal = ""
+                if server.last_refusal:
+                    self._tell(f"refused a subscription: {server.last_refusal}")
+                    server.last_refusal = ""
 
     def _await_end(self) -> None:
         with suppress(PlyworksError):  # The job has been deleted, or its cluster stopped.
             for _ in self._job.watch():
                 pass
-        self._bench.stop()
+        self._context.stop()
 
     def _objection(self, new: Subscriber) -> str:
         known = next((it for it in self._entries if it["subscribed_as"] == new.own_name), None)
@@ -100,9 +100,9 @@ class SubscriptionPort:
 
 def _take_over() -> None:
     descriptor, entries, connection, job_id = json.load(sys.stdin)
-    reception = SubscriptionPort(socket.socket(fileno=descriptor), entries, lambda _: None)
-    reception.open(BaseClient(**connection).job(job_id))
-    reception.join()
+    port_holder = SubscriptionPort(socket.socket(fileno=descriptor), entries, lambda _: None)
+    port_holder.open(BaseClient(**connection).job(job_id))
+    port_holder.join()
 
 
 if __name__ == "__main__":

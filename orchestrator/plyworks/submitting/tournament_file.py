@@ -13,7 +13,7 @@ from plyworks.jobs.request import Request, Submitted
 from plyworks.jobs.specification import Queueing
 from plyworks.kinds.tournament.specification import Subscription
 from plyworks.kinds.tuning.openbench import is_one_line
-from plyworks.players.local_paths import localise_player
+from plyworks.players.local_paths import resolve_player_paths
 from plyworks.players.subscription import gather_at, open_port
 from plyworks.submitting.openings import games_request
 from plyworks.submitting.revisions import between_revisions, compared
@@ -54,14 +54,14 @@ def submit_tournament(
     source: FilePath | Mapping[str, Any],
     *,
     tell: Callable[[str], None] = lambda message: None,
-    on_reception: Callable[[SubscriptionPort], None] = lambda reception: None,
+    on_port_open: Callable[[SubscriptionPort], None] = lambda port_holder: None,
     revisions: tuple[str, str] | None = None,
     job_kind: str = "tournament",
     **overrides: Any,
 ) -> Submitted:
     """Paths and commands count from the file's folder. `overrides` replace the source's keys.
 
-    `on_reception` is given what keeps the subscription port open, if the job has one. With a new
+    `on_port_open` is given what keeps the subscription port open, if the job has one. With a new
     and an old of `revisions`, the job is a test between them.
     """
     text, folder = "", Path.cwd()
@@ -89,13 +89,13 @@ def submit_tournament(
             fields["players"] = players = list(fields["players"])
             for index, entry in enumerate(players):
                 with placed("players", index):
-                    players[index] = localise_player(entry, folder)
+                    players[index] = resolve_player_paths(entry, folder)
                 _tell_notes(players[index], tell)
         if is_one_line(fields.get("openbench")):
             fields["openbench"] += "\n"  # The line break tells it from a file's name.
         request = games_request(job_kind, fields, folder)
         if "subscription" in request.fields and job_kind == "tournament":
-            return _submit_with_subscribers(request, submit, tell, on_reception)
+            return _submit_with_subscribers(request, submit, tell, on_port_open)
         return request.send(submit)
     except InputError as error:
         if isinstance(source, Mapping) or error.file or replaced.intersection(error.key[:1]):
@@ -125,7 +125,7 @@ def send_extension(
     """`add` is a file of `[[players]]`, or a list of their tables."""
     added = options.get("add")
     if not isinstance(added, str | os.PathLike):
-        return send(options | {"add": _localised(added, Path.cwd())})
+        return send(options | {"add": _with_resolved_paths(added, Path.cwd())})
     text = read_text(added, _MAX_BYTES)
     fields = parse_toml(text, added)
     try:
@@ -134,7 +134,7 @@ def send_extension(
             if list(fields) != ["players"] or not isinstance(fields["players"], list):
                 raise InputError("a file to add holds [[players]], and nothing else")
         folder = expanded(added).absolute().parent
-        return send(options | {"add": _localised(fields["players"], folder)})
+        return send(options | {"add": _with_resolved_paths(fields["players"], folder)})
     except InputError as error:
         if error.key[:1] != ("add",):
             raise
@@ -150,13 +150,13 @@ def _tell_notes(entry: object, tell: Callable[[str], None]) -> None:
         tell(f"note: {note}")
 
 
-def _localised(players: object, folder: Path) -> object:
+def _with_resolved_paths(players: object, folder: Path) -> object:
     if not isinstance(players, list | tuple):
         return players
     made = []
     for index, entry in enumerate(players):
         with placed("add", index):
-            made.append(localise_player(entry, folder))
+            made.append(resolve_player_paths(entry, folder))
     return made
 
 
@@ -174,7 +174,7 @@ def _submit_with_subscribers(
     request: Request,
     submit: Callable[[dict[str, Any]], Submitted],
     tell: Callable[[str], None],
-    on_reception: Callable[[SubscriptionPort], None],
+    on_port_open: Callable[[SubscriptionPort], None],
 ) -> Submitted:
     fields = request.fields
     table, players = fields.pop("subscription"), fields.get("players", [])
@@ -203,9 +203,9 @@ def _submit_with_subscribers(
         if _is_needed_by_workers(wanted.port, records.unpack(trial.inputs[SETUP])["players"]):
             tell(f"port {wanted.port} closes now, since bots with a command subscribe there too")
         elif isinstance(job, Job):
-            reception = SubscriptionPort(listener.dup(), entries, tell)
-            reception.open(job)
-            on_reception(reception)
+            port_holder = SubscriptionPort(listener.dup(), entries, tell)
+            port_holder.open(job)
+            on_port_open(port_holder)
     return job
 
 

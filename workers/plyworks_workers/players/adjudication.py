@@ -19,9 +19,9 @@ class Adjudication(TypedDict):
 
 
 class Adjudicator:
-    def __init__(self, rules: Adjudication, bench: Context) -> None:
+    def __init__(self, rules: Adjudication, context: Context) -> None:
         self._rules = rules
-        self._bench = bench
+        self._context = context
         self._plies = 0
         self._scores: dict[int, list[int | None]] = {}  # By seat.
 
@@ -38,10 +38,10 @@ class Adjudicator:
     def _by_proof(self, position: Position, playing: tuple[int, ...]) -> Outcome | None:
         if not (nodes := self._rules["proof_nodes"]):
             return None
-        found = self._bench.engine().analyse(
+        found = self._context.engine().analyse(
             position, "prove", Limits(nodes=nodes), keep_tables=False
         )
-        self._bench.raise_if_stopped()
+        self._context.raise_if_stopped()
         if found.proved == "win":
             return Outcome(position.seat, BY_PROOF)
         if found.proved is None or len(playing) > 2:  # Among three, a loss names no winner.

@@ -17,10 +17,10 @@ class GameInProgress:
         self.moves: list[str] = []
         self.own_names: dict[int, str] = {}  # By seat, for bots that have named themselves.
         self.transcript: Transcript | None = None
-        self.start_anew(start)
+        self.restart_from(start)
         self.reset_clocks()
 
-    def start_anew(self, position: Position) -> None:
+    def restart_from(self, position: Position) -> None:
         """Restarts the move list that bots are sent, since a refill or a forfeit is not a move."""
         self.position = self.origin = position
         self.origin_ply = len(self.moves)
@@ -50,11 +50,11 @@ class BasePlayer(ABC):
         self.player = player
 
     @abstractmethod
-    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
+    def begin(self, ongoing: GameInProgress, seat: int, seed: int) -> None:
         """Prepares for a game. Misconduct here loses the game at the player's first turn."""
 
     @abstractmethod
-    def choose(self, table: GameInProgress) -> str:
+    def choose(self, ongoing: GameInProgress) -> str:
         """Returns a move or a refill, which the referee checks.
 
         The player charges its own clock.

@@ -23,11 +23,13 @@ _UNBUILT: FIFOCache[tuple[str, str], str] = FIFOCache(maxsize=1000)
 
 
 class BotManager:
-    def __init__(self, bench: Context, job_id: str, read_input: InputReader | None = None) -> None:
-        self.have_come = False
-        self.keeps_them = False
+    def __init__(
+        self, context: Context, job_id: str, read_input: InputReader | None = None
+    ) -> None:
+        self.has_bots = False
+        self.keeps_bots = False
         self._admitted: list[Bot] = []
-        self._bench = bench
+        self._context = context
         self._job_id = job_id
         self._read_input = read_input
         self._recent: list[Bot] = []
@@ -42,7 +44,7 @@ class BotManager:
         return sorted({name for bot in bots for name in bot.whole_options})
 
     def admit(self, player: Player) -> Bot:
-        self.have_come = True
+        self.has_bots = True
         player, build = self.prepare(player)
         self._admitted.append(bot := self._find_bot(player))
         bot.build = build
@@ -50,14 +52,14 @@ class BotManager:
 
     def prepare(self, player: Player) -> tuple[Player, Build | None]:
         """Checks that this worker may run the player, and builds it if its code was shipped."""
-        is_owners = isinstance(self._bench, LocalContext) or is_owners_worker()
+        is_owners = isinstance(self._context, LocalContext) or is_owners_worker()
         player = permitted(player, is_owners).copy()
         if "source" not in player:
             return player, None
         subject = self._job_id, player["name"]
         if subject not in _UNBUILT:
             try:
-                return built(player, self._bench, self._job_id, self._read_input)
+                return built(player, self._context, self._job_id, self._read_input)
             except BuildFailed as failure:
                 if not player.get("forfeits_if_absent"):
                     raise
@@ -66,18 +68,20 @@ class BotManager:
 
     def release(self) -> None:
         """Moves the bots to the idle pool if they are kept, or else closes them in parallel."""
-        bench, leaving = self._bench, []
+        context, leaving = self._context, []
         for bot in self._admitted:
-            if self.keeps_them and bot.can_idle and isinstance(bench, TaskContext):
-                IDLE_BOTS.put(bot, bench.store, self._job_id)
-            elif bot.can_idle and (isinstance(bench, TaskContext) or not bench.stopped.is_set()):
+            if self.keeps_bots and bot.can_idle and isinstance(context, TaskContext):
+                IDLE_BOTS.put(bot, context.store, self._job_id)
+            elif bot.can_idle and (
+                isinstance(context, TaskContext) or not context.stopped.is_set()
+            ):
                 leaving.append(bot)
             else:
                 bot.close()
                 bot.build = None
-        leaving += [] if self.keeps_them else IDLE_BOTS.clear(self._job_id)
+        leaving += [] if self.keeps_bots else IDLE_BOTS.clear(self._job_id)
         for closing in [close_in_background(bot) for bot in leaving]:
-            while closing.is_alive() and not bench.stopped.is_set():
+            while closing.is_alive() and not context.stopped.is_set():
                 closing.join(0.02)
 
     def _find_bot(self, player: Player) -> Bot:
@@ -85,13 +89,13 @@ class BotManager:
         if player["protocol"] == "pi2c":
             if not is_timed:
                 player["time"] = pi2c.DEFAULT_MOVE_SECONDS
-            return pi2c.Pi2cBot(player, self._bench, self._job_id)
+            return pi2c.Pi2cBot(player, self._context, self._job_id)
         if not (is_timed or "depth" in player or "nodes" in player):
             player["time"] = ugi.DEFAULT_MOVE_SECONDS
-        if rested := IDLE_BOTS.take(self._job_id, player):
-            rested.player, rested.bench = player, self._bench
-            return rested
-        return ugi.UgiBot(player, self._bench)
+        if idle := IDLE_BOTS.take(self._job_id, player):
+            idle.player, idle.context = player, self._context
+            return idle
+        return ugi.UgiBot(player, self._context)
 
     @contextmanager
     def game_locks(self, seated: Sequence[BasePlayer]) -> Iterator[None]:
@@ -100,9 +104,9 @@ class BotManager:
         self._end_idle_bots(bots)
         with ExitStack() as stack:
             # All workers lock in the same order and hold nothing between games, so none deadlock.
-            for name in sorted({bot.needs_alone for bot in bots if bot.needs_alone}):
-                turn = stack.enter_context(host_lock(name, self._bench))
-                for bot in (each for each in bots if each.needs_alone == name):
+            for name in sorted({bot.lock_name for bot in bots if bot.lock_name}):
+                turn = stack.enter_context(host_lock(name, self._context))
+                for bot in (each for each in bots if each.lock_name == name):
                     stack.callback(bot.close)
                     if name.startswith(ADDRESS) and self._job_id:
                         bot.has_answered |= turn.answered_in == self._job_id

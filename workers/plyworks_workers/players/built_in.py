@@ -23,11 +23,11 @@ _SUSPENSION_SECONDS = 0.5
 
 
 class RandomMover(BasePlayer):
-    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
+    def begin(self, ongoing: GameInProgress, seat: int, seed: int) -> None:
         self._random = Random(seed)
 
-    def choose(self, table: GameInProgress) -> str:
-        return self._random.choice((table.match or table.position).legal_moves())
+    def choose(self, ongoing: GameInProgress) -> str:
+        return self._random.choice((ongoing.match or ongoing.position).legal_moves())
 
 
 class EnginePlayer(BasePlayer):
@@ -42,44 +42,44 @@ class EnginePlayer(BasePlayer):
         self._is_timed = "time" in player or "clock" in player
         self._random: Random | None = None
 
-    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
+    def begin(self, ongoing: GameInProgress, seat: int, seed: int) -> None:
         self._seat = seat
         if self._variety or self._random_plies:  # Seeding costs as much as a move.
             self._random = Random(seed)
 
-    def choose(self, table: GameInProgress) -> str:
+    def choose(self, ongoing: GameInProgress) -> str:
         self._engine.tune(self._tuning)  # Other players may share the engine.
-        if self._book and (known := book_move(self._book, table.position)):
+        if self._book and (known := book_move(self._book, ongoing.position)):
             move, found = known
-            if clock := table.clocks.get(self._seat):
+            if clock := ongoing.clocks.get(self._seat):
                 clock.charge(0)
         else:
-            move, found = self._search_in_time(table) if self._is_timed else self._search(table)
+            move, found = self._search_in_time(ongoing) if self._is_timed else self._search(ongoing)
         self.nodes += found.nodes
         self.value = Value(found.score, found.depth, found.nodes)
-        if self._random and len(table.moves) < self._random_plies:
-            return self._random.choice((table.match or table.position).legal_moves())
+        if self._random and len(ongoing.moves) < self._random_plies:
+            return self._random.choice((ongoing.match or ongoing.position).legal_moves())
         return move
 
-    def _search(self, table: GameInProgress, limits: Limits | None = None) -> tuple[str, Finding]:
+    def _search(self, ongoing: GameInProgress, limits: Limits | None = None) -> tuple[str, Finding]:
         limits = limits or self._limits
         return choose_move(
-            self._engine, table.position, limits, self._random, self._variety, table.match
+            self._engine, ongoing.position, limits, self._random, self._variety, ongoing.match
         )
 
-    def _search_in_time(self, table: GameInProgress) -> tuple[str, Finding]:
+    def _search_in_time(self, ongoing: GameInProgress) -> tuple[str, Finding]:
         """Searches within the time limit.
 
         The search checks the clock itself, so any overrun is the machine's fault and is not
         charged.
         """
-        clock = table.clocks.get(self._seat)
+        clock = ongoing.clocks.get(self._seat)
         seconds = self.player.get("time", 0.0)
         if clock:
             seconds = thinking_time(clock.remaining, clock.control.increment, clock.moves_to_go)
         for _ in range(3):
             started = time.monotonic()
-            choice = self._search(table, self._limits._replace(seconds=seconds))
+            choice = self._search(ongoing, self._limits._replace(seconds=seconds))
             elapsed = time.monotonic() - started
             if elapsed < seconds + _SUSPENSION_SECONDS:
                 break

@@ -16,7 +16,7 @@ from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.record import GameRecord
-from plyworks_workers.players.referee import NO_TERMS, GameSettings, Referee
+from plyworks_workers.players.referee import DEFAULT_GAME_SETTINGS, GameSettings, Referee
 from plyworks_workers.players.settings import Player
 from plyworks_workers.protocol.context import Context, TaskContext
 from plyworks_workers.protocol.files import fetch_file, fetch_weights
@@ -27,11 +27,11 @@ if TYPE_CHECKING:
 
 
 class GameRunner:
-    def __init__(self, bench: Context, job_id: str = "") -> None:
-        self._bench = bench
+    def __init__(self, context: Context, job_id: str = "") -> None:
+        self._context = context
         self._job_id = job_id
-        self._contestants: dict[str, list[tuple[Player, BasePlayer]]] = {}  # By name.
-        self._bots = BotManager(bench, job_id)
+        self._players: dict[str, list[tuple[Player, BasePlayer]]] = {}  # By name.
+        self._bots = BotManager(context, job_id)
         self._books: dict[str, Book] = {}
         self._engines: dict[int, Engine] = {}  # By table size, where a player has its own.
         self._cleanup = ExitStack()
@@ -45,7 +45,7 @@ class GameRunner:
 
     @property
     def nodes(self) -> int:
-        return sum(each.nodes for group in self._contestants.values() for _, each in group)
+        return sum(each.nodes for group in self._players.values() for _, each in group)
 
     @property
     def notices(self) -> list[str]:
@@ -65,7 +65,7 @@ class GameRunner:
 
     def keep_bots(self) -> None:
         """Keeps the bots running after this task, for the job's next one."""
-        self._bots.keeps_them = True
+        self._bots.keeps_bots = True
 
     def play(
         self,
@@ -74,37 +74,37 @@ class GameRunner:
         seed: int,
         target: int | None = None,
         values: bool = False,
-        terms: GameSettings = NO_TERMS,
+        settings: GameSettings = DEFAULT_GAME_SETTINGS,
     ) -> GameRecord:
         """Plays one game, or one match if a `target` of points is given. `players` are by seat."""
         if len(players) != start.seats:
             raise ValueError(f"{len(players)} players cannot fill {start.seats} seats")
         seated: list[BasePlayer] = []
         for player in players:
-            seated.append(self._contestant(player, start, seated))
+            seated.append(self._player_for(player, start, seated))
         if target and any(player["kind"] == "engine" for player in players):
             compile_kernels(start.game.name, ["score"])  # Later rounds have other kinds of state.
         ongoing = GameInProgress(start, players, _match(start, target))
-        referee = Referee(ongoing, seated, self._bench, values, terms)
-        if not self._bots.have_come:
+        referee = Referee(ongoing, seated, self._context, values, settings)
+        if not self._bots.has_bots:
             return referee.play(seed)
         with self._bots.game_locks(seated):
             return referee.play(seed)
 
-    def _contestant(self, player: Player, start: Position, taken: list[BasePlayer]) -> BasePlayer:
+    def _player_for(self, player: Player, start: Position, taken: list[BasePlayer]) -> BasePlayer:
         if "trial" in player:  # The same process plays on, and is told the new values.
             lasting = player.copy()
             trial = lasting.pop("trial")
-            bot = self._contestant(lasting, start, taken)
+            bot = self._player_for(lasting, start, taken)
             bot.player = bot.player | {"trial": trial}
             return bot
-        group = self._contestants.setdefault(player["name"], [])
-        for known, contestant in group:
-            if known == player and (contestant not in taken or contestant.fills_any_seats):
-                return contestant
-        contestant = self._create(player, start)
-        group.append((player, contestant))
-        return contestant
+        group = self._players.setdefault(player["name"], [])
+        for known, instance in group:
+            if known == player and (instance not in taken or instance.fills_any_seats):
+                return instance
+        instance = self._create(player, start)
+        group.append((player, instance))
+        return instance
 
     def _create(self, player: Player, start: Position) -> BasePlayer:
         if player["kind"] == "random":
@@ -120,8 +120,8 @@ class GameRunner:
 
         weights = None
         if digest := player.get("weights"):
-            assert isinstance(self._bench, TaskContext), "weights come with a job"
-            weights = fetch_weights(self._bench.store, self._job_id, digest)
+            assert isinstance(self._context, TaskContext), "weights come with a job"
+            weights = fetch_weights(self._context.store, self._job_id, digest)
         tuning = Tuning(weights, read_parameters(start.game, player.get("options", {})))
         tuning.setting(start)  # Prepared now, before the player's clock runs.
         return tuning
@@ -130,8 +130,8 @@ class GameRunner:
         if (digest := player.get("book")) is None:
             return None
         if digest not in self._books:
-            assert isinstance(self._bench, TaskContext), "books come with a job"
-            path = fetch_file(self._bench.store, self._job_id, digest)
+            assert isinstance(self._context, TaskContext), "books come with a job"
+            path = fetch_file(self._context.store, self._job_id, digest)
             book = Book.open(path, f"the book of player {player['name']!r}")
             self._books[digest] = self._cleanup.enter_context(book)
         return self._books[digest]
@@ -141,7 +141,7 @@ class GameRunner:
 
         size = player.get("table_mb", DEFAULT_TABLE_MB)
         if size == DEFAULT_TABLE_MB:
-            return self._bench.engine()
+            return self._context.engine()
         if size not in self._engines:
             try:
                 self._engines[size] = Engine(size)
@@ -149,16 +149,16 @@ class GameRunner:
                 raise PlayerError(
                     f"player {player['name']!r} cannot have a table of {size} MB: {error.strerror}"
                 ) from None
-            self._stop_with_bench(self._engines[size])
+            self._stop_with_context(self._engines[size])
         return self._engines[size]
 
-    def _stop_with_bench(self, engine: Engine) -> None:
+    def _stop_with_context(self, engine: Engine) -> None:
         """Stops this engine with the task, since the context stops only its own engine."""
         closed = threading.Event()
 
         def watch() -> None:
             while not closed.wait(0.05):
-                if self._bench.stopped.is_set():
+                if self._context.stopped.is_set():
                     engine.stop()
 
         threading.Thread(target=watch, daemon=True).start()

@@ -19,7 +19,7 @@ def require_no_clash(
     for number, player in enumerate(players):
         if is_outside(player) and player.get("protocol") != "ugi":
             bot = manager.admit(player)
-            if isinstance(bot, Pi2cBot) and bot.needs_alone:
+            if isinstance(bot, Pi2cBot) and bot.lock_name:
                 bots[number] = bot
     if len(bots) < 2 or not any(ports.has_fixed_port(it.player) for it in bots.values()):
         return

@@ -32,10 +32,10 @@ class GameSettings(NamedTuple):
     keeps_log: bool = False
 
 
-NO_TERMS = GameSettings()
+DEFAULT_GAME_SETTINGS = GameSettings()
 
 
-class Visits:
+class RepetitionCounter:
     """Counts repetitions and plies, to end a game that its rules would let go on for ever."""
 
     def __init__(self) -> None:
@@ -81,36 +81,38 @@ class Claims:
 class Referee:
     def __init__(
         self,
-        table: GameInProgress,
-        contestants: Sequence[BasePlayer],
-        bench: Context,
+        ongoing: GameInProgress,
+        players: Sequence[BasePlayer],
+        context: Context,
         keeps_values: bool,
-        terms: GameSettings = NO_TERMS,
+        settings: GameSettings = DEFAULT_GAME_SETTINGS,
     ) -> None:
-        self._table = table
-        self._contestants = contestants
-        self._is_stopped = bench.stopped.is_set
+        self._ongoing = ongoing
+        self._players = players
+        self._is_stopped = context.stopped.is_set
         self._values: list[Value | None] | None = [] if keeps_values else None
-        self._times: list[float] | None = [] if terms.keeps_times else None
-        self._adjudicator = Adjudicator(terms.adjudication, bench) if terms.adjudication else None
-        table.transcript = Transcript() if terms.keeps_log else None
+        self._times: list[float] | None = [] if settings.keeps_times else None
+        self._adjudicator = (
+            Adjudicator(settings.adjudication, context) if settings.adjudication else None
+        )
+        ongoing.transcript = Transcript() if settings.keeps_log else None
         self._claims = Claims()
         self._faults: list[Fault] = []
         self._forfeits: list[Fault] = []
         self._absences: dict[int, Misconduct] = {}
 
     def play(self, seed: int) -> GameRecord:
-        for seat, contestant in enumerate(self._contestants, start=1):
+        for seat, player in enumerate(self._players, start=1):
             try:
-                contestant.begin(self._table, seat, 4 * seed + seat)
+                player.begin(self._ongoing, seat, 4 * seed + seat)
             except Misconduct as misconduct:
                 misconduct.is_fatal = True
                 self._absences[seat] = misconduct
-        versions = [contestant.version or None for contestant in self._contestants]
-        record = self._play_game() if self._table.match is None else self._play_match()
-        for contestant in self._contestants:
-            contestant.finish()
-        transcript = self._table.transcript
+        versions = [player.version or None for player in self._players]
+        record = self._play_game() if self._ongoing.match is None else self._play_match()
+        for player in self._players:
+            player.finish()
+        transcript = self._ongoing.transcript
         return record._replace(
             times=self._times,
             disputed_ply=self._claims.disputed_ply,
@@ -119,53 +121,53 @@ class Referee:
         )
 
     def _play_game(self) -> GameRecord:
-        table, visits = self._table, Visits()
-        while (outcome := visits.outcome(table.position) or self._adjudicate()) is None:
-            position = table.position
+        ongoing, visits = self._ongoing, RepetitionCounter()
+        while (outcome := visits.outcome(ongoing.position) or self._adjudicate()) is None:
+            position = ongoing.position
             if move := self._move_of(position.seat):
-                table.position = position.after(move)
+                ongoing.position = position.after(move)
                 continue
             others = tuple(it for it in _playing(position) if it != position.seat)
             if len(others) == 1:
                 return self._record(others[0], self._forfeits[-1].reason)
             if (without := position.after_forfeit(position.seat)) is None:
                 return self._record(None, self._forfeits[-1].reason, others)
-            table.start_anew(without)
+            ongoing.restart_from(without)
             self._claims.forget()
         return self._record(outcome.winner, outcome.reason, outcome.drawn_seats)
 
     def _adjudicate(self) -> Outcome | None:
-        position, adjudicator = self._table.position, self._adjudicator
+        position, adjudicator = self._ongoing.position, self._adjudicator
         return adjudicator.verdict(position, _playing(position)) if adjudicator else None
 
     def _play_match(self) -> GameRecord:
-        table = self._table
-        assert table.match is not None
-        visits = Visits()
-        while (match := table.match).winner is None:
+        ongoing = self._ongoing
+        assert ongoing.match is not None
+        visits = RepetitionCounter()
+        while (match := ongoing.match).winner is None:
             if not match.is_between_rounds and (draw := visits.outcome(match.position)):
                 return self._record(None, draw.reason, draw.drawn_seats)
             move = self._move_of(match.seat)
             if move is None:
                 return self._record(3 - match.seat, self._forfeits[-1].reason)
-            table.match = match.after(move)
-            table.position = table.match.position
+            ongoing.match = match.after(move)
+            ongoing.position = ongoing.match.position
             if match.is_between_rounds:
-                table.start_anew(table.position)
-                table.reset_clocks()
+                ongoing.restart_from(ongoing.position)
+                ongoing.reset_clocks()
                 self._claims.forget()
-                visits = Visits()
+                visits = RepetitionCounter()
         return self._record(match.winner, MATCH_WON)
 
     def _move_of(self, seat: int) -> str | None:
         """Gets a legal move from the seat, and records it. Returns None if the seat forfeits."""
-        table, contestant = self._table, self._contestants[seat - 1]
+        ongoing, player = self._ongoing, self._players[seat - 1]
         while True:
             started = time.monotonic()
             try:
                 if seat in self._absences:
                     raise self._absences[seat]
-                move = (table.match or table.position).parse_move(contestant.choose(table))
+                move = (ongoing.match or ongoing.position).parse_move(player.choose(ongoing))
                 break
             except IllegalMoveError as error:
                 misconduct = Misconduct("illegal move", str(error))
@@ -177,34 +179,34 @@ class Referee:
                 return None
         if self._is_stopped():  # The search was cut short, and its move means nothing.
             raise Stopped
-        if table.position.outcome is None:  # The choice between two rounds claims nothing.
-            self._claims.hear(len(table.moves), seat, contestant.value, table.position.seats)
-        table.moves.append(move)
+        if ongoing.position.outcome is None:  # The choice between two rounds claims nothing.
+            self._claims.hear(len(ongoing.moves), seat, player.value, ongoing.position.seats)
+        ongoing.moves.append(move)
         if self._values is not None:
-            self._values.append(contestant.value)
+            self._values.append(player.value)
         if self._times is not None:
-            self._times.append(round(contestant.seconds or time.monotonic() - started, 4))
+            self._times.append(round(player.seconds or time.monotonic() - started, 4))
         if self._adjudicator:
-            self._adjudicator.hear(seat, contestant.value)
+            self._adjudicator.hear(seat, player.value)
         return move
 
     def _penalise(self, seat: int, misconduct: Misconduct) -> bool:
         """Takes a life from the seat, and returns whether the seat is out."""
-        contestant = self._contestants[seat - 1]
+        player = self._players[seat - 1]
         lost = 1 + sum(fault.seat == seat for fault in self._faults)
-        is_out = misconduct.is_fatal or lost >= contestant.lives
-        stderr = contestant.note(misconduct, is_out)
+        is_out = misconduct.is_fatal or lost >= player.lives
+        stderr = player.note(misconduct, is_out)
         if self._is_stopped():
             raise Stopped
         detail = misconduct.detail[:_DETAIL_LENGTH].encode(errors="replace").decode()
-        fault = Fault(len(self._table.moves), seat, misconduct.reason, detail, stderr)
-        if self._table.transcript:
-            self._table.transcript.add(seat, "note", f"{misconduct.reason}: {detail}")
+        fault = Fault(len(self._ongoing.moves), seat, misconduct.reason, detail, stderr)
+        if self._ongoing.transcript:
+            self._ongoing.transcript.add(seat, "note", f"{misconduct.reason}: {detail}")
         (self._forfeits if is_out else self._faults).append(fault)
         return is_out
 
     def _record(self, winner: int | None, reason: str, drawn: tuple[int, ...] = ()) -> GameRecord:
-        moves, match = self._table.moves, self._table.match
+        moves, match = self._ongoing.moves, self._ongoing.match
         points = None if match is None else match.points
         return GameRecord(
             moves, winner, reason, drawn, self._forfeits, self._faults, points, self._values

@@ -17,7 +17,7 @@ from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.port_clashes import require_no_clash
 from plyworks_workers.players.record import GameRecord, Value
-from plyworks_workers.players.referee import GameSettings, Visits
+from plyworks_workers.players.referee import GameSettings, RepetitionCounter
 from plyworks_workers.players.settings import Player, is_outside, is_timed, with_scaled_time
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import Stopped, TaskContext
@@ -229,7 +229,7 @@ def play_plain(
     """
     analyse, moves, nodes = context.engine().analyse, [], 0
     values: list[Value | None] = []
-    visits = Visits()
+    visits = RepetitionCounter()
     while (outcome := visits.outcome(position)) is None:
         found = analyse(position, "score", limits[position.seat - 1], keep_tables=False)
         context.raise_if_stopped()

@@ -27,9 +27,9 @@ _SECONDS_BETWEEN_TRIES = 0.5
 
 
 class Bot(BasePlayer):
-    def __init__(self, player: Player, bench: Context) -> None:
+    def __init__(self, player: Player, context: Context) -> None:
         super().__init__(player)
-        self.bench = bench
+        self.context = context
         self.process: BotProcess | None = None
         self.has_answered = False  # Once it has, a failure to start loses it the game.
         self.notices: set[str] = set()  # Warnings for the job's owner.
@@ -44,18 +44,18 @@ class Bot(BasePlayer):
         return False
 
     @property
-    def needs_alone(self) -> str | None:
+    def lock_name(self) -> str | None:
         """The name of the host lock that the bot needs during a game, if it needs one."""
         return None
 
     @abstractmethod
-    def greet(self, table: GameInProgress) -> None:
+    def greet(self, ongoing: GameInProgress) -> None:
         """Starts the bot if it is not running, and makes sure that it is there."""
 
-    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
-        self._listen(partial(table.transcript.add, seat) if table.transcript else None)
+    def begin(self, ongoing: GameInProgress, seat: int, seed: int) -> None:
+        self._listen(partial(ongoing.transcript.add, seat) if ongoing.transcript else None)
         try:
-            self._greet_patiently(table)
+            self._greet_with_retries(ongoing)
         except Misconduct as misconduct:
             if self.build and not self.has_answered:
                 said = self.process.stderr_tail if self.process else ""
@@ -106,19 +106,19 @@ class Bot(BasePlayer):
         return self.process
 
     def wait(self, seconds: float, what: str) -> Wait:
-        return Wait(seconds, what, self.bench, self.process)
+        return Wait(seconds, what, self.context, self.process)
 
     def wait_to_start(self, what: str) -> Wait:
         return self.wait(self.player.get("start_timeout", DEFAULT_START_TIMEOUT), what)
 
-    def wait_for_move(self, table: GameInProgress, seat: int) -> Wait:
-        clock = table.clocks.get(seat)
+    def wait_for_move(self, ongoing: GameInProgress, seat: int) -> Wait:
+        clock = ongoing.clocks.get(seat)
         allowed = clock.remaining if clock else self.player.get("time")
         if allowed is None:
             return self.wait(self.player.get("timeout", DEFAULT_TIMEOUT), "move")
         return self.wait(allowed + self.player.get("margin", DEFAULT_MARGIN), "move")
 
-    def _greet_patiently(self, table: GameInProgress) -> None:
+    def _greet_with_retries(self, ongoing: GameInProgress) -> None:
         """Starts the bot, and retries if it has worked before, since it may be being rebuilt."""
         # A bot that may forfeit its games has "played" them without ever starting.
         has_played = "has_played" in self.player and "forfeits_if_absent" not in self.player
@@ -129,15 +129,15 @@ class Bot(BasePlayer):
         deadline = time.monotonic() + seconds
         for tries in count(1):
             try:
-                self.greet(table)
+                self.greet(ongoing)
             except Misconduct as misconduct:
                 is_late = tries >= _TRIES_TO_START_AGAIN and time.monotonic() > deadline
                 if is_late or self._is_broken or not is_known:
                     self._is_broken = True
                     raise
                 self.note(misconduct, is_out=True)
-                self.bench.stopped.wait(_SECONDS_BETWEEN_TRIES)
-                self.bench.raise_if_stopped()
+                self.context.stopped.wait(_SECONDS_BETWEEN_TRIES)
+                self.context.raise_if_stopped()
             else:
                 self._is_broken = False
                 return

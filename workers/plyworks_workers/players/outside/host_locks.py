@@ -29,7 +29,7 @@ class HostLock:
 
 
 @contextmanager
-def host_lock(name: str, bench: Context) -> Iterator[HostLock]:
+def host_lock(name: str, context: Context) -> Iterator[HostLock]:
     """Waits for the named lock. The system releases it if its holder is killed."""
     from filelock import lock_descriptor  # Few jobs need it, and it is slow to import.
 
@@ -42,8 +42,8 @@ def host_lock(name: str, bench: Context) -> Iterator[HostLock]:
             # A suspended worker asks its bot nothing, though it keeps the ports that it opened.
             if name.startswith(ADDRESS) and _is_suspended(HostLock(descriptor).holder):
                 break
-            bench.stopped.wait(0.01)
-            bench.raise_if_stopped()
+            context.stopped.wait(0.01)
+            context.raise_if_stopped()
         turn = HostLock(descriptor)
         turn.write(turn.answered_in)
         yield turn

@@ -14,7 +14,7 @@ MAX_IDLE_BOTS = 8
 _IDLE_SECONDS = 300
 _WATCH_SECONDS = 0.1
 # These settings may change between tasks without a restart, since the bot is told them as it plays.
-_PASSING = ("has_played", "time", "clock", "trial")
+_PER_TASK_KEYS = ("has_played", "time", "clock", "trial")
 
 
 class _IdleBot(NamedTuple):
@@ -29,23 +29,25 @@ class IdleBotPool:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._resting: list[_IdleBot] = []
+        self._idle: list[_IdleBot] = []
         self._is_watched = False
 
     def take(self, job_id: str, player: Player) -> Bot | None:
         with self._lock:
-            for it in self._resting:
-                if it.job_id == job_id and _lasting(it.bot.player) == _lasting(player):
-                    self._resting.remove(it)
+            for it in self._idle:
+                if it.job_id == job_id and _fixed_settings(it.bot.player) == _fixed_settings(
+                    player
+                ):
+                    self._idle.remove(it)
                     return it.bot
         return None
 
     def put(self, bot: Bot, store: TaskStore, job_id: str) -> None:
-        bot.bench = LocalContext()  # Its quitting must not be cut short by some other task's end.
+        bot.context = LocalContext()  # Its quitting must not be cut short by some other task's end.
         with self._lock:
-            self._resting.append(_IdleBot(bot, store, job_id, time.monotonic()))
-            if len(self._resting) > MAX_IDLE_BOTS:
-                close_in_background(self._resting.pop(0).bot)
+            self._idle.append(_IdleBot(bot, store, job_id, time.monotonic()))
+            if len(self._idle) > MAX_IDLE_BOTS:
+                close_in_background(self._idle.pop(0).bot)
             if not self._is_watched:
                 self._is_watched = True
                 threading.Thread(target=self._watch, daemon=True).start()
@@ -53,27 +55,27 @@ class IdleBotPool:
     def clear(self, job_id: str) -> list[Bot]:
         """Removes and returns all of a job's bots."""
         with self._lock:
-            bots = [it.bot for it in self._resting if it.job_id == job_id]
-            self._resting = [it for it in self._resting if it.job_id != job_id]
+            bots = [it.bot for it in self._idle if it.job_id == job_id]
+            self._idle = [it for it in self._idle if it.job_id != job_id]
         return bots
 
     def _watch(self) -> None:
-        while self._is_anybody_left():
+        while self._has_idle_bots():
             time.sleep(_WATCH_SECONDS)
-            for it in filter(_is_unwanted, self._resting.copy()):
+            for it in filter(_is_unwanted, self._idle.copy()):
                 with self._lock, suppress(ValueError):  # A task has just taken it.
-                    self._resting.remove(it)
+                    self._idle.remove(it)
                     close_in_background(it.bot)
 
-    def _is_anybody_left(self) -> bool:
+    def _has_idle_bots(self) -> bool:
         with self._lock:
-            self._is_watched = bool(self._resting)
+            self._is_watched = bool(self._idle)
             return self._is_watched
 
 
 def close_in_background(bot: Bot) -> threading.Thread:
     """Closes the bot in a thread, so that it has time to quit cleanly."""
-    bot.bench = LocalContext()
+    bot.context = LocalContext()
 
     def close() -> None:
         bot.close()
@@ -91,8 +93,8 @@ def _is_unwanted(it: _IdleBot) -> bool:
     return time.monotonic() - it.since > _IDLE_SECONDS
 
 
-def _lasting(player: Player) -> dict[str, object]:
-    return {key: value for key, value in player.items() if key not in _PASSING}
+def _fixed_settings(player: Player) -> dict[str, object]:
+    return {key: value for key, value in player.items() if key not in _PER_TASK_KEYS}
 
 
 IDLE_BOTS = IdleBotPool()

@@ -9,7 +9,7 @@ from typing import Protocol
 from plyworks_workers.players.errors import SettingError
 from plyworks_workers.players.outside.environment import completed, inherited
 from plyworks_workers.players.outside.folders import WorkingCopy
-from plyworks_workers.players.outside.limits import Allowance
+from plyworks_workers.players.outside.limits import ResourceLimits
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.sandbox import WRAPPERS, Sandbox, has_overlays
 from plyworks_workers.players.settings import Player
@@ -73,6 +73,6 @@ def start_process(
         environment = completed(inherited() | variables, str(folder))
         process = BotProcess(command, str(folder), environment, keeps_lines, network)
     process.files = copy
-    if allowance := Allowance.of(player, WRAPPERS * is_boxed):
-        process.hold_to(allowance)
+    if allowance := ResourceLimits.of(player, WRAPPERS * is_boxed):
+        process.enforce(allowance)
     return process

@@ -18,14 +18,14 @@ _WATCH_SECONDS = 0.05
 _LISTS_CHILDREN = Path("/proc/thread-self/children").exists()
 
 
-class Allowance(NamedTuple):
+class ResourceLimits(NamedTuple):
     memory_mb: int | None
     threads: int | None
     processes: int | None
     wrappers: int = 0  # The levels of sandbox processes above the bot, which are not counted.
 
     @classmethod
-    def of(cls, player: Player, wrappers: int) -> "Allowance | None":
+    def of(cls, player: Player, wrappers: int) -> "ResourceLimits | None":
         limits = player.get("memory_mb"), player.get("threads"), player.get("processes")
         return cls(*limits, wrappers) if any(limits) else None
 
@@ -33,7 +33,7 @@ class Allowance(NamedTuple):
 class LimitMonitor:
     """Polls a bot's process tree in a thread, and ends the bot when it exceeds a limit."""
 
-    def __init__(self, reaper: int, allowance: Allowance, end_it: Callable[[], None]) -> None:
+    def __init__(self, reaper: int, allowance: ResourceLimits, end_it: Callable[[], None]) -> None:
         self.breach: str | None = None
         self._reaper = reaper
         self._allowance = allowance
@@ -54,7 +54,7 @@ class LimitMonitor:
             self.inspect()
 
     def _find_breach(self) -> str | None:
-        allowance, family = self._allowance, self._family()
+        allowance, family = self._allowance, self._process_tree()
         counts = {"processes": len(family), "threads": _total(family, psutil.Process.num_threads)}
         for what, count in counts.items():
             if (limit := getattr(allowance, what)) and count > limit:
@@ -69,7 +69,7 @@ class LimitMonitor:
                 )
         return None
 
-    def _family(self) -> list[psutil.Process]:
+    def _process_tree(self) -> list[psutil.Process]:
         family, generation, depth = [], [self._reaper], 0
         while generation := [child for parent in generation for child in _children(parent)]:
             depth += 1

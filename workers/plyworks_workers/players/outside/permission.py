@@ -43,7 +43,7 @@ def permitted(player: Player, is_owners: bool) -> Player:
     Everything but its limits may come from the worker's list of bots.
     """
     if "source" in player:
-        return _permitted_to_travel(player, is_owners)
+        return _permitted_shipped(player, is_owners)
     if is_owners and "bot" not in player:
         return player
     name, path = player["name"], _list_path()
@@ -84,7 +84,7 @@ def _require_tunable(player: Player, entry: dict[str, Any], is_owners: bool) -> 
         raise SettingError(f"bot {player['name']!r} cannot have {name!r} tuned: {cause}")
 
 
-def _permitted_to_travel(player: Player, is_owners: bool) -> Player:
+def _permitted_shipped(player: Player, is_owners: bool) -> Player:
     """Applies the policy for shipped code.
 
     Such code gets a sandbox, unless the policy lets it run without one.

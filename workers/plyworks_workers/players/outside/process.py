@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from plyworks_workers.players.errors import Misconduct
-from plyworks_workers.players.outside.limits import Allowance, LimitMonitor
+from plyworks_workers.players.outside.limits import LimitMonitor, ResourceLimits
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.record import Listener
 
@@ -72,18 +72,18 @@ class BotProcess:
         self._lines: deque[bytes] = deque()
         self._partial_line = self._tail = self._report = b""
         self._written = {self._stdout: 0, self._stderr: 0}
-        self._warden: LimitMonitor | None = None
+        self._monitor: LimitMonitor | None = None
         self.listener: Listener | None = None
         self.files: object = None  # Keeps its working copy from being removed while it runs.
 
-    def hold_to(self, allowance: Allowance) -> None:
-        self._warden = LimitMonitor(self._reaper.pid, allowance, self._tell_keeper_to_end)
+    def enforce(self, allowance: ResourceLimits) -> None:
+        self._monitor = LimitMonitor(self._reaper.pid, allowance, self._tell_reaper_to_end)
 
     def raise_if_over_limit(self) -> None:
-        if self._warden:
-            self._warden.inspect()
-            if self._warden.breach:
-                raise Misconduct("over limit", self._warden.breach, is_fatal=True)
+        if self._monitor:
+            self._monitor.inspect()
+            if self._monitor.breach:
+                raise Misconduct("over limit", self._monitor.breach, is_fatal=True)
 
     @property
     def stderr_tail(self) -> str:
@@ -163,9 +163,9 @@ class BotProcess:
         """Kills the bot and its descendants. `stderr_tail` can still be read afterwards."""
         if self._line.fileno() < 0:
             return
-        if self._warden:
-            self._warden.dismiss()
-        self._tell_keeper_to_end()
+        if self._monitor:
+            self._monitor.dismiss()
+        self._tell_reaper_to_end()
         with suppress(subprocess.TimeoutExpired):  # The reaper then finishes by itself.
             self._reaper.wait(0.5)
         self._report += self._take(self._line.fileno())
@@ -179,7 +179,7 @@ class BotProcess:
         self.outputs.clear()
         self.files = None
 
-    def _tell_keeper_to_end(self) -> None:
+    def _tell_reaper_to_end(self) -> None:
         with suppress(OSError):
             self._line.shutdown(socket.SHUT_WR)
 

@@ -34,13 +34,13 @@ class Wait:
     """
 
     def __init__(
-        self, seconds: float, what: str, bench: Context, process: Process | None = None
+        self, seconds: float, what: str, context: Context, process: Process | None = None
     ) -> None:
         """`what` is the awaited thing, as in "no WHAT within 3 s"."""
         self.elapsed = 0.0
         self._seconds = seconds
         self._what = what
-        self._bench = bench
+        self._context = context
         self._process = process
         self._last = time.monotonic()
 
@@ -54,7 +54,7 @@ class Wait:
 
     def step(self, descriptor: int | None = None, event: int = select.POLLIN) -> bool:
         """Reads the process's output for a moment, and says whether the descriptor is ready."""
-        self._bench.raise_if_stopped()
+        self._context.raise_if_stopped()
         if self.is_over:
             if self._process:
                 self._process.raise_if_noisy()

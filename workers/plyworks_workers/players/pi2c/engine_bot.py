@@ -32,7 +32,7 @@ class EngineBot:
         self._style = style
         self._limits = limits
         self._tell = tell
-        self._bench = LocalContext()
+        self._context = LocalContext()
         self._states = game.pi2c()
         self._engine = warm_engine(game.name, style.table_mb)
 
@@ -49,7 +49,7 @@ class EngineBot:
                 raise InputError(f"cannot listen at {own}: {error.strerror}") from None
             own = own._replace(port=listener.getsockname()[1])
             request = {"port": own.port, "name": name, "matricules": list(matricules)}
-            wait = Wait(_SUBSCRIBING_SECONDS, "answer", self._bench)
+            wait = Wait(_SUBSCRIBING_SECONDS, "answer", self._context)
             try:
                 wire.send(connection, {"request": "subscribe"} | request, wait)
                 response = wire.receive(connection, wait)
@@ -83,16 +83,16 @@ class EngineBot:
 
     def _serve(self, connection: socket.socket) -> None:
         connection.setblocking(False)
-        request = wire.receive(connection, Wait(_READING_SECONDS, "request", self._bench))
+        request = wire.receive(connection, Wait(_READING_SECONDS, "request", self._context))
         response = self.respond(request)
-        wire.send(connection, response, Wait(_READING_SECONDS, "room", self._bench))
+        wire.send(connection, response, Wait(_READING_SECONDS, "room", self._context))
 
     def _connect(self, runner: Address) -> socket.socket:
         """Connects with retries, since the runner may be starting at the same moment."""
         deadline = time.monotonic() + _SUBSCRIBING_SECONDS
         while True:
             try:
-                return wire.connect(runner, Wait(_SUBSCRIBING_SECONDS, "connection", self._bench))
+                return wire.connect(runner, Wait(_SUBSCRIBING_SECONDS, "connection", self._context))
             except Misconduct as error:
                 if time.monotonic() > deadline:
                     raise PlyworksError(f"no runner answers at {runner}: {error}") from None

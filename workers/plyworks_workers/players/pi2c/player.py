@@ -66,8 +66,8 @@ class Pi2cBot(Bot):
 
     fills_any_seats = True
 
-    def __init__(self, player: Player, bench: Context, job_id: str = "") -> None:
-        super().__init__(player | {"margin": player.get("margin", _DEFAULT_MARGIN)}, bench)
+    def __init__(self, player: Player, context: Context, job_id: str = "") -> None:
+        super().__init__(player | {"margin": player.get("margin", _DEFAULT_MARGIN)}, context)
         self.lives = player.get("lives", DEFAULT_LIVES)
         self.has_answered = player.get("has_played", False) and "command" not in player
         self.own_name = player.get("subscribed_as", player["name"])
@@ -83,7 +83,7 @@ class Pi2cBot(Bot):
         self._rest = 0.0  # Seconds before it is asked again.
 
     @property
-    def needs_alone(self) -> str | None:
+    def lock_name(self) -> str | None:
         if not self._is_ours:
             return f"{ADDRESS}{self._address}"
         # Two bots' own ports are unknown until they run, and may well be the same one.
@@ -101,14 +101,14 @@ class Pi2cBot(Bot):
             self._start()
         return self.address
 
-    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
-        super().begin(table, seat, seed)
-        table.own_names[seat] = self.own_name
+    def begin(self, ongoing: GameInProgress, seat: int, seed: int) -> None:
+        super().begin(ongoing, seat, seed)
+        ongoing.own_names[seat] = self.own_name
 
-    def greet(self, table: GameInProgress) -> None:
-        position = table.position
+    def greet(self, ongoing: GameInProgress) -> None:
+        position = ongoing.position
         game = position.game
-        if table.match or not has_pi2c(game) or not game.pi2c().can_write(position):
+        if ongoing.match or not has_pi2c(game) or not game.pi2c().can_write(position):
             raise PlayerError(
                 f"bot {self.player['name']!r} speaks PI2C, which has only single rounds of "
                 f"{pi2c_games()}, with plain pieces"
@@ -126,24 +126,24 @@ class Pi2cBot(Bot):
         if self.process is None:
             self._start()
 
-    def choose(self, table: GameInProgress) -> str:
-        position = table.position
+    def choose(self, ongoing: GameInProgress) -> str:
+        position = ongoing.position
         states = position.game.pi2c()
         seat = self._seat = position.seat
-        state = states.write_state(position, self.names(table, seat))
+        state = states.write_state(position, self.names(ongoing, seat))
         self._attempt = {"state": state, "move": None}
         if self.process:
             self.process.begin_turn()
         rest, self._rest = self._rest, 0.0
         self._pause(rest)
 
-        errors, wait = self._errors[seat], self.wait_for_move(table, seat)
+        errors, wait = self._errors[seat], self.wait_for_move(ongoing, seat)
         request = {"request": "play", "lives": self.lives - len(errors), "errors": errors}
         self._log("in", request | {"state": state})
         try:
             response = self.ask(request | {"state": state}, wait)
         finally:
-            if clock := table.clocks.get(seat):
+            if clock := ongoing.clocks.get(seat):
                 clock.remaining -= wait.elapsed
         self._log("out", response)
         self.seconds = wait.elapsed
@@ -216,9 +216,9 @@ class Pi2cBot(Bot):
             detail = f"it did not come back within {patience:g} s: {cause}"
             raise Misconduct("crash", detail, is_fatal=True)
 
-    def names(self, table: GameInProgress, seat: int) -> list[str]:
+    def names(self, ongoing: GameInProgress, seat: int) -> list[str]:
         """The players' names by seat. A bot finds its seat by its name, so the two must differ."""
-        rival = table.own_names.get(3 - seat, table.players[2 - seat]["name"])
+        rival = ongoing.own_names.get(3 - seat, ongoing.players[2 - seat]["name"])
         if rival == self.own_name:
             rival += " (rival)"
         return [self.own_name, rival] if seat == 1 else [rival, self.own_name]
@@ -253,31 +253,33 @@ class Pi2cBot(Bot):
                 if ports.is_isolated(self.player):
                     self._network = OwnNetwork()
                 elif runner_port:
-                    stack.enter_context(host_lock(f"runner {runner_port}", self.bench))
+                    stack.enter_context(host_lock(f"runner {runner_port}", self.context))
                 at = Address("0.0.0.0" if self._network else LOOPBACK, runner_port or 0)
-                desk = stack.enter_context(
-                    SubscriptionServer(listen_for_bots(at, self._new_socket), self.bench)
+                server = stack.enter_context(
+                    SubscriptionServer(listen_for_bots(at, self._new_socket), self.context)
                 )
             except (InputError, NoOwnNetwork) as error:
                 raise PlayerError(f"bot {self.player['name']!r} did not start: {error}") from None
             command = [
                 word.replace(ports.OWN_PORT_MARK, str(port)).replace(
-                    ports.RUNNER_PORT_MARK, str(desk.address.port)
+                    ports.RUNNER_PORT_MARK, str(server.address.port)
                 )
                 for word in self.player["command"]
             ]
             network = self._network.pid if self._network else None
-            self._await_first_answer(self.launch(command, keeps_lines=False, network=network), desk)
+            self._await_first_answer(
+                self.launch(command, keeps_lines=False, network=network), server
+            )
 
-    def _await_first_answer(self, process: BotProcess, desk: SubscriptionServer) -> None:
+    def _await_first_answer(self, process: BotProcess, server: SubscriptionServer) -> None:
         wait = self.wait_to_start("sign of life")
-        cause = f"it must subscribe at {Address(LOOPBACK, desk.address.port)}"
+        cause = f"it must subscribe at {Address(LOOPBACK, server.address.port)}"
         try:
             while cause:
-                if subscriber := desk.attend(wait):
+                if subscriber := server.accept(wait):
                     self._address, self.own_name = subscriber.address, subscriber.own_name
                 process.raise_if_ended()
-                cause = self._refusal(wait) if self._address else desk.last_refusal or cause
+                cause = self._refusal(wait) if self._address else server.last_refusal or cause
         except Misconduct as misconduct:
             if misconduct.reason == "time":
                 hint = " (it has a network of its own, unless isolated = false)" * bool(

@@ -37,9 +37,9 @@ def listen_for_bots(address: Address, new_socket: wire.NewSocket = socket.socket
 
 
 class SubscriptionServer:
-    def __init__(self, listener: socket.socket, bench: Context) -> None:
+    def __init__(self, listener: socket.socket, context: Context) -> None:
         self._listener = listener
-        self._bench = bench
+        self._context = context
         self.address = Address(*listener.getsockname()[:2])
         self.last_refusal = ""
 
@@ -49,7 +49,7 @@ class SubscriptionServer:
     def __exit__(self, *_: object) -> None:
         self._listener.close()
 
-    def attend(
+    def accept(
         self, wait: Wait, objection: Callable[[Subscriber], str] = lambda _: ""
     ) -> Subscriber | None:
         """Waits briefly for a subscription, and answers it. A non-empty `objection` refuses it."""
@@ -61,7 +61,7 @@ class SubscriptionServer:
             return None
         with connection:
             connection.setblocking(False)
-            reading = Wait(_READING_SECONDS, "subscription", self._bench)
+            reading = Wait(_READING_SECONDS, "subscription", self._context)
             try:
                 subscriber = read_subscription(wire.receive(connection, reading), peer[0])
                 if refusal := objection(subscriber):

@@ -33,7 +33,7 @@ class BuildFailed(SettingError):
 
 
 def built(
-    player: Player, bench: Context, job_id: str, read_input: InputReader | None = None
+    player: Player, context: Context, job_id: str, read_input: InputReader | None = None
 ) -> tuple[Player, cache.Build]:
     """Builds the player, or takes its cached build.
 
@@ -44,21 +44,21 @@ def built(
     path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     player = player | {"env": {"PATH": path} | player.get("env", {})}
     user = None
-    if isinstance(bench, TaskContext):
-        user, read_input = user_name(bench.store, job_id), input_reader(bench.store, job_id)
+    if isinstance(context, TaskContext):
+        user, read_input = user_name(context.store, job_id), input_reader(context.store, job_id)
 
     def make(folder: Path) -> None:
         assert read_input is not None
         (folder / cache.HOME).mkdir()
         archives.unpack(read_file(player["source"], read_input), folder / cache.SOURCE)
         if "build" in player:
-            _run_build(player, folder, bench)
+            _run_build(player, folder, context)
 
     try:
-        build = cache.obtain(_key(recipe), make, bench, user)
+        build = cache.obtain(_key(recipe), make, context, user)
         # Outside a sandbox, a program that remembers where it was built can still write there.
         if not player.get("sandbox") and "build" in player and not build.is_as_built:
-            build = cache.obtain(_key([*recipe, job_id]), make, bench, user)
+            build = cache.obtain(_key([*recipe, job_id]), make, context, user)
     except (OSError, InputError) as error:
         place = f"bot {player['name']!r} cannot be unpacked on {socket.gethostname()}"
         raise SettingError(f"{place}: {error}") from None
@@ -69,7 +69,7 @@ def _key(recipe: list[object]) -> str:
     return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def _run_build(player: Player, root: Path, bench: Context) -> None:
+def _run_build(player: Player, root: Path, context: Context) -> None:
     command, variables = [*_WITH_ONE_STREAM, *player["build"]], player["env"]
     folder, hint = str(root / cache.SOURCE), ""
     if player.get("sandbox"):
@@ -87,9 +87,9 @@ def _run_build(player: Player, root: Path, bench: Context) -> None:
         environment = completed(inherited() | variables, folder)
         process = BotProcess(command, folder, environment, keeps_lines=False)
     process.listener = output = _Output()
-    wait = Wait(player.get("build_timeout", DEFAULT_BUILD_TIMEOUT), "end", bench, process)
+    wait = Wait(player.get("build_timeout", DEFAULT_BUILD_TIMEOUT), "end", context, process)
     try:
-        _tell(bench, f"building {player['name']}")
+        _tell(context, f"building {player['name']}")
         while True:
             process.begin_turn()  # A build may write any amount.
             process.raise_if_ended()
@@ -104,13 +104,13 @@ def _run_build(player: Player, root: Path, bench: Context) -> None:
                 f"{ending}.{hint} Its output:\n{output}"
             ) from None
     finally:
-        _tell(bench, "")
+        _tell(context, "")
         process.end()
 
 
-def _tell(bench: Context, activity: str) -> None:
-    if isinstance(bench, TaskContext):
-        bench.activity = activity
+def _tell(context: Context, activity: str) -> None:
+    if isinstance(context, TaskContext):
+        context.activity = activity
 
 
 class _Output:

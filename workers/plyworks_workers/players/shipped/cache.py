@@ -46,7 +46,7 @@ class Build:
         return self._copy
 
 
-def obtain(key: str, make: Callable[[Path], None], bench: Context, user: str | None) -> Build:
+def obtain(key: str, make: Callable[[Path], None], context: Context, user: str | None) -> Build:
     """Returns the build, and makes it if need be. Without a `user`, it lasts only while held."""
     root = _root()
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -66,8 +66,8 @@ def obtain(key: str, make: Callable[[Path], None], bench: Context, user: str | N
                 continue
         finally:
             os.close(descriptor)
-        bench.stopped.wait(0.05)
-        bench.raise_if_stopped()
+        context.stopped.wait(0.05)
+        context.raise_if_stopped()
 
 
 def users() -> set[str]:

@@ -26,8 +26,8 @@ DEFAULT_QUIT_TIMEOUT = 5.0
 
 
 class UgiBot(Bot):
-    def __init__(self, player: Player, bench: Context) -> None:
-        super().__init__(player, bench)
+    def __init__(self, player: Player, context: Context) -> None:
+        super().__init__(player, context)
         self.identity: dict[str, str] = {}  # Its `id` lines.
         self._declared: dict[str, Declaration] = {}  # By their folded names.
         self._told: dict[str, str] = {}
@@ -43,20 +43,20 @@ class UgiBot(Bot):
         tuned = {it: self._declared.get(folded(it)) for it in self.player.get("ranges", {})}
         return [name for name, it in tuned.items() if it and it.type == "spin"]
 
-    def greet(self, table: GameInProgress) -> None:
+    def greet(self, ongoing: GameInProgress) -> None:
         if self.process:
             try:
                 self._synchronise()
             except Misconduct:  # What it did after its last game is no fault in this one.
                 self.kill()
         if self.process is None:
-            self._start(table.position.game)
+            self._start(ongoing.position.game)
 
-    def begin(self, table: GameInProgress, seat: int, seed: int) -> None:
-        super().begin(table, seat, seed)
+    def begin(self, ongoing: GameInProgress, seat: int, seed: int) -> None:
+        super().begin(ongoing, seat, seed)
         self._seat = seat
-        game, options = table.position.game, self.player.get("options", {})
-        for doubt in untold_rules(game, table.match is not None, options, self._declared):
+        game, options = ongoing.position.game, self.player.get("options", {})
+        for doubt in untold_rules(game, ongoing.match is not None, options, self._declared):
             self.notices.add(f"{self.player['name']} {doubt}. It may be playing another game.")
         wait = self.wait_to_start("answer to `uginewgame` and `isready`")
         whole = set(self.whole_options)
@@ -66,22 +66,22 @@ class UgiBot(Bot):
         self.running.send("uginewgame\nisready", wait)
         self.expect("readyok", wait)
 
-    def choose(self, table: GameInProgress) -> str:
+    def choose(self, ongoing: GameInProgress) -> str:
         self.value = self.seconds = None
-        if table.match and table.match.is_between_rounds and "match" not in self._declared:
-            return table.position.game.round_choices[0]
+        if ongoing.match and ongoing.match.is_between_rounds and "match" not in self._declared:
+            return ongoing.position.game.round_choices[0]
         self._synchronise()  # So that nothing from its last turn can pass for this one's move.
-        process, wait = self.running, self.wait_for_move(table, self._seat)
-        if match := table.match:
+        process, wait = self.running, self.wait_for_move(ongoing, self._seat)
+        if match := ongoing.match:
             self._tell("match", match.text.removesuffix(match.position.text).strip(), wait)
-        process.send(f"{position_line(table)}\n{self.go_line(table)}", wait)
+        process.send(f"{position_line(ongoing)}\n{self.go_line(ongoing)}", wait)
 
         scored = []  # They are read after the move, off the bot's clock.
         while not (line := process.next_line(wait)).startswith("bestmove"):
             if "score" in line:
                 scored.append(line)
         process.raise_if_over_limit()
-        if clock := table.clocks.get(self._seat):
+        if clock := ongoing.clocks.get(self._seat):
             clock.charge(wait.elapsed)
         self.value, self.seconds = principal_value(scored), wait.elapsed
         move = " ".join(line.partition(" ponder")[0].split()[1:])
@@ -105,11 +105,11 @@ class UgiBot(Bot):
             lines.append(self.running.next_line(wait))
         return lines
 
-    def go_line(self, table: GameInProgress) -> str:
+    def go_line(self, ongoing: GameInProgress) -> str:
         player, words = self.player, ["go"]
-        if own := table.clocks.get(self._seat):
+        if own := ongoing.clocks.get(self._seat):
             # A rival without a clock is shown with the bot's own.
-            clocks = [table.clocks.get(seat + 1, own) for seat in range(table.position.seats)]
+            clocks = [ongoing.clocks.get(seat + 1, own) for seat in range(ongoing.position.seats)]
             words += [f"p{n}time {_millis(it.remaining)}" for n, it in enumerate(clocks, 1)]
             words += [f"p{n}inc {round(1000 * it.control[1])}" for n, it in enumerate(clocks, 1)]
             words += [f"movestogo {own.moves_to_go}"] if own.moves_to_go else []
@@ -117,7 +117,7 @@ class UgiBot(Bot):
             words.append(f"movetime {_millis(player['time'])}")
         words += [f"{limit} {player.get(limit)}" for limit in ("depth", "nodes") if limit in player]
         if "searchmoves" in self._declared:
-            words.append(self.legal_moves_clause((table.match or table.position).legal_moves()))
+            words.append(self.legal_moves_clause((ongoing.match or ongoing.position).legal_moves()))
         return " ".join(words)
 
     def legal_moves_clause(self, moves: list[str]) -> str:
@@ -173,9 +173,9 @@ class UgiBot(Bot):
             self._told[option] = value
 
 
-def position_line(table: GameInProgress) -> str:
-    origin, moves = table.origin.text, table.moves[table.origin_ply :]
-    start = "startpos" if origin == table.origin.game.start_text else f"fen {origin}"
+def position_line(ongoing: GameInProgress) -> str:
+    origin, moves = ongoing.origin.text, ongoing.moves[ongoing.origin_ply :]
+    start = "startpos" if origin == ongoing.origin.game.start_text else f"fen {origin}"
     return f"position {start} moves {' '.join(moves)}" if moves else f"position {start}"
 
 
