@@ -1,4 +1,4 @@
-"""The commands that give out a job's games, training rows and standings."""
+"""The commands that give out a job's games, training rows, standings and logs."""
 
 import os
 import re
@@ -11,12 +11,14 @@ from plyworks.records.endings import JSON_LINES, ending_of, require_ending
 from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.following import follow
 from plyworks.terminal.options import JobId, Overwrite, Roster, invocation
-from plyworks.terminal.output import print_json, say, show
+from plyworks.terminal.output import print_json, printable, say, show
 from plyworks_engine.errors import InputError, PlyworksError
 
 Out = Annotated[
     str | None, typer.Option("--out", "-o", metavar="FILE", help="Write to this file instead.")
 ]
+
+_LOG_MARKS = {"in": "<-", "out": "->", "err": "stderr:", "note": "referee:"}
 
 
 def _only(metavar: str, text: str) -> Any:
@@ -177,5 +179,37 @@ def _export(job_id: str, name: str, out: str | None, force: bool, **options: obj
         say(f"The job is {state}, so this holds only the games that it has played so far.")
 
 
+def logs(
+    job_id: JobId,
+    index: Annotated[
+        int | None, typer.Option(metavar="N", help="The game with this index, counted from 0.")
+    ] = None,
+    player: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Or this player's first game.")
+    ] = None,
+    result: Annotated[
+        str | None, typer.Option(metavar="WORD", help="Its first win, draw or loss.")
+    ] = None,
+) -> None:
+    """Show what passed between Plyworks and the bots in one game, with their standard error."""
+    from plyworks.records.json_lines import parse_pieces
+
+    if index is None and player is None:
+        raise InputError("choose a game with --index N, or with --player NAME --result loss")
+    job = invocation.client().job(job_id)
+    pieces = job.download("logs.jsonl", index=index, player=player, result=result, limit=1)
+    if not (found := list(parse_pieces(pieces))):
+        raise InputError(f"job {job.id} has no such game")
+    (game,) = found
+    if invocation.json:
+        print_json(game)
+        return
+    print(printable(f"Game {game['index']}: {' against '.join(game['players'])}"))
+    for line in game["lines"]:
+        name = game["players"][line["seat"] - 1] if line["seat"] else ""
+        print(printable(f"{line['time']:8.3f} {name} {_LOG_MARKS[line['stream']]} {line['text']}"))
+    print(f"The end: {game['reason']}", flush=True)
+
+
 def register(app: typer.Typer) -> None:
-    add_commands(app, "Games of a job", games, standings, report, replay, shared=CLIENT)
+    add_commands(app, "Games of a job", games, standings, report, replay, logs, shared=CLIENT)

@@ -1,7 +1,7 @@
 """Reads many positions or games from a list, a text file or a spreadsheet.
 
-Each item of a list is one entry, so that inputs and results pair up. Only a text can have blank
-lines, a title, columns, or a game that goes on over several lines.
+Each item of a list is one entry, so that inputs and results pair up. A text may also have blank
+lines, a title, columns, or a game that spans several lines.
 """
 
 import csv
@@ -95,7 +95,10 @@ class Columns(NamedTuple):
 
 
 def find_columns(header: str, row: str, is_play: Callable[[str], bool]) -> Columns | None:
-    """None unless the line above the first row names several columns, and the choice is clear."""
+    """Finds the columns of positions and moves.
+
+    It returns None unless the header names several columns and the choice is clear.
+    """
     for separator in _SEPARATORS:
         names, cells = _cells(header, separator), _cells(row, separator)
         while names and not names[-1]:
@@ -117,7 +120,7 @@ def find_columns(header: str, row: str, is_play: Callable[[str], bool]) -> Colum
 
 
 def is_header(line: str) -> bool:
-    """Whether its names alone show it to be one, whatever the row below it holds."""
+    """Whether the line is a header by its names alone, whatever the next row holds."""
     return find_columns(line, "", lambda cell: False) is not None
 
 
@@ -130,7 +133,10 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def looks_like_play(text: str, game: Game, start: Position | None) -> bool:
-    """Whether the text is, or is nearly, a position or a list of moves."""
+    """Whether the text is a position or a list of moves, perhaps with a typing mistake.
+
+    A doubtful line counts as play, so that it is reported rather than skipped as a title.
+    """
     start = start or _any_start(game)
     text = _NUMBERING.sub("", text.strip()[:_LOOKED_AT])
     words = text.lower().replace(",", " ").replace(";", " ").split()
@@ -157,7 +163,7 @@ def has_numbers_for_moves(game: Game) -> bool:
 
 
 def _any_start(game: Game) -> Position:
-    """A user's roster may lack the pieces of the example armies."""
+    """Any start position. It is a random setup, since a roster may lack the example armies."""
     if game.example_armies is None:
         return game.start()
     for seats in game.seat_counts[:-1]:
@@ -167,7 +173,7 @@ def _any_start(game: Game) -> Position:
 
 
 def _is_board(word: str, game: Game) -> bool:
-    """Ranks or armies, and not a date, "1/2" or "Spring/Summer"."""
+    """Whether a word with slashes gives ranks or armies, unlike a date, "1/2" or "Spring/Summer"."""
     if word.count("/") > 1 and not _DATE.fullmatch(word):
         return True
     is_short = all(0 < len(part) <= 4 or part.isupper() for part in word.split("/"))
@@ -175,17 +181,17 @@ def _is_board(word: str, game: Game) -> bool:
 
 
 def count_entries(given: Listed) -> int:
-    """At most so many, found without playing a move."""
+    """An upper bound on the number of entries, found without playing a move."""
     if isinstance(given, str):
         return sum(1 for line in lines_of(given) if _MAY_BE_AN_ENTRY.match(line))
     return len(given)
 
 
 class ListReader:
-    """Adds to `notes` what it has passed over or joined, for the user to check.
+    """Reads entries, and adds to `notes` whatever it skipped or joined, for the user to check.
 
-    A line with only moves begins at `start`, if that is given.
-    `wants_games` settles a text that reads both as a score sheet and as a list of first moves.
+    A line with only moves begins at `start`, if that is given. Some texts can be read both as one
+    game's score sheet and as a list of first moves, and `wants_games` decides between those.
     """
 
     def __init__(
@@ -196,11 +202,11 @@ class ListReader:
         self._notes = notes
 
     def read(self, given: Listed) -> Iterator[tuple[int, Line]]:
-        """Each entry with the number of its line or item, one at a time."""
+        """Yields each entry with the number of its line or item."""
         return self._text(plain_text(given)) if isinstance(given, str) else self._items(given)
 
     def entry_texts(self, given: Listed) -> Iterator[str]:
-        """Unread, and without titles and remarks. They end at a fault, which `read` reports."""
+        """Yields the entries' raw texts. It stops silently at an error, which `read` reports."""
         with suppress(InputError):
             if isinstance(given, str):
                 yield from (it for _, it in self._rows(plain_text(given)))
@@ -234,7 +240,10 @@ class ListReader:
             yield number, line
 
     def _rows(self, text: str) -> Iterator[Numbered]:
-        """What is below any titles, and in a table only its columns of positions and moves."""
+        """Yields the rows below any titles.
+
+        Of a table, it keeps only the positions and the moves.
+        """
         rows = meaningful_lines(lines_of(text))
         titles: list[Numbered] = []
         for row in rows:
@@ -264,7 +273,7 @@ class ListReader:
         )
 
     def _is_sheet(self, rows: list[str]) -> bool:
-        """Whether the rows go further as one game than each by itself."""
+        """Whether the rows are a score sheet: more of them are legal as one game than separately."""
         game = self._reads(self._unnumbered(rows[0])) if len(rows) > 1 else None
         joined = 0
         while game is not None and (joined := joined + 1) < len(rows):
@@ -296,7 +305,9 @@ class ListReader:
         yield self._joined(first, last, game)
 
     def _is_first(self, text: str, so_far: Line) -> bool:
-        """Whether the numbers begin again, and not just for a match's next round."""
+        """Whether the move numbers restart here for a new game, rather than for a match's next
+        round.
+        """
         is_one = text.startswith("1.") if self._has_numbers_for_moves else _FIRST_NUMBER.match(text)
         goes_on = len(so_far.moves) < 2 or so_far.moves[-1] in self._game.round_choices
         return bool(is_one) and not goes_on

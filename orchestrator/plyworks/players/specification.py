@@ -1,4 +1,4 @@
-"""One `[[players]]` entry of a tournament, and the plain form that tasks hold."""
+"""Checks one `[[players]]` entry of a tournament, and turns it into a task's `Player`."""
 
 import base64
 import shlex
@@ -37,7 +37,7 @@ _SHELL_OPERATORS = {"&&", "||", "|", ";", ">", ">>", "2>&1"}
 MAX_OPTIONS = 10_000
 
 _LIMITS = ("depth", "nodes", "time", "clock")
-# What an option's trait `players` calls each, and what a message does.
+# Each type of player, by its name in an option's `players` trait, and as messages call it.
 _NATURES = {
     "engine": "our engine",
     "random": "the random mover",
@@ -49,7 +49,7 @@ _NAMING_KEYS = {"name", "type", "protocol", "random"}
 
 
 def ship(plain: dict[str, Any], name: str) -> dict[str, bytes]:
-    """Gives a player's plain form its `source` and `version`. Returns its entries for the input."""
+    """Sets a shipped player's `source` and `version`, and returns the entries for the job's input."""
     try:
         archive = base64.b64decode(plain.pop("source_data"), validate=True)
         read_packed(archive)
@@ -75,7 +75,10 @@ def ship(plain: dict[str, Any], name: str) -> dict[str, bytes]:
 
 
 def require_willing(members: list[Member]) -> None:
-    """Any worker may be given any task. One that joins later refuses for itself."""
+    """Refuses shipped code if any worker does, since any worker may get any task.
+
+    A worker that joins later makes the same check itself.
+    """
     if hosts := sorted({it.host for it in members if it.shipped_code == "refuse"}):
         raise InputError(
             f"the workers on {', '.join(hosts[:10])} do not allow shipped code: their owner can "
@@ -119,7 +122,7 @@ _Variable = Annotated[str, Field(min_length=1, max_length=200), _without("=\0", 
 
 
 class PlayerSpecification(Specification):
-    """Our engine, unless it has `random`, `command`, `address` or `bot`."""
+    """One player. It is our engine, unless it has `random`, `command`, `address` or `bot`."""
 
     name: _Name = option("Its name in the results.", ...)
     type: _Protocol | None = option("The same as protocol.")
@@ -308,7 +311,10 @@ class PlayerSpecification(Specification):
         return "bot" if self._speaks in ("ugi", "pi2c", "named") else cast(Kind, self._speaks)
 
     def describe(self) -> dict[str, Any]:
-        """For results, which others may read: nothing of the submitter's machine."""
+        """Describes the player for results.
+
+        Others may read those, so local details are left out.
+        """
         private = {*self.having("local"), *self.having("file"), *_NAMING_KEYS}
         about = {"name": self.name, "type": "bot" if self._speaks == "named" else self._speaks}
         book = {"has_book": True} if self.book_data else {}
@@ -317,7 +323,7 @@ class PlayerSpecification(Specification):
     def to_player(
         self, game: Game, match: bool = False, seats: int | None = None
     ) -> tuple[Player, dict[str, bytes]]:
-        """The plain form, and its entries for the job's input."""
+        """Returns the `Player` that tasks hold, and the entries to add to the job's input."""
         if self.kind == "random":
             return {"name": self.name, "kind": "random"}, {}
         plain = {key: value for key, value in self._given().items() if key not in _NAMING_KEYS}

@@ -59,10 +59,11 @@ def submit_tournament(
     job_kind: str = "tournament",
     **overrides: Any,
 ) -> Submitted:
-    """Paths and commands count from the file's folder. `overrides` replace the source's keys.
+    """Submits a file or a mapping. `overrides` replace its keys.
 
-    `on_port_open` is given what keeps the subscription port open, if the job has one. With a new
-    and an old of `revisions`, the job is a test between them.
+    Paths and commands are relative to the file's folder. If the job has a subscription port,
+    `on_port_open` is called with it. If `revisions` names a new and an old revision, the job is a
+    test between them.
     """
     text, folder = "", Path.cwd()
     if isinstance(source, Mapping):
@@ -114,7 +115,7 @@ def submit_tune(
     lines = overrides.get("openbench")
     is_path = isinstance(lines, str | os.PathLike) and "\n" not in os.fspath(lines)
     if is_path and not is_one_line(lines):
-        # It counts from the current folder, and not from the file's.
+        # This path is relative to the current folder, not to the file's.
         overrides["openbench"] = expanded(str(lines)).absolute()
     return submit_tournament(submit, source, job_kind="tune", **overrides)
 
@@ -122,7 +123,7 @@ def submit_tune(
 def send_extension(
     send: Callable[[dict[str, Any]], Submitted], options: dict[str, Any]
 ) -> Submitted:
-    """`add` is a file of `[[players]]`, or a list of their tables."""
+    """Sends an extension, whose option `add` is a file of `[[players]]` or a list of such tables."""
     added = options.get("add")
     if not isinstance(added, str | os.PathLike):
         return send(options | {"add": _with_resolved_paths(added, Path.cwd())})
@@ -144,7 +145,7 @@ def send_extension(
 
 
 def _tell_notes(entry: object, tell: Callable[[str], None]) -> None:
-    """The result has them too, but by then the games have been played."""
+    """Shows a player's notes at once. The result has them too, but only after the games."""
     notes = entry.get("source_notes") if isinstance(entry, Mapping) else None
     for note in notes if isinstance(notes, list) else ():
         tell(f"note: {note}")
