@@ -22,7 +22,7 @@ _METHODS = ("GET", "HEAD", "POST", "PATCH", "PUT", "DELETE")
 SIGN_IN_MINUTES = 15
 
 
-class Traffic:
+class RequestMetrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
         self._requests = Counter(
@@ -38,7 +38,7 @@ class Traffic:
         )
 
     def note(self, scope: Scope, status: int, seconds: float) -> None:
-        """Labels come from our own tables, so that no client can add to them."""
+        """Labels come from fixed lists, so that no client can add to them."""
         method = scope["method"] if scope["method"] in _METHODS else "other"
         route = getattr(scope.get("route"), "path", "other")
         self._requests.labels(method, route, status).inc()
@@ -57,7 +57,7 @@ class Site:
         self.limits = limits
         self.stopping = threading.Event()
         self.open_streams = 0
-        self.traffic = Traffic()
+        self.request_metrics = RequestMetrics()
         self._token = token
         self._code_token = code_token
         self._sign_in_code = ""
@@ -98,7 +98,7 @@ class Site:
         return _same(request.cookies.get(self.session_cookie, ""), self.session_secret)
 
     def may_ship_code(self, request: Request) -> bool:
-        """No cookie has this right."""
+        """Only the code token gives this right, and a browser's cookie never does."""
         return self._code_token is not None and _same(_bearer(request), self._code_token)
 
     def _derived(self, purpose: str) -> str:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 LONGEST_SEARCH = 1.6  # Seconds. A move that needs more is left to a job on the cluster.
 
 _FIRST_TRY = LONGEST_SEARCH / 16
-_GLANCE = Limits(depth=4, seconds=_FIRST_TRY)
+_SHALLOW = Limits(depth=4, seconds=_FIRST_TRY)
 _DEEPEST = 16
 
 _PROOF = Limits(seconds=0.6)
@@ -58,7 +58,7 @@ class MoveValuation:
         return {"moves": [], "value": None, "legal": legal, "depth": None, "settled": False}
 
     def work(self, seconds: float) -> None:
-        """Starts searches for this long, so it can take `LONGEST_SEARCH` more."""
+        """Starts searches for this long. The last one may run for `LONGEST_SEARCH` more."""
         deadline = time.monotonic() + seconds
         for _ in self._steps:
             if time.monotonic() >= deadline:
@@ -80,9 +80,9 @@ class MoveValuation:
         }
 
     def _solve(self) -> Iterator[None]:
-        """A glance at every move, then who wins after each, then in how many plies."""
+        """Searches every move shallowly, then proves who wins, and then finds the distance."""
         for move in self._after:
-            self._found[move] = self._search(move, "score", _GLANCE)
+            self._found[move] = self._search(move, "score", _SHALLOW)
             yield
         yield from self._settle("prove", [it.pv[0] for it in self._ranked() if not it.proved])
         inexact = [it.pv[0] for it in self._ranked() if it.proved and it.plies is None]
@@ -97,7 +97,7 @@ class MoveValuation:
             move, seconds = tries.popleft()
             found = self._search(move, mode, Limits(seconds=seconds))
             if found.finding.finished:
-                # What the glance ruled out still holds.
+                # The shallow search's bounds still hold.
                 horizon = max(found.horizon, self._found[move].horizon)
                 self._found[move] = found._replace(horizon=horizon)
             elif seconds < LONGEST_SEARCH:
@@ -105,7 +105,7 @@ class MoveValuation:
             yield
 
     def _deepen(self) -> Iterator[None]:
-        """Estimates are shown a whole depth at a time, since two depths' do not compare."""
+        """Estimates are shown a whole depth at a time, since depths do not compare."""
         open_moves = list(self._after)
         for depth in range(_DEEPEST):
             layer = {}
@@ -152,7 +152,7 @@ def _judge(engine: "Engine", position: Position, seat: int) -> Finding:
 
 
 def _fault(best: Finding, played: Finding) -> str | None:
-    """Only "threw_win" is proved on both sides. The others rest on estimates."""
+    """Only "threw_win" rests on two proofs. The other faults rest on estimates."""
     if best.proved == "win" and played.proved != "win":
         return "threw_win" if played.proved else "missed_win"
     if played.proved == "loss":

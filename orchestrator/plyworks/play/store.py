@@ -1,4 +1,4 @@
-"""Games in play, kept in Redis so that any server can go on with any of them."""
+"""Games in progress, kept in Redis so that any server can go on with any of them."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +28,7 @@ class SessionStore:
         self._scripts = Scripts(redis, Path(__file__).parent / "lua")
 
     def now(self) -> float:
-        """The time of play, in seconds. It stands still while nobody asks for it."""
+        """The games' clock, in seconds. It stops while no server runs."""
         return int(self._scripts.run("time")) / 1000
 
     def add(self, session: Session) -> None:

@@ -1,6 +1,6 @@
-"""The server's own part in every game: flags, phases that run out, passes and engine moves.
+"""Drives the games in progress: it ends timed phases, calls time, and plays the engine's moves.
 
-It remembers nothing. Redis says what is due, so after a restart it simply goes on, and several
+The supervisor keeps no state. Redis says what is due, so it goes on after a restart, and several
 servers may watch the same games.
 """
 

@@ -63,7 +63,7 @@ async def _require_token(request: Request, site: SiteOf) -> None:
 
 
 def _add_page(app: FastAPI) -> None:
-    # A system's own table can be wrong, and a browser runs no module of another type.
+    # The system's list of media types can be wrong, and browsers then refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=_STATIC))
 

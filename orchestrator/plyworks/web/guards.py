@@ -1,6 +1,4 @@
-"""The checks that every request must pass before it reaches a route: its origin, its rate and its
-body.
-"""
+"""The checks of origin, rate and body that every request passes before it reaches a route."""
 
 import asyncio
 import json
@@ -90,7 +88,7 @@ class Guards:
         self._app = app
         self._site = site
         rate, jobs = site.limits.requests_per_second, site.limits.jobs_per_minute
-        # With the short wait, clients that each await their answer are slowed and not refused.
+        # A short wait slows a client that sends one request at a time, instead of refusing it.
         self._requests = Allowance(rate, burst=5 * rate, longest_wait=0.5)
         self._submissions = Allowance(jobs / 60, burst=jobs)
 
@@ -103,7 +101,9 @@ class Guards:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
-                self._site.traffic.note(scope, message["status"], time.monotonic() - started)
+                self._site.request_metrics.note(
+                    scope, message["status"], time.monotonic() - started
+                )
             await send(message)
 
         try:
@@ -155,7 +155,7 @@ def _require_own_page(request: Request) -> None:
         return  # Somebody followed a link.
     relation, origin = headers.get("sec-fetch-site"), headers.get("origin")
     if relation == "same-origin":
-        return  # Even behind a proxy that changes the Host.
+        return  # This holds even behind a proxy that changes the Host.
     is_foreign = origin is not None and origin.partition("://")[2] != headers.get("host")
     if is_foreign or relation in ("cross-site", "same-site"):
         raise Refusal(403, "the request's Origin is another site, whose pages may not use this API")

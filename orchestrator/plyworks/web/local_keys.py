@@ -36,7 +36,7 @@ _SHIPPED_KEYS = (
 
 
 def refuse_local_keys(specification: dict[str, Any], may_ship_code: bool = False) -> None:
-    """At any depth, so that a new kind of job is closed to them from its first day."""
+    """Looks at every depth, so that a new kind of job needs no check of its own."""
     specification = dict(specification)
     for key in _PLAYER_LISTS:
         if isinstance(players := specification.get(key), list):

@@ -1,4 +1,4 @@
-"""The ladder's Best: a file in the data folder, or a key when the server's Redis is elsewhere."""
+"""The ladder's best score, kept in the data folder, or in Redis when that runs elsewhere."""
 
 import json
 from typing import Protocol

@@ -1,4 +1,4 @@
-"""A SpecDescent table: players gather, choose armies, give out Supers and play."""
+"""A lobby table: players gather, choose armies, give out Supers and play."""
 
 import secrets
 from random import Random
@@ -86,14 +86,14 @@ class LobbyTable(Session):
         player.colour = colour
 
     def choose_army(self, player: Player, army: str, now: float, is_ready: bool = True) -> None:
-        """A player's last army stands when the time is up."""
+        """When the time is up, a player's last choice of army counts."""
         self._require("armies", "this is not the time to choose an army", now)
         player.army = write_army(read_army(army, self.seats, self.roster))
         player.is_ready = is_ready
         self.advance(now)
 
     def give_supers(self, player: Player, army: str, is_ready: bool, now: float) -> None:
-        """What a player last gave out stands when the time is up."""
+        """When the time is up, a player's last choice of Supers counts."""
         self._require("supers", "this is not the time to give out Supers", now)
         given = write_army(read_army(army, self.seats, self.roster))
         if letters_of(given) != letters_of(player.army or ""):

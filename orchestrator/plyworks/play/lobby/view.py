@@ -1,4 +1,4 @@
-"""A table as one of its players or an onlooker sees it, and the lobby's fixed choices."""
+"""A lobby table as one of its players or an onlooker sees it, and the lobby's fixed choices."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""What the playing routes of one server share: its engines, its supervisor and the stored games."""
+"""What the routes for play share: the engines, the supervisor and the stored games."""
 
 import time
 from collections.abc import AsyncIterator, Callable, Iterator

@@ -34,7 +34,7 @@ class Move(Specification):
 
 @router.get("/ladder")
 def read_ladder(context: PlayContextOf) -> Document:
-    """Best, and the first rivals."""
+    """The best score so far, and the named rivals."""
     with context.sessions():
         best = context.best.read()
     return {"best": best, "rivals": [Rival(it + 1).describe() for it in range(NAMED_LEVELS)]}
@@ -102,7 +102,7 @@ def _change(context: PlayContext, duel_id: str, change: Callable[[Duel, float], 
 
 def _view(context: PlayContext, duel: Duel, now: float) -> Document:
     best = context.best.read() if duel.is_ladder else 0
-    if duel.score > best:  # Here, since the rival's own move can lose it the game too.
+    if duel.score > best:  # The rival can lose by its own move, so every view checks.
         context.best.raise_to(duel.score)
     obstacle = None if duel.is_over else context.loader.obstacle("kamisado")
     note = obstacle if duel.turn == "rival" else None

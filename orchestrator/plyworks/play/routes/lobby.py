@@ -25,7 +25,7 @@ from plyworks.store.documents import Document
 router = APIRouter(prefix="/api/tables", tags=["specdescent"])
 open_router = APIRouter(prefix="/api/tables/{table_id}", tags=["specdescent"])
 
-_LATELY = 20  # Tables.
+_FINISHED_LISTED = 20
 
 
 class Joining(Specification):
@@ -56,7 +56,7 @@ class Supers(Army):
 
 
 class TableRequest:
-    """One request to one table, with whatever it has to show for itself."""
+    """A request to one lobby table, with its token, invitation or seat's secret."""
 
     def __init__(
         self,
@@ -115,7 +115,7 @@ TableRequestOf = Annotated[TableRequest, Depends()]
 def read_lobby(context: PlayContextOf) -> Document:
     """The games that are waiting, in play or lately `finished`, and the choices for a new one."""
     with context.sessions() as sessions:
-        active, past = sessions.active(LobbyTable), sessions.past(LobbyTable, _LATELY)
+        active, past = sessions.active(LobbyTable), sessions.past(LobbyTable, _FINISHED_LISTED)
     finished = [table_summary(it) for it in past if it.phase == "over"]
     return {"tables": list(map(table_summary, active)), "finished": finished, **lobby_choices()}
 
@@ -134,75 +134,75 @@ def create_table(wish: NewTable, context: PlayContextOf) -> Document:
 
 
 @router.post("/{table_id}/engines")
-def seat_engine(wish: EngineLevel, visit: TableRequestOf) -> Document:
+def seat_engine(wish: EngineLevel, asked: TableRequestOf) -> Document:
     """Gives a free seat to the engine. Only a player at the table may."""
 
     def seat(table: LobbyTable, now: float) -> None:
-        visit.player(table)
+        asked.player(table)
         table.join(seating.engine(wish.level), now)
 
-    return visit.change(seat)
+    return asked.change(seat)
 
 
 @router.delete("/{table_id}/engines/{place}")
-def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], visit: TableRequestOf) -> Document:
+def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], asked: TableRequestOf) -> Document:
     """Frees the engine's seat at a waiting table. `place` counts its players from 1."""
 
     def unseat(table: LobbyTable, now: float) -> None:
-        visit.player(table)
+        asked.player(table)
         table.unseat_engine(place, now)
 
-    return visit.change(unseat)
+    return asked.change(unseat)
 
 
 @open_router.get("")
-def read_table(visit: TableRequestOf) -> Document:
-    return visit.look()
+def read_table(asked: TableRequestOf) -> Document:
+    return asked.look()
 
 
 @stream_route(open_router, "/events")
-def follow_table(visit: TableRequestOf) -> Events:
-    return visit.context.stream(LobbyTable, visit.look)
+def follow_table(asked: TableRequestOf) -> Events:
+    return asked.context.stream(LobbyTable, asked.look)
 
 
 @open_router.post("/players", status_code=201)
-def join_table(wish: Joining, visit: TableRequestOf) -> Document:
+def join_table(wish: Joining, asked: TableRequestOf) -> Document:
     """Takes a free seat, whose `secret` is given only here."""
     secret = secrets.token_urlsafe(16)
 
     def join(table: LobbyTable, now: float) -> None:
-        visit.require_welcome(table)
+        asked.require_welcome(table)
         table.join(seating.person(wish.name, secret), now)
 
-    return {"id": visit.change(join)["id"], "secret": secret}
+    return {"id": asked.change(join)["id"], "secret": secret}
 
 
 @open_router.post("/colour")
-def choose_colour(wish: Colour, visit: TableRequestOf) -> Document:
-    return visit.change(lambda it, now: it.choose_colour(visit.player(it), wish.colour, now))
+def choose_colour(wish: Colour, asked: TableRequestOf) -> Document:
+    return asked.change(lambda it, now: it.choose_colour(asked.player(it), wish.colour, now))
 
 
 @open_router.post("/army")
-def choose_army(wish: Army, visit: TableRequestOf) -> Document:
-    return visit.change(
-        lambda it, now: it.choose_army(visit.player(it), wish.army, now, wish.ready)
+def choose_army(wish: Army, asked: TableRequestOf) -> Document:
+    return asked.change(
+        lambda it, now: it.choose_army(asked.player(it), wish.army, now, wish.ready)
     )
 
 
 @open_router.post("/supers")
-def give_supers(wish: Supers, visit: TableRequestOf) -> Document:
+def give_supers(wish: Supers, asked: TableRequestOf) -> Document:
     """The same army again, with a digit after each piece that is to carry a Super."""
-    return visit.change(
-        lambda it, now: it.give_supers(visit.player(it), wish.army, wish.ready, now)
+    return asked.change(
+        lambda it, now: it.give_supers(asked.player(it), wish.army, wish.ready, now)
     )
 
 
 @open_router.post("/moves")
-def move_at_table(given: Move, visit: TableRequestOf) -> Document:
-    return visit.change(lambda it, now: it.play(visit.player(it), given.move, now, given.ply))
+def move_at_table(given: Move, asked: TableRequestOf) -> Document:
+    return asked.change(lambda it, now: it.play(asked.player(it), given.move, now, given.ply))
 
 
 @open_router.post("/resign")
-def resign_at_table(visit: TableRequestOf) -> Document:
+def resign_at_table(asked: TableRequestOf) -> Document:
     """While the table is still waiting, this frees the seat."""
-    return visit.change(lambda it, now: it.resign(visit.player(it), now))
+    return asked.change(lambda it, now: it.resign(asked.player(it), now))

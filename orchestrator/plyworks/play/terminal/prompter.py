@@ -1,6 +1,4 @@
-"""What all games in the terminal share: asking for a move, the engine's reply, and the game's
-record.
-"""
+"""What all games in the terminal share: the prompt, the engine's reply and the game's record."""
 
 import shlex
 import sys
@@ -46,7 +44,7 @@ class Record(NamedTuple):
         return pgn.bare_record(self.start, self.moves, players, self.forfeits)
 
     def review_command(self, file: str | None, roster: str | None) -> str:
-        """Only a file can tell of a seat that left, so without one it goes as far as that."""
+        """Only a file can record a forfeit, so without one the review stops at the first."""
         game = self.start.game
         words = ["plyworks", "analyse", game.name, "--review"]
         words += ["--roster", roster] if roster else []

@@ -83,7 +83,7 @@ def change_settings(changes: Annotated[dict[str, Any], Body()], site: SiteOf) ->
 @router.get("/metrics", response_class=PlainTextResponse)
 def read_metrics(site: SiteOf) -> Response:
     """For Prometheus. While Redis is away it still answers, with `plyworks_redis_up 0`."""
-    return Response(cluster_metrics(site) + site.traffic.text(), media_type=METRICS_TYPE)
+    return Response(cluster_metrics(site) + site.request_metrics.text(), media_type=METRICS_TYPE)
 
 
 @open_router.get("/healthz")
