@@ -163,7 +163,7 @@ def has_numbers_for_moves(game: Game) -> bool:
 
 
 def _any_start(game: Game) -> Position:
-    """Any start position. It is a random setup, since a roster may lack the example armies."""
+    """A start position. It is a random setup, since a roster may lack the example armies."""
     if game.example_armies is None:
         return game.start()
     for seats in game.seat_counts[:-1]:
@@ -173,7 +173,7 @@ def _any_start(game: Game) -> Position:
 
 
 def _is_board(word: str, game: Game) -> bool:
-    """Whether a word with slashes gives ranks or armies, unlike a date, "1/2" or "Spring/Summer"."""
+    """Whether a word gives ranks or armies, unlike a date, "1/2" or "Spring/Summer"."""
     if word.count("/") > 1 and not _DATE.fullmatch(word):
         return True
     is_short = all(0 < len(part) <= 4 or part.isupper() for part in word.split("/"))
@@ -273,7 +273,7 @@ class ListReader:
         )
 
     def _is_sheet(self, rows: list[str]) -> bool:
-        """Whether the rows are a score sheet: more of them are legal as one game than separately."""
+        """Whether the rows are a score sheet: more are legal as one game than separately."""
         game = self._reads(self._unnumbered(rows[0])) if len(rows) > 1 else None
         joined = 0
         while game is not None and (joined := joined + 1) < len(rows):

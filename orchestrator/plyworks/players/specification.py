@@ -49,7 +49,7 @@ _NAMING_KEYS = {"name", "type", "protocol", "random"}
 
 
 def ship(plain: dict[str, Any], name: str) -> dict[str, bytes]:
-    """Sets a shipped player's `source` and `version`, and returns the entries for the job's input."""
+    """Sets a shipped player's `source` and `version`, and returns its entries for the input."""
     try:
         archive = base64.b64decode(plain.pop("source_data"), validate=True)
         read_packed(archive)

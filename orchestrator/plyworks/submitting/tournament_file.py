@@ -123,7 +123,7 @@ def submit_tune(
 def send_extension(
     send: Callable[[dict[str, Any]], Submitted], options: dict[str, Any]
 ) -> Submitted:
-    """Sends an extension, whose option `add` is a file of `[[players]]` or a list of such tables."""
+    """Sends an extension. Its option `add` is a file of `[[players]]`, or a list of tables."""
     added = options.get("add")
     if not isinstance(added, str | os.PathLike):
         return send(options | {"add": _with_resolved_paths(added, Path.cwd())})

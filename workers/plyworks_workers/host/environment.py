@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 SHIPPED_CODE_POLICIES = ("refuse", "sandbox", "allow")
 
 # The path of the file that names the only bots which a deployed worker runs or connects to.
@@ -29,4 +27,6 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 
 
 def cache_folder() -> Path:
+    from platformdirs import user_cache_path  # Every command imports this module.
+
     return Path(os.environ.get("PLYWORKS_CACHE") or user_cache_path("plyworks")).expanduser()
