@@ -76,7 +76,7 @@ export class Model {
     if (about["x-file"] === "lines") return linesField(key, name, hint);
     if (about["x-file"]) return fileField(key, name, about["x-file"], { hint });
     if (about.enum) return choiceField(key, name, [...(usual ? [] : [""]), ...about.enum], usual);
-    if (about.type === "boolean") return wide(checkField(key, label ?? hint, usual));
+    if (about.type === "boolean") return wide(checkField(key, label ?? hint, usual === true));
     if (about.type === "string") {
       return textField(key, name, { ...shown, maxlength: about.maxLength, ...attributes });
     }
