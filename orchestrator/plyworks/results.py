@@ -1,6 +1,13 @@
-"""The types of results. At run time each is a plain dictionary, to which releases may add keys."""
+"""The types of results. At run time each is a plain dictionary, to which releases may add keys.
 
-from typing import Any, Literal, NotRequired, TypedDict
+This is their only description: the reports return these types, and the OpenAPI document is made
+from them.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, NotRequired
+
+from typing_extensions import TypedDict  # Pydantic cannot read Python 3.11's own.
 
 __all__ = [
     "AnalysedPosition",
@@ -12,6 +19,7 @@ __all__ = [
     "Outcome",
     "PlayedMove",
     "Probe",
+    "ReplayResult",
     "SelfPlayResult",
     "Sprt",
     "Standing",
@@ -20,6 +28,16 @@ __all__ = [
     "TrainingRound",
     "TuneResult",
 ]
+
+
+@dataclass(frozen=True)
+class _Means:
+    """A key's description in the OpenAPI document. Pydantic's `Field` would slow every command."""
+
+    text: str
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | {"description": self.text}
 
 
 class Outcome(TypedDict):
@@ -38,17 +56,17 @@ class MatchState(TypedDict):
     winner: int | None
 
 
-class _Value(TypedDict):
+class Value(TypedDict):
     proved: Literal["win", "loss", "draw"] | None
-    plies: int | None
-    score: int | None
+    plies: Annotated[int | None, _Means("The exact distance to the end, if it is known.")]
+    score: Annotated[int | None, _Means("From the side of the seat to move.")]
     points: NotRequired[int | None]  # These three come in a match.
     tower: NotRequired[str | None]
     points_pv: NotRequired[list[str] | None]
     pv_words: NotRequired[list[str]]
 
 
-class MoveValue(_Value):
+class MoveValue(Value):
     move: str
     pv: NotRequired[list[str]]  # A book gives `in_book` instead.
     in_book: NotRequired[bool]
@@ -64,12 +82,12 @@ class PlayedMove(MoveValue):
     lost_points: NotRequired[int | None]
 
 
-class _ValuedPosition(_Value):
+class _ValuedPosition(Value):
     position: str
     seat: int
     outcome: Outcome | None
     best_move: str | None
-    pv: list[str]
+    pv: Annotated[list[str], _Means("The best line.")]
     match: NotRequired[MatchState]
 
 
@@ -77,15 +95,15 @@ class AnalysedPosition(_ValuedPosition):
     line: int | None
     depth: int
     pending: bool
-    moves: NotRequired[list[MoveValue]]
+    moves: NotRequired[Annotated[list[MoveValue], _Means("With all_moves, the best first.")]]
     lines: NotRequired[list[MoveValue]]
     fills: NotRequired[list[MoveValue]]
-    played: NotRequired[PlayedMove]
+    played: NotRequired[Annotated[PlayedMove, _Means("With review, the game's own move.")]]
     workers: NotRequired[int]
     nodes_per_second: NotRequired[int]
 
 
-class _OfAGame(TypedDict):
+class AboutTheGame(TypedDict):
     game: str
     rules: NotRequired[str]
     roster: NotRequired[dict[str, str]]
@@ -93,27 +111,45 @@ class _OfAGame(TypedDict):
 
 
 class Totals(TypedDict):
+    """What the result of every kind of job has."""
+
     nodes: int
     tasks: int
-    cpu_seconds: float
+    cpu_seconds: Annotated[float, _Means("The process CPU time of all its tasks.")]
     wall_seconds: float
-    fingerprint: str | None
+    fingerprint: Annotated[str | None, _Means("Hashes of the rules, and of the weights or bots.")]
     input_notes: NotRequired[list[str]]
 
 
-class _Result(_OfAGame, Totals):
+class _Result(AboutTheGame, Totals):
     pass
+
+
+class ThrownWin(TypedDict):
+    line: int | None
+    best_move: str | None
+    number: int
+    seat: int
+    move: str
+
+
+class UndecidedMoves(TypedDict):
+    line: int | None
+    round: NotRequired[int]
+    numbers: list[int]
 
 
 class AnalysisResult(_Result):
     search: Literal["score", "prove", "solve"]
     positions: list[AnalysedPosition]
-    thrown_wins: NotRequired[list[dict[str, Any]]]
-    undecided: NotRequired[list[dict[str, Any]]]
+    thrown_wins: NotRequired[list[ThrownWin]]
+    undecided: NotRequired[list[UndecidedMoves]]
+    skipped_positions: NotRequired[Annotated[int, _Means("With `skip` or `limit`.")]]
+    total_positions: NotRequired[Annotated[int, _Means("With `skip` or `limit`.")]]
     notation: NotRequired[str]
 
 
-class Probe(_ValuedPosition, _OfAGame):
+class Probe(_ValuedPosition, AboutTheGame):
     in_book: bool
     fingerprint: str | None
     depth: int | None
@@ -122,7 +158,9 @@ class Probe(_ValuedPosition, _OfAGame):
     moves: list[MoveValue]
 
 
-class _GamesResult(_Result):
+class GamesOverview(AboutTheGame):
+    """What tournaments, self-play and tunes all say of their games."""
+
     games: int
     seats: int
     seed: int
@@ -130,8 +168,24 @@ class _GamesResult(_Result):
     draws: int
     reasons: dict[str, int]
     mean_plies: float | None
-    warnings: list[str]
     match: NotRequired[str]
+
+
+class _GamesResult(GamesOverview, Totals):
+    warnings: list[str]
+
+
+class Host(TypedDict):
+    name: str
+    games: int
+    speed: float
+    time_losses: int
+    flag: Annotated[str | None, _Means("Why its games stand out from those of other hosts.")]
+
+
+class HostsAndVersions(TypedDict):
+    hosts: list[Host]
+    versions: Annotated[dict[str, dict[str, int]], _Means("Games, by player and by version.")]
 
 
 class SelfPlayResult(_GamesResult):
@@ -139,16 +193,35 @@ class SelfPlayResult(_GamesResult):
     positions: int
 
 
-class TuneResult(_GamesResult):
+class ParameterPath(TypedDict):
+    name: str
+    start: float
+    min: float
+    max: float
+    values: list[float]
+
+
+class TuneMatch(TypedDict):
+    pairs: int
+    score: float
+    score_95: float
+    par: float
+    elo: Annotated[float | None, _Means("Only games of two seats have one.")]
+    elo_95: float | None
+    los: float | None
+    note: str | None
+
+
+class TuneResult(_GamesResult, HostsAndVersions):
     player: dict[str, Any]
     pairs: int
     budget: int
     parameters: dict[str, float]
-    options: str
+    options: Annotated[str, _Means("The parameters, as a player's line of TOML.")]
     openbench: list[str]
     path_pairs: list[float]
-    paths: list[dict[str, Any]]
-    closing_match: dict[str, Any] | None
+    paths: list[ParameterPath]
+    closing_match: TuneMatch | None
 
 
 class Standing(TypedDict):
@@ -172,10 +245,11 @@ class Standing(TypedDict):
 
 
 class Sprt(TypedDict):
-    verdict: str | None
+    verdict: Annotated[str | None, _Means("H1, H0 or inconclusive. Null while it runs.")]
     llr: float
     pairs: int
     counts: list[int]
+    repeats: int
     lower: float
     upper: float
     elo0: float
@@ -188,19 +262,68 @@ class Sprt(TypedDict):
     trace: list[list[float]]
 
 
-class TournamentResult(_GamesResult):
+class CrosstableCell(TypedDict):
+    name: str
+    opponent: str
+    games: int
+    points: float
+    wins: int
+    draws: int
+    losses: int
+    pairs: Annotated[list[int] | None, _Means("How many pairs gave 0, ½, 1, 1½ and 2 points.")]
+
+
+class HeadToHead(TypedDict):
+    name: str
+    opponent: str
+    pairs: list[int]
+    elo: float
+    elo_95: float
+    los: float
+    note: str | None
+
+
+class SwissRound(TypedDict):
+    round: int
+    tables: list[list[str]]
+    byes: list[str]
+
+
+class KnockoutTie(TypedDict):
+    players: list[str]
+    seeds: list[int]
+    points: list[float]
+    games: int
+    winner: str | None
+    decided_by: str | None
+
+
+class KnockoutRound(TypedDict):
+    round: int
+    name: str
+    ties: list[KnockoutTie]
+
+
+class LeftOutGames(TypedDict):
+    hosts: list[str]
+    games: int
+
+
+class TournamentResult(_GamesResult, HostsAndVersions):
     format: str
     pairs: int
     players: list[dict[str, Any]]
     standings: list[Standing]
-    crosstable: list[dict[str, Any]]
+    crosstable: list[CrosstableCell]
     first_move_advantage: float | None
     notes: list[str]
-    head_to_head: NotRequired[dict[str, Any]]
+    head_to_head: NotRequired[HeadToHead]
     sprt: NotRequired[Sprt]
     tie_breaks: NotRequired[list[str]]
-    rounds: NotRequired[list[dict[str, Any]]]
-    bracket: NotRequired[Any]
+    rounds: NotRequired[list[SwissRound]]
+    bracket: NotRequired[list[KnockoutRound]]
+    winner: NotRequired[str | None]
+    left_out: NotRequired[LeftOutGames]
     extends: NotRequired[str]
     worth: NotRequired[dict[str, Any]]
 
@@ -218,7 +341,7 @@ class BookResult(_Result):
     base: dict[str, Any] | None
 
 
-class GameRecord(_OfAGame):
+class GameRecord(AboutTheGame):
     format: int
     index: int
     players: list[str]
@@ -252,7 +375,7 @@ class TrainingRound(TypedDict):
     games: int
     match_games: int
     score: float
-    elo: float
+    elo: Annotated[float, _Means("Of its new weights, over the best until then.")]
     elo_95: float
     kept: bool
     total_elo: float

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas
 import pytest
+from typing_extensions import is_typeddict
 
 import plyworks
 from plyworks import Client, InputError, kinds, results
@@ -72,7 +73,7 @@ def test_every_option_of_every_job_is_a_keyword(kind):
 def has_type(value, kind):
     """Keys that a type does not name are allowed, since releases add them."""
     origin, inner = typing.get_origin(kind), typing.get_args(kind)
-    if typing.is_typeddict(kind):
+    if is_typeddict(kind):
         hints = typing.get_type_hints(kind)
         wrong = [it for it in hints if it in value and not has_type(value[it], hints[it])]
         assert type(value) is dict and not wrong and not kind.__required_keys__ - set(value), kind

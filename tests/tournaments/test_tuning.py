@@ -6,12 +6,13 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from pydantic import TypeAdapter
 
 from plyworks import InputError, kinds
 from plyworks.kinds.tuning.openbench import read_lines
 from plyworks.kinds.tuning.view import view
+from plyworks.results import TuneResult
 from plyworks.submitting.tournament_file import submit_tune
-from plyworks.web.schemas import TuneResult
 from plyworks_engine.api.toml_text import parse_toml
 from plyworks_workers.host.environment import BOTS_VARIABLE, OWNER_HOME_VARIABLE
 from plyworks_workers.players.errors import SettingError
@@ -64,7 +65,7 @@ def test_a_bot_comes_near_its_hidden_values_and_beats_its_start(play, stage, tmp
     bot = BOT | {"command": [*BOT["command"], str(tmp_path / "starts")]}
     played = play(pairs=300, closing_pairs=30, players=[bot])
     result, games = played.checked()
-    TuneResult.model_validate(result)
+    TypeAdapter(TuneResult).validate_python(result, extra="forbid")
     assert miss(result) < 0.3
     assert result["closing_match"]["pairs"] == 30 and result["closing_match"]["elo"] > 100
     assert games[-2]["options"] == [

@@ -2,7 +2,9 @@ import json
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import TypeAdapter
 
+from plyworks import results
 from plyworks.kinds import KINDS
 from plyworks.web import schemas
 from tests.support.clusters import eventually
@@ -35,10 +37,10 @@ def test_a_submitted_job_is_the_job_that_the_client_sees(server):
 @pytest.mark.parametrize(
     ("specification", "model"),
     [
-        (BRIEF | {"all_moves": True}, schemas.AnalysisResult),
-        (TOURNAMENT | {"format": "sprt"}, schemas.TournamentResult),
-        (SELFPLAY, schemas.SelfplayResult),
-        (BOOK, schemas.BookResult),
+        (BRIEF | {"all_moves": True}, results.AnalysisResult),
+        (TOURNAMENT | {"format": "sprt"}, results.TournamentResult),
+        (SELFPLAY, results.SelfPlayResult),
+        (BOOK, results.BookResult),
     ],
     ids=lambda it: it["kind"] if isinstance(it, dict) else "",
 )
@@ -46,7 +48,7 @@ def test_each_kind_runs_and_gives_the_documented_result_and_downloads(server, sp
     job = server.ended(server.submit(specification))
     assert job["state"] == "done"
     schemas.Job.model_validate(job, strict=True)
-    model.model_validate(job["result"], strict=True)
+    TypeAdapter(model).validate_python(job["result"], strict=True, extra="forbid")
 
     path = f"/api/jobs/{job['id']}/downloads"
     for offered in server.http.get(path).json():
@@ -204,6 +206,13 @@ def test_openapi_describes_every_kind_and_offers_no_local_key(server):
     assert set(body["schema"]["discriminator"]["mapping"]) == set(KINDS)
     described = document["components"]["schemas"]
     assert {"solve", "priority", "moves"} <= set(described["AnalyseSubmission"]["properties"])
+    offered = [
+        it.get("$ref", "").split("/")[-1]
+        for it in described["Job"]["properties"]["result"]["anyOf"]
+    ]
+    assert offered == [*(load().result.__name__ for load in KINDS.values()), ""]
+    assert set(described["Standing"]["properties"]) == set(results.Standing.__annotations__)
+    assert "exact distance" in described["AnalysedPosition"]["properties"]["plies"]["description"]
     keys = {key for schema in described.values() for key in schema.get("properties", ())}
     assert "bot" in keys
     assert not keys & {"command", "address", "cwd", "env"}

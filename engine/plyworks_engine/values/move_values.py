@@ -1,7 +1,7 @@
 """The values of moves, and what they prove of their position. Jobs and the play page share it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from plyworks_engine.values.findings import Finding, Mode
 from plyworks_engine.values.scores import PROVED, one_ply_earlier
@@ -59,7 +59,14 @@ def threw_win(move: str, before: Finding | None, played: Finding | None) -> bool
     return False if had in ("loss", "draw") or has == "win" or is_the_winning_move else None
 
 
-def value_document(finding: Finding | None) -> dict[str, Any]:
+class ValueDocument(TypedDict):
+    proved: Literal["win", "loss", "draw"] | None
+    plies: int | None
+    score: int | None
+    pv: list[str]
+
+
+def value_document(finding: Finding | None) -> ValueDocument:
     if finding is None:
         return {"proved": None, "plies": None, "score": None, "pv": []}
     pv = list(finding.pv)

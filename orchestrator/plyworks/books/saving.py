@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from plyworks.books.contents import position_key
 from plyworks.client.job import Job
@@ -53,7 +53,7 @@ def save_unless_changed(content: bytes, path: FilePath, expected: str | None) ->
 
 
 def save_jobs_book(
-    job: Job, path: FilePath, overwrite: bool, replacing: str | None = None
+    job: Job[Any], path: FilePath, overwrite: bool, replacing: str | None = None
 ) -> Saved:
     """`replacing` is the checksum of the only file that may be replaced."""
     overwrite = overwrite or bool(replacing)

@@ -88,9 +88,7 @@ def preload_planners() -> None:
 def report(
     store: JobStore, job: JobRecord, part: slice | None = None, is_lazy: bool = False
 ) -> dict[str, Any]:
-    from plyworks.jobs.kind import totals
-
-    return {**find(job.kind).report_part(store, job, part, is_lazy), **totals(job)}
+    return dict(find(job.kind).report_part(store, job, part, is_lazy))
 
 
 def present(name: str, result: Mapping[str, Any]) -> list[Any]:

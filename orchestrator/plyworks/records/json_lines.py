@@ -1,13 +1,13 @@
 """JSON Lines: one document on each line."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from plyworks.records.pieces import in_pieces
 
 
-def write(documents: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+def write(documents: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
     return in_pieces(json.dumps(document) + "\n" for document in documents)
 
 

@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
+
+from plyworks.results import Sprt as SprtResult
 
 Verdict = Literal["H0", "H1", "inconclusive"]
 
@@ -72,7 +74,7 @@ class Sprt:
     def _has_run_out(self) -> bool:
         return self.repeats_in_a_row >= max(self.pairs, _LEAST_REPEATS_TO_STOP)
 
-    def document(self, name: str, opponent: str) -> dict[str, Any]:
+    def document(self, name: str, opponent: str) -> SprtResult:
         earlier = [point for point in self.trace if point[0] < self.pairs]
         return {
             "verdict": self.verdict,
@@ -82,7 +84,12 @@ class Sprt:
             "repeats": self.repeats,
             "lower": self.lower,
             "upper": self.upper,
-            **{it: getattr(self, it) for it in ("elo0", "elo1", "alpha", "beta", "model", "cap")},
+            "elo0": self.elo0,
+            "elo1": self.elo1,
+            "alpha": self.alpha,
+            "beta": self.beta,
+            "model": self.model,
+            "cap": self.cap,
             "explanation": self._explanation(name, opponent),
             "trace": [*earlier, [self.pairs, round(self.llr, 4)]],
         }

@@ -1,9 +1,11 @@
-"""Completes the OpenAPI document with the specification of every kind of job."""
+"""Completes the OpenAPI document with the specification and the result of every kind of job."""
 
+from functools import reduce
+from operator import or_
 from typing import Any, Literal
 
 from fastapi import FastAPI
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, TypeAdapter, create_model
 from pydantic.json_schema import models_json_schema
 
 from plyworks import kinds
@@ -41,6 +43,7 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
         for key in LOCAL_KEYS:
             schema.get("properties", {}).pop(key, None)
     document["components"]["schemas"] |= found["$defs"] | {"Settings": _settings()}
+    _describe_results(document["components"]["schemas"])
 
     def body(path: str, method: str = "post") -> Any:
         return document["paths"][path][method]["requestBody"]["content"]["application/json"]
@@ -56,6 +59,14 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
     }
     body("/api/settings", "patch")["schema"] = {"$ref": _REFERENCE.format(model="Settings")}
     return document
+
+
+def _describe_results(schemas: dict[str, Any]) -> None:
+    any_result: Any = reduce(or_, (load().result for load in KINDS.values())) | None
+    result = TypeAdapter(any_result).json_schema(ref_template=_REFERENCE)
+    assert not schemas.keys() & result["$defs"].keys(), "two types have one name"
+    schemas |= result.pop("$defs")
+    schemas["Job"]["properties"]["result"] = result
 
 
 def _settings() -> dict[str, Any]:

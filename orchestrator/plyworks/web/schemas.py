@@ -1,115 +1,12 @@
-"""The API's documents, for OpenAPI. Later releases may add keys to any of them."""
+"""The API's documents other than results, for OpenAPI. Later releases may add keys to them."""
 
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Verdict = Literal["win", "loss", "draw"]
-
 
 class _Document(BaseModel):
     model_config = ConfigDict(extra="allow")
-
-
-class _Result(_Document):
-    game: str
-    nodes: int
-    cpu_seconds: float = Field(description="The process CPU time of all its tasks.")
-    wall_seconds: float
-    tasks: int
-    fingerprint: str | None = Field(
-        description="Hashes of the rules and of the weights or bots that made its values."
-    )
-
-
-class _Valued(_Document):
-    proved: Verdict | None
-    plies: int | None = Field(description="The exact distance to the end, if it is known.")
-    score: int | None = Field(description="From the side of the seat to move.")
-    pv: list[str] = Field(description="The best line.")
-
-
-class MoveValue(_Valued):
-    move: str
-
-
-class PositionValue(_Valued):
-    position: str
-    seat: int
-    best_move: str | None
-    depth: int
-    pending: bool
-    moves: list[MoveValue] | None = Field(None, description="With all_moves, the best first.")
-    played: MoveValue | None = Field(None, description="With review, the game's own move.")
-
-
-class AnalysisResult(_Result):
-    positions: list[PositionValue]
-    skipped_positions: int | None = Field(None, description="With `skip` or `limit`.")
-    total_positions: int | None = Field(None, description="With `skip` or `limit`.")
-
-
-class Standing(_Document):
-    name: str
-    games: int
-    points: float
-    elo: float | None
-    elo_95: float | None
-
-
-class SprtResult(_Document):
-    verdict: str | None = Field(description="H1, H0 or inconclusive. Null while it runs.")
-    llr: float
-    pairs: int
-
-
-class TournamentResult(_Result):
-    games: int
-    standings: list[Standing]
-    crosstable: list[dict[str, Any]]
-    sprt: SprtResult | None = None
-
-
-class SelfplayResult(_Result):
-    games: int
-    positions: int
-    seat_wins: list[int]
-    draws: int
-
-
-class TuneResult(_Result):
-    parameters: dict[str, float]
-    options: str = Field(description="Those, as a player's line of TOML.")
-    pairs: int
-    paths: list[dict[str, Any]]
-    closing_match: dict[str, Any] | None
-
-
-class BookResult(_Result):
-    type: str
-    positions: int
-    proved_positions: int
-    roots: dict[str, Any]
-
-
-class TrainingRound(_Document):
-    games: int
-    elo: float = Field(description="Of its new weights, over the best until then.")
-    elo_95: float
-    kept: bool
-
-
-class TrainingResult(_Result):
-    games: int
-    seats: int
-    rounds: list[TrainingRound]
-
-
-class ReplayResult(_Document):
-    job: str
-    index: int
-    identical: bool | None
-    shared_plies: int | None
 
 
 class Progress(_Document):
@@ -130,16 +27,7 @@ class Job(_Document):
     started: str | None
     ended: str | None
     estimated_finish: str | None
-    result: (
-        AnalysisResult
-        | TournamentResult
-        | SelfplayResult
-        | BookResult
-        | ReplayResult
-        | TuneResult
-        | TrainingResult
-        | None
-    )
+    result: dict[str, Any] | None  # `openapi` puts in the kinds' own types.
     error: str | None
 
 

@@ -36,7 +36,7 @@ class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
 
         return AnalysisPlanner
 
-    def report(self, store: JobStore, job: JobRecord) -> Any:
+    def report(self, store: JobStore, job: JobRecord) -> AnalysisResult:
         from plyworks.kinds.analysis.report import report
 
         return report(store, job)
@@ -44,9 +44,9 @@ class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
     def report_part(
         self, store: JobStore, job: JobRecord, part: slice | None, is_lazy: bool
     ) -> Mapping[str, Any]:
-        from plyworks.kinds.analysis.report import report
+        from plyworks.kinds.analysis.report import lazy_report, report
 
-        return report(store, job, part, is_lazy)
+        return (lazy_report if is_lazy else report)(store, job, part)
 
     def present(self, result: Any) -> list[Any]:
         from plyworks.kinds.analysis.view import view

@@ -3,13 +3,22 @@
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple, cast
 
-from plyworks.jobs.kind import Download
+from plyworks.jobs.kind import Download, totals
 from plyworks.kinds.analysis.annotation import annotate
-from plyworks.kinds.analysis.stored import Entry, Found, Pace, StoredAnalysis
+from plyworks.kinds.analysis.stored import Entry, Found, StoredAnalysis
 from plyworks.records import json_lines
 from plyworks.records.notation import Notation, read_notation
+from plyworks.results import (
+    AboutTheGame,
+    AnalysedPosition,
+    AnalysisResult,
+    Outcome,
+    ThrownWin,
+    UndecidedMoves,
+)
+from plyworks.results import MoveValue as MoveDocument
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
@@ -23,38 +32,54 @@ from plyworks_engine.values.move_values import (
     value_document,
 )
 
-_Document = dict[str, Any]
+_Batches = Iterator[list[AnalysedPosition]]
 
 _SEARCHES_AT_ONCE = 2_000
 _REVIEWS_REMEMBERED = 8
 
+
+class _Review(NamedTuple):
+    thrown_wins: list[ThrownWin]
+    undecided: list[UndecidedMoves]  # An item for each game, or for each round of a match.
+
+
 # Of ended reviews, by ID and the time of the end, so that turning a page reads only that page.
-_summaries: dict[tuple[str, float | None], _Document] = {}
+_summaries: dict[tuple[str, float | None], _Review] = {}
 
 
-def report(
-    store: JobStore, job: JobRecord, part: slice | None = None, is_lazy: bool = False
-) -> _Document:
-    """With `part`, only those positions are read. If `is_lazy`, they are for `json_pieces`."""
+def report(store: JobStore, job: JobRecord, part: slice | None = None) -> AnalysisResult:
+    """With `part`, only those positions are read."""
+    result, batches = _begin_report(store, job, part)
+    result["positions"] = list(chain.from_iterable(batches))
+    return result
+
+
+def lazy_report(store: JobStore, job: JobRecord, part: slice | None) -> dict[str, Any]:
+    """The same with its positions still to be read, in batches, for `json_pieces`."""
+    result, batches = _begin_report(store, job, part)
+    return {**result, "positions": batches}
+
+
+def _begin_report(
+    store: JobStore, job: JobRecord, part: slice | None
+) -> tuple[AnalysisResult, _Batches]:
     settings = job.settings
+    about: AboutTheGame = settings["about"]
+    result: AnalysisResult = {**about, "search": settings["mode"], "positions": [], **totals(job)}
     batches = positions(store, job, part)
-    rest: _Document = {}
-    if settings["review"] and part:
-        rest |= _whole_summary(store, job)
-    elif settings["review"]:  # It is complete once the positions, which come before it, are.
-        rest |= {"thrown_wins": [], "undecided": []}
-        batches = _summarising(batches, rest["thrown_wins"], rest["undecided"])
+    if settings["review"]:
+        review = _whole_review(store, job) if part else _Review([], [])
+        result["thrown_wins"], result["undecided"] = review
+        if not part:  # The lists are complete once the positions, which come before them, are.
+            batches = _summarising(batches, review)
     if part:
-        rest |= {"skipped_positions": part.start, "total_positions": settings["entries"]}
+        result["skipped_positions"], result["total_positions"] = part.start, settings["entries"]
     if (notation := _notation(job)) != "squares":
-        rest["notation"] = notation
-    listed = batches if is_lazy else list(chain.from_iterable(batches))
-    return {**settings["about"], "search": settings["mode"], "positions": listed, **rest}
+        result["notation"] = notation
+    return result, batches
 
 
-def positions(
-    store: JobStore, job: JobRecord, part: slice | None = None
-) -> Iterator[list[_Document]]:
+def positions(store: JobStore, job: JobRecord, part: slice | None = None) -> _Batches:
     """The result's positions, in batches of bounded size."""
     settings, stored = job.settings, StoredAnalysis(store, job)
     mode, full_width = settings["mode"], settings["full_width"]
@@ -67,7 +92,7 @@ def positions(
             made = [_position(entry, found, mode, full_width, lines) for entry in entries]
             if game:
                 for document, entry in zip(made, entries, strict=True):
-                    annotate(document, entry, found, game, _notation(job))
+                    annotate(cast(dict[str, Any], document), entry, found, game, _notation(job))
             yield made
 
 
@@ -75,48 +100,48 @@ def _notation(job: JobRecord) -> Notation:
     return read_notation(job.settings.get("options", {}).get("notation"))
 
 
-def _summarising(
-    batches: Iterator[list[_Document]], thrown: list[_Document], undecided: list[_Document]
-) -> Iterator[list[_Document]]:
-    """Fills the two lists as the batches pass. `undecided` gets an item for a game or a round."""
+def _summarising(batches: _Batches, review: _Review) -> _Batches:
+    """Fills the review's lists as the batches pass."""
     numbers: list[int] = []
     for batch in batches:
-        thrown += _thrown_among(batch)
         for entry in batch:
-            if entry["played"]["number"] == 1:
+            played = entry["played"]
+            if played["threw_win"]:
+                review.thrown_wins.append(
+                    {
+                        "line": entry["line"],
+                        "best_move": entry["best_move"],
+                        "number": played["number"],
+                        "seat": played["seat"],
+                        "move": played["move"],
+                    }
+                )
+            if played["number"] == 1:
                 numbers = []
-            if entry["played"]["undecided"]:
+            if played["undecided"]:
                 if not numbers:
-                    in_match = {"round": entry["match"]["round"]} if "match" in entry else {}
-                    undecided.append({"line": entry["line"], **in_match, "numbers": numbers})
-                numbers.append(entry["played"]["number"])
+                    review.undecided.append({"line": entry["line"], "numbers": numbers})
+                    if "match" in entry:
+                        review.undecided[-1]["round"] = entry["match"]["round"]
+                numbers.append(played["number"])
         yield batch
 
 
-def _whole_summary(store: JobStore, job: JobRecord) -> _Document:
-    if (summary := _summaries.get((job.id, job.ended))) is None:
-        summary = {"thrown_wins": [], "undecided": []}
-        for _ in _summarising(positions(store, job), summary["thrown_wins"], summary["undecided"]):
+def _whole_review(store: JobStore, job: JobRecord) -> _Review:
+    if (review := _summaries.get((job.id, job.ended))) is None:
+        review = _Review([], [])
+        for _ in _summarising(positions(store, job), review):
             pass
         if len(_summaries) >= _REVIEWS_REMEMBERED:
             _summaries.clear()
         if job.ended and job.state in ("done", "cancelled"):
-            _summaries[job.id, job.ended] = summary
-    return deepcopy(summary)
-
-
-def _thrown_among(batch: list[_Document]) -> list[_Document]:
-    return [
-        {"line": it["line"], "best_move": it["best_move"]}
-        | {name: it["played"][name] for name in ("number", "seat", "move")}
-        for it in batch
-        if it["played"]["threw_win"]
-    ]
+            _summaries[job.id, job.ended] = review
+    return deepcopy(review)
 
 
 def _position(
     entry: Entry, found: dict[int, Found], mode: Mode, full_width: bool, lines: int | None
-) -> dict[str, Any]:
+) -> AnalysedPosition:
     proofs = entry.proofs()
 
     def finding_of(search: int) -> Finding | None:
@@ -137,11 +162,11 @@ def _position(
         finding = finding_of(entry.search)
 
     searches = entry.searches()
-    document = {
+    document: AnalysedPosition = {
         "position": entry.position,
         "seat": entry.seat,
         "line": entry.line,
-        "outcome": entry.outcome,
+        "outcome": cast(Outcome | None, entry.outcome),
         "best_move": finding.pv[0] if finding and finding.pv else None,
         "depth": finding.depth if finding else 0,
         **value_document(finding),
@@ -154,12 +179,13 @@ def _position(
         document["fills"], document["moves"] = document["moves"], []
     if lines:
         own = finding.lines or [finding] if finding else []
-        best = document.get("moves") or [
+        best: list[MoveDocument] = document.get("moves") or [
             {"move": it.pv[0], **value_document(it)} for it in own if it.pv
         ]
         document["lines"] = best[:lines]
-    if paces := [found[it].pace for it in searches if it in found and found[it].pace]:
-        document |= {name: sum(getattr(it, name) for it in paces) for name in Pace._fields}
+    if paces := [pace for it in searches if it in found and (pace := found[it].pace)]:
+        document["workers"] = sum(it.workers for it in paces)
+        document["nodes_per_second"] = sum(it.nodes_per_second for it in paces)
     if entry.played:
         number, move, search, is_forced = entry.played
         value = value_of(move, search)

@@ -32,7 +32,7 @@ class BookKind(JobKind[BookSpecification, BookResult]):
 
         return create
 
-    def report(self, store: JobStore, job: JobRecord) -> Any:
+    def report(self, store: JobStore, job: JobRecord) -> BookResult:
         from plyworks.kinds.book.report import report
 
         return report(store, job)

@@ -1,22 +1,24 @@
 """A book job's result: the book's size, how its roots stand, and its main lines."""
 
-from typing import Any
+from typing import Any, cast
 
 from plyworks.books import summary
 from plyworks.inputs.where import own_roster
+from plyworks.jobs.kind import totals
 from plyworks.kinds.book.stored import StoredBook, why_outdated
+from plyworks.results import AboutTheGame, BookResult
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 
 
-def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+def report(store: JobStore, job: JobRecord) -> BookResult:
     settings = job.settings
     game, shelf = (
         open_game(Variant(*settings["variant"])),
         StoredBook(store.redis, job.id, settings),
     )
-    totals, names = shelf.totals(), shelf.roots()
+    size, names = shelf.totals(), shelf.roots()
     roots = [
         summary.Root(name.position, name.seat, it and it.values, it.nodes if it else 0)
         for name, it in zip(names, shelf.standings(), strict=True)
@@ -24,19 +26,20 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
     outdated = why_outdated(job.id, settings)  # Today's referee cannot follow its lines then.
     shown = [] if outdated else names[: summary.MAIN_LINES]
     first_roots = [game.parse_position(name.position) for name in shown]
+    described = summary.describe_settings(settings["build"])
     return {
-        "game": game.name,
-        **game.describe(),
-        **own_roster(game),
+        **cast(AboutTheGame, {"game": game.name, **game.describe(), **own_roster(game)}),
         "type": settings["type"],
         "outdated": outdated,
         "base": _base(settings),
-        "positions": totals.positions,
-        "proved_positions": totals.proved,
+        "positions": size.positions,
+        "proved_positions": size.proved,
         "complete": job.state == "done",
-        **summary.describe_settings(settings["build"]),
+        "budget": described["budget"],
+        "width": described["width"],
         "roots": summary.summarise_roots(roots),
         "main_lines": summary.main_lines(shelf, first_roots),
+        **totals(job),
     }
 
 

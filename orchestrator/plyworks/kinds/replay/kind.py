@@ -25,7 +25,7 @@ class ReplayKind(JobKind[ReplaySpecification, ReplayResult]):
 
         return ReplayPlanner
 
-    def report(self, store: JobStore, job: JobRecord) -> Any:
+    def report(self, store: JobStore, job: JobRecord) -> ReplayResult:
         from plyworks.kinds.replay.report import report
 
         return report(store, job)

@@ -1,12 +1,13 @@
 """A replay's result: both games, and how far they agree."""
 
 from itertools import takewhile
-from typing import Any
 
+from plyworks.jobs.kind import totals
+from plyworks.results import ReplayResult
 from plyworks.store.jobs import JobRecord, JobStore
 
 
-def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+def report(store: JobStore, job: JobRecord) -> ReplayResult:
     stored, replayed = store.read_part(job.id, "output", "games") or (None, None)
     identical = shared = None
     if stored and replayed:
@@ -20,4 +21,5 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         "shared_plies": shared,
         "stored": stored,
         "replayed": replayed,
+        **totals(job),
     }

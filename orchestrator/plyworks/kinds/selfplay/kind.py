@@ -25,7 +25,7 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
 
         return GamesPlanner
 
-    def report(self, store: JobStore, job: JobRecord) -> Any:
+    def report(self, store: JobStore, job: JobRecord) -> SelfPlayResult:
         from plyworks.kinds.selfplay.report import report
 
         return report(store, job)

@@ -6,8 +6,9 @@ is laid out only when the one before is complete, so games have the same indexes
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
+from plyworks.results import KnockoutRound, KnockoutTie
 from plyworks_workers.tournaments.stored import StoredGame, sixths
 
 Decision = Literal["bye", "points", "extra pairs", "quicker wins", "seed"]
@@ -133,8 +134,8 @@ def rounds_survived(bracket: Bracket) -> dict[int, int]:
     return survived
 
 
-def describe(bracket: Bracket, names: Sequence[str]) -> dict[str, Any]:
-    def described(tie: Tie) -> dict[str, Any]:
+def describe(bracket: Bracket, names: Sequence[str]) -> list[KnockoutRound]:
+    def described(tie: Tie) -> KnockoutTie:
         return {
             "players": [names[it] for it in tie["players"]],
             "seeds": [bracket["seeds"].index(it) + 1 for it in tie["players"]],
@@ -144,11 +145,7 @@ def describe(bracket: Bracket, names: Sequence[str]) -> dict[str, Any]:
             "decided_by": tie["decided_by"],
         }
 
-    winner = champion(bracket)
-    return {
-        "winner": None if winner is None else names[winner],
-        "bracket": [
-            {"round": number, "name": round_name(len(ties)), "ties": list(map(described, ties))}
-            for number, ties in enumerate(bracket["rounds"], start=1)
-        ],
-    }
+    return [
+        {"round": number, "name": round_name(len(ties)), "ties": list(map(described, ties))}
+        for number, ties in enumerate(bracket["rounds"], start=1)
+    ]

@@ -1,6 +1,7 @@
 """The files that a job of games can be exported as."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from plyworks.jobs.kind import Download
 from plyworks.kinds.tournament.selection import has_logs, logs_jsonl, select_games
@@ -53,7 +54,7 @@ def _standings_csv(store: JobStore, job: JobRecord, options: Options) -> Iterato
 
     _require_no_options(options)
     outputs = read_outputs(store, job)
-    lines = standings(outputs, *rate(outputs))
+    lines: Sequence[Mapping[str, Any]] = standings(outputs, *rate(outputs))
     columns = [*_STANDINGS_COLUMNS, *(it for it in _FURTHER_COLUMNS if it in lines[0])]
     rounded = ([_rounded(line[column]) for column in columns] for line in lines)
     yield write_csv(columns, rounded)

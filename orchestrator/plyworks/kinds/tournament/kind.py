@@ -42,7 +42,7 @@ class TournamentKind(JobKind[TournamentSpecification, TournamentResult]):
 
         return create
 
-    def report(self, store: JobStore, job: JobRecord) -> Any:
+    def report(self, store: JobStore, job: JobRecord) -> TournamentResult:
         from plyworks.kinds.tournament.report import report
 
         return report(store, job)

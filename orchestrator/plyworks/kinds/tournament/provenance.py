@@ -8,9 +8,10 @@ import math
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from plyworks.kinds.tournament.tally import HostCounts, Overview, no_overview
+from plyworks.results import HostsAndVersions
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_workers.players.settings import is_timed
 from plyworks_workers.protocol import records
@@ -40,7 +41,7 @@ class Provenance:
         players = store.read_part(self._job_id, "input", SETUP)["players"] if self._hosts else []
         return any(map(is_timed, players))
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> HostsAndVersions:
         names = self._settings["names"]
         return {
             "hosts": [

@@ -1,9 +1,8 @@
 """A tournament's result, or what is known of it so far."""
 
-from typing import Any
-
+from plyworks.jobs.kind import totals
 from plyworks.kinds.tournament import warnings
-from plyworks.kinds.tournament.bracket import describe
+from plyworks.kinds.tournament.bracket import champion, describe
 from plyworks.kinds.tournament.provenance import Provenance
 from plyworks.kinds.tournament.standings import (
     crosstable,
@@ -15,17 +14,18 @@ from plyworks.kinds.tournament.standings import (
 )
 from plyworks.kinds.tournament.stored import read_outputs, read_stored
 from plyworks.kinds.tournament.worth import worth
+from plyworks.results import TournamentResult
 from plyworks.stats.sprt import Sprt
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_workers.tournaments.schedule import SETUP
 
 
-def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+def report(store: JobStore, job: JobRecord) -> TournamentResult:
     outputs = read_outputs(store, job)
     settings, names = outputs.settings, outputs.settings["names"]
     rated, ratings = rate(outputs)
     provenance = Provenance(store, job)
-    result = {
+    result: TournamentResult = {
         **outputs.overview(),
         "format": settings["format"],
         "pairs": sum(pairs.times for pairs in outputs.pairs if pairs.is_complete),
@@ -43,6 +43,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
             *warnings.deciding_openings(outputs, read_stored(store, job.id)),
         ],
         "notes": ratings.notes if ratings else [],
+        **totals(job),
     }
     if ratings and settings["armies"]:
         # Not their descriptions, which leave out a bot's command and options.
@@ -55,15 +56,24 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         result["left_out"] = {"hosts": hosts, "games": (games := outputs.totals.get("left_out", 0))}
         result["notes"].append(f"{games:,} games by {', '.join(hosts)} are left out.")
     if duel := head_to_head(outputs):
-        counts, found = pair_counts(outputs)[0, 1], duel._asdict()
-        result["head_to_head"] = {"name": names[0], "opponent": names[1], "pairs": counts, **found}
+        result["head_to_head"] = {
+            "name": names[0],
+            "opponent": names[1],
+            "pairs": pair_counts(outputs)[0, 1],
+            "elo": duel.elo,
+            "elo_95": duel.elo_95,
+            "los": duel.los,
+            "note": duel.note,
+        }
     if settings["sprt"]:
         test = Sprt(**(outputs.sprt or settings["sprt"] | {"cap": settings["pairs"]}))
         result["sprt"] = test.document(*names)
     if rules := tie_breaks_of(settings):
         result["tie_breaks"] = list(rules)
     if outputs.bracket:
-        result |= describe(outputs.bracket, names)
+        winner = champion(outputs.bracket)
+        result["winner"] = None if winner is None else names[winner]
+        result["bracket"] = describe(outputs.bracket, names)
     if settings["format"] == "swiss":
         result["rounds"] = [
             {

@@ -17,6 +17,7 @@ from plyworks.kinds.tournament.tie_breaks import (
     sonneborn_berger,
     split,
 )
+from plyworks.results import CrosstableCell, Standing
 from plyworks.stats.pairs import Estimate, estimate
 from plyworks.stats.ratings import Ratings, Row, fit
 from plyworks_workers.tournaments.stored import sixths
@@ -75,7 +76,7 @@ def head_to_head(outputs: Outputs) -> Estimate | None:
     return estimate([it * outputs.distinct_share() for it in counts])
 
 
-def standings(outputs: Outputs, rated: list[int], ratings: Ratings | None) -> list[dict[str, Any]]:
+def standings(outputs: Outputs, rated: list[int], ratings: Ratings | None) -> list[Standing]:
     settings, totals = outputs.settings, outputs.totals
     records: dict[int, Counter[str]] = defaultdict(Counter)
     for pairs in outputs.pairs:
@@ -87,29 +88,34 @@ def standings(outputs: Outputs, rated: list[int], ratings: Ratings | None) -> li
     elo_95 = dict(zip(rated, ratings.elo_95, strict=True)) if ratings else {}
     byes = count_byes(outputs.rounds)
 
-    lines = []
+    lines: list[Standing] = []
     for number, name in enumerate(settings["names"]):
         games, points = records[number].total(), as_points(totals["sixths"][number])
         lines.append(
             {
+                "rank": 0,  # Known once every line is.
                 "name": name,
                 "games": games,
                 "points": points,
-                **{outcome: records[number][outcome] for outcome in _OUTCOMES.values()},
+                "wins": records[number]["wins"],
+                "draws": records[number]["draws"],
+                "losses": records[number]["losses"],
                 "score": points / games if games else None,
                 "elo": elo.get(number),
                 "elo_95": elo_95.get(number),
                 "forfeits": sum(totals["forfeits"].get(str(number), {}).values()),
-                **({"army": settings["armies"][number]} if settings["armies"] else {}),
-                **({"byes": byes[number]} if settings["format"] == "swiss" else {}),
             }
         )
+        if settings["armies"]:
+            lines[-1]["army"] = settings["armies"][number]
+        if settings["format"] == "swiss":
+            lines[-1]["byes"] = byes[number]
 
     groups = _by_progress(outputs.bracket, lines) if outputs.bracket else _by_merit(outputs, lines)
-    ranked: list[dict[str, Any]] = []
+    ranked: list[Standing] = []
     for group in groups:
         rank = len(ranked) + 1
-        ranked += [{"rank": rank, **lines[it]} for it in group]
+        ranked += [{**lines[it], "rank": rank} for it in group]
     return ranked
 
 
@@ -119,7 +125,7 @@ def tie_breaks_of(settings: Mapping[str, Any]) -> Sequence[str]:
     return chosen
 
 
-def _by_progress(bracket: Bracket, lines: list[dict[str, Any]]) -> Iterator[list[int]]:
+def _by_progress(bracket: Bracket, lines: list[Standing]) -> Iterator[list[int]]:
     """Those who went out in one round share a rank."""
     for seed, contestant in enumerate(bracket["seeds"], start=1):
         lines[contestant]["seed"] = seed
@@ -128,7 +134,7 @@ def _by_progress(bracket: Bracket, lines: list[dict[str, Any]]) -> Iterator[list
     return (list(group) for _, group in groupby(ordered, survived.__getitem__))
 
 
-def _by_merit(outputs: Outputs, lines: list[dict[str, Any]]) -> Iterator[list[int]]:
+def _by_merit(outputs: Outputs, lines: list[Standing]) -> Iterator[list[int]]:
     """The groups that share a rank. Their lines gain the figures of the tie-breaks."""
     settings, rules = outputs.settings, tie_breaks_of(outputs.settings)
     seats, games_a_pair, _ = settings["schedule"]
@@ -181,7 +187,7 @@ def _results_both_ways(outputs: Outputs) -> dict[tuple[int, int], Counter[str]]:
     return results
 
 
-def crosstable(outputs: Outputs) -> list[dict[str, Any]]:
+def crosstable(outputs: Outputs) -> list[CrosstableCell]:
     results, counted = _results_both_ways(outputs), pair_counts(outputs)
     names = outputs.settings["names"]
     return [
@@ -190,7 +196,9 @@ def crosstable(outputs: Outputs) -> list[dict[str, Any]]:
             "opponent": names[other],
             "games": counts.total(),
             "points": as_points(6 * counts["wins"] + 3 * counts["draws"]),
-            **{outcome: counts[outcome] for outcome in _OUTCOMES.values()},
+            "wins": counts["wins"],
+            "draws": counts["draws"],
+            "losses": counts["losses"],
             "pairs": counted.get((one, other)),
         }
         for (one, other), counts in sorted(results.items())

@@ -8,6 +8,7 @@ from plyworks.kinds.tournament.bracket import Bracket, draw
 from plyworks.kinds.tournament.swiss import Round
 from plyworks.kinds.tournament.tally import UNPLAYED, Totals, no_totals
 from plyworks.records.documents import FORMAT, GameDocument, split_rounds
+from plyworks.results import AboutTheGame, GamesOverview
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
@@ -42,7 +43,7 @@ class Outputs(NamedTuple):
         """The share of games that are no repeat of another. Only those narrow an error bar."""
         return len(self.sample) / sum(self.sample.values()) if self.sample else 1
 
-    def overview(self) -> dict[str, Any]:
+    def overview(self) -> GamesOverview:
         """The part of the result that tournaments and self-play share."""
         settings, totals, seats = self.settings, self.totals, self.settings["schedule"][0]
         endings: Counter[int] = Counter()
@@ -50,10 +51,9 @@ class Outputs(NamedTuple):
             for _, scorers in pairs.games:
                 endings[scorers] += pairs.times
         seat_wins = [endings[1 << seat] for seat in range(seats)]
-        return {
-            **settings["about"],
-            **({"roster_text": settings["variant"][2]} if settings["has_own_roster"] else {}),
-            **({"match": settings["match"]} if settings["match"] else {}),
+        about: AboutTheGame = settings["about"]
+        overview: GamesOverview = {
+            **about,
             "seats": seats,
             "seed": settings["seed"],
             "games": totals["games"],
@@ -62,6 +62,11 @@ class Outputs(NamedTuple):
             "reasons": dict(sorted(totals["reasons"].items(), key=lambda it: (-it[1], it[0]))),
             "mean_plies": round(totals["plies"] / totals["games"], 2) if totals["games"] else None,
         }
+        if settings["has_own_roster"]:
+            overview["roster_text"] = settings["variant"][2]
+        if settings["match"]:
+            overview["match"] = settings["match"]
+        return overview
 
 
 def read_outputs(store: JobStore, job: JobRecord) -> Outputs:

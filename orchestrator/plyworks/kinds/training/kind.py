@@ -26,7 +26,7 @@ class TrainingKind(JobKind[TrainingSpecification, TrainingResult]):
 
         return TrainingPlanner
 
-    def report(self, store: JobStore, job: JobRecord) -> Any:
+    def report(self, store: JobStore, job: JobRecord) -> TrainingResult:
         from plyworks.kinds.training.report import report
 
         return report(store, job)

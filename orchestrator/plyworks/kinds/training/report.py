@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from plyworks.jobs.kind import Download
+from plyworks.jobs.kind import Download, totals
 from plyworks.kinds.training.planner import SUMMARY
+from plyworks.results import AboutTheGame, TrainingResult
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
 from plyworks_workers.protocol.files import read_weights
@@ -16,12 +17,13 @@ def summary_of(store: JobStore, job: JobRecord) -> dict[str, Any]:
     return store.read_part(job.id, "output", SUMMARY) or nothing
 
 
-def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+def report(store: JobStore, job: JobRecord) -> TrainingResult:
     settings, summary = job.settings, summary_of(store, job)
     rounds, closing = summary["rounds"], summary.get("closing_match")
     so_far = rounds[-1]["total_elo"] if rounds else 0.0
+    about: AboutTheGame = settings["about"]
     return {
-        **settings["about"],
+        **about,
         "seats": settings["seats"],
         "games": summary["games"],
         "positions": summary["positions"],
@@ -30,6 +32,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
         "elo": closing["elo"] if closing else so_far,
         "improved": any(it["kept"] for it in rounds),
         "weights": summary["best"][:16],
+        **totals(job),
     }
 
 

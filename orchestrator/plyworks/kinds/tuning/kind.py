@@ -37,7 +37,7 @@ class TuneKind(JobKind[TuneSpecification, TuneResult]):
 
         return TunePlanner
 
-    def report(self, store: JobStore, job: JobRecord) -> Any:
+    def report(self, store: JobStore, job: JobRecord) -> TuneResult:
         from plyworks.kinds.tuning.report import report
 
         return report(store, job)

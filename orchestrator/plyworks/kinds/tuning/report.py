@@ -4,14 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
+from plyworks.jobs.kind import totals
 from plyworks.kinds.tournament import warnings
 from plyworks.kinds.tournament.provenance import Provenance
 from plyworks.kinds.tournament.standings import pair_counts
 from plyworks.kinds.tournament.stored import Outputs, read_outputs
 from plyworks.kinds.tuning.openbench import write_line
 from plyworks.kinds.tuning.planner import TuningState
+from plyworks.results import ParameterPath, TuneMatch, TuneResult
 from plyworks.stats.pairs import estimate, score_margin
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_workers.protocol import records
@@ -23,7 +24,7 @@ _PAIRS_TO_JUDGE_BY = 20
 _NAMED_AT_AN_END = 10
 
 
-def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
+def report(store: JobStore, job: JobRecord) -> TuneResult:
     outputs = read_outputs(store, job)
     found = store.read_outputs(job.id, ["course", "path"])
     stored, path = (it and records.unpack(it) for it in found)
@@ -53,6 +54,7 @@ def report(store: JobStore, job: JobRecord) -> dict[str, Any]:
             *_no_difference(outputs),
             *(_at_an_end(parameters, values) if course.summed else ()),
         ],
+        **totals(job),
     }
 
 
@@ -65,16 +67,18 @@ def _toml_line(values: dict[str, float]) -> str:
     return f"options = {{ {', '.join(f'{key(name)} = {it}' for name, it in values.items())} }}"
 
 
-def _path(parameter: Parameter, values: tuple[float, ...]) -> dict[str, Any]:
+def _path(parameter: Parameter, values: tuple[float, ...]) -> ParameterPath:
     exact = parameter._replace(is_whole=False)
     return {
         "name": parameter.name,
-        **{key: parameter.written(getattr(parameter, key)) for key in ("start", "min", "max")},
+        "start": parameter.written(parameter.start),
+        "min": parameter.written(parameter.min),
+        "max": parameter.written(parameter.max),
         "values": [exact.written(it) for it in values],
     }
 
 
-def _closing_match(outputs: Outputs) -> dict[str, Any] | None:
+def _closing_match(outputs: Outputs) -> TuneMatch | None:
     """From the side of the tuned values. Only two seats have an Elo."""
     scores: Counter[float] = Counter()
     for pairs in outputs.pairs:
@@ -85,16 +89,17 @@ def _closing_match(outputs: Outputs) -> dict[str, Any] | None:
         return None
     mean = sum(score * times for score, times in scores.items()) / count
     counts = pair_counts(outputs).get((TUNED, START))
+    lead = estimate([it * outputs.distinct_share() for it in counts]) if counts else None
+    elo, elo_95, los, note = lead or (None, None, None, None)
     return {
         "pairs": count,
         "score": mean,
         "score_95": score_margin(scores),
         "par": 1 / outputs.settings["schedule"][0],
-        **(
-            estimate([it * outputs.distinct_share() for it in counts])._asdict()
-            if counts
-            else dict.fromkeys(("elo", "elo_95", "los", "note"))
-        ),
+        "elo": elo,
+        "elo_95": elo_95,
+        "los": los,
+        "note": note,
     }
 
 

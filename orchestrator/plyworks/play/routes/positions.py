@@ -19,19 +19,19 @@ class Departure(Specification):
     seat: int = Field(ge=1, le=3)
 
 
-class GameRecord(GameSpecification):
+class RecordRequest(GameSpecification):
     forfeits: list[Departure] | None = Field(None, max_length=2)
 
     def line(self) -> Line:
         return follow(self.where(), [Forfeit(it.ply, it.seat) for it in self.forfeits or ()])
 
 
-class ReviewRequest(GameRecord):
+class ReviewRequest(RecordRequest):
     skip: int = Field(0, ge=0, le=MAX_PLIES, description="The moves already reviewed.")
 
 
 @router.post("")
-def read_positions(record: GameRecord) -> Document:
+def read_positions(record: RecordRequest) -> Document:
     """The start and the position after each move, with all that a page needs to draw them."""
     line = record.line()
     views = [board_view(it) for it in line.positions]
@@ -40,7 +40,7 @@ def read_positions(record: GameRecord) -> Document:
 
 
 @router.post("/values")
-def value_moves(record: GameRecord, context: PlayContextOf) -> Document:
+def value_moves(record: RecordRequest, context: PlayContextOf) -> Document:
     """Each legal move's value so far. Until it is `settled`, asking again improves it."""
     with refusing():
         return context.analyst.values(record.line().positions[-1])
