@@ -1,6 +1,5 @@
 """A distributed game-engine cluster with a job queue. Only the names in `__all__` are public."""
 
-from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from plyworks.store.errors import JobFailedError, UnknownJobError
@@ -26,20 +25,10 @@ __all__ = [
     "to_pandas",
 ]
 
-_HOMES = {
-    "Book": "client.books",
-    "Client": "client",
-    "Job": "gateway.job",
-    "Position": "client.positions",
-    "position": "client.positions",
-    "show": "client.display",
-    "to_pandas": "client.display",
-}
-
 if _TYPE_CHECKING:
     from plyworks import results
-    from plyworks.client import Client
     from plyworks.client.books import Book
+    from plyworks.client.client import Client
     from plyworks.client.display import show, to_pandas
     from plyworks.client.job import Job
     from plyworks.client.positions import Position, position
@@ -47,10 +36,31 @@ else:
 
     def __getattr__(name: str) -> object:
         # Loaded on first use, so that `plyworks --help` does not wait for the Redis library.
-        if name in _HOMES:
-            return getattr(_import_module(f"plyworks.{_HOMES[name]}"), name)
-        if name == "results":
-            return _import_module("plyworks.results")
+        match name:
+            case "Book":
+                from plyworks.client import books
+
+                return getattr(books, name)
+            case "Client":
+                from plyworks.client import client
+
+                return getattr(client, name)
+            case "Job":
+                from plyworks.client import job
+
+                return getattr(job, name)
+            case "Position" | "position":
+                from plyworks.client import positions
+
+                return getattr(positions, name)
+            case "show" | "to_pandas":
+                from plyworks.client import display
+
+                return getattr(display, name)
+            case "results":
+                import plyworks.results
+
+                return plyworks.results
         raise AttributeError(f"module 'plyworks' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -14,7 +14,7 @@ from plyworks.books.contents import Contents, merge, position_key
 from plyworks.books.exports import opening_suite
 from plyworks.books.summary import summarise_file
 from plyworks.books.verification import verify
-from plyworks.jobs.request import READERS
+from plyworks.inputs.text_files import READERS
 from plyworks.records.saving import save
 from plyworks.submitting.book import book_request
 from plyworks.submitting.tournament_file import submit_tournament

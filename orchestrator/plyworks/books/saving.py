@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from plyworks.books.contents import position_key
-from plyworks.client.job import Job
 from plyworks.inputs.text_files import FilePath
 from plyworks.records.saving import check_target, save
 from plyworks_engine.errors import InputError
@@ -22,6 +21,15 @@ _CHECKSUM_DIGITS = 12
 
 class SparedBookError(InputError):
     """A job's book was not written over a file. The message says what to do."""
+
+
+class BookJob(Protocol):
+    """What saving needs of the client's `Job`, which lies above this package."""
+
+    id: str
+
+    def snapshot(self) -> dict[str, Any]: ...
+    def download(self, name: str) -> Iterator[bytes]: ...
 
 
 class Saved(NamedTuple):
@@ -53,7 +61,7 @@ def save_unless_changed(content: bytes, path: FilePath, expected: str | None) ->
 
 
 def save_jobs_book(
-    job: Job[Any], path: FilePath, overwrite: bool, replacing: str | None = None
+    job: BookJob, path: FilePath, overwrite: bool, replacing: str | None = None
 ) -> Saved:
     """`replacing` is the checksum of the only file that may be replaced."""
     overwrite = overwrite or bool(replacing)

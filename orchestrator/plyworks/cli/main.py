@@ -18,6 +18,7 @@ from plyworks.cli import (
     engine,
     games,
     jobs,
+    other_kinds,
     positions,
     serve,
     stats,
@@ -61,6 +62,7 @@ for _module in (
     train,
 ):
     _module.register(app)
+other_kinds.register(app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -16,12 +16,12 @@ SERVER_VARIABLE = "PLYWORKS_SERVER_URL"
 
 
 def choose_gateway(
-    redis: str | None,
-    password_file: FilePath | None,
-    home: FilePath | None,
-    server: str | None,
-    token: str | None,
-    token_file: FilePath | None,
+    redis: str | None = None,
+    password_file: FilePath | None = None,
+    home: FilePath | None = None,
+    server: str | None = None,
+    token: str | None = None,
+    token_file: FilePath | None = None,
 ) -> Gateway:
     if server and redis:
         raise InputError("give either a Redis or a server, not both")

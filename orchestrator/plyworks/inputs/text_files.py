@@ -1,11 +1,12 @@
 """Reads text files as editors, Windows and spreadsheets really save them."""
 
+import base64
 import json
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import expanded
@@ -69,3 +70,11 @@ def meaningful_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, start=1):
         if content := line.partition("#")[0].strip().strip(_CELL_EDGES):
             yield number, content
+
+
+# How a file is read into a job's option, for each value of the option's trait `file`.
+READERS: dict[str, Callable[[FilePath], object]] = {
+    "text": lambda path: read_text(path, max_bytes=2**20),
+    "lines": lambda path: read_text(path) + "\n",  # The line break tells it from a name.
+    "base64": lambda path: base64.b64encode(read_bytes(path, max_bytes=256 * 2**20)).decode(),
+}

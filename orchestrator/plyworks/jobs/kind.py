@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from plyworks.results import Totals
     from plyworks.store.jobs import JobRecord, JobStore, Submission
     from plyworks.store.ledger import Ledger
+    from plyworks_workers.protocol.context import TaskContext
 
 _Specification = TypeVar("_Specification", bound="Specification")
 _Result = TypeVar("_Result", bound="Totals")
@@ -54,6 +55,15 @@ class JobKind(ABC, Generic[_Specification, _Result]):
     @abstractmethod
     def present(self, result: _Result) -> list[Any]:
         """Returns what the terminal, a notebook and the page draw of a result."""
+
+    def run_task(self, task: Any, context: TaskContext) -> Mapping[str, Any]:
+        """Runs in a worker, and returns a result with at least the `nodes` that it searched.
+
+        It gets the tasks that hold `"type": "kind"`, the kind's name as `kind`, and the game's
+        `variant`. A worker loads the kind's module for them. The large kinds use the task types in
+        `plyworks_workers.tasks` instead, which keeps their workers smaller.
+        """
+        raise NotImplementedError
 
     def report_part(
         self, store: JobStore, job: JobRecord, part: slice | None, is_lazy: bool

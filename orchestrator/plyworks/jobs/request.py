@@ -1,6 +1,5 @@
 """A job as its owner gives it, with paths. The files travel in their place."""
 
-import base64
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -8,18 +7,11 @@ from typing import Any, TypeVar
 
 from plyworks import kinds
 from plyworks.inputs.plain_values import plain
-from plyworks.inputs.text_files import FilePath, read_bytes, read_text
+from plyworks.inputs.text_files import READERS, FilePath
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import expanded
 
 Submitted = TypeVar("Submitted")
-
-# For each value of an option's trait `file`.
-READERS: dict[str, Callable[[FilePath], object]] = {
-    "text": lambda path: read_text(path, max_bytes=2**20),
-    "lines": lambda path: read_text(path) + "\n",  # The line break tells it from a name.
-    "base64": lambda path: base64.b64encode(read_bytes(path, max_bytes=256 * 2**20)).decode(),
-}
 
 
 class Request:

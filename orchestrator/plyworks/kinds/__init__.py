@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from plyworks.jobs.kind import Download, JobKind
     from plyworks.jobs.specification import Specification
     from plyworks.store.jobs import JobRecord, JobStore, Submission
+    from plyworks_workers.protocol.context import TaskContext
 
     Kind = JobKind[Any, Any]
 
@@ -83,6 +84,11 @@ def preload_planners() -> None:
     """Imports every planner, so that the first job of a kind does not wait for that."""
     for load in KINDS.values():
         load().planner()
+
+
+def run_task(task: Mapping[str, Any], context: TaskContext) -> Mapping[str, Any]:
+    """The workers are handed this function, since they cannot import the orchestrator."""
+    return find(task["kind"]).run_task(task, context)
 
 
 def report(

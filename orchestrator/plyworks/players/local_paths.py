@@ -8,8 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from plyworks.inputs.text_files import FilePath
-from plyworks.jobs.request import READERS
+from plyworks.inputs.text_files import READERS, FilePath
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.environment import expanded

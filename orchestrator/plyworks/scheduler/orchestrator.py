@@ -82,7 +82,7 @@ class Orchestrator:
         try:
             require_known_layout(self._redis)
             if self._backend is None:
-                self._backend = open_backend(self._choice, self._address)
+                self._backend = open_backend(self._choice, self._address, kinds.run_task)
                 # Only now: until here SIGTERM may end us at once, and Ray sets a handler too.
                 signal.signal(signal.SIGTERM, self._leave_soon)
             leadership = Leadership(self._redis, self._member_id, self._choice.name, self._beat)

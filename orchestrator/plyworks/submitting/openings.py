@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from plyworks.inputs.text_files import READERS
 from plyworks.inputs.where import Where
-from plyworks.jobs.request import READERS, Request
+from plyworks.jobs.request import Request
 from plyworks.kinds.tournament.specification import (
     DEFAULT_PAIRS,
     MAX_CONTESTANTS,

@@ -10,16 +10,24 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-from plyworks.client.base import BaseClient
-from plyworks.client.job import Job
+from plyworks.gateway.routing import choose_gateway
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c.subscription_server import Subscriber, SubscriptionServer
 from plyworks_workers.protocol.context import LocalContext, Stopped
+
+
+@runtime_checkable
+class RunningJob(Protocol):
+    """What the port needs of the client's `Job`, which lies above this package."""
+
+    id: str
+
+    def watch(self) -> Iterator[dict[str, Any]]: ...
 
 
 class SubscriptionPort:
@@ -36,9 +44,9 @@ class SubscriptionPort:
         self._context = LocalContext()
         self._serving = threading.Thread(target=self._serve, daemon=True)
 
-    def open(self, job: Job) -> None:
+    def open(self, job_id: str, progress: Iterator[object]) -> None:
         """Serves the port until the job or this process ends."""
-        self._job = job
+        self._job_id, self._progress = job_id, progress
         self._serving.start()
         threading.Thread(target=self._await_end, daemon=True).start()
 
@@ -67,7 +75,7 @@ class SubscriptionPort:
             )
             assert successor.stdin
             with successor.stdin as pipe:
-                orders = [listener.fileno(), self._entries, connection, self._job.id]
+                orders = [listener.fileno(), self._entries, connection, self._job_id]
                 pipe.write(json.dumps(orders).encode())
 
     def join(self) -> None:
@@ -85,7 +93,7 @@ class SubscriptionPort:
 
     def _await_end(self) -> None:
         with suppress(PlyworksError):  # The job has been deleted, or its cluster stopped.
-            for _ in self._job.watch():
+            for _ in self._progress:
                 pass
         self._context.stop()
 
@@ -101,7 +109,7 @@ class SubscriptionPort:
 def _take_over() -> None:
     descriptor, entries, connection, job_id = json.load(sys.stdin)
     port_holder = SubscriptionPort(socket.socket(fileno=descriptor), entries, lambda _: None)
-    port_holder.open(BaseClient(**connection).job(job_id))
+    port_holder.open(job_id, choose_gateway(**connection).watch(job_id))
     port_holder.join()
 
 

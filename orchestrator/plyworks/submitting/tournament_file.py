@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from plyworks import kinds
-from plyworks.client.job import Job
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks.jobs.request import Request, Submitted
 from plyworks.jobs.specification import Queueing
@@ -17,7 +16,7 @@ from plyworks.players.local_paths import resolve_player_paths
 from plyworks.players.subscription import gather_at, open_port
 from plyworks.submitting.openings import games_request
 from plyworks.submitting.revisions import between_revisions, compared
-from plyworks.submitting.subscription_port import SubscriptionPort
+from plyworks.submitting.subscription_port import RunningJob, SubscriptionPort
 from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.errors import InputError, placed
 from plyworks_workers.host.environment import expanded
@@ -203,9 +202,9 @@ def _submit_with_subscribers(
         job = request.send(submit)
         if _is_needed_by_workers(wanted.port, records.unpack(trial.inputs[SETUP])["players"]):
             tell(f"port {wanted.port} closes now, since bots with a command subscribe there too")
-        elif isinstance(job, Job):
+        elif isinstance(job, RunningJob):
             port_holder = SubscriptionPort(listener.dup(), entries, tell)
-            port_holder.open(job)
+            port_holder.open(job.id, job.watch())
             on_port_open(port_holder)
     return job
 

@@ -12,6 +12,8 @@ from plyworks.store.ledger import Ledger
 
 
 class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
+    """Its tasks are `searches` and `member` in `plyworks_workers.tasks`."""
+
     specification = AnalysisSpecification
     result = AnalysisResult
     extension = AnalysisExtension

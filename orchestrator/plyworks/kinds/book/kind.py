@@ -12,6 +12,8 @@ from plyworks.store.ledger import Ledger
 
 
 class BookKind(JobKind[BookSpecification, BookResult]):
+    """Its tasks are `book_entries`, `book_proof` and `member` in `plyworks_workers.tasks`."""
+
     specification = BookSpecification
     result = BookResult
     how_to_extend = (

@@ -12,6 +12,8 @@ from plyworks.store.ledger import Ledger
 
 
 class ReplayKind(JobKind[ReplaySpecification, ReplayResult]):
+    """Its tasks are `games` in `plyworks_workers.tasks`."""
+
     specification = ReplaySpecification
     result = ReplayResult
 

@@ -12,6 +12,8 @@ from plyworks.store.ledger import Ledger
 
 
 class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
+    """Its tasks are `games` in `plyworks_workers.tasks`."""
+
     specification = SelfPlaySpecification
     result = SelfPlayResult
 

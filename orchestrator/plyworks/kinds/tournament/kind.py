@@ -13,6 +13,8 @@ from plyworks.store.ledger import Ledger
 
 
 class TournamentKind(JobKind[TournamentSpecification, TournamentResult]):
+    """Its tasks are `games` in `plyworks_workers.tasks`."""
+
     specification = TournamentSpecification
     result = TournamentResult
     extension = TournamentExtension

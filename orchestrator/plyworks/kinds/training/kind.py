@@ -12,6 +12,8 @@ from plyworks.store.ledger import Ledger
 
 
 class TrainingKind(JobKind[TrainingSpecification, TrainingResult]):
+    """Its tasks are `training_games` and `training_fit` in `plyworks_workers.tasks`."""
+
     specification = TrainingSpecification
     result = TrainingResult
     how_to_extend = "write its weights with `plyworks weights`, and give them to `train --weights`"

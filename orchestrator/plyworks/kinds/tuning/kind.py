@@ -13,6 +13,8 @@ from plyworks.store.ledger import Ledger
 
 
 class TuneKind(JobKind[TuneSpecification, TuneResult]):
+    """Its tasks are `games` in `plyworks_workers.tasks`."""
+
     specification = TuneSpecification
     result = TuneResult
     how_to_extend = "start a tune from the openbench lines of its result"
