@@ -10,7 +10,7 @@ from fastapi import Depends, Path
 from plyworks.api.errors import Refusal
 from plyworks.api.events import Events, changes
 from plyworks.api.site import Site, SiteOf
-from plyworks.play.analyst import BoardAnalyst
+from plyworks.play.analysis_board import BoardAnalyst
 from plyworks.play.duels.best_score import Best, BestInFile, BestInRedis
 from plyworks.play.engines import EngineLoader
 from plyworks.play.session import BusyError, Session, UnknownSessionError, UntimelyError
