@@ -6,7 +6,7 @@ page then draw them. Blocks are plain JSON data, and no string in them is ever r
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypedDict, Unpack
 
 Tone = Literal["good", "bad", "warn", "muted", "strong", "code"]
@@ -51,6 +51,7 @@ class Note(TypedDict):
     text: list[Text]
     tone: Tone | None
     copy: NotRequired[dict[str, str]]  # Buttons, by label, and the text that each one copies.
+    omitted: NotRequired[int]  # It counts rows that were left out. A drawer says where they are.
 
 
 class Fact(TypedDict):
@@ -112,7 +113,7 @@ class BarChart(TypedDict):
 
 
 class Board(TypedDict):
-    """A position. If `where` has moves, the page steps through them and the others draw the end."""
+    """A position. If `where` has moves, the page steps through them, and the others list them."""
 
     type: Literal["board"]
     where: Where
@@ -153,6 +154,16 @@ def note(*text: Text, tone: Tone | None = None) -> Note:
     return {"type": "note", "text": list(text), "tone": tone}
 
 
+def omitted(count: int) -> Note:
+    return {"type": "note", "text": [f"… and {count:,} more"], "tone": None, "omitted": count}
+
+
+def where_of(document: Mapping[str, Any], position: str) -> Where:
+    """A position in the game that a result or a game's record names."""
+    rules, roster = document.get("rules"), document.get("roster_text")
+    return {"game": document["game"], "rules": rules, "roster": roster, "position": position}
+
+
 def facts(*rows: tuple[str, *tuple[Text, ...]] | None) -> Facts:
     """Each row is a label and its text. A row that is None is left out."""
     return {"type": "facts", "facts": [{"label": it[0], "text": list(it[1:])} for it in rows if it]}
@@ -170,7 +181,7 @@ def table(headers: Iterable[str], rows: Iterable[Sequence[Text]]) -> Table:
 def line_chart(
     title: str,
     x_label: str,
-    series: dict[str, Sequence[Sequence[float]]],
+    series: Mapping[str, Sequence[Sequence[float]]],
     levels: dict[str, float] | None = None,
 ) -> LineChart:
     return {
@@ -198,3 +209,8 @@ def share_chart(title: str, counts: dict[str, int]) -> BarChart:
 def section(title: str, *blocks: Block | None, detail: bool = False) -> Section:
     """A block that is None is left out."""
     return {"type": "section", "title": title, "blocks": [*filter(None, blocks)], "detail": detail}
+
+
+def details(*blocks: Block | None) -> Section:
+    """Blocks that a terminal leaves out. They have no title, and are drawn where they stand."""
+    return section("", *blocks, detail=True)

@@ -1,48 +1,71 @@
-"""An analysis: a board for one position, and tables for moves, games and lists."""
+"""Presents an analysis: a board for one position, and tables for moves, games and lists."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from rich.console import RenderableType
-from rich.text import Text
-
 from plyworks.inputs.matches import read_position
+from plyworks.present.blocks import (
+    Block,
+    Board,
+    Text,
+    details,
+    facts,
+    note,
+    omitted,
+    section,
+    span,
+    table,
+    where_of,
+)
+from plyworks.present.words import counted, undecided_text, value_span
 from plyworks.records.notation import Notation, spell, spell_line
-from plyworks.records.reviews import undecided_text
-from plyworks.terminal.board import board
-from plyworks.terminal.tables import counted, table
-from plyworks.terminal.values import value_text
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.api.match_position import advance
 from plyworks_engine.games import open_game
 
-Entry = dict[str, Any]
+Document = Mapping[str, Any]
 
 _LONGEST_LIST = 1_000
+_NOTHING_THROWN = "No win was thrown away."
+_RAISE_THE_LIMIT = "A higher limit may decide more."
+_REVIEW_HEADERS = [">#", ">Seat", "Played", "Its value", "Best", "Its value", ""]
 
 
-def view(result: dict[str, Any]) -> list[RenderableType]:
-    entries, writer = result["positions"][:_LONGEST_LIST], _Writer(result)
+def present(result: Document) -> list[Block]:
+    """Presents the positions one after another, for a reader who cannot choose between them."""
+    held, writer = result["positions"], _Writer(result)
+    entries, total = held[:_LONGEST_LIST], result.get("total_positions", len(held))
     if "thrown_wins" in result:
-        games = _first_games(result["positions"])
+        games = _first_games(held)
         entries = [entry for moves in games for entry in moves]
-        parts = [part for moves in games for part in ["", *writer.review(moves)]][1:]
+        is_cut = len(entries) == len(held) < total  # The last game may go on.
+        blocks = [writer.review(it, not (is_cut and it is games[-1])) for it in games]
+        if len(entries) < total:  # Positions that are not at hand may be pending, so none is cleared.
+            blocks.append(details(*(it for it in _review_totals(result) if it["type"] == "section")))
     elif len(entries) == 1:
-        parts = [board(writer.position(entries[0]).diagram()), "", *writer.one(entries[0])]
+        blocks = [writer.board(entries[0]), *writer.verdict(entries[0])]
     elif "lines" in entries[0] or all("moves" in it for it in entries):
-        parts = [part for entry in entries for part in [*writer.one(entry), ""]]
+        blocks = [block for entry in entries for block in writer.verdict(entry)]
     else:
-        rows = [
-            (str(it["line"]), it["position"], value_text(it), writer.line(it)) for it in entries
-        ]
-        parts = [table([">Line", "Position", "Value", "Best line"], rows)]
-    if left_out := result.get("total_positions", len(result["positions"])) - len(entries):
-        parts.append(f"… and {left_out:,} more, which --json gives.")
-    return parts
+        blocks = [writer.listing(entries, 0)]
+    return [*blocks, omitted(total - len(entries))] if len(entries) < total else blocks
 
 
-def _first_games(entries: list[Entry]) -> list[list[Entry]]:
+def present_page(result: Document, at: int, is_running: bool = False) -> list[Block]:
+    """Presents one page of the positions as a list, and the position with the index `at` in full."""
+    entries, writer = result["positions"], _Writer(result)
+    skipped = result.get("skipped_positions", 0)
+    blocks = list(_review_totals(result, is_running)) if "thrown_wins" in result else []
+    if 0 <= at - skipped < len(entries):
+        blocks += [writer.board(entries[at - skipped]), *writer.verdict(entries[at - skipped])]
+    if "thrown_wins" in result or result.get("total_positions", len(entries)) > 1:
+        blocks.append(writer.listing(entries, skipped))
+    return blocks
+
+
+def _first_games(entries: Sequence[Document]) -> list[list[Document]]:
     """Whole games, since each gets a verdict. The rounds of a match share their line."""
-    games: list[list[Entry]] = []
+    games: list[list[Document]] = []
     for listed, entry in enumerate(entries):
         if entry["played"]["number"] == 1:
             if listed >= _LONGEST_LIST:
@@ -52,94 +75,181 @@ def _first_games(entries: list[Entry]) -> list[list[Entry]]:
     return games
 
 
+def _review_totals(result: Document, is_running: bool = False) -> Iterator[Block]:
+    """What a review found in all its games, including those whose positions are not at hand."""
+    thrown, undecided = result["thrown_wins"], result.get("undecided", ())
+    is_running = is_running or any(it["pending"] for it in result["positions"])
+    if thrown:
+        games = counted(len({it["line"] for it in thrown}), "game")
+        extent = " so far" * is_running + (f", in {games}" if thrown[0]["line"] else "")
+        headline = f"{counted(len(thrown), 'win')} thrown away{extent}."
+        sentences = [_place(it) + _thrown(it, it["move"], it["best_move"]) for it in thrown]
+        yield _findings("Wins thrown away", headline, sentences)
+    if undecided and not is_running:
+        moves = counted(sum(len(it["numbers"]) for it in undecided), "move")
+        sentences = [_place(it) + undecided_text(it["numbers"]) for it in undecided]
+        yield _findings("Undecided moves", f"{moves} left undecided. {_RAISE_THE_LIMIT}", sentences)
+    if not (thrown or undecided or is_running):
+        yield note(_NOTHING_THROWN, tone="good")
+
+
+def _findings(title: str, headline: str, sentences: list[str]) -> Block:
+    if len(sentences) > _LONGEST_LIST:
+        headline += f" The first {_LONGEST_LIST:,} are listed."
+    listed = table([""], ([it] for it in sentences[:_LONGEST_LIST]))
+    return section(title, note(headline, tone="warn"), listed)
+
+
+def _place(finding: Document) -> str:
+    line = f"The game on line {finding['line']}. " if finding["line"] else ""
+    return line + (f"Round {finding['round']}. " if finding.get("round") else "")
+
+
+def _thrown(played: Document, move: str, best: str) -> str:
+    when = f"with move {played['number']}, {move}"
+    return f"Seat {played['seat']} threw the win away {when}: {best} wins."
+
+
 class _Writer:
-    def __init__(self, result: dict[str, Any]) -> None:
+    """Knows the result's game, which it needs to write moves in the chosen notation."""
+
+    def __init__(self, result: Document) -> None:
         variant = Variant(result["game"], result.get("rules"), result.get("roster_text"))
-        self._game, self._search = open_game(variant), result["search"]
+        self._result, self._game = result, open_game(variant)
         self._notation: Notation = result.get("notation", "squares")
 
-    def position(self, entry: Entry) -> Position:
+    def board(self, entry: Document) -> Block:
+        where = where_of(self._result, entry["position"])
+        board: Board = {"type": "board", "where": where, "best_move": entry["best_move"]}
+        if entry.get("moves"):
+            board["values"] = entry["moves"]
+        return board
+
+    def verdict(self, entry: Document) -> Iterator[Block]:
+        position = self._position(entry)
+        tables = {"fills": "The next round", "moves": "Every move", "lines": "The best moves"}
+        if key := next(filter(entry.get, tables), None):
+            is_fill = entry[key][0]["move"] in self._game.round_choices
+            rows = [self._move_row(position, it) for it in entry[key]]
+            yield section(tables[key], table(["Fill" if is_fill else "Move", "Value", "Then"], rows))
+        score = None
+        if match := entry.get("match"):
+            points = " – ".join(map(str, match["points"]))
+            score = details(facts((f"Match to {match['target']}", points)))
+        yield section(_headline(entry), facts(*self._facts(entry)), score)
+
+    def listing(self, entries: Sequence[Document], first: int) -> Block:
+        """A row for each entry. `first` is the index of the first one in the whole analysis."""
+        if "thrown_wins" in self._result:
+            title, headers = "The moves played", _REVIEW_HEADERS
+            rows = [self._review_row(it)[0] for it in entries]
+            if any(it["line"] for it in entries):
+                headers = [">Game on line", *headers]
+                rows = [(str(it["line"]), *row) for it, row in zip(entries, rows, strict=True)]
+        else:
+            title, headers = "Positions", [">Line", "Position", "Value", "Best line"]
+            rows = [
+                (str(it["line"]), span(it["position"], "code"), value_span(it), self._line(it))
+                for it in entries
+            ]
+        linked = [
+            (span(label, link={"entry": index}), *rest)
+            for index, (label, *rest) in enumerate(rows, start=first)
+        ]
+        return section(title, table(headers, linked))
+
+    def review(self, entries: Sequence[Document], is_whole: bool) -> Block:
+        rows, remarks = zip(*map(self._review_row, entries), strict=True)
+        verdicts = [note(it, tone="warn") for it in remarks if it]
+        if any(entry["pending"] or entry["played"]["score"] is None for entry in entries):
+            verdicts.append(note("Some of the moves are not valued yet."))
+        elif undecided := [it["played"]["number"] for it in entries if it["played"]["undecided"]]:
+            verdicts.append(note(f"{undecided_text(undecided)} {_RAISE_THE_LIMIT}"))
+        if is_whole and not verdicts:
+            verdicts.append(note(_NOTHING_THROWN, tone="good"))
+        moves = table(_REVIEW_HEADERS, rows)
+        return section("The moves played", _game_title(entries[0]), moves, *verdicts)
+
+    def _review_row(self, entry: Document) -> tuple[tuple[str, *tuple[Text, ...]], str]:
+        """A played move's row, and a sentence about it if it was a mistake."""
+        played, position = entry["played"], self._position(entry)
+        move, best = (
+            it and spell(position, it, self._notation)
+            for it in (played["move"], entry["best_move"] or "")
+        )
+        is_as_good = played["score"] is not None and played["score"] == entry["score"]
+        remark, verdict = span("best" if is_as_good or move == best else ""), ""
+        if played["threw_win"]:
+            remark, verdict = span("threw the win away", "bad"), _thrown(played, move, best)
+        elif played["undecided"]:
+            remark = span("undecided", "muted")
+        elif lost := played.get("lost_points"):
+            cost, when = counted(lost, "point"), f"with move {played['number']}, {move}"
+            remark = span(f"cost {cost}", "warn")
+            verdict = f"Seat {played['seat']} gave up {cost} {when}: {best} is better."
+        # With the towers as well, a row would not fit a terminal.
+        own, most = (value_span({**it, "tower": None}) for it in (played, entry))
+        return (str(played["number"]), str(played["seat"]), move, own, best, most, remark), verdict
+
+    def _facts(self, entry: Document) -> Iterator[tuple[str, *tuple[Text, ...]]]:
+        yield "Position", span(entry["position"], "code")
+        if entry["outcome"]:
+            yield "Outcome", self._line(entry)
+            if entry.get("fills"):
+                yield "Best fill", f"{entry['fills'][0]['move']}, for the winner"
+            return
+        search, depth = self._result["search"], entry["depth"]
+        if search != "score" and not entry["proved"]:
+            within = f": nothing is forced within {depth} plies" if search == "solve" and depth else ""
+            yield "Value", f"not proved{within}"
+        else:
+            reached = f" at depth {depth}" if depth and not entry["proved"] else ""
+            yield "Value", value_span(entry), f" for seat {entry['seat']}{reached}"
+        where = where_of(self._result, entry["position"])
+        where["moves"] = _best_line(entry)
+        hint = "Play through the best line"
+        yield "Best line", span(self._line(entry), hint=hint, link={"board": where})
+        if speed := entry.get("nodes_per_second"):
+            yield "Speed", f"{speed:,} nodes a second, on {counted(entry['workers'], 'worker')}"
+
+    def _position(self, entry: Document) -> Position:
         return read_position(self._game, entry["position"])
 
-    def one(self, entry: Entry) -> list[RenderableType]:
-        parts: list[RenderableType] = []
-        position = self.position(entry)
-        if moves := entry.get("fills") or entry.get("moves") or entry.get("lines"):
-            rows = [self._row(position, it) for it in moves]
-            is_fill = moves[0]["move"] in self._game.round_choices
-            parts += [table(["Fill" if is_fill else "Move", "Value", "Then"], rows), ""]
-        parts.append(f"Position:  {entry['position']}")
-        if entry["outcome"]:
-            advice = (
-                f"Best fill: {entry['fills'][0]['move']}, for the winner"
-                if "fills" in entry
-                else ""
-            )
-            return [*parts, f"Outcome:   {self.line(entry)}", *filter(None, [advice])]
-        depth = "" if entry["proved"] or not entry["depth"] else f" at depth {entry['depth']}"
-        value = Text.assemble("Value:     ", value_text(entry), f" for seat {entry['seat']}{depth}")
-        if self._search != "score" and not entry["proved"]:
-            bounded = self._search == "solve" and entry["depth"]
-            within = f": nothing is forced within {entry['depth']} plies" if bounded else ""
-            value = Text(f"Value:     not proved{within}")
-        parts += [value, f"Best line: {self.line(entry)}"]
-        if speed := entry.get("nodes_per_second"):
-            workers = counted(entry["workers"], "worker")
-            parts.append(f"Speed:     {speed:,} nodes a second, on {workers}")
-        return parts
-
-    def review(self, entries: list[Entry]) -> list[RenderableType]:
-        rows, verdicts = [], []
-        for entry in entries:
-            played, position = entry["played"], self.position(entry)
-            move, best = (
-                it and spell(position, it, self._notation)
-                for it in (played["move"], entry["best_move"] or "")
-            )
-            is_as_good = played["score"] is not None and played["score"] == entry["score"]
-            remark = Text("best" if is_as_good or move == best else "")
-            seat, when = f"Seat {played['seat']}", f"with move {played['number']}, {move}"
-            if played["threw_win"]:
-                remark = Text("threw the win away", "bold red")
-                verdicts.append(f"{seat} threw the win away {when}: {best} wins.")
-            elif played["undecided"]:
-                remark = Text("undecided", "dim")
-            elif lost := played.get("lost_points"):
-                remark = Text(f"cost {counted(lost, 'point')}", "bold yellow")
-                verdicts.append(
-                    f"{seat} gave up {counted(lost, 'point')} {when}: {best} is better."
-                )
-            # With the towers as well, a row would not fit a terminal.
-            values = [value_text(it | {"tower": None}) for it in (played, entry)]
-            cells = (str(played["number"]), str(played["seat"]), move, values[0])
-            rows.append((*cells, best, values[1], remark))
-        headers = [">#", ">Seat", "Played", "Its value", "Best", "Its value", ""]
-        if any(entry["pending"] or entry["played"]["score"] is None for entry in entries):
-            verdicts.append("Some of the moves are not valued yet.")
-        elif undecided := [it["played"]["number"] for it in entries if it["played"]["undecided"]]:
-            verdicts.append(f"{undecided_text(undecided)} A higher limit may decide more.")
-        verdicts = verdicts or ["No win was thrown away."]
-        return [*_title(entries[0]), table(headers, rows), *verdicts]
-
-    def line(self, entry: Entry) -> str:
+    def _line(self, entry: Document) -> str:
         if outcome := entry["outcome"]:
-            ending = "a draw" if outcome["winner"] is None else f"seat {outcome['winner']} has won"
-            return f"{ending} ({outcome['reason']})"
-        return spell_line(self.position(entry), _best_line(entry), self._notation)
+            return _ending(outcome)
+        return spell_line(self._position(entry), _best_line(entry), self._notation)
 
-    def _row(self, position: Position, valued: Entry) -> tuple[str, Text, str]:
+    def _move_row(self, position: Position, valued: Document) -> tuple[Text, ...]:
         move, rest = valued["move"], _best_line(valued)[1:]
         then = spell_line(advance(position, move), rest, self._notation)
-        return spell(position, move, self._notation), value_text(valued), then
+        return spell(position, move, self._notation), value_span(valued), then
 
 
-def _best_line(valued: Entry) -> list[str]:
+def _best_line(valued: Document) -> list[str]:
     return list(valued.get("points_pv") or valued["pv"])
 
 
-def _title(first: Entry) -> list[str]:
+def _ending(outcome: Document) -> str:
+    who = "a draw" if outcome["winner"] is None else f"seat {outcome['winner']} has won"
+    return f"{who} ({outcome['reason']})"
+
+
+def _headline(entry: Document) -> str:
+    if entry["outcome"]:
+        ending = _ending(entry["outcome"])
+        return ending[0].upper() + ending[1:]
+    if entry["proved"] == "draw":
+        return "A draw with best play"
+    if entry["proved"]:
+        return f"Seat {entry['seat']} {'wins' if entry['proved'] == 'win' else 'loses'} with best play"
+    is_waiting = entry["score"] is None and entry["pending"]
+    return "Not valued yet" if is_waiting else f"Seat {entry['seat']} to move"
+
+
+def _game_title(first: Document) -> Block | None:
     place = "" if first["line"] is None else f" on line {first['line']}"
     if match := first.get("match"):
         score = "-".join(map(str, match["points"]))
-        return [f"Round {match['round']} of the match{place}, at {score}:"]
-    return [f"The game{place}:"] if place else []
+        return note(f"Round {match['round']} of the match{place}, at {score}:")
+    return note(f"The game{place}:") if place else None

@@ -1,67 +1,76 @@
-"""A book's summary, one of its positions, and the verdict of its verification."""
+"""Presents a book's summary, one of its positions, and the verdict of its verification."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rich.console import RenderableType
-from rich.text import Text
-
 from plyworks.books.summary import fingerprint_line
+from plyworks.inputs.matches import read_position
+from plyworks.present.blocks import (
+    Block,
+    Span,
+    details,
+    facts,
+    note,
+    omitted,
+    section,
+    share_chart,
+    span,
+    table,
+    where_of,
+)
+from plyworks.present.words import counted, value_span
 from plyworks.records.notation import Notation, spell, spell_line
-from plyworks.terminal.board import board
-from plyworks.terminal.tables import counted, table
-from plyworks.terminal.values import value_text
-from plyworks_engine.api.game import Position
+from plyworks_engine.api.game import Game
 
-Document = dict[str, Any]
+Document = Mapping[str, Any]
 
 _LISTED_MOVES = 20
 
 
-def view(summary: Document) -> list[RenderableType]:
-    roots, lines = summary["roots"], summary["main_lines"]
-    parts: list[RenderableType] = [_headline(summary)]
-    if summary["type"] != "proof":
-        parts.append(f"Width {summary['width']}, with {_budget(summary['budget'])}.")
-    if "engine" in summary:
-        parts.append(f"Written by {summary['engine']}, in format {summary['format']}.")
-        if summary["trained_weights"]:
-            parts.append("It holds the trained weights that it was built with.")
-        parts.append(fingerprint_line(summary["fingerprint"]))
+def present(summary: Document) -> list[Block]:
+    """Takes a book job's result, or the summary of a file."""
+    about = [note(it) for it in _about(summary)]
     if summary["outdated"]:
-        return [*parts, "", f"{summary['outdated']}."]
-    if roots["count"] == 1:
-        [root] = roots["first"]
-        value = Text.assemble("Value: ", value_text(root), f" for seat {root['seat']}")
-        parts += ["", f"Root:  {root['position']}", value]
-        if lines:
-            rows = [(value_text(line), " ".join(line["moves"])) for line in lines]
-            parts += ["", table(["Value", "Main line"], rows)]
-    else:
-        parts += ["", *_census(roots, summary["type"] == "proof")]
-        if lines:
-            by_root = [(it["position"], value_text(it), " ".join(it["moves"])) for it in lines]
-            parts += ["", table(["First roots", "Value", "Main line"], by_root)]
-    return [*parts, "", f"Wrote {summary['out']}."] if "out" in summary else parts
+        return [section("An outdated book", *about, note(f"{summary['outdated']}.", tone="warn"))]
+    title = "An opening book"
+    if summary["type"] == "proof":
+        title = "A complete winning strategy" if summary["complete"] else "Part of a winning strategy"
+    blocks: list[Block] = [section(title, *about, _first_board(summary)), _roots(summary)]
+    if summary["main_lines"]:
+        blocks.append(_main_lines(summary))
+    return [*blocks, note(f"Wrote {summary['out']}.")] if "out" in summary else blocks
 
 
-def probe_view(position: Position, found: Document, notation: Notation) -> list[RenderableType]:
-    parts: list[RenderableType] = [board(position.diagram()), ""]
-    if moves := found["moves"]:
-        rows = [
-            (spell(position, it["move"], notation), value_text(it), "yes" if it["in_book"] else "")
-            for it in moves
-        ]
-        parts.append(table(["Move", "Value", "Stays in the book"], rows[:_LISTED_MOVES]))
-        if len(rows) > _LISTED_MOVES:
-            parts.append(f"… and {len(rows) - _LISTED_MOVES:,} more, which --json gives.")
-        parts.append("")
-    parts.append(f"Position:  {found['position']}")
+def present_probe(found: Document, game: Game | None, notation: Notation) -> list[Block]:
+    """Without the book's game there is no board, and moves are written as the probe has them."""
+    position = game and read_position(game, found["position"])
+    blocks: list[Block] = []
+    if game:
+        where = where_of(found, found["position"])
+        where["roster"] = game.variant.roster
+        blocks.append({"type": "board", "where": where})
+    rows = [
+        (
+            spell(position, it["move"], notation) if position else it["move"],
+            value_span(it),
+            "yes" if it["in_book"] else "",
+        )
+        for it in found["moves"][:_LISTED_MOVES]
+    ]
+    if rows:
+        blocks.append(table(["Move", "Value", "Stays in the book"], rows))
+    if left_out := len(found["moves"]) - len(rows):
+        blocks.append(omitted(left_out))
+    place = ("Position", span(found["position"], "code"))
     if not found["in_book"]:
-        return [*parts, "The game is over." if found["outcome"] else "It is not in the book."]
+        why = "The game is over." if found["outcome"] else "It is not in the book."
+        return [*blocks, facts(place), note(why)]
     basis = "proved" if found["proved"] else f"estimated with {_budget(found['budget'])}"
-    value = Text.assemble("Value:     ", value_text(found), f" for seat {found['seat']}, {basis}")
-    line = f"Main line: {spell_line(position, found['pv'], notation)}"
-    return [*parts, value, line, fingerprint_line(found["fingerprint"])]
+    pv = found["pv"]
+    line = spell_line(position, pv, notation) if position else " ".join(pv)
+    value = ("Value", value_span(found), f" for seat {found['seat']}, {basis}")
+    figures = facts(place, value, ("Main line", line))
+    return [*blocks, figures, note(fingerprint_line(found["fingerprint"]))]
 
 
 def verdict_text(name: str, verdict: Document) -> str:
@@ -91,23 +100,73 @@ def _headline(summary: Document) -> str:
     )
 
 
-def _census(roots: Document, is_proof: bool) -> list[RenderableType]:
+def _about(summary: Document) -> Iterator[str]:
+    yield _headline(summary)
+    if summary["type"] != "proof":
+        yield f"Width {summary['width']}, with {_budget(summary['budget'])}."
+    if _is_of_a_file(summary):
+        yield f"Written by {summary['engine']}, in format {summary['format']}."
+        if summary["trained_weights"]:
+            yield "It holds the trained weights that it was built with."
+        yield fingerprint_line(summary["fingerprint"])
+
+
+def _is_of_a_file(summary: Document) -> bool:
+    return "engine" in summary
+
+
+def _first_board(summary: Document) -> Block | None:
+    """A file's summary has no board, since it does not hold the roster that one would need."""
+    first = next(iter([*summary["main_lines"], *summary["roots"]["first"]]), None)
+    if first is None or _is_of_a_file(summary):
+        return None
+    where, best = where_of(summary, first["position"]), next(iter(first.get("moves", ())), None)
+    return details({"type": "board", "where": where, "best_move": best})
+
+
+def _explorable(summary: Document, place: Document, text: str) -> Span:
+    where = where_of(summary, place["position"])
+    if "moves" in place:
+        where["moves"] = place["moves"]
+    return span(text, "code", link={"board": where, "book": True})
+
+
+def _main_lines(summary: Document) -> Block:
+    rows = [
+        (it["position"], value_span(it), _explorable(summary, it, " ".join(it["moves"])))
+        for it in summary["main_lines"]
+    ]
+    skipped = int(summary["roots"]["count"] == 1)
+    headers = ["First roots", "Value", "Main line"][skipped:]
+    return section("Main lines", table(headers, [it[skipped:] for it in rows]))
+
+
+def _roots(summary: Document) -> Block:
+    roots = summary["roots"]
+    if roots["count"] == 1:
+        [root] = roots["first"]
+        value = ("Value", value_span(root), f" for seat {root['seat']}")
+        return section("Root", facts(("Root", _explorable(summary, root, root["position"])), value))
+
     counts = [f"seat {seat} wins from {count:,}" for seat, count in roots["wins"].items()]
     others = {"drawn": "draws", "undecided": "undecided", "not searched yet": "waiting"}
     counts += [f"{roots[key]:,} {word}" for word, key in others.items() if roots[key]]
-    parts: list[RenderableType] = [f"{counted(roots['count'], 'root')}: {', '.join(counts)}."]
-    if is_proof and (roots["draws"] or roots["undecided"]):
-        parts.append("The proof holds only the roots from which a seat wins.")
+    blocks: list[Block] = [note(f"{counted(roots['count'], 'root')}: {', '.join(counts)}.")]
+    if summary["type"] == "proof" and (roots["draws"] or roots["undecided"]):
+        blocks.append(note("The proof holds only the roots from which a seat wins."))
     if mover := roots["first_mover"]:
         low, high = mover["interval"]
-        parts.append(
-            f"The first mover wins {mover['wins']:,} of the {mover['of']:,} that are proved: "
-            f"{mover['share']:.2%} (95% interval {low:.2%} to {high:.2%})."
-        )
+        share = f"{mover['share']:.2%} (95% interval {low:.2%} to {high:.2%})"
+        wins = f"{mover['wins']:,} of the {mover['of']:,} that are proved"
+        blocks.append(note(f"The first mover wins {wins}: {share}."))
+    shares = {f"Seat {seat} wins": count for seat, count in roots["wins"].items()}
+    shares |= {word.capitalize(): roots[key] for word, key in others.items()}
+    first = [(value_span(it), _explorable(summary, it, it["position"])) for it in roots["first"]]
+    blocks.append(details(share_chart("Roots", shares), table(["Value", "Position"], first)))
     for title, key in (("Longest games", "longest"), ("Longest searches", "hardest")):
-        rows = [(it["position"], f"{it['nodes']:,}", value_text(it)) for it in roots[key]]
-        parts += ["", table([title, ">Nodes", "Value"], rows)] if rows else []
-    return parts
+        if rows := [(it["position"], f"{it['nodes']:,}", value_span(it)) for it in roots[key]]:
+            blocks.append(table([title, ">Nodes", "Value"], rows))
+    return section("Roots", *blocks)
 
 
 def _variant(document: Document) -> str:

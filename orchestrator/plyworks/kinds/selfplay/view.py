@@ -1,17 +1,13 @@
-"""A self-play job's result."""
+"""Presents a self-play job's result."""
 
-from typing import Any
-
-from rich.console import RenderableType
-
-from plyworks.kinds.tournament.games_view import endings_summary, warnings_view
-from plyworks.terminal.tables import counted
+from plyworks.kinds.tournament.games_view import Document, outcomes, warnings
+from plyworks.present.blocks import Block, note
+from plyworks.present.words import counted
 
 
-def view(result: dict[str, Any]) -> list[RenderableType]:
-    return [
-        endings_summary(result),
+def present(result: Document) -> list[Block]:
+    advice = note(
         f"{counted(result['positions'], 'position')} for training: export with "
-        "`plyworks games ID --training --out FILE.parquet`.",
-        *warnings_view(result),
-    ]
+        "`plyworks games ID --training --out FILE.parquet`."
+    )
+    return [outcomes(result, advice), *warnings(result)]

@@ -1,34 +1,35 @@
-"""One game as boards, and how a job's games ended."""
+"""Presents single games, and how the games of a tournament, a tune or self-play ended."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from rich.console import RenderableType
-
-from plyworks.terminal.board import board
-from plyworks.terminal.tables import counted
+from plyworks.present.blocks import Block, details, note, section, share_chart, where_of
+from plyworks.present.words import counted
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 
+Document = Mapping[str, Any]
 
-def boards_view(game: dict[str, Any]) -> list[RenderableType]:
-    """Needs the document with its `positions`."""
+
+def present_game(game: Document) -> list[Block]:
+    """A board after each move. The document must have its `positions`."""
     rules = open_game(Variant(game["game"], game.get("rules"), game.get("roster_text")))
-    positions = [rules.parse_position(text) for text in game["positions"]]
-    view: list[RenderableType] = [heading(game), "", board(positions[0].diagram())]
+    boards: list[Block] = [{"type": "board", "where": where_of(game, it)} for it in game["positions"]]
+    blocks = [note(heading(game)), boards[0]]
     for ply, move in enumerate(game["moves"]):
-        outcome = positions[ply].outcome
-        seat = outcome.winner if outcome and outcome.winner else positions[ply].seat
+        before = rules.parse_position(game["positions"][ply])
+        seat = (before.outcome and before.outcome.winner) or before.seat
         origin = " (opening)" if ply < game["opening_plies"] else ""
         played = f"{ply + 1}. {game['players'][seat - 1]} (seat {seat}): {move}{origin}"
-        view += ["", played, board(positions[ply + 1].diagram())]
-    return [*view, "", *ending(game)]
+        blocks += [note(played), boards[ply + 1]]
+    return [*blocks, *map(note, ending(game))]
 
 
-def heading(game: dict[str, Any]) -> str:
+def heading(game: Document) -> str:
     return f"Game {game['index']}: {' against '.join(game['players'])}, from {game['start']}"
 
 
-def ending(game: dict[str, Any]) -> list[str]:
+def ending(game: Document) -> list[str]:
     lines = []
     for fault in [*game.get("faults", ()), *game.get("forfeits", ())]:
         name = game["players"][fault["seat"] - 1]
@@ -42,7 +43,18 @@ def ending(game: dict[str, Any]) -> list[str]:
     return [*lines, f"{verdict}: {game['reason']}."]
 
 
-def endings_summary(result: dict[str, Any]) -> str:
+def outcomes(result: Document, *more: Block | None) -> Block:
+    """Says who won from which seat, and why the games ended."""
+    shares = {f"Seat {n} won": it for n, it in enumerate(result["seat_wins"], start=1)}
+    chart = share_chart("Results by seat", shares | {"Drawn": result["draws"]})
+    return section("Outcomes", note(_endings(result)), *more, details(chart))
+
+
+def warnings(result: Document) -> list[Block]:
+    return [note(f"Warning: {warning}", tone="warn") for warning in result["warnings"]]
+
+
+def _endings(result: Document) -> str:
     if not result["games"]:
         return "No game has been played yet."
     wins = ", ".join(f"seat {n} won {it:,}" for n, it in enumerate(result["seat_wins"], start=1))
@@ -52,7 +64,3 @@ def endings_summary(result: dict[str, Any]) -> str:
     reasons = ", ".join(f"{why} {count:,}" for why, count in result["reasons"].items())
     length = f"{result['mean_plies']:.0f} plies on average"
     return f"{played} of {length}: {wins}{draws}. Endings: {reasons}."
-
-
-def warnings_view(result: dict[str, Any]) -> list[str]:
-    return [f"Warning: {warning}" for warning in result["warnings"]]

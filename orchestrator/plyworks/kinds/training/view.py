@@ -1,40 +1,68 @@
-"""A training job's result: Elo by round."""
+"""Presents a training job's result: the Elo gained in each round."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rich.console import RenderableType
+from plyworks.present.blocks import Block, details, line_chart, note, section, span, table
+from plyworks.present.words import counted
 
-from plyworks.terminal.tables import counted, table
+Document = Mapping[str, Any]
 
+_METHOD = (
+    "Each round's match is against the best weights so far, in very short searches. Rounds are "
+    "kept for having won, so a closing match against the first weights measures the gain."
+)
 _BAR = 24  # Characters, for the greatest sum.
 
 
-def view(result: dict[str, Any]) -> list[RenderableType]:
-    rounds = result["rounds"]
-    most = max([1, *(it["total_elo"] for it in rounds)])
+def present(result: Document) -> list[Block]:
+    size = f"{counted(result['games'], 'game')} and {counted(result['positions'], 'position')}."
+    written = note(f"Wrote {result['out']}.") if "out" in result else None
+    summary = section("Gain", note(f"{size} {_verdict(result)}"), written)
+    if not (rounds := result["rounds"]):
+        return [summary]
+    chart = details(_chart(rounds), note(_METHOD, tone="muted"))
+    return [section("Elo by round", chart, _table(rounds)), summary]
+
+
+def _table(rounds: Sequence[Document]) -> Block:
+    most = max(1, *(it["total_elo"] for it in rounds))
     rows = [
         (
             str(number),
             f"{it['games']:,}",
-            f"{it['elo']:+.0f} ± {it['elo_95']:.0f}",
-            "yes" if it["kept"] else "no",
+            _elo(it),
+            span("yes", "good") if it["kept"] else span("no", "muted"),
             f"{it['total_elo']:+.0f}",
             "█" * round(_BAR * it["total_elo"] / most),
         )
         for number, it in enumerate(rounds, start=1)
     ]
-    heads = [">Round", ">Games", ">Elo over the best", "Kept", ">Sum", ""]
+    return table([">Round", ">Games", ">Elo over the best", "Kept", ">Sum", ""], rows)
+
+
+def _chart(rounds: Sequence[Document]) -> Block:
+    sums = [0, *(it["total_elo"] for it in rounds)]
+    tried = [(n + 1, sums[n] + it["elo"], it["elo_95"]) for n, it in enumerate(rounds)]
+    series: dict[str, Sequence[Sequence[float]]] = {
+        "The best weights": list(enumerate(sums)),
+        "Each challenger, with its 95% interval": tried,
+    }
+    return line_chart("Elo over the first weights", "rounds", series)
+
+
+def _verdict(result: Document) -> str:
     if result["improved"] and (match := result["closing_match"]):
-        verdict = (
+        return (
             f"In {counted(match['games'], 'game')} of very short searches, the new weights lead "
-            f"the first ones by {match['elo']:+.0f} ± {match['elo_95']:.0f} Elo."
+            f"the first ones by {_elo(match)} Elo."
         )
-    elif result["improved"]:
-        verdict = "The closing match, which measures the gain, has not been played."
-    elif rounds:
-        verdict = "No round was clearly stronger, so the weights are those it began with."
-    else:
-        verdict = "No round has ended yet."
-    size = f"{counted(result['games'], 'game')} and {counted(result['positions'], 'position')}."
-    written = [f"Wrote {result['out']}."] if "out" in result else []
-    return [*([table(heads, rows)] if rows else []), f"{size} {verdict}", *written]
+    if result["improved"]:
+        return "The closing match, which measures the gain, has not been played."
+    if result["rounds"]:
+        return "No round was clearly stronger, so the weights are those it began with."
+    return "No round has ended yet."
+
+
+def _elo(match: Document) -> str:
+    return f"{match['elo']:+.0f} ± {match['elo_95']:.0f}"

@@ -1,65 +1,62 @@
-"""A tune's result: each parameter's path, the values to paste, and the closing match."""
+"""Presents a tune's result: each parameter's path, the values to paste, and the closing match."""
 
-from typing import Any
+from plyworks.kinds.tournament.games_view import Document, outcomes, warnings
+from plyworks.present.blocks import Block, details, line_chart, note, section, span, table
+from plyworks.present.words import counted, sparkline
 
-from rich.console import RenderableType
-
-from plyworks.kinds.tournament.games_view import endings_summary, warnings_view
-from plyworks.terminal.tables import counted, table
-
-_LEVELS = "▁▂▃▄▅▆▇█"
-_PLOT_WIDTH = 34
 _MOST_SHOWN = 50
 
 
-def view(result: dict[str, Any]) -> list[RenderableType]:
-    def moved(path: dict[str, Any]) -> float:
-        return float(abs(result["parameters"][path["name"]] - path["start"]) / _span(path))
+def present(result: Document) -> list[Block]:
+    def moved(path: Document) -> float:
+        distance = abs(result["parameters"][path["name"]] - path["start"])
+        return float(distance / (path["max"] - path["min"] or 1))
 
-    shown, to_paste = result["paths"], result["options"]
+    shown, to_paste = result["paths"], note(result["options"], tone="code")
     if len(shown) > _MOST_SHOWN:
-        to_paste = (
+        to_paste = note(
             f"These {_MOST_SHOWN} of {len(shown):,} parameters moved furthest within their ranges. "
             "With --json, the result has them all, ready to paste as `options` and `openbench`."
         )
         shown = sorted(shown, key=moved, reverse=True)[:_MOST_SHOWN]
+    to_paste["copy"] = {
+        "Copy as TOML": result["options"],
+        "Copy for OpenBench": "\n".join(result["openbench"]),
+    }
     rows = [
-        [
+        (
             it["name"],
             f"{it['min']} to {it['max']}",
             str(it["start"]),
-            str(result["parameters"][it["name"]]),
-            _plot(it),
-        ]
+            span(str(result["parameters"][it["name"]]), "strong"),
+            sparkline(it["values"], it["min"], it["max"]),
+        )
         for it in shown
     ]
-    path = f"Path over {counted(result['pairs'], 'pair')}"
+    headers = ["Parameter", ">Range", ">Start", ">Tuned"]
+    values = table([*headers, f"Path over {counted(result['pairs'], 'pair')}"], rows)
+    method = note("The tuned value is the mean of the last 60% of its path.", tone="muted")
     return [
-        table(["Parameter", ">Range", ">Start", ">Tuned", path], rows),
-        "",
-        to_paste,
-        "",
-        endings_summary(result),
+        section("Values", values, to_paste),
+        section("Paths", *(_path(it, result) for it in shown), method, detail=True),
+        outcomes(result),
         *([_closing(result["closing_match"])] if result["closing_match"] else []),
-        *warnings_view(result),
+        *warnings(result),
     ]
 
 
-def _span(path: dict[str, Any]) -> float:
-    return float(path["max"] - path["min"]) or 1.0
+def _path(path: Document, result: Document) -> Block:
+    name, points = path["name"], list(zip(result["path_pairs"], path["values"], strict=True))
+    levels = {"min": path["min"], "max": path["max"], "tuned": result["parameters"][name]}
+    return line_chart(name, "pairs", {name: points}, levels)
 
 
-def _plot(path: dict[str, Any]) -> str:
-    """From the parameter's min at the bottom to its max at the top."""
-    values, width = path["values"], min(len(path["values"]), _PLOT_WIDTH)
-    shown = (values[it * (len(values) - 1) // max(width - 1, 1)] for it in range(width))
-    heights = ((it - path["min"]) / _span(path) for it in shown)
-    return "".join(_LEVELS[min(int(it * len(_LEVELS)), len(_LEVELS) - 1)] for it in heights)
-
-
-def _closing(match: dict[str, Any]) -> str:
-    figure = f"{match['score']:.1%} ± {match['score_95']:.1%}, where {match['par']:.1%} is level"
+def _closing(match: Document) -> Block:
+    score = f"{match['score']:.1%} ± {match['score_95']:.1%}, where {match['par']:.1%} is level"
+    figure, also = score, None
     if match["elo"] is not None:
         figure = f"{match['elo']:+z.1f} ± {match['elo_95']:.1f} Elo"
+        also = details(note(f"It scored {score}."))
     pairs = counted(match["pairs"], "pair")
-    return f"Tuned against the start: {figure}, in {pairs}. {match['note'] or ''}".rstrip()
+    verdict = f"Tuned against the start: {figure}, in {pairs}. {match['note'] or ''}".rstrip()
+    return section("Closing match", note(verdict), also)

@@ -1,11 +1,21 @@
-"""A board as a picture, for a notebook or a printed page."""
+"""The diagram of a board block, and a diagram as a picture for a notebook or a printed page."""
 
 from html import escape
 
+from plyworks.inputs.matches import read_position
+from plyworks.present.blocks import Where
+from plyworks.present.words import ink_on
 from plyworks_engine.api.diagram import Cell, Diagram
+from plyworks_engine.api.game import Variant
+from plyworks_engine.games import open_game
 
 _SQUARE = 40
 _MARGIN = 18
+
+
+def diagram_of(where: Where) -> Diagram:
+    game = open_game(Variant(where["game"], where["rules"], where["roster"]))
+    return read_position(game, where["position"]).diagram()
 
 
 def board_html(diagram: Diagram) -> str:
@@ -34,11 +44,6 @@ def board_svg(diagram: Diagram) -> str:
         f'viewBox="0 0 {width} {height}" role="img" aria-label="{escape(diagram.notes[0])}" '
         f'font-family="sans-serif" text-anchor="middle">{"".join(parts)}</svg>'
     )
-
-
-def ink_on(background: str) -> str:
-    red, green, blue = bytes.fromhex(background[1:])
-    return "#202020" if 299 * red + 587 * green + 114 * blue > 128_000 else "#f0f0f0"
 
 
 def _cell(cell: Cell, x: int, y: int) -> str:
