@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from plyworks.records.reviews import undecided_text
+from plyworks.present.words import undecided_text
 from tests.support.clusters import cluster_in
 from tests.support.plugins import FOUR_IN_A_ROW, install
 from tests.support.reference import cases, check_lines
@@ -63,7 +63,7 @@ def test_a_review_keeps_to_its_nodes_and_clears_no_move_that_it_left_open(cluste
     assert result["nodes"] <= 4 * (5_000 + 2 * 2_048)
     assert result["undecided"] == [{"line": None, "numbers": [1, 2]}]
     assert list(job.to_pandas().played_undecided) == [True, True]
-    assert "may have thrown a win away: 2" in job._repr_html_()
+    assert "Moves 1-2 are undecided" in job._repr_html_()
     printed = cluster.run("result", job.id).stdout
     assert "Moves 1-2 are undecided" in printed and "No win" not in printed
     assert thrown(job.extend(nodes=600_000).result()) == [(None, 1)]

@@ -1,8 +1,8 @@
 """What a person reads of a review, and of the end of a round."""
 
+from plyworks.cli.positions import position_view
 from plyworks.inputs.where import Where
 from plyworks.kinds.analysis import view as analyse
-from plyworks.terminal.board import position_view
 from plyworks.terminal.output import show
 
 
@@ -17,7 +17,7 @@ def reviewed(number, score=5, threw_win=False, undecided=False):
 
 def review_text(capsys, *entries):
     about = {"game": "kamisado", "search": "score"}
-    show(*analyse.view(about | {"positions": list(entries), "thrown_wins": []}))
+    show(*analyse.present(about | {"positions": list(entries), "thrown_wins": []}))
     return capsys.readouterr().out
 
 

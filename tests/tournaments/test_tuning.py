@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from plyworks import InputError, kinds
 from plyworks.kinds.tuning.openbench import read_lines
-from plyworks.kinds.tuning.view import view
+from plyworks.kinds.tuning.view import present
 from plyworks.results import TuneResult
 from plyworks.submitting.tournament_file import submit_tune
 from plyworks_engine.api.toml_text import parse_toml
@@ -84,7 +84,7 @@ def test_every_game_counts_once_whatever_crashes(play):
     result, games = play(chaos=3, pairs=12, closing_pairs=2, parameters=parameters).checked()
     assert (result["pairs"], len(games), result["path_pairs"][-1]) == (12, 28, 12)
     assert type(result["parameters"]["Alpha"]) is int
-    assert "Tuned against the start" in "".join(it for it in view(result) if isinstance(it, str))
+    assert "Tuned against the start" in str(present(result))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from plyworks import InputError
-from plyworks.kinds.tuning.view import view
+from plyworks.kinds.tuning.view import present
 from tests.support.tunes import BOT, many_lines, tune, with_spare_options
 from tests.tournaments.test_tuning import play, prepare  # noqa: F401
 
@@ -47,7 +47,7 @@ def test_a_held_parameter_is_played_at_its_start(play):  # noqa: F811
     assert {(it["Alpha"], it["Gamma"]) for it in [*tried, result["parameters"]]} == {(0, 0.5)}
     assert len({it["Beta Two"] for it in tried}) > 2
     assert not any(re.match("Alpha|Gamma", it) for it in result["warnings"])
-    assert view(result)[0].row_count == 3
+    assert len(present(result)[0]["blocks"][0]["rows"]) == 3
     assert [it.is_held for it in read("\n".join(result["openbench"]))] == [True, True, False]
 
 
@@ -59,8 +59,8 @@ def test_the_most_parameters_are_tuned_and_the_result_can_be_pasted(play):  # no
     assert not any("forfeits" in it for it in games)
     assert len(json.dumps(result)) < 2_500_000 and len(json.dumps(games)) < 100_000
     assert len(result["warnings"]) < 15
-    table, _, note, *_ = view(result)
-    assert table.row_count == 50 and "50 of 10,000" in note
+    table, note = present(result)[0]["blocks"]
+    assert len(table["rows"]) == 50 and "50 of 10,000" in note["text"][0]
     prepare(tune(players=[bot | {"options": result["parameters"]}]))
     with pytest.raises(InputError, match="at most 10,000 parameters"):
         read(many_lines(10_001))

@@ -5,8 +5,9 @@ import pytest
 from rich.console import Console
 
 from plyworks import kinds
-from plyworks.kinds.tournament.view import view
+from plyworks.kinds.tournament.view import present
 from plyworks.kinds.tournament.worth import worth
+from plyworks.present.terminal import draw
 from plyworks.stats.pairs import expected_score
 from plyworks.stats.ratings import Ratings, Row, fit
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
@@ -69,7 +70,7 @@ def test_the_intervals_hold_the_truth_about_nineteen_times_in_twenty():
 def printed(result):
     console = Console(width=200, record=True, markup=False)
     with console.capture() as captured:
-        console.print(*view(result))
+        console.print(*draw(present(result)))
     return captured.get()
 
 
@@ -121,4 +122,4 @@ def test_an_sprt_has_one_elo(stage):
     text = printed(result)
     assert f"{lead:+.1f} ±" in text and "± 95%" not in text and "Moving first" not in text
     page = played.download("report.html").decode()
-    assert f"{lead:+.0f} ±" in page and "<th>Elo</th>" not in page
+    assert f"{lead:+.1f} ±" in page and ">Elo</th>" not in page

@@ -61,13 +61,16 @@ def pieces_in(game, ply):
 def test_a_league_is_read_and_a_game_stepped_through(opened, screen):
     page, job = opened("league", screen)
     names = [it["name"] for it in job.result()["standings"]]
-    assert page.locator("#standings tbody th").all_text_contents() == names
+    assert (
+        page.locator("#standings table:has(th:text-is('#')) td:nth-child(2)").all_text_contents()
+        == names
+    )
     assert page.locator("img, pre b").count() == 0
     faults = page.locator("#forfeits").inner_text()
     assert "20 forfeits, crash" in faults and "SyntaxError" in faults and "<b>bold</b>" in faults
 
-    row = page.locator(".crosstable tbody tr").nth(names.index(MARKUP))
-    row.locator("td").nth(names.index("depth 1")).get_by_role("link").click()
+    row = page.locator("#crosstable tbody tr").nth(names.index(MARKUP))
+    row.locator("td").nth(2 + names.index("depth 1")).get_by_role("link").click()
     game, *others = job.games(player=MARKUP, opponent="depth 1", positions=True)
     assert page.locator("#game option").count() == 1 + len(others) == 4
     for ply, move in enumerate(game["moves"]):
@@ -82,8 +85,8 @@ def test_a_league_is_read_and_a_game_stepped_through(opened, screen):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_a_knockout_has_its_bracket(opened, screen):
     page, job = opened("cup", screen)
-    assert page.locator(".tie").count() == 7
-    assert page.locator(".through bdi").last.inner_text() == job.result()["winner"]
+    assert page.locator("#bracket tbody tr").count() == 7
+    assert page.locator("#bracket td:nth-child(4)").last.inner_text() == job.result()["winner"]
 
 
 @pytest.mark.parametrize("name", ["test", "matches", "three"])

@@ -10,9 +10,9 @@ from html import escape
 from typing import NamedTuple
 
 from plyworks.books.summary import fingerprint_line
-from plyworks.records.drawing import board_html
+from plyworks.present.boards import board_html
+from plyworks.present.terminal import board
 from plyworks.records.notation import Notation, along, separator, spell
-from plyworks.terminal.board import board
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Finding, Limits

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from plyworks.books.summary import fingerprint_line
+from plyworks.present.words import value_text
 from plyworks.records.notation import Notation, separator, spell
-from plyworks.terminal.values import value_text
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book, name_variant
@@ -79,7 +79,7 @@ class _Tree:
                 ending = f"; {image} [{earlier.variation}] after ply {earlier.ply}"
             elif below := self._branches(position, ply + 1, first.indent + 1):
                 self._written[key] = _Written(position.text, self._count, ply)
-        moves, value = separator(self._notation).join(words), value_text(first.valued).plain
+        moves, value = separator(self._notation).join(words), value_text(first.valued)
         return f"{'  ' * first.indent}[{self._count}] {moves}  ({value}{ending})", below
 
     def _branches(self, position: Position, ply: int, indent: int) -> list[_Branch]:

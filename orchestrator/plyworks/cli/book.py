@@ -323,9 +323,9 @@ def probe(
     if options.invocation.json:
         print_json(found)
     else:
-        from plyworks.kinds.book.view import probe_view
+        from plyworks.kinds.book.view import present_probe
 
-        show(*probe_view(reached, found, written))
+        show(*present_probe(found, reached.game, written))
 
 
 def info(book: BookPath) -> None:
@@ -338,9 +338,9 @@ def info(book: BookPath) -> None:
     if options.invocation.json:
         print_json(summary)
     else:
-        from plyworks.kinds.book.view import view
+        from plyworks.kinds.book.view import present
 
-        show(*view(summary))
+        show(*present(summary))
 
 
 def merge(

@@ -9,9 +9,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from plyworks.inputs.where import Where, read_roster
+from plyworks.present.words import printable
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
-from plyworks.terminal.output import print_json, printable, say, show
+from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
 
@@ -122,8 +123,9 @@ def check_bot(
 def _check_file(path: str, limits: dict[str, float], failing: tuple[str, ...]) -> NoReturn:
     from plyworks.players.conformance import can_play
     from plyworks.players.specification import PlayerSpecification
+    from plyworks.present.blocks import table
+    from plyworks.present.words import counted
     from plyworks.submitting.bot_checks import check_tournament_bots
-    from plyworks.terminal.tables import counted, table
 
     PlayerSpecification.check({"name": "bot", "command": ["bot"], **limits})
     bots, rows, causes = [], [], []

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from plyworks.inputs.where import Where, read_roster
+from plyworks.present.words import printable
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
-from plyworks.terminal.output import print_json, printable, say
+from plyworks.terminal.output import print_json, say
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.games import BrokenGameError, broken, game_class

@@ -2,15 +2,12 @@
 
 from typing import Any
 
-from rich.console import RenderableType
-from rich.table import Table
-from rich.text import Text
-
+from plyworks.present.blocks import Table, table
+from plyworks.present.words import counted
 from plyworks.store.settings import SETTINGS
-from plyworks.terminal.tables import counted, table
 
 
-def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
+def cluster_view(cluster: dict[str, Any]) -> list[Table | str]:
     redis = cluster["redis"]
     rows = [
         ("orchestrator", it["host"], str(it["pid"]), _orchestrator_state(it), "")
@@ -33,7 +30,7 @@ def cluster_view(cluster: dict[str, Any]) -> list[RenderableType]:
         _server_line(redis),
         *filter(None, [redis["problem"], redis.get("warning")]),
         table(["Part", "Host", ">Pid", "Doing", "Games"], rows),
-        *map(Text, sorted(faults)),
+        *sorted(faults),
     ]
 
 

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 import typer
 
+from plyworks.present.words import printable
 from plyworks.records.endings import JSON_LINES, ending_of, require_ending
 from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.following import follow
 from plyworks.terminal.options import JobId, Overwrite, Roster, invocation
-from plyworks.terminal.output import print_json, printable, say, show
+from plyworks.terminal.output import print_json, say, show
 from plyworks_engine.errors import InputError, PlyworksError
 
 Out = Annotated[
@@ -153,9 +154,9 @@ def _show_game(game: dict[str, Any]) -> None:
     if invocation.json:
         print_json(game)
     else:
-        from plyworks.kinds.tournament.games_view import boards_view
+        from plyworks.kinds.tournament.games_view import present_game
 
-        show(*boards_view(game))
+        show(*present_game(game))
 
 
 def _export(job_id: str, name: str, out: str | None, force: bool, **options: object) -> None:

@@ -1,16 +1,18 @@
 """The commands that need only a game, and no cluster."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from plyworks.inputs.matches import follow
 from plyworks.inputs.where import Where, read_roster
-from plyworks.records.notation import read_notation
+from plyworks.present.words import counted
+from plyworks.records.notation import Notation, read_notation, separator, spell
 from plyworks.records.positions import position_document
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, say, show
+from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import MAX_DEPTH
 
@@ -31,8 +33,6 @@ def position(
     if options.invocation.json:
         print_json(position_document(reached, written))
     else:
-        from plyworks.terminal.board import position_view
-
         show(*position_view(reached, written))
 
 
@@ -68,6 +68,23 @@ def perft(
         print_json(about | {"depth": depth, "nodes": nodes})
     else:
         print(nodes)
+
+
+def position_view(position: Position, notation: Notation = "squares") -> list[Any]:
+    from plyworks.present.terminal import board
+    from plyworks.records.positions import next_rounds
+    from plyworks_engine.api.match_position import round_of
+
+    view: list[Any] = [board(position.diagram()), f"Position: {position.text}"]
+    if moves := [spell(position, move, notation) for move in position.legal_moves()]:
+        view.append(f"Legal moves ({len(moves)}): {separator(notation).join(moves)}")
+    if outcome := round_of(position).outcome:
+        if isinstance(points := outcome.details.get("points"), int):
+            view.append(f"The round scores {counted(points, 'point')}.")
+        next_round = next_rounds(position)
+        for side, text in next_round.items() if next_round else ():
+            view.append(f"Next round, refilled from the {side}: {text}")
+    return view
 
 
 def register(app: typer.Typer) -> None:

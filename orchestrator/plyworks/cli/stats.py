@@ -83,7 +83,7 @@ def ratings(
             }
         )
     else:
-        from plyworks.terminal.tables import table
+        from plyworks.present.blocks import table
 
         lines = [(name, f"{elo:+z.1f}", f"{error:.1f}") for name, elo, error in ranked]
         advantage = f"Moving first is worth {found.first_move_advantage:+z.1f} Elo."

@@ -11,7 +11,6 @@ from plyworks.client.positions import Moves, Position, where_of
 from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath
 from plyworks.records.notation import read_notation
-from plyworks.records.notebook import result_html
 from plyworks.results import Probe
 from plyworks_engine.api import game as referee
 from plyworks_engine.api.match_position import round_of
@@ -100,7 +99,10 @@ class Book:
         return f"<Book {self._file.name!r} for {file.name_variant(self._file.game)}>"
 
     def _repr_html_(self) -> str:
-        return result_html({"main_lines": self.info()["main_lines"]})
+        from plyworks.kinds.book.view import present
+        from plyworks.present.html import draw
+
+        return draw(present(self.info()))
 
     @property
     def _book(self) -> file.Book:

@@ -69,10 +69,10 @@ class Job(Generic[_Result]):
         )
 
     def _repr_html_(self) -> str | None:
-        from plyworks.records.notebook import MOST_ROWS, job_html
+        from plyworks.client.display import MOST_POSITIONS, job_html
 
         try:
-            return job_html(abridged(self, "so far", MOST_ROWS))
+            return job_html(abridged(self, "so far", MOST_POSITIONS))
         except PlyworksError:  # A notebook then shows the plain form.
             return None
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 from plyworks.inputs.matches import follow
 from plyworks.inputs.text_files import FilePath
 from plyworks.inputs.where import Line, Where, outcome_document, read_roster
-from plyworks.records.drawing import board_html
+from plyworks.present.boards import board_html
 from plyworks.records.notation import along, in_words, read_notation
 from plyworks.records.positions import position_document
 from plyworks.results import MatchState, Outcome
@@ -72,7 +72,7 @@ class Position:
         return f"<Position {self._state.game.name} {self.text!r}>"
 
     def __str__(self) -> str:
-        from plyworks.terminal.board import board
+        from plyworks.present.terminal import board
 
         return board(self._state.diagram()).plain
 

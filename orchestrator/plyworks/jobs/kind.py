@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from plyworks.jobs.planner import Planner
     from plyworks.jobs.specification import Specification
+    from plyworks.present.blocks import Block
     from plyworks.results import Totals
     from plyworks.store.jobs import JobRecord, JobStore, Submission
     from plyworks.store.ledger import Ledger
@@ -53,7 +54,7 @@ class JobKind(ABC, Generic[_Specification, _Result]):
         """Returns the result, or what is known of it so far."""
 
     @abstractmethod
-    def present(self, result: _Result) -> list[Any]:
+    def present(self, result: _Result) -> list[Block]:
         """Returns what the terminal, a notebook and the page draw of a result."""
 
     def run_task(self, task: Any, context: TaskContext) -> Mapping[str, Any]:

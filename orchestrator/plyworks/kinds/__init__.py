@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from plyworks_engine.errors import InputError
 
 if TYPE_CHECKING:
+    from plyworks.present.blocks import Block
     from plyworks.jobs.kind import Download, JobKind
     from plyworks.jobs.specification import Specification
     from plyworks.store.jobs import JobRecord, JobStore, Submission
@@ -97,7 +98,7 @@ def report(
     return dict(find(job.kind).report_part(store, job, part, is_lazy))
 
 
-def present(name: str, result: Mapping[str, Any]) -> list[Any]:
+def present(name: str, result: Mapping[str, Any]) -> list[Block]:
     return find(name).present(result)
 
 

@@ -5,13 +5,11 @@ Styles are inline and take the surrounding text's colour, since a notebook has i
 
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
-from typing import Any, assert_never
+from typing import assert_never
 
 from plyworks.present import charts
 from plyworks.present.blocks import Block, Link, Note, Table, Text, Tone, note
 from plyworks.present.boards import board_html, diagram_of
-
-NOTEBOOK_POSITIONS = 40  # A notebook shows so many of an analysis's positions.
 
 # Gives the attributes of a link's <a> element, or None if it leads nowhere in this document.
 Follow = Callable[[Link], Mapping[str, object] | None]
@@ -29,20 +27,6 @@ _NOTICES = {"good": "#2e945726", "bad": "#d9483f26", "warn": "#e0a80030"}
 
 def draw(blocks: Iterable[Block], follow: Follow = lambda link: None) -> str:
     return "".join(_block(it, follow) for it in blocks)
-
-
-def result_html(result: Mapping[str, Any], blocks: Iterable[Block]) -> str:
-    """A result's blocks, followed by what every kind of result may have."""
-    notes = [*result.get("input_notes", ())]
-    notes += [f"Fingerprint {result['fingerprint']}."] if result.get("fingerprint") else []
-    return draw([*blocks, *map(note, notes)])
-
-
-def job_heading(job: Mapping[str, Any]) -> str:
-    progress = "" if job["state"] == "done" else ", {done:,} of {total:,}".format(**job["progress"])
-    title = note({"text": job["title"], "tone": "strong"}, f": job {job['id']}, {job['state']}")
-    title["text"].append(progress)
-    return draw([title, note(job["error"], tone="bad")] if job["error"] else [title])
 
 
 def anchor(title: str) -> str:

@@ -98,9 +98,9 @@ def print_result(job: dict[str, Any]) -> None:
     if invocation.json:
         print_json(job)
     else:
-        from plyworks.terminal.results import result_view
+        from plyworks.terminal.jobs import present_job
 
-        show(*result_view(job))
+        show(*present_job(job))
     _require_success(job)
 
 

@@ -1,16 +1,29 @@
-"""Jobs' states."""
+"""Presents jobs for the terminal: a job's state, a list of jobs, and a result with its totals."""
 
 from datetime import UTC, datetime
 from typing import Any
 
-from rich.table import Table
-
-from plyworks.terminal.tables import table
+from plyworks import kinds
+from plyworks.present.blocks import Block, Table, note, section, table
+from plyworks.present.words import counted
 
 
 def job_summary(job: dict[str, Any]) -> str:
     lines = [f"Job {job['id']}: {job['kind']} {job['title']}", f"{job['state']}, {progress(job)}"]
     return "\n".join([*lines, *filter(None, [job["note"], job["error"]])])
+
+
+def present_job(job: dict[str, Any]) -> list[Block]:
+    """The job's result, followed by how the job ended and what it cost."""
+    result = job["result"]
+    totals = (
+        f"{counted(result['nodes'], 'node')} in {counted(result['tasks'], 'task')}, "
+        f"{result['cpu_seconds']:.2f} s of CPU, {result['wall_seconds']:.2f} s in all."
+    )
+    if fingerprint := result.get("fingerprint"):
+        totals += f" Fingerprint {fingerprint}."
+    ending = f"Job {job['id']}: {job['title']}." if job["state"] == "done" else job_summary(job)
+    return [*kinds.present(job["kind"], result), section("Job", note(ending), note(totals))]
 
 
 def progress(job: dict[str, Any]) -> str:

@@ -5,36 +5,44 @@ from __future__ import annotations
 import json
 import re
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, cast
+
+from plyworks.present.words import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+    from plyworks.present.blocks import Block
 
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2 if sys.stdout.isatty() else None), flush=True)
 
 
-def printable(text: str) -> str:
-    """A user's text, unable to move the cursor or recolour the terminal."""
-    return _CONTROL_CHARACTERS.sub("\ufffd", text)
-
-
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def show(*renderables: RenderableType) -> None:
+def show(*parts: Block | RenderableType) -> None:
+    """Prints blocks, lines of text and drawn boards."""
     from rich.console import Console
+    from rich.text import Text
+
+    from plyworks.present.terminal import draw
 
     # In a pipe nothing is cut short or folded to fit a screen.
     width = None if sys.stdout.isatty() else 1000
     console = Console(markup=False, emoji=False, highlight=False, width=width)
+    renderables: list[Any] = []
+    for are_blocks, run in groupby(parts, lambda it: isinstance(it, dict)):
+        renderables += draw(cast("Iterator[Block]", run)) if are_blocks else run
     for renderable in renderables:
         if isinstance(renderable, str):
             console.print(printable(renderable), soft_wrap=True)
+        elif isinstance(renderable, Text) and not renderable.no_wrap:
+            console.print(renderable, soft_wrap=True)
         elif console.is_terminal:
             console.print(renderable)
         else:

@@ -8,8 +8,9 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from plyworks.present.words import printable
 from plyworks.terminal.jobs import progress
-from plyworks.terminal.output import printable, say
+from plyworks.terminal.output import say
 
 _LOG_SECONDS = 10
 

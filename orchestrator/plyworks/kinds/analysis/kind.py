@@ -6,6 +6,7 @@ from typing import Any
 from plyworks.jobs.kind import Download, JobKind
 from plyworks.jobs.planner import Planner
 from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
+from plyworks.present.blocks import Block
 from plyworks.results import AnalysisResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -50,10 +51,10 @@ class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
 
         return (lazy_report if is_lazy else report)(store, job, part)
 
-    def present(self, result: Any) -> list[Any]:
-        from plyworks.kinds.analysis.view import view
+    def present(self, result: Any) -> list[Block]:
+        from plyworks.kinds.analysis.view import present
 
-        return view(result)
+        return present(result)
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.analysis.report import DOWNLOADS

@@ -40,8 +40,12 @@ def present(result: Document) -> list[Block]:
         entries = [entry for moves in games for entry in moves]
         is_cut = len(entries) == len(held) < total  # The last game may go on.
         blocks = [writer.review(it, not (is_cut and it is games[-1])) for it in games]
-        if len(entries) < total:  # Positions that are not at hand may be pending, so none is cleared.
-            blocks.append(details(*(it for it in _review_totals(result) if it["type"] == "section")))
+        if (
+            len(entries) < total
+        ):  # Positions that are not at hand may be pending, so none is cleared.
+            blocks.append(
+                details(*(it for it in _review_totals(result) if it["type"] == "section"))
+            )
     elif len(entries) == 1:
         blocks = [writer.board(entries[0]), *writer.verdict(entries[0])]
     elif "lines" in entries[0] or all("moves" in it for it in entries):
@@ -131,7 +135,9 @@ class _Writer:
         if key := next(filter(entry.get, tables), None):
             is_fill = entry[key][0]["move"] in self._game.round_choices
             rows = [self._move_row(position, it) for it in entry[key]]
-            yield section(tables[key], table(["Fill" if is_fill else "Move", "Value", "Then"], rows))
+            yield section(
+                tables[key], table(["Fill" if is_fill else "Move", "Value", "Then"], rows)
+            )
         score = None
         if match := entry.get("match"):
             points = " – ".join(map(str, match["points"]))
@@ -200,7 +206,9 @@ class _Writer:
             return
         search, depth = self._result["search"], entry["depth"]
         if search != "score" and not entry["proved"]:
-            within = f": nothing is forced within {depth} plies" if search == "solve" and depth else ""
+            within = (
+                f": nothing is forced within {depth} plies" if search == "solve" and depth else ""
+            )
             yield "Value", f"not proved{within}"
         else:
             reached = f" at depth {depth}" if depth and not entry["proved"] else ""
@@ -242,7 +250,9 @@ def _headline(entry: Document) -> str:
     if entry["proved"] == "draw":
         return "A draw with best play"
     if entry["proved"]:
-        return f"Seat {entry['seat']} {'wins' if entry['proved'] == 'win' else 'loses'} with best play"
+        return (
+            f"Seat {entry['seat']} {'wins' if entry['proved'] == 'win' else 'loses'} with best play"
+        )
     is_waiting = entry["score"] is None and entry["pending"]
     return "Not valued yet" if is_waiting else f"Seat {entry['seat']} to move"
 

@@ -6,6 +6,7 @@ from typing import Any
 from plyworks.jobs.kind import Download, JobKind
 from plyworks.jobs.planner import Planner
 from plyworks.kinds.book.specification import BookSpecification
+from plyworks.present.blocks import Block
 from plyworks.results import BookResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -39,10 +40,10 @@ class BookKind(JobKind[BookSpecification, BookResult]):
 
         return report(store, job)
 
-    def present(self, result: Any) -> list[Any]:
-        from plyworks.kinds.book.view import view
+    def present(self, result: Any) -> list[Block]:
+        from plyworks.kinds.book.view import present
 
-        return view(result)
+        return present(result)
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.book.downloads import DOWNLOADS

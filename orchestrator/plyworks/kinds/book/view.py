@@ -34,7 +34,9 @@ def present(summary: Document) -> list[Block]:
         return [section("An outdated book", *about, note(f"{summary['outdated']}.", tone="warn"))]
     title = "An opening book"
     if summary["type"] == "proof":
-        title = "A complete winning strategy" if summary["complete"] else "Part of a winning strategy"
+        title = (
+            "A complete winning strategy" if summary["complete"] else "Part of a winning strategy"
+        )
     blocks: list[Block] = [section(title, *about, _first_board(summary)), _roots(summary)]
     if summary["main_lines"]:
         blocks.append(_main_lines(summary))

@@ -6,6 +6,7 @@ from typing import Any
 from plyworks.jobs.kind import JobKind
 from plyworks.jobs.planner import Planner
 from plyworks.kinds.replay.specification import ReplaySpecification
+from plyworks.present.blocks import Block
 from plyworks.results import ReplayResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -32,10 +33,10 @@ class ReplayKind(JobKind[ReplaySpecification, ReplayResult]):
 
         return report(store, job)
 
-    def present(self, result: Any) -> list[Any]:
-        from plyworks.kinds.replay.view import view
+    def present(self, result: Any) -> list[Block]:
+        from plyworks.kinds.replay.view import present
 
-        return view(result)
+        return present(result)
 
 
 KIND = ReplayKind()

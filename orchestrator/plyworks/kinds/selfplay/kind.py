@@ -6,6 +6,7 @@ from typing import Any
 from plyworks.jobs.kind import Download, JobKind
 from plyworks.jobs.planner import Planner
 from plyworks.kinds.selfplay.specification import SelfPlaySpecification
+from plyworks.present.blocks import Block
 from plyworks.results import SelfPlayResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -32,10 +33,10 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
 
         return report(store, job)
 
-    def present(self, result: Any) -> list[Any]:
-        from plyworks.kinds.selfplay.view import view
+    def present(self, result: Any) -> list[Block]:
+        from plyworks.kinds.selfplay.view import present
 
-        return view(result)
+        return present(result)
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.tournament.downloads import GAME_DOWNLOADS

@@ -14,7 +14,9 @@ Document = Mapping[str, Any]
 def present_game(game: Document) -> list[Block]:
     """A board after each move. The document must have its `positions`."""
     rules = open_game(Variant(game["game"], game.get("rules"), game.get("roster_text")))
-    boards: list[Block] = [{"type": "board", "where": where_of(game, it)} for it in game["positions"]]
+    boards: list[Block] = [
+        {"type": "board", "where": where_of(game, it)} for it in game["positions"]
+    ]
     blocks = [note(heading(game)), boards[0]]
     for ply, move in enumerate(game["moves"]):
         before = rules.parse_position(game["positions"][ply])

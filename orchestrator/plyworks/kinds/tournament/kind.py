@@ -7,6 +7,7 @@ from typing import Any
 from plyworks.jobs.kind import Download, JobKind
 from plyworks.jobs.planner import Planner
 from plyworks.kinds.tournament.specification import TournamentExtension, TournamentSpecification
+from plyworks.present.blocks import Block
 from plyworks.results import TournamentResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -49,10 +50,10 @@ class TournamentKind(JobKind[TournamentSpecification, TournamentResult]):
 
         return report(store, job)
 
-    def present(self, result: Any) -> list[Any]:
-        from plyworks.kinds.tournament.view import view
+    def present(self, result: Any) -> list[Block]:
+        from plyworks.kinds.tournament.view import present
 
-        return view(result)
+        return present(result)
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.tournament.downloads import DOWNLOADS

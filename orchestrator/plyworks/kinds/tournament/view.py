@@ -125,7 +125,9 @@ def _bracket(result: Document) -> Block:
         for stage in result["bracket"]
         for place, tie in enumerate(stage["ties"])
     ]
-    won = note(span(result["winner"], "strong"), " wins the knockout.") if result["winner"] else None
+    won = (
+        note(span(result["winner"], "strong"), " wins the knockout.") if result["winner"] else None
+    )
     return section("Bracket", table(["Round", "Tie", ">Points", "Winner", "By"], rows), won)
 
 
@@ -181,7 +183,8 @@ def _worth(worth: Document) -> Block:
 
 def _rounds(result: Document) -> Block:
     rows = [
-        (str(it["round"]), " – ".join(names), ", ".join(it["byes"])) if not place
+        (str(it["round"]), " – ".join(names), ", ".join(it["byes"]))
+        if not place
         else ("", " – ".join(names), "")
         for it in result["rounds"]
         for place, names in enumerate(it["tables"])

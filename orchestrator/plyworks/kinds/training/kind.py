@@ -6,6 +6,7 @@ from typing import Any
 from plyworks.jobs.kind import Download, JobKind
 from plyworks.jobs.planner import Planner
 from plyworks.kinds.training.specification import TrainingSpecification
+from plyworks.present.blocks import Block
 from plyworks.results import TrainingResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -33,10 +34,10 @@ class TrainingKind(JobKind[TrainingSpecification, TrainingResult]):
 
         return report(store, job)
 
-    def present(self, result: Any) -> list[Any]:
-        from plyworks.kinds.training.view import view
+    def present(self, result: Any) -> list[Block]:
+        from plyworks.kinds.training.view import present
 
-        return view(result)
+        return present(result)
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.training.report import DOWNLOADS

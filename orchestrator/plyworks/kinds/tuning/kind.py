@@ -7,6 +7,7 @@ from typing import Any
 from plyworks.jobs.kind import Download, JobKind
 from plyworks.jobs.planner import Planner
 from plyworks.kinds.tuning.specification import TuneSpecification
+from plyworks.present.blocks import Block
 from plyworks.results import TuneResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
@@ -44,10 +45,10 @@ class TuneKind(JobKind[TuneSpecification, TuneResult]):
 
         return report(store, job)
 
-    def present(self, result: Any) -> list[Any]:
-        from plyworks.kinds.tuning.view import view
+    def present(self, result: Any) -> list[Block]:
+        from plyworks.kinds.tuning.view import present
 
-        return view(result)
+        return present(result)
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.tournament.downloads import DOWNLOADS, GAME_DOWNLOADS

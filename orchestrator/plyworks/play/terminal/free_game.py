@@ -7,8 +7,8 @@ from plyworks.inputs.where import Line, outcome_document
 from plyworks.play.engines import think
 from plyworks.play.session import EngineTurn
 from plyworks.play.terminal.prompter import Prompter, Record, show_position
+from plyworks.present.words import counted
 from plyworks.terminal.output import show
-from plyworks.terminal.tables import counted
 from plyworks_engine.api.game import LONGEST_GAME, Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
 from plyworks_engine.errors import InputError

@@ -7,8 +7,8 @@ from plyworks.play.duels.best_score import Best
 from plyworks.play.duels.duel import Duel, position_of
 from plyworks.play.duels.view import move_log, status
 from plyworks.play.terminal.prompter import Prompter, Record, show_position
+from plyworks.present.words import counted
 from plyworks.terminal.output import show
-from plyworks.terminal.tables import counted
 
 
 class LadderRun:

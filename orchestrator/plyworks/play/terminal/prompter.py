@@ -12,13 +12,11 @@ from plyworks.play.analysis_board import review_moves
 from plyworks.play.engines import COMPILING, EngineLoader, new_engine, think
 from plyworks.play.session import Session
 from plyworks.play.terminal.keyboard import Keyboard
+from plyworks.present.terminal import board
+from plyworks.present.words import counted, undecided_text, value_text
 from plyworks.records import pgn
 from plyworks.records.notation import spell
-from plyworks.records.reviews import undecided_text
-from plyworks.terminal.board import board
 from plyworks.terminal.output import say, show
-from plyworks.terminal.tables import counted
-from plyworks.terminal.values import value_text
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import MatchPosition, round_of
 from plyworks_engine.api.move_lists import PUSH_MARK
