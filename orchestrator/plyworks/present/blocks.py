@@ -7,7 +7,7 @@ page then draw them. Blocks are plain JSON data, and no string in them is ever r
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NotRequired, TypedDict, Unpack
+from typing import Any, Literal, NotRequired, TypedDict
 
 Tone = Literal["good", "bad", "warn", "muted", "strong", "code"]
 
@@ -134,13 +134,12 @@ class Section(TypedDict):
 Block = Note | Facts | Table | LineChart | BarChart | Board | Section
 
 
-class _SpanOptions(TypedDict, total=False):
-    hint: str
-    link: Link
-
-
-def span(text: str, tone: Tone | None = None, **options: Unpack[_SpanOptions]) -> Span:
-    made: Span = {"text": text, **options}
+def span(text: str, tone: Tone | None = None, hint: str = "", link: Link | None = None) -> Span:
+    made: Span = {"text": text}
+    if hint:
+        made["hint"] = hint
+    if link:
+        made["link"] = link
     if tone:
         made["tone"] = tone
     return made

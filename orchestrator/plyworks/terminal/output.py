@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from plyworks.present.words import printable
 
@@ -37,7 +36,8 @@ def show(*parts: Block | RenderableType) -> None:
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     renderables: list[Any] = []
     for are_blocks, run in groupby(parts, lambda it: isinstance(it, dict)):
-        renderables += draw(cast("Iterator[Block]", run)) if are_blocks else run
+        alike: list[Any] = list(run)
+        renderables += draw(alike) if are_blocks else alike
     for renderable in renderables:
         if isinstance(renderable, str):
             console.print(printable(renderable), soft_wrap=True)

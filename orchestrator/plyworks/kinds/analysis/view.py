@@ -56,7 +56,7 @@ def present(result: Document) -> list[Block]:
 
 
 def present_page(result: Document, at: int, is_running: bool = False) -> list[Block]:
-    """Presents one page of the positions as a list, and the position with the index `at` in full."""
+    """Presents one page of the positions as a list, and the one with the index `at` in full."""
     entries, writer = result["positions"], _Writer(result)
     skipped = result.get("skipped_positions", 0)
     blocks = list(_review_totals(result, is_running)) if "thrown_wins" in result else []
@@ -169,7 +169,9 @@ class _Writer:
         verdicts = [note(it, tone="warn") for it in remarks if it]
         if any(entry["pending"] or entry["played"]["score"] is None for entry in entries):
             verdicts.append(note("Some of the moves are not valued yet."))
-        elif undecided := [it["played"]["number"] for it in entries if it["played"]["undecided"]]:
+        elif undecided := [
+            it["played"]["number"] for it in entries if it["played"].get("undecided")
+        ]:
             verdicts.append(note(f"{undecided_text(undecided)} {_RAISE_THE_LIMIT}"))
         if is_whole and not verdicts:
             verdicts.append(note(_NOTHING_THROWN, tone="good"))
@@ -187,7 +189,7 @@ class _Writer:
         remark, verdict = span("best" if is_as_good or move == best else ""), ""
         if played["threw_win"]:
             remark, verdict = span("threw the win away", "bad"), _thrown(played, move, best)
-        elif played["undecided"]:
+        elif played.get("undecided"):
             remark = span("undecided", "muted")
         elif lost := played.get("lost_points"):
             cost, when = counted(lost, "point"), f"with move {played['number']}, {move}"

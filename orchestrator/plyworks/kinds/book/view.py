@@ -30,7 +30,7 @@ _LISTED_MOVES = 20
 def present(summary: Document) -> list[Block]:
     """Takes a book job's result, or the summary of a file."""
     about = [note(it) for it in _about(summary)]
-    if summary["outdated"]:
+    if summary.get("outdated"):
         return [section("An outdated book", *about, note(f"{summary['outdated']}.", tone="warn"))]
     title = "An opening book"
     if summary["type"] == "proof":
