@@ -7,7 +7,7 @@ import pytest
 from plyworks import InputError, kinds
 from plyworks.inputs.lists import ListReader
 from plyworks.inputs.where import Where
-from plyworks.jobs.request import Request
+from plyworks.submitting.request import Request
 
 KAMISADO = Where("kamisado").open_game()
 POSITION = "ob1ky1g1/1p3rNG/8/8/Y7/7n/7O/2R1KPB1 2 y"

@@ -24,7 +24,7 @@ class Mailbox:
     def __init__(self, slots):
         self.slots, self.messages = slots, []
 
-    def send(self, names, edition=None):
+    def send(self, names, game_version=None):
         self.messages += sorted(names)
 
     def tend(self, live_workers):
@@ -40,16 +40,16 @@ class Rig:
         self.lead()
 
     def lead(self):
-        """A new term, as after a restart or a takeover."""
+        """A new session, as after a restart or a takeover."""
         epoch = secrets.token_hex(8)
         assert store_scripts(self.redis).run("lead", "rig", epoch, 0, 60_000, COMPATIBILITY, "")
-        self.term = LeaderSession(self.store, self.mailbox, epoch)
+        self.session = LeaderSession(self.store, self.mailbox, epoch)
 
     def step(self):
         events = [it.decode() for it in self.redis.lpop(keys.EVENTS, 10_000) or ()]
-        self.term.handle([event for event in events if event != "*"])
-        self.term.sweep()
-        self.term.dispatch()
+        self.session.handle([event for event in events if event != "*"])
+        self.session.sweep()
+        self.session.dispatch()
 
     def submit(self, positions=1, priority=0, key=None):
         fields = {"game": "kamisado", "positions": [POSITION] * positions, "depth": 1}

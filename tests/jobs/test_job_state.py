@@ -118,7 +118,7 @@ def test_a_commit_to_an_ended_job_writes_nothing(rig, ending):
 
 def test_a_deposed_orchestrator_can_store_nothing(rig):
     rig.step()
-    job, deposed = rig.submit(), rig.term
+    job, deposed = rig.submit(), rig.session
     rig.lead()
     deposed.handle([job])
     with pytest.raises(Deposed):

@@ -117,10 +117,10 @@ def test_a_result_that_is_lost_after_the_leader_has_read_it_is_computed_again(sp
     machine.step()
     before = machine.snapshot()
     machine.commit(*machine.claim())
-    machine.term.handle([job])
+    machine.session.handle([job])
     machine.rewind(before)
     with pytest.raises(Rewound):
-        machine.term.dispatch()
+        machine.session.dispatch()
     machine.lead()
     machine.drain()
     assert (machine.store.read(job).state, machine.store.read(job).nodes) == ("done", 1)

@@ -20,8 +20,8 @@ def calls_for_one_result(rig):
     calls = []
     sys.setprofile(lambda frame, event, _: calls.append(frame.f_code.co_filename))
     try:
-        rig.term.handle([lease.name.job])
-        rig.term.dispatch()
+        rig.session.handle([lease.name.job])
+        rig.session.dispatch()
     finally:
         sys.setprofile(None)
     return sum("/scheduler/" in it for it in calls)
@@ -40,7 +40,7 @@ def test_a_result_costs_the_same_among_many_jobs(rig):
 def fake_run(name, priority, tasks, service, paused, waits, has_had_a_worker, was_recalled):
     return SimpleNamespace(
         **{"id": name, "priority": priority, "service": service, "paused": paused},
-        **{"edition": None, "is_timed": False, "waits_for_a_result": waits},
+        **{"game_version": None, "is_timed": False, "waits_for_a_result": waits},
         **{"has_had_a_worker": has_had_a_worker, "was_recalled": was_recalled},
         ledger=SimpleNamespace(open_tasks=range(tasks)),
         rank=lambda: (-priority, tasks, service),

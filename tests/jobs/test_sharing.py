@@ -83,7 +83,7 @@ def test_retention_removes_only_the_oldest_ended_jobs(rig, retention):
 
 def test_retention_spares_a_job_that_is_resumed_while_it_looks(rig, monkeypatch):
     job = rig.submit()
-    rig.term._fail(job, "its worker died")
+    rig.session._fail(job, "its worker died")
     rig.redis.zincrby(keys.ENDED, -3 * 86_400_000, job)
     clock = rig.redis.time
 

@@ -12,7 +12,7 @@ from plyworks.terminal.following import report_submission
 @job_options("analyse", "Search")
 def analyse(game: options.GameName, detach: options.Detach = False, **given: Any) -> None:
     """Search, prove or solve a position, a file of positions, or every move of a game."""
-    from plyworks.jobs.request import Request
+    from plyworks.submitting.request import Request
 
     request = Request("analyse", {"game": game, **given})
     report_submission(request.send(options.invocation.client().submit), detach)

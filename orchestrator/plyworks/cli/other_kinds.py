@@ -33,7 +33,7 @@ def _command(kind: str) -> Command:
 
     @more_options(parameters)
     def submit(detach: options.Detach = False, **given: Any) -> None:
-        from plyworks.jobs.request import Request
+        from plyworks.submitting.request import Request
 
         report_submission(Request(kind, given).send(options.invocation.client().submit), detach)
 

@@ -28,7 +28,7 @@ def train(
 ) -> None:
     """Train the engine's evaluation by self-play, and write its weights."""
     from plyworks.books.saving import file_checksum, save_unless_changed
-    from plyworks.jobs.request import Request
+    from plyworks.submitting.request import Request
 
     if out is not None:
         check_target(out, overwrite)

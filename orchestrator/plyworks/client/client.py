@@ -7,7 +7,6 @@ from plyworks.client.base import BaseClient
 from plyworks.client.job import Job
 from plyworks.client.positions import Position, with_texts
 from plyworks.inputs.text_files import FilePath
-from plyworks.jobs.request import Request
 from plyworks.results import (
     AnalysisResult,
     BookResult,
@@ -16,6 +15,7 @@ from plyworks.results import (
     TrainingResult,
     TuneResult,
 )
+from plyworks.submitting.request import Request
 
 
 class Client(BaseClient):

@@ -52,9 +52,9 @@ def _require_plugin(game: str) -> None:
     )
 
 
-def what_to_install(edition: GameVersion, members: Sequence[Member]) -> str:
+def what_to_install(game_version: GameVersion, members: Sequence[Member]) -> str:
     """For a game that no worker can run."""
-    game = edition.game
+    game = game_version.game
     _, package, version = installed().get(game) or ("", game, "")
 
     def instead(it: Member) -> str:

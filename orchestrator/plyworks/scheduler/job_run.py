@@ -26,7 +26,7 @@ class JobRun:
         self.waits_for_a_result = False
         self.has_had_a_worker = job.tasks > 0
         self.was_recalled = False
-        self.edition = required_version(store, job)
+        self.game_version = required_version(store, job)
         self.obstacle = ""
         self.ledger = Ledger(store, job)
         self._planner = kinds.find(job.kind).planner()(self.ledger)
@@ -106,7 +106,7 @@ class JobRun:
         """Stores what has changed, and returns whether the job goes on."""
         progress = self._planner.save()
         fields = {"done": progress.done, "total": progress.total, "detail": progress.detail}
-        if self.edition:
+        if self.game_version:
             fields["obstacle"] = self.obstacle
         ending = ("done", "") if progress.finished else None
         self._time_left = self._seconds_left(progress)
@@ -119,7 +119,7 @@ class JobRun:
             if task := self.ledger.open_tasks.get(task_id):
                 seconds = report.get("seconds") or before.get(task_id, 0)
                 self._reported_seconds[task_id] = seconds
-                # What a task did before this term is not held against its job.
+                # What a task did before this session is not held against its job.
                 self.service += max(seconds - before.get(task_id, max(seconds - 1, 0)), 0)
                 self._planner.hear(task_id, task, report)
 

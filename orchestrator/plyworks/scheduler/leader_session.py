@@ -24,8 +24,8 @@ from plyworks_workers.queue.members import GameVersion, Members
 # How long a message may go unclaimed while a worker is free, before it counts as lost.
 _RESEND_SECONDS = 2.0
 # How long holders of expired leases get to come back, once Redis has.
-_REPRIEVE_SECONDS = 2.0
-# How long one sweep may load planners, so that a new term with many jobs serves some at once.
+_GRACE_SECONDS = 2.0
+# How long one sweep may load planners, so that a new session with many jobs serves some at once.
 _LOADING_SECONDS = 1.0
 # Events are the usual way to hear of a job. To repair lost ones, no more is spent than this.
 _JOBS_COUNTED_A_SECOND = 2_000
@@ -51,8 +51,8 @@ class LeaderSession:
         self._obstacles: dict[GameVersion, str] = {}
         self._unopened: dict[str, str] = {}  # By job, why its game cannot be opened here.
         self._runs = RunQueue()
-        self._attended: str | None = None  # The job whose planner runs at this moment.
-        self._next_census = 0.0
+        self._current_job: str | None = None  # The job whose planner runs at this moment.
+        self._next_load = 0.0
         self._is_demand_stale = False
         self._unvisited: list[str] = []
         self._changed: set[str] = set()
@@ -63,13 +63,13 @@ class LeaderSession:
         """Repairs whatever a lost event or message left undone."""
         self.steps += 1
         steady = round((time.monotonic() - self._began) * 1000)
-        reply = self._fence.run("sweep", steady, _REPRIEVE_SECONDS * 1000, LIFETIME_SECONDS * 1000)
+        reply = self._fence.run("sweep", steady, _GRACE_SECONDS * 1000, LIFETIME_SECONDS * 1000)
         live_workers, leases, ended = reply
         self._slots = self._backend.tend(live_workers)
-        self._take_census()
+        self._load_active_jobs()
         self._visit_busy_jobs()
         self._count_cores()
-        self._count_editions()
+        self._count_game_versions()
         problems = {*self._unopened.values(), *self._obstacles.values()} - {""}
         self.game_problems = "; ".join(sorted(problems)) if self._slots else ""
         for lease, attempts, cause in ended:
@@ -82,8 +82,8 @@ class LeaderSession:
         self._outbox.update(TaskName.parse(event) for event in events if ":" in event)
         if not self._slots_with_a_core:
             self._count_cores()
-        if self._editions() - self._workers_with.keys():
-            self._count_editions()
+        if self._game_versions() - self._workers_with.keys():
+            self._count_game_versions()
 
     def dispatch(self) -> None:
         """Fills the free workers, stores every change, and only then sends the messages."""
@@ -97,25 +97,25 @@ class LeaderSession:
                 if run and not run.store(self._fence):
                     self._runs.remove(job_id)
             self._open_tasks()
-        by_edition: dict[GameVersion | None, list[TaskName]] = {}
+        by_version: dict[GameVersion | None, list[TaskName]] = {}
         for name in self._outbox:
             if run := self._run_with(name):
-                by_edition.setdefault(run.edition, []).append(name)
+                by_version.setdefault(run.game_version, []).append(name)
                 self._sent[name] = time.monotonic()
         self._outbox.clear()
-        for edition, names in by_edition.items():
-            if edition is None or self._workers_with.get(edition):
-                self._backend.send(names, edition)
+        for game_version, names in by_version.items():
+            if game_version is None or self._workers_with.get(game_version):
+                self._backend.send(names, game_version)
         if self._is_demand_stale:  # Only now is it known which jobs had no task for a free worker.
             self._count_demand()
 
     def blame(self, cause: str) -> None:
         """From another thread: fails the job whose planner has hung, if it is one's."""
-        if job_id := self._attended:
+        if job_id := self._current_job:
             self._fail(job_id, f"its planner failed: {cause}")
 
-    def _take_census(self) -> None:
-        if time.monotonic() < self._next_census:
+    def _load_active_jobs(self) -> None:
+        if time.monotonic() < self._next_load:
             return
         states = {
             it.decode(): state for it, state in self._store.redis.hgetall(keys.ACTIVE).items()
@@ -131,7 +131,7 @@ class LeaderSession:
             if not run or run.paused != (state == b"paused"):
                 self._refresh(job_id, state)
         if len(states) > _JOBS_VISITED_A_SWEEP:
-            self._next_census = time.monotonic() + len(states) / _JOBS_COUNTED_A_SECOND
+            self._next_load = time.monotonic() + len(states) / _JOBS_COUNTED_A_SECOND
 
     def _visit_busy_jobs(self) -> None:
         self._unvisited = self._unvisited or list(self._runs.busy)
@@ -151,7 +151,7 @@ class LeaderSession:
             if not (run := self._runs.get(job_id)):
                 # A newcomer starts level with the others, and not with a claim to catch up.
                 run = JobRun(self._store, self._store.read(job_id), self._runs.least_service())
-                run.obstacle = self._obstacles.get(run.edition, "") if run.edition else ""
+                run.obstacle = self._obstacles.get(run.game_version, "") if run.game_version else ""
                 self._runs.file(run)
                 self._unopened.pop(job_id, None)
             run.set_paused(state == b"paused")
@@ -165,7 +165,7 @@ class LeaderSession:
     def _open_task(self, run: JobRun) -> bool:
         task_id = None
         with self._failing_only(run.id):
-            if task_id := run.open_task(self._slots_for(run.edition)):
+            if task_id := run.open_task(self._slots_for(run.game_version)):
                 self._outbox.add(TaskName(run.id, task_id))
             self._changed.add(run.id)
         return task_id is not None
@@ -182,15 +182,15 @@ class LeaderSession:
 
     def _make_way(self) -> None:
         for holder in self._runs.holders():
-            while self._runs.get(holder.id) and (needy := self._better_claim(holder)):
+            while self._runs.get(holder.id) and (claimant := self._better_claim(holder)):
                 # Only a job that does have a task is worth disturbing a search for.
-                if self._open_task(needy):
-                    self._recall(holder, at_any_cost=needy.priority > holder.priority)
+                if self._open_task(claimant):
+                    self._recall(holder, at_any_cost=claimant.priority > holder.priority)
 
     def _better_claim(self, holder: JobRun) -> JobRun | None:
         claims = (
             run
-            for run in self._ready_runs(holder.edition)
+            for run in self._ready_runs(holder.game_version)
             if must_make_way(holder, run) and holder.long_task(run.priority > holder.priority)
         )
         return next(claims, None)
@@ -206,33 +206,45 @@ class LeaderSession:
         """A task that no worker can take holds no slot."""
         if not self._workers_with:
             return self._slots - self._runs.tasks.total()
-        editions = {needs.edition for needs in self._runs.jobs}
-        return self._slots - sum(min(self._tasks_of(it), self._slots_for(it)) for it in editions)
+        game_versions = {needs.game_version for needs in self._runs.jobs}
+        return self._slots - sum(
+            min(self._tasks_of(it), self._slots_for(it)) for it in game_versions
+        )
 
-    def _tasks_of(self, edition: GameVersion | None) -> int:
-        return sum(tasks for needs, tasks in self._runs.tasks.items() if needs.edition == edition)
+    def _tasks_of(self, game_version: GameVersion | None) -> int:
+        return sum(
+            tasks for needs, tasks in self._runs.tasks.items() if needs.game_version == game_version
+        )
 
-    def _slots_for(self, edition: GameVersion | None) -> int:
-        return min(self._slots, self._workers_with.get(edition, 0)) if edition else self._slots
+    def _slots_for(self, game_version: GameVersion | None) -> int:
+        return (
+            min(self._slots, self._workers_with.get(game_version, 0))
+            if game_version
+            else self._slots
+        )
 
-    def _editions(self) -> set[GameVersion]:
-        return {needs.edition for needs in self._runs.jobs if needs.edition}
+    def _game_versions(self) -> set[GameVersion]:
+        return {needs.game_version for needs in self._runs.jobs if needs.game_version}
 
-    def _count_editions(self) -> None:
-        editions = self._editions()
-        members = Members(self._store.redis).alive() if editions else []
-        self._workers_with = {it: sum(member.can_run(it) for member in members) for it in editions}
-        for edition, workers in self._workers_with.items():
-            if not workers and is_outdated(edition.game):  # The workers have started afresh.
-                raise GameOutdated(f"the game {edition.game!r} has changed")
+    def _count_game_versions(self) -> None:
+        game_versions = self._game_versions()
+        members = Members(self._store.redis).alive() if game_versions else []
+        self._workers_with = {
+            it: sum(member.can_run(it) for member in members) for it in game_versions
+        }
+        for game_version, workers in self._workers_with.items():
+            if not workers and is_outdated(game_version.game):  # The workers have started afresh.
+                raise GameOutdated(f"the game {game_version.game!r} has changed")
         before = self._obstacles
         self._obstacles = {
-            edition: what_to_install(edition, members) if self._slots and not workers else ""
-            for edition, workers in self._workers_with.items()
+            game_version: what_to_install(game_version, members)
+            if self._slots and not workers
+            else ""
+            for game_version, workers in self._workers_with.items()
         }
         for run in self._runs if self._obstacles != before else ():
-            if run.edition and run.obstacle != self._obstacles[run.edition]:
-                run.obstacle = self._obstacles[run.edition]
+            if run.game_version and run.obstacle != self._obstacles[run.game_version]:
+                run.obstacle = self._obstacles[run.game_version]
                 self._changed.add(run.id)
 
     def _count_cores(self) -> None:
@@ -253,11 +265,13 @@ class LeaderSession:
         full = {it for it in self._workers_with if self._tasks_of(it) >= self._slots_for(it)}
         full -= {making_way}
         limit = min(self._slots, self._slots_with_a_core)
-        if any(not it.is_timed and it.edition not in full for it in +self._runs.unpaused):
+        if any(not it.is_timed and it.game_version not in full for it in +self._runs.unpaused):
             limit = min(limit, max(self._slots - 1, 1))
         has_cores = sum(tasks for it, tasks in self._runs.tasks.items() if it.is_timed) < limit
         firsts = self._runs.firsts()
-        return [it for it in firsts if it.edition not in full and (has_cores or not it.is_timed)]
+        return [
+            it for it in firsts if it.game_version not in full and (has_cores or not it.is_timed)
+        ]
 
     def _lease_ended(self, name: TaskName, attempts: int, cause: str) -> None:
         if not (run := self._run_with(name)):
@@ -288,7 +302,7 @@ class LeaderSession:
     def _failing_only(self, job_id: str) -> Iterator[None]:
         """Around every change to a job. Whatever goes wrong in its planner ends only that job."""
         self.steps += 1
-        self._attended = job_id
+        self._current_job = job_id
         try:
             yield
         except (redis.RedisError, Deposed, GameOutdated):
@@ -307,7 +321,7 @@ class LeaderSession:
             self._runs.remove(job_id)
             self._fail(job_id, message)
         finally:
-            self._attended = None
+            self._current_job = None
         if run := self._runs.get(job_id):
             self._runs.file(run)
 

@@ -16,7 +16,7 @@ _RENEWAL_SECONDS = 0.5
 
 
 class Lapsed(Deposed):
-    """This term is over after a gap. That may have been Redis's, and no task should pay for it."""
+    """This session is over after a gap. That may have been Redis's, and no task should pay for it."""
 
 
 class Leadership:

@@ -43,12 +43,12 @@ class Orchestrator:
         self._member_id = member_id
         self._redis = address.connect()
         self._store = JobStore(self._redis)
-        # A pool that no other thread uses is one connection. So in a failover, a term cannot read
+        # A pool that no other thread uses is one connection. So in a failover, a session cannot read
         # from one server and write to another without its fence noticing.
-        self._terms_store = JobStore(address.connect())
+        self._session_store = JobStore(address.connect())
         self._members = Members(self._redis)
         self._complaints = Complaints(_log)
-        self._term: LeaderSession | None = None
+        self._session: LeaderSession | None = None
         self._leaving = False
 
     def _leave_soon(self, *_: object) -> None:
@@ -90,7 +90,7 @@ class Orchestrator:
                 _log.info("leading, with %s and Redis at %s", self._choice.name, self._address)
                 with leadership.renewing():
                     self._lead(
-                        LeaderSession(self._terms_store, self._backend, leadership.epoch),
+                        LeaderSession(self._session_store, self._backend, leadership.epoch),
                         leadership,
                     )
                 return
@@ -110,26 +110,26 @@ class Orchestrator:
             self._complaints.warn(str(explain(error, self._address)))
         time.sleep(_SWEEP_SECONDS)
 
-    def _lead(self, term: LeaderSession, leadership: Leadership) -> None:
+    def _lead(self, session: LeaderSession, leadership: Leadership) -> None:
         events: list[str] = []
         next_sweep = 0.0
-        self._term = term
+        self._session = session
         try:
             while not self._leaving:
-                term.handle([event for event in events if event != "*"])
+                session.handle([event for event in events if event != "*"])
                 leadership.require()
                 if time.monotonic() >= next_sweep or "*" in events:
                     next_sweep = time.monotonic() + _SWEEP_SECONDS
-                    term.sweep()
-                term.dispatch()
+                    session.sweep()
+                session.dispatch()
                 events = self._await_events(next_sweep - time.monotonic())
         finally:
-            self._term = None
+            self._session = None
 
     def _beat(self) -> None:
-        note, term = self._backend.note if self._backend else "", self._term
-        note = note or (term.game_problems if term else "")
-        wanted = term.wanted_workers if term else 0
+        note, session = self._backend.note if self._backend else "", self._session
+        note = note or (session.game_problems if session else "")
+        wanted = session.wanted_workers if session else 0
         self._members.heartbeat(self._member_id, "orchestrator", note, wanted_workers=wanted)
 
     def _await_events(self, seconds: float) -> list[str]:
@@ -151,13 +151,13 @@ class Orchestrator:
                 self._store.delete_expired(settings["keep_days"], settings["keep_jobs"])
 
     def _vitals(self) -> Vitals:
-        term = self._term
-        signs = (id(term), term.steps) if term else object()
+        session = self._session
+        signs = (id(session), session.steps) if session else object()
         return Vitals(threading.main_thread().ident or 0, signs, _STALL_SECONDS)
 
     def _leave_after_a_hang(self, cause: str) -> NoReturn:
         with suppress(redis.RedisError, Deposed):
-            if term := self._term:
-                term.blame(cause)
+            if session := self._session:
+                session.blame(cause)
             self._members.dismiss(self._member_id)
         os._exit(1)

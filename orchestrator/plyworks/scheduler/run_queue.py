@@ -19,7 +19,7 @@ _LONG_TURN_SECONDS = 10.0  # Between two long searches, since each change of han
 class Needs(NamedTuple):
     """What a job's tasks need of a worker."""
 
-    edition: GameVersion | None
+    game_version: GameVersion | None
     is_timed: bool
 
 
@@ -65,7 +65,7 @@ class RunQueue:
         before = self._entries.get(run.id)
         arrival = before.place[1] if before else next(self._arrivals)
         self.remove(run.id)
-        needs, tasks = Needs(run.edition, run.is_timed), len(run.ledger.open_tasks)
+        needs, tasks = Needs(run.game_version, run.is_timed), len(run.ledger.open_tasks)
         is_ready = not (run.paused or run.waits_for_a_result)
         lane = (needs, run.has_had_a_worker, run.was_recalled) if is_ready else None
         entry = _Entry(needs, tasks, run.paused, run.service, lane, (run.rank(), arrival, run.id))
@@ -119,11 +119,11 @@ class RunQueue:
             del self.tasks[entry.needs], self.unpaused[entry.needs], self.jobs[entry.needs]
 
 
-def must_make_way(holder: JobRun, needy: JobRun) -> bool:
-    if needy.priority != holder.priority:
-        return needy.priority > holder.priority
-    held, had = len(holder.ledger.open_tasks), len(needy.ledger.open_tasks)
+def must_make_way(holder: JobRun, claimant: JobRun) -> bool:
+    if claimant.priority != holder.priority:
+        return claimant.priority > holder.priority
+    held, had = len(holder.ledger.open_tasks), len(claimant.ledger.open_tasks)
     if held != 1 or had != 0:
         return held - had > 1
-    turn = _LONG_TURN_SECONDS if needy.was_recalled else _TURN_SECONDS
-    return not needy.has_had_a_worker or holder.service - needy.service >= turn
+    turn = _LONG_TURN_SECONDS if claimant.was_recalled else _TURN_SECONDS
+    return not claimant.has_had_a_worker or holder.service - claimant.service >= turn

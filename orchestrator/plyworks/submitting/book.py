@@ -4,8 +4,8 @@ from typing import Any
 
 from plyworks.inputs.text_files import MAX_FILE_BYTES, READERS, FilePath
 from plyworks.inputs.where import Where
-from plyworks.jobs.request import Request
 from plyworks.records.reading import recorded_rules
+from plyworks.submitting.request import Request
 from plyworks_engine.errors import InputError, placed
 from plyworks_workers.books.file import Book
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from plyworks.inputs.text_files import READERS
 from plyworks.inputs.where import Where
-from plyworks.jobs.request import Request
 from plyworks.kinds.tournament.specification import (
     DEFAULT_PAIRS,
     MAX_CONTESTANTS,
@@ -15,6 +14,7 @@ from plyworks.kinds.tournament.specification import (
     NAMED_OPENINGS,
     choose,
 )
+from plyworks.submitting.request import Request
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book, is_book
 

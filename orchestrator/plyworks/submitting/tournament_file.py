@@ -8,13 +8,13 @@ from typing import Any
 
 from plyworks import kinds
 from plyworks.inputs.text_files import FilePath, read_text
-from plyworks.jobs.request import Request, Submitted
 from plyworks.jobs.specification import Queueing
 from plyworks.kinds.tournament.specification import Subscription
 from plyworks.kinds.tuning.openbench import is_one_line
 from plyworks.players.local_paths import resolve_player_paths
 from plyworks.players.subscription import gather_at, open_port
 from plyworks.submitting.openings import games_request
+from plyworks.submitting.request import Request, Submitted
 from plyworks.submitting.revisions import between_revisions, compared
 from plyworks.submitting.subscription_port import RunningJob, SubscriptionPort
 from plyworks_engine.api.toml_text import parse_toml

@@ -47,14 +47,14 @@ def _openings(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> It
 def _probe(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options, "position", "armies", "moves", "match", "notation")
     _require_same_rules(job)
-    shelf = StoredBook(store.redis, job.id, job.settings)
+    stored_book = StoredBook(store.redis, job.id, job.settings)
     position, armies = options.get("position") or None, options.get("armies") or None
     if position is None and armies is None:
-        position = shelf.roots(at_most=1)[0].position
+        position = stored_book.roots(at_most=1)[0].position
     game, rules, roster = job.settings["variant"]
     where = Where(game, rules, roster, armies, position, options.get("moves"))
     reached = follow(where, options.get("match") or None).positions[-1]
-    found = probing.probe(shelf, reached, read_notation(options.get("notation")))
+    found = probing.probe(stored_book, reached, read_notation(options.get("notation")))
     yield json.dumps(found | own_roster(reached.game)).encode()
 
 
@@ -94,15 +94,15 @@ def _require_same_rules(job: JobRecord) -> None:
 def _content(store: JobStore, job: JobRecord) -> bytes:
     """Linking makes a sound book of whatever the scan has met, even while the job writes."""
     settings = job.settings
-    game, shelf = (
+    game, stored_book = (
         open_game(Variant(*settings["variant"])),
         StoredBook(store.redis, job.id, settings),
     )
-    roots = {root.key: root.position for root in shelf.roots()}
-    entries = {entry.key: entry for entry in shelf.entries()}
+    roots = {root.key: root.position for root in stored_book.roots()}
+    entries = {entry.key: entry for entry in stored_book.entries()}
     store.read(job.id)  # Raises if the job was deleted during the scan.
     contents = Contents(game, settings["type"], settings["build"], roots, entries)
-    contents.fingerprint = shelf.fingerprint
+    contents.fingerprint = stored_book.fingerprint
     if "weights" in settings:
         contents.weights = read_weights(
             RedisTaskStore(store.redis), job.id, settings["weights"]

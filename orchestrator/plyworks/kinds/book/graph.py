@@ -29,12 +29,12 @@ class Leaf(NamedTuple):
 
 
 class Graph:
-    def __init__(self, shelf: StoredBook, point: float, repeats: bool) -> None:
-        self.tally = Tally(shelf)
-        self._shelf = shelf
+    def __init__(self, stored_book: StoredBook, point: float, repeats: bool) -> None:
+        self.tally = Tally(stored_book)
+        self._stored_book = stored_book
         self._point = point
         self._repeats = repeats
-        self._root_keys = [root.key for root in shelf.roots()]
+        self._root_keys = [root.key for root in stored_book.roots()]
         self._cache: OrderedDict[int, Node] = OrderedDict()
         self._cached_bytes = 0
         self._unsaved: set[int] = set()
@@ -50,7 +50,7 @@ class Graph:
         """Those of the positions that are in the book, found in one trip to Redis."""
         asked = set(keys)
         unknown = [key for key in asked if key not in self._cache]
-        for key, record in self._shelf.positions(unknown).items():
+        for key, record in self._stored_book.positions(unknown).items():
             self._keep(key, Node.load(record, self._point))
         return {key for key in asked if key in self._cache}
 

@@ -44,9 +44,9 @@ class GrowthPlanner(HelpedPlanner):
             "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"])._asdict(),
             "mode": build["mode"],
         }
-        self._shelf = StoredBook(ledger.redis, ledger.job_id, settings)
+        self._stored_book = StoredBook(ledger.redis, ledger.job_id, settings)
         self._graph = Graph(
-            self._shelf,
+            self._stored_book,
             price_of_a_point(build["width"]),
             game_class(settings["variant"][0]).repeats,
         )
@@ -89,7 +89,9 @@ class GrowthPlanner(HelpedPlanner):
             return
         graph, entries = self._graph, result["entries"]
         orders = [records.load(Expansion, stored) for stored in task["orders"][: len(entries)]]
-        old = self._shelf.old_entries(it.key for it in orders) if self._has_old_entries else {}
+        old = (
+            self._stored_book.old_entries(it.key for it in orders) if self._has_old_entries else {}
+        )
         for order, entry in zip(orders, map(Entry.load, entries), strict=True):
             if order.key in old:
                 _keep_proofs(entry, old[order.key])
@@ -163,7 +165,7 @@ class GrowthPlanner(HelpedPlanner):
         return Expansion(key, parent.position, move, effort, [leaf.parent], [], None)
 
     def _open_seeds(self, seeds: list[int], **more: object) -> str:
-        orders = [records.load(Expansion, self._shelf.seed(number)) for number in seeds]
+        orders = [records.load(Expansion, self._stored_book.seed(number)) for number in seeds]
         return self._open(orders, seeds=seeds, **more)
 
     def _open(self, orders: list[Expansion], **more: object) -> str:

@@ -26,8 +26,8 @@ class ProofPlanner(HelpedPlanner):
             "variant": settings["variant"],
             "proof_nodes": self._proof_nodes,
         }
-        self._shelf = StoredBook(ledger.redis, ledger.job_id, settings)
-        self._tally = Tally(self._shelf)
+        self._stored_book = StoredBook(ledger.redis, ledger.job_id, settings)
+        self._tally = Tally(self._stored_book)
         self._unsaved: set[int] = set()
 
         plan = ledger.load_plan()
@@ -45,7 +45,8 @@ class ProofPlanner(HelpedPlanner):
             goals = [self._goals.pop() for _ in range(count)]
         else:
             goals = [
-                records.load(Goal, self._shelf.seed(number)) for number in self._batches.deal(slots)
+                records.load(Goal, self._stored_book.seed(number))
+                for number in self._batches.deal(slots)
             ]
         named = [it._asdict() for it in goals]
         return self.ledger.open_task(self._common | {"goals": named}) if goals else None
@@ -95,7 +96,7 @@ class ProofPlanner(HelpedPlanner):
         uncovered = {
             goal.key: goal for goal in (records.load(Goal, it) for it in result["uncovered"])
         }
-        seen = {GAME_OVER, *self._unsaved, *self._shelf.positions(entries.keys() | uncovered)}
+        seen = {GAME_OVER, *self._unsaved, *self._stored_book.positions(entries.keys() | uncovered)}
         while starts:
             key = starts.pop()
             if key in seen:

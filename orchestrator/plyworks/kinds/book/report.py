@@ -14,14 +14,14 @@ from plyworks_engine.games import open_game
 
 def report(store: JobStore, job: JobRecord) -> BookResult:
     settings = job.settings
-    game, shelf = (
+    game, stored_book = (
         open_game(Variant(*settings["variant"])),
         StoredBook(store.redis, job.id, settings),
     )
-    size, names = shelf.totals(), shelf.roots()
+    size, names = stored_book.totals(), stored_book.roots()
     roots = [
         summary.Root(name.position, name.seat, it and it.values, it.nodes if it else 0)
-        for name, it in zip(names, shelf.standings(), strict=True)
+        for name, it in zip(names, stored_book.standings(), strict=True)
     ]
     outdated = why_outdated(job.id, settings)  # Today's referee cannot follow its lines then.
     shown = [] if outdated else names[: summary.MAIN_LINES]
@@ -38,7 +38,7 @@ def report(store: JobStore, job: JobRecord) -> BookResult:
         "budget": described["budget"],
         "width": described["width"],
         "roots": summary.summarise_roots(roots),
-        "main_lines": summary.main_lines(shelf, first_roots),
+        "main_lines": summary.main_lines(stored_book, first_roots),
         **totals(job),
     }
 

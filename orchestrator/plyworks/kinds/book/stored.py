@@ -137,9 +137,9 @@ def why_outdated(job_id: str, settings: dict[str, Any]) -> str | None:
 
 
 class Tally:
-    def __init__(self, shelf: StoredBook) -> None:
-        self.positions, self.proved = shelf.totals()
-        self.standings = shelf.standings()
+    def __init__(self, stored_book: StoredBook) -> None:
+        self.positions, self.proved = stored_book.totals()
+        self.standings = stored_book.standings()
         self._changed_chunks: set[int] = set()
 
     def set_standing(self, root: int, standing: Standing) -> None:

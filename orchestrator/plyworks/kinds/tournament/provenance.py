@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from plyworks.kinds.tournament.tally import HostCounts, Overview, no_overview
+from plyworks.kinds.tournament.tally import HostCounts, HostOverview, no_overview
 from plyworks.results import HostsAndVersions
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_workers.players.settings import is_timed
@@ -27,7 +27,7 @@ _Hosts = Mapping[str, HostCounts]
 class Provenance:
     def __init__(self, store: JobStore, job: JobRecord) -> None:
         self._job_id, self._settings = job.id, job.settings
-        self._overview: Overview = store.read_part(job.id, "output", "census") or no_overview()
+        self._overview: HostOverview = store.read_part(job.id, "output", "census") or no_overview()
         names = self._overview["hosts"]
         found = store.read_outputs(job.id, [f"host:{it}" for it in names]) if names else []
         self._hosts: dict[str, HostCounts] = {

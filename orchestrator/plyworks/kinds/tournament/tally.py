@@ -29,14 +29,14 @@ class HostCounts(TypedDict):
     points: dict[str, list[int]]
 
 
-class Overview(TypedDict):
+class HostOverview(TypedDict):
     hosts: list[str]  # Each has its `HostCounts` as the output "host:NAME".
     versions: dict[str, dict[str, int]]  # Games, by contestant and version.
     notices: list[str]
 
 
-def no_overview() -> Overview:
-    return Overview(hosts=[], versions={}, notices=[])
+def no_overview() -> HostOverview:
+    return HostOverview(hosts=[], versions={}, notices=[])
 
 
 def count_game(counts: HostCounts, game: StoredGame) -> None:
@@ -59,7 +59,7 @@ def no_counts() -> HostCounts:
 class HostTally:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._overview: Overview = ledger.read_output("census") or no_overview()
+        self._overview: HostOverview = ledger.read_output("census") or no_overview()
         self._hosts: dict[str, HostCounts] = {}
 
     def add(self, games: Sequence[StoredGame]) -> None:
