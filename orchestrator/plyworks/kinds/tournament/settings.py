@@ -15,7 +15,7 @@ from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 
 
-class Field(TypedDict):
+class Participants(TypedDict):
     """Who plays, and whom."""
 
     format: str
@@ -36,7 +36,7 @@ def assemble(
     title: str,
     spec: GamesSpecification,
     game: Game,
-    field: Field,
+    field: Participants,
     starts: Starts,
     random_plies: int,
     files: dict[str, bytes],

@@ -7,7 +7,7 @@ from dataclasses import replace
 from plyworks.inputs.where import Where
 from plyworks.kinds.tournament.contestants import enter, tables_of, title_of
 from plyworks.kinds.tournament.openings import Starts, open_where, random_plies_of, read_starts
-from plyworks.kinds.tournament.settings import Field, assemble
+from plyworks.kinds.tournament.settings import Participants, assemble
 from plyworks.kinds.tournament.specification import (
     DEFAULT_EXTRA_PAIRS,
     DEFAULT_PAIRS,
@@ -38,7 +38,7 @@ def prepare(spec: TournamentSpecification) -> Submission:
 
     tables, table_count = tables_of(spec.format, len(names), starts.seats)
     swiss_rounds = spec.rounds or math.ceil(math.log(len(names), 2))
-    field = Field(
+    field = Participants(
         format=spec.format,
         names=names,
         described=[],

@@ -6,7 +6,7 @@ from typing import Any
 
 from plyworks.kinds.tournament.contestants import enter
 from plyworks.kinds.tournament.openings import open_where, random_plies_of, read_starts
-from plyworks.kinds.tournament.settings import Field, assemble, game_title
+from plyworks.kinds.tournament.settings import Participants, assemble, game_title
 from plyworks.kinds.tuning.openbench import read_lines
 from plyworks.kinds.tuning.specification import (
     MAX_PARAMETERS,
@@ -44,7 +44,7 @@ def prepare(spec: TuneSpecification) -> Submission:
     if player["kind"] == "bot":
         player["ranges"] = {it.name: [it.min, it.max] for it in parameters}
     names = [player["name"] + it for it in _PARTS[: 2 * starts.seats]]
-    field = Field(
+    field = Participants(
         format="tune",
         names=names,
         described=[described] * len(names),
