@@ -27,8 +27,8 @@ class _Table:
 
     def analyse(self) -> Kind: from plyworks.kinds.analysis.kind import KIND; return KIND
     def book(self) -> Kind: from plyworks.kinds.book.kind import KIND; return KIND
-                              from plyworks.kinds.replay import KIND
-                                from plyworks.kinds.selfplay import KIND
+    def replay(self) -> Kind: from plyworks.kinds.replay import KIND; return KIND
+    def selfplay(self) -> Kind: from plyworks.kinds.selfplay import KIND; return KIND
     def tournament(self) -> Kind: from plyworks.kinds.tournament.kind import KIND; return KIND
     def tune(self) -> Kind: from plyworks.kinds.tuning.kind import KIND; return KIND
     def train(self) -> Kind: from plyworks.kinds.training.kind import KIND; return KIND

@@ -96,64 +96,48 @@ class ReplayKind(JobKind[ReplaySpecification, ReplayResult]):
     result = ReplayResult
 
     def prepare(self, spec: ReplaySpecification) -> Submission:
-
-        return prepare(spec)
+        return Submission(
+            "replay", f"game {spec.index} of job {spec.job}", 1, spec.model_dump(), {}
+        )
 
     def planner(self) -> Callable[[Ledger], Planner]:
 
         return ReplayPlanner
 
     def report(self, store: JobStore, job: JobRecord) -> ReplayResult:
+        stored, replayed = store.read_part(job.id, "output", "games") or (None, None)
+        identical = shared = None
+        if stored and replayed:
+            identical = all(stored[key] == replayed[key] for key in ("moves", "points", "reason"))
+            both = zip(stored["moves"], replayed["moves"], strict=False)
+            shared = len(list(takewhile(lambda moves: moves[0] == moves[1], both)))
+        return {
+            "job": job.settings["job"],
+            "index": job.settings["index"],
+            "identical": identical,
+            "shared_plies": shared,
+            "stored": stored,
+            "replayed": replayed,
+            **totals(job),
+        }
 
-        return report(store, job)
-
-    def present(self, result: Any) -> list[Block]:
-
-        return present(result)
-
-
-KIND = ReplayKind()
-
-
-def prepare(spec: ReplaySpecification) -> Submission:
-    return Submission("replay", f"game {spec.index} of job {spec.job}", 1, spec.model_dump(), {})
-
-
-def report(store: JobStore, job: JobRecord) -> ReplayResult:
-    stored, replayed = store.read_part(job.id, "output", "games") or (None, None)
-    identical = shared = None
-    if stored and replayed:
-        identical = all(stored[key] == replayed[key] for key in ("moves", "points", "reason"))
-        both = zip(stored["moves"], replayed["moves"], strict=False)
-        shared = len(list(takewhile(lambda moves: moves[0] == moves[1], both)))
-    return {
-        "job": job.settings["job"],
-        "index": job.settings["index"],
-        "identical": identical,
-        "shared_plies": shared,
-        "stored": stored,
-        "replayed": replayed,
-        **totals(job),
-    }
-
-
-def present(result: Document) -> list[Block]:
-    game, stored = result["replayed"], result["stored"]
-    origin = f"The stored game is game {result['index']} of job {result['job']}."
-    back = details(note(span(origin, link={"job": result["job"], "game": result["index"]})))
-    if game is None:
-        return [note("The game has not been played again yet."), back]
-    told = [heading(game), " ".join(game["moves"]), *ending(game)]
-    again = section("Played again", *map(note, told), details(_board(game)))
-    if result["identical"]:
-        return [again, note("It is identical to the stored game.", tone="good"), back]
-    shared = counted(result["shared_plies"], "ply", "plies")
-    return [
-        again,
-        note(f"It differs from the stored game after {shared}.", tone="warn"),
-        section("As stored", _board(stored), *map(note, ending(stored)), detail=True),
-        back,
-    ]
+    def present(self, result: Document) -> list[Block]:
+        game, stored = result["replayed"], result["stored"]
+        origin = f"The stored game is game {result['index']} of job {result['job']}."
+        back = details(note(span(origin, link={"job": result["job"], "game": result["index"]})))
+        if game is None:
+            return [note("The game has not been played again yet."), back]
+        told = [heading(game), " ".join(game["moves"]), *ending(game)]
+        again = section("Played again", *map(note, told), details(_board(game)))
+        if result["identical"]:
+            return [again, note("It is identical to the stored game.", tone="good"), back]
+        shared = counted(result["shared_plies"], "ply", "plies")
+        return [
+            again,
+            note(f"It differs from the stored game after {shared}.", tone="warn"),
+            section("As stored", _board(stored), *map(note, ending(stored)), detail=True),
+            back,
+        ]
 
 
 def _board(game: Document) -> Board:
@@ -161,3 +145,6 @@ def _board(game: Document) -> Board:
     where["moves"] = game["moves"]
     where["forfeits"] = [{"ply": it["ply"], "seat": it["seat"]} for it in game.get("forfeits", ())]
     return {"type": "board", "where": where, "players": game["players"]}
+
+
+KIND = ReplayKind()

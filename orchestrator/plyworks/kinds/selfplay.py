@@ -1,9 +1,7 @@
-"""The kind `selfplay`: a tournament's machinery, with one engine in every seat and its scores
-kept.
-"""
+"""The kind `selfplay`: one engine plays every seat, and its scores are kept for training."""
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -51,8 +49,36 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
     result = SelfPlayResult
 
     def prepare(self, spec: SelfPlaySpecification) -> Submission:
-
-        return prepare(spec)
+        game, where = open_where(spec)
+        default = "start" if game.example_armies is None else "random-setups"
+        starts = read_starts(spec, game, where, default)
+        nodes = spec.nodes or (None if spec.depth or spec.time else DEFAULT_NODES)
+        player = engine_player(
+            _NAME, depth=spec.depth, nodes=nodes, time=spec.time, variety=spec.variety
+        )
+        files = {}
+        if spec.weights is not None:
+            with placed("weights"):
+                weights = decode_weights(spec.weights, game, starts.seats)
+            player["weights"], files = weights.digest, weights_inputs(weights)
+        field = Participants(
+            format="selfplay",
+            names=[_NAME],
+            described=[{key: value for key, value in player.items() if key != "kind"}],
+            players=[player],
+            armies=None,
+            tables=[[0] * starts.seats],
+            schedule=Schedule(starts.seats, games_a_pair=1, tables=1),
+            pairs=spec.games,
+            rounds=1,
+            sprt=None,
+        )
+        words = ["self-play"]
+        words += [f"depth {spec.depth}"] if spec.depth else []
+        words += [f"{nodes:,} nodes"] if nodes else []
+        words += [f"{spec.time:g} s"] if spec.time else []
+        title = game_title(game.variant, words)
+        return assemble("selfplay", title, spec, game, field, starts, spec.random_plies, files)
 
     def planner(self) -> Callable[[Ledger], Planner]:
         from plyworks.kinds.tournament.games_planner import GamesPlanner
@@ -60,12 +86,21 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
         return GamesPlanner
 
     def report(self, store: JobStore, job: JobRecord) -> SelfPlayResult:
+        outputs = read_outputs(store, job)
+        return {
+            **outputs.overview(),
+            "player": outputs.settings["described"][0],
+            "positions": outputs.totals["plies"] - outputs.totals["opening_plies"],
+            "warnings": list(repeated_games(outputs)),
+            **totals(job),
+        }
 
-        return report(store, job)
-
-    def present(self, result: Any) -> list[Block]:
-
-        return present(result)
+    def present(self, result: Document) -> list[Block]:
+        advice = note(
+            f"{counted(result['positions'], 'position')} for training: export with "
+            "`plyworks games ID --training --out FILE.parquet`."
+        )
+        return [outcomes(result, advice), *warnings(result)]
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.tournament.downloads import GAME_DOWNLOADS
@@ -74,55 +109,3 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
 
 
 KIND = SelfPlayKind()
-
-
-def prepare(spec: SelfPlaySpecification) -> Submission:
-    game, where = open_where(spec)
-    default = "start" if game.example_armies is None else "random-setups"
-    starts = read_starts(spec, game, where, default)
-    nodes = spec.nodes or (None if spec.depth or spec.time else DEFAULT_NODES)
-    player = engine_player(
-        _NAME, depth=spec.depth, nodes=nodes, time=spec.time, variety=spec.variety
-    )
-    files = {}
-    if spec.weights is not None:
-        with placed("weights"):
-            weights = decode_weights(spec.weights, game, starts.seats)
-        player["weights"], files = weights.digest, weights_inputs(weights)
-    field = Participants(
-        format="selfplay",
-        names=[_NAME],
-        described=[{key: value for key, value in player.items() if key != "kind"}],
-        players=[player],
-        armies=None,
-        tables=[[0] * starts.seats],
-        schedule=Schedule(starts.seats, games_a_pair=1, tables=1),
-        pairs=spec.games,
-        rounds=1,
-        sprt=None,
-    )
-    words = ["self-play"]
-    words += [f"depth {spec.depth}"] if spec.depth else []
-    words += [f"{nodes:,} nodes"] if nodes else []
-    words += [f"{spec.time:g} s"] if spec.time else []
-    title = game_title(game.variant, words)
-    return assemble("selfplay", title, spec, game, field, starts, spec.random_plies, files)
-
-
-def report(store: JobStore, job: JobRecord) -> SelfPlayResult:
-    outputs = read_outputs(store, job)
-    return {
-        **outputs.overview(),
-        "player": outputs.settings["described"][0],
-        "positions": outputs.totals["plies"] - outputs.totals["opening_plies"],
-        "warnings": list(repeated_games(outputs)),
-        **totals(job),
-    }
-
-
-def present(result: Document) -> list[Block]:
-    advice = note(
-        f"{counted(result['positions'], 'position')} for training: export with "
-        "`plyworks games ID --training --out FILE.parquet`."
-    )
-    return [outcomes(result, advice), *warnings(result)]
