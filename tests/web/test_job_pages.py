@@ -42,9 +42,9 @@ def test_an_analysis_is_submitted_and_its_result_read(page, server):
     expect(page.locator(".state")).to_have_text("done")
     [found] = job.result()["positions"]
     assert found["plies"]
-    value = f"{found['proved'].capitalize()} in {found['plies']} plies"
+    value = f"{found['proved']} in {found['plies']} plies"
     expect(page.locator(".figures")).to_contain_text(value)
-    expect(page.get_by_label("Best line").locator("li")).to_have_text(found["pv"])
+    expect(page.get_by_title("Play through the best line")).to_have_text(" ".join(found["pv"]))
 
     page.goto(f"/jobs/{job.id}")
     expect(page.locator(".figures")).to_contain_text(value)
@@ -54,8 +54,8 @@ def test_a_long_search_shows_its_lines_and_its_speed_while_it_runs(page, server)
     job = submit_deep(server.client, lines=3)
     page.goto(f"/jobs/{job.id}")
     expect(card(page, "The best moves").locator("tbody tr")).to_have_count(3, timeout=240_000)
-    expect(page.locator(".figures")).to_contain_text(re.compile(r"Nodes a second\s*[\d,]+"))
-    expect(page.locator(".figures")).to_contain_text(re.compile(r"Workers\s*2"))
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"[\d,]+ nodes a second"))
+    expect(page.locator(".figures")).to_contain_text("on 2 workers")
     job.cancel()
 
 
@@ -82,6 +82,31 @@ def test_a_form_takes_its_fields_defaults_and_bounds_from_the_schema(page, serve
     expect(page.locator(".entrant").get_by_label("New key")).to_have_count(2)
 
 
+def test_a_kind_that_the_page_does_not_know_has_a_form_and_a_result(page, server):
+    document = server.http.get("/openapi.json").json()
+    schemas = document["components"]["schemas"]
+    analysis = schemas["AnalyseSubmission"]
+    properties = analysis["properties"] | {"kind": {"const": "survey"}}
+    schemas["SurveySubmission"] = analysis | {"properties": properties}
+    page.route("**/openapi.json", lambda route: route.fulfill(json=document))
+
+    def as_a_survey(route):
+        """The real server runs an analysis, which the page sees under another name."""
+        sent = route.request.post_data and route.request.post_data.replace("survey", "analyse")
+        answer = route.fetch(post_data=sent)
+        route.fulfill(response=answer, body=answer.text().replace('"analyse"', '"survey"'))
+
+    page.route(re.compile(r"/api/jobs(/\w+(/blocks)?)?(\?|$)"), as_a_survey)
+    page.goto("/#/jobs")
+    page.get_by_role("link", name="New Survey").click()
+    page.get_by_label("Depth", exact=True).fill("2")
+    job = start_job(page, server)
+    expect(page.locator("header.stack")).to_contain_text(f"Survey {job.id}")
+    expect(page.locator(".state")).to_have_text("done")
+    expect(page.locator(".figures")).to_contain_text("at depth 2")
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_a_form_offers_what_the_chosen_game_declares(page, server):
     page.goto("/#/jobs/new/tournament")
     expect(page.get_by_label("Rules").locator("option")).to_have_text(["Ladder", "Official"])
@@ -103,7 +128,8 @@ def test_a_knockout_is_started_from_the_form_and_shows_its_bracket(page, server)
     page.get_by_label("Extra pairs when level").fill("0")
     page.get_by_role("button", name="Add a player").click()
     winner = start_job(page, server).result()["winner"]
-    expect(card(page, f"Bracket: {winner} wins")).to_contain_text("bye")
+    expect(card(page, "Bracket")).to_contain_text(f"{winner} wins the knockout")
+    expect(card(page, "Bracket")).to_contain_text("bye")
 
 
 def test_an_analysis_goes_deeper_from_its_page(page, server):
@@ -152,18 +178,18 @@ def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path)
     page.get_by_label("Or from a file").set_input_files(tmp_path / "lines.txt")
     second = start_job(page, server).result()["positions"][1]
     card(page, "Positions").get_by_role("button", name="4", exact=True).click()
-    expect(page.locator("code")).to_have_text(second["position"])
+    expect(page.locator(".figures code")).to_have_text(second["position"])
 
 
 def test_a_long_batch_is_fetched_a_part_at_a_time(page, server):
     job = server.client.submit(BRIEF | {"depth": 1, "positions": ["d1d5"] * 500 + ["a1a4"]})
     last = job.result()["positions"][-1]
-    with page.expect_response("**result=partial*") as first:
+    with page.expect_response("**/blocks*") as first:
         page.goto(f"/#/jobs/{job.id}?at=499")
-    assert len(first.value.json()["result"]["positions"]) == 500
+    assert len(first.value.json()["blocks"][-1]["blocks"][0]["rows"]) == 50
     page.get_by_role("button", name="Next page").click()
     card(page, "Positions").get_by_role("button", name="501", exact=True).click()
-    expect(page.locator("code")).to_have_text(last["position"])
+    expect(page.locator(".figures code")).to_have_text(last["position"])
 
     page.goto(f"/#/jobs/{job.id}?at=9999")
     expect(page.get_by_text("1–50 of 501", exact=True)).to_be_visible()
@@ -203,7 +229,7 @@ def test_a_tournament_is_followed_to_its_end(page, server):
 
     standings = job.result()["standings"]
     rows = card(page, "Standings").locator("tbody tr")
-    expect(rows.locator(".name")).to_have_text([it["name"] for it in standings])
+    expect(rows.locator("td:nth-child(2)")).to_have_text([it["name"] for it in standings])
     expect(rows.locator("strong")).to_have_text([f"{it['points']:g}" for it in standings])
     expect(card(page, "Ratings").get_by_role("img")).to_have_count(3)
 
@@ -218,14 +244,14 @@ def test_a_tournament_is_followed_to_its_end(page, server):
     assert download.value.path().read_bytes() == b"".join(job.download("games.pgn"))
 
     page.get_by_role("button", name="Play it again").click()
-    expect(page.get_by_text("The game repeated move for move.")).to_be_visible()
+    expect(page.get_by_text("It is identical to the stored game.")).to_be_visible()
 
 
 def test_an_sprt_shows_its_trace_and_its_verdict(page, server):
     test = {"format": "sprt", "pairs": 500, "sprt": {"elo0": 0, "elo1": 50}}
     job = server.client.submit(TOURNAMENT | test)
     page.goto(f"/#/jobs/{job.id}")
-    expect(page.get_by_role("heading", name="SPRT H1 accepted")).to_be_visible()
+    expect(card(page, "SPRT").locator(".notice.good")).to_contain_text("SPRT: H1")
     points = page.locator(".trace polyline").get_attribute("points").split()
     assert len(points) >= len(job.result()["sprt"]["trace"]) > 0
 
@@ -278,7 +304,9 @@ def test_self_play_and_a_book_are_submitted_from_their_forms(page, server):
     page.get_by_label("Positions", exact=True).fill("5")
     job = start_job(page, server)
     expect(page.locator(".state")).to_have_text("done")
-    expect(page.locator(".figures dd").first).to_have_text(str(job.result()["positions"]))
+    expect(card(page, "An opening book")).to_contain_text(
+        f": {job.result()['positions']} positions"
+    )
     explorer = page.get_by_role("link", name="Explore the book")
     expect(explorer).to_have_attribute("href", re.compile(f"book={job.id}"))
     with page.expect_download() as download:

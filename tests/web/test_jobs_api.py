@@ -155,6 +155,18 @@ def test_pages_list_each_job_once_while_jobs_come_and_go(server):
     assert "500" in server.http.get("/api/jobs?limit=501").json()["error"]
 
 
+def test_blocks_present_a_page_of_the_result_and_leave_the_job_as_it_is(server):
+    job = server.client.submit(BRIEF | {"depth": 1, "positions": ["d1d5"] * 50 + ["a1a4"]})
+    last = job.result()["positions"][-1]
+    shown = server.http.get(f"/api/jobs/{job.id}/blocks?at=50").json()
+    schemas.Presentation.model_validate(shown)
+    assert shown["job"] == job.status() | {"result": None}
+    assert shown["paging"] == {"at": 50, "first": 50, "size": 50, "total": 51}
+    assert shown["blocks"][0]["where"]["position"] == last["position"]
+    assert "blocks" not in server.http.get(f"/api/jobs/{job.id}").text
+    assert server.http.get(f"/api/jobs/{job.id}/blocks?at=51").json()["paging"]["at"] == 0
+
+
 def test_events_follow_a_job_to_its_end(server):
     path = f"/api/jobs/{server.submit(ENDLESS)}"
     with server.http.stream("GET", f"{path}/events") as response:

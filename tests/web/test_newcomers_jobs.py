@@ -42,7 +42,7 @@ def every_page(page, server, describe_game):
         expect(page.get_by_role("alert")).to_have_count(0)
 
     def follow(name, arrival):
-        page.get_by_role("link", name=name).first.click()
+        page.get_by_role("link", name=name).or_(page.get_by_title(name)).first.click()
         expect(page.locator(arrival).first).to_be_visible()
         has_a_board()
 
@@ -53,7 +53,7 @@ def every_page(page, server, describe_game):
     run("selfplay", Games="1", Plies="1")
     run("tournament", **{"Pairs of games": "1", "Plies": "1"})
     button(page, "Play it again").click()
-    expect(page.get_by_text("The game repeated move for move.")).to_be_visible()
+    expect(page.get_by_text("It is identical to the stored game.")).to_be_visible()
     has_a_board()
     follow("Review", ".review")
 
@@ -185,8 +185,10 @@ def test_a_review_of_many_games_lists_every_thrown_win_with_its_game(page, serve
     thrown = job.result()["thrown_wins"]
     page.goto(f"#/jobs/{job.id}")
     expect(page.get_by_text(f"{len(thrown)} wins thrown away, in 7 games.")).to_be_visible()
-    expect(page.locator(".thrown li")).to_have_count(len(thrown))
-    expect(page.locator(".thrown li").last).to_contain_text("The game on line 7")
+    expect(card(page, "Wins thrown away").locator("tbody tr")).to_have_count(len(thrown))
+    expect(card(page, "Wins thrown away").locator("tbody tr").last).to_contain_text(
+        "The game on line 7"
+    )
     expect(card(page, "The moves played").locator("tbody button").last).to_have_text("7")
 
 
@@ -218,7 +220,7 @@ def test_an_sprt_gives_one_elo(page, server):
     job = server.client.submit(TOURNAMENT | {"format": "sprt", "pairs": 5})
     job.result()
     page.goto(f"#/jobs/{job.id}")
-    expect(page.get_by_text("Elo of deep over shallow")).to_be_visible()
+    expect(card(page, "SPRT")).to_contain_text(re.compile("deep against shallow: .* Elo"))
     expect(card(page, "Standings")).not_to_contain_text("Elo")
     expect(card(page, "Ratings")).to_have_count(0)
 
@@ -269,9 +271,10 @@ def test_a_matchs_position_shows_its_board_its_points_and_both_refills(page, ser
     page.get_by_text("More options").click()
     page.get_by_label("Notation").select_option("players")
     start_job(page, server).result()
-    expect(page.locator(".figures")).to_contain_text("Win in 1 ply, 1 point")
-    expect(page.locator(".figures")).to_contain_text("Purple Right 2 Brown")
-    expect(page.locator(".figures")).to_contain_text("Match to 3")
+    verdict = card(page, "Seat 1 wins with best play")
+    expect(verdict).to_contain_text("win in 1 ply, +1 point")
+    expect(verdict).to_contain_text("Purple Right 2 Brown")
+    expect(verdict).to_contain_text("Match to 3")
 
     page.get_by_role("link", name="Open on the analysis board").click()
     expect(page.locator(".playing .square.forced")).to_have_attribute("data-square", "f6")

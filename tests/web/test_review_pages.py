@@ -1,5 +1,6 @@
 """What the pages say of the moves that a review left undecided."""
 
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 
 from plyworks.inputs.where import Where
 from plyworks_engine.compiler.loading import compile_kernels
+from tests.web.test_job_pages import card
 
 pytestmark = pytest.mark.extended
 
@@ -15,8 +17,9 @@ def test_a_jobs_page_clears_no_undecided_move(page, server):
     job = server.client.analyse("kamisado", review=True, moves="a1a2 c8c5", nodes=100)
     job.result()
     page.goto(f"#/jobs/{job.id}")
-    expect(page.locator("ul.undecided")).to_contain_text("Moves 1-2 are undecided")
-    expect(page.get_by_text("1. a1a2 (undecided)")).to_be_visible()
+    expect(card(page, "Undecided moves")).to_contain_text("Moves 1-2 are undecided")
+    first = card(page, "The moves played").locator("tbody tr").first
+    expect(first).to_contain_text(re.compile("a1a2.*undecided"))
     expect(page.get_by_text("No win was thrown away")).to_have_count(0)
 
 

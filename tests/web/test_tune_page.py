@@ -39,7 +39,7 @@ def test_a_tune_is_submitted_and_its_paths_are_drawn(open_page, server, listed_b
     expect(page.locator(".job-title .state")).to_have_text("done")
     expect(card(page, "Values").locator("pre")).to_have_text(result["options"])
     expect(card(page, "Paths").locator("polyline")).to_have_count(2)
-    expect(card(page, "Tuned against the start")).to_contain_text("±")
+    expect(card(page, "Closing match")).to_contain_text("±")
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 340
 
 
@@ -53,4 +53,4 @@ def test_of_thousands_of_parameters_those_that_moved_most_are_drawn(open_page, s
     expect(card(page, "Values")).to_contain_text("These 50 of 3,001 parameters")
     expect(card(page, "Paths").locator("polyline")).to_have_count(50)
     first = max(result["paths"], key=lambda it: abs(result["parameters"][it["name"]] - it["start"]))
-    expect(card(page, "Values").locator(".name").first).to_have_text(first["name"])
+    expect(card(page, "Values").locator("td").first).to_have_text(first["name"])

@@ -57,6 +57,13 @@ class JobKind(ABC, Generic[_Specification, _Result]):
     def present(self, result: _Result) -> list[Block]:
         """Returns what the terminal, a notebook and the page draw of a result."""
 
+    def present_page(self, result: _Result, at: int, is_unfinished: bool) -> list[Block]:
+        """Presents a result for the web page, where the reader has chosen the item `at`.
+
+        Only a kind that reports its result in parts needs this.
+        """
+        return self.present(result)
+
     def run_task(self, task: Any, context: TaskContext) -> Mapping[str, Any]:
         """Runs in a worker, and returns a result with at least the `nodes` that it searched.
 

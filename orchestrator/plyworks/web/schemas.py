@@ -37,6 +37,21 @@ class JobPage(_Document):
     next: str | None = Field(description="The `cursor` of the next page, if there is one.")
 
 
+class Paging(_Document):
+    at: int = Field(description="The index of the position that is shown in full.")
+    first: int = Field(description="The index of the first position that is listed.")
+    size: int = Field(description="The most positions on a page.")
+    total: int
+
+
+class Presentation(_Document):
+    job: Job = Field(description="Without its result.")
+    blocks: list[dict[str, Any]]
+    paging: Paging | None = Field(description="Only an analysis has pages.")
+    summary: dict[str, Any] = Field(description="The result's totals, such as `nodes`.")
+    players: list[str] = Field(description="The names that the job's games can be filtered by.")
+
+
 class Download(_Document):
     name: str
     media_type: str

@@ -56,6 +56,11 @@ class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
 
         return present(result)
 
+    def present_page(self, result: Any, at: int, is_unfinished: bool) -> list[Block]:
+        from plyworks.kinds.analysis.view import present_page
+
+        return present_page(result, at, is_unfinished)
+
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.analysis.report import DOWNLOADS
 

@@ -61,7 +61,8 @@ def present_page(result: Document, at: int, is_running: bool = False) -> list[Bl
     skipped = result.get("skipped_positions", 0)
     blocks = list(_review_totals(result, is_running)) if "thrown_wins" in result else []
     if 0 <= at - skipped < len(entries):
-        blocks += [writer.board(entries[at - skipped]), *writer.verdict(entries[at - skipped])]
+        *moves, verdict = writer.verdict(entries[at - skipped])
+        blocks += [writer.board(entries[at - skipped]), verdict, *moves]
     if "thrown_wins" in result or result.get("total_positions", len(entries)) > 1:
         blocks.append(writer.listing(entries, skipped))
     return blocks

@@ -5,11 +5,13 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 
+from plyworks import kinds
 from plyworks.api.events import Events, changes, stream_route
 from plyworks.api.site import ServiceOf, SiteOf
 from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.gateway.service import Service
+from plyworks.present.blocks import note
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
 from plyworks.web.downloads import streamed_response
@@ -22,6 +24,8 @@ router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 
 JobId = Annotated[str, Path(description="As given when the job was submitted.")]
 
+_PAGE_POSITIONS = 50
+_SUMMARY = ("nodes", "tasks", "cpu_seconds", "wall_seconds", "fingerprint", "extends", "games")
 _RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "none": "never"}
 
 
@@ -95,6 +99,32 @@ def read_job(
     """`skip` and `limit` narrow an analysis down to some of its positions."""
     part = slice(skip, limit and skip + limit) if skip or limit else None
     return streamed_response(service.job_json(job_id, _RESULTS[result], part), "application/json")
+
+
+@router.get("/{job_id}/blocks", **described(schemas.Presentation))
+def present_job(
+    job_id: JobId,
+    service: ServiceOf,
+    at: Annotated[int, Query(ge=0, le=10**15, description="The position to show in full.")] = 0,
+) -> Response:
+    """The result so far as tables, charts, notes and boards. Their form may change in a release."""
+    first = at - at % _PAGE_POSITIONS
+    job = service.job(job_id, "so far", slice(first, first + _PAGE_POSITIONS))
+    result, job["result"] = job["result"], None
+    total = result.get("total_positions")
+    if total and at >= total:
+        return present_job(job_id, service, 0)
+    blocks = kinds.find(job["kind"]).present_page(result, at, job["state"] != "done")
+    notes = [note(it[:1].upper() + it[1:], tone="warn") for it in result.get("input_notes", ())]
+    return JSONResponse(
+        {
+            "job": job,
+            "blocks": [*notes, *blocks],
+            "paging": total and {"at": at, "first": first, "size": _PAGE_POSITIONS, "total": total},
+            "summary": {key: result[key] for key in _SUMMARY if key in result},
+            "players": sorted(it["name"] for it in result.get("standings", ())),
+        }
+    )
 
 
 @router.get("/{job_id}/specification")

@@ -12,10 +12,9 @@ export const FORMS = {
   train: "Training",
 };
 
-export const KINDS = { ...FORMS, replay: "Replay" };
+export const kindName = (kind) => FORMS[kind] ?? capital(kind);
 
 const STATE_TONES = { running: "accent", paused: "warn", done: "good", failed: "bad" };
-const VERDICT_TONES = { win: "good", loss: "bad", draw: "warn" };
 const UNITS = [["d", 86400], ["h", 3600], ["min", 60]];
 
 export const hasEnded = (job) => ["done", "failed", "cancelled"].includes(job.state);
@@ -52,15 +51,6 @@ export function ago(timestamp) {
 }
 
 export const stateBadge = (state) => h("span.badge.state", { class: STATE_TONES[state] }, state);
-
-/** A position's or a move's value, from the side of the seat to move. */
-export function valueBadge({ proved, plies, score, points }) {
-  if (!proved && score == null) return h("span.muted", "not known yet");
-  const distance = plies ? ` in ${counted(plies, "ply", "plies")}` : "";
-  const stake = points ? `, ${counted(Math.abs(points), "point")}` : "";
-  const text = proved ? capital(proved) + distance + stake : signed(score);
-  return h("span.badge", { class: VERDICT_TONES[proved] }, text);
-}
 
 /** Pairs of a label and a figure. Those without a figure are left out. */
 export function figures(...pairs) {

@@ -2,29 +2,34 @@
 
 import { del, events, get, url } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
-import { link, navigate, setTitle } from "../shell/router.js";
+import { link, navigate, replaceQuery, setTitle } from "../shell/router.js";
 import { attempt, copyButton, notice } from "../shell/widgets.js";
+import { boardLink, resultView } from "./blocks.js";
 import { controlButtons, progressBar } from "./controls.js";
 import { extendCard } from "./extend.js";
-import {
-  FORMS, KINDS, capital, card, counted, duration, hasEnded, stateBadge, titleText,
-} from "./format.js";
+import { capital, card, counted, duration, hasEnded, kindName, stateBadge, titleText } from "./format.js";
 import { poll, problemSlot, slot } from "./live.js";
+import { gameBrowser } from "./results/games.js";
 
 export default async function (root, { params, query, signal }) {
   const path = `/api/jobs/${params.id}`;
   const first = await get(path, { query: { result: "none" }, signal });
-  const [view, downloads, specification] = await Promise.all([
-    first.kind in KINDS ? import(`./results/${first.kind}.js`) : { default: rawResult },
+  const [downloads, specification] = await Promise.all([
     get(`${path}/downloads`, { signal }),
-    first.kind in FORMS && get(`${path}/specification`, { signal }),
+    first.kind !== "replay" && get(`${path}/specification`, { signal }),
   ]);
   if (signal.aborted) return;
+  const { id } = first;
   const shown = Object.fromEntries(query); // What the page shows now, for a link to it.
   const head = jobHead(first, Boolean(specification), shown);
-  const refresh = attempt(refreshResult);
-  const result = view.default({ id: first.id, query, signal, refresh, downloads, shown });
-  const notes = slot("div.live-part.stack", (texts) => texts?.map((it) => notice(capital(it), "warn")));
+  const hasGames = downloads.some((it) => it.name === "games.jsonl");
+  const games = hasGames && gameBrowser({ id, query, signal, downloads, shown });
+  const showEntry = attempt(async (index) => {
+    replaceQuery(Object.assign(shown, { at: index }));
+    await refreshResult();
+  });
+  const result = resultView({ id, showEntry, showGames: games.narrow });
+  const shortcuts = slot("div.row.live-part", (book) => shortcutButtons(id, path, downloads, book));
   const problem = problemSlot();
   const cost = h("p.small.muted");
   let isFinal = false;
@@ -32,17 +37,18 @@ export default async function (root, { params, query, signal }) {
 
   async function refreshResult() {
     const turn = ++asked;
-    const wanted = { result: "partial", ...result.wanted?.() };
-    const job = await get(path, { query: wanted, signal }).catch((error) => {
+    const at = /^\d{1,15}$/.test(shown.at) ? shown.at : 0;
+    const { job, blocks, paging, summary, players } = await get(`${path}/blocks`, { query: { at }, signal }).catch((error) => {
       if (error.status === 404) head.show({ ...first, state: "deleted", note: null });
       throw error;
     });
     if (turn < answered || (isFinal && !hasEnded(job))) return !isFinal; // It was overtaken.
     answered = turn;
     isFinal = hasEnded(job);
-    result.show(job.result, job);
-    notes.show(job.result.input_notes);
-    fill(cost, costText(job.result), originLink(job.result.extends));
+    result.show(blocks, paging);
+    shortcuts.show(bookStart(blocks));
+    if (games) games.show(summary.games, players);
+    fill(cost, costText(summary), originLink(summary.extends));
     if (isFinal) head.show(job);
     return !isFinal;
   }
@@ -55,7 +61,7 @@ export default async function (root, { params, query, signal }) {
   }
 
   setTitle(titleText(first.title));
-  fill(root, head, problem, notes, result, extendCard(first), downloadCard(first.id, path, downloads), cost);
+  fill(root, head, problem, shortcuts, result, games, extendCard(first), downloadCard(id, path, downloads), cost);
   poll(refreshResult, signal, problem);
   if (!hasEnded(first)) {
     head.show(first);
@@ -81,7 +87,7 @@ function jobHead({ id, kind, title, created }, isEditable, shown) {
     error ? notice(capital(error), "bad") : note && notice(capital(note), "warn"),
   );
   const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const place = ` / ${KINDS[kind] ?? kind} ${id} · `;
+  const place = ` / ${kindName(kind)} ${id} · `;
   const trail = [h("a", { href: "#/jobs" }, "Jobs"), place, h("span.unbroken", when)];
   const heading = h("div.job-title", h("h1", titleText(title)), state);
   const head = h(
@@ -100,6 +106,19 @@ function jobHead({ id, kind, title, created }, isEditable, shown) {
   return head;
 }
 
+/** The first link into the job's book, if the blocks have one. */
+function bookStart(part) {
+  if (typeof part !== "object" || !part) return null;
+  return part.book ? part : Object.values(part).map(bookStart).find(Boolean);
+}
+
+function shortcutButtons(id, path, downloads, book) {
+  const labels = { "book.sqlite": "Download it", "best.weights": "Download the weights" };
+  const download = ({ name }) =>
+    name in labels && h("a.button", { href: url(`${path}/downloads/${name}`), download: true }, labels[name]);
+  return [book && h("a.button.primary", { href: boardLink(book, id) }, "Explore the book"), downloads.map(download)];
+}
+
 function downloadCard(id, path, downloads) {
   const button = (name, href) => h("a.button.small", { href, download: `${id}-${name}` }, `↓ ${name}`);
   const files = downloads
@@ -115,5 +134,3 @@ function costText({ nodes, tasks, cpu_seconds: cpu, wall_seconds: wall, fingerpr
   const work = `${counted(nodes, "node")} in ${counted(tasks, "task")}`;
   return `${work} · ${duration(cpu)} of CPU · ${duration(wall)} in all${fingerprint ? ` · fingerprint ${fingerprint}` : ""}`;
 }
-
-const rawResult = () => slot("pre.card.scroll", (result) => JSON.stringify(result, null, 2));

@@ -5,7 +5,8 @@ import { fill, h } from "../shell/dom.js";
 import { link, setTitle } from "../shell/router.js";
 import { notice } from "../shell/widgets.js";
 import { controlButtons, progressBar } from "./controls.js";
-import { FORMS, KINDS, ago, capital, counted, stateBadge, titleText } from "./format.js";
+import { FORMS, ago, capital, counted, kindName, stateBadge, titleText } from "./format.js";
+import { otherKinds } from "./forms/model.js";
 import { poll, problemSlot, slot } from "./live.js";
 
 const PAGE = 25;
@@ -41,13 +42,15 @@ export default function (root, { query, signal }) {
     footer.show(!shown.length, page.next);
   }
 
-  const starters = Object.entries(FORMS).map(([kind, label]) =>
-    h("a.button", { href: `#/jobs/new/${kind}`, "aria-label": `New ${label}` }, `+ ${label}`),
-  );
+  const starter = (kind) =>
+    h("a.button", { href: `#/jobs/new/${kind}`, "aria-label": `New ${kindName(kind)}` }, `+ ${kindName(kind)}`);
+  const starters = h("div.row", Object.keys(FORMS).map(starter));
   setTitle("Jobs");
-  const head = h("div.page-head", h("div", h("h1", "Jobs"), summary), h("div.row", starters));
+  const head = h("div.page-head", h("div", h("h1", "Jobs"), summary), starters);
   fill(root, head, problem, obstacle, list, footer);
   poll(refresh, signal, problem);
+  // If this fails, so does the list's own request, which says why.
+  otherKinds().then((kinds) => starters.append(...kinds.map(starter)), () => {});
 }
 
 function summaryText(jobs, workers, busy) {
@@ -63,7 +66,7 @@ function jobRow({ id, kind, title }) {
   const name = h("div.job-name", h("a", { href: `#/jobs/${id}` }, titleText(title)), about);
   const row = h("li", name, state, progress, buttons);
   row.show = (job) => {
-    about.textContent = `${KINDS[kind] ?? kind} · ${id} · ${ago(job.created)}`;
+    about.textContent = `${kindName(kind)} · ${id} · ${ago(job.created)}`;
     row.dataset.state = job.state;
     state.show(job.state);
     progress.show(job, { brief: true });

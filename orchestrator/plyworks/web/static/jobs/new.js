@@ -4,14 +4,15 @@ import { post } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { navigate, replaceQuery, setTitle } from "../shell/router.js";
-import { FORMS } from "./format.js";
+import { FORMS, kindName } from "./format.js";
 import { refill } from "./forms/earlier.js";
 import { folded, group } from "./forms/fields.js";
-import { loadModel } from "./forms/model.js";
+import { loadModel, otherKinds } from "./forms/model.js";
 
 export default async function (root, { params: { kind }, query, signal }) {
-  if (!Object.hasOwn(FORMS, kind)) throw new Error("There is no such kind of job.");
-  const { purpose, parts } = await import(`./forms/${kind}.js`);
+  const kinds = [...Object.keys(FORMS), ...(await otherKinds())];
+  if (!kinds.includes(kind)) throw new Error("There is no such kind of job.");
+  const { purpose, parts } = await import(`./forms/${Object.hasOwn(FORMS, kind) ? kind : "other"}.js`);
   const model = await loadModel(kind, "Submission");
   if (signal.aborted) return;
   model.omit("key");
@@ -27,14 +28,14 @@ export default async function (root, { params: { kind }, query, signal }) {
     navigate(`#/jobs/${job.id}`);
   });
 
-  const tabs = Object.entries(FORMS).map(([name, label]) =>
-    h("a", { href: `#/jobs/new/${name}`, "aria-current": name === kind ? "page" : null }, label),
+  const tabs = kinds.map((name) =>
+    h("a", { href: `#/jobs/new/${name}`, "aria-current": name === kind ? "page" : null }, kindName(name)),
   );
-  setTitle(`New ${FORMS[kind].toLowerCase()}`);
+  setTitle(`New ${kindName(kind).toLowerCase()}`);
   root.classList.add("new-job");
   fill(
     root,
     h("div.page-head", h("h1", "New job"), h("nav.kind-tabs", { "aria-label": "Kind of job" }, tabs)),
-    h("form.card.stack", { onsubmit }, h("p.muted", purpose), lost, fields, h("div", submit)),
+    h("form.card.stack", { onsubmit }, purpose && h("p.muted", purpose), lost, fields, h("div", submit)),
   );
 }

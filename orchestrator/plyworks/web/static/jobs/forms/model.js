@@ -1,7 +1,7 @@
 // A job's model as the server describes it, and the form fields that follow from it.
 
 import { get } from "../../shell/api.js";
-import { capital } from "../format.js";
+import { FORMS, capital } from "../format.js";
 import {
   checkField, choiceField, fileField, linesField, numberField, textField, wide,
 } from "./fields.js";
@@ -17,9 +17,20 @@ let schemas;
  * @returns {Promise<Model | null>} Null if the kind has no such model.
  */
 export async function loadModel(kind, purpose) {
-  schemas ??= (await get("/openapi.json", {})).components.schemas;
-  const schema = schemas?.[capital(kind) + purpose];
+  const schema = (await loadSchemas())[capital(kind) + purpose];
   return schema ? new Model(schema) : null;
+}
+
+/** @returns {Promise<Record<string, Schema>>} */
+async function loadSchemas() {
+  return (schemas ??= (await get("/openapi.json", {})).components.schemas);
+}
+
+/** The server's kinds that have no form of their own. A replay is started from its game. */
+export async function otherKinds() {
+  const submissions = Object.entries(await loadSchemas()).filter(([name]) => name.endsWith("Submission"));
+  const kinds = submissions.map(([, it]) => it.properties.kind.const);
+  return kinds.filter((it) => !Object.hasOwn(FORMS, it) && it !== "replay");
 }
 
 /** It notes the keys that a form has placed, so that `rest` can give the others. */

@@ -3,34 +3,14 @@
 import { post, request } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
 import { here, navigate, replaceQuery } from "../../shell/router.js";
-import { attempt, field, notice, select, table } from "../../shell/widgets.js";
-import { card, figures, number, signed } from "../format.js";
+import { attempt, field, select, table } from "../../shell/widgets.js";
+import { card } from "../format.js";
 import { slot } from "../live.js";
-import { shareBar } from "./charts.js";
 import { gameCard, seatNames } from "./game.js";
 import { chooser, pager } from "./lists.js";
 import { logFold } from "./log.js";
 
 const PAGE = 10;
-
-export const warnings = (result) => result.warnings?.map((it) => notice(it, "warn"));
-
-export function outcomeCard(result) {
-  const wins = result.seat_wins.map((count, index) => [`Seat ${index + 1} won`, count]);
-  const reasons = Object.entries(result.reasons).map(([why, count]) => `${why} (${number(count)})`);
-  const advantage = result.sprt ? null : result.first_move_advantage;
-  return card(
-    "Outcomes",
-    figures(
-      ["Games", number(result.games)],
-      ["Mean plies", result.mean_plies ? number(result.mean_plies) : null],
-      ["Positions", result.positions != null && number(result.positions)],
-      ["First move", advantage != null && `${signed(advantage)} Elo`],
-    ),
-    shareBar([...wins, ["Drawn", result.draws]]),
-    reasons.length > 0 && h("p.small.muted", `Endings: ${reasons.join(", ")}.`),
-  );
-}
 
 export function gameBrowser({ id, query, signal, downloads, shown }) {
   let starts = [0]; // The first index of this page, and of each before it.
@@ -112,11 +92,11 @@ export function gameBrowser({ id, query, signal, downloads, shown }) {
   const viewer = h("div.live-part");
   const element = h("div.split.games", card("Games", filters, list), viewer);
 
-  element.show = (result) => {
-    names = result.standings?.map((it) => it.name).sort() ?? [];
+  element.show = (count, players) => {
+    names = players;
     filters.show(names, filter);
-    const isStale = !loads || result.games !== played;
-    played = result.games;
+    const isStale = !loads || count !== played;
+    played = count;
     if (isStale) load();
   };
   element.narrow = (player, opponent) => {
