@@ -10,7 +10,7 @@ from typing import NamedTuple
 from plyworks import kinds
 from plyworks.books.verification import verify
 from plyworks.kinds import KINDS
-from plyworks.records.json_lines import parse_pieces
+from plyworks.records.streams import parse_pieces
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.environment import BOTS_VARIABLE

@@ -7,7 +7,7 @@ import pytest
 
 from plyworks import kinds
 from plyworks.records.documents import line_of
-from plyworks.records.json_lines import parse_pieces
+from plyworks.records.streams import parse_pieces
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.protocol.context import TaskContext

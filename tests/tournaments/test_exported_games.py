@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from plyworks.kinds.tournament.exported_games import read_exported
-from plyworks.kinds.tournament.page import replays
+from plyworks.kinds.tournament.page import document
 from plyworks_engine.errors import InputError
 from tests.tournaments.stage import Played, movers, tournament
 
@@ -83,7 +83,7 @@ def test_json_lines_go_to_a_json_file_and_to_a_temporary_one(cluster, tmp_path):
 
 
 def test_a_report_says_how_many_games_it_has_room_for(stage, monkeypatch):
-    monkeypatch.setattr(replays, "MOST_POSITIONS", 60)
+    monkeypatch.setattr(document, "MOST_POSITIONS", 60)
     page = stage.play(tournament(pairs=20)).download("report.html").decode()
     held = json.loads(page.split('type="application/json">')[1].split("</script>")[0])["games"]
     assert held[-1]["index"] == 39 and f"holds {len(held)} of the 40 games" in page

@@ -11,7 +11,7 @@ from pyarrow import parquet
 
 from plyworks import InputError
 from plyworks.inputs.text_files import read_text
-from plyworks.records import json_lines, pgn, training
+from plyworks.records import pgn, streams, training
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks.stats.ratings import fit
 from plyworks.stats.results_file import read_results
@@ -118,7 +118,7 @@ def test_a_game_of_three_is_read_on_past_a_forfeit():
         **{"moves": ["R@a1", "M@c4", "B@h1", "S@e5"], "opening_plies": 0, "forfeits": [forfeit]},
         **{"points": [0, 0.5, 0.5], "reason": "stalemate"},
     }
-    for pieces in (pgn.write([game], "event"), json_lines.write([game])):
+    for pieces in (pgn.write([game], "event"), streams.write([game])):
         assert moves_in(b"".join(pieces).decode(), SPECDESCENT) == [game["moves"][:3], ["S@e5"]]
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from plyworks.books.contents import position_key
 from plyworks.books.summary import fingerprint_line
-from plyworks.records.pieces import in_pieces
+from plyworks.records.streams import in_pieces
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.entry import GAME_OVER, Entry

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from plyworks.inputs.where import Where, read_roster
-from plyworks.records.endings import JSON_LINES, ending_of, require_ending
 from plyworks.records.notation import Notation, read_notation
-from plyworks.records.saving import check_target
+from plyworks.records.saving import JSON_LINES, check_target, ending_of, require_ending
 from plyworks.terminal import options
 from plyworks.terminal.commands import CLIENT, add_commands, job_options
 from plyworks.terminal.following import await_end, print_job, print_result

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from plyworks.present.words import printable
-from plyworks.records.endings import JSON_LINES, ending_of, require_ending
+from plyworks.records.saving import JSON_LINES, ending_of, require_ending
 from plyworks.terminal.commands import CLIENT, add_commands
 from plyworks.terminal.following import follow
 from plyworks.terminal.options import JobId, Overwrite, Roster, invocation
@@ -117,7 +117,7 @@ def replay(
     roster: Roster = None,
 ) -> None:
     """Go through a game of a job, or of an exported file, move by move."""
-    from plyworks.records.json_lines import parse_pieces
+    from plyworks.records.streams import parse_pieces
 
     if _is_file(job_id):
         from plyworks.inputs.where import read_roster
@@ -193,7 +193,7 @@ def logs(
     ] = None,
 ) -> None:
     """Show what passed between Plyworks and the bots in one game, with their standard error."""
-    from plyworks.records.json_lines import parse_pieces
+    from plyworks.records.streams import parse_pieces
 
     if index is None and player is None:
         raise InputError("choose a game with --index N, or with --player NAME --result loss")

@@ -86,13 +86,13 @@ class Job(Generic[_Result]):
 
         The options narrow them down, as in `games(player="mine", result="loss")`.
         """
-        from plyworks.records.json_lines import parse_pieces
+        from plyworks.records.streams import parse_pieces
 
         return cast(Iterator[GameRecord], parse_pieces(self.download("games.jsonl", **options)))
 
     def positions(self) -> Iterator[AnalysedPosition]:
         """An analysis's positions so far, one at a time, for a result too large to hold."""
-        from plyworks.records.json_lines import parse_pieces
+        from plyworks.records.streams import parse_pieces
 
         return cast(Iterator[AnalysedPosition], parse_pieces(self.download("positions.jsonl")))
 

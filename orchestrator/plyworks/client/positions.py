@@ -9,8 +9,8 @@ from plyworks.inputs.matches import follow
 from plyworks.inputs.text_files import FilePath
 from plyworks.inputs.where import Line, Where, outcome_document, read_roster
 from plyworks.present.boards import board_html
+from plyworks.records.documents import position_document
 from plyworks.records.notation import along, in_words, read_notation
-from plyworks.records.positions import position_document
 from plyworks.results import MatchState, Outcome
 from plyworks_engine.api import game as referee
 from plyworks_engine.api.match_position import match_keys

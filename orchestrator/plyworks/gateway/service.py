@@ -8,7 +8,7 @@ from plyworks import kinds
 from plyworks.cluster.access import Access
 from plyworks.cluster.disk import Reserve
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
-from plyworks.records.pieces import json_pieces
+from plyworks.records.streams import json_pieces
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks.store.settings import check_settings

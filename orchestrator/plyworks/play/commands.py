@@ -11,7 +11,7 @@ import typer
 
 from plyworks.inputs.where import Where, read_roster
 from plyworks.records import saving
-from plyworks.records.endings import require_ending
+from plyworks.records.saving import require_ending
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, show

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from plyworks.records.documents import FORMAT, GameDocument
-from plyworks.records.pieces import in_pieces
+from plyworks.records.streams import in_pieces
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import match_keys, round_of
 from plyworks_engine.games import game_class

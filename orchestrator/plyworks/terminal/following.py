@@ -67,7 +67,7 @@ def _print_whole_json(job: Job, result: ResultWanted) -> dict[str, Any]:
 def await_end(job: Job, advice: str = "") -> None:
     """Shows the job's progress. `advice` ends what is said after Ctrl-C."""
     with _leaving_it_running(job, advice):
-        from plyworks.terminal.progress import show_progress
+        from plyworks.terminal.jobs import show_progress
 
         show_progress(job.watch())
 

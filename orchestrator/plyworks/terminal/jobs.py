@@ -1,11 +1,22 @@
-"""Presents jobs for the terminal: a job's state, a list of jobs, and a result with its totals."""
+"""Shows jobs in the terminal: a job's state and progress, a list of jobs, and a result with its
+totals.
+"""
 
+import sys
+import time
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
 from plyworks import kinds
 from plyworks.present.blocks import Block, Table, note, section, table
-from plyworks.present.words import counted
+from plyworks.present.words import counted, printable
+from plyworks.terminal.output import say
+
+_LOG_SECONDS = 10
 
 
 def job_summary(job: dict[str, Any]) -> str:
@@ -53,3 +64,35 @@ def _time_left(job: dict[str, Any]) -> str:
         if left >= 2 * seconds:
             return f"about {round(left / seconds)} {unit} left"
     return ""
+
+
+def show_progress(updates: Iterable[dict[str, Any]]) -> None:
+    if sys.stderr.isatty():
+        _show_bar(updates)
+    else:
+        _log_lines(updates)
+
+
+def _show_bar(updates: Iterable[dict[str, Any]]) -> None:
+    text = TextColumn("{task.description}", markup=False)
+    columns = (SpinnerColumn(), BarColumn(20), TimeElapsedColumn(), text)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("")
+        for job in updates:
+            state = "" if job["state"] == "running" else f"{job['state']}, "
+            description = printable(job["note"] or state + progress(job))
+            done, total = job["progress"]["done"], job["progress"]["total"]
+            bar.update(task, completed=done, total=total, description=description)
+
+
+def _log_lines(updates: Iterable[dict[str, Any]]) -> None:
+    started = logged = time.monotonic()
+    note = None
+    for job in updates:
+        now = time.monotonic()
+        # Parts that are just starting are not worth a line.
+        if job["note"] and job["note"] != note and now - started > 2:
+            say(note := job["note"])
+        if now - logged >= _LOG_SECONDS and not job["note"]:
+            logged = now
+            say(f"{job['state']}, {progress(job)}")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from plyworks.jobs.kind import Download, totals
 from plyworks.kinds.analysis.annotation import annotate
 from plyworks.kinds.analysis.stored import Entry, Found, StoredAnalysis
-from plyworks.records import json_lines
+from plyworks.records import streams
 from plyworks.records.notation import Notation, read_notation
 from plyworks.results import (
     AboutTheGame,
@@ -220,7 +220,7 @@ def _score(finding: Finding | None) -> int:
 def _json_lines(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     if options:
         raise InputError(f"unknown option {next(iter(options))!r:.60}: this download has none")
-    return json_lines.write(chain.from_iterable(positions(store, job)))
+    return streams.write(chain.from_iterable(positions(store, job)))
 
 
 DOWNLOADS = {"positions.jsonl": Download("application/x-ndjson", _json_lines)}

@@ -6,7 +6,7 @@ from typing import Any
 from plyworks.jobs.kind import Download
 from plyworks.kinds.tournament.selection import has_logs, logs_jsonl, select_games
 from plyworks.kinds.tournament.stored import read_outputs
-from plyworks.records import json_lines, pgn, training
+from plyworks.records import pgn, streams, training
 from plyworks.records.documents import with_positions
 from plyworks.records.spreadsheets import write_csv
 from plyworks.store.jobs import JobRecord, JobStore
@@ -33,7 +33,7 @@ def _games_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[
         game = _game(job)
         roster = {"roster_text": game.variant.roster} if job.settings["has_own_roster"] else {}
         games = (with_positions(game, document) | roster for document in games)
-    return json_lines.write(games)
+    return streams.write(games)
 
 
 def _games_pgn(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
@@ -41,7 +41,7 @@ def _games_pgn(store: JobStore, job: JobRecord, options: Options) -> Iterator[by
 
 
 def _positions_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
-    return json_lines.write(training.rows(_game(job), select_games(store, job, options)))
+    return streams.write(training.rows(_game(job), select_games(store, job, options)))
 
 
 def _positions_parquet(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from itertools import islice
 from plyworks.jobs.specification import require_known_keys
 from plyworks.kinds.tournament.specification import choose
 from plyworks.kinds.tournament.stored import document, read_one, read_stored
-from plyworks.records import json_lines
+from plyworks.records import streams
 from plyworks.records.documents import GameDocument
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
@@ -102,7 +102,7 @@ def logs_jsonl(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> I
     if not has_logs(job):
         raise InputError(f"job {job.id} has kept no logs: a tournament does with `log = true`")
     names = job.settings["names"]
-    return json_lines.write(
+    return streams.write(
         {
             "format": 1,
             "index": index,

@@ -1,28 +1,94 @@
-"""Puts the page together."""
+"""Writes a tournament's report: the result's blocks, each bot's faults, and the games to replay."""
 
 import base64
 import hashlib
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import asdict
 from importlib.resources import files
 from itertools import islice
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from plyworks.kinds.tournament.page.faults import gather_faults
-from plyworks.kinds.tournament.page.replays import gather_replays
+from plyworks.kinds.tournament.games_view import ending
 from plyworks.kinds.tournament.report import report
 from plyworks.kinds.tournament.stored import document, read_stored
 from plyworks.kinds.tournament.view import present
 from plyworks.present import html
 from plyworks.present.blocks import Block, Link, line_chart, section
-from plyworks.records.documents import GameDocument
+from plyworks.records.documents import GameDocument, line_of
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_engine.api.game import Variant
+from plyworks_engine.api.diagram import Cell
+from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.games import open_game
+
+MOST_POSITIONS = 25_000
 
 _MOST_GAMES_READ = 20_000
 _MOST_LINES = 10  # A chart has so many colours.
 _PACKAGE = "plyworks.kinds.tournament.page"
+
+
+class Cause(NamedTuple):
+    is_forfeit: bool
+    reason: str
+    detail: str  # This and the standard error are those of its first game.
+    stderr: str
+    games: list[int]  # Their indexes, once for each time.
+
+
+def gather_faults(
+    standings: Sequence[dict[str, Any]], games: Iterable[GameDocument]
+) -> dict[str, list[Cause]]:
+    """By name, for those that have any. Forfeits come first, and the most frequent of them."""
+    causes: dict[str, dict[object, Cause]] = {it["name"]: {} for it in standings}
+    for game in games:
+        for kind in ("forfeits", "faults"):
+            for fault in game.get(kind, ()):
+                reason, detail, stderr = fault["reason"], fault["detail"], fault["stderr"]
+                # A crash's last words tell one bug from another. Other details differ each time.
+                mark = (detail, stderr.rpartition("\n")[2]) if reason == "crash" else ()
+                new = Cause(kind == "forfeits", reason, detail, stderr, [])
+                own = causes[game["players"][fault["seat"] - 1]]
+                own.setdefault((kind, reason, mark), new).games.append(game["index"])
+    return {
+        name: sorted(own.values(), key=lambda it: (not it.is_forfeit, -len(it.games)))
+        for name, own in causes.items()
+        if own
+    }
+
+
+def gather_replays(
+    game: Game, games: Sequence[GameDocument], first: Container[int]
+) -> dict[str, Any]:
+    """As many as fit: those with the indexes in `first`, and then from the last one back.
+
+    A frame has the mover's seat, the notes, and each changed square's number and then its cell.
+    """
+    cells: dict[Cell, int] = {}
+    notes: dict[str, int] = {}
+    replays: list[dict[str, Any]] = []
+    room = MOST_POSITIONS
+    for document in sorted(games, key=lambda it: (it["index"] not in first, -it["index"])):
+        if (room := room - len(document["moves"]) - 1) < 0:
+            break
+        frames: list[list[Any]] = []
+        shown: dict[int, int] = {}
+        for position in line_of(game, document).positions:
+            diagram = position.diagram()
+            squares = (cell for row in diagram.rows for cell in row)
+            now = {place: cells.setdefault(it, len(cells)) for place, it in enumerate(squares)}
+            changes = [it for change in sorted(now.items() - shown.items()) for it in change]
+            lines = [notes.setdefault(it, len(notes)) for it in diagram.notes]
+            seat = (position.outcome and position.outcome.winner) or position.seat
+            frames.append([seat, lines, changes])
+            shown = now
+        about = {key: document[key] for key in ("index", "players", "moves", "points")}
+        told = [line for line in ending(document) if not line.startswith("  | ")]
+        replays.append(about | {"ending": told, "files": diagram.file_labels, "frames": frames})
+    replays.sort(key=lambda it: it["index"])
+    return {"cells": list(map(asdict, cells)), "notes": list(notes), "games": replays}
 
 
 def write_page(store: JobStore, job: JobRecord) -> bytes:

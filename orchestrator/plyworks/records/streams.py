@@ -1,8 +1,11 @@
-"""Downloads come in pieces, large enough that each costs little and small enough to stream."""
+"""Streams text, JSON and JSON Lines in pieces that are large enough to be cheap, and reads JSON
+Lines back.
+"""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from typing import Any
 
 _PIECE_CHARACTERS = 2**16
 
@@ -45,3 +48,17 @@ def _json_texts(value: object) -> Iterator[str]:
 def _is_lazy(value: object) -> bool:
     is_nested = isinstance(value, dict) and any(map(_is_lazy, value.values()))
     return is_nested or isinstance(value, Iterator)
+
+
+def write(documents: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
+    return in_pieces(json.dumps(document) + "\n" for document in documents)
+
+
+def parse_pieces(pieces: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    """The documents of a download, whose pieces may end in the middle of a line."""
+    rest = b""
+    for piece in pieces:
+        *lines, rest = (rest + piece).split(b"\n")
+        yield from map(json.loads, lines)
+    if rest:
+        yield json.loads(rest)
