@@ -102,7 +102,9 @@ def test_an_analysis_from_numpy_into_pandas_and_a_notebook(cluster):
     assert sorted(moves[moves.line == 1].move) == sorted(start.legal_moves)
     again = cluster.client.analyse("kamisado", positions=frame.position[:1], nodes=np.int32(50))
     assert len(again.extend(nodes=np.uint16(9)).result()["positions"]) == 1
-    assert len(drawn(again).findall(".//{*}circle")) == 32 and len(drawn(job).findall(".//tr")) == 3
+    assert len(drawn(again).findall(".//{*}circle")) == 32
+    positions, *of_moves = (len(it) for it in drawn(job).iter("tbody"))
+    assert positions == 2 and sum(of_moves) == len(moves)
     with pytest.raises(InputError, match="no table 'standings': choose from positions"):
         job.to_pandas("standings")
     with pytest.raises(InputError, match="depth must be a valid integer"):

@@ -118,7 +118,7 @@ def test_a_game_of_three_is_read_on_past_a_forfeit():
         **{"moves": ["R@a1", "M@c4", "B@h1", "S@e5"], "opening_plies": 0, "forfeits": [forfeit]},
         **{"points": [0, 0.5, 0.5], "reason": "stalemate"},
     }
-    for pieces in (pgn.write([game], "event"), streams.write([game])):
+    for pieces in (pgn.write([game], "event"), streams.json_lines([game])):
         assert moves_in(b"".join(pieces).decode(), SPECDESCENT) == [game["moves"][:3], ["S@e5"]]
 
 

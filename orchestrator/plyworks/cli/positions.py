@@ -7,7 +7,7 @@ import typer
 from plyworks.inputs.matches import follow
 from plyworks.inputs.where import Where, read_roster
 from plyworks.present.words import counted
-from plyworks.records.documents import position_document
+from plyworks.records.documents import next_rounds, position_document
 from plyworks.records.notation import Notation, read_notation, separator, spell
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
@@ -72,7 +72,6 @@ def perft(
 
 def position_view(position: Position, notation: Notation = "squares") -> list[Any]:
     from plyworks.present.terminal import board
-    from plyworks.records.documents import next_rounds
     from plyworks_engine.api.match_position import round_of
 
     view: list[Any] = [board(position.diagram()), f"Position: {position.text}"]

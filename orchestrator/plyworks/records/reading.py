@@ -24,6 +24,8 @@ _JSON_GAP = re.compile(r"(?:[\s,\[\]]+|#.*)*+")
 
 
 class About(NamedTuple):
+    """What a record says beyond its moves. Only a replay shows it, so odd values are dropped."""
+
     number: int | None  # Its index in its job.
     players: list[str]
     opening_plies: int
@@ -34,7 +36,7 @@ class About(NamedTuple):
     roster: str | None  # Its text.
 
 
-def about_document(document: dict[str, Any]) -> About:
+def _about_document(document: dict[str, Any]) -> About:
     players, roster = document.get("players"), document.get("roster_text")
     return About(
         _number(document.get("index")),
@@ -48,11 +50,11 @@ def about_document(document: dict[str, Any]) -> About:
     )
 
 
-def about_tags(tags: Sequence[tuple[str, str]]) -> About:
+def _about_tags(tags: Sequence[tuple[str, str]]) -> About:
     named = dict(tags)
     points = re.split("[-–]", named.get("result", ""))
     forfeits = (_FORFEIT.match(value) for name, value in tags if name == "forfeit")
-    return about_document(
+    return _about_document(
         {
             "index": named.get("index"),
             "players": [named[f"player{seat}"] for seat in (1, 2, 3) if f"player{seat}" in named],
@@ -222,7 +224,7 @@ def _from_document(document: dict[str, Any], number: int) -> Record:
     forfeits = [(it["ply"], it["seat"]) for it in document.get("forfeits") or ()]
     roster_hash = (document.get("roster") or {}).get("hash")
     return Record(
-        number, game, rules, roster_hash, start, moves, forfeits, about_document(document), match
+        number, game, rules, roster_hash, start, moves, forfeits, _about_document(document), match
     )
 
 
@@ -261,7 +263,7 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
             f"this game's moves do not end with its result, so it may be cut short: "
             f"if it is whole, add {named['result']:.20} after them"
         ).at(line=line)
-    about = about_tags(tags)
+    about = _about_tags(tags)
     return Record(
         line,
         named.get("game"),

@@ -50,7 +50,7 @@ def _is_lazy(value: object) -> bool:
     return is_nested or isinstance(value, Iterator)
 
 
-def write(documents: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
+def json_lines(documents: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
     return in_pieces(json.dumps(document) + "\n" for document in documents)
 
 

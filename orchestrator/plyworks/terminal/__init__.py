@@ -1,4 +1,4 @@
-"""What every feature's commands share: options, output, and the look of tables and boards.
+"""What all commands share: their options, their output, and following a job.
 
 Users' text is always printed as text, and never read as markup.
 """

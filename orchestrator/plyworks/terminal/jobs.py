@@ -8,9 +8,6 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
 from plyworks import kinds
 from plyworks.present.blocks import Block, Table, note, section, table
 from plyworks.present.words import counted, printable
@@ -67,6 +64,7 @@ def _time_left(job: dict[str, Any]) -> str:
 
 
 def show_progress(updates: Iterable[dict[str, Any]]) -> None:
+    """Shows a bar on a terminal, and writes a line now and then to a log."""
     if sys.stderr.isatty():
         _show_bar(updates)
     else:
@@ -74,6 +72,9 @@ def show_progress(updates: Iterable[dict[str, Any]]) -> None:
 
 
 def _show_bar(updates: Iterable[dict[str, Any]]) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
     text = TextColumn("{task.description}", markup=False)
     columns = (SpinnerColumn(), BarColumn(20), TimeElapsedColumn(), text)
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
@@ -87,12 +88,12 @@ def _show_bar(updates: Iterable[dict[str, Any]]) -> None:
 
 def _log_lines(updates: Iterable[dict[str, Any]]) -> None:
     started = logged = time.monotonic()
-    note = None
+    said = None
     for job in updates:
         now = time.monotonic()
         # Parts that are just starting are not worth a line.
-        if job["note"] and job["note"] != note and now - started > 2:
-            say(note := job["note"])
+        if job["note"] and job["note"] != said and now - started > 2:
+            say(said := job["note"])
         if now - logged >= _LOG_SECONDS and not job["note"]:
             logged = now
             say(f"{job['state']}, {progress(job)}")

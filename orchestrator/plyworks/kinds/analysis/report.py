@@ -220,7 +220,7 @@ def _score(finding: Finding | None) -> int:
 def _json_lines(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     if options:
         raise InputError(f"unknown option {next(iter(options))!r:.60}: this download has none")
-    return streams.write(chain.from_iterable(positions(store, job)))
+    return streams.json_lines(chain.from_iterable(positions(store, job)))
 
 
 DOWNLOADS = {"positions.jsonl": Download("application/x-ndjson", _json_lines)}

@@ -49,7 +49,8 @@ def present(result: Document) -> list[Block]:
     elif len(entries) == 1:
         blocks = [writer.board(entries[0]), *writer.verdict(entries[0])]
     elif "lines" in entries[0] or all("moves" in it for it in entries):
-        blocks = [block for entry in entries for block in writer.verdict(entry)]
+        verdicts = (block for entry in entries for block in writer.verdict(entry))
+        blocks = [details(writer.listing(entries, 0)), *verdicts]
     else:
         blocks = [writer.listing(entries, 0)]
     return [*blocks, omitted(total - len(entries))] if len(entries) < total else blocks

@@ -33,7 +33,7 @@ def _games_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[
         game = _game(job)
         roster = {"roster_text": game.variant.roster} if job.settings["has_own_roster"] else {}
         games = (with_positions(game, document) | roster for document in games)
-    return streams.write(games)
+    return streams.json_lines(games)
 
 
 def _games_pgn(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
@@ -41,7 +41,7 @@ def _games_pgn(store: JobStore, job: JobRecord, options: Options) -> Iterator[by
 
 
 def _positions_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
-    return streams.write(training.rows(_game(job), select_games(store, job, options)))
+    return streams.json_lines(training.rows(_game(job), select_games(store, job, options)))
 
 
 def _positions_parquet(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:

@@ -102,7 +102,7 @@ def logs_jsonl(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> I
     if not has_logs(job):
         raise InputError(f"job {job.id} has kept no logs: a tournament does with `log = true`")
     names = job.settings["names"]
-    return streams.write(
+    return streams.json_lines(
         {
             "format": 1,
             "index": index,

@@ -38,7 +38,7 @@ class Cause(NamedTuple):
     games: list[int]  # Their indexes, once for each time.
 
 
-def gather_faults(
+def _gather_faults(
     standings: Sequence[dict[str, Any]], games: Iterable[GameDocument]
 ) -> dict[str, list[Cause]]:
     """By name, for those that have any. Forfeits come first, and the most frequent of them."""
@@ -59,11 +59,12 @@ def gather_faults(
     }
 
 
-def gather_replays(
+def _gather_replays(
     game: Game, games: Sequence[GameDocument], first: Container[int]
 ) -> dict[str, Any]:
-    """As many as fit: those with the indexes in `first`, and then from the last one back.
+    """Gives the page's script every board, since it knows no rules.
 
+    It takes as many games as fit: those with the indexes in `first`, then from the last one back.
     A frame has the mover's seat, the notes, and each changed square's number and then its cell.
     """
     cells: dict[Cell, int] = {}
@@ -96,7 +97,7 @@ def write_page(store: JobStore, job: JobRecord) -> bytes:
     stored = islice(read_stored(store, job.id), _MOST_GAMES_READ)
     games = [document(job.settings, *numbered) for numbered in stored]
     standings = result["standings"]
-    faults = gather_faults(standings, games)
+    faults = _gather_faults(standings, games)
     examples = {cause.games[0] for causes in faults.values() for cause in causes}
     script = _text("replay.js")
 
@@ -111,7 +112,7 @@ def write_page(store: JobStore, job: JobRecord) -> bytes:
     if games and "sprt" not in result:
         blocks.append(section("Points", _race([it["name"] for it in standings], games)))
     titles = [it["title"] for it in blocks if it["type"] == "section" and it["title"]]
-    replays = gather_replays(game, games, examples)
+    replays = _gather_replays(game, games, examples)
     page = templates.get_template("report.html.jinja").render(
         job=job,
         title=job.settings["title"] or job.title.replace(game.name, game.title, 1),

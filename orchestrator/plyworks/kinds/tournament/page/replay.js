@@ -1,4 +1,4 @@
-// Steps through the games that the page holds. replays.py describes them.
+// Steps through the games that the page holds. document.py describes them.
 
 /**
  * @typedef {object} Cell
