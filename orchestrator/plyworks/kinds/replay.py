@@ -20,7 +20,6 @@ from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.settings import is_timed
 from plyworks_workers.protocol import records
-from plyworks_workers.tasks.games import GamesTask, Run
 from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 from plyworks_workers.tournaments.stored import unpack_run
 
@@ -54,6 +53,8 @@ class ReplayPlanner(Planner):
         self.is_timed = any(map(is_timed, players))
 
     def open_task(self, slots: int) -> str | None:
+        from plyworks_workers.tasks.games import GamesTask  # It loads NumPy, which is slow.
+
         if self.ledger.open_tasks or self._is_done:
             return None
         table = sorted(self._original.contestants)
@@ -70,6 +71,8 @@ class ReplayPlanner(Planner):
         return self.ledger.open_task(task)
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
+        from plyworks_workers.tasks.games import Run
+
         if "failure" in result:
             raise JobFailure(result["failure"])
         (replayed,) = unpack_run(records.load(Run, result["runs"][0]).packed)

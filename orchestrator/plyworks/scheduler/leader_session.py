@@ -1,4 +1,7 @@
-"""One spell of leading. All of it is dropped after any error, and read again from Redis."""
+"""The orchestrator's state from winning the leader's lease until it loses it.
+
+After any error the whole session is dropped, and the next one reads its jobs from Redis again.
+"""
 
 import logging
 import time
@@ -25,9 +28,9 @@ from plyworks_workers.queue.members import GameVersion, Members
 _RESEND_SECONDS = 2.0
 # How long holders of expired leases get to come back, once Redis has.
 _GRACE_SECONDS = 2.0
-# How long one sweep may load planners, so that a new session with many jobs serves some at once.
+# How long one sweep may load planners, so that a new leader soon serves some of its jobs.
 _LOADING_SECONDS = 1.0
-# Events are the usual way to hear of a job. To repair lost ones, no more is spent than this.
+# The leader hears of jobs through events. These limit the polling that makes up for lost events.
 _JOBS_COUNTED_A_SECOND = 2_000
 _JOBS_VISITED_A_SWEEP = 100
 
@@ -35,12 +38,12 @@ _log = logging.getLogger(__name__)
 
 
 class LeaderSession:
-    """No more tasks are out than workers can run, so priority decides as each one comes free."""
+    """It opens no more tasks than workers can run, so each free worker gets the top job's task."""
 
     def __init__(self, store: JobStore, backend: Backend, epoch: str) -> None:
         self.wanted_workers = 0
         self.game_problems = ""  # Why jobs of plug-ins wait although there are workers.
-        self.steps = 0  # It rises for as long as nothing hangs.
+        self.steps = 0  # The watchdog takes it for a hang when this stops rising.
         self._store = store
         self._fence = Fence(store.redis, epoch)
         self._backend = backend
@@ -110,7 +113,7 @@ class LeaderSession:
             self._count_demand()
 
     def blame(self, cause: str) -> None:
-        """From another thread: fails the job whose planner has hung, if it is one's."""
+        """Fails the job whose planner is running, if any is. The watchdog's thread calls it."""
         if job_id := self._current_job:
             self._fail(job_id, f"its planner failed: {cause}")
 
@@ -149,10 +152,10 @@ class LeaderSession:
             return
         with self._failing_only(job_id):
             if not (run := self._runs.get(job_id)):
-                # A newcomer starts level with the others, and not with a claim to catch up.
+                # A new job starts with the least service of any, so it is owed no catching up.
                 run = JobRun(self._store, self._store.read(job_id), self._runs.least_service())
                 run.obstacle = self._obstacles.get(run.game_version, "") if run.game_version else ""
-                self._runs.file(run)
+                self._runs.update(run)
                 self._unopened.pop(job_id, None)
             run.set_paused(state == b"paused")
             run.absorb_results()
@@ -171,11 +174,11 @@ class LeaderSession:
         return task_id is not None
 
     def _recall_the_surplus(self) -> None:
-        """A paused job's long tasks, and those for which there is no longer a worker."""
+        """Recalls a paused job's long tasks, and those for which there is no worker any more."""
         for run in self._runs.holders():
             while run.paused and self._recall(run, at_any_cost=True):
                 pass
-        # The only task of all stays, so that it is charged with any worker that it kills.
+        # The last task stays open, so that a crash which it causes counts as a failed attempt.
         while self._free_slots() < 0 and self._runs.tasks.total() > 1:
             if not any(self._recall(run, at_any_cost=False) for run in self._runs.holders()):
                 return
@@ -198,7 +201,7 @@ class LeaderSession:
     def _recall(self, run: JobRun, at_any_cost: bool) -> bool:
         if task_id := run.long_task(at_any_cost):
             run.recall(task_id)
-            self._runs.file(run)
+            self._runs.update(run)
             self._changed.add(run.id)
         return task_id is not None
 
@@ -300,7 +303,7 @@ class LeaderSession:
 
     @contextmanager
     def _failing_only(self, job_id: str) -> Iterator[None]:
-        """Around every change to a job. Whatever goes wrong in its planner ends only that job."""
+        """Wraps every change to a job, so that an error in its planner fails only that job."""
         self.steps += 1
         self._current_job = job_id
         try:
@@ -323,7 +326,7 @@ class LeaderSession:
         finally:
             self._current_job = None
         if run := self._runs.get(job_id):
-            self._runs.file(run)
+            self._runs.update(run)
 
     def _fail(self, job_id: str, message: str) -> None:
         step = {"fields": {}, "writes": {}, "closed": [], "ending": ["failed", message]}

@@ -1,4 +1,4 @@
-"""Holds the lead from a thread of its own, so that a slow planner cannot lose it."""
+"""Wins the leader's lease, and renews it from a thread that a slow planner cannot delay."""
 
 import secrets
 import threading
@@ -16,11 +16,11 @@ _RENEWAL_SECONDS = 0.5
 
 
 class Lapsed(Deposed):
-    """This session is over after a gap. That may have been Redis's, and no task should pay for it."""
+    """The lease was not renewed in time. Redis may have been down, so no task is blamed."""
 
 
 class Leadership:
-    """One bid for the lead. `beat` goes before every claim and renewal."""
+    """One attempt to become the leader. It calls `beat` before every claim and renewal."""
 
     def __init__(
         self, redis: Redis, member_id: str, backend: str, beat: Callable[[], None]

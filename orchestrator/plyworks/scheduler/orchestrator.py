@@ -43,8 +43,8 @@ class Orchestrator:
         self._member_id = member_id
         self._redis = address.connect()
         self._store = JobStore(self._redis)
-        # A pool that no other thread uses is one connection. So in a failover, a session cannot read
-        # from one server and write to another without its fence noticing.
+        # A pool that no other thread uses is one connection. So in a failover, a session cannot
+        # read from one server and write to another without its fence noticing.
         self._session_store = JobStore(address.connect())
         self._members = Members(self._redis)
         self._complaints = Complaints(_log)

@@ -1,5 +1,6 @@
-"""The leader's active jobs in the order in which they get workers, and when one must give a worker
-back.
+"""The leader's active jobs, in the order in which they get workers.
+
+The order is updated as each job changes, so choosing the next job never scans all of them.
 """
 
 from bisect import bisect_left, insort
@@ -11,9 +12,9 @@ from typing import NamedTuple
 from plyworks.scheduler.job_run import JobRun
 from plyworks_workers.queue.members import GameVersion
 
-# How far a holder's service may get ahead of a job that has no worker at all.
+# How much more worker time a job with a long task may use than a job that has no worker.
 _TURN_SECONDS = 0.5
-_LONG_TURN_SECONDS = 10.0  # Between two long searches, since each change of hands costs a little.
+_LONG_TURN_SECONDS = 10.0  # The same between two long searches, which are costly to swap.
 
 
 class Needs(NamedTuple):
@@ -23,7 +24,7 @@ class Needs(NamedTuple):
     is_timed: bool
 
 
-# Jobs in one lane differ only in their rank, so the first of each stands for all of it.
+# Jobs in one lane differ only in their rank, so only the first of each lane is a candidate.
 _Lane = tuple[Needs, bool, bool]
 _Place = tuple[tuple[int, int, float], int, str]  # Rank, order of arrival, ID.
 
@@ -44,7 +45,7 @@ class RunQueue:
         self.jobs = Counter[Needs]()
         self.busy: dict[str, JobRun] = {}  # Those with open tasks.
         self._runs: dict[str, JobRun] = {}
-        self._entries: dict[str, _Entry] = {}  # Each as it was last filed.
+        self._entries: dict[str, _Entry] = {}  # Each job as of its last `update`.
         self._lanes: dict[_Lane, list[_Place]] = {}
         self._services: list[float] = []
         self._arrivals = count()
@@ -60,7 +61,7 @@ class RunQueue:
     def get(self, job_id: str) -> JobRun | None:
         return self._runs.get(job_id)
 
-    def file(self, run: JobRun) -> None:
+    def update(self, run: JobRun) -> None:
         """Adds a job, or takes note of what has changed in it."""
         before = self._entries.get(run.id)
         arrival = before.place[1] if before else next(self._arrivals)
@@ -120,6 +121,7 @@ class RunQueue:
 
 
 def must_make_way(holder: JobRun, claimant: JobRun) -> bool:
+    """Whether a job must give up a long task, such as a team's member, to another job."""
     if claimant.priority != holder.priority:
         return claimant.priority > holder.priority
     held, had = len(holder.ledger.open_tasks), len(claimant.ledger.open_tasks)
