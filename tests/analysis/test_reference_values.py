@@ -78,6 +78,8 @@ def test_a_small_task_budget_changes_no_value(any_cluster):
     result = job.result(timeout=300)
     check_lines(result)
     assert [value_of(it) for it in result["positions"]] == [it["value"] for it in known]
+    # Batches alone take at most one task for each search, so more shows that teams took over. No
+    # higher bound holds, because a team may be one member, which finishes its search in one task.
     assert result["tasks"] > len(known)
 
 

@@ -7,8 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import grimp
 import pytest
 
+import plyworks_engine
 from plyworks_engine.compiler import code_cache, loading
 from plyworks_engine.compiler.build import Part
 from plyworks_engine.errors import PlyworksError
@@ -67,6 +69,16 @@ def test_a_cache_that_cannot_be_written_says_what_to_set(tmp_path, monkeypatch):
     monkeypatch.setenv("PLYWORKS_CACHE", str(tmp_path / "file"))
     with pytest.raises(PlyworksError, match="set PLYWORKS_CACHE"):
         loading._await_compilers([Part("kamisado", "basics", 0)])
+
+
+def test_the_cache_hashes_every_source_of_the_compiled_searches():
+    package = Path(plyworks_engine.__file__).parent
+    graph = grimp.build_graph("plyworks_engine", cache_dir=None)
+    modules = {"plyworks_engine.search.entry_points", "plyworks_engine.kernel"}
+    modules |= {it for module in modules for it in graph.find_upstream_modules(module)}
+    files = {package.joinpath(*it.split(".")[1:]).with_suffix(".py") for it in modules}
+    assert package / "nnue" / "inference.py" in files
+    assert set(filter(Path.exists, files)) <= set(code_cache.shared_sources())
 
 
 def test_the_image_is_built_with_every_part_of_every_game():

@@ -102,10 +102,10 @@ def test_hosts_keep_to_their_rate(monkeypatch):
 
 @pytest.mark.parametrize("mode", ["score", "solve", "prove"])
 def test_real_threads_agree_with_one(mode):
-    crew = ThreadedEngine(4, threads=3)
+    engine = ThreadedEngine(4, threads=3)
     for case in cases("kamisado_bench")[:6]:
         position = OFFICIAL.parse_position(case["position"])
-        finding = crew.analyse(position, mode, Limits(depth=9), keep_tables=False)
+        finding = engine.analyse(position, mode, Limits(depth=9), keep_tables=False)
         check_line(position, finding)
         assert finding.finished
         assert finding.proved in (
@@ -189,12 +189,12 @@ def test_of_two_notes_written_at_once_a_reader_gets_one_whole():
         assert root_results.read(stored.get, 7) in pair
 
 
-def test_a_harvest_restores_the_finished_depths():
+def test_exported_entries_restore_the_finished_depths():
     old, new, engine = Hub.for_threads(4), Hub.for_threads(1), Engine(1)
     with engine.joined(old):
         first = engine.analyse(MIDDLE_GAME, "score", Limits(depth=9))
-    export_entries = open_table(old, MIDDLE_GAME).export_entries(1_000)
-    assert 200 < len(list(struct.iter_unpack("qq", export_entries))) <= 1_000
-    open_table(new, MIDDLE_GAME).import_entries(export_entries)
+    exported = open_table(old, MIDDLE_GAME).export_entries(1_000)
+    assert 200 < len(list(struct.iter_unpack("qq", exported))) <= 1_000
+    open_table(new, MIDDLE_GAME).import_entries(exported)
     with engine.joined(new):
         assert engine.analyse(MIDDLE_GAME, "score", Limits(depth=9)) == first._replace(nodes=0)

@@ -43,12 +43,12 @@ class _Network:
     def advance(self, now: float) -> None:
         while self._under_way and self._under_way[0][0] <= now:
             batch = self._under_way.popleft()[1]
-            for courier in self._exchanges:
-                courier.incoming(batch, now)
-        for number, courier in enumerate(self._exchanges):
-            if now - self._last[number] >= courier.period:
+            for exchange in self._exchanges:
+                exchange.incoming(batch, now)
+        for number, exchange in enumerate(self._exchanges):
+            if now - self._last[number] >= exchange.period:
                 self._last[number] = now
-                if sent := courier.outgoing(now):
+                if sent := exchange.outgoing(now):
                     self.batches.append(sent)
                     if not self._lose_every or len(self.batches) % self._lose_every:
                         self._under_way.append((now + self._delay, sent))

@@ -30,7 +30,7 @@ def loss(layers):
     return np.sum(np.log(np.cosh(found)) - TARGETS * found)
 
 
-def test_the_slopes_are_those_of_the_cross_entropy():
+def test_the_gradients_are_those_of_the_cross_entropy():
     random = np.random.default_rng(1)
     shapes = [(10, WIDTH), (2 * WIDTH, WIDTH), (2, 2, WIDTH)]
     layers = Layers(*(random.normal(0, 0.25, it) for it in shapes))
@@ -52,7 +52,7 @@ def test_descent_finds_the_floor_of_a_narrow_valley_that_lies_along_no_axis():
     random = np.random.default_rng(1)
     turn = np.linalg.qr(random.normal(size=(12, 12))).Q
     curvature = turn * np.geomspace(10, 100_000, 12) @ turn.T
-    weights, descent = random.normal(size=(12, 20)).astype("f"), Soap((12, 20))
+    weights, optimiser = random.normal(size=(12, 20)).astype("f"), Soap((12, 20))
     for pace in np.linspace(0.1, 0, 400):
-        weights -= pace * descent.step((curvature @ weights).astype("f"))
+        weights -= pace * optimiser.step((curvature @ weights).astype("f"))
     assert np.abs(weights).max() < 0.02
