@@ -38,60 +38,6 @@ class Cause(NamedTuple):
     games: list[int]  # Their indexes, once for each time.
 
 
-def _gather_faults(
-    standings: Sequence[dict[str, Any]], games: Iterable[GameDocument]
-) -> dict[str, list[Cause]]:
-    """By name, for those that have any. Forfeits come first, and the most frequent of them."""
-    causes: dict[str, dict[object, Cause]] = {it["name"]: {} for it in standings}
-    for game in games:
-        for kind in ("forfeits", "faults"):
-            for fault in game.get(kind, ()):
-                reason, detail, stderr = fault["reason"], fault["detail"], fault["stderr"]
-                # A crash's last words tell one bug from another. Other details differ each time.
-                mark = (detail, stderr.rpartition("\n")[2]) if reason == "crash" else ()
-                new = Cause(kind == "forfeits", reason, detail, stderr, [])
-                own = causes[game["players"][fault["seat"] - 1]]
-                own.setdefault((kind, reason, mark), new).games.append(game["index"])
-    return {
-        name: sorted(own.values(), key=lambda it: (not it.is_forfeit, -len(it.games)))
-        for name, own in causes.items()
-        if own
-    }
-
-
-def _gather_replays(
-    game: Game, games: Sequence[GameDocument], first: Container[int]
-) -> dict[str, Any]:
-    """Gives the page's script every board, since it knows no rules.
-
-    It takes as many games as fit: those with the indexes in `first`, then from the last one back.
-    A frame has the mover's seat, the notes, and each changed square's number and then its cell.
-    """
-    cells: dict[Cell, int] = {}
-    notes: dict[str, int] = {}
-    replays: list[dict[str, Any]] = []
-    room = MOST_POSITIONS
-    for document in sorted(games, key=lambda it: (it["index"] not in first, -it["index"])):
-        if (room := room - len(document["moves"]) - 1) < 0:
-            break
-        frames: list[list[Any]] = []
-        shown: dict[int, int] = {}
-        for position in line_of(game, document).positions:
-            diagram = position.diagram()
-            squares = (cell for row in diagram.rows for cell in row)
-            now = {place: cells.setdefault(it, len(cells)) for place, it in enumerate(squares)}
-            changes = [it for change in sorted(now.items() - shown.items()) for it in change]
-            lines = [notes.setdefault(it, len(notes)) for it in diagram.notes]
-            seat = (position.outcome and position.outcome.winner) or position.seat
-            frames.append([seat, lines, changes])
-            shown = now
-        about = {key: document[key] for key in ("index", "players", "moves", "points")}
-        told = [line for line in ending(document) if not line.startswith("  | ")]
-        replays.append(about | {"ending": told, "files": diagram.file_labels, "frames": frames})
-    replays.sort(key=lambda it: it["index"])
-    return {"cells": list(map(asdict, cells)), "notes": list(notes), "games": replays}
-
-
 def write_page(store: JobStore, job: JobRecord) -> bytes:
     result, game = report(store, job), open_game(Variant(*job.settings["variant"]))
     stored = islice(read_stored(store, job.id), _MOST_GAMES_READ)
@@ -129,6 +75,60 @@ def write_page(store: JobStore, job: JobRecord) -> bytes:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return page.encode(errors="replace")
+
+
+def _gather_faults(
+    standings: Sequence[dict[str, Any]], games: Iterable[GameDocument]
+) -> dict[str, list[Cause]]:
+    """By name, for those that have any. Forfeits come first, and the most frequent of them."""
+    causes: dict[str, dict[object, Cause]] = {it["name"]: {} for it in standings}
+    for game in games:
+        for kind in ("forfeits", "faults"):
+            for fault in game.get(kind, ()):
+                reason, detail, stderr = fault["reason"], fault["detail"], fault["stderr"]
+                # A crash's last words tell one bug from another. Other details differ each time.
+                mark = (detail, stderr.rpartition("\n")[2]) if reason == "crash" else ()
+                new = Cause(kind == "forfeits", reason, detail, stderr, [])
+                own = causes[game["players"][fault["seat"] - 1]]
+                own.setdefault((kind, reason, mark), new).games.append(game["index"])
+    return {
+        name: sorted(own.values(), key=lambda it: (not it.is_forfeit, -len(it.games)))
+        for name, own in causes.items()
+        if own
+    }
+
+
+def _gather_replays(
+    game: Game, games: Sequence[GameDocument], first: Container[int]
+) -> dict[str, Any]:
+    """Gives the page's script every board, since it knows no rules.
+
+    It takes as many games as fit: those with the indexes in `first`, then from the last one back.
+    A frame has the mover's seat, the notes, and each changed square's number and then its cell.
+    """
+    cells: dict[Cell, int] = {}
+    notes: dict[str, int] = {}
+    replays: list[dict[str, Any]] = []
+    room = MOST_POSITIONS
+    for played in sorted(games, key=lambda it: (it["index"] not in first, -it["index"])):
+        if (room := room - len(played["moves"]) - 1) < 0:
+            break
+        frames: list[list[Any]] = []
+        shown: dict[int, int] = {}
+        for position in line_of(game, played).positions:
+            diagram = position.diagram()
+            squares = (cell for row in diagram.rows for cell in row)
+            now = {place: cells.setdefault(it, len(cells)) for place, it in enumerate(squares)}
+            changes = [it for change in sorted(now.items() - shown.items()) for it in change]
+            lines = [notes.setdefault(it, len(notes)) for it in diagram.notes]
+            seat = (position.outcome and position.outcome.winner) or position.seat
+            frames.append([seat, lines, changes])
+            shown = now
+        about = {key: played[key] for key in ("index", "players", "moves", "points")}
+        told = [line for line in ending(played) if not line.startswith("  | ")]
+        replays.append(about | {"ending": told, "files": diagram.file_labels, "frames": frames})
+    replays.sort(key=lambda it: it["index"])
+    return {"cells": list(map(asdict, cells)), "notes": list(notes), "games": replays}
 
 
 def _text(name: str) -> str:
