@@ -16,7 +16,7 @@ def present(result: Document) -> list[Block]:
     if len(shown) > _MOST_SHOWN:
         to_paste = note(
             f"These {_MOST_SHOWN} of {len(shown):,} parameters moved furthest within their ranges. "
-            "With --json, the result has them all, ready to paste as `options` and `openbench`."
+            "The result's JSON has them all, ready to paste as `options` and `openbench`."
         )
         shown = sorted(shown, key=moved, reverse=True)[:_MOST_SHOWN]
     to_paste["copy"] = {

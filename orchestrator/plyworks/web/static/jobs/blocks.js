@@ -36,7 +36,7 @@ const leads = (/** @type {Block} */ it) => isNotice(it) || it.blocks?.some(isNot
  * @param {Actions} actions
  */
 export function resultView(actions) {
-  const [leading, boards, rest] = ["div.stack.live-part", "div.stack.sticky.live-part", "div.cards"].map((it) =>
+  const [leading, boards, rest] = ["div.stack.leading.live-part", "div.stack.sticky.live-part", "div.cards"].map((it) =>
     blockList(it, actions, true),
   );
   const body = h("div.even", boards, rest);
@@ -156,8 +156,12 @@ function drawTable({ columns, rows }, actions, paging) {
   const { at, first, size, total } = paging;
   const range = [first + 1, first + rows.length, total].map((it) => number(it));
   const turn = (/** @type {number} */ step) => actions.showEntry(first + step * size);
+  function choose(/** @type {number} */ row) {
+    actions.showEntry(first + row);
+    document.querySelector(".board-block")?.scrollIntoView({ block: "nearest" }); // For a narrow screen.
+  }
   return [
-    chooser(drawn, at - first, (/** @type {number} */ row) => actions.showEntry(first + row)),
+    chooser(drawn, at - first, choose),
     total > size && pager(`${range[0]}–${range[1]} of ${range[2]}`, first > 0, first + size < total, turn),
   ];
 }
