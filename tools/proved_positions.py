@@ -42,6 +42,7 @@ def group_of(position: SpecDescentPosition) -> str:
 
 def proved_cases(seats: int) -> Iterator[dict[str, object]]:
     engine, found = Engine(), Counter[tuple[str, str | None]]()
+    wanted: set[tuple[str, str | None]]
     wanted = {(group, value) for group, values in _GROUPS.items() for value in values}
     for seed in count():
         unfilled = {it for it in wanted if found[it] < _EACH}

@@ -1,1 +1,0 @@
-"""The searches in plain Python, which need only a referee and allow for repetitions."""
