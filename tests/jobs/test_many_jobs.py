@@ -55,23 +55,23 @@ RUNS = st.builds(fake_run, NAMES, FEW, FEW, st.integers(0, 12), *[st.booleans()]
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(RUNS | NAMES, max_size=25))
 def test_the_agenda_chooses_as_a_look_at_every_job_would(changes):
-    agenda, runs = RunQueue(), {}
+    queue, runs = RunQueue(), {}
     for change in changes:
         if isinstance(change, str):
-            agenda.remove(change)
+            queue.remove(change)
             runs.pop(change, None)
         else:
-            agenda.file(change)
+            queue.update(change)
             runs[change.id] = change
         ready = [it for it in runs.values() if not (it.paused or it.waits_for_a_result)]
         ready.sort(key=lambda it: it.rank())
         holders = [it for it in runs.values() if it.ledger.open_tasks]
-        assert agenda.firsts()[:1] == ready[:1]
-        assert agenda.holders() == sorted(holders, key=lambda it: it.rank(), reverse=True)
-        assert agenda.tasks.total() == sum(len(it.ledger.open_tasks) for it in holders)
-        assert agenda.least_service() == min((it.service for it in runs.values()), default=0)
+        assert queue.firsts()[:1] == ready[:1]
+        assert queue.holders() == sorted(holders, key=lambda it: it.rank(), reverse=True)
+        assert queue.tasks.total() == sum(len(it.ledger.open_tasks) for it in holders)
+        assert queue.least_service() == min((it.service for it in runs.values()), default=0)
         for holder in holders:
-            found = [it for it in agenda.firsts() if must_make_way(holder, it)]
+            found = [it for it in queue.firsts() if must_make_way(holder, it)]
             assert found[:1] == [it for it in ready if must_make_way(holder, it)][:1]
 
 

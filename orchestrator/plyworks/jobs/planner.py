@@ -1,6 +1,4 @@
-"""`Planner`, which turns a job's results into its next tasks, and the batching that planners
-share.
-"""
+"""`Planner`, which turns a job's results into its next tasks, and `Batches`, which sizes them."""
 
 import math
 from abc import ABC, abstractmethod
@@ -52,7 +50,7 @@ class Planner(ABC):
         raise NotImplementedError
 
     def long_task(self, at_any_cost: bool) -> str | None:
-        """One that would keep its worker for long, and that the job can do without for now."""
+        """Returns a task that would keep its worker for long, and that can be recalled."""
         return None
 
     def recall(self, task_id: str) -> None:
@@ -76,7 +74,7 @@ class Planner(ABC):
 
     @abstractmethod
     def describe(self, task: Task) -> str:
-        """What the task works on, for the error of a job that it failed."""
+        """Names what the task works on, for the error message if it fails the job."""
 
     @abstractmethod
     def save(self) -> Progress:
@@ -90,7 +88,10 @@ def task_seconds(slots: int) -> float:
 
 @dataclass
 class Batches:
-    """Its size depends on the tasks that are out, and never on the number of items."""
+    """Hands out a job's numbered items in batches that each take a worker a moment.
+
+    Its own size depends on the open tasks, and never on the number of items.
+    """
 
     total: int
     largest: int
