@@ -64,9 +64,11 @@ def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
             with suppress(OSError):  # Some file systems have no modes.
                 os.fchmod(file.fileno(), stat.S_IMODE(mode))
             file.writelines(pieces)
-            writer.sync(file)  # This is slow, so it comes before the last look at the target.
-            if target.exists() and not overwrite:
-                raise _exists(path)
+            if not overwrite:
+                writer.sync(file)  # This is slow, so it comes before the name is taken.
+                target.touch(exist_ok=False)  # Of two writers, only one gets the name.
+    except FileExistsError:
+        raise _exists(path) from None
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
