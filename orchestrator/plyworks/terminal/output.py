@@ -29,15 +29,17 @@ def show(*parts: Block | RenderableType) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from plyworks.present.terminal import draw
-
     # In a pipe nothing is cut short or folded to fit a screen.
     width = None if sys.stdout.isatty() else 1000
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     renderables: list[Any] = []
     for are_blocks, run in groupby(parts, lambda it: isinstance(it, dict)):
         alike: list[Any] = list(run)
-        renderables += draw(alike) if are_blocks else alike
+        if are_blocks:
+            from plyworks.present.terminal import draw
+
+            alike = draw(alike)
+        renderables += alike
     for renderable in renderables:
         if isinstance(renderable, str):
             console.print(printable(renderable), soft_wrap=True)

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from importlib.resources import files
 from itertools import islice
@@ -78,7 +78,7 @@ def write_page(store: JobStore, job: JobRecord) -> bytes:
 
 
 def _gather_faults(
-    standings: Sequence[dict[str, Any]], games: Iterable[GameDocument]
+    standings: Sequence[Mapping[str, Any]], games: Iterable[GameDocument]
 ) -> dict[str, list[Cause]]:
     """By name, for those that have any. Forfeits come first, and the most frequent of them."""
     causes: dict[str, dict[object, Cause]] = {it["name"]: {} for it in standings}
