@@ -142,7 +142,7 @@ def test_games_and_results_do_not_depend_on_order_batches_crashes_or_restarts(st
 )
 def test_the_quick_way_plays_the_same_games_as_the_full_referee(stage, monkeypatch, specification):
     quick = stage.play(specification)
-    monkeypatch.setattr("plyworks_workers.tournaments.games_task.plain_limits", lambda player: None)
+    monkeypatch.setattr("plyworks_workers.tasks.games.plain_limits", lambda player: None)
     full = stage.play(specification)
     assert (quick.checked()[1], quick.job.nodes) == (full.games(), full.job.nodes)
 

@@ -62,7 +62,7 @@ def test_a_worker_loads_a_bot_once_and_lets_it_quit(stage, tmp_path, form):
 
 
 def test_clocks_are_scaled_by_the_hosts_speed(stage, tmp_path, monkeypatch):
-    monkeypatch.setattr("plyworks_workers.tournaments.games_task.host_speed", lambda: 0.5)
+    monkeypatch.setattr("plyworks_workers.tasks.games.host_speed", lambda: 0.5)
     players = [entry("good", 0, tmp_path / "log"), *engines(1)]
     result, games = stage.play(tournament(players=players, pairs=1, scale_clocks=True)).checked()
     assert {it.split()[1] for it in logged(tmp_path / "log", "go")} == {"120000"}
