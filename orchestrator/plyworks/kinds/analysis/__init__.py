@@ -1,1 +1,1 @@
-"""Analysis jobs: a list of searches, batched when they are small and split when large."""
+"""Analysis jobs: a list of searches, batched when they are small and shared when large."""

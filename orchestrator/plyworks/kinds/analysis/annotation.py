@@ -1,4 +1,4 @@
-"""What a position's result gains in a match or with sumos: points, pushes, the players' words."""
+"""Adds match points, sumo pushes and the players' own notation to an analysed position."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -80,7 +80,9 @@ def _score(
 
 
 def _choose(document: _Document, position: Position) -> None:
-    """Points come before speed. The position's are known once no other move could bring more."""
+    """Picks the best move by points, and then by speed. The position's points are known once
+    no other move could bring more.
+    """
     moves = document["moves"]
     moves.sort(key=_rank, reverse=True)
     if "lines" in document:

@@ -1,4 +1,4 @@
-"""Lays an analysis out as a flat list of searches.
+"""Turns an analysis's positions into a flat list of searches.
 
 Every position to report on becomes an entry, which names the searches that it is made from. So the
 planner knows nothing of --all-moves or --review.
@@ -41,7 +41,7 @@ class SearchList:
                 number *= round_of(position).outcome is None
 
     def add_played(self, before: Position, number: int, move: str) -> None:
-        """Gives the last entry the move that its game went on with."""
+        """Records the move that was played from the position that was added last."""
         entry = self.entries.latest[-1]
         search = dict(entry.moves or ()).get(move)
         if search is None:

@@ -86,13 +86,13 @@ def _book(store: JobStore, job: JobRecord) -> Book:
 
 
 def _require_same_rules(job: JobRecord) -> None:
-    """Only the file itself is given out in any case, since it can be valued again."""
+    """An outdated book can still be downloaded as a file, since that can be valued again."""
     if problem := why_outdated(job.id, job.settings):
         raise InputError(problem)
 
 
 def _content(store: JobStore, job: JobRecord) -> bytes:
-    """Linking makes a sound book of whatever the scan has met, even while the job writes."""
+    """Builds the book file. It is consistent even if the job writes during the scan."""
     settings = job.settings
     game, stored_book = (
         open_game(Variant(*settings["variant"])),

@@ -77,7 +77,7 @@ class Node:
         return [self.entry.dump(), below, self.value, self.costs, self.parents, self.ply, self.root]
 
     def take_from(self, child: Node, index: int) -> None:
-        """Takes in what is known of the position after a move. `refresh` must follow."""
+        """Records what is known of the position after a move. Call `refresh` afterwards."""
         if self.entry.link(index, child.value, child.entry):
             self._prices = None
         for row, cost in zip(self.below, child.costs, strict=True):

@@ -47,7 +47,7 @@ class Graph:
         return self._cache[key]
 
     def present(self, keys: Iterable[int]) -> set[int]:
-        """Those of the positions that are in the book, found in one trip to Redis."""
+        """Returns the positions that are in the book, with one request to Redis."""
         asked = set(keys)
         unknown = [key for key in asked if key not in self._cache]
         for key, record in self._stored_book.positions(unknown).items():
@@ -62,7 +62,7 @@ class Graph:
         self._refresh(key, node)
 
     def link(self, parent_key: int, child_key: int) -> None:
-        """Links every move from the one to the other. `back_up` must follow."""
+        """Links every move from the parent to the child. Call `back_up` afterwards."""
         parent, child = self.node(parent_key), self.node(child_key)
         closes_a_circle = self._repeats and self._leads_to(child_key, parent_key)
         for index, key in enumerate(parent.entry.children):
@@ -146,7 +146,7 @@ class Graph:
 
     @staticmethod
     def _trim_the_caches() -> None:
-        """The largest pay. One with unsaved changes has its turn when it saves them."""
+        """Empties the largest caches first. One with unsaved changes is emptied when it saves."""
         excess = sum(it._cached_bytes for it in _graphs) - _CACHE_BYTES
         if excess <= 0:
             return

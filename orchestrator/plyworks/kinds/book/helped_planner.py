@@ -1,4 +1,4 @@
-"""Gives idle workers to a task that has called for help with a long proof."""
+"""A base for planners that add idle workers to the team of a task with a long proof."""
 
 from abc import abstractmethod
 from typing import Any
@@ -9,7 +9,7 @@ from plyworks_workers.protocol.teams import Question, Team, member_task
 
 
 class HelpedPlanner(Planner):
-    """The caller finds the answer in the table, so a helper's own result is of no use.
+    """The task finds the answer in the transposition table, so a helper's result is ignored.
 
     Nothing here is saved: a call stands in its task's report for as long as it holds.
     """

@@ -128,7 +128,7 @@ class StoredBook(Lookup):
 
 
 def why_outdated(job_id: str, settings: dict[str, Any]) -> str | None:
-    """Says so, with the remedy, if the game's code has changed since the job was submitted."""
+    """Returns a message if the game's code has changed since the job was submitted."""
     change = change_of_rules(settings.get("fingerprint"), open_game(Variant(*settings["variant"])))
     return change and (
         f"The book of job {job_id} was made with {change}. Write it with `plyworks book fetch "

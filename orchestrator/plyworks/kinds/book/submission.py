@@ -1,4 +1,4 @@
-"""Checks a book job, and lays out what it starts from."""
+"""Checks a book job, and builds the input that it starts from."""
 
 import base64
 from collections.abc import Iterator
@@ -105,7 +105,7 @@ def _read_base(spec: BookSpecification, game: Game) -> tuple[Contents, bool, str
 
 
 def _why_to_value_again(base: Contents, same_rules: bool, weights: str | None) -> str | None:
-    """It completes the sentence "The book". A proof holds no estimate, so any weights suit it."""
+    """The reason, to follow "The book". A proof has no estimates, so any weights suit it."""
     if not base.entries or (base.type == "proof" and same_rules):
         return None
     if base.fingerprint is None:

@@ -1,1 +1,1 @@
-"""Tournaments: round robin, gauntlet, Swiss and SPRT. Self-play shares their machinery."""
+"""Tournaments of every format. Self-play, tuning and replay share their machinery."""

@@ -25,7 +25,7 @@ MAX_TABLES = 20_000
 def enter(
     entrant: Entrant, options: Mapping[str, Any], game: Game, seats: int | None = None
 ) -> tuple[Player, dict[str, Any], dict[str, bytes]]:
-    """Under a tournament's options: its plain form, its description, and its part of the input."""
+    """Returns a player's settings for the workers, its description, and its input files."""
     limits = {key: options[key] for key in ("depth", "nodes", "time", "clock") if key in options}
     checked = entrant.player(limits)
     player, inputs = checked.to_player(game, "match" in options, seats)
@@ -39,7 +39,7 @@ def enter(
 
 
 def tables_of(form: str, count: int, seats: int) -> tuple[list[list[int]], int]:
-    """The tables if they are known beforehand, and how many there are."""
+    """Returns the pairings if they are known beforehand, and how many there are."""
     if form == "sprt" and (count, seats) != (2, 2):
         raise InputError(
             "players: an SPRT compares exactly two, in games of two seats, with the new one "
@@ -79,7 +79,7 @@ def title_of(
 
 
 def note_listed_bots(submission: Submission, path: Path) -> None:
-    """They become part of its fingerprint. An extension is refused if one of them has changed."""
+    """Adds the named bots to the job's fingerprint. Refuses an extension if one has changed."""
     players = records.unpack(submission.inputs[SETUP])["players"]
     if not (names := sorted({it["bot"] for it in players if "bot" in it})) or not path.exists():
         return

@@ -23,7 +23,7 @@ _USUAL_LIMITS = {"ugi": "1s a move", "pi2c": "3s a move"}
 
 
 class Pairs(NamedTuple):
-    """The pairs of one table that went the same way."""
+    """The pairs of games between the same contestants that had the same results."""
 
     games: list[tuple[list[int], int]]  # The contestants by seat, and the game's `scorers`.
     is_complete: bool

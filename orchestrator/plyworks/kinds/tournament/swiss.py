@@ -1,4 +1,4 @@
-"""A Swiss round's tables: neighbours in the ranking meet, unless they have met before."""
+"""Pairs a Swiss round: neighbours in the ranking meet, unless they have met before."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def draw_round(points: Sequence[float], earlier: Sequence[Round], seats: int, se
 
 
 class _Search:
-    """Backtracks for tables at which no two have met more than `allowed` times."""
+    """Backtracks to find pairings in which no two have met more than `allowed` times."""
 
     def __init__(self, meetings: Counter[tuple[int, int]], allowed: int, seats: int) -> None:
         self._meetings = meetings

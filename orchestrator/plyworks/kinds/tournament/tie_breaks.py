@@ -25,12 +25,12 @@ Meetings = Sequence[Mapping[int, Meeting]]  # By contestant, and then by opponen
 
 
 def sonneborn_berger(own: Mapping[int, Meeting], points: Sequence[Fraction]) -> Fraction:
-    """Each point that it took, times the total of the opponent that it took it from."""
+    """The sum of a player's points, each multiplied by the total of the opponent who lost it."""
     return sum((met.points * points[rival] for rival, met in own.items()), Fraction())
 
 
 def buchholz(own: Mapping[int, Meeting], points: Sequence[Fraction], games: int) -> Fraction:
-    """Its opponents' totals, once for each meeting of so many `games`."""
+    """The sum of a player's opponents' totals, once for each meeting of so many `games`."""
     return sum((met.games * points[rival] for rival, met in own.items()), Fraction()) / games
 
 

@@ -1,4 +1,4 @@
-"""What makes a job's results say less than its number of games suggests."""
+"""Warns when a job's results are weaker evidence than its number of games suggests."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
