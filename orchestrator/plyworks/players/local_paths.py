@@ -1,39 +1,17 @@
 """Resolves a player's command, folder and book on the submitter's machine."""
 
-import json
 import os
-import shlex
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from plyworks.inputs.text_files import READERS, FilePath
+from plyworks.players.command_words import require_one_reading
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.outside.environment import inherited
-
-_MOST_WORDS = 50
-
-
-def require_one_reading(key: str, text: object, is_file: Callable[[str], bool]) -> None:
-    """Refuses a command that seems to name a file with an unquoted space in its path."""
-    if not isinstance(text, str):
-        return
-    try:
-        words = shlex.split(text)[:_MOST_WORDS]
-    except ValueError:
-        return  # The specification's own check says what is wrong.
-    for first in range(len(words)):
-        for end in range(len(words), first + 1, -1):
-            if is_file(path := " ".join(words[first:end])):
-                joined = json.dumps([*words[:first], path, *words[end:]], ensure_ascii=False)
-                raise InputError(
-                    f"{key} {text!r:.200} is ambiguous, since there is a file {path!r}: write "
-                    f"{joined} for that file, or {json.dumps(words, ensure_ascii=False)} for "
-                    "separate words"
-                ).at(key)
 
 
 def files_in(folder: Path) -> Callable[[str], bool]:

@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from plyworks.players.command_words import require_one_reading
 from plyworks.players.commits import cloned, commits_files, find_commit
 from plyworks.players.git import git, git_bytes, history_files, is_bare, records, some_of
-from plyworks.players.local_paths import require_one_reading
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.shipped.archives import File, pack, require_within_limits
