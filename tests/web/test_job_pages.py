@@ -184,7 +184,7 @@ def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path)
 def test_a_long_batch_is_fetched_a_part_at_a_time(page, server):
     job = server.client.submit(BRIEF | {"depth": 1, "positions": ["d1d5"] * 500 + ["a1a4"]})
     last = job.result()["positions"][-1]
-    with page.expect_response("**/blocks*") as first:
+    with page.expect_response("**/api/jobs/*/blocks*") as first:
         page.goto(f"/#/jobs/{job.id}?at=499")
     assert len(first.value.json()["blocks"][-1]["blocks"][0]["rows"]) == 50
     page.get_by_role("button", name="Next page").click()
