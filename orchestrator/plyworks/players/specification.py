@@ -124,25 +124,29 @@ _Variable = Annotated[str, Field(min_length=1, max_length=200), _without("=\0", 
 class PlayerSpecification(Specification):
     """One player. It is our engine, unless it has `random`, `command`, `address` or `bot`."""
 
-    name: _Name = option("Its name in the results.", ...)
+    name: _Name = option("The player's name in the results.", ...)
     type: _Protocol | None = option("The same as protocol.")
-    protocol: _Protocol | None = option("What it speaks.", usual="ugi for a command")
-    random: bool = option("It moves at random.", False)
+    protocol: _Protocol | None = option(
+        "The kind of player, or the protocol that a bot speaks.", usual="ugi for a command"
+    )
+    random: bool = option("The player moves at random.", False)
 
     # The random mover has no use for limits, but they do no harm.
     depth: Depth | None = option(
-        "Plies for each move. Limits combine.", suggested=4, players="engine random ugi named"
+        "Plies to search for each move. The first limit reached ends a search.",
+        suggested=4,
+        players="engine random ugi named",
     )
     nodes: Nodes | None = option(
-        "Nodes for each move.", suggested=10_000, players="engine random ugi named"
+        "Nodes to search for each move.", suggested=10_000, players="engine random ugi named"
     )
     time: MoveSeconds | None = option(
         "Seconds for each move. A bot with no limit has 1 (UGI) or 3 (PI2C).", suggested=0.1
     )
-    clock: Clock | None = option("Such as 3+2 or 40/60, instead of time.")
+    clock: Clock | None = option("A clock, such as 3+2 or 40/60, instead of a time for each move.")
 
     table_mb: TableMegabytes | None = option(
-        "The most that its table may grow to.", usual=128, players="engine"
+        "The largest size of its transposition table, in MB.", usual=128, players="engine"
     )
     book: str | None = option(
         "A book's path. The file travels with the job.", local=True, players="engine"
@@ -165,7 +169,7 @@ class PlayerSpecification(Specification):
 
     bot: _Name | None = option("A name from the workers' own list of bots.", players="named")
     command: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
-        "Starts the bot.", local=True, players="ugi pi2c"
+        "The program and arguments that start the bot.", local=True, players="ugi pi2c"
     )
     cwd: _Word | None = option(
         "The command's folder.", usual="the file's folder", local=True, players="ugi pi2c"
@@ -174,50 +178,63 @@ class PlayerSpecification(Specification):
         "A table of more variables for the command.", local=True, players="ugi pi2c"
     )
     source: str | None = option(
-        "A folder that travels with the job.", local=True, players="ugi pi2c"
+        "A folder of code to ship with the job.", local=True, players="ugi pi2c"
     )
     include: list[str] | None = option(
-        "Paths or patterns in the source that travel though git ignores them.",
+        "Paths or patterns in the source to ship even though git ignores them.",
         local=True,
         players="ugi pi2c",
     )
-    git: str | None = option("Or a repository's path or URL.", local=True, players="ugi pi2c")
-    rev: str | None = option("Its revision.", usual="HEAD", local=True, players="ugi pi2c")
-    source_data: str | None = option("Either, packed.", local=True, players="ugi pi2c")
+    git: str | None = option(
+        "The path or URL of a repository to ship instead.", local=True, players="ugi pi2c"
+    )
+    rev: str | None = option("The revision to ship.", usual="HEAD", local=True, players="ugi pi2c")
+    source_data: str | None = option(
+        "The packed folder or revision.", local=True, players="ugi pi2c"
+    )
     commit: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")] | None = option(
-        "What was packed.", local=True, players="ugi pi2c"
+        "The commit that was packed.", local=True, players="ugi pi2c"
     )
     build: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
-        "Run once on each host, in its copy.", local=True, players="ugi pi2c"
+        "A command that builds the shipped code, once on each host.", local=True, players="ugi pi2c"
     )
-    build_timeout: _Wait | None = option("Seconds for that.", usual=600, players="ugi pi2c")
+    build_timeout: _Wait | None = option(
+        "Seconds that the build may take.", usual=600, players="ugi pi2c"
+    )
     build_network: bool = option(
         "In its sandbox, the build may use the network.", False, local=True, players="ugi pi2c"
     )
     origin: Literal["url", "http"] | None = option(
         "Set for code that is not from the submitter's machine.", local=True, players="ugi pi2c"
     )
-    address: str | None = option("Where a running bot listens.", local=True, players="pi2c")
+    address: str | None = option(
+        "The HOST:PORT at which a running bot listens.", local=True, players="pi2c"
+    )
     runner_port: Annotated[int, Field(ge=1, le=65_535)] | None = option(
-        "Where a bot that we start subscribes.", usual=RUNNER_PORT, local=True, players="pi2c"
+        "The port at which a bot subscribes, if Plyworks starts it.",
+        usual=RUNNER_PORT,
+        local=True,
+        players="pi2c",
     )
     isolated: bool | None = option(
-        "A bot that we start on a fixed port has a network of its own.",
+        "Start a bot that has a fixed port in its own network namespace.",
         usual="true on Linux",
         local=True,
         players="pi2c",
     )
     subscribed_as: Annotated[str, Field(min_length=1, max_length=LONGEST_OWN_NAME)] | None = option(
-        "The name that it looks for in a state.", usual="its subscription's", players="pi2c named"
+        "The name by which the bot finds its seat in a state.",
+        usual="its subscription's",
+        players="pi2c named",
     )
     return_timeout: ReturnSeconds | None = option(
-        "Seconds for which its games wait when it has left its address.",
+        "Seconds that games wait for a bot that no longer answers at its address.",
         usual=0,
         players="pi2c named",
     )
-    subscribed: bool = option("It has entered by itself.", False, players="pi2c")
+    subscribed: bool = option("The bot entered by subscribing.", False, players="pi2c")
     options: Annotated[dict[_Line, _Line], Field(max_length=MAX_OPTIONS)] | None = option(
-        "A table: sent with setoption, or our engine's search parameters.",
+        "A table of a bot's UGI options, or of our engine's search parameters.",
         local=True,
         players="engine ugi",
     )
@@ -227,21 +244,27 @@ class PlayerSpecification(Specification):
         players="ugi pi2c named",
     )
     lives: Annotated[int, Field(ge=1, le=100)] | None = option(
-        "A bad or late PI2C move costs one.", usual=3, players="pi2c named"
+        "Lives for each game. A bad or late move costs one.", usual=3, players="pi2c named"
     )
     timeout: _Wait | None = option(
         "Seconds for a move that has only a depth or node limit.", usual=60, players="ugi named"
     )
     start_timeout: _Wait | None = option(
-        "Seconds to start and answer.", usual="20, or 5 for an address", players="ugi pi2c named"
+        "Seconds that the bot may take to start and answer.",
+        usual="20, or 5 for an address",
+        players="ugi pi2c named",
     )
-    quit_timeout: _Wait | None = option("Seconds to exit after quit.", usual=5, players="ugi named")
-    restart: bool = option("A new process for every game.", False, players="ugi pi2c named")
-    memory_mb: _Limit | None = option("The most resident memory.", players="ugi pi2c named")
-    threads: _Limit | None = option("The most threads.", players="ugi pi2c named")
-    processes: _Limit | None = option("The most processes.", players="ugi pi2c named")
+    quit_timeout: _Wait | None = option(
+        "Seconds that the bot may take to exit after quit.", usual=5, players="ugi named"
+    )
+    restart: bool = option("Start a new process for every game.", False, players="ugi pi2c named")
+    memory_mb: _Limit | None = option(
+        "The limit on the bot's resident memory, in MB.", players="ugi pi2c named"
+    )
+    threads: _Limit | None = option("The limit on the bot's threads.", players="ugi pi2c named")
+    processes: _Limit | None = option("The limit on the bot's processes.", players="ugi pi2c named")
     sandbox: bool | None = option(
-        "Run it under bubblewrap.", usual="true for source or git", players="ugi pi2c named"
+        "Run the bot in a sandbox.", usual="true for source or git", players="ugi pi2c named"
     )
 
     @field_validator("name")

@@ -51,16 +51,20 @@ _Risk = Annotated[float, Field(ge=1e-9, lt=0.5)]
 
 class AdjudicationSpecification(Specification):
     win_score: Annotated[int, Field(ge=1, le=PROVED)] | None = option(
-        "A win, once one seat scores this much and all others as much against them."
+        "A seat wins once it scores at least this, and all others at most its negative."
     )
-    win_moves: _Count = option("For so many moves each.", 3)
+    win_moves: _Count = option("The moves in a row, by each seat, that must meet win_score.", 3)
     draw_score: Annotated[int, Field(ge=0, le=PROVED)] | None = option(
-        "A draw, once all scores are this near 0."
+        "The game is drawn once every seat's score is within this of 0."
     )
-    draw_moves: _Count = option("For so many moves each.", 8)
-    draw_after: Annotated[int, Field(ge=0, le=100_000)] = option("But not before this ply.", 40)
-    max_plies: _Count | None = option("A draw, so many plies after the opening.")
-    proof_nodes: Nodes | None = option("Our engine tries so many for a proof before each move.")
+    draw_moves: _Count = option("The moves in a row, by each seat, that must meet draw_score.", 8)
+    draw_after: Annotated[int, Field(ge=0, le=100_000)] = option(
+        "The first ply at which draw_score applies.", 40
+    )
+    max_plies: _Count | None = option("The game is drawn this many plies after the opening.")
+    proof_nodes: Nodes | None = option(
+        "Before each move, our engine searches this many nodes. A proved result ends the game."
+    )
 
     @model_validator(mode="after")
     def _has_a_rule(self) -> Self:
@@ -82,7 +86,7 @@ class GamesSpecification(GameSpecification):
     )
     shuffle: bool = option("Take listed openings in a seeded random order.", False)
     seats: Annotated[int, Field(ge=2, le=3)] | None = option(
-        "For random setups. Given armies and positions say it themselves.", usual=2
+        "The number of seats in a random setup. Given armies or positions imply their own.", usual=2
     )
     match: str | None = option(
         "Each game is a match of this length, which scores 1 for its winner.", metavar="LENGTH"
@@ -149,11 +153,11 @@ class GamesSpecification(GameSpecification):
 
 
 class SprtSpecification(Specification):
-    elo0: _Elo = option("The first player's lead if it is no stronger.", 0)
-    elo1: _Elo = option("Its lead if it is stronger.", 10)
-    alpha: _Risk = option("The risk of a false yes.", 0.05)
-    beta: _Risk = option("The risk of a false no.", 0.05)
-    model: Literal["logistic", "normalized"] = option("The scale of both leads.", "logistic")
+    elo0: _Elo = option("The first player's lead in Elo under the null hypothesis, H0.", 0)
+    elo1: _Elo = option("The first player's lead in Elo under the alternative hypothesis, H1.", 10)
+    alpha: _Risk = option("The risk of accepting H1 when H0 is true.", 0.05)
+    beta: _Risk = option("The risk of accepting H0 when H1 is true.", 0.05)
+    model: Literal["logistic", "normalized"] = option("The Elo scale of elo0 and elo1.", "logistic")
 
     @field_validator("model", mode="before")
     @classmethod
@@ -170,10 +174,14 @@ class SprtSpecification(Specification):
 class Subscription(Specification):
     """PI2C bots that enter by themselves, at the submitter's machine."""
 
-    bots: Annotated[int, Field(ge=1, le=MAX_CONTESTANTS)] | None = option("How many to wait for.")
+    bots: Annotated[int, Field(ge=1, le=MAX_CONTESTANTS)] | None = option(
+        "How many bots to wait for."
+    )
     wait: Annotated[float, Field(gt=0, le=86_400)] | None = option("The most seconds to wait.")
-    host: str = option("Where to listen.", LOOPBACK, metavar="ADDRESS")
-    port: Annotated[int, Field(ge=0, le=65_535)] = option("Where they subscribe.", RUNNER_PORT)
+    host: str = option("The address at which to listen for them.", LOOPBACK, metavar="ADDRESS")
+    port: Annotated[int, Field(ge=0, le=65_535)] = option(
+        "The port at which they subscribe.", RUNNER_PORT
+    )
     return_timeout: ReturnSeconds = option("Seconds that games wait for a bot that has left.", 60)
 
     @model_validator(mode="after")
@@ -189,7 +197,7 @@ _Note = Annotated[str, Field(max_length=1000)]
 class Entrant(PlayerSpecification):
     """A player, perhaps with an army that it keeps in every game."""
 
-    army: Annotated[str, Field(max_length=40)] | None = option("Its army in every game.")
+    army: Annotated[str, Field(max_length=40)] | None = option("The player's army in every game.")
     source_notes: Annotated[list[_Note], Field(max_length=10)] | None = option(
         "What its owner should know of what was packed.", local=True
     )
@@ -209,21 +217,21 @@ class Entrant(PlayerSpecification):
 
 class TournamentSpecification(GamesSpecification):
     armies: Texts | None = option(  # type: ignore[assignment]
-        "One fixed start. A list makes the armies the contestants.",
+        "The armies that start every game. A list makes the armies the contestants.",
         group="Where",
     )
     format: Format = option("Who meets whom.", "round-robin", metavar="NAME")
     pairs: Annotated[int, Field(ge=1, le=MAX_GAMES // 2)] | None = option(
-        "Openings for each pairing, each played from every seat. In a Swiss, for each round. In "
-        "an SPRT, the cap.",
+        "How many openings each pairing plays, each from every seat. A Swiss plays this many in "
+        "each round, and an SPRT at most this many.",
         usual="{round-robin}, or {swiss} in a Swiss, {knockout} in a knockout and {sprt:,} in an "
         "SPRT".format_map(DEFAULT_PAIRS),
     )
     rounds: Annotated[int, Field(ge=1, le=100)] | None = option(
-        "For a Swiss.", usual="log₂ of the players"
+        "The number of rounds in a Swiss.", usual="log₂ of the players"
     )
     tie_breaks: Texts | None = option(
-        f"For equal points, in order: any of {', '.join(TIE_BREAKS)}.",
+        f"The rules that rank players with equal points, in order: any of {', '.join(TIE_BREAKS)}.",
         usual="the format's own",
         metavar="RULE,…",
     )
@@ -233,22 +241,24 @@ class TournamentSpecification(GamesSpecification):
         metavar="ID",
     )
     extra_pairs: Annotated[int, Field(ge=0, le=100)] | None = option(
-        "The most that a level tie of a knockout goes on for.", usual=DEFAULT_EXTRA_PAIRS
+        "The most pairs that a knockout adds when two players are level.", usual=DEFAULT_EXTRA_PAIRS
     )
     random_plies: RandomPlies | None = option(
         "Random moves after each opening.", usual="0, or the game's own after a random setup"
     )
     on_failure: Literal["fail", "forfeit"] = option(
-        "A bot that cannot start fails the job, or forfeits its games.", "fail", metavar="WORD"
+        "Whether a bot that cannot start fails the job, or forfeits its games.",
+        "fail",
+        metavar="WORD",
     )
-    clock: Clock | None = option("Such as 3+2 or 40/60, instead of time.")
+    clock: Clock | None = option("A clock, such as 3+2 or 40/60, instead of a time for each move.")
     scale_clocks: bool = option("Divide times and clocks by each host's speed.", False)
     adjudication: AdjudicationSpecification | None = option("A table of when to end games early.")
-    log: bool = option("Keep what passes between Plyworks and the bots.", False)
+    log: bool = option("Keep the bots' protocol messages and standard error.", False)
     sprt: SprtSpecification | None = option("A table of the test's bounds and risks.")
     players: Annotated[list[Entrant], Field(max_length=MAX_CONTESTANTS)] = option(
-        "A table for each. One without limits takes the tournament's, and a PI2C bot only its time "
-        "or clock.",
+        "A table for each player. A player with no limits of its own takes the tournament's, "
+        "though a PI2C bot takes only the time or clock.",
         [],
     )
 

@@ -31,18 +31,20 @@ def _as_in_a_tournament(name: str) -> Any:
 
 class ParameterSpecification(Specification):
     name: Annotated[str, Field(max_length=100)] = option("The option's name.", ...)
-    start: _Value = option("Its first value.", ...)
-    min: _Value = option("The least to try.", ...)
-    max: _Value = option("The most.", ...)
+    start: _Value = option("The value to start from.", ...)
+    min: _Value = option("The lowest value to try.", ...)
+    max: _Value = option("The highest value to try.", ...)
     type: Literal["int", "float"] | None = option(
-        "Whole or not.", usual="int, unless one of those has a point"
+        "Whether the value is a whole number.",
+        usual="int, unless start, min or max has a decimal point",
     )
     c_end: Annotated[float, Field(ge=0, le=1e15)] | None = option(
-        "How far each side of the last pair is from the current value. 0 holds it.",
+        "SPSA's final perturbation: how far each side of the last pair is from the current value.",
         usual="15% of the range",
     )
     r_end: Annotated[float, Field(ge=0, le=100)] | None = option(
-        "The step for each game won there, as a share of c_end.", usual="2/√pairs, at most 0.2"
+        "SPSA's final learning rate: the step for a win in the last pair, as a share of c_end.",
+        usual="2/√pairs, at most 0.2",
     )
 
     @model_validator(mode="before")
