@@ -28,7 +28,7 @@ _PLAYERS = {"engine": "engine", "ugi": "UGI", "pi2c": "PI2C"}
 def tables() -> dict[str, str]:
     commands = {
         kind: _options(kinds.find(kind).specification, without=(*Where._fields, "base"))
-        for kind in ("analyse", "book", "selfplay", "train")
+        for kind in ("analyse", "book")
     }
     extensions = {f"extend {kind}": _options(it) for kind, it in kinds.extensions().items()}
     return {
