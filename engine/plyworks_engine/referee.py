@@ -1,20 +1,24 @@
 """All that a game's referee may import from Plyworks. It loads neither Numba nor NumPy."""
 
-from plyworks_engine.api.diagram import Cell, Diagram
-from plyworks_engine.api.game import (
+from plyworks_engine.api.capabilities import (
+    Armies,
     ArmyPiece,
-    Canonical,
-    Game,
     Match,
+    Matches,
     MatchSearch,
-    Outcome,
-    Position,
-    Variant,
+    Narration,
+    Pi2c,
+    Pi2cCodec,
+    Rounds,
+    ThreeSeats,
+    Trainable,
 )
+from plyworks_engine.api.diagram import Cell, Diagram
+from plyworks_engine.api.game import Canonical, Game, Outcome, Parameter, Position, Variant
 from plyworks_engine.api.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
 from plyworks_engine.api.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
 from plyworks_engine.api.toml_text import parse_toml
-from plyworks_engine.api.trainable import Block, Inputs, Parameter
+from plyworks_engine.api.trainable import Block, Inputs
 from plyworks_engine.errors import (
     IllegalMoveError,
     ImpossiblePositionError,
@@ -28,6 +32,7 @@ __all__ = [
     "SQUARE_NAMES",
     "SQUARE_NUMBERS",
     "SQUARE_PAIR",
+    "Armies",
     "ArmyPiece",
     "Block",
     "Canonical",
@@ -42,11 +47,18 @@ __all__ = [
     "Limits",
     "Match",
     "MatchSearch",
+    "Matches",
     "Mode",
     "MoveSplitter",
+    "Narration",
     "Outcome",
     "Parameter",
+    "Pi2c",
+    "Pi2cCodec",
     "Position",
+    "Rounds",
+    "ThreeSeats",
+    "Trainable",
     "UnreadableMoveError",
     "UnreadablePositionError",
     "Variant",

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from plyworks_engine.api.game import Variant
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.games import open_game
 from plyworks_engine.search.plain import analyse, perft
 from plyworks_engine.values.findings import Limits
@@ -114,6 +115,6 @@ def test_a_game_that_comes_round_a_third_time_is_drawn():
         quick, _ = play_plain(context, start, [Limits(4)] * start.seats)
         assert quick._replace(values=record.values) == record
         reasons.add(record.reason)
-        line = [start, *(position for _, position in start.replay(record.moves))]
+        line = [start, *(position for _, position in replay_moves(start, record.moves))]
         assert (line.count(line[-1]) == 3) == (record.reason == "repetition")
     assert {"repetition", "goal"} <= reasons

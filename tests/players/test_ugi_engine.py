@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.games import open_game
 from plyworks_engine.games.specdescent.roster_file import default_roster_text
 from plyworks_workers.players.own_engine import Style
@@ -65,7 +66,7 @@ def test_a_win_is_reported_as_a_mate_with_its_line(engine):
     info, best = engine.ask("position startpos moves a1a5 d8d2", "go depth 9", until="bestmove")
     position = KAMISADO.start().after("a1a5").after("d8d2")
     line = info.partition(" pv ")[2]
-    *_, (_, end) = position.replay(line)
+    *_, (_, end) = replay_moves(position, line)
     plies = len(line.split())
     mate = (plies + 1) // 2 * (1 if end.outcome.winner == position.seat else -1)
     assert f" score mate {mate} " in info

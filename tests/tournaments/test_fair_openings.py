@@ -4,6 +4,7 @@ import pytest
 
 from plyworks import kinds
 from plyworks_engine.api.game import Variant
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.games import open_game
 from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.openings import Openings
@@ -49,7 +50,7 @@ def can_cost_a_piece(position):
 )
 def test_the_second_seat_must_not_reach_the_third(moves, is_fair):
     start = GAME.start("RN/RS/RS")
-    *_, (_, position) = start.replay(moves)
+    *_, (_, position) = replay_moves(start, moves)
     assert position.is_fair_after(start) == is_fair
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from plyworks_engine.api.capabilities import Match, Narration, Rounds
 from plyworks_engine.api.diagram import Diagram
-from plyworks_engine.api.game import Match, Outcome, Position
+from plyworks_engine.api.game import Outcome, Position
 
 
-class MatchPosition(Position):
-    """Between rounds the choice of the next is the move. Searches take `round_of` it."""
+class MatchPosition(Narration):
+    """Between rounds, the move is the choice of the next round. Searches are given `round_of`."""
 
     def __init__(self, match: Match) -> None:
         self.match = match
@@ -35,10 +36,14 @@ class MatchPosition(Position):
         return MatchPosition(self.match.after(move))
 
     def players_notation(self, move: str) -> str:
-        return move if self.match.is_between_rounds else self.match.position.players_notation(move)
+        return (
+            move
+            if self.match.is_between_rounds
+            else Narration.of(self.match.position).players_notation(move)
+        )
 
     def is_push(self, move: str) -> bool:
-        return not self.match.is_between_rounds and self.match.position.is_push(move)
+        return not self.match.is_between_rounds and Narration.of(self.match.position).is_push(move)
 
     def diagram(self) -> Diagram:
         match, drawn = self.match, self.match.position.diagram()
@@ -68,4 +73,4 @@ def match_keys(position: Position) -> dict[str, Any]:
 def advance(position: Position, move: str) -> Position:
     """As `after`, and from a finished round without a match also into the next."""
     is_choice = move in position.game.round_choices
-    return (position.next_round(move) if is_choice else None) or position.after(move)
+    return (Rounds.of(position).next_round(move) if is_choice else None) or position.after(move)

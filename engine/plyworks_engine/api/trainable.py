@@ -1,4 +1,4 @@
-"""How a game declares what `plyworks train` can fit, and what `plyworks tune` can adjust."""
+"""How a game declares the inputs of a network that `plyworks train` can fit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,16 +6,6 @@ from typing import NamedTuple
 from plyworks_engine.values.scores import SCALE
 
 Matrix = Sequence[Sequence[float]]
-
-
-class Parameter(NamedTuple):
-    """A whole number that steers the scored search."""
-
-    name: str
-    default: int
-    least: int
-    most: int
-    meaning: str
 
 
 class Block(NamedTuple):

@@ -5,7 +5,8 @@ import re
 from contextlib import suppress
 from itertools import cycle
 
-from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position
+from plyworks_engine.api.capabilities import Matches, Rounds
+from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position, options_of
 from plyworks_engine.conformance.sample import Breach, Sample, require
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
 from plyworks_engine.games import open_game
@@ -117,7 +118,7 @@ def every_position_can_be_drawn(sample: Sample) -> None:
             require(all(map(_COLOUR.fullmatch, colours)), f"colours are #rrggbb, not {colours}")
             require(len(cell.ground) <= 3 and len(cell.piece) <= 4, f"too long a text in {cell}")
             require(cell.move in clicks, f"a cell has the illegal move {cell.move!r}")
-        json.dumps([position.picture(), position.game.describe(), position.game.options()])
+        json.dumps([position.picture(), position.game.describe(), options_of(type(position.game))])
 
 
 def estimates_are_whole_numbers_short_of_a_proof(sample: Sample) -> None:
@@ -131,16 +132,19 @@ def matches_can_be_played(sample: Sample) -> None:
     kind = type(sample.starts[0].game)
     for length in kind.match_lengths:
         game = kind.open(kind.match_rules)
-        match = game.begin_match(length, game.start(game.example_armies))
+        match = Matches.of(game).begin_match(length, game.start(game.example_armies))
         for _ in range(LONGEST_GAME):
             sample.position, moves = match.position, match.legal_moves()
-            require(game.parse_match(match.text) == match, "`parse_match` must read its text")
+            require(
+                Matches.of(game).parse_match(match.text) == match,
+                "`parse_match` must read its text",
+            )
             require(bool(moves) == (match.winner is None), "a match has either moves or a winner")
             if not moves:
                 break
             move = match.parse_move(sample.random.choice(moves))
             if match.is_between_rounds:
-                is_same = match.position.next_round(move) == match.after(move).position
+                is_same = Rounds.of(match.position).next_round(move) == match.after(move).position
                 require(move in game.round_choices and is_same, "`next_round` must lead there too")
             match = match.after(move)
 

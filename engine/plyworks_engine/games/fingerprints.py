@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple, Self
 
+from plyworks_engine.api.capabilities import Trainable
 from plyworks_engine.api.game import Game
 from plyworks_engine.games import loaded_code
 from plyworks_engine.system.source_files import content_hash
@@ -29,7 +30,7 @@ def fingerprint_of(game: Game, weights: str | None = None) -> Fingerprint:
 
 def fingerprint_of_players(game: Game, programs: Sequence[str | None]) -> Fingerprint:
     """A program is a digest of weights, a bot's version, or None for our engine as shipped."""
-    shipped = filter(None, map(game.shipped_weights, game.seat_counts))
+    shipped = filter(None, map(Trainable.of(game).shipped_weights, game.seat_counts))
     as_shipped = content_hash(shipped) if None in programs else ""
     evaluation = " ".join(as_shipped if it is None else it for it in programs)
     return Fingerprint(rules_fingerprint(game), _short_hash(evaluation))

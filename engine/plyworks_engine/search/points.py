@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from plyworks_engine.api.capabilities import Rounds
 from plyworks_engine.api.game import Position
 from plyworks_engine.values.findings import Finding
 
@@ -26,9 +27,9 @@ def play_for_points(position: Position, seat: int, prove: Prover) -> Finding:
     unfinished = known._replace(pv=(), depth=0, finished=False)
 
     def attempt(at: Position, points: int) -> Finding:
-        return prove(at.playing_for(winner, points), f"{winner} for {points}")
+        return prove(Rounds.of(at).playing_for(winner, points), f"{winner} for {points}")
 
-    forced, *higher = position.winning_points(winner)
+    forced, *higher = Rounds.of(position).winning_points(winner)
     while higher:
         found = attempt(position, higher[0])
         if not found.finished:
@@ -72,4 +73,4 @@ def points_after(position: Position, line: Sequence[str], seat: int) -> Points |
     points = outcome.details.get("points", 1)
     assert isinstance(points, int)
     sign = 0 if outcome.winner is None else 1 if outcome.winner == seat else -1
-    return Points(sign * points, position.scorer())
+    return Points(sign * points, Rounds.of(position).scorer())

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from plyworks_engine.api.capabilities import Trainable
 from plyworks_engine.api.game import Game
 from plyworks_engine.api.trainable import Inputs
 from plyworks_engine.errors import InputError
@@ -135,7 +136,7 @@ class Weights:
 
 
 def inputs_of(game: Game) -> Inputs:
-    inputs = game.inputs()
+    inputs = Trainable.of(game).inputs()
     if inputs is None or game.kernel is None:
         raise InputError(
             f"{game.title} cannot be trained: its author must give it `inputs`, and a kernel with "

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from plyworks_engine.api.capabilities import Trainable
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.weights.file import OUTPUTS, Weights, inputs_of
 from plyworks_engine.weights.network import Network
@@ -58,7 +59,7 @@ AS_SHIPPED = Tuning()
 
 
 def shipped_weights(game: Game, seats: int) -> Weights | None:
-    path = game.shipped_weights(seats)
+    path = Trainable.of(game).shipped_weights(seats)
     return _read_once(path) if path else None
 
 

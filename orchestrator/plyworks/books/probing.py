@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from plyworks.inputs.matches import follow, with_match_rules
 from plyworks.inputs.where import Where, outcome_document
 from plyworks.records.notation import Notation, along, in_words
+from plyworks_engine.api.capabilities import Narration, Rounds
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
 from plyworks_engine.search.points import Points, points_after
@@ -52,7 +53,7 @@ def probe(
     if is_match and position.outcome is None and played.outcome:
         found |= _fills(book, position)
     for valued in found["moves"]:
-        if position.is_push(valued["move"]):
+        if Narration.of(position).is_push(valued["move"]):
             valued["push"] = True
         if is_match:
             valued |= _points(book, position, valued, search)
@@ -113,7 +114,7 @@ def _points(
     if valued["proved"] not in _OPPOSITE:
         return unknown
     after, seat, wins = round_of(position.after(valued["move"])), position.seat, valued["proved"]
-    worths = after.winning_points(seat if wins == "win" else 3 - seat)
+    worths = Rounds.of(after).winning_points(seat if wins == "win" else 3 - seat)
     if len(worths) > 1 and after.outcome is None:
         found = search(after, seat) if search else None
         return found._asdict() if found else unknown
@@ -137,6 +138,6 @@ def _best_for_points(book: Lookup, position: Position, found: dict[str, Any]) ->
         chosen |= {name: best[name] for name in ("score", "plies")}
         chosen |= {"moves": [best, *(it for it in moves if it is not best)]}
     # A proof lists one winning move, and another might win more.
-    most = max(round_of(position).winning_points(position.seat))
+    most = max(Rounds.of(round_of(position)).winning_points(position.seat))
     is_whole = len(moves) == len(position.legal_moves()) and all(it["proved"] for it in moves)
     return chosen if is_whole or best["points"] in (most, -1) else chosen | {"points": None}

@@ -13,6 +13,7 @@ from plyworks.present.words import printable
 from plyworks.terminal import options
 from plyworks.terminal.commands import add_commands
 from plyworks.terminal.output import print_json, say, show
+from plyworks_engine.api.capabilities import Pi2c
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
 
@@ -84,7 +85,7 @@ def check_bot(
     opened = Where(game, rules, read_roster(roster)).open_game()
     start = opened.start(armies or opened.example_armies)
     if protocol == "pi2c" and not armies:
-        start = opened.pi2c_setup(Random(0))
+        start = Pi2c.of(opened).pi2c_setup(Random(0))
 
     entry: dict[str, Any] = {
         "name": "bot",

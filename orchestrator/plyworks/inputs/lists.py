@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from plyworks.inputs.text_files import lines_of, meaningful_lines, plain_text
 from plyworks.inputs.where import Line
+from plyworks_engine.api.capabilities import Narration
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError, placed
@@ -148,7 +149,11 @@ def looks_like_play(text: str, game: Game, start: Position | None) -> bool:
     if has_numbers_for_moves(game):
         return words[0].isdigit() or not any(map(str.isalpha, text))
     plain = [move.lower() for move in moves]
-    spoken = [said.lower() for move in moves if (said := start.players_notation(move)) != move]
+    spoken = [
+        said.lower()
+        for move in moves
+        if (said := Narration.of(start).players_notation(move)) != move
+    ]
     openers = [word for cell in re.split(r"[,;\t]", text.lower()) for word in cell.split()[:1]]
     return bool(
         any(it.replace("-", "").translate(_AS_DIGITS) in plain for it in openers)

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 
 from plyworks.inputs.lists import Listed, ListReader
 from plyworks.inputs.where import Line, Where
+from plyworks_engine.api.capabilities import Matches
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import MatchPosition, round_of
 from plyworks_engine.errors import InputError, placed
@@ -49,7 +50,7 @@ def read_position(game: Game, text: str) -> Position:
         raise InputError(
             f"the {game.variant.rules} rules have no matches: choose the {game.match_rules} rules"
         )
-    return MatchPosition(game.parse_match(text))
+    return MatchPosition(Matches.of(game).parse_match(text))
 
 
 def begun(position: Position, length: str | None) -> Position:
@@ -59,7 +60,7 @@ def begun(position: Position, length: str | None) -> Position:
     with placed("match"):
         if isinstance(position, MatchPosition):
             raise InputError("the position is a match's already: leave the match's length out")
-        return MatchPosition(position.game.begin_match(length, position))
+        return MatchPosition(Matches.of(position.game).begin_match(length, position))
 
 
 def follow(where: Where, length: str | None = None) -> Line:

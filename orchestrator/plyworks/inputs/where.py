@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks_engine.api.game import Game, Position, Variant
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import game_class, open_game
 
@@ -46,7 +47,7 @@ class Line(NamedTuple):
         A forfeit replaces the position where it happens.
         """
         line = cls([], [start])
-        for move, position in start.replay(moves, forfeits, across_rounds):
+        for move, position in replay_moves(start, moves, forfeits, across_rounds):
             if move:
                 line.moves.append(move)
             else:

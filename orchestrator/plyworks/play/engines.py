@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks.play.session import EngineTurn, Reply
-from plyworks_engine.api.game import Match
+from plyworks_engine.api.capabilities import Match
 from plyworks_engine.compiler.loading import compile_kernels, end_compilers, watched_by
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.players.move_choice import choose_move

@@ -10,7 +10,8 @@ from typing import ClassVar, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from plyworks_engine.api.game import Match, Position
+from plyworks_engine.api.capabilities import Match
+from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Limits
 

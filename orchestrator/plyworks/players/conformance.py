@@ -6,6 +6,7 @@ from functools import partial
 from random import Random
 from typing import Literal, NamedTuple
 
+from plyworks_engine.api.capabilities import Pi2c
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
@@ -136,7 +137,7 @@ class ConformanceRun:
 
 def pi2c_checks(conformance: ConformanceRun, bot: Pi2cBot) -> list[Check]:
     start = conformance.start
-    states = start.game.pi2c()
+    states = Pi2c.of(start.game).pi2c()
 
     def begin_game() -> object:
         """Starts a game and returns its PI2C state.
@@ -173,7 +174,7 @@ def pi2c_checks(conformance: ConformanceRun, bot: Pi2cBot) -> list[Check]:
                 "one game at a time, and a tournament with another bot on its port is refused"
             )
 
-    setup = start.game.pi2c_setup(Random(1))
+    setup = Pi2c.of(start.game).pi2c_setup(Random(1))
     return [
         Check("answers a ping", lambda: conformance.begin_game(start)),
         *conformance.checks_of_play(),

@@ -7,6 +7,7 @@ from typing import Any
 
 from plyworks.inputs.where import Line, outcome_document
 from plyworks.records.notation import Notation, in_words
+from plyworks_engine.api.capabilities import Narration, Rounds
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
 from plyworks_workers.players.record import FORFEIT_REASONS
@@ -27,7 +28,7 @@ def position_document(position: Position, notation: Notation = "squares") -> dic
         "outcome": outcome_document(position),
         **match_keys(position),
     }
-    if pushes := [move for move in moves if position.is_push(move)]:
+    if pushes := [move for move in moves if Narration.of(position).is_push(move)]:
         document["pushes"] = pushes
     if notation == "players":
         document["words"] = {move: in_words(position, move) for move in moves}
@@ -43,7 +44,7 @@ def next_rounds(position: Position) -> dict[str, str] | None:
     if isinstance(position, MatchPosition):
         choices = position.legal_moves() if position.match.is_between_rounds else []
         return {it: position.after(it).text for it in choices} or None
-    starts = {it: position.next_round(it) for it in position.game.round_choices}
+    starts = {it: Rounds.of(position).next_round(it) for it in position.game.round_choices}
     return {choice: start.text for choice, start in starts.items() if start} or None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from plyworks_engine.api.capabilities import Narration
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import advance
 from plyworks_engine.api.move_lists import PUSH_MARK
@@ -30,12 +31,16 @@ def along(position: Position, moves: Iterable[str]) -> Iterator[tuple[Position, 
 
 
 def in_words(position: Position, move: str) -> str:
-    return move if position.outcome else position.players_notation(move)
+    return move if position.outcome else Narration.of(position).players_notation(move)
 
 
 def spell(position: Position, move: str, notation: Notation) -> str:
     written = in_words(position, move) if notation == "players" else move
-    return f"{written} {PUSH_MARK}" if not position.outcome and position.is_push(move) else written
+    return (
+        f"{written} {PUSH_MARK}"
+        if not position.outcome and Narration.of(position).is_push(move)
+        else written
+    )
 
 
 def spell_line(position: Position, moves: Iterable[str], notation: Notation) -> str:

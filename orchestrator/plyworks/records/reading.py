@@ -12,6 +12,7 @@ from plyworks.inputs.where import Line
 from plyworks.records.documents import FORMAT
 from plyworks_engine.api.game import Game
 from plyworks_engine.api.match_position import round_of
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError, placed
 
 _FORFEIT = re.compile(r"seat (\d) after (\d{1,6}) plies:? *(.*)")
@@ -145,7 +146,7 @@ def recorded_openings(
                     continue
             finished += 1
             start = read_position(game, record.start) if record.start else game.start()
-            played = list(islice(start.replay(record.moves), about.opening_plies))
+            played = list(islice(replay_moves(start, record.moves), about.opening_plies))
             line = Line([it for it, _ in played if it], [start, *(it for _, it in played)])
         if (key := (start.text, *line.moves)) not in seen:
             seen.add(key)
@@ -183,7 +184,7 @@ def _stretches(record: Record, game: Game, as_matches: bool) -> Iterator[Line]:
     plies = len(game.split_moves(record.moves))
     forfeits = [it for it in record.forfeits if it[0] < plies]  # A last one only ends the game.
     line = Line([], [start])
-    for move, position in start.replay(record.moves, forfeits, across_rounds=True):
+    for move, position in replay_moves(start, record.moves, forfeits, across_rounds=True):
         if move and line.positions[-1].outcome is None:
             line.moves.append(move)
             line.positions.append(position)

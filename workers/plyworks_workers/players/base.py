@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from plyworks_engine.api.game import Match, Position
+from plyworks_engine.api.capabilities import Match
+from plyworks_engine.api.game import Position
 from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import Transcript, Value

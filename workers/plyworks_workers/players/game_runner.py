@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
-from plyworks_engine.api.game import Match, Position
+from plyworks_engine.api.capabilities import Match, Matches
+from plyworks_engine.api.game import Position
 from plyworks_engine.compiler.loading import compile_kernels
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
@@ -169,4 +170,4 @@ def _match(start: Position, target: int | None) -> Match | None:
     if target is None:
         return None
     names = {points: name for name, points in start.game.match_lengths.items()}
-    return start.game.begin_match(names[target], start)
+    return Matches.of(start.game).begin_match(names[target], start)

@@ -6,7 +6,8 @@ import time
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks_engine.api.game import Match, Position
+from plyworks_engine.api.capabilities import Match
+from plyworks_engine.api.game import Position
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_engine.values.scores import PROVED
 

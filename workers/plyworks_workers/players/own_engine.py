@@ -8,7 +8,8 @@ from functools import partial
 from random import Random
 from typing import TYPE_CHECKING
 
-from plyworks_engine.api.game import Match, Position, Variant
+from plyworks_engine.api.capabilities import Match
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.compiler.loading import compile_kernels, telling, watched_by
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Limits

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from plyworks_engine.api.capabilities import ThreeSeats
 from plyworks_engine.api.game import LONGEST_GAME, Outcome, Position
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from plyworks_engine.values.scores import PROVED
@@ -130,7 +131,7 @@ class Referee:
             others = tuple(it for it in _playing(position) if it != position.seat)
             if len(others) == 1:
                 return self._record(others[0], self._forfeits[-1].reason)
-            if (without := position.after_forfeit(position.seat)) is None:
+            if (without := ThreeSeats.of(position).after_forfeit(position.seat)) is None:
                 return self._record(None, self._forfeits[-1].reason, others)
             ongoing.restart_from(without)
             self._claims.forget()

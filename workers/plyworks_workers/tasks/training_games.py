@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from plyworks_engine.api.capabilities import Trainable
 from plyworks_engine.api.game import LONGEST_GAME, Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.training.self_play import points
@@ -117,7 +118,7 @@ class _RandomOpenings:
     def draw(self, number: int, random: Random, extra_turns: int) -> tuple[Opening, bool]:
         start, plies = self._start, self._game.opening_plies(self._seats)
         if start is None:
-            start = self._game.training_setup(random, self._seats)
+            start = Trainable.of(self._game).training_setup(random, self._seats)
         else:
             plies = max(plies, _LEAST_RANDOM_PLIES)
         plies += extra_turns * self._seats

@@ -15,7 +15,10 @@ from plyworks_engine.games.kamisado.towers import REFILLS, Towers
 from plyworks_engine.referee import (
     ImpossiblePositionError,
     Inputs,
+    Matches,
+    Pi2c,
     Position,
+    Trainable,
     excerpt,
 )
 
@@ -25,7 +28,7 @@ _POSITION_THEN_MOVES = re.compile(
 )
 
 
-class Kamisado(RuleSet):
+class Kamisado(RuleSet, Matches, Pi2c, Trainable):
     name = "kamisado"
     title = "Kamisado"
     rule_sets = ("ladder", "official")

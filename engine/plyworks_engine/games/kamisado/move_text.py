@@ -27,7 +27,7 @@ from plyworks_engine.referee import (
 
 PASS = "pass"
 
-_MAX_LENGTH = 200
+_LONGEST_MOVE_TEXT = 200
 _COLOUR = "|".join(COLOUR_NAMES)
 _DIRECTION = "|".join(DIRECTION_NAMES)
 # The landing colour may be left out, so a colour before a direction and a distance opens the next
@@ -80,7 +80,7 @@ def read_move(position: TowerPosition, text: str) -> str:
     """The standard notation of a typed move, which must be legal."""
     if _is_legal_slide(position, text):
         return text
-    typed = text.strip().lower() if len(text) <= _MAX_LENGTH else ""
+    typed = text.strip().lower() if len(text) <= _LONGEST_MOVE_TEXT else ""
     if typed == PASS:
         move, remark = PASS, ""
     elif found := _SQUARES_PATTERN.fullmatch(typed):

@@ -27,12 +27,14 @@ from plyworks_engine.referee import (
     SQUARE_NAMES,
     Canonical,
     Diagram,
+    Narration,
     Outcome,
+    Rounds,
     mirror_square,
 )
 
 
-class KamisadoPosition(TowerPosition):
+class KamisadoPosition(TowerPosition, Rounds, Narration):
     """One moment of one round."""
 
     forfeiting: frozenset[int] = frozenset()  # See `with_forfeits`.

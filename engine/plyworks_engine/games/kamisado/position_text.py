@@ -16,7 +16,7 @@ from plyworks_engine.referee import (
 START = "obpkyrgn/8/8/8/8/8/8/NGRYKPBO 1 -"
 PUSH_FIELD = "push:"
 
-_MAX_LENGTH = 1_000
+_LONGEST_POSITION = 1_000
 _TOWER_LETTERS = COLOUR_LETTERS.upper() + COLOUR_LETTERS
 _TOWER_TOKENS = {
     letter + "+" * rank: (tower, rank)
@@ -63,8 +63,8 @@ def read_position(text: str) -> Fields:
 
 
 def _read_fields(text: str) -> Fields:
-    if len(text) > _MAX_LENGTH:
-        raise UnreadablePositionError(f"it is longer than {_MAX_LENGTH:,} characters")
+    if len(text) > _LONGEST_POSITION:
+        raise UnreadablePositionError(f"it is longer than {_LONGEST_POSITION:,} characters")
     words = text.split()
     if len(words) not in (3, 4):
         raise UnreadablePositionError(

@@ -15,12 +15,12 @@ from plyworks_engine.games.specdescent.inputs import inputs_for
 from plyworks_engine.games.specdescent.parameters import PARAMETERS
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT, Side
-from plyworks_engine.referee import ArmyPiece, InputError, Inputs, Limits
+from plyworks_engine.referee import Armies, ArmyPiece, InputError, Inputs, Limits, Trainable
 
 _DEARER_ODDS = 1.5  # People seldom leave much of the price unspent.
 
 
-class SpecDescent(RosterGame):
+class SpecDescent(RosterGame, Armies, Trainable):
     name = "specdescent"
     title = "SpecDescent"
     takes_roster = True

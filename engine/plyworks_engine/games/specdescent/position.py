@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from plyworks_engine.games.specdescent import drawing, position_text, refusals, symmetry
+from plyworks_engine.games.specdescent import drawing, position_text, symmetry
 from plyworks_engine.games.specdescent.armies import Piece, in_order
 from plyworks_engine.games.specdescent.base import ArmyPosition
 from plyworks_engine.games.specdescent.geometry import reachable
 from plyworks_engine.games.specdescent.moves import BoardMove, Drop, Move, read_move
+from plyworks_engine.games.specdescent.refusals import why_illegal
 from plyworks_engine.games.specdescent.side import MOVES_BETWEEN_SUPERS, Side
 from plyworks_engine.referee import (
     Canonical,
@@ -19,11 +20,12 @@ from plyworks_engine.referee import (
     InputError,
     Outcome,
     Position,
+    ThreeSeats,
     excerpt,
 )
 
 
-class SpecDescentPosition(ArmyPosition):
+class SpecDescentPosition(ArmyPosition, ThreeSeats):
     def __repr__(self) -> str:
         return f"SpecDescentPosition({self.text!r})"
 
@@ -51,7 +53,7 @@ class SpecDescentPosition(ArmyPosition):
         move = read_move(text)
         if self.outcome is None and move in self._moves():
             return str(move)
-        typed, reason = text.strip(), refusals.reason(self, move)
+        typed, reason = text.strip(), why_illegal(self, move)
         message = f"{excerpt(typed)} is illegal in {self.text!r}: {reason}"
         raise IllegalMoveError(message, move=typed[:60], position=self.text, reason=reason)
 

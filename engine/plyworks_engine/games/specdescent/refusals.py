@@ -11,7 +11,7 @@ from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT
 from plyworks_engine.referee import SQUARE_NAMES
 
 
-def reason(position: ArmyPosition, move: Move) -> str:
+def why_illegal(position: ArmyPosition, move: Move) -> str:
     """The first rule that an illegal move breaks."""
     if position.outcome is not None:
         return f"the game is over ({position.outcome.reason})"

@@ -6,6 +6,7 @@ from typing import Any
 from plyworks.inputs.matches import read_position
 from plyworks.kinds.analysis.stored import Entry, Found
 from plyworks.records.notation import Notation, along, in_words
+from plyworks_engine.api.capabilities import Narration, Rounds
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import match_keys, round_of
 from plyworks_engine.search.points import points_after
@@ -24,7 +25,7 @@ def annotate(
         document |= match_keys(position)
         _add_points(document, entry, found, position)
     for valued in _valued_moves(document):
-        if not position.outcome and position.is_push(valued["move"]):
+        if not position.outcome and Narration.of(position).is_push(valued["move"]):
             valued["push"] = True
         if notation == "players":
             valued["words"] = in_words(position, valued["move"])
@@ -94,7 +95,9 @@ def _choose(document: _Document, position: Position) -> None:
     if best["move"] != document["best_move"]:
         document |= {name: best[name] for name in ("score", "plies")}
     document |= {"best_move": best["move"], "pv": best["pv"]}
-    is_most = not played.outcome and best["points"] == max(played.winning_points(position.seat))
+    is_most = not played.outcome and best["points"] == max(
+        Rounds.of(played).winning_points(position.seat)
+    )
     rivals = (it for it in moves if it["proved"] in (None, best["proved"]))
     is_certain = is_most or all(it["points"] is not None for it in rivals)
     document |= {name: best[name] if is_certain else blank for name, blank in _UNKNOWN.items()}

@@ -8,6 +8,7 @@ from plyworks.inputs.matches import rounds_in
 from plyworks.inputs.where import Line, outcome_document
 from plyworks.kinds.analysis.specification import DEFAULT_NODES, AnalysisSpecification
 from plyworks.kinds.analysis.stored import Chunks, Entry, Played
+from plyworks_engine.api.capabilities import Rounds
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import MatchPosition, advance, round_of
 from plyworks_engine.errors import InputError
@@ -58,10 +59,10 @@ class SearchList:
         if not moves:
             own = self._search(position, seat)
         if with_fills and outcome and outcome.winner:
-            fills = [it for it in position.game.round_choices if position.next_round(it)]
+            fills = [it for it in position.game.round_choices if Rounds.of(position).next_round(it)]
             moves = self._moves(position, fills, outcome.winner) or moves
         if position.game.match_lengths and not self.needs_annotation:
-            has_sumos = any(position.winning_points(it) != [1] for it in (1, 2))
+            has_sumos = any(Rounds.of(position).winning_points(it) != [1] for it in (1, 2))
             self.needs_annotation = is_match or has_sumos
         ending = outcome_document(position)
         self.entries.append(

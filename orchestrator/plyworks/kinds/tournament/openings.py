@@ -8,6 +8,7 @@ from plyworks.inputs.lists import Listed, ListReader, count_entries
 from plyworks.inputs.where import Line, Where
 from plyworks.kinds.tournament.specification import MAX_OPENINGS, GamesSpecification
 from plyworks.records.reading import holds_records, read_records, recorded_openings
+from plyworks_engine.api.capabilities import ThreeSeats
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
 from plyworks_workers.protocol import records
@@ -30,7 +31,9 @@ class Starts(NamedTuple):
     def different(self) -> int:
         """How many different positions the games can begin from."""
         weights = {
-            line.positions[-1].text: 3 if not line.moves and line.positions[0].rotated(1) else 1
+            line.positions[-1].text: 3
+            if not line.moves and ThreeSeats.of(line.positions[0]).rotated(1)
+            else 1
             for line in self.lines
         }
         return sum(weights.values())

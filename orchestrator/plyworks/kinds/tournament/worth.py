@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from plyworks.stats.ratings import Effect, Effects, Floats, Ratings
-from plyworks_engine.api.game import ArmyPiece, Variant
+from plyworks_engine.api.capabilities import Armies, ArmyPiece
+from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_workers.players.settings import Player
 
@@ -19,7 +20,7 @@ def worth(
     if ratings.covariance is None or any(it != nameless[0] for it in nameless):
         return None
     game = open_game(Variant(*settings["variant"]))
-    armies = [game.army_pieces(settings["armies"][it]) for it in rated]
+    armies = [Armies.of(game).army_pieces(settings["armies"][it]) for it in rated]
     kinds = {piece._replace(level=0) for army in armies for piece in army}
     if not kinds:
         return None

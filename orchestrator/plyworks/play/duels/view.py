@@ -5,6 +5,7 @@ from typing import Any
 
 from plyworks.play.boards import board_view
 from plyworks.play.duels.duel import Duel, Rival, State, position_of
+from plyworks_engine.api.capabilities import Narration
 from plyworks_engine.games.kamisado.match import KamisadoMatch
 from plyworks_engine.games.kamisado.narration import Narrator
 
@@ -56,7 +57,11 @@ def move_log(duel: Duel) -> list[dict[str, Any]]:
 
 def _entry(narrator: Narrator, move: str, before: State, after: State) -> dict[str, Any]:
     position = position_of(before)
-    words = f"Refill from the {move}" if position.outcome else position.players_notation(move)
+    words = (
+        f"Refill from the {move}"
+        if position.outcome
+        else Narration.of(position).players_notation(move)
+    )
     note = narrator.explain(position) or narrator.push(position, position_of(after))
     return {"seat": before.seat, "move": move, "words": words, "note": note}
 

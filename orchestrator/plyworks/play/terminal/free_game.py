@@ -9,6 +9,7 @@ from plyworks.play.session import EngineTurn
 from plyworks.play.terminal.prompter import Prompter, Record, show_position
 from plyworks.present.words import counted
 from plyworks.terminal.output import show
+from plyworks_engine.api.capabilities import Narration
 from plyworks_engine.api.game import LONGEST_GAME, Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
 from plyworks_engine.errors import InputError
@@ -108,9 +109,9 @@ class FreeGame:
         if round_of(before).outcome:
             show(f"{who} fill{s} from the {move}.")
         else:
-            words = before.players_notation(move)
+            words = Narration.of(before).players_notation(move)
             also = f" ({words})" if words != move else ""
-            show(f"{who} play{s} {move}{also}{', a push' * before.is_push(move)}.")
+            show(f"{who} play{s} {move}{also}{', a push' * Narration.of(before).is_push(move)}.")
         if isinstance(after, MatchPosition) and (ending := round_of(after).outcome):
             points = counted(cast(int, ending.details["points"]), "point")
             show(f"Seat {ending.winner} wins the round ({ending.reason}): {points}.")

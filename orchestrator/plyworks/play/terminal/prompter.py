@@ -17,6 +17,7 @@ from plyworks.present.words import counted, undecided_text, value_text
 from plyworks.records import pgn
 from plyworks.records.notation import spell
 from plyworks.terminal.output import say, show
+from plyworks_engine.api.capabilities import Narration
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import MatchPosition, round_of
 from plyworks_engine.api.move_lists import PUSH_MARK
@@ -139,7 +140,7 @@ class Prompter:
     def _hint(self, position: Position) -> str:
         match = position.match if isinstance(position, MatchPosition) else None
         move, found = choose_move(self.engine, round_of(position), _HINT, match=match)
-        words = position.players_notation(move)
+        words = Narration.of(position).players_notation(move)
         also = f" ({words})" if words != move else ""
         return f"Hint: {spell(position, move, 'squares')}{also}: {value_text(found._asdict())}."
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
 from plyworks.api.errors import Refusal
+from plyworks_engine.api.game import options_of
 from plyworks_engine.games import fault_of, folder_of, installed, working_games
 
 router = APIRouter(tags=["games"])
@@ -20,7 +21,7 @@ def list_games() -> dict[str, Any]:
     """The server's games with their options, and what is wrong with any that is broken."""
     plugins = installed()
     return {
-        "games": [it.options() | {"version": plugins[it.name].version} for it in working_games()],
+        "games": [options_of(it) | {"version": plugins[it.name].version} for it in working_games()],
         "broken": {name: fault for name in plugins if (fault := fault_of(name))},
     }
 
@@ -28,7 +29,7 @@ def list_games() -> dict[str, Any]:
 @open_router.get("/index.json")
 def list_games_for_the_page() -> list[dict[str, Any]]:
     return [
-        game.options() | {"art": [it for it in _ART if (folder_of(game) / "page" / it).is_file()]}
+        options_of(game) | {"art": [it for it in _ART if (folder_of(game) / "page" / it).is_file()]}
         for game in working_games()
     ]
 

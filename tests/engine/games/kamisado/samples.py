@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.games.kamisado.towers import Towers
@@ -13,7 +14,7 @@ GAMES = {"ladder": LADDER, "official": OFFICIAL}
 
 
 def play(position, moves):
-    for _, later in position.replay(moves):
+    for _, later in replay_moves(position, moves):
         position = later
     return position
 

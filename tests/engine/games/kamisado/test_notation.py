@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plyworks_engine.api.move_lists import MAX_MOVE_LIST_LENGTH
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.api.squares import SQUARE_NAMES
 from plyworks_engine.errors import (
     IllegalMoveError,
@@ -57,7 +58,7 @@ def spellings(position, move):
     ],
 )
 def test_a_move_list_reads_the_same_however_it_is_typed(typed):
-    assert [move for move, _ in OFFICIAL.start().replay(typed)] == ["a1a5", "d8d7", "b1b2"]
+    assert [move for move, _ in replay_moves(OFFICIAL.start(), typed)] == ["a1a5", "d8d7", "b1b2"]
 
 
 @fuzz
@@ -153,7 +154,7 @@ def test_a_damaged_position_is_refused_or_reads_back(text):
 def test_a_damaged_move_list_is_refused_or_legal(text):
     position = OFFICIAL.start()
     with contextlib.suppress(IllegalMoveError, UnreadableMoveError):
-        for move, later in position.replay(text):
+        for move, later in replay_moves(position, text):
             assert move in position.legal_moves()
             position = later
 

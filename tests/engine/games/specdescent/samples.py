@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hypothesis import settings
 
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.games.specdescent.game import SpecDescent, open_game
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from tests.support.reference import cases
@@ -64,7 +65,7 @@ def reference(name: str) -> list[dict]:
 def play(start: str, moves: str = "", game: SpecDescent = GAME) -> SpecDescentPosition:
     """The position after the moves, from armies or a position text."""
     position = game.parse_position(start)
-    for _, later in position.replay(moves):
+    for _, later in replay_moves(position, moves):
         position = later
     return position
 

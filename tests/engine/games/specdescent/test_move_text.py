@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
 from tests.engine.games.specdescent.samples import GAME, fuzz, play
 
@@ -27,7 +28,7 @@ def test_a_move_is_read_as_people_type_it(typed, move):
 
 def test_a_typed_list_tells_bishops_from_squares_and_silvers_from_supers():
     typed = "1. B1@B1, s1@h8; 2. B1 C2 S @ a8 3) c2-c3 s h8 h7 4. R@a1 S@d5"
-    moves = [move for move, _ in GAME.start("B1RN/S1SS").replay(typed)]
+    moves = [move for move, _ in replay_moves(GAME.start("B1RN/S1SS"), typed)]
     assert moves == ["B1@b1", "S1@h8", "b1c2", "S@a8", "c2c3s", "h8h7", "R@a1", "S@d5"]
     assert GAME.split_moves("c3 d4 s@g1 a1a2 S2@g2") == ["c3 d4", "s@g1", "a1a2", "S2@g2"]
 

@@ -1,5 +1,6 @@
 import pytest
 
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError
 from tests.engine.games.specdescent.samples import FAIRY, play, random_positions, reference
 from tests.engine.minimax import perft
@@ -104,7 +105,7 @@ def test_an_elimination_resets_the_trails_and_keeps_the_limits_on_supers():
 
 def test_the_turns_of_a_seat_that_is_out_are_skipped():
     position = play("out/R@a1/R@h8 -/-/- 2 0 0/2/2")
-    assert [later.seat for _, later in position.replay("a1a2 h8h7 a2a3")] == [3, 2, 3]
+    assert [later.seat for _, later in replay_moves(position, "a1a2 h8h7 a2a3")] == [3, 2, 3]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from plyworks_engine.api.capabilities import Pi2c
 from plyworks_engine.api.game import Game
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError, PlyworksError
@@ -33,7 +34,7 @@ class EngineBot:
         self._limits = limits
         self._tell = tell
         self._context = LocalContext()
-        self._states = game.pi2c()
+        self._states = Pi2c.of(game).pi2c()
         self._engine = warm_engine(game.name, style.table_mb)
 
     def enter(self, runner: Address, port: int, name: str, matricules: Sequence[str]) -> NoReturn:

@@ -7,6 +7,7 @@ import time
 from contextlib import ExitStack, suppress
 from hashlib import sha256
 
+from plyworks_engine.api.capabilities import Pi2c
 from plyworks_engine.api.move_lists import excerpt_json
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import cache_folder
@@ -108,7 +109,7 @@ class Pi2cBot(Bot):
     def greet(self, ongoing: GameInProgress) -> None:
         position = ongoing.position
         game = position.game
-        if ongoing.match or not has_pi2c(game) or not game.pi2c().can_write(position):
+        if ongoing.match or not has_pi2c(game) or not Pi2c.of(game).pi2c().can_write(position):
             raise PlayerError(
                 f"bot {self.player['name']!r} speaks PI2C, which has only single rounds of "
                 f"{pi2c_games()}, with plain pieces"
@@ -128,7 +129,7 @@ class Pi2cBot(Bot):
 
     def choose(self, ongoing: GameInProgress) -> str:
         position = ongoing.position
-        states = position.game.pi2c()
+        states = Pi2c.of(position.game).pi2c()
         seat = self._seat = position.seat
         state = states.write_state(position, self.names(ongoing, seat))
         self._attempt = {"state": state, "move": None}

@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from plyworks_engine.api.game import Game, Match, Position, Variant
+from plyworks_engine.api.capabilities import Match, Matches, Trainable
+from plyworks_engine.api.game import Game, Position, Variant
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
@@ -48,7 +49,7 @@ class Options:
             "Match": game.match_lengths,
             "Armies": game.example_armies,
             "Roster": game.takes_roster,
-            "Weights": game.inputs(),
+            "Weights": Trainable.of(game).inputs(),
         }
         self._parameters = {it.name: it for it in game.search_parameters}
         self._names = (*_RANGES, "Book", *filter(own.get, own), *self._parameters)
@@ -57,7 +58,11 @@ class Options:
         return self.game.start(self._armies)
 
     def match_at(self, position: Position) -> Match | None:
-        return self.game.parse_match(f"{self._match} {position.text}") if self._match else None
+        return (
+            Matches.of(self.game).parse_match(f"{self._match} {position.text}")
+            if self._match
+            else None
+        )
 
     def declarations(self) -> list[str]:
         numbers = {name: getattr(self.style, field) for name, field in _IN_STYLE.items()}

@@ -17,8 +17,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from plyworks_engine.api.game import Match, Position
+from plyworks_engine.api.capabilities import Match
+from plyworks_engine.api.game import Position
 from plyworks_engine.api.move_lists import excerpt
+from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.host.release import RELEASE
@@ -203,7 +205,7 @@ class Session:
             position = self._options.start()
         else:
             raise InputError("write position startpos or position fen TEXT, then moves M M …")
-        self._position = [position, *(after for _, after in position.replay(moves))][-1]
+        self._position = [position, *(after for _, after in replay_moves(position, moves))][-1]
 
     def _go(self, text: str) -> None:
         go, position, options = read_go(text.split()), self.position, self._options

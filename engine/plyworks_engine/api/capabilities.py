@@ -1,0 +1,213 @@
+"""The optional capabilities: groups of methods that only some games or positions have.
+
+A game takes part by defining any of a capability's methods. It may also inherit from the
+capability, so that a type checker compares the signatures. Callers always ask with `of`, as in
+`Narration.of(position).is_push(move)`, and get the default for a method that the game leaves out.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from random import Random
+from types import MethodType
+from typing import Any, NamedTuple, Protocol, Self, cast
+
+from plyworks_engine.api.game import Game, Position, no_armies
+from plyworks_engine.api.trainable import Inputs
+from plyworks_engine.errors import InputError
+from plyworks_engine.values.findings import Finding, Limits
+
+
+class _WithDefaults:
+    """A game's or position's own methods, and a capability's defaults for those that it lacks."""
+
+    def __init__(self, owner: Game | Position, capability: type) -> None:
+        self._owner, self._capability = owner, capability
+
+    def __getattr__(self, name: str) -> Any:
+        if hasattr(self._owner, name):
+            return getattr(self._owner, name)
+        return MethodType(getattr(self._capability, name), self._owner)
+
+
+class _GameCapability(Game):
+    @classmethod
+    def of(cls, game: Game) -> Self:
+        """The game, for calling this capability's methods. Pass on the game itself, not this."""
+        return cast(Self, _WithDefaults(game, cls))
+
+
+class _PositionCapability(Position):
+    @classmethod
+    def of(cls, position: Position) -> Self:
+        """The position, for calling this capability's methods. Pass on the position itself."""
+        return cast(Self, _WithDefaults(position, cls))
+
+
+class ThreeSeats(_PositionCapability):
+    """What a tournament or a live game of three seats needs beyond the rules."""
+
+    def after_forfeit(self, seat: int) -> Position | None:
+        """The position after a seat leaves, or None if the others cannot play on without it."""
+        return None
+
+    def rotated(self, steps: int) -> Position | None:
+        """This start with its armies moved on by so many seats, or None if it is more than that."""
+        return None
+
+
+class Narration(_PositionCapability):
+    """Moves in the words that the game's players use."""
+
+    def players_notation(self, move: str) -> str:
+        """One of `legal_moves` as players write it, if they have a notation of their own."""
+        return move
+
+    def is_push(self, move: str) -> bool:
+        """Whether one of `legal_moves` shoves other pieces along."""
+        return False
+
+
+class ArmyPiece(NamedTuple):
+    letter: str
+    name: str
+    price: int
+    level: int  # Of its Super, or 0.
+
+
+class Armies(_GameCapability):
+    """Each contestant brings its own pieces. The game also sets `example_armies`."""
+
+    def read_army(self, text: str, seats: int) -> str:
+        """One contestant's army in standard notation. A / joins the seats' armies."""
+        raise no_armies(self)
+
+    def army_pieces(self, army: str) -> list[ArmyPiece]:
+        """The pieces of an army from `read_army`, so that a tournament can value each."""
+        return []
+
+    def seats_for_army(self, text: str) -> int:
+        """The number of seats in the game that this army is meant for."""
+        return self.seat_counts[0]
+
+
+# A scored search from cleared tables, for the seat whose move in a match is being chosen.
+MatchSearch = Callable[[Position, Limits], Finding]
+
+
+class Match(ABC):
+    """One moment of a match of two seats. Between rounds, one of `round_choices` is the move."""
+
+    length: str  # One of `Game.match_lengths`.
+    points: tuple[int, int]  # By seat.
+    round: int
+    position: Position
+
+    @property
+    @abstractmethod
+    def seat(self) -> int:
+        """The seat that moves or chooses."""
+
+    @property
+    @abstractmethod
+    def winner(self) -> int | None: ...
+
+    @property
+    @abstractmethod
+    def text(self) -> str:
+        """The state of the match, and then the position's text."""
+
+    @abstractmethod
+    def legal_moves(self) -> list[str]: ...
+
+    @abstractmethod
+    def parse_move(self, text: str) -> str: ...
+
+    @abstractmethod
+    def after(self, move: str) -> Match: ...
+
+    @abstractmethod
+    def choose(self, search: MatchSearch, limits: Limits) -> Finding:
+        """The engine's choice, as a finding whose line begins with one of `legal_moves`."""
+
+    @property
+    def is_between_rounds(self) -> bool:
+        return self.position.outcome is not None and self.winner is None
+
+
+class Matches(_GameCapability):
+    """Rounds are played until a seat has enough points. The game also sets `match_lengths`."""
+
+    def begin_match(self, length: str, position: Position) -> Match:
+        """A match of one of `match_lengths`, at 0-0."""
+        raise InputError(f"{self.title} has no matches")
+
+    def parse_match(self, text: str) -> Match:
+        """The match that a `Match.text` stands for."""
+        raise InputError(f"{self.title} has no matches")
+
+
+class Rounds(_PositionCapability):
+    """A position as one round of a match: what it scores, and which round follows."""
+
+    def next_round(self, choice: str) -> Position | None:
+        """The start that one of `Game.round_choices` leads to, if a match goes on from here."""
+        return None
+
+    def winning_points(self, seat: int) -> list[int]:
+        """What a win by the seat can score in a match, the least first."""
+        return [1]
+
+    def playing_for(self, seat: int, points: int) -> Position:
+        """The same position, in which searches count the seat's win for fewer points as a loss."""
+        return self
+
+    def scorer(self) -> str | None:
+        """The name of the piece that has won a finished round."""
+        return None
+
+
+class Pi2cCodec(Protocol):
+    """A game's positions and moves in the JSON of the PI2C protocol."""
+
+    def can_write(self, position: Any) -> bool: ...
+
+    def write_state(self, position: Any, names: Sequence[str]) -> dict[str, Any]: ...
+
+    def read_state(self, state: Any) -> Position: ...
+
+    def write_move(self, position: Any, move: str) -> Any: ...
+
+    def read_move(self, position: Any, move: Any) -> str: ...
+
+    def move_after_the_end(self, position: Any) -> str | None:
+        """What to play where a runner goes on although the game is over."""
+
+
+class Pi2c(_GameCapability):
+    """Bots that speak PI2C can play the game. It also sets `pi2c_rules`."""
+
+    def pi2c(self) -> Pi2cCodec:
+        raise InputError(f"PI2C does not have {self.title}")
+
+    def pi2c_setup(self, random: Random) -> Position:
+        """A setup that the PI2C runner might deal. Its bots may have tables for only those."""
+        return self.random_setup(random)
+
+
+class Trainable(_GameCapability):
+    """`plyworks train` can fit a network that corrects the kernel's evaluation."""
+
+    def inputs(self) -> Inputs | None:
+        """What the kernel's `list_inputs` chooses from. Without them, nothing can be trained."""
+        return None
+
+    def shipped_weights(self, seats: int) -> Path | None:
+        """The file of weights to play with where a user gives none, under any rules or roster."""
+        return None
+
+    def training_setup(self, random: Random, seats: int) -> Position:
+        """Where a training game begins. It should be like those that people choose."""
+        return self.random_setup(random, seats)
