@@ -3,6 +3,8 @@
 from plyworks_engine.api.capabilities import (
     Armies,
     ArmyPiece,
+    Block,
+    Inputs,
     Match,
     Matches,
     MatchSearch,
@@ -13,12 +15,19 @@ from plyworks_engine.api.capabilities import (
     ThreeSeats,
     Trainable,
 )
-from plyworks_engine.api.diagram import Cell, Diagram
-from plyworks_engine.api.game import Canonical, Game, Outcome, Parameter, Position, Variant
+from plyworks_engine.api.game import (
+    Canonical,
+    Cell,
+    Diagram,
+    Game,
+    Outcome,
+    Parameter,
+    Position,
+    Variant,
+)
 from plyworks_engine.api.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
 from plyworks_engine.api.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
 from plyworks_engine.api.toml_text import parse_toml
-from plyworks_engine.api.trainable import Block, Inputs
 from plyworks_engine.errors import (
     IllegalMoveError,
     ImpossiblePositionError,

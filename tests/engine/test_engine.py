@@ -99,7 +99,7 @@ for variant, text in {starts}:
 def test_the_referees_and_matches_do_not_load_numba():
     code = """
 import sys
-import plyworks_engine.compiler.loading, plyworks_engine.games.kamisado.match_play
+import plyworks_engine.compiler.loading, plyworks_engine.games.kamisado.match
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import installed, open_game
 games = [open_game(Variant(name)) for name in installed()]

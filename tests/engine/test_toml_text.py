@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from plyworks import Client
 from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.errors import InputError
-from plyworks_engine.games.specdescent.roster_file import parse_roster
+from plyworks_engine.games.specdescent.roster import parse_roster
 from plyworks_workers.players.outside.permission import read_bots
 
 COSTLY = {

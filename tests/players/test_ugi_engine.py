@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.games import open_game
-from plyworks_engine.games.specdescent.roster_file import default_roster_text
+from plyworks_engine.games.specdescent.roster import default_roster_text
 from plyworks_workers.players.own_engine import Style
 from plyworks_workers.players.ugi.options import Options
 from plyworks_workers.players.ugi.session import Session

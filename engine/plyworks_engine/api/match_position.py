@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from plyworks_engine.api.capabilities import Match, Narration, Rounds
-from plyworks_engine.api.diagram import Diagram
-from plyworks_engine.api.game import Outcome, Position
+from plyworks_engine.api.game import Diagram, Outcome, Position
 
 
 class MatchPosition(Narration):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plyworks_engine.api.trainable import Inputs
+from plyworks_engine.api.capabilities import Inputs
 from plyworks_engine.nnue.architecture import WIDTH
 from plyworks_engine.training.gradients import Layers, answer
 from plyworks_engine.training.optimiser import Soap

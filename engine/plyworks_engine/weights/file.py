@@ -17,9 +17,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from plyworks_engine.api.capabilities import Trainable
+from plyworks_engine.api.capabilities import Inputs, Trainable
 from plyworks_engine.api.game import Game
-from plyworks_engine.api.trainable import Inputs
 from plyworks_engine.errors import InputError
 from plyworks_engine.nnue.architecture import WIDTH
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyworks_engine.api.trainable import Inputs
+from plyworks_engine.api.capabilities import Inputs
 from plyworks_engine.nnue.architecture import (
     DOUBLING,
     MIXER_SHIFT,

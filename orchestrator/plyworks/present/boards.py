@@ -5,8 +5,7 @@ from html import escape
 from plyworks.inputs.matches import read_position
 from plyworks.present.blocks import Where
 from plyworks.present.words import ink_on
-from plyworks_engine.api.diagram import Cell, Diagram
-from plyworks_engine.api.game import Variant
+from plyworks_engine.api.game import Cell, Diagram, Variant
 from plyworks_engine.games import open_game
 
 _SQUARE = 40

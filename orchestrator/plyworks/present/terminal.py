@@ -11,7 +11,7 @@ from rich.text import Text as RichText
 
 from plyworks.present.blocks import BarChart, Block, LineChart, Table, Text, Tone, span, table
 from plyworks.present.words import decimal, ink_on, printable, sparkline
-from plyworks_engine.api.diagram import Cell, Diagram
+from plyworks_engine.api.game import Cell, Diagram
 
 _STYLES: dict[Tone | None, str] = {
     "good": "green",

@@ -4,14 +4,17 @@ import re
 from random import Random
 from typing import cast
 
-from plyworks_engine.games.kamisado.base import RuleSet
-from plyworks_engine.games.kamisado.board import ANY_COLOUR, FORWARD
+from plyworks_engine.games.kamisado.board import ANY_COLOUR, FORWARD, REFILLS, RuleSet, Towers
 from plyworks_engine.games.kamisado.match import LENGTHS, KamisadoMatch, begin_match, parse_match
-from plyworks_engine.games.kamisado.move_text import SPLITTER
+from plyworks_engine.games.kamisado.notation import (
+    PUSH_FIELD,
+    SPLITTER,
+    START,
+    Fields,
+    read_position,
+)
 from plyworks_engine.games.kamisado.pi2c import Pi2cStates, dealt_towers
 from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.games.kamisado.position_text import PUSH_FIELD, START, Fields, read_position
-from plyworks_engine.games.kamisado.towers import REFILLS, Towers
 from plyworks_engine.referee import (
     ImpossiblePositionError,
     Inputs,

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from plyworks_engine.games.kamisado.base import RuleSet
 from plyworks_engine.games.kamisado.board import (
     ANY_COLOUR,
     COLOUR_LETTERS,
     COLOUR_NAMES,
     SQUARE_COLOURS,
+    RuleSet,
+    Towers,
 )
-from plyworks_engine.games.kamisado.move_text import PASS, move_squares
+from plyworks_engine.games.kamisado.notation import PASS, move_squares
 from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.games.kamisado.towers import Towers
 from plyworks_engine.referee import (
     SQUARE_NAMES,
     IllegalMoveError,

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from plyworks_engine.games.kamisado.base import RuleSet, TowerPosition
 from plyworks_engine.games.kamisado.board import (
     ANY_COLOUR,
     COLOUR_NAMES,
     POINTS,
+    REFILLS,
     SQUARE_COLOURS,
     TRIPLE_SUMO,
+    Refill,
+    RuleSet,
+    TowerPosition,
+    Towers,
     mirror_colour,
 )
-from plyworks_engine.games.kamisado.drawing import draw, picture
-from plyworks_engine.games.kamisado.move_text import (
+from plyworks_engine.games.kamisado.display import draw, picture
+from plyworks_engine.games.kamisado.notation import (
     PASS,
+    Fields,
     mirror_move,
     move_squares,
     read_move,
     write_players_move,
+    write_position,
 )
-from plyworks_engine.games.kamisado.position_text import Fields, write_position
-from plyworks_engine.games.kamisado.towers import REFILLS, Refill, Towers
 from plyworks_engine.referee import (
     SQUARE_NAMES,
     Canonical,

@@ -1,12 +1,15 @@
-"""Betza notation: a text such as `FfW` or `RN`, read as the steps that a piece can take."""
+"""How a piece moves: Betza notation such as `FfW`, read as steps, and where those lead."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
 from typing import NamedTuple
 
 from plyworks_engine.referee import InputError
 
 MAX_PATTERN_LENGTH = 100  # Characters.
+
+
+FORWARD = {1: (0, 1), 2: (0, -1), 3: (1, 0)}  # For each seat, in files and ranks.
 
 
 class Step(NamedTuple):
@@ -170,3 +173,31 @@ def _direction_filter(modifiers: str, atom: str) -> _Filter:
             f"Use one of {' '.join(allowed)}, and add a term for each further direction"
         )
     return lambda *leap: all(_DIRECTIONS[letter](*leap) for letter in allowed[modifiers])
+
+
+def board_leap(step: Step, seat: int) -> tuple[int, int]:
+    """The files and ranks that one leap of the step covers."""
+    files, ranks = FORWARD[seat]
+    return step.forward * files + step.right * ranks, step.forward * ranks - step.right * files
+
+
+def line(origin: int, step: Step, seat: int) -> Iterator[int]:
+    """The squares that the step lands on in turn, on an empty board."""
+    files, ranks = board_leap(step, seat)
+    rank, file = divmod(origin, 8)
+    for _ in range(step.reach):
+        file, rank = file + files, rank + ranks
+        if not (0 <= file < 8 and 0 <= rank < 8):
+            return
+        yield 8 * rank + file
+
+
+def reachable(origin: int, pattern: Pattern, seat: int, occupied: Container[int]) -> set[int]:
+    """The squares that the pattern reaches, up to and including the first piece on each line."""
+    squares = set()
+    for step in pattern:
+        for square in line(origin, step, seat):
+            squares.add(square)
+            if square in occupied:
+                break
+    return squares

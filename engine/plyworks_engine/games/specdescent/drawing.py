@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from plyworks_engine.games.specdescent.armies import Piece
-from plyworks_engine.games.specdescent.base import ArmyPosition
+from plyworks_engine.games.specdescent.state import ArmyPosition
 from plyworks_engine.referee import SQUARE_NAMES, Cell, Diagram
 
 _SQUARE_COLOURS = ("#c9c2b2", "#ece7da")  # Dark, as a1 is, then light.

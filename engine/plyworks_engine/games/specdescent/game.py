@@ -10,11 +10,10 @@ from plyworks_engine.games.specdescent.armies import (
     parse_armies,
     random_army,
 )
-from plyworks_engine.games.specdescent.base import RosterGame
 from plyworks_engine.games.specdescent.inputs import inputs_for
 from plyworks_engine.games.specdescent.parameters import PARAMETERS
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
-from plyworks_engine.games.specdescent.side import SUPERS_PER_SEAT, Side
+from plyworks_engine.games.specdescent.state import SUPERS_PER_SEAT, RosterGame, Side
 from plyworks_engine.referee import Armies, ArmyPiece, InputError, Inputs, Limits, Trainable
 
 _DEARER_ODDS = 1.5  # People seldom leave much of the price unspent.

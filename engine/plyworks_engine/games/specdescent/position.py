@@ -8,11 +8,9 @@ from functools import cached_property
 
 from plyworks_engine.games.specdescent import drawing, position_text, symmetry
 from plyworks_engine.games.specdescent.armies import Piece, in_order
-from plyworks_engine.games.specdescent.base import ArmyPosition
-from plyworks_engine.games.specdescent.geometry import reachable
-from plyworks_engine.games.specdescent.moves import BoardMove, Drop, Move, read_move
-from plyworks_engine.games.specdescent.refusals import why_illegal
-from plyworks_engine.games.specdescent.side import MOVES_BETWEEN_SUPERS, Side
+from plyworks_engine.games.specdescent.betza import reachable
+from plyworks_engine.games.specdescent.moves import BoardMove, Drop, Move, read_move, why_illegal
+from plyworks_engine.games.specdescent.state import MOVES_BETWEEN_SUPERS, ArmyPosition, Side
 from plyworks_engine.referee import (
     Canonical,
     Diagram,

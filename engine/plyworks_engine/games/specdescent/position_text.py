@@ -12,12 +12,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from plyworks_engine.games.specdescent.armies import ARMY_SIZE, Piece, check_pieces, in_order
-from plyworks_engine.games.specdescent.base import ArmyPosition
 from plyworks_engine.games.specdescent.roster import Roster
-from plyworks_engine.games.specdescent.side import (
+from plyworks_engine.games.specdescent.state import (
     MOVES_BETWEEN_SUPERS,
     QUIET_MOVE_LIMIT,
     SUPERS_PER_SEAT,
+    ArmyPosition,
     Side,
 )
 from plyworks_engine.referee import (

@@ -1,6 +1,6 @@
 """How the network's inputs are numbered. `inputs.py` says what they have in common."""
 
-from plyworks_engine.games.specdescent.geometry import FORWARD
+from plyworks_engine.games.specdescent.betza import FORWARD
 
 SIZES = 23  # A count of squares goes one by one up to 8, and then in fours.
 SAFE_MOVES = 12

@@ -8,10 +8,9 @@ from itertools import product
 from typing import NamedTuple
 
 from plyworks_engine.games.specdescent.armies import in_order
-from plyworks_engine.games.specdescent.base import ArmyPosition
-from plyworks_engine.games.specdescent.betza import Pattern
-from plyworks_engine.games.specdescent.geometry import board_leap
+from plyworks_engine.games.specdescent.betza import Pattern, board_leap
 from plyworks_engine.games.specdescent.moves import BoardMove, read_move
+from plyworks_engine.games.specdescent.state import ArmyPosition
 from plyworks_engine.referee import Canonical
 
 

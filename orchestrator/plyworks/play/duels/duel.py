@@ -8,9 +8,8 @@ from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session, Untim
 from plyworks_engine.errors import InputError
 from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.games.kamisado.match import KamisadoMatch, begin_match
-from plyworks_engine.games.kamisado.move_text import PASS
+from plyworks_engine.games.kamisado.notation import PASS, START
 from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.games.kamisado.position_text import START
 from plyworks_engine.values.findings import MAX_DEPTH, Limits
 
 _NAMES = (

@@ -6,8 +6,8 @@ from typing import Any
 from plyworks.play.boards import board_view
 from plyworks.play.duels.duel import Duel, Rival, State, position_of
 from plyworks_engine.api.capabilities import Narration
+from plyworks_engine.games.kamisado.display import Narrator
 from plyworks_engine.games.kamisado.match import KamisadoMatch
-from plyworks_engine.games.kamisado.narration import Narrator
 
 
 def duel_view(duel: Duel, now: float, best: int) -> dict[str, Any]:

@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterator
 
 from plyworks_engine.api.replay import replay_moves
+from plyworks_engine.games.kamisado.board import Towers
 from plyworks_engine.games.kamisado.game import open_game
 from plyworks_engine.games.kamisado.position import KamisadoPosition
-from plyworks_engine.games.kamisado.towers import Towers
 
 LADDER = open_game("ladder")
 OFFICIAL = open_game("official")

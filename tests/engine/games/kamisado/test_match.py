@@ -6,7 +6,7 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
 from plyworks_engine.games.kamisado.board import POINTS
 from plyworks_engine.games.kamisado.match import LENGTHS
-from plyworks_engine.games.kamisado.position_text import START
+from plyworks_engine.games.kamisado.notation import START
 from plyworks_engine.values.findings import Limits
 from plyworks_workers.players import move_choice
 from tests.engine.games.kamisado.samples import LADDER, OFFICIAL, crowded_positions

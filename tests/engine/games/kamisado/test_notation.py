@@ -14,7 +14,7 @@ from plyworks_engine.errors import (
     UnreadableMoveError,
     UnreadablePositionError,
 )
-from plyworks_engine.games.kamisado.position_text import START
+from plyworks_engine.games.kamisado.notation import START
 from tests.engine.games.kamisado.samples import OFFICIAL, crowded_positions, play
 
 fuzz = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -7,8 +7,8 @@ import pytest
 from plyworks_engine.api.squares import SQUARE_NAMES
 from plyworks_engine.engine import Engine
 from plyworks_engine.games.specdescent import rows
+from plyworks_engine.games.specdescent.betza import reachable
 from plyworks_engine.games.specdescent.game import open_game
-from plyworks_engine.games.specdescent.geometry import reachable
 from plyworks_engine.games.specdescent.kernel.tables import model_of
 from plyworks_engine.training.learner import Learner
 from plyworks_engine.values.findings import Limits

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from plyworks_engine.games import open_game as open_variant
 from plyworks_engine.games.specdescent.betza import parse_pattern
 from plyworks_engine.games.specdescent.game import open_game
-from plyworks_engine.games.specdescent.roster_file import RosterError, parse_roster
+from plyworks_engine.games.specdescent.roster import RosterError, parse_roster
 from tests.engine.games.specdescent.samples import FAIRY, FAIRY_ROSTER, GAME, fuzz
 
 ELEPHANT = '[[pieces]]\nletter = "E"\nname = "Éléphant"\nprice = 3\nmoves = "FA"\nsupers = ["W"]\n'

@@ -8,7 +8,7 @@ and one piece of code serves both.
 from typing import NamedTuple
 
 from plyworks_engine.games.kamisado.board import ANY_COLOUR
-from plyworks_engine.games.kamisado.move_text import PASS
+from plyworks_engine.games.kamisado.notation import PASS
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.kernel import State, hook, implements, int64, signed
 from plyworks_engine.referee import SQUARE_NAMES

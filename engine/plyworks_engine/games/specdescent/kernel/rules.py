@@ -29,7 +29,7 @@ from plyworks_engine.games.specdescent.kernel.targets import (
     routes_of,
     targets,
 )
-from plyworks_engine.games.specdescent.side import MOVES_BETWEEN_SUPERS, QUIET_MOVE_LIMIT
+from plyworks_engine.games.specdescent.state import MOVES_BETWEEN_SUPERS, QUIET_MOVE_LIMIT
 from plyworks_engine.kernel import (
     WIN,
     Pointer,

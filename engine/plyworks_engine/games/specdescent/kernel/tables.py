@@ -16,12 +16,16 @@ from numpy.typing import NDArray
 
 from plyworks_engine.games.specdescent import rows
 from plyworks_engine.games.specdescent.armies import Piece
-from plyworks_engine.games.specdescent.betza import Pattern, Step
-from plyworks_engine.games.specdescent.geometry import FORWARD, line
-from plyworks_engine.games.specdescent.roster import SUPER_LEVELS, PieceType, Roster
-from plyworks_engine.games.specdescent.roster_file import default_roster_text, parse_roster
+from plyworks_engine.games.specdescent.betza import FORWARD, Pattern, Step, line
+from plyworks_engine.games.specdescent.roster import (
+    SUPER_LEVELS,
+    PieceType,
+    Roster,
+    default_roster_text,
+    parse_roster,
+)
 from plyworks_engine.games.specdescent.symmetry import SYMMETRIES, Symmetry, pattern_symmetries
-from plyworks_engine.games.specdescent.worth import mean_reach, offsets, worth
+from plyworks_engine.games.specdescent.traits import mean_reach, offsets, worth
 
 Words = NDArray[np.uint64]
 

@@ -19,8 +19,7 @@ from plyworks.present import html
 from plyworks.present.blocks import Block, Link, line_chart, section
 from plyworks.records.documents import GameDocument, line_of
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_engine.api.diagram import Cell
-from plyworks_engine.api.game import Game, Variant
+from plyworks_engine.api.game import Cell, Game, Variant
 from plyworks_engine.games import open_game
 
 MOST_POSITIONS = 25_000

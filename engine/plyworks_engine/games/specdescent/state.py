@@ -1,11 +1,34 @@
-"""What the notation, the drawing and the mirror images need to know of a game and a position."""
+"""The state of a game of SpecDescent: its roster, and what each seat has."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from plyworks_engine.games.specdescent.roster_file import default_roster_text, parse_roster
-from plyworks_engine.games.specdescent.side import QUIET_MOVE_LIMIT, Side
+from plyworks_engine.games.specdescent.armies import Piece
+from plyworks_engine.games.specdescent.roster import default_roster_text, parse_roster
 from plyworks_engine.referee import Game, Position, Variant
+
+# With three seats, Supers are rationed for each seat and not for each piece.
+SUPERS_PER_SEAT = 2
+MOVES_BETWEEN_SUPERS = 2
+
+QUIET_MOVE_LIMIT = 64  # Moves by each seat without a capture, after which the game is drawn.
+
+
+@dataclass(frozen=True)
+class Side:
+    pieces: tuple[Piece, ...] = ()  # As `in_order` gives them. Empty once the seat is out.
+    trail: frozenset[int] = frozenset()  # Includes the squares where its pieces stand.
+    # Both are 0 with two seats, where a piece just loses its level when it uses its Super.
+    supers_left: int = 0
+    wait: int = 0  # The moves to make before the next Super.
+
+    @property
+    def hand(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.square is None]
+
+    @property
+    def placed(self) -> dict[int, Piece]:
+        return {piece.square: piece for piece in self.pieces if piece.square is not None}
 
 
 class RosterGame(Game):
