@@ -19,8 +19,8 @@ BUILT_IN = ("kamisado", "specdescent")
 # The ladder and the lobby are each made for one game.
 LADDER_AND_LOBBY = re.compile(
     r"orchestrator/plyworks/(web/static/)?play/"
-    r"(terminal/.*|routes/(__init__|duels|tables)|commands|pages|rivals|duel.*|kamisado"
-    r"|armies|lobby|seating|table.*|timed_game|kept-duels|piece-guide|refills|rules)\.(py|js)"
+    r"(terminal/.*|routes/(__init__|duels|lobby)|commands|pages|rivals|duel.*|kamisado"
+    r"|armies|lobby(/.*)?|seating|table.*|kept-duels|piece-guide|refills|rules)\.(py|js)"
 )
 
 
