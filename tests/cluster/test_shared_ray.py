@@ -121,8 +121,9 @@ def test_up_on_a_shared_ray_waits_for_no_worker(shared, tmp_path):
     assert [it["leads"] for it in cluster["orchestrators"]] == [True]
 
 
-def test_the_workers_of_our_own_ray_run_at_normal_priority(own_cluster):
+def test_our_own_ray_runs_a_job_at_normal_priority(own_cluster):
     (worker,) = own_cluster.up("ray", 1)["workers"]
+    check_shared_solve(submit_shared_solve(own_cluster.client, count=1))
     assert psutil.Process(worker["pid"]).nice() == psutil.Process().nice()
 
 
