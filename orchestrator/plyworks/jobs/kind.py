@@ -36,10 +36,18 @@ class JobKind(ABC, Generic[_Specification, _Result]):
     inside that method, so that a command does not load a planner, nor the orchestrator a report.
     """
 
-    specification: type[_Specification]  # Its options, in every interface.
     result: type[_Result]  # The OpenAPI document describes the result from this type.
-    extension: type[Specification] | None = None  # The options of `extend`, if it has that.
-    how_to_extend = ""  # What to do instead, if it has not.
+    how_to_extend = ""  # What to do instead of `extend`, if it has no `extension`.
+
+    @property
+    @abstractmethod
+    def specification(self) -> type[_Specification]:
+        """Its options, in every interface. A small kind sets this as a class attribute."""
+
+    @property
+    def extension(self) -> type[Specification] | None:
+        """The options of `extend`, if a new job can go on from one of this kind."""
+        return None
 
     @abstractmethod
     def prepare(self, spec: _Specification) -> Submission:

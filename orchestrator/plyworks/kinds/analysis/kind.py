@@ -1,23 +1,37 @@
 """The kind `analyse`: search, prove or solve positions."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plyworks.jobs.kind import Download, JobKind
-from plyworks.jobs.planner import Planner
-from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
-from plyworks.present.blocks import Block
 from plyworks.results import AnalysisResult
-from plyworks.store.jobs import JobRecord, JobStore, Submission
-from plyworks.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from plyworks.jobs.planner import Planner
+    from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
+    from plyworks.present.blocks import Block
+    from plyworks.store.jobs import JobRecord, JobStore, Submission
+    from plyworks.store.ledger import Ledger
 
 
-class AnalysisKind(JobKind[AnalysisSpecification, AnalysisResult]):
+class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
     """Its tasks are `searches` and `member` in `plyworks_workers.tasks`."""
 
-    specification = AnalysisSpecification
     result = AnalysisResult
-    extension = AnalysisExtension
+
+    @property
+    def specification(self) -> type[AnalysisSpecification]:
+        from plyworks.kinds.analysis.specification import AnalysisSpecification
+
+        return AnalysisSpecification
+
+    @property
+    def extension(self) -> type[AnalysisExtension]:
+        from plyworks.kinds.analysis.specification import AnalysisExtension
+
+        return AnalysisExtension
 
     def prepare(self, spec: AnalysisSpecification) -> Submission:
         from plyworks.kinds.analysis.submission import prepare

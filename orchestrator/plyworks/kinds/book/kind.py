@@ -1,25 +1,34 @@
 """The kind `book`: grow an opening book, or prove one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plyworks.jobs.kind import Download, JobKind
-from plyworks.jobs.planner import Planner
-from plyworks.kinds.book.specification import BookSpecification
-from plyworks.present.blocks import Block
 from plyworks.results import BookResult
-from plyworks.store.jobs import JobRecord, JobStore, Submission
-from plyworks.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from plyworks.jobs.planner import Planner
+    from plyworks.kinds.book.specification import BookSpecification
+    from plyworks.present.blocks import Block
+    from plyworks.store.jobs import JobRecord, JobStore, Submission
+    from plyworks.store.ledger import Ledger
 
 
-class BookKind(JobKind[BookSpecification, BookResult]):
+class BookKind(JobKind["BookSpecification", BookResult]):
     """Its tasks are `book_entries`, `book_proof` and `member` in `plyworks_workers.tasks`."""
 
-    specification = BookSpecification
     result = BookResult
     how_to_extend = (
         "write its book with `plyworks book fetch`, and give that to `plyworks book extend`"
     )
+
+    @property
+    def specification(self) -> type[BookSpecification]:
+        from plyworks.kinds.book.specification import BookSpecification
+
+        return BookSpecification
 
     def prepare(self, spec: BookSpecification) -> Submission:
         from plyworks.kinds.book.submission import prepare

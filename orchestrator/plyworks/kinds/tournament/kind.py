@@ -1,24 +1,38 @@
 """The kind `tournament`: games between players or armies, in one of five formats."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plyworks.jobs.kind import Download, JobKind
-from plyworks.jobs.planner import Planner
-from plyworks.kinds.tournament.specification import TournamentExtension, TournamentSpecification
-from plyworks.present.blocks import Block
 from plyworks.results import TournamentResult
-from plyworks.store.jobs import JobRecord, JobStore, Submission
-from plyworks.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from plyworks.jobs.planner import Planner
+    from plyworks.kinds.tournament.specification import TournamentExtension, TournamentSpecification
+    from plyworks.present.blocks import Block
+    from plyworks.store.jobs import JobRecord, JobStore, Submission
+    from plyworks.store.ledger import Ledger
 
 
-class TournamentKind(JobKind[TournamentSpecification, TournamentResult]):
+class TournamentKind(JobKind["TournamentSpecification", TournamentResult]):
     """Its tasks are `games` in `plyworks_workers.tasks`."""
 
-    specification = TournamentSpecification
     result = TournamentResult
-    extension = TournamentExtension
+
+    @property
+    def specification(self) -> type[TournamentSpecification]:
+        from plyworks.kinds.tournament.specification import TournamentSpecification
+
+        return TournamentSpecification
+
+    @property
+    def extension(self) -> type[TournamentExtension]:
+        from plyworks.kinds.tournament.specification import TournamentExtension
+
+        return TournamentExtension
 
     def prepare(self, spec: TournamentSpecification) -> Submission:
         from plyworks.kinds.tournament.submission import prepare

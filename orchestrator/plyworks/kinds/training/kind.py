@@ -1,23 +1,32 @@
 """The kind `train`: learn an evaluation's weights from self-play."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plyworks.jobs.kind import Download, JobKind
-from plyworks.jobs.planner import Planner
-from plyworks.kinds.training.specification import TrainingSpecification
-from plyworks.present.blocks import Block
 from plyworks.results import TrainingResult
-from plyworks.store.jobs import JobRecord, JobStore, Submission
-from plyworks.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from plyworks.jobs.planner import Planner
+    from plyworks.kinds.training.specification import TrainingSpecification
+    from plyworks.present.blocks import Block
+    from plyworks.store.jobs import JobRecord, JobStore, Submission
+    from plyworks.store.ledger import Ledger
 
 
-class TrainingKind(JobKind[TrainingSpecification, TrainingResult]):
+class TrainingKind(JobKind["TrainingSpecification", TrainingResult]):
     """Its tasks are `training_games` and `training_fit` in `plyworks_workers.tasks`."""
 
-    specification = TrainingSpecification
     result = TrainingResult
     how_to_extend = "write its weights with `plyworks weights`, and give them to `train --weights`"
+
+    @property
+    def specification(self) -> type[TrainingSpecification]:
+        from plyworks.kinds.training.specification import TrainingSpecification
+
+        return TrainingSpecification
 
     def prepare(self, spec: TrainingSpecification) -> Submission:
         from plyworks.kinds.training.submission import prepare

@@ -1,24 +1,33 @@
 """The kind `tune`: SPSA over a player's options."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plyworks.jobs.kind import Download, JobKind
-from plyworks.jobs.planner import Planner
-from plyworks.kinds.tuning.specification import TuneSpecification
-from plyworks.present.blocks import Block
 from plyworks.results import TuneResult
-from plyworks.store.jobs import JobRecord, JobStore, Submission
-from plyworks.store.ledger import Ledger
+
+if TYPE_CHECKING:
+    from plyworks.jobs.planner import Planner
+    from plyworks.kinds.tuning.specification import TuneSpecification
+    from plyworks.present.blocks import Block
+    from plyworks.store.jobs import JobRecord, JobStore, Submission
+    from plyworks.store.ledger import Ledger
 
 
-class TuneKind(JobKind[TuneSpecification, TuneResult]):
+class TuneKind(JobKind["TuneSpecification", TuneResult]):
     """Its tasks are `games` in `plyworks_workers.tasks`."""
 
-    specification = TuneSpecification
     result = TuneResult
     how_to_extend = "start a tune from the openbench lines of its result"
+
+    @property
+    def specification(self) -> type[TuneSpecification]:
+        from plyworks.kinds.tuning.specification import TuneSpecification
+
+        return TuneSpecification
 
     def prepare(self, spec: TuneSpecification) -> Submission:
         from plyworks.kinds.tuning.submission import prepare
