@@ -15,6 +15,7 @@ from plyworks_engine.games import is_built_in, open_game
 from plyworks_workers.players.settings import is_outside
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
+from plyworks_workers.tournaments import stored
 from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup, migrated
 from plyworks_workers.tournaments.stored import StoredGame
 
@@ -34,8 +35,8 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     _require_sense(store, job, extension)
     setup: Setup = store.read_part(job.id, "input", SETUP)
     before, old_tables = Schedule(*setup["schedule"]), setup["tables"]
-    stored = store.redis.hscan_iter(keys.job(job.id, "input"), count=10)
-    inputs = {name.decode(): it for name, it in sorted(stored)}
+    found = store.redis.hscan_iter(keys.job(job.id, "input"), count=10)
+    inputs = {name.decode(): it for name, it in sorted(found)}
     inputs = {
         name: it for name, it in inputs.items() if not name.startswith(stored.INHERITED_PREFIX)
     }
