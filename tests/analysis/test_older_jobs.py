@@ -18,7 +18,7 @@ def older_job(cluster, changes=None, **fields):
     job.result()
     store = JobStore(cluster.redis())
     settings = store.read(job.id).settings | (changes or {})
-    del settings["fingerprint"]
+    settings["fingerprint"] = None
     stored = store.redis.hgetall(keys.job(job.id)) | {b"settings": records.pack(settings)}
     return store, JobRecord(job.id, stored)
 

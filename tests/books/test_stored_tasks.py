@@ -6,6 +6,7 @@ import msgpack
 import pytest
 
 from plyworks.books.verification import verify
+from plyworks.store.migrate import migrate
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from tests.support.reference import DATA
@@ -19,6 +20,7 @@ def finish(rig, name):
     for command in SAMPLE[name]["commands"]:
         rig.redis.execute_command(*command)
     assert rig.redis.hlen(keys.job(job_id, "results")) == 1
+    migrate(rig.redis)
     rig.lead()
     rig.drain()
     job = rig.store.read(job_id)
@@ -42,6 +44,5 @@ def test_a_tournament_is_finished(rig):
 
 def test_new_tasks_have_named_fields(rig):
     job_id = rig.start("kamisado", positions=5, nodes=300)
-    task, *_ = map(records.unpack, rig.redis.hvals(keys.job(job_id, "tasks")))
-    assert task["budget"]["nodes"] == 300
-    assert task["orders"][0]["root"] == 0
+    tasks = list(map(records.unpack, rig.redis.hvals(keys.job(job_id, "tasks"))))
+    assert {(it["budget"]["nodes"], it["orders"][0]["root"]) for it in tasks} == {(300, 0)}

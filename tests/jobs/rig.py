@@ -64,7 +64,11 @@ class Rig:
         """Each search gets its own number as its score, and costs one node."""
         numbers = [stored["number"] for stored in task["searches"]]
         answers = [Answer(n, Finding(n, (), 1, None, None, 1, True), 0, False) for n in numbers]
-        result = {"nodes": len(answers), "answers": answers, "seconds": seconds}
+        result = {
+            "nodes": len(answers),
+            "answers": [it._asdict() for it in answers],
+            "seconds": seconds,
+        }
         return lease.commit(result, 0.001)
 
     def work(self):

@@ -6,10 +6,12 @@ from random import Random
 import pytest
 
 from plyworks import ClusterError, InputError, kinds
-from plyworks.kinds.analysis.stored import BY_CHUNK, CHUNK
+from plyworks.kinds.analysis.stored import CHUNK
 from plyworks.store import jobs
+from plyworks.store.migrate import migrate
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
+from tests.release.redis_sample import as_format_1
 
 SIZE = 6 * CHUNK + 1
 
@@ -37,7 +39,7 @@ def test_a_page_reads_only_its_own_chunk(rig):
         assert page(rig, job_id, start, stop) == list(range(SIZE))[start:stop]
 
     for part, own in [("input", ["entries:1"]), ("output", map(str, range(CHUNK, 2 * CHUNK)))]:
-        others = {it.decode() for it in rig.redis.hkeys(keys.job(job_id, part))} - {*own, BY_CHUNK}
+        others = {it.decode() for it in rig.redis.hkeys(keys.job(job_id, part))} - {*own}
         rig.redis.hset(keys.job(job_id, part), mapping=dict.fromkeys(others, "unreadable"))
     assert page(rig, job_id, CHUNK, 2 * CHUNK) == list(range(CHUNK, 2 * CHUNK))
 
@@ -45,10 +47,12 @@ def test_a_page_reads_only_its_own_chunk(rig):
 def test_an_older_job_whose_outputs_span_chunks_is_paged_too(rig):
     job_id = rig.submit(2 * CHUNK + 1)
     finish_unevenly(rig, Random(2))
-    found = [it for name, output in rig.store.outputs(job_id) if name != BY_CHUNK for it in output]
+    found = [it for _, output in rig.store.outputs(job_id) for it in output]
     rig.redis.delete(keys.job(job_id, "output"))
     for output in (found[::2], found[1::2]):
         rig.redis.hset(keys.job(job_id, "output"), output[0][0], records.pack(output))
+    as_format_1(rig.redis, job_id)
+    migrate(rig.redis)
     assert page(rig, job_id, CHUNK - 2, 2 * CHUNK + 1) == list(range(CHUNK - 2, 2 * CHUNK + 1))
 
 

@@ -22,7 +22,7 @@ def long_search(rig, priority=0):
     rig.step()
     lease, _ = rig.claim(rig.mailbox.messages.pop())
     assert lease.name.job == job
-    lease.commit({"nodes": 1, "answers": [Answer(0, SO_FAR, 0, True)], "seconds": 0}, 0)
+    lease.commit({"nodes": 1, "answers": [Answer(0, SO_FAR, 0, True)._asdict()], "seconds": 0}, 0)
     rig.step()
     return job
 

@@ -10,7 +10,6 @@ from plyworks.cli.main import app
 from plyworks.jobs.option_help import keys_of
 from plyworks.kinds import KINDS
 from plyworks.submitting.tournament_file import submit_tournament
-from plyworks_workers.queue import keys
 from tests.support.specifications import BOOK, BRIEF, SELFPLAY, TOURNAMENT
 from tools.option_tables import DOCS, with_current_tables
 
@@ -107,12 +106,10 @@ def test_a_stored_job_gives_its_model_back(rig, specification):
     )
 
 
-def test_a_key_tells_options_apart_and_still_finds_a_job_of_the_first_release(rig):
+def test_a_key_tells_options_apart(rig):
     submission = prepare(BRIEF)
     job_id = rig.store.submit(submission, 0, "mine")
     submission.settings["options"]["depth"] += 1
     with pytest.raises(InputError, match="a different job"):
         rig.store.submit(submission, 0, "mine")
-    # That release's digest is one SHA-256, of everything but the options.
-    rig.redis.hset(keys.job(job_id), "digest", rig.redis.hget(keys.job(job_id), "digest")[:64])
     assert rig.store.submit(prepare(BRIEF), 0, "mine") == job_id

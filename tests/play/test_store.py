@@ -66,9 +66,8 @@ def test_a_game_goes_a_week_after_its_last_move_and_has_no_expiry_that_invites_e
     sessions.add(old := Duel.ladder(0))
     sessions.add(live := Duel.ladder(0))
     sessions.redis.zincrby("plyworks:play:duels", -1000 * (KEPT_SECONDS + 7_200), old.id)
-    sessions.redis.expire(key := f"plyworks:play:duel:{live.id}", KEPT_SECONDS)  # As 0.1.0 did.
     sessions.update(Duel, live.id, Duel.resign)
-    assert sessions.redis.ttl(key) == -1
+    assert sessions.redis.ttl(f"plyworks:play:duel:{live.id}") == -1
     with pytest.raises(UnknownSessionError):
         sessions.read(Duel, old.id)
 

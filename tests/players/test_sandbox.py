@@ -5,7 +5,6 @@ import os
 import shutil
 import socket
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ import pytest
 from plyworks import Client
 from plyworks.kinds.tournament.extension import extend
 from plyworks.kinds.tournament.specification import TournamentExtension
+from plyworks.store.migrate import migrate
 from plyworks.submitting.bot_checks import check_tournament_bots
 from plyworks.web.local_keys import marked_as_sent
 from plyworks_workers.host.environment import (
@@ -25,9 +25,10 @@ from plyworks_workers.players.outside import launching, permission
 from plyworks_workers.players.shipped.retention import forget_deleted_jobs
 from plyworks_workers.protocol import records
 from plyworks_workers.queue.task_store import RedisTaskStore
-from plyworks_workers.tournaments.schedule import SETUP, migrated
+from plyworks_workers.tournaments.schedule import SETUP
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON, RANDOM, bot, needs_sandbox
 from tests.players.test_shipping import folder, job, own_builds, prepared  # noqa: F401
+from tests.release.redis_sample import as_format_1
 from tests.support.clusters import eventually
 from tests.support.repositories import commit
 from tests.support.servers import serving
@@ -136,17 +137,15 @@ def test_a_job_from_before_sandboxes_still_downloads_and_new_players_get_one(
     with socket.create_server(("127.0.0.1", 0)) as server:
         fetch = f"import socket; socket.create_connection({server.getsockname()})"
         keys = {"build": [*PYTHON, "-c", fetch], "command": [*PYTHON, "source.py"]}
-        new = prepared(source=folder, **keys)
-        setup = records.unpack(new.inputs[SETUP])
-        assert migrated(setup) == setup
-        del setup["sandboxes"], setup["distinct_openings"]
-        old = replace(new, inputs=new.inputs | {SETUP: records.pack(setup)})
-        played = stage.finish(stage.store.submit(old, 0, None))
+        job_id = stage.store.submit(prepared(source=folder, **keys), 0, None)
+        as_format_1(stage.redis, job_id)
+        migrate(stage.redis)
+        played = stage.finish(job_id)
         assert is_clean(played)
 
     added = job(source=folder, name="added")["players"][-1]
     extension = extend(stage.store, played.job, TournamentExtension(add=[added]))
-    players = migrated(records.unpack(extension.inputs[SETUP]))["players"]
+    players = records.unpack(extension.inputs[SETUP])["players"]
     assert [it.get("sandbox") for it in players[2:]] == [False, None]
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgpack
 
+from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from tests.support.clusters import cluster_in, eventually
 from tests.support.reference import DATA, cases
@@ -60,6 +61,22 @@ def restore(redis, name):
             transaction.execute_command(*command)
         transaction.execute()
     return sample
+
+
+def as_format_1(redis, job_id):
+    """Takes from a new job what format 2 added to it, for cases that no sample has."""
+
+    def rewrite(key, name, *dropped):
+        if stored := redis.hget(key, name):
+            kept = {k: it for k, it in records.unpack(stored).items() if k not in dropped}
+            redis.hset(key, name, msgpack.packb((1, kept)))
+
+    rewrite(keys.job(job_id), "settings", "fingerprint", "programs", "has_closing_match")
+    rewrite(
+        keys.job(job_id, "input"), "setup", "distinct_openings", "fair_for_three", "pi2c_setups"
+    )
+    redis.hdel(keys.job(job_id), "fingerprint")
+    redis.set(keys.FORMAT, 1)
 
 
 def _commands(redis):

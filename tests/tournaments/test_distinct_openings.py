@@ -22,7 +22,7 @@ SELFPLAY = {"game": "kamisado", "games": 150, "depth": 1, "random_plies": 1}
 def maker(kind, fields, cache=None, without=None):
     job = kinds.prepare(kind, fields)
     setup = records.unpack(job.inputs[SETUP])
-    setup.pop(without, None)
+    setup |= {without: False} if without else {}
     game = open_game(Variant(*job.settings["variant"]))
     return Openings(game, setup, lambda name: records.unpack(job.inputs[name]), cache)
 

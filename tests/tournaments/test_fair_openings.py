@@ -71,6 +71,6 @@ def test_no_seat_loses_a_piece_before_it_has_chosen(kind, fields):
 
 def test_a_job_that_was_stored_earlier_keeps_its_openings():
     setup = setup_of("tournament", seats=3, players=movers(3))
-    del setup["fair_for_three"]
+    setup["fair_for_three"] = False
     assert any(can_cost_a_piece(it.position) for it in openings(setup, 25))
-    assert "fair_for_three" not in setup_of("tournament", players=movers(2))
+    assert not setup_of("tournament", players=movers(2))["fair_for_three"]

@@ -1,10 +1,12 @@
-"""A job that release 0.1.0 took with a key is still the same job when it is sent again."""
+"""A tournament that format 1 stored with a key is still the same job when it is sent again."""
 
 import pytest
 
 from plyworks import kinds
+from plyworks.store.migrate import migrate
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys
+from tests.release.redis_sample import as_format_1
 
 PLAYERS = [
     {"name": "a", "depth": 2},
@@ -18,28 +20,21 @@ def prepared(**fields):
     return kinds.prepare("tournament", {"game": "kamisado", "rules": "official", **fields})
 
 
-# The digests are those that 0.1.0 stored.
 @pytest.mark.parametrize(
-    ("fields", "digest"),
+    "fields",
     [
-        (
-            {"players": PLAYERS},
-            "c7f79de951b7ffac80d223f5cf6b24a1d3511c4c15840ad277ab9a4e0f21b5ec",
-        ),
-        (
-            {"players": PLAYERS[:2], **LISTED},
-            "ae69696c9f8c5e541827acdb19123e0e7055628d0264fe9521145310d0325ec2",
-        ),
-        (
-            {"players": PLAYERS, **LISTED, "shuffle": True, "format": "gauntlet"},
-            "37835e8c014c868424876753ca78ebfd55fbc4dd03de993aa1e68ba1c4666480",
-        ),
+        {"players": PLAYERS},
+        {"players": PLAYERS[:2], **LISTED},
+        {"players": PLAYERS, **LISTED, "shuffle": True, "format": "gauntlet"},
+        {"players": [PLAYERS[0], {"name": "team", "address": "127.0.0.1:1"}], "log": True},
     ],
 )
-def test_a_tournaments_key_still_matches(stage, fields, digest):
+def test_a_tournaments_key_still_matches(stage, fields):
     store = stage.store
     job_id = store.submit(prepared(**fields), 0, "nightly")
-    store.redis.hset(keys.job(job_id), "digest", digest)
+    store.redis.hset(keys.job(job_id), "digest", "that of format 1")
+    as_format_1(store.redis, job_id)
+    migrate(store.redis)
     assert store.submit(prepared(**fields), 0, "nightly") == job_id
     with pytest.raises(InputError, match="key"):
         store.submit(prepared(**fields, seed=2), 0, "nightly")

@@ -30,8 +30,8 @@ def test_a_job_with_a_pi2c_bot_starts_from_those(cluster, tmp_path):
 
 
 def test_other_jobs_and_those_stored_earlier_keep_the_free_shuffle():
-    def starts(job):
-        openings = Openings(KAMISADO, records.unpack(job.inputs[SETUP]), {}.get)
+    def starts(job, **changes):
+        openings = Openings(KAMISADO, records.unpack(job.inputs[SETUP]) | changes, {}.get)
         return [openings.get(number, (0, 1)).start for number in range(5)]
 
     def prepared(*players):
@@ -42,7 +42,7 @@ def test_other_jobs_and_those_stored_earlier_keep_the_free_shuffle():
     assert starts(prepared({"name": "engine", "depth": 1})) == shuffled
     job = prepared({"name": "team", "address": "127.0.0.1:1"})
     assert set(starts(job)) <= DEALT
-    assert starts(job.core) == shuffled  # As the last release stored it.
+    assert starts(job, pi2c_setups=False) == shuffled  # As the migration leaves it.
 
 
 def test_more_pairs_than_setups_still_begin_from_them_and_differ():

@@ -91,7 +91,7 @@ def test_a_summary_keeps_typed_names_and_gives_endings_and_prices(stage):
 def test_a_key_stands_for_the_armies_however_they_are_typed():
     fields = {"game": "specdescent", "depth": 1}
     jobs = [kinds.prepare("tournament", fields | {"armies": [it, "RBB"]}) for it in ("NRR", "RRN")]
-    assert jobs[0].digest()[:64] == jobs[1].digest()[:64]
+    assert jobs[0].digest() == jobs[1].digest()
 
 
 def test_unequal_players_say_nothing_of_their_armies(stage):

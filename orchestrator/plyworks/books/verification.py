@@ -185,7 +185,7 @@ def _check_move(searched: int, stored: int, due: int | None, is_weaker: bool, mo
     """Checks a move's values. `due` is its value by the rules or by the next entry, if known."""
     if due is not None and values.contradict(searched, due):
         raise _Fault("the move's proved value contradicts that of the position after it", move)
-    # Release 0.1.0 let a weaker search's estimate in.
+    # A book of format 1 may hold the estimate of a weaker search.
     allowed = [
         searched if due is None else values.backed_up(searched, due, it)
         for it in (is_weaker, False)

@@ -9,8 +9,8 @@ from functools import cached_property
 from plyworks.cluster.home import Home
 from plyworks.cluster.local import LocalCluster
 from plyworks.inputs.text_files import FilePath, read_text
-from plyworks.store.health import require_known_layout
 from plyworks.store.jobs import JobStore
+from plyworks.store.migrate import migrate
 from plyworks_engine.errors import InputError
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress, explaining
@@ -64,7 +64,7 @@ class Access:
             explaining(self.address),
             starts.in_use(self._store.redis) if starts else nullcontext(),
         ):
-            require_known_layout(self._store.redis)
+            migrate(self._store.redis)
             yield self._store
 
     @contextmanager

@@ -17,7 +17,8 @@ from plyworks.cluster.layout import check_ray_address, parse_listen, require_ray
 from plyworks.cluster.local import LocalCluster
 from plyworks.cluster.parts import TEND_SECONDS, create_supervisor, leading_parts, worker_parts
 from plyworks.cluster.supervisor import Supervisor
-from plyworks.store.health import require_known_layout, require_sound_setup, risk
+from plyworks.store.health import require_sound_setup, risk
+from plyworks.store.migrate import migrate_when_free
 from plyworks_engine.errors import InputError
 from plyworks_engine.system.cores import usable_cores
 from plyworks_workers.backends import BackendName
@@ -115,8 +116,8 @@ def _join(url: str | None, password_file: str | None) -> tuple[RedisAddress, Mem
         )
     connection = address.connect()
     with explaining(address):
-        require_known_layout(connection)
         require_sound_setup(connection, address)
+        migrate_when_free(connection)
         if warning := risk(connection, address):
             _log.warning("warning: %s", warning)
     return address, Members(connection)

@@ -34,7 +34,6 @@ class Traits(TypedDict, total=False):
 
     metavar: str  # What stands for its value in a command's help.
     group: str  # Its heading there.
-    alias: str  # A second name for the command's option.
     usual: float | str  # What applies without it, where that is not simply its default.
     suggested: float  # What the page offers, where it has no default.
     # It holds a file, whose path its owner may give.
@@ -133,9 +132,7 @@ class Queueing(Specification):
 
     priority: Annotated[int, Field(ge=-100, le=100)] = option("Higher goes first.", 0, group="Job")
     key: Annotated[str, Field(min_length=1, max_length=200)] | None = option(
-        "Submitting again with the same key gives the same job.",
-        group="Job",
-        alias="idempotency-key",
+        "Submitting again with the same key gives the same job.", group="Job"
     )
 
 
@@ -164,9 +161,9 @@ class GameSpecification(Specification):
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any]) -> Self:
-        """A stored job's model. Release 0.1.0 kept no options."""
+        """The specification of a stored job, without its positions and files."""
         variant = dict(zip(Where._fields, settings["variant"], strict=False))
-        return cls.check(variant | settings.get("options", {}))
+        return cls.check(variant | settings["options"])
 
 
 def require_known_keys(given: Iterable[object], known: Iterable[str]) -> None:

@@ -27,7 +27,7 @@ def with_fingerprint(submission: Submission) -> Submission:
 
 def change_since(settings: Mapping[str, Any]) -> str | None:
     """How the game or its shipped weights differ here from those that a job was submitted with."""
-    if "fingerprint" not in settings:
+    if settings.get("fingerprint") is None:
         return None
     then, now = Fingerprint.parse(settings["fingerprint"]), _as_installed(settings)
     return None if then == now else difference(then, now)

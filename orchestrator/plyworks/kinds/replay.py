@@ -19,7 +19,6 @@ from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
 from plyworks_workers.players.settings import is_timed
-from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 from plyworks_workers.tournaments.stored import unpack_run
 
@@ -75,7 +74,7 @@ class ReplayPlanner(Planner):
 
         if "failure" in result:
             raise JobFailure(result["failure"])
-        (replayed,) = unpack_run(records.load(Run, result["runs"][0]).packed)
+        (replayed,) = unpack_run(Run(**result["runs"][0]).packed)
         games = [document(self._settings, self._index, it) for it in (self._original, replayed)]
         if self._settings["has_own_roster"]:
             games = [it | {"roster_text": self._settings["variant"][2]} for it in games]

@@ -16,8 +16,8 @@ from plyworks.scheduler.game_versions import GameOutdated
 from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.scheduler.leadership import Lapsed, Leadership
 from plyworks.store.fence import Deposed, Rewound
-from plyworks.store.health import require_known_layout
 from plyworks.store.jobs import JobStore
+from plyworks.store.migrate import migrate
 from plyworks.store.settings import read_settings
 from plyworks_engine.games.installation import Installation
 from plyworks_workers.backends import Backend, BackendChoice, open_backend
@@ -80,7 +80,7 @@ class Orchestrator:
 
     def _stand_by_or_lead(self) -> None:
         try:
-            require_known_layout(self._redis)
+            migrate(self._redis)
             if self._backend is None:
                 self._backend = open_backend(self._choice, self._address, kinds.run_task)
                 # Only now: until here SIGTERM may end us at once, and Ray sets a handler too.
@@ -145,7 +145,7 @@ class Orchestrator:
         while True:
             time.sleep(_RETENTION_SECONDS)
             with suppress(redis.RedisError, ClusterError):  # The main loop reports these.
-                require_known_layout(self._redis)
+                migrate(self._redis)
                 self._store.forget_uploads()
                 settings = read_settings(self._redis)
                 self._store.delete_expired(settings["keep_days"], settings["keep_jobs"])

@@ -5,8 +5,6 @@ import re
 import redis
 
 from plyworks_workers.errors import ClusterError
-from plyworks_workers.protocol import records
-from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import (
     CANNOT_SAVE,
     IS_A_REPLICA,
@@ -17,10 +15,6 @@ from plyworks_workers.queue.connection import (
 )
 
 _DENIED = "info_denied"
-
-
-def require_known_layout(connection: Redis) -> None:
-    records.require_known_format(int(connection.get(keys.FORMAT) or records.FORMAT))
 
 
 def server_facts(connection: Redis) -> dict[str, object]:

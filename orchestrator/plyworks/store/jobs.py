@@ -1,9 +1,10 @@
 """Jobs as clients see them: submitting, reading, controlling and deleting."""
 
 import hashlib
+import json
 import re
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -27,6 +28,8 @@ _JOB_ID = re.compile(r"[0-9a-f]{12}")
 _DELETED_AT_ONCE = 100
 _LOAD_BYTES = 4 * 2**20
 _LOAD_ARGUMENTS = 4_000  # Lua unpacks no more than 8,000.
+# The first two only say how the job was typed, and the others make up the fingerprint.
+_NOT_IN_DIGEST = ("input_notes", "names", "programs", "listed_bots", "fingerprint")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,6 @@ class Submission:
     total: int
     settings: dict[str, Any]  # What its planner and its report need to know.
     inputs: dict[str, bytes]  # Records, read one at a time.
-    core: "Submission | None" = None  # What its key stands for, where that is not all of it.
 
     def noting(self, notes: Sequence[str]) -> "Submission":
         """With remarks on how its input was read, which its result will give."""
@@ -47,16 +49,17 @@ class Submission:
         return self
 
     def digest(self) -> str:
-        # The options are digested apart, since release 0.1.0 stored none: its keys still match.
-        others, inputs = dict((self.core or self).settings), (self.core or self).inputs
-        for name in ("input_notes", "programs", "listed_bots", "fingerprint"):
-            others.pop(name, None)
-        options = hashlib.sha256(records.pack(others.pop("options", {})))
-        digest = hashlib.sha256(records.pack(others))
-        for chunk in inputs.values():
-            digest.update(chunk)
-        fingerprint: str = self.settings.get("fingerprint", "")
-        return digest.hexdigest() + options.hexdigest() + fingerprint
+        return digest_of(self.kind, self.settings, sorted(self.inputs.items()))
+
+
+def digest_of(kind: str, settings: Mapping[str, Any], inputs: Iterable[tuple[str, bytes]]) -> str:
+    """With the fingerprint, this is what an idempotency key stands for. Sort the inputs by name."""
+    essential = {name: it for name, it in settings.items() if name not in _NOT_IN_DIGEST}
+    digest = hashlib.sha256(json.dumps([kind, essential], sort_keys=True, default=repr).encode())
+    for name, record in inputs:
+        digest.update(f"{name} {len(record)} ".encode())
+        digest.update(records.content(record))
+    return digest.hexdigest()
 
 
 class JobRecord:
@@ -116,6 +119,7 @@ class JobStore:
             "total": str(submission.total),
             "priority": str(priority),
             "settings": records.pack(submission.settings),
+            "fingerprint": submission.settings.get("fingerprint") or "",
         }
         job_id = secrets.token_hex(6)
         *ahead, last = _in_loads(submission.inputs)
@@ -144,6 +148,12 @@ class JobStore:
             raise InputError(
                 f"the key {idempotency_key!r} belongs to job {detail.decode()}, which is a "
                 "different job: use another key, or delete that job"
+            )
+        if verdict == b"unverified":
+            raise InputError(
+                f"the key {idempotency_key!r} belongs to job {detail.decode()}, which an earlier "
+                "release stored and which cannot be shown to be the same job: see `plyworks "
+                f"status {detail.decode()}`, and use another key if you want a new job"
             )
         if verdict == b"full":
             raise ClusterError(

@@ -85,7 +85,6 @@ def model_options(
         text = key.text + (f" The default is {key.default}." if key.default else "")
         option = typer.Option(
             f"{key.flag}/--no-{key.flag[2:]}" if is_on else key.flag,
-            *([f"--{key.schema['x-alias']}"] if "x-alias" in key.schema else []),
             metavar=key.metavar,
             help=(texts or {}).get(key.name, text),
             rich_help_panel=key.schema.get("x-group", panel),

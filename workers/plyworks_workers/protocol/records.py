@@ -1,18 +1,12 @@
 """Every structured value in Redis is a msgpack pair: the format's version, then the value."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgpack
 
 from plyworks_workers.errors import ClusterError
 
-FORMAT = 1
-
-# A named tuple's `_asdict()`. Packed as it is, it would lose its names, as 0.1.0's tasks did.
-Fields = Mapping[str, Any] | Sequence[Any]
-
-_T = TypeVar("_T")
+FORMAT = 2
 
 
 def pack(value: object) -> bytes:
@@ -26,8 +20,14 @@ def unpack(record: bytes) -> Any:
     return value
 
 
-def load(kind: Callable[..., _T], fields: Fields) -> _T:
-    return kind(**fields) if isinstance(fields, Mapping) else kind(*fields)
+def is_current(record: bytes) -> bool:
+    """Whether the present format wrote it. A migration rewrites only the records that change."""
+    return record[1] == FORMAT
+
+
+def content(record: bytes) -> memoryview:
+    """The packed value without its version, for a digest that outlasts a migration."""
+    return memoryview(record)[2:]
 
 
 def require_known_format(version: int) -> None:

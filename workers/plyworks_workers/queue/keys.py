@@ -3,7 +3,7 @@
 PREFIX = "plyworks:"
 
 FORMAT = PREFIX + "format"
-SETTINGS = PREFIX + "settings"
+SETTINGS = PREFIX + "config"
 JOBS = PREFIX + "jobs"
 ACTIVE = PREFIX + "active"
 ENDED = PREFIX + "ended"

@@ -8,7 +8,6 @@ from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Mode
 from plyworks_workers.books.entry import Budget
 from plyworks_workers.books.valuing import Valued, Valuer
-from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 
 # After this long a task starts no further position, so that other jobs get their turn.
@@ -30,9 +29,9 @@ class Expansion(NamedTuple):
 class EntriesTask(TypedDict):
     type: Literal["book_entries"]
     variant: Variant
-    budget: records.Fields  # A `Budget`.
+    budget: dict[str, Any]  # A `Budget`.
     mode: Mode
-    orders: list[records.Fields]  # Each an `Expansion`.
+    orders: list[dict[str, Any]]  # Each an `Expansion`.
     # A single expansion can be split: a task values one `part` of its moves, and a last task
     # gets those parts as `valued`.
     part: NotRequired[int]
@@ -53,8 +52,8 @@ def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
     game = open_game(Variant(*task["variant"]))
     entries = []
     with escalating_engine(context) as engine:
-        valuer = Valuer(engine, records.load(Budget, task["budget"]), task["mode"])
-        for expansion in (records.load(Expansion, stored) for stored in task["orders"]):
+        valuer = Valuer(engine, Budget(**task["budget"]), task["mode"])
+        for expansion in (Expansion(**stored) for stored in task["orders"]):
             position = game.parse_position(expansion.position)
             if expansion.move is not None:
                 position = position.after(position.parse_move(expansion.move))
@@ -66,7 +65,7 @@ def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
                     "nodes": sum(it.nodes for it in part),
                     "valued": [it._asdict() for it in part],
                 }
-            valued = [records.load(Valued, it) for it in task.get("valued", ())]
+            valued = [Valued(**it) for it in task.get("valued", ())]
             entry = valuer.entry(position, expansion.effort, valued)
             context.raise_if_stopped()
             if entry.key != expansion.key:

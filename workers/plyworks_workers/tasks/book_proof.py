@@ -8,7 +8,6 @@ from plyworks_engine.games import open_game
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.strategy import OutOfReachError, Strategist
-from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 
 SLICE_SECONDS = 0.4
@@ -35,15 +34,15 @@ class ProofTask(TypedDict):
     type: Literal["book_proof"]
     variant: Variant
     proof_nodes: int
-    goals: list[records.Fields]  # Each a `Goal`.
+    goals: list[dict[str, Any]]  # Each a `Goal`.
 
 
 class ProofResult(TypedDict):
     nodes: int
     started: int  # How many of the goals, from the first.
-    verdicts: list[records.Fields]  # Each a `Verdict`.
+    verdicts: list[dict[str, Any]]  # Each a `Verdict`.
     entries: list[Any]
-    uncovered: list[records.Fields]  # Goals: the positions that those entries lead to.
+    uncovered: list[dict[str, Any]]  # Goals: the positions that those entries lead to.
     out_of_reach: str | None
 
 
@@ -61,7 +60,7 @@ def _cover(task: ProofTask, strategist: Strategist, context: TaskContext) -> Pro
     entries: dict[str, Entry] = {}
     stack: list[tuple[Position, int]] = []
     verdicts, started, deadline, out_of_reach = [], 0, None, None
-    goals = [records.load(Goal, stored) for stored in task["goals"]]
+    goals = [Goal(**stored) for stored in task["goals"]]
     try:
         while (stack or started < len(goals)) and (not deadline or time.monotonic() < deadline):
             if not stack:

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, cast
 
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
@@ -29,7 +29,6 @@ from plyworks_workers.tournaments.schedule import (
     SETUP,
     Schedule,
     Setup,
-    migrated,
     seated,
 )
 from plyworks_workers.tournaments.spsa import Spsa, opening_of
@@ -61,7 +60,7 @@ class Run(NamedTuple):
 
 class GamesResult(TypedDict):
     nodes: int
-    runs: list[records.Fields]  # Each a `Run`. They hold the first so many games.
+    runs: list[dict[str, Any]]  # Each a `Run`. They hold the first so many games.
     played: int
     inherited: NotRequired[int]  # How many of the played games were inherited.
     notices: NotRequired[list[str]]
@@ -92,7 +91,7 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
             runner.keep_bots()
         nodes, notices = batch.nodes + runner.nodes, runner.notices
     context.raise_if_stopped()
-    packed: list[records.Fields] = [Run(first, pack_run(games))._asdict() for first, games in runs]
+    packed: list[dict[str, Any]] = [Run(first, pack_run(games))._asdict() for first, games in runs]
     return {
         "nodes": nodes,
         "runs": packed,
@@ -162,7 +161,7 @@ class _Batch:
             self.nodes += searched
         else:
             seed = setup["seed"] << 40 | index
-            if setup.get("seeds_by_table"):
+            if setup["seeds_by_table"]:
                 seed = self._schedule.seed(setup["seed"], fixture, contestants)
             keeps_log = setup.get("log", False)
             # A game that repeats exactly keeps no times, so that its record does too.
@@ -195,7 +194,7 @@ def _port_clash(context: TaskContext, job_id: str) -> str:
 
 @lru_cache(maxsize=4)
 def _setup(store: TaskStore, job_id: str) -> Setup:
-    return migrated(_read_input(store, job_id, SETUP))
+    return cast(Setup, _read_input(store, job_id, SETUP))
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,6 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Report
-from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.teams import Question, Team
 from plyworks_workers.teams.membership import answer, joining
@@ -23,14 +22,14 @@ _REPORTS_A_SECOND = 200  # From a whole team.
 class MemberTask(TypedDict):
     type: Literal["member"]
     variant: Variant
-    team: records.Fields  # A `Team`.
-    question: records.Fields  # A `Question`.
+    team: dict[str, Any]  # A `Team`.
+    question: dict[str, Any]  # A `Question`.
     keeps_table: bool  # Whether a later job may want to go on from this one.
 
 
 def run(task: MemberTask, context: TaskContext) -> dict[str, Any]:
     """The result has `nodes`, and a `finding` or a `refusal`. So has each report."""
-    team, question = records.load(Team, task["team"]), records.load(Question, task["question"])
+    team, question = Team(**task["team"]), Question(**task["question"])
     position = open_game(Variant(*task["variant"])).parse_position(question.position)
     engine = context.engine()
     engine.prepare(position, question.mode)

@@ -2,12 +2,11 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Limits, Mode, Report
-from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.proofs import Subject
 from plyworks_workers.protocol.teams import entries_to_save, save_table
@@ -40,30 +39,23 @@ class Answer(NamedTuple):
     seconds: float
     outran: bool  # The task's budget ended it, and not one of its own limits.
 
-    @classmethod
-    def load(cls, stored: records.Fields) -> "Answer":
-        answer = records.load(cls, stored)
-        return answer._replace(finding=Finding.load(answer.finding))
-
 
 class SearchesTask(TypedDict):
-    """Release 0.1.0's tasks lack the keys that are not required."""
-
     type: Literal["searches"]
     variant: Variant
-    job: NotRequired[str]
+    job: str
     fresh_job: str | None
     mode: Mode
-    lines: NotRequired[int]
+    lines: int
     budget: int  # Nodes for each search.
-    is_awaited: NotRequired[bool]  # Whether idle workers would join a team at once.
+    is_awaited: bool  # Whether idle workers would join a team at once.
     slice: float  # After so many seconds no further search starts, so that other jobs get a turn.
-    searches: list[records.Fields]  # Each a `Search`.
+    searches: list[dict[str, Any]]  # Each a `Search`.
 
 
 class SearchesResult(TypedDict):
     nodes: int
-    answers: list[records.Fields]  # An `Answer` for each of the first so many searches.
+    answers: list[dict[str, Any]]  # An `Answer` for each of the first so many searches.
 
 
 class _Outgrown(Exception):
@@ -74,10 +66,10 @@ class _Outgrown(Exception):
 def run(task: SearchesTask, context: TaskContext) -> SearchesResult:
     deadline = time.monotonic() + task["slice"]
     game, mode = open_game(Variant(*task["variant"])), task["mode"]
-    searches = [records.load(Search, stored) for stored in task["searches"]]
+    searches = [Search(**stored) for stored in task["searches"]]
     positions = [game.parse_position(search.position) for search in searches]
     subjects = []
-    if mode != "score" and task.get("lines", 1) == 1:
+    if mode != "score" and task["lines"] == 1:
         subjects = [Subject(p, s.seat) for p, s in zip(positions, searches, strict=True)]
         if task["fresh_job"] is None:
             context.proofs.load(subjects, mode)
@@ -123,7 +115,7 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
     if not is_compiled:
         budget = max(budget // PLAIN_NODE, 100)
     fits = search.nodes is not None and search.nodes <= budget
-    needs_a_team = search.nodes is not None or (task.get("is_awaited") and not repeatable)
+    needs_a_team = search.nodes is not None or (task["is_awaited"] and not repeatable)
     if is_compiled and not fits and needs_a_team:
         budget = max(budget // _TRIAL, 100)
 
@@ -138,7 +130,7 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
             Limits(search.depth, search.nodes if fits else budget, search.seconds),
             seat=search.seat,
             keep_tables=not repeatable,
-            lines=task.get("lines", 1) if has_lines else 1,
+            lines=task["lines"] if has_lines else 1,
             report=_stop_if_outgrown(search.depth, budget)
             if search.depth and is_compiled
             else None,
@@ -149,7 +141,7 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
     context.raise_if_stopped()
     out_of_time = search.seconds is not None and seconds >= search.seconds
     outran = not (finding.finished or fits or out_of_time)
-    if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_SAVE and "job" in task:
+    if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_SAVE:
         entries = engine.export_entries(position, entries_to_save(finding.nodes))
         save_table(context.store, f"{task['job']}:{search.number}", entries)
     return Answer(search.number, finding, seconds, outran)

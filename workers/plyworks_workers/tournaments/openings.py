@@ -28,7 +28,7 @@ class Openings:
         self._game, self._setup, self._cache = game, setup, cache
         self._read_input = lru_cache(maxsize=2)(read_input)
         is_random = setup["random_plies"] or not (setup["armies"] or setup["listed_openings"])
-        self._are_distinct = is_random and setup.get("distinct_openings")
+        self._are_distinct = is_random and setup["distinct_openings"]
         self._cached = lru_cache(maxsize=1)(self._make)
         self._sequence = lru_cache(maxsize=_KEPT_SEQUENCES)(self._begin_sequence)
 
@@ -71,7 +71,7 @@ class _RandomOpenings:
             start = self._game.start(self._armies)
         elif self._setup["listed_openings"]:
             start, moves = self._listed(number)
-        elif self._setup.get("pi2c_setups"):
+        elif self._setup["pi2c_setups"]:
             start = self._game.pi2c_setup(random)
         else:
             start = self._game.random_setup(random, Schedule(*self._setup["schedule"]).seats)
@@ -80,8 +80,8 @@ class _RandomOpenings:
             position = position.after(move)
         if not (plies := self._setup["random_plies"] + extra_turns * start.seats):
             # The PI2C runner has so few setups that a job can use them up.
-            return Opening(start.text, moves, position), self._setup.get("pi2c_setups", False)
-        is_for_three = self._setup.get("fair_for_three", False)
+            return Opening(start.text, moves, position), self._setup["pi2c_setups"]
+        is_for_three = self._setup["fair_for_three"]
         tree = None if start.rotated(1) else self._tree  # Such armies move on with each use.
         further, position = random_line(position, plies, random, is_for_three, tree)
         can_grow = len(further) == plies < LONGEST_GAME // 2

@@ -67,23 +67,11 @@ class Setup(TypedDict):
     target: int | None  # The points that win a match.
     keeps_scores: bool  # And nothing else of a move, as in self-play.
     adjudication: NotRequired[Adjudication]
-    seeds_by_table: NotRequired[bool]  # So that another player changes no game of the others.
-    fair_for_three: NotRequired[bool]  # A stored job without it keeps the openings that it had.
-    distinct_openings: NotRequired[bool]  # The same holds for this.
-    pi2c_setups: NotRequired[bool]  # And for this: random setups are the PI2C runner's.
-    sandboxes: NotRequired[bool]  # Whether shipped bots have one by default.
+    seeds_by_table: bool  # Whether a game keeps its seed when players are added.
+    distinct_openings: bool  # Whether a random opening that repeats an earlier one is drawn again.
+    fair_for_three: bool  # Whether random moves must not cost any of three seats a piece.
+    pi2c_setups: bool  # Whether random setups are those that the PI2C runner deals.
     inherited: NotRequired[list[int]]  # The chunks of its `InheritedGames`.
     tuning: NotRequired[Tuning]
     log: NotRequired[bool]
     scale_clocks: NotRequired[bool]
-
-
-def migrated(setup: Setup) -> Setup:
-    """Release 0.1.0 stored no `sandbox = false`, its default. Its jobs go on as they began."""
-    if setup.get("sandboxes"):
-        return setup
-    players = [
-        it | {"sandbox": it.get("sandbox", False)} if "source" in it else it
-        for it in setup["players"]
-    ]
-    return setup | {"players": players, "sandboxes": True}

@@ -6,12 +6,11 @@ from typing import Any
 from plyworks.jobs.planner import Batches, JobFailure, Planner, Progress
 from plyworks.kinds.analysis.shared_searches import SearchIndex, SharedSearch
 from plyworks.kinds.analysis.specification import AnalysisSpecification
-from plyworks.kinds.analysis.stored import BY_CHUNK, CHUNK, Found
+from plyworks.kinds.analysis.stored import CHUNK, Found
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding
-from plyworks_workers.protocol import records
 from plyworks_workers.protocol.proofs import ProofMemory, Subject
 from plyworks_workers.protocol.teams import Team, member_task
 from plyworks_workers.queue.task_store import RedisTaskStore
@@ -33,8 +32,6 @@ class AnalysisPlanner(Planner):
         self._chunk: tuple[int, list[Any], list[Any] | None] = (-1, [], None)
 
         plan = ledger.load_plan()
-        if not plan:
-            ledger.save_output(BY_CHUNK, True)
         fresh_batches = Batches(settings["searches"], _LARGEST_BATCH).dump()
         self._batches = Batches(**plan.pop("batches", fresh_batches))
         self._done: int = plan.pop("done", 0)
@@ -42,9 +39,6 @@ class AnalysisPlanner(Planner):
         for stored in plan.values():
             self._shared.file(SharedSearch.load(stored))
         self._changed: set[int] = set()
-        for task_id, task in list(ledger.open_tasks.items()):
-            if "split" in task:  # A piece of release 0.1.0's tree.
-                ledger.close_task(task_id)
 
     @property
     def awaits_reports(self) -> bool:
@@ -81,9 +75,9 @@ class AnalysisPlanner(Planner):
             return
 
         # Most findings are only stored again, so they are left as they came.
-        answers = [records.load(Answer, stored) for stored in result["answers"]]
+        answers = [Answer(**stored) for stored in result["answers"]]
         left = task["searches"][len(answers) :]
-        self._batches.give_back([records.load(Search, stored).number for stored in left])
+        self._batches.give_back([Search(**stored).number for stored in left])
         self._batches.note_pace(len(answers), result["seconds"])
         found = [Found(it.number, it.finding, final=True) for it in answers if not it.outran]
         for _, of_a_chunk in groupby(found, lambda it: it.search // CHUNK):
@@ -92,11 +86,13 @@ class AnalysisPlanner(Planner):
         self._done += len(found)
         for stored, answer in zip(task["searches"], answers, strict=False):
             if answer.outran:
-                search, (_, finding, seconds, _) = records.load(Search, stored), Answer.load(answer)
+                search, finding = Search(**stored), Finding.load(answer.finding)
                 if search.nodes and search.known and not search.resumes:
                     # It starts again, so it also gets the nodes that the extended job spent.
                     search = search._replace(nodes=search.nodes + Finding.load(search.known).nodes)
-                self._update(SharedSearch(search, finding, finding.nodes, seconds, result["time"]))
+                self._update(
+                    SharedSearch(search, finding, finding.nodes, answer.seconds, result["time"])
+                )
 
     def long_task(self, at_any_cost: bool) -> str | None:
         for shared in self._shared.staffed():
@@ -118,13 +114,13 @@ class AnalysisPlanner(Planner):
             is_replaced = shared.can_lose(task["id"])
             self._note_change(shared)
             return is_replaced
-        searches = [records.load(Search, stored) for stored in task["searches"]]
+        searches = [Search(**stored) for stored in task["searches"]]
         return self._batches.take_apart([search.number for search in searches])
 
     def describe(self, task: Task) -> str:
         if task["type"] == "member":
             return repr(task["question"]["position"])
-        return repr(records.load(Search, task["searches"][0]).position)
+        return repr(Search(**task["searches"][0]).position)
 
     def save(self) -> Progress:
         self.ledger.save_plan("batches", self._batches.dump())

@@ -83,7 +83,7 @@ def positions(store: JobStore, job: JobRecord, part: slice | None = None) -> _Ba
     """The result's positions, in batches of bounded size."""
     settings, stored = job.settings, StoredAnalysis(store, job)
     mode, full_width = settings["mode"], settings["full_width"]
-    lines = settings.get("options", {}).get("lines")
+    lines = settings["options"].get("lines")
     game = open_game(Variant(*settings["variant"])) if settings.get("annotated") else None
     size = max(_SEARCHES_AT_ONCE * settings["entries"] // settings["searches"], 1)
     for chunk in stored.entries(range(settings["entries"])[part or slice(None)]):
@@ -97,7 +97,7 @@ def positions(store: JobStore, job: JobRecord, part: slice | None = None) -> _Ba
 
 
 def _notation(job: JobRecord) -> Notation:
-    return read_notation(job.settings.get("options", {}).get("notation"))
+    return read_notation(job.settings["options"].get("notation"))
 
 
 def _summarising(batches: _Batches, review: _Review) -> _Batches:

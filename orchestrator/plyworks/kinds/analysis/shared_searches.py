@@ -8,7 +8,6 @@ from typing import Any
 
 from plyworks.kinds.analysis.stored import Found, Pace
 from plyworks_engine.values.findings import Finding, Mode
-from plyworks_workers.protocol import records
 from plyworks_workers.protocol.teams import Question
 from plyworks_workers.tasks.searches import Search
 
@@ -32,11 +31,7 @@ class SharedSearch:
 
     @classmethod
     def load(cls, stored: dict[str, Any]) -> SharedSearch:
-        if "strategy" in stored:  # Release 0.1.0 split a search into a tree of tasks.
-            spent, finding = stored["spent"], stored["strategy"][1]["finding"]
-            stored = {"search": stored["search"], "finding": finding, **spent}
-            stored["heard"] = stored.pop("latest_commit")
-        search, finding = records.load(Search, stored["search"]), Finding.load(stored["finding"])
+        search, finding = Search(**stored["search"]), Finding.load(stored["finding"])
         fields: dict[str, Any] = stored | {"search": search, "finding": finding}
         return cls(**fields)
 
@@ -121,8 +116,8 @@ class SharedSearch:
             state = f"a {finding.proved}, in more than {finding.depth} plies"
         else:
             state = f"nothing is forced within {finding.depth} plies"
-        crew = f"{workers} worker{'' if workers == 1 else 's'}"
-        return f"{state}, {speed:,} nodes/s on {crew}" if speed else state
+        team = f"{workers} worker{'' if workers == 1 else 's'}"
+        return f"{state}, {speed:,} nodes/s on {team}" if speed else state
 
 
 class SearchIndex:

@@ -1,7 +1,6 @@
 """An analysis's options."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -72,13 +71,6 @@ class AnalysisSpecification(GameSpecification):
         if self.positions is not None and self.moves:
             raise InputError("give either moves or a list of positions, not both").at("moves")
         return self
-
-    @classmethod
-    def restore(cls, settings: Mapping[str, Any]) -> Self:
-        """A job of release 0.1.0 has its depth, nodes and time only in its searches."""
-        older = {name: settings[name] for name in ("fresh", "review", "task_nodes")}
-        older |= {name: settings["mode"] == name for name in ("prove", "solve")}
-        return super().restore({"options": older, **settings})
 
     @property
     def mode(self) -> Mode:

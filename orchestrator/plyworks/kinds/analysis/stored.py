@@ -2,12 +2,10 @@
 
 The input has `entries:N` and `searches:N`, each a list of CHUNK items, and in a job that extends
 another also `known:N`. Each output is a list of `Found`, named by the number of its first search.
-Its searches are all of one chunk, if the job has the output BY_CHUNK.
+Its searches are all of one chunk.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from plyworks.inputs.matches import is_match_text
@@ -16,7 +14,6 @@ from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
 
 CHUNK = 500
-BY_CHUNK = "by chunk"
 
 _Item = TypeVar("_Item")
 
@@ -126,30 +123,12 @@ class StoredAnalysis:
         """What is known of these searches."""
         found: dict[int, Found] = {}
         for chunk in sorted({number // CHUNK for number in searches}):
-            if names := self._output_names(chunk):
-                for record in filter(None, self._store.read_outputs(self._job.id, names)):
-                    wanted = (it for it in records.unpack(record) if it[0] in searches)
-                    found.update((it[0], Found.load(it)) for it in wanted)
+            names = list(map(str, range(chunk * CHUNK, (chunk + 1) * CHUNK)))
+            for record in filter(None, self._store.read_outputs(self._job.id, names)):
+                wanted = (it for it in records.unpack(record) if it[0] in searches)
+                found.update((it[0], Found.load(it)) for it in wanted)
         if len(found) < len(searches):
             self._store.read(self._job.id)  # Raises if the job has been deleted meanwhile.
         if self._job.state != "running":
             return {n: it._replace(pace=None) if it.pace else it for n, it in found.items()}
         return found
-
-    def _output_names(self, chunk: int) -> list[str]:
-        if self._older_names is None:
-            return list(map(str, range(chunk * CHUNK, (chunk + 1) * CHUNK)))
-        return self._older_names[chunk]
-
-    @cached_property
-    def _older_names(self) -> dict[int, list[str]] | None:
-        """By chunk, for a job of release 0.1.0, whose outputs may hold any searches."""
-        if self._store.read_part(self._job.id, "output", BY_CHUNK):
-            return None
-        names = defaultdict(list)
-        for name, stored in self._store.outputs(self._job.id):
-            if name == BY_CHUNK:  # The job has started this moment.
-                return None
-            for chunk in {it[0] // CHUNK for it in stored}:
-                names[chunk].append(name)
-        return names

@@ -53,10 +53,7 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     if spec.mode != "score" and extension.time is None:
         raise InputError(f"job {job.id} is to {spec.mode}, so only more time can extend it")
     stored = StoredAnalysis(store, job)
-    all_moves = spec.all_moves
-    if "options" not in job.settings:  # Release 0.1.0 kept none.
-        all_moves = next(stored.entries(range(1)))[0].moves is not None
-    spec = spec.model_copy(update={**dict(extension), "all_moves": all_moves, "fresh": False})
+    spec = spec.model_copy(update={**dict(extension), "fresh": False})
     game, layout = spec.where().open_game(), SearchList(spec)
     for entry in chain.from_iterable(stored.entries(range(job.settings["entries"]))):
         position = read_position(game, entry.position)
@@ -160,7 +157,9 @@ def lends_everything(job: JobRecord) -> bool:
     The proofs of a built-in game hold all the same, because its rules do not change.
     """
     is_proof = job.settings["mode"] != "score"
-    return "fingerprint" in job.settings or (is_proof and is_built_in(job.settings["variant"][0]))
+    return bool(job.settings["fingerprint"]) or (
+        is_proof and is_built_in(job.settings["variant"][0])
+    )
 
 
 def known_findings(
@@ -170,7 +169,7 @@ def known_findings(
     known, full_width = Chunks[Finding | None]("known"), job.settings["full_width"]
     lends_all, lends_proofs = lends_everything(job), is_built_in(job.settings["variant"][0])
     had_proofs = next(stored.entries(range(1)))[0].has_proofs
-    former_numbers = count()  # A review of an earlier release has no proofs among its searches.
+    former_numbers = count()  # The extended job may be a review without proof searches.
     adds_something = False
     surpluses = set()  # Of depth. The search of a move is one ply shallower than its position's.
     for chunk in searches.unpacked():

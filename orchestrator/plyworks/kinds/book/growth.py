@@ -16,7 +16,6 @@ from plyworks_engine.games import game_class
 from plyworks_engine.values.findings import Mode
 from plyworks_workers.books.entry import Budget, Entry
 from plyworks_workers.books.values import is_proved
-from plyworks_workers.protocol import records
 from plyworks_workers.tasks.book_entries import Expansion
 
 _LARGEST_BATCH = 400
@@ -57,7 +56,7 @@ class GrowthPlanner(HelpedPlanner):
         self._batches = Batches(
             **plan.get("batches") or Batches(settings["seeds"], _LARGEST_BATCH).dump()
         )
-        self._suspects = [records.load(Expansion, it) for it in plan.get("suspects", ())]
+        self._suspects = [Expansion(*it) for it in plan.get("suspects", ())]
         self._parts = RootParts(**plan.get("parts", {}))
         self._round: list[Expansion] = []  # Not saved: it can be chosen again.
         self._batch = 1
@@ -88,7 +87,7 @@ class GrowthPlanner(HelpedPlanner):
             self._parts.add(task["seeds"][0], result["valued"])
             return
         graph, entries = self._graph, result["entries"]
-        orders = [records.load(Expansion, stored) for stored in task["orders"][: len(entries)]]
+        orders = [Expansion(**stored) for stored in task["orders"][: len(entries)]]
         old = (
             self._stored_book.old_entries(it.key for it in orders) if self._has_old_entries else {}
         )
@@ -112,13 +111,13 @@ class GrowthPlanner(HelpedPlanner):
         if task["seeds"]:
             return self._batches.take_apart(task["seeds"])
         if len(task["orders"]) > 1:
-            self._suspects += [records.load(Expansion, stored) for stored in task["orders"]]
+            self._suspects += [Expansion(**stored) for stored in task["orders"]]
         return len(task["orders"]) > 1
 
     def describe_own(self, task: Task) -> str:
         if not task["orders"]:
             return "no position"
-        order = records.load(Expansion, task["orders"][0])
+        order = Expansion(**task["orders"][0])
         return repr(order.position) + (f" after {order.move}" if order.move else "")
 
     def save(self) -> Progress:
@@ -136,7 +135,7 @@ class GrowthPlanner(HelpedPlanner):
         """Returns False if there is nothing to do until another result is in."""
         graph, size = self._graph, self._graph.tally.positions
         tasks = self.own_tasks()
-        taken = {records.load(Expansion, stored).key for task in tasks for stored in task["orders"]}
+        taken = {Expansion(**stored).key for task in tasks for stored in task["orders"]}
         room = self._target - size - len(taken)
         if room <= 0:
             return False
@@ -165,7 +164,7 @@ class GrowthPlanner(HelpedPlanner):
         return Expansion(key, parent.position, move, effort, [leaf.parent], [], None)
 
     def _open_seeds(self, seeds: list[int], **more: object) -> str:
-        orders = [records.load(Expansion, self._stored_book.seed(number)) for number in seeds]
+        orders = [Expansion(*self._stored_book.seed(number)) for number in seeds]
         return self._open(orders, seeds=seeds, **more)
 
     def _open(self, orders: list[Expansion], **more: object) -> str:

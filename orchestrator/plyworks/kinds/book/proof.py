@@ -9,7 +9,6 @@ from plyworks.kinds.book.stored import Standing, StoredBook, Tally, position_nam
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Entry
-from plyworks_workers.protocol import records
 from plyworks_workers.tasks.book_proof import Goal, Verdict
 
 _LARGEST_BATCH = 200
@@ -34,8 +33,8 @@ class ProofPlanner(HelpedPlanner):
         fresh_batches = Batches(settings["seeds"], _LARGEST_BATCH).dump()
         self._batches = Batches(**plan.get("batches", fresh_batches))
         # A stack, since going deep first keeps it short however large the proof grows.
-        self._goals = [records.load(Goal, it) for it in plan.get("goals", ())]
-        self._suspects = [records.load(Goal, it) for it in plan.get("suspects", ())]
+        self._goals = [Goal(*it) for it in plan.get("goals", ())]
+        self._suspects = [Goal(*it) for it in plan.get("suspects", ())]
 
     def open_own_task(self, slots: int) -> str | None:
         if self._suspects:
@@ -44,10 +43,7 @@ class ProofPlanner(HelpedPlanner):
             count = min(math.ceil(len(self._goals) / slots), _LARGEST_BATCH)
             goals = [self._goals.pop() for _ in range(count)]
         else:
-            goals = [
-                records.load(Goal, self._stored_book.seed(number))
-                for number in self._batches.deal(slots)
-            ]
+            goals = [Goal(*self._stored_book.seed(number)) for number in self._batches.deal(slots)]
         named = [it._asdict() for it in goals]
         return self.ledger.open_task(self._common | {"goals": named}) if goals else None
 
@@ -57,10 +53,10 @@ class ProofPlanner(HelpedPlanner):
                 f"no proof is within reach: the strategy leads to {result['out_of_reach']!r}, "
                 f"which {self._proof_nodes:,} nodes do not prove. Allow more proof nodes"
             )
-        goals, started = [records.load(Goal, stored) for stored in task["goals"]], result["started"]
+        goals, started = [Goal(**stored) for stored in task["goals"]], result["started"]
         self._goals += reversed(goals[started:])
         self._batches.note_pace(started, result["seconds"])
-        for root, found, nodes in (records.load(Verdict, it) for it in result["verdicts"]):
+        for root, found, nodes in (Verdict(**it) for it in result["verdicts"]):
             self._tally.set_standing(root, Standing(found, nodes, []))
         self._add([goal.key for goal in goals[:started]], result)
         if self._tally.positions > self._limit:
@@ -70,11 +66,11 @@ class ProofPlanner(HelpedPlanner):
 
     def take_own_apart(self, task: Task) -> bool:
         if len(task["goals"]) > 1:
-            self._suspects += [records.load(Goal, stored) for stored in task["goals"]]
+            self._suspects += [Goal(**stored) for stored in task["goals"]]
         return len(task["goals"]) > 1
 
     def describe_own(self, task: Task) -> str:
-        return repr(records.load(Goal, task["goals"][0]).position)
+        return repr(Goal(**task["goals"][0]).position)
 
     def save(self) -> Progress:
         ledger, tally, batches = self.ledger, self._tally, self._batches
@@ -93,9 +89,7 @@ class ProofPlanner(HelpedPlanner):
     def _add(self, starts: list[int], result: dict[str, Any]) -> None:
         """Another task may have got to a position first. Its move stands, and ours is dropped."""
         entries = {entry.key: entry for entry in map(Entry.load, result["entries"])}
-        uncovered = {
-            goal.key: goal for goal in (records.load(Goal, it) for it in result["uncovered"])
-        }
+        uncovered = {goal.key: goal for goal in (Goal(**it) for it in result["uncovered"])}
         seen = {GAME_OVER, *self._unsaved, *self._stored_book.positions(entries.keys() | uncovered)}
         while starts:
             key = starts.pop()

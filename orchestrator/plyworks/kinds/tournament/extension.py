@@ -16,7 +16,7 @@ from plyworks_workers.players.settings import is_outside
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from plyworks_workers.tournaments import stored
-from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup, migrated
+from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 from plyworks_workers.tournaments.stored import StoredGame
 
 MAX_INHERITED_GAMES = 1_000_000
@@ -42,7 +42,7 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     }
 
     sizes = extension.model_dump(include={"pairs", "rounds"}, exclude_none=True)
-    settings |= sizes | {"options": settings.get("options", {}) | sizes, "extends": job.id}
+    settings |= sizes | {"options": settings["options"] | sizes, "extends": job.id}
     if settings["different_openings"]:
         settings["different_openings"] = settings.get(
             "all_openings", settings["different_openings"]
@@ -52,8 +52,6 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     keeps_games = _can_keep_games(job, setup)
     title = job.title
     if extension.add:
-        if any(it.source_data for it in extension.add):  # New code gets today's default.
-            setup = migrated(setup)
         game = open_game(Variant(*settings["variant"]))
         inputs |= _add_players(extension.add, game, settings, setup)
         title = settings["title"] or title_of(
@@ -72,7 +70,7 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
 
     setup["inherited"], games = stored.inherited_inputs(renumbered() if keeps_games else ())
     inputs |= games | {SETUP: records.pack(setup)}
-    kept = settings.get("programs", [])
+    kept = settings["programs"]
     settings["programs"] = [*kept, *map(program_of, setup["players"][len(kept) :])]
     notes = [note for it in extension.add or () for note in it.source_notes or ()]
     if not keeps_games:
@@ -84,7 +82,7 @@ def _can_keep_games(job: JobRecord, setup: Setup) -> bool:
     """Whether new games would be of the same rules and players. A changed bot is refused."""
     game = open_game(Variant(*job.settings["variant"]))
     now = list(map(program_of, setup["players"]))
-    if "programs" not in job.settings:
+    if not job.settings["programs"]:  # The job does not record them.
         has_own_files = any(is_outside(it) and "source" not in it for it in setup["players"])
         has_shipped_weights = None in now and game.shipped_weights(setup["schedule"][0])
         return is_built_in(game.name) and not has_own_files and not has_shipped_weights

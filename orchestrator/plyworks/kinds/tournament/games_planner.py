@@ -6,7 +6,6 @@ from plyworks.jobs.planner import TARGET_SECONDS, Batches, JobFailure, Planner, 
 from plyworks.kinds.tournament.tally import Tally
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.players.settings import is_outside, is_timed
-from plyworks_workers.protocol import records
 from plyworks_workers.tasks.games import GamesTask, Run
 from plyworks_workers.tournaments.schedule import ALL_DEALT, SETUP, Schedule, Setup, seated
 from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, unpack_run
@@ -46,7 +45,7 @@ class GamesPlanner(Planner):
         self.batches = Batches(**self.plan.get("batches", fresh.dump()))
         self._have_played: list[int] = self.plan.get("have played", [])
         # By contestant. A listed bot's is known only from its first game.
-        self._versions: list[str | None] = self.plan.get("versions", settings.get("programs", []))
+        self._versions: list[str | None] = self.plan.get("versions", settings["programs"])
 
     def open_task(self, slots: int) -> str | None:
         games = self._deal_to_free_addresses() if self._addresses else self.batches.deal(slots)
@@ -71,7 +70,7 @@ class GamesPlanner(Planner):
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if "failure" in result:
             raise JobFailure(result["failure"])
-        runs = [records.load(Run, it) for it in result["runs"]]
+        runs = [Run(**it) for it in result["runs"]]
         if self._bots and self._versions:
             self._require_same_versions([game for it in runs for game in unpack_run(it.packed)])
         self.batches.give_back(task["games"][result["played"] :])

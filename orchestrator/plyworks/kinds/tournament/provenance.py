@@ -34,7 +34,7 @@ class Provenance:
             name: records.unpack(it) for name, it in zip(names, found, strict=True) if it
         }
         self.flags = flag_hosts(self._hosts, self._settings["names"], self._settings["schedule"][1])
-        if not self._settings.get("options", {}).get("scale_clocks") and self._is_timed(store):
+        if not self._settings["options"].get("scale_clocks") and self._is_timed(store):
             self.flags = flag_slow_hosts(self._hosts) | self.flags
 
     def _is_timed(self, store: JobStore) -> bool:

@@ -94,7 +94,7 @@ def _number(name: str, text: str) -> int:
 
 
 def has_logs(job: JobRecord) -> bool:
-    return bool(job.settings.get("options", {}).get("log"))
+    return bool(job.settings["options"].get("log"))
 
 
 def logs_jsonl(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:

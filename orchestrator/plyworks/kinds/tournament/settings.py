@@ -1,7 +1,6 @@
 """What a job of games keeps for its planner and its report, and how it is put together."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
 from plyworks.kinds.tournament.openings import Starts
@@ -42,17 +41,23 @@ def assemble(
     files: dict[str, bytes],
 ) -> Submission:
     schedule, openings_needed = field["schedule"], field["pairs"] * field["rounds"]
-    total, used = count_games(schedule, openings_needed), starts.cut_to(openings_needed)
+    total, needed = count_games(schedule, openings_needed), starts.cut_to(openings_needed)
+    kept = starts if kind == "tournament" else needed  # An extension may need more openings.
+    players = field["players"]
     setup = Setup(
         schedule=list(schedule),
         tables=field["tables"],
-        players=field["players"],
+        players=players,
         armies=field["armies"],
         seed=spec.seed,
-        listed_openings=len(used.lines),
+        listed_openings=len(kept.lines),
         random_plies=random_plies,
         target=game.match_lengths[spec.match] if spec.match else None,
         keeps_scores=kind == "selfplay",
+        seeds_by_table=len(field["tables"]) > 1,
+        distinct_openings=True,
+        fair_for_three=schedule.seats == 3 and random_plies > 0,
+        pi2c_setups=not kept.lines and any(it.get("protocol") == "pi2c" for it in players),
     )
     is_varied = random_plies or not (starts.lines or field["armies"])
     settings = {
@@ -64,40 +69,15 @@ def assemble(
         "options": spec.options(),
         "seed": spec.seed,
         "match": spec.match,
-        "listed_openings": 0 if is_varied else len(used.lines),
-        "different_openings": None if is_varied else max(used.different(), 1),
+        "listed_openings": 0 if is_varied else len(kept.lines),
+        "different_openings": None if is_varied else max(needed.different(), 1),
+        "programs": list(map(program_of, players)),
     }
-    inputs = {SETUP: records.pack({**setup, **spec.terms()})} | used.inputs() | files
+    if len(kept.lines) > len(needed.lines):
+        settings["all_openings"] = kept.different()
+    inputs = {SETUP: records.pack({**spec.terms(), **setup})} | kept.inputs() | files
     job = Submission(kind, spec.name or title, total, settings, inputs)
-    job = job.noting([*starts.notes, *spec.source_notes()])
-    job = _extendable(job, starts) if kind == "tournament" else job
-    job.settings["programs"] = list(map(program_of, field["players"]))
-    return _with_new_defaults(job, schedule.seats == 3 and random_plies > 0)
-
-
-def _with_new_defaults(job: Submission, is_fair_for_three: bool) -> Submission:
-    """Its key still stands for the job that release 0.1.0 would have stored."""
-    setup = records.unpack(job.inputs[SETUP]) | {"distinct_openings": True, "sandboxes": True}
-    setup |= {"fair_for_three": True} if is_fair_for_three else {}
-    if not setup["listed_openings"] and any(
-        it.get("protocol") == "pi2c" for it in setup["players"]
-    ):
-        setup["pi2c_setups"] = True
-    return replace(job, inputs=job.inputs | {SETUP: records.pack(setup)}, core=job.core or job)
-
-
-def _extendable(job: Submission, starts: Starts) -> Submission:
-    """It also holds what an extension needs. That does not make it another job for its key."""
-    settings, inputs = dict(job.settings), dict(job.inputs)
-    setup: Setup = records.unpack(inputs[SETUP])
-    if len(setup["tables"]) > 1:
-        setup["seeds_by_table"] = True
-    if setup["listed_openings"] < len(starts.lines):
-        setup["listed_openings"] = len(starts.lines)
-        settings["listed_openings"] = len(starts.lines) if settings["listed_openings"] else 0
-        settings["all_openings"] = starts.different()
-        inputs |= starts.inputs()
-    return replace(job, settings=settings, inputs=inputs | {SETUP: records.pack(setup)}, core=job)
+    return job.noting([*starts.notes, *spec.source_notes()])
 
 
 def program_of(player: Player) -> str | None:

@@ -121,7 +121,7 @@ def standings(outputs: Outputs, rated: list[int], ratings: Ratings | None) -> li
 
 def tie_breaks_of(settings: Mapping[str, Any]) -> Sequence[str]:
     usual = USUAL_TIE_BREAKS.get(settings["format"], ())
-    chosen: Sequence[str] = settings.get("options", {}).get("tie_breaks", usual)
+    chosen: Sequence[str] = settings["options"].get("tie_breaks", usual)
     return chosen
 
 

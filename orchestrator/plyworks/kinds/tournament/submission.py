@@ -70,7 +70,8 @@ def prepare(spec: TournamentSpecification) -> Submission:
     typed = [" ".join(it.split()) for it in spec.armies] if isinstance(spec.armies, list) else names
     title = title_of(game, spec.format, typed, spec.match, noun)
     job = assemble("tournament", title, spec, game, field, starts, random_plies, files)
-    return replace(job, settings=job.settings | {"names": typed})  # Its core keeps the standard.
+    # Results show the armies as typed. The idempotency key uses their standard notation.
+    return replace(job, settings=job.settings | {"names": typed})
 
 
 def admit(store: JobStore, submission: Submission) -> None:

@@ -63,7 +63,7 @@ class HostTally:
         self._hosts: dict[str, HostCounts] = {}
 
     def add(self, games: Sequence[StoredGame]) -> None:
-        # Self-play has no speeds, nor has release 0.1.0.
+        # Not every game records the speed of its host: self-play never does.
         measured = (game for game in games if "host_speed" in game.extras)
         for host, its_games in groupby(measured, lambda game: game.extras["host"]):
             counts = self._counts_of(host)

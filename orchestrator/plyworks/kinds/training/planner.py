@@ -108,8 +108,7 @@ class TrainingPlanner(Planner):
         self._rounds: int = settings["rounds"]
         games, seats = settings["games"], settings["seats"]
         closing = seats * max(round(_CLOSING * games / seats), 1) / games if games else _CLOSING
-        # A job of release 0.1.0, which has no fingerprint, has kept no budget for that match.
-        self._has_closing = "fingerprint" in settings
+        self._has_closing: bool = settings["has_closing_match"]
         self._self_play = 1 - _MATCHES - closing * self._has_closing
         plan, first = ledger.load_plan(), settings["first_weights"]
         rounds = (ledger.read_output(SUMMARY) or {}).get("rounds", [])

@@ -37,6 +37,7 @@ def prepare(spec: TrainingSpecification) -> Submission:
         "games": spec.games,
         "rounds": rounds,
         "first_weights": first.digest,
+        "has_closing_match": True,
         "options": spec.options(),
     }
     words = [game.name if game.variant.rules is None else f"{game.name} ({game.variant.rules})"]

@@ -62,9 +62,7 @@ def prepare(spec: TuneSpecification) -> Submission:
     job = assemble("tune", title, spec, game, field, starts, plies, files)
     tuning = {"tuning": Tuning(parameters=parameters, pairs=spec.pairs)}
     setup = records.pack(records.unpack(job.inputs[SETUP]) | tuning)
-    return replace(
-        job, settings=job.settings | tuning, inputs=job.inputs | {SETUP: setup}, core=None
-    )
+    return replace(job, settings=job.settings | tuning, inputs=job.inputs | {SETUP: setup})
 
 
 def _player(

@@ -21,8 +21,6 @@ if not stored[1] and redis.call('ZCARD', index) >= tonumber(most) then
 end
 
 redis.call('HSET', key, 'revision', revision, 'record', record)
--- 0.1.0 set an expiry, which lets a Redis with a volatile policy evict the game.
-redis.call('PERSIST', key)
 redis.call('ZADD', index, now() + protected_ms, id)
 if due == '' then
   redis.call('ZREM', P .. 'play:due', name)

@@ -1,8 +1,9 @@
--- Stores a whole job at once. Returns {"ok", ID}, or {"conflict", ID}, {"full", limit}, or
--- {"partial", ID} if it lacks some of the chunks that were uploaded ahead.
--- Keys: format, settings, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
+-- Stores a whole job at once. Returns {"ok", ID}, or {"conflict", ID}, {"unverified", ID},
+-- {"full", limit}, or {"partial", ID} if it lacks some of the chunks that were uploaded ahead.
+-- Keys: format, config, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
 -- Arguments: those below, the job's fields as one msgpack map, then names and chunks of input.
 local job, format, key, digest, default_limit, uploaded, user = unpack(ARGV, 1, 7)
+local fields = cmsgpack.unpack(ARGV[8])
 
 -- The job notes the user too, so that deleting it leaves nothing behind.
 local function accept(id)
@@ -16,15 +17,16 @@ end
 if redis.call('EXISTS', job_key(job)) == 1 then return { 'ok', job } end
 local earlier = key ~= '' and redis.call('HGET', P .. 'submissions', key)
 if earlier then
-  local stored = redis.call('HGET', job_key(earlier), 'digest')
-  if stored and digest:sub(1, #stored) == stored then return accept(earlier) end
-  return { 'conflict', earlier }
+  local stored = redis.call('HMGET', job_key(earlier), 'digest', 'fingerprint')
+  -- A migrated job has no fingerprint, so its digest alone decides.
+  local has_same_fingerprint = not stored[2] or stored[2] == fields.fingerprint
+  if stored[1] == digest and has_same_fingerprint then return accept(earlier) end
+  return { stored[2] and 'conflict' or 'unverified', earlier }
 end
-local limit = redis.call('HGET', P .. 'settings', 'max_open_jobs') or default_limit
+local limit = redis.call('HGET', P .. 'config', 'max_open_jobs') or default_limit
 if redis.call('HLEN', P .. 'active') >= tonumber(limit) then return { 'full', limit } end
 if redis.call('HLEN', job_key(job, 'input')) ~= tonumber(uploaded) then return { 'partial', job } end
 
-local fields = cmsgpack.unpack(ARGV[8])
 redis.call('HSET', job_key(job), 'state', 'queued', 'created', now(), 'key', key, 'digest', digest)
 for name, value in pairs(fields) do
   redis.call('HSET', job_key(job), name, value)

@@ -1,5 +1,5 @@
 -- Takes a task's lease, and returns {task, live leases, stall_seconds}, or nil if it is not to be had.
--- Keys: job:ID, job:ID:tasks, job:ID:results, leader, settings, leases, holders, causes.
+-- Keys: job:ID, job:ID:tasks, job:ID:results, leader, config, leases, holders, causes.
 local job, task, holder, lifetime, compatibility = unpack(ARGV)
 local lease = job .. ':' .. task
 
@@ -20,5 +20,5 @@ end
 return {
   redis.call('HGET', job_key(job, 'tasks'), task),
   redis.call('ZCARD', P .. 'leases'),
-  redis.call('HGET', P .. 'settings', 'stall_seconds'),
+  redis.call('HGET', P .. 'config', 'stall_seconds'),
 }

@@ -1,7 +1,9 @@
 -- Goes before every script. All keys begin with "plyworks:". Times are Redis's own, in ms.
 --
 --   format             string  the version of this layout
---   settings           hash    what `plyworks config` has set
+--   migrating          string  there while the data is being converted to that version
+--   config             hash    what `plyworks config` has set
+--   settings           string  makes a submission of format 1 fail, which expects a hash here
 --   jobs, ended        zset    job IDs, by the time of submission and of their end
 --   active             hash    ID of each job that has not ended -> "runnable" or "paused"
 --   submissions        hash    digest of an idempotency key -> job ID

@@ -1,6 +1,6 @@
 -- Stores proved results, and forgets the least recently used beyond the bound.
--- Keys: proofs, proofs:used, settings. Arguments: the default bound, then keys and records.
-local bound = tonumber(redis.call('HGET', P .. 'settings', 'remembered_results') or ARGV[1])
+-- Keys: proofs, proofs:used, config. Arguments: the default bound, then keys and records.
+local bound = tonumber(redis.call('HGET', P .. 'config', 'remembered_results') or ARGV[1])
 local time = now()
 
 for i = 2, #ARGV, 2 do
