@@ -1,9 +1,13 @@
-"""Lists the public Python, command-line and HTTP surface, one promise on each line.
+"""Lists the Python, command-line and HTTP surface, one promise on each line.
+
+Only what the docs show is pinned. They leave flags to `--help` and routes to the OpenAPI document, so
+all of those count. A Python name or a JSON key counts if the docs have it in their code.
 
 `python -m tests.release.surface` adds the new lines to surface.txt. It never removes one.
 """
 
 import inspect
+import re
 from pathlib import Path
 
 import typer
@@ -17,6 +21,7 @@ from plyworks.web.app import create_app
 from plyworks_engine import kernel, referee
 
 PINNED = Path(__file__).with_name("surface.txt")
+ROOT = Path(__file__).parents[2]
 
 
 def python_surface():
@@ -95,12 +100,42 @@ def http_surface():
             for it in operation.get("parameters", ()):
                 if it["in"] == "query":
                     yield f"{route} ?{it['name']}"
-    for name, schema in description["components"]["schemas"].items():
-        yield from (f"http {name}.{key}" for key in schema.get("properties", ()))
+            for part in ("requestBody", "responses"):
+                found = _json_keys(operation.get(part), description["components"]["schemas"], set())
+                yield from (f"{route} {part} .{key}" for key in found)
+
+
+def _json_keys(schema, components, seen):
+    """At any depth. The names of the components are no promise."""
+    if isinstance(schema, dict):
+        yield from schema.get("properties", ())
+        if (name := str(schema.get("$ref", "")).rpartition("/")[2]) and name not in seen:
+            seen.add(name)
+            yield from _json_keys(components[name], components, seen)
+        schema = list(schema.values())
+    for inner in schema if isinstance(schema, list) else ():
+        yield from _json_keys(inner, components, seen)
 
 
 def surface():
     return {*python_surface(), *game_api_surface(), *command_surface(), *http_surface()}
+
+
+def documented(lines, root=ROOT):
+    pages = "\n".join(it.read_text() for it in (root / "README.md", *root.glob("docs/*.md")))
+    code = re.findall(r"```.*?```|`[^`]+`", pages, re.DOTALL)
+    code += [it.read_text() for it in root.glob("examples/four-in-a-row/*/*.py")]
+    shown = set(re.findall(r"\w+", " ".join(code)))
+
+    def is_shown(line):
+        words = line.split()
+        if words[0] == "python":
+            name = words[1].removesuffix(".__init__").rpartition(".")[2]
+            is_a_key = words[1].startswith("results.") and len(words) > 2
+            return (words[2] if is_a_key else name) in shown
+        return not words[-1].startswith(".") or words[-1][1:] in shown
+
+    return set(filter(is_shown, lines))
 
 
 def pinned():
@@ -108,4 +143,4 @@ def pinned():
 
 
 if __name__ == "__main__":
-    PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned() | surface())))
+    PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned() | documented(surface()))))

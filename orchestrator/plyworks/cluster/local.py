@@ -1,9 +1,9 @@
 """Starts and stops the local cluster, from a command or a client.
 
-File locks keep this in order. The supervisor holds "owner" for as long as it lives, and
-"supervisor", by which 0.1.0 knows it. Its Redis holds "server", so that no second one ever writes
-to its log. Whoever starts or stops them holds "change". A client shares "use" while it needs the
-cluster, and the supervisor takes that lock for itself before it stops for idleness.
+File locks keep this in order. The supervisor holds "owner" for as long as it lives. Its Redis holds
+"server", so that no second one ever writes to its log. Whoever starts or stops them holds "change".
+A client shares "use" while it needs the cluster, and the supervisor takes that lock for itself
+before it stops for idleness.
 """
 
 import json
@@ -31,10 +31,9 @@ from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.members import Members
 
 _SUPERVISOR = "plyworks.cluster.local_supervisor"
-# A cluster that 0.1.0 left running must still be found, to be stopped.
-_SUPERVISORS = (_SUPERVISOR, "plyworks._processes.local_supervisor")
 _ANSWER_SECONDS = 4
 _START_SECONDS = 30
+# The first release knows only the second lock. Without it, two Redis servers could share one log.
 _SUPERVISORS_LOCKS = ("owner", "supervisor")
 
 _log = logging.getLogger(__name__)
@@ -190,7 +189,8 @@ class LocalCluster:
         for pid in self.home.recorded_supervisors():
             with suppress(psutil.Error, ValueError):
                 *_, module, order = psutil.Process(pid).cmdline()
-                if module in _SUPERVISORS and json.loads(order)["home"] == str(self.home.path):
+                is_supervisor = module.endswith(".local_supervisor")
+                if is_supervisor and json.loads(order)["home"] == str(self.home.path):
                     return [psutil.Process(pid)]
         return []
 

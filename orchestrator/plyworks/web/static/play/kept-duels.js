@@ -7,10 +7,9 @@ import { recall, remember } from "../shell/memory.js";
 
 const KEPT_OF_A_MODE = 2;
 
-/** @returns {Kept[]} The latest first. A browser may still hold the single ID of release 0.1.0. */
+/** @returns {Kept[]} The latest first. */
 function keptDuels() {
-  const id = localStorage.getItem("duel");
-  return recall("duels", id ? [{ id }] : []);
+  return recall("duels", []);
 }
 
 /** @param {string} id */
