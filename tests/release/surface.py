@@ -1,7 +1,7 @@
 """Lists the Python, command-line and HTTP surface, one promise on each line.
 
-Only what the docs show is pinned. They leave flags to `--help` and routes to the OpenAPI document, so
-all of those count. A Python name or a JSON key counts if the docs have it in their code.
+Only what the docs show is pinned. They leave flags to `--help` and routes to the OpenAPI document,
+so all of those count. A Python name or a JSON key counts if the docs have it in their code.
 
 `python -m tests.release.surface` adds the new lines to surface.txt. It never removes one.
 """

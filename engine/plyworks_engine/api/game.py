@@ -8,7 +8,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -163,9 +162,6 @@ class Position(ABC):
         """Whether a random opening for three seats may end here. It looks one move further."""
         return self.is_quiet() and all(self.after(it).is_quiet() for it in self.legal_moves())
 
-    def rotated(self, steps: int) -> Position | None:
-        return None
-
     def picture(self) -> dict[str, object]:
         """JSON-ready keys for the page. Only a game with its own `page/art.js` changes them."""
         return {"cells": [[vars(cell) for cell in row] for row in self.diagram().rows]}
@@ -268,18 +264,6 @@ class Game(ABC):
     def opening_plies(self, seats: int) -> int:
         """The random moves that follow a `random_setup`, unless the user chooses."""
         return 0 if self.shuffles_setups else 2 * seats
-
-    def shipped_weights(self, seats: int) -> Path | None:
-        return None
-
-    def pi2c_setup(self, random: Random) -> Position:
-        return self.random_setup(random)
-
-    def read_army(self, text: str, seats: int) -> str:
-        raise no_armies(self)
-
-    def seats_for_army(self, text: str) -> int:
-        return self.seat_counts[0]
 
     def split_moves(self, text: str) -> list[str]:
         """A typed move list, cut into one text for each move."""

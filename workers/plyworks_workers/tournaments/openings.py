@@ -5,6 +5,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
+from plyworks_engine.api.capabilities import Pi2c, ThreeSeats
 from plyworks_engine.api.game import LONGEST_GAME, Game, Position
 from plyworks_workers.tournaments.distinct_openings import Cache, DistinctOpenings, Opening
 from plyworks_workers.tournaments.schedule import Schedule, Setup
@@ -72,7 +73,7 @@ class _RandomOpenings:
         elif self._setup["listed_openings"]:
             start, moves = self._listed(number)
         elif self._setup["pi2c_setups"]:
-            start = self._game.pi2c_setup(random)
+            start = Pi2c.of(self._game).pi2c_setup(random)
         else:
             start = self._game.random_setup(random, Schedule(*self._setup["schedule"]).seats)
         position = start
@@ -82,7 +83,8 @@ class _RandomOpenings:
             # The PI2C runner has so few setups that a job can use them up.
             return Opening(start.text, moves, position), self._setup["pi2c_setups"]
         is_for_three = self._setup["fair_for_three"]
-        tree = None if start.rotated(1) else self._tree  # Such armies move on with each use.
+        # Armies that rotate move on with each use.
+        tree = None if ThreeSeats.of(start).rotated(1) else self._tree
         further, position = random_line(position, plies, random, is_for_three, tree)
         can_grow = len(further) == plies < LONGEST_GAME // 2
         return Opening(start.text, moves + further, position), can_grow
@@ -97,7 +99,7 @@ class _RandomOpenings:
         lap, place = divmod(number, self._setup["listed_openings"])
         text, moves = self._read_input(f"openings:{place // CHUNK}")[place % CHUNK]
         start = self._parse(text)
-        return (not moves and start.rotated(lap)) or start, moves.split()
+        return (not moves and ThreeSeats.of(start).rotated(lap)) or start, moves.split()
 
 
 def random_line(

@@ -9,6 +9,7 @@ from plyworks.kinds.tournament.settings import count_games, program_of
 from plyworks.kinds.tournament.specification import MAX_CONTESTANTS, Entrant, TournamentExtension
 from plyworks.kinds.tournament.stored import read_stored
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
+from plyworks_engine.api.capabilities import Armies, Trainable
 from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import is_built_in, open_game
@@ -84,7 +85,9 @@ def _can_keep_games(job: JobRecord, setup: Setup) -> bool:
     now = list(map(program_of, setup["players"]))
     if not job.settings["programs"]:  # The job does not record them.
         has_own_files = any(is_outside(it) and "source" not in it for it in setup["players"])
-        has_shipped_weights = None in now and game.shipped_weights(setup["schedule"][0])
+        has_shipped_weights = None in now and Trainable.of(game).shipped_weights(
+            setup["schedule"][0]
+        )
         return is_built_in(game.name) and not has_own_files and not has_shipped_weights
     for name, before, after in zip(
         job.settings["names"], job.settings["programs"], now, strict=True
@@ -160,7 +163,7 @@ def _add_players(
             if (entrant.army is None) != (setup["armies"] is None):
                 raise InputError("give every player an army, or none").at("army")
             if entrant.army is not None and setup["armies"]:
-                setup["armies"].append(game.read_army(entrant.army, seats))
+                setup["armies"].append(Armies.of(game).read_army(entrant.army, seats))
         setup["players"].append(player)
         settings["names"].append(entrant.name)
         settings["described"].append(described)

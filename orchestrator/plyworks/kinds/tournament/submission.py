@@ -18,6 +18,7 @@ from plyworks.kinds.tournament.specification import (
 )
 from plyworks.players.specification import require_willing
 from plyworks.store.jobs import JobStore, Submission
+from plyworks_engine.api.capabilities import Armies
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import titles
@@ -29,7 +30,7 @@ def prepare(spec: TournamentSpecification) -> Submission:
     game, where = open_where(spec)
     entrants = _entrants(spec)
     if any(entrant.army is not None for entrant in entrants):
-        starts = Starts(spec.seats or game.seats_for_army(entrants[0].army or ""), [])
+        starts = Starts(spec.seats or Armies.of(game).seats_for_army(entrants[0].army or ""), [])
         armies = _own_armies(spec, game, where, entrants, starts.seats)
     else:
         starts, armies = read_starts(spec, game, where, default="random-setups"), None
@@ -127,7 +128,7 @@ def _own_armies(
                 f"as {game.example_armies.partition('/')[0]}, and whole setups belong in openings"
             ).at(*key)
         try:
-            armies.append(game.read_army(entrant.army, seats))
+            armies.append(Armies.of(game).read_army(entrant.army, seats))
         except InputError as error:
             raise InputError(f"{place}: {error}").at(*key) from None
     return armies

@@ -6,6 +6,7 @@ from random import Random
 from plyworks.inputs.weights import decode_weights
 from plyworks.kinds.training.specification import DEFAULT_SECONDS, TrainingSpecification
 from plyworks.store.jobs import Submission
+from plyworks_engine.api.capabilities import Trainable
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.weights.file import About, Weights, inputs_of
@@ -76,7 +77,7 @@ def _first_weights(spec: TrainingSpecification, game: Game, seats: int) -> Weigh
     if spec.weights is not None:
         with placed("weights"):
             known = decode_weights(spec.weights, game)
-    elif not spec.fresh and (path := game.shipped_weights(seats)):
+    elif not spec.fresh and (path := Trainable.of(game).shipped_weights(seats)):
         known = Weights.read(path)
     if known is None:
         return Weights(About.of(game, seats, 0, 0), {})
