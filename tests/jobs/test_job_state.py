@@ -5,7 +5,7 @@ import random
 import pytest
 
 from plyworks import UnknownJobError
-from plyworks.store.fence import Deposed
+from plyworks.store.scripts import Deposed
 from plyworks_workers.queue import keys
 
 

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from plyworks.store.fence import Deposed, Rewound
+from plyworks.store.scripts import Deposed, Rewound
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.task_store import RedisTaskStore

@@ -7,9 +7,9 @@ from collections import deque
 from plyworks import kinds
 from plyworks.jobs.planner import JobFailure, Progress
 from plyworks.scheduler.game_versions import required_version
-from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger
+from plyworks.store.scripts import Fence
 from plyworks_workers.host.watchdog import HUNG
 
 MAX_ATTEMPTS = 4

@@ -15,9 +15,8 @@ from plyworks.scheduler.game_versions import GameMissing, GameOutdated, what_to_
 from plyworks.scheduler.job_run import JobRun
 from plyworks.scheduler.run_queue import RunQueue, must_make_way
 from plyworks.store.errors import UnknownJobError
-from plyworks.store.fence import Deposed, Fence
 from plyworks.store.jobs import JobStore
-from plyworks.store.scripts import for_lua
+from plyworks.store.scripts import Deposed, Fence, for_lua
 from plyworks_engine.games import is_outdated
 from plyworks_workers.backends import Backend
 from plyworks_workers.queue import keys

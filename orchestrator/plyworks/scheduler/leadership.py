@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from plyworks.store.fence import Deposed
-from plyworks.store.scripts import store_scripts
+from plyworks.store.scripts import Deposed, store_scripts
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue.connection import Redis
 

@@ -15,9 +15,9 @@ from plyworks import kinds
 from plyworks.scheduler.game_versions import GameOutdated
 from plyworks.scheduler.leader_session import LeaderSession
 from plyworks.scheduler.leadership import Lapsed, Leadership
-from plyworks.store.fence import Deposed, Rewound
 from plyworks.store.jobs import JobStore
 from plyworks.store.migrate import migrate
+from plyworks.store.scripts import Deposed, Rewound
 from plyworks.store.settings import read_settings
 from plyworks_engine.games.installation import Installation
 from plyworks_workers.backends import Backend, BackendChoice, open_backend

@@ -3,9 +3,8 @@
 import secrets
 from typing import Any
 
-from plyworks.store.fence import Fence
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks.store.scripts import for_lua
+from plyworks.store.scripts import Fence, for_lua
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 
