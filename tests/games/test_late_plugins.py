@@ -54,6 +54,21 @@ def test_a_running_program_finds_an_editable_install(packages, tmp_path):
     assert subprocess.check_output(command, text=True) == "four-in-a-row\n"
 
 
+def test_a_game_that_failed_to_import_at_first_gets_the_hash_of_its_whole_code(packages, tmp_path):
+    install(packages, FOUR_IN_A_ROW)
+    program = (
+        "import pathlib, sys; from plyworks_engine.games import fault_of, loaded_code\n"
+        "print(bool(fault_of('four-in-a-row')))\n"
+        "pathlib.Path(sys.argv[1]).write_text(sys.argv[2])\n"
+        "print(loaded_code('four-in-a-row'))"
+    )
+    python = tmp_path / "environment/bin/python"
+    command = [python, "-c", program, packages / "game.pth", SOURCES[1]]
+    late, fresh = (subprocess.check_output(command, text=True).split() for _ in range(2))
+    assert (late[0], fresh[0]) == ("True", "False")
+    assert late[1] == fresh[1]
+
+
 def test_the_cluster_shows_why_a_job_waits_until_its_game_is_whole(packages, tmp_path):
     def orchestrators_note():
         return "".join(it["note"] or "" for it in cluster.client.cluster()["orchestrators"])

@@ -93,8 +93,10 @@ def game_class(name: str) -> type[Game]:
             found: type[Game] = resolve_name(target)
             if not (fault := _breach(found, name)):
                 modules += filter(None, [found.__module__, found.kernel])
-        finally:  # The repair of a broken one is to be noticed too.
-            if name not in _imported:
+        finally:
+            # A broken game is recorded too, so that its repair is noticed. That record may lack
+            # files, and is replaced unless old code from it may still be loaded.
+            if not is_outdated(name):
                 _imported[name] = PluginCode(package, version, modules)
     except (Exception, SystemExit) as error:
         fault = f"{type(error).__name__}: {error}"
