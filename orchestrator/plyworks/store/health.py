@@ -69,6 +69,10 @@ def require_fit(connection: Redis, address: RedisAddress) -> None:
         raise ClusterError(reason)
 
 
+def has_sound_setup(connection: Redis) -> bool:
+    return _wrong_setup(server_facts(connection)) is None
+
+
 def require_sound_setup(connection: Redis, address: RedisAddress) -> None:
     """For a part that starts, and that can wait for room to be made."""
     if problem := _wrong_setup(server_facts(connection)):

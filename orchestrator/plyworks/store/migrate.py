@@ -22,6 +22,7 @@ from typing import Any
 
 from redis import ResponseError
 
+from plyworks.store.health import has_sound_setup
 from plyworks.store.jobs import digest_of
 from plyworks.store.scripts import for_lua, store_scripts
 from plyworks_workers.errors import ClusterError
@@ -72,9 +73,10 @@ def migrate(redis: Redis) -> None:
     if version < records.FORMAT:
         _await_earlier_orchestrators(redis)
     if stored is None:
-        # No job was ever stored. A Redis that refuses writes is explained by the next check.
+        # No job was ever stored. An unfit Redis stays untouched, and the next check explains it.
         with suppress(ResponseError):
-            _convert_everything(redis)
+            if has_sound_setup(redis):
+                _convert_everything(redis)
     else:
         _log.info("converting the data in Redis to format %d", records.FORMAT)
         _convert_everything(redis)
