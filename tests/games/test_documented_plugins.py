@@ -132,3 +132,21 @@ def test_what_a_game_leaves_out_of_a_capability_has_its_default(installed):
         Armies.of(game).read_army("RN", 2)
     with pytest.raises(InputError, match="PI2C does not have race"):
         Pi2c.of(game).pi2c()
+
+
+def test_a_plugin_reaches_a_default_without_inheriting_its_capability():
+    class Board(Position):
+        text = outcome = legal_moves = after = diagram = None
+
+        def players_notation(self, move):
+            return super().players_notation(move) + ("!" if self.is_push(move) else "?")
+
+    class Plain(Game):
+        title, parse_position = "Plain", None
+
+        def begin_match(self, length, position):
+            return super().begin_match(length, position)
+
+    assert Narration.of(Board()).players_notation("a1") == "a1?"
+    with pytest.raises(InputError, match="Plain has no matches"):
+        Matches.of(Plain(Variant("plain"))).begin_match("short", Board())

@@ -11,8 +11,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
-from types import MethodType
-from typing import Any, NamedTuple, Protocol, Self, cast
+from types import FunctionType
+from typing import Any, NamedTuple, Protocol, Self, TypeVar, cast
 
 from plyworks_engine.api.game import Game, Position, no_armies
 from plyworks_engine.errors import InputError
@@ -48,32 +48,33 @@ class Inputs(NamedTuple):
     version: int = 1  # Raise it when the inputs change their meaning: older weights are refused.
 
 
-class _WithDefaults:
-    """A game's or position's own methods, and a capability's defaults for those that it lacks."""
-
-    def __init__(self, owner: Game | Position, capability: type) -> None:
-        self._owner, self._capability = owner, capability
-
-    def __getattr__(self, name: str) -> Any:
-        if hasattr(self._owner, name):
-            return getattr(self._owner, name)
-        return MethodType(getattr(self._capability, name), self._owner)
-
-
 class _GameCapability(Game):
     @classmethod
     def of(cls, game: Game) -> Self:
-        """The game, for calling this capability's methods. Pass on the game itself, not this."""
-        return cast(Self, _WithDefaults(game, cls))
+        """The same game, typed for calling this capability's methods."""
+        return cast(Self, game)
 
 
 class _PositionCapability(Position):
     @classmethod
     def of(cls, position: Position) -> Self:
-        """The position, for calling this capability's methods. Pass on the position itself."""
-        return cast(Self, _WithDefaults(position, cls))
+        """The same position, typed for calling this capability's methods."""
+        return cast(Self, position)
 
 
+_Capability = TypeVar("_Capability", bound=type)
+
+
+def _capability(capability: _Capability) -> _Capability:
+    """Gives its defaults to every game or position, where callers and `super()` find them."""
+    core = Game if issubclass(capability, Game) else Position
+    for name, method in vars(capability).items():
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            setattr(core, name, method)
+    return capability
+
+
+@_capability
 class ThreeSeats(_PositionCapability):
     """What a tournament or a live game of three seats needs beyond the rules."""
 
@@ -86,6 +87,7 @@ class ThreeSeats(_PositionCapability):
         return None
 
 
+@_capability
 class Narration(_PositionCapability):
     """Moves in the words that the game's players use."""
 
@@ -105,6 +107,7 @@ class ArmyPiece(NamedTuple):
     level: int  # Of its Super, or 0.
 
 
+@_capability
 class Armies(_GameCapability):
     """Each contestant brings its own pieces. The game also sets `example_armies`."""
 
@@ -165,6 +168,7 @@ class Match(ABC):
         return self.position.outcome is not None and self.winner is None
 
 
+@_capability
 class Matches(_GameCapability):
     """Rounds are played until a seat has enough points. The game also sets `match_lengths`."""
 
@@ -177,6 +181,7 @@ class Matches(_GameCapability):
         raise InputError(f"{self.title} has no matches")
 
 
+@_capability
 class Rounds(_PositionCapability):
     """A position as one round of a match: what it scores, and which round follows."""
 
@@ -214,6 +219,7 @@ class Pi2cCodec(Protocol):
         """What to play where a runner goes on although the game is over."""
 
 
+@_capability
 class Pi2c(_GameCapability):
     """Bots that speak PI2C can play the game. It also sets `pi2c_rules`."""
 
@@ -225,6 +231,7 @@ class Pi2c(_GameCapability):
         return self.random_setup(random)
 
 
+@_capability
 class Trainable(_GameCapability):
     """`plyworks train` can fit a network that corrects the kernel's evaluation."""
 
