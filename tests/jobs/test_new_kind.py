@@ -94,3 +94,11 @@ def test_it_gets_a_command_with_its_options(cluster, monkeypatch):
     arguments = ["square", "kamisado", "--number", "7", "--rules", "no-such-rules"]
     refusal = CliRunner().invoke(app, arguments).exception
     assert isinstance(refusal, InputError) and "no-such-rules" in str(refusal)
+
+
+def test_it_may_not_have_the_name_of_another_command():
+    app = typer.Typer()
+    app.command("square")(lambda: None)
+
+    with pytest.raises(ValueError, match="the job kind square has the name of a command"):
+        other_kinds.register(app)

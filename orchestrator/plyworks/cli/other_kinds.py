@@ -11,14 +11,22 @@ from plyworks.terminal import options
 from plyworks.terminal.commands import CLIENT, Command, add_commands, model_options, more_options
 from plyworks.terminal.following import report_submission
 
+_WITH_OWN_COMMANDS = {"analyse", "book", "replay", "selfplay", "tournament", "train", "tune"}
+
 
 def register(app: typer.Typer) -> None:
     """Call it after all the other commands have been added."""
     taken = {it.name for it in app.registered_commands} | {it.name for it in app.registered_groups}
     for name in kinds.KINDS:
-        if name not in taken:
-            text = f"Submit a job of kind {name}."
-            add_commands(app, "Submit a job", _command(name), shared=CLIENT, name=name, help=text)
+        if name in _WITH_OWN_COMMANDS:
+            continue
+        if name in taken:
+            raise ValueError(
+                f"the job kind {name} has the name of a command: rename the kind, or list it in "
+                "_WITH_OWN_COMMANDS if that command submits it"
+            )
+        text = f"Submit a job of kind {name}."
+        add_commands(app, "Submit a job", _command(name), shared=CLIENT, name=name, help=text)
 
 
 def _command(kind: str) -> Command:
