@@ -21,15 +21,15 @@ def for_lua(value: object) -> bytes:
 
 
 class Deposed(Exception):
-    """This term is over, since another orchestrator leads now."""
+    """This leader session is over, since another orchestrator leads now."""
 
 
 class Rewound(Deposed):
-    """This term is over, since Redis has lost writes that its planners count on."""
+    """This leader session is over, since Redis has lost writes that its planners count on."""
 
 
 class Fence:
-    """Numbers the scripts of one term. After any error, the term must be dropped."""
+    """Numbers the scripts of one leader session. After any error, the session must be dropped."""
 
     def __init__(self, redis: Redis, epoch: str) -> None:
         self._scripts = store_scripts(redis)

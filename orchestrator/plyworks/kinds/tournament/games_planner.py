@@ -74,7 +74,7 @@ class GamesPlanner(Planner):
         if self._bots and self._versions:
             self._require_same_versions([game for it in runs for game in unpack_run(it.packed)])
         self.batches.give_back(task["games"][result["played"] :])
-        self.tally.census.take_notices(result.get("notices", ()))
+        self.tally.host_tally.take_notices(result.get("notices", ()))
         stretch = self._task_seconds / TARGET_SECONDS
         self.batches.note_pace(result["played"], result["seconds"] / stretch)
         if len(self._have_played) < len(self._bots) and not result.get("inherited"):

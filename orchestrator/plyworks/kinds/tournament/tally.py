@@ -126,7 +126,7 @@ class Tally:
 
     def __init__(self, ledger: Ledger, plan: dict[str, Any]) -> None:
         self._ledger = ledger
-        self.census = HostTally(ledger)
+        self.host_tally = HostTally(ledger)
         self._schedule = Schedule(*ledger.settings["schedule"])
         self._unfinished: dict[str, str] = plan.get("unfinished pairs", {})
         self._ways: dict[int, Ways] = {}  # By the lowest contestant of the table.
@@ -144,7 +144,7 @@ class Tally:
             self._note_way(index, game)
             self._note_dispute(index, game)
         self._sample_games(games)
-        self.census.add(games)
+        self.host_tally.add(games)
         self.totals["end"] = max(self.totals["end"], first + len(games))
         self._ledger.save_output("totals", self.totals)
         self._ledger.save_plan("unfinished pairs", self._unfinished)

@@ -1,4 +1,4 @@
--- Takes or keeps the lead. The epoch is random for each term, and fences out earlier leaders.
+-- Takes or keeps the lead. The epoch is random for each session, and fences out earlier leaders.
 -- Keys: leader.
 local member, epoch, renewing, lifetime, compatibility, backend = unpack(ARGV)
 
