@@ -1,5 +1,6 @@
 """Book files: what is refused, what is never overwritten, merging and exporting."""
 
+import errno
 import json
 import os
 import sqlite3
@@ -240,3 +241,23 @@ def test_one_lost_seat_of_three_makes_a_position_neither_balanced_nor_won(rig):
         for choice, lacking in (("balanced", "undecided"), ("hardest", "won")):
             with pytest.raises(InputError, match=f"has no {lacking} position"):
                 opening_suite(book, 1, plies=0, choice=choice)
+
+
+def test_a_file_is_saved_in_a_folder_that_cannot_be_synced(tmp_path, monkeypatch):
+    def refuse(folder):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr("atomicwrites._sync_directory", refuse)
+    save([b"whole"], tmp_path / "new.book", overwrite=False)
+    assert [(it.name, it.read_bytes()) for it in tmp_path.iterdir()] == [("new.book", b"whole")]
+
+
+def test_a_rename_that_fails_is_an_error_and_keeps_the_old_file(tmp_path, monkeypatch):
+    def refuse(source, target):
+        raise OSError(errno.EBUSY, "Device or resource busy")
+
+    (tmp_path / "old.book").write_bytes(b"old")
+    monkeypatch.setattr("os.rename", refuse)
+    with pytest.raises(InputError, match="busy"):
+        save([b"new"], tmp_path / "old.book", overwrite=True)
+    assert [(it.name, it.read_bytes()) for it in tmp_path.iterdir()] == [("old.book", b"old")]

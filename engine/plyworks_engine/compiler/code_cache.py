@@ -15,11 +15,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
-from atomicwrites import atomic_write
 from platformdirs import user_cache_path
 
 from plyworks_engine.errors import PlyworksError
 from plyworks_engine.games import folder_of, game_class, is_built_in, plugin_code
+from plyworks_engine.system.atomic_files import FileReplacer
 
 _PACKAGE = Path(__file__).parents[1]
 _COMPILED_SOURCES = (
@@ -59,7 +59,7 @@ def read(path: Path) -> bytes | None:
 
 
 def write(path: Path, stored: bytes) -> None:
-    with _writing(path), atomic_write(path, mode="wb", overwrite=True, suffix=".partial") as file:
+    with _writing(path), FileReplacer(path).open() as file:
         file.write(sha256(stored).digest() + stored)
         os.fchmod(file.fileno(), 0o644)  # An image is built by one user and run by another.
 

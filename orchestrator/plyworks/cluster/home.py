@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import IO, Any
 
 import platformdirs
-from atomicwrites import atomic_write
 
+from plyworks_engine.system.atomic_files import FileReplacer
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.environment import expanded
 from plyworks_workers.queue.connection import RedisAddress
@@ -145,10 +145,10 @@ class Home:
         A file that already has this text is left alone, so that a cluster can start on a full disk.
         """
         with suppress(OSError, UnicodeError):
-            if path.read_text() == text:
+            if path.read_bytes() == text.encode():
                 return
-        with atomic_write(path, overwrite=True) as file:  # It creates the file with mode 0600.
-            file.write(text)
+        with FileReplacer(path).open() as file:
+            file.write(text.encode())
 
     @contextmanager
     def locked(self, name: str, *, shared: bool = False, wait: bool = True) -> Iterator[IO[bytes]]:

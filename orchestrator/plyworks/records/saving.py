@@ -53,11 +53,12 @@ def check_target(path: FilePath, overwrite: bool) -> Path:
 
 def save(pieces: Iterable[bytes], path: FilePath, overwrite: bool) -> None:
     """A file that is replaced keeps its mode, so that a private file stays private."""
-    from atomicwrites import AtomicWriter  # Every command imports this module, and few save.
+    # Every command imports this module, and few save.
+    from plyworks_engine.system.atomic_files import FileReplacer
 
     target = check_target(path, overwrite)
     # The library's own `overwrite=False` needs hard links, which FAT drives do not have.
-    writer = AtomicWriter(target, "wb", overwrite=True)
+    writer = FileReplacer(target)
     try:
         mode = target.stat().st_mode if target.exists() else _new_file_mode(target)
         with writer.open() as file:

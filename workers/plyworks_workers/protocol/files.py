@@ -10,10 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from atomicwrites import atomic_write
 from cachetools import LRUCache, cached
 
 from plyworks_engine.errors import PlyworksError
+from plyworks_engine.system.atomic_files import FileReplacer
 from plyworks_workers.host.environment import cache_folder
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.store import TaskStore
@@ -60,7 +60,7 @@ def fetch_file(store: TaskStore, job_id: str, digest: str) -> Path:
     if not path.exists():
         content = read_file(digest, input_reader(store, job_id))
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with atomic_write(path, mode="wb", overwrite=True) as file:
+        with FileReplacer(path).open() as file:
             file.write(content)
         _forget_oldest(path.parent)
     path.touch()
