@@ -31,7 +31,7 @@ __all__ = [
 
 
 @dataclass(frozen=True)
-class _Means:
+class Means:
     """A key's description in the OpenAPI document. Pydantic's `Field` would slow every command."""
 
     text: str
@@ -58,8 +58,8 @@ class MatchState(TypedDict):
 
 class Value(TypedDict):
     proved: Literal["win", "loss", "draw"] | None
-    plies: Annotated[int | None, _Means("The exact distance to the end, if it is known.")]
-    score: Annotated[int | None, _Means("From the side of the seat to move.")]
+    plies: Annotated[int | None, Means("The exact distance to the end, if it is known.")]
+    score: Annotated[int | None, Means("From the side of the seat to move.")]
     points: NotRequired[int | None]  # These three come in a match.
     tower: NotRequired[str | None]
     points_pv: NotRequired[list[str] | None]
@@ -87,7 +87,7 @@ class _ValuedPosition(Value):
     seat: int
     outcome: Outcome | None
     best_move: str | None
-    pv: Annotated[list[str], _Means("The best line.")]
+    pv: Annotated[list[str], Means("The best line.")]
     match: NotRequired[MatchState]
 
 
@@ -95,10 +95,10 @@ class AnalysedPosition(_ValuedPosition):
     line: int | None
     depth: int
     pending: bool
-    moves: NotRequired[Annotated[list[MoveValue], _Means("With all_moves, the best first.")]]
+    moves: NotRequired[Annotated[list[MoveValue], Means("With all_moves, the best first.")]]
     lines: NotRequired[list[MoveValue]]
     fills: NotRequired[list[MoveValue]]
-    played: NotRequired[Annotated[PlayedMove, _Means("With review, the game's own move.")]]
+    played: NotRequired[Annotated[PlayedMove, Means("With review, the game's own move.")]]
     workers: NotRequired[int]
     nodes_per_second: NotRequired[int]
 
@@ -115,9 +115,9 @@ class Totals(TypedDict):
 
     nodes: int
     tasks: int
-    cpu_seconds: Annotated[float, _Means("The process CPU time of all its tasks.")]
+    cpu_seconds: Annotated[float, Means("The process CPU time of all its tasks.")]
     wall_seconds: float
-    fingerprint: Annotated[str | None, _Means("Hashes of the rules, and of the weights or bots.")]
+    fingerprint: Annotated[str | None, Means("Hashes of the rules, and of the weights or bots.")]
     input_notes: NotRequired[list[str]]
 
 
@@ -144,8 +144,8 @@ class AnalysisResult(_Result):
     positions: list[AnalysedPosition]
     thrown_wins: NotRequired[list[ThrownWin]]
     undecided: NotRequired[list[UndecidedMoves]]
-    skipped_positions: NotRequired[Annotated[int, _Means("With `skip` or `limit`.")]]
-    total_positions: NotRequired[Annotated[int, _Means("With `skip` or `limit`.")]]
+    skipped_positions: NotRequired[Annotated[int, Means("With `skip` or `limit`.")]]
+    total_positions: NotRequired[Annotated[int, Means("With `skip` or `limit`.")]]
     notation: NotRequired[str]
 
 
@@ -180,12 +180,12 @@ class Host(TypedDict):
     games: int
     speed: float
     time_losses: int
-    flag: Annotated[str | None, _Means("Why its games stand out from those of other hosts.")]
+    flag: Annotated[str | None, Means("Why its games stand out from those of other hosts.")]
 
 
 class HostsAndVersions(TypedDict):
     hosts: list[Host]
-    versions: Annotated[dict[str, dict[str, int]], _Means("Games, by player and by version.")]
+    versions: Annotated[dict[str, dict[str, int]], Means("Games, by player and by version.")]
 
 
 class SelfPlayResult(_GamesResult):
@@ -206,7 +206,7 @@ class TuneMatch(TypedDict):
     score: float
     score_95: float
     par: float
-    elo: Annotated[float | None, _Means("Only games of two seats have one.")]
+    elo: Annotated[float | None, Means("Only games of two seats have one.")]
     elo_95: float | None
     los: float | None
     note: str | None
@@ -217,7 +217,7 @@ class TuneResult(_GamesResult, HostsAndVersions):
     pairs: int
     budget: int
     parameters: dict[str, float]
-    options: Annotated[str, _Means("The parameters, as a player's line of TOML.")]
+    options: Annotated[str, Means("The parameters, as a player's line of TOML.")]
     openbench: list[str]
     path_pairs: list[float]
     paths: list[ParameterPath]
@@ -245,7 +245,7 @@ class Standing(TypedDict):
 
 
 class Sprt(TypedDict):
-    verdict: Annotated[str | None, _Means("H1, H0 or inconclusive. Null while it runs.")]
+    verdict: Annotated[str | None, Means("H1, H0 or inconclusive. Null while it runs.")]
     llr: float
     pairs: int
     counts: list[int]
@@ -270,7 +270,7 @@ class CrosstableCell(TypedDict):
     wins: int
     draws: int
     losses: int
-    pairs: Annotated[list[int] | None, _Means("How many pairs gave 0, ½, 1, 1½ and 2 points.")]
+    pairs: Annotated[list[int] | None, Means("How many pairs gave 0, ½, 1, 1½ and 2 points.")]
 
 
 class HeadToHead(TypedDict):
@@ -375,7 +375,7 @@ class TrainingRound(TypedDict):
     games: int
     match_games: int
     score: float
-    elo: Annotated[float, _Means("Of its new weights, over the best until then.")]
+    elo: Annotated[float, Means("Of its new weights, over the best until then.")]
     elo_95: float
     kept: bool
     total_elo: float

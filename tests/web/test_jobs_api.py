@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 
 from plyworks import results
 from plyworks.kinds import KINDS
+from plyworks.store import documents
 from plyworks.web import schemas
 from tests.support.clusters import eventually
 from tests.support.specifications import BOOK, BRIEF, ENDLESS, SELFPLAY, TOURNAMENT
@@ -47,7 +48,7 @@ def test_a_submitted_job_is_the_job_that_the_client_sees(server):
 def test_each_kind_runs_and_gives_the_documented_result_and_downloads(server, specification, model):
     job = server.ended(server.submit(specification))
     assert job["state"] == "done"
-    schemas.Job.model_validate(job, strict=True)
+    TypeAdapter(documents.Job).validate_python(job, strict=True)
     TypeAdapter(model).validate_python(job["result"], strict=True, extra="forbid")
 
     path = f"/api/jobs/{job['id']}/downloads"
@@ -207,8 +208,10 @@ def test_metrics_count_workers_jobs_streams_and_requests(server):
 
 
 def test_the_cluster_and_its_health_are_shown(server):
-    cluster = schemas.Cluster.model_validate(server.http.get("/api/cluster").json(), strict=True)
-    assert (cluster.backend, len(cluster.workers)) == ("celery", 2)
+    cluster = TypeAdapter(documents.Cluster).validate_python(
+        server.http.get("/api/cluster").json(), strict=True
+    )
+    assert (cluster["backend"], len(cluster["workers"])) == ("celery", 2)
     assert server.http.get("/healthz").json() == {"status": "ok"}
 
 

@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from plyworks.api.site import Site, SiteOf
 from plyworks.kinds import KINDS
-from plyworks.web import schemas
+from plyworks.store import documents
 from plyworks.web.schemas import described
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import RELEASE
@@ -64,7 +64,7 @@ def cluster_metrics(site: Site) -> bytes:
     return generate_latest(registry)
 
 
-@router.get("/api/cluster", **described(schemas.Cluster))
+@router.get("/api/cluster", **described(documents.Cluster))
 def read_cluster(site: SiteOf) -> Response:
     return JSONResponse(site.service.cluster())
 

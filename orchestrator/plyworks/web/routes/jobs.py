@@ -12,6 +12,7 @@ from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.gateway.service import Service
 from plyworks.present.blocks import note
+from plyworks.store import documents
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
 from plyworks.web.downloads import streamed_response
@@ -29,7 +30,7 @@ _SUMMARY = ("nodes", "tasks", "cpu_seconds", "wall_seconds", "fingerprint", "ext
 _RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "none": "never"}
 
 
-@router.post("", **described(schemas.Job, 202))
+@router.post("", **described(documents.Job, 202))
 def submit_job(
     specification: Annotated[dict[str, Any], Body()],
     request: Request,
@@ -44,7 +45,7 @@ def submit_job(
     return _accepted(service, job_id, "jobs")
 
 
-@router.post("/{job_id}/extend", **described(schemas.Job, 202))
+@router.post("/{job_id}/extend", **described(documents.Job, 202))
 def extend_job(
     job_id: JobId,
     extension: Annotated[dict[str, Any], Body()],
@@ -85,7 +86,7 @@ def list_jobs(
     return JSONResponse(service.page(limit, skip, cursor))
 
 
-@router.get("/{job_id}", **described(schemas.Job))
+@router.get("/{job_id}", **described(documents.Job))
 def read_job(
     job_id: JobId,
     service: ServiceOf,
@@ -141,19 +142,19 @@ def follow_job(job_id: JobId, site: SiteOf, service: ServiceOf) -> Events:
     )
 
 
-@router.post("/{job_id}/cancel", **described(schemas.Job))
+@router.post("/{job_id}/cancel", **described(documents.Job))
 def cancel_job(job_id: JobId, service: ServiceOf) -> Response:
     """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
     return JSONResponse(service.control(job_id, "cancel"))
 
 
-@router.post("/{job_id}/pause", **described(schemas.Job))
+@router.post("/{job_id}/pause", **described(documents.Job))
 def pause_job(job_id: JobId, service: ServiceOf) -> Response:
     """Lets its running tasks finish, and starts no more."""
     return JSONResponse(service.control(job_id, "pause"))
 
 
-@router.post("/{job_id}/resume", **described(schemas.Job))
+@router.post("/{job_id}/resume", **described(documents.Job))
 def resume_job(job_id: JobId, request: Request, site: SiteOf, service: ServiceOf) -> Response:
     """Lets a paused job go on, or a failed one whose cause has been mended."""
     with service.store() as store:
