@@ -87,7 +87,7 @@ def test_its_own_task_runs_and_its_result_is_presented(rig):
 
 def test_it_gets_a_command_with_its_options(cluster, monkeypatch):
     monkeypatch.setattr(invocation, "client", lambda: cluster.client)
-    app = typer.Typer()
+    app = typer.Typer(callback=lambda: None)  # Without one, a single command loses its name.
     other_kinds.register(app)
 
     assert "The number to square." in CliRunner().invoke(app, ["square", "--help"]).output

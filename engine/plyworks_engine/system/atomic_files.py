@@ -10,7 +10,8 @@ class FileReplacer(AtomicWriter):
     """`with FileReplacer(path).open() as file` writes bytes to a new file of mode 0600."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, "wb", overwrite=True, suffix=".partial")
+        # The library takes `suffix`, although its type stubs leave that out.
+        super().__init__(path, "wb", overwrite=True, suffix=".partial")  # type: ignore[call-arg]
 
     def commit(self, f: IO[Any]) -> None:
         try:
