@@ -1,5 +1,7 @@
 """A kind that brings its own task needs nothing but its line in the table."""
 
+import pkgutil
+
 import pytest
 import typer
 from typer.testing import CliRunner
@@ -13,6 +15,7 @@ from plyworks.present.blocks import note
 from plyworks.results import Totals
 from plyworks.store.jobs import Submission
 from plyworks.terminal.options import invocation
+from plyworks_workers import tasks
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks import run_task
@@ -102,3 +105,8 @@ def test_it_may_not_have_the_name_of_another_command():
 
     with pytest.raises(ValueError, match="the job kind square has the name of a command"):
         other_kinds.register(app)
+
+
+def test_the_kinds_name_every_task_type_that_the_workers_have_and_no_other():
+    named = {it for load in kinds.KINDS.values() for it in load().task_types}
+    assert named == {"kind", *(it.name for it in pkgutil.iter_modules(tasks.__path__))}

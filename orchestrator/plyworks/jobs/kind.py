@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from plyworks.store.jobs import JobRecord, JobStore, Submission
     from plyworks.store.ledger import Ledger
     from plyworks_workers.protocol.context import TaskContext
+    from plyworks_workers.tasks import TaskType
 
 _Specification = TypeVar("_Specification", bound="Specification")
 _Result = TypeVar("_Result", bound="Totals")
@@ -36,6 +37,8 @@ class JobKind(ABC, Generic[_Specification, _Result]):
     inside that method, so that a command does not load a planner, nor the orchestrator a report.
     """
 
+    # What its planner opens: modules of `plyworks_workers.tasks`, or "kind" for its own `run_task`.
+    task_types: tuple[TaskType, ...] = ("kind",)
     result: type[_Result]  # The OpenAPI document describes the result from this type.
     how_to_extend = ""  # What to do instead of `extend`, if it has no `extension`.
 

@@ -92,9 +92,8 @@ class ReplayPlanner(Planner):
 
 
 class ReplayKind(JobKind[ReplaySpecification, ReplayResult]):
-    """Its tasks are `games` in `plyworks_workers.tasks`."""
-
     specification = ReplaySpecification
+    task_types = ("games",)
     result = ReplayResult
 
     def prepare(self, spec: ReplaySpecification) -> Submission:

@@ -43,9 +43,8 @@ class SelfPlaySpecification(GamesSpecification):
 
 
 class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
-    """Its tasks are `games` in `plyworks_workers.tasks`."""
-
     specification = SelfPlaySpecification
+    task_types = ("games",)
     result = SelfPlayResult
 
     def prepare(self, spec: SelfPlaySpecification) -> Submission:

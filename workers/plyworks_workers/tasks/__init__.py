@@ -6,10 +6,20 @@ instead. Its tasks have the type "kind", and a worker is handed `run_kind_task` 
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from plyworks_workers.protocol.context import TaskContext
 
+TaskType = Literal[
+    "kind",
+    "searches",
+    "member",
+    "games",
+    "book_entries",
+    "book_proof",
+    "training_games",
+    "training_fit",
+]
 TaskFunction = Callable[[Any, TaskContext], Mapping[str, Any]]
 
 
@@ -23,7 +33,7 @@ def run_task(
     return dict(run(task, context))
 
 
-def _built_in_task(task_type: str) -> TaskFunction | None:
+def _built_in_task(task_type: TaskType) -> TaskFunction | None:
     """Imports only the module that is asked for, to keep a worker small.
 
     Stored tasks hold these names, so a name must not change when its module does.

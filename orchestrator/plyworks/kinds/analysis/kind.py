@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 
 class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
-    """Its tasks are `searches` and `member` in `plyworks_workers.tasks`."""
-
+    task_types = ("searches", "member")
     result = AnalysisResult
 
     @property

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 
 class BookKind(JobKind["BookSpecification", BookResult]):
-    """Its tasks are `book_entries`, `book_proof` and `member` in `plyworks_workers.tasks`."""
-
+    task_types = ("book_entries", "book_proof", "member")
     result = BookResult
     how_to_extend = (
         "write its book with `plyworks book fetch`, and give that to `plyworks book extend`"

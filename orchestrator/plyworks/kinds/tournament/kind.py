@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 
 class TournamentKind(JobKind["TournamentSpecification", TournamentResult]):
-    """Its tasks are `games` in `plyworks_workers.tasks`."""
-
+    task_types = ("games",)
     result = TournamentResult
 
     @property

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 
 class TrainingKind(JobKind["TrainingSpecification", TrainingResult]):
-    """Its tasks are `training_games` and `training_fit` in `plyworks_workers.tasks`."""
-
+    task_types = ("training_games", "training_fit")
     result = TrainingResult
     how_to_extend = "write its weights with `plyworks weights`, and give them to `train --weights`"
 

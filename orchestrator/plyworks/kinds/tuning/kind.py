@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 
 class TuneKind(JobKind["TuneSpecification", TuneResult]):
-    """Its tasks are `games` in `plyworks_workers.tasks`."""
-
+    task_types = ("games",)
     result = TuneResult
     how_to_extend = "start a tune from the openbench lines of its result"
 
