@@ -6,12 +6,12 @@ import sys
 import pytest
 
 from plyworks import kinds
+from plyworks.store.migrate import migrate
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.players.outside.program import Program
-from plyworks_workers.protocol import records
-from plyworks_workers.queue import keys
 from tests.players.company import EXAMPLES
+from tests.release.redis_sample import as_format_1
 from tests.tournaments.conftest import spare_redis, stage
 from tests.tournaments.stage import Played, movers, tournament
 
@@ -133,8 +133,8 @@ def test_an_edit_during_a_job_stops_it_until_the_bot_is_restored(stage, module):
 
 def test_games_of_an_unknown_version_are_played_again(stage, module):
     first = stage.play(with_the_bot(module, pairs=1))
-    settings = {k: v for k, v in first.job.settings.items() if k not in ("fingerprint", "programs")}
-    stage.redis.hset(keys.job(first.job.id), "settings", records.pack(settings))
+    as_format_1(stage.redis, first.job.id)
+    migrate(stage.redis)
     assert Played(stage.store, first.job.id).result["fingerprint"] is None
     module.write_text("BOLD = False")
     result, _ = extension(stage, first.job, pairs=2).checked()
