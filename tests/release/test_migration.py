@@ -24,6 +24,7 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.scripts import Scripts
 from tests.release.redis_sample import DONE, restore
+from tests.support.deployments import deployment_in
 from tests.support.reference import DATA
 
 TASKS = msgpack.unpackb(gzip.decompress((DATA / "samples" / "tasks-1.msgpack.gz").read_bytes()))
@@ -191,7 +192,85 @@ def test_a_damaged_job_keeps_no_other_from_opening(redis, converted, caplog):
     migrate(redis)
     assert f"job {damaged} is damaged" in caplog.text
     others = {key: it for key, it in converted.items() if damaged.encode() not in key}
+    del others[keys.ACTIVE.encode()][damaged.encode()]
+    redis.zrem(keys.ENDED, damaged)
     assert contents(redis).items() >= others.items()
+
+
+@pytest.mark.parametrize("damage", [b"not a record", msgpack.packb((1, 7)), msgpack.packb((9, {}))])
+def test_a_job_with_a_damaged_task_fails_and_keeps_its_results(redis, damage):
+    sample = restore(redis, "1-bfbb9cc")
+    store = JobStore(redis)
+    job = next(it for it in store.open_jobs() if it.kind == "tournament")
+    redis.hset(keys.job(job.id, "tasks"), "1", damage)
+    migrate(redis)
+    failed = store.read(job.id)
+    assert failed.state == "failed" and "its stored data is damaged" in failed.error
+    assert kinds.find("tournament").report(store, failed)["games"] == job.done > 0
+    assert len(store.open_jobs()) == len(sample["unfinished"]) - 1
+
+
+@pytest.mark.parametrize("damage", [b"x", b"not a record", msgpack.packb((1, 7))])
+def test_a_job_with_damaged_settings_fails_and_can_be_deleted(redis, damage):
+    restore(redis, "1-bfbb9cc")
+    store = JobStore(redis)
+    job_id = store.open_jobs()[0].id
+    redis.hset(keys.job(job_id), "settings", damage)
+    migrate(redis)
+    assert "its stored data is damaged" in store.read(job_id).error
+    store.delete(job_id)
+    assert not redis.keys(f"*{job_id}*")
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_task_of_the_first_release_may_have_a_result_of_the_second(redis, converted, name):
+    """The second release ran such tasks, and its results have named rows already."""
+    key = keys.job(TASKS[name]["job"], "results")
+    load_first_release(redis)
+    for task_id, result in converted.get(key.encode(), {}).items():
+        redis.hset(key, task_id.removesuffix(b"-0"), result)
+    migrate(redis)
+    assert contents(redis) == converted
+
+
+def test_a_full_redis_is_converted_and_its_jobs_can_be_deleted(tmp_path, converted):
+    with deployment_in(tmp_path) as deployment:
+        deployment.start_redis()
+        load_first_release(full := deployment.connection)
+        full.config_set("maxmemory", 1)
+        with pytest.raises(ResponseError, match="maxmemory"):
+            full.set("anything", 1)
+        jobs = deployment.client.jobs()
+        assert contents(full) == converted
+        for job in jobs:
+            deployment.client.job(job["id"]).delete()
+        assert not full.keys(keys.job("*"))
+
+
+def test_a_deployed_part_waits_until_the_earlier_orchestrator_has_stopped(redis, monkeypatch):
+    load_first_release(redis)
+    Members(redis).heartbeat("old", "orchestrator", release="0.1.0")
+    formats = []
+
+    def stop_it(*_):
+        formats.append(redis.get(keys.FORMAT))
+        Members(redis).dismiss("old")
+
+    monkeypatch.setattr(migration, "_HEARTBEAT_SECONDS", 0)
+    monkeypatch.setattr(migration._log, "warning", stop_it)
+    migration.migrate_when_free(redis)
+    assert [*formats, redis.get(keys.FORMAT)] == [b"1", b"2"]
+
+
+def test_a_finished_job_with_damaged_input_keeps_its_standings(redis):
+    job_id = restore(redis, "1-bfbb9cc")["done"][3]["id"]
+    redis.hset(keys.job(job_id, "input"), "setup", "not a record")
+    migrate(redis)
+    job = JobStore(redis).read(job_id)
+    assert job.state == "done"
+    assert kinds.find(job.kind).report(JobStore(redis), job)["games"] == job.total
+    with pytest.raises(ClusterError, match="is damaged in Redis"):
+        JobStore(redis).read_part(job_id, "input", "setup")
 
 
 def test_a_game_in_play_loses_its_expiry_even_where_no_job_was_stored(redis):

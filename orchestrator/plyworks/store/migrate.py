@@ -18,6 +18,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from redis import ResponseError
@@ -55,6 +56,8 @@ _ROWS = {  # The lists in tasks and results whose rows had no field names.
     "verdicts": "root values nodes",
     "runs": "first packed",
 }
+
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ClusterError)
 
 _log = logging.getLogger(__name__)
 
@@ -107,16 +110,9 @@ def _await_earlier_orchestrators(redis: Redis) -> None:
 
 
 def _convert_everything(redis: Redis) -> None:
-    scripts = store_scripts(redis)
-    scripts.run("begin_migration", records.FORMAT, COMPATIBILITY)
+    store_scripts(redis).run("begin_migration", records.FORMAT, COMPATIBILITY)
     for job_id, kind, settings in _jobs_to_convert(redis):
-        try:
-            for step in _Job(redis, job_id, kind, settings).steps():
-                if not scripts.run("migrate_job", job_id, settings, for_lua(step)):
-                    break
-        except (ValueError, TypeError, LookupError) as error:
-            # The others must still open, and its owner must be able to delete it.
-            _log.warning("job %s is damaged, and cannot be converted: %r", job_id, error)
+        _convert_job(redis, job_id, kind, settings)
     for kind in ("duel", "table"):
         # A Redis with a volatile policy may evict a key that has an expiry.
         with redis.pipeline(transaction=False) as commands:
@@ -124,6 +120,22 @@ def _convert_everything(redis: Redis) -> None:
                 commands.persist(f"{keys.PREFIX}play:{kind}:{name.decode()}")
             commands.execute()
     redis.delete(_UNFINISHED)
+
+
+def _convert_job(redis: Redis, job_id: str, kind: str, settings: bytes) -> None:
+    """A damaged job fails, if it has not ended. What can be read of its results still opens."""
+    scripts, job, failure = store_scripts(redis), _Job(redis, job_id, kind, settings), ""
+    last_step: Step = []
+    try:
+        last_step = job.last_step_without_input()  # It stands if the input is damaged.
+        last_step = job.last_step()
+        for step in job.steps():
+            if not scripts.run("migrate_job", job_id, settings, for_lua(step), ""):
+                return
+    except _DAMAGE as error:
+        _log.warning("job %s is damaged, and cannot be converted: %r", job_id, error)
+        failure = "its stored data is damaged, so it cannot go on: submit it again"
+    scripts.run("migrate_job", job_id, settings, for_lua(last_step), failure)
 
 
 def _jobs_to_convert(redis: Redis) -> Iterator[tuple[str, str, bytes]]:
@@ -146,17 +158,21 @@ class _Job:
 
     def __init__(self, redis: Redis, job_id: str, kind: str, settings: bytes) -> None:
         self._redis, self._id, self._kind = redis, job_id, kind
-        self._settings: Record = records.unpack(settings)
+        self._stored_settings = settings
+
+    @cached_property
+    def _settings(self) -> Record:
+        return dict(records.unpack(self._stored_settings))
 
     def steps(self) -> Iterator[Step]:
+        """All but the last. The results come first, so that a damaged task cannot hide them."""
+        if self._kind == "analyse":
+            yield from self._outputs_by_chunk()
+            yield from self._shared_searches()
         for part in ("tasks", "halted"):
             # The first release's task IDs are plain numbers. The second's tasks have not changed.
             for task_id in filter(str.isdigit, self._names(part)):
                 yield self._task(part, task_id)
-        if self._kind == "analyse":
-            yield from self._shared_searches()
-            yield from self._outputs_by_chunk()
-        yield self._last_step()
 
     def _task(self, part: str, old_id: str) -> Step:
         """It gets a new ID, so that an earlier worker that still runs it cannot store a result."""
@@ -204,7 +220,8 @@ class _Job:
                         self._write("output", str(it[0][0]), it) for it in reversed(chunks.values())
                     ]
 
-    def _last_step(self) -> Step:
+    def last_step(self) -> Step:
+        """It depends only on the settings and the input, which no other step changes."""
         settings = self._settings
         step: Step = []
         setup = self._read("input", "setup") if self._kind in _KINDS_WITH_A_SETUP else None
@@ -222,6 +239,10 @@ class _Job:
             settings.setdefault("programs", [])
             step.append(self._write("input", "setup", _setup_as_it_began(setup)))
         return [*step, self._write("", "settings", settings)]
+
+    def last_step_without_input(self) -> Step:
+        nothing_known: Record = {"fingerprint": None, "options": {}, "programs": []}
+        return [self._write("", "settings", nothing_known | self._settings)]
 
     def _analysis_options(self) -> Record:
         """The first release kept no options. Its limits are in its searches, and stay there."""
@@ -263,8 +284,9 @@ class _Job:
         return "HSET", self._key(part), name, records.pack(value)
 
 
-def _named(names: str, row: list[Any]) -> Record:
-    return dict(zip(names.split(), row, strict=False))
+def _named(names: str, row: list[Any] | Record) -> Record:
+    """The second release ran the first one's tasks, and named the rows of their results."""
+    return row if isinstance(row, dict) else dict(zip(names.split(), row, strict=False))
 
 
 def _with_names(stored: Record) -> Record:

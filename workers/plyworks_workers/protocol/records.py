@@ -15,14 +15,20 @@ def pack(value: object) -> bytes:
 
 
 def unpack(record: bytes) -> Any:
-    version, value = msgpack.unpackb(record)
-    require_known_format(version)
+    try:
+        version, value = msgpack.unpackb(record)
+        require_known_format(version)
+    except (ValueError, TypeError) as error:
+        raise ClusterError(
+            "a record that this request needs is damaged in Redis: restore a backup, or delete "
+            "the job that it belongs to"
+        ) from error
     return value
 
 
 def is_current(record: bytes) -> bool:
     """Whether the present format wrote it. A migration rewrites only the records that change."""
-    return record[1] == FORMAT
+    return record[1:2] == bytes([FORMAT])
 
 
 def content(record: bytes) -> memoryview:
