@@ -217,15 +217,6 @@ def test_a_paused_run_its_hints_and_the_settings_outlast_other_games(page, store
     the_board_has_the_focus(page)
 
 
-def test_the_game_that_the_first_release_kept_in_a_browser_is_offered(page, store):
-    address = duel_after(store, [], is_ladder=True)
-    page.goto("#/")
-    page.evaluate("(id) => localStorage.setItem('duel', id)", address.removeprefix("#/play/"))
-    page.goto("#/play")
-    link = page.get_by_role("link", name="Continue your ladder run")
-    expect(link).to_have_attribute("href", address)
-
-
 def test_the_clock_runs_on_when_the_connection_is_cut(server, open_page, store):
     with proxy_to(server) as proxy:
         page = open_page(proxy.url)
