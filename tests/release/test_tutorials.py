@@ -105,8 +105,9 @@ def test_the_example_notebook(cluster, tmp_path):
     client.execute(env=cluster.environment, cleanup_kc=True)
     outputs = [it for cell in notebook.cells for it in cell.get("outputs", ())]
     drawn = "".join(it.get("data", {}).get("text/html", "") for it in outputs)
-    assert (drawn.count("<svg"), drawn.count("<table>")) == (6, 4)
-    assert "Ratings, with 95% intervals" in drawn and "Log-likelihood ratio" in drawn
+    # Each of the two tournaments has standings, a crosstable and a table of hosts.
+    assert (drawn.count("<svg"), drawn.count("<table>")) == (6, 8)
+    assert "Ratings in Elo, with 95% intervals" in drawn and "Log-likelihood ratio" in drawn
 
 
 def test_the_readmes_tour(follow, tmp_path):

@@ -146,7 +146,7 @@ def test_a_listed_bot_is_offered_checked_and_played_on_ray(open_page, shared_clu
             page.goto("#/jobs/new/tournament")
             page.get_by_label("Pairs of games").fill("1")
             page.get_by_text("Adjudication, logs and unequal hosts").click()
-            page.get_by_label("Keep what passes").check()
+            page.get_by_label("protocol messages").check()
             page.get_by_label("Plays by").last.select_option("bot")
             name = page.get_by_label("Bot's name").last
             name.fill("mien")
