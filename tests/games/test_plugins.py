@@ -139,7 +139,7 @@ def test_check_game_finds_a_broken_referee(plugins, name, complaint):
         ("moves", ["the kernel has the same moves and results"]),
         ("result", ["the kernel has the same moves and results"]),
         ("key", ["only mirror images share a key"]),
-        ("shortcut", ["the kernels shortcuts change no proved value"]),
+        ("shortcut", ["shortcuts in the kernel change no proved value"]),
     ],
 )
 def test_check_game_finds_a_broken_kernel(plugins, rules, checks):

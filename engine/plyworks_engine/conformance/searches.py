@@ -99,7 +99,7 @@ def only_mirror_images_share_a_key(sample: Sample) -> None:
         require(is_same, f"it has the key of {other.text!r} under {other.game.identity}")
 
 
-def the_kernels_shortcuts_change_no_proved_value(sample: Sample) -> None:
+def shortcuts_in_the_kernel_change_no_proved_value(sample: Sample) -> None:
     late = [it for game in sample.games for it in game[-9:-1] if it.game.has_kernel_for("score")]
     for position in sample.through(sample.random.sample(late, min(len(late), 40))):
         due = plain.analyse(position, "solve", Limits(nodes=1_500), position.seat)
@@ -142,6 +142,6 @@ KERNEL_CHECKS = (
     the_kernel_has_the_same_moves_and_results,
     the_kernel_counts_the_same_lines,
     only_mirror_images_share_a_key,
-    the_kernels_shortcuts_change_no_proved_value,
+    shortcuts_in_the_kernel_change_no_proved_value,
 )
 CHECKS = (every_search_gives_a_legal_line_and_repeats,)

@@ -125,7 +125,7 @@ class PlayerSpecification(Specification):
     """One player. It is our engine, unless it has `random`, `command`, `address` or `bot`."""
 
     name: _Name = option("The player's name in the results.", ...)
-    type: _Protocol | None = option("The same as protocol.")
+    type: _Protocol | None = option("Another name for the key protocol.")
     protocol: _Protocol | None = option(
         "The kind of player, or the protocol that a bot speaks.", usual="ugi for a command"
     )
@@ -141,7 +141,8 @@ class PlayerSpecification(Specification):
         "Nodes to search for each move.", suggested=10_000, players="engine random ugi named"
     )
     time: MoveSeconds | None = option(
-        "Seconds for each move. A bot with no limit has 1 (UGI) or 3 (PI2C).", suggested=0.1
+        "Seconds for each move. With no limit, a UGI bot gets 1 s and a PI2C bot 3 s.",
+        suggested=0.1,
     )
     clock: Clock | None = option("A clock, such as 3+2 or 40/60, instead of a time for each move.")
 

@@ -25,7 +25,7 @@ _Width = Annotated[float, Field(ge=0, le=1)]
 
 class BookSpecification(GameSpecification):
     positions: Annotated[int, Field(ge=1, le=10_000_000)] | None = option(
-        "Grow to this size.", usual=f"{DEFAULT_POSITIONS:,} more"
+        "The size to grow the book to.", usual=f"its size plus {DEFAULT_POSITIONS:,}"
     )
     proof: bool = option("Build a complete winning strategy instead.", False)
     width: _Width | None = option(

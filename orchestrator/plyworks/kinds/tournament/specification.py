@@ -80,7 +80,7 @@ class GamesSpecification(GameSpecification):
     """What tournaments, tunes and self-play share."""
 
     openings: Texts | None = option(
-        "random-setups, start, a book, or a file of positions, move lists or game records.",
+        "The word random-setups or start, a book, or a file of positions, moves or games.",
         metavar="FILE",
         group="Where",
     )
@@ -339,7 +339,7 @@ class TournamentExtension(Specification):
         "More [[players]].", file="players"
     )
     without_hosts: Texts | None = option(
-        "Names with commas, or flagged. Their games are played anew, and none of theirs count.",
+        "Hosts whose games are played anew: names with commas between them, or the word flagged.",
         metavar="NAMES",
     )
 
