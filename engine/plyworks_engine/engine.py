@@ -17,7 +17,7 @@ from plyworks_engine.search.hooks import NEVER
 from plyworks_engine.search.parallel.hub import Hub
 from plyworks_engine.search.points import play_for_points
 from plyworks_engine.search.root import Root
-from plyworks_engine.search.workspace import Workspace
+from plyworks_engine.search.workspace import PlannerLink, Workspace
 from plyworks_engine.training.self_play import SelfPlay
 from plyworks_engine.values.findings import Finding, Limits, Mode, Report
 from plyworks_engine.values.scores import PROVED, WIN, Verdict, final_score
@@ -64,10 +64,12 @@ class Engine:
         moves: Sequence[str] | None = None,
         lines: int = 1,
         report: Report | None = None,
+        known: Finding | None = None,
     ) -> Finding:
         """Searches a position for `seat`, by default the one to move, among `moves` if given.
 
         Without `keep_tables` it starts afresh, and under a depth or node limit repeats exactly.
+        A game without a kernel keeps no table, so it goes on from the finding `known` instead.
         """
         seat = position.seat if seat is None else seat
         if not 1 <= seat <= position.seats:
@@ -83,9 +85,10 @@ class Engine:
             moves = moves or position.legal_moves()
         if not position.game.has_kernel_for(mode):
             share = limits.divided(min(lines, len(moves or ())) or 1)
+            known = known if moves is None else None
             return _line_by_line(
                 lambda among, tell: plain.analyse(
-                    position, mode, share, seat, among, self._is_stopped, tell
+                    position, mode, share, seat, among, self._is_stopped, tell, known
                 ),
                 moves,
                 lines,
@@ -163,10 +166,10 @@ class Engine:
         """The nodes of the running compiled search, or of the last. Any thread may ask."""
         return self._workspace.nodes
 
-    def joined(self, hub: Hub) -> AbstractContextManager[None]:
+    def joined(self, hub: Hub, link: PlannerLink | None = None) -> AbstractContextManager[None]:
         """Inside, it searches as a member of that team, and `clear` leaves the table alone."""
         self._workspace.start_budget(_NO_LIMITS)
-        return self._workspace.joined(hub)
+        return self._workspace.joined(hub, link)
 
     def export_entries(self, position: Position, most: int) -> bytes:
         """At most `most` of its table's most valuable entries, for a team to start from."""

@@ -19,6 +19,7 @@ __all__ = [
     "Outcome",
     "PlayedMove",
     "Probe",
+    "Proof",
     "ReplayResult",
     "SelfPlayResult",
     "Sprt",
@@ -91,6 +92,26 @@ class _ValuedPosition(Value):
     match: NotRequired[MatchState]
 
 
+class ProofMove(TypedDict):
+    move: str
+    state: Annotated[
+        Literal["proved", "refuted", "searching", "open"],
+        Means("Whether the goal is proved or refuted after this move, or else is being searched."),
+    ]
+    nodes: int
+
+
+class Proof(TypedDict):
+    """How far an unfinished proof has come."""
+
+    goal: Annotated[Literal["win", "loss"], Means("What is to be proved, for the seat to move.")]
+    within: Annotated[int | None, Means("The plies that the goal may take, if they are limited.")]
+    share_done: Annotated[float, Means("A rough estimate, from 0 to 1.")]
+    seconds_left: int | None
+    moves: list[ProofMove]
+    note: Annotated[str | None, Means("Says which limit of memory the proof has reached.")]
+
+
 class AnalysedPosition(_ValuedPosition):
     line: int | None
     depth: int
@@ -101,6 +122,7 @@ class AnalysedPosition(_ValuedPosition):
     played: NotRequired[Annotated[PlayedMove, Means("With review, the game's own move.")]]
     workers: NotRequired[int]
     nodes_per_second: NotRequired[int]
+    proof: NotRequired[Proof]
 
 
 class AboutTheGame(TypedDict):

@@ -9,13 +9,17 @@ import ctypes
 import threading
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 
+from plyworks.kinds.analysis.proof_plan import ProofPlan
 from plyworks_engine.api.game import Position
 from plyworks_engine.engine import Engine, open_table
 from plyworks_engine.search import layout
 from plyworks_engine.search.parallel.hub import Hub
 from plyworks_engine.search.parallel.table_exchange import TableExchange
+from plyworks_engine.search.workspace import PlannerLink
 from plyworks_engine.values.findings import Finding, Limits, Mode
+from plyworks_engine.values.proof_trees import Order, Survey
 
 NODES_A_SECOND = 2.4e6
 _ROUND_NODES = 512
@@ -54,6 +58,42 @@ class _Network:
                         self._under_way.append((now + self._delay, sent))
 
 
+class Planner:
+    """The real `ProofPlan`, which hears surveys as late as it would in a cluster."""
+
+    _URGENT_SECONDS, _ROUTINE_SECONDS = 0.025, 0.5
+
+    def __init__(self, hosts: int, delay: float, plan: ProofPlan | None = None) -> None:
+        self.plan = plan or ProofPlan(None, 0)
+        self.links = [PlannerLink(partial(self._note, it)) for it in range(hosts)]
+        for link in self.links:
+            link.is_relay = True
+        self._delay, self._now = delay, 0.0
+        self._surveys: dict[int, tuple[Survey, bool]] = {}
+        self._sent = [-1.0] * hosts
+        self._to_planner: deque[tuple[float, Survey]] = deque()
+        self._to_hosts: deque[tuple[float, dict[int, Order]]] = deque()
+
+    def advance(self, now: float) -> None:
+        self._now = now
+        for host, (survey, is_urgent) in list(self._surveys.items()):
+            wait = self._URGENT_SECONDS if is_urgent else self._ROUTINE_SECONDS
+            if now - self._sent[host] >= wait:
+                self._sent[host] = now
+                self._to_planner.append((now + self._delay, survey))
+                del self._surveys[host]
+        while self._to_planner and self._to_planner[0][0] <= now:
+            survey = self._to_planner.popleft()[1]
+            orders = self.plan.hear(str(survey.host), survey, True, now)
+            self._to_hosts.append((now + self._delay, orders))
+        while self._to_hosts and self._to_hosts[0][0] <= now:
+            for host, order in self._to_hosts.popleft()[1].items():
+                self.links[host].orders.append(order)
+
+    def _note(self, host: int, survey: Survey, is_urgent: bool) -> None:
+        self._surveys[host] = survey, is_urgent or self._surveys.get(host, (None, False))[1]
+
+
 def simulate(
     position: Position,
     mode: Mode,
@@ -65,20 +105,25 @@ def simulate(
     table_mb: int = 128,
     lose_every: int = 0,
     lines: int = 1,
+    planner: Planner | None = None,
+    nodes_a_second: float = NODES_A_SECOND,
+    round_nodes: int = _ROUND_NODES,
 ) -> Run:
     """`cores` are each host's."""
     hubs = [Hub.for_threads(table_mb) for _ in range(hosts)]
     engines = [Engine(1) for _ in range(hosts * cores)]
     gates = [threading.Lock() for _ in engines]
     findings: list[Finding] = []
-    horizon = _ROUND_NODES
+    horizon = round_nodes
 
     def pace(number: int) -> None:
         nonlocal horizon
         while engines[number].nodes >= horizon and not findings:
             if number + 1 == len(engines):
-                network.advance(horizon / NODES_A_SECOND)
-                horizon += _ROUND_NODES
+                network.advance(horizon / nodes_a_second)
+                if planner:
+                    planner.advance(horizon / nodes_a_second)
+                horizon += round_nodes
             gates[(number + 1) % len(engines)].release()
             gates[number].acquire()
 
@@ -87,8 +132,10 @@ def simulate(
         words = engines[number]._workspace.words
         words[layout.PACER] = ctypes.cast(pacer, ctypes.c_void_p).value or 0
         gates[number].acquire()
+        host, place = divmod(number, cores)
+        link = planner and (PlannerLink(lambda *_: None) if place else planner.links[host])
         try:
-            with engines[number].joined(hubs[number // cores]):
+            with engines[number].joined(hubs[host], link):
                 findings.append(engines[number].analyse(position, mode, limits, lines=lines))
         finally:
             for engine in engines:

@@ -13,15 +13,25 @@ from plyworks_engine.search import hooks, transposition
 from plyworks_engine.search.alphabeta import search
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.exact import decide, trace_distance
-from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SETTLED, State
-from plyworks_engine.search.layout import HUB, NODES, ROOT_COUNT, SALT, SEAT, STACK, UNLIMITED
+from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SETTLED, UNSETTLED, State
+from plyworks_engine.search.layout import (
+    HUB,
+    NODES,
+    PATH,
+    PATH_LENGTH,
+    ROOT_COUNT,
+    SALT,
+    SEAT,
+    STACK,
+    UNLIMITED,
+)
 from plyworks_engine.search.ordering import add_history_ranks, history_of
 from plyworks_engine.search.parallel import entries
-from plyworks_engine.search.proof import is_attacking, prove, trace_proof
+from plyworks_engine.search.proof import depth_below, is_attacking, number_moves, prove, trace_proof
 from plyworks_engine.search.self_play import LIST_EXAMPLES, PLAY_OUT, self_play
 
 LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF = range(8)
-READ_RESULT, WRITE_RESULT, IMPORT_ENTRIES, EXPORT_ENTRIES = range(8, 12)
+READ_RESULT, WRITE_RESULT, IMPORT_ENTRIES, EXPORT_ENTRIES, NUMBER_MOVES, READ_COST = range(8, 14)
 
 
 def exact(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
@@ -39,10 +49,19 @@ def scored(state: State, address: int, step: int, depth: int, alpha: int, beta: 
 
 
 def proof(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
+    """It works at the end of PATH, with the root's moves if that is empty."""
     memory, moves = _open(address)
+    for ply in range(memory[PATH_LENGTH]):
+        state, depth = hooks.play(state, memory[PATH + ply]), depth_below(depth)
+    given = select(memory[PATH_LENGTH] == 0, memory[ROOT_COUNT], 0)
     if step == PROVE:
-        return prove(state, memory, moves, memory[ROOT_COUNT], int64(SETTLED), int64(SETTLED))[0]
-    trace_proof(state, memory, moves, move)
+        win, loss, distance = prove(
+            state, memory, moves, given, depth, int64(SETTLED), int64(SETTLED)
+        )
+        return select(win == 0 or loss == 0, distance, UNSETTLED)
+    if step == NUMBER_MOVES:
+        return number_moves(state, memory, moves, given, depth)
+    trace_proof(state, memory, moves, move, depth)
     return 0
 
 
@@ -57,6 +76,8 @@ def basics(state: State, address: int, step: int, depth: int, first: int, second
         return perft(state, memory, moves, depth)
     if step == READ_RESULT:
         return transposition.probe(memory, first)
+    if step == READ_COST:
+        return transposition.cost_of(memory, first)
     if step == EXPORT_ENTRIES:
         return entries.export_entries(memory, words_at(first), second)
     if step == WRITE_RESULT:
@@ -71,12 +92,13 @@ STEPS_OF: dict[Callable[..., int], tuple[int, ...]] = {
     exact: (DECIDE, TRACE_DISTANCE),
     scored: (SCORE,),
     self_play: (PLAY_OUT, LIST_EXAMPLES),
-    proof: (PROVE, TRACE_PROOF),
+    proof: (PROVE, NUMBER_MOVES, TRACE_PROOF),
     basics: (
         LIST_MOVES,
         LIST_TRIES,
         PERFT,
         READ_RESULT,
+        READ_COST,
         WRITE_RESULT,
         IMPORT_ENTRIES,
         EXPORT_ENTRIES,

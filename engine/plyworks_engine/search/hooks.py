@@ -27,7 +27,8 @@ HISTORY_SLOTS = 1 << 14
 ONGOING = 1  # Not a result: those are WIN, -WIN and 0.
 UNSETTLED = -1
 NEVER = 2_000  # As a distance in plies: longer than any game.
-SETTLED = (1 << 27) - 1  # As a proof number: cannot be proved.
+ANY_LENGTH = NEVER - 1  # As a depth: no horizon. As a distance: a win of unknown length.
+SETTLED = (1 << 40) - 1  # As a proof number: cannot be proved.
 WHOLE = 100  # As a share.
 SKIP = 1_024  # Added to a reduction: leave out the rest of the moves, if that is safe.
 
@@ -228,10 +229,13 @@ class Kernel:
     has_draws: bool
     # Solving: 1 to let each question reach the ply after the attacker's last move.
     overshoot: int = 0
-    # Solving: the nodes that the proof search gets for each of the exact search's.
-    proof_share: float = 1 / 3
+    # Solving: the nodes that the proof search gets for each of the exact search's, until the
+    # winner is known.
+    proof_share: float = 8
     # The state, told the address of the values of its game's `search_parameters`, in their order.
     with_parameters: Callable[[State, int], State] | None = None
+    # Solving: the same as `proof_share` once the winner is known, for proofs with a horizon.
+    horizon_share: float = 8
 
 
 class LoadedKernel(NamedTuple):

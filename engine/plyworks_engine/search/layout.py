@@ -1,6 +1,7 @@
 """Where things lie in `memory`, a search's own int64 words, and in a team's hub."""
 
 from plyworks_engine.search.hooks import HISTORY_SLOTS, MAX_MOVES, NEVER
+from plyworks_engine.values.proof_trees import MAX_PATH
 
 UNLIMITED = 1 << 62
 RECORD_BYTES = 16  # A key and its entry, as they travel between tables.
@@ -18,7 +19,7 @@ SPENT, ANSWERED = -1, -2  # One of these, or else the level of a node that a tea
 SEAT = 6
 TARGET = 7  # The result for SEAT that the attacker is after: WIN or -WIN.
 SALT = 8  # XORed into keys, so that different questions never share a table entry.
-PROOF_SALT = 9  # The same for the proof search.
+PATH_LENGTH = 9  # Of PATH.
 
 # The transposition table. In a team, BUCKETS and EPOCH are recent copies of the hub's.
 TABLE = 10  # Its address.
@@ -51,11 +52,12 @@ KILLERS = ROOT_COSTS + MAX_MOVES  # By ply.
 HISTORY = KILLERS + MAX_PLY  # int16: HISTORY_SLOTS for each team.
 LINE_LENGTHS = HISTORY + 2 * HISTORY_SLOTS // 4  # By ply.
 LINES = LINE_LENGTHS + MAX_PLY  # The best line from each ply. One from the root may fill it all.
+PATH = LINES + MAX_PLY * MAX_PLY  # The moves from the root to the leaf that a proof is to search.
 
 # By level, from 1: an open node, and the queue of moves that it has deferred.
 MAX_LEVEL = 255
 FRAME_WORDS = 16
-FRAMES = LINES + MAX_PLY * MAX_PLY
+FRAMES = PATH + MAX_PATH
 QUEUES = FRAMES + FRAME_WORDS * (MAX_LEVEL + 1)
 
 # The evaluation cache, which holds the network's latest outputs.
@@ -74,11 +76,13 @@ HUB_RANK = 3  # This one's place among them, from 0.
 HUB_SEND_NODES = 4  # What an entry or a claim must have cost, to be sent to the others.
 HUB_KEPT = 5  # Set once the finished search's table has been saved.
 HUB_NAME = 6  # A random number by which other hosts know this one.
+HUB_ROOM = 7  # The buckets at which the table stops growing, because the host is short of memory.
 HUB_ADDED = 16
 HUB_NODES = 17  # Searched on this host.
 HUB_REMOTE_NODES = 18  # And on the others.
 HUB_POSTED = 24  # How many records have gone into the ring, which holds the latest.
-HUB_MARKS = 32
+HUB_LEAF = 32  # The leaf of a proof that this host is to search: a checksum, a length and a path.
+HUB_MARKS = HUB_LEAF + 8 + MAX_PATH
 MARK_SLOTS = 1 << 14
 HUB_RING = HUB_MARKS + MARK_SLOTS
 RING_RECORDS = 1 << 13

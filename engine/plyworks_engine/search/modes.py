@@ -1,13 +1,14 @@
 """The "score", "prove" and "solve" modes, which drive the compiled searches from Python."""
 
-from plyworks_engine.search.hooks import NEVER, SETTLED
+from plyworks_engine.search.hooks import ANY_LENGTH, NEVER, UNSETTLED
+from plyworks_engine.search.parallel import job_level
 from plyworks_engine.search.root import Pass, Root
 from plyworks_engine.values.findings import MAX_DEPTH, Finding, Report
 from plyworks_engine.values.scores import INFINITY, PROVED, WIN, Verdict
 
 SCORES: dict[Verdict | None, int] = {"win": PROVED, "loss": -PROVED, "draw": 0, None: 0}
 
-_LEAST_PROOF_NODES = 500
+_SHORTEST_TURN, _LONGEST_TURN = 500, 8_000_000  # Nodes, of a search that solving runs.
 
 
 def score(root: Root, depth_limit: int | None, lines: int, report: Report | None) -> Finding:
@@ -86,35 +87,34 @@ def _overturns(root: Root, unfinished: Pass, best: Pass) -> bool:
 
 def prove(root: Root) -> Finding:
     """Who wins, by one proof or, where there are draws, up to two."""
-    proved, line = find_verdict(root)
+    proved, line = _find_verdict(root)
     pv = root.write(line)
     nodes = root.workspace.nodes
     return Finding(SCORES[proved], pv, len(pv), proved, None, nodes, proved is not None)
 
 
-def find_verdict(root: Root) -> tuple[Verdict | None, list[int]]:
+def _find_verdict(root: Root) -> tuple[Verdict | None, list[int]]:
     """The result for the seat if the budget allows, and a line that begins with a best move."""
-    wins, line = _prove(root, WIN)
-    if wins is None:
-        return None, line
-    if wins or root.is_decisive:
-        return ("win" if wins else "loss"), line
-    loses, second_line = _prove(root, -WIN)
-    if loses is None:
-        return None, second_line
-    if loses:
-        return "loss", second_line
+    if root.is_decisive:  # Asking always after one seat's win lets all proofs share their entries.
+        first_wins, line = _can_force(root, WIN if root.seat == 1 else -WIN)
+        if first_wins is None:
+            return None, line
+        return ("win" if first_wins == (root.seat == 1) else "loss"), line
+    wins, line = _can_force(root, WIN)
+    if wins is None or wins:
+        return ("win" if wins else None), line
+    loses, second_line = _can_force(root, -WIN)
+    if loses is None or loses:
+        return ("loss" if loses else None), second_line
     # Only the proof in which the mover defended has chosen a move that holds the draw.
     return "draw", (second_line if root.sign > 0 else line)[:1]
 
 
-def _prove(root: Root, target: int) -> tuple[bool | None, list[int]]:
+def _can_force(root: Root, target: int) -> tuple[bool | None, list[int]]:
     """Whether the seat's result can be forced to be `target`, if that was settled."""
     root.aim_for(target)
-    best = root.prove(root.tries(1))
-    if 0 < best.value < SETTLED:
-        return None, best.line
-    return (best.value == 0) == root.mover_attacks(target), best.line
+    distance, line = job_level.prove(root, root.tries(1), target, ANY_LENGTH)
+    return (None if distance == UNSETTLED else distance < NEVER), line
 
 
 class _Attack:
@@ -125,7 +125,8 @@ class _Attack:
         self.target = target
         self.least = 1
         self.most = NEVER
-        self.is_certain = False
+        self.was_bounded_by_a_proof = False  # Whether the proof search has raised `least` last.
+        self._mover_attacks = root.mover_attacks(target)
         root.aim_for(target)
         self.moves = root.tries(NEVER)  # The first is the best so far.
 
@@ -137,56 +138,60 @@ class _Attack:
     def is_exact(self) -> bool:
         return self.least == self.most
 
-    def learn(self, verdict: Verdict, move: int) -> None:
-        """Takes in a proof's result, and the move with which the mover wins or holds a draw."""
-        self.is_certain = verdict == self.verdict
-        if not self.is_certain:
-            self.least = NEVER
-        if self.is_certain == self.root.mover_attacks(self.target):
-            self._prefer(move)
-
-    def narrow(self) -> None:
-        """Asks one more question: just below a known win, or else two plies further on."""
+    def narrow_from_below(self) -> None:
+        """The exact search looks two plies further on, or just below a win that it has found."""
         root = self.root
-        mover_attacks = root.mover_attacks(self.target)
         # Most games end on the winner's own move.
-        depth = self.least + (self.least + mover_attacks) % 2 + root.kernel.overshoot
-        if self.most < NEVER:
-            depth = self.most - 1
+        depth = self.least + (self.least + self._mover_attacks) % 2 + root.kernel.overshoot
+        depth = min(depth, self.most - 1)
         root.aim_for(self.target)
-        found = root.decide(self.moves, depth, mover_attacks)
-        if root.workspace.halted:
-            return
-        if found.value <= depth:
-            self.most, self.is_certain = found.value, True
-        else:
-            self.least = found.value
-        if (found.value <= depth) == mover_attacks:
-            self._prefer(found.line[0])
-        elif self.most == NEVER:
-            # The move that was hardest to refute is the likeliest to succeed further on.
-            self.moves = found.line
+        found = root.decide(self.moves, depth, self._mover_attacks)
+        if not root.workspace.halted:
+            if self._mover_attacks == (found.value > depth):
+                # The move that was hardest to refute is the likeliest to succeed further on.
+                self.moves = [*self.moves[: self._has_a_best_move], *found.line]
+                self.moves = list(dict.fromkeys(self.moves))
+            self._learn(found, depth, is_proof=False)
 
-    def _prefer(self, move: int) -> None:
-        self.moves.remove(move)
-        self.moves.insert(0, move)
+    def narrow_from_above(self) -> None:
+        """The proof search looks for any win, and then for a shorter one than the best so far."""
+        depth = self.most - 1
+        if self.most == ANY_LENGTH:  # The game's shortcuts do not say how long their wins take.
+            depth = min(1 << (2 * self.least).bit_length(), depth)
+        self.root.aim_for(self.target)
+        found = job_level.prove(self.root, self.moves, self.target, depth)
+        if found.value != UNSETTLED:
+            self._learn(found, depth, is_proof=True)
+
+    @property
+    def _has_a_best_move(self) -> bool:
+        return self.most < NEVER if self._mover_attacks else self.least > 1
+
+    def _learn(self, found: Pass, depth: int, is_proof: bool) -> None:
+        if found.value <= depth:
+            self.most = found.value
+        else:
+            self.least, self.was_bounded_by_a_proof = found.value, is_proof
+        if (found.value <= depth) == self._mover_attacks:
+            self.moves.remove(found.line[0])
+            self.moves.insert(0, found.line[0])
 
 
 class _Solution:
-    """Both teams' attacks, and a proof search that runs beside them to rule one out."""
+    """Both teams' attacks. The two searches take turns on them, and share what they find."""
 
     def __init__(self, root: Root) -> None:
         self.root = root
         self.by_mover = _Attack(root, root.sign * WIN)
         self.by_rival = _Attack(root, -root.sign * WIN)
+        self._started = root.workspace.nodes
         self._proof_nodes = 0
-        self._has_just_tried = False
 
     @property
     def winner(self) -> _Attack | None:
         """The attack that is known to succeed."""
         for attack, other in ((self.by_mover, self.by_rival), (self.by_rival, self.by_mover)):
-            if attack.is_certain or (self.root.is_decisive and other.least == NEVER):
+            if attack.most < NEVER or (self.root.is_decisive and other.least == NEVER):
                 return attack
         return None
 
@@ -195,22 +200,20 @@ class _Solution:
         return self.winner or min(self.by_mover, self.by_rival, key=lambda attack: attack.least)
 
     def advance(self) -> None:
-        workspace = self.root.workspace
-        exact_nodes = workspace.nodes - self._proof_nodes
-        allowance = int(exact_nodes * self.root.kernel.proof_share) - self._proof_nodes
-        if workspace.hub:  # Teammates may have the proof already.
-            allowance = max(allowance, _LEAST_PROOF_NODES * (not self._has_just_tried))
-        self._has_just_tried = self.winner is None and allowance >= _LEAST_PROOF_NODES
-        if not self._has_just_tried:
-            self.next_attack.narrow()
-            return
-        self._proof_nodes -= workspace.nodes
-        with workspace.portion(allowance):
-            verdict, line = find_verdict(self.root)
-        self._proof_nodes += workspace.nodes
-        if verdict is not None:
-            self.by_mover.learn(verdict, line[0])
-            self.by_rival.learn(verdict, line[0])
+        workspace, kernel, winner = self.root.workspace, self.root.kernel, self.winner
+        share = kernel.horizon_share if winner else kernel.proof_share
+        spent = workspace.nodes - self._started
+        turn = min(max(spent, _SHORTEST_TURN), _LONGEST_TURN)
+        if not share:
+            self.next_attack.narrow_from_below()
+        elif self._proof_nodes >= (spent - self._proof_nodes) * share:
+            with workspace.portion(max(int(turn / max(share, 1)), 1)):
+                self.next_attack.narrow_from_below()
+        else:
+            attack = winner or (self.by_mover if self.by_mover.least < NEVER else self.by_rival)
+            with workspace.portion(max(int(turn * min(share, 1)), 1)):
+                attack.narrow_from_above()
+            self._proof_nodes += workspace.nodes - self._started - spent
 
     @property
     def best_move(self) -> int:
@@ -239,7 +242,7 @@ def solve(root: Root, report: Report | None) -> Finding:
     if attack.is_exact:
         plies = attack.most
         root.aim_for(attack.target)
-        pv = root.write(root.trace_distance(move, plies))
+        pv = root.write(root.trace_distance(move, plies, attack.was_bounded_by_a_proof))
         if len(pv) == plies:
             score = WIN - plies if attack.target > 0 else plies - WIN
             return Finding(score, pv, plies, attack.verdict, plies, workspace.nodes, True)

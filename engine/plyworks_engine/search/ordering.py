@@ -19,14 +19,20 @@ def history_of(memory: Pointer, team: bool) -> Pointer:
 
 
 @inline
+def history_score(state: State, history: Pointer, move: int) -> int:
+    """How well moves like this one have done, within ±2**13."""
+    first, second = hooks.history_slots(state, move)
+    return history[first] + history[second]
+
+
+@inline
 def add_history_ranks(
     state: State, history: Pointer, moves: Pointer, count: int, hint: int, killer: int
 ) -> None:
     """`hint` is the transposition table's move, and `killer` this ply's. Either may be 0."""
     for place in range(count):
         move = moves[place] & MOVE_MASK
-        first, second = hooks.history_slots(state, move)
-        rank = (history[first] + history[second]) >> _HISTORY_TO_RANK_SHIFT
+        rank = history_score(state, history, move) >> _HISTORY_TO_RANK_SHIFT
         rank += select(move == hint, _HINT_RANK, 0) + select(move == killer, _KILLER_RANK, 0)
         moves[place] += rank << MOVE_BITS
 
@@ -48,7 +54,12 @@ def update_history(state: State, history: Pointer, moves: Pointer, place: int, d
     """Credits the move at `place` with a cut-off, at the cost of those tried before it."""
     weight = min(2 * depth * depth, 1 << (_HISTORY_BITS - 2))
     for tried in range(place + 1):
-        goal = select(tried == place, 1 << _HISTORY_BITS, -(1 << _HISTORY_BITS))
-        first, second = hooks.history_slots(state, moves[tried] & MOVE_MASK)
-        history[first] += ((goal - history[first]) * weight) >> _HISTORY_BITS
-        history[second] += ((goal - history[second]) * weight) >> _HISTORY_BITS
+        nudge_history(state, history, moves[tried] & MOVE_MASK, tried == place, weight)
+
+
+@inline
+def nudge_history(state: State, history: Pointer, move: int, is_good: bool, weight: int) -> None:
+    goal = select(is_good, 1 << _HISTORY_BITS, -(1 << _HISTORY_BITS))
+    first, second = hooks.history_slots(state, move)
+    history[first] += ((goal - history[first]) * weight) >> _HISTORY_BITS
+    history[second] += ((goal - history[second]) * weight) >> _HISTORY_BITS

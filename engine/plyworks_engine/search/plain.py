@@ -232,15 +232,17 @@ def analyse(
     moves: Sequence[str] | None = None,
     is_stopped: Callable[[], bool] = lambda: False,
     on_depth: Callable[[Finding], object] | None = None,
+    known: Finding | None = None,
 ) -> Finding:
     """Searches a position in which the seat still has something to play for.
 
     `moves` are legal root moves to keep to. It keeps nothing, so it always repeats exactly.
+    A scored search goes on from the depth of `known`, which is an earlier finding of the same one.
     """
     search = _Search(position, seat, moves, Budget(limits, is_stopped), on_depth)
     with suppress(Halted):
         if mode == "score":
-            search.score(MAX_DEPTH if limits.depth is None else min(limits.depth, MAX_DEPTH))
+            search.score(MAX_DEPTH if limits.depth is None else min(limits.depth, MAX_DEPTH), known)
         else:
             search.settle(with_distance=mode == "solve")
     found = search.finding()
@@ -276,10 +278,13 @@ class _Search:
     def finding(self) -> Finding:
         return self._found._replace(nodes=self._budget.nodes)
 
-    def score(self, last: int) -> None:
+    def score(self, last: int, known: Finding | None) -> None:
         tree, position = self._tree, self._position
         self._note(score=tree.estimate(position), finished=last == 0)
-        for depth in range(1, last + 1):
+        if known and 0 < known.depth < last and not known.proved:
+            self._prefer(known.pv[0])
+            self._note(score=known.score, pv=known.pv, depth=known.depth)
+        for depth in range(self._found.depth + 1, last + 1):
             score, move = tree.best(position, self._moves, depth, -INFINITY, INFINITY)
             self._prefer(move)
             pv = tuple(tree.likely_line(position, move, depth))

@@ -2,18 +2,29 @@
 
 import array
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import IllegalMoveError
-from plyworks_engine.search import entry_points, layout
-from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK, SETTLED, LoadedKernel
+from plyworks_engine.search import entry_points, layout, transposition
+from plyworks_engine.search.hooks import (
+    ANY_LENGTH,
+    MAX_MOVES,
+    MOVE_BITS,
+    MOVE_MASK,
+    NEVER,
+    UNSETTLED,
+    LoadedKernel,
+)
 from plyworks_engine.search.layout import RECORD_BYTES
 from plyworks_engine.search.parallel import root_results
 from plyworks_engine.search.parallel.hub import Hub, address_of
+from plyworks_engine.search.proof import DISTANCE_SHIFT, SAME_TEAM
 from plyworks_engine.search.workspace import Workspace
+from plyworks_engine.values.proof_trees import Branch
 from plyworks_engine.values.scores import WIN
 
 _PLACES = [place << MOVE_BITS for place in range(MAX_MOVES)]
@@ -122,25 +133,50 @@ class Root:
 
         return self._ask(search, moves, self._words[layout.SALT], depth)
 
-    def trace_distance(self, move: int, plies: int) -> list[int]:
+    def trace_distance(self, move: int, plies: int, by_proofs: bool) -> list[int]:
         """The best line of a position whose exact distance is known. Shorter if it halts."""
-        self._step(entry_points.TRACE_DISTANCE, plies, move)
+        step = entry_points.TRACE_PROOF if by_proofs else entry_points.TRACE_DISTANCE
+        self._step(step, plies, move)
         return self._line()
 
-    def prove(self, moves: list[int]) -> Pass:
-        """The most promising move once the proof ends or halts, with the mover's win number."""
+    def prove(self, moves: list[int], depth: int) -> Pass:
+        """The attacker's distance, or UNSETTLED if it halts, and the most promising move.
+
+        A result without a horizon comes with a line that keeps it.
+        """
 
         def search() -> Pass:
-            self._step(entry_points.PROVE)
-            count = len(moves)
-            numbers = self.workspace.read(layout.STACK + count, 2 * count)
-            best = min(range(count), key=lambda it: (numbers[it], -numbers[count + it]))
-            if 0 < numbers[best] < SETTLED:
-                return Pass(numbers[best], [moves[best]])
-            self._step(entry_points.TRACE_PROOF, 0, moves[best])
-            return Pass(numbers[best], self._line())
+            distance = self._step(entry_points.PROVE, depth)
+            sign = 1 if self._mover_attacks else -1
+            best = min(self._frame(len(moves)), key=lambda it: (it.win, sign * it.distance))
+            if distance == UNSETTLED or depth < ANY_LENGTH:
+                return Pass(distance, [best.move])
+            self._step(entry_points.TRACE_PROOF, depth, best.move)
+            return Pass(distance, self._line())
 
-        return self._ask(search, moves, self._words[layout.PROOF_SALT])
+        return self._ask(search, moves, self._words[layout.SALT], "proof", depth)
+
+    def prove_leaf(self, path: Sequence[int], depth: int) -> bool:
+        """Works on the position after these moves. Returns whether it is settled."""
+        with self._at(path):
+            return self._step(entry_points.PROVE, depth) != UNSETTLED
+
+    def branches(self, moves: list[int], path: Sequence[int], depth: int) -> list[Branch]:
+        """What the table knows of the moves at the end of the path."""
+        self._set_moves(moves)
+        with self._at(path):
+            found = self._frame(self._step(entry_points.NUMBER_MOVES, depth))
+        return [it._replace(nodes=self._step(entry_points.READ_COST, 0, it.key)) for it in found]
+
+    def learn(self, branch: Branch, is_forced: bool) -> None:
+        """Stores a settled move's result. `is_forced` says whether the attacker gets its way."""
+        bounds = (0, branch.distance) if is_forced else (branch.distance, NEVER)
+        self._step(entry_points.WRITE_RESULT, 0, branch.key, transposition.bounded(*bounds, 0))
+
+    def name_of(self, moves: list[int], *question: object) -> int:
+        """The same on every host that asks this question."""
+        text = self.position.text + self.label
+        return root_results.key_for(self.position.game.identity, text, sorted(moves), question)
 
     def import_entries(self, records: bytes) -> None:
         """Adds records from another host, or from `export_entries`, to the team's table."""
@@ -159,9 +195,7 @@ class Root:
         if self.workspace.hub is None:
             self._set_moves(moves)
             return search()
-        key = root_results.key_for(
-            self.position.game.identity, self.position.text + self.label, sorted(moves), question
-        )
+        key = self.name_of(moves, *question)
         probe = partial(self._step, entry_points.READ_RESULT, 0)
         while (known := root_results.read(probe, key)) is None:
             # If the table has lost part of the result, this member must find it again itself.
@@ -181,8 +215,24 @@ class Root:
         words, name = self._words, self.state_class.__name__
         words[layout.SEAT], words[layout.TARGET] = seat, target
         words[layout.SALT] = _salt(name, search, seat, target)
-        contest = () if self.is_decisive else (seat, target)
-        words[layout.PROOF_SALT] = _salt(name, "prove", *contest)
+        self._mover_attacks = (self.position.seat == seat) == (target > 0)
+
+    @contextmanager
+    def _at(self, path: Sequence[int]) -> Iterator[None]:
+        self._words[layout.PATH : layout.PATH + len(path)] = array.array("q", path)
+        self._words[layout.PATH_LENGTH] = len(path)
+        try:
+            yield
+        finally:
+            self._words[layout.PATH_LENGTH] = 0
+
+    def _frame(self, count: int) -> list[Branch]:
+        """Reads the proof search's first frame."""
+        columns = (self.workspace.read(layout.STACK + it * count, count) for it in range(4))
+        return [
+            Branch(word & MOVE_MASK, key, bool(word & SAME_TEAM), win, loss, word >> DISTANCE_SHIFT)
+            for word, win, loss, key in zip(*columns, strict=True)
+        ]
 
     def _set_moves(self, moves: list[int]) -> None:
         """Falling ranks keep them in this order."""

@@ -28,6 +28,7 @@ from plyworks_engine.search.layout import (
     HUB_ADDED,
     HUB_BUCKETS,
     HUB_EPOCH,
+    HUB_ROOM,
     MAX_BUCKETS,
     TABLE,
 )
@@ -52,13 +53,17 @@ _AT_MOST = 2 << MOVE_BITS
 _DEPTH_SHIFT = MOVE_BITS + 2
 _VALUE_SHIFT = _DEPTH_SHIFT + 8
 
-# The exact search: the move, the least distance, and NEVER minus the greatest.
+# The exact and the proof search: a move, the least distance, and NEVER minus the greatest.
+_LEAST_SHIFT = 32
 _DISTANCE_BITS = NEVER.bit_length()
 _DISTANCE_MASK = (1 << _DISTANCE_BITS) - 1
-_MOST_SHIFT = MOVE_BITS + _DISTANCE_BITS
+_MOST_SHIFT = _LEAST_SHIFT + _DISTANCE_BITS
 
-# The proof search: the win number, and the loss number.
-_NUMBER_BITS = SETTLED.bit_length()
+# An unfinished proof has its win and loss numbers in place of the move, and this flag. Those of a
+# long proof grow very large, so each is a small float.
+_NUMBER_BITS, _FRACTION_BITS = 15, 10
+_HAS_NUMBERS = 1 << 2 * _NUMBER_BITS
+LARGEST_NUMBER = (SETTLED + 1) // 2
 
 
 @inline
@@ -90,9 +95,15 @@ def probe(memory: Pointer, key: int) -> int:
 
 
 @inline
+def probe_with_cost(memory: Pointer, key: int) -> tuple[int, int]:
+    """The same, and about how many nodes have been spent on it."""
+    found = _find(memory, key)
+    return shift_right(found, CONTENT_SHIFT), shift_right(1 << (found & MAX_WORTH), 1)
+
+
+@inline
 def cost_of(memory: Pointer, key: int) -> int:
-    """About the most nodes that were ever spent on the key's entry, or 0."""
-    return shift_right(1 << (_find(memory, key) & MAX_WORTH), 1)
+    return probe_with_cost(memory, key)[1]
 
 
 @inline
@@ -148,15 +159,16 @@ def sync_with_team(memory: Pointer) -> None:
     if memory[ADDED]:
         before, room = add_shared(hub, HUB_ADDED, memory[ADDED]), buckets * (WAYS // 2)
         if (before + memory[ADDED]) // room > before // room:
-            if buckets >= memory[MAX_BUCKETS]:
-                hub[HUB_EPOCH] = (hub[HUB_EPOCH] + 1) & EPOCH_MASK
+            if buckets >= min(memory[MAX_BUCKETS], load_shared(hub, HUB_ROOM)):
+                hub[HUB_EPOCH] += 1
             else:
                 # The others search on, and find every entry at either size.
                 _divide(memory, buckets, True, False)
                 hub[HUB_BUCKETS] = max(load_shared(hub, HUB_BUCKETS), 2 * buckets)
                 _divide(memory, buckets, False, True)
         memory[ADDED] = 0
-    memory[BUCKETS], memory[EPOCH] = load_shared(hub, HUB_BUCKETS), load_shared(hub, HUB_EPOCH)
+    memory[BUCKETS] = load_shared(hub, HUB_BUCKETS)
+    memory[EPOCH] = load_shared(hub, HUB_EPOCH) & EPOCH_MASK
 
 
 @inline
@@ -192,27 +204,42 @@ def closing_score(entry: int, depth: int, alpha: int, beta: int) -> int:
 
 
 @inline
-def bounded(least: int, most: int, move: int) -> int:
-    return (NEVER - most) << _MOST_SHIFT | least << MOVE_BITS | move
+def bounded(least: int, most: int, move_or_numbers: int) -> int:
+    return (NEVER - most) << _MOST_SHIFT | least << _LEAST_SHIFT | move_or_numbers
 
 
 @inline
 def bounds(entry: int) -> tuple[int, int]:
-    return (entry >> MOVE_BITS) & _DISTANCE_MASK, NEVER - (entry >> _MOST_SHIFT)
+    return (entry >> _LEAST_SHIFT) & _DISTANCE_MASK, NEVER - (entry >> _MOST_SHIFT)
 
 
 @inline
 def numbered(win: int, loss: int) -> int:
-    return loss << _NUMBER_BITS | win
+    return _HAS_NUMBERS | _as_float(loss) << _NUMBER_BITS | _as_float(win)
 
 
 @inline
 def numbers(entry: int) -> tuple[int, int]:
-    return entry & SETTLED, entry >> _NUMBER_BITS
+    """Both are 0 if it has none."""
+    entry = select(entry & _HAS_NUMBERS != 0, entry, 0)
+    mask = (1 << _NUMBER_BITS) - 1
+    return _from_float(entry & mask), _from_float(entry >> _NUMBER_BITS & mask)
+
+
+@inline
+def _as_float(number: int) -> int:
+    """It rounds up, so that a number which has reached its limit still has when it is read."""
+    exponent = max(highest_bit(number - 1 | 1) - _FRACTION_BITS, 0)
+    return (exponent << _FRACTION_BITS) + (number - 1 >> exponent) + 1
+
+
+@inline
+def _from_float(stored: int) -> int:
+    exponent = max((stored >> _FRACTION_BITS) - 1, 0)
+    return stored - (exponent << _FRACTION_BITS) << exponent
 
 
 @inline
 def is_proof(entry: int) -> bool:
-    """Whether a proof search's entry is final."""
-    win, loss = numbers(entry)
-    return (win == 0) != (loss == 0)
+    """Whether the entry holds a result, and not the numbers of an unfinished proof."""
+    return entry & _HAS_NUMBERS == 0

@@ -5,7 +5,8 @@ import contextlib
 import ctypes
 import mmap
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 
 from plyworks_engine.search import layout
 from plyworks_engine.search.layout import UNLIMITED
@@ -18,9 +19,23 @@ from plyworks_engine.search.parallel.hub import (
 )
 from plyworks_engine.search.transposition import FIRST_BUCKETS
 from plyworks_engine.values.findings import Limits
+from plyworks_engine.values.proof_trees import Order, Survey
 from plyworks_engine.weights.tuning import AS_SHIPPED
 
 _TABLE_WORDS = slice(layout.TABLE, layout.HUB + 1)
+
+
+class PlannerLink:
+    """Connects a member's proofs to their planner. Other threads carry the messages."""
+
+    def __init__(self, send: Callable[[Survey, bool], None]) -> None:
+        self.send = send  # It is also told whether the survey is urgent. It must not block.
+        self.is_relay = False  # Whether this member speaks for its host.
+        self.orders: deque[Order] = deque(maxlen=1)
+        # The rest is the search's own.
+        self.last_order: Order | None = None
+        self.surveyed_goal: int | None = None
+        self.next_survey = 100_000  # A count of nodes. Shorter proofs need no planner.
 
 
 class Workspace:
@@ -31,6 +46,7 @@ class Workspace:
         self.words = memoryview(block).cast("q")
         self.address = address_of(block)
         self.hub: Hub | None = None
+        self.link: PlannerLink | None = None
         self.tuning = AS_SHIPPED
 
         buckets = self.words[layout.MAX_BUCKETS] = buckets_within(table_mb)
@@ -56,14 +72,15 @@ class Workspace:
         words[layout.HUB], words[layout.ADDED], self.hub = hub.address, 0, hub
 
     @contextlib.contextmanager
-    def joined(self, hub: Hub) -> Iterator[None]:
+    def joined(self, hub: Hub, link: PlannerLink | None) -> Iterator[None]:
         """Joins a team for a while, and then returns to its own table unchanged."""
         own = array.array("q", self.words[_TABLE_WORDS])
         self.join(hub)
+        self.link = link
         try:
             yield
         finally:
-            self.words[_TABLE_WORDS], self.hub = own, None
+            self.words[_TABLE_WORDS], self.hub, self.link = own, None, None
 
     def start_budget(self, limits: Limits) -> None:
         """In a team, the nodes are those of all its members from now on."""

@@ -27,6 +27,17 @@ def usable_megabytes() -> int:
     return min(limits) >> 20
 
 
+def free_megabytes() -> int:
+    """What this process can still take, within its control group's limit too."""
+    import psutil  # Only long searches ask, and it would slow every command.
+
+    used = 0
+    with suppress(OSError):
+        lines = (_GROUPS / _own_group() / "memory.stat").read_text().splitlines()
+        used = sum(int(it) for name, it in map(str.split, lines) if name in ("anon", "shmem"))
+    return min(int(psutil.virtual_memory().available) >> 20, usable_megabytes() - (used >> 20))
+
+
 def _own_group() -> str:
     try:
         return Path("/proc/self/cgroup").read_text().rpartition("0::/")[2].strip()

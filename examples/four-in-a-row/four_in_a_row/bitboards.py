@@ -7,12 +7,21 @@ keeps lines from wrapping round.
 from typing import NamedTuple
 
 from four_in_a_row.referee import DISCS, Board
-from plyworks_engine.kernel import count_bits, inline, lowest_bit
+from plyworks_engine.kernel import (
+    Lanes,
+    count_bits,
+    count_each,
+    inline,
+    int64,
+    lanes_of,
+    union,
+    where_zero,
+)
 
 WON = -1  # As `left`: the last move made four.
 
-# What `follow_up` can show of the mover.
-NOTHING, CANNOT_WIN, LOSES = range(3)
+# What `follow_up` can show of the mover, other than the plies within which it loses.
+NOTHING, CANNOT_WIN = -1, 0
 
 
 class State(NamedTuple):
@@ -24,6 +33,7 @@ class State(NamedTuple):
     mirror_code: int  # The same for its mirror image.
     left: int  # Empty cells.
     seat: int
+    last: int  # The cell of the last move, which only guides the searches.
     # The board.
     step: int  # Bits from one column to the next.
     width: int
@@ -52,6 +62,7 @@ def encode(board: Board) -> State:
         mirror_code=bits(mirrored, DISCS) + bits(mirrored, DISCS[1]),
         left=WON if board.has_four(3 - board.seat) else width * height - taken.bit_count(),
         seat=board.seat,
+        last=0,
         step=step,
         width=width,
         feet=feet,
@@ -75,22 +86,51 @@ def threats(discs: int, step: int) -> int:
 
 
 @inline
-def _fours_along(discs: int, step: int) -> int:
-    pairs = discs & (discs >> step)
-    return pairs & (pairs >> 2 * step)
+def _directions(state: State) -> Lanes:
+    """Up, right and along both slants, twice over. Lanes look along all of them at once."""
+    step = state.step
+    return lanes_of((int64(1), step, step - 1, step + 1, int64(1), step, step - 1, step + 1))
 
 
 @inline
-def has_four(discs: int, step: int) -> bool:
-    straight = _fours_along(discs, 1) | _fours_along(discs, step)
-    return straight | _fours_along(discs, step - 1) | _fours_along(discs, step + 1) != 0
+def _both(own: int, rival: int) -> Lanes:
+    return lanes_of((own, own, own, own, rival, rival, rival, rival))
 
 
 @inline
-def count_fours(discs: int, step: int) -> int:
-    straight = count_bits(_fours_along(discs, 1)) + count_bits(_fours_along(discs, step))
-    rising, falling = _fours_along(discs, step + 1), _fours_along(discs, step - 1)
-    return straight + count_bits(rising) + count_bits(falling)
+def _fours(state: State, own: int, rival: int) -> Lanes:
+    """The first cell of each line that lies within a side's cells, by side and direction."""
+    discs, steps = _both(own, rival), _directions(state)
+    pairs = discs & discs >> steps
+    return pairs & pairs >> (steps << 1)
+
+
+@inline
+def has_four(state: State, discs: int) -> bool:
+    return union(_fours(state, discs, discs)) != 0
+
+
+@inline
+def _totals(lines: Lanes) -> tuple[int, int]:
+    counts = count_each(lines) * 0x01010101  # Each byte becomes the sum of four.
+    return counts >> 24 & 255, counts >> 56 & 255
+
+
+@inline
+def count_lines(state: State, own_cells: int, rival_cells: int) -> tuple[int, int]:
+    """The lines that the mover, and the rival, would have with these empty cells as well."""
+    return _totals(_fours(state, state.own | own_cells, state.own ^ state.taken | rival_cells))
+
+
+@inline
+def count_begun_lines(state: State) -> tuple[int, int]:
+    """Each side's open lines, other than upright ones, that hold two or more of its discs."""
+    empty, rival, steps = cells(state) & ~state.taken, state.own ^ state.taken, _directions(state)
+    discs = _both(state.own, rival)
+    both, either = discs & discs >> steps, discs | discs >> steps
+    two = both | both >> (steps << 1) | either & either >> (steps << 1)
+    slanted = where_zero(steps ^ 1, 0, two)
+    return _totals(_fours(state, state.own | empty, rival | empty) & slanted)
 
 
 @inline
@@ -127,6 +167,8 @@ def follow_up(state: State) -> int:
     That pairs the empty cells of each column from the top down, and gives the rival each upper one.
     The odd cells left over are paired with each other, and counted as the mover's. A threat on an
     upper cell ends its column: the mover must one day play under it.
+
+    The answer is NOTHING, CANNOT_WIN, or the plies within which the mover loses.
     """
     empty, now, uppers = cells(state) & ~state.taken, playable(state), state.uppers
     waiting = state.rival_threats & empty & ~now
@@ -137,11 +179,45 @@ def follow_up(state: State) -> int:
         if not cutting:
             return NOTHING
         stops |= cutting & -cutting
-        uppers ^= ((1 << state.step - 1) - 1) << lowest_bit(cutting) // state.step * state.step
+        uppers ^= _column(state, cutting)
     reached = below(state, stops) & empty
     answers = reached & uppers & ~now
-    if has_four(state.own | reached ^ answers, state.step):
+    own, rival = state.own | reached ^ answers, state.own ^ state.taken | answers
+    if has_four(state, own) and not _comes_too_late(state, own, rival):
         return NOTHING
-    if stops or has_four(state.own ^ state.taken | answers, state.step):
-        return LOSES
-    return CANNOT_WIN
+    if stops:
+        return count_bits(reached) + 1
+    return state.left if has_four(state, rival) else CANNOT_WIN
+
+
+@inline
+def _column(state: State, among: int) -> int:
+    """The whole column of the first of these cells."""
+    cell = among & -among
+    tops = state.feet << state.step - 1 & -cell
+    top = tops & -tops
+    return top - (top >> state.step - 1)
+
+
+@inline
+def _comes_too_late(state: State, own: int, rival: int) -> bool:
+    """Whether the rival fills a level line before the mover can have four.
+
+    The mover would have to win while some cell of that line is still empty, and so without any cell
+    above that one. This is Allis's rule *aftereven*.
+    """
+    step = state.step
+    pairs = rival & rival >> step
+    lines = pairs & pairs >> 2 * step
+    while lines:
+        line = lines & -lines
+        lines ^= line
+        line |= line << step
+        missing = (line | line << 2 * step) & ~state.taken
+        while missing and not has_four(
+            state, own & ~(_column(state, missing) & -(missing & -missing))
+        ):
+            missing &= missing - 1
+        if not missing:
+            return True
+    return False

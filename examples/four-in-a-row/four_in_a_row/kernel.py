@@ -4,13 +4,14 @@
 """
 
 from four_in_a_row.bitboards import (
-    LOSES,
+    CANNOT_WIN,
     NOTHING,
     WON,
     State,
     below,
     cells,
-    count_fours,
+    count_begun_lines,
+    count_lines,
     encode,
     follow_up,
     has_four,
@@ -31,7 +32,6 @@ from plyworks_engine.kernel import (
     hooks,
     implements,
     inline,
-    int64,
     lowest_bit,
     mix,
     ranked,
@@ -98,6 +98,7 @@ def play(state: State, move: int) -> State:
         state.mirror_code + (state.seat << mirrored),
         select(state.own_threats >> cell & 1 != 0, WON, state.left - 1),
         3 - state.seat,
+        cell,
         state.step,
         state.width,
         state.feet,
@@ -106,13 +107,18 @@ def play(state: State, move: int) -> State:
 
 
 @inline
+def _own_rows(state: State) -> int:
+    """The cells that fall to the mover when the board fills up column by column."""
+    return select(state.left & 1 == 1, state.uppers, ~state.uppers)
+
+
+@inline
 def _count_threats(state: State) -> tuple[int, int, int]:
     """The mover's, the rival's, and the mover's lead in those that a filling board hands over."""
     empty = cells(state) & ~state.taken
     own, rival = state.own_threats & empty, state.rival_threats & empty
     own, rival = own & below(state, rival), rival & below(state, own)
-    own_rows = select(state.left & 1 == 1, state.uppers, ~state.uppers)
-    timely = count_bits(own & own_rows) - count_bits(rival & ~own_rows)
+    timely = count_bits(own & _own_rows(state)) - count_bits(rival & ~_own_rows(state))
     return count_bits(own), count_bits(rival), timely
 
 
@@ -166,53 +172,78 @@ def list_tries(state: State, moves: Pointer, depth: int) -> int:
 
 @implements(hooks.history_slots, State)
 def history_slots(state: State, move: int) -> tuple[int, int]:
-    return move & _CELL_MASK, move & _CELL_MASK
+    """The cell, and the cell as an answer to the last move."""
+    return move & _CELL_MASK, state.last + 1 << _CELL_BITS | move & _CELL_MASK
 
 
 @inline
-def _has_room(state: State, attacking: bool) -> bool:
-    """Whether the attacker would make four if it got every empty cell."""
+def _after_forced_moves(state: State) -> tuple[State, int]:
+    """Plays on while the mover has only one move that does not lose at once. Counts those moves."""
+    plies, safe = 0, safe_cells(state)
+    while count_bits(safe) == 1 and not state.own_threats & playable(state):
+        state, plies = play(state, lowest_bit(safe)), plies + 1  # Its mirror image is not needed.
+        safe = safe_cells(state)
+    return state, plies
+
+
+@inline
+def _distance(state: State, attacking: bool) -> int:
+    """The most plies that the attacker needs, NEVER, or UNSETTLED."""
+    if state.own_threats & playable(state):
+        return select(attacking, 1, NEVER)
+    if not safe_cells(state):
+        return select(attacking or state.left == 0, NEVER, 2)
+    shown = follow_up(state)
+    if attacking and shown != NOTHING:
+        return NEVER
+    if shown > CANNOT_WIN:
+        return shown
     defender = select(attacking, state.own ^ state.taken, state.own)
-    return has_four(cells(state) ^ defender, state.step)
+    return select(has_four(state, cells(state) ^ defender), UNSETTLED, NEVER)
 
 
 @implements(hooks.settle, State)
 def settle(state: State, attacking: bool, depth: int) -> int:
-    if state.own_threats & playable(state):
-        return select(attacking, 1, NEVER)
-    if not safe_cells(state):
-        return select(attacking, NEVER, 2)
-    shown = follow_up(state)
-    if (attacking and shown != NOTHING) or not _has_room(state, attacking):
+    state, plies = _after_forced_moves(state)
+    attacking = attacking != (plies & 1 == 1)
+    distance = _distance(state, attacking)
+    if distance == NEVER:
         return NEVER
-    if shown == LOSES and state.left <= depth:
-        return state.left
-    soonest = select(attacking, 3, 4)
+    if distance != UNSETTLED and (plies + distance <= depth or distance <= 2):
+        return plies + distance
+    soonest = plies + select(attacking, 3, 4)
     return select(depth < soonest, soonest, UNSETTLED)
 
 
 @implements(hooks.first_numbers, State)
 def first_numbers(state: State, attacking: bool) -> tuple[int, int]:
-    certain, hopeless = (int64(0), int64(SETTLED)), (int64(SETTLED), int64(0))
-    if state.own_threats & playable(state):
-        return certain
-    safe, shown = safe_cells(state), follow_up(state)
-    if not safe or shown == LOSES or (attacking and shown != NOTHING):
-        return hopeless
-    own_lines = count_fours(cells(state) ^ state.own ^ state.taken, state.step)
-    rival_lines = count_fours(cells(state) ^ state.own, state.step)
-    attackers_lines = select(attacking, own_lines, rival_lines)
-    if not attackers_lines:
-        return hopeless if attacking else certain
-    # The work grows with the lines that are still open. The weights were fitted to random games.
-    own, _, timely = _count_threats(state)
-    lead = max(-40, min(6 * (own + timely) + (7 * (own_lines - rival_lines) >> 2), 40))
-    size = 48 + attackers_lines
-    return _power(size - lead), count_bits(safe) * _power(size + lead)
+    state, plies = _after_forced_moves(state)
+    has_turned = plies & 1 == 1
+    win, loss = _numbers(state, attacking != has_turned)
+    return select(has_turned, loss, win), select(has_turned, win, loss)
+
+
+@inline
+def _numbers(state: State, attacking: bool) -> tuple[int, int]:
+    distance = _distance(state, attacking)
+    if distance != UNSETTLED:
+        loss = select((distance < NEVER) == attacking, SETTLED, 0)
+        return SETTLED - loss, loss
+    # The work grows with the lines that are still open. The weights were found by trial.
+    empty, now, rows = cells(state) & ~state.taken, playable(state), _own_rows(state)
+    own_lines, rival_lines = count_lines(state, empty, empty)
+    own_timely, rival_timely = count_lines(state, empty & rows | now, empty & ~rows | now)
+    own_begun, rival_begun = count_begun_lines(state)
+    own, rival, timely = _count_threats(state)
+    lines = 14 * (own_lines - rival_lines) + 10 * (own_timely - rival_timely)
+    lead = 6 * (own - rival + timely) + (lines + 15 * (own_begun - rival_begun) >> 3)
+    size = 48 + select(attacking, own_lines, rival_lines)
+    lead = max(-size, min(lead, size))
+    return _power(size - lead), count_bits(safe_cells(state)) * _power(size + lead)
 
 
 @inline
 def _power(sixteenths: int) -> int:
     """About 2 to that power, and far below SETTLED."""
-    sixteenths = min(sixteenths, 200)
+    sixteenths = min(sixteenths, 320)
     return (16 + (sixteenths & 15)) << (sixteenths >> 4) >> 4

@@ -50,6 +50,30 @@ def _points(valued: Mapping[str, Any]) -> str:
     return f", {points:+}"
 
 
+def proof_goal(proof: Mapping[str, Any]) -> str:
+    within = f" within {counted(proof['within'], 'ply', 'plies')}" if proof["within"] else ""
+    return f"a forced {proof['goal']}{within}"
+
+
+def proof_share(proof: Mapping[str, Any]) -> str:
+    left = proof["seconds_left"]
+    rest = "" if left is None else f", {_rough_duration(left)} to go"
+    return f"about {min(proof['share_done'], 0.99):.0%} done{rest}"
+
+
+def proof_summary(proof: Mapping[str, Any]) -> str:
+    settled = sum(it["state"] in ("proved", "refuted") for it in proof["moves"])
+    moves = f"{settled} of {counted(len(proof['moves']), 'move')} settled"
+    return f"{proof_goal(proof)}? {moves}, {proof_share(proof)}"
+
+
+def _rough_duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(round(seconds), 1), "second")
+
+
 def undecided_text(numbers: Sequence[int]) -> str:
     """Takes the moves' numbers in rising order, and writes runs of them as ranges."""
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda it: it[1] - it[0])]

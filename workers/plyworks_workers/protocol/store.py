@@ -43,11 +43,14 @@ class TaskStore(Protocol):
     def save_proofs(self, proofs: Mapping[bytes, bytes]) -> None:
         """Remembers these results, or marks them as just used."""
 
-    def save_table(self, team: str, record: bytes) -> None:
-        """Saves a search's best entries among its job's "tables", if there is room."""
+    def save_table(self, team: str, record: bytes, is_minor: bool) -> bool:
+        """Saves a search's best entries among its job's "tables". False if there is no room.
+
+        A minor table, that of a short search, never pushes out a long search's.
+        """
 
     def publish(self, team: str, batch: bytes) -> None:
-        """Sends table entries to the team's hosts that are listening. Nothing is stored."""
+        """Sends table entries, or an order, to the hosts that listen. Nothing is stored."""
 
     def subscribe(self, team: str) -> Iterator[bytes | None]:
         """Yields b"" once it is listening, and then each batch that is published.

@@ -25,6 +25,7 @@ class Team(NamedTuple):
     nodes: int = 0  # Searched before this member came.
     table_mb: int | None = None  # On each host.
     heir_to: str | None = None  # An earlier team, whose table it starts from.
+    has_planner: bool = False  # Whether its proofs are divided between hosts by a proof tree.
 
 
 class Question(NamedTuple):
@@ -37,6 +38,7 @@ class Question(NamedTuple):
     lines: int = 1
     moves: Sequence[str] | None = None  # With `reach`: which of these first reaches that score?
     reach: int | None = None
+    known: Sequence[Any] | None = None  # The `Finding` so far.
 
 
 def require_room(table_mb: int, memory_mb: int) -> None:
@@ -51,17 +53,23 @@ def member_task(team: Team, question: Question, keeps_table: bool) -> dict[str, 
     return {"type": "member", **fields}
 
 
+def orders_channel(team: str, host: int) -> str:
+    return f"{team}:{host}"
+
+
 def entries_to_save(nodes: int) -> int:
     """How many of a transposition table's entries are worth saving after so many nodes."""
     return min(max(nodes // _NODES_AN_ENTRY, 1 << 12), MOST_SAVED_ENTRIES)
 
 
-def save_table(store: TaskStore, team: str, entries: bytes) -> None:
-    """A saved table only saves time, so a failure of the store is logged and ignored."""
+def save_table(store: TaskStore, team: str, entries: bytes, is_minor: bool = False) -> bool:
+    """False if there is no room. A saved table only saves time, so a failure is only logged."""
+    record = records.pack({"engine": COMPATIBILITY, "entries": entries})
     try:
-        store.save_table(team, records.pack({"engine": COMPATIBILITY, "entries": entries}))
+        return store.save_table(team, record, is_minor)
     except store.error as error:
         _log.warning("cannot save a search's table: %s", error)
+        return True
 
 
 def load_table(store: TaskStore, team: str) -> bytes:

@@ -12,7 +12,7 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
 
-# The bounds on all saved tables together. The oldest tables are dropped first.
+# The bounds on all saved tables together. Minor tables are dropped first, and then the oldest.
 _MOST_TABLE_BYTES = 128 << 20
 _MOST_TABLES = 1_000
 
@@ -54,10 +54,12 @@ class RedisTaskStore:
     def save_proofs(self, proofs: Mapping[bytes, bytes]) -> None:
         Scripts(self._redis).run("remember", DEFAULT_BOUND, *chain(*proofs.items()))
 
-    def save_table(self, team: str, record: bytes) -> None:
-        if not self._is_half_full():  # Results need the room more than tables do.
-            bounds = _MOST_TABLE_BYTES, _MOST_TABLES
-            Scripts(self._redis).run("keep_table", *team.split(":"), record, *bounds)
+    def save_table(self, team: str, record: bytes, is_minor: bool) -> bool:
+        if self._is_half_full():  # Results need the room more than tables do.
+            return False
+        bounds = _MOST_TABLE_BYTES, _MOST_TABLES
+        Scripts(self._redis).run("keep_table", *team.split(":"), record, *bounds, int(is_minor))
+        return True
 
     def publish(self, team: str, batch: bytes) -> None:
         self._redis.publish(keys.team(team), batch)

@@ -13,7 +13,7 @@ from plyworks_workers.protocol.teams import entries_to_save, save_table
 
 _TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
 PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
-_LEAST_NODES_TO_SAVE = 50_000
+_LEAST_NODES_TO_SAVE = 50_000  # Fewer are searched again sooner than a table is loaded.
 _MOST_GROWTH = 2.5  # Of a search's nodes from one depth to the next, as far as it is foreseen.
 
 
@@ -49,6 +49,7 @@ class SearchesTask(TypedDict):
     lines: int
     budget: int  # Nodes for each search.
     is_awaited: bool  # Whether idle workers would join a team at once.
+    kept_entries: int  # How many of each search's table to save, for a job that extends this one.
     slice: float  # After so many seconds no further search starts, so that other jobs get a turn.
     searches: list[dict[str, Any]]  # Each a `Search`.
 
@@ -134,6 +135,7 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
             report=_stop_if_outgrown(search.depth, budget)
             if search.depth and is_compiled
             else None,
+            known=Finding.load(search.known) if search.known else None,
         )
     except _Outgrown as outgrown:
         finding = outgrown.finding
@@ -141,9 +143,13 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
     context.raise_if_stopped()
     out_of_time = search.seconds is not None and seconds >= search.seconds
     outran = not (finding.finished or fits or out_of_time)
-    if outran and is_compiled and finding.nodes >= _LEAST_NODES_TO_SAVE:
-        entries = engine.export_entries(position, entries_to_save(finding.nodes))
-        save_table(context.store, f"{task['job']}:{search.number}", entries)
+    most = entries_to_save(finding.nodes)
+    if not outran:
+        is_settled = finding.finished and (mode != "score" or finding.plies is not None)
+        most = 0 if is_settled else min(most, task["kept_entries"])
+    if most and is_compiled and finding.nodes >= _LEAST_NODES_TO_SAVE:
+        entries = engine.export_entries(position, most)
+        save_table(context.store, f"{task['job']}:{search.number}", entries, is_minor=not outran)
     return Answer(search.number, finding, seconds, outran)
 
 

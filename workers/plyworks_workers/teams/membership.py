@@ -1,12 +1,13 @@
 """This worker as a member of a team.
 
 A host's members search in one shared transposition table. One of them, the host's relay, also
-exchanges entries with the team's other hosts, and saves the best entries now and then.
+exchanges entries with the team's other hosts, saves the best entries now and then, and takes the
+planner's orders during a proof.
 """
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from plyworks_engine.api.game import Position
@@ -14,8 +15,11 @@ from plyworks_engine.engine import Engine, open_table
 from plyworks_engine.search import layout
 from plyworks_engine.search.parallel.hub import Hub
 from plyworks_engine.search.parallel.table_exchange import TableExchange
-from plyworks_engine.system.cores import usable_cores, usable_megabytes
+from plyworks_engine.search.workspace import PlannerLink
+from plyworks_engine.system.cores import free_megabytes, usable_cores, usable_megabytes
 from plyworks_engine.values.findings import Finding, Limits, Report
+from plyworks_engine.values.proof_trees import Order
+from plyworks_workers.protocol import records
 from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.protocol.teams import (
     MOST_SAVED_ENTRIES,
@@ -23,6 +27,7 @@ from plyworks_workers.protocol.teams import (
     Team,
     entries_to_save,
     load_table,
+    orders_channel,
     require_room,
     save_table,
 )
@@ -44,6 +49,7 @@ class Membership:
         self._table = SharedTable(team.name, _table_mb(team), self._load_saved_table)
         self.hub = self._table.hub
         self.idle_since: float | None = None
+        self.can_save = True  # Whether the store had room for the table last time.
 
     def import_entries(self, entries: bytes) -> None:
         open_table(self.hub, self._position).import_entries(entries)
@@ -57,9 +63,9 @@ class Membership:
             words[layout.HUB_KEPT] = 1
 
     @contextmanager
-    def running_upkeep(self) -> Iterator[None]:
+    def running_upkeep(self, link: PlannerLink | None) -> Iterator[None]:
         over = threading.Event()
-        threading.Thread(target=self._run_upkeep, args=(over,), daemon=True).start()
+        threading.Thread(target=self._run_upkeep, args=(over, link), daemon=True).start()
         try:
             yield
         finally:
@@ -74,15 +80,17 @@ class Membership:
             saved = filter(None, (load_table(self._store, name) for name in names))
             open_table(hub, self._position).import_entries(next(saved, b""))
 
-    def _run_upkeep(self, over: threading.Event) -> None:
+    def _run_upkeep(self, over: threading.Event, link: PlannerLink | None) -> None:
         while not self._table.become_relay():
             if over.wait(_UPKEEP_SECONDS):
                 return
         root, words = open_table(self.hub, self._position), self.hub.words
         Relay(self._store, self._team.name, TableExchange(root), over)
+        if link:
+            threading.Thread(target=self._take_orders, args=(over, link), daemon=True).start()
         next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
         while not over.is_set():
-            self._table.use_huge_pages()
+            self._table.prepare_to_grow(free_megabytes)
             if (now := time.monotonic()) >= next_checkpoint and words[layout.HUB_RANK] == 0:
                 self._checkpoint()
                 # A huge table is slow to go through, and the search needs the core more.
@@ -92,6 +100,15 @@ class Membership:
         if next_checkpoint - time.monotonic() < _CHECKPOINT_SECONDS - 1:
             self._checkpoint()
 
+    def _take_orders(self, over: threading.Event, link: PlannerLink) -> None:
+        def receive(record: bytes) -> None:
+            if record:
+                link.orders.append(Order.load(records.unpack(record)))
+            link.is_relay = True  # Only now, so that the answer to its first survey is heard.
+
+        channel = orders_channel(self._team.name, self.hub.words[layout.HUB_NAME])
+        _listen(self._store, channel, over, receive)
+
     def _checkpoint(self) -> None:
         with self._table.one_at_a_time():
             if not self.hub.words[layout.HUB_KEPT]:
@@ -100,7 +117,7 @@ class Membership:
     def _save(self, most: int) -> None:
         count = min(entries_to_save(self.hub.nodes + self._team.nodes), most)
         entries = open_table(self.hub, self._position).export_entries(count)
-        save_table(self._store, self._team.name, entries)
+        self.can_save = save_table(self._store, self._team.name, entries)
 
 
 _memberships: dict[str, Membership] = {}  # The least recently used first.
@@ -108,16 +125,18 @@ _changing = threading.Lock()
 
 
 @contextmanager
-def joining(store: TaskStore, team: Team, position: Position) -> Iterator[Membership]:
+def joining(
+    store: TaskStore, team: Team, position: Position, link: PlannerLink | None = None
+) -> Iterator[Membership]:
     with _changing:
         membership = _memberships.pop(team.name, None)
-        # A table of a chosen size may be most of the memory.
-        while len(_memberships) >= (1 if team.table_mb else _MOST_LINGERING):
+        # A proof's table, or one of a chosen size, may be most of the memory.
+        while len(_memberships) >= (1 if team.table_mb or link else _MOST_LINGERING):
             _memberships.pop(next(iter(_memberships))).close()
     if membership is None:
         membership = Membership(store, team, position)
     try:
-        with membership.running_upkeep():
+        with membership.running_upkeep(link):
             yield membership
     finally:
         with _changing:
@@ -134,7 +153,10 @@ def answer(
         return engine.first_to_reach(position, question.moves, question.reach, limits)
     seat = question.seat
     lines = question.lines if position.seat == seat else 1
-    return engine.analyse(position, question.mode, limits, seat=seat, lines=lines, report=report)
+    known = Finding.load(question.known) if question.known else None
+    return engine.analyse(
+        position, question.mode, limits, seat=seat, lines=lines, report=report, known=known
+    )
 
 
 def _linger(store: TaskStore, team: str, since: float) -> None:
@@ -155,12 +177,28 @@ def _linger(store: TaskStore, team: str, since: float) -> None:
 
 
 def _table_mb(team: Team) -> int:
-    memory = usable_megabytes()
-    if team.table_mb is None:
-        wanted = max(_TABLE_MB_A_MEMBER * min(team.size, usable_cores()), _LEAST_TABLE_MB)
-        return max(min(wanted, memory // 4), 1)
-    require_room(team.table_mb, memory)
-    return team.table_mb
+    """The table grows to this only as it fills."""
+    memory, members = usable_megabytes(), min(team.size, usable_cores())
+    if team.table_mb is not None:
+        require_room(team.table_mb, memory)
+        return team.table_mb
+    if team.has_planner:  # A proof can use any amount, so each member brings its core's share.
+        return max(memory * members // (2 * usable_cores()), 1)
+    return max(min(max(_TABLE_MB_A_MEMBER * members, _LEAST_TABLE_MB), memory // 4), 1)
+
+
+def _listen(
+    store: TaskStore, channel: str, over: threading.Event, receive: Callable[[bytes], None]
+) -> None:
+    """`receive` gets b"" whenever the subscription has been made."""
+    while not over.is_set():
+        with suppress(store.error):
+            for message in store.subscribe(channel):
+                if over.is_set():
+                    return
+                if message is not None:
+                    receive(message)
+        over.wait(_RETRY_SECONDS)
 
 
 class Relay:
@@ -171,18 +209,10 @@ class Relay:
         self._exchange, self._over = exchange, over
         self._lock = threading.Lock()
         self._send_now = threading.Event()
-        for work in (self._listen, self._send):
-            threading.Thread(target=work, daemon=True).start()
-
-    def _listen(self) -> None:
-        while not self._over.is_set():
-            with suppress(self._store.error):
-                for batch in self._store.subscribe(self._team):
-                    if self._over.is_set():
-                        return
-                    if batch is not None:
-                        self._receive(batch)
-            self._over.wait(_RETRY_SECONDS)
+        threading.Thread(
+            target=_listen, args=(store, team, over, self._receive), daemon=True
+        ).start()
+        threading.Thread(target=self._send, daemon=True).start()
 
     def _receive(self, batch: bytes) -> None:
         with self._lock:

@@ -23,6 +23,7 @@ from plyworks_engine.search.parallel.hub import HUGE_PAGE, Hub, address_of
 
 _TRIES = 20
 _PATIENCE_SECONDS = 2.0
+_SPARE_MB = 256  # Of free memory, which no table takes.
 _RELAY_LOCK, _SAVING_LOCK = 0, 1  # Bytes of the file. A lock dies with its process.
 _MAP_FIXED, _MADV_COLLAPSE = 0x10, 25  # Linux's, which Python does not name.
 
@@ -72,12 +73,17 @@ class SharedTable:
             if is_ours:
                 self._unlock(_SAVING_LOCK)
 
-    def use_huge_pages(self) -> None:
-        """Shared memory gets huge pages only on request. This covers the table's next size too."""
+    def prepare_to_grow(self, free_megabytes: Callable[[], int]) -> None:
+        """Takes the memory for the table's next size, or stops it growing if that is not free.
+
+        Shared memory gets huge pages only on request.
+        """
         if self._file is None:
             return
         start, end = self._is_huge_to, min(2 * self.hub.bytes_in_use - HUGE_PAGE, len(self._block))
         if end - start >= HUGE_PAGE:
+            if not self.hub.allow_growth((free_megabytes() - _SPARE_MB) << 20):
+                return
             self._is_huge_to = end = end - end % HUGE_PAGE
             bytes(self._block[start:end:HUGE_PAGE])  # Only a page that exists can grow.
             place = ctypes.c_void_p(self.hub.address + start)

@@ -48,7 +48,7 @@ from plyworks_engine.search.parallel.entries import CLAIM, RELEASE, mark_slot
 from plyworks_engine.values.scores import INFINITY
 
 # The kinds of level. A member never leaves an UNWATCHED one early, because it needs the line.
-UNWATCHED, SCORED, EXACT, PROOF = range(4)
+UNWATCHED, SCORED, EXACT = range(3)
 
 # A level's frame.
 _KEY, _KIND, _DEPTH, _ALPHA, _BETA = range(5)
@@ -215,4 +215,4 @@ def _is_settled(frame: Pointer, entry: int) -> bool:
     if frame[_KIND] == EXACT:
         least, most = transposition.bounds(entry)
         return least > frame[_DEPTH] or most <= frame[_DEPTH]
-    return frame[_KIND] == PROOF and transposition.is_proof(entry)
+    return False

@@ -1,5 +1,6 @@
 """The hub: the memory that a team's members share on one host, as Python sees it."""
 
+import array
 import contextlib
 import ctypes
 import mmap
@@ -7,6 +8,7 @@ import secrets
 
 from plyworks_engine.search import layout
 from plyworks_engine.search.transposition import BUCKET_WORDS, CACHED_BUCKETS
+from plyworks_engine.values.proof_trees import Path
 
 BUCKET_BYTES = 8 * BUCKET_WORDS
 HUGE_PAGE = 2 << 20
@@ -48,7 +50,7 @@ class Hub:
         self.words[layout.HUB_BUCKETS] = CACHED_BUCKETS
         self.words[layout.HUB_HOSTS] = 1
         self.words[layout.HUB_NAME] = secrets.randbits(63)
-        self.words[layout.HUB_SEND_NODES] = layout.UNLIMITED
+        self.words[layout.HUB_SEND_NODES] = self.words[layout.HUB_ROOM] = layout.UNLIMITED
 
     @property
     def nodes(self) -> int:
@@ -58,6 +60,28 @@ class Hub:
     @property
     def bytes_in_use(self) -> int:
         return HUGE_PAGE + self.words[layout.HUB_BUCKETS] * BUCKET_BYTES
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the table has had to drop valuable entries, because it could grow no more."""
+        return self.words[layout.HUB_EPOCH] > 1
+
+    def allow_growth(self, free_bytes: int) -> bool:
+        """Lets the table double if so many bytes are enough for that, and else holds it back."""
+        buckets = self.words[layout.HUB_BUCKETS]
+        fits = buckets * BUCKET_BYTES <= free_bytes
+        self.words[layout.HUB_ROOM] = layout.UNLIMITED if fits else buckets
+        return fits
+
+    def post_leaf(self, goal: int, path: Path) -> None:
+        record = array.array("q", [hash((goal, path)), len(path), *path])
+        self.words[layout.HUB_LEAF : layout.HUB_LEAF + len(record)] = record
+
+    def leaf(self, goal: int) -> Path:
+        """The root, if the posted leaf is of another goal or is half written."""
+        checksum, length = self.words[layout.HUB_LEAF : layout.HUB_LEAF + 2]
+        path = tuple(self.words[layout.HUB_LEAF + 2 : layout.HUB_LEAF + 2 + length])
+        return path if hash((goal, path)) == checksum else ()
 
 
 def private_block(size: int) -> memoryview:

@@ -4,19 +4,25 @@ from itertools import groupby
 from typing import Any
 
 from plyworks.jobs.planner import Batches, JobFailure, Planner, Progress
+from plyworks.kinds.analysis.proof_plan import ProofPlan
 from plyworks.kinds.analysis.shared_searches import SearchIndex, SharedSearch
 from plyworks.kinds.analysis.specification import AnalysisSpecification
 from plyworks.kinds.analysis.stored import CHUNK, Found
+from plyworks.results import Proof
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding
+from plyworks_engine.values.proof_trees import Survey
+from plyworks_workers.protocol import records
 from plyworks_workers.protocol.proofs import ProofMemory, Subject
-from plyworks_workers.protocol.teams import Team, member_task
+from plyworks_workers.protocol.teams import Team, member_task, orders_channel
 from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks.searches import Answer, Search
 
 _LARGEST_BATCH = 2_000
+# What a job's short searches save of their tables, together and at least, in case it is extended.
+_KEPT_ENTRIES, _LEAST_KEPT_ENTRIES = 1 << 20, 1 << 10
 
 
 class AnalysisPlanner(Planner):
@@ -39,6 +45,8 @@ class AnalysisPlanner(Planner):
         for stored in plan.values():
             self._shared.file(SharedSearch.load(stored))
         self._changed: set[int] = set()
+        self._proofs: dict[int, ProofPlan] = {}  # By search, each read when it is first needed.
+        self._store = RedisTaskStore(ledger.redis)
 
     @property
     def awaits_reports(self) -> bool:
@@ -60,8 +68,17 @@ class AnalysisPlanner(Planner):
 
     def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
         shared = self._shared[task["search"]]
-        if shared.hear(task_id, report):
-            self._update(shared)
+        if not shared.hear(task_id, report):
+            return
+        if "proof" in report:
+            survey, can_save = report["proof"]
+            plan, team = self._proof_plan(shared), task["team"]["name"]
+            plan.keep_only(shared.members)
+            # An order is only advice and known results, so it need not wait until they are stored.
+            orders = plan.hear(task_id, Survey.load(survey), can_save, shared.seconds)
+            for host, order in orders.items():
+                self._store.publish(orders_channel(team, host), records.pack(order))
+        self._update(shared)
 
     def absorb(self, task_id: str, task: Task, result: dict[str, Any]) -> None:
         if task["type"] == "member":
@@ -129,18 +146,45 @@ class AnalysisPlanner(Planner):
             shared = self._shared.get(number)
             self.ledger.save_plan(f"split:{number}", shared.dump() if shared else None)
             if shared:
-                self.ledger.save_output(str(number), [shared.found()])
+                self._save_output(shared)
         self._changed.clear()
 
         shared, total = self._shared.smallest(), self._batches.total
-        detail = shared.detail(self._spec.mode) if shared and total - self._done == 1 else ""
+        detail = ""
+        if shared and total - self._done == 1:
+            detail = shared.detail(self._spec.mode, self._proof(shared))
         return Progress(self._done, total, self._done == total, detail, self._shared.partial)
+
+    def _proof_plan(self, shared: SharedSearch) -> ProofPlan:
+        number = shared.search.number
+        if number not in self._proofs:
+            name = f"proof:{number}"
+            stored = self.ledger.read_output(name) or self.ledger.read_input(name)
+            self._proofs[number] = ProofPlan(stored, shared.seconds)
+        return self._proofs[number]
+
+    def _proof(self, shared: SharedSearch) -> Proof | None:
+        plan = self._proofs.get(shared.search.number)
+        return plan.progress(shared.seconds) if plan and not shared.finding.finished else None
+
+    def _save_output(self, shared: SharedSearch) -> None:
+        number = shared.search.number
+        if shared.finding.finished:
+            self.ledger.save_output(f"proof:{number}", None)
+        elif self._is_proof(shared):
+            speed, is_urgent = shared.pace.nodes_per_second, shared.is_final or not shared.members
+            if trees := self._proof_plan(shared).changes(shared.seconds, speed, is_urgent):
+                self.ledger.save_output(f"proof:{number}", trees)
+        self.ledger.save_output(str(number), [shared.found(self._proof(shared))])
+
+    def _is_proof(self, shared: SharedSearch) -> bool:
+        return shared.search.mode(self._spec.mode) != "score" and self._is_compiled(shared)
 
     def _is_compiled(self, shared: SharedSearch) -> bool:
         return self._game.has_kernel_for(shared.search.mode(self._spec.mode))
 
     def _open_batch(self, numbers: list[int], slots: int) -> str:
-        spec = self._spec
+        spec, kept_entries = self._spec, _KEPT_ENTRIES // self._batches.total
         task = {
             "type": "searches",
             "variant": self._game.variant,
@@ -150,6 +194,7 @@ class AnalysisPlanner(Planner):
             "lines": self._lines,
             "budget": spec.task_nodes,
             "is_awaited": slots > self._batches.total - self._done,
+            "kept_entries": kept_entries if kept_entries >= _LEAST_KEPT_ENTRIES else 0,
             "slice": self._batches.seconds * 4 / 3,
             "searches": [self._search(number) for number in numbers],
         }
@@ -163,6 +208,7 @@ class AnalysisPlanner(Planner):
             nodes=shared.nodes,
             table_mb=self._spec.table_mb,
             heir_to=f"{self._parent}:{number}" if number in self._resumed else None,
+            has_planner=self._is_proof(shared),
         )
         task = member_task(team, shared.question(self._spec.mode, self._lines), keeps_table=True)
         shared.members[task_id] = [0, 0, 0]
@@ -179,13 +225,14 @@ class AnalysisPlanner(Planner):
         self._note_change(shared)
         if not shared.is_final:
             return
-        self.ledger.save_output(str(search.number), [shared.found()])
+        self._save_output(shared)
+        self._proofs.pop(search.number, None)
         for task_id in shared.members:
             self.ledger.close_task(task_id)
         self._shared.remove(search.number)
         self._done += 1
         if mode != "score" and shared.finding.finished and not search.for_points:
-            memory = ProofMemory(RedisTaskStore(self.ledger.redis))
+            memory = ProofMemory(self._store)
             subject = Subject(self._game.parse_position(search.position), search.seat)
             memory.remember(subject, mode, shared.finding)
             memory.save()

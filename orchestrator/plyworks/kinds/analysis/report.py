@@ -186,6 +186,8 @@ def _position(
     if paces := [pace for it in searches if it in found and (pace := found[it].pace)]:
         document["workers"] = sum(it.workers for it in paces)
         document["nodes_per_second"] = sum(it.nodes_per_second for it in paces)
+    if entry.search in found and (proof := found[entry.search].proof):
+        document["proof"] = proof
     if entry.played:
         number, move, search, is_forced = entry.played
         value = value_of(move, search)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyworks.kinds.analysis.stored import Found, Pace
+from plyworks.present.words import proof_summary
+from plyworks.results import Proof
 from plyworks_engine.values.findings import Finding, Mode
 from plyworks_workers.protocol.teams import Question
 from plyworks_workers.tasks.searches import Search
@@ -53,7 +55,8 @@ class SharedSearch:
         nodes = search.nodes and search.nodes - self.nodes
         seconds = search.seconds and search.seconds - self.seconds
         mode, lines = search.mode(mode), 1 if search.for_proof else lines
-        return Question(search.position, search.seat, mode, search.depth, nodes, seconds, lines)
+        limits = search.depth, nodes, seconds
+        return Question(search.position, search.seat, mode, *limits, lines, known=self.finding)
 
     def hear(self, task_id: str, report: dict[str, Any]) -> bool:
         """Takes in a member's report or result, if it is news. Both count from its task's start."""
@@ -92,17 +95,16 @@ class SharedSearch:
         del self.members[task_id]
         return True
 
-    def found(self) -> Found:
+    def found(self, proof: Proof | None) -> Found:
         finding = self.finding._replace(nodes=self.nodes)
-        return Found(
-            self.search.number, finding, self.is_final, None if self.is_final else self.pace
-        )
+        found = Found(self.search.number, finding, self.is_final, self.pace, proof)
+        return found.at_rest() if self.is_final else found
 
     @property
     def pace(self) -> Pace:
         return Pace(len(self.members), round(sum(speed for _, _, speed in self.members.values())))
 
-    def detail(self, mode: Mode) -> str:
+    def detail(self, mode: Mode, proof: Proof | None) -> str:
         finding, (workers, speed) = self.finding, self.pace
         mode = self.search.mode(mode)
         if mode == "points":
@@ -110,6 +112,8 @@ class SharedSearch:
         elif mode == "score":
             value = finding.proved or f"{finding.score:+}"
             state = f"depth {finding.depth}, {value}, {' '.join(finding.pv[:_LINE_IN_DETAIL])}"
+        elif proof:
+            state = proof_summary(proof)
         elif mode == "prove":
             state = f"{self.nodes:,} nodes"
         elif finding.proved:

@@ -2,13 +2,15 @@
 
 The input has `entries:N` and `searches:N`, each a list of CHUNK items, and in a job that extends
 another also `known:N`. Each output is a list of `Found`, named by the number of its first search.
-Its searches are all of one chunk.
+Its searches are all of one chunk. A search with an unfinished proof also has the output `proof:N`,
+which holds its proof trees, and which a job that extends it gets as an input.
 """
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from plyworks.inputs.matches import is_match_text
+from plyworks.results import Proof
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
@@ -100,11 +102,22 @@ class Found(NamedTuple):
     finding: Finding
     final: bool  # False while its search goes on.
     pace: Pace | None = None  # Until then.
+    proof: Proof | None = None
 
     @classmethod
     def load(cls, stored: Sequence[Any]) -> "Found":
-        search, finding, final, pace = cls(*stored)
-        return cls(search, Finding.load(finding), final, pace and Pace(*pace))
+        search, finding, final, pace, proof = cls(*stored)
+        return cls(search, Finding.load(finding), final, pace and Pace(*pace), proof)
+
+    def at_rest(self) -> "Found":
+        """Without what holds only while workers search."""
+        if not self.proof:
+            return self._replace(pace=None)
+        proof, moves = self.proof.copy(), [it.copy() for it in self.proof["moves"]]
+        for move in moves:
+            move["state"] = "open" if move["state"] == "searching" else move["state"]
+        proof["moves"] = moves
+        return self._replace(pace=None, proof=proof)
 
 
 class StoredAnalysis:
@@ -130,5 +143,8 @@ class StoredAnalysis:
         if len(found) < len(searches):
             self._store.read(self._job.id)  # Raises if the job has been deleted meanwhile.
         if self._job.state != "running":
-            return {n: it._replace(pace=None) if it.pace else it for n, it in found.items()}
+            return {n: it.at_rest() if it.pace else it for n, it in found.items()}
         return found
+
+    def proof_trees(self) -> dict[str, bytes]:
+        return self._store.outputs_like(self._job.id, "proof:*")

@@ -65,6 +65,7 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     resumed = store.kept_tables(job.id) if lends_everything(job) else []
     submission.settings.update(extends=job.id, resumed=resumed)
     submission.inputs.update(known.inputs())
+    submission.inputs.update(stored.proof_trees() if lends_everything(job) else {})
     if digest := job.settings.get("weights"):
         submission.settings["weights"] = digest
         submission.inputs.update(

@@ -17,7 +17,7 @@ from plyworks.present.blocks import (
     table,
     where_of,
 )
-from plyworks.present.words import counted, undecided_text, value_span
+from plyworks.present.words import counted, proof_goal, proof_share, undecided_text, value_span
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.api.match_position import advance
@@ -29,6 +29,7 @@ _LONGEST_LIST = 1_000
 _NOTHING_THROWN = "No win was thrown away."
 _RAISE_THE_LIMIT = "A higher limit may decide more."
 _REVIEW_HEADERS = [">#", ">Seat", "Played", "Its value", "Best", "Its value", ""]
+_STATES = {"proved": "yes", "refuted": "no", "searching": "being searched", "open": "open"}
 
 
 def present(result: Document) -> list[Block]:
@@ -140,6 +141,8 @@ class _Writer:
             yield section(
                 tables[key], table(["Fill" if is_fill else "Move", "Value", "Then"], rows)
             )
+        if proof := entry.get("proof"):
+            yield self._proof(position, proof)
         score = None
         if match := entry.get("match"):
             points = " – ".join(map(str, match["points"]))
@@ -223,6 +226,18 @@ class _Writer:
         yield "Best line", span(self._line(entry), hint=hint, link={"board": where})
         if speed := entry.get("nodes_per_second"):
             yield "Speed", f"{speed:,} nodes a second, on {counted(entry['workers'], 'worker')}"
+
+    def _proof(self, position: Position, proof: Document) -> Block:
+        rows = [
+            (spell(position, it["move"], self._notation), _STATES[it["state"]], f"{it['nodes']:,}")
+            for it in proof["moves"]
+        ]
+        return section(
+            "The proof so far",
+            facts(("Question", f"Is it {proof_goal(proof)}?"), ("Progress", proof_share(proof))),
+            table(["Move", "Answer after it", ">Nodes"], rows),
+            note(proof["note"], tone="warn") if proof["note"] else None,
+        )
 
     def _position(self, entry: Document) -> Position:
         return read_position(self._game, entry["position"])

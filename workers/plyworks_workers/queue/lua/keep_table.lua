@@ -2,10 +2,12 @@
 -- Keys: job:ID, job:ID:tables, tables.
 local job, number, record = ARGV[1], ARGV[2], ARGV[3]
 local bytes_left, tables_left = tonumber(ARGV[4]), tonumber(ARGV[5])
+-- A minor table counts as older than any other.
+local stored_at = ARGV[6] == '1' and now() / 2 or now()
 
 if redis.call('EXISTS', job_key(job)) == 0 then return end
 redis.call('HSET', job_key(job, 'tables'), number, record)
-redis.call('ZADD', P .. 'tables', now(), job .. ':' .. number)
+redis.call('ZADD', P .. 'tables', stored_at, job .. ':' .. number)
 for _, team in ipairs(redis.call('ZREVRANGE', P .. 'tables', 0, -1)) do
   local owner, field = string.match(team, '(.*):(.*)')
   bytes_left = bytes_left - redis.call('HSTRLEN', job_key(owner, 'tables'), field)

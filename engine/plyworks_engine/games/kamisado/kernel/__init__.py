@@ -12,5 +12,5 @@ KERNEL = Kernel(
     write_move,
     has_draws=False,
     overshoot=1,  # A defender's last ply can only lose by deadlock, which is quick to rule out.
-    proof_share=8,  # Proofs are short, and a node of the exact search may settle ten plies.
+    horizon_share=0,  # Wins are short, and a node of the exact search may settle ten plies.
 )
