@@ -19,6 +19,7 @@ class Options:
     baseline: Path | None = None
     exact: Path | None = None
     proof: Path | None = None
+    c4: Path | None = None
     rival_engine: Path | None = None
 
     def size(self, full: int, quick: int) -> int:

@@ -131,13 +131,22 @@ def test_an_extension_starts_from_what_was_found(cluster):
     assert "has reached depth 10 already" in refusal
 
 
-def test_an_extension_costs_less_than_a_fresh_start(cluster):
+@pytest.mark.parametrize("task_nodes", [5_000, 10**9], ids=["as teams", "alone"])
+def test_an_extension_costs_less_than_a_fresh_start(cluster, task_nodes):
     # One selective search's count can swing either way, so several are summed.
     positions = ["MNB/RRN", "RRB/MBB", "QSS/MNS", "RNN/RBB"]
-    fields = {"game": "specdescent", "positions": positions, "task_nodes": 5_000, "workers": 1}
+    fields = {"game": "specdescent", "positions": positions, "task_nodes": task_nodes, "workers": 1}
     job = cluster.client.analyse(**fields, depth=9)
     spent, afresh = finished(job)["nodes"], analysed(cluster, **fields, depth=10)["nodes"]
     assert finished(job.extend(depth=10))["nodes"] < afresh - spent / 2
+
+
+def test_a_search_that_had_no_team_is_given_only_the_nodes_that_are_added(cluster):
+    job = cluster.client.analyse(**MIDDLE_GAME, nodes=600_000, workers=1)
+    before, after = finished(job), finished(job.extend(nodes=300_000))
+    assert before["tasks"] == 1
+    assert round(after["nodes"], -4) == 300_000
+    assert after["positions"][0]["depth"] >= before["positions"][0]["depth"]
 
 
 def test_nodes_add_up_along_a_chain_of_extensions(cluster):

@@ -26,6 +26,18 @@ def rooms(seed):
     return [game.parse_position(f"room{number}") for number in range(30)]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_scored_search_goes_on_from_the_depth_that_it_has(seed):
+    for room in (it for it in rooms(seed) if it.outcome is None):
+        known, depths = analyse(room, "score", Limits(depth=3), room.seat), []
+        if not known.proved:
+            deeper = analyse(
+                room, "score", Limits(depth=4), room.seat, None, bool, depths.append, known
+            )
+            assert [it.depth for it in depths] == [4]
+            assert deeper.score == analyse(room, "score", Limits(depth=4), room.seat).score
+
+
 def true_values(every, seat):
     """Endless play is worth 0."""
     values = {room: final_score(room, seat) or 0 for room in every}

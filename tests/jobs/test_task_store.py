@@ -48,6 +48,13 @@ def test_proofs_and_tables_come_back_as_saved(store, job_id):
     assert [load_table(store, f"{job_id}:{it}") for it in (0, 1)] == [b"entries", b""]
 
 
+def test_minor_tables_make_way_for_those_of_long_searches(store, job_id, monkeypatch):
+    monkeypatch.setattr("plyworks_workers.queue.task_store._MOST_TABLES", 2)
+    for number, is_minor in enumerate([False, True, True]):
+        assert save_table(store, f"{job_id}:{number}", b"entries", is_minor)
+    assert [bool(load_table(store, f"{job_id}:{it}")) for it in range(3)] == [True, False, True]
+
+
 def test_a_subscriber_gets_only_its_own_teams_batches(store):
     batches = (it for it in store.subscribe("job:0") if it is not None)
     assert next(batches) == b""

@@ -187,7 +187,7 @@ def shortfall(state: State, depth: int) -> int:
 
 @hook
 def settle(state: State, attacking: bool, depth: int) -> int:
-    """Exact search: the plies in which the attacker forces a win, if that is quick to tell.
+    """Solving: the plies in which the attacker forces a win, if that is quick to tell.
 
     `attacking` says whether the mover's team is the attacker, and `depth` is at least 1. Up to
     `depth` the answer means "at most", and above it "at least". Otherwise it is UNSETTLED.
@@ -212,6 +212,7 @@ def first_numbers(state: State, attacking: bool) -> tuple[int, int]:
     """Proof search: guesses, from 1 up, at the work to show that the mover's team wins, and loses.
 
     (0, SETTLED) and (SETTLED, 0) state certainties. A draw is a win for the team not attacking.
+    Under a horizon, the attacker's certain win counts only if `settle` says how long it takes.
     """
     return 1, 1
 

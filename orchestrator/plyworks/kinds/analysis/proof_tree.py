@@ -212,12 +212,14 @@ class ProofTree:
         }
 
     def _root_moves(self) -> Iterator[ProofMove]:
+        # A host that has the root itself for its leaf works mostly on the most promising move.
+        first = self._choose(self._root, None) if () in self._leaves.values() else None
         for move, it in self._root.branches.items():
             made: ProofMove = {"move": self._texts[move], "state": "open", "nodes": it.nodes}
             if it.is_settled:
                 is_true = (it.win == 0) == self.goal.mover_attacks
                 made["state"] = "proved" if is_true else "refuted"
-            elif self._crowds[it.key] or (it.nodes and () in self._leaves.values()):
+            elif self._crowds[it.key] or it is first:
                 made["state"] = "searching"
             yield made
 

@@ -52,7 +52,7 @@ class AnalysisSpecification(GameSpecification):
     table_mb: Annotated[int, Field(ge=1, le=2**40)] | None = option(
         "The most that a long search's table may take on each host.",
         metavar="MB",
-        usual="64 a worker, and at least 128",
+        usual="half the memory for a proof, else 64 a worker and at least 128",
     )
     task_nodes: Annotated[int, Field(ge=100, le=10**12)] = option(
         "Share a search that needs more nodes than this.", DEFAULT_TASK_NODES

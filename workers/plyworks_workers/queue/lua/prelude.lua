@@ -19,9 +19,10 @@
 --   job:ID:results     hash    task ID -> its one committed result, until then too
 --   job:ID:attempts    hash    task ID -> how often it has ended badly
 --   job:ID:reports     hash    task ID -> how far that running task has got
---   job:ID:tables      hash    a long search's number -> the best entries of its table
+--   job:ID:tables      hash    a search's number -> the best entries of its table
 --   tables             zset    "JOB:NUMBER" of each of those, by when it was stored
 --   team:JOB:NUMBER    channel what the hosts of one search tell each other
+--   team:JOB:NUMBER:HOST  channel the planner's orders to one host of a proof
 --   leases             zset    "JOB:TASK", by the time at which its lease expires
 --   holders            hash    "JOB:TASK" -> "MEMBER TOKEN"
 --   causes             hash    "JOB:TASK" -> why its lease was broken
