@@ -34,6 +34,7 @@ HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
 _PRUNING_SECONDS = 86_400
 _STALL_ONCE_STOPPED_SECONDS = 20
+_SAVING_SECONDS = 3.0
 
 _log = logging.getLogger(__name__)
 
@@ -180,9 +181,13 @@ class Worker:
                 self._complain(error)
             self._beat_now.wait(HEARTBEAT_SECONDS if self._listening else _RETRY_SECONDS / 2)
         self._claiming.acquire(timeout=1)
+        saving = self._context.saving
+        if saving and saving.is_alive() and not self._cause_of_leaving:
+            self._context.stop()
+            saving.join(_SAVING_SECONDS)
         with suppress(redis.RedisError):
             self._members.dismiss(self._member_id, self._cause_of_leaving)
-        # Nothing of value is in this process, and no back end's shutdown is faster.
+        # Nothing of value is left in this process, and no back end's shutdown is faster.
         os._exit(0)
 
     def _beat(self) -> None:

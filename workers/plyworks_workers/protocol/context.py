@@ -94,6 +94,8 @@ class TaskContext(Context):
         self.task_name = ""  # "JOB:TASK".
         self.weights: str | None = None  # The digest of the weights that the task uses.
         self.spent_nodes = 0  # To charge the job with, if the task ends without a result.
+        # A thread that saves a search's table once that is stopped. A leaving worker waits for it.
+        self.saving: threading.Thread | None = None
         # Tells the running task's planner how far it has got, and whether that is urgent.
         self.report: Callable[[dict[str, Any], bool], None] = lambda report, is_urgent: None
         self._loaded_games: set[str] = set()

@@ -13,7 +13,7 @@ from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.store import TaskStore
 
-MOST_SAVED_ENTRIES = 1 << 18  # 4 MB for one search.
+_MOST_SAVED_ENTRIES, _MOST_FOR_A_PROOF = 1 << 18, 1 << 20  # 4 MB and 16 MB.
 _NODES_AN_ENTRY = 32
 
 _log = logging.getLogger(__name__)
@@ -57,9 +57,10 @@ def orders_channel(team: str, host: int) -> str:
     return f"{team}:{host}"
 
 
-def entries_to_save(nodes: int) -> int:
+def entries_to_save(nodes: int, is_long_proof: bool = False) -> int:
     """How many of a transposition table's entries are worth saving after so many nodes."""
-    return min(max(nodes // _NODES_AN_ENTRY, 1 << 12), MOST_SAVED_ENTRIES)
+    most = _MOST_FOR_A_PROOF if is_long_proof else _MOST_SAVED_ENTRIES
+    return min(max(nodes // _NODES_AN_ENTRY, 1 << 12), most)
 
 
 def save_table(store: TaskStore, team: str, entries: bytes, is_minor: bool = False) -> bool:

@@ -45,6 +45,7 @@ def run(task: MemberTask, context: TaskContext) -> dict[str, Any]:
                 membership = stack.enter_context(joining(context.store, team, position, link))
             except InputError as error:
                 return {"nodes": 0, "refusal": str(error)}
+            context.saving = membership.upkeep
             stack.enter_context(engine.joined(membership.hub, link))
         engine.clear()
         with reporter.running(membership):

@@ -22,7 +22,6 @@ from plyworks_engine.values.proof_trees import Order
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.protocol.teams import (
-    MOST_SAVED_ENTRIES,
     Question,
     Team,
     entries_to_save,
@@ -35,8 +34,8 @@ from plyworks_workers.teams.shared_table import SharedTable
 
 _LEAST_TABLE_MB, _TABLE_MB_A_MEMBER = 128, 64
 _UPKEEP_SECONDS = 0.05
-_CHECKPOINT_SECONDS = 5.0
-_CHECKPOINT_ENTRIES = 1 << 16
+# The time between checkpoints grows with the search, so that one of days spares Redis's disk.
+_CHECKPOINT_SECONDS, _LONGEST_CHECKPOINT_SECONDS, _CHECKPOINT_SHARE = 5.0, 600.0, 0.1
 # A member that makes way for another job keeps the table for a while, since it may soon be back.
 _LINGERING_SECONDS = 30.0
 _MOST_LINGERING = 2
@@ -49,6 +48,7 @@ class Membership:
         self._table = SharedTable(team.name, _table_mb(team), self._load_saved_table)
         self.hub = self._table.hub
         self.idle_since: float | None = None
+        self.upkeep: threading.Thread | None = None  # It ends with a last checkpoint.
         self.can_save = True  # Whether the store had room for the table last time.
 
     def import_entries(self, entries: bytes) -> None:
@@ -59,13 +59,14 @@ class Membership:
         words = self.hub.words
         with self._table.one_at_a_time():
             if not words[layout.HUB_KEPT] and words[layout.HUB_RANK] == 0:
-                self._save(MOST_SAVED_ENTRIES)
+                self._save()
             words[layout.HUB_KEPT] = 1
 
     @contextmanager
     def running_upkeep(self, link: PlannerLink | None) -> Iterator[None]:
         over = threading.Event()
-        threading.Thread(target=self._run_upkeep, args=(over, link), daemon=True).start()
+        self.upkeep = threading.Thread(target=self._run_upkeep, args=(over, link), daemon=True)
+        self.upkeep.start()
         try:
             yield
         finally:
@@ -88,16 +89,19 @@ class Membership:
         Relay(self._store, self._team.name, TableExchange(root), over)
         if link:
             threading.Thread(target=self._take_orders, args=(over, link), daemon=True).start()
-        next_checkpoint = time.monotonic() + _CHECKPOINT_SECONDS
+        started = saved = time.monotonic()
+        pause = _CHECKPOINT_SECONDS
         while not over.is_set():
             self._table.prepare_to_grow(free_megabytes)
-            if (now := time.monotonic()) >= next_checkpoint and words[layout.HUB_RANK] == 0:
+            if (now := time.monotonic()) >= saved + pause and words[layout.HUB_RANK] == 0:
                 self._checkpoint()
+                saved = time.monotonic()
+                pause = min((now - started) * _CHECKPOINT_SHARE, _LONGEST_CHECKPOINT_SECONDS)
                 # A huge table is slow to go through, and the search needs the core more.
-                next_checkpoint = now + max(_CHECKPOINT_SECONDS, 50 * (time.monotonic() - now))
+                pause = max(pause, _CHECKPOINT_SECONDS, 100 * (saved - now))
             over.wait(_UPKEEP_SECONDS)
         self._table.resign_as_relay()
-        if next_checkpoint - time.monotonic() < _CHECKPOINT_SECONDS - 1:
+        if time.monotonic() > saved + 1:
             self._checkpoint()
 
     def _take_orders(self, over: threading.Event, link: PlannerLink) -> None:
@@ -112,10 +116,10 @@ class Membership:
     def _checkpoint(self) -> None:
         with self._table.one_at_a_time():
             if not self.hub.words[layout.HUB_KEPT]:
-                self._save(_CHECKPOINT_ENTRIES)
+                self._save()
 
-    def _save(self, most: int) -> None:
-        count = min(entries_to_save(self.hub.nodes + self._team.nodes), most)
+    def _save(self) -> None:
+        count = entries_to_save(self.hub.nodes + self._team.nodes, self._team.has_planner)
         entries = open_table(self.hub, self._position).export_entries(count)
         self.can_save = save_table(self._store, self._team.name, entries)
 
