@@ -1,8 +1,8 @@
-"""Simulation: time to depth of large teams, with the real kernel and exchanges in lockstep.
+"""Simulation: time to depth of 8 hosts of 8 workers, in searches that take one worker 30 to 50 s.
 
-Time is counted in nodes, 2.4 million a second, with 1 ms between hosts. Means are geometric, over
-16 balanced SpecDescent positions. The batches of the team of 8 hosts then go through a real Redis,
-to 8 subscribers, to show what they would cost it.
+The real kernel and exchanges run in lockstep. Time is counted in nodes, 2.4 million a second, with
+1 ms between hosts. The batches then go through a real Redis, to 8 subscribers, to show what they
+would cost it. Means are geometric. Each position takes one core some five minutes.
 """
 
 import statistics
@@ -11,33 +11,34 @@ from itertools import islice
 
 from benchmarks.harness import Figure, Options, cluster
 from benchmarks.support import parts
-from benchmarks.support.team_positions import Problem, middle_games
+from benchmarks.support.team_positions import costing
 from plyworks_engine.values.findings import Limits
-from tests.support.lockstep import Run, simulate
+from tests.support.lockstep import NODES_A_SECOND, simulate
 
-_TARGETS = {(1, 8): 5, (1, 64): 20, (8, 8): 12}  # By hosts, and workers on each.
 _HOSTS = _CORES = 8
+_POSITIONS = 1
+_LEAST_SECONDS, _MOST_SECONDS = 30, 50
 
 
 def measure(options: Options) -> Iterator[Figure]:
-    problems = list(islice(middle_games(options.size(2_000_000, 3_000)), options.size(16, 1)))
-    ones = [_run(it, 1, 1) for it in problems]
-    yield Figure("one worker's time", statistics.geometric_mean(it.seconds for it in ones), "s")
-    for (hosts, cores), target in _TARGETS.items():
-        runs = [_run(it, hosts, cores) for it in problems]
-        ratios = [one.seconds / run.seconds for one, run in zip(ones, runs, strict=True)]
-        name = f"{hosts} × {cores} workers, from {min(ratios):.1f}× to {max(ratios):.1f}×"
-        yield Figure(name, statistics.geometric_mean(ratios), "×", at_least=target)
+    rate = options.size(int(NODES_A_SECOND), 500)
+    problems = costing(_LEAST_SECONDS * rate, _MOST_SECONDS * rate, seed=3)
+    ratios, batches, seconds = [], list[bytes](), 0.0
+    for problem, alone in islice(problems, _POSITIONS):
+        run = simulate(problem.position, "score", Limits(problem.depth), _HOSTS, _CORES)
+        for depth in sorted(alone)[-4:]:
+            name = f"  to depth {depth}, which takes one worker {alone[depth] / NODES_A_SECOND:.1f} s"
+            yield Figure(name, alone[depth] / run.depth_nodes[depth], "×")
+        ratios.append(alone[max(alone)] / run.finding.nodes)
+        batches += run.batches
+        seconds += run.seconds
+    name = f"{_HOSTS} × {_CORES} workers, mean of {len(ratios)}"
+    yield Figure(name, statistics.geometric_mean(ratios), "×", at_least=16)
 
-    batches, seconds = [it for run in runs for it in run.batches], sum(it.seconds for it in runs)
     each = seconds * _HOSTS * _CORES
     yield Figure("  batches sent a second, for each worker", len(batches) / each)
     yield Figure("  kB sent a second, for each worker", sum(map(len, batches)) / 1000 / each)
     yield Figure("  Redis's share of a core", 100 * _redis_seconds(batches) / seconds, "%")
-
-
-def _run(problem: Problem, hosts: int, cores: int) -> Run:
-    return simulate(problem.position, "score", Limits(problem.depth), hosts, cores)
 
 
 def _redis_seconds(batches: list[bytes]) -> float:

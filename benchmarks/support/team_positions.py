@@ -10,7 +10,7 @@ from benchmarks.support.specdescent_matches import army_openings
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.engine import Engine
 from plyworks_engine.games import open_game
-from plyworks_engine.values.findings import Limits, Mode
+from plyworks_engine.values.findings import Finding, Limits, Mode
 
 _BALANCE = 60  # The most that a balanced position's score is from 0.
 _FORESEEN_PLIES, _THEIR_GROWTH = 3, 6
@@ -42,6 +42,33 @@ def middle_games(nodes: int, seed: int = 1) -> Iterator[Problem]:
             found = engine.analyse(position, "score", limits, keep_tables=False)
             if abs(found.score) <= _BALANCE:
                 yield Problem(position, "score", found.depth + _FORESEEN_PLIES)
+
+
+def costing(least: int, most: int, seed: int) -> Iterator[tuple[Problem, dict[int, int]]]:
+    """Balanced positions, each with a depth that takes one worker from `least` to `most` nodes.
+
+    With each come the nodes at which it finished every depth. The upper bound leaves out its
+    unlucky searches, as the lower bound does its lucky ones.
+    """
+    engine = Engine()
+    for position, _, _ in middle_games(least // 100, seed):
+        nodes = _deepen(engine, position, least, most)
+        depth = max(nodes, default=0)
+        if depth and nodes[depth] >= least:
+            yield Problem(position, "score", depth), nodes
+
+
+def _deepen(engine: Engine, position: Position, least: int, most: int) -> dict[int, int]:
+    nodes: dict[int, int] = {}
+
+    def note(finding: Finding) -> None:
+        nodes[finding.depth] = finding.nodes
+        if finding.nodes >= least:
+            engine.stop()
+
+    engine.analyse(position, "score", Limits(nodes=most), keep_tables=False, report=note)
+    engine.resume()
+    return nodes
 
 
 def long_proofs() -> list[Problem]:

@@ -29,6 +29,7 @@ _ROUND_NODES = 512
 class Run:
     finding: Finding  # Of the first member to finish. Its nodes are the time that the team took.
     batches: list[bytes]
+    depth_nodes: dict[int, int]  # The time, in nodes, at which each depth was first finished.
 
     @property
     def seconds(self) -> float:
@@ -114,7 +115,11 @@ def simulate(
     engines = [Engine(1) for _ in range(hosts * cores)]
     gates = [threading.Lock() for _ in engines]
     findings: list[Finding] = []
+    depth_nodes: dict[int, int] = {}
     horizon = round_nodes
+
+    def note(finding: Finding) -> None:
+        depth_nodes.setdefault(finding.depth, finding.nodes)
 
     def pace(number: int) -> None:
         nonlocal horizon
@@ -136,7 +141,9 @@ def simulate(
         link = planner and (PlannerLink(lambda *_: None) if place else planner.links[host])
         try:
             with engines[number].joined(hubs[host], link):
-                findings.append(engines[number].analyse(position, mode, limits, lines=lines))
+                found = engines[number].analyse(position, mode, limits, lines=lines, report=note)
+                findings.append(found)
+                note(found)
         finally:
             for engine in engines:
                 engine.stop()
@@ -153,4 +160,4 @@ def simulate(
         thread.start()
     for thread in threads:
         thread.join()
-    return Run(findings[0], network.batches)
+    return Run(findings[0], network.batches, depth_nodes)
