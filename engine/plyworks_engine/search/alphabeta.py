@@ -11,7 +11,7 @@ discount never reverses the order of two values, so alpha-beta remains exact.
 """
 
 from plyworks_engine.native.bits import int64, select
-from plyworks_engine.native.jit import inline, recursive
+from plyworks_engine.native.jit import compiled, inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance
 from plyworks_engine.search import hooks, transposition
 from plyworks_engine.search.budget import must_halt
@@ -30,10 +30,11 @@ from plyworks_engine.search.layout import (
     SEAT,
 )
 from plyworks_engine.search.ordering import add_history_ranks, history_of, next_move, update_history
-from plyworks_engine.search.parallel import abdada, entries
+from plyworks_engine.search.parallel import abdada, entries, refutations
 from plyworks_engine.values.scores import INFINITY, PROVED, WIN
 
 _SHALLOWEST_SHARED = 4  # A shallower subtree is over before a teammate could help with it.
+_DEFERRED = -1
 
 # How much of a node's move list has been written.
 _HINT_ONLY, _LIKELY_MOVES, _ALL_MOVES = range(3)
@@ -70,6 +71,14 @@ def _record_line(memory: Pointer, ply: int, move: int) -> None:
     for step in range(length):
         line[step + 1] = line[MAX_PLY + step]
     memory[LINE_LENGTHS + ply] = length + 1
+
+
+@compiled
+def _claim(memory: Pointer, level: int, move: int, depth: int, left: int, ticket: int) -> int:
+    """The depth to search the move to now, or _DEFERRED. A teammate may have found `left` short."""
+    if left == depth - 1 or abdada.is_claimed(memory, level, abdada.unreduced(move)):
+        move, left = abdada.unreduced(move), depth - 1
+    return select(abdada.claim(memory, level, move, left, ticket), left, _DEFERRED)
 
 
 @recursive
@@ -208,25 +217,38 @@ def search(
             place, cut = abdada.place_and_cut(ticket)
             move = moves[place] & MOVE_MASK
         left = max(depth - 1 - (cut & SKIP - 1), 0)
-        is_claimed = level != 0 and place > 0 and left >= _SHALLOWEST_SHARED - 1
-        if is_claimed and not abdada.claim(memory, level, move, left, ticket):
-            continue
+        is_shared, before = level != 0 and place > 0, memory[NODES]
+        if is_shared:
+            value = refutations.recall(memory, abdada.key_for(memory, level, move))
+            if value <= floor:
+                best = max(best, value)
+                continue
+            left = _claim(memory, level, move, depth, left, ticket)
+            if left == _DEFERRED:
+                continue
         child, rest = hooks.play(state, move), advance(moves, count)
         ceiling = beta if place == 0 else floor + 1
-        while True:
+        while left != _DEFERRED:
             value = search(child, memory, rest, sign, ply + 1, left, floor, ceiling)
-            if is_claimed:  # Even if it is searched again: it looks best, so all should help.
+            if is_shared:  # If it is searched with a wider window, it looks best: all should help.
                 abdada.release(memory, level)
             if value <= floor or memory[HALTED]:
                 break
             if left < depth - 1:
                 left = depth - 1
+                if is_shared:  # Most such moves fail in the end, so one member is enough.
+                    left = _claim(memory, level, move, depth, left, abdada.ticket_for(place, 0))
             elif ceiling <= value < beta:
                 ceiling = beta
             else:
                 break
+        if left == _DEFERRED:
+            continue
         if memory[HALTED]:
             break
+        if is_shared and value <= floor:
+            key_of_move = abdada.key_for(memory, level, move)
+            refutations.tell(memory, key_of_move, value, memory[NODES] - before)
         if value > best:
             best = value
             if is_root or is_pv:

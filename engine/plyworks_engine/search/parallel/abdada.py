@@ -6,7 +6,10 @@ while it searches it. The others defer a marked move until they have nothing els
 node, and then they search it too. A member leaves a level as soon as the transposition table shows
 that a teammate has settled it.
 
-Marks change only the order of moves, so a mark that is lost, or left by a dead member, is harmless.
+The scored search has a second mark for a move that it searches without a reduction. That one also
+tells the others how deep to search it.
+
+Marks never leave a move out, so a mark that is lost, or left by a dead member, is harmless.
 """
 
 from plyworks_engine.native.bits import int64, mix, select, shift_right
@@ -20,7 +23,7 @@ from plyworks_engine.native.pointers import (
     words_at,
 )
 from plyworks_engine.search import transposition
-from plyworks_engine.search.hooks import MAX_MOVES
+from plyworks_engine.search.hooks import MAX_MOVES, MOVE_BITS, MOVE_MASK
 from plyworks_engine.search.layout import (
     ANSWERED,
     AWAITED,
@@ -124,17 +127,40 @@ def next_deferred(memory: Pointer, level: int) -> int:
     return memory[QUEUES + level * MAX_MOVES + ((frame[_QUEUE_START] - 1) & (MAX_MOVES - 1))]
 
 
+@inline
+def unreduced(move: int) -> int:
+    """What to claim for a search of the move to its whole depth."""
+    return move | 1 << MOVE_BITS
+
+
+@inline
+def _mark_for(frame: Pointer, move: int) -> int:
+    return mix(frame[_KEY] + frame[_DEPTH], move)
+
+
+@inline
+def is_claimed(memory: Pointer, level: int, move: int) -> bool:
+    return is_marked(memory, _mark_for(_frame(memory, level), move))
+
+
+@inline
+def key_for(memory: Pointer, level: int, move: int) -> int:
+    """A table key for the move, at this level's position, depth and window."""
+    frame = _frame(memory, level)
+    return mix(_mark_for(frame, move), (frame[_ALPHA] << 32) + frame[_BETA])
+
+
 @compiled
 def claim(memory: Pointer, level: int, move: int, depth: int, ticket: int) -> bool:
     """Whether to search the move now, to that depth. Otherwise it is deferred."""
     hub, frame = words_at(memory[HUB]), _frame(memory, level)
-    mark, rounds = mix(frame[_KEY] + frame[_DEPTH], move), ticket >> _ROUND_SHIFT
+    mark, rounds = _mark_for(frame, move), ticket >> _ROUND_SHIFT
     is_taken = is_marked(memory, mark)
     is_foreign = (
         rounds == 0
         and frame[_IS_COMMON]
         and depth >= _SHALLOWEST_ASSIGNED
-        and belongs_to_another_host(hub, mark)
+        and belongs_to_another_host(hub, mix(frame[_KEY], move & MOVE_MASK))
     )
     if (is_taken or is_foreign) and rounds < _MOST_ROUNDS:
         queue = advance(memory, QUEUES + level * MAX_MOVES)
@@ -151,6 +177,7 @@ def belongs_to_another_host(hub: Pointer, mark: int) -> bool:
     """Near the root, a claim reaches other hosts too late to stop them searching the same move.
 
     So each move is assigned to a host by its hash, and every host searches its own moves first.
+    It goes to the same host at every depth, whose table then holds its subtree.
     """
     return shift_right(mark, 40) % max(hub[HUB_HOSTS], 1) != hub[HUB_RANK]
 
