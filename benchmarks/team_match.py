@@ -1,36 +1,44 @@
-"""Our UGI engine with two threads, against one thread with the same time and with twice as much.
+"""Our UGI engine with two threads, against one thread with the same time.
 
-SpecDescent, in our own tournament, one game at a time. It needs two idle cores.
+SpecDescent, in our own tournament, one game at a time. It needs two idle cores, for about five
+minutes. The number of pairs is fixed, so the interval needs no correction for stopping early.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from benchmarks.harness import PLYWORKS, Figure, Options, cluster
 from benchmarks.support.specdescent_matches import play, standing
+from benchmarks.support.team_positions import openings_with_an_edge
 
-SECONDS_A_MOVE = 0.02
+_SECONDS_A_MOVE = 0.008
+_PAIRS = 250
+
+# Most of a game's moves are played once its result is plain.
+_ADJUDICATION = {"win_score": 800, "draw_score": 40, "draw_after": 20, "max_plies": 100}
 
 
 def measure(options: Options) -> Iterator[Figure]:
+    pairs = options.size(_PAIRS, 2)
+    openings = list(islice(openings_with_an_edge(seed=5), pairs))
+    players = [_player("two", threads=2), _player("one", threads=1)]
     with cluster(workers=1) as client:
-        for times, target in ((1, 0), (2, None)):
-            players = [_player("two", 2, 1), _player("one", 1, times)]
-            result = play(client, players, options.size(200, 1), seed=times)
-            row, duel = standing(result, "two"), result["head_to_head"]
-            name = (
-                f"Elo against one thread at {1000 * times * SECONDS_A_MOVE:g} ms a move, "
-                f"+{row['wins']} ={row['draws']} −{row['losses']}"
-            )
-            sign = 1 if duel["name"] == "two" else -1
-            yield Figure(name, sign * (duel["elo"] or 0), at_least=target)
-            yield Figure("  give or take, at 95%", duel["elo_95"] or 0)
+        result = play(client, players, pairs, openings=openings, adjudication=_ADJUDICATION)
+    row, duel = standing(result, "two"), result["head_to_head"]
+    elo = (duel["elo"] or 0) * (1 if duel["name"] == "two" else -1)
+    margin = duel["elo_95"] or 0
+    name = (
+        f"Elo against one thread at {1000 * _SECONDS_A_MOVE:g} ms a move, ± {margin:.0f} at 95%, "
+        f"+{row['wins']} ={row['draws']} −{row['losses']}"
+    )
+    yield Figure(name, elo, at_least=margin)
 
 
-def _player(name: str, threads: int, times: int) -> dict[str, Any]:
+def _player(name: str, threads: int) -> dict[str, Any]:
     return {
         "name": name,
-        "time": times * SECONDS_A_MOVE,
+        "time": _SECONDS_A_MOVE,
         "command": [*PLYWORKS, "engine", "specdescent"],
         "options": {"Threads": threads, "MoveOverhead": 0},
         "margin": 5,  # A late answer is a slow machine, and no sign of weakness.

@@ -65,6 +65,7 @@ def play(
     pairs: int,
     seed: int = 1,
     roster: Path | None = None,
+    **options: object,
 ) -> dict[str, Any]:
     """The result of a tournament with a seat for each player, and every seating of each opening."""
     specification = {
@@ -77,7 +78,7 @@ def play(
     }
     if roster:
         specification["roster"] = roster
-    job = client.tournament(specification)
+    job = client.tournament(specification | options)
     result: dict[str, Any] = {**job.result(), "records": list(job.games())}
     if forfeits := sum(row["forfeits"] for row in result["standings"]):
         raise RuntimeError(f"{forfeits} games were forfeited: {result['reasons']}")

@@ -13,6 +13,7 @@ from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Limits, Mode
 
 _BALANCE = 60  # The most that a balanced position's score is from 0.
+_LEAST_EDGE, _MOST_EDGE = 140, 280
 _FORESEEN_PLIES, _THEIR_GROWTH = 3, 6
 
 
@@ -69,6 +70,14 @@ def _deepen(engine: Engine, position: Position, least: int, most: int) -> dict[i
     engine.analyse(position, "score", Limits(nodes=most), keep_tables=False, report=note)
     engine.resume()
     return nodes
+
+
+def openings_with_an_edge(seed: int) -> Iterator[str]:
+    """One side is ahead. Level openings are mostly drawn, and lopsided ones win themselves."""
+    engine = Engine()
+    for position in _played(engine, range(2, 6), seed):
+        if _LEAST_EDGE <= abs(_score(engine, position, 2_000)) <= _MOST_EDGE:
+            yield position.text
 
 
 def long_proofs() -> list[Problem]:
