@@ -7,12 +7,12 @@ quarter of an undisturbed run. Runs of both kinds take turns, and means are geom
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from benchmarks.harness import Figure, Options, run_plyworks
 from benchmarks.support import four_in_a_row as game
 from plyworks import Client
-from plyworks.results import AnalysisResult
 
 _UP, _STOPS = ("up", "--workers", "2"), 3
 
@@ -37,16 +37,18 @@ def measure(options: Options) -> Iterator[Figure]:
     yield Figure("  more nodes", 100 * extra, "%")
 
 
-def _prove(home: str, board: str, stops: list[float]) -> AnalysisResult:
+def _prove(home: str, board: str, stops: list[float]) -> dict[str, Any]:
     """The stops are given in the job's CPU seconds."""
     job = Client(home=home).submit(game.job(board, "prove"))
     for cpu_seconds in stops:
-        while (it := job.snapshot())["state"] != "done" and it["result"][
-            "cpu_seconds"
-        ] < cpu_seconds:
+        while _is_before(job.snapshot(), cpu_seconds):
             time.sleep(0.25)
         run_plyworks(home, "down")
         run_plyworks(home, *_UP)
-    result: AnalysisResult = job.result()
-    game.require_published(board, "prove", game.value_of(dict(result)))
+    result = job.result()
+    game.require_published(board, "prove", game.value_of(result))
     return result
+
+
+def _is_before(snapshot: Mapping[str, Any], cpu_seconds: float) -> bool:
+    return bool(snapshot["state"] != "done" and snapshot["result"]["cpu_seconds"] < cpu_seconds)

@@ -27,4 +27,5 @@ def measure(options: Options) -> Iterator[Figure]:
 
 
 def _seconds(problem: Problem, cores: int) -> float:
-    return simulate(problem.position, "score", Limits(problem.depth), cores=cores).seconds
+    run = simulate(problem.position, "score", Limits(problem.depth), cores=cores)
+    return float(run.seconds)

@@ -27,7 +27,9 @@ def measure(options: Options) -> Iterator[Figure]:
     for problem, alone in islice(problems, _POSITIONS):
         run = simulate(problem.position, "score", Limits(problem.depth), _HOSTS, _CORES)
         for depth in sorted(alone)[-4:]:
-            name = f"  to depth {depth}, which takes one worker {alone[depth] / NODES_A_SECOND:.1f} s"
+            name = (
+                f"  to depth {depth}, which takes one worker {alone[depth] / NODES_A_SECOND:.1f} s"
+            )
             yield Figure(name, alone[depth] / run.depth_nodes[depth], "×")
         ratios.append(alone[max(alone)] / run.finding.nodes)
         batches += run.batches

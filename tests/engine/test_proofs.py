@@ -8,9 +8,8 @@ import pytest
 from plyworks.kinds.analysis import proof_plan, proof_tree
 from plyworks.kinds.analysis.proof_plan import ProofPlan
 from plyworks_engine.engine import Engine
-from plyworks_engine.search import transposition
+from plyworks_engine.search import job_level, layout, transposition
 from plyworks_engine.search.hooks import NEVER
-from plyworks_engine.search.parallel import job_level
 from plyworks_engine.search.parallel.hub import BUCKET_BYTES, Hub
 from plyworks_engine.values.findings import Limits
 from plyworks_engine.values.scores import WIN
@@ -66,7 +65,7 @@ def test_a_leaf_is_read_only_whole_and_for_its_own_goal():
     hub = Hub.for_threads(1)
     hub.post_leaf(7, (4, 5, 6))
     assert (hub.leaf(7), hub.leaf(8)) == ((4, 5, 6), ())
-    hub.words[job_level.layout.HUB_LEAF + 3] = 9
+    hub.words[layout.HUB_LEAF + 3] = 9
     assert hub.leaf(7) == ()
 
 

@@ -1,7 +1,7 @@
 """The "score", "prove" and "solve" modes, which drive the compiled searches from Python."""
 
+from plyworks_engine.search import job_level
 from plyworks_engine.search.hooks import ANY_LENGTH, NEVER, UNSETTLED
-from plyworks_engine.search.parallel import job_level
 from plyworks_engine.search.root import Pass, Root
 from plyworks_engine.values.findings import MAX_DEPTH, Finding, Report
 from plyworks_engine.values.scores import INFINITY, PROVED, WIN, Verdict
