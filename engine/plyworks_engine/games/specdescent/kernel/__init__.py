@@ -12,5 +12,6 @@ KERNEL = Kernel(
     encode=encode,
     write_move=write_move,
     has_draws=True,
+    horizon_share=1 / 3,  # Most endings are won in a few plies, and have many moves to refute.
     with_parameters=with_parameters,
 )
