@@ -160,4 +160,4 @@ def test_the_node_count_signature():
         [Engine().analyse(position, mode, limits).nodes for mode, limits in searches]
         for position in (LADDER.start(), OFFICIAL.start(), sumos)
     ]
-    assert signature == [[55236, 30631, 19032], [55363, 47807, 35426], [53112, 500356, 28735]]
+    assert signature == [[55236, 29138, 14290], [55363, 29232, 14580], [53112, 527656, 36414]]
