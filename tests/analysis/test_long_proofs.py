@@ -3,7 +3,10 @@
 import pytest
 
 from plyworks.kinds.analysis.proof_tree import ProofTree
+from plyworks.kinds.analysis.shared_searches import SharedSearch
+from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
+from plyworks_workers.tasks.searches import Search
 from tests.support.clusters import cluster_in, eventually
 from tests.support.faults import require_running
 
@@ -47,6 +50,19 @@ def test_an_extension_goes_on_with_the_tree(cluster):
     assert tree_of(cluster, longer).nodes > tree_of(cluster, job).nodes > 0
     spent = {it["move"]: it["nodes"] for it in after["moves"]}
     assert all(spent[it["move"]] >= it["nodes"] for it in before["moves"])
+
+
+@pytest.mark.parametrize(
+    ("proved", "first", "best"),
+    [(None, "3", "2"), (None, "1", "1"), ("win", "3", "3")],
+    ids=["refuted", "still open", "wins, but not in time"],
+)
+def test_the_best_move_so_far_is_not_one_that_the_proof_has_given_up(proved, first, best):
+    states = {"3": "refuted", "2": "searching", "1": "open"}
+    proof = {"moves": [{"move": move, "state": state} for move, state in states.items()]}
+    finding = Finding(0, (first,), 1, proved, None, 0, finished=False)
+    shared = SharedSearch(Search(0, "-/-/-/-/-/-", 1, None, None, None), finding, 0, 0, 0)
+    assert shared.found(proof).finding.pv == (best,)
 
 
 def test_a_full_table_is_reported_and_the_proof_goes_on(cluster):

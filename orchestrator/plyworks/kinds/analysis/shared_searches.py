@@ -97,6 +97,8 @@ class SharedSearch:
 
     def found(self, proof: Proof | None) -> Found:
         finding = self.finding._replace(nodes=self.nodes)
+        if proof and not finding.proved:
+            finding = _with_an_open_move(finding, proof)
         found = Found(self.search.number, finding, self.is_final, self.pace, proof)
         return found.at_rest() if self.is_final else found
 
@@ -163,3 +165,12 @@ class SearchIndex:
         """Those with members, the largest team first."""
         for size in sorted(self._by_size.keys() - {0}, reverse=True):
             yield from self._by_size[size].values()
+
+
+def _with_an_open_move(finding: Finding, proof: Proof) -> Finding:
+    """A proof reports no finding while it runs, so it may since have given up the best move."""
+    still_open = [it["move"] for it in proof["moves"] if it["state"] in ("open", "searching")]
+    given_up = {it["move"] for it in proof["moves"]}.difference(still_open)
+    if still_open and given_up.intersection(finding.pv[:1]) and not finding.lines:
+        return finding._replace(pv=(still_open[0],))  # The most searched.
+    return finding
