@@ -84,3 +84,12 @@ def test_no_task_module_is_loaded_before_its_first_task():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "plyworks_workers.tasks" in loaded
     assert not [it for it in loaded if it.startswith("plyworks_workers.tasks.")]
+
+
+def test_a_table_that_would_fill_redis_is_refused(store, spare_redis, monkeypatch):
+    spare_redis.hset("plyworks:job:j", "state", "running")
+    memory = {"used_memory": 3 << 20, "maxmemory": 20 << 20}  # Other tests share the real limit.
+    monkeypatch.setattr(spare_redis, "info", lambda section: memory)
+    assert save_table(store, "j:0", bytes(4 << 20))
+    assert not save_table(store, "j:0", bytes(16 << 20))
+    assert len(load_table(store, "j:0")) == 4 << 20

@@ -15,6 +15,7 @@ from plyworks_workers.queue.scripts import Scripts
 # The bounds on all saved tables together. Minor tables are dropped first, and then the oldest.
 _MOST_TABLE_BYTES = 128 << 20
 _MOST_TABLES = 1_000
+_COPIES = 3  # That Redis holds of a table while it takes it in. They all count against its limit.
 
 _SILENCE_SECONDS = 0.1
 
@@ -55,10 +56,13 @@ class RedisTaskStore:
         Scripts(self._redis).run("remember", DEFAULT_BOUND, *chain(*proofs.items()))
 
     def save_table(self, team: str, record: bytes, is_minor: bool) -> bool:
-        if self._is_half_full():  # Results need the room more than tables do.
+        if not self._has_room_for(len(record)):  # Results need the room more than tables do.
             return False
         bounds = _MOST_TABLE_BYTES, _MOST_TABLES
-        Scripts(self._redis).run("keep_table", *team.split(":"), record, *bounds, int(is_minor))
+        try:
+            Scripts(self._redis).run("keep_table", *team.split(":"), record, *bounds, int(is_minor))
+        except redis.OutOfMemoryError:
+            return False
         return True
 
     def publish(self, team: str, batch: bytes) -> None:
@@ -73,9 +77,10 @@ class RedisTaskStore:
                 else:
                     yield None
 
-    def _is_half_full(self) -> bool:
+    def _has_room_for(self, size: int) -> bool:
         try:
             memory = self._redis.info("memory")
         except redis.ResponseError:  # This Redis hides its limit, so only our own bounds hold.
-            return False
-        return bool(memory.get("maxmemory") and memory["used_memory"] >= memory["maxmemory"] / 2)
+            return True
+        limit, used = memory.get("maxmemory"), memory["used_memory"]
+        return not limit or (used < limit / 2 and used + _COPIES * size < limit)

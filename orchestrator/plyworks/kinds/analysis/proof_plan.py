@@ -16,7 +16,8 @@ _SILENCE_SECONDS = 30.0  # After so long, a host has turned to a search of anoth
 _BRANCHES_SAVED_A_SECOND = 10_000
 
 _NOTES = {
-    "store": "Redis is half full, so the tables are no longer saved. Finished subtrees still are.",
+    "store": "Redis is half full, or too small, so the tables are no longer saved. "
+    "Finished subtrees still are.",
     "tree": f"The tree in Redis is at its limit of {MOST_BRANCHES:,} moves. It keeps what it has, "
     "and a restart loses more of the work below it.",
     "table": "The table is full, so some work is repeated. More memory would speed the proof up.",
