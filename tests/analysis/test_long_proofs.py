@@ -52,6 +52,29 @@ def test_an_extension_goes_on_with_the_tree(cluster):
     assert all(spent[it["move"]] >= it["nodes"] for it in before["moves"])
 
 
+def test_a_short_extension_passes_on_as_large_a_table_as_it_got(cluster):
+    def table_of(job):
+        job.result(timeout=240)
+        return eventually(lambda: redis.hstrlen(f"plyworks:job:{job.id}:tables", "0"))
+
+    redis, job = cluster.redis(), cluster.client.analyse(**ENDLESS, prove=True, time=4)
+    before = table_of(job)
+    assert table_of(job.extend(time=0.4)) >= 0.9 * before
+
+
+def test_an_extension_that_never_ran_passes_on_the_tree(cluster):
+    job = cluster.client.analyse(**ENDLESS, prove=True, time=4)
+    job.result(timeout=240)
+    other = cluster.client.analyse(**ENDLESS, prove=True, priority=50)
+    proof_of(other)
+    skipped = job.extend(time=60)
+    skipped.cancel()
+    other.cancel()
+    last = skipped.extend(time=0.5)
+    last.result(timeout=240)
+    assert tree_of(cluster, last).nodes >= tree_of(cluster, job).nodes
+
+
 @pytest.mark.parametrize(
     ("proved", "first", "best"),
     [(None, "3", "2"), (None, "1", "1"), ("win", "3", "3")],

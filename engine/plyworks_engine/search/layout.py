@@ -77,6 +77,7 @@ HUB_SEND_NODES = 4  # What an entry or a claim must have cost, to be sent to the
 HUB_KEPT = 5  # Set once the finished search's table has been saved.
 HUB_NAME = 6  # A random number by which other hosts know this one.
 HUB_ROOM = 7  # The buckets at which the table stops growing, because the host is short of memory.
+HUB_LOADED = 8  # How many saved entries the table began with.
 HUB_ADDED = 16
 HUB_NODES = 17  # Searched on this host.
 HUB_REMOTE_NODES = 18  # And on the others.

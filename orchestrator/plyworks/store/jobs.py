@@ -230,9 +230,9 @@ class JobStore:
         for name, record in self.redis.hscan_iter(keys.job(job_id, "output"), count=100):
             yield name.decode(), records.unpack(record)
 
-    def outputs_like(self, job_id: str, pattern: str) -> dict[str, bytes]:
-        """Those whose names match, still packed."""
-        found = self.redis.hscan_iter(keys.job(job_id, "output"), match=pattern, count=1_000)
+    def parts_like(self, job_id: str, part: str, pattern: str) -> dict[str, bytes]:
+        """The inputs or the outputs whose names match, still packed."""
+        found = self.redis.hscan_iter(keys.job(job_id, part), match=pattern, count=1_000)
         return {name.decode(): record for name, record in found}
 
     def kept_tables(self, job_id: str) -> list[int]:

@@ -57,10 +57,14 @@ def orders_channel(team: str, host: int) -> str:
     return f"{team}:{host}"
 
 
-def entries_to_save(nodes: int, is_long_proof: bool = False) -> int:
-    """How many of a transposition table's entries are worth saving after so many nodes."""
+def entries_to_save(nodes: int, is_long_proof: bool = False, loaded: int = 0) -> int:
+    """How many of a transposition table's entries are worth saving after so many nodes.
+
+    A short turn passes on those that it `loaded`. That takes room to spare, because entries of one
+    worth are saved all together or not at all.
+    """
     most = _MOST_FOR_A_PROOF if is_long_proof else _MOST_SAVED_ENTRIES
-    return min(max(nodes // _NODES_AN_ENTRY, 1 << 12), most)
+    return min(max(nodes // _NODES_AN_ENTRY + 2 * loaded, 1 << 12), most)
 
 
 def save_table(store: TaskStore, team: str, entries: bytes, is_minor: bool = False) -> bool:

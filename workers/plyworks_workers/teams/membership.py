@@ -79,7 +79,9 @@ class Membership:
         with suppress(self._store.error):
             names = filter(None, (self._team.name, self._team.heir_to))
             saved = filter(None, (load_table(self._store, name) for name in names))
-            open_table(hub, self._position).import_entries(next(saved, b""))
+            entries = next(saved, b"")
+            open_table(hub, self._position).import_entries(entries)
+            hub.words[layout.HUB_LOADED] = len(entries) // layout.RECORD_BYTES
 
     def _run_upkeep(self, over: threading.Event, link: PlannerLink | None) -> None:
         while not self._table.become_relay():
@@ -119,7 +121,8 @@ class Membership:
                 self._save()
 
     def _save(self) -> None:
-        count = entries_to_save(self.hub.nodes + self._team.nodes, self._team.has_planner)
+        nodes, loaded = self.hub.nodes + self._team.nodes, self.hub.words[layout.HUB_LOADED]
+        count = entries_to_save(nodes, self._team.has_planner, loaded)
         entries = open_table(self.hub, self._position).export_entries(count)
         self.can_save = save_table(self._store, self._team.name, entries)
 

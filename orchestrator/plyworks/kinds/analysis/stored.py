@@ -147,4 +147,6 @@ class StoredAnalysis:
         return found
 
     def proof_trees(self) -> dict[str, bytes]:
-        return self._store.outputs_like(self._job.id, "proof:*")
+        """With those that it has inherited, since it may not have got to every search."""
+        inherited = self._store.parts_like(self._job.id, "input", "proof:*")
+        return inherited | self._store.parts_like(self._job.id, "output", "proof:*")
