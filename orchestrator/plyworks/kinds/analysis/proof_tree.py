@@ -200,8 +200,7 @@ class ProofTree:
         return True
 
     def progress(self, nodes_per_second: float, note: str | None) -> Proof:
-        win, loss = self._root.numbers
-        rest = self._rest(self._root, 0, succeeds=win <= loss)
+        rest = self._rest(self._root, 0)
         return {
             "goal": self.goal.verdict,
             "within": self.goal.within,
@@ -223,17 +222,18 @@ class ProofTree:
                 made["state"] = "searching"
             yield made
 
-    def _rest(self, node: _Node, ply: int, succeeds: bool) -> float:
-        """The nodes still needed, if the mover gets its way by its most searched move, or if not.
+    def _rest(self, node: _Node, ply: int) -> float:
+        """The nodes still needed, if every open move has to be settled.
 
-        A leaf is taken to need as much again, and at least what settled ones at its ply have.
+        A leaf is taken to need as much again, and at least what settled ones at its ply have. That
+        is mostly too little, which makes up for the moves that will never need a proof.
         """
         if node.is_decided:
             return 0
         count, nodes = self._costs[ply] if ply < len(self._costs) else (0, 0)
         rest = 0.0
-        for it in [max(node.open, key=lambda it: it.nodes)] if succeeds else node.open:
+        for it in node.open:
             child = node.children.get(it.move)
-            below = self._rest(child, ply + 1, succeeds == it.same_team) if child else it.nodes
+            below = self._rest(child, ply + 1) if child else it.nodes
             rest += max(below, nodes / max(count, 1) - it.nodes)
         return rest
