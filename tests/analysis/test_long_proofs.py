@@ -34,10 +34,15 @@ def test_a_running_proof_shows_how_far_it_has_come(any_cluster):
     assert (proof["goal"], proof["within"], proof["note"]) == ("win", None, None)
     assert "searching" in {it["state"] for it in proof["moves"]}
     assert "% done" in job.status()["progress"]["detail"]
+    assert job.status()["estimated_finish"]
     shown = any_cluster.run("result", job.id).stdout
     assert "Is it a forced win?" in shown
     assert "being searched" in shown
     job.cancel()
+    status = any_cluster.run("status", job.id).stdout
+    assert "% done" in status
+    assert "to go" not in status
+    assert " left" not in status
     moves = job.snapshot()["result"]["positions"][0]["proof"]["moves"]
     assert "searching" not in {it["state"] for it in moves}
 

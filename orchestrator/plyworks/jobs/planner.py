@@ -19,6 +19,7 @@ class Progress(NamedTuple):
     finished: bool
     detail: str = ""  # Such as the depth that one long search has reached.
     partial: float = 0.0  # Units' worth of work that is under way, for the finish time.
+    seconds_left: float | None = None  # The planner's own guess. The job shows the sooner one.
 
 
 class JobFailure(Exception):

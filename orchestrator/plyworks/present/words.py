@@ -55,16 +55,19 @@ def proof_goal(proof: Mapping[str, Any]) -> str:
     return f"a forced {proof['goal']}{within}"
 
 
-def proof_share(proof: Mapping[str, Any]) -> str:
+def _proof_share(proof: Mapping[str, Any]) -> str:
+    return f"about {min(proof['share_done'], 0.99):.0%} done"
+
+
+def proof_progress(proof: Mapping[str, Any]) -> str:
     left = proof["seconds_left"]
-    rest = "" if left is None else f", {_rough_duration(left)} to go"
-    return f"about {min(proof['share_done'], 0.99):.0%} done{rest}"
+    return _proof_share(proof) + ("" if left is None else f", {_rough_duration(left)} to go")
 
 
 def proof_summary(proof: Mapping[str, Any]) -> str:
     settled = sum(it["state"] in ("proved", "refuted") for it in proof["moves"])
     moves = f"{settled} of {counted(len(proof['moves']), 'move')} settled"
-    return f"{proof_goal(proof)}? {moves}, {proof_share(proof)}"
+    return f"{proof_goal(proof)}? {moves}, {_proof_share(proof)}"
 
 
 def _rough_duration(seconds: float) -> str:

@@ -109,7 +109,8 @@ class JobRun:
         if self.game_version:
             fields["obstacle"] = self.obstacle
         ending = ("done", "") if progress.finished else None
-        self._time_left = self._seconds_left(progress)
+        guesses = (self._seconds_left(progress), None if self.paused else progress.seconds_left)
+        self._time_left = min((it for it in guesses if it is not None), default=None)
         goes_on = self.ledger.flush(fence, fields, self._time_left, ending)
         return goes_on and not progress.finished
 

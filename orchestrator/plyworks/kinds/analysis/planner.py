@@ -150,10 +150,12 @@ class AnalysisPlanner(Planner):
         self._changed.clear()
 
         shared, total = self._shared.smallest(), self._batches.total
-        detail = ""
+        detail, left = "", None
         if shared and total - self._done == 1:
-            detail = shared.detail(self._spec.mode, self._proof(shared))
-        return Progress(self._done, total, self._done == total, detail, self._shared.partial)
+            proof = self._proof(shared)
+            detail = shared.detail(self._spec.mode, proof)
+            left = proof["seconds_left"] if proof else None
+        return Progress(self._done, total, self._done == total, detail, self._shared.partial, left)
 
     def _proof_plan(self, shared: SharedSearch) -> ProofPlan:
         number = shared.search.number

@@ -17,7 +17,7 @@ from plyworks.present.blocks import (
     table,
     where_of,
 )
-from plyworks.present.words import counted, proof_goal, proof_share, undecided_text, value_span
+from plyworks.present.words import counted, proof_goal, proof_progress, undecided_text, value_span
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.api.match_position import advance
@@ -234,7 +234,7 @@ class _Writer:
         ]
         return section(
             "The proof so far",
-            facts(("Question", f"Is it {proof_goal(proof)}?"), ("Progress", proof_share(proof))),
+            facts(("Question", f"Is it {proof_goal(proof)}?"), ("Progress", proof_progress(proof))),
             table(["Move", "Answer after it", ">Nodes"], rows),
             note(proof["note"], tone="warn") if proof["note"] else None,
         )
