@@ -1,6 +1,6 @@
 """Time to depth in 32 balanced SpecDescent positions, on one Celery worker and on two.
 
-Means are geometric. It needs two idle cores, for at most five minutes.
+Means are geometric. It needs two idle cores, for about five minutes.
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """Our UGI engine with two threads, against one thread with the same time.
 
-SpecDescent, in our own tournament, one game at a time. It needs two idle cores, for about five
+SpecDescent, in our own tournament, one game at a time. It needs two idle cores, for about twenty
 minutes. The number of pairs is fixed, so the interval needs no correction for stopping early.
 """
 
@@ -13,7 +13,7 @@ from benchmarks.support.specdescent_matches import play, standing
 from benchmarks.support.team_positions import openings_with_an_edge
 
 _SECONDS_A_MOVE = 0.008
-_PAIRS = 250
+_PAIRS = 750
 
 # Most of a game's moves are played once its result is plain.
 _ADJUDICATION = {"win_score": 800, "draw_score": 40, "draw_after": 20, "max_plies": 100}
@@ -21,7 +21,7 @@ _ADJUDICATION = {"win_score": 800, "draw_score": 40, "draw_after": 20, "max_plie
 
 def measure(options: Options) -> Iterator[Figure]:
     pairs = options.size(_PAIRS, 2)
-    openings = list(islice(openings_with_an_edge(seed=5), pairs))
+    openings = list(islice(openings_with_an_edge(seed=6), pairs))
     players = [_player("two", threads=2), _player("one", threads=1)]
     with cluster(workers=1) as client:
         result = play(client, players, pairs, openings=openings, adjudication=_ADJUDICATION)

@@ -13,7 +13,7 @@ from plyworks import Client
 
 Result = dict[str, Any]
 
-_SECONDS = 260  # No search begins after so long.
+_SECONDS = 400  # No search begins after so long.
 
 # A search starts on one worker, for up to `task_nodes`. These searches are about a tenth as long
 # as those that users share, so that start is a tenth of its default.
