@@ -29,6 +29,7 @@ _COMPILED_SOURCES = (
     "native/*.py",
     "nnue/*.py",
     "search/**/*.py",
+    "values/proof_trees.py",
     "values/scores.py",
 )
 _NEVER_COMPILED = ("search/plain.py", "search/points.py")
