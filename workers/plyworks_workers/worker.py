@@ -19,7 +19,7 @@ from plyworks_engine.games import fault_of, is_built_in, is_outdated, loaded_cod
 from plyworks_engine.games.installation import Installation
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
-from plyworks_workers.host.watchdog import Vitals, watch
+from plyworks_workers.host.watchdog import Vitals, restart_last_resort, watch
 from plyworks_workers.players.outside.permission import listed_names
 from plyworks_workers.players.shipped.retention import keep_forgetting
 from plyworks_workers.protocol.context import Stopped, TaskContext
@@ -118,7 +118,9 @@ class Worker:
             return
 
         self._context.resume()
-        self._stall_seconds = lease.stall_seconds
+        if lease.stall_seconds != self._stall_seconds:  # It may hang before the watchdog looks.
+            self._stall_seconds = lease.stall_seconds
+            restart_last_resort(self._vitals)
         running = self._running = self._task_thread.submit(self._perform, task, lease)
         while not futures.wait([running], lease.pause).done:
             # Through an outage the work goes on: its result will still be wanted afterwards.

@@ -17,6 +17,7 @@ _LAST_RESORT_SECONDS = 15
 _STANDARD_ERROR = 2
 
 _log = logging.getLogger(__name__)
+_restarting = threading.Lock()
 
 
 class Vitals(NamedTuple):
@@ -30,13 +31,18 @@ def watch(read: Callable[[], Vitals], on_hang: Callable[[str], None]) -> None:
     threading.Thread(target=_watch, args=[read, on_hang], daemon=True).start()
 
 
+def restart_last_resort(read: Callable[[], Vitals]) -> None:
+    """Native code that keeps the interpreter's lock stops the watchdog too, but not this timer."""
+    with _restarting:
+        seconds = read().limit + _LAST_RESORT_SECONDS
+        faulthandler.dump_traceback_later(seconds, file=_STANDARD_ERROR, exit=True)
+
+
 def _watch(read: Callable[[], Vitals], on_hang: Callable[[str], None]) -> None:
     # Ticks are counted and no clock is read, so that a suspended process has not hung.
     vitals, still = read(), 0.0
     while still < vitals.limit:
-        # Native code that keeps the interpreter's lock stops this thread too, but not this timer.
-        seconds = vitals.limit + _LAST_RESORT_SECONDS
-        faulthandler.dump_traceback_later(seconds, file=_STANDARD_ERROR, exit=True)
+        restart_last_resort(read)
         time.sleep(_TICK_SECONDS)
         before, vitals = vitals, read()
         still = still + _TICK_SECONDS if vitals.signs == before.signs else 0
