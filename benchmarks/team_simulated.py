@@ -2,7 +2,7 @@
 
 The real kernel and exchanges run in lockstep. Time is counted in nodes, 2.4 million a second, with
 1 ms between hosts. The batches then go through a real Redis, to 8 subscribers, to show what they
-would cost it. Means are geometric. Each position takes one core some five minutes.
+would cost it. Means are geometric. Each position takes one core some ten minutes.
 """
 
 import statistics
@@ -16,7 +16,7 @@ from plyworks_engine.values.findings import Limits
 from tests.support.lockstep import NODES_A_SECOND, simulate
 
 _HOSTS = _CORES = 8
-_POSITIONS = 1
+_POSITIONS = 3
 _LEAST_SECONDS, _MOST_SECONDS = 30, 50
 
 
@@ -24,7 +24,7 @@ def measure(options: Options) -> Iterator[Figure]:
     rate = options.size(int(NODES_A_SECOND), 500)
     problems = costing(_LEAST_SECONDS * rate, _MOST_SECONDS * rate, seed=3)
     ratios, batches, seconds = [], list[bytes](), 0.0
-    for problem, alone in islice(problems, _POSITIONS):
+    for problem, alone in islice(problems, options.size(_POSITIONS, 1)):
         run = simulate(problem.position, "score", Limits(problem.depth), _HOSTS, _CORES)
         for depth in sorted(alone)[-4:]:
             name = (
