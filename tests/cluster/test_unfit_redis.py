@@ -60,10 +60,12 @@ def test_an_unfit_redis_refuses_a_job_and_can_still_be_read(deployment, trouble)
 
 def test_deleting_a_job_makes_room_in_a_full_redis(deployment):
     deployment.start_redis()
+    deployment.client.analyse("kamisado", depth=1)  # It loads the scripts.
+    # Just after the large job, this figure would include buffers that Redis soon frees.
+    used = deployment.connection.info()["used_memory"]
     large = deployment.client.analyse("kamisado", positions=["d1d5"] * 10_000, depth=1)
     size = deployment.connection.memory_usage(keys.job(large.id, "input"), samples=0)
-    used = deployment.connection.info()["used_memory"]
-    deployment.connection.config_set("maxmemory", used - size // 4)
+    deployment.connection.config_set("maxmemory", used + size // 2)
     with pytest.raises(ClusterError, match="is full"):
         deployment.client.analyse("kamisado", depth=1)
     large.delete()

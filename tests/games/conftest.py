@@ -2,9 +2,8 @@ import os
 
 import pytest
 
-from plyworks_engine.games import game_class, open_game
 from tests.support.clusters import Cluster
-from tests.support.plugins import FOUR_IN_A_ROW, MAZE, install
+from tests.support.plugins import FOUR_IN_A_ROW, MAZE, forget_plugins, install
 from tests.web.conftest import browser, open_page
 
 __all__ = ["browser", "open_page"]
@@ -33,5 +32,4 @@ def plugins(tmp_path_factory):
         for path in variables["PYTHONPATH"].split(os.pathsep):
             patch.syspath_prepend(path)
         yield Cluster(folder / "home", **variables)
-    game_class.cache_clear()
-    open_game.cache_clear()
+    forget_plugins()

@@ -12,7 +12,7 @@ from plyworks_engine.api.match_position import MatchPosition
 from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.conformance import check_game
 from plyworks_engine.engine import Engine
-from plyworks_engine.games import game_class, open_game
+from plyworks_engine.games import open_game
 from plyworks_engine.referee import (
     Armies,
     Game,
@@ -27,7 +27,7 @@ from plyworks_engine.referee import (
     Trainable,
     Variant,
 )
-from tests.support.plugins import ROOT, install
+from tests.support.plugins import ROOT, forget_plugins, install
 
 PAGE = (ROOT / "docs" / "games.md").read_text()
 CAPABILITIES = (ThreeSeats, Matches, Rounds, Armies, Narration, Trainable, Pi2c)
@@ -43,8 +43,7 @@ def installed(tmp_path, monkeypatch):
         monkeypatch.syspath_prepend(tmp_path)
 
     yield install_here
-    game_class.cache_clear()
-    open_game.cache_clear()
+    forget_plugins()
     for name in [it for it in sys.modules if it.startswith("tic_tac_toe")]:
         del sys.modules[name]
 

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import plyworks_engine.games
+
 ROOT = Path(__file__).parents[2]
 SOURCES = [ROOT / "tests" / "games" / "plugins", ROOT / "examples" / "four-in-a-row"]
 
@@ -18,3 +20,12 @@ def install(folder, games, version="1.0", package="test_games"):
     lines = ["[plyworks.games]", *(f"{name} = {target}" for name, target in games.items())]
     (about / "entry_points.txt").write_text("\n".join(lines))
     return {"PYTHONPATH": os.pathsep.join(map(str, [folder, *SOURCES]))}
+
+
+def forget_plugins():
+    """Otherwise the next test to install a game of the same name would seem to have edited it."""
+    games = plyworks_engine.games
+    games.game_class.cache_clear()
+    games.open_game.cache_clear()
+    games._imported.clear()
+    games._broken.clear()
