@@ -6,10 +6,10 @@ What only some games have is in capabilities.py. Importing a referee never loads
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from plyworks_engine.api.move_lists import MoveSplitter, excerpt
 from plyworks_engine.errors import IllegalMoveError, InputError
@@ -145,6 +145,25 @@ class Position(ABC):
         """How good an unfinished position is for the seat, for the search without a kernel."""
         return 0
 
+    @property
+    def has_estimate(self) -> bool:
+        """Whether `estimate` tells positions apart. If not, the engine plays random games."""
+        return type(self).estimate is not Position.estimate
+
+    def playout(self, random: Random) -> Outcome | None:
+        """How a game of random moves from here ends, or None if it goes on too long."""
+        position = self
+        for _ in range(LONGEST_GAME):
+            if not (moves := position.legal_moves()):
+                break
+            position = position.after(random.choice(moves))
+        return position.outcome
+
+    @property
+    def repetition_key(self) -> Hashable:
+        """Equal for positions that count as the same one when a game repeats itself."""
+        return self.text
+
     def canonical(self) -> Canonical:
         """The same position for every mirror image, with the same value for each seat."""
         return Canonical(self, str, str)
@@ -191,6 +210,10 @@ class Game(ABC):
     example_moves: ClassVar[str] = ""
     seat_counts: ClassVar[tuple[int, ...]] = (2,)  # 2, 3 or both.
     shuffles_setups: ClassVar[bool] = False  # Whether `random_setup` varies the board.
+
+    # What its bots and their authors expect.
+    protocol: ClassVar[Literal["ugi", "uci"]] = "ugi"  # Of a bot whose entry names none.
+    clocks_in_seconds: ClassVar[bool] = False  # Whether the 10 of 10+1 is seconds, not minutes.
 
     # How it is searched.
     kernel: ClassVar[str | None] = None  # The name of the module that has its `KERNEL`.

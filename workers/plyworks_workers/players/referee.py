@@ -1,7 +1,7 @@
 """Runs one game or one match, and checks every move of it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from plyworks_engine.api.capabilities import ThreeSeats
@@ -41,7 +41,7 @@ class RepetitionCounter:
 
     def __init__(self) -> None:
         self._plies = -1
-        self._counts: dict[str, int] = {}
+        self._counts: dict[Hashable, int] = {}
 
     def outcome(self, position: Position) -> Outcome | None:
         """Call it once for each position of the game."""
@@ -49,7 +49,8 @@ class RepetitionCounter:
             return outcome
         self._plies += 1
         if position.game.repeats:
-            count = self._counts[position.text] = self._counts.get(position.text, 0) + 1
+            key = position.repetition_key
+            count = self._counts[key] = self._counts.get(key, 0) + 1
             if count == 3:
                 return Outcome(None, REPETITION, _playing(position))
         return Outcome(None, TOO_LONG, _playing(position)) if self._plies >= LONGEST_GAME else None

@@ -15,7 +15,7 @@ _ADDRESS = re.compile(
 )
 
 Kind = Literal["engine", "random", "bot"]
-Protocol = Literal["ugi", "pi2c"]
+Protocol = Literal["ugi", "uci", "pi2c"]
 
 
 class Address(NamedTuple):

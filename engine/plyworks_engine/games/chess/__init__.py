@@ -1,0 +1,1 @@
+"""Chess and Chess960, as a thin layer on python-chess."""

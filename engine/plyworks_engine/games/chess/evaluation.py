@@ -1,0 +1,21 @@
+"""A simple estimate, so that our engine plays sensibly. Strong chess comes from UCI engines."""
+
+import chess
+
+_VALUES = {chess.PAWN: 100, chess.KNIGHT: 310, chess.BISHOP: 325, chess.ROOK: 500, chess.QUEEN: 950}
+_MIDDLE = (chess.BB_FILE_C | chess.BB_FILE_D | chess.BB_FILE_E | chess.BB_FILE_F) & (
+    chess.BB_RANK_3 | chess.BB_RANK_4 | chess.BB_RANK_5 | chess.BB_RANK_6
+)
+_CENTRAL_BONUS = 10
+
+
+def for_white(board: chess.Board) -> int:
+    """In hundredths of a pawn."""
+    return _worth(board, chess.WHITE) - _worth(board, chess.BLACK)
+
+
+def _worth(board: chess.Board, colour: chess.Color) -> int:
+    material = sum(it * board.pieces_mask(kind, colour).bit_count() for kind, it in _VALUES.items())
+    light = (board.pawns | board.knights | board.bishops) & board.occupied_co[colour]
+    central = (light & _MIDDLE).bit_count() + (light & chess.BB_CENTER).bit_count()
+    return material + _CENTRAL_BONUS * central

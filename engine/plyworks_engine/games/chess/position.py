@@ -1,0 +1,109 @@
+"""A chess position. python-chess knows the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cached_property
+
+import chess
+
+from plyworks_engine.games.chess.display import draw
+from plyworks_engine.games.chess.evaluation import for_white
+from plyworks_engine.referee import (
+    Diagram,
+    Game,
+    IllegalMoveError,
+    Narration,
+    Outcome,
+    UnreadableMoveError,
+    excerpt,
+)
+
+_BOTH = (1, 2)
+_LONGEST_MOVE = 20
+
+
+class ChessPosition(Narration):
+    def __init__(self, game: Game, board: chess.Board) -> None:
+        """Nobody may change the board afterwards."""
+        self.game, self.board = game, board
+        self.seat = 1 if board.turn == chess.WHITE else 2
+
+    @cached_property
+    def text(self) -> str:
+        return self.board.fen()
+
+    @property
+    def repetition_key(self) -> Hashable:
+        board = self.board
+        pieces = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+        en_passant = board.ep_square is not None and board.has_legal_en_passant()
+        white = board.occupied_co[chess.WHITE]
+        return *pieces, white, board.turn, board.castling_rights, en_passant and board.ep_square
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """As in engine tournaments, fifty moves end the game without a claim."""
+        board = self.board
+        if not any(board.generate_legal_moves()):
+            if board.is_check():
+                return Outcome(3 - self.seat, "checkmate")
+            return Outcome(None, "stalemate", _BOTH)
+        if not (board.pawns | board.rooks | board.queens) and board.is_insufficient_material():
+            return Outcome(None, "insufficient material", _BOTH)
+        return Outcome(None, "fifty moves", _BOTH) if board.halfmove_clock >= 100 else None
+
+    def legal_moves(self) -> list[str]:
+        return [] if self.outcome else [it.uci() for it in self.board.generate_legal_moves()]
+
+    def after(self, move: str) -> ChessPosition:
+        board = self.board.copy(stack=False)
+        board.push(chess.Move.from_uci(move))
+        return ChessPosition(self.game, board)
+
+    def parse_move(self, text: str) -> str:
+        """Reads UCI's notation and SAN."""
+        typed = text.strip()
+        try:
+            move = self._read(typed[:_LONGEST_MOVE].rstrip("!?"))
+        except chess.AmbiguousMoveError:
+            reason = "two pieces can go there: add the file or the rank of the one that moves"
+        except chess.IllegalMoveError:
+            reason = "the king is in check" if self.board.is_check() else "no piece can move so"
+        except ValueError:
+            raise UnreadableMoveError(
+                f"cannot read the move {excerpt(typed)}: write it as g1f3, e7e8q, Nf3 or O-O"
+            ) from None
+        else:
+            if move and not self.outcome:
+                return move.uci()
+            reason = "chess has no pass"
+        reason = "the game is over" if self.outcome else reason
+        message = f"illegal move {excerpt(typed)} in position {self.text!r}: {reason}"
+        raise IllegalMoveError(message, move=typed[:60], position=self.text, reason=reason)
+
+    def _read(self, typed: str) -> chess.Move:
+        try:
+            return self.board.parse_uci(typed)
+        except chess.InvalidMoveError:
+            pass
+        try:
+            return self.board.parse_san(typed)
+        except chess.InvalidMoveError:  # As in o-o, nf3 or E2E4.
+            is_castling = not typed.strip("oO-+#")
+            retyped = typed.upper() if is_castling else typed.lower()
+            return self.board.parse_san(retyped.capitalize() if typed[:1] in "nrqk" else retyped)
+
+    def players_notation(self, move: str) -> str:
+        # `san` plays the move for a moment, and other threads may be reading this board.
+        return self.board.copy(stack=False).san(chess.Move.from_uci(move))
+
+    def estimate(self, seat: int) -> int:
+        return for_white(self.board) * (1 if seat == 1 else -1)
+
+    def is_quiet(self) -> bool:
+        board = self.board
+        return not board.is_check() and not any(board.generate_legal_captures())
+
+    def diagram(self) -> Diagram:
+        return draw(self.board, self.outcome)
