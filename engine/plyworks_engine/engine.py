@@ -65,11 +65,13 @@ class Engine:
         lines: int = 1,
         report: Report | None = None,
         known: Finding | None = None,
+        history: Sequence[Position] = (),
     ) -> Finding:
         """Searches a position for `seat`, by default the one to move, among `moves` if given.
 
         Without `keep_tables` it starts afresh, and under a depth or node limit repeats exactly.
         A game without a kernel keeps no table, so it goes on from the finding `known` instead.
+        `history` has the game's earlier positions, oldest first, which count towards a repetition.
         """
         seat = position.seat if seat is None else seat
         if not 1 <= seat <= position.seats:
