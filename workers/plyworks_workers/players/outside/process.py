@@ -115,6 +115,11 @@ class BotProcess:
             except BrokenPipeError:
                 return  # Reading its answer will show how it ended.
 
+    @property
+    def has_line(self) -> bool:
+        """Whether `next_line` has no need to wait for more output."""
+        return bool(self._lines) or self._stdout not in self.outputs or self.has_ended
+
     def next_line(self, wait: Wait) -> str:
         while not self._lines:
             self.raise_if_ended()

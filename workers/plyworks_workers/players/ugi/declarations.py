@@ -1,4 +1,4 @@
-"""The options that a UGI bot declares, and whether a job's settings fit them."""
+"""The options that a UGI or UCI bot declares, and whether a job's settings fit them."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,6 +12,9 @@ from plyworks_workers.players.ugi.lines import read_option_name
 _WORDS = re.compile(r"(?:^| )(type|default|min|max|var)(?= |$)", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"[+-]?[0-9]{1,30}")
 _NUMBER = re.compile(r"[+-]?[0-9]{0,30}\.?[0-9]{1,30}([eE][+-]?[0-9]{1,3})?")
+# What engines that play several variants call each of our rule sets, the usual name first.
+_CHESS = ("chess", "standard", "normal")
+_UCI_VARIANTS = {"standard": _CHESS, "chess960": (*_CHESS, "chess960", "fischerandom")}
 
 
 class Declaration(NamedTuple):
@@ -21,11 +24,13 @@ class Declaration(NamedTuple):
     most: int | None
     choices: list[str]
     is_numeric: bool = False  # A fraction has no type of its own, so its default shows it.
+    default: str = ""
 
     def objection(self, value: str) -> str | None:
         """Describes the values that the option accepts, or returns None if this is one of them."""
         word = value.strip().lower()
-        if self.type == "check" and word not in ("true", "false"):
+        is_switch = self.type == "check" or (self.type == "button" and word)
+        if is_switch and word not in ("true", "false"):
             return "true or false"
         if self.type == "combo" and self.choices and word not in map(str.lower, self.choices):
             return f"one of {', '.join(self.choices)}"
@@ -34,6 +39,13 @@ class Declaration(NamedTuple):
             named = (f" {it} {bound}" for it, bound in bounds.items() if bound is not None)
             return f"a whole number{''.join(named)}"
         return None
+
+    def setting(self, value: str) -> str | None:
+        """The line that sets the option. A button is pressed unless its value is false."""
+        word = value.strip().lower()
+        if self.type == "button":
+            return None if word == "false" else f"setoption name {self.name}"
+        return f"setoption name {self.name} value {word if self.type == 'check' else value}"
 
     def spans(self, number: float) -> bool:
         is_low = self.least is not None and number < self.least
@@ -54,7 +66,7 @@ def read_declaration(text: str) -> Declaration | None:
     choices = [it for word, it in pairs if word == "var"]
     form = said.get("type", "").lower()
     is_numeric = form == "spin" or (form != "combo" and _NUMBER.fullmatch(said.get("default", "")))
-    return Declaration(name, form, least, most, choices, bool(is_numeric))
+    return Declaration(name, form, least, most, choices, bool(is_numeric), said.get("default", ""))
 
 
 def objection_to(options: Mapping[str, str], declared: Mapping[str, Declaration]) -> str | None:
@@ -81,6 +93,53 @@ def objection_to_tuning(
             wanted = it.objection("") or "within its declared min and max"
             return f"its option {it.name!r} must be {wanted}, not from {low:.15g} to {high:.15g}"
     return None
+
+
+def objection_to_variant(
+    game: Game, options: Mapping[str, str], declared: Mapping[str, Declaration]
+) -> str | None:
+    """Why a UCI engine would not play by the game's rules, if so."""
+    rules, own = game.variant.rules, {folded(name): it for name, it in options.items()}
+    if game.protocol != "uci" or rules not in _UCI_VARIANTS:
+        return f"UCI is a protocol for chess. A bot for {game.title} speaks UGI"
+    is_960 = str(rules == "chess960").lower()
+    if rules == "chess960" and "uci_chess960" not in declared:
+        return (
+            "it declares no option UCI_Chess960, so it does not know how to castle in Chess960. "
+            "It can play under the standard rules"
+        )
+    if folded(own.get("uci_chess960", is_960)) != is_960:
+        return (
+            f"its option UCI_Chess960 is set to {own['uci_chess960']}, in games under the {rules} "
+            "rules. Leave the option out: it is set from the rules, standard or chess960"
+        )
+    if "uci_variant" in own and folded(own["uci_variant"]) not in _UCI_VARIANTS[rules]:
+        return (
+            f"its option UCI_Variant is set to {own['uci_variant']!r:.60}, but the game is chess "
+            f"under the {rules} rules. Leave the option out"
+        )
+    if (variant := declared.get("uci_variant")) and not _chess_among(variant, rules):
+        others = ", ".join(variant.choices or [variant.default])
+        return f"it does not play chess: its option UCI_Variant offers only {others:.200}"
+    return None
+
+
+def uci_rule_options(game: Game, declared: Mapping[str, Declaration]) -> dict[str, str]:
+    """The options that tell a UCI engine the rules, where its defaults differ."""
+    rules = game.variant.rules or ""
+    wanted = {"uci_chess960": str(rules == "chess960").lower()}
+    if variant := declared.get("uci_variant"):
+        wanted = {"uci_variant": _chess_among(variant, rules)} | wanted
+    return {
+        name: value
+        for name, value in wanted.items()
+        if name in declared and folded(declared[name].default) != folded(value)
+    }
+
+
+def _chess_among(variant: Declaration, rules: str) -> str:
+    offered = {folded(it): it for it in (variant.default, *variant.choices)}
+    return next((offered[it] for it in _UCI_VARIANTS[rules] if it in offered), "")
 
 
 def _unknown(name: str, declared: Mapping[str, Declaration]) -> str:

@@ -1,8 +1,10 @@
-"""A UGI program as a player. We start it, and act as its user interface."""
+"""A UGI or UCI program as a player. We start it, and act as its user interface."""
 
 import json
+import re
 from contextlib import suppress
 from random import Random
+from typing import NoReturn
 
 from plyworks_engine.api.game import Game
 from plyworks_workers.players.base import GameInProgress
@@ -15,21 +17,28 @@ from plyworks_workers.players.ugi.declarations import (
     Declaration,
     objection_to,
     objection_to_tuning,
+    objection_to_variant,
     read_declaration,
+    uci_rule_options,
     untold_rules,
 )
+from plyworks_workers.players.ugi.dialects import DIALECTS, UCI, UGI, Dialect
 from plyworks_workers.players.ugi.lines import principal_value
 from plyworks_workers.protocol.context import Context, Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
 DEFAULT_QUIT_TIMEOUT = 5.0
 
+_SECONDS_OF_SILENCE = 3.0
+_COMPLAINT = re.compile(r"(unknown|invalid|unrecogni[sz]ed|illegal) command", re.IGNORECASE)
+
 
 class UgiBot(Bot):
     def __init__(self, player: Player, context: Context) -> None:
         super().__init__(player, context)
+        self.dialect = DIALECTS[player.get("protocol", "ugi")]
         self.identity: dict[str, str] = {}  # Its `id` lines.
-        self._declared: dict[str, Declaration] = {}  # By their folded names.
+        self.declared: dict[str, Declaration] = {}  # By their folded names.
         self._told: dict[str, str] = {}
         self._fixed = set(map(folded, player.get("options", {})))
         self._seat = 0
@@ -40,13 +49,13 @@ class UgiBot(Bot):
 
     @property
     def whole_options(self) -> list[str]:
-        tuned = {it: self._declared.get(folded(it)) for it in self.player.get("ranges", {})}
+        tuned = {it: self.declared.get(folded(it)) for it in self.player.get("ranges", {})}
         return [name for name, it in tuned.items() if it and it.type == "spin"]
 
     def greet(self, ongoing: GameInProgress) -> None:
         if self.process:
             try:
-                self._synchronise()
+                self.synchronise()
             except Misconduct:  # What it did after its last game is no fault in this one.
                 self.kill()
         if self.process is None:
@@ -55,39 +64,47 @@ class UgiBot(Bot):
     def begin(self, ongoing: GameInProgress, seat: int, seed: int) -> None:
         super().begin(ongoing, seat, seed)
         self._seat = seat
-        game, options = ongoing.position.game, self.player.get("options", {})
-        for doubt in untold_rules(game, ongoing.match is not None, options, self._declared):
-            self.notices.add(f"{self.player['name']} {doubt}. It may be playing another game.")
-        wait = self.wait_to_start("answer to `uginewgame` and `isready`")
+        wait = self.wait_to_start(f"answer to `{self.dialect.new_game}` and `isready`")
         whole = set(self.whole_options)
         for name, value in self.player.get("trial", {}).items():
-            self._tell(folded(name), str(round(float(value))) if name in whole else value, wait)
-        self._tell("seed", str(Random(seed).getrandbits(31)), wait)
-        self.running.send("uginewgame\nisready", wait)
+            self.tell(folded(name), str(round(float(value))) if name in whole else value, wait)
+        if self.dialect is UGI:
+            game, options = ongoing.position.game, self.player.get("options", {})
+            for doubt in untold_rules(game, ongoing.match is not None, options, self.declared):
+                self.notices.add(f"{self.player['name']} {doubt}. It may be playing another game.")
+            self.tell("seed", str(Random(seed).getrandbits(31)), wait)
+        self._set_options(wait, buttons=True)
+        self.running.send(f"{self.dialect.new_game}\nisready", wait)
         self.expect("readyok", wait)
 
     def choose(self, ongoing: GameInProgress) -> str:
         self.value = self.seconds = None
-        if ongoing.match and ongoing.match.is_between_rounds and "match" not in self._declared:
+        if ongoing.match and ongoing.match.is_between_rounds and "match" not in self.declared:
             return ongoing.position.game.round_choices[0]
-        self._synchronise()  # So that nothing from its last turn can pass for this one's move.
-        process, wait = self.running, self.wait_for_move(ongoing, self._seat)
+        self.synchronise()  # So that nothing from its last turn can pass for this one's move.
+        wait = self.wait_for_move(ongoing, self._seat)
         if match := ongoing.match:
-            self._tell("match", match.text.removesuffix(match.position.text).strip(), wait)
-        process.send(f"{position_line(ongoing)}\n{self.go_line(ongoing)}", wait)
+            self.tell("match", match.text.removesuffix(match.position.text).strip(), wait)
+        self.running.send(f"{position_line(ongoing)}\n{self.go_line(ongoing)}", wait)
+        move, scored = self.read_search(wait)
+        if clock := ongoing.clocks.get(self._seat):
+            clock.charge(wait.elapsed)
+        self.value, self.seconds = principal_value(scored), wait.elapsed
+        if move.lower() == "resign":
+            raise Misconduct("resignation", "it resigned")
+        if move.lower() in self.dialect.no_moves:
+            detail = f"it answered `bestmove {move}`, but has moves in {ongoing.position.text!r}"
+            raise Misconduct("illegal move", detail)
+        return move
 
-        scored = []  # They are read after the move, off the bot's clock.
+    def read_search(self, wait: Wait) -> tuple[str, list[str]]:
+        """Reads up to `bestmove`. Returns the move as written, and the lines with a score."""
+        process, scored = self.running, []  # They are parsed after the move, off the bot's clock.
         while not (line := process.next_line(wait)).startswith("bestmove"):
             if "score" in line:
                 scored.append(line)
         process.raise_if_over_limit()
-        if clock := ongoing.clocks.get(self._seat):
-            clock.charge(wait.elapsed)
-        self.value, self.seconds = principal_value(scored), wait.elapsed
-        move = " ".join(line.partition(" ponder")[0].split()[1:])
-        if move.lower() == "resign":
-            raise Misconduct("resignation", "it resigned")
-        return move
+        return " ".join(line.partition(" ponder")[0].split()[1:]), scored
 
     def close(self) -> None:
         if self.process:
@@ -109,68 +126,123 @@ class UgiBot(Bot):
         player, words = self.player, ["go"]
         if own := ongoing.clocks.get(self._seat):
             # A rival without a clock is shown with the bot's own.
-            clocks = [ongoing.clocks.get(seat + 1, own) for seat in range(ongoing.position.seats)]
-            words += [f"p{n}time {_millis(it.remaining)}" for n, it in enumerate(clocks, 1)]
-            words += [f"p{n}inc {round(1000 * it.control[1])}" for n, it in enumerate(clocks, 1)]
+            seats = enumerate(self.dialect.seats[: ongoing.position.seats], start=1)
+            clocks = [(word, ongoing.clocks.get(seat, own)) for seat, word in seats]
+            words += [f"{word}time {_millis(it.remaining)}" for word, it in clocks]
+            words += [f"{word}inc {round(1000 * it.control[1])}" for word, it in clocks]
             words += [f"movestogo {own.moves_to_go}"] if own.moves_to_go else []
         elif "time" in player:
             words.append(f"movetime {_millis(player['time'])}")
         words += [f"{limit} {player.get(limit)}" for limit in ("depth", "nodes") if limit in player]
-        if "searchmoves" in self._declared:
+        if "searchmoves" in self.declared:
             words.append(self.legal_moves_clause((ongoing.match or ongoing.position).legal_moves()))
         return " ".join(words)
 
     def legal_moves_clause(self, moves: list[str]) -> str:
-        return f"searchmoves {' '.join(moves)}" if "searchmoves" in self._declared else ""
+        return f"searchmoves {' '.join(moves)}" if "searchmoves" in self.declared else ""
 
     @property
     def running(self) -> BotProcess:
         assert self.process is not None
         return self.process
 
-    def _start(self, game: Game) -> None:
-        process = self.launch(self.player["command"], keeps_lines=True)
-        wait = self.wait_to_start("`ugiok` in answer to `ugi`")
-        process.send("ugi", wait)
-        self._declared, self._told = {}, {}
-        for line in self.expect("ugiok", wait):
-            word, _, rest = line.partition(" ")
-            if word == "option" and (declaration := read_declaration(rest)):
-                self._declared[folded(declaration.name)] = declaration
-            elif word == "id":
-                key, _, value = rest.strip().partition(" ")
-                self.identity[key] = value.strip()
-
-        objection = objection_to(self.player.get("options", {}), self._declared)
-        if objection := objection or objection_to_tuning(
-            self.player.get("ranges", {}), self._declared
-        ):
-            self.kill()
-            raise SettingError(f"bot {self.player['name']!r} cannot play: {objection}")
-        self._tell("game", game.name, wait)
-        self._tell("searchmoves", "true", wait)
-        if game.variant.rules:
-            self._tell("rules", game.variant.rules, wait)
-        if game.variant.roster:
-            self._tell("roster", json.dumps(game.variant.roster), wait)
-        for name, value in self.player.get("options", {}).items():
-            declared = self._declared[folded(name)].name
-            process.send(f"setoption name {declared} value {value}", wait)
-        self._synchronise()
-
-    def _synchronise(self) -> None:
+    def synchronise(self) -> None:
+        """Waits until the bot is ready, and discards all that it has written."""
         wait = self.wait_to_start("`readyok` in answer to `isready`")
         self.running.begin_turn()
         self.running.send("isready", wait)
         self.expect("readyok", wait)
 
-    def _tell(self, option: str, value: str, wait: Wait) -> None:
-        """Sets one of our own options, if the bot has it and its entry has not set it."""
-        is_wanted = option in self._declared and self._told.get(option) != value
+    def tell(self, option: str, value: str, wait: Wait) -> None:
+        """Sets an option, by its folded name, if the bot has it and its entry has not set it."""
+        is_wanted = option in self.declared and self._told.get(option) != value
         if is_wanted and option not in self._fixed:
-            name = self._declared[option].name
-            self.running.send(f"setoption name {name} value {value}", wait)
+            self._set(option, value, wait)
             self._told[option] = value
+
+    def _set(self, option: str, value: str, wait: Wait) -> None:
+        if line := self.declared[option].setting(value):
+            self.running.send(line, wait)
+
+    def _set_options(self, wait: Wait, buttons: bool) -> None:
+        options = {folded(name): it for name, it in self.player.get("options", {}).items()}
+        # Engines share out their table among their threads, so they are told the threads first.
+        for name in sorted(options, key="threads".__ne__):
+            if (self.declared[name].type == "button") == buttons:
+                self._set(name, options[name], wait)
+
+    def _start(self, game: Game) -> None:
+        self.launch(self.player["command"], keeps_lines=True)
+        wait = self.wait_to_start(f"`{self.dialect.ok}` in answer to `{self.dialect.name}`")
+        self.declared, self._told = {}, {}
+        for line in self._introduction(game, wait):
+            word, _, rest = line.partition(" ")
+            if word == "option" and (declaration := read_declaration(rest)):
+                self.declared[folded(declaration.name)] = declaration
+            elif word == "id":
+                key, _, value = rest.strip().partition(" ")
+                self.identity[key] = value.strip()
+
+        options, is_uci = self.player.get("options", {}), self.dialect is UCI
+        if objection := (
+            (is_uci and objection_to_variant(game, options, self.declared))
+            or objection_to(options, self.declared)
+            or objection_to_tuning(self.player.get("ranges", {}), self.declared)
+        ):
+            self._refuse(objection)
+        own = uci_rule_options(game, self.declared) if is_uci else _ugi_rule_options(game)
+        for name, value in own.items():
+            self.tell(name, value, wait)
+        self.tell("searchmoves", "true", wait)
+        self._set_options(wait, buttons=False)
+        self.synchronise()
+
+    def _introduction(self, game: Game, wait: Wait) -> list[str]:
+        """Greets the bot and returns its answer, unless it turns out to speak the other dialect.
+
+        A bot that is silent or complains is asked `isready`. If it answers that first, it has
+        passed over the greeting, and only then is it tried with the other one.
+        """
+        process, dialect, other = self.running, self.dialect, self.dialect.other
+        process.send(dialect.name, wait)
+        lines: list[str] = []
+        is_doubted = is_ready = False
+        while True:
+            while not (is_doubted or process.has_line or wait.elapsed > _SECONDS_OF_SILENCE):
+                wait.step()
+            line = process.next_line(wait) if is_doubted or process.has_line else None
+            word = line.split()[0] if line else ""
+            if word == dialect.ok:
+                break
+            if word == other.ok and is_ready:
+                self._refuse(_wrong_dialect(game, other))
+            if word == "readyok" and is_doubted and not is_ready:
+                is_ready = True
+                process.send(other.name, wait)
+            elif not is_doubted and (line is None or _COMPLAINT.search(line)):
+                is_doubted = True
+                process.send("isready", wait)
+            lines.append(line or "")
+        if is_doubted and not is_ready:
+            self.expect("readyok", wait)
+        return lines
+
+    def _refuse(self, objection: str) -> NoReturn:
+        self.kill()
+        raise SettingError(f"bot {self.player['name']!r} cannot play: {objection}")
+
+
+def _ugi_rule_options(game: Game) -> dict[str, str]:
+    roster = game.variant.roster and json.dumps(game.variant.roster)
+    options = {"game": game.name, "rules": game.variant.rules, "roster": roster}
+    return {name: value for name, value in options.items() if value}
+
+
+def _wrong_dialect(game: Game, spoken: Dialect) -> str:
+    cause = f"it speaks {spoken.name.upper()}, not {spoken.other.name.upper()}"
+    if spoken is UCI and game.protocol != "uci":
+        return f"{cause}, so it is an engine for chess and not for {game.title}"
+    return f'{cause}. Give it protocol = "{spoken.name}", or --protocol {spoken.name} in check-bot'
 
 
 def position_line(ongoing: GameInProgress) -> str:
