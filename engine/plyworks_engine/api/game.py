@@ -208,7 +208,7 @@ class Game(ABC):
     takes_roster: ClassVar[bool] = False
     example_armies: ClassVar[str | None] = None  # Only if it starts from armies.
     example_moves: ClassVar[str] = ""
-    seat_counts: ClassVar[tuple[int, ...]] = (2,)  # 2, 3 or both.
+    seat_counts: tuple[int, ...] = (2,)  # 2, 3 or both. An opened game may narrow it.
     shuffles_setups: ClassVar[bool] = False  # Whether `random_setup` varies the board.
 
     # What its bots and their authors expect.

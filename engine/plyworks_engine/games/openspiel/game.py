@@ -1,0 +1,88 @@
+"""OpenSpiel: the rules are one of its game strings. The library is imported when one is opened."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from plyworks_engine.errors import placed
+from plyworks_engine.games.openspiel.notation import Notation
+from plyworks_engine.referee import (
+    Game,
+    IllegalMoveError,
+    ImpossiblePositionError,
+    InputError,
+    Position,
+    UnreadablePositionError,
+    Variant,
+    excerpt,
+)
+
+if TYPE_CHECKING:
+    from plyworks_engine.games.openspiel.position import OpenSpielPosition
+
+
+class OpenSpiel(Game):
+    name = "openspiel"
+    title = "OpenSpiel"
+    # These are offered to users. The installed library decides what is taken.
+    rule_sets = (
+        *("tic_tac_toe", "amazons", "antichess", "breakthrough", "checkers", "chess"),
+        *("chinese_checkers", "clobber", "connect_four", "crazyhouse", "cursor_go"),
+        *("dots_and_boxes", "go", "gomoku", "havannah", "hex", "hive", "lines_of_action"),
+        *("mancala", "mnk", "nim", "nine_mens_morris", "othello", "oware", "pentago", "quoridor"),
+        *("shogi", "twixt", "ultimate_tic_tac_toe", "xiangqi", "y"),
+    )
+    takes_other_rules = True
+    seat_counts = (2, 3)
+    repeats = False  # A position holds its history, and the library judges repetitions itself.
+    start_text = "start"
+
+    def __init__(self, variant: Variant) -> None:
+        import pyspiel
+
+        from plyworks_engine.games.openspiel import game_strings, trial
+        from plyworks_engine.games.openspiel.position import OpenSpielPosition
+
+        with placed("rules"):
+            string = game_strings.read(variant.rules or self.rule_sets[0])
+            if string.parameters and (fault := trial.fault_of(string.for_library())):
+                raise InputError(f"Plyworks cannot play {string}: {fault}")
+        super().__init__(variant._replace(rules=str(string)))
+        self.library_name = string.innermost.name
+        self.library = pyspiel.load_game(string.name, string.for_library())
+        self.seat_counts = (self.library.num_players(),)
+        self.notation = Notation(self.library_name)
+        self._start = OpenSpielPosition(self, self.library.new_initial_state(), self.start_text, 0)
+        self._last_read = self._start
+
+    @classmethod
+    def open(cls, rules: str | None = None, roster: str | None = None) -> Self:
+        if roster is not None:
+            return super().open(rules, roster)
+        return cls(Variant(cls.name, rules))  # A FEN among the parameters must keep its case.
+
+    def parse_position(self, text: str) -> OpenSpielPosition:
+        text = text.strip()
+        first, *moves = text.split(":")
+        if first.lower() not in (self.start_text, "startpos"):
+            raise UnreadablePositionError(
+                f"cannot read the position {excerpt(text)}: write start, and then a colon before "
+                f"each move, as in {self._start.after(self._start.legal_moves()[0]).text}"
+            )
+        origin = self._last_read  # A game's positions are often read one after another.
+        if not f"{text}:".startswith(f"{origin.text}:"):
+            origin = self._start
+        try:
+            self._last_read = position = origin.after_typed(moves[origin.text.count(":") :])
+        except IllegalMoveError as error:
+            raise ImpossiblePositionError(f"impossible position: {error}") from None
+        return position
+
+    def split_line(self, line: str) -> tuple[Position | None, str]:
+        first, rest = [*line.split(maxsplit=1), "", ""][:2]
+        if not first.lower().startswith(self.start_text):
+            return None, line.strip()
+        return self.parse_position(first.rstrip(",;")), rest.removeprefix("moves").strip()
+
+
+GAME = OpenSpiel
