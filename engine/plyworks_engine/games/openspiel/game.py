@@ -38,8 +38,6 @@ class OpenSpiel(Game):
     start_text = "start"
 
     def __init__(self, variant: Variant) -> None:
-        import pyspiel
-
         from plyworks_engine.games.openspiel import game_strings, trial
         from plyworks_engine.games.openspiel.position import OpenSpielPosition
 
@@ -49,7 +47,7 @@ class OpenSpiel(Game):
                 raise InputError(f"Plyworks cannot play {string}: {fault}")
         super().__init__(variant._replace(rules=str(string)))
         self.library_name = string.innermost.name
-        self.library = pyspiel.load_game(string.name, string.for_library())
+        self.library = trial.load(string.for_library())
         self.seat_counts = (self.library.num_players(),)
         self.notation = Notation(self.library_name)
         self._start = OpenSpielPosition(self, self.library.new_initial_state(), self.start_text, 0)

@@ -17,6 +17,11 @@ _CPU_SECONDS = 3
 _GAMES, _PLIES = 4, 300
 
 
+def load(parameters: dict[str, Any]) -> Any:
+    others = {key: it for key, it in parameters.items() if key != "name"}
+    return pyspiel.load_game(parameters["name"], others)
+
+
 def fault_of(parameters: dict[str, Any]) -> str | None:
     """Why the game cannot be played, if it cannot."""
     command = [sys.executable, "-P", __file__, json.dumps(parameters)]
@@ -30,7 +35,7 @@ def fault_of(parameters: dict[str, Any]) -> str | None:
 def _try(parameters: dict[str, Any]) -> str | None:
     if (inner := parameters.get("game")) and (fault := _try(inner) or _try_history(parameters)):
         return fault
-    game, random = pyspiel.load_game(parameters["name"], parameters), Random(0)
+    game, random = load(parameters), Random(0)
     if game.num_players() not in (2, 3):
         return f"it is for {game.num_players()} players"
     if game.num_distinct_actions() > _MOST_ACTIONS:
@@ -55,7 +60,7 @@ def _try(parameters: dict[str, Any]) -> str | None:
 
 def _try_history(parameters: dict[str, Any]) -> str | None:
     """The wrapper start_at plays its actions unchecked."""
-    state = pyspiel.load_game(parameters["game"]["name"], parameters["game"]).new_initial_state()
+    state = load(parameters["game"]).new_initial_state()
     for action in map(int, filter(None, parameters.get("history", "").split(";"))):
         if action not in state.legal_actions():
             return f"the action {action} of its history is illegal"
