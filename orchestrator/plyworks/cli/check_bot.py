@@ -31,7 +31,10 @@ def check_bot(
         list[str] | None, typer.Argument(metavar="-- COMMAND...", help="Starts the bot.")
     ] = None,
     protocol: Annotated[
-        str | None, typer.Option(metavar="NAME", help="ugi (the default for a command) or pi2c.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="ugi, uci or pi2c. A command speaks ugi, or in chess uci."
+        ),
     ] = None,
     address: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="A PI2C bot that is running.")
@@ -41,7 +44,7 @@ def check_bot(
         typer.Option(metavar="PORT", min=1, max=65_535, help="The PI2C bot subscribes here."),
     ] = None,
     time: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="For a move: 0.2 (UGI) or 3 (PI2C).")
+        float | None, typer.Option(metavar="SECONDS", help="For a move: 0.2, or 3 in PI2C.")
     ] = None,
     start_timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="For the bot to start.")
@@ -51,7 +54,7 @@ def check_bot(
     armies: options.Armies = None,
     roster: options.Roster = None,
 ) -> None:
-    """Check that a bot keeps to UGI or PI2C, as in: check-bot GAME -- python bot.py
+    """Check that a bot keeps to UGI, UCI or PI2C, as in: check-bot GAME -- python bot.py
 
     With a tournament's file in place of GAME, check all its bots.
     """
@@ -77,12 +80,13 @@ def check_bot(
             "name the bot: give its command after --, or --address, or --subscribe. A "
             "tournament's file can stand in place of the game"
         )
-    protocol = (protocol or ("pi2c" if address or subscribe else "ugi")).lower()
-    if protocol not in ("ugi", "pi2c"):
-        raise InputError(f"unknown protocol {protocol!r:.40}: choose ugi or pi2c")
+    protocol = (protocol or ("pi2c" if address or subscribe else "")).lower()
+    if protocol not in ("", "ugi", "uci", "pi2c"):
+        raise InputError(f"unknown protocol {protocol!r:.40}: choose ugi, uci or pi2c")
     if protocol == "pi2c":
         rules = rules or game_class(game.strip().lower()).pi2c_rules
     opened = Where(game, rules, read_roster(roster)).open_game()
+    protocol = protocol or opened.protocol
     start = opened.start(armies or opened.example_armies)
     if protocol == "pi2c" and not armies:
         start = Pi2c.of(opened).pi2c_setup(Random(0))
@@ -94,7 +98,7 @@ def check_bot(
         "command": command[0] if command and _is_quoted(command) else command or None,
         "address": address,
         "runner_port": subscribe if command else None,
-        "time": _UGI_SECONDS if time is None and protocol == "ugi" else time,
+        "time": _UGI_SECONDS if time is None and protocol != "pi2c" else time,
         "start_timeout": start_timeout,
     }
     if subscribe and not (command or address):

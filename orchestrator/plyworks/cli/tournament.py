@@ -112,7 +112,7 @@ def tune(
     detach: options.Detach = False,
     **given: Any,
 ) -> None:
-    """Tune our engine's search or a UGI bot's numeric options, by SPSA."""
+    """Tune our engine's search or a UGI or UCI bot's numeric options, by SPSA."""
     from plyworks.submitting.tournament_file import submit_tune
 
     submit = options.invocation.client().submit

@@ -19,6 +19,7 @@ from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.pi2c import ports, wire
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.settings import Player, random_player
+from plyworks_workers.players.ugi.dialects import UGI
 from plyworks_workers.players.ugi.player import UgiBot, position_line
 
 Status = Literal["passed", "warning", "failed"]
@@ -32,6 +33,13 @@ _FIRST_MOVE, _LATER_MOVE = "makes the first move in time", "moves in a position 
 _PI2C_PATIENCE_SECONDS = 3.5
 
 _UGI_PATIENCE_SECONDS = 3.0
+
+# After each line, only a bot that knows the rule finds a legal move.
+_CHESS_LINES = {
+    "follows castling": ("3q2k1/8/8/8/8/8/6PP/4K2R w K - 0 1", "O-O Qd4"),
+    "takes en passant": ("k7/5p2/r7/6P1/6K1/r7/8/5r1r b - - 0 1", "f5"),
+    "promotes": ("8/P7/8/8/8/5k2/5q2/7K w - - 0 1", ""),
+}
 
 
 class Check(NamedTuple):
@@ -104,7 +112,7 @@ class ConformanceRun:
             else:
                 move = random.choice(position.legal_moves())
             ongoing.moves.append(move)
-            ongoing.position = position.after(move)
+            ongoing.advance(move)
 
     def find(self, is_wanted: Callable[[Position], bool]) -> Position | None:
         """The first wanted position in random play.
@@ -186,7 +194,7 @@ def pi2c_checks(conformance: ConformanceRun, bot: Pi2cBot) -> list[Check]:
 
 
 def ugi_checks(conformance: ConformanceRun, bot: UgiBot) -> list[Check]:
-    start = conformance.start
+    start, dialect = conformance.start, bot.dialect
 
     def say(position: Position, lines: str, awaited: str) -> Wait:
         ongoing = conformance.begin_game(position)
@@ -202,7 +210,7 @@ def ugi_checks(conformance: ConformanceRun, bot: UgiBot) -> list[Check]:
 
     def has_a_name() -> None:
         if "name" not in bot.identity:
-            raise InputError("no `id name` line came before `ugiok`")
+            raise InputError(f"no `id name` line came before `{dialect.ok}`")
 
     def plays_on_a_clock() -> None:
         ongoing = conformance.begin_game(start)
@@ -242,15 +250,25 @@ def ugi_checks(conformance: ConformanceRun, bot: UgiBot) -> list[Check]:
         if (status := bot.running.exit_status) != 0:
             raise InputError("it went on running" if status is None else f"its status was {status}")
 
+    def moves_after(fen: str, line: str) -> None:
+        ongoing = GameInProgress(start.game.parse_position(fen), [bot.player] * 2, None)
+        for move in line.split():
+            ongoing.advance(ongoing.position.parse_move(move))
+        bot.begin(ongoing, ongoing.position.seat, 1)
+        ongoing.position.parse_move(bot.choose(ongoing))
+
+    lines = _CHESS_LINES if start.game.protocol == "uci" else {}
+    greeting = f"answers `{dialect.name}`, `isready` and `{dialect.new_game}`"
     return [
-        Check("answers `ugi`, `isready` and `uginewgame`", lambda: conformance.begin_game(start)),
+        Check(greeting, lambda: conformance.begin_game(start)),
         Check("gives its name", has_a_name, is_needed=False),
         *conformance.checks_of_play(),
+        *(Check(name, partial(moves_after, *line)) for name, line in lines.items()),
         Check("plays on a clock", plays_on_a_clock),
         Check("takes `go depth`", lambda: take_move(say(start, go("depth 1"), "move")), False),
         Check("takes `go nodes`", lambda: take_move(say(start, go("nodes 100"), "move")), False),
         Check("searches from `go infinite` until `stop`", waits_for_stop, is_needed=False),
-        Check("answers queries", answers_queries, is_needed=False),
+        *[Check("answers queries", answers_queries, is_needed=False)] * (dialect is UGI),
         Check("ignores an unknown line", ignores_nonsense, is_needed=False),
         Check("ends at `quit`", quits, is_needed=False),
     ]

@@ -19,6 +19,7 @@ from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.port_clashes import clashes
 from plyworks_workers.players.settings import Address, Player, is_outside
+from plyworks_workers.players.ugi.dialects import DIALECTS
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import LocalContext
 from plyworks_workers.tournaments.openings import Openings
@@ -77,7 +78,7 @@ def _for_checks(player: Player, limits: dict[str, float]) -> Player:
     made: Any = {key: it for key, it in player.items() if key != "forfeits_if_absent"}
     if "time" in limits:
         made.pop("clock", None)
-    elif made.get("protocol") == "ugi" and not made.keys() & {"time", "clock", "depth", "nodes"}:
+    elif made.get("protocol") in DIALECTS and not made.keys() & {"time", "clock", "depth", "nodes"}:
         made["time"] = _UGI_SECONDS
     checked: Player = made | limits
     return checked

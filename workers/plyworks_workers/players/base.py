@@ -12,19 +12,36 @@ from plyworks_workers.players.settings import Player
 
 
 class GameInProgress:
-    def __init__(self, start: Position, players: Sequence[Player], match: Match | None) -> None:
+    def __init__(
+        self,
+        start: Position,
+        players: Sequence[Player],
+        match: Match | None,
+        opening_moves: Sequence[str] = (),
+    ) -> None:
+        """The `opening_moves` are played from `start`. Bots are sent them, but no record is."""
         self.players = players
         self.match = match
         self.moves: list[str] = []
         self.own_names: dict[int, str] = {}  # By seat, for bots that have named themselves.
         self.transcript: Transcript | None = None
         self.restart_from(start)
+        for move in opening_moves:
+            self.advance(move)
         self.reset_clocks()
 
     def restart_from(self, position: Position) -> None:
         """Restarts the move list that bots are sent, since a refill or a forfeit is not a move."""
         self.position = self.origin = position
-        self.origin_ply = len(self.moves)
+        self.line: list[str] = []  # The moves from the origin.
+        self.history: list[Position] = []  # The earlier positions, if the game can repeat them.
+
+    def advance(self, move: str) -> None:
+        position = self.position
+        if position.game.repeats:
+            self.history.append(position)
+        self.line.append(move)
+        self.position = position.after(move)
 
     def reset_clocks(self) -> None:
         self.clocks = {

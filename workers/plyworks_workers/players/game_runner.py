@@ -76,8 +76,12 @@ class GameRunner:
         target: int | None = None,
         values: bool = False,
         settings: GameSettings = DEFAULT_GAME_SETTINGS,
+        opening_moves: Sequence[str] = (),
     ) -> GameRecord:
-        """Plays one game, or one match if a `target` of points is given. `players` are by seat."""
+        """Plays one game, or one match if a `target` of points is given.
+
+        `players` are by seat. A game goes on after the `opening_moves`, and a match has none.
+        """
         if len(players) != start.seats:
             raise ValueError(f"{len(players)} players cannot fill {start.seats} seats")
         seated: list[BasePlayer] = []
@@ -85,7 +89,7 @@ class GameRunner:
             seated.append(self._player_for(player, start, seated))
         if target and any(player["kind"] == "engine" for player in players):
             compile_kernels(start.game.name, ["score"])  # Later rounds have other kinds of state.
-        ongoing = GameInProgress(start, players, _match(start, target))
+        ongoing = GameInProgress(start, players, _match(start, target), opening_moves)
         referee = Referee(ongoing, seated, self._context, values, settings)
         if not self._bots.has_bots:
             return referee.play(seed)

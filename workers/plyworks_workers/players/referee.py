@@ -1,6 +1,7 @@
 """Runs one game or one match, and checks every move of it."""
 
 import time
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -39,9 +40,12 @@ DEFAULT_GAME_SETTINGS = GameSettings()
 class RepetitionCounter:
     """Counts repetitions and plies, to end a game that its rules would let go on for ever."""
 
-    def __init__(self) -> None:
+    def __init__(self, history: Sequence[Position] = ()) -> None:
+        """The `history` is the opening's positions, but for its last."""
         self._plies = -1
         self._counts: dict[Hashable, int] = {}
+        if history:
+            self._counts.update(Counter(it.repetition_key for it in history))
 
     def outcome(self, position: Position) -> Outcome | None:
         """Call it once for each position of the game."""
@@ -51,7 +55,7 @@ class RepetitionCounter:
         if position.game.repeats:
             key = position.repetition_key
             count = self._counts[key] = self._counts.get(key, 0) + 1
-            if count == 3:
+            if count >= 3:
                 return Outcome(None, REPETITION, _playing(position))
         return Outcome(None, TOO_LONG, _playing(position)) if self._plies >= LONGEST_GAME else None
 
@@ -123,11 +127,11 @@ class Referee:
         )
 
     def _play_game(self) -> GameRecord:
-        ongoing, visits = self._ongoing, RepetitionCounter()
+        ongoing, visits = self._ongoing, RepetitionCounter(self._ongoing.history)
         while (outcome := visits.outcome(ongoing.position) or self._adjudicate()) is None:
             position = ongoing.position
             if move := self._move_of(position.seat):
-                ongoing.position = position.after(move)
+                ongoing.advance(move)
                 continue
             others = tuple(it for it in _playing(position) if it != position.seat)
             if len(others) == 1:
@@ -153,6 +157,9 @@ class Referee:
             if move is None:
                 return self._record(3 - match.seat, self._forfeits[-1].reason)
             ongoing.match = match.after(move)
+            if match.position.game.repeats:
+                ongoing.history.append(match.position)
+            ongoing.line.append(move)
             ongoing.position = ongoing.match.position
             if match.is_between_rounds:
                 ongoing.restart_from(ongoing.position)

@@ -116,6 +116,7 @@ class _Batch:
         read_input = partial(_read_input, context.store, task["job"])
         variant, thread = Variant(*task["variant"]), threading.get_ident()
         self._openings = _openings(context.store, task["job"], variant, thread)
+        self._parse = lru_cache(maxsize=1)(open_game(variant).parse_position)
         self._last_opening = self._schedule.fixture(max(task["games"])).opening
         chunks = [] if task.get("anew") else setup.get("inherited", [])
         self._inherited_games = InheritedGames(chunks, read_input)
@@ -156,8 +157,12 @@ class _Batch:
             about = about | kept | {"opening": number}
         opening = self._openings.get(number, contestants, self._last_opening)
         limits = [found for it in contestants if (found := self._plain[it])]
+        start, moves = opening.position, []
+        if opening.moves and start.game.repeats and not setup["target"]:
+            # The opening's positions count towards a repetition, so the players must see them.
+            start, moves = self._parse(opening.start), opening.moves
         if len(limits) == len(contestants):
-            record, searched = play_plain(self._context, opening.position, limits)
+            record, searched = play_plain(self._context, start, limits, moves)
             self.nodes += searched
         else:
             seed = setup["seed"] << 40 | index
@@ -167,9 +172,7 @@ class _Batch:
             # A game that repeats exactly keeps no times, so that its record does too.
             keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)
             settings = GameSettings(setup.get("adjudication"), keeps_times, keeps_log)
-            record = self._runner.play(
-                opening.position, by_seat, seed, setup["target"], True, settings
-            )
+            record = self._runner.play(start, by_seat, seed, setup["target"], True, settings, moves)
         return _stored_game(contestants, opening, record, about, setup["keeps_scores"])
 
 
@@ -219,7 +222,10 @@ def plain_limits(player: Player) -> Limits | None:
 
 
 def play_plain(
-    context: TaskContext, position: Position, limits: Sequence[Limits]
+    context: TaskContext,
+    position: Position,
+    limits: Sequence[Limits],
+    opening_moves: Sequence[str] = (),
 ) -> tuple[GameRecord, int]:
     """Returns the record and the nodes searched. `limits` are by seat.
 
@@ -228,14 +234,22 @@ def play_plain(
     """
     analyse, moves, nodes = context.engine().analyse, [], 0
     values: list[Value | None] = []
-    visits = RepetitionCounter()
+    history: list[Position] = []
+    for move in opening_moves:
+        history.append(position)
+        position = position.after(move)
+    visits, repeats = RepetitionCounter(history), position.game.repeats
     while (outcome := visits.outcome(position)) is None:
-        found = analyse(position, "score", limits[position.seat - 1], keep_tables=False)
+        found = analyse(
+            position, "score", limits[position.seat - 1], keep_tables=False, history=history
+        )
         context.raise_if_stopped()
         move = position.parse_move(found.pv[0])  # Our own moves are checked like anybody's.
         moves.append(move)
         nodes += found.nodes
         values.append(Value(found.score, found.depth, found.nodes))
+        if repeats:
+            history.append(position)
         position = position.after(move)
     ending = outcome.winner, outcome.reason, outcome.drawn_seats
     return GameRecord(moves, *ending, forfeits=[], faults=[], points=None, values=values), nodes

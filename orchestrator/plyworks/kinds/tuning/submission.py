@@ -78,7 +78,9 @@ def _player(
             raise InputError("a tuned player keeps no army: give armies instead").at("army")
         player, described, files = enter(spec.players[0], spec.options(), game, seats)
         if described["type"] in ("random", "pi2c"):
-            raise InputError(f"{player['name']!r} has no options: tune our engine or a UGI bot")
+            raise InputError(
+                f"{player['name']!r} has no options: tune our engine or a UGI or UCI bot"
+            )
     return player, described, files
 
 

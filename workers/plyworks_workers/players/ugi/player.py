@@ -246,7 +246,7 @@ def _wrong_dialect(game: Game, spoken: Dialect) -> str:
 
 
 def position_line(ongoing: GameInProgress) -> str:
-    origin, moves = ongoing.origin.text, ongoing.moves[ongoing.origin_ply :]
+    origin, moves = ongoing.origin.text, ongoing.line
     start = "startpos" if origin == ongoing.origin.game.start_text else f"fen {origin}"
     return f"position {start} moves {' '.join(moves)}" if moves else f"position {start}"
 
