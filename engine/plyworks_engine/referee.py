@@ -4,6 +4,7 @@ from plyworks_engine.api.capabilities import (
     Armies,
     ArmyPiece,
     Block,
+    ChessFiles,
     Inputs,
     Match,
     Matches,
@@ -26,6 +27,7 @@ from plyworks_engine.api.game import (
     Variant,
 )
 from plyworks_engine.api.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
+from plyworks_engine.api.movetext import RESULT, main_line
 from plyworks_engine.api.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
 from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.errors import (
@@ -38,6 +40,7 @@ from plyworks_engine.errors import (
 from plyworks_engine.values.findings import Finding, Limits, Mode
 
 __all__ = [
+    "RESULT",
     "SQUARE_NAMES",
     "SQUARE_NUMBERS",
     "SQUARE_PAIR",
@@ -46,6 +49,7 @@ __all__ = [
     "Block",
     "Canonical",
     "Cell",
+    "ChessFiles",
     "Diagram",
     "Finding",
     "Game",
@@ -73,6 +77,7 @@ __all__ = [
     "Variant",
     "excerpt",
     "excerpt_json",
+    "main_line",
     "mirror_square",
     "parse_toml",
 ]

@@ -100,6 +100,27 @@ class Narration(_PositionCapability):
         return False
 
 
+@_capability
+class ChessFiles(_GameCapability):
+    """The game has chess's own files: standard PGN and Polyglot books.
+
+    Its `players_notation` is SAN, and its positions' texts are FENs.
+    """
+
+    def has_chess_files(self) -> bool:
+        return False
+
+    def move_number(self, position: Position) -> str | None:
+        """What a score sheet puts before the next move, as in 12. for White and 12... for Black."""
+        return None
+
+    def polyglot_key(self, position: Position) -> int:
+        raise InputError(f"Polyglot books are for chess, and not for {self.title}")
+
+    def polyglot_move(self, position: Position, move: str) -> int:
+        raise InputError(f"Polyglot books are for chess, and not for {self.title}")
+
+
 class ArmyPiece(NamedTuple):
     letter: str
     name: str

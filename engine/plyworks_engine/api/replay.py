@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyworks_engine.api.capabilities import Rounds, ThreeSeats
+from plyworks_engine.api.capabilities import ChessFiles, Rounds, ThreeSeats
 from plyworks_engine.api.game import Position
-from plyworks_engine.errors import IllegalMoveError, UnreadableMoveError
+from plyworks_engine.errors import IllegalMoveError, InputError, UnreadableMoveError
 
 _PASS, _MOST_PASSES = "pass", 16
 
@@ -39,12 +39,20 @@ def replay_moves(
             try:
                 *passes, move = _read_after_passes(position, move) if is_typed else [move]
             except (IllegalMoveError, UnreadableMoveError) as error:
-                raise error.reworded(f"move {ply + 1}: {error}", number=ply + 1) from None
+                raise numbered(error, position, ply) from None
             for left_out in passes:
                 position = position.after(left_out)
                 yield left_out, position
             position = position.after(move)
         yield move, position
+
+
+def numbered(error: InputError, position: Position, ply: int) -> InputError:
+    """The error of the move that follows so many plies of a list, with that move's number."""
+    if written := ChessFiles.of(position.game).move_number(position):
+        side = "White" if position.seat == 1 else "Black"
+        return error.reworded(f"{side}'s move {written.rstrip('.')}: {error}", number=ply + 1)
+    return error.reworded(f"move {ply + 1}: {error}", number=ply + 1)
 
 
 def _read_after_passes(position: Position, text: str) -> list[str]:

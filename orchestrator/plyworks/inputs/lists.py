@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from plyworks.inputs.text_files import lines_of, meaningful_lines, plain_text
 from plyworks.inputs.where import Line
-from plyworks_engine.api.capabilities import Narration
+from plyworks_engine.api.capabilities import ChessFiles, Narration
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError, placed
@@ -204,6 +204,7 @@ class ListReader:
     ) -> None:
         self._game, self._start, self._wants_games = game, start, wants_games
         self._has_numbers_for_moves = has_numbers_for_moves(game)
+        self._is_chess = ChessFiles.of(game).has_chess_files()
         self._notes = notes
 
     def read(self, given: Listed) -> Iterator[tuple[int, Line]]:
@@ -221,7 +222,7 @@ class ListReader:
     def _items(self, items: Sequence[str]) -> Iterator[tuple[int, Line]]:
         for number, item in enumerate(items, start=1):
             with placed(line=number):
-                text = "".join(it for _, it in meaningful_lines([item]))
+                text = "".join(it for _, it in meaningful_lines([item], self._is_chess))
                 if "#" in item and not text:
                     raise InputError(
                         f"there is no position in {excerpt(item)}: each item of a list is a "
@@ -249,7 +250,7 @@ class ListReader:
 
         Of a table, it keeps only the positions and the moves.
         """
-        rows = meaningful_lines(lines_of(text))
+        rows = meaningful_lines(lines_of(text), self._is_chess)
         titles: list[Numbered] = []
         for row in rows:
             is_first_row = titles and is_header(titles[-1][1]) and not is_header(row[1])

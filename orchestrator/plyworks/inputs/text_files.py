@@ -1,6 +1,7 @@
 """Reads text files as editors, Windows and spreadsheets really save them."""
 
 import base64
+import codecs
 import json
 import os
 import re
@@ -19,6 +20,7 @@ MAX_FILE_BYTES = 128 * 2**20
 _INVISIBLE = str.maketrans(
     {"\ufeff": None, "\u200b": None, "\x1a": None, "\u00a0": " ", "\u202f": " "}
 )
+_CHESS_CONTENT = re.compile(r'(?:(?<=\s)"[^"]*"|\{[^}]*\}|[1-8QRBNO]#|[^#])*+')
 _CELL_EDGES = " \t,;\"'\u201c\u201d\u2018\u2019"
 
 
@@ -44,6 +46,8 @@ def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
         # This tells Unicode's encodings apart. A code page could only be guessed, often wrongly.
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
+        if _is_chess_file(path, data):
+            return plain_text(data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"))
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{path} is not a text file in UTF-8 or UTF-16 (byte {error.object[error.start]:#04x} "
@@ -52,6 +56,12 @@ def read_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not a text file: save it as plain text")
     return plain_text(text)
+
+
+def _is_chess_file(path: FilePath, data: bytes) -> bool:
+    """The standard of PGN and EPD prescribes Latin-1, and only names and comments need it."""
+    is_named = os.fspath(path).lower().endswith((".pgn", ".epd"))
+    return b"\0" not in data and (is_named or b'[White "' in data[:2000])
 
 
 def plain_text(text: str) -> str:
@@ -65,10 +75,20 @@ def lines_of(text: str) -> Iterator[str]:
     return (found[0] for found in re.finditer(r".*\n|.+", text))
 
 
-def meaningful_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def without_comment(line: str, is_chess: bool = False) -> str:
+    """In chess, a # may also mark a mate, or stand in an EPD's quotes or a PGN's braces."""
+    if not is_chess:
+        return line.partition("#")[0]
+    if line.startswith("%"):
+        return ""
+    found = _CHESS_CONTENT.match(line) if "#" in line else None
+    return found[0] if found else line
+
+
+def meaningful_lines(lines: Iterable[str], is_chess: bool = False) -> Iterator[tuple[int, str]]:
     """Numbered lines, without comments, blank lines, or a spreadsheet's quotes and empty cells."""
     for number, line in enumerate(lines, start=1):
-        if content := line.partition("#")[0].strip().strip(_CELL_EDGES):
+        if content := without_comment(line, is_chess).strip().strip(_CELL_EDGES):
             yield number, content
 
 

@@ -47,6 +47,8 @@ class Line(NamedTuple):
         A forfeit replaces the position where it happens.
         """
         line = cls([], [start])
+        if not (moves or forfeits):  # As for each position of a long list.
+            return line
         for move, position in replay_moves(start, moves, forfeits, across_rounds):
             if move:
                 line.moves.append(move)

@@ -1,4 +1,4 @@
-"""Reads game records back, from JSON Lines or from the PGN-style record."""
+"""Reads game records back, from JSON Lines, the PGN-style record or chess's standard PGN."""
 
 import json
 import re
@@ -7,9 +7,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from plyworks.inputs.matches import begun, is_match_text, read_position
-from plyworks.inputs.text_files import lines_of
+from plyworks.inputs.text_files import lines_of, plain_text
 from plyworks.inputs.where import Line
 from plyworks.records.documents import FORMAT
+from plyworks.records.pgn_games import PgnGame, Player, count_games, in_game, split_games
+from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Game
 from plyworks_engine.api.match_position import round_of
 from plyworks_engine.api.replay import replay_moves
@@ -22,6 +24,10 @@ _TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")
 _RESULT = re.compile(r"(?<!\S)(?:\*|(?:[01½]|1/[23])(?:[-–](?:[01½]|1/[23])){1,2})(?!\S)")
 _JSON_OPENING = re.compile(r'^[ \t]*(?:\[ ?)?\{ *(?:"|$)', re.MULTILINE)
 _JSON_GAP = re.compile(r"(?:[\s,\[\]]+|#.*)*+")
+# The values of the tag Variant, in lower case and without spaces or hyphens.
+_STANDARD = ("", "standard", "chess", "normal", "classical", "fromposition")
+_CHESS960 = ("chess960", "fischerandom", "fischerrandom", "frc", "dfrc")
+_LONG_OPENING = 60  # Plies. A longer one is more likely a whole game.
 
 
 class About(NamedTuple):
@@ -91,23 +97,69 @@ class Record(NamedTuple):
     forfeits: list[tuple[int, int]]  # After how many plies, and which seat.
     about: About
     match: str | None  # Its length.
+    standard: PgnGame | None = None  # Only if it was read from standard PGN.
 
 
 def holds_records(text: str | Sequence[str]) -> bool:
     """Whether these are records, and not a position or a move list on each line."""
     top = islice(lines_of(text) if isinstance(text, str) else text, 50)
-    return any(_TAG.match(it.strip()) or _JSON_OPENING.match(it.rstrip()) for it in top)
+    return any(_TAG.match(_bare(it)) or _JSON_OPENING.match(it.rstrip()) for it in top)
 
 
-def read_records(text: str | Sequence[str]) -> Iterator[Record]:
+def read_records(text: str | Sequence[str], is_chess: bool = False) -> Iterator[Record]:
+    tags = _first_tags(text)
+    if is_chess and _is_standard(tags):
+        return map(_from_standard, split_games(_whole(text)))
     lines = [line.strip() for line in (text.split("\n") if isinstance(text, str) else text)]
-    first = next((it for it in lines if _TAG.match(it) or _JSON_OPENING.match(it)), "")
-    return _from_json("\n".join(lines)) if _JSON_OPENING.match(first) else _from_pgn(lines)
+    return _from_json("\n".join(lines)) if tags is None else _from_pgn(lines)
+
+
+def count_records(game: Game, text: str | Sequence[str]) -> int:
+    if ChessFiles.of(game).has_chess_files() and _is_standard(_first_tags(text)):
+        return count_games(_whole(text))
+    return sum(1 for _ in read_records(text))
+
+
+def is_chess_pgn(text: str | Sequence[str]) -> bool:
+    """For a reader that has not been told the game."""
+    tags = _first_tags(text)
+    return _is_standard(tags) and "white" in (tags or ())
+
+
+def _is_standard(tags: dict[str, str] | None) -> bool:
+    return tags is not None and not ("game" in tags and "start" in tags)
+
+
+def _whole(text: str | Sequence[str]) -> str:
+    return plain_text(text if isinstance(text, str) else "\n".join(text))
+
+
+def _first_tags(text: str | Sequence[str]) -> dict[str, str] | None:
+    """None if the records are JSON."""
+    tags: dict[str, str] = {}
+    for line in map(_bare, lines_of(text) if isinstance(text, str) else text):
+        if not tags and _JSON_OPENING.match(line):
+            return None
+        if line.startswith("["):
+            tags |= {name.lower(): it.strip() for name, it in _TAG.findall(line[:10_000])}
+        elif tags and line and not line.startswith(("#", "%")):
+            break
+    return tags
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("\ufeff").strip()
 
 
 def recorded_rules(lines: Sequence[str]) -> str | None:
     """The rule set of the first record, for a user who has not named one."""
-    return next((record.rules for record in read_records(lines)), None)
+    if (tags := _first_tags(lines)) is None:
+        return next((record.rules for record in read_records(lines)), None)
+    return "chess960" if _variant(tags) in _CHESS960 else tags.get("rules")
+
+
+def _variant(tags: dict[str, str]) -> str:
+    return tags.get("variant", "").lower().replace(" ", "").replace("-", "")
 
 
 def recorded_lines(
@@ -118,7 +170,11 @@ def recorded_lines(
     A game of three has another after a forfeit. A match has one for each round, unless it is to
     be followed as a match.
     """
-    for record in read_records(lines):
+    player = Player(game)
+    for record in read_records(lines, ChessFiles.of(game).has_chess_files()):
+        if record.standard:
+            yield record.line, play_standard(record, game, player)
+            continue
         try:
             require_same_game(record, game)
             yield from ((record.line, line) for line in _stretches(record, game, as_matches))
@@ -127,18 +183,24 @@ def recorded_lines(
 
 
 def recorded_openings(
-    game: Game, lines: Sequence[str], notes: list[str]
+    game: Game, lines: Sequence[str], notes: list[str], plies: int | None = None
 ) -> Iterator[tuple[int, Line]]:
     """Each with the line at which its record begins.
 
     An unfinished game is an opening as it stands. A finished one gives the opening that it was
     played from, and since the games of a pair share theirs, each of those comes only once.
+    Other programs' PGN does not say where the opening ends, so it gives its first `plies`, or all.
     """
-    finished, seen = 0, set()
-    for record in read_records(lines):
+    finished, longest, seen, player = 0, 0, set(), Player(game)
+    for record in read_records(lines, ChessFiles.of(game).has_chess_files()):
+        about = record.about
+        if record.standard and "openingplies" not in record.standard.tags:
+            line = play_standard(record, game, player, plies)
+            longest = max(longest, len(line.moves))
+            yield record.line, line
+            continue
         with placed(line=record.line):
             require_same_game(record, game)
-            about = record.about
             if not (about.reason or about.winner):
                 *_, line = _stretches(record, game, as_matches=False)
                 if line.positions[-1].outcome is None:
@@ -156,6 +218,17 @@ def recorded_openings(
             f"finished games give only the openings that they were played from: {len(seen):,} "
             f"different in {finished:,}"
         )
+    if plies is None and longest > _LONG_OPENING:
+        notes.append(f"each game gives all its moves as the opening, and one has {longest} plies")
+
+
+def play_standard(record: Record, game: Game, player: Player, plies: int | None = None) -> Line:
+    assert record.standard
+    try:
+        require_same_game(record, game)
+        return player.play(record.start, record.moves, record.standard.moves_line, plies)
+    except InputError as error:
+        raise in_game(error, record.standard.number).at(line=error.line or record.line) from None
 
 
 def _as_a_round(line: Line) -> Line:
@@ -275,6 +348,27 @@ def _from_tags(tags: list[tuple[str, str]], body: list[str], line: int) -> Recor
         [(it["ply"], it["seat"]) for it in about.forfeits],
         about,
         named.get("match"),
+    )
+
+
+def _from_standard(game: PgnGame) -> Record:
+    tags, variant = game.tags, _variant(game.tags)
+    fault = None
+    if variant not in _STANDARD + _CHESS960:
+        fault = f"it has the variant {tags['variant']!r:.40}: Plyworks has chess and Chess960"
+    elif tags.get("setup") == "1" and not tags.get("fen"):
+        fault = "it has the tag SetUp, but no FEN"
+    if fault:
+        raise in_game(InputError(fault), game.number).at(line=game.line)
+    result = tags.get("result", "*").replace("–", "-")
+    reason = "" if result == "*" else tags.get("reason") or tags.get("termination") or "recorded"
+    number, plies = (_number(tags[it]) if it in tags else None for it in ("index", "openingplies"))
+    players = [tags.get("white", "White"), tags.get("black", "Black")]
+    winner = {"1-0": 1, "0-1": 2}.get(result)
+    about = About(number, players, plies or 0, winner, reason, [], [], None)
+    rules = "chess960" if variant in _CHESS960 else None
+    return Record(
+        game.line, "chess", rules, None, tags.get("fen"), game.moves, [], about, None, game
     )
 
 

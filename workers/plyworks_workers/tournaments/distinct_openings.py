@@ -146,5 +146,5 @@ class DistinctOpenings:
 
 
 def _key(position: Position) -> int:
-    text = position.canonical().position.text
+    text = str(position.canonical().position.repetition_key)
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -1,33 +1,18 @@
-"""Chess: its two rule sets, and reading a FEN."""
+"""Chess: its two rule sets, and its ways of writing positions and moves."""
 
 from random import Random
+from typing import cast
 
 import chess
 
+from plyworks_engine.games.chess import fen, movetext
 from plyworks_engine.games.chess.position import ChessPosition
-from plyworks_engine.referee import (
-    Game,
-    ImpossiblePositionError,
-    UnreadablePositionError,
-    Variant,
-    excerpt,
-)
+from plyworks_engine.referee import ChessFiles, Position, Variant
 
-_LONGEST_FEN = 200
 _SETUPS = 960
-# Too much material and an unreachable check are allowed, since test suites have such positions.
-_FAULTS = {
-    chess.Status.EMPTY_BOARD: "the board is empty",
-    chess.Status.MISSING_KING: "a king is missing",
-    chess.Status.TOO_MANY_KINGS: "a side has more than one king",
-    chess.Status.PAWNS_ON_BACKRANK: "a pawn stands on the first or last rank",
-    chess.Status.OPPOSITE_CHECK: "the side that is not to move is in check",
-    chess.Status.INVALID_CASTLING_RIGHTS: "a castling right has no king and rook in place",
-    chess.Status.INVALID_EP_SQUARE: "no pawn can just have passed the en passant square",
-}
 
 
-class Chess(Game):
+class Chess(ChessFiles):
     name = "chess"
     title = "Chess"
     rule_sets = ("standard", "chess960")
@@ -41,24 +26,50 @@ class Chess(Game):
         self.is_960 = variant.rules == "chess960"
 
     def parse_position(self, text: str) -> ChessPosition:
-        fen = " ".join(text.split())
-        try:
-            fen = self.start_text if fen == "startpos" else fen
-            board = chess.Board(fen[:_LONGEST_FEN], chess960=self.is_960)
-        except ValueError as error:
-            cause = str(error).partition(": ")[0]
-            raise UnreadablePositionError(f"cannot read the FEN {excerpt(fen)}: {cause}") from None
-        status = board.status()
-        if fault := next((it for flag, it in _FAULTS.items() if flag in status), None):
-            is_960 = not self.is_960 and chess.Board(fen, chess960=True).is_valid()
-            hint = ". For Chess960, give the rules chess960" * is_960
-            raise ImpossiblePositionError(f"impossible position {excerpt(fen)}: {fault}{hint}")
-        return ChessPosition(self, board)
+        """Reads a FEN or an EPD line."""
+        return self._read(" ".join(text.split()), takes_moves=False)[0]
+
+    def split_line(self, line: str) -> tuple[ChessPosition | None, str]:
+        if not fen.begins_with_position(line := line.strip()):
+            return None, line
+        position, moves = self._read(line, takes_moves=True)
+        return position, moves.removeprefix("moves").strip()
+
+    def _read(self, line: str, takes_moves: bool) -> tuple[ChessPosition, str]:
+        board, text, moves = fen.read_line(line, self.is_960, takes_moves)
+        position = ChessPosition(self, board)
+        position.text = text  # Writing it from the board would take longer than reading it did.
+        return position, moves
+
+    def split_moves(self, text: str) -> list[str]:
+        return movetext.split_moves(text) if text else []
 
     def random_setup(self, random: Random, seats: int = 2) -> ChessPosition:
         if not self.is_960:
             return self.parse_position(self.start_text)
         return ChessPosition(self, chess.Board.from_chess960_pos(random.randrange(_SETUPS)))
+
+    def has_chess_files(self) -> bool:
+        return True
+
+    def move_number(self, position: Position) -> str:
+        board = cast(ChessPosition, position).board
+        return f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '...'}"
+
+    def polyglot_key(self, position: Position) -> int:
+        from chess.polyglot import zobrist_hash
+
+        return zobrist_hash(cast(ChessPosition, position).board)
+
+    def polyglot_move(self, position: Position, move: str) -> int:
+        """Polyglot writes castling as the king taking its own rook."""
+        board, made = cast(ChessPosition, position).board, chess.Move.from_uci(move)
+        target = made.to_square
+        if board.is_castling(made) and not self.is_960:
+            file = 7 if board.is_kingside_castling(made) else 0
+            target = chess.square(file, chess.square_rank(target))
+        promotion = made.promotion - chess.PAWN if made.promotion else 0
+        return promotion << 12 | made.from_square << 6 | target
 
 
 GAME = Chess

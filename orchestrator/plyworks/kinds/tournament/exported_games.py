@@ -3,7 +3,15 @@
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks.inputs.where import Line, Where
 from plyworks.records.documents import FORMAT, GameDocument, with_positions
-from plyworks.records.reading import Record, holds_records, read_records, require_same_game
+from plyworks.records.pgn_games import Player
+from plyworks.records.reading import (
+    Record,
+    holds_records,
+    is_chess_pgn,
+    play_standard,
+    read_records,
+    require_same_game,
+)
 from plyworks_engine.errors import InputError
 
 
@@ -14,7 +22,7 @@ def read_exported(path: FilePath, index: int | None, roster: str | None) -> Game
         if not holds_records(lines):
             raise InputError("it holds no games: export them with `plyworks games ID --out FILE`")
         records: dict[int, Record] = {}
-        for place, record in enumerate(read_records(lines)):
+        for place, record in enumerate(read_records(lines, is_chess_pgn(lines))):
             number = place if record.about.number is None else record.about.number
             records.setdefault(number, record)
         if index is None and len(records) == 1:
@@ -26,7 +34,7 @@ def read_exported(path: FilePath, index: int | None, roster: str | None) -> Game
         try:
             return _document(records[index], index, roster)
         except InputError as error:
-            raise error.at(line=records[index].line) from None
+            raise error.at(line=error.line or records[index].line) from None
     except InputError as error:
         raise error.at(file=str(path)) from None
 
@@ -37,6 +45,8 @@ def _document(record: Record, index: int, roster: str | None) -> GameDocument:
     about, roster = record.about, roster or record.about.roster
     game = Where(record.game, record.rules, roster).open_game()
     require_same_game(record, game)
+    if record.standard:
+        play_standard(record, game, Player(game))  # Its errors name the move's own line.
     start = game.parse_position(record.start) if record.start else game.start()
     players = [*about.players, *(f"Seat {it + 1}" for it in range(len(about.players), start.seats))]
     if any(not 1 <= it["seat"] <= start.seats for it in (*about.forfeits, *about.faults)):

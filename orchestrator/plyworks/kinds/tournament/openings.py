@@ -7,7 +7,7 @@ from typing import NamedTuple
 from plyworks.inputs.lists import Listed, ListReader, count_entries
 from plyworks.inputs.where import Line, Where
 from plyworks.kinds.tournament.specification import MAX_OPENINGS, GamesSpecification
-from plyworks.records.reading import holds_records, read_records, recorded_openings
+from plyworks.records.reading import count_records, holds_records, recorded_openings
 from plyworks_engine.api.capabilities import ThreeSeats
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
@@ -31,7 +31,7 @@ class Starts(NamedTuple):
     def different(self) -> int:
         """How many different positions the games can begin from."""
         weights = {
-            line.positions[-1].text: 3
+            line.positions[-1].repetition_key: 3
             if not line.moves and ThreeSeats.of(line.positions[0]).rotated(1)
             else 1
             for line in self.lines
@@ -97,7 +97,7 @@ def _listed(
     lines = []
     with placed("openings"):
         if holds_records(given):
-            if (count := sum(1 for _ in read_records(given))) > MAX_OPENINGS:
+            if (count := count_records(game, given)) > MAX_OPENINGS:
                 raise InputError(f"there are {count:,} games; the limit is {MAX_OPENINGS:,}")
             entries = recorded_openings(game, given, notes)
         else:
@@ -105,8 +105,10 @@ def _listed(
                 raise InputError(f"there are {count:,} openings; the limit is {MAX_OPENINGS:,}")
             entries = ListReader(game, notes, start).read(given)
         for number, line in entries:
-            with placed(line=number):
+            try:
                 seats = _playable(line, seats).positions[0].seats
+            except InputError as error:
+                raise error.at(line=number) from None
             lines.append(Line(line.moves, [line.positions[0], line.positions[-1]]))
         if not lines:
             raise InputError("there is no position or move list on any line of the openings")
