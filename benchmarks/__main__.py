@@ -40,6 +40,7 @@ def main() -> None:
         ("exact", "a tuned C++ solver for exact distances"),
         ("proof", "a tuned C++ proof-number solver"),
         ("c4", "Christophe Steininger's solver of four in a row"),
+        ("fastchess", "the tournament runner for chess engines"),
         ("rival-engine", "the `plyworks` command of another version, to compare with"),
     ]:
         parser.add_argument(f"--{name}", type=Path, metavar="PROGRAM", help=text)

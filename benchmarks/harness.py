@@ -20,6 +20,7 @@ class Options:
     exact: Path | None = None
     proof: Path | None = None
     c4: Path | None = None
+    fastchess: Path | None = None
     rival_engine: Path | None = None
 
     def size(self, full: int, quick: int) -> int:

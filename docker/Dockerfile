@@ -7,11 +7,15 @@ RUN pip install --no-cache-dir uv==0.13.15
 ENV UV_PROJECT_ENVIRONMENT=/opt/plyworks UV_PYTHON_DOWNLOADS=never UV_NO_CACHE=1
 WORKDIR /source
 COPY pyproject.toml uv.lock README.md ./
-RUN uv sync --frozen --no-dev --no-install-project
+# The optional games, as in "--extra chess --extra openspiel".
+ARG EXTRAS=""
+# hadolint ignore=SC2086
+RUN uv sync --frozen --no-dev --no-install-project ${EXTRAS}
 COPY engine engine
 COPY workers workers
 COPY orchestrator orchestrator
-RUN uv sync --frozen --no-dev --no-editable
+# hadolint ignore=SC2086
+RUN uv sync --frozen --no-dev --no-editable ${EXTRAS}
 
 # The kernels are compiled for a named processor, so that they run wherever the image does.
 FROM ${PYTHON} AS for-amd64

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.clusters import eventually
-from tests.support.plugins import FOUR_IN_A_ROW, MAZE, install
+from tests.support.plugins import FOUR_IN_A_ROW, MAZE, install, without_extras
 from tests.support.workloads import Batch
 
 pytestmark = pytest.mark.extended
@@ -28,6 +28,16 @@ def test_a_job_waits_for_its_game_and_holds_up_no_other(deployment, backend, tmp
     deployment.start_workers(backend, **ours)
     eventually(lambda: job.status()["state"] == "done", 240)
     assert job.status()["note"] is None
+
+
+def test_a_chess_job_waits_for_a_worker_with_the_extra(deployment, tmp_path):
+    deployment.start_redis()
+    deployment.start_orchestrator("celery")
+    deployment.await_workers(deployment.start_workers("celery", **without_extras(tmp_path / "x")))
+    job = deployment.client.analyse("chess", depth=1)
+    assert "install the extra plyworks[chess]" in eventually(lambda: job.status()["note"])
+    deployment.start_workers("celery")
+    assert job.result(240)["positions"][0]["depth"] == 1
 
 
 def test_a_job_waits_until_the_orchestrator_and_a_worker_get_its_game(deployment, tmp_path):

@@ -10,6 +10,8 @@ from plyworks_workers.players.clocks import (
     PRESETS,
     TimeControl,
     parse_clock,
+    parse_players_clock,
+    standard_clock,
     thinking_time,
 )
 
@@ -84,3 +86,27 @@ def test_a_clock_reads_back_as_it_is_written(base, increment):
 @given(st.floats(0.002, MAX_SECONDS), st.floats(0, MAX_SECONDS))
 def test_a_move_never_takes_more_than_half_of_the_clock(remaining, increment):
     assert 0 < thinking_time(remaining, increment) <= remaining / 2
+
+
+@pytest.mark.parametrize(
+    ("text", "standard"),
+    [
+        ("10+0.1", "10s+0.1s"),
+        ("180+2", "180s+2s"),
+        ("60", "60s"),
+        ("1:30", "90s"),
+        ("1:30+1", "90s+1s"),
+        ("3m+2", "180s+2s"),
+        ("40/60+0.5", "40/60s+0.5s"),
+        ("40/2:00", "40/120s"),
+    ],
+)
+def test_in_chess_a_clock_is_seconds_and_its_standard_form_reads_alike_everywhere(text, standard):
+    assert standard_clock(text, in_seconds=True) == standard
+    assert parse_players_clock(standard) == parse_players_clock(text, in_seconds=True)
+
+
+@pytest.mark.parametrize("text", ["3|2", "3:2"])
+def test_in_chess_the_notation_of_playing_sites_is_ambiguous(text):
+    with pytest.raises(InputError, match=r"ambiguous: write seconds .* 3m\+2s"):
+        parse_players_clock(text, in_seconds=True)

@@ -29,3 +29,12 @@ def forget_plugins():
     games.open_game.cache_clear()
     games._imported.clear()
     games._broken.clear()
+
+
+def without_extras(folder):
+    """Returns the variables with which a process cannot import the optional games' libraries."""
+    folder.mkdir()
+    (folder / "sitecustomize.py").write_text(
+        "import sys\nsys.modules.update(chess=None, pyspiel=None)"
+    )
+    return {"PYTHONPATH": str(folder)}

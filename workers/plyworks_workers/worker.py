@@ -15,7 +15,7 @@ import redis
 from plyworks_engine.api.game import Variant
 from plyworks_engine.compiler.code_cache import prune
 from plyworks_engine.compiler.loading import watched_by
-from plyworks_engine.games import fault_of, is_built_in, is_outdated, loaded_code
+from plyworks_engine.games import fault_of, is_everywhere, is_outdated, loaded_code
 from plyworks_engine.games.installation import Installation
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
@@ -75,7 +75,7 @@ class Worker:
 
     @property
     def game_versions(self) -> list[GameVersion]:
-        return [GameVersion(it, loaded_code(it)) for it in self._games if not is_built_in(it)]
+        return [GameVersion(it, loaded_code(it)) for it in self._games if not is_everywhere(it)]
 
     def join(self) -> None:
         """Shows up in the cluster. Call it from the main thread."""
@@ -92,7 +92,7 @@ class Worker:
                 _log.warning("%s", fault)
                 broken[name] = fault
                 continue
-            if is_built_in(name):  # No plug-in is loaded before a job wants it.
+            if is_everywhere(name):  # No plug-in is loaded before a job wants it.
                 self._context.prepare(name)
             games[name] = plugin.version
         self._games, self._broken_games = games, broken

@@ -26,6 +26,9 @@ _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 # from their stored values at every release.
 _REVISION_OF_OUR_RULES = "1"
 
+# Our optional games, each with its library's module and name. An extra has its game's name.
+_LIBRARIES = {"chess": ("chess", "python-chess"), "openspiel": ("pyspiel", "OpenSpiel")}
+
 _imported: dict[str, PluginCode] = {}  # Python cannot import a package anew.
 _broken: set[str] = set()
 
@@ -43,20 +46,35 @@ class Plugin(NamedTuple):
 
 
 def installed() -> dict[str, Plugin]:
-    """By name, ours first. It imports no game, and looks afresh each time."""
-    from importlib.metadata import entry_points
+    """By name, our usual ones first. It imports no game, and looks afresh each time."""
+    from importlib.metadata import EntryPoint, entry_points
 
-    points = sorted(entry_points(group=GROUP), key=lambda it: (not _is_ours(it.value), it.name))
+    def rank(point: EntryPoint) -> tuple[int, str]:
+        """A plug-in may take the name of an optional game, but not of another of ours."""
+        return 1 if not _is_ours(point.value) else 2 * (point.name in _LIBRARIES), point.name
+
     plugins: dict[str, Plugin] = {}
-    for point in points:
-        if point.dist is not None:
+    for point in sorted(entry_points(group=GROUP), key=rank):
+        if point.dist is not None and not (_is_ours(point.value) and _lacks_library(point.name)):
             plugins.setdefault(point.name, Plugin(point.value, point.dist.name, point.dist.version))
     return plugins
 
 
 def loaded_code(name: str) -> str:
     """A hash of the game's code as this process imported it."""
-    return _REVISION_OF_OUR_RULES if is_built_in(name) else plugin_code(name).hash
+    if not is_built_in(name):
+        return plugin_code(name).hash
+    return _REVISION_OF_OUR_RULES + _library_release(name)
+
+
+@cache
+def _library_release(name: str) -> str:
+    """The rules of chess are settled, but a release of OpenSpiel may change a game's."""
+    if name != "openspiel":
+        return ""
+    from importlib.metadata import version
+
+    return f"-{version('open-spiel')}"
 
 
 def plugin_code(name: str) -> PluginCode:
@@ -71,12 +89,37 @@ def is_outdated(name: str) -> bool:
 
 @lru_cache(maxsize=64)
 def is_built_in(name: str) -> bool:
+    if name in _LIBRARIES:
+        plugin = installed().get(name)
+        return plugin is None or _is_ours(plugin.target)
     return bool(_NAME.fullmatch(name)) and (_FOLDER / name / "game.py").is_file()
+
+
+def is_everywhere(name: str) -> bool:
+    """Whether every installation of Plyworks has the game, so that any worker can play it."""
+    return name not in _LIBRARIES and is_built_in(name)
+
+
+def _lacks_library(name: str) -> bool:
+    return name in _LIBRARIES and find_spec(_LIBRARIES[name][0]) is None
+
+
+def how_to_install(name: str) -> str | None:
+    """For one of our optional games."""
+    if name not in _LIBRARIES or not is_built_in(name):
+        return None
+    return (
+        f"install the extra plyworks[{name}], with `uv tool install '.[{name}]'` or "
+        f"`pip install '.[{name}]'` in Plyworks's folder"
+    )
 
 
 @cache
 def game_class(name: str) -> type[Game]:
     if is_built_in(name):  # Their entry points say the same, but take 30 ms to read.
+        if _lacks_library(name):
+            message = f"the game {name!r} needs {_LIBRARIES[name][1]}: {how_to_install(name)}"
+            raise InputError(message, code="missing_extra", extra=name).at("game")
         ours: type[Game] = resolve_name(f"{__name__}.{name}.game:GAME")
         return ours
     plugins = installed()

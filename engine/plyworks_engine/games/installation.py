@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from plyworks_engine.games import has_met_a_broken_game, installed, is_built_in, is_outdated
+from plyworks_engine.games import has_met_a_broken_game, installed, is_everywhere, is_outdated
 
 _LOOK_SECONDS = 3.0
 
@@ -27,7 +27,7 @@ class Installation:
 
     def _has_changed(self) -> bool:
         changed = {name for name, _ in installed().items() ^ self.plugins.items()}
-        if not all(map(is_built_in, changed)) or any(map(is_outdated, self.plugins)):
+        if not all(map(is_everywhere, changed)) or any(map(is_outdated, self.plugins)):
             return True
         # Any new package may be the one that a broken game lacks.
         return has_met_a_broken_game() and _packages() != self._packages

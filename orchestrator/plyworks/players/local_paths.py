@@ -23,19 +23,24 @@ def resolve_player_paths(entry: Any, folder: FilePath) -> Any:
 
     Mistakes are left for the specification to report.
     """
+    entry = {"python": entry} if callable(entry) else entry
     if not isinstance(entry, Mapping):
         return entry
     entry, folder = dict(entry), Path(folder).absolute()
+    if callable(entry.get("python")):
+        from plyworks.players.callables import with_its_pickle
+
+        return with_its_pickle(entry)
     if isinstance(entry.get("command"), list | tuple):
         entry["command"] = [_text(word) for word in entry["command"]]
     if entry.keys() & {"source", "git", "rev"}:
         from plyworks.players.sources import with_its_files
 
         entry = with_its_files(entry, folder)
-    elif "command" in entry and "source_data" not in entry:
+    elif entry.keys() & {"command", "python"} and "source_data" not in entry:
         if isinstance(cwd := _text(entry.get("cwd", ".")), str):
             entry["cwd"] = str(folder / expanded(cwd))
-            require_one_reading("command", entry["command"], files_in(Path(entry["cwd"])))
+            require_one_reading("command", entry.get("command"), files_in(Path(entry["cwd"])))
         if isinstance(own := entry.get("env", {}), Mapping):
             entry["env"] = shell_environment() | dict(own)
     for key, filled in (("book", "book_data"), ("weights", "weights")):

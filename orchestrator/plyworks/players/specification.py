@@ -23,8 +23,9 @@ from plyworks_engine.errors import InputError, placed
 from plyworks_engine.values.scores import PROVED
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
-from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock
+from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock, standard_clock
 from plyworks_workers.players.outside.permission import as_texts
+from plyworks_workers.players.outside.python_command import python_command, python_target
 from plyworks_workers.players.pi2c.subscription_server import LONGEST_OWN_NAME
 from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games
 from plyworks_workers.players.settings import RUNNER_PORT, Address, Kind, Player
@@ -42,9 +43,12 @@ _NATURES = {
     "engine": "our engine",
     "random": "the random mover",
     "ugi": "a UGI bot",
+    "uci": "a UCI engine",
+    "python": "a Python player",
     "pi2c": "a PI2C bot",
     "named": "a bot that the workers name",
 }
+_TAKES_KEYS_OF = {"uci": "ugi", "python": "ugi"}
 _NAMING_KEYS = {"name", "type", "protocol", "random"}
 
 
@@ -107,27 +111,26 @@ def _refuse_clock_as_time(time: Any) -> Any:
 # Protocols count in milliseconds, and a wait for a bot must fit the system's timers.
 _Wait = Annotated[float, Field(ge=0.001, le=MAX_SECONDS)]
 MoveSeconds = Annotated[_Wait, BeforeValidator(_refuse_clock_as_time)]
-Clock = Annotated[
-    str, Field(max_length=100), AfterValidator(lambda it: str(parse_players_clock(it)))
-]
+Clock = Annotated[str, Field(max_length=100)]  # How it reads depends on the game.
 ReturnSeconds = Annotated[float, Field(ge=0, le=MAX_SECONDS)]
 RandomPlies = Annotated[int, Field(ge=0, le=1000)]
 Variety = Annotated[int, Field(ge=0, le=PROVED)]
 _Limit = Annotated[int, Field(ge=1, le=10**7)]
 _Name = Annotated[str, Field(min_length=1, max_length=60)]
-_Protocol = Literal["engine", "random", "ugi", "pi2c"]
+_Protocol = Literal["engine", "random", "ugi", "uci", "pi2c"]
 _Word = Annotated[str, Field(max_length=32_000), _without("\0", "a null character")]
 _Line = Annotated[str, Field(max_length=4_000), _without("\0\r\n", "more than one line")]
 _Variable = Annotated[str, Field(min_length=1, max_length=200), _without("=\0", "a = in its name")]
 
 
 class PlayerSpecification(Specification):
-    """One player. It is our engine, unless it has `random`, `command`, `address` or `bot`."""
+    """One player. It is our engine, unless it has `random`, or a key that names a bot."""
 
     name: _Name = option("The player's name in the results.", ...)
     type: _Protocol | None = option("Another name for the key protocol.")
     protocol: _Protocol | None = option(
-        "The kind of player, or the protocol that a bot speaks.", usual="ugi for a command"
+        "The kind of player, or the protocol that a bot speaks.",
+        usual="ugi for a command, or uci in chess",
     )
     random: bool = option("The player moves at random.", False)
 
@@ -141,7 +144,7 @@ class PlayerSpecification(Specification):
         "Nodes to search for each move.", suggested=10_000, players="engine random ugi named"
     )
     time: MoveSeconds | None = option(
-        "Seconds for each move. With no limit, a UGI bot gets 1 s and a PI2C bot 3 s.",
+        "Seconds for each move. With no limit, a PI2C bot gets 3 s and any other bot 1 s.",
         suggested=0.1,
     )
     clock: Clock | None = option("A clock, such as 3+2 or 40/60, instead of a time for each move.")
@@ -171,6 +174,11 @@ class PlayerSpecification(Specification):
     bot: _Name | None = option("A name from the workers' own list of bots.", players="named")
     command: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
         "The program and arguments that start the bot.", local=True, players="ugi pi2c"
+    )
+    python: Annotated[str, Field(max_length=500), AfterValidator(python_target)] | None = option(
+        "A Python function or class that chooses the moves, as module:name.",
+        local=True,
+        players="ugi",
     )
     cwd: _Word | None = option(
         "The command's folder.", usual="the file's folder", local=True, players="ugi pi2c"
@@ -311,17 +319,23 @@ class PlayerSpecification(Specification):
         of_a_build = (self.build, self.build_timeout, self.build_network, self.commit, self.origin)
         if self.source_data is None and any(of_a_build):
             raise InputError(f"{self.name!r}: build needs a source or git to build").at("build")
-        if self.source_data is not None and not self.command:
+        if self.source_data is not None and not (self.command or self.python):
             raise ValueError(f"{self.name!r} has a source, and needs the command that starts it")
+        if self.python and said:
+            raise InputError(f"{self.name!r} is a Python player: leave out its protocol").at(
+                "python"
+            )
         nature = "named" if self.kind == "bot" and self.bot is not None else self._speaks
-        strangers = {key for key, it in self.having("players").items() if nature not in it.split()}
+        trait = _TAKES_KEYS_OF.get(nature, nature)
+        strangers = {key for key, it in self.having("players").items() if trait not in it.split()}
+        strangers |= {"command", "depth", "nodes"} if nature == "python" else {"python"}
         who = f"{self.name!r} is {_NATURES[nature]}"
         if stray := next((key for key in self._given() if key in strangers), None):
             left_out = {*strangers, *_NAMING_KEYS, *FILLED_IN_BY_US}
             own = ", ".join(key for key in type(self).model_fields if key not in left_out)
             stray = stray.removesuffix("_data")
             raise InputError(f"{who}, which takes no {stray!r}: its keys are {own}").at(stray)
-        if self.kind == "bot" and not (self.command or self.address or self.bot):
+        if self.kind == "bot" and not (self.command or self.python or self.address or self.bot):
             needed = "a command or an address" if self._speaks == "pi2c" else "a command"
             raise ValueError(f"{who}, and needs {needed}")
         if self.command and not self.command[0].strip():
@@ -332,7 +346,17 @@ class PlayerSpecification(Specification):
 
     @property
     def kind(self) -> Kind:
-        return "bot" if self._speaks in ("ugi", "pi2c", "named") else cast(Kind, self._speaks)
+        return cast(Kind, self._speaks) if self._speaks in ("engine", "random") else "bot"
+
+    def for_game(self, game: Game) -> Self:
+        """The same player, with the protocol and the clock as this game understands them."""
+        settled: dict[str, str] = {}
+        if self.command and self._speaks == "ugi" and not (self.type or self.protocol):
+            settled["protocol"] = game.protocol
+        if self.clock is not None:
+            with self._blamed("clock"):
+                settled["clock"] = standard_clock(self.clock, game.clocks_in_seconds)
+        return self.model_copy(update=settled)
 
     def describe(self) -> dict[str, Any]:
         """Describes the player for results.
@@ -348,6 +372,11 @@ class PlayerSpecification(Specification):
         self, game: Game, match: bool = False, seats: int | None = None
     ) -> tuple[Player, dict[str, bytes]]:
         """Returns the `Player` that tasks hold, and the entries to add to the job's input."""
+        return self.for_game(game)._to_player(game, match, seats)
+
+    def _to_player(
+        self, game: Game, match: bool, seats: int | None
+    ) -> tuple[Player, dict[str, bytes]]:
         if self.kind == "random":
             return {"name": self.name, "kind": "random"}, {}
         plain = {key: value for key, value in self._given().items() if key not in _NAMING_KEYS}
@@ -362,7 +391,11 @@ class PlayerSpecification(Specification):
             raise InputError(
                 f"player {self.name!r} speaks PI2C, which has only single rounds of {pi2c_games()}"
             ).at("name")
-        if self._speaks in ("ugi", "pi2c"):
+        if self.python:
+            plain |= {"protocol": "ugi", "command": python_command(self.python)}
+        elif self._speaks == "named" and game.protocol != "ugi":
+            plain["protocol"] = game.protocol  # Unless the workers' list says otherwise.
+        elif self._speaks in ("ugi", "uci", "pi2c"):
             plain["protocol"] = self._speaks
         if "clock" in plain:
             control, moves = parse_players_clock(plain["clock"])
@@ -413,4 +446,6 @@ class PlayerSpecification(Specification):
             return said
         if self.bot is not None:
             return "named"
+        if self.python:
+            return "python"
         return "pi2c" if self.address else "ugi" if self.command else "engine"

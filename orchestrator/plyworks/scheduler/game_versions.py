@@ -1,4 +1,4 @@
-"""Which workers can run a job of a plug-in's game, and what to install if none can."""
+"""Which workers can run a plug-in's game or an optional one, and what to install if none can."""
 
 import socket
 from collections.abc import Sequence
@@ -8,7 +8,14 @@ from plyworks.jobs.planner import JobFailure
 from plyworks.jobs.submission import change_since
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import JobRecord, JobStore
-from plyworks_engine.games import fault_of, installed, is_built_in, is_outdated, loaded_code
+from plyworks_engine.games import (
+    fault_of,
+    how_to_install,
+    installed,
+    is_everywhere,
+    is_outdated,
+    loaded_code,
+)
 from plyworks_workers.queue.members import GameVersion, Member
 
 
@@ -29,14 +36,14 @@ def required_version(store: JobStore, job: JobRecord) -> GameVersion | None:
     game = settings.get("variant", [None])[0]
     if game is None:
         return None
-    if not is_built_in(game):
+    if not is_everywhere(game):
         _require_plugin(game)
     if change := change_since(settings):
         raise JobFailure(
             f"it was submitted with {change}. Submit it again, or put that version on the "
             f"orchestrator's host, {socket.gethostname()}, and resume it"
         )
-    return None if is_built_in(game) else GameVersion(game, loaded_code(game))
+    return None if is_everywhere(game) else GameVersion(game, loaded_code(game))
 
 
 def _require_plugin(game: str) -> None:
@@ -45,7 +52,8 @@ def _require_plugin(game: str) -> None:
     plugin = installed().get(game)
     if plugin and not (fault := fault_of(game)):
         return
-    remedy = f"{fault}. Repair it" if plugin else "install the package that has it"
+    missing = how_to_install(game) or "install the package that has it"
+    remedy = f"{fault}. Repair it" if plugin else missing
     raise GameMissing(
         f"the job waits, since the orchestrator on {socket.gethostname()} lacks the game "
         f"{game!r}: {remedy} there"
@@ -67,7 +75,8 @@ def what_to_install(game_version: GameVersion, members: Sequence[Member]) -> str
     found = {
         f"on {it.host}, {instead(it)}" for it in members if game in {*it.games, *it.broken_games}
     }
+    remedy = how_to_install(game) or f"install {package}=={version}"
     return (
-        f"no worker has version {version} of the game {game!r}, so the job waits: install "
-        f"{package}=={version} on a worker's host" + "".join(f"; {it}" for it in sorted(found)[:3])
+        f"no worker has version {version} of the game {game!r}, so the job waits: {remedy} "
+        "on a worker's host" + "".join(f"; {it}" for it in sorted(found)[:3])
     )

@@ -27,6 +27,7 @@ _SHIPPED_KEYS = (
     "build",
     "build_network",
     "command",
+    "python",
     "cwd",
     "env",
     "options",

@@ -19,6 +19,7 @@ _UNITS = {
     "ms": 0.001,
 }
 _HOW = "write minutes and then the increment in seconds, as in 3+2, or give units, as in 10s+0.1s"
+_HOW_IN_SECONDS = "write seconds and then the increment, as in 10+0.1, or give units, as in 3m+2s"
 
 
 class TimeControl(NamedTuple):
@@ -43,15 +44,23 @@ PRESETS = {
 }
 
 
-def parse_clock(text: str) -> TimeControl:
-    """Without units the base is in minutes and the increment in seconds: `3+2`, `3:2`, `1,5:0`."""
+def parse_clock(text: str, in_seconds: bool = False) -> TimeControl:
+    """Without units the base is in minutes and the increment in seconds: `3+2`, `3:2`, `1,5:0`.
+
+    With `in_seconds` it reads as chess testing tools do, where `10+0.1` and `1:30` are seconds.
+    """
     typed = " ".join(text.lower().split()) if len(text) <= 100 else ""
-    if start := _MINUTES_AND_SECONDS.match(typed):
+    if start := _MINUTES_AND_SECONDS.match(typed + "+" * in_seconds):
         typed = f"{60 * int(start[1]) + int(start[2])}s{typed[start.end() :]}"
     found = _CLOCK.fullmatch(typed)
     if found is None or not {found[2], found[5] or ""} <= {"", *_UNITS}:
-        raise InputError(f"cannot read the clock {excerpt(text, 40)}: {_HOW}")
+        how = _HOW_IN_SECONDS if in_seconds else _HOW
+        raise InputError(f"cannot read the clock {excerpt(text, 40)}: {how}")
     base, base_unit, separator, increment, increment_unit = found.groups("")
+    if in_seconds and not base_unit:
+        if separator in (":", "|"):  # Chess sites write so, and mean minutes.
+            raise InputError(f"the clock {excerpt(text, 40)} is ambiguous: {_HOW_IN_SECONDS}")
+        base_unit = "s"
     if doubt := _doubt(base, base_unit, separator, increment, increment_unit):
         raise InputError(f"the clock {excerpt(text, 40)} is ambiguous: {doubt}")
     control = TimeControl(
@@ -71,17 +80,27 @@ class PlayersClock(NamedTuple):
     moves: int  # The base is added again after each so many moves, or never with 0.
 
     def __str__(self) -> str:
-        if not self.moves:
-            return str(self.control)
+        return self.in_seconds if self.moves else str(self.control)
+
+    @property
+    def in_seconds(self) -> str:
+        """With units, so that it reads the same in every game."""
+        period = f"{self.moves}/" if self.moves else ""
         increment = f"+{_number(self.control.increment)}s" if self.control.increment else ""
-        return f"{self.moves}/{_number(self.control.base)}s{increment}"
+        return f"{period}{_number(self.control.base)}s{increment}"
 
 
-def parse_players_clock(text: str) -> PlayersClock:
+def standard_clock(text: str, in_seconds: bool) -> str:
+    """A typed clock as results show it. `in_seconds` is the game's `clocks_in_seconds`."""
+    clock = parse_players_clock(text, in_seconds)
+    return clock.in_seconds if in_seconds else str(clock)
+
+
+def parse_players_clock(text: str, in_seconds: bool = False) -> PlayersClock:
     """Parses a clock that may also be `40/60`: 40 moves in 60 seconds, as in PGN."""
     found = _PERIOD.fullmatch(text.strip()) if len(text) <= 100 else None
     if found is None:
-        return PlayersClock(parse_clock(text), 0)
+        return PlayersClock(parse_clock(text, in_seconds), 0)
     moves, base, increment = found.groups("+0")
     unit = "s" if base[-1:].isdigit() and ":" not in base else ""
     try:

@@ -17,7 +17,7 @@ def require_no_clash(
     """Starts each bot once, alone, to learn its port, and refuses bots whose ports clash."""
     bots: dict[int, Pi2cBot] = {}
     for number, player in enumerate(players):
-        if is_outside(player) and player.get("protocol") != "ugi":
+        if is_outside(player) and player.get("protocol") not in ("ugi", "uci"):
             bot = manager.admit(player)
             if isinstance(bot, Pi2cBot) and bot.lock_name:
                 bots[number] = bot

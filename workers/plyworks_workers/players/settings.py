@@ -60,6 +60,7 @@ class Player(TypedDict, total=False):
     bot: str  # A name in the worker's own list of bots.
     protocol: Protocol
     command: list[str]
+    python: str  # The module:name that the command runs.
     cwd: str
     env: dict[str, str]
     address: str

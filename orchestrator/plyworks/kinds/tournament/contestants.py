@@ -27,7 +27,7 @@ def enter(
 ) -> tuple[Player, dict[str, Any], dict[str, bytes]]:
     """Returns a player's settings for the workers, its description, and its input files."""
     limits = {key: options[key] for key in ("depth", "nodes", "time", "clock") if key in options}
-    checked = entrant.player(limits)
+    checked = entrant.player(limits).for_game(game)
     player, inputs = checked.to_player(game, "match" in options, seats)
     if options.get("on_failure") == "forfeit" and player["kind"] == "bot":
         player["forfeits_if_absent"] = True

@@ -30,10 +30,16 @@ from plyworks.players.specification import (
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import fault_of, game_class, titles
 from plyworks_engine.values.scores import PROVED
+from plyworks_workers.players.clocks import standard_clock
 from plyworks_workers.players.settings import LOOPBACK, RUNNER_PORT
 
 _Count = Annotated[int, Field(ge=1, le=100_000)]
-_NEEDS = {"win_moves": "win_score", "draw_moves": "draw_score", "draw_after": "draw_score"}
+_NEEDS = {
+    "win_moves": "win_score",
+    "resign_moves": "resign_score",
+    "draw_moves": "draw_score",
+    "draw_after": "draw_score",
+}
 
 Format = Literal["round-robin", "gauntlet", "swiss", "knockout", "sprt"]
 NAMED_OPENINGS = ("random-setups", "start")
@@ -54,12 +60,16 @@ class AdjudicationSpecification(Specification):
         "A seat wins once it scores at least this, and all others at most its negative."
     )
     win_moves: _Count = option("The moves in a row, by each seat, that must meet win_score.", 3)
+    resign_score: Annotated[int, Field(ge=1, le=PROVED)] | None = option(
+        "One of two seats loses once its own score is at most the negative of this."
+    )
+    resign_moves: _Count = option("The moves in a row that must meet resign_score.", 3)
     draw_score: Annotated[int, Field(ge=0, le=PROVED)] | None = option(
         "The game is drawn once every seat's score is within this of 0."
     )
     draw_moves: _Count = option("The moves in a row, by each seat, that must meet draw_score.", 8)
     draw_after: Annotated[int, Field(ge=0, le=100_000)] = option(
-        "The first ply at which draw_score applies.", 40
+        "The first ply at which draw_score applies: after the opening, or in chess from move 1.", 40
     )
     max_plies: _Count | None = option("The game is drawn this many plies after the opening.")
     proof_nodes: Nodes | None = option(
@@ -71,8 +81,10 @@ class AdjudicationSpecification(Specification):
         for key in self.model_dump(exclude_defaults=True):
             if key in _NEEDS and not self.gives(_NEEDS[key]):
                 raise InputError(f"{key} needs a {_NEEDS[key]}").at(key)
-        if not any(map(self.gives, ("win_score", "draw_score", "max_plies", "proof_nodes"))):
-            raise ValueError("give a win_score, a draw_score, max_plies or proof_nodes")
+        if not any(map(self.gives, (*_NEEDS.values(), "max_plies", "proof_nodes"))):
+            raise ValueError(
+                "give a win_score, a resign_score, a draw_score, max_plies or proof_nodes"
+            )
         return self
 
 
@@ -113,6 +125,8 @@ class GamesSpecification(GameSpecification):
     def terms(self) -> dict[str, Any]:
         """Its part of the workers' `Setup`."""
         given = self.model_dump(include={"adjudication", "log", "scale_clocks"})
+        if (rules := given.get("adjudication")) and not rules["resign_score"]:
+            del rules["resign_score"], rules["resign_moves"]  # Unused rules do not change a job.
         return {name: it for name, it in given.items() if it}
 
     @model_validator(mode="after")
@@ -137,6 +151,14 @@ class GamesSpecification(GameSpecification):
         return (
             choose(given, NAMED_OPENINGS) if isinstance(given, str) and "\n" not in given else given
         )
+
+    @field_validator("clock", check_fields=False)
+    @classmethod
+    def _check_clock(cls, given: str | None, checked: ValidationInfo) -> str | None:
+        name = checked.data.get("game", "").strip().lower()
+        if given is None or fault_of(name):
+            return given
+        return standard_clock(given, game_class(name).clocks_in_seconds)
 
     @field_validator("match", mode="before")
     @classmethod
@@ -206,7 +228,7 @@ class Entrant(PlayerSpecification):
         """`defaults` are the limits for a player that has none of its own and can use them."""
         if self.depth or self.nodes or self.time or self.clock or self.kind == "random":
             defaults = {}
-        elif self.describe()["type"] == "pi2c":
+        elif self.describe()["type"] in ("pi2c", "python"):
             defaults = {key: it for key, it in defaults.items() if key in ("time", "clock")}
         return PlayerSpecification.check({**defaults, **self._given()})
 
@@ -258,7 +280,7 @@ class TournamentSpecification(GamesSpecification):
     sprt: SprtSpecification | None = option("A table of the test's bounds and risks.")
     players: Annotated[list[Entrant], Field(max_length=MAX_CONTESTANTS)] = option(
         "A table for each player. A player with no limits of its own takes the tournament's, "
-        "though a PI2C bot takes only the time or clock.",
+        "though a PI2C bot or a Python player takes only the time or clock.",
         [],
     )
 

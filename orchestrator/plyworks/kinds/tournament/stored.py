@@ -19,7 +19,7 @@ from plyworks_workers.tournaments.schedule import Schedule, seated
 from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, sixths, unpack_run
 
 _LIMITS = {"clock": "{}", "time": "{:g}s a move", "depth": "depth {}", "nodes": "{} nodes"}
-_USUAL_LIMITS = {"ugi": "1s a move", "pi2c": "3s a move"}
+_USUAL_LIMITS = dict.fromkeys(("ugi", "uci", "python"), "1s a move") | {"pi2c": "3s a move"}
 
 
 class Pairs(NamedTuple):

@@ -11,6 +11,7 @@ from plyworks_workers.tournaments.stored import StoredGame, pack_run, sixths
 
 _MOST_VERSIONS = 20
 _MOST_NOTICES = 100
+_LONGEST_CAUSE = 300
 
 UNPLAYED = "-"
 
@@ -113,6 +114,8 @@ class Totals(TypedDict):
     forfeits: dict[str, dict[str, int]]  # By contestant, and then by reason.
     left_out: NotRequired[int]  # Games that were played by hosts which do not count.
     disputes: NotRequired[Disputes]
+    # By contestant: the earliest game in which it crashed, and its last line of standard error.
+    crashes: NotRequired[dict[str, list[Any]]]
 
 
 def no_totals(contestants: int) -> Totals:
@@ -143,6 +146,7 @@ class Tally:
             self._count(game)
             self._note_way(index, game)
             self._note_dispute(index, game)
+            self._note_crashes(index, game)
         self._sample_games(games)
         self.host_tally.add(games)
         self.totals["end"] = max(self.totals["end"], first + len(games))
@@ -173,6 +177,16 @@ class Tally:
         found["first"] = min(found["first"], place)
         for contestant in game.contestants:
             _raise_count(found["contestants"], str(contestant))
+
+    def _note_crashes(self, index: int, game: StoredGame) -> None:
+        for _, seat, reason, _, stderr in game.extras.get("forfeits", ()):
+            if reason == "crash" and stderr.strip():
+                crashes, who = (
+                    self.totals.setdefault("crashes", {}),
+                    str(game.contestants[seat - 1]),
+                )
+                crash = [index, stderr.strip().splitlines()[-1][:_LONGEST_CAUSE]]
+                crashes[who] = min(crashes.get(who, crash), crash)
 
     def _note_way(self, index: int, game: StoredGame) -> None:
         pair, seating = divmod(index, self._schedule.games_a_pair)

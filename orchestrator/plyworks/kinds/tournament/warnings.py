@@ -70,9 +70,11 @@ def forfeits(outputs: Outputs) -> Iterator[str]:
         if reasons := outputs.totals["forfeits"].get(str(number)):
             count = sum(reasons.values())
             causes = ", ".join(f"{reason} {times:,}" for reason, times in sorted(reasons.items()))
+            crash = outputs.totals.get("crashes", {}).get(str(number))
+            first = f"It crashed in game {crash[0]} with {crash[1]!r}. " if crash else ""
             yield (
-                f"{name} forfeited {count:,} game{'s' * (count > 1)} ({causes}). Each game's "
-                "record has the details and the end of its standard error."
+                f"{name} forfeited {count:,} game{'s' * (count > 1)} ({causes}). {first}Each "
+                "game's record has the details and the end of its standard error."
             )
 
 

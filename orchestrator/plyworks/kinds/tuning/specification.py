@@ -93,7 +93,9 @@ class TuneSpecification(GamesSpecification):
     scale_clocks: bool = _as_in_a_tournament("scale_clocks")
     adjudication: AdjudicationSpecification | None = _as_in_a_tournament("adjudication")
     log: bool = _as_in_a_tournament("log")
-    players: list[Entrant] = option("One table: our engine or a UGI bot.", [])
+    players: list[Entrant] = option(
+        "One table: our engine, a UGI or UCI bot, or a Python player.", []
+    )
     parameters: Annotated[list[ParameterSpecification], Field(max_length=MAX_PARAMETERS)] = option(
         "A table for each option to tune.", []
     )

@@ -18,14 +18,16 @@ from plyworks_workers.host.environment import (
     shipped_code_policy,
 )
 from plyworks_workers.players.errors import PlayerError, SettingError
+from plyworks_workers.players.outside.python_command import python_command, python_target
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.settings import Address, Player, folded
 
 _MAX_FILE_BYTES = 2**20
 _ALLOWING = f"start the cluster or the worker with {SHIPPED_CODE_VARIABLE}=allow"
 _FORMS = {
-    "protocol": (str, '"ugi" or "pi2c"'),
+    "protocol": (str, '"ugi", "uci" or "pi2c"'),
     "command": (list, 'a list of texts, such as ["python", "bot.py"]'),
+    "python": (str, 'a text, such as "my_bot:choose"'),
     "address": (str, 'a text, such as "127.0.0.1:8888"'),
     "cwd": (str, "a text"),
     "version": (str, 'a text, such as "1.2"'),
@@ -51,7 +53,9 @@ def permitted(player: Player, is_owners: bool) -> Player:
         listed = read_bots(path) if path else {}
     except InputError as error:
         raise PlayerError(f"bot {name!r} cannot be run: {error}") from None
-    for bot_name, entry in listed.items():
+    usual = {"protocol": "uci" if player.get("protocol") == "uci" else "ugi"}
+    for bot_name, written in listed.items():
+        entry = usual | written
         if player["bot"] == bot_name if "bot" in player else _is_same_program(player, entry):
             _require_tunable(player, entry, is_owners)
             return cast(Player, {k: v for k, v in player.items() if k not in _FORMS} | entry)
@@ -73,7 +77,7 @@ def _require_tunable(player: Player, entry: dict[str, Any], is_owners: bool) -> 
     free, fixed = (set(map(folded, entry.get(key, ()))) for key in ("tunable", "options"))
     for name in player.get("ranges", {}):
         is_free = is_owners or folded(name) in free
-        if entry["protocol"] != "ugi":
+        if entry["protocol"] == "pi2c":
             cause = "it speaks PI2C, which has no options"
         elif folded(name) in fixed:
             cause = "the worker's list of bots fixes that option"
@@ -165,13 +169,20 @@ def _entry(name: str, table: object, folder: Path) -> dict[str, Any]:
             raise ValueError(f"bot {name!r} has an unknown key {key!r}{hint}")
         if type(value) is not _FORMS[key][0] or not _is_sound(key, value):
             raise ValueError(f"bot {name!r}: {key} must be {_FORMS[key][1]}")
-    if not table.keys() & {"command", "address"}:
+    if not table.keys() & {"command", "python", "address"}:
         raise ValueError(f"bot {name!r} needs a command or an address")
-    entry = {"protocol": "pi2c" if "address" in table else "ugi"} | table
+    entry = dict(table)
+    if "python" in table:
+        if other := min(table.keys() & {"command", "address", "protocol"}, default=None):
+            raise ValueError(f"bot {name!r} is a Python player, so it takes no {other}")
+        target = python_target(table["python"])
+        entry |= {"python": target, "protocol": "ugi", "command": python_command(target)}
     if "address" in entry:
         entry["address"] = str(Address.parse(entry["address"]))
-    if entry["protocol"] == "ugi" and "address" in entry:
-        raise ValueError(f"bot {name!r} speaks UGI, so it takes a command and no address")
+        if (spoken := entry.setdefault("protocol", "pi2c")) != "pi2c":
+            raise ValueError(
+                f"bot {name!r} speaks {spoken.upper()}, so it takes a command and no address"
+            )
     path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     return entry | {
         "cwd": str(folder / table.get("cwd", ".")),
@@ -194,7 +205,7 @@ def _is_sound(key: str, value: Any) -> bool:
         return bool(0 < len(value) <= 100 and value.isprintable())
     if key == "runner_port":
         return bool(0 < value < 2**16)
-    return key != "protocol" or value in ("ugi", "pi2c")
+    return key != "protocol" or value in ("ugi", "uci", "pi2c")
 
 
 def _list_path() -> Path | None:
@@ -212,5 +223,6 @@ def _is_same_program(player: Player, entry: dict[str, Any]) -> bool:
 
     One tournament file then works both on a laptop and on a deployment that lists its bots.
     """
-    same = all(player.get(key) == entry.get(key) for key in ("protocol", "command", "address"))
+    keys = ("python",) if "python" in player else ("protocol", "command", "address")
+    same = all(player.get(key) == entry.get(key) for key in keys)
     return same and player.get("options", {}) == entry["options"]

@@ -12,6 +12,7 @@ from plyworks_workers.players.errors import Misconduct, SettingError
 from plyworks_workers.players.outside.environment import completed, inherited
 from plyworks_workers.players.outside.launching import raise_if_noexec
 from plyworks_workers.players.outside.process import BotProcess
+from plyworks_workers.players.outside.python_command import python_command
 from plyworks_workers.players.outside.sandbox import Sandbox
 from plyworks_workers.players.outside.waiting import Wait
 from plyworks_workers.players.record import Stream
@@ -43,6 +44,8 @@ def built(
     recipe = [socket.gethostname(), *map(player.get, _RECIPE)]
     path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
     player = player | {"env": {"PATH": path} | player.get("env", {})}
+    if "python" in player:  # This host's Python, in place of the submitter's.
+        player["command"] = python_command(player["python"])
     user = None
     if isinstance(context, TaskContext):
         user, read_input = user_name(context.store, job_id), input_reader(context.store, job_id)
