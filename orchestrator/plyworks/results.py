@@ -61,6 +61,9 @@ class Value(TypedDict):
     proved: Literal["win", "loss", "draw"] | None
     plies: Annotated[int | None, Means("The exact distance to the end, if it is known.")]
     score: Annotated[int | None, Means("From the side of the seat to move.")]
+    mate: NotRequired[
+        Annotated[int | None, Means("An outside engine's claim of a mate in so many moves.")]
+    ]
     points: NotRequired[int | None]  # These three come in a match.
     tower: NotRequired[str | None]
     points_pv: NotRequired[list[str] | None]
@@ -81,6 +84,7 @@ class PlayedMove(MoveValue):
     threw_win: bool
     undecided: bool
     lost_points: NotRequired[int | None]
+    lost_score: NotRequired[Annotated[int, Means("By an outside engine's scores.")]]
 
 
 class _ValuedPosition(Value):
@@ -147,6 +151,15 @@ class _Result(AboutTheGame, Totals):
     pass
 
 
+class AboutTheAnalyst(TypedDict):
+    """The outside engine that searched in place of ours."""
+
+    name: str
+    id: NotRequired[Annotated[str | None, Means("What it calls itself.")]]
+    version: NotRequired[str | None]
+    warnings: NotRequired[list[str]]
+
+
 class ThrownWin(TypedDict):
     line: int | None
     best_move: str | None
@@ -169,9 +182,11 @@ class AnalysisResult(_Result):
     skipped_positions: NotRequired[Annotated[int, Means("With `skip` or `limit`.")]]
     total_positions: NotRequired[Annotated[int, Means("With `skip` or `limit`.")]]
     notation: NotRequired[str]
+    analyst: NotRequired[AboutTheAnalyst]
 
 
 class Probe(_ValuedPosition, AboutTheGame):
+    analyst: NotRequired[AboutTheAnalyst]
     in_book: bool
     fingerprint: str | None
     depth: int | None
@@ -361,6 +376,7 @@ class BookResult(_Result):
     main_lines: list[dict[str, Any]]
     outdated: str | None
     base: dict[str, Any] | None
+    analyst: NotRequired[AboutTheAnalyst]
 
 
 class GameRecord(AboutTheGame):

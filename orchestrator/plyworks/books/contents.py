@@ -147,6 +147,13 @@ def _require_one_fingerprint(books: Sequence[Book]) -> None:
                 f"weights than those of the other books. {book.how_to_value_again()}"
             )
     for first, book in pairwise(with_estimates):
+        if book.fingerprint != first.fingerprint and (first.analyst or book.analyst):
+            makers = [f"{it.analyst or 'our own'}, {it.fingerprint}" for it in (first, book)]
+            raise InputError(
+                f"{first.name} and {book.name} were made by different engines, versions or options "
+                f"({'; '.join(makers)}), so their estimates cannot be compared. `plyworks book "
+                "extend BOOK --engine ENGINE` values a book again with that engine"
+            )
         if book.fingerprint != first.fingerprint:
             raise InputError(
                 f"{first.name} and {book.name} were made with different weights (fingerprints "

@@ -88,6 +88,7 @@ def summarise_file(book: Book) -> dict[str, Any]:
         "trained_weights": book.weights() is not None,
         "outdated": outdated,
         "engine": book.about.engine,
+        **({"analyst": {"name": book.analyst}} if book.analyst else {}),
         "positions": size,
         "proved_positions": 0 if outdated else proved,
         "complete": book.about.complete,

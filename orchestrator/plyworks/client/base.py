@@ -25,7 +25,12 @@ class BaseClient:
 
     def submit(self, specification: Mapping[str, Any]) -> Job:
         """Submits a job of any `kind`. Raises `InputError`, and queues nothing, if it is wrong."""
-        return Job(self._service, self._service.submit(plain(specification)))
+        fields = plain(specification)
+        if isinstance(fields, dict) and fields.get("engine") is not None:
+            from plyworks.submitting.analyst import resolve_engine
+
+            fields["engine"] = resolve_engine(fields["engine"], self._service)
+        return Job(self._service, self._service.submit(fields))
 
     def job(self, job_id: str) -> Job:
         """The job with this ID, or with "last" the one that you last submitted.

@@ -45,6 +45,7 @@ class Book(Lookup):
             [(self.format,)] = self.query("PRAGMA user_version")
             self.about = self._read_about()
             self.fingerprint = self.about.fingerprint
+            self.analyst = self.about.settings.get("analyst")
             self.game = self._open_game()
             if not any_rules:
                 self.require_same_rules()
@@ -105,7 +106,8 @@ class Book(Lookup):
     def how_to_value_again(self) -> str:
         path = shlex.quote(self.name) if os.path.isfile(self.name) else "BOOK"  # noqa: PTH113
         size = "" if self.about.type == "proof" else f" --positions {self.about.positions}"
-        return f"`plyworks book extend {path}{size}` values its positions again"
+        engine = " --engine ENGINE" if self.analyst else ""
+        return f"`plyworks book extend {path}{size}{engine}` values its positions again"
 
     @property
     def proofs_hold(self) -> bool:
@@ -200,6 +202,7 @@ class Book(Lookup):
             and about.type in get_args(BookType)
             and isinstance(about.positions, int)
             and isinstance(about.settings, dict)
+            and isinstance(about.settings.get("analyst", ""), str)
         ):
             raise self._damaged("its description is unreadable")
         return about

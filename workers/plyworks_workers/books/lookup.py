@@ -20,6 +20,7 @@ class _Found(NamedTuple):
 class Lookup(ABC):
     name: str  # For messages.
     fingerprint: str | None
+    analyst: str | None = None  # The name of the outside engine that made its estimates.
 
     @abstractmethod
     def entry(self, key: int) -> Entry | None:
@@ -57,6 +58,7 @@ class Lookup(ABC):
             "nodes": 0,
             "pv": [],
             "moves": [],
+            **({"analyst": {"name": self.analyst}} if self.analyst else {}),
         }
         if outcome := position.outcome:
             ending = [final_score(position, seat) or 0 for seat in viewing_seats(position)]

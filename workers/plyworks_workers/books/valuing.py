@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from plyworks_engine.api.game import Position
@@ -11,6 +12,7 @@ from plyworks_engine.values.findings import Finding, Limits, Mode
 from plyworks_engine.values.scores import PROVED, WIN, one_ply_earlier
 from plyworks_workers.books import values
 from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
+from plyworks_workers.protocol.mate_claims import one_ply_longer
 
 if TYPE_CHECKING:
     from plyworks_workers.teams.escalation import EscalatingEngine
@@ -25,18 +27,12 @@ class Valued(NamedTuple):
     nodes: int
 
 
-class Valuer:
-    """Every search starts with cleared tables, so an entry is the same on any worker.
+class Valuer(ABC):
+    """Every search starts with cleared tables, so an entry is the same on any worker."""
 
-    A proof that calls for help has the same result, but may name another of its best moves.
-    """
-
-    def __init__(self, engine: EscalatingEngine, budget: Budget, mode: Mode) -> None:
-        self._engine = engine
+    def __init__(self, budget: Budget) -> None:
         self._budget = budget
-        self._mode = mode
         self._limits = Limits(None if budget.depth is None else budget.depth - 1, budget.nodes)
-        self._proof_limits = Limits(nodes=budget.proof_nodes)
         self._nodes = 0
         self._depths: list[int] = []
 
@@ -76,15 +72,12 @@ class Valuer:
             links=[],
             own=[-WIN if position.is_out(seat) else None for seat in seats],
             depth=depth,
-            horizon=depth if position.game.full_width else 0,
+            horizon=0,
             partial=False,
             budget=self._budget,
             nodes=0,
         )
-        if effort != "score":
-            for seat, value in zip(seats, entry.value(), strict=True):
-                if values.certainty(value) < (2 if effort == "solve" else 1):
-                    self._settle(entry, position, seat, with_distance=effort == "solve")
+        self._complete(entry, position, effort)
         entry.unlink()
         entry.nodes = self._nodes
         return entry
@@ -97,6 +90,48 @@ class Valuer:
     def _value_of_move(self, child: Position, seat: int) -> int:
         if (final := values.by_the_rules(child, seat)) is not None:
             return final
+        return self._searched_value(child, seat)
+
+    @abstractmethod
+    def _searched_value(self, child: Position, seat: int) -> int:
+        """The value of the move that led to the child. It counts its nodes and its depth."""
+
+    def _complete(self, entry: Entry, position: Position, effort: Mode) -> None:  # noqa: B027
+        """Adds what can be proved of the position as a whole."""
+
+
+class OutsideValuer(Valuer):
+    """An outside engine gives only estimates, so its book proves only what the rules show."""
+
+    def __init__(self, search: Callable[[Position, int, Limits], Finding], budget: Budget) -> None:
+        super().__init__(budget)
+        self._search = search
+
+    def _searched_value(self, child: Position, seat: int) -> int:
+        finding = self._search(child, seat, self._limits)
+        self._nodes += finding.nodes
+        self._depths.append(finding.depth)
+        estimate = finding._replace(score=one_ply_longer(finding.score), proved=None)
+        return values.from_finding(estimate)
+
+
+class OwnValuer(Valuer):
+    """A proof that calls for help has the same result, but may name another of its best moves."""
+
+    def __init__(self, engine: EscalatingEngine, budget: Budget, mode: Mode) -> None:
+        super().__init__(budget)
+        self._engine = engine
+        self._mode = mode
+        self._proof_limits = Limits(nodes=budget.proof_nodes)
+
+    def _complete(self, entry: Entry, position: Position, effort: Mode) -> None:
+        entry.horizon = entry.depth if position.game.full_width else 0
+        if effort != "score":
+            for seat, value in zip(values.viewing_seats(position), entry.value(), strict=True):
+                if values.certainty(value) < (2 if effort == "solve" else 1):
+                    self._settle(entry, position, seat, with_distance=effort == "solve")
+
+    def _searched_value(self, child: Position, seat: int) -> int:
         finding = self._search(child, "score", self._limits, seat)
         if finding.plies is None:
             self._depths.append(finding.depth)

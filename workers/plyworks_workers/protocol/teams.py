@@ -39,6 +39,7 @@ class Question(NamedTuple):
     moves: Sequence[str] | None = None  # With `reach`: which of these first reaches that score?
     reach: int | None = None
     known: Sequence[Any] | None = None  # The `Finding` so far.
+    history: Sequence[Any] | None = None  # A `History`.
 
 
 def require_room(table_mb: int, memory_mb: int) -> None:

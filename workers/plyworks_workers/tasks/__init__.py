@@ -13,6 +13,7 @@ from plyworks_workers.protocol.context import TaskContext
 TaskType = Literal[
     "kind",
     "searches",
+    "outside_searches",
     "member",
     "games",
     "book_entries",
@@ -43,6 +44,10 @@ def _built_in_task(task_type: TaskType) -> TaskFunction | None:
             from plyworks_workers.tasks import searches
 
             return searches.run
+        case "outside_searches":
+            from plyworks_workers.tasks import outside_searches
+
+            return outside_searches.run
         case "member":
             from plyworks_workers.tasks import member
 

@@ -7,7 +7,7 @@ from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Mode
 from plyworks_workers.books.entry import Budget
-from plyworks_workers.books.valuing import Valued, Valuer
+from plyworks_workers.books.valuing import OutsideValuer, OwnValuer, Valued, Valuer
 from plyworks_workers.protocol.context import TaskContext
 
 # After this long a task starts no further position, so that other jobs get their turn.
@@ -32,6 +32,7 @@ class EntriesTask(TypedDict):
     budget: dict[str, Any]  # A `Budget`.
     mode: Mode
     orders: list[dict[str, Any]]  # Each an `Expansion`.
+    is_outside: NotRequired[bool]  # Whether the job's outside engine is to search.
     # A single expansion can be split: a task values one `part` of its moves, and a last task
     # gets those parts as `valued`.
     part: NotRequired[int]
@@ -43,35 +44,56 @@ class EntriesResult(TypedDict):
     nodes: int
     entries: NotRequired[list[Any]]  # For the first so many expansions.
     valued: NotRequired[list[dict[str, Any]]]  # For a part.
+    analyst: NotRequired[dict[str, Any] | None]
+    failure: NotRequired[str]  # Why the outside engine cannot go on. This ends the job.
 
 
 def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
+    budget = Budget(**task["budget"])
+    if task.get("is_outside"):
+        return _with_analyst(task, budget, context)
     from plyworks_workers.teams.escalation import escalating_engine  # Planners must not load Numba.
 
+    with escalating_engine(context) as engine:
+        result = _value(task, OwnValuer(engine, budget, task["mode"]), context)
+    if "part" not in task:
+        result["nodes"] -= engine.helpers_nodes
+    return result
+
+
+def _with_analyst(task: EntriesTask, budget: Budget, context: TaskContext) -> EntriesResult:
+    from plyworks_workers.players.errors import PlayerError
+    from plyworks_workers.tasks.job_analyst import job_analyst
+
+    try:
+        with job_analyst(context) as analyst:
+            result = _value(task, OutsideValuer(analyst.value, budget), context)
+            result["analyst"] = analyst.about()
+    except PlayerError as error:
+        return {"nodes": 0, "failure": str(error)}
+    return result
+
+
+def _value(task: EntriesTask, valuer: Valuer, context: TaskContext) -> EntriesResult:
     deadline = time.monotonic() + SLICE_SECONDS
     game = open_game(Variant(*task["variant"]))
     entries = []
-    with escalating_engine(context) as engine:
-        valuer = Valuer(engine, Budget(**task["budget"]), task["mode"])
-        for expansion in (Expansion(**stored) for stored in task["orders"]):
-            position = game.parse_position(expansion.position)
-            if expansion.move is not None:
-                position = position.after(position.parse_move(expansion.move))
-            position = position.canonical().position
-            if "part" in task:
-                part = valuer.value_part(position, task["part"], task["parts"])
-                context.raise_if_stopped()
-                return {
-                    "nodes": sum(it.nodes for it in part),
-                    "valued": [it._asdict() for it in part],
-                }
-            valued = [Valued(**it) for it in task.get("valued", ())]
-            entry = valuer.entry(position, expansion.effort, valued)
+    for expansion in (Expansion(**stored) for stored in task["orders"]):
+        position = game.parse_position(expansion.position)
+        if expansion.move is not None:
+            position = position.after(position.parse_move(expansion.move))
+        position = position.canonical().position
+        if "part" in task:
+            part = valuer.value_part(position, task["part"], task["parts"])
             context.raise_if_stopped()
-            if entry.key != expansion.key:
-                raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")
-            entries.append(entry)
-            if time.monotonic() > deadline:
-                break
+            return {"nodes": sum(it.nodes for it in part), "valued": [it._asdict() for it in part]}
+        valued = [Valued(**it) for it in task.get("valued", ())]
+        entry = valuer.entry(position, expansion.effort, valued)
+        context.raise_if_stopped()
+        if entry.key != expansion.key:
+            raise ValueError(f"the book has a wrong key for {entry.position!r}: verify it")
+        entries.append(entry)
+        if time.monotonic() > deadline:
+            break
     nodes = sum(it.nodes for it in entries) - sum(it["nodes"] for it in task.get("valued", ()))
-    return {"nodes": nodes - engine.helpers_nodes, "entries": [it.dump() for it in entries]}
+    return {"nodes": nodes, "entries": [it.dump() for it in entries]}

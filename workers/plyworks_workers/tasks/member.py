@@ -39,7 +39,7 @@ def run(task: MemberTask, context: TaskContext) -> dict[str, Any]:
     reporter = _Reporter(context, engine, team)
     with ExitStack() as stack:
         membership = None
-        if position.game.has_kernel_for(question.mode):
+        if position.game.has_kernel_for(question.mode) and not question.history:
             link = PlannerLink(reporter.note_survey) if team.has_planner else None
             try:
                 membership = stack.enter_context(joining(context.store, team, position, link))

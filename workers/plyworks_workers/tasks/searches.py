@@ -8,10 +8,11 @@ from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Limits, Mode, Report
 from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.history import History
 from plyworks_workers.protocol.proofs import Subject
 from plyworks_workers.protocol.teams import entries_to_save, save_table
 
-_TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
+TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
 PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
 _LEAST_NODES_TO_SAVE = 50_000  # Fewer are searched again sooner than a table is loaded.
 _MOST_GROWTH = 2.5  # Of a search's nodes from one depth to the next, as far as it is foreseen.
@@ -28,6 +29,17 @@ class Search(NamedTuple):
     resumes: bool = False  # Whether that job has left its table.
     for_points: bool = False  # Then its mode is "points", whatever its job's is.
     for_proof: bool = False  # Then its mode is "prove". It goes with a review's scored search.
+    history: Sequence[Any] | None = None  # A `History`, where the value may depend on it.
+
+    def without_idle_history(self, position: Position) -> "Search":
+        """A history that changes nothing would keep it from teams and from remembered results."""
+        is_idle = self.history and not History(*self.history).changes_value(position)
+        return self._replace(history=None) if is_idle else self
+
+    @property
+    def is_remembered(self) -> bool:
+        """Whether what it proves holds for the bare position, in any later job."""
+        return not self.for_points and self.history is None
 
     def mode(self, of_job: Mode) -> Mode:
         return "points" if self.for_points else "prove" if self.for_proof else of_job
@@ -69,6 +81,7 @@ def run(task: SearchesTask, context: TaskContext) -> SearchesResult:
     game, mode = open_game(Variant(*task["variant"])), task["mode"]
     searches = [Search(**stored) for stored in task["searches"]]
     positions = [game.parse_position(search.position) for search in searches]
+    searches = list(map(Search.without_idle_history, searches, positions))
     subjects = []
     if mode != "score" and task["lines"] == 1:
         subjects = [Subject(p, s.seat) for p, s in zip(positions, searches, strict=True)]
@@ -78,7 +91,7 @@ def run(task: SearchesTask, context: TaskContext) -> SearchesResult:
     answers = []
     try:
         for index, search in enumerate(searches):
-            is_remembered = bool(subjects) and not search.for_points
+            is_remembered = bool(subjects) and search.is_remembered
             if is_remembered and (known := context.proofs.recall(subjects[index], mode)):
                 answers.append(Answer(search.number, known, 0.0, outran=False))
                 continue
@@ -109,16 +122,17 @@ def _resume(task: SearchesTask, search: Search, position: Position, context: Tas
 
 
 def _search(task: SearchesTask, search: Search, position: Position, context: TaskContext) -> Answer:
+    earlier = History(*search.history).earlier_positions(position.game) if search.history else []
     mode, budget = search.mode(task["mode"]), task["budget"]
     repeatable = task["mode"] == "score" and search.seconds is None
     has_lines = position.seat == search.seat and not search.for_proof
-    is_compiled = position.game.has_kernel_for(mode)
+    is_compiled = position.game.has_kernel_for(mode) and not earlier
     if not is_compiled:
         budget = max(budget // PLAIN_NODE, 100)
     fits = search.nodes is not None and search.nodes <= budget
     needs_a_team = search.nodes is not None or (task["is_awaited"] and not repeatable)
     if is_compiled and not fits and needs_a_team:
-        budget = max(budget // _TRIAL, 100)
+        budget = max(budget // TRIAL, 100)
 
     engine = context.engine(task["fresh_job"])
     if search.seconds is not None or not fits:  # Only then does the time that it takes matter.
@@ -136,6 +150,7 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
             if search.depth and is_compiled
             else None,
             known=Finding.load(search.known) if search.known else None,
+            history=earlier,
         )
     except _Outgrown as outgrown:
         finding = outgrown.finding
@@ -159,7 +174,7 @@ def _stop_if_outgrown(last_depth: int, budget: int) -> Report:
 
     def look_ahead(finding: Finding) -> None:
         counts.append(finding.nodes)
-        if len(counts) > 4 and finding.nodes * _TRIAL >= budget:
+        if len(counts) > 4 and finding.nodes * TRIAL >= budget:
             growth = min((counts[-1] / counts[-5]) ** (1 / 4), _MOST_GROWTH)
             if finding.nodes * growth ** (last_depth - finding.depth) > 2 * budget:
                 raise _Outgrown(finding)

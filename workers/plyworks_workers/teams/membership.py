@@ -20,6 +20,7 @@ from plyworks_engine.system.cores import free_megabytes, usable_cores, usable_me
 from plyworks_engine.values.findings import Finding, Limits, Report
 from plyworks_engine.values.proof_trees import Order
 from plyworks_workers.protocol import records
+from plyworks_workers.protocol.history import History
 from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.protocol.teams import (
     Question,
@@ -161,8 +162,18 @@ def answer(
     seat = question.seat
     lines = question.lines if position.seat == seat else 1
     known = Finding.load(question.known) if question.known else None
+    earlier = (
+        History(*question.history).earlier_positions(position.game) if question.history else []
+    )
     return engine.analyse(
-        position, question.mode, limits, seat=seat, lines=lines, report=report, known=known
+        position,
+        question.mode,
+        limits,
+        seat=seat,
+        lines=lines,
+        report=report,
+        known=known,
+        history=earlier,
     )
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
-    task_types = ("searches", "member")
+    task_types = ("searches", "outside_searches", "member")
     result = AnalysisResult
 
     @property
@@ -48,9 +48,13 @@ class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
         return extend(store, job, extension)
 
     def planner(self) -> Callable[[Ledger], Planner]:
+        from plyworks.kinds.analysis.outside_planner import OutsidePlanner
         from plyworks.kinds.analysis.planner import AnalysisPlanner
 
-        return AnalysisPlanner
+        def create(ledger: Ledger) -> Planner:
+            return (OutsidePlanner if "analyst" in ledger.settings else AnalysisPlanner)(ledger)
+
+        return create
 
     def report(self, store: JobStore, job: JobRecord) -> AnalysisResult:
         from plyworks.kinds.analysis.report import report

@@ -1,13 +1,12 @@
 """Plans an analysis: searches go out whole in batches, and one that outruns that gets a team."""
 
-from itertools import groupby
 from typing import Any
 
 from plyworks.jobs.planner import Batches, JobFailure, Planner, Progress
 from plyworks.kinds.analysis.proof_plan import ProofPlan
 from plyworks.kinds.analysis.shared_searches import SearchIndex, SharedSearch
 from plyworks.kinds.analysis.specification import AnalysisSpecification
-from plyworks.kinds.analysis.stored import CHUNK, Found
+from plyworks.kinds.analysis.stored import LARGEST_BATCH, Found, ListedSearches, save_found
 from plyworks.results import Proof
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.api.game import Variant
@@ -20,7 +19,6 @@ from plyworks_workers.protocol.teams import Team, member_task, orders_channel
 from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks.searches import Answer, Search
 
-_LARGEST_BATCH = 2_000
 # What a job's short searches save of their tables, together and at least, in case it is extended.
 _KEPT_ENTRIES, _LEAST_KEPT_ENTRIES = 1 << 20, 1 << 10
 
@@ -35,10 +33,10 @@ class AnalysisPlanner(Planner):
         self._lines = 1 if spec.all_moves else spec.lines or 1
         self._parent: str | None = settings.get("extends")
         self._resumed = set(settings.get("resumed", ()))
-        self._chunk: tuple[int, list[Any], list[Any] | None] = (-1, [], None)
+        self._listed = ListedSearches(ledger)
 
         plan = ledger.load_plan()
-        fresh_batches = Batches(settings["searches"], _LARGEST_BATCH).dump()
+        fresh_batches = Batches(settings["searches"], LARGEST_BATCH).dump()
         self._batches = Batches(**plan.pop("batches", fresh_batches))
         self._done: int = plan.pop("done", 0)
         self._shared = SearchIndex()
@@ -97,13 +95,13 @@ class AnalysisPlanner(Planner):
         self._batches.give_back([Search(**stored).number for stored in left])
         self._batches.note_pace(len(answers), result["seconds"])
         found = [Found(it.number, it.finding, final=True) for it in answers if not it.outran]
-        for _, of_a_chunk in groupby(found, lambda it: it.search // CHUNK):
-            output = list(of_a_chunk)
-            self.ledger.save_output(str(output[0].search), output)
+        save_found(self.ledger, found)
         self._done += len(found)
         for stored, answer in zip(task["searches"], answers, strict=False):
             if answer.outran:
                 search, finding = Search(**stored), Finding.load(answer.finding)
+                if search.history:
+                    search = search.without_idle_history(self._game.parse_position(search.position))
                 if search.nodes and search.known and not search.resumes:
                     # It starts again, so it also gets the nodes that the extended job spent.
                     search = search._replace(nodes=search.nodes + Finding.load(search.known).nodes)
@@ -183,7 +181,9 @@ class AnalysisPlanner(Planner):
         return shared.search.mode(self._spec.mode) != "score" and self._is_compiled(shared)
 
     def _is_compiled(self, shared: SharedSearch) -> bool:
-        return self._game.has_kernel_for(shared.search.mode(self._spec.mode))
+        """A search with a history runs in Python, since a kernel knows of no repetitions."""
+        search = shared.search
+        return self._game.has_kernel_for(search.mode(self._spec.mode)) and not search.history
 
     def _open_batch(self, numbers: list[int], slots: int) -> str:
         spec, kept_entries = self._spec, _KEPT_ENTRIES // self._batches.total
@@ -198,7 +198,7 @@ class AnalysisPlanner(Planner):
             "is_awaited": slots > self._batches.total - self._done,
             "kept_entries": kept_entries if kept_entries >= _LEAST_KEPT_ENTRIES else 0,
             "slice": self._batches.seconds * 4 / 3,
-            "searches": [self._search(number) for number in numbers],
+            "searches": [self._listed.fields(number) for number in numbers],
         }
         return self.ledger.open_task(task)
 
@@ -233,19 +233,8 @@ class AnalysisPlanner(Planner):
             self.ledger.close_task(task_id)
         self._shared.remove(search.number)
         self._done += 1
-        if mode != "score" and shared.finding.finished and not search.for_points:
+        if mode != "score" and shared.finding.finished and search.is_remembered:
             memory = ProofMemory(self._store)
             subject = Subject(self._game.parse_position(search.position), search.seat)
             memory.remember(subject, mode, shared.finding)
             memory.save()
-
-    def _search(self, number: int) -> dict[str, Any]:
-        index, offset = divmod(number, CHUNK)
-        if index != self._chunk[0]:
-            known = self.ledger.read_input(f"known:{index}") if self._parent else None
-            self._chunk = index, self.ledger.read_input(f"searches:{index}"), known
-        _, searches, known = self._chunk
-        fields = dict(zip(Search._fields, searches[offset], strict=False))
-        if known and known[offset]:
-            fields |= {"known": known[offset], "resumes": number in self._resumed}
-        return fields

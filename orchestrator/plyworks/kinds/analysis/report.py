@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 from plyworks.jobs.kind import Download, totals
 from plyworks.kinds.analysis.annotation import annotate
 from plyworks.kinds.analysis.stored import Entry, Found, StoredAnalysis
+from plyworks.players.analysts import analyst_keys
 from plyworks.records import streams
 from plyworks.records.notation import Notation, read_notation
 from plyworks.results import (
@@ -17,6 +18,7 @@ from plyworks.results import (
     Outcome,
     ThrownWin,
     UndecidedMoves,
+    Value,
 )
 from plyworks.results import MoveValue as MoveDocument
 from plyworks.store.jobs import JobRecord, JobStore
@@ -31,6 +33,7 @@ from plyworks_engine.values.move_values import (
     threw_win,
     value_document,
 )
+from plyworks_workers.protocol.mate_claims import claimed_moves, one_ply_longer
 
 _Batches = Iterator[list[AnalysedPosition]]
 
@@ -66,6 +69,7 @@ def _begin_report(
     settings = job.settings
     about: AboutTheGame = settings["about"]
     result: AnalysisResult = {**about, "search": settings["mode"], "positions": [], **totals(job)}
+    result.update(cast(Any, analyst_keys(store, job)))
     batches = positions(store, job, part)
     if settings["review"]:
         review = _whole_review(store, job) if part else _Review([], [])
@@ -83,13 +87,13 @@ def positions(store: JobStore, job: JobRecord, part: slice | None = None) -> _Ba
     """The result's positions, in batches of bounded size."""
     settings, stored = job.settings, StoredAnalysis(store, job)
     mode, full_width = settings["mode"], settings["full_width"]
-    lines = settings["options"].get("lines")
+    lines, is_outside = settings["options"].get("lines"), "analyst" in settings
     game = open_game(Variant(*settings["variant"])) if settings.get("annotated") else None
     size = max(_SEARCHES_AT_ONCE * settings["entries"] // settings["searches"], 1)
     for chunk in stored.entries(range(settings["entries"])[part or slice(None)]):
         for entries in (chunk[start : start + size] for start in range(0, len(chunk), size)):
             found = stored.found({search for entry in entries for search in entry.searches()})
-            made = [_position(entry, found, mode, full_width, lines) for entry in entries]
+            made = [_position(it, found, mode, full_width, lines, is_outside) for it in entries]
             if game:
                 for document, entry in zip(made, entries, strict=True):
                     annotate(cast(dict[str, Any], document), entry, found, game, _notation(job))
@@ -140,7 +144,12 @@ def _whole_review(store: JobStore, job: JobRecord) -> _Review:
 
 
 def _position(
-    entry: Entry, found: dict[int, Found], mode: Mode, full_width: bool, lines: int | None
+    entry: Entry,
+    found: dict[int, Found],
+    mode: Mode,
+    full_width: bool,
+    lines: int | None,
+    is_outside: bool,
 ) -> AnalysedPosition:
     proofs = entry.proofs()
 
@@ -152,6 +161,8 @@ def _position(
 
     def value_of(move: str, search: int) -> MoveValue | None:
         after = finding_of(search)
+        if after and is_outside:
+            after = after._replace(score=one_ply_longer(after.score))
         return move_value(move, after, mode, full_width) if after else None
 
     values = {move: value_of(move, search) for move, search in entry.moves or ()}
@@ -201,7 +212,21 @@ def _position(
             "undecided": threw is None,
             **value_document(played),
         }
+    if is_outside:
+        _add_claims(document)
     return document
+
+
+def _add_claims(document: AnalysedPosition) -> None:
+    """What an outside engine's scores say: its mates, and what a played move gave up."""
+    played = document.get("played")
+    listed = [*document.get("moves", ()), *document.get("lines", ()), *document.get("fills", ())]
+    values: list[Value] = [document, *listed, *([played] if played else [])]
+    for valued in values:
+        valued["mate"] = claimed_moves(valued["score"])
+    if played and played["score"] is not None and document["score"] is not None:
+        is_best = played["move"] == document["best_move"]
+        played["lost_score"] = 0 if is_best else max(document["score"] - played["score"], 0)
 
 
 def _with_proof(scored: Finding, proof: Finding) -> Finding:

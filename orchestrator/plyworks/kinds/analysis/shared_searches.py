@@ -56,7 +56,15 @@ class SharedSearch:
         seconds = search.seconds and search.seconds - self.seconds
         mode, lines = search.mode(mode), 1 if search.for_proof else lines
         limits = search.depth, nodes, seconds
-        return Question(search.position, search.seat, mode, *limits, lines, known=self.finding)
+        return Question(
+            search.position,
+            search.seat,
+            mode,
+            *limits,
+            lines,
+            known=self.finding,
+            history=search.history,
+        )
 
     def hear(self, task_id: str, report: dict[str, Any]) -> bool:
         """Takes in a member's report or result, if it is news. Both count from its task's start."""

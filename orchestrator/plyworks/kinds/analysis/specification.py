@@ -1,6 +1,6 @@
 """An analysis's options."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -15,6 +15,7 @@ from plyworks.jobs.specification import (
     option,
 )
 from plyworks.jobs.submission import weights_option
+from plyworks.players.analysts import engine_option, refuse_with_engine
 from plyworks.records.notation import NOTATION_HELP, Notation
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Mode
@@ -42,6 +43,7 @@ class AnalysisSpecification(GameSpecification):
     review: bool = option("Value every move of a game, and show those that threw a win.", False)
     fresh: bool = option("Use no result and no table from an earlier job.", False)
     weights: str | None = weights_option()
+    engine: str | dict[str, Any] | None = engine_option()
     lines: Annotated[int, Field(ge=1, le=512)] | None = option(
         "Give this many best moves, each with its own value and line."
     )
@@ -70,6 +72,7 @@ class AnalysisSpecification(GameSpecification):
             ).at(given[-1])
         if self.positions is not None and self.moves:
             raise InputError("give either moves or a list of positions, not both").at("moves")
+        refuse_with_engine(self, "prove", "solve", "weights", "table_mb")
         return self
 
     @property

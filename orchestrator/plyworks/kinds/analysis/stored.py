@@ -7,15 +7,19 @@ which holds its proof trees, and which a job that extends it gets as an input.
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from plyworks.inputs.matches import is_match_text
 from plyworks.results import Proof
 from plyworks.store.jobs import JobRecord, JobStore
+from plyworks.store.ledger import Ledger
 from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol import records
+from plyworks_workers.tasks.searches import Search
 
 CHUNK = 500
+LARGEST_BATCH = 2_000
 
 _Item = TypeVar("_Item")
 
@@ -63,6 +67,7 @@ class Entry(NamedTuple):
     moves: list[tuple[str, int]] | None
     played: Played | None
     has_proofs: bool = False  # Whether a proof search goes with each of its scored ones.
+    history: Sequence[Any] | None = None  # A `History`, for a job that extends this one.
 
     @classmethod
     def load(cls, stored: Sequence[Any]) -> "Entry":
@@ -120,6 +125,33 @@ class Found(NamedTuple):
         return self._replace(pace=None, proof=proof)
 
 
+def save_found(ledger: Ledger, found: list[Found]) -> None:
+    for _, of_a_chunk in groupby(found, lambda it: it.search // CHUNK):
+        output = list(of_a_chunk)
+        ledger.save_output(str(output[0].search), output)
+
+
+class ListedSearches:
+    """A job's searches, for its planner. It holds one chunk at a time."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._resumed = set(ledger.settings.get("resumed", ()))
+        self._chunk: tuple[int, list[Any], list[Any] | None] = (-1, [], None)
+
+    def fields(self, number: int) -> dict[str, Any]:
+        """Those of a `Search`, with what the extended job found."""
+        ledger, (index, offset) = self._ledger, divmod(number, CHUNK)
+        if index != self._chunk[0]:
+            known = ledger.read_input(f"known:{index}") if "extends" in ledger.settings else None
+            self._chunk = index, ledger.read_input(f"searches:{index}"), known
+        _, searches, known = self._chunk
+        fields = dict(zip(Search._fields, searches[offset], strict=False))
+        if known and known[offset]:
+            fields |= {"known": known[offset], "resumes": number in self._resumed}
+        return fields
+
+
 class StoredAnalysis:
     def __init__(self, store: JobStore, job: JobRecord) -> None:
         self._store = store
@@ -139,7 +171,10 @@ class StoredAnalysis:
             names = list(map(str, range(chunk * CHUNK, (chunk + 1) * CHUNK)))
             for record in filter(None, self._store.read_outputs(self._job.id, names)):
                 wanted = (it for it in records.unpack(record) if it[0] in searches)
-                found.update((it[0], Found.load(it)) for it in wanted)
+                for it in map(Found.load, wanted):
+                    # A long search's last report stays behind, beside the batch that it ended in.
+                    if it.final or it.search not in found:
+                        found[it.search] = it
         if len(found) < len(searches):
             self._store.read(self._job.id)  # Raises if the job has been deleted meanwhile.
         if self._job.state != "running":

@@ -11,6 +11,7 @@ from plyworks.jobs.submission import with_weights
 from plyworks.kinds.analysis.search_list import SearchList, require_within_limit
 from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
 from plyworks.kinds.analysis.stored import Chunks, StoredAnalysis
+from plyworks.players.analysts import ANSWERED, Analyst, admit_analyst
 from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.api.game import Game
@@ -19,6 +20,7 @@ from plyworks_engine.games import is_built_in
 from plyworks_engine.system.cores import usable_megabytes
 from plyworks_engine.values.findings import Finding
 from plyworks_workers.protocol.files import read_weights, weights_inputs
+from plyworks_workers.protocol.history import History
 from plyworks_workers.protocol.teams import require_room
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.task_store import RedisTaskStore
@@ -28,7 +30,8 @@ from plyworks_workers.tasks.searches import Search
 def prepare(spec: AnalysisSpecification) -> Submission:
     spec = spec.model_copy(update={"rules": _rules(spec)})
     game = spec.where().open_game()
-    layout = SearchList(spec)
+    analyst = None if spec.engine is None else Analyst.read(spec.engine, game)
+    layout = SearchList(spec, analyst is not None)
     notes: list[str] = []
     seat_counts = set()
     for line_number, line in _lines(spec, game, notes):
@@ -36,14 +39,16 @@ def prepare(spec: AnalysisSpecification) -> Submission:
         if spec.review:
             layout.add_game(line, line_number)
         else:
-            layout.add(line.positions[-1], line_number, with_fills=spec.positions is None)
+            layout.add_end_of(line, line_number, with_fills=spec.positions is None)
     if not layout.entries:
         raise InputError(
             "there is nothing to review: give the moves of a game"
             if spec.review
             else "there is no position to analyse: no line holds a position or moves"
         )
-    submission = _submission(spec, game, layout).noting(notes)
+    submission = _submission(spec, game, layout, analyst).noting(notes)
+    if analyst:
+        return analyst.enter(submission)
     return with_weights(submission, spec.weights, game, seat_counts)
 
 
@@ -54,14 +59,21 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
         raise InputError(f"job {job.id} is to {spec.mode}, so only more time can extend it")
     stored = StoredAnalysis(store, job)
     spec = spec.model_copy(update={**dict(extension), "fresh": False})
-    game, layout = spec.where().open_game(), SearchList(spec)
+    analyst = _same_analyst(store, job) if "analyst" in job.settings else None
+    game, layout = spec.where().open_game(), SearchList(spec, analyst is not None)
     for entry in chain.from_iterable(stored.entries(range(job.settings["entries"]))):
         position = read_position(game, entry.position)
-        layout.add(position, entry.line, with_fills=bool(entry.outcome and entry.moves))
+        history = History(*entry.history) if entry.history else None
+        layout.add(position, entry.line, history, with_fills=bool(entry.outcome and entry.moves))
         if entry.played:
             layout.add_played(position, entry.played.number, entry.played.move)
     known = known_findings(stored, job, spec, layout.searches)
-    submission = _submission(spec, game, layout)
+    submission = _submission(spec, game, layout, analyst)
+    if analyst:
+        answered = store.read_part(job.id, "output", ANSWERED)
+        analyst.enter(
+            submission, answered["fingerprint"] if answered else job.settings["analyst"]["bound_to"]
+        )
     resumed = store.kept_tables(job.id) if lends_everything(job) else []
     submission.settings.update(extends=job.id, resumed=resumed)
     submission.inputs.update(known.inputs())
@@ -74,8 +86,19 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
     return submission
 
 
+def _same_analyst(store: JobStore, job: JobRecord) -> Analyst:
+    analyst = Analyst.of_job(store, job)
+    if (program := analyst.program()) and job.settings["analyst"]["program"] not in (None, program):
+        raise InputError(
+            f"job {job.id} cannot be extended, since the engine {analyst.player['name']!r} has "
+            "changed. Restore it, or submit a new job"
+        )
+    return analyst
+
+
 def admit(store: JobStore, submission: Submission) -> None:
-    """Refuses a table that a worker has no room for."""
+    """Refuses a table that a worker has no room for, and shipped code that one would not run."""
+    admit_analyst(store, submission)
     wanted = AnalysisSpecification.restore(submission.settings).table_mb
     if wanted is None:
         return
@@ -86,11 +109,13 @@ def admit(store: JobStore, submission: Submission) -> None:
         require_room(wanted, min(memories, default=usable_megabytes()))
 
 
-def _submission(spec: AnalysisSpecification, game: Game, layout: SearchList) -> Submission:
+def _submission(
+    spec: AnalysisSpecification, game: Game, layout: SearchList, analyst: Analyst | None
+) -> Submission:
     settings = {
         "variant": game.variant,
         "about": {"game": game.name, **game.describe(), **_own_roster(spec)},
-        "full_width": game.full_width,
+        "full_width": game.full_width and not analyst,
         "mode": spec.mode,
         "fresh": spec.fresh,
         "review": spec.review,
@@ -103,6 +128,7 @@ def _submission(spec: AnalysisSpecification, game: Game, layout: SearchList) -> 
         settings["annotated"] = True
     inputs = layout.entries.inputs() | layout.searches.inputs()
     title = _title(spec, game, len(layout.entries))
+    title += f", by {analyst.player['name']}" if analyst else ""
     return Submission("analyse", title, len(layout.searches), settings, inputs)
 
 

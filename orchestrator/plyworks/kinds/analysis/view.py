@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from plyworks.inputs.matches import read_position
+from plyworks.present.analysts import analyst_line, value_or_claim
 from plyworks.present.blocks import (
     Block,
     Board,
@@ -17,7 +18,7 @@ from plyworks.present.blocks import (
     table,
     where_of,
 )
-from plyworks.present.words import counted, proof_goal, proof_progress, undecided_text, value_span
+from plyworks.present.words import counted, proof_goal, proof_progress, undecided_text
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.api.match_position import advance
@@ -26,6 +27,7 @@ from plyworks_engine.games import open_game
 Document = Mapping[str, Any]
 
 _LONGEST_LIST = 1_000
+_MISTAKE = 100  # Of an outside engine's score: about a pawn in chess.
 _NOTHING_THROWN = "No win was thrown away."
 _RAISE_THE_LIMIT = "A higher limit may decide more."
 _REVIEW_HEADERS = [">#", ">Seat", "Played", "Its value", "Best", "Its value", ""]
@@ -54,6 +56,7 @@ def present(result: Document) -> list[Block]:
         blocks = [details(writer.listing(entries, 0)), *verdicts]
     else:
         blocks = [writer.listing(entries, 0)]
+    blocks = [*_analyst_notes(result), *blocks]
     return [*blocks, omitted(total - len(entries))] if len(entries) < total else blocks
 
 
@@ -61,13 +64,20 @@ def present_page(result: Document, at: int, is_running: bool = False) -> list[Bl
     """Presents one page of the positions as a list, and the one with the index `at` in full."""
     entries, writer = result["positions"], _Writer(result)
     skipped = result.get("skipped_positions", 0)
-    blocks = list(_review_totals(result, is_running)) if "thrown_wins" in result else []
+    blocks = list(_analyst_notes(result))
+    blocks += _review_totals(result, is_running) if "thrown_wins" in result else ()
     if 0 <= at - skipped < len(entries):
         *moves, verdict = writer.verdict(entries[at - skipped])
         blocks += [writer.board(entries[at - skipped]), verdict, *moves]
     if "thrown_wins" in result or result.get("total_positions", len(entries)) > 1:
         blocks.append(writer.listing(entries, skipped))
     return blocks
+
+
+def _analyst_notes(result: Document) -> Iterator[Block]:
+    if analyst := result.get("analyst"):
+        yield note(analyst_line(analyst))
+        yield from (note(it, tone="warn") for it in analyst["warnings"])
 
 
 def _first_games(entries: Sequence[Document]) -> list[list[Document]]:
@@ -92,6 +102,8 @@ def _review_totals(result: Document, is_running: bool = False) -> Iterator[Block
         headline = f"{counted(len(thrown), 'win')} thrown away{extent}."
         sentences = [_place(it) + _thrown(it, it["move"], it["best_move"]) for it in thrown]
         yield _findings("Wins thrown away", headline, sentences)
+    if "analyst" in result:  # It proves nothing, so nearly every move is undecided.
+        return
     if undecided and not is_running:
         moves = counted(sum(len(it["numbers"]) for it in undecided), "move")
         sentences = [_place(it) + undecided_text(it["numbers"]) for it in undecided]
@@ -160,7 +172,7 @@ class _Writer:
         else:
             title, headers = "Positions", [">Line", "Position", "Value", "Best line"]
             rows = [
-                (str(it["line"]), span(it["position"], "code"), value_span(it), self._line(it))
+                (str(it["line"]), span(it["position"], "code"), value_or_claim(it), self._line(it))
                 for it in entries
             ]
         linked = [
@@ -174,6 +186,9 @@ class _Writer:
         verdicts = [note(it, tone="warn") for it in remarks if it]
         if any(entry["pending"] or entry["played"]["score"] is None for entry in entries):
             verdicts.append(note("Some of the moves are not valued yet."))
+        elif "analyst" in self._result:
+            if is_whole and not verdicts:
+                verdicts.append(note(f"No move lost {_MISTAKE} or more by the engine's scores."))
         elif undecided := [
             it["played"]["number"] for it in entries if it["played"].get("undecided")
         ]:
@@ -194,6 +209,10 @@ class _Writer:
         remark, verdict = span("best" if is_as_good or move == best else ""), ""
         if played["threw_win"]:
             remark, verdict = span("threw the win away", "bad"), _thrown(played, move, best)
+        elif "analyst" in self._result:
+            if loss := _loss(entry):
+                remark, when = span(f"lost {loss}", "warn"), f"with move {played['number']}, {move}"
+                verdict = f"Seat {played['seat']} lost {loss} {when}: {best} is better."
         elif played.get("undecided"):
             remark = span("undecided", "muted")
         elif lost := played.get("lost_points"):
@@ -201,7 +220,7 @@ class _Writer:
             remark = span(f"cost {cost}", "warn")
             verdict = f"Seat {played['seat']} gave up {cost} {when}: {best} is better."
         # With the towers as well, a row would not fit a terminal.
-        own, most = (value_span({**it, "tower": None}) for it in (played, entry))
+        own, most = (value_or_claim({**it, "tower": None}) for it in (played, entry))
         return (str(played["number"]), str(played["seat"]), move, own, best, most, remark), verdict
 
     def _facts(self, entry: Document) -> Iterator[tuple[str, *tuple[Text, ...]]]:
@@ -219,7 +238,7 @@ class _Writer:
             yield "Value", f"not proved{within}"
         else:
             reached = f" at depth {depth}" if depth and not entry["proved"] else ""
-            yield "Value", value_span(entry), f" for seat {entry['seat']}{reached}"
+            yield "Value", value_or_claim(entry), f" for seat {entry['seat']}{reached}"
         where = where_of(self._result, entry["position"])
         where["moves"] = _best_line(entry)
         hint = "Play through the best line"
@@ -250,7 +269,19 @@ class _Writer:
     def _move_row(self, position: Position, valued: Document) -> tuple[Text, ...]:
         move, rest = valued["move"], _best_line(valued)[1:]
         then = spell_line(advance(position, move), rest, self._notation)
-        return spell(position, move, self._notation), value_span(valued), then
+        return spell(position, move, self._notation), value_or_claim(valued), then
+
+
+def _loss(entry: Document) -> str:
+    """What an outside engine thinks that the played move lost, if that is worth a remark."""
+    played = entry["played"]
+    if played.get("lost_score", 0) < _MISTAKE or not entry["best_move"]:
+        return ""
+    if (entry["mate"] or 0) > 0 or entry["proved"] == "win":
+        return "" if (played["mate"] or 0) > 0 else "a claimed mate"
+    if (played["mate"] or 0) < 0 or played["proved"] == "loss":
+        return "" if entry["mate"] else "its defence against a claimed mate"
+    return f"{played['lost_score']:,}"
 
 
 def _best_line(valued: Document) -> list[str]:

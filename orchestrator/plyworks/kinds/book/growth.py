@@ -10,6 +10,7 @@ from plyworks.kinds.book.dropout import price_of_a_point
 from plyworks.kinds.book.graph import Graph, Leaf
 from plyworks.kinds.book.helped_planner import HelpedPlanner
 from plyworks.kinds.book.stored import StoredBook
+from plyworks.players.analysts import AnalystCheck
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import game_class
@@ -43,6 +44,9 @@ class GrowthPlanner(HelpedPlanner):
             "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"])._asdict(),
             "mode": build["mode"],
         }
+        self._check = AnalystCheck(ledger) if "analyst" in settings else None
+        if self._check:
+            self._common["is_outside"] = True
         self._stored_book = StoredBook(ledger.redis, ledger.job_id, settings)
         self._graph = Graph(
             self._stored_book,
@@ -83,6 +87,8 @@ class GrowthPlanner(HelpedPlanner):
         return self._open(orders)
 
     def absorb_own(self, task: Task, result: dict[str, Any]) -> None:
+        if self._check:
+            self._check.admit(result)
         if "part" in task:
             self._parts.add(task["seeds"][0], result["valued"])
             return

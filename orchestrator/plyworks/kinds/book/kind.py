@@ -34,6 +34,11 @@ class BookKind(JobKind["BookSpecification", BookResult]):
 
         return prepare(spec)
 
+    def admit(self, store: JobStore, submission: Submission) -> None:
+        from plyworks.players.analysts import admit_analyst
+
+        admit_analyst(store, submission)
+
     def planner(self) -> Callable[[Ledger], Planner]:
         from plyworks.kinds.book.growth import GrowthPlanner
         from plyworks.kinds.book.proof import ProofPlanner

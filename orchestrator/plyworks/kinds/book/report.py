@@ -6,6 +6,7 @@ from plyworks.books import summary
 from plyworks.inputs.where import own_roster
 from plyworks.jobs.kind import totals
 from plyworks.kinds.book.stored import StoredBook, why_outdated
+from plyworks.players.analysts import analyst_keys
 from plyworks.results import AboutTheGame, BookResult
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Variant
@@ -40,6 +41,7 @@ def report(store: JobStore, job: JobRecord) -> BookResult:
         "roots": summary.summarise_roots(roots),
         "main_lines": summary.main_lines(stored_book, first_roots),
         **totals(job),
+        **cast(Any, analyst_keys(store, job)),
     }
 
 

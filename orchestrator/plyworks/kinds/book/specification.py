@@ -1,6 +1,6 @@
 """A book's options."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -14,11 +14,13 @@ from plyworks.jobs.specification import (
     option,
 )
 from plyworks.jobs.submission import weights_option
+from plyworks.players.analysts import engine_option, refuse_with_engine
 from plyworks_engine.errors import InputError
 
 MAX_ROOTS = 100_000
 DEFAULT_POSITIONS = 1_000
 DEFAULT_WIDTH = 0.5
+DEFAULT_OUTSIDE_NODES = 10_000
 
 _Width = Annotated[float, Field(ge=0, le=1)]
 
@@ -32,10 +34,13 @@ class BookSpecification(GameSpecification):
         "Low follows the best lines, and high all lines.", metavar="W", usual=DEFAULT_WIDTH
     )
     nodes: Nodes | None = option(
-        "Search each move this many nodes.", usual="the game's own", suggested=20_000
+        "Search each move this many nodes.",
+        usual=f"the game's own, or {DEFAULT_OUTSIDE_NODES:,} with an engine",
+        suggested=20_000,
     )
     depth: Depth | None = option("Or this many plies, counting the move.", suggested=6)
     weights: str | None = weights_option()
+    engine: str | dict[str, Any] | None = engine_option()
     prove: bool = option("Try to prove every move, and not only the roots.", False)
     solve: bool = option("Try to prove every move, with its exact distance.", False)
     proof_nodes: Nodes | None = option(
@@ -73,6 +78,7 @@ class BookSpecification(GameSpecification):
         for one, other in clashes:
             if self.gives(one) and self.gives(other):
                 raise InputError(f"{one} and {other} cannot go together: choose one").at(other)
+        refuse_with_engine(self, "proof", "prove", "solve", "proof_nodes", "weights")
         return self
 
 
@@ -84,3 +90,4 @@ class Build(Specification):
     depth: Depth | None = None
     proof_nodes: Nodes
     mode: Literal["score", "prove", "solve"] = "score"
+    analyst: Annotated[str, Field(max_length=60)] | None = None  # An outside engine's name.

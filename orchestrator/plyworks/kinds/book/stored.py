@@ -14,6 +14,7 @@ the same names:
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from plyworks.players.analysts import ANSWERED, fingerprint_in
 from plyworks.store.ledger import Ledger
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
@@ -62,12 +63,19 @@ class StoredBook(Lookup):
 
     def __init__(self, redis: Redis, job_id: str, settings: dict[str, Any]) -> None:
         self.name = f"the book of job {job_id}"
-        self.fingerprint = settings.get("fingerprint")
         self._redis = redis
         self._job_id = job_id
+        self.analyst = settings["build"].get("analyst")
+        self._settings = settings
         self._root_count: int = settings["roots"]
         self._has_base: bool = settings["base_positions"] > 0
         self._seeds: tuple[int, list[Any]] = (-1, [])
+
+    @property
+    def fingerprint(self) -> str | None:  # type: ignore[override]
+        """With an outside engine, it is known for certain once that has answered."""
+        [answered] = self._read([ANSWERED], in_input=False) if self.analyst else [None]
+        return fingerprint_in(self._settings, answered)
 
     def positions(self, wanted: Iterable[int]) -> dict[int, Any]:
         """The records of those of the positions that are in the book."""

@@ -13,19 +13,28 @@ from plyworks.inputs.where import Line
 from plyworks.jobs.submission import with_weights
 from plyworks.kinds.book.seeds import Seeds
 from plyworks.kinds.book.specification import (
+    DEFAULT_OUTSIDE_NODES,
     DEFAULT_POSITIONS,
     DEFAULT_WIDTH,
     BookSpecification,
     Build,
 )
+from plyworks.players.analysts import Analyst
 from plyworks.records.reading import holds_records, recorded_lines, recorded_openings
 from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.match_position import round_of
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import titles
-from plyworks_engine.games.fingerprints import Fingerprint, difference, fingerprint_of
+from plyworks_engine.games.fingerprints import (
+    Fingerprint,
+    difference,
+    fingerprint_of,
+    fingerprint_of_players,
+)
+from plyworks_engine.values.findings import Limits
 from plyworks_workers.books.file import Book
+from plyworks_workers.tasks.searches import PLAIN_NODE
 
 DEFAULT_PROOF_POSITIONS = 1_000_000
 _PROOF_NODES = 50_000_000
@@ -37,9 +46,13 @@ def prepare(spec: BookSpecification) -> Submission:
         spec = spec.model_copy(update={"rules": rules})
     game = spec.where().open_game()
     base, same_rules, base_checksum = _read_base(spec, game)
-    weights = spec.weights or (base.weights and base64.b64encode(base.weights).decode()) or None
-    reason = _why_to_value_again(base, same_rules, weights)
-    build = (_proof_build if base.type == "proof" else _growth_build)(spec, base)
+    analyst = _analyst(spec, base)
+    if analyst:
+        weights, reason = None, _why_to_value_again_with(analyst, base, same_rules)
+    else:
+        weights = spec.weights or (base.weights and base64.b64encode(base.weights).decode()) or None
+        reason = _why_to_value_again(base, same_rules, weights)
+    build = _proof_build(spec, base) if base.type == "proof" else _growth_build(spec, base, analyst)
     notes: list[str] = []
     if reason:
         seeds = Seeds(Contents(game, base.type, base.settings, {}, {}))
@@ -48,7 +61,9 @@ def prepare(spec: BookSpecification) -> Submission:
         notes.append(f"the book {reason}, so its positions are valued again{kept}")
     else:
         seeds = Seeds(base)
-    seat_counts = {game.parse_position(root).seats for root in base.roots.values() if weights}
+    seat_counts = {
+        game.parse_position(root).seats for root in base.roots.values() if weights or analyst
+    }
     for root in _roots(spec, game, notes):
         seeds.add_root(root)
         seat_counts.add(root.seats)
@@ -57,6 +72,11 @@ def prepare(spec: BookSpecification) -> Submission:
         seat_counts.add(line.positions[0].seats)
     if not seeds.roots:
         raise InputError("there is nothing to build from: no line holds a position or a game")
+    if analyst and max(seat_counts) > 2:
+        raise InputError(
+            "an outside engine cannot build a book for three seats, which needs a value for each "
+            "seat: it gives only that of the seat to move"
+        ).at("engine")
 
     first = (
         seeds.goals()
@@ -68,7 +88,7 @@ def prepare(spec: BookSpecification) -> Submission:
     settings: dict[str, Any] = {
         "variant": game.variant,
         "type": base.type,
-        "build": build.model_dump(),
+        "build": build.model_dump(exclude=None if analyst else {"analyst"}),
         "positions": size,
         "base_positions": known,
         "roots": len(seeds.roots),
@@ -80,9 +100,12 @@ def prepare(spec: BookSpecification) -> Submission:
     words = [game.name if game.variant.rules is None else f"{game.name} ({game.variant.rules})"]
     words += ["proof" if base.type == "proof" else f"book of {size:,} positions"]
     words += [f"{len(seeds.roots):,} roots"] if len(seeds.roots) > 1 else []
+    words += [f"by {build.analyst}"] if analyst else []
     total = known + len(first) if base.type == "proof" else size
     inputs = seeds.inputs(first, build.width)
     submission = Submission("book", ", ".join(words), total, settings, inputs).noting(notes)
+    if analyst:
+        return analyst.enter(submission, bound_to=None if reason else base.fingerprint)
     return with_weights(submission, weights, game, seat_counts)
 
 
@@ -102,6 +125,34 @@ def _read_base(spec: BookSpecification, game: Game) -> tuple[Contents, bool, str
     if same_rules:
         base.link()
     return base, same_rules, checksum(content)
+
+
+def _analyst(spec: BookSpecification, base: Contents) -> Analyst | None:
+    """A book names its engine, but holds no command: whoever opens it would run that."""
+    if spec.engine is None:
+        if (name := base.settings.get("analyst")) and spec.weights is None:
+            raise InputError(
+                f"the book was made by the outside engine {name!r:.70}: give that again with "
+                "--engine, or another to value the book again"
+            ).at("engine")
+        return None
+    if base.type == "proof":
+        raise InputError("the book is a proof, which an outside engine cannot extend").at("engine")
+    return Analyst.read(spec.engine, base.game)
+
+
+def _why_to_value_again_with(analyst: Analyst, base: Contents, same_rules: bool) -> str | None:
+    """If only the workers know the program, the job fails should it turn out to be another."""
+    if not base.entries:
+        return None
+    maker = base.settings.get("analyst")
+    if program := analyst.program():
+        is_same = base.fingerprint == str(fingerprint_of_players(base.game, [program]))
+    else:
+        is_same = maker == analyst.player["name"]
+    if not same_rules:
+        return "was made with other rules or other code of the game"
+    return None if is_same else "was made by another engine, or another version or options of it"
 
 
 def _why_to_value_again(base: Contents, same_rules: bool, weights: str | None) -> str | None:
@@ -124,11 +175,18 @@ def _proof_build(spec: BookSpecification, base: Contents) -> Build:
     return Build.check({"proof_nodes": nodes})
 
 
-def _growth_build(spec: BookSpecification, base: Contents) -> Build:
-    limits = base.game.book_limits
-    usual: dict[str, Any] = {"width": DEFAULT_WIDTH, "proof_nodes": base.game.book_proof_nodes}
+def _usual_proof_nodes(game: Game) -> int:
+    """Unless a game has its own figure, an attempt in Python takes about as long as in a kernel."""
+    is_plain = game.book_proof_nodes == Game.book_proof_nodes and not game.has_kernel_for("prove")
+    return game.book_proof_nodes // PLAIN_NODE if is_plain else game.book_proof_nodes
+
+
+def _growth_build(spec: BookSpecification, base: Contents, analyst: Analyst | None) -> Build:
+    limits = Limits(nodes=DEFAULT_OUTSIDE_NODES) if analyst else base.game.book_limits
+    usual: dict[str, Any] = {"width": DEFAULT_WIDTH, "proof_nodes": _usual_proof_nodes(base.game)}
     usual |= {"depth": limits.depth} if limits.depth else {"nodes": limits.nodes}
     build = usual | base.settings
+    build |= {"analyst": analyst.player["name"], "mode": "score"} if analyst else {"analyst": None}
     build |= {it: getattr(spec, it) for it in ("width", "proof_nodes") if spec.gives(it)}
     if spec.nodes or spec.depth:
         build |= {"nodes": spec.nodes, "depth": spec.depth}

@@ -5,6 +5,7 @@ from typing import Any
 
 from plyworks.books.summary import fingerprint_line
 from plyworks.inputs.matches import read_position
+from plyworks.present.analysts import analyst_line
 from plyworks.present.blocks import (
     Block,
     Span,
@@ -21,6 +22,7 @@ from plyworks.present.blocks import (
 from plyworks.present.words import counted, value_span
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks_engine.api.game import Game
+from plyworks_workers.protocol.mate_claims import claimed_moves
 
 Document = Mapping[str, Any]
 
@@ -54,7 +56,7 @@ def present_probe(found: Document, game: Game | None, notation: Notation) -> lis
     rows = [
         (
             spell(position, it["move"], notation) if position else it["move"],
-            value_span(it),
+            _value(found, it),
             "yes" if it["in_book"] else "",
         )
         for it in found["moves"][:_LISTED_MOVES]
@@ -70,7 +72,7 @@ def present_probe(found: Document, game: Game | None, notation: Notation) -> lis
     basis = "proved" if found["proved"] else f"estimated with {_budget(found['budget'])}"
     pv = found["pv"]
     line = spell_line(position, pv, notation) if position else " ".join(pv)
-    value = ("Value", value_span(found), f" for seat {found['seat']}, {basis}")
+    value = ("Value", _value(found, found), f" for seat {found['seat']}, {basis}")
     figures = facts(place, value, ("Main line", line))
     return [*blocks, figures, note(fingerprint_line(found["fingerprint"]))]
 
@@ -92,6 +94,13 @@ def verdict_text(name: str, verdict: Document) -> str:
     return f"{name} is a proof for {_variant(verdict)}: {wins}, against every reply ({size})."
 
 
+def _value(book: Document, valued: Document) -> Span:
+    """A claim of mate keeps its score as it is backed up, so its length is not shown."""
+    if "analyst" in book and (moves := claimed_moves(valued["score"])):
+        return span("claims to mate" if moves > 0 else "claims to be mated", "warn")
+    return value_span(valued)
+
+
 def _headline(summary: Document) -> str:
     size = counted(summary["positions"], "position")
     if summary["type"] == "proof":
@@ -106,6 +115,9 @@ def _about(summary: Document) -> Iterator[str]:
     yield _headline(summary)
     if summary["type"] != "proof":
         yield f"Width {summary['width']}, with {_budget(summary['budget'])}."
+    if analyst := summary.get("analyst"):
+        yield analyst_line(analyst)
+        yield from analyst.get("warnings", ())
     if _is_of_a_file(summary):
         yield f"Written by {summary['engine']}, in format {summary['format']}."
         if summary["trained_weights"]:
@@ -135,7 +147,7 @@ def _explorable(summary: Document, place: Document, text: str) -> Span:
 
 def _main_lines(summary: Document) -> Block:
     rows = [
-        (it["position"], value_span(it), _explorable(summary, it, " ".join(it["moves"])))
+        (it["position"], _value(summary, it), _explorable(summary, it, " ".join(it["moves"])))
         for it in summary["main_lines"]
     ]
     skipped = int(summary["roots"]["count"] == 1)
@@ -147,7 +159,7 @@ def _roots(summary: Document) -> Block:
     roots = summary["roots"]
     if roots["count"] == 1:
         [root] = roots["first"]
-        value = ("Value", value_span(root), f" for seat {root['seat']}")
+        value = ("Value", _value(summary, root), f" for seat {root['seat']}")
         return section("Root", facts(("Root", _explorable(summary, root, root["position"])), value))
 
     counts = [f"seat {seat} wins from {count:,}" for seat, count in roots["wins"].items()]
@@ -163,10 +175,12 @@ def _roots(summary: Document) -> Block:
         blocks.append(note(f"The first mover wins {wins}: {share}."))
     shares = {f"Seat {seat} wins": count for seat, count in roots["wins"].items()}
     shares |= {word.capitalize(): roots[key] for word, key in others.items()}
-    first = [(value_span(it), _explorable(summary, it, it["position"])) for it in roots["first"]]
+    first = [
+        (_value(summary, it), _explorable(summary, it, it["position"])) for it in roots["first"]
+    ]
     blocks.append(details(share_chart("Roots", shares), table(["Value", "Position"], first)))
     for title, key in (("Longest games", "longest"), ("Longest searches", "hardest")):
-        if rows := [(it["position"], f"{it['nodes']:,}", value_span(it)) for it in roots[key]]:
+        if rows := [(it["position"], f"{it['nodes']:,}", _value(summary, it)) for it in roots[key]]:
             blocks.append(table([title, ">Nodes", "Value"], rows))
     return section("Roots", *blocks)
 

@@ -1,0 +1,18 @@
+"""How results speak of an outside engine, and of the mates that it claims."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from plyworks.present.blocks import Span, span
+from plyworks.present.words import value_span
+
+
+def analyst_line(analyst: Mapping[str, Any]) -> str:
+    own_name = f" ({analyst['id']})" if analyst.get("id") else ""
+    return f"Searched by {analyst['name']}{own_name}, whose scores and mates are its own claims."
+
+
+def value_or_claim(valued: Mapping[str, Any]) -> Span:
+    if moves := valued.get("mate"):
+        return span(f"claims {'mate' if moves > 0 else 'to be mated'} in {abs(moves)}", "warn")
+    return value_span(valued)
