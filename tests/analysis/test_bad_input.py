@@ -16,7 +16,7 @@ def searches(path, **fields):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"game": "chess"}, "kamisado"),
+        ({"game": "shogi"}, "kamisado"),
         ({"rules": "tournament"}, "official"),
         ({"moves": "a1a5 a8a7"}, r"move 2: .*a8a7.*tower"),
         ({"moves": "a1a5 hello"}, r"move 2: .*hello"),

@@ -109,7 +109,7 @@ def test_check_game_gives_a_document_and_a_status(plugins):
     failed = plugins.json("check-game", "absent", status=1)
     assert not failed["ok"]
     assert "no_such_module" in failed["checks"][0]["detail"]
-    assert "unknown game" in plugins.run("check-game", "chess", status=2).stderr
+    assert "unknown game" in plugins.run("check-game", "shogi", status=2).stderr
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_a_stale_table_is_written_anew():
     [
         (BRIEF | {"depth": 0}, ("depth",), None),
         (BRIEF | {"dept": 1}, ("dept",), None),
-        (BRIEF | {"game": "chess"}, ("game",), None),
+        (BRIEF | {"game": "shogi"}, ("game",), None),
         (BRIEF | {"rules": "odd"}, ("rules",), None),
         (BRIEF | {"moves": "d1d9"}, ("moves",), None),
         (BRIEF | {"positions": ["d1d5", "", "d1d9"]}, ("positions",), 3),

@@ -55,7 +55,7 @@ def test_positions_come_with_what_a_board_shows(http):
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
-        ({"game": "chess"}, "unknown game"),
+        ({"game": "shogi"}, "unknown game"),
         ({"game": "kamisado", "moves": "a1a2 a2a3"}, "move 2"),
         ({"game": "kamisado", "moves": "pass " * 2_000}, "the limit is 1,500"),
         ({"game": "specdescent"}, "army"),

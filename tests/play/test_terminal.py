@@ -132,7 +132,7 @@ def test_half_a_line_does_not_hold_the_clock_up(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["chess"], "unknown game"),
+        (["shogi"], "unknown game"),
         (["--army", "RRN"], "are for `plyworks play specdescent`"),
         (["--match", "long", "--rules", "ladder"], "ladder rules have no matches"),
         (["specdescent", "--match", "long"], "has no matches"),

@@ -100,7 +100,7 @@ def test_a_download_takes_options_and_refuses_bad_ones_before_it_starts(server):
     [
         (BRIEF | {"kind": "ponder"}, "unknown job kind 'ponder'"),
         ({"game": "kamisado"}, "kind is missing: choose from analyse"),
-        (BRIEF | {"game": "chess"}, "unknown game 'chess'"),
+        (BRIEF | {"game": "shogi"}, "unknown game 'shogi'"),
         (BRIEF | {"moves": "d1d5 a1a9"}, "move 2"),
         (BRIEF | {"dept": 3}, "did you mean 'depth'"),
         (BRIEF | {"depth": "3"}, "depth must be"),

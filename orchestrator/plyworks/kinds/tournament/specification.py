@@ -97,6 +97,9 @@ class GamesSpecification(GameSpecification):
         group="Where",
     )
     shuffle: bool = option("Take listed openings in a seeded random order.", False)
+    opening_plies: RandomPlies | None = option(
+        "Use only the first so many moves of each listed opening."
+    )
     seats: Annotated[int, Field(ge=2, le=3)] | None = option(
         "The number of seats in a random setup. Given armies or positions imply their own.", usual=2
     )

@@ -15,9 +15,9 @@ async function listedBots() {
 }
 
 /** @param {import("./model.js").Model} model */
-export function botField(model) {
+export function botField(model, key = "bot") {
   /** @type {any} */
-  const part = model.field("bot", "Bot's name", { required: true });
+  const part = model.field(key, "Bot's name", { required: true });
   const [input, read] = [part.input, part.read];
   const options = h("datalist", { id: `${input.id}-bots` });
   input.setAttribute("list", options.id);
