@@ -72,7 +72,9 @@ class Claims:
         self._scores: dict[int, int] = {}
 
     def hear(self, ply: int, seat: int, value: Value | None, seats: int) -> None:
-        self._scores[seat] = value.score if value else 0
+        score = self._scores[seat] = value.score if value else 0
+        if -PROVED < score < PROVED:  # Only a new claim can begin a dispute.
+            return
         winners = sum(it >= PROVED for it in self._scores.values())
         losers = sum(it <= -PROVED for it in self._scores.values())
         # Each of three seats may be lost against the other two together.
@@ -143,8 +145,8 @@ class Referee:
         return self._record(outcome.winner, outcome.reason, outcome.drawn_seats)
 
     def _adjudicate(self) -> Outcome | None:
-        position, adjudicator = self._ongoing.position, self._adjudicator
-        return adjudicator.verdict(position, _playing(position)) if adjudicator else None
+        ongoing, adjudicator = self._ongoing, self._adjudicator
+        return adjudicator.verdict(ongoing, _playing(ongoing.position)) if adjudicator else None
 
     def _play_match(self) -> GameRecord:
         ongoing = self._ongoing

@@ -21,6 +21,14 @@ from plyworks_engine.referee import (
 
 _BOTH = (1, 2)
 _LONGEST_MOVE = 20
+_KINGS_HOMES = chess.BB_E1 | chess.BB_E8
+# Every move but a promotion. Looking one up is far quicker than parsing it.
+_MOVES = {
+    f"{origin}{target}": chess.Move(first, second)
+    for first, origin in enumerate(chess.SQUARE_NAMES)
+    for second, target in enumerate(chess.SQUARE_NAMES)
+    if first != second
+}
 
 
 class ChessPosition(Narration):
@@ -58,11 +66,16 @@ class ChessPosition(Narration):
 
     def after(self, move: str) -> ChessPosition:
         board = self.board.copy(stack=False)
-        board.push(chess.Move.from_uci(move))
+        board.push(_MOVES.get(move) or chess.Move.from_uci(move))
         return ChessPosition(self.game, board)
 
     def parse_move(self, text: str) -> str:
         """Reads UCI's notation and SAN."""
+        board, plain = self.board, _MOVES.get(text)
+        # A king on its home square may be castling, which has two notations.
+        is_plain = plain and not board.kings & _KINGS_HOMES & chess.BB_SQUARES[plain.from_square]
+        if plain and is_plain and board.is_legal(plain) and not self.outcome:
+            return text
         typed = text.strip()
         try:
             move = self._read(typed[:_LONGEST_MOVE].rstrip("!?"))

@@ -1,5 +1,6 @@
-"""What UGI and PI2C bots have in common: starting, time limits, and being ended."""
+"""What UGI, UCI and PI2C bots have in common: starting, time limits, and being ended."""
 
+import shutil
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ DEFAULT_START_TIMEOUT = 20.0
 _TRIES_TO_START_AGAIN = 3
 _SECONDS_TO_START_AGAIN = 20.0
 _SECONDS_BETWEEN_TRIES = 0.5
+_DEBIANS_ENGINES = "/usr/games:/usr/local/games"
 
 
 class Bot(BasePlayer):
@@ -64,6 +66,7 @@ class Bot(BasePlayer):
             if (self.has_answered and not is_missing) or self.player.get("forfeits_if_absent"):
                 raise
             cause, stderr = str(misconduct), self.note(misconduct, is_out=True)
+            cause += self._where_it_is() if is_missing else ""
         else:
             self.has_answered = True
             if self._program and not self.version:  # Its file appeared as it started.
@@ -141,6 +144,12 @@ class Bot(BasePlayer):
             else:
                 self._is_broken = False
                 return
+
+    def _where_it_is(self) -> str:
+        """Debian installs engines in a folder that is not on the PATH of root or of a service."""
+        program = self.player["command"][0]
+        found = "/" not in program and shutil.which(program, path=_DEBIANS_ENGINES)
+        return f". It is not on the worker's PATH: give the command as {found}" if found else ""
 
     def _listen(self, listener: Listener | None) -> None:
         self.listener = listener

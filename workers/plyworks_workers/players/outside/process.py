@@ -24,6 +24,7 @@ STDERR_TAIL = 2_000  # Characters.
 
 _NOISY_BYTES = 2**17  # A bot that has written this much and no move is flooding, not thinking.
 _READ_BYTES = 2**16
+_OUTPUTS = 3  # Standard output, standard error and the reaper's reports.
 _STEPS_TO_AWAIT_AN_EXIT = 100
 _REAPER = str(Path(__file__).with_name("reaper.py"))
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -64,9 +65,13 @@ class BotProcess:
         assert self._reaper.stdin and self._reaper.stdout and self._reaper.stderr
         self._pipes = self._reaper.stdin, self._reaper.stdout, self._reaper.stderr
         self._stdin, self._stdout, self._stderr = (pipe.fileno() for pipe in self._pipes)
-        self.outputs = {self._stdout, self._stderr, self._line.fileno()}  # Those still open.
+        self._reports = self._line.fileno()
+        self.outputs = {self._stdout, self._stderr, self._reports}  # Those still open.
         for descriptor in (self._stdin, *self.outputs):
             os.set_blocking(descriptor, False)
+        self.poller = select.poll()
+        for descriptor in self.outputs:
+            self.poller.register(descriptor, select.POLLIN)
 
         self._keeps_lines = keeps_lines
         self._lines: deque[bytes] = deque()
@@ -92,7 +97,7 @@ class BotProcess:
 
     @property
     def has_ended(self) -> bool:
-        return self._line.fileno() not in self.outputs
+        return self._reports not in self.outputs
 
     @property
     def exit_status(self) -> int | None:
@@ -122,28 +127,34 @@ class BotProcess:
 
     def next_line(self, wait: Wait) -> str:
         while not self._lines:
-            self.raise_if_ended()
-            if self._stdout not in self.outputs:
-                for _ in range(_STEPS_TO_AWAIT_AN_EXIT):
-                    if not wait.is_over:
-                        wait.step()
-                    self.raise_if_ended()
-                raise Misconduct("crash", "it closed its standard output", is_fatal=True)
+            if len(self.outputs) < _OUTPUTS:
+                self._raise_if_mute(wait)
             wait.step()
-        return self._lines.popleft().decode(errors="replace").lstrip("\ufeff").strip()
+        return self._lines.popleft().decode("utf-8", "replace").lstrip("\ufeff").strip()
+
+    def _raise_if_mute(self, wait: Wait) -> None:
+        self.raise_if_ended()
+        if self._stdout not in self.outputs:
+            for _ in range(_STEPS_TO_AWAIT_AN_EXIT):
+                if not wait.is_over:
+                    wait.step()
+                self.raise_if_ended()
+            raise Misconduct("crash", "it closed its standard output", is_fatal=True)
 
     def begin_turn(self) -> None:
         """Discards what the bot wrote out of turn, and resets its output limit."""
-        self._written = dict.fromkeys(self._written, 0)
-        self.read(self.outputs)
+        self._written = {self._stdout: 0, self._stderr: 0}
+        if ready := self.poller.poll(0):
+            self.read(dict(ready))
         self._lines.clear()
 
     def read(self, ready: Container[int]) -> None:
-        for descriptor in (self._stdout, self._stderr):
-            if descriptor in ready:
-                self._read_output(descriptor)
-        if self._line.fileno() in ready:
-            self._report += self._take(self._line.fileno())
+        if self._stdout in ready:
+            self._read_output(self._stdout)
+        if self._stderr in ready:
+            self._read_output(self._stderr)
+        if self._reports in ready:
+            self._report += self._take(self._reports)
             if self.has_ended:
                 while self._read_output(self._stderr) or self._read_output(self._stdout):
                     pass
@@ -173,7 +184,7 @@ class BotProcess:
         self._tell_reaper_to_end()
         with suppress(subprocess.TimeoutExpired):  # The reaper then finishes by itself.
             self._reaper.wait(0.5)
-        self._report += self._take(self._line.fileno())
+        self._report += self._take(self._reports)
         self._keep_tail(self._take(self._stderr))
         if (self._reaper.returncode or 0) < 0 and (pid := self._reported("started")):
             with suppress(OSError):
@@ -182,6 +193,7 @@ class BotProcess:
             pipe.close()
         self._line.close()
         self.outputs.clear()
+        self.poller = select.poll()
         self.files = None
 
     def _tell_reaper_to_end(self) -> None:
@@ -194,14 +206,18 @@ class BotProcess:
         if descriptor == self._stderr:
             self._keep_tail(data)
         elif self._keeps_lines:
-            *lines, self._partial_line = (self._partial_line + data).split(b"\n")
+            pending = self._partial_line + data
+            lines = pending.split(b"\n")
+            self._partial_line = lines.pop()
             self._lines.extend(lines)
             if self.listener:
                 self.listener("out", b"\n".join(lines).decode(errors="replace"))
-            if max(len(self._partial_line), len(lines[0]) if lines else 0) > MAX_LINE_BYTES:
+            # Only the first line can be longer than one read.
+            if len(lines[0] if lines else pending) > MAX_LINE_BYTES:
                 detail = f"it wrote a line of more than {MAX_LINE_BYTES:,} bytes"
                 raise Misconduct("flood", detail, is_fatal=True)
-        self.raise_if_noisy(MAX_OUTPUT_BYTES)
+        if self._written[descriptor] > MAX_OUTPUT_BYTES:
+            self.raise_if_noisy(MAX_OUTPUT_BYTES)
         return bool(data)
 
     def _take(self, descriptor: int) -> bytes:
@@ -211,8 +227,9 @@ class BotProcess:
             return b""
         except ConnectionError:
             data = b""
-        if not data:
-            self.outputs.discard(descriptor)
+        if not data and descriptor in self.outputs:
+            self.outputs.remove(descriptor)
+            self.poller.unregister(descriptor)
         return data
 
     def _keep_tail(self, data: bytes) -> None:

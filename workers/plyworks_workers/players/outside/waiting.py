@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import select
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from typing import Protocol
 
 from plyworks_workers.players.errors import Misconduct
@@ -18,7 +18,8 @@ class Process(Protocol):
     """A bot's process, whose output must be read all through a wait."""
 
     @property
-    def outputs(self) -> Iterable[int]: ...
+    def poller(self) -> select.poll:
+        """It watches the outputs that are still open."""
 
     def read(self, ready: Container[int]) -> None: ...
 
@@ -55,17 +56,21 @@ class Wait:
     def step(self, descriptor: int | None = None, event: int = select.POLLIN) -> bool:
         """Reads the process's output for a moment, and says whether the descriptor is ready."""
         self._context.raise_if_stopped()
-        if self.is_over:
+        left = self._seconds - self.elapsed
+        if left <= 0:
             if self._process:
                 self._process.raise_if_noisy()
             raise Misconduct("time", f"no {self._what} within {max(self._seconds, 0):.4g} s")
-        poller = select.poll()
-        for output in self._process.outputs if self._process else ():
-            poller.register(output, select.POLLIN)
-        if descriptor is not None:
+        timeout = min(_STEP_SECONDS, left)
+        poller = self._process.poller if self._process else select.poll()
+        if descriptor is None:
+            ready = dict(poller.poll(1000 * timeout))
+        else:
             poller.register(descriptor, event)
-        timeout = min(_STEP_SECONDS, self._seconds - self.elapsed)
-        ready = dict(poller.poll(1000 * timeout))
+            try:
+                ready = dict(poller.poll(1000 * timeout))
+            finally:
+                poller.unregister(descriptor)
 
         now = time.monotonic()
         if now - self._last < timeout + _STALL_SECONDS:

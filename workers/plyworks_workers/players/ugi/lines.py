@@ -1,4 +1,4 @@
-"""Reading and writing UGI's longer lines: `go`, `info`, `option` and `setoption`."""
+"""Reading and writing UGI's and UCI's longer lines: `go`, `info`, `option` and `setoption`."""
 
 import re
 from collections.abc import Sequence
@@ -12,8 +12,15 @@ from plyworks_engine.values.scores import PROVED, WIN
 from plyworks_workers.players.clocks import thinking_time
 from plyworks_workers.players.record import Value
 
-_GO_NUMBER = re.compile(r"depth|nodes|movetime|movestogo|p[123](?:time|inc)")
+_GO_NUMBER = re.compile(r"depth|nodes|mate|movetime|movestogo|(?:p[123]|w|b)(?:time|inc)")
+_UGI_WORDS = {"wtime": "p1time", "btime": "p2time", "winc": "p1inc", "binc": "p2inc"}
 _NUMBER = re.compile(r"[+-]?[0-9]{1,18}(?:\.[0-9]{0,18})?")
+# The line that most engines end a search with. It is read at every move, so it has a short cut.
+_USUAL_INFO = re.compile(
+    r"info depth (\d{1,3})(?: seldepth \d+)?(?: multipv 1)? score cp (-?\d{1,18}) nodes (\d{1,18})"
+    r"(?: (?:nps|hashfull|tbhits|time) \d+)* pv (?!.*(?:bound|mate|multipv))",
+    re.ASCII,
+)
 _OPTION = re.compile(r"name (.+?)(?: type .*)?", re.IGNORECASE)
 _SETTING = re.compile(r"name\s+(.{1,100}?)(?:\s+value(?:\s+(.*))?)?", re.IGNORECASE)
 
@@ -34,7 +41,8 @@ class Go(NamedTuple):
         clocks = [value for word, value in numbers.items() if re.fullmatch(r"p.time", word)]
         if clocks:
             remaining = numbers.get(f"p{seat}time", min(clocks)) / 1000 - overhead
-            budgets.append(thinking_time(remaining, numbers.get(f"p{seat}inc", 0) / 1000))
+            increment, moves_to_go = numbers.get(f"p{seat}inc", 0), numbers.get("movestogo", 0)
+            budgets.append(thinking_time(remaining, increment / 1000, max(moves_to_go, 0)))
         return Limits(
             min(max(numbers["depth"], 1), MAX_DEPTH) if "depth" in numbers else None,
             max(numbers["nodes"], 1) if "nodes" in numbers else None,
@@ -54,13 +62,15 @@ def read_go(words: Sequence[str]) -> Go:
             value = next(rest, "")
             if not _NUMBER.fullmatch(value):
                 raise InputError(f"go {word} needs a number, not {excerpt(value, 30)}")
-            numbers[word], others = int(value.partition(".")[0]), ignored
+            numbers[_UGI_WORDS.get(word, word)], others = int(value.partition(".")[0]), ignored
         elif word == "infinite":
             is_infinite, others = True, ignored
         elif word == "searchmoves":
             others = moves
         else:
             others.append(typed if others is moves else word)
+    if "mate" in numbers:
+        numbers.setdefault("depth", 2 * numbers["mate"] - 1)
     is_infinite = is_infinite or bool(moves and not numbers)
     go = Go(numbers, is_infinite, ignored, moves)
     if not is_infinite and go.limits(1, 0) == Limits():
@@ -103,6 +113,9 @@ def principal_value(lines: Sequence[str]) -> Value | None:
 
 def read_value(line: str) -> Value | None:
     """The score of an `info` line, if it is exact and belongs to the principal variation."""
+    if usual := _USUAL_INFO.match(line):
+        depth, estimate, nodes = map(int, usual.groups())
+        return Value(max(-PROVED, min(estimate, PROVED)), depth, nodes)
     words = list(takewhile("string".__ne__, line.split()))
 
     def number(word: str) -> int | None:

@@ -81,11 +81,7 @@ class UgiBot(Bot):
         self.value = self.seconds = None
         if ongoing.match and ongoing.match.is_between_rounds and "match" not in self.declared:
             return ongoing.position.game.round_choices[0]
-        self.synchronise()  # So that nothing from its last turn can pass for this one's move.
-        wait = self.wait_for_move(ongoing, self._seat)
-        if match := ongoing.match:
-            self.tell("match", match.text.removesuffix(match.position.text).strip(), wait)
-        self.running.send(f"{position_line(ongoing)}\n{self.go_line(ongoing)}", wait)
+        wait = self._ask(ongoing)
         move, scored = self.read_search(wait)
         if clock := ongoing.clocks.get(self._seat):
             clock.charge(wait.elapsed)
@@ -96,6 +92,27 @@ class UgiBot(Bot):
             detail = f"it answered `bestmove {move}`, but has moves in {ongoing.position.text!r}"
             raise Misconduct("illegal move", detail)
         return move
+
+    def _ask(self, ongoing: GameInProgress) -> Wait:
+        """Sends the position and `go`, and returns the time limit for the move.
+
+        `isready` goes first, so that nothing from the bot's last turn can pass for this one's move.
+        """
+        question = f"{position_line(ongoing)}\n{self.go_line(ongoing)}"
+        is_timed = "time" in self.player or self._seat in ongoing.clocks
+        if self.dialect is UCI and not is_timed:
+            # With no clock to keep fair, one write will do, which saves a round trip.
+            wait = self.wait_for_move(ongoing, self._seat)
+            self.running.begin_turn()
+            self.running.send(f"isready\n{question}", wait)
+            self.expect("readyok", wait)
+            return wait
+        self.synchronise()
+        wait = self.wait_for_move(ongoing, self._seat)
+        if match := ongoing.match:
+            self.tell("match", match.text.removesuffix(match.position.text).strip(), wait)
+        self.running.send(question, wait)
+        return wait
 
     def read_search(self, wait: Wait) -> tuple[str, list[str]]:
         """Reads up to `bestmove`. Returns the move as written, and the lines with a score."""
@@ -117,9 +134,10 @@ class UgiBot(Bot):
 
     def expect(self, word: str, wait: Wait) -> list[str]:
         """Reads the bot's lines up to and including the first that starts with the word."""
-        lines = [self.running.next_line(wait)]
-        while lines[-1].split()[:1] != [word]:
-            lines.append(self.running.next_line(wait))
+        process = self.running
+        lines = [process.next_line(wait)]
+        while lines[-1] != word and lines[-1].split()[:1] != [word]:
+            lines.append(process.next_line(wait))
         return lines
 
     def go_line(self, ongoing: GameInProgress) -> str:
@@ -133,7 +151,10 @@ class UgiBot(Bot):
             words += [f"movestogo {own.moves_to_go}"] if own.moves_to_go else []
         elif "time" in player:
             words.append(f"movetime {_millis(player['time'])}")
-        words += [f"{limit} {player.get(limit)}" for limit in ("depth", "nodes") if limit in player]
+        if "depth" in player:
+            words.append(f"depth {player['depth']}")
+        if "nodes" in player:
+            words.append(f"nodes {player['nodes']}")
         if "searchmoves" in self.declared:
             words.append(self.legal_moves_clause((ongoing.match or ongoing.position).legal_moves()))
         return " ".join(words)
