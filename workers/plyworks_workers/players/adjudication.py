@@ -1,10 +1,10 @@
 """Adjudication: ends a game early by its players' scores, by its length, or by a proof."""
 
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
 from plyworks_engine.api.game import Outcome, Position
 from plyworks_engine.values.findings import Limits
-from plyworks_workers.players.base import GameInProgress
 from plyworks_workers.players.record import BY_LENGTH, BY_PROOF, BY_SCORE, Value
 from plyworks_workers.protocol.context import Context
 
@@ -32,10 +32,11 @@ class Adjudicator:
         self._plies += 1
         self._scores.setdefault(seat, []).append(None if value is None else value.score)
 
-    def verdict(self, ongoing: GameInProgress, playing: tuple[int, ...]) -> Outcome | None:
-        position = ongoing.position
+    def verdict(
+        self, position: Position, playing: tuple[int, ...], history: Sequence[Position] = ()
+    ) -> Outcome | None:
         if outcome := (
-            self._by_proof(ongoing, playing)
+            self._by_proof(position, playing, history)
             or self._by_resignation(playing)
             or self._by_score(position, playing)
         ):
@@ -43,12 +44,13 @@ class Adjudicator:
         longest = self._rules["max_plies"]
         return Outcome(None, BY_LENGTH, playing) if longest and self._plies >= longest else None
 
-    def _by_proof(self, ongoing: GameInProgress, playing: tuple[int, ...]) -> Outcome | None:
+    def _by_proof(
+        self, position: Position, playing: tuple[int, ...], history: Sequence[Position]
+    ) -> Outcome | None:
         if not (nodes := self._rules["proof_nodes"]):
             return None
-        position = ongoing.position
         found = self._context.engine().analyse(
-            position, "prove", Limits(nodes=nodes), keep_tables=False, history=ongoing.history
+            position, "prove", Limits(nodes=nodes), keep_tables=False, history=history
         )
         self._context.raise_if_stopped()
         if found.proved == "win":

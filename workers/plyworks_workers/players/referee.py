@@ -145,8 +145,10 @@ class Referee:
         return self._record(outcome.winner, outcome.reason, outcome.drawn_seats)
 
     def _adjudicate(self) -> Outcome | None:
-        ongoing, adjudicator = self._ongoing, self._adjudicator
-        return adjudicator.verdict(ongoing, _playing(ongoing.position)) if adjudicator else None
+        if self._adjudicator is None:
+            return None
+        position = self._ongoing.position
+        return self._adjudicator.verdict(position, _playing(position), self._ongoing.history)
 
     def _play_match(self) -> GameRecord:
         ongoing = self._ongoing

@@ -196,7 +196,16 @@ class UgiBot(Bot):
         self.launch(self.player["command"], keeps_lines=True)
         wait = self.wait_to_start(f"`{self.dialect.ok}` in answer to `{self.dialect.name}`")
         self.declared, self._told = {}, {}
-        for line in self._introduction(game, wait):
+        try:
+            introduction = self._introduction(game, wait)
+        except Misconduct as fault:
+            has_run = fault.reason == "time" or self.running.exit_status is not None
+            if game.protocol != "uci" or self.has_answered or not has_run:
+                raise
+            other = self.dialect.other
+            detail = f"{fault}. If it speaks {other.name.upper()}, {_remedy(other)}"
+            raise Misconduct(fault.reason, detail, is_fatal=fault.is_fatal) from None
+        for line in introduction:
             word, _, rest = line.partition(" ")
             if word == "option" and (declaration := read_declaration(rest)):
                 self.declared[folded(declaration.name)] = declaration
@@ -263,7 +272,11 @@ def _wrong_dialect(game: Game, spoken: Dialect) -> str:
     cause = f"it speaks {spoken.name.upper()}, not {spoken.other.name.upper()}"
     if spoken is UCI and game.protocol != "uci":
         return f"{cause}, so it is an engine for chess and not for {game.title}"
-    return f'{cause}. Give it protocol = "{spoken.name}", or --protocol {spoken.name} in check-bot'
+    return f"{cause}: {_remedy(spoken)}"
+
+
+def _remedy(spoken: Dialect) -> str:
+    return f'give it protocol = "{spoken.name}", or --protocol {spoken.name} in check-bot'
 
 
 def position_line(ongoing: GameInProgress) -> str:
