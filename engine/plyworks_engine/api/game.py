@@ -50,13 +50,23 @@ class Cell:
 
 @dataclass(frozen=True)
 class Diagram:
+    """A grid of cells. A board that is no grid has no rows, but a `text` and its `moves`."""
+
     rows: tuple[tuple[Cell, ...], ...]  # The top one first, each from the left.
     notes: tuple[str, ...]  # Lines to print below: first whose turn it is, then hands, a legend.
     files: tuple[str, ...] = ()  # The columns' labels, if they are not a, b, c…
+    ranks: tuple[str, ...] = ()  # The rows' labels from the top, if they do not count down to 1.
+    is_slanted: bool = False  # As in Hex: each row lies half a cell to the right of the one above.
+    text: str = ""  # Shown in a fixed-width font.
+    moves: tuple[str, ...] = ()  # Listed below the text.
 
     @property
     def file_labels(self) -> tuple[str, ...]:
-        return self.files or tuple(map(_letters, range(len(self.rows[0]))))
+        return self.files or tuple(map(_letters, range(len(self.rows[0]) if self.rows else 0)))
+
+    @property
+    def rank_labels(self) -> tuple[str, ...]:
+        return self.ranks or tuple(map(str, range(len(self.rows), 0, -1)))
 
 
 def _letters(file: int) -> str:
@@ -137,9 +147,13 @@ class Position(ABC):
         alike = [move for move in legal if move.lower() == typed.lower()]
         if len(alike) == 1:
             return alike[0]
+        raise self._illegal(typed)
+
+    def _illegal(self, typed: str) -> IllegalMoveError:
+        legal = self.legal_moves()
         duty = f"choose from {excerpt(' '.join(legal))}" if legal else "the game is over"
         message = f"illegal move {excerpt(typed)} in position {self.text!r}: {duty}"
-        raise IllegalMoveError(message, move=typed[:60], position=self.text, reason=duty)
+        return IllegalMoveError(message, move=typed[:60], position=self.text, reason=duty)
 
     def estimate(self, seat: int) -> int:
         """How good an unfinished position is for the seat, for the search without a kernel."""
@@ -183,7 +197,14 @@ class Position(ABC):
 
     def picture(self) -> dict[str, object]:
         """JSON-ready keys for the page. Only a game with its own `page/art.js` changes them."""
-        return {"cells": [[vars(cell) for cell in row] for row in self.diagram().rows]}
+        diagram = self.diagram()
+        return {
+            "cells": [[vars(cell) for cell in row] for row in diagram.rows],
+            "rank_labels": diagram.rank_labels,
+            "is_slanted": diagram.is_slanted,
+            "text": diagram.text,
+            "notes": diagram.notes[1:],
+        }
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Position) and _identity(self) == _identity(other)

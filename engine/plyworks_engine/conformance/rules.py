@@ -110,7 +110,11 @@ def a_mirror_image_plays_the_same(sample: Sample) -> None:
 def every_position_can_be_drawn(sample: Sample) -> None:
     for position in sample.positions(20):
         diagram, clicks = position.diagram(), {"", *position.legal_moves()}
-        require(diagram.rows and diagram.rows[0] and diagram.notes, "it needs cells and a note")
+        has_board = diagram.rows[0] if diagram.rows else diagram.text.strip()
+        require(has_board and diagram.notes, "it needs cells or a text, and a note")
+        require(not (diagram.rows and diagram.text), "it has either cells or a text")
+        require(len(diagram.rank_labels) == len(diagram.rows), "each row needs one of the `ranks`")
+        require(clicks.issuperset(diagram.moves), "it lists an illegal move")
         widths = {len(diagram.file_labels), *map(len, diagram.rows)}
         require(len(widths) == 1, "all rows, and the files, must be equally long")
         for cell in (cell for row in diagram.rows for cell in row):

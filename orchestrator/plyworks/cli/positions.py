@@ -1,5 +1,6 @@
 """The commands that need only a game, and no cluster."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -74,7 +75,8 @@ def position_view(position: Position, notation: Notation = "squares") -> list[An
     from plyworks.present.terminal import board
     from plyworks_engine.api.match_position import round_of
 
-    view: list[Any] = [board(position.diagram()), f"Position: {position.text}"]
+    diagram = replace(position.diagram(), moves=())  # They follow, in the chosen notation.
+    view: list[Any] = [board(diagram), f"Position: {position.text}"]
     if moves := [spell(position, move, notation) for move in position.legal_moves()]:
         view.append(f"Legal moves ({len(moves)}): {separator(notation).join(moves)}")
     if outcome := round_of(position).outcome:

@@ -4,7 +4,7 @@ from html import escape
 
 from plyworks.inputs.matches import read_position
 from plyworks.present.blocks import Where
-from plyworks.present.words import ink_on
+from plyworks.present.words import ink_on, moves_note
 from plyworks_engine.api.game import Cell, Diagram, Variant
 from plyworks_engine.games import open_game
 
@@ -18,26 +18,31 @@ def diagram_of(where: Where) -> Diagram:
 
 
 def board_html(diagram: Diagram) -> str:
-    notes = "<br>".join(map(escape, diagram.notes))
+    notes = "<br>".join(map(escape, filter(None, (*diagram.notes, moves_note(diagram.moves)))))
+    text = (
+        f'<pre style="line-height:1.2;white-space:pre;overflow:auto">{escape(diagram.text)}</pre>'
+    )
     return (
-        f'<figure style="margin:0 0 1em">{board_svg(diagram)}'
+        f'<figure style="margin:0 0 1em">{board_svg(diagram) if diagram.rows else text}'
         f'<figcaption style="font-size:85%">{notes}</figcaption></figure>'
     )
 
 
 def board_svg(diagram: Diagram) -> str:
     ranks, files = len(diagram.rows), len(diagram.rows[0])
+    shift = _SQUARE // 2 * diagram.is_slanted
     parts = [
-        _cell(cell, _MARGIN + _SQUARE * file, _SQUARE * above)
+        _cell(cell, _MARGIN + _SQUARE * file + shift * above, _SQUARE * above)
         for above, row in enumerate(diagram.rows)
         for file, cell in enumerate(row)
     ]
-    for above in range(ranks):
-        parts.append(_text(str(ranks - above), 8, _SQUARE * above + 24, 12, "currentColor"))
+    for above, label in enumerate(diagram.rank_labels):
+        parts.append(_text(label, 8 + shift * above, _SQUARE * above + 24, 12, "currentColor"))
+    left = _MARGIN + shift * (ranks - 1)  # Of the bottom row.
     for file, label in enumerate(diagram.file_labels):
-        across = _MARGIN + _SQUARE * file + 20
+        across = left + _SQUARE * file + 20
         parts.append(_text(label, across, _SQUARE * ranks + 14, 12, "currentColor"))
-    width, height = _MARGIN + _SQUARE * files, _SQUARE * ranks + _MARGIN
+    width, height = left + _SQUARE * files, _SQUARE * ranks + _MARGIN
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" aria-label="{escape(diagram.notes[0])}" '

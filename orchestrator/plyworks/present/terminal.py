@@ -1,6 +1,7 @@
 """Draws blocks in a terminal. Letters say all that colours do, so a pipe loses nothing."""
 
 from collections.abc import Iterable, Iterator
+from textwrap import wrap
 from typing import assert_never
 
 from rich import box
@@ -10,7 +11,7 @@ from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from plyworks.present.blocks import BarChart, Block, LineChart, Table, Text, Tone, span, table
-from plyworks.present.words import decimal, ink_on, printable, sparkline
+from plyworks.present.words import decimal, ink_on, moves_note, printable, sparkline
 from plyworks_engine.api.game import Cell, Diagram
 
 _STYLES: dict[Tone | None, str] = {
@@ -20,6 +21,7 @@ _STYLES: dict[Tone | None, str] = {
     "muted": "dim",
     "strong": "bold",
 }
+_WIDEST_BOARD = 77  # Characters. With its rows' labels it then fits into 80.
 _LONGEST_BAR = 24  # Characters.
 
 
@@ -103,18 +105,28 @@ def _bars(chart: BarChart) -> Table:
 
 
 def board(diagram: Diagram) -> RichText:
-    longest = max(len(cell.piece) for row in diagram.rows for cell in row)
-    width = max(longest, 1) + 4
+    if not diagram.rows:
+        moves = wrap(moves_note(diagram.moves), _WIDEST_BOARD, break_on_hyphens=False)
+        return RichText("\n".join([diagram.text, *diagram.notes, *moves]), no_wrap=True)
+    width = _square_width(diagram)
+    shift = width // 2 * diagram.is_slanted
     text = RichText(no_wrap=True)
-    ranks = len(diagram.rows)
-    margin = len(str(ranks))
-    for above, row in enumerate(diagram.rows):
-        text.append(f"{ranks - above:{margin}} ")
+    margin = max(map(len, diagram.rank_labels))
+    for above, (label, row) in enumerate(zip(diagram.rank_labels, diagram.rows, strict=True)):
+        text.append(f"{label:>{margin + shift * above}} ")
         for cell in row:
             text.append(_square(cell, width))
         text.append("\n")
     files = "".join(file.center(width) for file in diagram.file_labels).rstrip()
-    return text.append("\n".join([f"{'':{margin}} {files}", *diagram.notes]))
+    indent = " " * (margin + shift * (len(diagram.rows) - 1))
+    return text.append("\n".join([f"{indent} {files}", *diagram.notes]))
+
+
+def _square_width(diagram: Diagram) -> int:
+    least = max(1, *(len(cell.piece) for row in diagram.rows for cell in row)) + 2
+    if diagram.is_slanted:
+        return least + least % 2  # Each row moves by half of it.
+    return least + 2 if (least + 2) * len(diagram.rows[0]) <= _WIDEST_BOARD else least
 
 
 def _square(cell: Cell, width: int) -> RichText:

@@ -98,3 +98,7 @@ def ink_on(background: str) -> str:
     """A text colour that can be read on this background."""
     red, green, blue = bytes.fromhex(background[1:])
     return "#202020" if 299 * red + 587 * green + 114 * blue > 128_000 else "#f0f0f0"
+
+
+def moves_note(moves: Sequence[str]) -> str:
+    return f"Legal moves ({len(moves)}): {' '.join(moves)}" if moves else ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from plyworks_engine.errors import placed
 from plyworks_engine.games.openspiel.notation import Notation
@@ -49,15 +49,12 @@ class OpenSpiel(Game):
         self.library_name = string.innermost.name
         self.library = trial.load(string.for_library())
         self.seat_counts = (self.library.num_players(),)
+        # Quoridor for three numbers its players by their pawns, but its returns by their turns.
+        is_crossed = self.library_name == "quoridor" and self.seat_counts == (3,)
+        self.seats_of_players = (1, 3, 2) if is_crossed else (1, 2, 3)
         self.notation = Notation(self.library_name)
         self._start = OpenSpielPosition(self, self.library.new_initial_state(), self.start_text, 0)
         self._last_read = self._start
-
-    @classmethod
-    def open(cls, rules: str | None = None, roster: str | None = None) -> Self:
-        if roster is not None:
-            return super().open(rules, roster)
-        return cls(Variant(cls.name, rules))  # A FEN among the parameters must keep its case.
 
     def parse_position(self, text: str) -> OpenSpielPosition:
         text = text.strip()
@@ -67,13 +64,15 @@ class OpenSpiel(Game):
                 f"cannot read the position {excerpt(text)}: write start, and then a colon before "
                 f"each move, as in {self._start.after(self._start.legal_moves()[0]).text}"
             )
-        origin = self._last_read  # A game's positions are often read one after another.
-        if not f"{text}:".startswith(f"{origin.text}:"):
-            origin = self._start
+        position = self._last_read  # A game's positions are often read one after another.
+        if not f"{text}:".startswith(f"{position.text}:"):
+            position = self._start
         try:
-            self._last_read = position = origin.after_typed(moves[origin.text.count(":") :])
+            for move in moves[position.text.count(":") :]:
+                position = position.after(position.parse_move(move))
         except IllegalMoveError as error:
             raise ImpossiblePositionError(f"impossible position: {error}") from None
+        self._last_read = position
         return position
 
     def split_line(self, line: str) -> tuple[Position | None, str]:

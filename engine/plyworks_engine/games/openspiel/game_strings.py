@@ -24,7 +24,7 @@ _MOST |= {"wall_count": 100, "dims": 4}
 _CALL = re.compile(r"\s*(\w+)\s*(?:\((.*)\))?\s*", re.ASCII | re.DOTALL)
 _TEXTS = {
     "pile_sizes": (r"[0-9]{1,2}(;[0-9]{1,2}){0,25}", "up to 26 sizes below 100, as in 1;3;5"),
-    "fen": (r"[A-Za-z0-9/ -]*", "a FEN"),
+    "fen": ("", "left out, since the library ignores it"),
     "history": (r"[0-9]{1,5}(;[0-9]{1,5})*", "actions' numbers, as in 4;0"),
 }
 # These change only how the library prints or encodes a state.
@@ -161,7 +161,7 @@ def _value(name: str, key: str, text: str, default: object) -> object:
         duty = f"a {'whole ' * isinstance(default, int)}number from {least:,} to {most:,}"
     else:
         pattern, duty = _TEXTS.get(key, (r"\w*", "one word"))
-        if re.fullmatch(pattern, text := " ".join(text.strip("'\"").split()), re.ASCII):
+        if re.fullmatch(pattern, text := text.strip("'\"").replace(" ", ""), re.ASCII):
             return text
     raise InputError(f"{name}'s {key} must be {duty}, not {excerpt(text)}")
 

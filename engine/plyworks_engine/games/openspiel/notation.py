@@ -14,13 +14,19 @@ def _square(found: re.Match[str]) -> str:
     return f"{ascii_lowercase[int(found[2])]}{int(found[1]) + 1}"
 
 
+_CHESS = ("antichess", "chess", "crazyhouse")
+_CASE_MATTERS = (*_CHESS, "oware")  # As in bxc3 and Bxc3.
 _MARKED_SQUARE = r"[xo]\((\d+),(\d+)\)"
 _REWRITES: dict[str, _Rewrite] = {
     "amazons": (
-        r"[XO] (\w+):? \((\d+), (\d+)\)",
-        lambda it: f"{ascii_lowercase[int(it[3]) - 1]}{it[2]}",
+        r"[XO] \w+:? \((\d+), (\d+)\)",
+        lambda it: f"{ascii_lowercase[int(it[2]) - 1]}{it[1]}",
     ),
-    "breakthrough": (r"\*", ""),
+    "breakthrough": (  # The library's rows after 9 are the characters that follow it in ASCII.
+        r"(.)(.)(.)(.)\*?",
+        lambda it: "".join(f"{it[n]}{ord(it[n + 1]) - ord('0')}" for n in (1, 3)),
+    ),
+    **dict.fromkeys(_CHESS, (r"[+#]$", "")),
     "connect_four": (r"[xo]", ""),
     "dots_and_boxes": (r"P\d\((.),(\d+),(\d+)\)", r"\1\2_\3"),
     "go": (r"[BW] (.*)", lambda it: it[1].lower()),
@@ -31,7 +37,7 @@ _REWRITES: dict[str, _Rewrite] = {
     "tic_tac_toe": (_MARKED_SQUARE, _square),
     "twixt": (r"^[xo]", ""),
     "ultimate_tic_tac_toe": (
-        rf"Choose local board (?P<board>\d)|Local board \d: {_MARKED_SQUARE}",
+        rf"Choose local board (\d)|Local board \d: {_MARKED_SQUARE}",
         lambda it: f"board{it[1]}" if it[1] else f"{'abc'[int(it[3])]}{int(it[2]) + 1}",
     ),
     "xiangqi": (
@@ -69,6 +75,16 @@ class Notation:
         if guess is not None and guess in actions and self.words(state, [guess]) == [word]:
             return guess
         return dict(zip(self.words(state, actions), actions, strict=True)).get(word)
+
+    def read(self, state: Any, actions: list[int], typed: str) -> str | None:
+        """The legal move that a person means, who may also write it as the library does."""
+        if self.action(state, actions, typed) is not None:
+            return typed
+        fold = str if self._name in _CASE_MATTERS else str.lower
+        for action, word in zip(actions, self.words(state, actions), strict=True):
+            if fold(typed) in (fold(word), fold(state.action_to_string(action))):
+                return word
+        return None
 
 
 @lru_cache(maxsize=1 << 16)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -11,10 +10,13 @@ import pyspiel
 
 from plyworks_engine.api.game import LONGEST_GAME
 from plyworks_engine.games.openspiel.display import draw
-from plyworks_engine.referee import Diagram, IllegalMoveError, Outcome, Position, excerpt
+from plyworks_engine.referee import Diagram, Outcome, Position
 
 if TYPE_CHECKING:
     from plyworks_engine.games.openspiel.game import OpenSpiel
+
+# The library's messages may hold bytes that are no text.
+_LIBRARY_ERRORS = (pyspiel.SpielError, UnicodeDecodeError)
 
 
 class OpenSpielPosition(Position):
@@ -22,11 +24,14 @@ class OpenSpielPosition(Position):
 
     game: OpenSpiel
 
-    def __init__(self, game: OpenSpiel, state: Any, text: str, plies: int) -> None:
+    def __init__(
+        self, game: OpenSpiel, state: Any, text: str, plies: int, cut_short_by: str = ""
+    ) -> None:
         """Nobody may change the state afterwards."""
         self.game, self.state, self._text, self._plies = game, state, text, plies
+        self._cut_short_by = cut_short_by
         self.seats = game.seat_counts[0]
-        self.seat = max(state.current_player(), 0) + 1  # A finished game has no player.
+        self.seat = game.seats_of_players[max(state.current_player(), 0)]  # Negative at the end.
 
     @property
     def text(self) -> str:
@@ -34,16 +39,17 @@ class OpenSpielPosition(Position):
 
     @cached_property
     def _actions(self) -> list[int]:
-        return self.state.legal_actions() if self._plies < LONGEST_GAME else []
+        actions: list[int] = [] if self._cut_short_by else self.state.legal_actions()
+        # With three pawns, quoridor lists a square once for each way to jump there.
+        return list(dict.fromkeys(actions)) if self.seats == 3 else actions
 
     @property
     def outcome(self) -> Outcome | None:
         if self.state.is_terminal():
             return _outcome(*self.state.returns())
-        return self._too_long() if self._plies >= LONGEST_GAME else None
-
-    def _too_long(self) -> Outcome:
-        return Outcome(None, "move limit", tuple(range(1, self.seats + 1)))
+        if self._cut_short_by:
+            return Outcome(None, self._cut_short_by, tuple(range(1, self.seats + 1)))
+        return None
 
     def legal_moves(self) -> list[str]:
         return self.game.notation.words(self.state, self._actions)
@@ -51,33 +57,34 @@ class OpenSpielPosition(Position):
     def after(self, move: str) -> OpenSpielPosition:
         action = self.game.notation.action(self.state, self._actions, move)
         if action is None:  # The library would play it unchecked, and might crash.
-            raise IllegalMoveError(f"illegal move {excerpt(move)} in position {self.text!r}")
-        text = f"{self._text}:{move}"
-        return OpenSpielPosition(self.game, self.state.child(action), text, self._plies + 1)
+            raise self._illegal(move)
+        text, plies = f"{self._text}:{move}", self._plies + 1
+        try:
+            state, limit = self.state.child(action), "move limit" * (plies >= LONGEST_GAME)
+        except _LIBRARY_ERRORS:  # As in quoridor when a pawn is shut in, and in very long oware.
+            state, limit = self.state, "library fault"
+        return OpenSpielPosition(self.game, state, text, plies, limit)
 
-    def after_typed(self, moves: Iterable[str]) -> OpenSpielPosition:
-        """As `after` for each in turn, with one copy of the state."""
-        state, words, notation = self.state.clone(), [self._text], self.game.notation
-        for plies, move in enumerate(moves, self._plies):
-            actions = state.legal_actions() if plies < LONGEST_GAME else []
-            if (action := notation.action(state, actions, move)) is None:
-                move = OpenSpielPosition(self.game, state, ":".join(words), plies).parse_move(move)
-                action = notation.action(state, actions, move)
-            state.apply_action(action)
-            words.append(move)
-        return OpenSpielPosition(self.game, state, ":".join(words), self._plies + len(words) - 1)
+    def parse_move(self, text: str) -> str:
+        if (move := self.game.notation.read(self.state, self._actions, text.strip())) is None:
+            raise self._illegal(text.strip())
+        return move
 
-    def playout(self, random: Random) -> Outcome:
+    def playout(self, random: Random) -> Outcome | None:
         """The library's own random player takes every seat, so the whole game runs in C++."""
-        state = self.state.clone()
-        seed = random.getrandbits(30)
+        if self._cut_short_by:
+            return self.outcome
+        state, seed = self.state.clone(), random.getrandbits(30)
         bots = [pyspiel.make_uniform_random_bot(it, seed + it) for it in range(self.seats)]
-        returns = pyspiel.evaluate_bots(state, bots, 0)
+        try:
+            returns = pyspiel.evaluate_bots(state, bots, 0)
+        except _LIBRARY_ERRORS:
+            return None
         plies = self._plies + state.move_number() - self.state.move_number()
-        return _outcome(*returns) if plies <= LONGEST_GAME else self._too_long()
+        return _outcome(*returns) if plies <= LONGEST_GAME else None
 
     def diagram(self) -> Diagram:
-        return draw(self)
+        return draw(self, self.game.library_name, str(self.state))
 
 
 @lru_cache(maxsize=1_024)

@@ -37,7 +37,7 @@ def _try(parameters: dict[str, Any]) -> str | None:
         return fault
     game, random = load(parameters), Random(0)
     if game.num_players() not in (2, 3):
-        return f"it is for {game.num_players()} players"
+        return f"its number of players is {game.num_players()}, and not 2 or 3"
     if game.num_distinct_actions() > _MOST_ACTIONS:
         return f"it has {game.num_distinct_actions():,} actions, and the limit is {_MOST_ACTIONS:,}"
     if game.new_initial_state().is_terminal():

@@ -104,6 +104,7 @@ def _gather_replays(
 
     It takes as many games as fit: those with the indexes in `first`, then from the last one back.
     A frame has the mover's seat, the notes, and each changed square's number and then its cell.
+    A board that is a text adds its lines, which are kept among the notes.
     """
     cells: dict[Cell, int] = {}
     notes: dict[str, int] = {}
@@ -121,11 +122,13 @@ def _gather_replays(
             changes = [it for change in sorted(now.items() - shown.items()) for it in change]
             lines = [notes.setdefault(it, len(notes)) for it in diagram.notes]
             seat = (position.outcome and position.outcome.winner) or position.seat
-            frames.append([seat, lines, changes])
+            text = [notes.setdefault(it, len(notes)) for it in diagram.text.splitlines()]
+            frames.append([seat, lines, changes, *[text] * bool(text)])
             shown = now
         about = {key: played[key] for key in ("index", "players", "moves", "points")}
         told = [line for line in ending(played) if not line.startswith("  | ")]
-        replays.append(about | {"ending": told, "files": diagram.file_labels, "frames": frames})
+        about |= {"files": diagram.file_labels, "ranks": diagram.rank_labels}
+        replays.append(about | {"is_slanted": diagram.is_slanted, "ending": told, "frames": frames})
     replays.sort(key=lambda it: it["index"])
     return {"cells": list(map(asdict, cells)), "notes": list(notes), "games": replays}
 

@@ -18,7 +18,9 @@
  * @property {number[]} points
  * @property {string[]} ending
  * @property {string[]} files
- * @property {[number, number[], number[]][]} frames
+ * @property {string[]} ranks
+ * @property {boolean} is_slanted
+ * @property {[number, number[], number[], number[]?][]} frames
  */
 
 /** @param {string} id */
@@ -100,16 +102,27 @@ function boardAfter(plies) {
 }
 
 function drawBoard() {
+  const lines = replay.frames[ply][3];
+  if (lines) {
+    part("board").replaceChildren(element("pre", "", lines.map((it) => notes[it]).join("\n")));
+    return;
+  }
   const [now, before] = [boardAfter(ply), boardAfter(Math.max(ply - 1, 0))];
   const width = replay.files.length;
   const squares = now.flatMap((cell, place) => {
     const square = drawSquare(cell, cell.piece !== before[place].piece);
-    const rank = String((now.length - place) / width);
+    const rank = replay.ranks[place / width];
     return place % width ? [square] : [element("span", "label", rank), square];
   });
   const files = ["", ...replay.files].map((it) => element("span", "label", it));
   part("board").style.setProperty("--files", String(width));
-  part("board").replaceChildren(...squares, ...files);
+  const parts = [...squares, ...files];
+  const slant = replay.is_slanted ? replay.ranks.length - 1 : 0;
+  part("board").style.setProperty("--slant", String(slant));
+  parts.forEach((it, place) => {
+    it.style.setProperty("--shift", String(Math.min(Math.floor(place / (width + 1)), slant)));
+  });
+  part("board").replaceChildren(...parts);
 }
 
 /**

@@ -54,3 +54,5 @@ await addStyles("board/board.css");
 await Promise.all(games.map((it) => load(it).catch((error) => console.error(it.name, error))));
 
 export const artOf = (game) => own.get(game) ?? PLAIN;
+
+export const isPlain = (game) => !own.has(game);

@@ -1,13 +1,17 @@
 // A board of any size. It draws what the server describes, and knows none of the rules.
 
 import { fill, h, svg } from "../shell/dom.js";
+import { isPlain } from "./art.js";
 import { Choice } from "./choice.js";
-import { movesOf, nameOf, place, readMove } from "./notation.js";
+import { placesOf, rankLabels } from "./grid.js";
+import { movesOf, readMove } from "./notation.js";
+import { offers } from "./offers.js";
 import { plate } from "./plates.js";
 import { squareContent } from "./squares.js";
 
 export class Board {
   #cells = [];
+  #places;
   #view;
   #options;
   #choice;
@@ -22,8 +26,12 @@ export class Board {
     this.files = h("div.files", { "aria-hidden": true });
     const role = onMove ? "group" : "img";
     this.squares = h("div.squares", { role });
-    const frame = h("div.frame", this.ranks, this.squares, this.files);
-    this.element = h("div.board", this.above, frame, this.below);
+    this.text = h("pre.board-text");
+    this.notes = h("p.small.muted");
+    this.offers = h("div.move-choices", { role: "group", "aria-label": "Moves to choose from" });
+    this.offers.onkeydown = ({ key }) => key === "Escape" && this.#change(() => this.#choice.select(null));
+    this.frame = h("div.frame", this.ranks, this.squares, this.files);
+    this.element = h("div.board", this.above, this.frame, this.text, this.notes, this.below);
   }
 
   /**
@@ -33,17 +41,19 @@ export class Board {
   show(view, options = {}) {
     const isNew = view.position !== this.#view?.position;
     const last = readMove(options.last);
-    const slides =
-      isNew && this.#view?.legal_moves.includes(options.last) && this.#isOnBoard(last?.from);
-    if (isNew) this.#choice = new Choice(movesOf(view));
+    this.#places = placesOf(view);
+    const isOnBoard = [last?.from, last?.to].every((it) => this.#places.has(it));
+    const slides = isNew && this.#view?.legal_moves.includes(options.last) && isOnBoard;
+    if (isNew) this.#choice = new Choice(movesOf(view, this.#places));
     if (view.ranks !== this.#view?.ranks || view.files.length !== this.#width) this.#resize(view);
     this.#choice.values = options.values ?? [];
     this.#view = view;
     this.#options = options;
     this.#draw();
     if (slides) this.#slide(last);
-    if (isNew && !this.squares.contains(document.activeElement)) {
-      const middle = nameOf((this.#width - 1) >> 1, (view.ranks - 1) >> 1);
+    if (isNew && view.ranks && !this.squares.contains(document.activeElement)) {
+      const above = view.ranks >> 1;
+      const middle = [...this.#places.keys()][this.#width * above + ((this.#width - 1) >> 1)];
       this.#setTabStop(this.#index(view.forced?.square ?? middle));
     }
   }
@@ -56,21 +66,22 @@ export class Board {
     return this.#view?.files.length;
   }
 
-  #resize({ files, ranks }) {
+  #resize({ files, ranks, is_slanted: isSlanted = false }) {
     this.#cells = Array.from({ length: files.length * ranks }, (_, index) => this.#newCell(index));
     fill(this.squares, this.#cells, this.arrows);
+    this.#cells.forEach((cell, index) => {
+      if (isSlanted) cell.style.translate = `${50 * Math.floor(index / files.length)}%`;
+    });
     this.arrows.setAttribute("viewBox", `0 0 ${files.length} ${ranks}`);
+    this.element.classList.toggle("slanted", isSlanted);
+    this.element.style.setProperty("--slant", isSlanted ? (ranks - 1) / 2 : 0);
     this.element.style.setProperty("--files", files.length);
     this.element.style.setProperty("--ranks", ranks);
   }
 
-  #isOnBoard(name) {
-    return this.#cells.some((it) => it.dataset.square === name);
-  }
-
   /** A square's place on the screen, counted from the top left. */
   #index(name) {
-    const { file, rank } = place(name);
+    const { file, rank } = this.#places.get(name);
     const index = this.#width * (this.#view.ranks - 1 - rank) + file;
     return this.#isFlipped ? this.#cells.length - 1 - index : index;
   }
@@ -106,8 +117,13 @@ export class Board {
   #press(name) {
     if (!this.#options.canMove) return;
     const target = this.#choice.targets().get(name);
-    if (target) this.onMove(target.move);
-    else this.#change(() => this.#choice.select(this.#choice.sources.has(name) ? name : null));
+    const { source, sources } = this.#choice;
+    const alike = target && source ? this.#choice.alike(target) : [];
+    if (alike.length > 1) {
+      this.#change(() => (this.#choice.undecided = alike));
+      this.offers.firstChild.focus();
+    } else if (target && (source || !target.from || !sources.has(name))) this.onMove(target.move);
+    else this.#change(() => this.#choice.select(sources.has(name) ? name : null));
   }
 
   #change(change) {
@@ -121,10 +137,9 @@ export class Board {
     const last = readMove(this.#options.last);
     const targets = canMove || values ? choice.targets() : new Map();
     const isBlocked = view.legal_moves[0] === "pass";
-    for (const at of this.#cells.keys()) {
-      const name = nameOf(at % this.#width, Math.floor(at / this.#width));
+    for (const [name, place] of this.#places) {
       const target = targets.get(name);
-      const { ground, hue, parts, label, isBare, isForced } = squareContent(name, view, {
+      const { ground, hue, parts, label, isBare, isForced } = squareContent(place, view, {
         target,
         players,
         isFlipped,
@@ -147,12 +162,30 @@ export class Board {
     this.element.classList.toggle("plain", Boolean(view.cells));
     this.squares.setAttribute("aria-label", `The board. ${view.status}`);
     const labels = (texts) => (isFlipped ? texts.toReversed() : texts).map((it) => h("span", it));
-    fill(this.ranks, labels(Array.from({ length: view.ranks }, (_, at) => view.ranks - at)));
+    fill(this.ranks, labels(rankLabels(view)));
+    [...this.ranks.children].forEach((label, above) => label.style.setProperty("--above", above));
     fill(this.files, labels(view.files));
     const pointed = choice.moves.find((it) => it.move === arrow);
     const isRelevant = pointed && [null, pointed.from].includes(choice.source);
     fill(this.arrows, isRelevant && this.#arrow(pointed));
     this.#drawPlates();
+    this.#drawText();
+  }
+
+  #drawText() {
+    const [view, choice] = [this.#view, this.#choice];
+    this.frame.hidden = !view.ranks;
+    fill(this.text, view.text).hidden = !view.text;
+    const longest = Math.max(...(view.text ?? "").split("\n").map((it) => it.length));
+    this.text.style.setProperty("--columns", longest);
+    const notes = (isPlain(view.game) && view.notes) || [];
+    fill(this.notes, notes.join(" ")).hidden = !notes.length;
+    const focused = this.offers.contains(document.activeElement) && document.activeElement.dataset.key;
+    fill(this.offers, this.#options.canMove && offers(view, choice, this.onMove));
+    this.offers.classList.toggle("undecided", choice.undecided.length > 0);
+    const home = choice.undecided.length ? this.frame : this.element;
+    if (this.offers.parentNode !== home) home.append(this.offers);
+    if (focused) [...this.offers.children].find((it) => it.dataset.key === focused)?.focus();
   }
 
   #drawPlates() {
@@ -178,7 +211,8 @@ export class Board {
 
   #centre(name) {
     const index = this.#index(name);
-    return [(index % this.#width) + 0.5, Math.floor(index / this.#width) + 0.5];
+    const above = Math.floor(index / this.#width);
+    return [(index % this.#width) + 0.5 + (this.#view.is_slanted ? above / 2 : 0), above + 0.5];
   }
 
   #arrow({ from, to, isDrop }) {

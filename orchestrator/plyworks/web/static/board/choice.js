@@ -16,6 +16,12 @@ export class Choice {
     const other = source === this.source ? null : source;
     this.source = this.sources.size === 1 ? [...this.sources][0] : other;
     this.wantsSuper = false;
+    this.undecided = [];
+  }
+
+  /** The moves between the same two squares as this one, such as a pawn's promotions. */
+  alike({ from, to, isSuper }) {
+    return this.moves.filter((it) => it.from === from && it.to === to && it.isSuper === isSuper);
   }
 
   get hasSuper() {

@@ -2,19 +2,7 @@
 
 import { h } from "../shell/dom.js";
 
-const MOVE = /^(?:([a-z]\d+|[A-Z]\d?@)[-x]?)?([a-z]\d+)(s?)$/;
-
-/** Files are a to z, then aa. */
-export const nameOf = (file, rank) =>
-  (file < 26 ? "" : String.fromCharCode(96 + Math.floor(file / 26))) +
-  String.fromCharCode(97 + (file % 26)) +
-  (rank + 1);
-
-export function place(name) {
-  const [, letters, digits] = name.match(/^([a-z]+)(\d+)$/);
-  const file = [...letters].reduce((sum, it) => 26 * sum + it.charCodeAt(0) - 96, 0) - 1;
-  return { name, file, rank: digits - 1 };
-}
+const MOVE = /^(?:([a-z]\d+|[A-Z]\d?@)[-x]?)?([a-z]\d+)([a-z]?)$/;
 
 /** `from` is a square, a piece in hand such as "R2@", or null. Null for a move with no square. */
 export function readMove(move) {
@@ -23,13 +11,15 @@ export function readMove(move) {
 }
 
 /** The legal moves that a click can play: those that name squares, and those that cells offer. */
-export function movesOf({ legal_moves: legal, cells = [] }) {
-  const offered = cells.toReversed().flatMap((row, rank) =>
-    row.map(({ move }, file) => ({ move, from: null, to: nameOf(file, rank), isDrop: true })),
-  );
+export function movesOf({ legal_moves: legal, cells = [] }, places) {
+  const names = [...places.keys()];
+  const offered = cells
+    .flat()
+    .map(({ move }, at) => ({ move, from: null, to: names[at], isDrop: true }));
+  const isOnBoard = (it) => it && places.has(it.to) && (it.isDrop || places.has(it.from));
   const own = offered.filter((it) => it.move);
   const others = legal.filter((move) => !own.some((it) => it.move === move));
-  return [...own, ...others.map(readMove).filter(Boolean)];
+  return [...own, ...others.map(readMove).filter(isOnBoard)];
 }
 
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;

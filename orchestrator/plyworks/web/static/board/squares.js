@@ -2,16 +2,16 @@
 
 import { h } from "../shell/dom.js";
 import { artOf } from "./art.js";
-import { place, valueChip, valueWords } from "./notation.js";
+import { valueChip, valueWords } from "./notation.js";
 
-export function squareContent(name, view, { target, ...options }) {
-  const { parts, words, isTaken, ...looks } = artOf(view.game).square(place(name), view, options);
+export function squareContent(place, view, { target, ...options }) {
+  const { parts, words, isTaken, ...looks } = artOf(view.game).square(place, view, options);
   if (target) {
     const mark = target.value ? valueChip(target.value) : h("span.spot");
     const kinds = [isTaken && "taking", target.isSuper && "super", target.isInferior && "inferior"];
     parts.push(h("span.target", { class: kinds }, mark));
     words.push(`play ${target.move}`, target.value && valueWords(target.value));
   }
-  const label = [name, ...words].filter(Boolean).join(", ");
+  const label = [place.name, ...words].filter(Boolean).join(", ");
   return { ...looks, parts, label, isBare: !isTaken && !target };
 }

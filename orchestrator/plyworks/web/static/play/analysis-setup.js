@@ -7,6 +7,7 @@ import { h } from "../shell/dom.js";
 import { gameNamed, games } from "../shell/games.js";
 import { navigate } from "../shell/router.js";
 import { field, select } from "../shell/widgets.js";
+import { suggestions } from "./rules-form.js";
 
 /** Its `follow(moves)` keeps the field of moves as the board has them, until that is typed in. */
 export function setupForm(where) {
@@ -43,6 +44,7 @@ export function setupForm(where) {
     "form.stack",
     { onsubmit },
     game.rule_sets.length > 0 && field("Rules", rules),
+    game.takes_other_rules && suggestions(rules, game.rule_sets),
     game.example_armies && field("Armies", armies, "One for each seat. A position takes their place."),
     field("Position", position),
     field("Moves", moves),

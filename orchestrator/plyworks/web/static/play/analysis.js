@@ -12,6 +12,7 @@ import { attempt, copyButton } from "../shell/widgets.js";
 import { setupForm } from "./analysis-setup.js";
 import { moveForm } from "./parts.js";
 import { Review } from "./review.js";
+import { rulesForm } from "./rules-form.js";
 import { keepInView } from "./small-screens.js";
 import { ValuePanel } from "./value-panel.js";
 
@@ -200,10 +201,12 @@ function explorer(start, original, opened, query, signal) {
     h("div.game-tabs", tabs),
     variant && h("span.badge", variant),
   );
+  const chosen = gameNamed(line.game);
+  const others = chosen.takes_other_rules && rulesForm(chosen, line.rules);
   return h(
     "div.playing",
     h("div.board-column", board.element, stepButtons(step)),
-    h("div.stack.panel", title, status, review.element, panel.element, record, setup),
+    h("div.stack.panel", title, others, status, review.element, panel.element, record, setup),
   );
 }
 
