@@ -10,10 +10,12 @@ from typing import Any
 from weakref import WeakSet
 
 from plyworks_engine.api.game import Game, Position
+from plyworks_engine.api.repetition import Drawn, drawn_after, is_third_time
 from plyworks_engine.compiler.loading import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
-from plyworks_engine.search import layout, modes, plain
+from plyworks_engine.search import layout, modes, monte_carlo, over_kernel, plain
 from plyworks_engine.search.hooks import NEVER
+from plyworks_engine.search.monte_carlo import uses_playouts
 from plyworks_engine.search.parallel.hub import Hub
 from plyworks_engine.search.points import play_for_points
 from plyworks_engine.search.root import Root
@@ -72,6 +74,7 @@ class Engine:
         Without `keep_tables` it starts afresh, and under a depth or node limit repeats exactly.
         A game without a kernel keeps no table, so it goes on from the finding `known` instead.
         `history` has the game's earlier positions, oldest first, which count towards a repetition.
+        A position that comes for the third time is a finished game, so its finding has no move.
         """
         seat = position.seat if seat is None else seat
         if not 1 <= seat <= position.seats:
@@ -81,16 +84,23 @@ class Engine:
         if (score := final_score(position, seat)) is not None:
             verdict: Verdict = "win" if score > 0 else "loss" if score < 0 else "draw"
             return Finding(score, (), 0, verdict, 0, 0, True)
+        if is_third_time(position, history):
+            return Finding(0, (), 0, "draw", 0, 0, True)
         if mode == "points":
             return self._for_points(position, seat, limits)
+        drawn = drawn_after(position, history)
+        if mode == "score" and uses_playouts(position):
+            return monte_carlo.analyse(
+                position, limits, seat, moves, self._is_stopped, report, known, drawn, lines
+            )
         if lines > 1:
             moves = moves or position.legal_moves()
-        if not position.game.has_kernel_for(mode):
+        if drawn or not position.game.has_kernel_for(mode):
             share = limits.divided(min(lines, len(moves or ())) or 1)
             known = known if moves is None else None
             return _line_by_line(
-                lambda among, tell: plain.analyse(
-                    position, mode, share, seat, among, self._is_stopped, tell, known
+                lambda among, tell: self._in_python(
+                    position, mode, share, seat, among, drawn, tell, known
                 ),
                 moves,
                 lines,
@@ -126,7 +136,12 @@ class Engine:
         return SelfPlay(self._workspace, game)
 
     def first_to_reach(
-        self, position: Position, moves: Sequence[str], score: int, limits: Limits
+        self,
+        position: Position,
+        moves: Sequence[str],
+        score: int,
+        limits: Limits,
+        history: Sequence[Position] = (),
     ) -> Finding:
         """A finding whose line is one of these moves with at least that score, or is empty.
 
@@ -134,8 +149,11 @@ class Engine:
         """
         mode: Mode = "solve" if score > PROVED else "score"
         depth = WIN - score if mode == "solve" else limits.depth or 1
-        if not position.game.has_kernel_for(mode):
-            return self._first_in_plain(position, moves, score, limits._replace(depth=depth))
+        drawn = drawn_after(position, history)
+        if drawn or not position.game.has_kernel_for(mode):
+            return self._first_in_python(
+                position, moves, score, limits._replace(depth=depth), drawn
+            )
         root = self._root(position, position.seat, limits, mode)
         if mode == "solve":
             root.aim_for(WIN)
@@ -211,13 +229,44 @@ class Engine:
         self._root(position, seat, limits, "prove")  # One budget for them all.
         return play_for_points(position, seat, prove)._replace(nodes=self.nodes)
 
-    def _first_in_plain(
-        self, position: Position, moves: Sequence[str], score: int, limits: Limits
+    def _in_python(
+        self,
+        position: Position,
+        mode: Mode,
+        limits: Limits,
+        seat: int,
+        moves: Sequence[str] | None,
+        drawn: Drawn,
+        report: Report | None = None,
+        known: Finding | None = None,
     ) -> Finding:
-        nodes = 0
+        if mode != "score" or not position.game.has_kernel_for(mode):
+            return plain.analyse(
+                position, mode, limits, seat, moves, self._is_stopped, report, known, drawn
+            )
+
+        def root_at(at: Position) -> Root:
+            return _loaded_root(self._workspace, at, mode, seat)
+
+        self.prepare(position, mode)
+        return over_kernel.analyse(
+            position, limits, seat, moves, self._is_stopped, report, drawn, root_at
+        )
+
+    def _first_in_python(
+        self, position: Position, moves: Sequence[str], score: int, limits: Limits, drawn: Drawn
+    ) -> Finding:
+        nodes, seat, is_stopped = 0, position.seat, self._is_stopped
         for move in moves:
             rest = limits._replace(nodes=limits.nodes and max(limits.nodes - nodes, 1))
-            found = plain.analyse(position, "score", rest, position.seat, [move], self._is_stopped)
+            if score > PROVED:
+                found = plain.analyse(
+                    position, "score", rest, seat, [move], is_stopped, drawn=drawn
+                )
+            elif uses_playouts(position):
+                found = monte_carlo.analyse(position, rest, seat, [move], is_stopped, drawn=drawn)
+            else:
+                found = self._in_python(position, "score", rest, seat, [move], drawn)
             nodes += found.nodes
             is_reached = found.finished and found.score >= score
             if is_reached or not found.finished:

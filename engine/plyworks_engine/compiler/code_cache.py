@@ -32,7 +32,13 @@ _COMPILED_SOURCES = (
     "values/proof_trees.py",
     "values/scores.py",
 )
-_NEVER_COMPILED = ("search/plain.py", "search/points.py")
+_NEVER_COMPILED = (
+    "search/monte_carlo.py",
+    "search/over_kernel.py",
+    "search/plain.py",
+    "search/playout_tree.py",
+    "search/points.py",
+)
 _CHECKSUM_BYTES = sha256().digest_size
 
 UNUSED_DAYS = 30

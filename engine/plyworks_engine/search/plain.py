@@ -1,7 +1,7 @@
 """The searches in plain Python, for a game that has a referee but no kernel. They allow for
 repeated positions.
 
-The depth ends every line, and no value depends on the path, so repetitions need no care.
+The depth ends every line. An estimate may depend on the path, but no win or loss does.
 
 A position is won only through positions that were won before it, so no win rests on a circle. When
 no work is left, the defenders have in every other position a way to stay among those others.
@@ -9,19 +9,19 @@ no work is left, the defenders have in every other position a way to stay among 
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from plyworks_engine.api.game import LONGEST_GAME, Position
+from plyworks_engine.api.repetition import NONE_DRAWN, Drawn, ending
 from plyworks_engine.values.findings import MAX_DEPTH, Finding, Limits, Mode
 from plyworks_engine.values.scores import (
     INFINITY,
     PROVED,
     WIN,
     Verdict,
-    final_score,
     one_ply_earlier,
     one_ply_later,
 )
@@ -43,10 +43,19 @@ class Budget:
         self._deadline = math.inf if limits.seconds is None else time.monotonic() + limits.seconds
         self._is_stopped = is_stopped
 
-    def count_node(self) -> None:
-        if self.nodes >= self._most or self._is_stopped() or time.monotonic() >= self._deadline:
+    def count(self, nodes: int = 1) -> None:
+        nodes += self.nodes
+        if nodes > self._most or self._is_stopped() or time.monotonic() >= self._deadline:
             raise Halted
-        self.nodes += 1
+        self.nodes = nodes
+
+    def rest(self) -> Limits:
+        """What is left, and never quite nothing."""
+        nodes, seconds = self._most - self.nodes, self._deadline - time.monotonic()
+        return Limits(
+            nodes=None if nodes == math.inf else max(int(nodes), 1),
+            seconds=None if seconds == math.inf else max(seconds, 1e-6),
+        )
 
 
 class _Entry(NamedTuple):
@@ -56,10 +65,8 @@ class _Entry(NamedTuple):
 
 
 class AlphaBeta:
-    def __init__(self, seat: int, budget: Budget, most_entries: int) -> None:
-        self._seat = seat
-        self._budget = budget
-        self._most_entries = most_entries
+    def __init__(self, seat: int, budget: Budget, drawn: Drawn) -> None:
+        self.seat, self.budget, self.drawn = seat, budget, drawn
         self._table: dict[str, _Entry] = {}  # The latest, whatever its depth.
         # A position that repeats comes at many depths, which must not push each other out.
         self._by_depth: dict[tuple[str, int], _Entry] = {}
@@ -69,7 +76,7 @@ class AlphaBeta:
         self, position: Position, moves: Sequence[str], depth: int, alpha: int, beta: int
     ) -> tuple[int, str]:
         """The fail-soft value of these moves, tried in order, and the one that has it."""
-        sign = 1 if position.seat == self._seat else -1
+        sign = 1 if position.seat == self.seat else -1
         best, chosen = -sign * INFINITY, moves[0]
         for move in moves:
             window = one_ply_later(alpha), one_ply_later(beta)
@@ -84,7 +91,7 @@ class AlphaBeta:
         return best, chosen
 
     def estimate(self, position: Position) -> int:
-        return max(1 - PROVED, min(round(position.estimate(self._seat)), PROVED - 1))
+        return max(1 - PROVED, min(round(position.estimate(self.seat)), PROVED - 1))
 
     def likely_line(self, position: Position, move: str, plies: int) -> list[str]:
         line = [move]
@@ -100,13 +107,13 @@ class AlphaBeta:
         line = [move]
         for left in range(WIN - abs(score) - 1, 0, -1):
             position, score = position.after(line[-1]), one_ply_later(score)
-            window = (score - 1, score) if position.seat == self._seat else (score, score + 1)
+            window = (score - 1, score) if position.seat == self.seat else (score, score + 1)
             line.append(self.best(position, self._ordered(position), left, *window)[1])
         return line
 
     def _value(self, position: Position, depth: int, alpha: int, beta: int) -> int:
-        self._budget.count_node()
-        if (final := final_score(position, self._seat)) is not None:
+        self.budget.count()
+        if (final := ending(position, self.seat, self.drawn)) is not None:
             return final
         if depth == 0:
             return self.estimate(position)
@@ -123,7 +130,7 @@ class AlphaBeta:
             return upper
 
         value, move = self.best(position, self._ordered(position), depth, alpha, beta)
-        if len(self._by_depth) >= self._most_entries:
+        if len(self._by_depth) >= _MOST_POSITIONS:
             self._table.clear()
             self._by_depth.clear()
         lower, upper = value if value > alpha else lower, value if value < beta else upper
@@ -138,6 +145,25 @@ class AlphaBeta:
         )
 
 
+class _SeeingCircles(AlphaBeta):
+    """Estimates a line that returns to one of its positions as a draw, since it can do so again."""
+
+    def __init__(self, seat: int, budget: Budget, drawn: Drawn) -> None:
+        super().__init__(seat, budget, drawn)
+        self._path: set[Hashable] = set()
+
+    def _value(self, position: Position, depth: int, alpha: int, beta: int) -> int:
+        if (key := position.repetition_key) not in self._path:
+            self._path.add(key)
+            value = super()._value(position, depth, alpha, beta)
+            self._path.remove(key)
+            return value
+        # It still looks for a win or a loss, or the table would hide that from other paths.
+        alpha = alpha if abs(alpha) > PROVED else -PROVED
+        value = super()._value(position, depth, alpha, beta if abs(beta) > PROVED else PROVED)
+        return value if abs(value) > PROVED else 0
+
+
 @dataclass(eq=False, slots=True)
 class _Node:
     attacking: bool
@@ -149,10 +175,17 @@ class _Node:
 
 class Proof:
     def __init__(
-        self, root: Position, moves: Sequence[str], seat: int, target: int, budget: Budget
+        self,
+        root: Position,
+        moves: Sequence[str],
+        seat: int,
+        target: int,
+        budget: Budget,
+        drawn: Drawn,
     ) -> None:
         """The attacker is whoever wants `target` for the seat: WIN or -WIN."""
         self._position, self._seat, self._target, self._budget = root, seat, target, budget
+        self._drawn = drawn
         self._nodes: dict[str, _Node] = {}
         self._work: list[_Node] = []
         # The root is not among the nodes, since it has all its moves again when play returns to it.
@@ -194,9 +227,9 @@ class Proof:
         node = _Node((position.seat == self._seat) == (self._target > 0), move=moves[0])
         untried = []
         for move in moves:
-            self._budget.count_node()
+            self._budget.count()
             child = position.after(move)
-            if (final := final_score(child, self._seat)) is None:
+            if (final := ending(child, self._seat, self._drawn)) is None:
                 untried.append((move, child))
             elif (final == self._target) == node.attacking:
                 node.is_won, node.move = node.attacking, move
@@ -233,20 +266,27 @@ def analyse(
     is_stopped: Callable[[], bool] = lambda: False,
     on_depth: Callable[[Finding], object] | None = None,
     known: Finding | None = None,
+    drawn: Drawn = NONE_DRAWN,
 ) -> Finding:
     """Searches a position in which the seat still has something to play for.
 
     `moves` are legal root moves to keep to. It keeps nothing, so it always repeats exactly.
     A scored search goes on from the depth of `known`, which is an earlier finding of the same one.
     """
-    search = _Search(position, seat, moves, Budget(limits, is_stopped), on_depth)
+    sees_circles = mode == "score" and position.game.repeats and position.has_estimate
+    tree = (_SeeingCircles if sees_circles else AlphaBeta)(seat, Budget(limits, is_stopped), drawn)
+    search = Search(position, moves, tree, on_depth)
     with suppress(Halted):
         if mode == "score":
-            search.score(MAX_DEPTH if limits.depth is None else min(limits.depth, MAX_DEPTH), known)
+            search.score(last_depth(limits), known)
         else:
             search.settle(with_distance=mode == "solve")
     found = search.finding()
     return found._replace(depth=len(found.pv)) if mode == "prove" else found
+
+
+def last_depth(limits: Limits) -> int:
+    return MAX_DEPTH if limits.depth is None else min(limits.depth, MAX_DEPTH)
 
 
 def perft(position: Position, depth: int, is_stopped: Callable[[], bool]) -> int:
@@ -257,21 +297,20 @@ def perft(position: Position, depth: int, is_stopped: Callable[[], bool]) -> int
     return sum(perft(position.after(move), depth - 1, is_stopped) for move in moves)
 
 
-class _Search:
+class Search:
     """Whenever it is halted, `finding` has what is known so far."""
 
     def __init__(
         self,
         position: Position,
-        seat: int,
         moves: Sequence[str] | None,
-        budget: Budget,
+        tree: AlphaBeta,
         on_depth: Callable[[Finding], object] | None,
     ) -> None:
-        self._position, self._seat, self._budget, self._on_depth = position, seat, budget, on_depth
+        self._position, self._tree, self._on_depth = position, tree, on_depth
+        self._seat, self._budget = tree.seat, tree.budget
         self._moves = list(moves or position.legal_moves())  # The best first.
-        self._sign = 1 if position.seat == seat else -1
-        self._tree = AlphaBeta(seat, budget, _MOST_POSITIONS)
+        self._sign = 1 if position.seat == self._seat else -1
         self._proofs: dict[int, Proof] = {}  # By target.
         self._found = Finding(0, (self._moves[0],), 0, None, None, 0, False)
 
@@ -331,7 +370,7 @@ class _Search:
         for target in (self._sign * WIN, -self._sign * WIN):
             if target not in self._proofs:
                 self._proofs[target] = Proof(
-                    self._position, self._moves, self._seat, target, self._budget
+                    self._position, self._moves, self._seat, target, self._budget, self._tree.drawn
                 )
             proof = self._proofs[target]
             while proof.succeeds is None:

@@ -51,7 +51,7 @@ def engine(
         float | None, _pi2c(metavar="SECONDS", help="For each move; 2 unless it is given.")
     ] = None,
 ) -> None:
-    """Play as a bot: UGI on standard input and output, or PI2C with --pi2c."""
+    """Play as a bot: UGI (for chess also UCI) on standard input and output, or PI2C with --pi2c."""
     from plyworks_engine.weights.tuning import Tuning
     from plyworks_workers.players.own_engine import Style
     from plyworks_workers.players.pi2c.wire import has_pi2c, pi2c_games

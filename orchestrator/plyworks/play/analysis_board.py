@@ -3,15 +3,17 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from plyworks.inputs.where import Line
+from plyworks.play.boards import history_of
 from plyworks.play.engines import EngineLoader, new_engine
 from plyworks.play.session import BusyError
 from plyworks_engine.api.game import Position
+from plyworks_engine.api.repetition import played_on
 from plyworks_engine.values.findings import Finding, Limits, Mode
 from plyworks_engine.values.move_values import (
     MoveValue,
@@ -43,8 +45,11 @@ _SLICE_SECONDS = 0.3
 
 
 class MoveValuation:
-    def __init__(self, engine: "Engine", position: Position) -> None:
+    def __init__(
+        self, engine: "Engine", position: Position, history: Sequence[Position] = ()
+    ) -> None:
         self._engine = engine
+        self._history = (*history, position)  # Of the positions after its moves.
         self._seat = position.seat
         self._after = {move: position.after(move) for move in position.legal_moves()}
         self._found: dict[str, MoveValue] = {}
@@ -119,7 +124,9 @@ class MoveValuation:
             open_moves = [move for move in open_moves if not layer[move].finding.proved]
 
     def _search(self, move: str, mode: Mode, limits: Limits) -> MoveValue:
-        after = self._engine.analyse(self._after[move], mode, limits, seat=self._seat)
+        after = self._engine.analyse(
+            self._after[move], mode, limits, seat=self._seat, history=self._history
+        )
         return move_value(move, after, mode, self._full_width)
 
 
@@ -131,8 +138,9 @@ def review_moves(engine: "Engine", line: Line, skip: int = 0) -> Iterator[dict[s
         if before.outcome is not None:  # A refill between two rounds.
             yield entry | {"played": None, "best": None, "fault": None, "undecided": False}
             continue
-        best = _judge(engine, before, before.seat)
-        played = _judge(engine, before.after(move), before.seat)
+        history = played_on(before, history_of(line, ply))
+        best = _judge(engine, before, before.seat, history)
+        played = _judge(engine, before.after(move), before.seat, [*history, before])
         is_forced = len(before.legal_moves()) == 1
         yield entry | {
             "played": value_document(one_move_earlier(move, played)),
@@ -142,13 +150,13 @@ def review_moves(engine: "Engine", line: Line, skip: int = 0) -> Iterator[dict[s
         }
 
 
-def _judge(engine: "Engine", position: Position, seat: int) -> Finding:
+def _judge(engine: "Engine", position: Position, seat: int, history: Sequence[Position]) -> Finding:
     if position.game.full_width:
-        proof = engine.analyse(position, "prove", _PROOF, seat=seat)
+        proof = engine.analyse(position, "prove", _PROOF, seat=seat, history=history)
         if proof.proved:
-            solution = engine.analyse(position, "solve", _DISTANCE, seat=seat)
+            solution = engine.analyse(position, "solve", _DISTANCE, seat=seat, history=history)
             return solution if solution.finished else proof
-    return engine.analyse(position, "score", _ESTIMATE, seat=seat)
+    return engine.analyse(position, "score", _ESTIMATE, seat=seat, history=history)
 
 
 def _fault(best: Finding, played: Finding) -> str | None:
@@ -169,12 +177,13 @@ class BoardAnalyst:
         self._engine: Engine | None = None
         self._appraisal = lru_cache(maxsize=128)(MoveValuation)
 
-    def values(self, position: Position) -> dict[str, Any]:
-        """Asking again about the same position goes on from where the last answer stopped."""
+    def values(self, line: Line) -> dict[str, Any]:
+        """Of the line's last position. Asking again goes on from where the last answer stopped."""
+        position = line.positions[-1]
         if note := self._loader.obstacle(position.game.name):
             return MoveValuation.blank(position) | {"note": note}
         with self._using_engine() as engine:
-            appraisal = self._appraisal(engine, position)
+            appraisal = self._appraisal(engine, position, tuple(history_of(line)))
             appraisal.work(_SLICE_SECONDS)
             return appraisal.document() | {"note": None}
 

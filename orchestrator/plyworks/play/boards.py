@@ -26,6 +26,17 @@ def follow(where: Where, forfeits: Sequence[Forfeit] = ()) -> Line:
     return Line.play(start, moves, forfeits, across_rounds=True)
 
 
+def history_of(line: Line, ply: int = -1) -> list[Position]:
+    """The earlier positions of its round, if they can count towards a repetition at that ply."""
+    history: list[Position] = []
+    if line.positions[0].game.repeats:
+        for position in map(round_of, line.positions[:ply]):
+            history.append(position)
+            if position.outcome is not None:
+                history.clear()
+    return history
+
+
 def board_view(position: Position) -> dict[str, Any]:
     diagram = position.diagram()
     return {

@@ -73,6 +73,6 @@ def think(engine: "Engine", turn: EngineTurn) -> Reply:
     started = time.monotonic()
     match = turn.state if isinstance(turn.state, Match) else None
     move, _ = choose_move(
-        engine, turn.position, turn.limits, Random(turn.seed), turn.variety, match
+        engine, turn.position, turn.limits, Random(turn.seed), turn.variety, match, turn.history
     )
     return Reply(move, time.monotonic() - started)

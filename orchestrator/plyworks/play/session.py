@@ -6,6 +6,7 @@ carry its engine's turns to an engine and back.
 
 import secrets
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -37,6 +38,7 @@ class EngineTurn(NamedTuple):
     limits: Limits
     variety: int  # Any move within this score of the best is as likely, so that games differ.
     seed: str
+    history: Sequence[Position] = ()
 
     @property
     def position(self) -> Position:

@@ -49,7 +49,7 @@ class EnginePlayer(BasePlayer):
 
     def choose(self, ongoing: GameInProgress) -> str:
         self._engine.tune(self._tuning)  # Other players may share the engine.
-        if self._book and (known := book_move(self._book, ongoing.position)):
+        if self._book and (known := book_move(self._book, ongoing.position, ongoing.history)):
             move, found = known
             if clock := ongoing.clocks.get(self._seat):
                 clock.charge(0)
@@ -64,7 +64,13 @@ class EnginePlayer(BasePlayer):
     def _search(self, ongoing: GameInProgress, limits: Limits | None = None) -> tuple[str, Finding]:
         limits = limits or self._limits
         return choose_move(
-            self._engine, ongoing.position, limits, self._random, self._variety, ongoing.match
+            self._engine,
+            ongoing.position,
+            limits,
+            self._random,
+            self._variety,
+            ongoing.match,
+            ongoing.history,
         )
 
     def _search_in_time(self, ongoing: GameInProgress) -> tuple[str, Finding]:

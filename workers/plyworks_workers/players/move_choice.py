@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
 from plyworks_engine.api.capabilities import Match
 from plyworks_engine.api.game import Position
+from plyworks_engine.api.repetition import drawn_after
+from plyworks_engine.search.monte_carlo import uses_playouts
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_engine.values.scores import PROVED
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from plyworks_workers.books.file import Book
 
 _SHARE_FOR_THE_BEST_MOVE = 0.7  # Of a move's time, when some is needed for variety.
+_MOST_CANDIDATES = 8  # For variety among playouts, which say little about the other moves.
 
 
 def choose_move(
@@ -25,20 +29,26 @@ def choose_move(
     random: Random | None = None,
     variety: int = 0,
     match: Match | None = None,
+    history: Sequence[Position] = (),
 ) -> tuple[str, Finding]:
     """Chooses at random among the moves within `variety` of the best score.
 
     The finding describes the position's best move, whichever move was chosen.
     """
     if random is None or not variety:
-        finding = _search(engine, position, limits, match)
+        finding = _search(engine, position, limits, match, history)
         return finding.pv[0], finding
+    if position.outcome is None and uses_playouts(position):
+        finding = _search(engine, position, limits, match, history, _MOST_CANDIDATES)
+        floor = max(finding.score - variety, 1 - PROVED)
+        near = [it for it in finding.lines if it.score >= floor and not finding.proved]
+        return random.choice(near or [finding]).pv[0], finding._replace(lines=())
 
     deadline, first = None, limits
     if limits.seconds is not None:
         deadline = time.monotonic() + limits.seconds
         first = limits._replace(seconds=limits.seconds * _SHARE_FOR_THE_BEST_MOVE)
-    finding = _search(engine, position, first, match)
+    finding = _search(engine, position, first, match, history)
     if finding.proved or not finding.depth or position.outcome is not None:
         return finding.pv[0], finding
 
@@ -49,7 +59,7 @@ def choose_move(
         nodes = None if limits.nodes is None else limits.nodes - spent
         seconds = None if deadline is None else deadline - time.monotonic()
         tried = engine.first_to_reach(
-            position, [move], floor, Limits(finding.depth, nodes, seconds)
+            position, [move], floor, Limits(finding.depth, nodes, seconds), history
         )
         spent += tried.nodes
         if not tried.finished:
@@ -59,7 +69,12 @@ def choose_move(
     return finding.pv[0], finding._replace(nodes=finding.nodes + spent)
 
 
-def book_move(book: Book, position: Position) -> tuple[str, Finding] | None:
+def book_move(
+    book: Book, position: Position, history: Sequence[Position] = ()
+) -> tuple[str, Finding] | None:
+    """None also once a repetition could draw the game, since a book's values know no history."""
+    if drawn_after(position, history):
+        return None
     is_for_it = position.outcome is None and book.game.identity == position.game.identity
     move = book.best_move(position) if is_for_it else None
     if move is None:
@@ -70,10 +85,23 @@ def book_move(book: Book, position: Position) -> tuple[str, Finding] | None:
     return move, Finding(score, line, depth, known["proved"], known["plies"], 0, True)
 
 
-def _search(engine: Engine, position: Position, limits: Limits, match: Match | None) -> Finding:
+def _search(
+    engine: Engine,
+    position: Position,
+    limits: Limits,
+    match: Match | None,
+    history: Sequence[Position],
+    lines: int = 1,
+) -> Finding:
     if match is None:
-        return engine.analyse(position, "score", limits, keep_tables=False)
-    return match.choose(
-        lambda at, share: engine.analyse(at, "score", share, seat=match.seat, keep_tables=False),
-        limits,
-    )
+        return engine.analyse(
+            position, "score", limits, keep_tables=False, lines=lines, history=history
+        )
+
+    def search(at: Position, share: Limits) -> Finding:
+        earlier = history if history and at == position else ()  # Otherwise it is in another round.
+        return engine.analyse(
+            at, "score", share, seat=match.seat, keep_tables=False, lines=lines, history=earlier
+        )
+
+    return match.choose(search, limits)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -36,13 +37,18 @@ class Style:
     tuning: Tuning = AS_SHIPPED
 
     def choose(
-        self, engine: Engine, position: Position, limits: Limits, match: Match | None = None
+        self,
+        engine: Engine,
+        position: Position,
+        limits: Limits,
+        match: Match | None = None,
+        history: Sequence[Position] = (),
     ) -> tuple[str, Finding]:
         engine.tune(self.tuning)
-        if self.book and (known := book_move(self.book, position)):
+        if self.book and (known := book_move(self.book, position, history)):
             return known
         random = Random(f"{self.seed} {position.text}") if self.variety else None
-        return choose_move(engine, position, limits, random, self.variety, match)
+        return choose_move(engine, position, limits, random, self.variety, match, history)
 
 
 def warm_engine(game: str, table_mb: int, threads: int = 1) -> Engine:

@@ -43,7 +43,7 @@ def read_positions(record: RecordRequest) -> Document:
 def value_moves(record: RecordRequest, context: PlayContextOf) -> Document:
     """Each legal move's value so far. Until it is `settled`, asking again improves it."""
     with refusing():
-        return context.analyst.values(record.line().positions[-1])
+        return context.analyst.values(record.line())
 
 
 @router.post("/review")

@@ -4,6 +4,7 @@ import secrets
 from typing import cast
 
 from plyworks.inputs.where import Line, outcome_document
+from plyworks.play.boards import history_of
 from plyworks.play.engines import think
 from plyworks.play.session import EngineTurn
 from plyworks.play.terminal.prompter import Prompter, Record, show_position
@@ -12,8 +13,10 @@ from plyworks.terminal.output import show
 from plyworks_engine.api.capabilities import Narration
 from plyworks_engine.api.game import LONGEST_GAME, Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
+from plyworks_engine.api.repetition import is_third_time
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Limits
+from plyworks_workers.players.record import REPETITION
 
 
 class FreeGame:
@@ -28,7 +31,7 @@ class FreeGame:
         self._has_resigned = False
         if not 1 <= self._seat <= self._position.seats:
             raise InputError(f"there is no seat {seat}: the seats are 1 to {self._position.seats}")
-        if self._position.outcome is not None:
+        if self._position.outcome is not None or self._is_repetition:
             raise InputError(f"the game is already over in {self._position.text!r}")
 
     def play(self) -> None:
@@ -43,11 +46,19 @@ class FreeGame:
                 self._record("pass")
             elif position.seat == self._seat:
                 show_position(position)
-                prompter.ask_move(position, None, self._take, self._resign, True, self._undo)
+                prompter.ask_move(
+                    position,
+                    None,
+                    self._take,
+                    self._resign,
+                    True,
+                    self._undo,
+                    history_of(self._line),
+                )
             else:
                 state = position.match if isinstance(position, MatchPosition) else position
                 seed = f"{self._seed}:{len(self._line.moves)}"
-                turn = EngineTurn(state, self._limits, self._variety, seed)
+                turn = EngineTurn(state, self._limits, self._variety, seed, history_of(self._line))
                 self._record(think(prompter.engine, turn).move)
         if not self._has_resigned:
             show_position(self._position)
@@ -58,13 +69,17 @@ class FreeGame:
 
     def document(self) -> dict[str, object]:
         position = self._position
+        outcome = outcome_document(position)
+        if self._is_repetition:
+            playing = [it for it in range(1, position.seats + 1) if not position.is_out(it)]
+            outcome = {"winner": None, "reason": REPETITION, "drawn_seats": playing}
         return {
             "game": position.game.name,
             **position.game.describe(),
             "seat": self._seat,
             "start": self._line.positions[0].text,
             "moves": self._line.moves,
-            "outcome": outcome_document(position),
+            "outcome": outcome,
             "resigned": self._has_resigned,
             **match_keys(position),
         }
@@ -73,6 +88,8 @@ class FreeGame:
         outcome = self._position.outcome
         if self._has_resigned or self._position.is_out(self._seat):
             return "You have resigned." if self._has_resigned else "You have lost."
+        if self._is_repetition:
+            return "It is a draw by repetition."
         if outcome is None:
             return "The game was left unfinished."
         return "It is a draw." if outcome.winner is None else "You have won."
@@ -82,8 +99,13 @@ class FreeGame:
         return self._line.positions[-1]
 
     @property
+    def _is_repetition(self) -> bool:
+        return is_third_time(round_of(self._position), history_of(self._line))
+
+    @property
     def _is_over(self) -> bool:
         has_ended = self._position.outcome is not None or len(self._line.moves) >= LONGEST_GAME
+        has_ended = has_ended or self._is_repetition
         return has_ended or self._has_resigned or self._position.is_out(self._seat)
 
     def _take(self, typed: str, now: float) -> None:

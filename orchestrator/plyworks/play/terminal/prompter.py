@@ -89,6 +89,7 @@ class Prompter:
         resign: Callable[[float], None],
         hints: bool = False,
         undo: Callable[[], None] | None = None,
+        history: Sequence[Position] = (),
     ) -> None:
         def take(line: str) -> None:
             word = line.lower()
@@ -96,7 +97,7 @@ class Prompter:
                 legal = " ".join(spell(position, it, "squares") for it in position.legal_moves())
                 raise InputError(f"Legal moves: {legal}\n{self.commands(hints, bool(undo))}")
             if word == "hint" and hints:
-                raise InputError(self._hint(position))
+                raise InputError(self._hint(position, history))
             if word == "undo" and undo:
                 undo()
             elif word in ("hint", "undo"):
@@ -137,9 +138,11 @@ class Prompter:
         if is_clear:
             show("None of your moves threw a win away.")
 
-    def _hint(self, position: Position) -> str:
+    def _hint(self, position: Position, history: Sequence[Position]) -> str:
         match = position.match if isinstance(position, MatchPosition) else None
-        move, found = choose_move(self.engine, round_of(position), _HINT, match=match)
+        move, found = choose_move(
+            self.engine, round_of(position), _HINT, match=match, history=history
+        )
         words = Narration.of(position).players_notation(move)
         also = f" ({words})" if words != move else ""
         return f"Hint: {spell(position, move, 'squares')}{also}: {value_text(found._asdict())}."

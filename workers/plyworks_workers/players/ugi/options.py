@@ -18,6 +18,7 @@ from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.own_engine import Style
 
 _EMPTY = "<empty>"
+_CHESS960 = "UCI_Chess960"  # UCI's way to choose the rule set "chess960".
 _RANGES = {
     "Hash": (1, 65_536),
     "Variety": (0, PROVED),
@@ -46,6 +47,7 @@ class Options:
         self._match = ""
         own = {
             "Rules": game.rule_sets,
+            _CHESS960: game.protocol == "uci" and "chess960" in game.rule_sets,
             "Match": game.match_lengths,
             "Armies": game.example_armies,
             "Roster": game.takes_roster,
@@ -77,6 +79,7 @@ class Options:
         forms["Rules"] = f"combo default {rules} var {choices}"
         if self.game.takes_other_rules:
             forms["Rules"] = f"string default {rules}"
+        forms[_CHESS960] = f"check default {str(rules == 'chess960').lower()}"
         forms["Armies"] = f"string default {self._armies}"
         plain = f"string default {_EMPTY}"
         return [f"option name {name} type {forms.get(name, plain)}" for name in self._names]
@@ -98,7 +101,12 @@ class Options:
             weights = open_weights(value, self.game) if value else None
             self.style = replace(self.style, tuning=Tuning(weights, tuning.parameters))
         elif name == "Rules":
-            self._change_game(self.game.variant._replace(rules=value.lower()))
+            self._change_game(self.game.variant._replace(rules=value))
+        elif name == _CHESS960:
+            if value.lower() not in ("true", "false"):
+                raise InputError(f"{name} must be true or false, not {excerpt(value, 30)}")
+            rules = "chess960" if value.lower() == "true" else self.game.rule_sets[0]
+            self._change_game(self.game.variant._replace(rules=rules))
         elif name == "Roster":
             self._change_game(self.game.variant._replace(roster=_roster_text(value)))
         elif name == "Armies":

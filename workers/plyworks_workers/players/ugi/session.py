@@ -1,4 +1,4 @@
-"""Our engine as a UGI program. It keeps reading commands while it searches.
+"""Our engine as a UGI or UCI program. It keeps reading commands while it searches.
 
 A line that it cannot use is reported, and changes nothing.
 """
@@ -11,20 +11,23 @@ import select
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from plyworks_engine.api.capabilities import Match
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.move_lists import excerpt
+from plyworks_engine.api.repetition import played_on
 from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.host.release import RELEASE
 from plyworks_workers.players.own_engine import Style, warm_engine
+from plyworks_workers.players.ugi.dialects import DIALECTS, UGI, Dialect
 from plyworks_workers.players.ugi.lines import read_go, read_setting, write_info
 from plyworks_workers.players.ugi.options import Options
 
@@ -46,6 +49,8 @@ class Search:
     match: Match | None
     limits: Limits | None  # None: until it is stopped.
     moves: list[str] | None = None  # The only ones to choose from.
+    history: Sequence[Position] = ()
+    no_move: str = NO_MOVE
     stopped: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -84,7 +89,7 @@ class Searches:
         with self._lock:
             self._running = search
             (search.engine.stop if search.stopped.is_set() else search.engine.resume)()
-        move = NO_MOVE
+        move = search.no_move
         try:
             if not (search.match or search.position).legal_moves():
                 self._say("info string the game is over")
@@ -100,7 +105,9 @@ class Searches:
 
     def _choose(self, search: Search, limits: Limits) -> str:
         started = time.monotonic()
-        move, finding = search.style.choose(search.engine, search.position, limits, search.match)
+        move, finding = search.style.choose(
+            search.engine, search.position, limits, search.match, search.history
+        )
         if move != finding.pv[0]:
             finding = finding._replace(pv=(move,))
         self._say(write_info(finding, time.monotonic() - started))
@@ -124,6 +131,7 @@ class Searches:
             moves=search.moves,
             lines=search.style.lines,
             report=tell,
+            history=search.history,
         )
         tell(finding)
         return finding.pv[0]
@@ -136,14 +144,16 @@ class Session:
         self._options = options
         self._write = write
         self._writing = threading.Lock()
-        self._position: Position | None = None  # None for the start.
+        self._line: list[Position] = []  # The game's positions, or none for the start.
+        self._dialect = DIALECTS[options.game.protocol]
+        dialects = dict.fromkeys((UGI, self._dialect))
         self._engine: Engine | None = None
         self._build = (0, 0)  # Its table and its threads.
         self._commands: dict[str, Callable[[str], None]] = {
-            "ugi": self._introduce,
+            **{it.name: partial(self._introduce, it) for it in dialects},
             "isready": self._get_ready,
             "setoption": self._set_option,
-            "uginewgame": self._begin_game,
+            **{it.new_game: self._begin_game for it in dialects},
             "position": self._set_position,
             "go": self._go,
             "stop": lambda _: self.searches.stop(),
@@ -164,15 +174,16 @@ class Session:
 
     @property
     def position(self) -> Position:
-        return self._position or self._options.start()
+        return self._line[-1] if self._line else self._options.start()
 
     def _say(self, text: str) -> None:
         with self._writing:
             self._write(" ".join(text.split()))
 
-    def _introduce(self, _: str) -> None:
+    def _introduce(self, dialect: Dialect, _: str) -> None:
+        self._dialect = dialect
         about = [f"id name Plyworks {RELEASE}", "id author the Plyworks project"]
-        for line in (*about, *self._options.declarations(), "ugiok"):
+        for line in (*about, *self._options.declarations(), dialect.ok):
             self._say(line)
 
     def _get_ready(self, _: str) -> None:
@@ -191,10 +202,10 @@ class Session:
         game = self._options.game
         self._options.set(*read_setting(text))
         if self._options.game.identity != game.identity:
-            self._position = None
+            self._line = []
 
     def _begin_game(self, _: str) -> None:
-        self._position = None
+        self._line = []
 
     def _set_position(self, text: str) -> None:
         start, moves = [*re.split(r"\bmoves\b", text, maxsplit=1, flags=re.IGNORECASE), ""][:2]
@@ -205,7 +216,7 @@ class Session:
             position = self._options.start()
         else:
             raise InputError("write position startpos or position fen TEXT, then moves M M …")
-        self._position = [position, *(after for _, after in replay_moves(position, moves))][-1]
+        self._line = [position, *(after for _, after in replay_moves(position, moves))]
 
     def _go(self, text: str) -> None:
         go, position, options = read_go(text.split()), self.position, self._options
@@ -220,7 +231,11 @@ class Session:
             self._say(f"info string ignored the option Match: {error}")
         limits = None if go.is_infinite else go.limits((match or position).seat, options.overhead)
         engine, moves = self._ready_engine(), list(self._legal(go.moves)) or None
-        self.searches.start(Search(engine, options.style, position, match, limits, moves))
+        history = played_on(position, self._line[:-1])  # The interface decides when a game ends.
+        no_move = next(iter(self._dialect.no_moves), NO_MOVE)
+        self.searches.start(
+            Search(engine, options.style, position, match, limits, moves, history, no_move)
+        )
 
     def _legal(self, moves: list[str]) -> Iterator[str]:
         """Yields the legal `searchmoves`.
@@ -255,7 +270,7 @@ class Session:
 
 
 def serve(options: Options) -> None:
-    """Speaks UGI on standard input and output, until `quit` or the end of the input."""
+    """Speaks UGI or UCI on standard input and output, until `quit` or the end of the input."""
     protocol = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever else prints stays out of the way.
 
