@@ -12,7 +12,7 @@ from typing import NamedTuple
 from plyworks.books.summary import fingerprint_line
 from plyworks.present.boards import board_html
 from plyworks.present.terminal import board
-from plyworks.records.notation import Notation, along, separator, spell
+from plyworks.records.notation import Notation, along, numbered, separator, spell
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Finding, Limits
@@ -183,4 +183,6 @@ def _solution(game: Game, puzzle: Puzzle, notation: Notation) -> Iterator[str]:
         yield f"{key}. " + ("Nothing else wins." if puzzle.is_complete else "Others may win too.")
     for line in puzzle.lines:
         steps = enumerate(along(position, line), start=1)
-        yield comma.join(f"{number}. {spell(*step, notation)}" for number, step in steps)
+        yield separator(notation, game).join(
+            numbered(*step, notation, number) for number, step in steps
+        )

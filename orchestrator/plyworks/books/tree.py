@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from plyworks.books.summary import fingerprint_line
-from plyworks.present.words import value_text
-from plyworks.records.notation import Notation, separator, spell
+from plyworks.present.analysts import book_value
+from plyworks.records.notation import Notation, numbered, separator
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book, name_variant
@@ -65,7 +65,7 @@ class _Tree:
         words, below, ending = [], [first], ""
         while len(below) == 1:
             before, valued, ply, _ = below[0]
-            words.append(f"{ply}. {spell(before, valued['move'], self._notation)}")
+            words.append(numbered(before, valued["move"], self._notation, ply, is_first=not words))
             position, below = before.after(valued["move"]), []
             key = position.canonical().position.text
             earlier = self._written.get(key)
@@ -79,7 +79,8 @@ class _Tree:
                 ending = f"; {image} [{earlier.variation}] after ply {earlier.ply}"
             elif below := self._branches(position, ply + 1, first.indent + 1):
                 self._written[key] = _Written(position.text, self._count, ply)
-        moves, value = separator(self._notation).join(words), value_text(first.valued)
+        moves = separator(self._notation, self._book.game).join(words)
+        value = book_value(first.valued, self._book.analyst is not None)["text"]
         return f"{'  ' * first.indent}[{self._count}] {moves}  ({value}{ending})", below
 
     def _branches(self, position: Position, ply: int, indent: int) -> list[_Branch]:

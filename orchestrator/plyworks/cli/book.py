@@ -31,7 +31,7 @@ BookPath = Annotated[str, typer.Argument(metavar="BOOK", help="A book file.")]
 Out = Annotated[str, typer.Option("--out", "-o", metavar="BOOK", help="The file to write.")]
 
 _ENDINGS = {
-    "positions": JSON_LINES,
+    "positions": (*JSON_LINES, "bin"),
     "openings": ("txt", "epd", "fen", "csv", "openings"),
     "variations": ("txt",),
     "puzzles": ("txt", "html", "htm"),
@@ -79,7 +79,7 @@ def export(
     position: options.PositionText = None,
     moves: options.Moves = None,
 ) -> None:
-    """Write every position as JSON Lines, or openings, a tree of variations or puzzles."""
+    """Write a book as JSON Lines or Polyglot (.bin), or as openings, variations or puzzles."""
     from plyworks.records import saving
     from plyworks_workers.books.file import Book
 
@@ -100,11 +100,13 @@ def export(
         if out is not None and saving.check_target(out, overwrite) == expanded(book).resolve():
             raise InputError(f"{out} is the book itself: choose another name")
         if openings is not None:
-            made = _openings(opened, openings, plies, choice)
+            made = _openings(opened, openings, plies, choice, ending_of(out) == "epd")
         elif puzzles is not None:
             made = _puzzles(opened, puzzles, plies, written, ending_of(out) in ("html", "htm"))
         elif tree:
             made = _tree(opened, position, moves, plies, written)
+        elif ending_of(out) == "bin":
+            made = _polyglot(opened)
         else:
             made = _positions(opened)
         if made.count < (openings or puzzles or 0):
@@ -128,11 +130,21 @@ def _positions(book: Book) -> _Export:
     return _Export(book.about.positions, json_lines(book), lambda: list(entry_documents(book)))
 
 
-def _openings(book: Book, count: int, plies: int | None, choice: str) -> _Export:
-    from plyworks.books.exports import opening_lines, opening_suite
+def _polyglot(book: Book) -> _Export:
+    from plyworks.books.polyglot import polyglot
+
+    made = polyglot(book)
+    return _Export(made.positions, [made.content], list)
+
+
+def _openings(book: Book, count: int, plies: int | None, choice: str, is_epd: bool) -> _Export:
+    from plyworks.books.exports import epd_lines, opening_lines, opening_suite
+    from plyworks_engine.api.capabilities import ChessFiles
 
     suite = opening_suite(book, count, plies, choice)
-    return _Export(len(suite), opening_lines(book, suite), lambda: [it._asdict() for it in suite])
+    is_epd = is_epd and ChessFiles.of(book.game).has_chess_files()
+    lines = epd_lines(suite) if is_epd else opening_lines(book, suite)
+    return _Export(len(suite), lines, lambda: [it._asdict() for it in suite])
 
 
 def _puzzles(
@@ -347,7 +359,7 @@ def merge(
     out: Out,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Join books of the same game, rules and weights, and back their values up again."""
+    """Join books of the same game, rules, and weights or engine, and back their values up again."""
     from plyworks.books import contents
     from plyworks.books import saving as replacing
     from plyworks.records import saving

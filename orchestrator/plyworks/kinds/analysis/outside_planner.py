@@ -15,6 +15,8 @@ from plyworks_workers.tasks.searches import Answer, Search
 
 _SHORTEST_TURN = 10.0  # Seconds.
 _LINE_IN_DETAIL = 6
+# An engine idles between tasks, and its process competes with the planner for the cores.
+_TASK_STRETCH = 3
 
 
 class OutsidePlanner(Planner):
@@ -79,7 +81,7 @@ class OutsidePlanner(Planner):
             self._absorb_part(answers[0])
             return
         self._batches.give_back([it["number"] for it in task["searches"][len(answers) :]])
-        self._batches.note_pace(len(answers), result["seconds"])
+        self._batches.note_pace(len(answers), result["seconds"] / _TASK_STRETCH)
         found = [Found(it.number, it.finding, final=True) for it in answers if not it.outran]
         save_found(self.ledger, found)
         self._done += len(found)
@@ -140,7 +142,7 @@ class OutsidePlanner(Planner):
             "type": "outside_searches",
             "variant": self._game.variant,
             "lines": self._lines,
-            "slice": self._batches.seconds * 4 / 3,
+            "slice": self._batches.seconds * _TASK_STRETCH * 4 / 3,
             "searches": searches,
         }
         return self.ledger.open_task(task | more)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from plyworks.inputs.where import MATCH_HELP
 from plyworks.jobs.specification import (
@@ -22,6 +22,10 @@ from plyworks_engine.values.findings import Mode
 
 DEFAULT_NODES = 1_000_000
 DEFAULT_TASK_NODES = 4_000_000
+
+
+def _with_other_names(notation: Any) -> Any:
+    return "players" if str(notation).strip().lower() == "san" else notation
 
 
 class AnalysisSpecification(GameSpecification):
@@ -47,7 +51,9 @@ class AnalysisSpecification(GameSpecification):
     lines: Annotated[int, Field(ge=1, le=512)] | None = option(
         "Give this many best moves, each with its own value and line."
     )
-    notation: Notation = option(NOTATION_HELP[1], "squares", metavar=NOTATION_HELP[0])
+    notation: Annotated[Notation, BeforeValidator(_with_other_names)] = option(
+        NOTATION_HELP[1], "squares", metavar=NOTATION_HELP[0]
+    )
     workers: Annotated[int, Field(ge=1, le=1_000_000)] | None = option(
         "Use no more workers than this."
     )

@@ -20,6 +20,7 @@ from plyworks.present.blocks import (
 )
 from plyworks.present.words import counted, proof_goal, proof_progress, undecided_text
 from plyworks.records.notation import Notation, spell, spell_line
+from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.api.match_position import advance
 from plyworks_engine.games import open_game
@@ -207,11 +208,14 @@ class _Writer:
         )
         is_as_good = played["score"] is not None and played["score"] == entry["score"]
         remark, verdict = span("best" if is_as_good or move == best else ""), ""
+        # Our own reviews list their undecided moves by ply, so their rows count alike.
+        on_the_sheet = "analyst" in self._result and ChessFiles.of(self._game).move_number(position)
         if played["threw_win"]:
             remark, verdict = span("threw the win away", "bad"), _thrown(played, move, best)
         elif "analyst" in self._result:
             if loss := _loss(entry):
                 remark, when = span(f"lost {loss}", "warn"), f"with move {played['number']}, {move}"
+                when = f"with move {on_the_sheet} {move}" if on_the_sheet else when
                 verdict = f"Seat {played['seat']} lost {loss} {when}: {best} is better."
         elif played.get("undecided"):
             remark = span("undecided", "muted")
@@ -221,7 +225,8 @@ class _Writer:
             verdict = f"Seat {played['seat']} gave up {cost} {when}: {best} is better."
         # With the towers as well, a row would not fit a terminal.
         own, most = (value_or_claim({**it, "tower": None}) for it in (played, entry))
-        return (str(played["number"]), str(played["seat"]), move, own, best, most, remark), verdict
+        number = on_the_sheet or str(played["number"])
+        return (number, str(played["seat"]), move, own, best, most, remark), verdict
 
     def _facts(self, entry: Document) -> Iterator[tuple[str, *tuple[Text, ...]]]:
         yield "Position", span(entry["position"], "code")

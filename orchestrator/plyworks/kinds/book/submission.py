@@ -34,10 +34,10 @@ from plyworks_engine.games.fingerprints import (
 )
 from plyworks_engine.values.findings import Limits
 from plyworks_workers.books.file import Book
-from plyworks_workers.tasks.searches import PLAIN_NODE
 
 DEFAULT_PROOF_POSITIONS = 1_000_000
 _PROOF_NODES = 50_000_000
+_PLAIN_PROOF_NODES = 50_000  # A few seconds in Python.
 
 
 def prepare(spec: BookSpecification) -> Submission:
@@ -176,9 +176,9 @@ def _proof_build(spec: BookSpecification, base: Contents) -> Build:
 
 
 def _usual_proof_nodes(game: Game) -> int:
-    """Unless a game has its own figure, an attempt in Python takes about as long as in a kernel."""
+    """The figure that games inherit is for a kernel, and would take many minutes without one."""
     is_plain = game.book_proof_nodes == Game.book_proof_nodes and not game.has_kernel_for("prove")
-    return game.book_proof_nodes // PLAIN_NODE if is_plain else game.book_proof_nodes
+    return _PLAIN_PROOF_NODES if is_plain else game.book_proof_nodes
 
 
 def _growth_build(spec: BookSpecification, base: Contents, analyst: Analyst | None) -> Build:

@@ -5,7 +5,7 @@ from typing import Any
 
 from plyworks.books.summary import fingerprint_line
 from plyworks.inputs.matches import read_position
-from plyworks.present.analysts import analyst_line
+from plyworks.present.analysts import analyst_line, book_value
 from plyworks.present.blocks import (
     Block,
     Span,
@@ -19,10 +19,9 @@ from plyworks.present.blocks import (
     table,
     where_of,
 )
-from plyworks.present.words import counted, value_span
+from plyworks.present.words import counted
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks_engine.api.game import Game
-from plyworks_workers.protocol.mate_claims import claimed_moves
 
 Document = Mapping[str, Any]
 
@@ -95,10 +94,7 @@ def verdict_text(name: str, verdict: Document) -> str:
 
 
 def _value(book: Document, valued: Document) -> Span:
-    """A claim of mate keeps its score as it is backed up, so its length is not shown."""
-    if "analyst" in book and (moves := claimed_moves(valued["score"])):
-        return span("claims to mate" if moves > 0 else "claims to be mated", "warn")
-    return value_span(valued)
+    return book_value(valued, "analyst" in book)
 
 
 def _headline(summary: Document) -> str:

@@ -41,14 +41,14 @@ class Analyst:
 
     def __init__(self, bot: UgiBot) -> None:
         self._bot = bot
-        self._has_begun = False
+        self._was_asked = False
         self._warnings: dict[str, str] = {}  # One of each kind.
         self._output: SearchOutput | None = None
 
     def about(self) -> dict[str, Any] | None:
         """Who has answered, for the planner. None if the engine was never asked."""
         bot = self._bot
-        if not self._has_begun:
+        if not self._was_asked:
             return None
         return {
             "identity": program_identity(bot.player, bot.version or ""),
@@ -96,12 +96,14 @@ class Analyst:
         among: Sequence[str] | None = None,
     ) -> Finding:
         """Searches a position whose game is not over, for the seat to move."""
-        found = self._ask(position, limits, history, lines, among)
         if lines == 1:
-            return found[0]
-        left = [it for it in among or position.legal_moves() if not _has_move(found, it)]
-        has_all_lines = "multipv" in self._bot.declared and len(found) > 1
-        while left and len(found) < lines and not has_all_lines:
+            return self._ask(position, limits, history, 1, among)[0]
+        self._begin(position)
+        moves, has_multipv = among or position.legal_moves(), "multipv" in self._bot.declared
+        limits = limits if has_multipv else limits.divided(min(lines, len(moves)))
+        found = self._ask(position, limits, history, lines, among)
+        left = [] if has_multipv else [it for it in moves if it != found[0].pv[0]]
+        while left and len(found) < lines:
             found += self._ask(position, limits, history, 1, left)
             if found[-1].pv[0] not in left:
                 raise self._refusal(
@@ -124,7 +126,7 @@ class Analyst:
             self._begin(position)
             found = self._search(position, limits, history, lines, among)
         except Misconduct as misconduct:
-            stderr, self._has_begun = bot.note(misconduct, is_out=True), False
+            stderr = bot.note(misconduct, is_out=True)
             if may_retry and misconduct.reason == "crash":
                 return self._ask(position, limits, history, lines, among, may_retry=False)
             last_words = f". The end of its standard error:\n{stderr}" if stderr else ""
@@ -139,13 +141,13 @@ class Analyst:
 
     def _begin(self, position: Position) -> None:
         bot = self._bot
-        if not (self._has_begun and bot.process):
+        if not bot.process:
             try:
                 bot.begin(GameInProgress(position, [bot.player], None), position.seat, seed=0)
             except Misconduct as misconduct:
                 message = f"engine {bot.player['name']!r} did not start again: {misconduct}"
                 raise PlayerError(message) from None
-            self._has_begun = True
+        self._was_asked = True
 
     def _search(
         self,
@@ -231,10 +233,6 @@ def analyst_for(player: Player, context: TaskContext) -> Iterator[Analyst]:
             raise
     finally:
         manager.release()
-
-
-def _has_move(found: list[Finding], move: str) -> bool:
-    return any(it.pv[0] == move for it in found)
 
 
 def _position_line(position: Position, history: History | None) -> str:

@@ -86,7 +86,7 @@ class SearchOutput:
             if is_another and info.is_exact and (it := self._finding(info, 0)).pv[:1] not in seen:
                 seen.add(it.pv[:1])
                 others.append(it)
-        return found + sorted(others[::-1], key=lambda it: -it.score)
+        return found + sorted(others, key=lambda it: it.score)[::-1]
 
     def _principal(self, lines: Sequence[str], best_move: str | None) -> Info | None:
         """The last exact line, unless the engine has turned to another move since."""

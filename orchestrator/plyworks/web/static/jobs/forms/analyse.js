@@ -1,3 +1,4 @@
+import { analystFields } from "./analyst.js";
 import { constant, folded, meaning, section, when } from "./fields.js";
 import { limitFields, matchField, whereFields } from "./shared.js";
 
@@ -15,6 +16,7 @@ export function parts(model, query) {
     section("How", [
       search,
       ...amounts,
+      ...analystFields(model),
       meaning(search, "prove", constant({ prove: true })),
       meaning(search, "solve", constant({ solve: true })),
       when(search, ["prove", "solve"], patience),

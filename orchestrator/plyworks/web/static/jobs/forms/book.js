@@ -1,3 +1,4 @@
+import { analystFields } from "./analyst.js";
 import { choiceField, constant, folded, meaning, section, when } from "./fields.js";
 import { gamesWith, limitFields, whereFields } from "./shared.js";
 
@@ -12,6 +13,7 @@ export function parts(model, query) {
     model.field("positions", "Positions"),
     model.field("width"),
     ...limitFields(model, "Limit for each move", ["nodes", "depth"], [["own", "The game's own"]], "own"),
+    ...analystFields(model),
     model.field("prove"),
   ]);
   return [
