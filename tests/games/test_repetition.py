@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
+from functools import cache
 from random import Random
 
 import pytest
 
 from plyworks_engine.api.game import Variant
-from plyworks_engine.engine import Engine
+from plyworks_engine.engine import Engine, ThreadedEngine
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Limits
 from plyworks_engine.values.scores import PROVED, WIN, final_score, one_ply_earlier
@@ -62,28 +63,46 @@ def refereed(position, history, seat, depth):
 
 
 def true_value(position, history, seat):
-    """Worked out backwards, with a draw in each room that has come twice."""
     counts = Counter(it.number for it in [*history, position])
-    every = [position.game.parse_position(f"room{it}") for it in range(30)]
-    values = [final_score(it, seat) or 0 for it in every]
+    twice = frozenset(number for number, count in counts.items() if count > 1)
+    return values_by_room(position.game, twice, seat)[position.number]
 
-    def of(room):
-        return one_ply_earlier((max if room.seat == seat else min)(values[it] for it in room.doors))
 
-    for _ in every:
-        for room in (it for it in every if it.doors and counts[it.number] < 2):
-            values[room.number] = of(room)
-    return of(position)
+@cache
+def values_by_room(game, twice, seat):
+    """Each room's best move, worked out backwards, with a draw in the rooms that came twice."""
+    every, values = [game.parse_position(f"room{it}") for it in range(30)], [0] * 30
+    while True:
+        before = values
+        reached = [0 if number in twice else it for number, it in enumerate(before)]
+        values = [
+            one_ply_earlier((max if it.seat == seat else min)(reached[door] for door in it.doors))
+            if it.doors
+            else final_score(it, seat)
+            for it in every
+        ]
+        if values == before:
+            return values
+
+
+def cases(name, seeds):
+    """Every game whose result its history changes, and a few of the others."""
+    changed = 0
+    for number, (position, history) in enumerate(games_in_progress(name, seeds, walks=20)):
+        seat = 1 + len(history) % 2
+        truth = true_value(position, history, seat)
+        is_changed = verdict(truth) != verdict(true_value(position, [], seat))
+        changed += is_changed
+        if is_changed or number % 12 == 0:
+            yield position, history, seat, truth
+    assert changed > 20
 
 
 @pytest.mark.parametrize("name", ["blind-maze", "judged-maze"])
 def test_wins_losses_and_draws_are_those_that_the_history_leaves(name):
-    changed = 0
-    for position, history in games_in_progress(name, [*range(14), *range(100, 106)]):
-        seat = 1 + len(history) % 2
-        near, truth = refereed(position, history, seat, DEPTH), true_value(position, history, seat)
+    for position, history, seat, truth in cases(name, [*range(40), *range(100, 110)]):
+        near = refereed(position, history, seat, DEPTH)
         assert near == (truth if WIN - abs(truth) <= DEPTH else 0)
-        changed += verdict(truth) != verdict(true_value(position, [], seat))
         for mode in ("score", "prove", "solve"):
             found = ENGINE.analyse(position, mode, Limits(DEPTH), seat=seat, history=history)
             check_line(position, found, seat)
@@ -95,7 +114,6 @@ def test_wins_losses_and_draws_are_those_that_the_history_leaves(name):
                     assert verdict(true_value(after, [*history, position], seat)) == found.proved
             if found.plies or (near and mode != "prove"):
                 assert (found.score, found.plies) == (truth, WIN - abs(truth))
-    assert changed > 20
 
 
 def is_drawn(position, history):
@@ -103,20 +121,18 @@ def is_drawn(position, history):
 
 
 @pytest.mark.extended
-def test_a_kernel_claims_only_what_the_history_leaves():
-    proved = changed = 0
-    for position, history in games_in_progress("compiled-maze", range(12), walks=12):
-        seat = 1 + len(history) % 2
-        truth = true_value(position, history, seat)
-        found = ENGINE.analyse(position, "score", Limits(DEPTH), seat=seat, history=history)
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_kernel_claims_only_what_the_history_leaves(threads):
+    engine, proved = ENGINE if threads == 1 else ThreadedEngine(1, threads), 0
+    for position, history, seat, truth in cases("compiled-maze", range(40)):
+        found = engine.analyse(position, "score", Limits(DEPTH), seat=seat, history=history)
         check_line(position, found, seat)
         assert found.proved in (None, verdict(truth))
         assert found.proved or abs(found.score) < PROVED
         assert not found.plies or found.score == truth
         assert found.proved or WIN - abs(truth) > DEPTH or not truth
         proved += found.proved in ("win", "loss")
-        changed += verdict(truth) != verdict(true_value(position, [], seat))
-    assert min(proved, changed) > 10
+    assert proved > 10
 
 
 @pytest.mark.parametrize(

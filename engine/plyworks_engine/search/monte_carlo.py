@@ -187,9 +187,9 @@ class _Search:
     def _estimate(self, node: Node) -> int:
         """The move's share of the points on the usual scale, drawn towards that of all moves."""
         tree = self._tree
-        usual, weight = (tree.points + 0.5) / (tree.visits + 1), len(tree.open)
-        weight = weight / (1 + node.visits)
-        share = (node.points + (1 + weight) * usual) / (node.visits + 1 + weight)
+        usual = (tree.points + 0.5) / (tree.visits + 1)
+        weight = 1 + len(tree.open) / (1 + node.visits)  # The best of many is often just lucky.
+        share = (node.points + weight * usual) / (node.visits + weight)
         return round(SCALE * math.atanh(2 * share - 1))
 
 

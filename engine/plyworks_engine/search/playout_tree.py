@@ -96,12 +96,12 @@ class PlayoutTree:
                 break
             if self._repeats:
                 keys.add(position.repetition_key)
-            assert node.children is not None
+            children = node.children
+            assert children is not None
             if node.untried:
-                node.children.append(self._node(position.seat, node.untried.pop()))
-                node = node.children[-1]
+                children.append(node := self._node(position.seat, node.untried.pop()))
             else:
-                node = self._choose(node.children, node.visits, is_own)
+                node = self._choose(children, node.visits, is_own)
 
         child = None
         for node, is_own in reversed(path):

@@ -1,4 +1,4 @@
-"""Mazes whose texts count the moves, as a FEN does, so that only the key shows a repetition."""
+"""Mazes whose texts have a move counter, as a FEN does, so that only the key shows a repetition."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from plyworks_engine import kernel
 from plyworks_engine.kernel import hooks, implements
 from plyworks_engine.referee import Variant
 
-COMPILED_SEEDS = 12
+COMPILED_SEEDS = 40
 
 
 class CountedRoom(Room):
@@ -26,7 +26,7 @@ class CountedRoom(Room):
         return self.number
 
     def after(self, move):
-        return type(self)(self.game, int(move.removeprefix("to")), self.plies + 1)
+        return type(self)(self.game, int(move.removeprefix("to")), (self.plies + 1) % 5)
 
 
 class JudgedRoom(CountedRoom):
