@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
@@ -13,20 +14,32 @@ from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 
 from tests.players.company import needs_namespaces, needs_sandbox
-from tests.support.clusters import cluster_in
+from tests.support.clusters import BACKENDS, cluster_in
 
 pytestmark = pytest.mark.extended
 
 ROOT = Path(__file__).parents[2]
+KNOWN_TO_GIT = "```sh\nexport GIT_{AUTHOR,COMMITTER}_{NAME=Test,EMAIL=test@localhost}\n```"
 
 
 @pytest.fixture(scope="module")
-def follow(tmp_path_factory):
-    """Runs a page's shell blocks in a folder, and gives what they printed."""
-    place = tmp_path_factory.mktemp("installed")
+def wheel(tmp_path_factory):
+    place = tmp_path_factory.mktemp("wheel")
     subprocess.run(["uv", "build", "-q", "--wheel", "-o", place, ROOT], check=True)
+    return next(place.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def follow(wheel, tmp_path_factory):
+    with installed(wheel, tmp_path_factory.mktemp("installed")) as run:
+        yield run
+
+
+@contextmanager
+def installed(package, place):
+    """Gives a function that runs a page's shell blocks in a folder, and returns their output."""
     tools = {"UV_TOOL_DIR": str(place / "tools"), "UV_TOOL_BIN_DIR": str(place / "bin")}
-    install = ["uv", "tool", "install", "-q", "--python", "3.11", *place.glob("*.whl")]
+    install = ["uv", "tool", "install", "-q", "--python", "3.11", package]
     subprocess.run(install, env=os.environ | tools, check=True)
 
     with cluster_in(place / "home", PATH=f"{place / 'bin'}:{os.defpath}") as cluster:
@@ -57,10 +70,22 @@ def test_the_bot_authors_tutorial(follow, tmp_path):
 
 def test_the_tutorial_from_a_commit_to_a_verdict(follow, tmp_path):
     page, folder = copy_of("bot-commits", tmp_path)
-    known_to_git = "```sh\nexport GIT_{AUTHOR,COMMITTER}_{NAME=Test,EMAIL=test@localhost}\n```"
-    printed = follow(known_to_git + page, folder)
+    printed = follow(KNOWN_TO_GIT + page, folder)
     assert "SPRT: H1" in printed
     assert "new stderr: no idea" in printed and "threw the win away" in printed
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_the_chess_authors_tutorial(wheel, tmp_path, backend):
+    page, folder = copy_of("chess-author", tmp_path)
+    up = f"```sh\nplyworks up --backend {backend} --workers 2\n```"
+    with installed(f"{wheel}[chess]", tmp_path / "installed") as follow:
+        printed = follow(KNOWN_TO_GIT + up + page, folder)
+    assert "The bot can play" in printed and printed.count("warning") == 1
+    assert "SPRT: H1" in printed
+    games = (folder / "games.pgn").read_text()
+    assert games.count('[White "new"]') == games.count('[Black "new"]') > 10
+    assert '[TimeControl "10+0.1"]' in games and '[Termination "adjudication"]' in games
 
 
 def test_the_designers_tutorial(follow, tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from contextlib import suppress
 from functools import cached_property
 
 import chess
@@ -82,7 +83,7 @@ class ChessPosition(Narration):
         except chess.AmbiguousMoveError:
             reason = "two pieces can go there: add the file or the rank of the one that moves"
         except chess.IllegalMoveError:
-            reason = "the king is in check" if self.board.is_check() else "no piece can move so"
+            reason = self._why_illegal(typed)
         except ValueError:
             raise UnreadableMoveError(
                 f"cannot read the move {excerpt(typed)}: write it as g1f3, e7e8q, Nf3 or O-O"
@@ -94,6 +95,12 @@ class ChessPosition(Narration):
         reason = "the game is over" if self.outcome else reason
         message = f"illegal move {excerpt(typed)} in position {self.text!r}: {reason}"
         raise IllegalMoveError(message, move=typed[:60], position=self.text, reason=reason)
+
+    def _why_illegal(self, typed: str) -> str:
+        with suppress(ValueError):
+            if self._read(f"{typed[:_LONGEST_MOVE].rstrip('+#!?')}q"):
+                return "a promotion needs its piece, as in e7e8q or e8=Q"
+        return "the king is in check" if self.board.is_check() else "no piece can move so"
 
     def _read(self, typed: str) -> chess.Move:
         try:

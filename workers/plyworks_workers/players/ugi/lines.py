@@ -1,10 +1,11 @@
-"""Reading and writing UGI's and UCI's longer lines: `go`, `info`, `option` and `setoption`."""
+"""Reads and writes the longer lines: `position`, `go`, `info`, `option` and `setoption`."""
 
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from plyworks_engine.api.game import Game
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import MAX_DEPTH, Finding, Limits
@@ -90,6 +91,12 @@ def read_setting(text: str) -> tuple[str, str]:
     if found is None:
         raise InputError("write setoption name NAME value VALUE")
     return found[1], found[2] or ""
+
+
+def write_position(game: Game, origin: str, moves: str) -> str:
+    """Formats a `position` line. `origin` is a position's text, and spaces part the `moves`."""
+    start = "startpos" if origin == game.start_text else f"fen {origin}"
+    return f"position {start} moves {moves}" if moves else f"position {start}"
 
 
 def write_info(finding: Finding, seconds: float, rank: int | None = None) -> str:

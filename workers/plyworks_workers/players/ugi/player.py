@@ -23,7 +23,7 @@ from plyworks_workers.players.ugi.declarations import (
     untold_rules,
 )
 from plyworks_workers.players.ugi.dialects import DIALECTS, UCI, UGI, Dialect
-from plyworks_workers.players.ugi.lines import principal_value
+from plyworks_workers.players.ugi.lines import principal_value, write_position
 from plyworks_workers.protocol.context import Context, Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
@@ -280,9 +280,7 @@ def _remedy(spoken: Dialect) -> str:
 
 
 def position_line(ongoing: GameInProgress) -> str:
-    origin, moves = ongoing.origin.text, ongoing.line
-    start = "startpos" if origin == ongoing.origin.game.start_text else f"fen {origin}"
-    return f"position {start} moves {' '.join(moves)}" if moves else f"position {start}"
+    return write_position(ongoing.origin.game, ongoing.origin.text, " ".join(ongoing.line))
 
 
 def _millis(seconds: float) -> int:
