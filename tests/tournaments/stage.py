@@ -9,7 +9,7 @@ from plyworks import kinds
 from plyworks.records.documents import line_of
 from plyworks.records.streams import parse_pieces
 from plyworks_engine.api.game import Variant
-from plyworks_engine.games import open_game
+from plyworks_engine.games import loaded_code, open_game
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.task_store import RedisTaskStore
@@ -36,7 +36,8 @@ class Stage(Rig):
         self._context = TaskContext(RedisTaskStore(redis))
 
     def step(self):
-        Members(self.redis).heartbeat("stage", "worker")  # Timed games wait for a worker's core.
+        # Timed games wait for a worker's core, and chess for a worker that has it.
+        Members(self.redis).heartbeat("stage", "worker", game_code={"chess": loaded_code("chess")})
         super().step()
 
     def enter(self, specification):

@@ -114,6 +114,16 @@ class ChessFiles(_GameCapability):
         """What a score sheet puts before the next move, as in 12. for White and 12... for Black."""
         return None
 
+    def san_line(self, start: Position, moves: Sequence[str]) -> list[str]:
+        """The SAN of legal moves that follow each other."""
+        return list(moves)
+
+    def read_san_line(
+        self, start: Position, written: Sequence[str]
+    ) -> tuple[list[str], Position] | None:
+        """The moves and the last position, quickly. None if `parse_move` must look at them."""
+        return None
+
     def polyglot_key(self, position: Position) -> int:
         raise InputError(f"Polyglot books are for chess, and not for {self.title}")
 

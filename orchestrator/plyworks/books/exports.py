@@ -14,6 +14,7 @@ from plyworks_workers.books.entry import GAME_OVER, Entry
 from plyworks_workers.books.file import Book, name_variant
 from plyworks_workers.books.lookup import describe_moves
 from plyworks_workers.books.values import describe, winner
+from plyworks_workers.protocol.mate_claims import LARGEST_ESTIMATE
 
 Choice = Literal["auto", "balanced", "hardest"]
 
@@ -161,6 +162,14 @@ def opening_lines(book: Book, suite: Iterable[Opening]) -> Iterator[bytes]:
         value = opening.proved or f"{opening.score:+}"
         distance = f" in {opening.plies}" if opening.plies else ""
         yield f"{opening.line}  # {value}{distance}\n".encode()
+
+
+def epd_lines(suite: Iterable[Opening]) -> Iterator[bytes]:
+    """A chess suite as other programs read it. `ce` is the score for the side to move."""
+    for opening in suite:
+        position, clock, number = opening.position.rsplit(" ", 2)
+        score = "" if abs(opening.score) > LARGEST_ESTIMATE else f" ce {opening.score};"
+        yield f"{position}{score} fmvn {number}; hmvc {clock};\n".encode()
 
 
 def text_lines(lines: Iterable[str]) -> Iterator[bytes]:

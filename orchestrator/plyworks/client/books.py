@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Self, cast
 
-from plyworks.books import exports, probing, puzzles, tree
+from plyworks.books import exports, polyglot, probing, puzzles, tree
 from plyworks.books.exports import DEFAULT_COUNT, opening_suite
 from plyworks.books.summary import summarise_file
 from plyworks.books.verification import verify
@@ -11,10 +11,13 @@ from plyworks.client.positions import Moves, Position, where_of
 from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath
 from plyworks.records.notation import read_notation
+from plyworks.records.saving import check_target, save
 from plyworks.results import Probe
 from plyworks_engine.api import game as referee
 from plyworks_engine.api.match_position import round_of
+from plyworks_engine.errors import InputError
 from plyworks_workers.books import file
+from plyworks_workers.host.environment import expanded
 
 
 class Book:
@@ -22,6 +25,7 @@ class Book:
 
     def __init__(self, path: FilePath) -> None:
         self._file = file.Book.open(path, any_rules=True)
+        self._path = expanded(path).resolve()
         self._search = probing.local_search()
 
     def probe(
@@ -78,6 +82,13 @@ class Book:
         return [
             it._asdict() for it in puzzles.choose_puzzles(self._book, plain(count), plain(plies))
         ]
+
+    def save_polyglot(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Writes a chess book in the Polyglot format. The file appears whole, or not at all."""
+        content = polyglot.polyglot(self._book).content
+        if check_target(path, overwrite) == self._path:
+            raise InputError(f"{path} is the book itself: choose another name")
+        save([content], path, overwrite)
 
     def close(self) -> None:
         """Lets go of the file, as the end of a `with` block does."""

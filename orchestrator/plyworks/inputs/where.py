@@ -11,7 +11,7 @@ from plyworks_engine.games import game_class, open_game
 
 # For each part of a `Where`: what stands for its value, and what it means.
 WHERE_HELP = {
-    "rules": ("NAME", "The rule set, in a game that has several."),
+    "rules": ("NAME", "The rule set, in a game that has several. For OpenSpiel, its game string."),
     "position": ("TEXT", "Start from this position."),
     "moves": ('"M M …"', "Play these moves first."),
     "armies": ("TEXT", "Each seat's army, in a game of armies, with a / between them."),
@@ -70,7 +70,7 @@ class Where(NamedTuple):
         return game_class(self.game.strip().lower())
 
     def open_game(self) -> Game:
-        rules = None if self.rules is None else self.rules.strip().lower()
+        rules = self.rules and self.rules.strip()  # Their case may matter, as in a FEN.
         return open_game(Variant(self.game.strip().lower(), rules, self.roster))
 
     def line(self) -> Line:

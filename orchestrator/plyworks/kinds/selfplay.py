@@ -49,7 +49,9 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
 
     def prepare(self, spec: SelfPlaySpecification) -> Submission:
         game, where = open_where(spec)
-        default = "start" if game.example_armies is None else "random-setups"
+        # A rule set that shuffles a game which is otherwise fixed, as Chess960 does, has no start.
+        is_shuffled = game.shuffles_setups and not type(game).shuffles_setups
+        default = "random-setups" if game.example_armies or is_shuffled else "start"
         starts = read_starts(spec, game, where, default)
         nodes = spec.nodes or (None if spec.depth or spec.time else DEFAULT_NODES)
         player = engine_player(

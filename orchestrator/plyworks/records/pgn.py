@@ -1,13 +1,15 @@
 """Writes the readable record: tags in brackets, then numbered moves, as in chess's PGN."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
+from plyworks.records import standard_pgn
 from plyworks.records.documents import FORMAT, GameDocument
+from plyworks.records.pgn_text import comment_text, tag_lines
 from plyworks.records.streams import in_pieces
+from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import match_keys, round_of
 from plyworks_engine.games import game_class
@@ -45,7 +47,7 @@ def _record(document: GameDocument, event: str) -> str:
             for it in document.get("forfeits", ())
         ),
     ]
-    return f"{_head(tags)}\n{_move_text(document, result)}\n\n"
+    return f"{tag_lines(tags)}\n{_move_text(document, result)}\n\n"
 
 
 def bare_record(
@@ -55,6 +57,8 @@ def bare_record(
     forfeits: Iterable[tuple[int, int, str]] = (),
 ) -> str:
     """Of a game that was in no job, and may be unfinished. Only its moves tell how it ended."""
+    if ChessFiles.of(start.game).has_chess_files():
+        return standard_pgn.bare_record(start, moves, players)
     about: dict[str, Any] = {"game": start.game.name, **start.game.describe()}
     match = match_keys(start).get("match")
     is_begun = match and match["round"] > 1  # Then only the match's own text says it all.
@@ -68,11 +72,7 @@ def bare_record(
         ("Start", (start if is_begun else round_of(start)).text),
         *(("Forfeit", f"seat {seat} after {ply} plies: {why}") for ply, seat, why in forfeits),
     ]
-    return f"{_head(tags)}\n{_move_text(about | {'match': match, 'moves': moves}, '*')}\n"
-
-
-def _head(tags: Iterable[tuple[str, object]]) -> str:
-    return "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags if value is not None)
+    return f"{tag_lines(tags)}\n{_move_text(about | {'match': match, 'moves': moves}, '*')}\n"
 
 
 def _by_seat(tag: str, values: Iterable[object]) -> Iterator[tuple[str, object]]:
@@ -99,17 +99,7 @@ def _move_text(document: GameDocument, result: str) -> str:
         else:
             comment = remark and f"{_GLUE}{{{remark}}}"
             rounds[-1].append(f"{len(rounds[-1]) + 1}.{_GLUE}{move}{comment}")
-    rounds[-1] += [f"{{{_plain(it['detail'])}}}" for it in document.get("forfeits", ())]
+    rounds[-1] += [f"{{{comment_text(it['detail'])}}}" for it in document.get("forfeits", ())]
     rounds[-1].append(result)
     wrapper = textwrap.TextWrapper(width=80, break_long_words=False, break_on_hyphens=False)
     return "\n".join(wrapper.fill(" ".join(words)) for words in rounds).replace(_GLUE, " ")
-
-
-def _escaped(value: object) -> str:
-    return re.sub(r'(["\\])', r"\\\1", str(value))
-
-
-def _plain(text: str) -> str:
-    """What a bot wrote, unable to end its comment or pass for a tag."""
-    printable = "".join(it if it.isprintable() else " " for it in text)
-    return printable.translate(str.maketrans("{}[]", "()()"))

@@ -11,6 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from plyworks.inputs.where import Line
+from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.movetext import RESULT, main_line
 from plyworks_engine.api.replay import numbered
@@ -25,6 +26,7 @@ _NEXT_GAME = re.compile(r'\n\[(?:Event|White|Result) "')
 _FIRST_TAG = re.compile(r"^[ \t]*\[", re.MULTILINE)
 _FIRST_MOVE = re.compile(r"^[ \t]*1\.[ \t]*[a-hN][a-h]?[34]\b", re.MULTILINE)
 _KEPT_POSITIONS = 50_000
+_UNCLAIMED = ("fifty moves", "insufficient material")  # People play on after these draws.
 
 
 class PgnGame(NamedTuple):
@@ -116,10 +118,13 @@ def _tags_on(line: str) -> list[tuple[str, str]] | None:
 
 
 class Player:
-    """Plays the games of one file. The first moves that they share are played only once."""
+    """Plays the games of one file. The first moves that they share are played only once.
 
-    def __init__(self, game: Game) -> None:
-        self._game = game
+    With `ends_only`, which is quicker, a line may lack the positions between its ends.
+    """
+
+    def __init__(self, game: Game, ends_only: bool = False) -> None:
+        self._game, self._ends_only = ChessFiles.of(game), ends_only
         self._root = lru_cache(maxsize=1024)(self._new_root)
         self._kept = 0
 
@@ -128,23 +133,35 @@ class Player:
 
     def play(self, fen: str | None, moves: str, first_line: int, plies: int | None = None) -> Line:
         """`moves` begin on `first_line` of the file. Those after so many plies are not read."""
-        node, may_keep = self._root(fen), self._kept < _KEPT_POSITIONS
-        line = Line([], [node.position])
-        for ply, word in enumerate(self._game.split_moves(moves)[:plies]):
+        node, words = self._root(fen), self._game.split_moves(moves)[:plies]
+        line, new = Line([], [node.position]), 0
+        for ply, word in enumerate(words):
             if (following := node.following.get(word)) is None:
+                new += 1
+                if new == 2 and self._ends_only and self._finish(line, words[ply:]):
+                    break
                 try:
                     move = node.position.parse_move(word)
                 except InputError as error:
+                    if (over := node.position.outcome) and over.reason in _UNCLAIMED:
+                        break
                     place = first_line + self._lines_before(moves, ply)
                     raise numbered(error, node.position, ply).at(line=place) from None
                 following = _Node(move, node.position.after(move), {})
-                if may_keep:  # One for each game, so that only common lines grow long.
-                    node.following[word], may_keep = following, False
+                # One for each game, so that only common lines grow long.
+                if new == 1 and self._kept < _KEPT_POSITIONS:
+                    node.following[word] = following
                     self._kept += 1
             node = following
             line.moves.append(node.move)
             line.positions.append(node.position)
         return line
+
+    def _finish(self, line: Line, words: list[str]) -> bool:
+        if rest := self._game.read_san_line(line.positions[-1], words):
+            line.moves.extend(rest[0])
+            line.positions.append(rest[1])
+        return rest is not None
 
     def _lines_before(self, moves: str, ply: int) -> int:
         counts = accumulate(len(self._game.split_moves(it)) for it in moves.split("\n"))

@@ -16,6 +16,7 @@ from plyworks_engine.api.game import Game
 from plyworks_engine.api.match_position import round_of
 from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError, placed
+from plyworks_engine.games import open_game
 
 _FORFEIT = re.compile(r"seat (\d) after (\d{1,6}) plies:? *(.*)")
 
@@ -190,8 +191,9 @@ def recorded_openings(
     An unfinished game is an opening as it stands. A finished one gives the opening that it was
     played from, and since the games of a pair share theirs, each of those comes only once.
     Other programs' PGN does not say where the opening ends, so it gives its first `plies`, or all.
+    A line may have only its first and its last position.
     """
-    finished, longest, seen, player = 0, 0, set(), Player(game)
+    finished, longest, seen, player = 0, 0, set(), Player(game, ends_only=True)
     for record in read_records(lines, ChessFiles.of(game).has_chess_files()):
         about = record.about
         if record.standard and "openingplies" not in record.standard.tags:
@@ -238,7 +240,7 @@ def _as_a_round(line: Line) -> Line:
 def require_same_game(record: Record, game: Game) -> None:
     if record.game and record.game.lower() != game.name:
         raise InputError(f"this is a game of {record.game!r:.40}, and not of {game.name}")
-    if record.rules and record.rules.lower() != game.variant.rules:
+    if record.rules and not _are_its_rules(record.rules, game):
         raise InputError(
             f"this game was played under the rules {record.rules!r:.40}, and not "
             f"{game.variant.rules!r}: give --rules to match, with one rule set in a file",
@@ -248,6 +250,16 @@ def require_same_game(record: Record, game: Game) -> None:
         )
     if record.roster_hash and f"{game.name}/{record.roster_hash}" != game.identity:
         raise InputError("this game was played with another roster: give that roster")
+
+
+def _are_its_rules(rules: str, game: Game) -> bool:
+    """One rule set may have several spellings."""
+    try:
+        return rules == game.variant.rules or (
+            open_game(game.variant._replace(rules=rules)).identity == game.identity
+        )
+    except InputError:
+        return False
 
 
 def _stretches(record: Record, game: Game, as_matches: bool) -> Iterator[Line]:

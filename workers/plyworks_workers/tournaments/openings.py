@@ -80,8 +80,9 @@ class _RandomOpenings:
         for move in moves:
             position = position.after(move)
         if not (plies := self._setup["random_plies"] + extra_turns * start.seats):
-            # The PI2C runner has so few setups that a job can use them up.
-            return Opening(start.text, moves, position), self._setup["pi2c_setups"]
+            # The PI2C runner and Chess960 have so few setups that a job can use them up.
+            can_grow = self._setup["pi2c_setups"] or self._game.shuffles_setups
+            return Opening(start.text, moves, position), can_grow
         is_for_three = self._setup["fair_for_three"]
         # Armies that rotate move on with each use.
         tree = None if ThreeSeats.of(start).rotated(1) else self._tree

@@ -76,8 +76,8 @@ def read_line(line: str, is_960: bool, takes_moves: bool) -> tuple[chess.Board, 
     board.turn = turn != "b"
     board.ep_square = None if passed in (None, "-") else chess.parse_square(passed)
     board.halfmove_clock, board.fullmove_number = int(clock or 0), max(int(number or 1), 1)
-    if status := board.status():
-        _require_possible(board, status, found[0].rstrip(" ,;"))
+    if _is_doubtful(board):
+        _require_possible(board, found[0].rstrip(" ,;"))
     if board.ep_square is not None:
         return board, board.fen(), rest
     counts = f"{board.halfmove_clock} {board.fullmove_number}"
@@ -139,7 +139,20 @@ def _rights(field: str, eighth: str, first: str, is_960: bool) -> tuple[chess.Bi
     return board.castling_rights, board.castling_xfen()
 
 
-def _require_possible(board: chess.Board, status: chess.Status, fen: str) -> None:
+def _is_doubtful(board: chess.Board) -> bool:
+    """Whether it may have one of the faults. `status` checks much more, and takes long."""
+    kings = board.kings & board.occupied_co[not board.turn]
+    return bool(
+        (board.kings.bit_count(), kings.bit_count()) != (2, 1)
+        or board.ep_square is not None
+        or board.pawns & chess.BB_BACKRANKS
+        or board.castling_rights != board.clean_castling_rights()
+        or board.attackers_mask(board.turn, chess.msb(kings))
+    )
+
+
+def _require_possible(board: chess.Board, fen: str) -> None:
+    status = board.status()
     if fault := next((it for flag, it in _FAULTS.items() if flag in status), None):
         hint = ""
         if chess.Status.INVALID_CASTLING_RIGHTS in status and not board.chess960:

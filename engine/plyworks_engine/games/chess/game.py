@@ -1,5 +1,6 @@
 """Chess: its two rule sets, and its ways of writing positions and moves."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import cast
 
@@ -7,7 +8,7 @@ import chess
 
 from plyworks_engine.games.chess import fen, movetext
 from plyworks_engine.games.chess.position import ChessPosition
-from plyworks_engine.referee import ChessFiles, Position, Variant
+from plyworks_engine.referee import ChessFiles, Limits, Position, Variant
 
 _SETUPS = 960
 
@@ -19,11 +20,13 @@ class Chess(ChessFiles):
     example_moves = "e4 e5 Nf3"
     protocol = "uci"
     clocks_in_seconds = True
+    book_limits = Limits(depth=3)  # Our search of chess is plain Python, and so is slow.
     start_text = chess.STARTING_FEN
 
     def __init__(self, variant: Variant) -> None:
         super().__init__(variant)
         self.is_960 = variant.rules == "chess960"
+        self.shuffles_setups = self.is_960  # type: ignore[misc]  # Here it depends on the rules.
 
     def parse_position(self, text: str) -> ChessPosition:
         """Reads a FEN or an EPD line."""
@@ -55,6 +58,21 @@ class Chess(ChessFiles):
     def move_number(self, position: Position) -> str:
         board = cast(ChessPosition, position).board
         return f"{board.fullmove_number}{'.' if board.turn == chess.WHITE else '...'}"
+
+    def san_line(self, start: Position, moves: Sequence[str]) -> list[str]:
+        board = cast(ChessPosition, start).board.copy(stack=False)
+        return [board.san_and_push(chess.Move.from_uci(it)) for it in moves]
+
+    def read_san_line(
+        self, start: Position, written: Sequence[str]
+    ) -> tuple[list[str], Position] | None:
+        board = cast(ChessPosition, start).board.copy(stack=False)
+        try:
+            moves = [board.push_san(it) for it in written]
+        except ValueError:
+            return None
+        board.clear_stack()
+        return ([it.uci() for it in moves], ChessPosition(self, board)) if all(moves) else None
 
     def polyglot_key(self, position: Position) -> int:
         from chess.polyglot import zobrist_hash

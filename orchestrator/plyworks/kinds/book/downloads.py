@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from plyworks.books import exports, probing, puzzles, tree
+from plyworks.books import exports, polyglot, probing, puzzles, tree
 from plyworks.books.contents import Contents
 from plyworks.inputs.matches import follow
 from plyworks.inputs.where import Where, own_roster
@@ -25,7 +25,20 @@ _PIECE_BYTES = 2**20
 
 def _file(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options)
-    content = _content(store, job)
+    return _in_pieces(_content(store, job))
+
+
+def _polyglot(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
+    _require_only(options)
+    with _book(store, job) as book:
+        return _in_pieces(polyglot.polyglot(book).content)
+
+
+def _is_for_chess(job: JobRecord) -> bool:
+    return bool(job.settings["variant"][0] == "chess")
+
+
+def _in_pieces(content: bytes) -> Iterator[bytes]:
     return (content[i : i + _PIECE_BYTES] for i in range(0, len(content), _PIECE_BYTES))
 
 
@@ -129,6 +142,7 @@ def _number(options: Mapping[str, str], name: str) -> int | None:
 DOWNLOADS = {
     "book.sqlite": Download("application/vnd.sqlite3", _file),
     "book.jsonl": Download("application/x-ndjson", _json_lines),
+    "book.bin": Download("application/octet-stream", _polyglot, _is_for_chess),
     "openings.txt": Download("text/plain; charset=utf-8", _openings),
     "tree.txt": Download("text/plain; charset=utf-8", _tree),
     "puzzles.txt": Download("text/plain; charset=utf-8", partial(_puzzles, False)),

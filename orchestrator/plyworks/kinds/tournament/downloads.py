@@ -6,7 +6,7 @@ from typing import Any
 from plyworks.jobs.kind import Download
 from plyworks.kinds.tournament.selection import has_logs, logs_jsonl, select_games
 from plyworks.kinds.tournament.stored import read_outputs
-from plyworks.records import pgn, streams, training
+from plyworks.records import pgn, standard_pgn, streams, training
 from plyworks.records.documents import with_positions
 from plyworks.records.spreadsheets import write_csv
 from plyworks.store.jobs import JobRecord, JobStore
@@ -37,7 +37,10 @@ def _games_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[
 
 
 def _games_pgn(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
-    return pgn.write(select_games(store, job, options), event=job.title)
+    games = select_games(store, job, options)
+    if job.settings["about"]["game"] != "chess":  # The others' records need no installed game.
+        return pgn.write(games, event=job.title)
+    return standard_pgn.write(_game(job), games, job.title, job.started or job.created)
 
 
 def _positions_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:

@@ -5,6 +5,8 @@ from typing import Any
 
 from plyworks.present.blocks import Block, details, note, section, share_chart, where_of
 from plyworks.present.words import counted
+from plyworks.records.notation import in_words
+from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 
@@ -22,7 +24,11 @@ def present_game(game: Document) -> list[Block]:
         before = rules.parse_position(game["positions"][ply])
         seat = (before.outcome and before.outcome.winner) or before.seat
         origin = " (opening)" if ply < game["opening_plies"] else ""
-        played = f"{ply + 1}. {game['players'][seat - 1]} (seat {seat}): {move}{origin}"
+        player = f"{game['players'][seat - 1]} (seat {seat})"
+        if number := ChessFiles.of(rules).move_number(before):
+            played = f"{number} {player}: {in_words(before, move)}{origin}"
+        else:
+            played = f"{ply + 1}. {player}: {move}{origin}"
         blocks += [note(played), boards[ply + 1]]
     return [*blocks, *map(note, ending(game))]
 

@@ -1,6 +1,6 @@
 """Checks where a job's games begin, and lays those openings out as its input."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -15,28 +15,32 @@ from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.openings import CHUNK
 
 
+class Start(NamedTuple):
+    """Only texts and numbers are kept, since a suite's positions would take much memory."""
+
+    position: str
+    moves: str
+    seats: int
+    key: Hashable  # Of the position after the moves.
+    rotations: int
+
+
 class Starts(NamedTuple):
     seats: int
-    lines: list[Line]  # Empty where the workers make the setups.
+    lines: list[Start]  # Empty where the workers make the setups.
     notes: Sequence[str] = ()  # On how their file was read.
 
     def cut_to(self, needed: int) -> "Starts":
         return self._replace(lines=self.lines[:needed])
 
     def inputs(self) -> dict[str, bytes]:
-        listed = [(line.positions[0].text, " ".join(line.moves)) for line in self.lines]
+        listed = [(it.position, it.moves) for it in self.lines]
         firsts = range(0, len(listed), CHUNK)
         return {f"openings:{i // CHUNK}": records.pack(listed[i : i + CHUNK]) for i in firsts}
 
     def different(self) -> int:
         """How many different positions the games can begin from."""
-        weights = {
-            line.positions[-1].repetition_key: 3
-            if not line.moves and ThreeSeats.of(line.positions[0]).rotated(1)
-            else 1
-            for line in self.lines
-        }
-        return sum(weights.values())
+        return sum({it.key: it.rotations for it in self.lines}.values())
 
 
 def open_where(spec: GamesSpecification) -> tuple[Game, Where]:
@@ -57,8 +61,12 @@ def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str
     """`default` is the named openings to take when the specification says nothing of them."""
     is_fixed = bool(where.position or where.moves)
     notes: list[str] = []
+    if spec.opening_plies is not None and spec.listed_openings is None:
+        raise InputError(
+            "opening_plies cuts the openings of a file or a list: random_plies adds random moves"
+        ).at("opening_plies")
     if spec.listed_openings is not None:
-        lines = _listed(spec.listed_openings, game, where, spec.seats, notes)
+        lines = _listed(spec.listed_openings, game, where, spec.seats, notes, spec.opening_plies)
         if spec.shuffle:
             Random(spec.seed).shuffle(lines)
     elif spec.openings == "random-setups" and is_fixed:
@@ -70,7 +78,7 @@ def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str
         lines = [_playable(where.line(), spec.seats)]
     else:
         return _random_setups(game, spec.seats or game.seat_counts[0])
-    return Starts(lines[0].positions[0].seats, lines, notes)
+    return Starts(lines[0].seats, lines, notes)
 
 
 def random_plies_of(
@@ -91,34 +99,51 @@ def _random_setups(game: Game, seats: int) -> Starts:
 
 
 def _listed(
-    given: Listed, game: Game, where: Where, seats: int | None, notes: list[str]
-) -> list[Line]:
+    given: Listed,
+    game: Game,
+    where: Where,
+    seats: int | None,
+    notes: list[str],
+    plies: int | None = None,
+) -> list[Start]:
     start = where.reached() if where.position or where.moves or where.armies else None
     lines = []
     with placed("openings"):
         if holds_records(given):
             if (count := count_records(game, given)) > MAX_OPENINGS:
                 raise InputError(f"there are {count:,} games; the limit is {MAX_OPENINGS:,}")
-            entries = recorded_openings(game, given, notes)
+            entries = recorded_openings(game, given, notes, plies)
         else:
             if (count := count_entries(given)) > MAX_OPENINGS:
                 raise InputError(f"there are {count:,} openings; the limit is {MAX_OPENINGS:,}")
             entries = ListReader(game, notes, start).read(given)
         for number, line in entries:
             try:
-                seats = _playable(line, seats).positions[0].seats
+                lines.append(_playable(_cut(line, plies), seats))
             except InputError as error:
                 raise error.at(line=number) from None
-            lines.append(Line(line.moves, [line.positions[0], line.positions[-1]]))
+            seats = lines[-1].seats
         if not lines:
             raise InputError("there is no position or move list on any line of the openings")
     return lines
 
 
-def _playable(line: Line, seats: int | None) -> Line:
+def _cut(line: Line, plies: int | None) -> Line:
+    if plies is None or len(line.moves) <= plies:
+        return line
+    return Line.play(line.positions[0], line.moves[:plies])
+
+
+def _playable(line: Line, seats: int | None) -> Start:
     position = line.positions[-1]
     if position.outcome is not None:
-        raise InputError(f"the game is already over in {position.text!r}: nothing is left to play")
+        hint = ". To use only its first moves, set opening_plies" * bool(line.moves)
+        raise InputError(
+            f"the game is already over in {position.text!r}: nothing is left to play{hint}"
+        )
     if seats not in (None, position.seats):
         raise InputError(f"this start has {position.seats} seats, and the job has {seats}")
-    return line
+    first = line.positions[0]
+    rotations = 3 if not line.moves and ThreeSeats.of(first).rotated(1) else 1
+    moves = " ".join(line.moves)
+    return Start(first.text, moves, first.seats, position.repetition_key, rotations)

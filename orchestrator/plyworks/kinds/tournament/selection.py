@@ -11,13 +11,23 @@ from plyworks.records import streams
 from plyworks.records.documents import GameDocument
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.record import ADJUDICATIONS, FORFEIT_REASONS, MATCH_WON, LogLine
+from plyworks_workers.players.record import (
+    ADJUDICATIONS,
+    FORFEIT_REASONS,
+    MATCH_WON,
+    REPETITION,
+    TOO_LONG,
+    LogLine,
+)
 from plyworks_workers.tournaments.stored import StoredGame, sixths
 
 _NUMBERS = ("index", "start", "skip", "limit", "seat")
 _OPTIONS = (*_NUMBERS, "player", "opponent", "result", "reason")
 _RESULTS = {"win": (6,), "draw": (2, 3), "loss": (0,)}  # In sixths of a point.
-_ENDINGS = ("goal", "deadlock", "last seat left", "stalemate", "no-capture limit", MATCH_WON)
+_ENDINGS = (
+    *("goal", "deadlock", "last seat left", "stalemate", "no-capture limit", MATCH_WON),
+    *("checkmate", "insufficient material", "fifty moves", REPETITION, TOO_LONG),
+)
 
 
 def select_games(
