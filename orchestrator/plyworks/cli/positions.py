@@ -78,7 +78,8 @@ def position_view(position: Position, notation: Notation = "squares") -> list[An
     diagram = replace(position.diagram(), moves=())  # They follow, in the chosen notation.
     view: list[Any] = [board(diagram), f"Position: {position.text}"]
     if moves := [spell(position, move, notation) for move in position.legal_moves()]:
-        view.append(f"Legal moves ({len(moves)}): {separator(notation).join(moves)}")
+        listed = separator(notation, position.game).join(moves)
+        view.append(f"Legal moves ({len(moves)}): {listed}")
     if outcome := round_of(position).outcome:
         if isinstance(points := outcome.details.get("points"), int):
             view.append(f"The round scores {counted(points, 'point')}.")

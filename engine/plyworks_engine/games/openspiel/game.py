@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from plyworks_engine.api.game import LONGEST_GAME
 from plyworks_engine.errors import placed
 from plyworks_engine.games.openspiel.notation import Notation
 from plyworks_engine.referee import (
@@ -20,6 +23,8 @@ from plyworks_engine.referee import (
 if TYPE_CHECKING:
     from plyworks_engine.games.openspiel.position import OpenSpielPosition
 
+_MILESTONE_PLIES = 16
+
 
 class OpenSpiel(Game):
     name = "openspiel"
@@ -33,7 +38,7 @@ class OpenSpiel(Game):
         *("shogi", "twixt", "ultimate_tic_tac_toe", "xiangqi", "y"),
     )
     takes_other_rules = True
-    seat_counts = (2, 3)
+    seat_counts: tuple[int, ...] = (2, 3)
     repeats = False  # A position holds its history, and the library judges repetitions itself.
     start_text = "start"
 
@@ -54,7 +59,6 @@ class OpenSpiel(Game):
         self.seats_of_players = (1, 3, 2) if is_crossed else (1, 2, 3)
         self.notation = Notation(self.library_name)
         self._start = OpenSpielPosition(self, self.library.new_initial_state(), self.start_text, 0)
-        self._last_read = self._start
 
     def parse_position(self, text: str) -> OpenSpielPosition:
         text = text.strip()
@@ -64,16 +68,10 @@ class OpenSpiel(Game):
                 f"cannot read the position {excerpt(text)}: write start, and then a colon before "
                 f"each move, as in {self._start.after(self._start.legal_moves()[0]).text}"
             )
-        position = self._last_read  # A game's positions are often read one after another.
-        if not f"{text}:".startswith(f"{position.text}:"):
-            position = self._start
         try:
-            for move in moves[position.text.count(":") :]:
-                position = position.after(position.parse_move(move))
+            return _reached(self._start, moves[: LONGEST_GAME + 1])
         except IllegalMoveError as error:
             raise ImpossiblePositionError(f"impossible position: {error}") from None
-        self._last_read = position
-        return position
 
     def split_line(self, line: str) -> tuple[Position | None, str]:
         first, rest = [*line.split(maxsplit=1), "", ""][:2]
@@ -81,5 +79,16 @@ class OpenSpiel(Game):
             return None, line.strip()
         return self.parse_position(first.rstrip(",;")), rest.removeprefix("moves").strip()
 
+
+def _reached(start: OpenSpielPosition, moves: Sequence[str]) -> OpenSpielPosition:
+    """The positions of one game share their first moves, which are not played again for each."""
+    shared = max(len(moves) - 1, 0) // _MILESTONE_PLIES * _MILESTONE_PLIES
+    position = _milestone(start, tuple(moves[:shared])) if shared else start
+    for move in moves[shared:]:
+        position = position.after(position.parse_move(move))
+    return position
+
+
+_milestone = lru_cache(maxsize=256)(_reached)
 
 GAME = OpenSpiel

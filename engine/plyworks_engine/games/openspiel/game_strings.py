@@ -168,9 +168,11 @@ def _value(name: str, key: str, text: str, default: object) -> object:
 
 def _without_defaults(name: str, given: dict[str, Any]) -> dict[str, Any]:
     defaults = dict(_types()[name].parameter_specification)
-    size = given.get("board_size", defaults.get("board_size"))
+    size = given.get("board_size", defaults.get("board_size", 0))
     if name == "hex":  # Its size can be said in two ways.
         rows, columns = given.get("num_rows", size), given.get("num_cols", size)
+        if given.get("swap") and rows != columns:  # The library would write beyond its board.
+            raise InputError("hex has its swap only on a board with as many rows as columns")
         size = rows if rows == columns else defaults["board_size"]
         given = given | {"board_size": size, "num_rows": rows, "num_cols": columns}
     defaults |= {key: derive(size) for (game, key), derive in _DERIVED.items() if game == name}

@@ -19,6 +19,7 @@ from plyworks.present import html
 from plyworks.present.blocks import Block, Link, line_chart, section
 from plyworks.records.documents import GameDocument, line_of
 from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Cell, Game, Variant
 from plyworks_engine.games import open_game
 
@@ -115,7 +116,8 @@ def _gather_replays(
             break
         frames: list[list[Any]] = []
         shown: dict[int, int] = {}
-        for position in line_of(game, played).positions:
+        positions = line_of(game, played).positions
+        for position in positions:
             diagram = position.diagram()
             squares = (cell for row in diagram.rows for cell in row)
             now = {place: cells.setdefault(it, len(cells)) for place, it in enumerate(squares)}
@@ -125,7 +127,8 @@ def _gather_replays(
             text = [notes.setdefault(it, len(notes)) for it in diagram.text.splitlines()]
             frames.append([seat, lines, changes, *[text] * bool(text)])
             shown = now
-        about = {key: played[key] for key in ("index", "players", "moves", "points")}
+        about = {key: played[key] for key in ("index", "players", "points")}
+        about["moves"] = ChessFiles.of(game).san_line(positions[0], played["moves"])
         told = [line for line in ending(played) if not line.startswith("  | ")]
         about |= {"files": diagram.file_labels, "ranks": diagram.rank_labels}
         replays.append(about | {"is_slanted": diagram.is_slanted, "ending": told, "frames": frames})

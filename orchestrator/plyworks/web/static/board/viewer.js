@@ -37,9 +37,9 @@ export function positionBoard(where, { values, bestMove } = {}) {
 
 export function gameViewer(where, { players, result, ply = 0 } = {}) {
   const root = h("div.game-viewer", { tabindex: 0, role: "group", "aria-label": "Game viewer" });
-  return loading(root, where, ({ positions, moves }) => {
+  return loading(root, where, ({ positions, moves, san }) => {
     const [board, list, status] = [new Board(), h("div.move-list"), h("p.small.muted")];
-    const items = moves.map((move, index) => ({ move, seat: positions[index].seat }));
+    const items = (san ?? moves).map((move, index) => ({ move, seat: positions[index].seat }));
     const named = players?.map((name) => ({ name }));
 
     function goTo(wanted) {

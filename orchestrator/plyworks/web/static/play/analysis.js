@@ -129,7 +129,7 @@ function explorer(start, original, opened, query, signal) {
 
   function drawMoves() {
     const judged = review.line ? sharedPlies(line, review.line) : 0;
-    const items = line.moves.map((move, index) => ({
+    const items = (line.san ?? line.moves).map((move, index) => ({
       move,
       seat: line.positions[index].seat,
       ...(index < judged && review.markOf(index)),
