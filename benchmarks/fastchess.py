@@ -66,7 +66,7 @@ def measure(options: Options) -> Iterator[Figure]:
     if stockfish is None:
         print("  Stockfish is not installed, so nothing is measured.")
         return
-    pairs = options.size(200, 2)
+    pairs, rival = options.size(200, 2), options.fastchess
     with tempfile.TemporaryDirectory() as folder, cluster() as client:
         book = Path(folder, "openings.pgn")
         book.write_text("\n\n".join(_openings(pairs)))
@@ -75,7 +75,7 @@ def measure(options: Options) -> Iterator[Figure]:
         for match in _MATCHES:
             runs = options.size(3, 1) if match.least_speed else 1
             rounds = [
-                (race.ours(match), options.fastchess and race.theirs(options.fastchess, match))
+                (race.ours(match), race.theirs(rival, match) if rival else None)
                 for _ in range(runs)
             ]
             yield from _figures(match, 2 * pairs, rounds)

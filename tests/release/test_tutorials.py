@@ -35,6 +35,12 @@ def follow(wheel, tmp_path_factory):
         yield run
 
 
+@pytest.fixture(scope="module")
+def follow_with_chess(wheel, tmp_path_factory):
+    with installed(f"{wheel}[chess]", tmp_path_factory.mktemp("chess")) as run:
+        yield run
+
+
 @contextmanager
 def installed(package, place):
     """Gives a function that runs a page's shell blocks in a folder, and returns their output."""
@@ -76,11 +82,10 @@ def test_the_tutorial_from_a_commit_to_a_verdict(follow, tmp_path):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_the_chess_authors_tutorial(wheel, tmp_path, backend):
+def test_the_chess_authors_tutorial(follow_with_chess, tmp_path, backend):
     page, folder = copy_of("chess-author", tmp_path)
-    up = f"```sh\nplyworks up --backend {backend} --workers 2\n```"
-    with installed(f"{wheel}[chess]", tmp_path / "installed") as follow:
-        printed = follow(KNOWN_TO_GIT + up + page, folder)
+    up = f"```sh\nplyworks down\nplyworks up --backend {backend} --workers 2\n```"
+    printed = follow_with_chess(KNOWN_TO_GIT + up + page, folder)
     assert "The bot can play" in printed and printed.count("warning") == 1
     assert "SPRT: H1" in printed
     games = (folder / "games.pgn").read_text()

@@ -121,8 +121,8 @@ def principal_value(lines: Sequence[str]) -> Value | None:
 def read_value(line: str) -> Value | None:
     """The score of an `info` line, if it is exact and belongs to the principal variation."""
     if usual := _USUAL_INFO.match(line):
-        depth, estimate, nodes = map(int, usual.groups())
-        return Value(max(-PROVED, min(estimate, PROVED)), depth, nodes)
+        depth, score, nodes = map(int, usual.groups())
+        return Value(max(-PROVED, min(score, PROVED)), depth, nodes)
     words = list(takewhile("string".__ne__, line.split()))
 
     def number(word: str) -> int | None:
