@@ -9,10 +9,17 @@ import pytest
 
 from plyworks import InputError, JobFailedError
 from plyworks_engine.api.game import Variant
+from plyworks_engine.engine import Engine
 from plyworks_engine.games import open_game
+from plyworks_engine.values.findings import Limits
 from plyworks_engine.values.scores import PROVED
 from plyworks_workers.players.ugi.search_output import SearchOutput, read_info
-from plyworks_workers.protocol.mate_claims import claim_score, claimed_moves, one_ply_longer
+from plyworks_workers.protocol.mate_claims import (
+    LARGEST_ESTIMATE,
+    claim_score,
+    claimed_moves,
+    one_ply_longer,
+)
 from tests.support.analysts import heard, listing, scripted
 from tests.support.clusters import PLYWORKS, eventually, is_alive
 from tests.support.engines import ETHEREAL, STOCKFISH
@@ -144,6 +151,18 @@ def test_an_illegal_line_is_cut_short_with_a_warning(cluster, tmp_path):
     assert "illegal move 'a1h8'" in result["analyst"]["warnings"][0]
 
 
+def test_an_engine_that_ignores_its_nodes_is_warned_of(cluster, tmp_path):
+    [warning] = analysed(cluster, scripted(tmp_path, "no-nodes"))["analyst"]["warnings"]
+    assert "stopped after 7 of 1,000,000 nodes" in warning
+
+
+def test_a_time_limit_is_split_if_it_comes_to_many_nodes(cluster, tmp_path):
+    for task_nodes, parts in ((1_000, 0), (100, 2)):
+        analysed(cluster, scripted(tmp_path), time=16, task_nodes=task_nodes)
+        assert len(heard(tmp_path, "go movetime 15000 searchmoves")) == parts
+    assert heard(tmp_path, "go")[:3] == [f"go movetime {it}" for it in (1000, 15000, 1000)]
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
@@ -218,13 +237,26 @@ def test_bad_options_are_refused(cluster, options, cause):
 
 
 @pytest.mark.extended
-@pytest.mark.parametrize(("game", "armies"), [("kamisado", None), ("specdescent", "RN/MS/RN")])
-def test_our_engine_as_a_ugi_program_values_moves_alike(cluster, game, armies):
-    options = {"armies": armies, "depth": 2, "all_moves": True}
-    [outside] = analysed(cluster, [*PLYWORKS, "engine", game], game, **options)["positions"]
-    [own] = cluster.client.analyse(game, **options).result()["positions"]
-    scores = [{it["move"]: it["score"] for it in each["moves"]} for each in (outside, own)]
-    assert scores[0] == scores[1]
+def test_our_engine_as_a_ugi_program_values_moves_alike(cluster):
+    options = {"game": "kamisado", "depth": 2, "all_moves": True}
+    [outside] = analysed(cluster, [*PLYWORKS, "engine", "kamisado"], **options)["positions"]
+    [own] = cluster.client.analyse(**options).result()["positions"]
+    # It writes a loss of unknown length in centipawns, which makes that the lowest estimate.
+    expected = {it["move"]: max(it["score"], -LARGEST_ESTIMATE) for it in own["moves"]}
+    assert {it["move"]: it["score"] for it in outside["moves"]} == expected
+    assert {it["proved"] for it in own["moves"]} == {None, "loss"}
+    assert {it["proved"] for it in outside["moves"]} == {None}
+
+
+@pytest.mark.extended
+def test_among_three_seats_a_move_is_valued_for_its_mover(cluster):
+    options = {"game": "specdescent", "armies": "RN/MS/RN", "depth": 2, "all_moves": True}
+    [outside] = analysed(cluster, [*PLYWORKS, "engine", "specdescent"], **options)["positions"]
+    start, engine = open_game(Variant("specdescent")).start("RN/MS/RN"), Engine()
+    assert {it["move"]: it["score"] for it in outside["moves"]} == {
+        it: engine.analyse(start, "score", Limits(2), moves=[it], keep_tables=False).score
+        for it in start.legal_moves()
+    }
 
 
 @pytest.mark.extended

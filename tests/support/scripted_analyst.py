@@ -22,7 +22,7 @@ def go(board, words):
     if "searchmoves" in words and fault != "no-searchmoves":
         moves = [it for it in moves if it.uci() in words]
     best = max(moves, key=lambda it: (value(board, it), it.uci()))
-    nodes = words[words.index("nodes") + 1] if "nodes" in words else 7
+    nodes = words[words.index("nodes") + 1] if "nodes" in words and fault != "no-nodes" else 7
     depth = words[words.index("depth") + 1] if "depth" in words else 1
     score = "mate 3" if fault == "claims" else f"cp {value(board, best)}"
     if fault == "crashes" and board.fullmove_number == 9:

@@ -2,8 +2,10 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from math import inf
 from typing import Any, Literal, NotRequired, TypedDict
 
 from plyworks_engine.api.game import Position, Variant
@@ -19,6 +21,7 @@ from plyworks_workers.tasks.job_analyst import job_analyst
 from plyworks_workers.tasks.searches import TRIAL, Answer, Search
 
 _REPORT_SECONDS = 0.5
+_LONGEST_TRIAL = 1.0  # Seconds.
 _DRAWN = Finding(0, (), 0, "draw", 0, 0, True)
 
 
@@ -68,40 +71,44 @@ def _resume(task: OutsideTask, search: Search, position: Position, analyst: Anal
 
 
 def _search(task: OutsideTask, search: Search, position: Position, analyst: Analyst) -> Answer:
-    started, limits = time.monotonic(), Limits(search.depth, search.nodes, search.seconds)
-    history, outran = History(*search.history) if search.history else None, False
+    limits, budget = Limits(search.depth, search.nodes, search.seconds), task["budget"]
+    history = History(*search.history) if search.history else None
     if history and is_third_time(position, history.earlier_positions(position.game)):
-        finding = _DRAWN
-    elif position.seat != search.seat or position.outcome:
+        return Answer(search.number, _DRAWN, 0.0, outran=False)
+    if position.seat != search.seat or position.outcome:
         finding = analyst.value(position, search.seat, limits, history)
-    elif (trial := _trial_nodes(task["budget"], limits, position, analyst)) is None:
-        finding = analyst.best_lines(position, limits, history, task["lines"], task.get("among"))
-    else:
-        finding = analyst.best_lines(position, limits._replace(nodes=trial), history, task["lines"])
-        outran = _was_cut_short(finding, limits, trial, time.monotonic() - started)
-        finding = finding._replace(finished=limits.depth is not None and not outran)
-    return Answer(search.number, finding, time.monotonic() - started, outran)
+        return Answer(search.number, finding, 0.0, outran=False)
+
+    ask = partial(analyst.best_lines, position, history=history, lines=task["lines"])
+    if budget is None or (limits.nodes or inf) <= budget or not _can_be_split(position, analyst):
+        return Answer(search.number, ask(limits, among=task.get("among")), 0.0, outran=False)
+    return Answer(search.number, *_try_within(budget, limits, ask))
 
 
-def _trial_nodes(
-    budget: int | None, limits: Limits, position: Position, analyst: Analyst
-) -> int | None:
-    """The nodes after which a search is to be split, or None if it is to run whole."""
-    if budget is None or (limits.nodes is not None and limits.nodes <= budget):
-        return None
-    if len(position.legal_moves()) == 1 or not analyst.can_keep_to_moves(position):
-        return None
-    # Only a search to a depth may well fit the budget. Another is just given a first answer.
-    return budget if limits.depth is not None else max(budget // TRIAL, 100)
+def _can_be_split(position: Position, analyst: Analyst) -> bool:
+    return len(position.legal_moves()) > 1 and analyst.can_keep_to_moves(position)
 
 
-def _was_cut_short(finding: Finding, limits: Limits, trial: int, seconds: float) -> bool:
-    """Not every engine counts its nodes after its last whole depth, so the depth counts too."""
-    if limits.seconds is not None:
-        return 2 * seconds < limits.seconds
-    if limits.depth is None or finding.nodes >= trial:
-        return True
-    return finding.depth < limits.depth and claimed_moves(finding.score) is None
+def _try_within(
+    budget: int, limits: Limits, ask: Callable[[Limits], Finding]
+) -> tuple[Finding, float, bool]:
+    """Returns a finding, the seconds that it took, and whether the search needs more nodes."""
+    if limits.depth is not None:
+        finding = ask(limits._replace(nodes=budget))
+        # Not every engine counts its nodes after its last whole depth.
+        is_shallow = finding.depth < limits.depth and claimed_moves(finding.score) is None
+        outran = is_shallow or finding.nodes >= budget
+        return finding._replace(finished=not outran), 0.0, outran
+
+    # A short trial gives a first answer, and shows how many nodes a time limit comes to.
+    if limits.seconds is None:
+        return ask(Limits(nodes=max(budget // TRIAL, 100))), 0.0, True
+    seconds = min(limits.seconds / TRIAL, _LONGEST_TRIAL)
+    trial = ask(Limits(seconds=seconds))
+    if trial.nodes * limits.seconds / seconds > budget:
+        return trial, seconds, True
+    whole = ask(Limits(seconds=limits.seconds - seconds))
+    return whole._replace(nodes=whole.nodes + trial.nodes), limits.seconds, False
 
 
 class _Reporter:

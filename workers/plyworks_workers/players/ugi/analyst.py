@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
 
-from plyworks_engine.api.game import Game, Position
+from plyworks_engine.api.game import Position
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Finding, Limits
@@ -16,13 +16,14 @@ from plyworks_workers.players.base import GameInProgress
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import Misconduct, PlayerError, SettingError
 from plyworks_workers.players.outside.bot import DEFAULT_TIMEOUT
-from plyworks_workers.players.settings import Player
+from plyworks_workers.players.settings import Player, folded
 from plyworks_workers.players.ugi.dialects import UCI
+from plyworks_workers.players.ugi.lines import write_position
 from plyworks_workers.players.ugi.player import UgiBot
 from plyworks_workers.players.ugi.search_output import SearchOutput
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.history import History
-from plyworks_workers.protocol.mate_claims import one_ply_longer
+from plyworks_workers.protocol.mate_claims import LARGEST_ESTIMATE, one_ply_longer
 
 _MARGIN = 10.0  # Seconds. No game hangs on them, so a busy machine is forgiven.
 _FEWEST_NODES_A_SECOND = 100_000
@@ -99,10 +100,11 @@ class Analyst:
         if lines == 1:
             return self._ask(position, limits, history, 1, among)[0]
         self._begin(position)
-        moves, has_multipv = among or position.legal_moves(), "multipv" in self._bot.declared
+        moves, fixed = among or position.legal_moves(), self._bot.player.get("options", {})
+        has_multipv = "multipv" in self._bot.declared.keys() - map(folded, fixed)
         limits = limits if has_multipv else limits.divided(min(lines, len(moves)))
         found = self._ask(position, limits, history, lines, among)
-        left = [] if has_multipv else [it for it in moves if it != found[0].pv[0]]
+        left = [] if has_multipv else [it for it in moves if it not in {f.pv[0] for f in found}]
         while left and len(found) < lines:
             found += self._ask(position, limits, history, 1, left)
             if found[-1].pv[0] not in left:
@@ -164,7 +166,8 @@ class Analyst:
         if among is None and "searchmoves" in bot.declared:
             among = position.legal_moves()
         # One write spares a round trip. Whatever comes before `readyok` is of an earlier search.
-        orders = [bot.dialect.new_game, "isready", _position_line(position, history)]
+        where = write_position(position.game, *history or (position.text, ""))
+        orders = [bot.dialect.new_game, "isready", where]
         process.begin_turn()
         process.send("\n".join([*orders, _go_line(limits, among)]), wait)
         bot.expect("readyok", wait)
@@ -182,6 +185,11 @@ class Analyst:
         if output.illegal_line:
             warning = f"{bot.player['name']} gave lines that were cut short, as at this"
             self._warnings.setdefault("pv", f"{warning} {output.illegal_line}")
+        if found and _has_ignored_nodes(found[0], limits, position):
+            warning = (
+                f"{bot.player['name']} stopped after {found[0].nodes:,} of {limits.nodes:,} nodes"
+            )
+            self._warnings.setdefault("nodes", f"{warning}. It may need a depth or a time instead.")
         return found or [self._forced_move(position, move, limits, history)]
 
     def _read_search(self, output: SearchOutput, limits: Limits) -> str:
@@ -235,11 +243,12 @@ def analyst_for(player: Player, context: TaskContext) -> Iterator[Analyst]:
         manager.release()
 
 
-def _position_line(position: Position, history: History | None) -> str:
-    game: Game = position.game
-    origin, moves = history[:2] if history else (position.text, "")
-    start = "startpos" if origin == game.start_text else f"fen {origin}"
-    return f"position {start} moves {moves}" if moves else f"position {start}"
+def _has_ignored_nodes(finding: Finding, limits: Limits, position: Position) -> bool:
+    """An engine that does not know `go nodes` may answer at once, as Ethereal 12 does."""
+    if limits.nodes is None or limits.depth is not None or finding.depth > 1:
+        return False
+    is_open = abs(finding.score) < LARGEST_ESTIMATE and len(position.legal_moves()) > 1
+    return is_open and 0 < 10 * finding.nodes < limits.nodes
 
 
 def _go_line(limits: Limits, among: Sequence[str] | None) -> str:
