@@ -123,6 +123,16 @@ def test_a_typed_list_is_not_taken_for_comments_or_variations(typed):
     assert Where("chess", moves=typed).line().moves == SPANISH[:3]
 
 
+def test_a_mistyped_move_after_a_semicolon_is_no_comment():
+    with pytest.raises(InputError, match="White's move 2: cannot read the move 'Nf9'"):
+        Where("chess", moves="e4; e5; Nf9").line()
+
+
+def test_a_game_without_tags_may_span_lines():
+    text = "1. e4 e5 {An open\ngame.} 2. Nf3 (2. f4\nexf4) Nc6 3. Bb5 Nf6 4.\nO-O\n1-0\n"
+    assert [line.moves for _, line in ListReader(CHESS, []).read(text)] == [SPANISH]
+
+
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8-sig", "utf-16"])
 def test_a_pgn_reads_in_any_usual_encoding(tmp_path, encoding):
     (tmp_path / "games").write_text(CLEAN * 2, encoding=encoding, newline="\r\n")

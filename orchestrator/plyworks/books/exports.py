@@ -1,13 +1,14 @@
 """Exports a book as JSON Lines, or as a suite of openings."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 from typing import Any, Literal, NamedTuple, get_args
 
 from plyworks.books.contents import position_key
 from plyworks.books.summary import fingerprint_line
 from plyworks.records.streams import in_pieces
+from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.entry import GAME_OVER, Entry
@@ -108,16 +109,19 @@ def opening_suite(
 
 def _levels(book: Book) -> Iterator[list[_Candidate]]:
     """Yields the book's unfinished positions, grouped by their distance from a root."""
+    is_chess = ChessFiles.of(book.game).has_chess_files()  # Its keys also cover the FEN's counters.
     level = []
     for root in book.roots():
         if entry := book.entry(position_key(root)):
             level.append(_Candidate(root.text, (), root, entry.value(), 0, entry.horizon, entry))
     while level:
         yield level
-        following: dict[int, _Candidate] = {}
+        following: dict[Hashable, _Candidate] = {}
         for parent in level:
             for key, candidate in _children(book, parent):
-                following.setdefault(key, candidate)
+                following.setdefault(
+                    candidate.position.repetition_key if is_chess else key, candidate
+                )
         level = list(following.values())
 
 

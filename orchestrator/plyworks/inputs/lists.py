@@ -18,6 +18,7 @@ from plyworks.inputs.where import Line
 from plyworks_engine.api.capabilities import ChessFiles, Narration
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.move_lists import excerpt
+from plyworks_engine.api.movetext import main_line
 from plyworks_engine.errors import InputError, placed
 
 _SEPARATORS = "\t;,|"
@@ -46,6 +47,8 @@ _BARE_NUMBER = re.compile(r"^\d{1,4}[\s,;:]+")
 _FIRST_NUMBER = re.compile(r"1(?:\.(?!\s*\.)|[)\s,;:])")
 _HEADING = re.compile(r"(?:round|game) \d{1,3}[.:]?", re.IGNORECASE)
 _NUMBER_COLUMN = re.compile(r"\W?#\W?[,;\t]")
+_MOVETEXT = re.compile(r"\s*(?:\{|1\.)")
+_OPEN_AT_THE_END = re.compile(r"\{[^{}\n]*+\n|\([^()\n]*+\n")
 _MAY_BE_AN_ENTRY = re.compile(r"""[\s,;"']*(?:[^#\s,;"']|#.*[,;\t|])""")
 
 
@@ -232,6 +235,8 @@ class ListReader:
             yield number, line
 
     def _text(self, text: str) -> Iterator[tuple[int, Line]]:
+        if self._is_chess and _MOVETEXT.match(text) and _OPEN_AT_THE_END.search(text):
+            text = main_line(text)  # A PGN without tags, whose comments span lines.
         rows = (it for it in self._rows(text) if not _HEADING.fullmatch(it[1]))
         first = list(islice(rows, _SHEET_TRIAL))
         if self._is_sheet([it for _, it in first]):

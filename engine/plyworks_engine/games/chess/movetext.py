@@ -17,9 +17,8 @@ _WORDS = MoveSplitter(r"(?!)")
 _LONGEST_TEXT = 1_000_000  # With its comments. The splitter limits what remains.
 _TAGS = re.compile(r'\s*(?:\[\s*\w+\s+".*"\s*\]\s*)+')
 _FEN_TAG = re.compile(r'\[\s*FEN\s+"([^"]*)"')
-_MOVE = r"(?:[KQRBN]?[a-h]?[1-8]?[-x]?[a-h][1-8]=?[QRBNqrbn]?|[O0]-[O0](?:-[O0])?)[+#!?]*+"
-# A typed list may have semicolons between its moves. In PGN, one begins a comment.
-_SEPARATED = re.compile(rf";(?:[ \t,;]++|\d++[.)]++|{_MOVE}|{RESULT.pattern})*+$", re.MULTILINE)
+# In PGN a semicolon begins a comment. In a typed list, something like a move follows it.
+_SEPARATOR = re.compile(r";(?=[ \t]{0,9}(?:[A-Za-z]{0,4}[0-9]|[Oo]-[Oo]))")
 _ANNOTATION = re.compile(r"\$\d+|\be\.p\.|(?<=[36])e\.p\.")
 _MARKS = "+-#=/!?~±∓∞⩲⩱□"
 _PLAIN = str.maketrans(
@@ -36,7 +35,7 @@ def split_moves(text: str) -> list[str]:
     if "[" in text:
         text = _without_tags(text)
     if ";" in text:
-        text = _SEPARATED.sub(lambda it: it[0].replace(";", " "), text)
+        text = _SEPARATOR.sub(" ", text)
     try:
         text = main_line(text)
     except InputError as error:
