@@ -115,6 +115,11 @@ def test_a_review_sends_each_position_with_its_history(cluster, tmp_path):
     assert (last["played"]["proved"], last["played"]["lost_score"]) == ("draw", last["score"])
 
 
+def test_a_played_move_that_is_the_best_has_its_value(cluster, tmp_path):
+    [found] = analysed(cluster, scripted(tmp_path), moves="h4", review=True, depth=2)["positions"]
+    assert (found["score"], found["played"]["score"]) == (chess.H4, chess.H4)
+
+
 def test_our_engine_sees_the_history_and_forgets_what_depends_on_it(cluster):
     job = cluster.client.analyse("chess", depth=1, **REPEATING)
     [found] = job.result()["positions"]

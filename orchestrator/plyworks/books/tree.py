@@ -62,7 +62,8 @@ class _Tree:
     def _variation(self, first: _Branch) -> tuple[str, list[_Branch]]:
         """Writes one variation, which continues for as long as there is only one move to show."""
         self._count += 1
-        words, below, ending = [], [first], ""
+        words: list[str] = []
+        below, ending = [first], ""
         while len(below) == 1:
             before, valued, ply, _ = below[0]
             words.append(numbered(before, valued["move"], self._notation, ply, is_first=not words))

@@ -63,7 +63,7 @@ def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
 
 def _with_analyst(task: EntriesTask, budget: Budget, context: TaskContext) -> EntriesResult:
     from plyworks_workers.players.errors import PlayerError
-    from plyworks_workers.tasks.job_analyst import job_analyst
+    from plyworks_workers.tasks.outside_searches import job_analyst
 
     try:
         with job_analyst(context) as analyst:

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from math import inf
 from typing import Any, Literal, NotRequired, TypedDict
 
@@ -12,13 +12,18 @@ from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.api.repetition import is_third_time
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Limits
-from plyworks_workers.players.errors import PlayerError
+from plyworks_workers.players.bot_manager import BotManager
+from plyworks_workers.players.errors import PlayerError, SettingError
+from plyworks_workers.players.settings import Player
 from plyworks_workers.players.ugi.analyst import Analyst
-from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.players.ugi.player import UgiBot
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.context import Stopped, TaskContext
 from plyworks_workers.protocol.history import History
 from plyworks_workers.protocol.mate_claims import claimed_moves
-from plyworks_workers.tasks.job_analyst import job_analyst
+from plyworks_workers.protocol.store import TaskStore
 from plyworks_workers.tasks.searches import TRIAL, Answer, Search
+from plyworks_workers.tournaments.schedule import SETUP
 
 _REPORT_SECONDS = 0.5
 _LONGEST_TRIAL = 1.0  # Seconds.
@@ -57,6 +62,34 @@ def run(task: OutsideTask, context: TaskContext) -> OutsideResult:
             return {"nodes": reporter.nodes, "answers": answers, "analyst": analyst.about()}
     except PlayerError as error:
         return {"nodes": 0, "failure": str(error)}
+
+
+@contextmanager
+def job_analyst(context: TaskContext) -> Iterator[Analyst]:
+    """The outside engine of an analysis or a book. It keeps running for the job's next task."""
+    player = _player(context.store, context.job_id)
+    manager = BotManager(context, context.job_id)
+    manager.keeps_bots = True
+    try:
+        bot = manager.admit(player)
+        if not isinstance(bot, UgiBot) or "python" in bot.player:
+            raise SettingError(f"bot {player['name']!r} cannot analyse: it is no UGI or UCI engine")
+        try:
+            yield Analyst(bot)
+        except BaseException:
+            bot.kill()  # It may be in the middle of a search.
+            raise
+    finally:
+        manager.release()
+
+
+@lru_cache(maxsize=4)
+def _player(store: TaskStore, job_id: str) -> Player:
+    [record] = store.read(job_id, "input", [SETUP])
+    if record is None:  # The job has been deleted.
+        raise Stopped
+    player: Player = records.unpack(record)["players"][0]
+    return player
 
 
 def _resume(task: OutsideTask, search: Search, position: Position, analyst: Analyst) -> Answer:

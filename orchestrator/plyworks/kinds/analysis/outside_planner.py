@@ -16,7 +16,7 @@ from plyworks_workers.tasks.searches import Answer, Search
 _SHORTEST_TURN = 10.0  # Seconds.
 _LINE_IN_DETAIL = 6
 # An engine idles between tasks, and its process competes with the planner for the cores.
-_TASK_STRETCH = 3
+_TASK_STRETCH = 4
 
 
 class OutsidePlanner(Planner):

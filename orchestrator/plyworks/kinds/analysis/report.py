@@ -220,6 +220,8 @@ def _position(
 def _add_claims(document: AnalysedPosition) -> None:
     """What an outside engine's scores say: its mates, and what a played move gave up."""
     played = document.get("played")
+    if played and played["move"] == document["best_move"] and not played["proved"]:
+        played["score"], played["pv"] = document["score"], document["pv"]  # One move, one value.
     listed = [*document.get("moves", ()), *document.get("lines", ()), *document.get("fills", ())]
     values: list[Value] = [document, *listed, *([played] if played else [])]
     for valued in values:

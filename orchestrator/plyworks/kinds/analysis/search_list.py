@@ -27,7 +27,7 @@ _MOST_PROOF_SHARES = 8  # A position's moves share those nodes, but each gets at
 
 
 class SearchList:
-    def __init__(self, spec: AnalysisSpecification, is_outside: bool) -> None:
+    def __init__(self, spec: AnalysisSpecification, is_outside: bool = False) -> None:
         """`is_outside` says whether an outside engine is to search."""
         self._spec, self._is_outside = spec, is_outside
         self.entries = Chunks[Entry]("entries")

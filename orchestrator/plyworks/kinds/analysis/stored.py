@@ -37,16 +37,22 @@ class Chunks(Generic[_Item]):
 
     def append(self, item: _Item) -> None:
         if len(self.latest) == CHUNK:
-            self._packed.append(records.pack(self.latest))
+            self._packed.append(_pack(self.latest))
             self.latest = []
         self.latest.append(item)
 
     def inputs(self) -> dict[str, bytes]:
-        chunks = [*self._packed, records.pack(self.latest)]
+        chunks = [*self._packed, _pack(self.latest)]
         return {f"{self._name}:{number}": chunk for number, chunk in enumerate(chunks)}
 
     def unpacked(self) -> Iterator[list[Any]]:
         return map(records.unpack, self.inputs().values())
+
+
+def _pack(items: list[Any]) -> bytes:
+    """An empty history is left out, since idempotency keys are matched by these very bytes."""
+    bare = (it[:-1] if isinstance(it, Entry | Search) and not it.history else it for it in items)
+    return records.pack(list(bare))
 
 
 class Played(NamedTuple):

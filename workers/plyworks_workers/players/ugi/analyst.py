@@ -1,8 +1,7 @@
 """A UGI or UCI engine that searches positions in place of ours."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -13,7 +12,6 @@ from plyworks_engine.values.findings import Finding, Limits
 from plyworks_engine.values.move_values import one_move_earlier
 from plyworks_engine.values.scores import Verdict, final_score
 from plyworks_workers.players.base import GameInProgress
-from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import Misconduct, PlayerError, SettingError
 from plyworks_workers.players.outside.bot import DEFAULT_TIMEOUT
 from plyworks_workers.players.settings import Player, folded
@@ -21,7 +19,6 @@ from plyworks_workers.players.ugi.dialects import UCI
 from plyworks_workers.players.ugi.lines import write_position
 from plyworks_workers.players.ugi.player import UgiBot
 from plyworks_workers.players.ugi.search_output import SearchOutput
-from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.history import History
 from plyworks_workers.protocol.mate_claims import LARGEST_ESTIMATE, one_ply_longer
 
@@ -223,24 +220,6 @@ class Analyst:
 
     def _refusal(self, cause: str) -> SettingError:
         return SettingError(f"engine {self._bot.player['name']!r} cannot {cause}")
-
-
-@contextmanager
-def analyst_for(player: Player, context: TaskContext) -> Iterator[Analyst]:
-    """The engine keeps running afterwards, for the job's next task on this worker."""
-    manager = BotManager(context, context.job_id)
-    manager.keeps_bots = True
-    try:
-        bot = manager.admit(player)
-        if not isinstance(bot, UgiBot) or "python" in bot.player:
-            raise SettingError(f"bot {player['name']!r} cannot analyse: it is no UGI or UCI engine")
-        try:
-            yield Analyst(bot)
-        except BaseException:
-            bot.kill()  # It may be in the middle of a search.
-            raise
-    finally:
-        manager.release()
 
 
 def _has_ignored_nodes(finding: Finding, limits: Limits, position: Position) -> bool:
