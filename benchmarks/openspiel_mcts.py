@@ -19,7 +19,8 @@ from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Limits
 
-_GAMES = ("hex", "breakthrough", "othello")
+# Othello's playouts are slow in the library itself, so that match is closest and needs most games.
+_GAMES = {"hex": 24, "breakthrough": 30, "othello": 100}
 _SECONDS = 0.05
 _OPENING_PLIES = 2
 _UCT_C = 2
@@ -33,9 +34,10 @@ class _Played(NamedTuple):
 
 
 def measure(options: Options) -> Iterator[Figure]:
-    games, seconds = options.size(30, 2), _SECONDS / options.size(1, 25)
+    seconds = _SECONDS / options.size(1, 25)
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for rules in _GAMES:
+        for rules, most in _GAMES.items():
+            games = options.size(most, 2)
             played = list(pool.map(partial(_play, rules, seconds), range(games)))
             ours = [it for game in played for it in game.our_seconds]
             theirs = [it for game in played for it in game.their_seconds]
