@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from plyworks_engine.api.game import LONGEST_GAME
 from plyworks_engine.errors import placed
+from plyworks_engine.games.openspiel.loaded_game import LoadedGame
 from plyworks_engine.games.openspiel.notation import Notation
 from plyworks_engine.referee import (
-    Game,
     IllegalMoveError,
     ImpossiblePositionError,
     InputError,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _MILESTONE_PLIES = 16
 
 
-class OpenSpiel(Game):
+class OpenSpiel(LoadedGame):
     name = "openspiel"
     title = "OpenSpiel"
     # These are offered to users. The installed library decides what is taken.
@@ -47,7 +47,7 @@ class OpenSpiel(Game):
         from plyworks_engine.games.openspiel.position import OpenSpielPosition
 
         with placed("rules"):
-            string = game_strings.read(variant.rules or self.rule_sets[0])
+            string = game_strings.read(variant.rules or "")
             if string.parameters and (fault := trial.fault_of(string.for_library())):
                 raise InputError(f"Plyworks cannot play {string}: {fault}")
         super().__init__(variant._replace(rules=str(string)))

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from functools import cached_property, lru_cache
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyspiel
 
 from plyworks_engine.api.game import LONGEST_GAME
 from plyworks_engine.games.openspiel.display import draw
+from plyworks_engine.games.openspiel.loaded_game import LoadedGame
 from plyworks_engine.referee import Diagram, Outcome, Position
-
-if TYPE_CHECKING:
-    from plyworks_engine.games.openspiel.game import OpenSpiel
 
 # The library's messages may hold bytes that are no text.
 _LIBRARY_ERRORS = (pyspiel.SpielError, UnicodeDecodeError)
@@ -22,10 +20,10 @@ _LIBRARY_ERRORS = (pyspiel.SpielError, UnicodeDecodeError)
 class OpenSpielPosition(Position):
     """Its text is the moves so far, since they are all that the library restores a state from."""
 
-    game: OpenSpiel
+    game: LoadedGame
 
     def __init__(
-        self, game: OpenSpiel, state: Any, text: str, plies: int, cut_short_by: str = ""
+        self, game: LoadedGame, state: Any, text: str, plies: int, cut_short_by: str = ""
     ) -> None:
         """Nobody may change the state afterwards."""
         self.game, self.state, self._text, self._plies = game, state, text, plies

@@ -9,6 +9,7 @@ export function squareContent(place, view, { target, ...options }) {
   if (target) {
     const mark = target.value ? valueChip(target.value) : h("span.spot");
     const kinds = [isTaken && "taking", target.isSuper && "super", target.isInferior && "inferior"];
+    if (!target.from) kinds.push("placing");
     parts.push(h("span.target", { class: kinds }, mark));
     words.push(`play ${target.move}`, target.value && valueWords(target.value));
   }
