@@ -64,6 +64,7 @@ def test_perft_holds_one_ply_deeper(game, fen):
     [
         ("startpos", "f3 e5 g4 Qh4#", 2, "checkmate"),
         ("7k/8/6K1/8/8/8/8/5Q2 w - - 0 1", "Qf7", None, "stalemate"),
+        ("kb5R/p7/P7/8/8/8/8/1R5K w - - 0 1", "Kg1", None, "stalemate"),
         ("7k/8/8/8/8/8/1r6/KN6 w - - 0 1", "Kxb2", None, "insufficient material"),
         ("5b1k/8/8/8/8/8/1r6/K1B5 w - - 0 1", "Kxb2", None, "insufficient material"),
         ("7k/8/6K1/8/8/8/8/R7 w - - 99 80", "Ra2", None, "fifty moves"),
@@ -130,6 +131,8 @@ def test_a_move_has_one_notation_however_it_is_typed(game, fen, typed, move):
         ("7k/P7/8/8/8/8/8/K7 w - - 0 1", "a7a8", IllegalMoveError, "promot"),
         ("7k/P7/8/8/8/8/8/K7 w - - 0 1", "a8", IllegalMoveError, "promot"),
         ("7k/8/8/8/8/8/7P/K6r w - - 0 1", "h3", IllegalMoveError, "in check"),
+        ("k7/5b2/8/3pP3/8/8/K7/8 w - d6 0 2", "e5d6", IllegalMoveError, "no piece can move so"),
+        ("k3r3/8/8/8/8/8/4N3/4K3 w - - 0 1", "e2c3", IllegalMoveError, "no piece can move so"),
         ("7k/8/8/8/8/R7/8/R5K1 w - - 0 1", "Ra2", IllegalMoveError, "two pieces"),
         *(
             ("startpos", it, UnreadableMoveError, "write it as")
@@ -171,7 +174,8 @@ def test_random_games_keep_to_the_library(game):
             move = random.choice(moves)
             assert position.players_notation(move) == board.san(board.parse_uci(move))
             assert position.parse_move(position.players_notation(move)) == move
-            for typed in (move, *random.sample(every_move, 5)):
+            unsafe = {it.uci() for it in board.pseudo_legal_moves} - set(moves)
+            for typed in (move, *unsafe, *random.sample(every_move, 5)):
                 try:
                     assert position.parse_move(typed) in moves
                 except (IllegalMoveError, UnreadableMoveError):

@@ -22,7 +22,11 @@ from plyworks_engine.referee import (
 
 _BOTH = (1, 2)
 _LONGEST_MOVE = 20
-_KINGS_HOMES = chess.BB_E1 | chess.BB_E8
+# The squares on a line with each square. Only there can a piece be pinned to a king.
+_LINES = [
+    chess.BB_RANK_ATTACKS[it][0] | chess.BB_FILE_ATTACKS[it][0] | chess.BB_DIAG_ATTACKS[it][0]
+    for it in chess.SQUARES
+]
 # Every move but a promotion. Looking one up is far quicker than parsing it.
 _MOVES = {
     f"{origin}{target}": chess.Move(first, second)
@@ -33,6 +37,8 @@ _MOVES = {
 
 
 class ChessPosition(Narration):
+    _free = 0  # Once the outcome is known: pieces whose moves cannot leave their king in check.
+
     def __init__(self, game: Game, board: chess.Board) -> None:
         """Nobody may change the board afterwards."""
         self.game, self.board = game, board
@@ -54,13 +60,26 @@ class ChessPosition(Narration):
     def outcome(self) -> Outcome | None:
         """As in engine tournaments, fifty moves end the game without a claim."""
         board = self.board
-        if not any(board.generate_legal_moves()):
+        if not self._has_move():
             if board.is_check():
                 return Outcome(3 - self.seat, "checkmate")
             return Outcome(None, "stalemate", _BOTH)
         if not (board.pawns | board.rooks | board.queens) and board.is_insufficient_material():
             return Outcome(None, "insufficient material", _BOTH)
         return Outcome(None, "fifty moves", _BOTH) if board.halfmove_clock >= 100 else None
+
+    def _has_move(self) -> bool:
+        """The referee asks at every move, so it first tries a way that generates none."""
+        board = self.board
+        king = (board.kings & (own := board.occupied_co[board.turn])).bit_length() - 1
+        if not board.attackers_mask(not board.turn, king):
+            free = self._free = own & ~board.kings & ~_LINES[king]
+            pawns, others = free & board.pawns, free & ~board.pawns
+            if (pawns << 8 if board.turn == chess.WHITE else pawns >> 8) & ~board.occupied:
+                return True
+            if others and board.attacks_mask(others.bit_length() - 1) & ~own:
+                return True
+        return any(board.generate_legal_moves())
 
     def legal_moves(self) -> list[str]:
         return [] if self.outcome else [it.uci() for it in self.board.generate_legal_moves()]
@@ -72,10 +91,7 @@ class ChessPosition(Narration):
 
     def parse_move(self, text: str) -> str:
         """Reads UCI's notation and SAN."""
-        board, plain = self.board, _MOVES.get(text)
-        # A king on its home square may be castling, which has two notations.
-        is_plain = plain and not board.kings & _KINGS_HOMES & chess.BB_SQUARES[plain.from_square]
-        if plain and is_plain and board.is_legal(plain) and not self.outcome:
+        if (plain := _MOVES.get(text)) is not None and not self.outcome and self._is_legal(plain):
             return text
         typed = text.strip()
         try:
@@ -95,6 +111,14 @@ class ChessPosition(Narration):
         reason = "the game is over" if self.outcome else reason
         message = f"illegal move {excerpt(typed)} in position {self.text!r}: {reason}"
         raise IllegalMoveError(message, move=typed[:60], position=self.text, reason=reason)
+
+    def _is_legal(self, move: chess.Move) -> bool:
+        """False for a king at home too, since castling has two notations."""
+        board, origin = self.board, 1 << move.from_square
+        if origin & board.kings & (chess.BB_E1 | chess.BB_E8):
+            return False
+        is_safe = origin & self._free and move.to_square != board.ep_square
+        return board.is_pseudo_legal(move) if is_safe else board.is_legal(move)
 
     def _why_illegal(self, typed: str) -> str:
         with suppress(ValueError):
