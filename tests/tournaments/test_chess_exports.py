@@ -171,6 +171,6 @@ def test_pgn_goes_out_and_comes_back_for_a_review(cluster, tmp_path):
     cluster.run("games", job.id, "--index", 0, "--out", tmp_path / "game.pgn")
     text = (tmp_path / "game.pgn").read_text()
     assert text.encode() == b"".join(job.download("games.pgn", index=0))
-    review = cluster.client.analyse("chess", file=tmp_path / "game.pgn", review=True, depth=1)
+    review = cluster.client.analyse("chess", file=tmp_path / "game.pgn", review=True, nodes=50)
     moves = [it.uci() for it in chess.pgn.read_game(io.StringIO(text)).mainline_moves()]
     assert [it["played"]["move"] for it in review.result(timeout=200)["positions"]] == moves

@@ -28,6 +28,12 @@ _OPERATIONS = re.compile(
 )
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"?')
 _COUNTER = re.compile(r"(?:^|;)\s*(hmvc|fmvn)\b\s*([^;]*)")
+_RANK = re.compile(r"(?:[1-8](?![1-8])|[pnbrqkPNBRQK])+")
+# A piece on a1, in eight bitboards of 64 bits: one for each type, then White's and Black's.
+_PIECES = {
+    letter: 1 << 64 * (place % 6) | 1 << 64 * (6 + place // 6)
+    for place, letter in enumerate("PNBRQKpnbrqk")
+}
 _FIELDS = {
     "turn": "w or b for the side to move",
     "castling": "castling rights such as KQkq, or -",
@@ -70,7 +76,7 @@ def read_line(line: str, is_960: bool, takes_moves: bool) -> tuple[chess.Board, 
         raise _unreadable(line, f"expected {wanted}, and found {excerpt(rest.split()[0], 20)}")
     try:
         board = _board(ranks, is_960)
-        board.castling_rights, rights = _castling(castling or "-", ranks, is_960)
+        board.castling_rights, rights = _castling(castling or "-", board)
     except ValueError as error:
         raise _unreadable(line, str(error)) from None
     board.turn = turn != "b"
@@ -113,25 +119,29 @@ def _board(ranks: str, is_960: bool) -> chess.Board:
 @lru_cache(maxsize=2**16)
 def _rank(row: str) -> int:
     """Its eight bitboards in one number, as if it were the first rank. Suites repeat most ranks."""
-    try:
-        if "~" in row or not row.isascii():
-            raise ValueError
-        it = chess.BaseBoard(f"8/8/8/8/8/8/8/{row}")
-    except ValueError:
-        raise ValueError(f"{excerpt(row)} is not a rank of 8 squares") from None
-    pieces = it.pawns, it.knights, it.bishops, it.rooks, it.queens, it.kings
-    masks = (*pieces, it.occupied_co[chess.WHITE], it.occupied_co[chess.BLACK])
-    return sum(mask << 64 * place for place, mask in enumerate(masks))
+    packed = file = 0
+    for letter in row if _RANK.fullmatch(row) else ():
+        packed |= _PIECES.get(letter, 0) << file
+        file += 1 if letter in _PIECES else int(letter)
+    if file != 8:
+        raise ValueError(f"{excerpt(row)} is not a rank of 8 squares")
+    return packed
 
 
-def _castling(field: str, ranks: str, is_960: bool) -> tuple[chess.Bitboard, str]:
-    return _rights(field, ranks[: ranks.find("/")], ranks[ranks.rfind("/") + 1 :], is_960)
-
-
-@lru_cache(maxsize=2**16)
-def _rights(field: str, eighth: str, first: str, is_960: bool) -> tuple[chess.Bitboard, str]:
+def _castling(field: str, board: chess.Board) -> tuple[chess.Bitboard, str]:
     """The rooks that may castle, and the field as a standard FEN has it."""
-    board = _board(f"{eighth}/8/8/8/8/8/8/{first}", is_960)
+    kings, rooks = board.kings & chess.BB_BACKRANKS, board.rooks & chess.BB_BACKRANKS
+    white = board.occupied_co[chess.WHITE] & (kings | rooks)
+    return _rights(field, kings, rooks, white, board.chess960)
+
+
+@lru_cache(maxsize=2**12)
+def _rights(
+    field: str, kings: int, rooks: int, white: int, is_960: bool
+) -> tuple[chess.Bitboard, str]:
+    board = chess.Board(None, chess960=is_960)
+    board.kings, board.rooks, board.occupied = kings, rooks, kings | rooks
+    board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK] = white, board.occupied ^ white
     try:
         board.set_castling_fen(field)
     except ValueError:
