@@ -8,6 +8,7 @@ from plyworks.jobs.specification import GameSpecification, Specification
 from plyworks.play.boards import MAX_PLIES, Forfeit, board_view, follow
 from plyworks.play.routes.context import PlayContextOf, refusing
 from plyworks.store.documents import Document
+from plyworks_engine.api.capabilities import ChessFiles
 
 router = APIRouter(prefix="/api/positions", tags=["positions"])
 
@@ -36,7 +37,9 @@ def read_positions(record: RecordRequest) -> Document:
     line = record.line()
     views = [board_view(it) for it in line.positions]
     game = line.positions[0].game
-    return {"game": game.name, **game.describe(), "moves": line.moves, "positions": views}
+    files = ChessFiles.of(game)
+    san = {"san": files.san_line(line.positions[0], line.moves)} if files.has_chess_files() else {}
+    return {"game": game.name, **game.describe(), "moves": line.moves, **san, "positions": views}
 
 
 @router.post("/values")
