@@ -15,6 +15,7 @@ from plyworks_engine.engine import Engine
 from plyworks_engine.games import open_game
 from plyworks_engine.referee import (
     Armies,
+    ChessFiles,
     Game,
     InputError,
     Inputs,
@@ -30,7 +31,7 @@ from plyworks_engine.referee import (
 from tests.support.plugins import ROOT, forget_plugins, install
 
 PAGE = (ROOT / "docs" / "games.md").read_text()
-CAPABILITIES = (ThreeSeats, Matches, Rounds, Armies, Narration, Trainable, Pi2c)
+CAPABILITIES = (ThreeSeats, Matches, Rounds, Armies, Narration, ChessFiles, Trainable, Pi2c)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def mazes(tmp_path_factory, plugins):
 
 def test_the_cluster_shows_each_workers_games(mazes):
     for worker in mazes.json("cluster")["workers"]:
-        assert list(worker["games"]) == ["kamisado", "specdescent", "maze"]
+        assert list(worker["games"]) == ["kamisado", "specdescent", "maze", "chess", "openspiel"]
         assert "No module named 'nothing'" in worker["broken_games"]["absent"]
     assert "maze 1.0" in " ".join(mazes.run("cluster").stdout.split())
 

@@ -8,7 +8,8 @@ def test_the_server_lists_its_games_and_serves_only_their_art(cluster, tmp_path)
     variables = install(tmp_path, MAZE | {"absent": "nothing:Here"})
     with serving(cluster, token=TOKEN, **variables) as server:
         listed = server.http.get("/api/games").json()
-        assert [it["name"] for it in listed["games"]] == ["kamisado", "specdescent", "maze"]
+        names = [it["name"] for it in listed["games"]]
+        assert names == ["kamisado", "specdescent", "maze", "chess", "openspiel"]
         assert (listed["games"][2]["version"], listed["games"][2]["seat_counts"]) == ("1.0", [2, 3])
         assert "No module named 'nothing'" in listed["broken"]["absent"]
 

@@ -5,19 +5,7 @@ import { post } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
 import { h } from "../shell/dom.js";
 import { navigate } from "../shell/router.js";
-
-let lists = 0;
-
-/**
- * A list of texts that the input offers. It must be put on the page.
- * @param {HTMLElement} input
- * @param {string[]} texts
- */
-export function suggestions(input, texts) {
-  const id = `suggestions-${++lists}`;
-  input.setAttribute("list", id);
-  return h("datalist", { id }, texts.map((value) => h("option", { value })));
-}
+import { suggestions } from "../shell/suggestions.js";
 
 /**
  * For a game whose rules are typed. It opens the start under them.

@@ -1,6 +1,7 @@
 // Fields that several kinds of job have.
 
 import { games } from "../../shell/games.js";
+import { suggestions } from "../../shell/suggestions.js";
 import { capital } from "../format.js";
 import { choiceField, following, linesField, meaning, when, wide } from "./fields.js";
 
@@ -16,7 +17,11 @@ export function whereFields(model, query, { usualGame = "", armiesHint = "" } = 
   const game = choiceField("game", "Game", games.map((it) => [it.name, it.title]), query.get("game") ?? usualGame);
   const rules = byGame(game, ({ name, rule_sets: sets, takes_other_rules: takesOthers }) => {
     const chosen = name === (query.get("game") ?? name) ? query.get("rules") : null;
-    if (takesOthers) return model.field("rules", "Rules", { value: chosen, placeholder: sets[0] });
+    if (takesOthers) {
+      const typed = model.field("rules", "Rules", { value: chosen, placeholder: sets[0] });
+      typed.append(suggestions(typed.input, sets));
+      return typed;
+    }
     return sets.length > 0 && choiceField("rules", "Rules", sets.map((it) => [it, capital(it)]), chosen);
   });
   const armies = byGame(game, ({ example_armies: example }) =>
