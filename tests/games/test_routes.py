@@ -16,7 +16,7 @@ def test_the_server_lists_its_games_and_serves_only_their_art(cluster, tmp_path)
         del server.http.headers["Authorization"]
         assert server.http.get("/api/games").status_code == 401
         art = [it["art"] for it in server.http.get("/static/games/index.json").json()]
-        assert art == [["art.js", "art.css"]] * 2 + [[]]
+        assert art == [["art.js", "art.css"]] * 2 + [[], ["art.js"], []]
         script = server.http.get("/static/games/kamisado/art.js")
         assert script.headers["content-type"].startswith("text/javascript")
         for path in ("kamisado/game.py", "maze/art.js", "absent/art.js"):
