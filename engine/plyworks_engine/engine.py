@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 from weakref import WeakSet
 
+from plyworks_engine.api.faults import is_broken_off
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.repetition import Drawn, drawn_after, is_third_time
 from plyworks_engine.compiler.loading import load_kernel, load_parts
@@ -81,6 +82,8 @@ class Engine:
             raise InputError(f"there is no seat {seat}: the seats are 1 to {position.seats}")
         if not keep_tables:
             self.clear()
+        if is_broken_off(position):
+            return Finding(0, (), 0, None, None, 0, True)
         if (score := final_score(position, seat)) is not None:
             verdict: Verdict = "win" if score > 0 else "loss" if score < 0 else "draw"
             return Finding(score, (), 0, verdict, 0, 0, True)

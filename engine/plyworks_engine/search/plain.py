@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from plyworks_engine.api.faults import is_broken_off
 from plyworks_engine.api.game import LONGEST_GAME, Position
 from plyworks_engine.api.repetition import NONE_DRAWN, Drawn, ending
 from plyworks_engine.values.findings import MAX_DEPTH, Finding, Limits, Mode
@@ -186,6 +187,7 @@ class Proof:
         """The attacker is whoever wants `target` for the seat: WIN or -WIN."""
         self._position, self._seat, self._target, self._budget = root, seat, target, budget
         self._drawn = drawn
+        self.has_met_fault = False  # Then its failure shows nothing.
         self._nodes: dict[str, _Node] = {}
         self._work: list[_Node] = []
         # The root is not among the nodes, since it has all its moves again when play returns to it.
@@ -231,7 +233,9 @@ class Proof:
             child = position.after(move)
             if (final := ending(child, self._seat, self._drawn)) is None:
                 untried.append((move, child))
-            elif (final == self._target) == node.attacking:
+                continue
+            self.has_met_fault |= is_broken_off(child)
+            if (final == self._target) == node.attacking:
                 node.is_won, node.move = node.attacking, move
                 return node
         sign = -1 if position.seat == self._seat else 1
@@ -380,6 +384,9 @@ class Search:
             if proof.succeeds:
                 self._note_verdict("win" if target > 0 else "loss", proof.line(), not with_distance)
                 return
+        if any(it.has_met_fault for it in self._proofs.values()):
+            self._note(score=0, pv=tuple(proof.line()), finished=True)
+            return
         self._note_verdict("draw", proof.line(), finished=True)  # The mover defended in the last.
         self._note(depth=LONGEST_GAME - 1)
 

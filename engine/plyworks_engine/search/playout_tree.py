@@ -10,6 +10,7 @@ from collections.abc import Hashable, Sequence
 from math import log, sqrt
 from random import Random
 
+from plyworks_engine.api.faults import is_broken_off
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.repetition import Drawn, ending
 from plyworks_engine.values.scores import one_ply_earlier
@@ -41,7 +42,7 @@ class Node:
         self.visits = 0
         self.points = 0.0
         self.value: int | None = None  # A win or a loss may be shorter than this says.
-        self.is_sure = True  # False if a value of 0 rests on a circle, and so is no proof.
+        self.is_sure = True  # False if a 0 rests on a circle or a fault, and so is no proof.
         self.best: Node | None = None  # Of the closed children. The others are dropped.
         self.children: list[Node] | None = None  # The open ones.
         self.untried: list[str] | None = None  # The most promising last.
@@ -152,7 +153,7 @@ class PlayoutTree:
 
     def _value_leaf(self, node: Node, position: Position, keys: set[Hashable]) -> float:
         if (final := ending(position, self._seat, self._drawn)) is not None:
-            node.close(final)
+            node.close(final, is_sure=not is_broken_off(position))
         elif keys and position.repetition_key in keys:
             node.close(0, is_sure=False)  # No shortest win comes this way.
         elif (outcome := position.playout(self._random)) and self._seat not in outcome.drawn_seats:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from plyworks_engine.api.faults import is_broken_off
 from plyworks_engine.api.game import Canonical, Position
 from plyworks_engine.values.scores import final_score
 from plyworks_workers.books.entry import Entry, key_of
@@ -63,8 +64,11 @@ class Lookup(ABC):
         if outcome := position.outcome:
             ending = [final_score(position, seat) or 0 for seat in viewing_seats(position)]
             outcome_keys = {"winner": outcome.winner, "reason": outcome.reason}
+            value = describe(ending, position.seat) | {"plies": 0}
             return (
-                document | describe(ending, position.seat) | {"outcome": outcome_keys, "plies": 0}
+                document
+                | ({"score": 0} if is_broken_off(position) else value)
+                | {"outcome": outcome_keys}
             )
         found = self._find(position)
         if found is None:

@@ -6,6 +6,7 @@ still the best one, and one small integer says all that is known.
 
 from typing import Any
 
+from plyworks_engine.api.faults import is_broken_off
 from plyworks_engine.api.game import Position
 from plyworks_engine.values.findings import Finding
 from plyworks_engine.values.scores import PROVED, WIN, final_score, one_ply_earlier
@@ -31,6 +32,8 @@ def from_finding(finding: Finding) -> int:
 
 def by_the_rules(after: Position, seat: int) -> int | None:
     """The value of the move that led to this position, if the seat has no more to play for."""
+    if is_broken_off(after):
+        return EVEN
     score = final_score(after, seat)
     return None if score is None else one_ply_earlier(score)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
 
+from plyworks_engine.api.faults import is_broken_off
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
@@ -69,6 +70,8 @@ class Analyst:
         self, position: Position, seat: int, limits: Limits, history: History | None = None
     ) -> Finding:
         """Searches for any seat. With three, the history must end with that seat's move."""
+        if is_broken_off(position):
+            return Finding(0, (), 0, None, None, 0, True)
         if (score := final_score(position, seat)) is not None:
             verdict: Verdict = "win" if score > 0 else "loss" if score < 0 else "draw"
             return Finding(score, (), 0, verdict, 0, 0, True)
