@@ -101,3 +101,9 @@ def test_a_review_ends_in_a_game_without_a_kernel(tmp_path):
 def test_runs_of_undecided_moves_are_written_as_ranges():
     assert undecided_text([1, 2, 3, 5, 8, 9]).startswith("Moves 1-3, 5, 8-9 are undecided")
     assert undecided_text([4]).startswith("Move 4 is undecided")
+
+
+def test_a_shallow_review_in_python_spends_little_on_proofs(cluster):
+    result = reviewed(cluster, "chess", moves="f3 e5 g4", depth=1)
+    assert result["nodes"] < 6 * (500 + 100)  # Two proofs and two scored searches for each move.
+    assert result["positions"][-1]["played"]["proved"] == "loss"

@@ -23,6 +23,7 @@ from plyworks_workers.tasks.searches import PLAIN_NODE, Search
 MAX_SEARCHES = 1_000_000
 
 _PROOF_NODES = 4_000_000  # For each of a review's proofs, unless the user limits nodes or time.
+_PLAIN_PROOF_NODES_AT_DEPTH_1 = 500  # In Python. They grow with the square of the depth.
 _MOST_PROOF_SHARES = 8  # A position's moves share those nodes, but each gets at least this part.
 
 
@@ -173,6 +174,8 @@ class SearchList:
             is_plain &= game.has_kernel_for("score")
         else:
             nodes = _PROOF_NODES if game.full_width else DEFAULT_NODES // part
+            if is_plain and (depth := self._spec.depth):  # A shallow review must stay quick.
+                nodes = min(nodes, _PLAIN_PROOF_NODES_AT_DEPTH_1 * depth**2 * PLAIN_NODE)
             nodes //= min(shares, _MOST_PROOF_SHARES)
         return whole, Limits(nodes=max(nodes // PLAIN_NODE if is_plain else nodes, 1))
 
