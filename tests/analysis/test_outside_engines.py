@@ -175,11 +175,13 @@ def test_a_time_limit_is_split_if_it_comes_to_many_nodes(cluster, tmp_path):
         ("illegal-move", "answered `bestmove` with 'a1h8'"),
         ("no-score", "gave no `info … score`"),
         ("no-searchmoves", "cannot give several lines"),
-        ("hangs", "no `bestmove` or `info` within 0.2 s"),
+        ("silent", "no `bestmove` or `info` within 0.2 s"),
+        ("hangs", r"no `bestmove` or `info` within [\d.]+ s"),  # It grows with the time to `info`.
     ],
 )
 def test_a_faulty_engine_fails_the_job_with_the_cause(cluster, tmp_path, fault, cause):
-    engine = {"command": scripted(tmp_path, fault), "timeout": 0.2 if fault == "hangs" else 60}
+    timeout = 0.2 if fault in ("silent", "hangs") else 60
+    engine = {"command": scripted(tmp_path, fault), "timeout": timeout}
     with pytest.raises(JobFailedError, match=cause):
         analysed(cluster, engine, position=NINTH_MOVE, depth=1, lines=2)
 

@@ -27,10 +27,10 @@ def go(board, words):
     score = "mate 3" if fault == "claims" else f"cp {value(board, best)}"
     if fault == "crashes" and board.fullmove_number == 9:
         sys.exit("out of cheese")
-    if fault != "no-score":
+    if fault not in ("no-score", "silent"):
         pv = f"{best} a1h8" if fault == "illegal-pv" else best
         print(f"info depth {depth} score {score} nodes {nodes} pv {pv}", flush=True)
-    if fault == "hangs":
+    if fault in ("hangs", "silent"):
         time.sleep(600)
     print("bestmove", "a1h8" if fault == "illegal-move" else best, flush=True)
 
