@@ -29,6 +29,7 @@ ANNOTATED = [
     "{So.\n\n[%clk 0:03:00]\n} 1. e4 e5 ; so {far\n2. Nf3 Nc6\n% skip (\n\n3. Bb5 Nf6 4. O-O 1-0",
     "1. e2-e4 1… e7-e5 2. ♘f3 ♞c6 3. ♗b5 3. ... ♞f6 4. O–O 1–0 {White resigns.}",
     "1 e4 e5 2 Nf3 Nc6 3 Bb5 Nf6 4 O-O 1-0",
+    "1. e4 e5 2. Nf3 Nc6 3. Bb5 Nf6 4. O-O*",
 ]
 
 
@@ -131,6 +132,19 @@ def test_a_mistyped_move_after_a_semicolon_is_no_comment():
 def test_a_game_without_tags_may_span_lines():
     text = "1. e4 e5 {An open\ngame.} 2. Nf3 (2. f4\nexf4) Nc6 3. Bb5 Nf6 4.\nO-O\n1-0\n"
     assert [line.moves for _, line in ListReader(CHESS, []).read(text)] == [SPANISH]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. e4 e5\n2. Nf3 Nc6\n", ["e2e4 e7e5 g1f3 b8c6"]),
+        ("1. e4 e5\n2. Nf3 *\n\n1. d4 d5\n2. c4 *\n", ["e2e4 e7e5 g1f3", "d2d4 d7d5 c2c4"]),
+        ("1. e4 e5\n1. Nf3 Nc6\n", ["e2e4 e7e5", "g1f3 b8c6"]),
+        ("e4 e5\nNf3 Nc6\n", ["e2e4 e7e5", "g1f3 b8c6"]),
+    ],
+)
+def test_move_numbers_tell_one_games_lines_from_a_list(text, expected):
+    assert [it.moves for it in starts(openings=text).lines] == expected
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8-sig", "utf-16"])

@@ -4,7 +4,8 @@ import re
 
 from plyworks_engine.errors import UnreadableMoveError
 
-RESULT = re.compile(r"(?<!\S)(?:\*|1[-–]0|0[-–]1|(?:1/2|½)[-–](?:1/2|½))(?!\S)")
+# By the standard, a * needs no space before it.
+RESULT = re.compile(r"(?:\*|(?<!\S)(?:1[-–]0|0[-–]1|(?:1/2|½)[-–](?:1/2|½)))(?!\S)")
 
 _ASIDE = re.compile(r"\{[^}]*\}?|;.*|^%.*|(?<!\S)#(?!\S).*|[()}]", re.MULTILINE)
 _NUMBER_BEFORE = re.compile(r"(?<!\S)\d{1,4}\Z")

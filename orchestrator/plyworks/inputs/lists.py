@@ -291,11 +291,19 @@ class ListReader:
             game = self._reads(self._unnumbered(rows[joined]), game.positions[-1])
         if joined < 2:
             return False
+        if self._numbers_go_on(*rows[:2]):
+            return True
         alone = [self._reads(row) for row in rows]
         if None in alone:
             return joined > alone.index(None)
         is_move_by_move = all(len(it.moves) <= 1 for it in alone if it)
         return self._wants_games and is_move_by_move and joined == len(rows)
+
+    def _numbers_go_on(self, first: str, second: str) -> bool:
+        """In chess, "2. Nf3" below "1. e4 e5" is that game's next move, and not a second entry."""
+        end = self._play(self._unnumbered(first)).positions[-1]
+        number = ChessFiles.of(self._game).move_number(end)
+        return number is not None and number != "1." and second.startswith(number)
 
     def _games(self, rows: Iterator[Numbered]) -> Iterator[tuple[int, Line]]:
         first, text = next(rows)
