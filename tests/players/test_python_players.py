@@ -13,8 +13,10 @@ from nbclient import NotebookClient
 import plyworks
 from plyworks import InputError, JobFailedError, kinds
 from plyworks.api.errors import Refusal
+from plyworks.players.conformance import can_play
 from plyworks.players.local_paths import resolve_player_paths
 from plyworks.players.specification import PlayerSpecification
+from plyworks.submitting.bot_checks import check_tournament_bots
 from plyworks.web.local_keys import refuse_local_keys
 from plyworks_workers.players.outside.permission import read_bots
 from plyworks_workers.players.outside.python_command import python_target
@@ -169,15 +171,24 @@ def test_a_player_that_cannot_be_loaded_fails_the_job_with_the_cause(
         against_random(cluster, {"python": target}).result()
 
 
-def test_an_edit_makes_another_version(folder):
+@pytest.mark.parametrize(
+    ("target", "file"),
+    [("bots:nth", "bots.py"), ("bots:engine", "bots.py"), ("agents.js:nth", "agents/js.py")],
+)
+def test_an_edit_makes_another_version(folder, target, file):
+    """Neither a program with the function's name nor a name like a script's is taken for it."""
+    (folder / "engine").touch(mode=0o755)
+    (folder / "agents").mkdir()
+    (folder / file).write_text(BOTS)
+
     def fingerprint():
-        player = resolve_player_paths({"name": "mine", "python": "bots:nth"}, folder)
+        player = resolve_player_paths({"name": "mine", "python": target}, folder)
         fields = {"game": "kamisado", "players": [player, RANDOM]}
         return kinds.prepare("tournament", fields).settings["fingerprint"]
 
     before = fingerprint()
     assert fingerprint() == before
-    (folder / "bots.py").write_text(BOTS + "\nMORE = 1")
+    (folder / file).write_text(BOTS + "\nMORE = 1")
     assert fingerprint() != before
 
 
@@ -201,6 +212,15 @@ def test_a_target_reads_as_people_write_it(typed):
 def test_a_bad_entry_is_refused(entry, cause):
     with pytest.raises(InputError, match=cause):
         PlayerSpecification.check(resolve_player_paths({"name": "mine"} | entry, "."))
+
+
+def test_check_bot_asks_a_python_player_no_queries(folder):
+    (folder / "t.toml").write_text(
+        'game = "kamisado"\n'
+        'players = [{name = "mine", python = "bots:nth", time = 60}, {name = "r", random = true}]'
+    )
+    verdicts = check_tournament_bots(folder / "t.toml", {}, print)["mine"]
+    assert can_play(verdicts) and "answers queries" not in [it.check for it in verdicts]
 
 
 def test_http_takes_no_function_of_the_servers():

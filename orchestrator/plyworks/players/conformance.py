@@ -258,6 +258,8 @@ def ugi_checks(conformance: ConformanceRun, bot: UgiBot) -> list[Check]:
         ongoing.position.parse_move(bot.choose(ongoing))
 
     lines = _CHESS_LINES if start.game.protocol == "uci" else {}
+    # We speak for a Python player, so its author could do nothing about a warning.
+    has_queries = dialect is UGI and "python" not in bot.player
     greeting = f"answers `{dialect.name}`, `isready` and `{dialect.new_game}`"
     return [
         Check(greeting, lambda: conformance.begin_game(start)),
@@ -268,7 +270,7 @@ def ugi_checks(conformance: ConformanceRun, bot: UgiBot) -> list[Check]:
         Check("takes `go depth`", lambda: take_move(say(start, go("depth 1"), "move")), False),
         Check("takes `go nodes`", lambda: take_move(say(start, go("nodes 100"), "move")), False),
         Check("searches from `go infinite` until `stop`", waits_for_stop, is_needed=False),
-        *[Check("answers queries", answers_queries, is_needed=False)] * (dialect is UGI),
+        *[Check("answers queries", answers_queries, is_needed=False)] * has_queries,
         Check("ignores an unknown line", ignores_nonsense, is_needed=False),
         Check("ends at `quit`", quits, is_needed=False),
     ]

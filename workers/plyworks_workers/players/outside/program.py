@@ -33,6 +33,7 @@ class Program:
         self._folder = Path(player.get("cwd", "")).absolute()
         self._variables = player.get("env", {})
         self._options = player.get("options", {})
+        self._python = player.get("python", "")
 
     def version(self) -> str | None:
         """The files' hash.
@@ -49,6 +50,10 @@ class Program:
             return None
 
     def _entry_points(self) -> list[Path]:
+        if self._python:
+            # Its command's words are no files, even if a file happens to have such a name.
+            package = re.split("[.:]", self._python)[0]
+            return code_in(by_name(self._modules([])).get(package, ()))
         scripts = [it for it in self._arguments if it.endswith(CODE) and not it.startswith("-")]
         if not _INTERPRETER.fullmatch(Path(self._program).name):
             return [self._executable(), *self._existing(scripts)]
