@@ -6,7 +6,7 @@ from plyworks import kinds
 from plyworks_workers.players.outside.permission import permitted
 from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.schedule import SETUP
-from tests.support.clusters import Cluster
+from tests.support.clusters import Cluster, cluster_in
 from tests.support.plugins import install, without_extras
 
 
@@ -18,11 +18,28 @@ def test_without_its_extra_a_games_name_says_what_to_install(tmp_path, game):
     assert game not in bare.run("position", "go", status=2).stderr
 
 
-def test_a_plugin_keeps_a_name_that_an_optional_game_has_too(tmp_path):
-    variables = install(tmp_path, {"chess": "own_chess:Own"})
+@pytest.fixture
+def own_chess(tmp_path):
     (tmp_path / "own_chess.py").write_text("import mazes\nclass Own(mazes.Maze):\n name = 'chess'")
-    shown = Cluster(tmp_path / "home", **variables).json("position", "chess")
+    return install(tmp_path, {"chess": "own_chess:Own"})
+
+
+def test_a_plugin_keeps_a_name_that_an_optional_game_has_too(tmp_path, own_chess):
+    shown = Cluster(tmp_path / "home", **own_chess).json("position", "chess")
     assert all(it.startswith("to") for it in shown["legal_moves"])
+
+
+@pytest.mark.extended
+def test_a_plugin_named_chess_keeps_its_own_records(tmp_path, own_chess):
+    (tmp_path / "t.toml").write_text(
+        'game = "chess"\npairs = 1\n'
+        'players = [{name = "a", random = true}, {name = "b", random = true}]'
+    )
+    with cluster_in(tmp_path / "home", **own_chess) as cluster:
+        cluster.run("tournament", tmp_path / "t.toml")
+        cluster.run("games", "last", "--out", tmp_path / "games.pgn")
+    text = (tmp_path / "games.pgn").read_text()
+    assert '[Game "chess"]' in text and "[White " not in text
 
 
 def players_of(game, **fields):

@@ -12,7 +12,7 @@ from plyworks.records.spreadsheets import write_csv
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.games import open_game
+from plyworks_engine.games import is_built_in, open_game
 
 Options = Mapping[str, str]
 
@@ -38,7 +38,8 @@ def _games_jsonl(store: JobStore, job: JobRecord, options: Options) -> Iterator[
 
 def _games_pgn(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
     games = select_games(store, job, options)
-    if job.settings["about"]["game"] != "chess":  # The others' records need no installed game.
+    # The others' records need no installed game. A plug-in may have taken the name.
+    if job.settings["about"]["game"] != "chess" or not is_built_in("chess"):
         return pgn.write(games, event=job.title)
     return standard_pgn.write(_game(job), games, job.title, job.started or job.created)
 
