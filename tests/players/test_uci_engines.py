@@ -186,15 +186,19 @@ def test_real_engines_play_whole_games(any_cluster, rules):
 
 
 @pytest.mark.extended
-def test_check_bot_passes_stockfish_and_names_its_folder(own_cluster):
+def test_check_bot_passes_stockfish_and_names_its_folder(own_cluster, tmp_path):
+    """Only a file can give the wide margin that keeps a busy machine from failing the checks."""
     for rules in ("standard", "chess960"):
-        checked = own_cluster.json(
-            "check-bot", "chess", "--rules", rules, "--time", 0.01, STOCKFISH
+        (tmp_path / "t.toml").write_text(
+            f'game = "chess"\nrules = "{rules}"\n[[players]]\nname = "other"\nrandom = true\n'
+            f'[[players]]\nname = "it"\ncommand = ["{STOCKFISH}"]\ntime = 0.01\nmargin = 60'
         )
-        assert checked["protocol"] == "uci" and checked["can_play"]
+        [checked] = own_cluster.json("check-bot", tmp_path / "t.toml")["bots"]
+        assert checked["ok"] and checked["can_play"]
         assert {"check": "promotes", "status": "passed", "detail": "", "stderr": ""} in checked[
             "checks"
         ]
+    assert own_cluster.json("check-bot", "chess", "false", status=1)["protocol"] == "uci"
     if STOCKFISH == "/usr/games/stockfish":
         own_cluster.environment["PATH"] = "/usr/bin:/bin"
         said = own_cluster.run("check-bot", "chess", "stockfish", status=1).stdout
