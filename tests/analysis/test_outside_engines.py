@@ -134,6 +134,14 @@ def test_our_engine_sees_the_history_and_forgets_what_depends_on_it(cluster):
         assert (found["position"], found["proved"]) == (won.format(8, 5), proved)
 
 
+def test_a_third_occurrence_is_drawn_with_all_moves_too(cluster, tmp_path):
+    where = {"position": "7k/8/6K1/8/8/8/8/R7 w - - 0 1", "moves": "a1b1 h8g8 b1a1 g8h8 " * 2}
+    for engine in (None, scripted(tmp_path)):
+        [found] = analysed(cluster, engine, all_moves=True, depth=2, **where)["positions"]
+        assert (found["proved"], found["best_move"], found["moves"]) == ("draw", None, [])
+    assert "a draw (repetition)" in cluster.run("result", "last").stdout
+
+
 def test_a_deep_search_is_split_by_its_root_moves(any_cluster, tmp_path):
     [found] = analysed(any_cluster, scripted(tmp_path), nodes=9_000, task_nodes=100)["positions"]
     parts = [it.split() for it in heard(tmp_path, "go") if "searchmoves" in it]

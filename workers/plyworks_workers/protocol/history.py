@@ -4,7 +4,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from plyworks_engine.api.game import Game, Position
-from plyworks_engine.api.repetition import drawn_after
+from plyworks_engine.api.repetition import drawn_after, is_third_time
 
 
 class History(NamedTuple):
@@ -22,6 +22,10 @@ class History(NamedTuple):
         moves, start = self.moves.split(), game.parse_position(self.origin)
         reached = accumulate(moves[:-1], lambda at, move: at.after(move), initial=start)
         return list(reached) if moves else []
+
+    def draws(self, position: Position) -> bool:
+        """Whether the position that it leads to comes for the third time."""
+        return is_third_time(position, self.earlier_positions(position.game))
 
     def changes_value(self, position: Position) -> bool:
         """For our engine, which minds only the positions that have come twice."""

@@ -9,7 +9,6 @@ from math import inf
 from typing import Any, Literal, NotRequired, TypedDict
 
 from plyworks_engine.api.game import Position, Variant
-from plyworks_engine.api.repetition import is_third_time
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.players.bot_manager import BotManager
@@ -106,7 +105,7 @@ def _resume(task: OutsideTask, search: Search, position: Position, analyst: Anal
 def _search(task: OutsideTask, search: Search, position: Position, analyst: Analyst) -> Answer:
     limits, budget = Limits(search.depth, search.nodes, search.seconds), task["budget"]
     history = History(*search.history) if search.history else None
-    if history and is_third_time(position, history.earlier_positions(position.game)):
+    if history and history.draws(position):
         return Answer(search.number, _DRAWN, 0.0, outran=False)
     if position.seat != search.seat or position.outcome:
         finding = analyst.value(position, search.seat, limits, history)

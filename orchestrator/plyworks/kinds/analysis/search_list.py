@@ -81,7 +81,8 @@ class SearchList:
                 "an outside engine cannot analyse a match, whose points need proofs"
             ).at("engine")
         if spec.all_moves or (is_match and (spec.lines or round_of(position).outcome)):
-            moves = self._moves(position, position.legal_moves(), seat, history)
+            legal = [] if history and history.draws(position) else position.legal_moves()
+            moves = self._moves(position, legal, seat, history)
         if not moves:
             own = self._search(position, seat, history)
         if with_fills and outcome and outcome.winner:

@@ -235,6 +235,9 @@ class _Writer:
             if entry.get("fills"):
                 yield "Best fill", f"{entry['fills'][0]['move']}, for the winner"
             return
+        if entry["proved"] == "draw" and not entry["pv"]:
+            yield "Outcome", "a draw (repetition)"
+            return
         search, depth = self._result["search"], entry["depth"]
         if search != "score" and not entry["proved"]:
             within = (
