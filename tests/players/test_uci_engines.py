@@ -75,6 +75,11 @@ def test_the_opening_is_sent_and_counts_for_repetition(game_runner, log):
     assert f"position startpos moves {' '.join(opening)}" in heard(log)
 
 
+def test_a_game_is_played_even_if_its_opening_ends_in_a_third_occurrence(game_runner, log):
+    record = game_runner.play(START, pair(log, SHUFFLE * 4), 1, opening_moves=(SHUFFLE * 2).split())
+    assert record.reason == "repetition" and record.moves
+
+
 def test_a_tournament_counts_its_openings_for_repetition(cluster, log):
     script = engine(log, SHUFFLE * 4)["command"]
     players = [{"name": name, "command": script, "depth": 1} for name in "ab"]

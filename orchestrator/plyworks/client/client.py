@@ -118,6 +118,7 @@ class Client(BaseClient):
         seats: int | None = None,
         match: str | int | None = None,
         shuffle: bool | None = None,
+        opening_plies: int | None = None,
         name: str | None = None,
         weights: FilePath | None = None,
         priority: int = 0,

@@ -11,7 +11,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from plyworks.jobs.planner import JobFailure
-from plyworks.jobs.specification import option
 from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import open_game
@@ -31,6 +30,8 @@ _MOST_WARNINGS = 10
 
 
 def engine_option() -> Any:
+    from plyworks.jobs.specification import option  # Reading a result must not load pydantic.
+
     return option(
         "Search with this UGI or UCI engine: a command, or a listed bot's name.", metavar="ENGINE"
     )

@@ -19,7 +19,7 @@ from plyworks_engine.errors import InputError
 
 _QUOTE = '["“”]'
 # Many programs leave the quotes in a value unescaped, so the value ends only at the bracket.
-_TAG = re.compile(rf"\[[ \t]*(\w+)[ \t]*{_QUOTE}([^\n\]]*(?:\][^\n\]]*)*?){_QUOTE}[ \t]*\]")
+_TAG = re.compile(rf"[^\[]*+\[[ \t]*+(\w++)[ \t]*+{_QUOTE}(.*?){_QUOTE}[ \t]*+\]")
 _TAG_LINES = re.compile(r"(?:\[(?:.*?\"\](?=[ \t]*+[{\d*])|.*)\s*+(?:[%;#].*\s*+)*+)*+")
 _MOVETEXT = re.compile(r"(?:[^{\[;%#]++|\{[^}]*+\}?|(?:;|%|(?<!\S)#).*|#)*+")
 _NEXT_GAME = re.compile(r'\n\[(?:Event|White|Result) "')
@@ -113,8 +113,11 @@ def _tags(head: str, first: int) -> dict[str, str]:
 def _tags_on(line: str) -> list[tuple[str, str]] | None:
     if not line.lstrip().startswith("["):
         return []
-    found = _TAG.findall(line)
-    return [(name.lower(), re.sub(r'\\(["\\])', r"\1", it).strip()) for name, it in found] or None
+    tags, offset = [], 0
+    while found := _TAG.match(line, offset):  # A search would begin again at every bracket.
+        tags.append((found[1].lower(), re.sub(r'\\(["\\])', r"\1", found[2]).strip()))
+        offset = found.end()
+    return tags or None
 
 
 class Player:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from plyworks_engine.api.capabilities import Match
 from plyworks_engine.api.game import Position
+from plyworks_engine.api.repetition import played_on
 from plyworks_workers.players.clocks import Clock, TimeControl
 from plyworks_workers.players.errors import Misconduct
 from plyworks_workers.players.record import Transcript, Value
@@ -28,6 +29,7 @@ class GameInProgress:
         self.restart_from(start)
         for move in opening_moves:
             self.advance(move)
+        self.history = list(played_on(self.position, self.history))  # No opening ends the game.
         self.reset_clocks()
 
     def restart_from(self, position: Position) -> None:

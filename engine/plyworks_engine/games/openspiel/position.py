@@ -8,6 +8,7 @@ from typing import Any
 
 import pyspiel
 
+from plyworks_engine.api.faults import LIBRARY_FAULT
 from plyworks_engine.api.game import LONGEST_GAME
 from plyworks_engine.games.openspiel.display import draw
 from plyworks_engine.games.openspiel.loaded_game import LoadedGame
@@ -60,7 +61,7 @@ class OpenSpielPosition(Position):
         try:
             state, limit = self.state.child(action), "move limit" * (plies >= LONGEST_GAME)
         except _LIBRARY_ERRORS:  # As in quoridor when a pawn is shut in, and in very long oware.
-            state, limit = self.state, "library fault"
+            state, limit = self.state, LIBRARY_FAULT
         return OpenSpielPosition(self.game, state, text, plies, limit)
 
     def parse_move(self, text: str) -> str:
