@@ -73,10 +73,9 @@ def measure(options: Options) -> Iterator[Figure]:
         race = _Race(client, stockfish, book, pairs)
         race.ours(_MATCHES[1], pairs=2)  # The workers import chess.
         for match in _MATCHES:
-            runs = options.size(3, 1) if match.least_speed else 1
             rounds = [
                 (race.ours(match), race.theirs(rival, match) if rival else None)
-                for _ in range(runs)
+                for _ in range(options.size(3, 1))
             ]
             yield from _figures(match, 2 * pairs, rounds)
 

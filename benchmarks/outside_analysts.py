@@ -19,6 +19,8 @@ from plyworks_engine.games import open_game
 _STOCKFISH = shutil.which("stockfish", path=os.pathsep.join([*os.get_exec_path(), "/usr/games"]))
 # At the small limit a search takes a few milliseconds, so it shows what we add to each.
 _SMALL_NODES, _REALISTIC_NODES = 1_000, 50_000
+# A shared host's speed drifts by a tenth within minutes, so the two sides take turns.
+_TURNS = 5
 
 
 def measure(options: Options) -> Iterator[Figure]:
@@ -27,12 +29,15 @@ def measure(options: Options) -> Iterator[Figure]:
     positions = seeded_positions(options.size(5_000, 20))
     with tempfile.TemporaryDirectory() as folder, cluster() as client:
         path = Path(folder, "positions.epd")
-        path.write_text("".join(f'{it} id "{number}";\n' for number, it in enumerate(positions)))
         client.analyse("chess", positions=positions[:10], engine=_STOCKFISH, nodes=1).result()
-        for nodes in (_SMALL_NODES, _REALISTIC_NODES):
-            before, expected = _bare(positions, nodes)
-            seconds, moves = _through_workers(client, path, nodes)
-            bare = (before + _bare(positions, nodes)[0]) / 2  # A shared host's speed drifts.
+        for nodes, jobs in ((_SMALL_NODES, 1), (_REALISTIC_NODES, _TURNS)):
+            bare, seconds, different = 0.0, 0.0, 0
+            for part in (positions[turn::jobs] for turn in range(jobs)):
+                path.write_text("".join(f'{it} id "{n}";\n' for n, it in enumerate(part)))
+                theirs, expected = _bare(part, nodes)
+                ours, moves = _through_workers(client, path, nodes)
+                bare, seconds = bare + theirs, seconds + ours
+                different += sum(move != it for move, it in zip(moves, expected, strict=True))
             rate = len(positions) / bare
             yield Figure(f"two bare engines, at {nodes:,} nodes a position", rate, "positions/s")
             target = 95 if nodes == _REALISTIC_NODES else None
@@ -40,7 +45,6 @@ def measure(options: Options) -> Iterator[Figure]:
             yield Figure(name, 100 * bare / seconds, "%", at_least=target)
             added = 2_000 * (seconds - bare) / len(positions)
             yield Figure("a worker's time that is added to each position", added, "ms")
-            different = sum(ours != it for ours, it in zip(moves, expected, strict=True))
             yield Figure("best moves that differ", different, at_most=0)
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, cast
 
 from plyworks_engine.api.game import Position, Variant
+from plyworks_engine.api.repetition import played_on
 from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Limits
 from plyworks_workers.host.speed import host_speed
@@ -238,6 +239,7 @@ def play_plain(
     for move in opening_moves:
         history.append(position)
         position = position.after(move)
+    history = list(played_on(position, history))
     visits, repeats = RepetitionCounter(history), position.game.repeats
     while (outcome := visits.outcome(position)) is None:
         found = analyse(
