@@ -13,6 +13,8 @@ from plyworks_workers.players.settings import Player
 
 
 class GameInProgress:
+    history: list[Position]  # The earlier positions, if the game can repeat them.
+
     def __init__(
         self,
         start: Position,
@@ -36,7 +38,7 @@ class GameInProgress:
         """Restarts the move list that bots are sent, since a refill or a forfeit is not a move."""
         self.position = self.origin = position
         self.line: list[str] = []  # The moves from the origin.
-        self.history: list[Position] = []  # The earlier positions, if the game can repeat them.
+        self.history = []
 
     def advance(self, move: str) -> None:
         position = self.position
