@@ -7,7 +7,7 @@ import { h } from "../shell/dom.js";
 import { gameNamed, games } from "../shell/games.js";
 import { navigate } from "../shell/router.js";
 import { field, select } from "../shell/widgets.js";
-import { suggestions } from "./rules-form.js";
+import { suggestions } from "../shell/suggestions.js";
 
 /** Its `follow(moves)` keeps the field of moves as the board has them, until that is typed in. */
 export function setupForm(where) {
