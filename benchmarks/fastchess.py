@@ -5,7 +5,6 @@ of 200 random openings of 8 plies from both seats. Our time runs from the submis
 on a cluster that is already up. The sides take turns, and the median ratio counts.
 """
 
-import os
 import re
 import shutil
 import statistics
@@ -21,6 +20,7 @@ import chess.pgn
 
 from benchmarks.harness import Figure, Options, cluster
 from plyworks import Client
+from tests.support.engines import STOCKFISH
 
 _SEED = 2_701
 _OPENING_PLIES = 8
@@ -62,7 +62,7 @@ class Played(NamedTuple):
 
 
 def measure(options: Options) -> Iterator[Figure]:
-    stockfish = shutil.which("stockfish", path=os.pathsep.join([*os.get_exec_path(), "/usr/games"]))
+    stockfish = shutil.which(STOCKFISH)
     if stockfish is None:
         print("  Stockfish is not installed, so nothing is measured.")
         return

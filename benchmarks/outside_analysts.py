@@ -1,6 +1,5 @@
 """EPD positions through Stockfish on two workers, against two bare engines."""
 
-import os
 import shutil
 import subprocess
 import tempfile
@@ -15,8 +14,9 @@ from benchmarks.harness import Figure, Options, cluster
 from plyworks import Client
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
+from tests.support.engines import STOCKFISH
 
-_STOCKFISH = shutil.which("stockfish", path=os.pathsep.join([*os.get_exec_path(), "/usr/games"]))
+_STOCKFISH = shutil.which(STOCKFISH)
 # At the small limit a search takes a few milliseconds, so it shows what we add to each.
 _SMALL_NODES, _REALISTIC_NODES = 1_000, 50_000
 # A shared host's speed drifts by a tenth within minutes, so the two sides take turns.

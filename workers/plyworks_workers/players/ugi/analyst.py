@@ -17,7 +17,7 @@ from plyworks_workers.players.errors import Misconduct, PlayerError, SettingErro
 from plyworks_workers.players.outside.bot import DEFAULT_TIMEOUT
 from plyworks_workers.players.settings import Player, folded
 from plyworks_workers.players.ugi.dialects import UCI
-from plyworks_workers.players.ugi.lines import write_position
+from plyworks_workers.players.ugi.lines import read_best_move, write_position
 from plyworks_workers.players.ugi.player import UgiBot
 from plyworks_workers.players.ugi.search_output import SearchOutput
 from plyworks_workers.protocol.history import History
@@ -208,7 +208,7 @@ class Analyst:
                     spent += wait.elapsed
                     wait = bot.wait(max(silence, _MOST_GROWTH * spent), "`bestmove` or `info`")
         process.raise_if_over_limit()
-        return " ".join(line.partition(" ponder")[0].split()[1:])
+        return read_best_move(line)
 
     def _forced_move(
         self, position: Position, move: str, limits: Limits, history: History | None

@@ -113,6 +113,11 @@ def write_info(finding: Finding, seconds: float, rank: int | None = None) -> str
     )
 
 
+def read_best_move(line: str) -> str:
+    """The move of a `bestmove` line, as it was written."""
+    return " ".join(line.partition(" ponder")[0].split()[1:])
+
+
 def principal_value(lines: Sequence[str]) -> Value | None:
     """The last value of the principal variation among a search's `info` lines."""
     return next(filter(None, map(read_value, reversed(lines))), None)

@@ -23,7 +23,7 @@ from plyworks_workers.players.ugi.declarations import (
     untold_rules,
 )
 from plyworks_workers.players.ugi.dialects import DIALECTS, UCI, UGI, Dialect
-from plyworks_workers.players.ugi.lines import principal_value, write_position
+from plyworks_workers.players.ugi.lines import principal_value, read_best_move, write_position
 from plyworks_workers.protocol.context import Context, Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
@@ -121,7 +121,7 @@ class UgiBot(Bot):
             if "score" in line:
                 scored.append(line)
         process.raise_if_over_limit()
-        return " ".join(line.partition(" ponder")[0].split()[1:]), scored
+        return read_best_move(line), scored
 
     def close(self) -> None:
         if self.process:
