@@ -40,6 +40,9 @@ class SelfPlaySpecification(GamesSpecification):
     weights: str | None = weights_option()
     random_plies: RandomPlies = option("Begin each game with this many random moves.", 4)
     variety: Variety = option("Choose among the moves this close to the best.", 0, metavar="SCORE")
+    lines: Annotated[int, Field(ge=1, le=512)] = option(
+        "Keep the values of this many best moves. They share each move's nodes or time.", 1
+    )
 
 
 class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
@@ -57,6 +60,8 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
         player = engine_player(
             _NAME, depth=spec.depth, nodes=nodes, time=spec.time, variety=spec.variety
         )
+        if spec.lines > 1:
+            player["lines"] = spec.lines
         files = {}
         if spec.weights is not None:
             with placed("weights"):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.clocks import thinking_time
-from plyworks_workers.players.move_choice import book_move, choose_move
+from plyworks_workers.players.move_choice import book_move, choose_move, valued_moves
 from plyworks_workers.players.record import Value
 from plyworks_workers.players.settings import Player
 
@@ -39,6 +39,7 @@ class EnginePlayer(BasePlayer):
         self._limits = Limits(player.get("depth"), player.get("nodes"), player.get("time"))
         self._variety = player.get("variety", 0)
         self._random_plies = player.get("random_plies", 0)
+        self._lines = player.get("lines", 1)
         self._is_timed = "time" in player or "clock" in player
         self._random: Random | None = None
 
@@ -56,9 +57,10 @@ class EnginePlayer(BasePlayer):
         else:
             move, found = self._search_in_time(ongoing) if self._is_timed else self._search(ongoing)
         self.nodes += found.nodes
-        self.value = Value(found.score, found.depth, found.nodes)
         if self._random and len(ongoing.moves) < self._random_plies:
-            return self._random.choice((ongoing.match or ongoing.position).legal_moves())
+            move = self._random.choice((ongoing.match or ongoing.position).legal_moves())
+        lines = valued_moves(found, self._lines) if self._lines > 1 or move != found.pv[0] else ()
+        self.value = Value(found.score, found.depth, found.nodes, lines)
         return move
 
     def _search(self, ongoing: GameInProgress, limits: Limits | None = None) -> tuple[str, Finding]:
@@ -71,6 +73,7 @@ class EnginePlayer(BasePlayer):
             self._variety,
             ongoing.match,
             ongoing.history,
+            self._lines,
         )
 
     def _search_in_time(self, ongoing: GameInProgress) -> tuple[str, Finding]:

@@ -30,25 +30,28 @@ def choose_move(
     variety: int = 0,
     match: Match | None = None,
     history: Sequence[Position] = (),
+    lines: int = 1,
 ) -> tuple[str, Finding]:
     """Chooses at random among the moves within `variety` of the best score.
 
-    The finding describes the position's best move, whichever move was chosen.
+    The finding describes the position's best move, whichever move was chosen. Its `lines` are
+    the best so many, if more than one is asked for.
     """
     if random is None or not variety:
-        finding = _search(engine, position, limits, match, history)
+        finding = _search(engine, position, limits, match, history, lines)
         return finding.pv[0], finding
     if position.outcome is None and uses_playouts(position):
-        finding = _search(engine, position, limits, match, history, _MOST_CANDIDATES)
+        finding = _search(engine, position, limits, match, history, max(lines, _MOST_CANDIDATES))
         floor = max(finding.score - variety, 1 - PROVED)
         near = [it for it in finding.lines if it.score >= floor and not finding.proved]
-        return random.choice(near or [finding]).pv[0], finding._replace(lines=())
+        kept = finding.lines[:lines] if lines > 1 else ()
+        return random.choice(near or [finding]).pv[0], finding._replace(lines=kept)
 
     deadline, first = None, limits
     if limits.seconds is not None:
         deadline = time.monotonic() + limits.seconds
         first = limits._replace(seconds=limits.seconds * _SHARE_FOR_THE_BEST_MOVE)
-    finding = _search(engine, position, first, match, history)
+    finding = _search(engine, position, first, match, history, lines)
     if finding.proved or not finding.depth or position.outcome is not None:
         return finding.pv[0], finding
 
@@ -67,6 +70,13 @@ def choose_move(
         if tried.pv:
             return move, finding._replace(nodes=finding.nodes + spent)
     return finding.pv[0], finding._replace(nodes=finding.nodes + spent)
+
+
+def valued_moves(finding: Finding, most: int) -> tuple[tuple[str, int], ...]:
+    """The best moves with their scores. In a match, the first may have been picked for points."""
+    best = finding.pv[0]
+    others = [(it.pv[0], it.score) for it in finding.lines if it.pv[0] != best]
+    return ((best, finding.score), *others[: most - 1])
 
 
 def book_move(
@@ -91,7 +101,7 @@ def _search(
     limits: Limits,
     match: Match | None,
     history: Sequence[Position],
-    lines: int = 1,
+    lines: int,
 ) -> Finding:
     if match is None:
         return engine.analyse(
@@ -100,8 +110,9 @@ def _search(
 
     def search(at: Position, share: Limits) -> Finding:
         earlier = history if history and at == position else ()  # Otherwise it is in another round.
+        count = lines if at is match.position else 1  # The other searches only weigh up points.
         return engine.analyse(
-            at, "score", share, seat=match.seat, keep_tables=False, lines=lines, history=earlier
+            at, "score", share, seat=match.seat, keep_tables=False, lines=count, history=earlier
         )
 
     return match.choose(search, limits)

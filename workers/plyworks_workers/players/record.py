@@ -89,6 +89,8 @@ class Value(NamedTuple):
     score: int
     depth: int
     nodes: int
+    # The best moves with their scores, best first. Empty if that is just the move played.
+    lines: tuple[tuple[str, int], ...] = ()
 
 
 class Fault(NamedTuple):

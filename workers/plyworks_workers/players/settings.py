@@ -56,6 +56,7 @@ class Player(TypedDict, total=False):
     weights: str  # The digest of one of the job's weights.
     variety: int
     random_plies: int
+    lines: int  # How many of its best moves it values.
 
     bot: str  # A name in the worker's own list of bots.
     protocol: Protocol
@@ -131,6 +132,11 @@ def with_scaled_time(player: Player, factor: float) -> Player:
 def folded(name: str) -> str:
     """Normalises an option's name, since its case and spacing do not count."""
     return " ".join(name.lower().split())
+
+
+def keeps_lines(player: Player) -> bool:
+    """Whether a score alone would not say which moves the player has valued."""
+    return any(map(player.get, ("lines", "variety", "random_plies")))
 
 
 def is_outside(player: Player) -> bool:

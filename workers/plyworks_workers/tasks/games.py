@@ -19,7 +19,13 @@ from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.port_clashes import require_no_clash
 from plyworks_workers.players.record import GameRecord, Value
 from plyworks_workers.players.referee import GameSettings, RepetitionCounter
-from plyworks_workers.players.settings import Player, is_outside, is_timed, with_scaled_time
+from plyworks_workers.players.settings import (
+    Player,
+    is_outside,
+    is_timed,
+    keeps_lines,
+    with_scaled_time,
+)
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import Stopped, TaskContext
 from plyworks_workers.protocol.store import TaskStore
@@ -174,6 +180,9 @@ class _Batch:
             keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)
             settings = GameSettings(setup.get("adjudication"), keeps_times, keeps_log)
             record = self._runner.play(start, by_seat, seed, setup["target"], True, settings, moves)
+            if any(map(keeps_lines, by_seat)):
+                lines = [(value and value.lines) or None for value in record.values or ()]
+                about = about | {"lines": [None] * len(opening.moves) + lines}
         return _stored_game(contestants, opening, record, about, setup["keeps_scores"])
 
 
