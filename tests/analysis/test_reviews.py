@@ -1,6 +1,7 @@
 """A review proves what it can within its limit, and says what it left undecided."""
 
 import json
+from itertools import groupby
 
 import pytest
 
@@ -107,3 +108,21 @@ def test_a_shallow_review_in_python_spends_little_on_proofs(cluster):
     result = reviewed(cluster, "chess", moves="f3 e5 g4", depth=1)
     assert result["nodes"] < 6 * (500 + 100)  # Two proofs and two scored searches for each move.
     assert result["positions"][-1]["played"]["proved"] == "loss"
+
+
+def test_a_page_of_a_long_review_sums_up_every_game_without_reading_it(cluster):
+    job = cluster.client.analyse(
+        "kamisado", review=True, nodes=600, positions=["a1a2 c8c5 g1g4"] * 1_000
+    )
+    whole = job.result(timeout=300)
+    assert whole["undecided"] == [
+        {"line": line, "numbers": [it["played"]["number"] for it in undecided]}
+        for line, game in groupby(whole["positions"], lambda it: it["line"])
+        if (undecided := [it for it in game if it["played"]["undecided"]])
+    ]
+    assert len(whole["undecided"]) == 1_000
+    # The second chunk of positions is gone, so a page that read it would fail.
+    assert cluster.redis().hdel(f"plyworks:job:{job.id}:input", "entries:1")
+    page = job._service.job(job.id, "so far", slice(0, 5))["result"]
+    assert (page["thrown_wins"], page["undecided"]) == (whole["thrown_wins"], whole["undecided"])
+    job.delete()

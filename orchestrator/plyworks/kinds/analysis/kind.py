@@ -38,9 +38,11 @@ class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
         return prepare(spec)
 
     def admit(self, store: JobStore, submission: Submission) -> None:
+        from plyworks.kinds.analysis.known import note_known
         from plyworks.kinds.analysis.submission import admit
 
         admit(store, submission)
+        note_known(store, submission)
 
     def extend(self, store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
         from plyworks.kinds.analysis.submission import extend

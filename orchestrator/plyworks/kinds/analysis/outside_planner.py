@@ -3,6 +3,7 @@
 from typing import Any
 
 from plyworks.jobs.planner import Batches, Planner, Progress
+from plyworks.kinds.analysis.review_summary import SummaryWriter
 from plyworks.kinds.analysis.specification import AnalysisSpecification
 from plyworks.kinds.analysis.split_searches import SplitSearch
 from plyworks.kinds.analysis.stored import LARGEST_BATCH, Found, ListedSearches, save_found
@@ -32,6 +33,7 @@ class OutsidePlanner(Planner):
         fresh_batches = Batches(ledger.settings["searches"], LARGEST_BATCH).dump()
         self._batches = Batches(**plan.get("batches", fresh_batches))
         self._done: int = plan.get("done", 0)
+        self._summaries = SummaryWriter(ledger, self._done)
         self._longest_turn: float = plan.get("longest_turn", 0.0)  # Of a task that was recalled.
         # There are fewer of these than workers.
         self._splits = {
@@ -117,6 +119,7 @@ class OutsidePlanner(Planner):
     def save(self) -> Progress:
         self.ledger.save_plan("batches", self._batches.dump())
         self.ledger.save_plan("done", self._done)
+        self._summaries.save(self._done)
         self.ledger.save_plan("longest_turn", self._longest_turn)
         self.ledger.save_plan("splits", list(map(vars, self._splits.values())))
         is_done = self._done == self._batches.total

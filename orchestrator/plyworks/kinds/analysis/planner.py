@@ -4,6 +4,7 @@ from typing import Any
 
 from plyworks.jobs.planner import Batches, JobFailure, Planner, Progress
 from plyworks.kinds.analysis.proof_plan import ProofPlan
+from plyworks.kinds.analysis.review_summary import SummaryWriter
 from plyworks.kinds.analysis.shared_searches import SearchIndex, SharedSearch
 from plyworks.kinds.analysis.specification import AnalysisSpecification
 from plyworks.kinds.analysis.stored import LARGEST_BATCH, Found, ListedSearches, save_found
@@ -39,6 +40,7 @@ class AnalysisPlanner(Planner):
         fresh_batches = Batches(settings["searches"], LARGEST_BATCH).dump()
         self._batches = Batches(**plan.pop("batches", fresh_batches))
         self._done: int = plan.pop("done", 0)
+        self._summaries = SummaryWriter(ledger, self._done)
         self._shared = SearchIndex()
         for stored in plan.values():
             self._shared.file(SharedSearch.load(stored))
@@ -140,6 +142,7 @@ class AnalysisPlanner(Planner):
     def save(self) -> Progress:
         self.ledger.save_plan("batches", self._batches.dump())
         self.ledger.save_plan("done", self._done)
+        self._summaries.save(self._done)
         for number in self._changed:
             shared = self._shared.get(number)
             self.ledger.save_plan(f"split:{number}", shared.dump() if shared else None)

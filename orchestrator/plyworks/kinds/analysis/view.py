@@ -18,7 +18,14 @@ from plyworks.present.blocks import (
     table,
     where_of,
 )
-from plyworks.present.words import counted, proof_goal, proof_progress, undecided_text
+from plyworks.present.words import (
+    counted,
+    proof_goal,
+    proof_progress,
+    undecided_text,
+    value_span,
+    value_text,
+)
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Position, Variant
@@ -176,6 +183,13 @@ class _Writer:
                 (str(it["line"]), span(it["position"], "code"), value_or_claim(it), self._line(it))
                 for it in entries
             ]
+            if any(known := [_known(it) for it in entries]):
+                headers = [*headers, "Proved before"]
+                cells = [
+                    value_text(it) + self._by(entry, it) if it else ""
+                    for entry, it in zip(entries, known, strict=True)
+                ]
+                rows = [(*row, cell) for row, cell in zip(rows, cells, strict=True)]
         linked = [
             (span(label, link={"entry": index}), *rest)
             for index, (label, *rest) in enumerate(rows, start=first)
@@ -247,12 +261,18 @@ class _Writer:
         else:
             reached = f" at depth {depth}" if depth and not entry["proved"] else ""
             yield "Value", value_or_claim(entry), f" for seat {entry['seat']}{reached}"
+        if known := _known(entry):
+            yield "Proved before", value_span(known), self._by(entry, known)
         where = where_of(self._result, entry["position"])
         where["moves"] = _best_line(entry)
         hint = "Play through the best line"
         yield "Best line", span(self._line(entry), hint=hint, link={"board": where})
         if speed := entry.get("nodes_per_second"):
             yield "Speed", f"{speed:,} nodes a second, on {counted(entry['workers'], 'worker')}"
+
+    def _by(self, entry: Document, known: Document) -> str:
+        move = known["best_move"]
+        return f", by {spell(self._position(entry), move, self._notation)}" if move else ""
 
     def _proof(self, position: Position, proof: Document) -> Block:
         rows = [
@@ -278,6 +298,12 @@ class _Writer:
         move, rest = valued["move"], _best_line(valued)[1:]
         then = spell_line(advance(position, move), rest, self._notation)
         return spell(position, move, self._notation), value_or_claim(valued), then
+
+
+def _known(entry: Document) -> Document | None:
+    """What was proved before, if the search has not found as much."""
+    known: Document | None = entry.get("known")
+    return known if known and not (entry["proved"] and entry["plies"] == known["plies"]) else None
 
 
 def _loss(entry: Document) -> str:
