@@ -12,10 +12,12 @@ from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.gateway.service import Service
 from plyworks.present.blocks import note
+from plyworks.records.streams import json_pieces
 from plyworks.store import documents
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
 from plyworks.web.downloads import streamed_response
+from plyworks.web.ended_jobs import Pieces, answer_once
 from plyworks.web.local_keys import marked_as_sent, refuse_local_keys, refuse_to_run_again
 from plyworks.web.schemas import described
 from plyworks_workers.players.settings import Player
@@ -89,6 +91,7 @@ def list_jobs(
 @router.get("/{job_id}", **described(documents.Job))
 def read_job(
     job_id: JobId,
+    request: Request,
     service: ServiceOf,
     result: Annotated[
         Literal["final", "partial", "none"],
@@ -99,33 +102,46 @@ def read_job(
 ) -> Response:
     """`skip` and `limit` narrow an analysis down to some of its positions."""
     part = slice(skip, limit and skip + limit) if skip or limit else None
-    return streamed_response(service.job_json(job_id, _RESULTS[result], part), "application/json")
+    job = service.job(job_id, "never")
+    if result == "none" or (result == "final" and not job["ended"]):
+        return JSONResponse(job)
+    return answer_once(
+        request, job, [skip, limit], lambda: service.job_json(job["id"], _RESULTS[result], part)
+    )
 
 
 @router.get("/{job_id}/blocks", **described(schemas.Presentation))
 def present_job(
     job_id: JobId,
+    request: Request,
     service: ServiceOf,
     at: Annotated[int, Query(ge=0, le=10**15, description="The position to show in full.")] = 0,
 ) -> Response:
     """The result so far as tables, charts, notes and boards. Their form may change in a release."""
+    job = service.job(job_id, "never")
+
+    def make() -> Pieces:
+        yield from json_pieces(_presentation(service, job["id"], at))
+
+    return answer_once(request, job, ["blocks", at], make)
+
+
+def _presentation(service: Service, job_id: str, at: int) -> documents.Document:
     first = at - at % _PAGE_POSITIONS
     job = service.job(job_id, "so far", slice(first, first + _PAGE_POSITIONS))
     result, job["result"] = job["result"], None
     total = result.get("total_positions")
     if total and at >= total:
-        return present_job(job_id, service, 0)
+        return _presentation(service, job_id, 0)
     blocks = kinds.find(job["kind"]).present_page(result, at, job["state"] != "done")
     notes = [note(it[:1].upper() + it[1:], tone="warn") for it in result.get("input_notes", ())]
-    return JSONResponse(
-        {
-            "job": job,
-            "blocks": [*notes, *blocks],
-            "paging": total and {"at": at, "first": first, "size": _PAGE_POSITIONS, "total": total},
-            "summary": {key: result[key] for key in _SUMMARY if key in result},
-            "players": sorted(it["name"] for it in result.get("standings", ())),
-        }
-    )
+    return {
+        "job": job,
+        "blocks": [*notes, *blocks],
+        "paging": total and {"at": at, "first": first, "size": _PAGE_POSITIONS, "total": total},
+        "summary": {key: result[key] for key in _SUMMARY if key in result},
+        "players": sorted(it["name"] for it in result.get("standings", ())),
+    }
 
 
 @router.get("/{job_id}/specification")
