@@ -5,6 +5,7 @@ from plyworks_engine.api.capabilities import (
     ArmyPiece,
     Block,
     ChessFiles,
+    Encodable,
     Inputs,
     Match,
     Matches,
@@ -16,6 +17,7 @@ from plyworks_engine.api.capabilities import (
     ThreeSeats,
     Trainable,
 )
+from plyworks_engine.api.encoding import Encoding, ListedEncoding
 from plyworks_engine.api.game import (
     Canonical,
     Cell,
@@ -26,6 +28,7 @@ from plyworks_engine.api.game import (
     Position,
     Variant,
 )
+from plyworks_engine.api.match_position import MatchPosition
 from plyworks_engine.api.move_lists import SQUARE_PAIR, MoveSplitter, excerpt, excerpt_json
 from plyworks_engine.api.movetext import RESULT, main_line
 from plyworks_engine.api.squares import SQUARE_NAMES, SQUARE_NUMBERS, mirror_square
@@ -51,6 +54,8 @@ __all__ = [
     "Cell",
     "ChessFiles",
     "Diagram",
+    "Encodable",
+    "Encoding",
     "Finding",
     "Game",
     "IllegalMoveError",
@@ -58,7 +63,9 @@ __all__ = [
     "InputError",
     "Inputs",
     "Limits",
+    "ListedEncoding",
     "Match",
+    "MatchPosition",
     "MatchSearch",
     "Matches",
     "Mode",

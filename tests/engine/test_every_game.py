@@ -35,7 +35,7 @@ def test_the_game_passes_every_check(kind):
     rng = random.Random(kind)
     verdicts = list(check_game([start(rng) for _ in range(count)], plies=1))
     assert [it for it in verdicts if it.status != "passed"] == []
-    assert len(verdicts) == 13
+    assert len(verdicts) == 15
 
 
 def test_games_are_no_longer_than_their_rules_allow(kind):

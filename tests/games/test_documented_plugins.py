@@ -16,6 +16,7 @@ from plyworks_engine.games import open_game
 from plyworks_engine.referee import (
     Armies,
     ChessFiles,
+    Encodable,
     Game,
     InputError,
     Inputs,
@@ -31,7 +32,17 @@ from plyworks_engine.referee import (
 from tests.support.plugins import ROOT, forget_plugins, install
 
 PAGE = (ROOT / "docs" / "games.md").read_text()
-CAPABILITIES = (ThreeSeats, Matches, Rounds, Armies, Narration, ChessFiles, Trainable, Pi2c)
+CAPABILITIES = (
+    ThreeSeats,
+    Matches,
+    Rounds,
+    Armies,
+    Narration,
+    ChessFiles,
+    Trainable,
+    Encodable,
+    Pi2c,
+)
 
 
 @pytest.fixture
@@ -80,7 +91,9 @@ def test_the_game_on_the_page_plays_tic_tac_toe(tmp_path, installed, has_kernel)
     assert solve(start.after("b2").after("a1"))[0] == "draw"
 
 
-@pytest.mark.parametrize("subject", [Game, Position, referee.Match, *CAPABILITIES])
+@pytest.mark.parametrize(
+    "subject", [Game, Position, referee.Match, referee.Encoding, *CAPABILITIES]
+)
 def test_the_page_gives_every_method_with_its_parameters(subject):
     for name, member in vars(subject).items():
         if isinstance(member, property):

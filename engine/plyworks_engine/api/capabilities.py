@@ -14,6 +14,7 @@ from random import Random
 from types import FunctionType
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, cast
 
+from plyworks_engine.api.encoding import Encoding
 from plyworks_engine.api.game import Game, Position, no_armies
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Finding, Limits
@@ -277,3 +278,19 @@ class Trainable(_GameCapability):
     def training_setup(self, random: Random, seats: int) -> Position:
         """Where a training game begins. It should be like those that people choose."""
         return self.random_setup(random, seats)
+
+
+@_capability
+class Encodable(_GameCapability):
+    """The game can be exported as arrays, and played as a PettingZoo environment."""
+
+    def encoding(self, seats: int) -> Encoding:
+        """Its numbering of moves and its observations, for one of `seat_counts`."""
+        raise InputError(
+            f"{self.title} has no numbering of its moves and no observations: a game gets them "
+            "from a method `encoding`, which docs/games.md describes"
+        ).at("game")
+
+
+def has_encoding(game: type[Game]) -> bool:
+    return cast(type[Encodable], game).encoding is not Encodable.encoding

@@ -4,8 +4,9 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from plyworks_engine.api.capabilities import has_encoding
 from plyworks_engine.api.game import Position
-from plyworks_engine.conformance import rules
+from plyworks_engine.conformance import encodings, rules
 from plyworks_engine.conformance.sample import Breach, Sample
 from plyworks_engine.errors import PlyworksError
 
@@ -26,6 +27,9 @@ def check_game(starts: Sequence[Position], seed: int = 1, plies: int = 1_500) ->
         return
     for check in rules.CHECKS:
         yield _judge(check, sample)
+    if has_encoding(type(starts[0].game)):
+        for check in encodings.CHECKS:
+            yield _judge(check, sample)
 
     from plyworks_engine.conformance import searches  # Only this loads Numba.
 

@@ -13,6 +13,7 @@ from plyworks_engine.referee import (
     ImpossiblePositionError,
     InputError,
     Inputs,
+    ListedEncoding,
     Mode,
     Outcome,
     Position,
@@ -99,6 +100,23 @@ class Board(Position):
         return self.game.fours[seat - 1].search(cells) is not None
 
 
+class Discs(ListedEncoding):
+    """For a neural network: an action for each column, and a plane for each side's discs."""
+
+    def __init__(self, width: int, height: int) -> None:
+        columns = [str(number) for number in range(1, width + 1)]
+        super().__init__((height, width, 2), [columns, columns])
+
+    def observe(self, position: Board, seat: int) -> list[bool]:
+        own_first = DISCS[seat - 1], DISCS[2 - seat]
+        return [
+            column[row : row + 1] == disc
+            for row in range(position.game.height)
+            for column in position.columns
+            for disc in own_first
+        ]
+
+
 class FourInARow(Game):
     name = "four-in-a-row"
     title = "Four in a row"
@@ -130,6 +148,9 @@ class FourInARow(Game):
     def inputs(self) -> Inputs:
         """For training: the seat to move, which picks the output, and four sets of cells."""
         return Inputs(2 + 4 * 64, outputs=2, scale=200)
+
+    def encoding(self, seats: int) -> Discs:
+        return Discs(self.width, self.height)
 
     def parse_position(self, text: str) -> Board:
         typed = text.strip().lower().split("/")

@@ -7,13 +7,14 @@ from typing import cast
 import chess
 
 from plyworks_engine.games.chess import fen, movetext
+from plyworks_engine.games.chess.encoding import ChessEncoding
 from plyworks_engine.games.chess.position import ChessPosition
-from plyworks_engine.referee import ChessFiles, Limits, Position, Variant
+from plyworks_engine.referee import ChessFiles, Encodable, Limits, Position, Variant
 
 _SETUPS = 960
 
 
-class Chess(ChessFiles):
+class Chess(ChessFiles, Encodable):
     name = "chess"
     title = "Chess"
     rule_sets = ("standard", "chess960")
@@ -51,6 +52,9 @@ class Chess(ChessFiles):
         if not self.is_960:
             return self.parse_position(self.start_text)
         return ChessPosition(self, chess.Board.from_chess960_pos(random.randrange(_SETUPS)))
+
+    def encoding(self, seats: int) -> ChessEncoding:
+        return ChessEncoding()
 
     def has_chess_files(self) -> bool:
         return True

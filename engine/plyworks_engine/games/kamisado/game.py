@@ -5,6 +5,7 @@ from random import Random
 from typing import cast
 
 from plyworks_engine.games.kamisado.board import ANY_COLOUR, FORWARD, REFILLS, RuleSet, Towers
+from plyworks_engine.games.kamisado.encoding import KamisadoEncoding
 from plyworks_engine.games.kamisado.match import LENGTHS, KamisadoMatch, begin_match, parse_match
 from plyworks_engine.games.kamisado.notation import (
     PUSH_FIELD,
@@ -16,6 +17,7 @@ from plyworks_engine.games.kamisado.notation import (
 from plyworks_engine.games.kamisado.pi2c import Pi2cStates, dealt_towers
 from plyworks_engine.games.kamisado.position import KamisadoPosition
 from plyworks_engine.referee import (
+    Encodable,
     ImpossiblePositionError,
     Inputs,
     Matches,
@@ -31,7 +33,7 @@ _POSITION_THEN_MOVES = re.compile(
 )
 
 
-class Kamisado(RuleSet, Matches, Pi2c, Trainable):
+class Kamisado(RuleSet, Matches, Pi2c, Trainable, Encodable):
     name = "kamisado"
     title = "Kamisado"
     rule_sets = ("ladder", "official")
@@ -50,6 +52,9 @@ class Kamisado(RuleSet, Matches, Pi2c, Trainable):
     def inputs(self) -> Inputs:
         """The forced tower's square, every tower's, and the value of each of 14 features."""
         return Inputs(65 + 2 * 8 * 64 + 14 * 64, scale=200)
+
+    def encoding(self, seats: int) -> KamisadoEncoding:
+        return KamisadoEncoding()
 
     def begin_match(self, length: str, position: Position) -> KamisadoMatch:
         return begin_match(length, cast(KamisadoPosition, position))

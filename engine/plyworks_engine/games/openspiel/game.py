@@ -11,6 +11,8 @@ from plyworks_engine.errors import placed
 from plyworks_engine.games.openspiel.loaded_game import LoadedGame
 from plyworks_engine.games.openspiel.notation import Notation
 from plyworks_engine.referee import (
+    Encodable,
+    Encoding,
     IllegalMoveError,
     ImpossiblePositionError,
     InputError,
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 _MILESTONE_PLIES = 16
 
 
-class OpenSpiel(LoadedGame):
+class OpenSpiel(LoadedGame, Encodable):
     name = "openspiel"
     title = "OpenSpiel"
     # These are offered to users. The installed library decides what is taken.
@@ -72,6 +74,13 @@ class OpenSpiel(LoadedGame):
             return _reached(self._start, moves[: LONGEST_GAME + 1])
         except IllegalMoveError as error:
             raise ImpossiblePositionError(f"impossible position: {error}") from None
+
+    def encoding(self, seats: int) -> Encoding:
+        from plyworks_engine.games.openspiel.encoding import OpenSpielEncoding
+
+        if not self.library.get_type().provides_observation_tensor:
+            raise InputError(f"OpenSpiel has no observation tensor for {self.variant.rules}")
+        return OpenSpielEncoding(self)
 
     def split_line(self, line: str) -> tuple[Position | None, str]:
         first, rest = [*line.split(maxsplit=1), "", ""][:2]

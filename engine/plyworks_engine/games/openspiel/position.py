@@ -37,7 +37,7 @@ class OpenSpielPosition(Position):
         return self._text
 
     @cached_property
-    def _actions(self) -> list[int]:
+    def actions(self) -> list[int]:
         actions: list[int] = [] if self._cut_short_by else self.state.legal_actions()
         # With three pawns, quoridor lists a square once for each way to jump there.
         return list(dict.fromkeys(actions)) if self.seats == 3 else actions
@@ -51,13 +51,16 @@ class OpenSpielPosition(Position):
         return None
 
     def legal_moves(self) -> list[str]:
-        return self.game.notation.words(self.state, self._actions)
+        return self.game.notation.words(self.state, self.actions)
 
-    def after(self, move: str) -> OpenSpielPosition:
-        action = self.game.notation.action(self.state, self._actions, move)
+    def action(self, move: str) -> int:
+        action = self.game.notation.action(self.state, self.actions, move)
         if action is None:  # The library would play it unchecked, and might crash.
             raise self._illegal(move)
-        text, plies = f"{self._text}:{move}", self._plies + 1
+        return action
+
+    def after(self, move: str) -> OpenSpielPosition:
+        action, text, plies = self.action(move), f"{self._text}:{move}", self._plies + 1
         try:
             state, limit = self.state.child(action), "move limit" * (plies >= LONGEST_GAME)
         except _LIBRARY_ERRORS:  # As in quoridor when a pawn is shut in, and in very long oware.
@@ -65,7 +68,7 @@ class OpenSpielPosition(Position):
         return OpenSpielPosition(self.game, state, text, plies, limit)
 
     def parse_move(self, text: str) -> str:
-        if (move := self.game.notation.read(self.state, self._actions, text.strip())) is None:
+        if (move := self.game.notation.read(self.state, self.actions, text.strip())) is None:
             raise self._illegal(text.strip())
         return move
 

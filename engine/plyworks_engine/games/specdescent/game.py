@@ -10,16 +10,25 @@ from plyworks_engine.games.specdescent.armies import (
     parse_armies,
     random_army,
 )
+from plyworks_engine.games.specdescent.encoding import SpecDescentEncoding
 from plyworks_engine.games.specdescent.inputs import inputs_for
 from plyworks_engine.games.specdescent.parameters import PARAMETERS
 from plyworks_engine.games.specdescent.position import SpecDescentPosition
 from plyworks_engine.games.specdescent.state import SUPERS_PER_SEAT, RosterGame, Side
-from plyworks_engine.referee import Armies, ArmyPiece, InputError, Inputs, Limits, Trainable
+from plyworks_engine.referee import (
+    Armies,
+    ArmyPiece,
+    Encodable,
+    InputError,
+    Inputs,
+    Limits,
+    Trainable,
+)
 
 _DEARER_ODDS = 1.5  # People seldom leave much of the price unspent.
 
 
-class SpecDescent(RosterGame, Armies, Trainable):
+class SpecDescent(RosterGame, Armies, Trainable, Encodable):
     name = "specdescent"
     title = "SpecDescent"
     takes_roster = True
@@ -42,6 +51,9 @@ class SpecDescent(RosterGame, Armies, Trainable):
 
     def inputs(self) -> Inputs:
         return inputs_for(self.roster)
+
+    def encoding(self, seats: int) -> SpecDescentEncoding:
+        return SpecDescentEncoding(self.roster, seats)
 
     def shipped_weights(self, seats: int) -> Path:
         # Outside this folder, so that new ones need no compiling.
