@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -45,15 +46,16 @@ class Fields(NamedTuple):
 
 
 def write(position: ArmyPosition) -> str:
-    fields = [
-        "/".join("+".join(map(_write_piece, side.pieces)) or _OUT for side in position.sides),
-        "/".join(map(_write_trail, position.sides)),
-        str(position.seat),
-        str(position.quiet_plies),
-    ]
+    pieces, trails = zip(*map(_write_side, position.sides), strict=True)
+    fields = ["/".join(pieces), "/".join(trails), str(position.seat), str(position.quiet_plies)]
     if position.seats == 3:
         fields.append("/".join(map(_write_supers, position.sides)))
     return " ".join(fields)
+
+
+@lru_cache(maxsize=4_096)
+def _write_side(side: Side) -> tuple[str, str]:
+    return "+".join(map(_write_piece, side.pieces)) or _OUT, _write_trail(side)
 
 
 def _write_piece(piece: Piece) -> str:

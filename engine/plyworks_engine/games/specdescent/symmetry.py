@@ -10,7 +10,7 @@ from typing import NamedTuple
 from plyworks_engine.games.specdescent.armies import in_order
 from plyworks_engine.games.specdescent.betza import Pattern, board_leap
 from plyworks_engine.games.specdescent.moves import BoardMove, read_move
-from plyworks_engine.games.specdescent.state import ArmyPosition
+from plyworks_engine.games.specdescent.state import ArmyPosition, RosterGame, Side
 from plyworks_engine.referee import Canonical
 
 
@@ -42,13 +42,17 @@ class Symmetry(NamedTuple):
         return str(move._replace(target=self.map_square(move.target)))
 
     def map_position(self, position: ArmyPosition) -> ArmyPosition:
-        sides = []
-        for side in position.sides:
-            placed = [p._replace(square=self.map_square(at)) for at, p in side.placed.items()]
-            pieces = in_order(side.hand + placed, position.game.roster)
-            trail = frozenset(map(self.map_square, side.trail))
-            sides.append(replace(side, pieces=pieces, trail=trail))
-        return replace(position, sides=tuple(sides))
+        game = position.game
+        sides = tuple([_map_side(self, side, game) for side in position.sides])
+        return type(position)(game, sides, position.seat, position.quiet_plies)
+
+
+# A move changes one side, so the positions that a book lists have most of their sides in common.
+@lru_cache(maxsize=4_096)
+def _map_side(symmetry: Symmetry, side: Side, game: RosterGame) -> Side:
+    placed = [p._replace(square=symmetry.map_square(at)) for at, p in side.placed.items()]
+    trail = frozenset(map(symmetry.map_square, side.trail))
+    return replace(side, pieces=in_order(side.hand + placed, game.roster), trail=trail)
 
 
 SYMMETRIES = tuple(Symmetry(*flags) for flags in product((False, True), repeat=3))
