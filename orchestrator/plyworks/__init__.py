@@ -19,6 +19,7 @@ __all__ = [
     "PlyworksError",
     "Position",
     "UnknownJobError",
+    "env",
     "position",
     "results",
     "show",
@@ -30,6 +31,7 @@ if _TYPE_CHECKING:
     from plyworks.client.books import Book
     from plyworks.client.client import Client
     from plyworks.client.display import show, to_pandas
+    from plyworks.client.environments import env
     from plyworks.client.job import Job
     from plyworks.client.positions import Position, position
 else:
@@ -45,6 +47,10 @@ else:
                 from plyworks.client import client
 
                 return getattr(client, name)
+            case "env":
+                from plyworks.client import environments
+
+                return getattr(environments, name)
             case "Job":
                 from plyworks.client import job
 

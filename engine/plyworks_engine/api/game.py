@@ -244,6 +244,7 @@ class Game(ABC):
     full_width: ClassVar[bool] = True
     search_parameters: ClassVar[tuple[Parameter, ...]] = ()  # Its kernel reads them as it runs.
     book_limits: ClassVar[Limits] = Limits(nodes=2_500)  # For each move, unless the user chooses.
+    book_position_nodes: ClassVar[int] = 20_000  # Or for one search of the whole position.
     book_proof_nodes: ClassVar[int] = 50_000_000
 
     # What users can choose of the `Matches` and `Pi2c` capabilities, and the rules each needs.
@@ -328,6 +329,12 @@ class Game(ABC):
 def options_of(game: type[Game]) -> dict[str, Any]:
     """What users can choose for the game, as JSON."""
     return {name: getattr(game, name) for name in _OPTIONS}
+
+
+def has_fixed_start(game: Game) -> bool:
+    """A game of armies has none, nor has a rule set that shuffles a fixed one, as Chess960 does."""
+    is_shuffled = game.shuffles_setups and not type(game).shuffles_setups
+    return not (game.example_armies or is_shuffled)
 
 
 def no_armies(game: Game) -> InputError:

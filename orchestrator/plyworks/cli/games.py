@@ -19,6 +19,8 @@ Out = Annotated[
     str | None, typer.Option("--out", "-o", metavar="FILE", help="Write to this file instead.")
 ]
 
+_FOR_TRAINING = {"parquet": "Parquet", "npz": "NumPy's format"}
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 _LOG_MARKS = {"in": "<-", "out": "->", "err": "stderr:", "note": "referee:"}
 
 
@@ -33,7 +35,7 @@ def games(
         typer.Option(
             "--format",
             metavar="NAME",
-            help="jsonl, pgn or parquet. By default the file's ending decides, or else jsonl.",
+            help="jsonl, pgn, parquet or npz. By default the file's ending decides, or else jsonl.",
         ),
     ] = None,
     training: Annotated[
@@ -41,6 +43,12 @@ def games(
         typer.Option("--training", help="A row for each position, with its score and result."),
     ] = False,
     out: Out = None,
+    shard_rows: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Cut FILE.npz into numbered files of at most N rows each."
+        ),
+    ] = None,
     force: Overwrite = False,
     index: Annotated[int | None, _only("N", "The game with this index, counted from 0.")] = None,
     player: Annotated[str | None, _only("NAME", "This player's.")] = None,
@@ -54,25 +62,29 @@ def games(
     """Export a job's games, one JSON object on each line, or as a record or for training."""
     if format is None:
         hint = ", or choose a --format. `plyworks standings` writes CSV, and `plyworks report` HTML"
-        require_ending(out, "games", (*JSON_LINES, "pgn", "parquet"), hint)
+        require_ending(out, "games", (*JSON_LINES, "pgn", *_FOR_TRAINING), hint)
         format = "jsonl" if ending_of(out) in JSON_LINES else ending_of(out)
     form = (format or "jsonl").lower().replace("ndjson", "jsonl")
-    if form not in ("jsonl", "pgn", "parquet"):
+    if form not in ("jsonl", "pgn", *_FOR_TRAINING):
         raise InputError(
-            f"games have no format {form!r:.40}: choose jsonl, pgn or parquet "
+            f"games have no format {form!r:.40}: choose jsonl, pgn, parquet or npz "
             "(`plyworks standings` writes CSV)"
         )
     if training and form == "pgn":
-        raise InputError("training rows come as jsonl or parquet, and not as pgn")
-    if out is None and form == "parquet" and sys.stdout.isatty():
-        raise InputError("Parquet is not text: name a file with --out")
+        raise InputError("training rows come as jsonl, parquet or npz, and not as pgn")
+    if out is None and form in _FOR_TRAINING and sys.stdout.isatty():
+        raise InputError(f"{_FOR_TRAINING[form]} is not text: name a file with --out")
+    if shard_rows and (form != "npz" or out in (None, *_STANDARD_OUTPUT)):
+        raise InputError("--shard-rows cuts arrays into files: name them, as in --out rows.npz")
     if out is None and form != "jsonl" and invocation.json:
         raise InputError(f"--json cannot print {form}: leave it out, or name a file with --out")
-    name = f"{'positions' if training or form == 'parquet' else 'games'}.{form}"
+    name = f"{'positions' if training or form in _FOR_TRAINING else 'games'}.{form}"
     chosen = {"player": player, "result": result, "seat": seat, "opponent": opponent}
-    _export(
-        job_id, name, out, force, index=index, reason=reason, start=start, limit=limit, **chosen
-    )
+    chosen |= {"index": index, "reason": reason, "start": start, "limit": limit}
+    if shard_rows and out:
+        _export_shards(job_id, out, force, shard_rows, chosen)
+    else:
+        _export(job_id, name, out, force, **chosen)
 
 
 def standings(
@@ -162,7 +174,7 @@ def _show_game(game: dict[str, Any]) -> None:
 def _export(job_id: str, name: str, out: str | None, force: bool, **options: object) -> None:
     from plyworks.records.saving import check_target, save
 
-    out = None if out in ("-", "/dev/stdout") else out
+    out = None if out in _STANDARD_OUTPUT else out
     if out is not None:
         check_target(out, force)
     job = invocation.client().job(job_id)
@@ -176,6 +188,22 @@ def _export(job_id: str, name: str, out: str | None, force: bool, **options: obj
         say(f"Wrote {out}.")
         if invocation.json:
             print_json({"id": job.id, "out": out})
+    _note_unfinished(state)
+
+
+def _export_shards(job_id: str, out: str, force: bool, rows: int, options: dict[str, Any]) -> None:
+    from plyworks.client.shards import save_shards, shard_files
+
+    job = invocation.client().job(job_id)
+    state = next(job.watch())["state"]
+    files = save_shards(shard_files(job.download, rows, options), out, force)
+    say(f"Wrote {files[0]}{f' to {files[-1]}' if files[1:] else ''}.")
+    if invocation.json:
+        print_json({"id": job.id, "out": out, "files": files})
+    _note_unfinished(state)
+
+
+def _note_unfinished(state: str) -> None:
     if state != "done":
         say(f"The job is {state}, so this holds only the games that it has played so far.")
 

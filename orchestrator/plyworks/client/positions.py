@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, SupportsIndex, cast
 
 from plyworks.inputs.matches import follow
 from plyworks.inputs.text_files import FilePath
@@ -13,8 +13,12 @@ from plyworks.records.documents import position_document
 from plyworks.records.notation import along, in_words, read_notation
 from plyworks.results import MatchState, Outcome
 from plyworks_engine.api import game as referee
+from plyworks_engine.api import observations
 from plyworks_engine.api.match_position import match_keys
 from plyworks_engine.errors import InputError, placed
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 Moves = str | Iterable[str]
 
@@ -57,6 +61,25 @@ class Position:
     def words(self, moves: Moves) -> list[str]:
         """Moves from here in the players' notation, such as "Blue Right 1 Red"."""
         return [in_words(*step) for step in along(self._state, self._play(moves).moves)]
+
+    def observation(self, seat: int | None = None) -> NDArray[Any]:
+        """As in exported arrays and in `plyworks.env`. By default the seat to move sees it."""
+        return observations.observation(self._state, self.seat if seat is None else seat)
+
+    def legal_mask(self) -> NDArray[Any]:
+        """For each of the game's actions, whether it is legal here."""
+        return observations.legal_mask(self._state)
+
+    def action_of(self, move: str) -> int:
+        """The number of a legal move, in any notation."""
+        if not isinstance(move, str):
+            raise InputError(f"a move must be a text, not {move!r:.60}")
+        encoding = observations.encoding_of(self._state.game, self._state.seats)
+        return encoding.action(self._state, self._state.parse_move(move))
+
+    def move_of(self, action: SupportsIndex) -> str:
+        """The legal move that has this number."""
+        return observations.move_of(self._state, action)
 
     def to_dict(self, notation: str = "squares") -> dict[str, Any]:
         """What `plyworks position --json` prints."""

@@ -2,6 +2,7 @@
 print them.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -50,10 +51,18 @@ def next_rounds(position: Position) -> dict[str, str] | None:
 
 def line_of(game: Game, document: GameDocument) -> Line:
     forfeits = [(it["ply"], it["seat"]) for it in document.get("forfeits", ())]
-    if document["reason"] in FORFEIT_REASONS:
+    return replay(
+        game.parse_position(document["start"]), document["moves"], forfeits, document["reason"]
+    )
+
+
+def replay(
+    start: Position, moves: Sequence[str], forfeits: Sequence[Sequence[int]], reason: str
+) -> Line:
+    """A played game's line. A forfeit is its ply and its seat."""
+    if reason in FORFEIT_REASONS:
         forfeits = forfeits[:-1]  # It ended the game, and changed no position.
-    start = game.parse_position(document["start"])
-    return Line.play(start, document["moves"], forfeits, across_rounds=True)
+    return Line.play(start, moves, forfeits, across_rounds=True)
 
 
 def with_positions(game: Game, document: GameDocument) -> GameDocument:

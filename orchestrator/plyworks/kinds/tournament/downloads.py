@@ -10,9 +10,10 @@ from plyworks.records import pgn, standard_pgn, streams, training
 from plyworks.records.documents import with_positions
 from plyworks.records.spreadsheets import write_csv
 from plyworks.store.jobs import JobRecord, JobStore
+from plyworks_engine.api.capabilities import has_encoding
 from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.games import is_built_in, open_game
+from plyworks_engine.games import game_class, is_built_in, open_game
 
 Options = Mapping[str, str]
 
@@ -51,6 +52,19 @@ def _positions_jsonl(store: JobStore, job: JobRecord, options: Options) -> Itera
 def _positions_parquet(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
     game = _game(job)
     return training.write_parquet(game, training.rows(game, select_games(store, job, options)))
+
+
+def _positions_npz(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    from plyworks.kinds.tournament import exported_arrays
+
+    return exported_arrays.write(store, job, options)
+
+
+def _has_arrays(job: JobRecord) -> bool:
+    try:
+        return has_encoding(game_class(job.settings["variant"][0]))
+    except InputError:  # The game is not installed here.
+        return False
 
 
 def _standings_csv(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
@@ -104,6 +118,7 @@ GAME_DOWNLOADS = {
     "games.pgn": Download("text/plain; charset=utf-8", _games_pgn),
     "positions.jsonl": Download("application/x-ndjson", _positions_jsonl),
     "positions.parquet": Download("application/vnd.apache.parquet", _positions_parquet),
+    "positions.npz": Download("application/zip", _positions_npz, _has_arrays),
 }
 DOWNLOADS = GAME_DOWNLOADS | {
     "standings.csv": Download("text/csv; charset=utf-8", _standings_csv),
