@@ -14,12 +14,15 @@ __all__ = [
     "AnalysisResult",
     "BookResult",
     "GameRecord",
+    "KeptBook",
+    "Known",
     "MatchState",
     "MoveValue",
     "Outcome",
     "PlayedMove",
     "Probe",
     "Proof",
+    "Queued",
     "ReplayResult",
     "SelfPlayResult",
     "Sprt",
@@ -74,6 +77,7 @@ class MoveValue(Value):
     move: str
     pv: NotRequired[list[str]]  # A book gives `in_book` instead.
     in_book: NotRequired[bool]
+    bound: NotRequired[Annotated[Literal["upper"], Means("The move is worth at most `score`.")]]
     push: NotRequired[bool]
     words: NotRequired[str]
 
@@ -87,12 +91,21 @@ class PlayedMove(MoveValue):
     lost_score: NotRequired[Annotated[int, Means("By an outside engine's scores.")]]
 
 
+class Known(TypedDict):
+    """What the cluster had proved of a position, for the seat to move."""
+
+    proved: Literal["win", "loss", "draw"]
+    plies: int | None
+    best_move: str | None
+
+
 class _ValuedPosition(Value):
     position: str
     seat: int
     outcome: Outcome | None
     best_move: str | None
     pv: Annotated[list[str], Means("The best line.")]
+    known: NotRequired[Known]
     match: NotRequired[MatchState]
 
 
@@ -136,6 +149,16 @@ class AboutTheGame(TypedDict):
     roster_text: NotRequired[str]
 
 
+class BookVersion(TypedDict):
+    """A book in the cluster, as it stood when a job that uses it was submitted."""
+
+    name: str
+    job: str
+    version: int
+    positions: int
+    fingerprint: str | None
+
+
 class Totals(TypedDict):
     """What the result of every kind of job has."""
 
@@ -145,6 +168,7 @@ class Totals(TypedDict):
     wall_seconds: float
     fingerprint: Annotated[str | None, Means("Hashes of the rules, and of the weights or bots.")]
     input_notes: NotRequired[list[str]]
+    books: NotRequired[list[BookVersion]]
 
 
 class _Result(AboutTheGame, Totals):
@@ -365,6 +389,32 @@ class TournamentResult(_GamesResult, HostsAndVersions):
     worth: NotRequired[dict[str, Any]]
 
 
+class KeptBook(TypedDict):
+    """How a standing book stands."""
+
+    name: str
+    job: str
+    game: str
+    state: Annotated[
+        Literal["growing", "full", "complete", "paused", "cancelled", "failed", "outdated"],
+        Means("A complete book has no line left to extend."),
+    ]
+    note: Annotated[str | None, Means("Why it does not grow, and what to do about that.")]
+    positions: int
+    max_positions: int
+    queued: int
+    bytes: Annotated[int, Means("About how much of Redis's memory it takes.")]
+    max_bytes: int
+    version: int
+
+
+class Queued(TypedDict):
+    added: Annotated[int, Means("How many of the positions have joined the queue.")]
+    in_book: Annotated[int, Means("How many were in the book already.")]
+    book: KeptBook
+    input_notes: list[str]
+
+
 class BookResult(_Result):
     type: str
     positions: int
@@ -376,6 +426,7 @@ class BookResult(_Result):
     main_lines: list[dict[str, Any]]
     outdated: str | None
     base: dict[str, Any] | None
+    standing: NotRequired[KeptBook]
     analyst: NotRequired[AboutTheAnalyst]
 
 
@@ -394,6 +445,7 @@ class GameRecord(AboutTheGame):
     time_control: list[str | None]
     scores: NotRequired[list[int | None]]
     depths: NotRequired[list[int | None]]
+    lines: NotRequired[list[list[tuple[str, int]] | None]]
     disputed_ply: NotRequired[int]
     forfeits: NotRequired[list[dict[str, Any]]]
     match: NotRequired[str]

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from plyworks.jobs.specification import refusal
-from plyworks.store.errors import UnknownJobError
+from plyworks.store.errors import UnknownBookError, UnknownJobError
 from plyworks_engine.errors import InputError, Parameter, PlyworksError
 from plyworks_workers.errors import ClusterError
 
@@ -75,7 +75,7 @@ def _sendable(text: str) -> str:
 def problem_response(error: PlyworksError) -> JSONResponse:
     if isinstance(error, Refusal):
         return JSONResponse(problem_document(error), error.status, error.headers)
-    statuses = [(UnknownJobError, 404), (InputError, 422), (ClusterError, 503)]
+    statuses = [(UnknownJobError | UnknownBookError, 404), (InputError, 422), (ClusterError, 503)]
     status = next((status for kind, status in statuses if isinstance(error, kind)), 500)
     return JSONResponse(problem_document(error), status)
 

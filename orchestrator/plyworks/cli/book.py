@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from plyworks.cli import standing_books as standing
 from plyworks.inputs.where import Where, read_roster
 from plyworks.records.notation import Notation, read_notation
 from plyworks.records.saving import JSON_LINES, check_target, ending_of, require_ending
@@ -24,10 +24,18 @@ from plyworks_workers.host.environment import expanded
 
 if TYPE_CHECKING:
     from plyworks.client.job import Job
+    from plyworks.inputs.text_files import FilePath
+    from plyworks_engine.api.game import Game
     from plyworks_workers.books.file import Book
 
 
 BookPath = Annotated[str, typer.Argument(metavar="BOOK", help="A book file.")]
+AnyBook = Annotated[
+    str,
+    typer.Argument(
+        metavar="BOOK", help="A book file, or else a standing book's name or a book job's ID."
+    ),
+]
 Out = Annotated[str, typer.Option("--out", "-o", metavar="BOOK", help="The file to write.")]
 
 _ENDINGS = {
@@ -57,7 +65,7 @@ def _number(text: str) -> Any:
 
 
 def export(
-    book: BookPath,
+    book: AnyBook,
     out: Annotated[
         str | None,
         typer.Option("--out", "-o", metavar="FILE", help="Write here, and not to standard output."),
@@ -81,7 +89,6 @@ def export(
 ) -> None:
     """Write a book as JSON Lines or Polyglot (.bin), or as openings, variations or puzzles."""
     from plyworks.records import saving
-    from plyworks_workers.books.file import Book
 
     out = None if out == "-" else out
     forms = {"openings": openings, "variations": tree or None, "puzzles": puzzles}
@@ -96,7 +103,7 @@ def export(
             raise InputError(f"--{name} is for another kind of export: add {flags}")
     written = read_notation(notation)
 
-    with Book.open(book) as opened:
+    with _as_a_file(book) as opened:
         if out is not None and saving.check_target(out, overwrite) == expanded(book).resolve():
             raise InputError(f"{out} is the book itself: choose another name")
         if openings is not None:
@@ -124,6 +131,22 @@ def export(
             sys.stdout.flush()
 
 
+@contextmanager
+def _as_a_file(book: str) -> Iterator[Book]:
+    """A book in the cluster is fetched for the time being."""
+    from tempfile import TemporaryDirectory
+
+    from plyworks_workers.books.file import Book
+
+    with ExitStack() as stack:
+        path: str | Path = book
+        if standing.is_in_cluster(book):
+            path = Path(stack.enter_context(TemporaryDirectory())) / "book"
+            with standing.in_cluster(book) as remote:
+                remote.save(path)
+        yield stack.enter_context(Book.open(path, book))
+
+
 def _positions(book: Book) -> _Export:
     from plyworks.books.exports import entry_documents, json_lines
 
@@ -134,7 +157,7 @@ def _polyglot(book: Book) -> _Export:
     from plyworks.books.polyglot import polyglot
 
     made = polyglot(book)
-    return _Export(made.positions, [made.content], list)
+    return _Export(made.positions, made.pieces, list)
 
 
 def _openings(book: Book, count: int, plies: int | None, choice: str, is_epd: bool) -> _Export:
@@ -161,6 +184,8 @@ def _puzzles(
 def _tree(
     book: Book, position: str | None, moves: str | None, plies: int | None, notation: Notation
 ) -> _Export:
+    from tempfile import SpooledTemporaryFile
+
     from plyworks.books.exports import text_lines
     from plyworks.books.probing import place_in
     from plyworks.books.tree import tree_lines
@@ -168,9 +193,20 @@ def _tree(
 
     where = Where(book.game.name, position=position, moves=moves)
     start = round_of(place_in(book, where)) if position or moves else None
-    lines = list(tree_lines(book, start, plies, notation))
-    variations = [line for line in lines if line.lstrip().startswith("[")]
-    return _Export(len(variations), text_lines(lines), lambda: variations)
+    lines = tree_lines(book, start, plies, notation)
+    spool = SpooledTemporaryFile(2**20, "w+", encoding="utf-8")  # noqa: SIM115
+    count = 0
+    for line in lines:
+        count += line.lstrip().startswith("[")
+        print(line, file=spool)
+
+    def written() -> Iterator[str]:
+        with spool:
+            spool.seek(0)
+            yield from (line.removesuffix("\n") for line in spool)
+
+    variations = (line for line in written() if line.lstrip().startswith("["))
+    return _Export(count, text_lines(written()), lambda: list(variations))
 
 
 @job_options("book", "Growth", without=["base"])
@@ -208,20 +244,31 @@ def extend(
 
 
 def fetch(
-    job_id: options.JobId,
+    name: Annotated[
+        str, typer.Argument(metavar="NAME|ID", help="A standing book's name, or a book job's ID.")
+    ],
     out: Out,
     overwrite: options.Overwrite = False,
     replacing: Annotated[
         str | None,
         typer.Option(metavar="CHECKSUM", help="Replace that file only if it is still this one."),
     ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="BOOK", help="The large book that the job adds to, if not --out."),
+    ] = None,
+    additions: Annotated[
+        bool, typer.Option("--additions", help="Write only the lines that such a job has.")
+    ] = False,
 ) -> None:
     """Write a job's book as it stands, also while the job runs or is paused."""
     from plyworks_workers.books.file import Book
 
     check_target(out, overwrite or bool(replacing))
-    job = options.invocation.client().job(job_id)
-    state = _save(job, out, overwrite, replacing)
+    job = standing.handle(name).job
+    if base and additions:
+        raise InputError("--base and --additions cannot go together: choose one")
+    state = _save(job, out, overwrite, replacing, base, additions)
     with Book.open(out, any_rules=True) as book:
         about = book.about
     if options.invocation.json:
@@ -242,16 +289,20 @@ def _run(
     **arguments: Any,
 ) -> None:
     from plyworks.books.saving import SparedBookError, file_checksum
+    from plyworks.kinds.book.fetching import other_than
     from plyworks.submitting.book import book_request
 
     # --overwrite covers the file as it is now, and not what is written while the job runs.
     replacing = None if out is None else file_checksum(check_target(out, overwrite))
     client = options.invocation.client()
-    names_a_job = games and re.fullmatch("[0-9a-fA-F]{12}|last", games) and not Path(games).exists()
-    source = client.job(games) if games and names_a_job else games
+    source = standing.games_source(games)
     job = book_request(game, games=source, **arguments).send(client.submit)
     say(f"job {job.id}")
-    later = _fetch_command(job, out, replacing)
+    extended = arguments.get("base")
+    if extended and not job.snapshot()["result"]["base"].get("excerpt"):
+        extended = None  # The job has all of it.
+    base = out and other_than(out, extended)
+    later = _fetch_command(job, out, replacing, base)
     if detach:
         say(f"No file is written yet: {later} writes the book.")
         print_job(job.status())
@@ -261,11 +312,11 @@ def _run(
     status = job.status()
     if status["state"] == "done" and out is not None:
         try:
-            _save(job, out, False, replacing)
+            _save(job, out, False, replacing, base)
         except SparedBookError:
             raise
         except InputError as error:
-            elsewhere = _fetch_command(job, None, None)
+            elsewhere = _fetch_command(job, None, None, extended)
             raise InputError(f"{error}. The job keeps its book: {elsewhere} writes it") from None
         status["result"]["out"] = out
     elif status["result"]["positions"]:
@@ -273,31 +324,38 @@ def _run(
     print_result(status)
 
 
-def _save(job: Job, out: str, overwrite: bool, replacing: str | None) -> str:
+def _save(
+    job: Job,
+    out: str,
+    overwrite: bool,
+    replacing: str | None,
+    base: FilePath | None,
+    additions: bool = False,
+) -> str:
     """Returns the state that the job was in."""
-    from plyworks.books.saving import save_jobs_book
+    from plyworks.kinds.book.fetching import save_jobs_book
 
-    state, kept = save_jobs_book(job, out, overwrite, replacing)
+    state, kept = save_jobs_book(job, out, overwrite, replacing, base, additions)
     if kept:
         say(f"The book with its earlier values is kept as {kept}.")
     return state
 
 
-def _fetch_command(job: Job, out: str | None, replacing: str | None) -> str:
+def _fetch_command(job: Job, out: str | None, replacing: str | None, base: FilePath | None) -> str:
     target = shlex.quote(out or "BOOK") + (f" --replacing {replacing}" if replacing else "")
+    target += f" --base {shlex.quote(str(base))}" if base else ""
     return f"`plyworks book fetch {job.id} --out {target}`"
 
 
 def verify(
-    book: BookPath,
+    book: AnyBook,
     rules: options.Rules = None,
     roster: options.Roster = None,
 ) -> None:
     """Check a book with the plain referee: a proof to the end of every game."""
     from plyworks.books import verification
-    from plyworks_workers.books.file import Book
 
-    with Book.open(book) as opened:
+    with _as_a_file(book) as opened:
         own = opened.game.variant
         opened.require(
             Where(own.game, rules or own.rules, read_roster(roster) or own.roster).open_game()
@@ -313,7 +371,7 @@ def verify(
 
 
 def probe(
-    book: BookPath,
+    book: AnyBook,
     rules: options.Rules = None,
     position: options.PositionText = None,
     moves: options.Moves = None,
@@ -323,29 +381,50 @@ def probe(
     notation: options.Notation = None,
 ) -> None:
     """Look a position up. Moves alone start from the game's start, or else the first root."""
-    from plyworks.books import probing
-    from plyworks_workers.books.file import Book
-
     written = read_notation(notation)
-    with Book.open(book) as opened:
-        where = Where(opened.game.name, rules, read_roster(roster), armies, position, moves)
-        reached = probing.place_in(opened, where, match)
-        found = probing.probe(opened, reached, written, probing.local_search())
+    found: Mapping[str, Any]
+    if standing.is_in_cluster(book):
+        where = {"moves": moves, "armies": armies, "rules": rules, "roster": roster}
+        with standing.in_cluster(book) as remote:
+            found = remote.probe(position, **where, match=match, notation=written)
+        game = None if options.invocation.json else _game_of(found)
+    else:
+        from plyworks.books import probing
+        from plyworks_workers.books.file import Book
+
+        with Book.open(book) as opened:
+            place = Where(opened.game.name, rules, read_roster(roster), armies, position, moves)
+            reached = probing.place_in(opened, place, match)
+            found = probing.probe(opened, reached, written, probing.local_search())
+        game = reached.game
     if options.invocation.json:
         print_json(found)
     else:
         from plyworks.kinds.book.view import present_probe
 
-        show(*present_probe(found, reached.game, written))
+        show(*present_probe(found, game, written))
 
 
-def info(book: BookPath) -> None:
+def _game_of(found: Mapping[str, Any]) -> Game | None:
+    """None if only the server has that game."""
+    try:
+        return Where(found["game"], found.get("rules"), found.get("roster_text")).open_game()
+    except InputError:
+        return None
+
+
+def info(book: AnyBook) -> None:
     """Summarise a book: how it was built, who wins from its roots, and its main lines."""
-    from plyworks.books.summary import summarise_file
-    from plyworks_workers.books.file import Book
+    summary: Mapping[str, Any]
+    if standing.is_in_cluster(book):
+        with standing.in_cluster(book) as remote:
+            summary = remote.info()
+    else:
+        from plyworks.books.summary import summarise_file
+        from plyworks_workers.books.file import Book
 
-    with Book.open(book, any_rules=True) as opened:
-        summary = summarise_file(opened)
+        with Book.open(book, any_rules=True) as opened:
+            summary = summarise_file(opened)
     if options.invocation.json:
         print_json(summary)
     else:
@@ -361,17 +440,18 @@ def merge(
 ) -> None:
     """Join books of the same game, rules, and weights or engine, and back their values up again."""
     from plyworks.books import contents
-    from plyworks.books import saving as replacing
+    from plyworks.books.saving import file_checksum
+    from plyworks.kinds.book.fetching import save_merged
     from plyworks.records import saving
     from plyworks_workers.books.file import Book
 
     if len(books) < 2:
         raise InputError("give at least two books to merge")
     saving.check_target(out, overwrite)
-    as_read = replacing.file_checksum(out)
+    as_read = file_checksum(out)
     with ExitStack() as stack:
         merged = contents.merge([stack.enter_context(Book.open(path)) for path in books])
-    replacing.save_unless_changed(merged.to_bytes(), out, as_read)
+    save_merged(merged, out, as_read)
     size, roots = len(merged.entries), len(merged.roots)
     if options.invocation.json:
         print_json({"out": out, "type": merged.type, "positions": size, "roots": roots})
@@ -382,5 +462,9 @@ def merge(
 def register(app: typer.Typer) -> None:
     books = typer.Typer(help="Build, check and use opening books and proofs.", no_args_is_help=True)
     add_commands(books, "With a cluster", build, extend, fetch, shared=CLIENT)
-    add_commands(books, "Without a cluster", verify, probe, info, merge, export)
+    add_commands(books, "Standing books", standing.keep, standing.queue, shared=CLIENT)
+    add_commands(books, "Standing books", standing.list_books, shared=CLIENT, name="list")
+    add_commands(books, "Standing books", standing.drop, shared=CLIENT)
+    add_commands(books, "A file needs no cluster", verify, probe, info, export, shared=CLIENT)
+    add_commands(books, "A file needs no cluster", merge)
     app.add_typer(books, name="book", rich_help_panel="Submit a job")

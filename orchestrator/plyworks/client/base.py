@@ -1,12 +1,13 @@
 """The part of `Client` that knows no kind of job, which the features' commands use too."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from plyworks.client.job import Job
 from plyworks.gateway.routing import choose_gateway
 from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath
+from plyworks.results import KeptBook
 from plyworks_engine.errors import InputError
 
 
@@ -44,6 +45,10 @@ class BaseClient:
         if limit < 1 or skip < 0:
             raise InputError("limit must be at least 1, and skip at least 0")
         return self._service.jobs(plain(limit), plain(skip))
+
+    def books(self) -> list[KeptBook]:
+        """How each standing book stands."""
+        return cast(list[KeptBook], self._service.books())
 
     def cluster(self) -> dict[str, Any]:
         """The cluster's parts. This alone never starts a local cluster."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from plyworks.client.base import BaseClient
+from plyworks.client.cluster_book import ClusterBook, keep_book
 from plyworks.client.job import Job
 from plyworks.client.positions import Position, with_texts
 from plyworks.inputs.text_files import FilePath
@@ -16,6 +17,7 @@ from plyworks.results import (
     TuneResult,
 )
 from plyworks.submitting.request import Request
+from plyworks_workers.host.environment import expanded
 
 
 class Client(BaseClient):
@@ -115,6 +117,7 @@ class Client(BaseClient):
         openings: FilePath | Sequence[str] | None = None,
         random_plies: int | None = None,
         variety: int | None = None,
+        lines: int | None = None,
         seats: int | None = None,
         match: str | int | None = None,
         shuffle: bool | None = None,
@@ -170,6 +173,7 @@ class Client(BaseClient):
         positions: int | None = None,
         proof: bool = False,
         width: float | None = None,
+        position_nodes: int | None = None,
         nodes: int | None = None,
         depth: int | None = None,
         prove: bool = False,
@@ -196,7 +200,30 @@ class Client(BaseClient):
         arguments = _given(locals())
         from plyworks.submitting.book import book_request
 
-        return book_request(**arguments).send(self._submit)
+        job = book_request(**arguments).send(self._submit)
+        job._base = None if base is None else expanded(base).absolute()
+        return job
+
+    def keep_book(
+        self,
+        name: str,
+        game: str | None = None,
+        *,
+        positions: int | None = None,
+        memory_mb: int | None = None,
+        base: FilePath | None = None,
+        **options: Any,
+    ) -> ClusterBook:
+        """Keeps a standing book, or changes its bounds. The options are those of `build_book`."""
+        arguments = {"game": game, "positions": positions, "memory_mb": memory_mb, "base": base}
+        keep_book(self._service, name, with_texts(arguments | options))
+        return ClusterBook(self._service, name)
+
+    def book(self, name: str | Job[Any]) -> ClusterBook:
+        """A standing book by its name, or a book job's. Raises `InputError` if there is none."""
+        book = ClusterBook(self._service, name.id if isinstance(name, Job) else name)
+        job_id = book.job.id
+        return ClusterBook(self._service, job_id) if book.name == "last" else book
 
     def replay(
         self, job: str | Job[Any], index: int, *, command: bool = False, **options: Any

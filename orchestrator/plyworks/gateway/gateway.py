@@ -56,6 +56,30 @@ class Gateway(ABC):
     def configure(self, changes: dict[str, int]) -> dict[str, int]: ...
 
     @abstractmethod
+    def books(self) -> list[Document]:
+        """How each standing book stands."""
+
+    @abstractmethod
+    def keep_book(self, name: str, fields: Mapping[str, Any]) -> Document:
+        """Makes a standing book, or changes its bounds."""
+
+    @abstractmethod
+    def book_job(self, name: str) -> Document:
+        """The job that holds a book. Here and below, a book's name may be that job's ID."""
+
+    @abstractmethod
+    def book_info(self, name: str) -> Document: ...
+
+    @abstractmethod
+    def probe_book(self, name: str, fields: Mapping[str, Any]) -> Document: ...
+
+    @abstractmethod
+    def queue_in_book(self, name: str, fields: Mapping[str, Any]) -> Document: ...
+
+    @abstractmethod
+    def drop_book(self, name: str) -> None: ...
+
+    @abstractmethod
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
         """Like `watch`, but an outage is an error."""
 

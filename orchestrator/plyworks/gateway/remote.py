@@ -23,6 +23,7 @@ from plyworks.gateway.tokens import (
     is_loopback,
     own_address,
 )
+from plyworks.inputs.book_names import read_book_name
 from plyworks.store.documents import Document
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import ENDED_STATES
@@ -103,6 +104,27 @@ class RemoteService(Gateway):
 
     def configure(self, changes: dict[str, int]) -> dict[str, int]:
         return self._ask("PATCH" if changes else "GET", "/api/settings", body=changes or None)
+
+    def books(self) -> list[Document]:
+        return list(self._ask("GET", "/api/books")["books"])
+
+    def keep_book(self, name: str, fields: Mapping[str, Any]) -> Document:
+        return self._ask("POST", "/api/books", body={**fields, "name": name}, is_slow=True)
+
+    def book_job(self, name: str) -> Document:
+        return self._ask("GET", f"{_book_path(name)}/job")
+
+    def book_info(self, name: str) -> Document:
+        return self._ask("GET", _book_path(name), is_slow=True)
+
+    def probe_book(self, name: str, fields: Mapping[str, Any]) -> Document:
+        return self._ask("POST", f"{_book_path(name)}/probe", body=fields)
+
+    def queue_in_book(self, name: str, fields: Mapping[str, Any]) -> Document:
+        return self._ask("POST", f"{_book_path(name)}/queue", body=fields, is_slow=True)
+
+    def drop_book(self, name: str) -> None:
+        self._ask("DELETE", _book_path(name))
 
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
         """Polls, which any proxy lets through. It starts fast, since many jobs are brief."""
@@ -231,6 +253,10 @@ def _job_path(job_id: str) -> str:
     if not re.fullmatch(r"[0-9a-z]{1,60}", job_id):  # Anything else could name another route.
         raise UnknownJobError.of(job_id)
     return f"/api/jobs/{job_id}"
+
+
+def _book_path(name: str) -> str:
+    return f"/api/books/{read_book_name(name)}"
 
 
 def _parse_url(text: str) -> httpx.URL:

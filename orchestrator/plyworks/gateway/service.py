@@ -8,10 +8,14 @@ from plyworks import kinds
 from plyworks.cluster.access import Access
 from plyworks.cluster.disk import Reserve
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
+from plyworks.inputs.book_names import BookUse, books_named_in, read_book_name
 from plyworks.records.streams import json_pieces
+from plyworks.store.books import Shelf, unknown_book
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
+from plyworks.store.errors import UnknownBookError
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks.store.settings import check_settings
+from plyworks_engine.errors import InputError
 from plyworks_workers.protocol import records
 
 if TYPE_CHECKING:
@@ -37,24 +41,31 @@ class Service(Gateway):
     def submit(self, specification: Mapping[str, Any], keep: bool = False) -> str:
         """Checks the whole job before it touches the cluster. `keep` stores it as it was given."""
         queueing, fields = _queueing(specification)
-        submission = kinds.prepare(fields.pop("kind", None), fields)
-        self._note_listed_bots(submission)
-        if keep and queueing.key is None:  # A key's job must be the same by every way in.
-            _keep(specification, submission)
-        with self.store() as store:
-            store.require_fit(self.access.address)
-            kinds.admit(store, submission)
-            return store.submit(submission, queueing.priority, queueing.key)
+
+        def prepare(given: Mapping[str, Any]) -> Submission:
+            own = dict(given)
+            submission = kinds.prepare(own.pop("kind", None), own)
+            if keep and queueing.key is None:  # A key's job must be the same by every way in.
+                _keep(specification, submission)
+            return submission
+
+        if uses := books_named_in(fields):
+            return self._submit_with_books(fields, uses, prepare, queueing)
+        return self._enqueue(prepare(fields), queueing)
 
     def extend(self, job_id: str, extension: Mapping[str, Any]) -> str:
         queueing, fields = _queueing(extension)
         with self.store() as store:
-            submission = kinds.extend(store, store.read(job_id), fields)
-            submission.inputs.pop(_KEPT, None)  # That was the other job's.
-            self._note_listed_bots(submission)
-            store.require_fit(self.access.address)
-            kinds.admit(store, submission)
-            return store.submit(submission, queueing.priority, queueing.key)
+            job = store.read(job_id)
+
+            def prepare(given: Mapping[str, Any]) -> Submission:
+                submission = kinds.extend(store, job, given)
+                submission.inputs.pop(_KEPT, None)  # That was the other job's.
+                return submission
+
+            if (uses := books_named_in(fields)) or "books" in job.settings:
+                return self._submit_with_books(fields, uses, prepare, queueing)
+            return self._enqueue(prepare(fields), queueing)
 
     def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
         with self.store() as store:
@@ -94,10 +105,13 @@ class Service(Gateway):
 
     def delete(self, job_id: str) -> None:
         with self.store() as store:
-            job_id = store.read(job_id).id
-            if self.access.local:
-                Reserve(self.access.local.home, store.redis).release_if_needed()
-            store.delete(job_id)
+            job = store.read(job_id)
+            if job.name:
+                raise InputError(
+                    f"job {job.id} holds the standing book {job.name!r}, and is kept: `plyworks "
+                    f"book drop {job.name}` removes both"
+                )
+            self._delete(store, job)
 
     def jobs(self, limit: int, skip: int = 0) -> list[Document]:
         with self.store() as store:
@@ -121,6 +135,105 @@ class Service(Gateway):
         check_settings(changes)
         with self.store() as store:
             return store.configure(changes)
+
+    def books(self) -> list[Document]:
+        from plyworks.kinds.book.keeping import describe
+
+        if self._has_never_run():
+            return []
+        with self.store() as store:
+            shelf = Shelf(store)
+            return [dict(describe(store, it)) for it in map(shelf.named, shelf.names()) if it]
+
+    def keep_book(self, name: str, fields: Mapping[str, Any]) -> Document:
+        from plyworks.jobs.specification import Queueing
+        from plyworks.kinds.book import keeping
+
+        name, given = keeping.read_own_name(name), _given(fields)
+        try:
+            with self._book(name) as (store, job):
+                keeping.keep_again(store, job, given)
+        except UnknownBookError:
+            self._enqueue(keeping.prepare(name, given), Queueing.check({}))
+        with self._book(name) as (store, job):
+            return dict(keeping.describe(store, job))
+
+    def book_job(self, name: str) -> Document:
+        with self._book(name) as (store, job):
+            return self._document(store, job)
+
+    def book_info(self, name: str) -> Document:
+        from plyworks.kinds.book.keeping import describe
+
+        with self._book(name) as (store, job):
+            standing = {"standing": describe(store, job)} if job.name else {}
+            return kinds.report(store, job) | standing
+
+    def probe_book(self, name: str, fields: Mapping[str, Any]) -> Document:
+        from plyworks.kinds.analysis.known import known_of
+        from plyworks.kinds.book import asking
+        from plyworks_engine.api.match_position import round_of
+
+        with self._book(name) as (store, job):
+            found, position = asking.probe(store, job, _given(fields))
+            # A proof is of a single round, and says nothing of a match's points.
+            is_open = position.outcome is None and round_of(position) is position
+            known = is_open and known_of(store.redis, position, through_moves=True)
+        return found | {"known": known} if known else found
+
+    def queue_in_book(self, name: str, fields: Mapping[str, Any]) -> Document:
+        from plyworks.kinds.book import asking
+
+        with self._book(name) as (store, job):
+            return dict(asking.queue(store, job, _given(fields)))
+
+    def drop_book(self, name: str) -> None:
+        with self._book(name) as (store, job):
+            if not job.name:
+                raise InputError(
+                    f"job {job.id} is not a standing book: `plyworks delete {job.id}` removes it"
+                )
+            self._delete(store, job)
+
+    @contextmanager
+    def _book(self, name: str) -> Iterator[tuple[JobStore, JobRecord]]:
+        if self._has_never_run():
+            raise unknown_book(read_book_name(name))
+        with self.store() as store:
+            yield store, Shelf(store).find(name)
+
+    def _has_never_run(self) -> bool:
+        """Then it has no books, and a mistyped file name need not start it."""
+        return self.access.local is not None and not self.access.local.home.redis_data.exists()
+
+    def _submit_with_books(
+        self,
+        fields: Mapping[str, Any],
+        uses: list[BookUse],
+        prepare: Callable[[Mapping[str, Any]], Submission],
+        queueing: "Queueing",
+    ) -> str:
+        from plyworks.gateway.named_books import neither_file_nor_book, prepare_with_books
+
+        if self._has_never_run():
+            raise neither_file_nor_book(uses[0], unknown_book(uses[0].name))
+        with self.store() as store, store.new_id() as job_id:
+            submission = prepare_with_books(store, job_id, fields, uses, prepare)
+            return self._enqueue(submission, queueing, job_id)
+
+    def _enqueue(
+        self, submission: Submission, queueing: "Queueing", job_id: str | None = None
+    ) -> str:
+        self._note_listed_bots(submission)
+        with self.store() as store:
+            store.require_fit(self.access.address)
+            kinds.admit(store, submission)
+            return store.submit(submission, queueing.priority, queueing.key, job_id)
+
+    def _delete(self, store: JobStore, job: JobRecord) -> None:
+        if self.access.local:
+            Reserve(self.access.local.home, store.redis).release_if_needed()
+        store.delete(job.id)
 
     def _note_listed_bots(self, submission: Submission) -> None:
         if self.access.local:
@@ -162,10 +275,14 @@ def _keep(specification: Mapping[str, Any], submission: Submission) -> None:
         submission.inputs[_KEPT] = record
 
 
+def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 def _queueing(given: Mapping[str, Any]) -> tuple["Queueing", dict[str, Any]]:
     """A job's place in the queue, and its other fields."""
     from plyworks.jobs.specification import Queueing
 
-    fields = {name: value for name, value in given.items() if value is not None}
+    fields = _given(given)
     own = {name: fields.pop(name) for name in Queueing.model_fields if name in fields}
     return Queueing.check(own), fields

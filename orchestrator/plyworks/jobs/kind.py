@@ -118,4 +118,6 @@ def totals(job: JobRecord) -> Totals:
     }
     if notes := job.settings.get("input_notes"):
         found["input_notes"] = notes
+    if books := job.settings.get("books"):
+        found["books"] = books
     return found

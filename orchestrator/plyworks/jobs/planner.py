@@ -36,6 +36,7 @@ class Planner(ABC):
     # Whether its tasks are games against the clock. They get no more slots than there are cores,
     # and since they hold them for minutes, they leave one free when other jobs wait.
     is_timed = False
+    is_background = False  # Whether it gets only the workers that no other job wants.
     most_tasks: int | None = None  # At once, if its owner has set a limit.
 
     def __init__(self, ledger: Ledger) -> None:
@@ -45,6 +46,9 @@ class Planner(ABC):
     def awaits_reports(self) -> bool:
         """Whether any of its tasks may report while it runs."""
         return False
+
+    def catch_up(self) -> None:  # noqa: B027
+        """Reads what clients have changed in the job, if it is of a kind that allows that."""
 
     def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
         """Takes in a running task's latest report, which it may have been given before."""

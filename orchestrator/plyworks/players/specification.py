@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from plyworks.inputs.book_names import is_book_name
 from plyworks.inputs.weights import decode_weights
 from plyworks.jobs.specification import (
     FILLED_IN_BY_US,
@@ -23,6 +24,7 @@ from plyworks_engine.errors import InputError, placed
 from plyworks_engine.values.scores import PROVED
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
+from plyworks_workers.books.in_cluster import PINNED
 from plyworks_workers.players.clocks import MAX_SECONDS, parse_players_clock, standard_clock
 from plyworks_workers.players.outside.permission import as_texts
 from plyworks_workers.players.outside.python_command import python_command, python_target
@@ -153,7 +155,9 @@ class PlayerSpecification(Specification):
         "The largest size of its transposition table, in MB.", usual=128, players="engine"
     )
     book: str | None = option(
-        "A book's path. The file travels with the job.", local=True, players="engine"
+        "A book's path, or the name or job ID of one in the cluster. A file travels with the job.",
+        local=True,
+        players="engine",
     )
     book_data: str | None = option("A book to play from.", file="base64", players="engine")
     weights: str | None = option(
@@ -312,7 +316,7 @@ class PlayerSpecification(Specification):
         said = {self.type, self.protocol, "random" if self.random else None} - {None}
         if len(said) > 1:
             raise ValueError(f"{self.name!r} cannot be both {' and '.join(sorted(map(str, said)))}")
-        if self.book is not None:
+        if self.book is not None and (self.book_data or not is_book_name(self.book)):
             raise ValueError(f"{self.name!r}: a book's path works only in a file or from Python")
         if self.source or self.git or self.rev or self.include:
             raise ValueError(f"{self.name!r}: a source's path works only in a file or from Python")
@@ -365,7 +369,8 @@ class PlayerSpecification(Specification):
         """
         private = {*self.having("local"), *self.having("file"), *_NAMING_KEYS}
         about = {"name": self.name, "type": "bot" if self._speaks == "named" else self._speaks}
-        book = {"has_book": True} if self.book_data else {}
+        book: dict[str, Any] = {"has_book": True} if self.book_data or self.book else {}
+        book |= {"book": self.book.lower()} if self.book else {}
         return about | {k: v for k, v in self._given().items() if k not in private} | book
 
     def to_player(
@@ -405,6 +410,8 @@ class PlayerSpecification(Specification):
         inputs: dict[str, bytes] = {}
         if "source_data" in plain:
             inputs = ship(plain, self.name)
+        if self.book:
+            plain["book"] = PINNED + self.book.lower()
         if "book_data" in plain:
             with placed("book"):
                 plain["book"], inputs = file_inputs(self._read_book(plain.pop("book_data"), game))

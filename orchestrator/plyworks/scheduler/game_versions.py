@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from plyworks.jobs.planner import JobFailure
 from plyworks.jobs.submission import change_since
+from plyworks.store.books import why_frozen
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_engine.games import (
@@ -39,6 +40,8 @@ def required_version(store: JobStore, job: JobRecord) -> GameVersion | None:
     if not is_everywhere(game):
         _require_plugin(game)
     if change := change_since(settings):
+        if job.name:
+            raise JobFailure(why_frozen(job.name, change))
         raise JobFailure(
             f"it was submitted with {change}. Submit it again, or put that version on the "
             f"orchestrator's host, {socket.gethostname()}, and resume it"

@@ -13,6 +13,7 @@ from plyworks.store.scripts import Fence
 from plyworks_workers.host.watchdog import HUNG
 
 MAX_ATTEMPTS = 4
+_BACKGROUND = -1_000  # Below any priority that a user can give.
 _MOST_HANGS_IN_A_ROW = 8  # Each is slow, and a planner may replace a lost task a hundred times.
 _WORK_FOR_A_WORKER_SECONDS = 60  # Less is not worth starting one for.
 
@@ -20,7 +21,6 @@ _WORK_FOR_A_WORKER_SECONDS = 60  # Less is not worth starting one for.
 class JobRun:
     def __init__(self, store: JobStore, job: JobRecord, service: float) -> None:
         self.id = job.id
-        self.priority = job.priority
         self.paused = job.state == "paused"
         self.service = service  # Seconds of workers' time, by which equal jobs take turns.
         self.waits_for_a_result = False
@@ -31,6 +31,8 @@ class JobRun:
         self.ledger = Ledger(store, job)
         self._planner = kinds.find(job.kind).planner()(self.ledger)
         self.is_timed = self._planner.is_timed
+        self.is_background = self._planner.is_background
+        self.priority = _BACKGROUND if self.is_background else job.priority
         self._reported_seconds: dict[str, float] = {}  # By running task. They are in `service`.
         self._history: deque[tuple[float, float]] = deque(maxlen=60)
         self._time_left: float | None = None
@@ -44,7 +46,7 @@ class JobRun:
     def wanted_workers(self) -> int:
         """Only asking the planner shows how many it can use, so the figure grows by doubling."""
         held = len(self.ledger.open_tasks)
-        if self.paused or self.waits_for_a_result:
+        if self.paused or self.waits_for_a_result or self.is_background:
             return held
         # A job with no end in sight is taken to last as long again.
         left = self._time_left
@@ -75,6 +77,7 @@ class JobRun:
 
     def absorb_results(self) -> None:
         self.waits_for_a_result = False
+        self._planner.catch_up()
         if self._planner.awaits_reports:
             self._hear_reports()
         for task_id, result in self.ledger.committed_results():

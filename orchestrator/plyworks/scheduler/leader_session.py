@@ -29,6 +29,9 @@ _RESEND_SECONDS = 2.0
 _GRACE_SECONDS = 2.0
 # How long one sweep may load planners, so that a new leader soon serves some of its jobs.
 _LOADING_SECONDS = 1.0
+# How long a worker is kept from background jobs after another job has used it. That one is likely
+# to want it again, and a recall takes up to a quarter of a second.
+_RESERVE_SECONDS = 1.0
 # The leader hears of jobs through events. These limit the polling that makes up for lost events.
 _JOBS_COUNTED_A_SECOND = 2_000
 _JOBS_VISITED_A_SWEEP = 100
@@ -55,6 +58,8 @@ class LeaderSession:
         self._runs = RunQueue()
         self._current_job: str | None = None  # The job whose planner runs at this moment.
         self._next_load = 0.0
+        self._reserved = 0  # Workers.
+        self._reserved_until = 0.0
         self._is_demand_stale = False
         self._unvisited: list[str] = []
         self._changed: set[str] = set()
@@ -105,6 +110,7 @@ class LeaderSession:
                 by_version.setdefault(run.game_version, []).append(name)
                 self._sent[name] = time.monotonic()
         self._outbox.clear()
+        self._reserve_workers()
         for game_version, names in by_version.items():
             if game_version is None or self._workers_with.get(game_version):
                 self._backend.send(names, game_version)
@@ -257,7 +263,8 @@ class LeaderSession:
 
     def _count_demand(self) -> None:
         busy = self._runs.busy.values()
-        without_a_worker = self._runs.unpaused.total() - sum(not run.paused for run in busy)
+        unpaused = sum(jobs for it, jobs in self._runs.unpaused.items() if not it.is_background)
+        without_a_worker = unpaused - sum(not (run.paused or run.is_background) for run in busy)
         self.wanted_workers = without_a_worker + sum(run.wanted_workers() for run in busy)
         self._backend.want(self.wanted_workers)
         self._is_demand_stale = False
@@ -267,13 +274,30 @@ class LeaderSession:
         full = {it for it in self._workers_with if self._tasks_of(it) >= self._slots_for(it)}
         full -= {making_way}
         limit = min(self._slots, self._slots_with_a_core)
-        if any(not it.is_timed and it.game_version not in full for it in +self._runs.unpaused):
+        others = (it for it in +self._runs.unpaused if not (it.is_timed or it.is_background))
+        if any(it.game_version not in full for it in others):
             limit = min(limit, max(self._slots - 1, 1))
         has_cores = sum(tasks for it, tasks in self._runs.tasks.items() if it.is_timed) < limit
         firsts = self._runs.firsts()
         return [
-            it for it in firsts if it.game_version not in full and (has_cores or not it.is_timed)
+            it
+            for it in firsts
+            if it.game_version not in full
+            and (has_cores or not it.is_timed)
+            and (not it.is_background or self._has_an_idle_worker())
         ]
+
+    def _has_an_idle_worker(self) -> bool:
+        """None is idle beside games against the clock, which a search would slow down."""
+        tasks = +self._runs.tasks
+        in_background = sum(count for it, count in tasks.items() if it.is_background)
+        is_spare = in_background + self._reserved < self._slots or not self._reserved
+        return is_spare and not any(it.is_timed for it in tasks)
+
+    def _reserve_workers(self) -> None:
+        used = sum(tasks for it, tasks in self._runs.tasks.items() if not it.is_background)
+        if used >= self._reserved or time.monotonic() > self._reserved_until:
+            self._reserved, self._reserved_until = used, time.monotonic() + _RESERVE_SECONDS
 
     def _lease_ended(self, name: TaskName, attempts: int, cause: str) -> None:
         if not (run := self._run_with(name)):

@@ -22,6 +22,7 @@ class Needs(NamedTuple):
 
     game_version: GameVersion | None
     is_timed: bool
+    is_background: bool
 
 
 # Jobs in one lane differ only in their rank, so only the first of each lane is a candidate.
@@ -66,7 +67,8 @@ class RunQueue:
         before = self._entries.get(run.id)
         arrival = before.place[1] if before else next(self._arrivals)
         self.remove(run.id)
-        needs, tasks = Needs(run.game_version, run.is_timed), len(run.ledger.open_tasks)
+        needs = Needs(run.game_version, run.is_timed, run.is_background)
+        tasks = len(run.ledger.open_tasks)
         is_ready = not (run.paused or run.waits_for_a_result)
         lane = (needs, run.has_had_a_worker, run.was_recalled) if is_ready else None
         entry = _Entry(needs, tasks, run.paused, run.service, lane, (run.rank(), arrival, run.id))

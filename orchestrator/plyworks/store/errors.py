@@ -14,6 +14,14 @@ class UnknownJobError(InputError):
         return cls(f"unknown job {job!r}: `plyworks jobs` lists the jobs", job=job)
 
 
+class UnknownBookError(InputError):
+    """The cluster has no book with this name or ID."""
+
+
+class FullBookError(InputError):
+    """A standing book has reached its bound."""
+
+
 class JobFailedError(PlyworksError):
     """The job failed or was cancelled. `job` is its last status, with what it had found."""
 

@@ -5,8 +5,8 @@ import json
 import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from redis import RedisError
@@ -30,6 +30,7 @@ _LOAD_BYTES = 4 * 2**20
 _LOAD_ARGUMENTS = 4_000  # Lua unpacks no more than 8,000.
 # The first two only say how the job was typed, and the others make up the fingerprint.
 _NOT_IN_DIGEST = ("input_notes", "names", "programs", "listed_bots", "fingerprint")
+PROVED_BEFORE = "proved:"  # Starts the inputs that say what the cluster knew, not what was asked.
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Submission:
     total: int
     settings: dict[str, Any]  # What its planner and its report need to know.
     inputs: dict[str, bytes]  # Records, read one at a time.
+    fields: dict[str, str] = field(default_factory=dict)  # More for the job's hash.
+    identity: str = ""  # Stands in for the digest, if the input depends on the moment.
 
     def noting(self, notes: Sequence[str]) -> "Submission":
         """With remarks on how its input was read, which its result will give."""
@@ -49,7 +52,10 @@ class Submission:
         return self
 
     def digest(self) -> str:
-        return digest_of(self.kind, self.settings, sorted(self.inputs.items()))
+        if self.identity:
+            return self.identity
+        asked = (it for it in self.inputs.items() if not it[0].startswith(PROVED_BEFORE))
+        return digest_of(self.kind, self.settings, sorted(asked))
 
 
 def digest_of(kind: str, settings: Mapping[str, Any], inputs: Iterable[tuple[str, bytes]]) -> str:
@@ -85,6 +91,8 @@ class JobRecord:
             int(fields[name]) / 1000 if name in fields else None
             for name in ("started", "updated", "ended", "expected_end")
         )
+        self.name = fields.get("name", b"").decode()  # Only a standing book has one.
+        self.fields = fields
         self._settings = fields["settings"]
 
     @property
@@ -112,8 +120,25 @@ class JobStore:
         self._user = hashlib.sha256(user.encode()).hexdigest()[:32]
         self._scripts = store_scripts(redis)
 
-    def submit(self, submission: Submission, priority: int, idempotency_key: str | None) -> str:
+    @contextmanager
+    def new_id(self) -> Iterator[str]:
+        """An ID to pin books for. They are let go unless a job has been submitted with it."""
+        job_id = secrets.token_hex(6)
+        try:
+            yield job_id
+        finally:
+            with suppress(RedisError):  # The orchestrator will see to it.
+                self.forget_uploads(job_id)
+
+    def submit(
+        self,
+        submission: Submission,
+        priority: int,
+        idempotency_key: str | None,
+        job_id: str | None = None,
+    ) -> str:
         fields = {
+            **submission.fields,
             "kind": submission.kind,
             "title": submission.title,
             "total": str(submission.total),
@@ -121,7 +146,7 @@ class JobStore:
             "settings": records.pack(submission.settings),
             "fingerprint": submission.settings.get("fingerprint") or "",
         }
-        job_id = secrets.token_hex(6)
+        job_id = job_id or secrets.token_hex(6)
         *ahead, last = _in_loads(submission.inputs)
         try:
             for load in ahead:
@@ -155,6 +180,8 @@ class JobStore:
                 "release stored and which cannot be shown to be the same job: see `plyworks "
                 f"status {detail.decode()}`, and use another key if you want a new job"
             )
+        if verdict == b"named":
+            raise InputError(f"somebody has just made a book named {fields['name']!r}: try again")
         if verdict == b"full":
             raise ClusterError(
                 f"the queue is full: {int(detail):,} jobs have not ended. Wait, cancel some, or "
@@ -211,7 +238,12 @@ class JobStore:
         await_disk(self.redis)
 
     def delete(self, job_id: str) -> None:
-        self._scripts.run("delete", self.read(job_id).id)
+        job = self.read(job_id)
+        if reader := self._scripts.run("delete", job.id):
+            raise InputError(
+                f"job {reader.decode()} plays from the book {job.name or job.id!r}: wait for that "
+                "job, or cancel it first"
+            )
         await_disk(self.redis)
 
     def read_part(self, job_id: str, part: Literal["input", "output"], name: str) -> Any:

@@ -16,11 +16,17 @@ class Ledger:
         self.job_id = job.id
         self.settings = job.settings
         self.redis = store.redis
+        self.revision: str | None = None  # The job does not end if it has a newer one than this.
         self._store = store
         self._task_count = job.tasks
         # After lost writes a number is dealt again, while a worker may still run its first task.
         self._mark = secrets.token_hex(4)
-        self._saved: dict[str, dict[str, Any]] = {"plan": {}, "output": {}, "tasks": {}}
+        self._saved: dict[str, dict[str, Any]] = {
+            "plan": {},
+            "output": {},
+            "tasks": {},
+            "queue": {},
+        }
         self._closed: list[str] = []
         self._consumed: list[str] = []
         self.open_tasks: dict[str, Task] = self._load("tasks")
@@ -28,6 +34,15 @@ class Ledger:
     def load_plan(self) -> dict[str, Any]:
         """All that the planner has saved, for it to rebuild itself from."""
         return self._load("plan")
+
+    def load_queue(self) -> dict[str, Any]:
+        """What clients have given the job to do since it was submitted."""
+        return {
+            it: item for it, item in self._load("queue").items() if it not in self._saved["queue"]
+        }
+
+    def dequeue(self, name: str) -> None:
+        self._saved["queue"][name] = None
 
     def read_input(self, name: str) -> Any:
         return self._store.read_part(self.job_id, "input", name)
@@ -94,6 +109,7 @@ class Ledger:
             "closed": self._closed,
             "consumed": self._consumed,
             "ending": ending,
+            "revision": self.revision,
         }
         verdict = fence.run("advance", self.job_id, for_lua(step))
         self.discard_changes()

@@ -17,7 +17,7 @@ from plyworks.api.site import Site
 from plyworks.gateway.limits import BODY_BYTES, BODY_SILENCE_SECONDS, NESTING, Allowance
 from plyworks.gateway.tokens import is_loopback
 
-_SUBMITTING = re.compile(r"/api/jobs(/[^/]+/extend)?")
+_SUBMITTING = re.compile(r"/api/jobs(/[^/]+/extend)?|/api/books(/[^/]+/queue)?")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

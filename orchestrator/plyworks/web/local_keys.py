@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from plyworks.api.errors import Refusal
+from plyworks.inputs.book_names import is_book_name
 from plyworks.players.specification import PlayerSpecification
 from plyworks.web.guards import levels
 from plyworks_engine.errors import InputError
@@ -84,7 +85,8 @@ def _without_shipped_keys(player: object, may_ship_code: bool) -> object:
     if player.get("source_data") is None:
         # Our engine's options are numbers that steer its search. A bot's may name its host's files.
         is_ours = all(player.get(it) is None for it in ("bot", "command", "address"))
-        return {key: it for key, it in player.items() if key != "options" or not is_ours}
+        harmless = {"options": is_ours, "book": is_book_name(player.get("book"))}
+        return {key: it for key, it in player.items() if not harmless.get(key)}
     _require_right(may_ship_code)
     return {key: value for key, value in player.items() if key not in _SHIPPED_KEYS}
 

@@ -5,17 +5,31 @@ from operator import or_
 from typing import Any, Literal
 
 from fastapi import FastAPI
-from pydantic import BaseModel, TypeAdapter, create_model
+from pydantic import BaseModel, Field, TypeAdapter, create_model
 from pydantic.json_schema import models_json_schema
+from typing_extensions import TypedDict
 
 from plyworks import kinds
 from plyworks.jobs.specification import Queueing
 from plyworks.kinds import KINDS
+from plyworks.results import KeptBook, Probe, Queued
 from plyworks.store.settings import SETTINGS
 from plyworks.web.local_keys import LOCAL_KEYS
 from plyworks_engine.games import installed
 
 _REFERENCE = "#/components/schemas/{model}"
+_BOOK_RESULTS = {
+    ("", "get"): "Shelf",
+    ("", "post"): "KeptBook",
+    ("/{name}", "get"): "BookResult",
+    ("/{name}/probe", "get"): "Probe",
+    ("/{name}/probe", "post"): "Probe",
+    ("/{name}/queue", "post"): "Queued",
+}
+
+
+class Shelf(TypedDict):
+    books: list[KeptBook]
 
 
 def describe_specifications(app: FastAPI) -> None:
@@ -29,6 +43,9 @@ def describe_specifications(app: FastAPI) -> None:
 
 
 def _complete(document: dict[str, Any]) -> dict[str, Any]:
+    from plyworks.kinds.book.asking import Probing, Queuing
+    from plyworks.kinds.book.keeping import Keeping
+
     jobs = {
         kind: _queued(
             f"{kind}Submission", kinds.find(kind).specification, kind=(Literal[kind], ...)
@@ -36,11 +53,17 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
         for kind in KINDS
     }
     extensions = [_queued(f"{kind}Extension", it) for kind, it in kinds.extensions().items()]
-    _, found = models_json_schema(
-        [(model, "validation") for model in (*jobs.values(), *extensions)], ref_template=_REFERENCE
-    )
+    name = (str, Field(description="Up to 60 letters, digits, - and _."))
+    game = (str, Field(None, description="The game's name, for a new book."))
+    books = {
+        "/api/books": create_model("BookKeeping", __base__=Keeping, name=name, game=game),
+        "/api/books/{name}/probe": Probing,
+        "/api/books/{name}/queue": Queuing,
+    }
+    models = (*jobs.values(), *extensions, *books.values())
+    _, found = models_json_schema([(it, "validation") for it in models], ref_template=_REFERENCE)
     for schema in found["$defs"].values():
-        for key in LOCAL_KEYS:
+        for key in LOCAL_KEYS.keys() - {"book"}:  # A book can also be given by its name.
             schema.get("properties", {}).pop(key, None)
     document["components"]["schemas"] |= found["$defs"] | {"Settings": _settings()}
     _describe_results(document["components"]["schemas"])
@@ -58,6 +81,11 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
         "anyOf": [{"$ref": _reference(model)} for model in extensions]
     }
     body("/api/settings", "patch")["schema"] = {"$ref": _REFERENCE.format(model="Settings")}
+    for path, model in books.items():
+        body(path)["schema"] = {"$ref": _reference(model)}
+    for (path, method), result in _BOOK_RESULTS.items():
+        answer = document["paths"][f"/api/books{path}"][method]["responses"]["200"]
+        answer["content"]["application/json"]["schema"] = {"$ref": _REFERENCE.format(model=result)}
     return document
 
 
@@ -66,6 +94,8 @@ def _describe_results(schemas: dict[str, Any]) -> None:
     result = TypeAdapter(any_result).json_schema(ref_template=_REFERENCE)
     assert not schemas.keys() & result["$defs"].keys(), "two types have one name"
     schemas |= result.pop("$defs")
+    of_books = TypeAdapter(Probe | Queued | Shelf).json_schema(ref_template=_REFERENCE)
+    schemas |= of_books["$defs"]
     schemas["Job"]["properties"]["result"] = result
 
 

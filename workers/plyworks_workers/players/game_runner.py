@@ -12,6 +12,8 @@ from plyworks_engine.api.game import Position
 from plyworks_engine.compiler.loading import compile_kernels
 from plyworks_engine.weights.parameters import read_parameters
 from plyworks_workers.books.file import Book
+from plyworks_workers.books.in_cluster import PINNED, PinnedBook
+from plyworks_workers.books.lookup import RootedLookup
 from plyworks_workers.players.base import BasePlayer, GameInProgress
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.built_in import EnginePlayer, RandomMover
@@ -33,7 +35,7 @@ class GameRunner:
         self._job_id = job_id
         self._players: dict[str, list[tuple[Player, BasePlayer]]] = {}  # By name.
         self._bots = BotManager(context, job_id)
-        self._books: dict[str, Book] = {}
+        self._books: dict[str, RootedLookup] = {}
         self._engines: dict[int, Engine] = {}  # By table size, where a player has its own.
         self._cleanup = ExitStack()
         self._cleanup.callback(self._bots.release)
@@ -131,11 +133,14 @@ class GameRunner:
         tuning.setting(start)  # Prepared now, before the player's clock runs.
         return tuning
 
-    def _book(self, player: Player) -> Book | None:
+    def _book(self, player: Player) -> RootedLookup | None:
         if (digest := player.get("book")) is None:
             return None
         if digest not in self._books:
             assert isinstance(self._context, TaskContext), "books come with a job"
+            if digest.startswith(PINNED):
+                self._books[digest] = PinnedBook(self._context.store, self._job_id, digest)
+                return self._books[digest]
             path = fetch_file(self._context.store, self._job_id, digest)
             book = Book.open(path, f"the book of player {player['name']!r}")
             self._books[digest] = self._cleanup.enter_context(book)

@@ -7,9 +7,9 @@ Each method is one round trip, and passes only names and bytes, so that any tran
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, Protocol
 
-# A job's entries: what was submitted, what it has produced, its planner's state, and the
-# transposition tables that its searches have saved.
-JobPart = Literal["input", "output", "plan", "tables"]
+# A job's entries: what was submitted, what it has produced, its planner's state, the transposition
+# tables that its searches have saved, and the earlier outputs of a book that other jobs play from.
+JobPart = Literal["input", "output", "plan", "tables", "history"]
 
 JobPresence = Literal["active", "inactive", "deleted"]
 

@@ -42,8 +42,11 @@ class BookKind(JobKind["BookSpecification", BookResult]):
     def planner(self) -> Callable[[Ledger], Planner]:
         from plyworks.kinds.book.growth import GrowthPlanner
         from plyworks.kinds.book.proof import ProofPlanner
+        from plyworks.kinds.book.standing_planner import StandingPlanner
 
         def create(ledger: Ledger) -> Planner:
+            if "name" in ledger.settings:
+                return StandingPlanner(ledger)
             return (ProofPlanner if ledger.settings["type"] == "proof" else GrowthPlanner)(ledger)
 
         return create

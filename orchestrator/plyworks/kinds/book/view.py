@@ -1,6 +1,6 @@
 """Presents a book's summary, one of its positions, and the verdict of its verification."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from plyworks.books.summary import fingerprint_line
@@ -19,7 +19,7 @@ from plyworks.present.blocks import (
     table,
     where_of,
 )
-from plyworks.present.words import counted
+from plyworks.present.words import counted, value_span
 from plyworks.records.notation import Notation, spell, spell_line
 from plyworks_engine.api.game import Game
 
@@ -30,6 +30,9 @@ _LISTED_MOVES = 20
 
 def present(summary: Document) -> list[Block]:
     """Takes a book job's result, or the summary of a file."""
+    if "standing" in summary:
+        without = {key: it for key, it in summary.items() if key != "standing"}
+        return [*standing_blocks(summary["standing"]), *present(without)]
     about = [note(it) for it in _about(summary)]
     if summary.get("outdated"):
         return [section("An outdated book", *about, note(f"{summary['outdated']}.", tone="warn"))]
@@ -65,15 +68,60 @@ def present_probe(found: Document, game: Game | None, notation: Notation) -> lis
     if left_out := len(found["moves"]) - len(rows):
         blocks.append(omitted(left_out))
     place = ("Position", span(found["position"], "code"))
+    known = None
+    if proof := found.get("known"):
+        move = proof["best_move"]
+        by = f", by {spell(position, move, notation) if position else move}" if move else ""
+        known = ("Proved by the cluster", value_span(proof), by)
     if not found["in_book"]:
         why = "The game is over." if found["outcome"] else "It is not in the book."
-        return [*blocks, facts(place), note(why)]
-    basis = "proved" if found["proved"] else f"estimated with {_budget(found['budget'])}"
+        return [*blocks, facts(place, known), note(why)]
+    basis = "proved" if found["proved"] else f"estimated with {_entrys_budget(found['budget'])}"
     pv = found["pv"]
     line = spell_line(position, pv, notation) if position else " ".join(pv)
     value = ("Value", _value(found, found), f" for seat {found['seat']}, {basis}")
-    figures = facts(place, value, ("Main line", line))
+    figures = facts(place, value, known, ("Main line", line))
     return [*blocks, figures, note(fingerprint_line(found["fingerprint"]))]
+
+
+def standing_blocks(kept: Document) -> list[Block]:
+    why = kept["note"] or "it grows while workers are idle"
+    figures = facts(
+        ("State", f"{kept['state']}: {why}"),
+        ("Positions", f"{kept['positions']:,} of at most {kept['max_positions']:,}"),
+        ("Memory", _memory(kept)),
+        ("Queued", f"{kept['queued']:,}") if kept["queued"] else None,
+        ("Job", kept["job"]),
+    )
+    return [section(f"The standing book {kept['name']}", figures)]
+
+
+def shelf_table(books: Iterable[Document]) -> Block:
+    headers = ["Name", "Game", "State", ">Positions", ">At most", ">Queued", ">Memory", "Job"]
+    rows = [
+        (
+            *(it[key] for key in ("name", "game", "state")),
+            *(f"{it[key]:,}" for key in ("positions", "max_positions", "queued")),
+            _memory(it),
+            it["job"],
+        )
+        for it in books
+    ]
+    return table(headers, rows)
+
+
+def queued_text(queued: Document) -> str:
+    book = queued["book"]
+    words = [f"Queued {counted(queued['added'], 'position')} for the book {book['name']}."]
+    if queued["in_book"]:
+        words.append(f"It has {counted(queued['in_book'], 'position')} of those given already.")
+    if book["queued"] and book["state"] != "growing":
+        words.append(f"The queue waits, since {book['note']}.")
+    return " ".join(words)
+
+
+def _memory(kept: Document) -> str:
+    return f"{kept['bytes'] / 2**20:,.1f} of {kept['max_bytes'] // 2**20:,} MB"
 
 
 def verdict_text(name: str, verdict: Document) -> str:
@@ -186,7 +234,15 @@ def _variant(document: Document) -> str:
     return f"{document['game']} ({detail})"
 
 
+def _entrys_budget(budget: Document) -> str:
+    """An entry's nodes may be for each move, or for the whole position."""
+    nodes = budget["nodes"]
+    return f"a budget of {counted(nodes, 'node')}" if isinstance(nodes, int) else _budget(budget)
+
+
 def _budget(budget: Document) -> str:
+    if isinstance(nodes := budget.get("position_nodes"), int):
+        return f"{counted(nodes, 'node')} for each position"
     if isinstance(budget["nodes"], int):
         return f"{counted(budget['nodes'], 'node')} for each move"
     return f"each move searched to depth {budget['depth']}"

@@ -92,7 +92,8 @@ class GamesSpecification(GameSpecification):
     """What tournaments, tunes and self-play share."""
 
     openings: Texts | None = option(
-        "The word random-setups or start, a book, or a file of positions, moves or games.",
+        "The word random-setups or start, a book's file or name, or a file of positions, moves or "
+        "games.",
         metavar="FILE",
         group="Where",
     )

@@ -3,6 +3,35 @@
 -- Keys: leader, active, ended, job:ID and its parts, leases, holders, causes.
 local epoch, number, job = unpack(ARGV)
 
+-- As `footprint` in store/books.py.
+local function footprint(value)
+  return value and 96 + #value + math.floor(#value / 8) or 0
+end
+
+-- Before a book's outputs are overwritten: counts their memory, and keeps what its readers see.
+-- Returns true if it has found that none of them changes.
+-- An old value is filed under the newest version that is being read, and serves the older ones too.
+local function account_for(outputs)
+  local newest = redis.call('ZREVRANGE', job_key(job, 'readers'), 0, 0, 'WITHSCORES')[2]
+  if not newest and redis.call('HEXISTS', job_key(job), 'name') == 0 then return end
+  local history, grown, kept, has_changed = job_key(job, 'history'), 0, 0, false
+  for name, value in pairs(outputs) do
+    local old = redis.call('HGET', job_key(job, 'output'), name)
+    if old ~= value then
+      has_changed, grown = true, grown + footprint(value) - footprint(old)
+      local versions = newest and redis.call('HGET', history, name)
+      if newest and (not versions or tonumber(versions:match('%d+$')) < tonumber(newest)) then
+        redis.call('HSET', history, name, versions and versions .. ' ' .. newest or newest)
+        if old then redis.call('HSET', history, name .. '@' .. newest, old) end
+        kept = kept + footprint(old) + (versions and #newest + 1 or footprint(newest))
+      end
+    end
+  end
+  redis.call('HINCRBY', job_key(job), 'bytes', grown)
+  redis.call('HINCRBY', job_key(job), 'history_bytes', kept)
+  return not has_changed
+end
+
 local verdict = fence_verdict(epoch, number)
 if verdict then return verdict end
 local step = cmsgpack.unpack(ARGV[4])
@@ -21,6 +50,9 @@ end
 if step.milliseconds_left then
   redis.call('HSET', job_key(job), 'expected_end', now() + step.milliseconds_left)
 end
+if next(step.writes.output or {}) and not account_for(step.writes.output) then
+  redis.call('HINCRBY', job_key(job), 'version', 1)
+end
 for part, changes in pairs(step.writes) do
   for name, value in pairs(changes) do
     if value then
@@ -36,5 +68,7 @@ for _, task in ipairs(step.closed) do
   end
   drop_lease(job .. ':' .. task)
 end
-if step.ending then end_job(job, step.ending[1], step.ending[2]) end
+-- A standing book goes on if it was given more to do after its planner last looked.
+local is_overtaken = step.revision and step.revision ~= redis.call('HGET', job_key(job), 'revision')
+if step.ending and not is_overtaken then end_job(job, step.ending[1], step.ending[2]) end
 return 'ok'

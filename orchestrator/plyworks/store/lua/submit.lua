@@ -1,6 +1,7 @@
 -- Stores a whole job at once. Returns {"ok", ID}, or {"conflict", ID}, {"unverified", ID},
--- {"full", limit}, or {"partial", ID} if it lacks some of the chunks that were uploaded ahead.
--- Keys: format, config, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
+-- {"full", limit}, {"named", ID} if a standing book has its name, or {"partial", ID} if it lacks
+-- some of the chunks that were uploaded ahead.
+-- Keys: books, format, config, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
 -- Arguments: those below, the job's fields as one msgpack map, then names and chunks of input.
 local job, format, key, digest, default_limit, uploaded, user = unpack(ARGV, 1, 7)
 local fields = cmsgpack.unpack(ARGV[8])
@@ -23,6 +24,8 @@ if earlier then
   if stored[1] == digest and has_same_fingerprint then return accept(earlier) end
   return { stored[2] and 'conflict' or 'unverified', earlier }
 end
+local namesake = fields.name and redis.call('HGET', P .. 'books', fields.name)
+if namesake then return { 'named', namesake } end
 local limit = redis.call('HGET', P .. 'config', 'max_open_jobs') or default_limit
 if redis.call('HLEN', P .. 'active') >= tonumber(limit) then return { 'full', limit } end
 if redis.call('HLEN', job_key(job, 'input')) ~= tonumber(uploaded) then return { 'partial', job } end
@@ -35,6 +38,7 @@ for i = 9, #ARGV, 2 do
   redis.call('HSET', job_key(job, 'input'), ARGV[i], ARGV[i + 1])
 end
 if key ~= '' then redis.call('HSET', P .. 'submissions', key, job) end
+if fields.name then redis.call('HSET', P .. 'books', fields.name, job) end
 redis.call('ZREM', P .. 'uploads', job)
 local time = redis.call('TIME')
 redis.call('ZADD', P .. 'jobs', time[1] * 1000 + time[2] / 1000, job)

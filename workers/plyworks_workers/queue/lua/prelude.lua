@@ -8,8 +8,9 @@
 --   active             hash    ID of each job that has not ended -> "runnable" or "paused"
 --   submissions        hash    digest of an idempotency key -> job ID
 --   last               hash    digest of a user's ID -> the job that this user last submitted
+--   books              hash    a standing book's name -> its job's ID
 --   syncing            string  written and deleted at once, to wait for the disk
---   uploads            zset    IDs of large jobs whose input is still arriving, by its last part
+--   uploads            zset    IDs of jobs whose submission is under way, by its last step
 --   job:ID             hash    state, specification, progress and totals
 --   job:ID:input       hash    what was submitted, in chunks
 --   job:ID:output      hash    what has been found
@@ -20,6 +21,10 @@
 --   job:ID:attempts    hash    task ID -> how often it has ended badly
 --   job:ID:reports     hash    task ID -> how far that running task has got
 --   job:ID:tables      hash    a search's number -> the best entries of its table
+--   job:ID:queue       hash    a position's key -> that position, until a standing book has it
+--   job:ID:readers     zset    the jobs that play from this book, by the version that they see
+--   job:ID:history     hash    for those: an output's name -> its versions, "NAME@VERSION" -> its value
+--   job:ID:books       set     the books that this job plays from
 --   tables             zset    "JOB:NUMBER" of each of those, by when it was stored
 --   team:JOB:NUMBER    channel what the hosts of one search tell each other
 --   team:JOB:NUMBER:HOST  channel the planner's orders to one host of a proof
@@ -96,13 +101,51 @@ local function add_to_totals(job, nodes, cpu_microseconds)
   redis.call('HINCRBY', job_key(job), 'cpu_microseconds', cpu_microseconds)
 end
 
+-- Retention looks only at `ended`, which leaves out a standing book and one that a job plays from.
+local function offer_to_retention(job)
+  local ended, name = unpack(redis.call('HMGET', job_key(job), 'ended', 'name'))
+  if ended and not name and redis.call('EXISTS', job_key(job, 'readers')) == 0 then
+    redis.call('ZADD', P .. 'ended', ended, job)
+  end
+end
+
+local function release_books(job)
+  for _, book in ipairs(redis.call('SMEMBERS', job_key(job, 'books'))) do
+    redis.call('ZREM', job_key(book, 'readers'), job)
+    if redis.call('EXISTS', job_key(book, 'readers')) == 0 then
+      redis.call('UNLINK', job_key(book, 'history'))
+      redis.call('HDEL', job_key(book), 'history_bytes')
+      offer_to_retention(book)
+    end
+  end
+  redis.call('UNLINK', job_key(job, 'books'))
+end
+
+-- Lets a job that is `resumable` go on from where it ended.
+local function reopen_job(job)
+  redis.call('HSET', P .. 'active', job, 'runnable')
+  redis.call('HSET', job_key(job), 'state', 'running')
+  redis.call('HDEL', job_key(job), 'resumable', 'ended', 'error', 'expected_end')
+  redis.call('ZREM', P .. 'ended', job)
+  if redis.call('EXISTS', job_key(job, 'halted')) == 1 then
+    redis.call('RENAME', job_key(job, 'halted'), job_key(job, 'tasks'))
+  end
+end
+
+-- Tells a standing book's planner that its queue or its bounds have changed.
+local function revise_book(job)
+  redis.call('HINCRBY', job_key(job), 'revision', 1)
+  if redis.call('HGET', job_key(job), 'state') == 'done' then reopen_job(job) end
+  wake(job)
+end
+
 -- Workers learn of this at their next renewal, and waiting clients through the channel.
 local function end_job(job, state, error)
   redis.call('HDEL', P .. 'active', job)
   for _, task in ipairs(redis.call('HKEYS', job_key(job, 'tasks'))) do
     drop_lease(job .. ':' .. task)
   end
-  if state == 'failed' then
+  if state == 'failed' or redis.call('HEXISTS', job_key(job), 'name') == 1 then
     if redis.call('EXISTS', job_key(job, 'tasks')) == 1 then
       redis.call('RENAME', job_key(job, 'tasks'), job_key(job, 'halted'))
     end
@@ -114,7 +157,7 @@ local function end_job(job, state, error)
     redis.call('UNLINK', job_key(job, part))
   end
   redis.call('HSET', job_key(job), 'state', state, 'ended', now(), 'error', error)
-  redis.call('ZADD', P .. 'ended', now(), job)
+  offer_to_retention(job)
   redis.call('PUBLISH', job_key(job), state)
 end
 

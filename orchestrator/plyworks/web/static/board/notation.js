@@ -24,7 +24,8 @@ export function movesOf({ legal_moves: legal, cells = [] }, places) {
 
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
-export function valueWords({ proved, plies, score }) {
+export function valueWords({ proved, plies, score, bound }) {
+  if (bound && !proved) return `at most ${signed(score)}`;
   if (!proved) return score == null ? "not known yet" : `estimate ${signed(score)}`;
   return plies ? `${proved} in ${counted(plies, "ply", "plies")}` : proved;
 }
@@ -32,7 +33,7 @@ export function valueWords({ proved, plies, score }) {
 /** W7, L8, D or +12. Its letter says what its colour does. */
 export function valueChip(value) {
   const { proved, plies, score } = value;
-  const estimate = score == null ? "?" : signed(score);
+  const estimate = score == null ? "?" : `${value.bound ? "≤" : ""}${signed(score)}`;
   const text = proved ? `${proved[0].toUpperCase()}${plies || ""}` : estimate;
   return h("span.value", { class: proved ?? "estimate", title: valueWords(value) }, text);
 }

@@ -56,7 +56,7 @@ function whereOf(query) {
 }
 
 async function bookRoot(id, signal) {
-  const root = await get(`/api/jobs/${encodeURIComponent(id)}/downloads/probe.json`, { signal });
+  const root = await get(`/api/books/${encodeURIComponent(id)}/downloads/probe.json`, { signal });
   const { game, rules, roster_text: roster, position } = root;
   return { game, rules, roster, position, forfeits: [] };
 }
@@ -156,7 +156,7 @@ function explorer(start, original, opened, query, signal) {
     ply = Math.max(0, Math.min(wanted, line.moves.length));
     const view = line.positions[ply];
     const { game, rules, roster } = start;
-    panel.show({ game, rules, roster, position: view.position }, view);
+    panel.show({ game, rules, roster, position: view.position }, view, originOf(line, ply));
     drawMoves();
     fill(status, view.status).dataset.turn = view.legal_moves[0] === "pass" ? "pass" : "rival";
     fill(text, view.position);
@@ -208,6 +208,11 @@ function explorer(start, original, opened, query, signal) {
     h("div.board-column", board.element, stepButtons(step)),
     h("div.stack.panel", title, others, status, review.element, panel.element, record, setup),
   );
+}
+
+function originOf({ positions, moves, forfeits }, ply) {
+  const isPlain = ply > 0 && !forfeits.length;
+  return isPlain ? { position: positions[ply - 1].position, moves: moves[ply - 1] } : null;
 }
 
 /** A variation keeps the game's forfeits as far as it follows the game. */

@@ -27,15 +27,15 @@ export class ValuePanel {
     this.footer = h("div.spread.small.muted");
     const head = h("div.spread", h("h3", "Values"), this.source);
     this.element = h("section.card.stack.values", head, this.summary, this.list, this.footer);
-    attempt(() => this.#offerBooks(signal))();
+    this.offering = attempt(() => this.#offerBooks(signal))();
   }
 
   get book() {
     return [ENGINE, NOTHING].includes(this.source.value) ? null : this.source.value;
   }
 
-  async show(where, view) {
-    Object.assign(this, { where, view });
+  async show(where, view, origin = this.view === view ? this.origin : null) {
+    Object.assign(this, { where, view, origin });
     const signal = this.nextSignal();
     const isWanted = !view.outcome && this.source.value !== NOTHING;
     this.#draw([]);
@@ -91,7 +91,7 @@ export class ValuePanel {
 
   async #lookUp(signal) {
     const { game, rules, position } = this.where;
-    const path = `/api/jobs/${encodeURIComponent(this.book)}/downloads/probe.json`;
+    const path = `/api/books/${encodeURIComponent(this.book)}/probe`;
     const book = await get(path, { signal });
     const toRoot = h(
       "a",
@@ -114,7 +114,32 @@ export class ValuePanel {
     const words = entry.in_book
       ? "A dot marks a move that leads further into the book."
       : "This position is not in the book.";
-    fill(this.footer, words, toRoot);
+    const { known } = entry;
+    const proof =
+      known &&
+      !(entry.proved && entry.plies === known.plies) &&
+      `The cluster has proved a ${valueWords(known)}${known.best_move ? `, by ${known.best_move}` : ""}. `;
+    await this.offering;
+    if (signal.aborted) return;
+    const name = this.book.toLowerCase();
+    const isStanding = this.standing?.some((it) => [it.name, it.job].includes(name));
+    const queue =
+      isStanding &&
+      !entry.in_book &&
+      h("button.primary.small", { onclick: attempt(() => this.#queue(signal)) }, "Queue it");
+    fill(this.footer, h("span", proof, words), queue, toRoot);
+  }
+
+  async #queue(signal) {
+    const path = `/api/books/${encodeURIComponent(this.book)}`;
+    const { position } = this.where;
+    const { book } = await post(`${path}/queue`, this.origin ?? { position }, { signal });
+    const wait = book.state === "growing" ? "the next idle worker adds it" : `the book is ${book.state}`;
+    fill(this.footer, `Queued: ${wait}.`);
+    while (!(await get(`${path}/probe`, { query: { position }, signal })).in_book) {
+      await pause(1000, signal);
+    }
+    await this.#lookUp(signal);
   }
 
   #sharesRoster(book) {
@@ -153,8 +178,13 @@ export class ValuePanel {
   }
 
   async #offerBooks(signal) {
-    const { jobs } = await get("/api/jobs", { query: { limit: 200 }, signal });
-    for (const { id, title } of jobs.filter((job) => job.kind === "book")) {
+    const [{ jobs }, { books }] = await Promise.all([
+      get("/api/jobs", { query: { limit: 200 }, signal }),
+      get("/api/books", { signal }),
+    ]);
+    this.standing = books;
+    const others = jobs.filter((job) => job.kind === "book" && !books.some((it) => it.job === job.id));
+    for (const { id, title } of [...books.map((it) => ({ id: it.job, title: it.name })), ...others]) {
       const listed = [...this.source.options].find((option) => option.value === id);
       fill(listed ?? this.source.appendChild(h("option", { value: id })), `Book: ${title}`);
     }

@@ -1,5 +1,6 @@
 // Starts the page: the navigation, the theme and the router.
 
+import * as books from "../books/pages.js";
 import * as jobs from "../jobs/pages.js";
 import * as play from "../play/pages.js";
 import { del, get, post } from "./api.js";
@@ -13,7 +14,7 @@ import { attempt } from "./widgets.js";
 const HOME = { path: "/", load: () => import("./home.js") };
 const SIGN_IN = { load: () => import("./sign-in.js") };
 
-const all = (name) => [play, jobs].flatMap((section) => section[name] ?? []);
+const all = (name) => [play, books, jobs].flatMap((section) => section[name] ?? []);
 
 function showNavigation() {
   const links = all("links").sort((a, b) => a.order - b.order);

@@ -22,6 +22,7 @@ const WORDINGS = {
   invalid_value: ({ name, rule, given }) => `${spaced(name)} must ${rule}, not ${given}`,
   missing_key: ({ name }) => `${spaced(name)} is missing`,
   unknown_job: ({ job }) => job && `unknown job '${job}': it may have been deleted`,
+  full_book: ({ book }) => `the book '${book}' has reached its bound: raise that under Books`,
   no_rule_sets: ({ game }) => `${game} has no rule sets: leave Rules empty`,
   other_rules: ({ played, chosen }) =>
     `this game was played under the ${played} rules, and not the ${chosen} rules: choose Rules to match`,

@@ -4,15 +4,16 @@ import { gamesWith, limitFields, whereFields } from "./shared.js";
 
 export const purpose = "Value the positions that matter most, or prove a win against every defence.";
 
-export function parts(model, query) {
+export function parts(model, query, isStanding = false) {
   const where = whereFields(model, query);
   const types = [["openings", "Openings"], ["proof", "A winning strategy"]];
   const type = choiceField(null, "Book of", types);
+  type.hidden = isStanding;
   model.omit("proof");
-  const growth = section("Size and effort", [
-    model.field("positions", "Positions"),
+  const growth = section(isStanding ? "Effort" : "Size and effort", [
+    ...(isStanding ? [] : [model.field("positions", "Positions")]),
     model.field("width"),
-    ...limitFields(model, "Limit for each move", ["nodes", "depth"], [["own", "The game's own"]], "own"),
+    ...limitFields(model, "Limit for each move", ["nodes", "depth", "position_nodes"], [["own", "The game's own"]], "own"),
     ...analystFields(model),
     model.field("prove"),
   ]);

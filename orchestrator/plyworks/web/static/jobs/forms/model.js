@@ -13,7 +13,7 @@ let schemas;
 
 /**
  * @param {string} kind
- * @param {"Submission" | "Extension"} purpose
+ * @param {"Submission" | "Extension" | "Keeping"} purpose
  * @returns {Promise<Model | null>} Null if the kind has no such model.
  */
 export async function loadModel(kind, purpose) {

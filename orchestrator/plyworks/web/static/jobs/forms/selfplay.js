@@ -12,6 +12,7 @@ export function parts(model, query) {
       model.field("games", "Games"),
       ...limitFields(model, "Limit for each move", ["depth", "nodes", "time"]),
       model.field("random_plies", "Random first plies"),
+      model.field("lines", "Best moves to value"),
       model.field("seed"),
     ]),
     folded("Matches, or your own start", [

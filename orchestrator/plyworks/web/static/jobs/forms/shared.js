@@ -3,7 +3,7 @@
 import { games } from "../../shell/games.js";
 import { suggestions } from "../../shell/suggestions.js";
 import { capital } from "../format.js";
-import { choiceField, following, linesField, meaning, when, wide } from "./fields.js";
+import { choiceField, following, linesField, meaning, textField, when, wide } from "./fields.js";
 
 export const gamesWith = (option) => games.filter((it) => it[option]).map((it) => it.name);
 
@@ -43,11 +43,11 @@ export function whereFields(model, query, { usualGame = "", armiesHint = "" } = 
   };
 }
 
-const UNITS = { depth: "Plies", nodes: "Nodes", time: "Seconds", clock: "Clock", games: "Games" };
+const UNITS = { depth: "Plies", nodes: "Nodes", time: "Seconds", clock: "Clock", games: "Games", position_nodes: "Nodes in all" };
 
 /** A choice between limits, and each one's number. `others` are further choices, without one. */
 export function limitFields(model, label, keys, others = [], chosen = null) {
-  const choices = [...keys.map((key) => [key, capital(key)]), ...others];
+  const choices = [...keys.map((key) => [key, key === "position_nodes" ? "Nodes for all moves" : capital(key)]), ...others];
   const choice = choiceField(null, label, choices, chosen);
   const amount = (key) => meaning(choice, key, model.field(key, UNITS[key], { required: true }));
   return [choice, ...keys.map(amount)];
@@ -74,9 +74,13 @@ export const openingLines = () =>
 /** A choice between named openings, and the user's own lines. */
 export function openingFields(model, choices, chosen) {
   model.omit("openings");
-  const choice = choiceField("openings", "Openings", [...choices, ["own", "Your own lines"]], chosen);
+  const choice = choiceField("openings", "Openings", [...choices, ["own", "Your own lines"], ["book", "A standing book"]], chosen);
   const lines = openingLines();
   const { read } = lines;
   lines.read = async () => ({ openings: "\n", ...(await read()) }); // None is an error, and no name.
-  return [choice, meaning(choice, "own", lines)];
+  const book = textField("openings", "Name of the book", { required: true });
+  const { write } = book;
+  const isName = (it) => /^[\w-]+$/.test(it) && !Array.isArray(it) && !["start", "random-setups"].includes(it);
+  book.write = (given) => isName(given.openings) && write(given);
+  return [choice, meaning(choice, "own", lines), meaning(choice, "book", book)];
 }
