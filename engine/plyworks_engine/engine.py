@@ -14,6 +14,7 @@ from plyworks_engine.api.game import Game, Position
 from plyworks_engine.api.repetition import Drawn, drawn_after, is_third_time
 from plyworks_engine.compiler.loading import load_kernel, load_parts
 from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_engine.glance import Glance, glance
 from plyworks_engine.search import layout, modes, monte_carlo, over_kernel, plain
 from plyworks_engine.search.hooks import NEVER
 from plyworks_engine.search.monte_carlo import uses_playouts
@@ -167,6 +168,11 @@ class Engine:
             value, line = root.score(root.read(moves), depth, score - 1, score)
         pv = root.write(line[:1] if value >= score else ())
         return Finding(value, pv, depth, None, None, self.nodes, not self._workspace.halted)
+
+    def glance(self, position: Position, moves: Sequence[str], nodes: int) -> Glance:
+        """Scores each of these moves, starting afresh. The game must have a kernel."""
+        self.clear()
+        return glance(self._root(position, position.seat, _NO_LIMITS, "score"), moves, nodes)
 
     def perft(self, position: Position, depth: int) -> int:
         """The number of move sequences of exactly `depth` plies."""

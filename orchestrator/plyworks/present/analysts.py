@@ -17,6 +17,8 @@ def book_value(valued: Mapping[str, Any], has_analyst: bool) -> Span:
     """A claim of mate keeps its score as it is backed up, so its length is not shown."""
     if has_analyst and (moves := claimed_moves(valued["score"])):
         return span("claims to mate" if moves > 0 else "claims to be mated", "warn")
+    if valued.get("bound"):
+        return span(f"at most {valued['score']:+}", "muted")
     return value_span(valued)
 
 

@@ -8,10 +8,20 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from plyworks_engine.values.findings import Finding
 from plyworks_engine.values.scores import PROVED, WIN, one_ply_earlier
-from plyworks_workers.books.values import DRAW, EVEN, backed_up, certainty, firmer
+from plyworks_workers.books.values import (
+    DRAW,
+    EVEN,
+    as_viewed,
+    backed_up,
+    certainty,
+    firmer,
+    is_proved,
+)
 
 GAME_OVER = 0  # In place of a key, for a move that ends the game.
+SURVEYED_LINES = 2  # The moves that a survey's search values.
 
 
 def key_of(canonical_text: str) -> int:
@@ -20,9 +30,23 @@ def key_of(canonical_text: str) -> int:
 
 
 class Budget(NamedTuple):
-    nodes: int | None  # For the search of each move.
+    nodes: int | None  # For the search of each move, or in a survey for that of the position.
     depth: int | None  # The same in plies, counting the move.
     proof_nodes: int | None  # For each attempt at a proof.
+
+
+class Survey(NamedTuple):
+    """One deep search valued the best few moves. Of the others it found only an upper bound."""
+
+    valued: list[int]  # Their indices, the best first.
+    drops: bytes  # For each move, how many points it lies behind the best in a shallow search.
+
+
+class Grounds(NamedTuple):
+    """A search for one best move sees no more than the book did, if it stays within either."""
+
+    depth: int
+    nodes: int
 
 
 @dataclass(slots=True)
@@ -40,11 +64,12 @@ class Entry:
     values: list[array[int]]  # The same, with what has been backed up through `links`.
     links: list[int]  # The indices of the moves that lead to another entry.
     own: list[int | None]  # What a proof of the whole position found.
-    depth: int  # The least that a move was searched to, counting the move.
+    depth: int  # The least that a move was searched to, counting the move, or a survey's depth.
     horizon: int  # No move wins in fewer plies than this, unless its value says so.
     partial: bool  # Only a winning move is listed, as in a proof.
     budget: Budget
     nodes: int
+    survey: Survey | None = None  # None if every move was searched alike.
 
     @property
     def key(self) -> int:
@@ -65,7 +90,11 @@ class Entry:
     def best_of_moves(self, view: int) -> int:
         """A seat takes its best move. Its rivals are held to play against it together."""
         values = self.values[view]
-        sign, best = (1, max(values)) if self.seat == view + 1 else (-1, min(values))
+        sign = 1 if self.seat == view + 1 else -1
+        if self.survey:
+            best = values[self._best_surveyed(self.survey)]
+        else:
+            best = max(values) if sign > 0 else min(values)
         if best == DRAW and any(it != DRAW and sign * it > -PROVED for it in values):
             return EVEN
         plies = WIN - sign * best
@@ -90,7 +119,60 @@ class Entry:
         # An estimate or a loss of unknown length can look better than the move that is proved best.
         if own is not None and certainty(own) == 2 and own in values:
             return values.index(own)
+        if self.survey:
+            best = self._best_surveyed(self.survey)
+            # Of losses whose lengths are not all known, the search's choice resists longest.
+            return self.survey.valued[0] if self.movers_values()[best] == -PROVED else best
         return values.index(max(values) if self.seat == view + 1 else min(values))
+
+    def grounds(self) -> Grounds | None:
+        """What the book's move rests on, or None if that is a proof."""
+        value = self.value()[self.movers_view]
+        is_lost_sometime = value == (-PROVED if self.seat <= len(self.own) else PROVED)
+        if is_proved(value) and not is_lost_sometime:
+            return None
+        if self.survey is None:
+            # No search has chosen among moves that are only known to lose.
+            return (
+                Grounds(0, 0) if is_lost_sometime else Grounds(self.depth, self.budget.nodes or 0)
+            )
+        if self.is_bound(self.best_index()):
+            return Grounds(0, 0)
+        return Grounds(self.depth, (self.budget.nodes or 0) // SURVEYED_LINES)
+
+    def is_bound(self, index: int) -> bool:
+        """Whether the move's value is only the most that it is worth to the seat to move."""
+        if self.survey is None or index in self.survey.valued:
+            return False
+        value = self.values[0][index]
+        return value == self.searched[0][index] and not is_proved(value)
+
+    def ranking(self) -> list[int]:
+        """The book's move, then the other valued moves from the best, then the bounded ones."""
+        values, best = self.movers_values(), self.best_index()
+        drops = self.survey.drops if self.survey else bytes(len(values))
+
+        def rank(index: int) -> tuple[bool, bool, bool, int, int]:
+            is_lost = values[index] <= -PROVED
+            return index != best, is_lost, self.is_bound(index), -values[index], drops[index]
+
+        return sorted(range(len(values)), key=rank)
+
+    def _best_surveyed(self, survey: Survey) -> int:
+        """A bounded move is the best only when all the others are lost."""
+        values, searched = self.values[0], self.searched[0]
+        sign = 1 if self.seat == 1 else -1
+        others = [
+            index
+            for index, value in enumerate(values)
+            if value != searched[index] or not -PROVED < value < PROVED or value == DRAW
+        ]
+        best = max(survey.valued + others, key=lambda index: sign * values[index])
+        if sign * values[best] > -PROVED:
+            return best
+        return min(
+            filter(self.is_bound, range(len(values))), key=survey.drops.__getitem__, default=best
+        )
 
     def outweighs(self, child: Entry) -> bool:
         """Whether a move's own search here saw more than the entry that the move leads to did."""
@@ -113,6 +195,23 @@ class Entry:
             values[index] = value
         return changed
 
+    def take_proof(self, view: int, value: int, move: str | None) -> None:
+        """Records what was proved of the whole position, and the move that keeps that value."""
+        self.own[view] = firmer(self.own[view], value)
+        sign = 1 if self.seat == view + 1 else -1
+        for row in (self.searched[view], self.values[view]):
+            if sign * value <= -PROVED:
+                for index, old in enumerate(row):
+                    row[index] = firmer(old, -sign * PROVED)
+            if move in self.moves:
+                best = self.moves.index(move)
+                row[best] = firmer(row[best], value)
+
+    def take_finding(self, proved: Finding) -> None:
+        """As `take_proof`, from a finding for the seat to move."""
+        view, value = as_viewed(proved, self.seat, len(self.own))
+        self.take_proof(view, value, proved.pv[0] if proved.pv else None)
+
     def unlink(self) -> None:
         self.values = [row[:] for row in self.searched]
         self.links = []
@@ -132,12 +231,14 @@ class Entry:
             self.partial,
             self.budget,
             self.nodes,
+            self.survey,
         ]
 
     @classmethod
     def load(cls, stored: Sequence[Any]) -> Entry:
         position, seat, moves, children, searched, values, links, own = stored[:8]
-        depth, horizon, partial, budget, nodes = stored[8:]
+        depth, horizon, partial, budget, nodes = stored[8:13]
+        survey = stored[13] if len(stored) > 13 else None  # Earlier releases stored none.
         return cls(
             position,
             seat,
@@ -152,4 +253,5 @@ class Entry:
             partial,
             Budget(*budget),
             nodes,
+            survey and Survey(list(survey[0]), survey[1]),
         )

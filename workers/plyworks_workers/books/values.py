@@ -30,6 +30,22 @@ def from_finding(finding: Finding) -> int:
     return size if finding.proved == "win" else -size
 
 
+def as_viewed(proved: Finding, seat: int, views: int) -> tuple[int, int]:
+    """The row that keeps what was proved for this seat, and its value there."""
+    value = from_finding(proved)
+    return (seat - 1, value) if seat <= views else (0, for_first_seat(value, seat))
+
+
+def for_first_seat(value: int, seat: int) -> int:
+    """One of two seats' values as the first seat has it."""
+    if seat == 1:
+        return value
+    if is_proved(value):
+        return -value
+    score = min((value > 0) - value, PROVED - 2)
+    return score + (score >= 0)
+
+
 def by_the_rules(after: Position, seat: int) -> int | None:
     """The value of the move that led to this position, if the seat has no more to play for."""
     if is_broken_off(after):

@@ -1,21 +1,26 @@
-"""Makes a position's entry, by searching each of its moves."""
+"""Makes a position's entry, by searching each of its moves or by a survey."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from plyworks_engine.api.game import Position
 from plyworks_engine.values.findings import Finding, Limits, Mode
 from plyworks_engine.values.scores import PROVED, WIN, one_ply_earlier
 from plyworks_workers.books import values
-from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, key_of
+from plyworks_workers.books.entry import GAME_OVER, Budget, Entry, Survey, key_of
+from plyworks_workers.books.surveying import can_survey, survey
 from plyworks_workers.protocol.mate_claims import one_ply_longer
 
 if TYPE_CHECKING:
+    from plyworks_engine.engine import Engine
     from plyworks_workers.teams.escalation import EscalatingEngine
+
+# What has been proved of each position before, for its seat to move.
+Recall = Callable[[Sequence[Position]], Sequence[Finding | None]]
 
 
 class Valued(NamedTuple):
@@ -47,40 +52,28 @@ class Valuer(ABC):
 
         `effort` is what to try on the whole position, if the searches of its moves leave that open.
         """
-        seats, moves = values.viewing_seats(position), position.legal_moves()
-        children = array("q")
-        searched = [array("h") for _ in seats]
-        known = {it.key: it for it in valued}
-        for move in moves:
-            child = position.after(move).canonical().position
-            key = key_of(child.text)
-            if key not in known:
-                known[key] = self._valued(child)
-            children.append(key if child.outcome is None else GAME_OVER)
-            for row, value in zip(searched, known[key].values, strict=True):
-                row.append(value)
-
-        self._nodes = sum(it.nodes for it in known.values())
-        depth = min((depth for it in known.values() for depth in it.depths), default=0) + 1
-        entry = Entry(
-            position.text,
-            position.seat,
-            " ".join(moves),
-            children,
-            searched,
-            values=searched,
-            links=[],
-            own=[-WIN if position.is_out(seat) else None for seat in seats],
-            depth=depth,
-            horizon=0,
-            partial=False,
-            budget=self._budget,
-            nodes=0,
-        )
-        self._complete(entry, position, effort)
+        children = {
+            move: position.after(move).canonical().position for move in position.legal_moves()
+        }
+        entry = self._searched(position, children, valued)
+        self._nodes = entry.nodes
+        self._complete(entry, position, list(children.values()), effort)
         entry.unlink()
         entry.nodes = self._nodes
         return entry
+
+    def _searched(
+        self, position: Position, children: dict[str, Position], valued: Sequence[Valued]
+    ) -> Entry:
+        known = {it.key: it for it in valued}
+        found = []
+        for child in children.values():
+            if (key := key_of(child.text)) not in known:
+                known[key] = self._valued(child)
+            found.append(known[key].values)
+        depth = min((depth for it in known.values() for depth in it.depths), default=0) + 1
+        nodes = sum(it.nodes for it in known.values())
+        return _entry(position, children, zip(*found, strict=True), depth, self._budget, nodes)
 
     def _valued(self, child: Position) -> Valued:
         self._nodes, self._depths = 0, []
@@ -96,7 +89,9 @@ class Valuer(ABC):
     def _searched_value(self, child: Position, seat: int) -> int:
         """The value of the move that led to the child. It counts its nodes and its depth."""
 
-    def _complete(self, entry: Entry, position: Position, effort: Mode) -> None:  # noqa: B027
+    def _complete(  # noqa: B027
+        self, entry: Entry, position: Position, children: list[Position], effort: Mode
+    ) -> None:
         """Adds what can be proved of the position as a whole."""
 
 
@@ -118,18 +113,35 @@ class OutsideValuer(Valuer):
 class OwnValuer(Valuer):
     """A proof that calls for help has the same result, but may name another of its best moves."""
 
-    def __init__(self, engine: EscalatingEngine, budget: Budget, mode: Mode) -> None:
+    def __init__(
+        self, engine: EscalatingEngine, budget: Budget, mode: Mode, recall: Recall
+    ) -> None:
         super().__init__(budget)
         self._engine = engine
+        self._recall = recall
         self._mode = mode
         self._proof_limits = Limits(nodes=budget.proof_nodes)
 
-    def _complete(self, entry: Entry, position: Position, effort: Mode) -> None:
+    def _complete(
+        self, entry: Entry, position: Position, children: list[Position], effort: Mode
+    ) -> None:
         entry.horizon = entry.depth if position.game.full_width else 0
+        self._take_up_proofs(entry, position, children)
         if effort != "score":
             for seat, value in zip(values.viewing_seats(position), entry.value(), strict=True):
                 if values.certainty(value) < (2 if effort == "solve" else 1):
                     self._settle(entry, position, seat, with_distance=effort == "solve")
+
+    def _take_up_proofs(self, entry: Entry, position: Position, children: list[Position]) -> None:
+        """Takes what the cluster has proved before, of the position and of those after it."""
+        own, *later = self._recall([position, *children])
+        for index, (child, proved) in enumerate(zip(children, later, strict=True)):
+            if proved and child.outcome is None:
+                view, value = values.as_viewed(proved, child.seat, len(entry.own))
+                row = entry.searched[view]
+                row[index] = values.firmer(row[index], one_ply_earlier(value))
+        if own:
+            entry.take_finding(own)
 
     def _searched_value(self, child: Position, seat: int) -> int:
         finding = self._search(child, "score", self._limits, seat)
@@ -160,15 +172,7 @@ class OwnValuer(Valuer):
         proof = self._prove(position, seat, with_distance)
         if proof.proved is None:
             return
-        value = entry.own[seat - 1] = values.from_finding(proof)
-        row = entry.searched[seat - 1]
-        sign = 1 if position.seat == seat else -1
-        if sign * value <= -PROVED:
-            for index, old in enumerate(row):
-                row[index] = values.firmer(old, -sign * PROVED)
-        if proof.pv:
-            best = entry.moves.index(proof.pv[0])
-            row[best] = values.firmer(row[best], value)
+        entry.take_proof(seat - 1, values.from_finding(proof), proof.pv[0] if proof.pv else None)
 
     def _prove(self, position: Position, seat: int, with_distance: bool) -> Finding:
         proof = self._search(position, "prove", self._proof_limits, seat)
@@ -181,3 +185,69 @@ class OwnValuer(Valuer):
         finding = self._engine.analyse(position, mode, limits, seat=seat, keep_tables=False)
         self._nodes += finding.nodes
         return finding
+
+
+class SurveyingValuer(OwnValuer):
+    """Searches a position once, and each of its moves only where it cannot be surveyed."""
+
+    def __init__(
+        self, engine: EscalatingEngine, budget: Budget, recall: Recall, alone: Engine, nodes: int
+    ) -> None:
+        super().__init__(engine, budget, "score", recall)
+        self._alone = alone
+        self._position_nodes = nodes
+
+    def value_part(self, position: Position, part: int, parts: int) -> list[Valued]:
+        return [] if can_survey(position) else super().value_part(position, part, parts)
+
+    def _searched(
+        self, position: Position, children: dict[str, Position], valued: Sequence[Valued]
+    ) -> Entry:
+        if not can_survey(position):
+            return super()._searched(position, children, valued)
+        first_to: dict[str, str] = {}  # The move that stands for all those to one position.
+        stand_ins = [first_to.setdefault(child.text, move) for move, child in children.items()]
+        found = survey(self._alone, position, list(first_to.values()), self._position_nodes)
+        row = []
+        for move, child in zip(stand_ins, children.values(), strict=True):
+            final = values.by_the_rules(child, 1)
+            row.append(
+                values.for_first_seat(found.values[move], position.seat) if final is None else final
+            )
+        budget = Budget(self._position_nodes, None, self._budget.proof_nodes)
+        entry = _entry(position, children, [row], found.depth, budget, found.nodes)
+        entry.survey = Survey(
+            [index for best in found.valued for index, it in enumerate(stand_ins) if it == best],
+            bytes(found.drops[move] for move in stand_ins),
+        )
+        # The bounded moves lose no later than the best, though they do not say when.
+        best = row[entry.survey.valued[0]]
+        if found.values[found.valued[0]] < -PROVED and entry.value() != [best]:
+            entry.own[0] = best
+        return entry
+
+
+def _entry(
+    position: Position,
+    children: dict[str, Position],
+    rows: Iterable[Sequence[int]],
+    depth: int,
+    budget: Budget,
+    nodes: int,
+) -> Entry:
+    searched = [array("h", row) for row in rows]
+    return Entry(
+        position.text,
+        position.seat,
+        " ".join(children),
+        array("q", [GAME_OVER if it.outcome else key_of(it.text) for it in children.values()]),
+        searched,
+        values=searched,
+        links=[],
+        own=[-WIN if position.is_out(seat) else None for seat in values.viewing_seats(position)],
+        depth=depth,
+        horizon=0,
+        partial=False,
+        budget=budget,
+        nodes=nodes,
+    )

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.players.base import BasePlayer, GameInProgress
+from plyworks_workers.players.book_moves import book_move
 from plyworks_workers.players.clocks import thinking_time
-from plyworks_workers.players.move_choice import book_move, choose_move, valued_moves
+from plyworks_workers.players.move_choice import choose_move, valued_moves
 from plyworks_workers.players.record import Value
 from plyworks_workers.players.settings import Player
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
     from plyworks_engine.weights.tuning import Tuning
-    from plyworks_workers.books.file import Book
+    from plyworks_workers.books.lookup import Lookup
 
 # A search that ends this long after its deadline was suspended, and lost its time to that.
 _SUSPENSION_SECONDS = 0.5
@@ -31,7 +32,7 @@ class RandomMover(BasePlayer):
 
 
 class EnginePlayer(BasePlayer):
-    def __init__(self, player: Player, engine: Engine, book: Book | None, tuning: Tuning) -> None:
+    def __init__(self, player: Player, engine: Engine, book: Lookup | None, tuning: Tuning) -> None:
         super().__init__(player)
         self._engine = engine
         self._book = book
@@ -50,12 +51,16 @@ class EnginePlayer(BasePlayer):
 
     def choose(self, ongoing: GameInProgress) -> str:
         self._engine.tune(self._tuning)  # Other players may share the engine.
-        if self._book and (known := book_move(self._book, ongoing.position, ongoing.history)):
-            move, found = known
+        known = self._book and book_move(
+            self._book, ongoing.position, ongoing.history, self._tuning
+        )
+        if known and known.spares(self._limits):
+            move, found = known.choice
             if clock := ongoing.clocks.get(self._seat):
                 clock.charge(0)
         else:
-            move, found = self._search_in_time(ongoing) if self._is_timed else self._search(ongoing)
+            own = self._search_in_time(ongoing) if self._is_timed else self._search(ongoing)
+            move, found = known.or_better(own) if known else own
         self.nodes += found.nodes
         if self._random and len(ongoing.moves) < self._random_plies:
             move = self._random.choice((ongoing.match or ongoing.position).legal_moves())

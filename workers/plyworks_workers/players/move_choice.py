@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING
 
 from plyworks_engine.api.capabilities import Match
 from plyworks_engine.api.game import Position
-from plyworks_engine.api.repetition import drawn_after
 from plyworks_engine.search.monte_carlo import uses_playouts
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_engine.values.scores import PROVED
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
-    from plyworks_workers.books.file import Book
 
 _SHARE_FOR_THE_BEST_MOVE = 0.7  # Of a move's time, when some is needed for variety.
 _MOST_CANDIDATES = 8  # For variety among playouts, which say little about the other moves.
@@ -77,22 +75,6 @@ def valued_moves(finding: Finding, most: int) -> tuple[tuple[str, int], ...]:
     best = finding.pv[0]
     others = [(it.pv[0], it.score) for it in finding.lines if it.pv[0] != best]
     return ((best, finding.score), *others[: most - 1])
-
-
-def book_move(
-    book: Book, position: Position, history: Sequence[Position] = ()
-) -> tuple[str, Finding] | None:
-    """None also once a repetition could draw the game, since a book's values know no history."""
-    if drawn_after(position, history):
-        return None
-    is_for_it = position.outcome is None and book.game.identity == position.game.identity
-    move = book.best_move(position) if is_for_it else None
-    if move is None:
-        return None
-    known = book.probe(position)
-    score, depth = known["score"] or 0, known["depth"] or 0
-    line = tuple(known["pv"]) or (move,)
-    return move, Finding(score, line, depth, known["proved"], known["plies"], 0, True)
 
 
 def _search(

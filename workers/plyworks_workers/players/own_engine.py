@@ -16,7 +16,8 @@ from plyworks_engine.games import open_game
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_engine.weights.tuning import AS_SHIPPED, Tuning
 from plyworks_workers.books.file import Book
-from plyworks_workers.players.move_choice import book_move, choose_move
+from plyworks_workers.players.book_moves import book_move
+from plyworks_workers.players.move_choice import choose_move
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
@@ -45,10 +46,12 @@ class Style:
         history: Sequence[Position] = (),
     ) -> tuple[str, Finding]:
         engine.tune(self.tuning)
-        if self.book and (known := book_move(self.book, position, history)):
-            return known
+        known = self.book and book_move(self.book, position, history, self.tuning)
+        if known and known.spares(limits):
+            return known.choice
         random = Random(f"{self.seed} {position.text}") if self.variety else None
-        return choose_move(engine, position, limits, random, self.variety, match, history)
+        own = choose_move(engine, position, limits, random, self.variety, match, history)
+        return known.or_better(own) if known else own
 
 
 def warm_engine(game: str, table_mb: int, threads: int = 1) -> Engine:

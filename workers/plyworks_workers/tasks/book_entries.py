@@ -1,14 +1,18 @@
-"""The task that values every move of some positions, for a growing book."""
+"""The task that values some positions, for a growing book."""
 
 import time
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
-from plyworks_engine.api.game import Variant
+from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.values.findings import Mode
+from plyworks_engine.values.findings import Finding, Mode
 from plyworks_workers.books.entry import Budget
-from plyworks_workers.books.valuing import OutsideValuer, OwnValuer, Valued, Valuer
+from plyworks_workers.books.valuing import OutsideValuer, OwnValuer, SurveyingValuer, Valued, Valuer
 from plyworks_workers.protocol.context import TaskContext
+from plyworks_workers.protocol.proofs import has_proofs, proved_before
+from plyworks_workers.protocol.store import TaskStore
 
 # After this long a task starts no further position, so that other jobs get their turn.
 SLICE_SECONDS = 1.5
@@ -32,6 +36,7 @@ class EntriesTask(TypedDict):
     budget: dict[str, Any]  # A `Budget`.
     mode: Mode
     orders: list[dict[str, Any]]  # Each an `Expansion`.
+    position_nodes: NotRequired[int]  # If given, positions are surveyed where they can be.
     is_outside: NotRequired[bool]  # Whether the job's outside engine is to search.
     # A single expansion can be split: a task values one `part` of its moves, and a last task
     # gets those parts as `valued`.
@@ -55,10 +60,21 @@ def run(task: EntriesTask, context: TaskContext) -> EntriesResult:
     from plyworks_workers.teams.escalation import escalating_engine  # Planners must not load Numba.
 
     with escalating_engine(context) as engine:
-        result = _value(task, OwnValuer(engine, budget, task["mode"]), context)
+        recall = partial(_recall, context.store)
+        if nodes := task.get("position_nodes"):
+            valuer: Valuer = SurveyingValuer(engine, budget, recall, context.engine(), nodes)
+        else:
+            valuer = OwnValuer(engine, budget, task["mode"], recall)
+        result = _value(task, valuer, context)
     if "part" not in task:
         result["nodes"] -= engine.helpers_nodes
     return result
+
+
+def _recall(store: TaskStore, positions: Sequence[Position]) -> Sequence[Finding | None]:
+    if has_proofs(store, positions[0].game):
+        return proved_before(store, positions)
+    return [None] * len(positions)
 
 
 def _with_analyst(task: EntriesTask, budget: Budget, context: TaskContext) -> EntriesResult:

@@ -1,8 +1,9 @@
-"""Drop-out priority (Lincke, 2000): what it costs a rival to lead a seat out of the book.
+"""Which position a book adds next: the one that a game is likeliest to reach.
 
-A line costs one `PLY` for each move, and more for each move that is not the book's, by how much
-worse it is. The cheapest way out is closed first. The book is grown for every seat at once, so a
-position has a cost for each: that of the cheapest way out from there, when that seat owns the book.
+As in drop-out expansion (Lincke, 2000), each move of a line has a price, and the cheapest way out
+of the book is closed first. Here the price is minus the logarithm of the chance that the move is
+played. The book is grown for every seat at once, so a position has a cost for each: that of the
+likeliest way out from there, when that seat owns the book.
 """
 
 from __future__ import annotations
@@ -10,27 +11,28 @@ from __future__ import annotations
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
+from math import log2
 from operator import add
 from typing import Any
 
+from plyworks_engine.values.findings import Finding
 from plyworks_engine.values.scores import PROVED, WIN
 from plyworks_workers.books.entry import GAME_OVER, Entry
 from plyworks_workers.books.values import is_proved
 
-PLY = 100
+PLY = 100  # The price of a move that is played half of the time.
 NEVER = 1 << 30
+PRICING = 2  # Raise this when costs or `Node.dump` change: book files keep both.
 
-# In points of score. At the middle width, so many are as dear as one more ply.
-_POINTS_FOR_A_PLY = 25
-_DEVIATION = 5  # What an equally good move is charged, so that best-first follows one line.
+_HALVING_POINTS = 25  # At the middle width, a move that loses so many is played half as often.
 _LARGEST_DROP = 400
-_OWN_DEVIATION = 250  # The owner plays the book's move, so its others are only worth a look.
-_OWN_FACTOR = 4
-_SETTLED = 400  # The search of the move has proved it, so a player will find the way unaided.
+_STEP = 15  # Even a forced move has a price, so that shorter lines come first.
+_OWN_DEVIATION = 3  # In halvings at the middle width. The owner plays the book's move.
+_SETTLED = 100  # In points. The move is proved, so a player may find the way unaided.
 
 
 def price_of_a_point(width: float) -> float:
-    return PLY / _POINTS_FOR_A_PLY * (1 - width) / max(width, 0.004)
+    return PLY / _HALVING_POINTS * (1 - width) / max(width, 0.004)
 
 
 class Node:
@@ -61,8 +63,7 @@ class Node:
         # For each owner, the cost of getting out after each move.
         self.below: list[array[int]]
         if stored is None:
-            leaves = self._costs_as_leaves()
-            self.below = [leaves[:] for _ in range(max(len(entry.own), 2))]
+            self.below = self._costs_as_leaves()
         else:
             below, self.value, self.costs, self.parents, self.ply, self.root = stored
             self.below = [array("i", row) for row in below]
@@ -102,31 +103,69 @@ class Node:
     def prices(self) -> list[list[int]]:
         """For each owner of the book, what each move here costs."""
         if self._prices is None:
-            drops, best = _drops(self.entry.movers_values()), self.entry.best_index()
-            rivals, own = ([table[it] for it in drops] for table in _price_tables(self.point))
-            rivals[best] = own[best] = PLY
+            rivals = _rivals_prices(self.entry, self.point)
             self._prices = [rivals] * len(self.below)
-            self._prices[self.entry.seat - 1] = own
+            self._prices[self.entry.seat - 1] = _owners_prices(self.entry, self.point, rivals)
         return self._prices
 
-    def _costs_as_leaves(self) -> array[int]:
+    def learn(self, proved: Finding) -> None:
+        """Takes up a proof of the position. Call `refresh` afterwards."""
+        self.entry.take_finding(proved)
+        self._prices = None
+
+    def _costs_as_leaves(self) -> list[array[int]]:
         entry = self.entry
         took_a_proof = entry.own[entry.movers_view] is not None
         settled = 0 if took_a_proof else int(self.point * _SETTLED)
         moves = zip(entry.children, entry.searched[entry.movers_view], strict=True)
-        return array(
-            "i", [NEVER if key == GAME_OVER else settled * is_proved(it) for key, it in moves]
-        )
+        costs = [NEVER if key == GAME_OVER else settled * is_proved(it) for key, it in moves]
+        rows = [array("i", costs) for _ in range(max(len(entry.own), 2))]
+        # The position after the owner's move serves it only through the rival's likeliest reply.
+        # That is not known yet, and is taken to be as likely as the likeliest move here.
+        if self.point and (reply := min(_rivals_prices(entry, self.point)) - _STEP):
+            rows[entry.seat - 1] = array("i", [min(it + reply, NEVER) for it in costs])
+        return rows
+
+
+def _rivals_prices(entry: Entry, point: float) -> list[int]:
+    """A rival chooses among the moves that look good to it, in a shallow search or a deep one."""
+    drops = _drops(entry.movers_values())
+    if entry.survey:
+        deep, drops = drops, list(entry.survey.drops)
+        for index in entry.survey.valued:
+            drops[index] = min(drops[index], deep[index])
+    prices, odds = _tables(point)
+    # Moves to one position add up, and each is priced as if it were the only way there.
+    by_child = dict(zip(entry.children, drops, strict=True))
+    share = (
+        _STEP + max(int(PLY * log2(sum(odds[it] for it in by_child.values()) or 1)), 0)
+        if point
+        else PLY
+    )
+    return [share + prices[it] for it in drops]
+
+
+def _owners_prices(entry: Entry, point: float, rivals: list[int]) -> list[int]:
+    """Its other moves are worth a look only as far as they may turn out better than the book's."""
+    if not point:
+        return rivals
+    values, best = entry.movers_values(), entry.best_index()
+    deviation = int(point * _HALVING_POINTS * _OWN_DEVIATION)
+    prices = [
+        it + deviation + int(point * drop) for it, drop in zip(rivals, _drops(values), strict=True)
+    ]
+    prices[best] = _STEP
+    return prices
 
 
 @lru_cache(maxsize=16)
-def _price_tables(point: float) -> tuple[list[int], list[int]]:
-    """A move's price by its drop, for the owner's rival and for the owner."""
-    drops = range(_LARGEST_DROP + 1)
-    return (
-        [PLY + int(point * (_DEVIATION + drop)) for drop in drops],
-        [PLY + int(point * (_OWN_DEVIATION + _OWN_FACTOR * drop)) for drop in drops],
-    )
+def _tables(point: float) -> tuple[list[int], list[float]]:
+    """By a move's drop: its price, and how often it is played for each time that the best is."""
+    prices = [int(point * drop * (1 + drop / _CURVE)) for drop in range(_LARGEST_DROP + 1)]
+    return prices, [2 ** (-it / PLY) for it in prices]
+
+
+_CURVE = 100
 
 
 def _drops(values: Sequence[int]) -> list[int]:

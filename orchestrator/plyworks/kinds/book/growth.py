@@ -12,11 +12,15 @@ from plyworks.kinds.book.helped_planner import HelpedPlanner
 from plyworks.kinds.book.stored import StoredBook
 from plyworks.players.analysts import AnalystCheck
 from plyworks.store.ledger import Ledger, Task
+from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
-from plyworks_engine.games import game_class
+from plyworks_engine.games import game_class, open_game
 from plyworks_engine.values.findings import Mode
-from plyworks_workers.books.entry import Budget, Entry
+from plyworks_workers.books.entry import Budget, Entry, key_of
 from plyworks_workers.books.values import is_proved
+from plyworks_workers.protocol.proofs import has_proofs, proved_before, proved_positions
+from plyworks_workers.queue import keys
+from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks.book_entries import Expansion
 
 _LARGEST_BATCH = 400
@@ -30,6 +34,7 @@ _TASK_STRETCH = 2.5
 
 _PARTS_A_WORKER = 4  # Some moves take far longer than others.
 _MOST_PARTS = 128
+_PROOFS_A_READ = 2_000
 
 
 class GrowthPlanner(HelpedPlanner):
@@ -44,6 +49,8 @@ class GrowthPlanner(HelpedPlanner):
             "budget": Budget(build["nodes"], build["depth"], build["proof_nodes"])._asdict(),
             "mode": build["mode"],
         }
+        if build.get("position_nodes") and build["mode"] == "score":
+            self._common["position_nodes"] = build["position_nodes"]
         self._check = AnalystCheck(ledger) if "analyst" in settings else None
         if self._check:
             self._common["is_outside"] = True
@@ -65,8 +72,13 @@ class GrowthPlanner(HelpedPlanner):
         self._round: list[Expansion] = []  # Not saved: it can be chosen again.
         self._batch = 1
         self._is_exhausted = False
+        # A worker takes up the proofs of each position that it adds, which leaves the older ones.
+        self._lacks_proofs = settings["base_positions"] > 0 and not self._check
 
     def open_own_task(self, slots: int) -> str | None:
+        if self._lacks_proofs:
+            self._lacks_proofs = False
+            self._take_up_proofs()
         if seeds := self._batches.deal(slots):
             if (workers_each := slots // self._batches.total) < 2:
                 return self._open_seeds(seeds)
@@ -137,6 +149,23 @@ class GrowthPlanner(HelpedPlanner):
             tally.positions, total, tally.positions >= total, f"{tally.proved:,} proved"
         )
 
+    def _take_up_proofs(self) -> None:
+        """Gives the book's positions what the cluster has proved of them since they were added."""
+        game, graph = open_game(Variant(*self._common["variant"])), self._graph
+        redis = self.ledger.redis
+        store = RedisTaskStore(redis)
+        if not has_proofs(store, game):
+            return
+        stored = (record for _, record in redis.hscan_iter(keys.PROOFS, count=_PROOFS_A_READ))
+        texts = {key_of(text): text for text in proved_positions(stored, game)}
+        present = list(graph.present(texts))
+        positions = [game.parse_position(texts[key]) for key in present]
+        for key, proved in zip(present, proved_before(store, positions), strict=True):
+            if proved:
+                graph.node(key).learn(proved)
+                graph.revise(key)
+        graph.back_up()
+
     def _choose_round(self, slots: int) -> bool:
         """Returns False if there is nothing to do until another result is in."""
         graph, size = self._graph, self._graph.tally.positions
@@ -155,19 +184,11 @@ class GrowthPlanner(HelpedPlanner):
             graph.link(leaves[key].parent, key)
         graph.back_up()
         self._round = [
-            self._order(key, it) for key, it in leaves.items() if key not in transpositions
+            order_for(graph, key, it) for key, it in leaves.items() if key not in transpositions
         ]
         batches = max(slots, math.ceil(len(self._round) / self._batches.size))
         self._batch = math.ceil(len(self._round) / batches)
         return bool(leaves)
-
-    def _order(self, key: int, leaf: Leaf) -> Expansion:
-        parent = self._graph.node(leaf.parent).entry
-        # What its parent has proved is proved again, or the book could lose the thread of a win.
-        is_decided = any(is_proved(row[leaf.move_index]) for row in parent.searched)
-        effort: Mode = "prove" if is_decided else "score"
-        move = parent.moves[leaf.move_index]
-        return Expansion(key, parent.position, move, effort, [leaf.parent], [], None)
 
     def _open_seeds(self, seeds: list[int], **more: object) -> str:
         orders = [Expansion(*self._stored_book.seed(number)) for number in seeds]
@@ -176,6 +197,15 @@ class GrowthPlanner(HelpedPlanner):
     def _open(self, orders: list[Expansion], **more: object) -> str:
         own = {"orders": [order._asdict() for order in orders], "seeds": [], **more}
         return self.ledger.open_task(self._common | own)
+
+
+def order_for(graph: Graph, key: int, leaf: Leaf) -> Expansion:
+    parent = graph.node(leaf.parent).entry
+    # What its parent has proved is proved again, or the book could lose the thread of a win.
+    is_decided = any(is_proved(row[leaf.move_index]) for row in parent.searched)
+    effort: Mode = "prove" if is_decided else "score"
+    move = parent.moves[leaf.move_index]
+    return Expansion(key, parent.position, move, effort, [leaf.parent], [], None)
 
 
 def _keep_proofs(entry: Entry, old: Entry) -> None:

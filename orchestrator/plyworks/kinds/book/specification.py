@@ -33,9 +33,14 @@ class BookSpecification(GameSpecification):
     width: _Width | None = option(
         "Low follows the best lines, and high all lines.", metavar="W", usual=DEFAULT_WIDTH
     )
+    position_nodes: Nodes | None = option(
+        "Search each position once, for this many nodes, and value only its best moves.",
+        usual="the game's own",
+        suggested=100_000,
+    )
     nodes: Nodes | None = option(
-        "Search each move this many nodes.",
-        usual=f"the game's own, or {DEFAULT_OUTSIDE_NODES:,} with an engine",
+        "Or search every move, each for this many nodes.",
+        usual=f"{DEFAULT_OUTSIDE_NODES:,} with an engine",
         suggested=20_000,
     )
     depth: Depth | None = option("Or this many plies, counting the move.", suggested=6)
@@ -75,10 +80,13 @@ class BookSpecification(GameSpecification):
     def _has_no_clash(self) -> Self:
         clashes = [("nodes", "depth"), ("prove", "solve"), ("roots", "moves"), ("games", "moves")]
         clashes += [("random_setups", it) for it in ("position", "moves", "armies")]
+        clashes += [(it, "position_nodes") for it in ("nodes", "depth", "prove", "solve")]
         for one, other in clashes:
             if self.gives(one) and self.gives(other):
                 raise InputError(f"{one} and {other} cannot go together: choose one").at(other)
-        refuse_with_engine(self, "proof", "prove", "solve", "proof_nodes", "weights")
+        refuse_with_engine(
+            self, "proof", "prove", "solve", "proof_nodes", "weights", "position_nodes"
+        )
         return self
 
 
@@ -88,6 +96,7 @@ class Build(Specification):
     width: _Width | None = None
     nodes: Nodes | None = None
     depth: Depth | None = None
+    position_nodes: Nodes | None = None  # It replaces those two wherever a survey can be made.
     proof_nodes: Nodes
     mode: Literal["score", "prove", "solve"] = "score"
     analyst: Annotated[str, Field(max_length=60)] | None = None  # An outside engine's name.

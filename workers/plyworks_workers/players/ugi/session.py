@@ -26,6 +26,7 @@ from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_engine.values.findings import Finding, Limits
 from plyworks_workers.host.release import RELEASE
+from plyworks_workers.players.book_moves import has_other_weights
 from plyworks_workers.players.own_engine import Style, warm_engine
 from plyworks_workers.players.ugi.dialects import DIALECTS, UGI, Dialect
 from plyworks_workers.players.ugi.lines import read_go, read_setting, write_info
@@ -224,6 +225,13 @@ class Session:
             self._say(f"info string ignored in go: {excerpt(' '.join(go.ignored))}")
         if (weights := options.style.tuning.weights) and weights.about.seats != position.seats:
             self._say(f"info string ignored the weights, which are for {weights.about.seats} seats")
+        book = options.style.book
+        if (
+            book
+            and book.about.type != "proof"
+            and has_other_weights(book, position, options.style.tuning)
+        ):
+            self._say("info string the book was made with other weights, so only its proofs count")
         try:
             match = options.match_at(position)
         except InputError as error:
