@@ -85,7 +85,7 @@ def test_files_that_are_not_whole_books_are_refused_by_name(grown, tmp_path):
         (whole[:10], "is truncated"),
         (whole[: len(whole) // 2], "is truncated"),
         (whole[:-1], "is truncated"),
-        (edited(grown, tmp_path, "PRAGMA user_version = 3").read_bytes(), "newer format 3"),
+        (edited(grown, tmp_path, "PRAGMA user_version = 4").read_bytes(), "newer format 4"),
         (edited(grown, tmp_path, "DROP TABLE roots").read_bytes(), "no table 'roots'"),
         (edited(grown, tmp_path, "UPDATE book SET value = '7'").read_bytes(), "is damaged"),
     ]:

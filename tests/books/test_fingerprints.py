@@ -202,7 +202,7 @@ def test_a_jobs_downloads_are_refused_under_other_rules_apart_from_its_file(rig)
     settings = rig.store.read(job_id).settings | {"fingerprint": f"{'0' * 12}-{'1' * 12}"}
     rig.redis.hset(keys.job(job_id), "settings", records.pack(settings))
     job = rig.store.read(job_id)
-    for name in DOWNLOADS.keys() - {"book.sqlite"}:
+    for name in DOWNLOADS.keys() - {"book.sqlite", "additions.sqlite"}:
         with pytest.raises(InputError, match=rf"other rules.*book fetch {job_id}"):
             list(DOWNLOADS[name].produce(rig.store, job, {}))
     content = b"".join(DOWNLOADS["book.sqlite"].produce(rig.store, job, {}))

@@ -1,25 +1,56 @@
-"""A whole book in memory, as a graph that can be merged with others and written out."""
+"""A whole book, as a graph that can be merged with others and written out."""
 
-import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, Self
 
+from plyworks.books.scratch import DiskEntries
+from plyworks.books.walk import Walk, sorted_keys
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
 from plyworks_workers.books import schema
 from plyworks_workers.books.entry import GAME_OVER, Entry, key_of
 from plyworks_workers.books.file import Book
-from plyworks_workers.books.schema import About, BookType
+from plyworks_workers.books.schema import About, BookType, Excerpt
 from plyworks_workers.books.values import contradict, firmer, viewing_seats
 from plyworks_workers.host.release import RELEASE
+
+ENGINE = f"plyworks {RELEASE}"
 
 
 def position_key(position: Position) -> int:
     return key_of(position.canonical().position.text)
+
+
+class FileEntries(MutableMapping[int, Entry]):
+    """A file's entries, read as they are asked for. They cannot be changed."""
+
+    def __init__(self, book: Book) -> None:
+        self._book = book
+
+    def __getitem__(self, key: int) -> Entry:
+        if (entry := self._book.entry(key)) is None:
+            raise KeyError(key)
+        return entry
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, int) and self._book.row(key) is not None
+
+    def __iter__(self) -> Iterator[int]:
+        return (key for (key,) in self._book.query("SELECT key FROM positions ORDER BY key"))
+
+    def __len__(self) -> int:
+        return self._book.about.positions
+
+    def __setitem__(self, key: int, entry: Entry) -> None:
+        raise TypeError("a file's entries are only read")
+
+    def __delitem__(self, key: int) -> None:
+        raise TypeError("a file's entries are only read")
 
 
 @dataclass
@@ -28,14 +59,20 @@ class Contents:
     type: BookType
     settings: dict[str, Any]
     roots: dict[int, str]  # Each root's text as it was given, by its key.
-    entries: dict[int, Entry]
+    entries: MutableMapping[int, Entry]
     fingerprint: str | None = None
     weights: bytes | None = None  # The file of trained weights that made its estimates.
+    excerpt: Excerpt | None = None  # Then some of its links lead to entries that it lacks.
 
     @classmethod
-    def read(cls, book: Book) -> Self:
+    def read(cls, book: Book, on_disk: bool = False) -> Self:
+        entries: MutableMapping[int, Entry] = DiskEntries() if on_disk else {}
+        entries.update((entry.key, entry) for entry in book.entries())
+        return cls.with_entries(book, entries)
+
+    @classmethod
+    def with_entries(cls, book: Book, entries: MutableMapping[int, Entry]) -> Self:
         roots = {position_key(root): root for root in book.roots()}
-        entries = {entry.key: entry for entry in book.entries()}
         # Under other rules, a root may have another key or number of seats.
         has_roots = book.why_outdated() or all(
             key in entries and len(entries[key].own) == len(viewing_seats(root))
@@ -45,40 +82,34 @@ class Contents:
             raise InputError(f"{book.name} is damaged: `plyworks book verify` says where")
         texts = {key: root.text for key, root in roots.items()}
         about = book.about
-        return cls(
-            book.game, about.type, about.settings, texts, entries, about.fingerprint, book.weights()
-        )
+        made_by = about.fingerprint, book.weights()
+        return cls(book.game, about.type, about.settings, texts, entries, *made_by, about.excerpt)
+
+    @property
+    def size(self) -> int:
+        """For an excerpt, that of the whole book."""
+        return self.excerpt.positions if self.excerpt else len(self.entries)
 
     def link(self) -> None:
         """Links each move to the entry that it leads to, and backs up all values again.
 
-        Only entries that the roots lead to are kept. They are ordered with children before parents.
+        Only entries that the roots lead to are kept. A move that would close a circle keeps its
+        searched value.
         """
-        entries = self.entries
+        entries, walk = self.entries, Walk(self.entries)
         self.roots = {key: text for key, text in self.roots.items() if key in entries}
-        values: dict[int, list[int]] = {}
-        entered = set()
-        stack = list(self.roots)
-        while stack:
-            key = stack[-1]
-            if key in values:
-                stack.pop()
-                continue
-            entry = entries[key]
-            links = [(index, it) for index, it in enumerate(entry.children) if it in entries]
-            if key not in entered:
-                entered.add(key)
-                stack += [child for _, child in links if child not in entered]
-                continue
-            entry.unlink()
-            for index, child in links:
-                if self.game.repeats and child not in values:
-                    continue  # A link would make a cycle, so the searched value stays.
-                if len(values.get(child, ())) != len(entry.own):
-                    raise InputError("the book is damaged: `plyworks book verify` says where")
-                entry.link(index, values[child], entries[child])
-            values[key] = entry.value()
-        self.entries = {key: entries[key] for key in values}
+        for key, entry, moves, closes_a_circle in walk.children_first(self.roots):
+            children = [entries[entry.children[index]] for index in moves]
+            is_odd = any(len(child.own) != len(entry.own) for child in children)
+            if is_odd or (closes_a_circle and not self.game.repeats):
+                raise InputError("the book is damaged: `plyworks book verify` says where")
+            if moves or entry.links or entry.values != entry.searched:
+                entry.unlink()
+                for index, child in zip(moves, children, strict=True):
+                    entry.link(index, child.value(), child)
+                entries[key] = entry
+        for key in walk.unreached():
+            del entries[key]
 
     @property
     def is_complete(self) -> bool:
@@ -94,48 +125,51 @@ class Contents:
 
     def to_bytes(self) -> bytes:
         """Serialises the book as a file. Call `link` first."""
-        variant, size = self.game.variant, len(self.entries)
-        engine = f"plyworks {RELEASE}"
-        about = About(
-            *variant, engine, self.type, self.is_complete, size, self.settings, self.fingerprint
-        )
         with closing(sqlite3.connect(":memory:")) as database:
-            database.executescript(schema.SCHEMA)
-            database.executemany(
-                "INSERT INTO book VALUES (?, ?)",
-                [(name, json.dumps(value)) for name, value in about._asdict().items()],
-            )
-            database.executemany("INSERT INTO roots VALUES (?, ?)", enumerate(self.roots.values()))
-            if self.weights is not None:
-                database.execute("INSERT INTO weights VALUES (?)", (self.weights,))
-            columns = len(database.execute("SELECT * FROM positions").description)
-            database.executemany(
-                f"INSERT INTO positions VALUES ({', '.join('?' * columns)})",
-                (schema.to_row(self.entries[key]) for key in sorted(self.entries)),
-            )
-            database.commit()
+            self._fill(database)
             return database.serialize()
+
+    def write(self, path: Path) -> None:
+        """The same, to a new temporary file."""
+        with closing(open_temporary(path)) as database:
+            self._fill(database)
+
+    def _fill(self, database: sqlite3.Connection) -> None:
+        variant, size = self.game.variant, len(self.entries)
+        about = About(
+            *variant, ENGINE, self.type, self.is_complete, size, self.settings, self.fingerprint
+        )
+        rows = (schema.to_row(self.entries[key]) for key in sorted_keys(self.entries))
+        schema.write_tables(database, about, self.roots.values(), self.weights, rows)
+
+
+def open_temporary(path: Path) -> sqlite3.Connection:
+    """For a file that is thrown away unless it is finished, and so needs no journal."""
+    database = sqlite3.connect(path)
+    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+    return database
 
 
 def merge(books: Sequence[Book]) -> Contents:
     """Merges books. Proofs alone give a proof, and any other mixture gives an ordinary book."""
-    _require_one_fingerprint(books)
+    require_one_fingerprint(books)
     only_proofs = all(book.about.type == "proof" for book in books)
     # The first book's settings stand, and so does its move wherever two proofs differ.
     first, *others = sorted(books, key=lambda it: (it.about.type == "proof", not it.about.complete))
-    merged = Contents.read(first)
+    merged = Contents.read(first, on_disk=any(book.is_large for book in books))
     for book in others:
-        other = Contents.read(book)
-        merged.roots |= {key: text for key, text in other.roots.items() if key not in merged.roots}
-        for key, entry in other.entries.items():
-            known = merged.entries.setdefault(key, entry)
-            if known is not entry and not only_proofs:
+        roots = Contents.with_entries(book, FileEntries(book)).roots
+        merged.roots |= {key: text for key, text in roots.items() if key not in merged.roots}
+        for entry in book.checked_entries():
+            if (known := merged.entries.get(key := entry.key)) is None:
+                merged.entries[key] = entry
+            elif not only_proofs:
                 merged.entries[key] = _combined(known, entry)
     merged.link()
     return merged
 
 
-def _require_one_fingerprint(books: Sequence[Book]) -> None:
+def require_one_fingerprint(books: Sequence[Book]) -> None:
     """Refuses books made with different rules or weights. For a proof, only the rules matter."""
     with_estimates = [book for book in books if book.about.type != "proof"]
     for book in books:

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from plyworks.books.scratch import DiskMap
 from plyworks_engine.api.capabilities import ChessFiles
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError
@@ -19,7 +20,7 @@ _MARGIN = 30  # Centipawns. A move's weight falls to nothing so far behind the b
 
 class Polyglot(NamedTuple):
     positions: int
-    content: bytes
+    pieces: Iterator[bytes]
 
 
 def require_chess(game: Game) -> None:
@@ -38,17 +39,18 @@ def polyglot(book: Book) -> Polyglot:
     """
     require_chess(book.game)
     files = ChessFiles.of(book.game)
-    chosen: dict[int, tuple[tuple[int, ...], bytes]] = {}
+    chosen: DiskMap[tuple[list[int], bytes]] = DiskMap()
     for entry in book.entries():
         position = book.game.parse_position(entry.position)
-        key, study = files.polyglot_key(position), (len(entry.links), entry.depth, entry.nodes)
-        if key not in chosen or study > chosen[key][0]:
+        key, study = files.polyglot_key(position), [len(entry.links), entry.depth, entry.nodes]
+        place = key - 2**63  # Signed, and in the same order.
+        if place not in chosen or study > chosen[place][0]:
             rows = (
                 _ROW.pack(key, files.polyglot_move(position, move), weight, 0)
                 for move, weight in _weights(entry)
             )
-            chosen[key] = study, b"".join(rows)
-    return Polyglot(len(chosen), b"".join(chosen[key][1] for key in sorted(chosen)))
+            chosen[place] = study, b"".join(rows)
+    return Polyglot(len(chosen), (rows for _, rows in chosen.values()))
 
 
 def _weights(entry: Entry) -> Iterator[tuple[str, int]]:
@@ -56,5 +58,7 @@ def _weights(entry: Entry) -> Iterator[tuple[str, int]]:
     best, *others = describe_moves(entry)
     yield best["move"], _BEST_WEIGHT
     for other in others if abs(best["score"]) <= LARGEST_ESTIMATE else ():
+        if "bound" in other:
+            continue
         if (behind := max(best["score"] - other["score"], 0)) < _MARGIN:
             yield other["move"], (_BEST_WEIGHT - 1) * (_MARGIN - behind) // _MARGIN

@@ -7,16 +7,16 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from plyworks.inputs.matches import follow, with_match_rules
+from plyworks.inputs.matches import follow, read_position, with_match_rules
 from plyworks.inputs.where import Where, outcome_document
 from plyworks.records.notation import Notation, along, in_words
 from plyworks_engine.api.capabilities import Narration, Rounds
 from plyworks_engine.api.game import Position
 from plyworks_engine.api.match_position import MatchPosition, match_keys, round_of
+from plyworks_engine.errors import placed
 from plyworks_engine.search.points import Points, points_after
 from plyworks_engine.values.findings import Limits
-from plyworks_workers.books.file import Book
-from plyworks_workers.books.lookup import Lookup
+from plyworks_workers.books.lookup import Lookup, RootedLookup
 
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
@@ -27,9 +27,13 @@ _POINTS_LIMITS = Limits(nodes=2_000_000)  # For each move.
 _OPPOSITE = {"win": "loss", "loss": "win"}
 
 
-def place_in(book: Book, where: Where, length: str | None = None) -> Position:
+def place_in(book: RootedLookup, where: Where, length: str | None = None) -> Position:
     """The position to look up. Moves alone start from the game's start, or else the first root."""
     own = book.game.variant
+    is_plain = where == Where(own.game, position=where.position) and length is None
+    if is_plain and where.position is not None:
+        with placed("position"):
+            return read_position(book.game, where.position)
     where = where._replace(rules=where.rules or own.rules, roster=where.roster or own.roster)
     book.require(with_match_rules(where, length).open_game())
     if where.position is None and where.armies is None:
@@ -52,8 +56,9 @@ def probe(
     is_match = isinstance(position, MatchPosition)
     if is_match and position.outcome is None and played.outcome:
         found |= _fills(book, position)
+    is_push = Narration.of(position).is_push
     for valued in found["moves"]:
-        if Narration.of(position).is_push(valued["move"]):
+        if is_push(valued["move"]):
             valued["push"] = True
         if is_match:
             valued |= _points(book, position, valued, search)

@@ -2,10 +2,12 @@
 
 Most book positions are far from the end, so the engine follows each line until the win is short. It
 also finds the other winning moves, which a proof does not list. Its searches have node limits, so
-the same book always gives the same puzzles.
+the same book always gives the same puzzles, unless a time limit cuts them short.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -16,7 +18,9 @@ from plyworks.records.notation import Notation, along, numbered, separator, spel
 from plyworks_engine.api.game import Game, Position
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import Finding, Limits
-from plyworks_workers.books.file import Book, name_variant
+from plyworks_workers.books.entry import Entry
+from plyworks_workers.books.file import Book
+from plyworks_workers.books.lookup import RootedLookup, name_variant
 from plyworks_workers.books.values import winner
 
 DEFAULT_COUNT = 12
@@ -27,6 +31,7 @@ _NODES_A_POSITION = 1_000_000
 _NODES_A_PUZZLE = 2_000_000  # The search budget for each puzzle that is wanted.
 _LEAST_COST = 2_000  # Of any search, in nodes.
 _DEFENCES_TRIED, _DEFENCES_SHOWN = 24, 6
+_SHARE_FOR_DEFENCES = 0.2  # Of a time limit.
 
 
 class Puzzle(NamedTuple):
@@ -39,20 +44,32 @@ class Puzzle(NamedTuple):
 
 
 def choose_puzzles(book: Book, count: int, plies: int | None = None) -> list[Puzzle]:
+    return puzzles_among(book, book.entries(), count, plies)
+
+
+def puzzles_among(
+    book: RootedLookup,
+    entries: Iterable[Entry],
+    count: int,
+    plies: int | None,
+    seconds: float = math.inf,
+) -> list[Puzzle]:
     """Picks puzzles of each length up to `plies`, the shortest first.
 
-    Puzzles with a single solution are preferred.
+    Puzzles with a single solution are preferred. After `seconds`, it gives those that it has.
     """
     longest = _USUAL_LONGEST if plies is None else plies
     if not 1 <= count <= _MOST:
         raise InputError(f"the number of puzzles must be from 1 to {_MOST}, not {count}")
     if longest < _SHORTEST:
         raise InputError(f"a puzzle has at least {_SHORTEST} plies, not {plies}").at("plies")
-    maker, lengths = _PuzzleMaker(), range(_SHORTEST, longest + 1, 2)
+    maker, lengths = _PuzzleMaker(seconds), range(_SHORTEST, longest + 1, 2)
     unique: list[Puzzle] = []
     others: list[Puzzle] = []
-    for entry in book.entries():
-        if len(unique) == count or maker.nodes > (count + 2) * _NODES_A_PUZZLE:
+    is_late = False
+    for entry in entries:
+        is_late = maker.seconds_left() < seconds * _SHARE_FOR_DEFENCES
+        if is_late or len(unique) == count or maker.nodes > (count + 2) * _NODES_A_PUZZLE:
             break
         if seat := winner(entry.value()):
             position = book.game.parse_position(entry.position)
@@ -60,6 +77,11 @@ def choose_puzzles(book: Book, count: int, plies: int | None = None) -> list[Puz
             if puzzle := maker.puzzle_after(position, seat, wanted, longest):
                 (unique if _doubt(puzzle) == (1, False) else others).append(puzzle)
     chosen = [*unique, *sorted(others, key=_doubt)][:count]
+    if not chosen and is_late:
+        raise InputError(
+            f"no puzzle was found in {book.name} within {seconds:g} s: fetch the book, since "
+            "`plyworks book export BOOK --puzzles N` has no time limit"
+        )
     if not chosen:
         raise InputError(
             f"{book.name} has no proved win of {_SHORTEST} to {longest} plies that a move could "
@@ -74,12 +96,16 @@ def _doubt(puzzle: Puzzle) -> tuple[int, bool]:
 
 
 class _PuzzleMaker:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
         from plyworks_engine.engine import Engine
 
         self._engine = Engine(32)
         self._shown: set[str] = set()  # Positions that earlier solutions have revealed.
         self.nodes = 0
+        self._deadline = time.monotonic() + seconds
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
 
     def puzzle_after(self, start: Position, seat: int, wanted: int, longest: int) -> Puzzle | None:
         """The best puzzle along the winning line from `start`, a position that the seat wins."""
@@ -125,12 +151,16 @@ class _PuzzleMaker:
 
     def _solve(self, position: Position, seat: int, shares: int = 1) -> Finding:
         limits = Limits(nodes=_NODES_A_POSITION).divided(shares)
+        if math.isfinite(left := self.seconds_left()):
+            if left <= 0:
+                return Finding(0, (), 0, None, None, 0, finished=False)
+            limits = limits._replace(seconds=left)
         found = self._engine.analyse(position, "solve", limits, seat=seat)
         self.nodes += max(found.nodes, _LEAST_COST)
         return found
 
 
-def as_text(book: Book, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
+def as_text(book: RootedLookup, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
     game = book.game
     yield from (_title(game), fingerprint_line(book.fingerprint))
     for number, puzzle in enumerate(puzzles, start=1):
@@ -144,7 +174,7 @@ def as_text(book: Book, puzzles: Sequence[Puzzle], notation: Notation) -> Iterat
         yield from ("", f"Puzzle {number}. {answer}", *(f"  {it}" for it in lines))
 
 
-def as_html(book: Book, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
+def as_html(book: RootedLookup, puzzles: Sequence[Puzzle], notation: Notation) -> Iterator[str]:
     """One page to print, with the solutions on a sheet of their own."""
     game = book.game
     title = escape(_title(game))

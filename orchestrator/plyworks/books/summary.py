@@ -78,7 +78,9 @@ def summarise_file(book: Book) -> dict[str, Any]:
         entry = book.entry(position_key(position))
         value, nodes = (entry.value(), entry.nodes) if entry else (None, 0)
         roots.append(Root(position.text, position.seat, value, nodes))
-    [(size, proved)] = book.query("SELECT count(*), count(proved) FROM positions")
+    size, proved = book.about.positions, book.about.proved
+    if proved is None:
+        [(size, proved)] = book.query("SELECT count(*), count(proved) FROM positions")
     return {
         "game": book.game.name,
         **book.game.describe(),

@@ -1,14 +1,16 @@
 """A book as a tree of variations, for a person to read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from plyworks.books.scratch import DiskMap
 from plyworks.books.summary import fingerprint_line
 from plyworks.present.analysts import book_value
 from plyworks.records.notation import Notation, numbered, separator
 from plyworks_engine.api.game import Position
 from plyworks_engine.errors import InputError
-from plyworks_workers.books.file import Book, name_variant
+from plyworks_workers.books.entry import key_of
+from plyworks_workers.books.lookup import RootedLookup, name_variant
 
 
 class _Branch(NamedTuple):
@@ -25,7 +27,7 @@ class _Written(NamedTuple):
 
 
 def tree_lines(
-    book: Book,
+    book: RootedLookup,
     start: Position | None = None,
     plies: int | None = None,
     notation: Notation = "squares",
@@ -39,14 +41,14 @@ def tree_lines(
 
 
 class _Tree:
-    def __init__(self, book: Book, plies: int | None, notation: Notation) -> None:
+    def __init__(self, book: RootedLookup, plies: int | None, notation: Notation) -> None:
         self._book, self._plies, self._notation = book, plies, notation
-        self._written: dict[str, _Written] = {}
+        self._written: DiskMap[Sequence[Any]] = DiskMap()
         self._count = 0
 
     def lines(self, roots: list[Position]) -> Iterator[str]:
         book = self._book
-        kind = "proof" if book.about.type == "proof" else "book"
+        kind = "proof" if book.is_proof else "book"
         yield f"A {kind} for {name_variant(book.game)}."
         yield fingerprint_line(book.fingerprint)
         yield "Each variation has its number, its plies, and the value of its first move for the"
@@ -68,8 +70,8 @@ class _Tree:
             before, valued, ply, _ = below[0]
             words.append(numbered(before, valued["move"], self._notation, ply, is_first=not words))
             position, below = before.after(valued["move"]), []
-            key = position.canonical().position.text
-            earlier = self._written.get(key)
+            key = key_of(position.canonical().position.text)
+            earlier = _Written(*found) if (found := self._written.get(key)) else None
             if outcome := position.outcome:
                 winner = "a draw" if outcome.winner is None else f"seat {outcome.winner} has won"
                 ending = f"; {winner} ({outcome.reason})"
@@ -87,6 +89,6 @@ class _Tree:
     def _branches(self, position: Position, ply: int, indent: int) -> list[_Branch]:
         """A proof shows every move. Other books show the best, and those that stay in them."""
         moves = self._book.moves(position)
-        is_proof = self._book.about.type == "proof"
+        is_proof = self._book.is_proof
         shown = [it for n, it in enumerate(moves) if is_proof or it["in_book"] or n == 0]
         return [_Branch(position, it, ply, indent) for it in shown]

@@ -24,6 +24,7 @@ class Job(Generic[_Result]):
     def __init__(self, service: Gateway, job_id: str) -> None:
         self._service = service
         self.id = job_id
+        self._base: FilePath | None = None  # The book that it extends, if it was submitted here.
 
     def __repr__(self) -> str:
         return f"<Job {self.id}>"
@@ -90,17 +91,32 @@ class Job(Generic[_Result]):
 
         return cast(Iterator[GameRecord], parse_pieces(self.download("games.jsonl", **options)))
 
+    def arrays(self, rows: int = 10_000, **options: object) -> Iterator[dict[str, Any]]:
+        """The games so far as NumPy arrays for training, in shards of at most so many rows.
+
+        The options are those of `games`.
+        """
+        from plyworks.client.shards import shard_arrays
+
+        return shard_arrays(self.download, rows, options)
+
     def positions(self) -> Iterator[AnalysedPosition]:
         """An analysis's positions so far, one at a time, for a result too large to hold."""
         from plyworks.records.streams import parse_pieces
 
         return cast(Iterator[AnalysedPosition], parse_pieces(self.download("positions.jsonl")))
 
-    def save_book(self, path: FilePath, *, overwrite: bool = False) -> None:
-        """Writes a book job's book as it stands. The file appears whole, or not at all."""
-        from plyworks.books.saving import save_jobs_book
+    def save_book(
+        self, path: FilePath, *, overwrite: bool = False, base: FilePath | None = None
+    ) -> None:
+        """Writes a book job's book as it stands. The file appears whole, or not at all.
 
-        save_jobs_book(self, path, overwrite)
+        A job that adds to a large book holds only a part of it. The rest comes from `base`, which
+        is by default the file that `build_book` was given, or else the one at `path`.
+        """
+        from plyworks.kinds.book.fetching import other_than, save_jobs_book
+
+        save_jobs_book(self, path, overwrite, base=base or other_than(path, self._base))
 
     def save_weights(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a training job's best weights so far. The file appears whole, or not at all."""

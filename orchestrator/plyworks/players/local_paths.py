@@ -1,17 +1,27 @@
 """Resolves a player's command, folder and book on the submitter's machine."""
 
+import base64
 import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from plyworks.inputs.book_names import is_book_name
 from plyworks.inputs.text_files import READERS, FilePath
 from plyworks.players.command_words import require_one_reading
 from plyworks_engine.errors import InputError
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.environment import expanded
 from plyworks_workers.players.outside.environment import inherited
+
+
+def _book_data(path: FilePath) -> str:
+    with Book.open(path) as book:
+        return base64.b64encode(book.for_a_player()).decode()
+
+
+_FILES = (("book", "book_data", _book_data), ("weights", "weights", READERS["base64"]))
 
 
 def files_in(folder: Path) -> Callable[[str], bool]:
@@ -43,14 +53,13 @@ def resolve_player_paths(entry: Any, folder: FilePath) -> Any:
             require_one_reading("command", entry.get("command"), files_in(Path(entry["cwd"])))
         if isinstance(own := entry.get("env", {}), Mapping):
             entry["env"] = shell_environment() | dict(own)
-    for key, filled in (("book", "book_data"), ("weights", "weights")):
+    for key, filled, read in _FILES:
         if isinstance(path := _text(entry.get(key)), str):
+            if key == "book" and is_book_name(entry[key]) and not (folder / path).is_file():
+                continue  # The cluster says whether it has such a book.
             del entry[key]
             try:
-                entry[filled] = READERS["base64"](folder / expanded(path))
-                if key == "book":  # Later checks no longer know the book's path.
-                    with Book.open(folder / expanded(path)) as book:
-                        book.require_sound_pages()
+                entry[filled] = read(folder / expanded(path))
             except ValueError as error:  # Also for a null character in the path.
                 message = f"the {key} of player {entry.get('name')!r}: {error}"
                 raise InputError(message).at(key) from None

@@ -1,21 +1,26 @@
 """What a book says of a position, wherever its entries are kept."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from plyworks_engine.api.faults import is_broken_off
-from plyworks_engine.api.game import Canonical, Position
+from plyworks_engine.api.game import Canonical, Game, Position
+from plyworks_engine.errors import InputError
 from plyworks_engine.values.scores import final_score
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.schema import DamagedEntryError
 from plyworks_workers.books.values import describe, viewing_seats
 
+_UNKNOWN = dict.fromkeys(("best_move", "depth", "score", "proved", "plies", "budget"))
 
-class _Found(NamedTuple):
+
+class Found(NamedTuple):
     entry: Entry
     canonical: Canonical
     best_move: str  # In the orientation of the position that was asked for.
+    best_index: int
 
 
 class Lookup(ABC):
@@ -27,9 +32,13 @@ class Lookup(ABC):
     def entry(self, key: int) -> Entry | None:
         """The entry of the canonical position with this key."""
 
+    def entries_at(self, keys: Iterable[int]) -> dict[int, Entry]:
+        """The entries of those keys that the book has."""
+        return {key: entry for key in keys if (entry := self.entry(key))}
+
     def best_move(self, position: Position) -> str | None:
         """The book's move, or None if the position is not in the book."""
-        found = self._find(position)
+        found = self.find(position)
         return None if found is None else found.best_move
 
     def main_line(self, position: Position) -> Iterator[str]:
@@ -42,7 +51,7 @@ class Lookup(ABC):
 
     def moves(self, position: Position) -> list[dict[str, Any]]:
         """As a probe lists them. Empty if the position is not in the book."""
-        found = self._find(position)
+        found = self.find(position)
         return [] if found is None else describe_moves(found.entry, found.canonical)
 
     def probe(self, position: Position) -> dict[str, Any]:
@@ -55,7 +64,7 @@ class Lookup(ABC):
             "seat": position.seat,
             "outcome": None,
             "in_book": False,
-            **dict.fromkeys(("best_move", "depth", "score", "proved", "plies", "budget")),
+            **_UNKNOWN,
             "nodes": 0,
             "pv": [],
             "moves": [],
@@ -70,14 +79,15 @@ class Lookup(ABC):
                 | ({"score": 0} if is_broken_off(position) else value)
                 | {"outcome": outcome_keys}
             )
-        found = self._find(position)
+        found = self.find(position)
         if found is None:
             return document
         entry = found.entry
         return document | {
+            **({"bound": "upper"} if entry.is_bound(found.best_index) else {}),
             "in_book": True,
             "best_move": found.best_move,
-            "pv": [found.best_move, *self.main_line(position.after(found.best_move))],
+            "pv": [found.best_move, *self._line_after(found, position)],
             "depth": entry.depth,
             **describe(entry.value(), entry.seat),
             "budget": entry.budget._asdict(),
@@ -85,27 +95,83 @@ class Lookup(ABC):
             "moves": describe_moves(entry, found.canonical),
         }
 
-    def _find(self, position: Position) -> _Found | None:
+    def find(self, position: Position) -> Found | None:
         canonical = position.canonical()
-        text = canonical.position.text
-        entry = self.entry(key_of(text))
-        if entry is None or entry.position != text:
+        entry = self._entry_of(canonical.position)
+        if entry is None:
             return None
         moves = entry.moves
-        if not set(moves) <= set(canonical.position.legal_moves()):
-            raise DamagedEntryError(f"{self.name} is damaged: it has an illegal move in {text!r}")
-        return _Found(entry, canonical, canonical.from_canonical(moves[entry.best_index()]))
+        self.require_legal(moves, canonical.position)
+        best = entry.best_index()
+        return Found(entry, canonical, canonical.from_canonical(moves[best]), best)
+
+    def _entry_of(self, canonical: Position) -> Entry | None:
+        text = canonical.text
+        entry = self.entry(key_of(text))
+        return entry if entry is not None and entry.position == text else None
+
+    def _line_after(self, found: Found, position: Position) -> Iterable[str]:
+        """The main line that follows the book's move in a position."""
+        return self.main_line(position.after(found.best_move))
+
+    def require_legal(self, moves: list[str], position: Position) -> None:
+        legal = position.legal_moves()
+        if moves != legal and not set(moves) <= set(legal):
+            raise DamagedEntryError(
+                f"{self.name} is damaged: it has an illegal move in {position.text!r}"
+            )
+
+
+class RootedLookup(Lookup):
+    """A book that knows its game and its roots, and so can be read from there onward."""
+
+    game: Game
+    is_proof = False
+
+    @abstractmethod
+    def roots(self) -> list[Position]:
+        """The positions that the book grew from, as they were given."""
+
+    def default_start(self) -> Position:
+        """Where moves are played from: the game's start, or in a game with none the first root."""
+        try:
+            return self.game.start()
+        except InputError:
+            return self.roots()[0]
+
+    def require(self, game: Game) -> None:
+        """Refuses a book whose values would be wrong in this game."""
+        if game is not self.game and game.identity != self.game.identity:
+            raise InputError(
+                f"{self.name} is a book for {name_variant(self.game)}, and not for "
+                f"{name_variant(game)}"
+            )
+
+
+def name_variant(game: Game) -> str:
+    if game.variant.rules is not None:
+        return f"{game.name} under the {game.variant.rules} rules"
+    roster: Any = game.describe().get("roster")
+    return f"{game.name} with the roster {roster['name']!r} ({roster['hash']})"
 
 
 def describe_moves(entry: Entry, canonical: Canonical | None = None) -> list[dict[str, Any]]:
     """The entry's moves with their values, the book's own move first and then the best."""
-    moves = entry.moves if canonical is None else list(map(canonical.from_canonical, entry.moves))
-    values, best, links = entry.movers_values(), entry.best_index(), set(entry.links)
-    return [
-        {
-            "move": moves[index],
-            **describe([row[index] for row in entry.values], entry.seat),
-            "in_book": index in links,
-        }
-        for index in sorted(range(len(moves)), key=lambda index: (index != best, -values[index]))
+    moves, seat, links = entry.moves, entry.seat, entry.links
+    orient = canonical.from_canonical if canonical else str
+    values = list(zip(*entry.values, strict=True))
+    ranking = entry.ranking()
+    described = [
+        {"move": orient(moves[index]), **_described(values[index], seat), "in_book": index in links}
+        for index in ranking
     ]
+    if entry.survey:
+        for index, valued in zip(ranking, described, strict=True):
+            if entry.is_bound(index):
+                valued["bound"] = "upper"
+    return described
+
+
+@lru_cache(maxsize=4_096)
+def _described(values: tuple[int, ...], seat: int) -> dict[str, Any]:
+    return describe(list(values), seat)

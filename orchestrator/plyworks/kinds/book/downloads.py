@@ -1,14 +1,20 @@
 """What can be fetched from a book job, at any moment of its life."""
 
 import json
+import tempfile
+import threading
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 
-from plyworks.books import exports, polyglot, probing, puzzles, tree
+from plyworks.books import exports, openings, polyglot, probing, puzzles, tree
 from plyworks.books.contents import Contents
-from plyworks.inputs.matches import follow
-from plyworks.inputs.where import Where, own_roster
+from plyworks.books.scratch import DiskEntries
+from plyworks.inputs.where import Where
 from plyworks.jobs.kind import Download
+from plyworks.kinds.book import asking
+from plyworks.kinds.book.fetching import needs_its_base
 from plyworks.kinds.book.stored import StoredBook, why_outdated
 from plyworks.records.notation import read_notation
 from plyworks.store.jobs import JobRecord, JobStore
@@ -17,34 +23,44 @@ from plyworks_engine.api.match_position import round_of
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
 from plyworks_workers.books.file import Book
+from plyworks_workers.books.lookup import RootedLookup
+from plyworks_workers.errors import ClusterError
 from plyworks_workers.protocol.files import read_weights
 from plyworks_workers.queue.task_store import RedisTaskStore
 
-_PIECE_BYTES = 2**20
+PUZZLE_SECONDS = 10
+
+_PUZZLE_WAIT_SECONDS = 4 * PUZZLE_SECONDS
+_QUICKLY_WRITTEN = 2_000  # Positions.
+
+_puzzle_search = threading.Lock()  # One at a time, since each takes a core and a table.
 
 
 def _file(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options)
-    return _in_pieces(_content(store, job))
+    _require_whole(job)
+    with _written(store, job) as book:
+        yield from book.pieces()
+
+
+def _additions(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
+    _require_only(options)
+    with _written(store, job) as book:
+        yield from book.pieces()
 
 
 def _polyglot(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options)
-    with _book(store, job) as book:
-        return _in_pieces(polyglot.polyglot(book).content)
-
-
-def _is_for_chess(job: JobRecord) -> bool:
-    return bool(job.settings["variant"][0] == "chess")
-
-
-def _in_pieces(content: bytes) -> Iterator[bytes]:
-    return (content[i : i + _PIECE_BYTES] for i in range(0, len(content), _PIECE_BYTES))
+    _require_usable(job)
+    polyglot.require_chess(open_game(Variant(*job.settings["variant"])))
+    with _written(store, job) as book:
+        yield from polyglot.polyglot(book).pieces
 
 
 def _json_lines(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options)
-    with _book(store, job) as book:
+    _require_usable(job)
+    with _written(store, job) as book:
         yield from exports.json_lines(book)
 
 
@@ -52,23 +68,19 @@ def _openings(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> It
     _require_only(options, "count", "plies", "choice")
     count, plies = _number(options, "count"), _number(options, "plies")
     with _book(store, job) as book:
-        wanted = exports.DEFAULT_COUNT if count is None else count
-        suite = exports.opening_suite(book, wanted, plies, options.get("choice", "auto"))
+        wanted = openings.DEFAULT_COUNT if count is None else count
+        suite = openings.best_openings(book, wanted, plies, options.get("choice", "auto"))
         yield from exports.opening_lines(book, suite)
 
 
 def _probe(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
     _require_only(options, "position", "armies", "moves", "match", "notation")
-    _require_same_rules(job)
-    stored_book = StoredBook(store.redis, job.id, job.settings)
-    position, armies = options.get("position") or None, options.get("armies") or None
-    if position is None and armies is None:
-        position = stored_book.roots(at_most=1)[0].position
-    game, rules, roster = job.settings["variant"]
-    where = Where(game, rules, roster, armies, position, options.get("moves"))
-    reached = follow(where, options.get("match") or None).positions[-1]
-    found = probing.probe(stored_book, reached, read_notation(options.get("notation")))
-    yield json.dumps(found | own_roster(reached.game)).encode()
+    _require_usable(job)
+    asked = {name: it for name, it in options.items() if it}
+    if "position" not in asked and "armies" not in asked:
+        [root] = StoredBook(store.redis, job.id, job.settings).roots(at_most=1)
+        asked["position"] = root.position
+    yield json.dumps(asking.probe(store, job, asked)[0]).encode()
 
 
 def _tree(store: JobStore, job: JobRecord, options: Mapping[str, str]) -> Iterator[bytes]:
@@ -85,34 +97,51 @@ def _puzzles(
     is_page: bool, store: JobStore, job: JobRecord, options: Mapping[str, str]
 ) -> Iterator[bytes]:
     _require_only(options, "count", "plies", "notation")
-    count, notation = _number(options, "count"), read_notation(options.get("notation"))
+    count, plies = _number(options, "count"), _number(options, "plies")
+    notation = read_notation(options.get("notation"))
     with _book(store, job) as book:
+        source = book if isinstance(book, Book) else StoredBook(store.redis, job.id, job.settings)
         wanted = puzzles.DEFAULT_COUNT if count is None else count
-        chosen = puzzles.choose_puzzles(book, wanted, _number(options, "plies"))
+        if not _puzzle_search.acquire(timeout=_PUZZLE_WAIT_SECONDS):
+            raise ClusterError("other requests are searching for puzzles: try again later")
+        try:
+            chosen = puzzles.puzzles_among(book, source.entries(), wanted, plies, PUZZLE_SECONDS)
+        finally:
+            _puzzle_search.release()
         write = puzzles.as_html if is_page else puzzles.as_text
         yield from exports.text_lines(write(book, chosen, notation))
 
 
-def _book(store: JobStore, job: JobRecord) -> Book:
-    _require_same_rules(job)
-    return Book.from_bytes(_content(store, job))
+@contextmanager
+def _book(store: JobStore, job: JobRecord) -> Iterator[RootedLookup]:
+    """A small one is written first, so that it says exactly what its file would."""
+    _require_usable(job)
+    if StoredBook(store.redis, job.id, job.settings).totals().positions > _QUICKLY_WRITTEN:
+        yield asking.open_book(store, job)
+    else:
+        with _written(store, job) as book:
+            yield book
 
 
-def _require_same_rules(job: JobRecord) -> None:
-    """An outdated book can still be downloaded as a file, since that can be valued again."""
-    if problem := why_outdated(job.id, job.settings):
-        raise InputError(problem)
+@contextmanager
+def _written(store: JobStore, job: JobRecord) -> Iterator[Book]:
+    """The job's book in a temporary file. It is consistent even if the job writes meanwhile."""
+    with ExitStack() as stack:
+        with tempfile.TemporaryDirectory(prefix="plyworks-") as folder:
+            _contents(store, job).write(path := Path(folder) / "book")
+            book = stack.enter_context(Book.open(path, "the book", any_rules=True))
+        yield book  # Its name is gone already, so that a process that is killed leaves nothing.
 
 
-def _content(store: JobStore, job: JobRecord) -> bytes:
-    """Builds the book file. It is consistent even if the job writes during the scan."""
+def _contents(store: JobStore, job: JobRecord) -> Contents:
     settings = job.settings
     game, stored_book = (
         open_game(Variant(*settings["variant"])),
         StoredBook(store.redis, job.id, settings),
     )
     roots = {root.key: root.position for root in stored_book.roots()}
-    entries = {entry.key: entry for entry in stored_book.entries()}
+    entries = DiskEntries()
+    entries.update((entry.key, entry) for entry in stored_book.entries())
     store.read(job.id)  # Raises if the job was deleted during the scan.
     contents = Contents(game, settings["type"], settings["build"], roots, entries)
     contents.fingerprint = stored_book.fingerprint
@@ -123,7 +152,31 @@ def _content(store: JobStore, job: JobRecord) -> bytes:
     contents.link()
     if not contents.entries:
         raise InputError(f"job {job.id} is {job.state}, and its book has no position")
-    return contents.to_bytes()
+    return contents
+
+
+def _is_excerpt(job: JobRecord) -> bool:
+    return bool(job.settings.get("excerpt"))
+
+
+def _is_whole(job: JobRecord) -> bool:
+    return not _is_excerpt(job)
+
+
+def _is_for_chess(job: JobRecord) -> bool:
+    return _is_whole(job) and job.settings["variant"][0] == "chess"
+
+
+def _require_whole(job: JobRecord) -> None:
+    if _is_excerpt(job):
+        raise InputError(f"job {job.id} {needs_its_base(job.id)}")
+
+
+def _require_usable(job: JobRecord) -> None:
+    """An outdated book can still be downloaded as a file, since that can be valued again."""
+    _require_whole(job)
+    if problem := why_outdated(job.id, job.settings):
+        raise InputError(problem)
 
 
 def _require_only(options: Mapping[str, str], *known: str) -> None:
@@ -140,12 +193,13 @@ def _number(options: Mapping[str, str], name: str) -> int | None:
 
 
 DOWNLOADS = {
-    "book.sqlite": Download("application/vnd.sqlite3", _file),
-    "book.jsonl": Download("application/x-ndjson", _json_lines),
+    "book.sqlite": Download("application/vnd.sqlite3", _file, _is_whole),
+    "additions.sqlite": Download("application/vnd.sqlite3", _additions, _is_excerpt),
+    "book.jsonl": Download("application/x-ndjson", _json_lines, _is_whole),
     "book.bin": Download("application/octet-stream", _polyglot, _is_for_chess),
-    "openings.txt": Download("text/plain; charset=utf-8", _openings),
-    "tree.txt": Download("text/plain; charset=utf-8", _tree),
-    "puzzles.txt": Download("text/plain; charset=utf-8", partial(_puzzles, False)),
-    "puzzles.html": Download("text/html; charset=utf-8", partial(_puzzles, True)),
-    "probe.json": Download("application/json", _probe),
+    "openings.txt": Download("text/plain; charset=utf-8", _openings, _is_whole),
+    "tree.txt": Download("text/plain; charset=utf-8", _tree, _is_whole),
+    "puzzles.txt": Download("text/plain; charset=utf-8", partial(_puzzles, False), _is_whole),
+    "puzzles.html": Download("text/html; charset=utf-8", partial(_puzzles, True), _is_whole),
+    "probe.json": Download("application/json", _probe, _is_whole),
 }

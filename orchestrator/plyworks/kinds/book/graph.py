@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakSet
 
 from plyworks.kinds.book.dropout import NEVER, PLY, Node
-from plyworks.kinds.book.stored import Standing, StoredBook, Tally, position_name
+from plyworks.kinds.book.stored import Records, Standing, Tally, position_name
 from plyworks.store.ledger import Ledger
 from plyworks_workers.books.entry import Entry
 
@@ -29,7 +29,7 @@ class Leaf(NamedTuple):
 
 
 class Graph:
-    def __init__(self, stored_book: StoredBook, point: float, repeats: bool) -> None:
+    def __init__(self, stored_book: Records, point: float, repeats: bool) -> None:
         self.tally = Tally(stored_book)
         self._stored_book = stored_book
         self._point = point
@@ -61,6 +61,11 @@ class Graph:
         self.tally.positions += 1
         self._refresh(key, node)
 
+    def add_root(self, key: int) -> int:
+        """Returns its number."""
+        self._root_keys.append(key)
+        return self.tally.add_root()
+
     def link(self, parent_key: int, child_key: int) -> None:
         """Links every move from the parent to the child. Call `back_up` afterwards."""
         parent, child = self.node(parent_key), self.node(child_key)
@@ -75,6 +80,21 @@ class Graph:
                 parent.take_from(child, index)
         self._unsaved.add(child_key)
         self._stale.add(parent_key)
+
+    def revise(self, key: int) -> None:
+        """Notes that a position's entry has changed. Call `back_up` afterwards."""
+        self._stale.add(key)
+
+    def replace(self, key: int, entry: Entry) -> None:
+        """Gives a position another entry with the same links. Call `back_up` afterwards."""
+        old, links = self.node(key), entry.links
+        entry.unlink()
+        node = self._cache[key] = Node(entry, self._point)
+        node.parents, node.ply, node.root = old.parents, old.ply, old.root
+        node.value, node.costs, node.is_proved = old.value, old.costs, old.is_proved
+        for index in links:
+            node.take_from(self.node(entry.children[index]), index)
+        self._stale.add(key)
 
     def back_up(self) -> None:
         """Carries changes toward the roots, the deepest first so that few are done twice."""
@@ -134,6 +154,9 @@ class Graph:
                     break
                 key, minus_spent, moves = child, minus_spent - prices[index], []
         return leaves
+
+    def unsaved(self) -> dict[int, Node]:
+        return {key: self._cache[key] for key in self._unsaved}
 
     def save(self, ledger: Ledger) -> None:
         """The ledger must be flushed before the next read, since this may empty the cache."""

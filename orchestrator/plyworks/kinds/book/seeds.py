@@ -2,8 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from plyworks.books.contents import Contents, position_key
+from plyworks.books.walk import Walk
 from plyworks.kinds.book.dropout import Node, price_of_a_point
 from plyworks.kinds.book.specification import MAX_ROOTS
 from plyworks.kinds.book.stored import (
@@ -38,6 +40,17 @@ class Seeds:
         self._proved: dict[int, Entry] = {}  # Entries to value again, whose proofs still hold.
         self._settled_roots: set[int] = set()
         self.inherited = 0  # How many of the seeds are an earlier book's positions.
+        self.touched: set[int] = set()  # The positions that were named, and that the base has.
+
+    def add_leaves(self, leaves: Sequence[tuple[int, int, Mode]]) -> None:
+        """The ways out of a large book that were chosen from its file."""
+        for parent, index, effort in leaves:
+            entry = self.base.entries.get(parent)
+            if not (entry and 0 <= index < len(entry.children) and effort in get_args(Mode)):
+                raise InputError("the excerpt of the book is damaged")
+            key, move = entry.children[index], entry.moves[index]
+            if key != GAME_OVER and key not in self.base.entries:
+                self._new[key] = Expansion(key, entry.position, move, effort, [parent], [], None)
 
     def value_again(self, old: Contents, same_rules: bool) -> None:
         """Takes the positions of a book whose values cannot be used. Call this first."""
@@ -107,6 +120,8 @@ class Seeds:
             for key in self.roots
         ]
         totals = Totals(len(nodes), sum(node.is_proved for node in nodes.values()))
+        if excerpt := self.base.excerpt:
+            totals = Totals(excerpt.positions, excerpt.proved)
         return {
             "totals": records.pack(totals),
             **in_chunks("roots", list(self.roots.values())),
@@ -119,11 +134,14 @@ class Seeds:
     def _priced_base(self, width: float) -> dict[int, Node]:
         point, numbers = price_of_a_point(width), self._root_numbers()
         nodes: dict[int, Node] = {}
-        for key, entry in self.base.entries.items():  # Children come before their parents.
+        walk = Walk(self.base.entries)
+        for key, entry, moves, _ in walk.children_first(self.roots, only_links=True):
             node = nodes[key] = Node(entry, point)
             node.root = numbers.get(key)
-            for index in entry.links:
+            for index in moves:
                 child = nodes[entry.children[index]]
+                if len(child.entry.own) != len(entry.own):
+                    raise InputError("the book is damaged: `plyworks book verify` says where")
                 child.parents.append((key, index))
                 node.take_from(child, index)
             node.refresh()
@@ -134,7 +152,9 @@ class Seeds:
     def _add(self, position: Position) -> int:
         text = position.canonical().position.text
         key = key_of(text)
-        if key not in self.base.entries and key not in self._new:
+        if key in self.base.entries:
+            self.touched.add(key)
+        elif key not in self._new:
             self._new[key] = Expansion(key, text, None, "score", [], [], None)
             if len(self._new) - self.inherited > MAX_SEEDS:
                 raise InputError(

@@ -3,10 +3,9 @@
 import base64
 from collections.abc import Iterator
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from plyworks.books.contents import Contents
-from plyworks.books.saving import checksum
+from plyworks.books.contents import Contents, FileEntries
 from plyworks.inputs.matches import MatchReader, follow, rounds_in, with_match_rules
 from plyworks.inputs.weights import decode_weights
 from plyworks.inputs.where import Line
@@ -33,11 +32,35 @@ from plyworks_engine.games.fingerprints import (
     fingerprint_of_players,
 )
 from plyworks_engine.values.findings import Limits
-from plyworks_workers.books.file import Book
+from plyworks_workers.books.file import Book, checksum_of
 
 DEFAULT_PROOF_POSITIONS = 1_000_000
 _PROOF_NODES = 50_000_000
 _PLAIN_PROOF_NODES = 50_000  # A few seconds in Python.
+_ROUNDS_TO_DOUBLE = 10  # One round adds at most this share of a book.
+
+
+class OneRound(NamedTuple):
+    settings: dict[str, Any]
+    leaves: int  # How many positions are to be chosen.
+    touched: set[int]  # The book's positions that the job names.
+
+
+def one_round(spec: BookSpecification, book: Book) -> OneRound | None:
+    """What a job needs of a large book, if it can do all its work at once. Otherwise None."""
+    if book.is_proof or spec.proof or not (book.is_large and book.proofs_hold):
+        return None
+    base = Contents.with_entries(book, FileEntries(book))
+    # Which program an outside engine is shows only later.
+    if spec.engine or book.analyst or _why_to_value_again(base, True, _weights(spec, base)):
+        return None
+    seeds = Seeds(base)
+    _add_named(seeds, spec, [])
+    named = len(seeds.orders(with_distances=False))
+    added = _size(spec, seeds, named) - base.size
+    if (named and added > named) or added * _ROUNDS_TO_DOUBLE > base.size:
+        return None
+    return OneRound(_growth_build(spec, base, None).model_dump(), added - named, seeds.touched)
 
 
 def prepare(spec: BookSpecification) -> Submission:
@@ -50,10 +73,15 @@ def prepare(spec: BookSpecification) -> Submission:
     if analyst:
         weights, reason = None, _why_to_value_again_with(analyst, base, same_rules)
     else:
-        weights = spec.weights or (base.weights and base64.b64encode(base.weights).decode()) or None
+        weights = _weights(spec, base)
         reason = _why_to_value_again(base, same_rules, weights)
     build = _proof_build(spec, base) if base.type == "proof" else _growth_build(spec, base, analyst)
     notes: list[str] = []
+    if base.excerpt and (reason or base.type == "proof"):
+        raise InputError(
+            "this job needs the whole book, and has only an excerpt. Does the cluster run another "
+            "release of Plyworks or of the game?"
+        ).at("base")
     if reason:
         seeds = Seeds(Contents(game, base.type, base.settings, {}, {}))
         seeds.value_again(base, same_rules)
@@ -64,12 +92,8 @@ def prepare(spec: BookSpecification) -> Submission:
     seat_counts = {
         game.parse_position(root).seats for root in base.roots.values() if weights or analyst
     }
-    for root in _roots(spec, game, notes):
-        seeds.add_root(root)
-        seat_counts.add(root.seats)
-    for line in _games(spec, game, notes):
-        seeds.add_game(line.positions[: spec.plies + 1])
-        seat_counts.add(line.positions[0].seats)
+    seat_counts |= _add_named(seeds, spec, notes)
+    seeds.add_leaves(base.excerpt.leaves if base.excerpt else ())
     if not seeds.roots:
         raise InputError("there is nothing to build from: no line holds a position or a game")
     if analyst and max(seat_counts) > 2:
@@ -83,8 +107,8 @@ def prepare(spec: BookSpecification) -> Submission:
         if base.type == "proof"
         else seeds.orders(with_distances=not spec.winners_only)
     )
-    known = len(seeds.base.entries)
-    size = _size(spec, seeds, len(first))
+    known = seeds.base.size
+    size = known + len(first) if base.excerpt else _size(spec, seeds, len(first))
     settings: dict[str, Any] = {
         "variant": game.variant,
         "type": base.type,
@@ -97,6 +121,8 @@ def prepare(spec: BookSpecification) -> Submission:
     }
     if base_checksum:
         settings |= {"base_checksum": base_checksum, "valued_again": bool(reason)}
+    if base.excerpt:
+        settings["excerpt"] = True
     words = [game.name if game.variant.rules is None else f"{game.name} ({game.variant.rules})"]
     words += ["proof" if base.type == "proof" else f"book of {size:,} positions"]
     words += [f"{len(seeds.roots):,} roots"] if len(seeds.roots) > 1 else []
@@ -107,6 +133,22 @@ def prepare(spec: BookSpecification) -> Submission:
     if analyst:
         return analyst.enter(submission, bound_to=None if reason else base.fingerprint)
     return with_weights(submission, weights, game, seat_counts)
+
+
+def _weights(spec: BookSpecification, base: Contents) -> str | None:
+    return spec.weights or (base.weights and base64.b64encode(base.weights).decode()) or None
+
+
+def _add_named(seeds: Seeds, spec: BookSpecification, notes: list[str]) -> set[int]:
+    """Adds the job's roots and games, and returns their numbers of seats."""
+    game, seat_counts = seeds.base.game, set()
+    for root in _roots(spec, game, notes):
+        seeds.add_root(root)
+        seat_counts.add(root.seats)
+    for line in _games(spec, game, notes):
+        seeds.add_game(line.positions[: spec.plies + 1])
+        seat_counts.add(line.positions[0].seats)
+    return seat_counts
 
 
 def _read_base(spec: BookSpecification, game: Game) -> tuple[Contents, bool, str | None]:
@@ -122,9 +164,9 @@ def _read_base(spec: BookSpecification, game: Game) -> tuple[Contents, bool, str
         base, same_rules = Contents.read(book), book.proofs_hold
     if spec.proof and base.type != "proof":
         raise InputError("the book is not a proof, and cannot become one: build the proof afresh")
-    if same_rules:
+    if same_rules and not base.excerpt:
         base.link()
-    return base, same_rules, checksum(content)
+    return base, same_rules, book.about.source or checksum_of([content])
 
 
 def _analyst(spec: BookSpecification, base: Contents) -> Analyst | None:
@@ -168,7 +210,7 @@ def _why_to_value_again(base: Contents, same_rules: bool, weights: str | None) -
 
 
 def _proof_build(spec: BookSpecification, base: Contents) -> Build:
-    for name in ("width", "nodes", "depth", "games"):
+    for name in ("width", "position_nodes", "nodes", "depth", "games"):
         if spec.gives(name):
             raise InputError(f"a proof takes no {name}: its only budget is proof_nodes").at(name)
     nodes = spec.proof_nodes or base.settings.get("proof_nodes", _PROOF_NODES)
@@ -185,6 +227,8 @@ def _growth_build(spec: BookSpecification, base: Contents, analyst: Analyst | No
     limits = Limits(nodes=DEFAULT_OUTSIDE_NODES) if analyst else base.game.book_limits
     usual: dict[str, Any] = {"width": DEFAULT_WIDTH, "proof_nodes": _usual_proof_nodes(base.game)}
     usual |= {"depth": limits.depth} if limits.depth else {"nodes": limits.nodes}
+    if base.game.has_kernel_for("score") and not base.settings:
+        usual["position_nodes"] = base.game.book_position_nodes
     build = usual | base.settings
     build |= {"analyst": analyst.player["name"], "mode": "score"} if analyst else {"analyst": None}
     build |= {it: getattr(spec, it) for it in ("width", "proof_nodes") if spec.gives(it)}
@@ -192,6 +236,13 @@ def _growth_build(spec: BookSpecification, base: Contents, analyst: Analyst | No
         build |= {"nodes": spec.nodes, "depth": spec.depth}
     if spec.prove or spec.solve:
         build |= {"mode": "solve" if spec.solve else "prove"}
+    if spec.position_nodes:
+        if not base.game.has_kernel_for("score"):
+            message = f"position_nodes needs a compiled search, which {base.game.title} lacks"
+            raise InputError(f"{message}: give nodes or depth").at("position_nodes")
+        build |= {"position_nodes": spec.position_nodes, "mode": "score"}
+    elif analyst or spec.nodes or spec.depth or spec.prove or spec.solve:
+        build["position_nodes"] = None
     checked = Build.check(build)
     if checked.width is None or not (checked.nodes or checked.depth):
         raise InputError("the book does not say how it was built: give width, and nodes or depth")
@@ -253,7 +304,7 @@ def _games(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Li
 
 def _size(spec: BookSpecification, start: Seeds, count: int) -> int:
     """The number of positions to grow to, or the most that a proof may have."""
-    known, seeds = len(start.base.entries) + start.inherited, count - start.inherited
+    known, seeds = start.base.size + start.inherited, count - start.inherited
     if start.base.type == "proof":
         if not seeds:
             raise InputError(
