@@ -32,6 +32,8 @@ def test_a_stored_sample_opens(own_cluster, tmp_path, name):
         assert holds(client.job(job["id"]).status(), job), job["title"]
     for job_id, games in sample["games"].items():
         assert holds(list(client.job(job_id).games()), games)
+        rows = sum(len(shard["action"]) for shard in client.job(job_id).arrays())
+        assert rows == sum(len(game["moves"]) for game in games)
     league = next(client.job(it["id"]) for it in sample["done"] if it["kind"] == "tournament")
     longer = league.extend(pairs=4, add=[{"name": "late", "depth": 1}])
     assert longer.result(timeout=200)["games"] == 24

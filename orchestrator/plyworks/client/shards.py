@@ -40,7 +40,7 @@ def save_shards(files: Iterator[bytes], out: str, overwrite: bool) -> list[str]:
     start = Path(expanded(f"{stem}-"))
     alike = start.parent.glob(f"{glob.escape(start.name)}*.npz")
     earlier = sorted(it for it in alike if re.fullmatch(r"[0-9]{5,}", it.stem[len(start.name) :]))
-    for path in (*earlier, f"{stem}-00000.npz"):
+    for path in (*earlier, Path(f"{stem}-00000.npz")):
         check_target(path, overwrite)
     written: list[str] = []
     for number, file in enumerate(files):
