@@ -244,7 +244,7 @@ class Game(ABC):
     full_width: ClassVar[bool] = True
     search_parameters: ClassVar[tuple[Parameter, ...]] = ()  # Its kernel reads them as it runs.
     book_limits: ClassVar[Limits] = Limits(nodes=2_500)  # For each move, unless the user chooses.
-    book_position_nodes: ClassVar[int] = 20_000  # Or for one search of the whole position.
+    book_position_nodes: ClassVar[int] = 10_000  # Or for one search of the whole position.
     book_proof_nodes: ClassVar[int] = 50_000_000
 
     # What users can choose of the `Matches` and `Pi2c` capabilities, and the rules each needs.

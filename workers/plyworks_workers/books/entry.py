@@ -22,6 +22,9 @@ from plyworks_workers.books.values import (
 
 GAME_OVER = 0  # In place of a key, for a move that ends the game.
 SURVEYED_LINES = 2  # The moves that a survey's search values.
+# Estimates this close count as equal. Otherwise the book's move would change with the noise of
+# every search below it, and each change would strand all that had been grown after the old move.
+_TIE = 8
 
 
 def key_of(canonical_text: str) -> int:
@@ -167,8 +170,16 @@ class Entry:
             for index, value in enumerate(values)
             if value != searched[index] or not -PROVED < value < PROVED or value == DRAW
         ]
-        best = max(survey.valued + others, key=lambda index: sign * values[index])
-        if sign * values[best] > -PROVED:
+        candidates = survey.valued + sorted(others, key=survey.drops.__getitem__)
+        best = max(candidates, key=lambda index: sign * values[index])
+        top = sign * values[best]
+        if not is_proved(top):
+            return next(
+                it
+                for it in candidates
+                if top - sign * values[it] <= _TIE and not is_proved(values[it])
+            )
+        if top > -PROVED:
             return best
         return min(
             filter(self.is_bound, range(len(values))), key=survey.drops.__getitem__, default=best

@@ -24,11 +24,14 @@ PLY = 100  # The price of a move that is played half of the time.
 NEVER = 1 << 30
 PRICING = 2  # Raise this when costs or `Node.dump` change: book files keep both.
 
-_HALVING_POINTS = 25  # At the middle width, a move that loses so many is played half as often.
+_HALVING_POINTS = 8  # At the middle width, a move that loses so many is played half as often.
+_DOUBLING_POINTS = 100  # At a drop of so many, each point counts twice: rivals see blunders.
+_LESS_CERTAIN = 3  # Without a survey, deep values must stand in for what a rival sees.
 _LARGEST_DROP = 400
-_STEP = 15  # Even a forced move has a price, so that shorter lines come first.
-_OWN_DEVIATION = 3  # In halvings at the middle width. The owner plays the book's move.
-_SETTLED = 100  # In points. The move is proved, so a player may find the way unaided.
+_STEP = 30  # Even a forced move has a price, so that shorter lines come first.
+_OWN_DEVIATION = 100  # In points. The owner plays the book's move, and not its others.
+_REFUTED = 30  # The book's move is in doubt once it lies so far below the bound on the others.
+_SETTLED = 2 * PLY  # The move is proved, so a player may find the way unaided.
 
 
 def price_of_a_point(width: float) -> float:
@@ -116,7 +119,7 @@ class Node:
     def _costs_as_leaves(self) -> list[array[int]]:
         entry = self.entry
         took_a_proof = entry.own[entry.movers_view] is not None
-        settled = 0 if took_a_proof else int(self.point * _SETTLED)
+        settled = 0 if took_a_proof else min(int(self.point * _LARGEST_DROP), _SETTLED)
         moves = zip(entry.children, entry.searched[entry.movers_view], strict=True)
         costs = [NEVER if key == GAME_OVER else settled * is_proved(it) for key, it in moves]
         rows = [array("i", costs) for _ in range(max(len(entry.own), 2))]
@@ -130,30 +133,27 @@ class Node:
 def _rivals_prices(entry: Entry, point: float) -> list[int]:
     """A rival chooses among the moves that look good to it, in a shallow search or a deep one."""
     drops = _drops(entry.movers_values())
+    if not point:
+        return [PLY] * len(drops)
     if entry.survey:
         deep, drops = drops, list(entry.survey.drops)
         for index in entry.survey.valued:
             drops[index] = min(drops[index], deep[index])
-    prices, odds = _tables(point)
-    # Moves to one position add up, and each is priced as if it were the only way there.
-    by_child = dict(zip(entry.children, drops, strict=True))
-    share = (
-        _STEP + max(int(PLY * log2(sum(odds[it] for it in by_child.values()) or 1)), 0)
-        if point
-        else PLY
-    )
-    return [share + prices[it] for it in drops]
+        for index in entry.links:
+            drops[index] = (drops[index] + deep[index]) // 2
+    prices, odds = _tables(point if entry.survey else point / _LESS_CERTAIN)
+    by_child = dict(zip(entry.children, drops, strict=True))  # Mirror images count once.
+    choice = _STEP + int(PLY * log2(max(sum(odds[it] for it in by_child.values()), 1)))
+    return [choice + prices[it] for it in drops]
 
 
 def _owners_prices(entry: Entry, point: float, rivals: list[int]) -> list[int]:
     """Its other moves are worth a look only as far as they may turn out better than the book's."""
     if not point:
         return rivals
-    values, best = entry.movers_values(), entry.best_index()
-    deviation = int(point * _HALVING_POINTS * _OWN_DEVIATION)
-    prices = [
-        it + deviation + int(point * drop) for it, drop in zip(rivals, _drops(values), strict=True)
-    ]
+    drops, best = _drops(entry.movers_values()), entry.best_index()
+    deviation = 0 if drops[best] > _REFUTED else _OWN_DEVIATION
+    prices = [it + int(point * (deviation + drop)) for it, drop in zip(rivals, drops, strict=True)]
     prices[best] = _STEP
     return prices
 
@@ -161,11 +161,8 @@ def _owners_prices(entry: Entry, point: float, rivals: list[int]) -> list[int]:
 @lru_cache(maxsize=16)
 def _tables(point: float) -> tuple[list[int], list[float]]:
     """By a move's drop: its price, and how often it is played for each time that the best is."""
-    prices = [int(point * drop * (1 + drop / _CURVE)) for drop in range(_LARGEST_DROP + 1)]
+    prices = [int(point * it * (1 + it / _DOUBLING_POINTS)) for it in range(_LARGEST_DROP + 1)]
     return prices, [2 ** (-it / PLY) for it in prices]
-
-
-_CURVE = 100
 
 
 def _drops(values: Sequence[int]) -> list[int]:
