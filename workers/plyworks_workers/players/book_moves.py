@@ -16,7 +16,7 @@ from plyworks_workers.books.values import describe
 if TYPE_CHECKING:
     from plyworks_engine.weights.tuning import Tuning
     from plyworks_workers.books.entry import Grounds
-    from plyworks_workers.books.lookup import Lookup
+    from plyworks_workers.books.lookup import RootedLookup
 
 Choice = tuple[str, Finding]
 
@@ -47,7 +47,7 @@ class BookMove(NamedTuple):
 
 
 def book_move(
-    book: Lookup, position: Position, history: Sequence[Position], tuning: Tuning
+    book: RootedLookup, position: Position, history: Sequence[Position], tuning: Tuning
 ) -> BookMove | None:
     """None also once a repetition could draw the game, since a book's values know no history."""
     is_for_it = position.outcome is None and book.game.identity == position.game.identity
@@ -64,7 +64,7 @@ def book_move(
     return BookMove(position, finding, grounds)
 
 
-def has_other_weights(book: Lookup, position: Position, tuning: Tuning) -> bool:
+def has_other_weights(book: RootedLookup, position: Position, tuning: Tuning) -> bool:
     """If so, its deeper search need not be a better one, and only its proofs count."""
     weights = tuning.weights
     digest = weights.digest if weights and weights.about.seats == position.seats else None

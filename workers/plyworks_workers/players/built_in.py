@@ -17,7 +17,7 @@ from plyworks_workers.players.settings import Player
 if TYPE_CHECKING:
     from plyworks_engine.engine import Engine
     from plyworks_engine.weights.tuning import Tuning
-    from plyworks_workers.books.lookup import Lookup
+    from plyworks_workers.books.lookup import RootedLookup
 
 # A search that ends this long after its deadline was suspended, and lost its time to that.
 _SUSPENSION_SECONDS = 0.5
@@ -32,7 +32,7 @@ class RandomMover(BasePlayer):
 
 
 class EnginePlayer(BasePlayer):
-    def __init__(self, player: Player, engine: Engine, book: Lookup | None, tuning: Tuning) -> None:
+    def __init__(self, player: Player, engine: Engine, book: RootedLookup | None, tuning: Tuning) -> None:
         super().__init__(player)
         self._engine = engine
         self._book = book
