@@ -22,7 +22,8 @@ _FEW_POSITIONS = 10  # Only so many are worth a look at each of their moves.
 
 
 def known_of(redis: Redis, position: Position, through_moves: bool = False) -> Known | None:
-    [known] = _look_up(RedisTaskStore(redis), [position], through_moves)
+    memory = RedisTaskStore(redis)
+    [known] = _look_up(memory, [position], through_moves and has_proofs(memory, position.game))
     return known
 
 

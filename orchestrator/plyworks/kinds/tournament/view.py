@@ -50,6 +50,9 @@ def _sections(result: Document) -> Iterator[Block]:
     duel = result.get("head_to_head")
     remarks = [duel["note"]] if duel and duel["note"] else result["notes"]
     notes = [note(f"Note: {it}", tone="muted") for it in remarks]
+    for book in result.get("books", ()):
+        size = counted(book["positions"], "position")
+        yield note(f"The book {book['name']} was used at version {book['version']:,}, with {size}.")
     if "sprt" in result:
         yield section("SPRT", duel and _duel(duel), *_sprt(result["sprt"]), *notes)
     elif duel:
