@@ -47,6 +47,22 @@ def test_a_book_of_a_whole_maze_ends_and_is_sound(mazes, tmp_path, seed):
             assert known["proved"] in (None, verdict(true_values(rooms(seed), room.seat)[room]))
 
 
+def test_additions_to_a_large_book_close_no_circle(mazes, tmp_path, monkeypatch):
+    monkeypatch.setattr("plyworks_workers.books.schema.LARGE", 1)
+    path, excerpts = tmp_path / "maze.book", 0
+    for size in range(10, 18):
+        base = path if path.exists() else None
+        job = mazes.client.build_book("maze", rules="4", base=base, positions=size, depth=1)
+        excerpts += "excerpt" in (job.result()["base"] or ())
+        job.save_book(path, overwrite=True)
+    with Book.open(path) as book:
+        assert (verify(book)["ok"], book.about.positions, excerpts) == (True, 17, 7)
+        entries = {it.key: it for it in book.entries()}
+    assert any(
+        sum(map(entries.__contains__, it.children)) > len(it.links) for it in entries.values()
+    )
+
+
 def test_a_proof_that_goes_round_in_a_circle_is_refused(mazes, tmp_path):
     seed, room, move = next(
         (seed, room, room.text.replace("room", "to"))

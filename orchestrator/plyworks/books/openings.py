@@ -122,7 +122,9 @@ class _Lines:
         rows = self._scratch.run(f"SELECT key, rowid, root, line {source} ORDER BY rowid", plies)
         while some := rows.fetchmany(_READ_AT_ONCE):
             entries = self._book.entries_at(row[0] for row in some)
-            yield from ((*row[1:], entries[row[0]]) for row in some if row[0] in entries)
+            for key, number, root, line in some:
+                if key in entries:
+                    yield number, root, line, entries[key]
 
     def _add_moves(self, plies: int, root: int, line: str, entry: Entry) -> None:
         moves = zip(entry.moves, entry.children, zip(*entry.values, strict=True), strict=True)

@@ -106,6 +106,8 @@ def fingerprint_line(fingerprint: str | None) -> str:
 
 def describe_settings(settings: dict[str, Any]) -> dict[str, Any]:
     budget = {name: settings.get(name) for name in ("nodes", "depth", "proof_nodes")}
+    if settings.get("position_nodes"):
+        budget["position_nodes"] = settings["position_nodes"]
     return {"budget": budget, "width": settings.get("width")}
 
 

@@ -1,10 +1,10 @@
 """Verifies a book against the game's plain rules, without searching or trusting the file."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple
+from typing import Any
 
+from plyworks.books.scratch import Scratch
 from plyworks_engine.api.game import Position
 from plyworks_engine.values.scores import WIN, one_ply_earlier
 from plyworks_workers.books import schema, values
@@ -21,12 +21,51 @@ class _Fault(Exception):
         self.move = move
 
 
-class _Step(NamedTuple):
-    """How a position was first reached."""
+class _Steps:
+    """How positions were reached, in that order. They are numbered from 1, and kept on disk."""
 
-    root: Position
-    before: "_Step | None"
-    move: str | None  # As the canonical position before it writes it.
+    def __init__(self, roots: list[Position]) -> None:
+        self._roots = roots
+        self._scratch = Scratch(
+            "CREATE TABLE steps (position, root, before, move);"
+            "CREATE TABLE seen (position TEXT PRIMARY KEY, winner) WITHOUT ROWID;"
+        )
+        for number, root in enumerate(roots):
+            self.add(root.canonical().position.text, number, None, None)
+
+    def __iter__(self) -> Iterator[tuple[int, str, int]]:
+        """Each one's number, canonical position and root. More may be added meanwhile."""
+        sql, number = "SELECT position, root FROM steps WHERE rowid = ?", 1
+        while row := self._scratch.run(sql, number).fetchone():
+            yield number, row[0], row[1]
+            number += 1
+
+    def add(self, position: str, root: int, before: int | None, move: str | None) -> int:
+        """`move` is as the canonical position before it writes it."""
+        sql = "INSERT INTO steps VALUES (?, ?, ?, ?)"
+        return self._scratch.run(sql, position, root, before, move).lastrowid or 0
+
+    def is_first(self, position: str, winner: int | None) -> bool:
+        """No position may be claimed for two winners, since each is verified only once."""
+        sql = "SELECT winner FROM seen WHERE position = ?"
+        if (row := self._scratch.run(sql, position).fetchone()) is None:
+            self._scratch.run("INSERT INTO seen VALUES (?, ?)", position, winner)
+        elif row[0] != winner:
+            raise _Fault("the proof says that two different seats win this position")
+        return row is None
+
+    def locate(self, fault: _Fault, step: int | None) -> dict[str, Any]:
+        """Gives the line to a fault in the root's own orientation, so that the user can play it."""
+        moves, number = [fault.move], 0
+        while step is not None:
+            sql = "SELECT root, before, move FROM steps WHERE rowid = ?"
+            number, step, move = self._scratch.run(sql, step).fetchone()
+            moves.append(move)
+        line, position = [], self._roots[number]
+        for move in filter(None, reversed(moves)):
+            line.append(position.canonical().from_canonical(move))
+            position = position.after(line[-1])
+        return {"problem": fault.problem, "root": self._roots[number].text, "line": line}
 
 
 # Checks a canonical position below a root, and gives the moves to follow with where they lead.
@@ -46,7 +85,6 @@ class _Verification:
         self._book = book
         self._roots = book.roots()
         self._winners: dict[str, int] = {}  # By root.
-        self._covered: dict[str, int] = {}  # The winner that each position was checked for.
 
     def run(self) -> dict[str, Any]:
         book = self._book
@@ -72,42 +110,36 @@ class _Verification:
 
         If positions can repeat, no value may depend on a cycle.
         """
-        queue = deque((root.canonical().position, _Step(root, None, None)) for root in self._roots)
-        seen: set[str] = set()
-        steps: dict[str, dict[str, _Step]] = {}  # From each position, by where they lead.
-        while queue:
-            position, step = queue.popleft()
+        game, steps, seen = self._book.game, _Steps(self._roots), 0
+        onward: dict[str, dict[str, int]] = {}  # The steps from each position, by where they lead.
+        for step, text, number in steps:
+            root = self._roots[number]
             try:
-                self._check_winner(position, step.root)
-                if position.text not in seen:
-                    seen.add(position.text)
-                    for move, child in check(position, step.root):
-                        queue.append((child, onward := _Step(step.root, step, move)))
-                        if position.game.repeats:
-                            steps.setdefault(position.text, {})[child.text] = onward
+                if steps.is_first(text, self._winner(root)):
+                    seen += 1
+                    for move, child in check(game.parse_position(text), root):
+                        added = steps.add(child.text, number, step, move)
+                        if game.repeats:
+                            onward.setdefault(text, {})[child.text] = added
             except _Fault as fault:
-                return _locate(fault, step)
+                return steps.locate(fault, step)
         try:
-            TopologicalSorter(steps).prepare()
+            TopologicalSorter(onward).prepare()
         except CycleError as error:
             later, earlier, *_ = error.args[1]
-            return _locate(_Fault("the line goes round in a circle"), steps[earlier][later])
-        if len(seen) != size:
-            return _whole_file(f"no root leads to {size - len(seen):,} of its positions")
+            return steps.locate(_Fault("the line goes round in a circle"), onward[earlier][later])
+        if seen != size:
+            return _whole_file(f"no root leads to {size - seen:,} of its positions")
         return None
 
-    def _check_winner(self, position: Position, root: Position) -> None:
-        """Checks that no position is claimed for two winners, since each is verified only once."""
-        if self._book.about.type != "proof":
-            return
-        if root.text not in self._winners:
-            claimed = values.winner(self._entry(position).value())
+    def _winner(self, root: Position) -> int | None:
+        """The seat for which a proof claims this root."""
+        if self._book.is_proof and root.text not in self._winners:
+            claimed = values.winner(self._entry(root.canonical().position).value())
             if claimed is None:
                 raise _Fault("the proof does not say that any seat wins")
             self._winners[root.text] = claimed
-        winner = self._winners[root.text]
-        if self._covered.setdefault(position.text, winner) != winner:
-            raise _Fault("the proof says that two different seats win this position")
+        return self._winners[root.text] if self._book.is_proof else None
 
     def _check_strategy(self, position: Position, root: Position) -> Iterator[tuple[str, Position]]:
         winner, entry = self._winners[root.text], self._entry(position)
@@ -192,19 +224,6 @@ def _check_move(searched: int, stored: int, due: int | None, is_weaker: bool, mo
     ]
     if stored not in allowed:
         raise _Fault("the move's value is not the one backed up from what follows it", move)
-
-
-def _locate(fault: _Fault, step: _Step) -> dict[str, Any]:
-    """Gives the line to a fault in the root's own orientation, so that the user can play it."""
-    root, moves = step.root, [fault.move]
-    while step.before is not None:
-        moves.append(step.move)
-        step = step.before
-    line, position = [], root
-    for move in filter(None, reversed(moves)):
-        line.append(position.canonical().from_canonical(move))
-        position = position.after(line[-1])
-    return {"problem": fault.problem, "root": root.text, "line": line}
 
 
 def _whole_file(problem: str) -> dict[str, Any]:

@@ -103,6 +103,14 @@ def export(
             raise InputError(f"--{name} is for another kind of export: add {flags}")
     written = read_notation(notation)
 
+    is_text = ending_of(out) != "epd" and (out is not None or not options.invocation.json)
+    if unit in ("openings", "variations") and is_text and standing.is_in_cluster(book):
+        if tree:
+            made = _from_the_cluster(book, "tree.txt", **given, position=position, moves=moves)
+        else:
+            made = _from_the_cluster(book, "openings.txt", **given, count=openings)
+        _deliver(made, unit, openings, out, overwrite)
+        return
     with _as_a_file(book) as opened:
         if out is not None and saving.check_target(out, overwrite) == expanded(book).resolve():
             raise InputError(f"{out} is the book itself: choose another name")
@@ -116,19 +124,41 @@ def export(
             made = _polyglot(opened)
         else:
             made = _positions(opened)
-        if made.count < (openings or puzzles or 0):
-            say(f"the book has only {made.count:,} such {unit}")
-        if out is not None:
-            saving.save(made.pieces, out, overwrite)
-            if options.invocation.json:
-                print_json({"out": out, unit: made.count})
-            else:
-                show(f"Wrote {out}: {made.count:,} {unit}.")
-        elif options.invocation.json:
-            print_json({unit: made.documents(), "fingerprint": opened.fingerprint})
+        _deliver(made, unit, openings or puzzles, out, overwrite, opened.fingerprint)
+
+
+def _deliver(
+    made: _Export,
+    unit: str,
+    wanted: int | None,
+    out: str | None,
+    overwrite: bool,
+    fingerprint: str | None = None,
+) -> None:
+    from plyworks.records import saving
+
+    if made.count < (wanted or 0):
+        say(f"the book has only {made.count:,} such {unit}")
+    if out is not None:
+        saving.save(made.pieces, out, overwrite)
+        if options.invocation.json:
+            print_json({"out": out, unit: made.count})
         else:
-            sys.stdout.buffer.writelines(made.pieces)
-            sys.stdout.flush()
+            show(f"Wrote {out}: {made.count:,} {unit}.")
+    elif options.invocation.json:
+        print_json({unit: made.documents(), "fingerprint": fingerprint})
+    else:
+        sys.stdout.buffer.writelines(made.pieces)
+        sys.stdout.flush()
+
+
+def _from_the_cluster(book: str, name: str, **given: object) -> _Export:
+    """A tree or openings, for which the cluster reads only the positions that they need."""
+    with standing.in_cluster(book) as remote:
+        content = b"".join(remote.job.download(name, **given))
+    lines = [it.lstrip() for it in content.splitlines()]
+    count = sum(it.startswith(b"[") if name == "tree.txt" else it[:1] != b"#" for it in lines)
+    return _Export(count, [content], list)
 
 
 @contextmanager
@@ -325,7 +355,7 @@ def _run(
 
 
 def _save(
-    job: Job,
+    job: Job[Any],
     out: str,
     overwrite: bool,
     replacing: str | None,

@@ -10,6 +10,7 @@ from plyworks.books.verification import verify
 from plyworks.client.positions import Moves, Position, where_of
 from plyworks.inputs.plain_values import plain
 from plyworks.inputs.text_files import FilePath
+from plyworks.inputs.where import Where
 from plyworks.records.notation import read_notation
 from plyworks.records.saving import check_target, save
 from plyworks.results import Probe
@@ -85,10 +86,10 @@ class Book:
 
     def save_polyglot(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Writes a chess book in the Polyglot format. The file appears whole, or not at all."""
-        content = polyglot.polyglot(self._book).content
+        pieces = polyglot.polyglot(self._book).pieces
         if check_target(path, overwrite) == self._path:
             raise InputError(f"{path} is the book itself: choose another name")
-        save([content], path, overwrite)
+        save(pieces, path, overwrite)
 
     def close(self) -> None:
         """Lets go of the file, as the end of a `with` block does."""
@@ -130,5 +131,9 @@ class Book:
     ) -> referee.Position:
         if isinstance(position, Position):
             self._book.require(position._state.game)
+        elif isinstance(position, str) and moves is armies is None:  # The usual case, kept quick.
+            return probing.place_in(
+                self._book, Where(self._file.game.name, position=position), match
+            )
         given = {"game": self._book.game.name, "position": position, "armies": armies}
         return probing.place_in(self._book, where_of(given | {"moves": moves}), match)

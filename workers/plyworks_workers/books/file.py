@@ -159,14 +159,16 @@ class Book(RootedLookup):
         self.require_sound_pages()
         return b"".join(self.pieces())
 
-    def copy(self, positions: Iterable[Sequence[Any]], **changes: Any) -> bytes:
+    def copy(self, rows: Iterable[Sequence[Any]], **changes: Any) -> bytes:
         """A file without an index, with these rows for its positions and a changed `About`."""
-        no_index = dict.fromkeys(("digest", "proved", "pricing", "added_by"))
+        no_index: dict[str, Any] = dict.fromkeys(("digest", "proved", "pricing", "added_by"))
         about = self.about._replace(**no_index | changes)
         roots = (text for (text,) in self.query("SELECT position FROM roots ORDER BY number"))
         with closing(sqlite3.connect(":memory:")) as database:
+            if about.is_abridged:  # A large book's buckets would each take a page of 4 KB.
+                database.execute("PRAGMA page_size = 32768")
             weights = None if about.is_abridged else self.weights()
-            schema.write_tables(database, about, roots, weights, positions)
+            schema.write_tables(database, about, roots, weights, rows)
             if about.is_abridged:
                 database.execute(schema.CHOICES)
                 database.executemany(abridged.PUT_BUCKET, self._buckets())
@@ -271,10 +273,10 @@ class Book(RootedLookup):
             raise self.damaged(str(error)) from None
         return row
 
-    def _entry_of(self, canonical: Position) -> Entry | None:
+    def _entry_of(self, text: str) -> Entry | None:
         if not self.about.is_abridged:
-            return super()._entry_of(canonical)
-        key = key_of(text := canonical.text)
+            return super()._entry_of(text)
+        key = key_of(text)
         choice = self.choices(abridged.bucket_of(key)).get(key)
         try:
             return abridged.as_entry(text, choice) if choice else None
@@ -299,6 +301,8 @@ class Book(RootedLookup):
         """Follows the stored keys and best moves, which is quicker than reading entries."""
         if self.about.is_abridged or self.game.repeats:
             return super()._line_after(found, position)
+        if found.best_index not in found.entry.links:
+            return ()
         key, move = found.entry.children[found.best_index], found.best_move
         line = []
         while row := self._first(

@@ -56,11 +56,12 @@ class Lookup(ABC):
 
     def probe(self, position: Position) -> dict[str, Any]:
         """An analysis result for the seat to move, with `in_book` and the entry's budget."""
+        text = position.text
         document: dict[str, Any] = {
             "game": position.game.name,
             **position.game.describe(),
             "fingerprint": self.fingerprint,
-            "position": position.text,
+            "position": text,
             "seat": position.seat,
             "outcome": None,
             "in_book": False,
@@ -79,7 +80,7 @@ class Lookup(ABC):
                 | ({"score": 0} if is_broken_off(position) else value)
                 | {"outcome": outcome_keys}
             )
-        found = self.find(position)
+        found = self.find(position, text)
         if found is None:
             return document
         entry = found.entry
@@ -95,9 +96,11 @@ class Lookup(ABC):
             "moves": describe_moves(entry, found.canonical),
         }
 
-    def find(self, position: Position) -> Found | None:
+    def find(self, position: Position, text: str | None = None) -> Found | None:
+        """`text` is the position's, if that is at hand."""
         canonical = position.canonical()
-        entry = self._entry_of(canonical.position)
+        is_itself = canonical.position is position
+        entry = self._entry_of(text if text and is_itself else canonical.position.text)
         if entry is None:
             return None
         moves = entry.moves
@@ -105,8 +108,7 @@ class Lookup(ABC):
         best = entry.best_index()
         return Found(entry, canonical, canonical.from_canonical(moves[best]), best)
 
-    def _entry_of(self, canonical: Position) -> Entry | None:
-        text = canonical.text
+    def _entry_of(self, text: str) -> Entry | None:
         entry = self.entry(key_of(text))
         return entry if entry is not None and entry.position == text else None
 

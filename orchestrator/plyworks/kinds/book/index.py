@@ -97,9 +97,10 @@ class FileNodes:
         for key, entry, moves, _ in walk.children_first(roots, only_links=True):
             if len(moves) != len(entry.links):
                 raise self._book.damaged(f"the links of {entry.position!r} are wrong")
+            entry.unlink()  # As the planner first meets it.
             node = Node(entry, self.point)
             children = {
-                it: unclaimed.pop(it, None) or self.node(self._entry(it))
+                it: unclaimed.pop(it) if it in unclaimed else self.node(self._entry(it))
                 for it in {entry.children[index] for index in moves}
             }
             for index in moves:

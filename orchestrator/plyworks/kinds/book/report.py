@@ -49,4 +49,5 @@ def _base(settings: dict[str, Any]) -> dict[str, Any] | None:
     """The file that the job extends. Earlier releases kept no checksum of it."""
     again = settings.get("valued_again", False)
     base = {"checksum": settings.get("base_checksum"), "valued_again": again}
+    base |= {"excerpt": True} if settings.get("excerpt") else {}
     return base if settings["base_positions"] or again else None
