@@ -90,6 +90,8 @@ def _refuse_stray_url(arguments: list[str]) -> None:
 
 
 def main() -> None:
+    # Our matrices are small, and BLAS's threads would spin while the workers hold the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         try:
             _run()

@@ -19,6 +19,7 @@ from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import open_game
 
 _FORFEIT = re.compile(r"seat (\d) after (\d{1,6}) plies:? *(.*)")
+_NUMBER = re.compile(r"([0-9]{1,12})(?:\.0)?")
 
 _QUOTE = '["“”]'
 _TAG = re.compile(rf"\[\s*(\w+)\s+{_QUOTE}((?:[^\\]|\\.)*?){_QUOTE}\s*\]")
@@ -84,7 +85,7 @@ def _faults(given: object) -> list[dict[str, Any]]:
 
 
 def _number(given: object) -> int | None:
-    found = re.fullmatch(r"([0-9]{1,12})(?:\.0)?", str(given).strip())
+    found = _NUMBER.fullmatch(str(given).strip())
     return int(found[1]) if found else None
 
 

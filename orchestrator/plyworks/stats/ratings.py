@@ -6,6 +6,7 @@ ratings' covariance.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from scipy.special import expit, log_expit
 from plyworks.stats.pairs import ELO_PER_LOGIT, Z_95
 
 Floats = NDArray[np.float64]
+_Sample = tuple[csr_array, Floats, Floats]  # The design matrix, and each row's games and points.
 
 MAX_PLAYERS = 1000
 
@@ -73,8 +75,9 @@ def fit(names: Sequence[str], rows: Iterable[Row], clusters: Sequence[Cluster] =
         )
 
     model = _Model(groups, has_advantage)
-    logits = model.solve(played + virtual)
-    covariance = model.inverse_information(played + virtual, logits)
+    sample = model.arrays(played + virtual)
+    logits = model.solve(sample)
+    covariance = model.inverse_information(sample, logits)
     if clusters:
         covariance = covariance @ model.spread(played, clusters, logits, virtual) @ covariance
     errors = Z_95 * ELO_PER_LOGIT * np.sqrt(np.maximum(np.diag(covariance), 0))
@@ -94,9 +97,9 @@ class _Model:
         self._unknowable[:-1, :-1] = (groups[:, None] == groups) / np.bincount(groups)[groups]
         self._unknowable[-1, -1] = not has_advantage
 
-    def solve(self, rows: Sequence[Row]) -> Floats:
+    def solve(self, sample: _Sample) -> Floats:
         """Newton's method, with steps halved until the likelihood rises."""
-        design, games, points = self._arrays(rows)
+        design, games, points = sample
 
         def likelihood(logits: Floats) -> float:
             leads = design @ logits
@@ -105,7 +108,7 @@ class _Model:
         logits = np.zeros(self._size)
         for _ in range(200):
             gradient = design.T @ (points - games * expit(design @ logits))
-            step = self.inverse_information(rows, logits) @ gradient
+            step = self.inverse_information(sample, logits) @ gradient
             step /= max(np.abs(design @ step).max() / _LONGEST_STEP, 1)
             while np.abs(step).max() > 1e-4 and likelihood(logits + step) < likelihood(logits):
                 step /= 2
@@ -114,8 +117,8 @@ class _Model:
                 break
         return logits
 
-    def inverse_information(self, rows: Sequence[Row], logits: Floats) -> Floats:
-        information = self._information(rows, logits)
+    def inverse_information(self, sample: _Sample, logits: Floats) -> Floats:
+        information = self._information(sample, logits)
         scale = information.diagonal().mean()
         inverse = np.linalg.inv(information + scale * self._unknowable)
         return np.asarray(inverse - self._unknowable / scale)
@@ -124,7 +127,7 @@ class _Model:
         self, rows: Sequence[Row], clusters: Sequence[Cluster], logits: Floats, virtual: list[Row]
     ) -> Floats:
         """How much the clusters' scores varied: the middle of the sandwich estimator."""
-        design, games, points = self._arrays([row for members, _ in clusters for row in members])
+        design, games, points = self.arrays([row for members, _ in clusters for row in members])
         owners = np.repeat(np.arange(len(clusters)), [len(members) for members, _ in clusters])
         repeats = np.sqrt([count for _, count in clusters])[owners]
         surprises = (points - games * expit(design @ logits)) * repeats
@@ -132,17 +135,19 @@ class _Model:
         # One more pair of independent games for each pairing, so that pairs which all ended alike
         # do not claim an error of zero. A perfect score takes the spread that the model expects.
         perfect = {row[:2] for row in virtual}
-        extra = [row if row[:2] in perfect else row._replace(games=1) for row in rows] + virtual
-        return np.asarray((gradients.T @ gradients).toarray() + self._information(extra, logits))
+        extra = [row if row[:2] in perfect else Row(*row[:2], 1, 0) for row in rows] + virtual
+        expected = self._information(self.arrays(extra), logits)
+        return np.asarray((gradients.T @ gradients).toarray() + expected)
 
-    def _information(self, rows: Sequence[Row], logits: Floats) -> Floats:
-        design, games, _ = self._arrays(rows)
+    def _information(self, sample: _Sample, logits: Floats) -> Floats:
+        design, games, _ = sample
         leads = design @ logits
         weights = games * expit(leads) * expit(-leads)
         return np.asarray((design.T @ design.multiply(weights[:, None])).toarray())
 
-    def _arrays(self, rows: Sequence[Row]) -> tuple[csr_array, Floats, Floats]:
-        first, second, games, points = np.array(rows, dtype=float).T
+    def arrays(self, rows: Sequence[Row]) -> _Sample:
+        flat = np.fromiter(chain.from_iterable(rows), float)
+        first, second, games, points = flat.reshape(-1, len(Row._fields)).T
         columns = np.concatenate([first, second, np.full(len(rows), self._size - 1)]).astype(int)
         signs = np.repeat([1.0, -1.0, float(self._has_advantage)], len(rows))
         places = (np.tile(np.arange(len(rows)), 3), columns)

@@ -85,7 +85,7 @@ def _results_csv(store: JobStore, job: JobRecord, options: Options) -> Iterator[
     _require_no_options(options)
     names = job.settings["names"]
     rows = (
-        [names[first], names[second], *(counts[column] for column in COLUMNS[2:])]
+        [names[first], names[second], *counts]
         for (first, second), counts in results_by_seat(read_outputs(store, job)).items()
     )
     yield write_csv(COLUMNS, rows)

@@ -25,6 +25,8 @@ def read_exported(path: FilePath, index: int | None, roster: str | None) -> Game
         for place, record in enumerate(read_records(lines, is_chess_pgn(lines))):
             number = place if record.about.number is None else record.about.number
             records.setdefault(number, record)
+            if number == index:
+                break
         if index is None and len(records) == 1:
             (index,) = records
         if index not in records:

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 from itertools import combinations, groupby
 from typing import Any
 
@@ -22,23 +21,28 @@ from plyworks.stats.pairs import Estimate, estimate
 from plyworks.stats.ratings import Ratings, Row, fit
 from plyworks_workers.tournaments.stored import sixths
 
-_OUTCOMES = {1: "wins", 0.5: "draws", 0: "losses"}
+Results = dict[
+    tuple[int, int], list[int]
+]  # One contestant's wins, draws and losses against another.
 
 
-def duels(pairs: Pairs) -> Iterator[Row]:
-    """Each game as results between two. With three seats, equal points make a draw."""
+def _duels(pairs: Pairs) -> Iterator[tuple[int, int, int]]:
+    """Each game as results between two: the earlier mover, the later, and its lead of 1, 0 or -1.
+
+    With three seats, equal points make a draw.
+    """
     for contestants, scorers in pairs.games:
         for early, late in combinations(range(len(contestants)), 2):
             lead = (scorers >> early & 1) - (scorers >> late & 1)
-            yield Row(contestants[early], contestants[late], 1, (1 + lead) / 2)
+            yield contestants[early], contestants[late], lead
 
 
-def results_by_seat(outputs: Outputs) -> dict[tuple[int, int], Counter[str]]:
-    """The wins, draws and losses of whoever moved first, for each first and second."""
-    results: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+def results_by_seat(outputs: Outputs) -> Results:
+    """Those of whoever moved first, for each first and second."""
+    results: Results = defaultdict(lambda: [0, 0, 0])
     for pairs in outputs.pairs:
-        for duel in duels(pairs):
-            results[duel.first, duel.second][_OUTCOMES[duel.points]] += pairs.times
+        for first, second, lead in _duels(pairs):
+            results[first, second][1 - lead] += pairs.times
     return dict(sorted(results.items()))
 
 
@@ -47,8 +51,8 @@ def rate(outputs: Outputs) -> tuple[list[int], Ratings | None]:
     rated = sorted({it for pairs in outputs.pairs for it in pairs.games[0][0]})
     places = {contestant: place for place, contestant in enumerate(rated)}
     clusters = [
-        ([Row(places[a], places[b], *rest) for a, b, *rest in duels(pairs)], pairs.times)
-        for pairs in outputs.pairs
+        ([Row(places[a], places[b], 1, (1 + lead) / 2) for a, b, lead in _duels(it)], it.times)
+        for it in outputs.pairs
     ]
     rows = [Row(a, b, times, p * times) for members, times in clusters for a, b, _, p in members]
     names = [outputs.settings["names"][it] for it in rated]
@@ -139,14 +143,12 @@ def _by_merit(outputs: Outputs, lines: list[Standing]) -> Iterator[list[int]]:
     settings, rules = outputs.settings, tie_breaks_of(outputs.settings)
     seats, games_a_pair, _ = settings["schedule"]
     byes, bye = count_byes(outputs.rounds), bye_points(settings["pairs"], games_a_pair, seats)
-    points = [Fraction(it, 6) + bye * byes[n] for n, it in enumerate(outputs.totals["sixths"])]
+    points = [it + 6 * bye * byes[n] for n, it in enumerate(outputs.totals["sixths"])]
     games = settings["pairs"] * games_a_pair
     meetings = _meetings(outputs)
     # A bye counts as an even result against players with its own total.
     faced = [
-        own
-        | {n: Meeting(byes[n] * games * (seats - 1), Fraction(byes[n] * games * (seats - 1), 2))}
-        for n, own in enumerate(meetings)
+        own | {n: Meeting(*[byes[n] * games * (seats - 1)] * 2)} for n, own in enumerate(meetings)
     ]
     figures: dict[str, Sequence[Figure]] = {
         "sonneborn-berger": [sonneborn_berger(own, points) for own in faced],
@@ -171,19 +173,17 @@ def _by_merit(outputs: Outputs, lines: list[Standing]) -> Iterator[list[int]]:
 
 def _meetings(outputs: Outputs) -> list[dict[int, Meeting]]:
     meetings: list[dict[int, Meeting]] = [{} for _ in outputs.settings["names"]]
-    for (one, other), counts in _results_both_ways(outputs).items():
-        points = Fraction(2 * counts["wins"] + counts["draws"], 2)
-        meetings[one][other] = Meeting(counts.total(), points)
+    for (one, other), (wins, draws, losses) in _results_both_ways(outputs).items():
+        meetings[one][other] = Meeting(wins + draws + losses, 2 * wins + draws)
     return meetings
 
 
-def _results_both_ways(outputs: Outputs) -> dict[tuple[int, int], Counter[str]]:
-    results: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-    for (first, second), counts in results_by_seat(outputs).items():
-        results[first, second] += counts
-        results[second, first].update(
-            wins=counts["losses"], draws=counts["draws"], losses=counts["wins"]
-        )
+def _results_both_ways(outputs: Outputs) -> Results:
+    results: Results = defaultdict(lambda: [0, 0, 0])
+    for pairs in outputs.pairs:
+        for first, second, lead in _duels(pairs):
+            results[first, second][1 - lead] += pairs.times
+            results[second, first][1 + lead] += pairs.times
     return results
 
 
@@ -194,14 +194,14 @@ def crosstable(outputs: Outputs) -> list[CrosstableCell]:
         {
             "name": names[one],
             "opponent": names[other],
-            "games": counts.total(),
-            "points": as_points(6 * counts["wins"] + 3 * counts["draws"]),
-            "wins": counts["wins"],
-            "draws": counts["draws"],
-            "losses": counts["losses"],
+            "games": wins + draws + losses,
+            "points": as_points(6 * wins + 3 * draws),
+            "wins": wins,
+            "draws": draws,
+            "losses": losses,
             "pairs": counted.get((one, other)),
         }
-        for (one, other), counts in sorted(results.items())
+        for (one, other), (wins, draws, losses) in sorted(results.items())
     ]
 
 

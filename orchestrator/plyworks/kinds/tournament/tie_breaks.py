@@ -18,20 +18,20 @@ class Meeting(NamedTuple):
     """All of one player's games against another."""
 
     games: int
-    points: Fraction
+    halves: int  # Its points, doubled. Sums of integers are exact, and far faster than fractions.
 
 
 Meetings = Sequence[Mapping[int, Meeting]]  # By contestant, and then by opponent.
 
 
-def sonneborn_berger(own: Mapping[int, Meeting], points: Sequence[Fraction]) -> Fraction:
+def sonneborn_berger(own: Mapping[int, Meeting], sixths: Sequence[int]) -> Fraction:
     """The sum of a player's points, each multiplied by the total of the opponent who lost it."""
-    return sum((met.points * points[rival] for rival, met in own.items()), Fraction())
+    return Fraction(sum(met.halves * sixths[rival] for rival, met in own.items()), 2 * 6)
 
 
-def buchholz(own: Mapping[int, Meeting], points: Sequence[Fraction], games: int) -> Fraction:
+def buchholz(own: Mapping[int, Meeting], sixths: Sequence[int], games: int) -> Fraction:
     """The sum of a player's opponents' totals, once for each meeting of so many `games`."""
-    return sum((met.games * points[rival] for rival, met in own.items()), Fraction()) / games
+    return Fraction(sum(met.games * sixths[rival] for rival, met in own.items()), 6 * games)
 
 
 def split(
@@ -64,5 +64,5 @@ def _among(level: Sequence[int], meetings: Meetings) -> Mapping[int, Figure]:
         met = [meetings[player][rival] for rival in level if rival in meetings[player]]
         if len(met) < len(level) - 1:
             return dict.fromkeys(level, 0)
-        scores[player] = sum(it.points / it.games for it in met)
+        scores[player] = sum(Fraction(it.halves, it.games) for it in met)
     return scores

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from importlib.resources import files
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -39,9 +39,10 @@ class Cause(NamedTuple):
 
 
 def write_page(store: JobStore, job: JobRecord) -> bytes:
-    result, game = report(store, job), open_game(Variant(*job.settings["variant"]))
+    settings = job.settings
+    result, game = report(store, job), open_game(Variant(*settings["variant"]))
     stored = islice(read_stored(store, job.id), _MOST_GAMES_READ)
-    games = [document(job.settings, *numbered) for numbered in stored]
+    games = [document(settings, *numbered) for numbered in stored]
     standings = result["standings"]
     faults = _gather_faults(standings, games)
     examples = {cause.games[0] for causes in faults.values() for cause in causes}
@@ -61,7 +62,7 @@ def write_page(store: JobStore, job: JobRecord) -> bytes:
     replays = _gather_replays(game, games, examples)
     page = templates.get_template("report.html.jinja").render(
         job=job,
-        title=job.settings["title"] or job.title.replace(game.name, game.title, 1),
+        title=settings["title"] or job.title.replace(game.name, game.title, 1),
         game=game,
         result=result,
         contents={it: html.anchor(it) for it in titles},
@@ -115,13 +116,17 @@ def _gather_replays(
         if (room := room - len(played["moves"]) - 1) < 0:
             break
         frames: list[list[Any]] = []
-        shown: dict[int, int] = {}
+        shown: Sequence[Cell] = ()
         positions = line_of(game, played).positions
         for position in positions:
             diagram = position.diagram()
-            squares = (cell for row in diagram.rows for cell in row)
-            now = {place: cells.setdefault(it, len(cells)) for place, it in enumerate(squares)}
-            changes = [it for change in sorted(now.items() - shown.items()) for it in change]
+            now = list(chain.from_iterable(diagram.rows))
+            changes = [
+                number
+                for place, (cell, before) in enumerate(zip_longest(now, shown[: len(now)]))
+                if cell is not before and cell != before
+                for number in (place, cells.setdefault(cell, len(cells)))
+            ]
             lines = [notes.setdefault(it, len(notes)) for it in diagram.notes]
             seat = (position.outcome and position.outcome.winner) or position.seat
             text = [notes.setdefault(it, len(notes)) for it in diagram.text.splitlines()]
