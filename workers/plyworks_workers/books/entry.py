@@ -153,7 +153,11 @@ class Entry:
     def ranking(self) -> list[int]:
         """The book's move, then the other valued moves from the best, then the bounded ones."""
         values, best = self.movers_values(), self.best_index()
-        drops = self.survey.drops if self.survey else bytes(len(values))
+        if self.survey is None:
+            others = sorted(range(len(values)), key=values.__getitem__, reverse=True)
+            others.remove(best)
+            return [best, *others]
+        drops = self.survey.drops
 
         def rank(index: int) -> tuple[bool, bool, bool, int, int]:
             is_lost = values[index] <= -PROVED
