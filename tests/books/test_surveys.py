@@ -55,6 +55,12 @@ def test_the_books_move_is_a_valued_one_unless_all_of_those_lose(seat, values, r
     assert entry.value() == [entry.values[0][entry.best_index()]]
 
 
+def test_a_refuted_move_has_no_grounds_while_a_bounded_one_may_be_better():
+    assert surveyed([-5, -80, 20, 20]).grounds() == (5, 4)
+    assert surveyed([-90, -80, 20, 20]).grounds() == (0, 0)
+    assert surveyed([-90, -80, -99, -99]).grounds() == (5, 4)
+
+
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.integers(2 - PROVED, PROVED - 2) | st.sampled_from([0, PROVED, -PROVED, WIN - 3]))
 def test_the_second_seats_value_reads_back_as_it_was(value):

@@ -25,6 +25,7 @@ SURVEYED_LINES = 2  # The moves that a survey's search values.
 # Estimates this close count as equal. Otherwise the book's move would change with the noise of
 # every search below it, and each change would strand all that had been grown after the old move.
 _TIE = 8
+REFUTED = 30  # The book's move is in doubt once it lies so far below the bound on the others.
 
 
 def key_of(canonical_text: str) -> int:
@@ -139,9 +140,16 @@ class Entry:
             return (
                 Grounds(0, 0) if is_lost_sometime else Grounds(self.depth, self.budget.nodes or 0)
             )
-        if self.is_bound(self.best_index()):
+        if self.is_in_doubt():
             return Grounds(0, 0)
         return Grounds(self.depth, (self.budget.nodes or 0) // SURVEYED_LINES)
+
+    def is_in_doubt(self) -> bool:
+        """Whether the valued moves have been refuted, so that a bounded one may be the best."""
+        values, best = self.movers_values(), self.best_index()
+        if self.survey is None or is_proved(values[best]):
+            return False
+        return self.is_bound(best) or max(values) - values[best] > REFUTED
 
     def is_bound(self, index: int) -> bool:
         """Whether the move's value is only the most that it is worth to the seat to move."""

@@ -17,7 +17,7 @@ from typing import Any
 
 from plyworks_engine.values.findings import Finding
 from plyworks_engine.values.scores import PROVED, WIN
-from plyworks_workers.books.entry import GAME_OVER, Entry
+from plyworks_workers.books.entry import GAME_OVER, REFUTED, Entry
 from plyworks_workers.books.values import is_proved
 
 PLY = 100  # The price of a move that is played half of the time.
@@ -30,7 +30,6 @@ _LESS_CERTAIN = 3  # Without a survey, deep values must stand in for what a riva
 _LARGEST_DROP = 400
 _STEP = 30  # Even a forced move has a price, so that shorter lines come first.
 _OWN_DEVIATION = 100  # In points. The owner plays the book's move, and not its others.
-_REFUTED = 30  # The book's move is in doubt once it lies so far below the bound on the others.
 _SETTLED = 2 * PLY  # The move is proved, so a player may find the way unaided.
 
 
@@ -152,7 +151,7 @@ def _owners_prices(entry: Entry, point: float, rivals: list[int]) -> list[int]:
     if not point:
         return rivals
     drops, best = _drops(entry.movers_values()), entry.best_index()
-    deviation = 0 if drops[best] > _REFUTED else _OWN_DEVIATION
+    deviation = 0 if drops[best] > REFUTED else _OWN_DEVIATION
     prices = [it + int(point * (deviation + drop)) for it, drop in zip(rivals, drops, strict=True)]
     prices[best] = _STEP
     return prices
