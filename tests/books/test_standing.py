@@ -92,6 +92,7 @@ def test_a_book_stops_at_its_bound_and_goes_on_when_that_is_raised(rig, client):
         ({"depth": 2}, "not begun with this depth"),
         ({"game": "specdescent"}, "not begun with this game"),
         ({"positions": 3}, "needs 5 positions already"),
+        ({"memory_mb": 2**20}, "three quarters of Redis's own limit"),
         ({"position": 3}, "position must"),
         ({"positons": 9}, "did you mean 'positions'"),
     ],

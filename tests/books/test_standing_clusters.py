@@ -35,15 +35,15 @@ def test_the_commands_take_a_name_an_id_or_a_file(cluster, tmp_path):
         )
         refused = cluster.run("book", "queue", "mine", "--file", tmp_path / "lines", status=2)
         assert "bound of 9 positions" in refused.stderr
-        cluster.client.keep_book("mine", positions=11).job.pause()
-        size = len(cluster.client.book("mine"))
-        cluster.client.keep_book("mine", positions=size + 2)
+        cluster.client.job(kept["job"]).pause()
+        cluster.client.keep_book("mine", positions=11)
         assert book("queue", "mine", "--file", "lines")["added"] == 2
         cluster.client.job(kept["job"]).resume()
         cluster.client.job(kept["job"]).wait()
         assert book("probe", kept["job"], "--moves", LOST_FOR_SEAT_2)["in_book"]
-        assert book("info", "mine")["positions"] == size + 2
-        assert len(book("export", "mine")["positions"]) == size + 2
+        assert book("info", "mine")["positions"] == 11
+        assert len(book("export", "mine")["positions"]) == 11
+        assert book("export", "mine", "--openings", 3, "--out", "suite.txt")["openings"] == 3
         book("fetch", "mine", "--out", "mine")
         assert "standing" not in book("info", "mine")  # Now that is a file.
     finally:
@@ -71,7 +71,7 @@ def test_games_from_a_book_repeat_and_extend_after_it_has_grown(client):
     client.keep_book("mine", positions=80).job.wait()
     assert book.probe()["pv"] != line
     assert client.replay(job, 0).result()["identical"]
-    longer = job.extend(pairs=2, add=[{"name": "c", "depth": 1, "book": "mine"}])
+    longer = job.extend(pairs=2, add=[{"name": "c", "depth": 1, "book": book.job.id}])
     assert longer.result()["books"] == [used]
     assert all(it["moves"][: len(line)] == line for it in longer.games())
 

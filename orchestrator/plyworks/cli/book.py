@@ -328,10 +328,7 @@ def _run(
     source = standing.games_source(games)
     job = book_request(game, games=source, **arguments).send(client.submit)
     say(f"job {job.id}")
-    extended = arguments.get("base")
-    if extended and not job.snapshot()["result"]["base"].get("excerpt"):
-        extended = None  # The job has all of it.
-    base = out and other_than(out, extended)
+    base = other_than(out, arguments.get("base")) if out else None
     later = _fetch_command(job, out, replacing, base)
     if detach:
         say(f"No file is written yet: {later} writes the book.")
@@ -346,7 +343,7 @@ def _run(
         except SparedBookError:
             raise
         except InputError as error:
-            elsewhere = _fetch_command(job, None, None, extended)
+            elsewhere = _fetch_command(job, None, None, arguments.get("base"))
             raise InputError(f"{error}. The job keeps its book: {elsewhere} writes it") from None
         status["result"]["out"] = out
     elif status["result"]["positions"]:
@@ -373,7 +370,8 @@ def _save(
 
 def _fetch_command(job: Job, out: str | None, replacing: str | None, base: FilePath | None) -> str:
     target = shlex.quote(out or "BOOK") + (f" --replacing {replacing}" if replacing else "")
-    target += f" --base {shlex.quote(str(base))}" if base else ""
+    if base and job.snapshot()["result"]["base"].get("excerpt"):
+        target += f" --base {shlex.quote(str(base))}"
     return f"`plyworks book fetch {job.id} --out {target}`"
 
 

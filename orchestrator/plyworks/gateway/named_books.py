@@ -19,7 +19,7 @@ from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.api.game import Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
-from plyworks_workers.books.in_cluster import PINNED, JobBook
+from plyworks_workers.books.in_cluster import PINNED, JobBook, Location
 from plyworks_workers.protocol import records
 
 
@@ -33,34 +33,39 @@ def prepare_with_books(
     """Has the players' books keep their present versions for `job_id`, from `JobStore.new_id`."""
     shelf, given = Shelf(store), fields
     with store.new_id() as reader:  # Openings are copied, so their version need not outlast this.
-        books: dict[str, tuple[JobRecord, JobBook]] = {}
+        jobs: dict[BookUse, JobRecord] = {}
+        books: dict[str, JobBook] = {}  # By job, so that its name and its ID give one version.
         for use in uses:
             with _blamed(use):
-                if (name := read_book_name(use.name)) not in books:
-                    job = shelf.find(name)
-                    books[name] = job, open_book(store, job, shelf.pin(reader, job.id))
+                job = jobs[use] = shelf.find(use.name)
+                if job.id not in books:
+                    books[job.id] = open_book(store, job, shelf.pin(reader, job.id))
                 if use.is_for_openings:
-                    fields = {**fields, "openings": openings_from(books[name][1], fields)}
+                    fields = {**fields, "openings": openings_from(books[job.id], fields)}
         submission = prepare(fields)
         settings, inputs = submission.settings, submission.inputs
-        for use in uses:
-            name = read_book_name(use.name)
-            if PINNED + name in inputs:  # As in an extension, whose players share one version.
-                continue
-            job, book = books[name]
-            if (used := _version_of(job, book)) not in settings.setdefault("books", []):
+        inherited = _pins(inputs)  # An extension's new players share the others' version.
+        for use, job in jobs.items():
+            book, name = books[job.id], PINNED + read_book_name(use.name)
+            used = _version_of(job, book)
+            if job.id not in inherited and used not in settings.setdefault("books", []):
                 settings["books"].append(used)
             if not use.is_for_openings:
                 with _blamed(use):
                     book.require(open_game(Variant(*settings["variant"])))
-                inputs[PINNED + name] = records.pack(book.location)
-        for pin in (records.unpack(it) for name, it in inputs.items() if name.startswith(PINNED)):
-            shelf.pin(job_id, pin["job"], pin["version"])
+                inputs.setdefault(name, records.pack(inherited.get(job.id, book.location)))
+        for book_id, location in _pins(inputs).items():
+            shelf.pin(job_id, book_id, location["version"])
     if not uses:
         return submission
     # A key still stands for this job once the books have grown.
     asked = json.dumps([settings.get("extends"), given], sort_keys=True, default=repr)
     return replace(submission, identity=sha256(asked.encode()).hexdigest())
+
+
+def _pins(inputs: Mapping[str, bytes]) -> dict[str, Location]:
+    locations = (records.unpack(it) for name, it in inputs.items() if name.startswith(PINNED))
+    return {it["job"]: it for it in locations}
 
 
 @contextmanager

@@ -178,7 +178,7 @@ class Service(Gateway):
             found, position = asking.probe(store, job, _given(fields))
             # A proof is of a single round, and says nothing of a match's points.
             is_open = position.outcome is None and round_of(position) is position
-            known = is_open and known_of(store.redis, position, through_moves=True)
+            known = is_open and known_of(store.redis, position, not found["proved"])
         return found | {"known": known} if known else found
 
     def queue_in_book(self, name: str, fields: Mapping[str, Any]) -> Document:

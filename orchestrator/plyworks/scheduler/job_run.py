@@ -111,11 +111,12 @@ class JobRun:
         fields = {"done": progress.done, "total": progress.total, "detail": progress.detail}
         if self.game_version:
             fields["obstacle"] = self.obstacle
-        ending = ("done", "") if progress.finished else None
+        is_finished = progress.finished and not (self.paused and self.is_background)
+        ending = ("done", "") if is_finished else None
         guesses = (self._seconds_left(progress), None if self.paused else progress.seconds_left)
         self._time_left = min((it for it in guesses if it is not None), default=None)
         goes_on = self.ledger.flush(fence, fields, self._time_left, ending)
-        return goes_on and not progress.finished
+        return goes_on and not is_finished
 
     def _hear_reports(self) -> None:
         before, self._reported_seconds = self._reported_seconds, {}

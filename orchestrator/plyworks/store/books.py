@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from itertools import chain
 from typing import NamedTuple, Self
 
 from plyworks.inputs.book_names import names_a_job, read_book_name
@@ -90,7 +89,7 @@ class Shelf:
 
     def queue(self, job: JobRecord, positions: Mapping[str, bytes]) -> Verdict:
         limits = Size.of(job).capacity, LONGEST_QUEUE
-        pairs = chain.from_iterable(positions.items())
+        pairs = (it for name, record in positions.items() for it in (name.encode(), record))
         word, *counts = self._scripts.run("queue_positions", job.id, *limits, *pairs)
         if word == b"ok" and counts[0]:
             await_disk(self._redis)

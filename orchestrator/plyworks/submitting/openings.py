@@ -17,13 +17,13 @@ def games_request(kind: str, arguments: Mapping[str, Any], folder: Path = Path()
     request = Request(kind, arguments, folder)
     if (path := request.path("openings")) is None:
         return request
+    if is_book_name(request.fields["openings"]) and not Path(path).is_file():
+        return request  # The cluster says whether it has such a book.
     try:
         choose(request.fields["openings"], NAMED_OPENINGS)
         return request
     except ValueError as error:
         if not os.path.exists(path):  # noqa: PTH110  (Path's raises for an overlong name.)
-            if is_book_name(request.fields["openings"]):
-                return request  # The cluster says whether it has such a book.
             message = f"openings: there is no file {path}, and {error}"
             raise InputError(message).at("openings") from None
     if _is_book(Path(path)):

@@ -55,7 +55,7 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
     extensions = [_queued(f"{kind}Extension", it) for kind, it in kinds.extensions().items()]
     name = (str, Field(description="Up to 60 letters, digits, - and _."))
     game = (str, Field(None, description="The game's name, for a new book."))
-    books = {
+    books: dict[str, type[BaseModel]] = {
         "/api/books": create_model("BookKeeping", __base__=Keeping, name=name, game=game),
         "/api/books/{name}/probe": Probing,
         "/api/books/{name}/queue": Queuing,

@@ -62,11 +62,20 @@ class Queuing(_Place):
 class _ProbedBook(JobBook):
     """Looks for transpositions only below the first entry, so a main line takes one read a ply."""
 
-    stored: StoredBook | None = None
+    _is_first = True
 
     def entry(self, key: int) -> Entry | None:
-        stored, self.stored = self.stored, self.stored if self.is_proof else None
-        return stored.entry(key) if stored else super().entry(key)
+        entry = super().entry(key)
+        # A proof's planner backs no values up.
+        if entry and (self._is_first or self.is_proof):
+            linked = () if self.is_proof else set(entry.links)
+            others = {index: it for index, it in enumerate(entry.children) if index not in linked}
+            found = self.entries_at(set(others.values()))
+            for index, child in others.items():
+                if below := found.get(child):
+                    entry.link(index, below.value(), below)
+        self._is_first = False
+        return entry
 
 
 def open_book(store: JobStore, job: JobRecord, version: int | None = None) -> JobBook:
@@ -100,7 +109,6 @@ def probe(
     """What the book says, and the position of which it says that."""
     asked = Probing.check(fields)
     book = _ProbedBook(RedisTaskStore(store.redis), *_locate(store, job, None))
-    book.stored = StoredBook(store.redis, job.id, job.settings)
     reached = asked.line_in(book, asked.match).positions[-1]
     found = probing.probe(book, reached, read_notation(asked.notation))
     return found | own_roster(reached.game), reached
@@ -120,7 +128,7 @@ def queue(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> Queued:
     for seats in {position.seats for position, _ in wanted}:
         _require_seats(store, job, book, seats)
     for number, (position, before) in enumerate(wanted):
-        key, parent = position_key(position), before and position_key(before)
+        key, parent = position_key(position), position_key(before) if before else None
         wish = Wish(revision, number, key, position.text, position.seat, parent)
         wishes.setdefault(position_name(key), records.pack(wish))
     roots = book.record(ROOT_COUNT) or job.settings["roots"]

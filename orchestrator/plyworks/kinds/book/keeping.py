@@ -1,6 +1,7 @@
 """Makes a standing book, changes its bounds, and says how it stands."""
 
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import sha256
@@ -14,6 +15,7 @@ from plyworks.jobs.submission import change_since, with_fingerprint
 from plyworks.kinds.book.specification import BookSpecification
 from plyworks.results import KeptBook
 from plyworks.store.books import Shelf, Size, footprint, why_frozen
+from plyworks.store.health import server_facts
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.errors import InputError, placed
 
@@ -29,7 +31,7 @@ class Bounds(Specification):
         "The most positions that the book may have.", usual=DEFAULT_POSITIONS
     )
     memory_mb: Annotated[int, Field(ge=1, le=2**20)] | None = option(
-        "The most of Redis's memory that it may take, in MB.", usual=DEFAULT_MEMORY_MB
+        "The most of Redis's memory that it may take, in MB.", usual=f"up to {DEFAULT_MEMORY_MB:,}"
     )
 
 
@@ -60,8 +62,8 @@ def prepare(name: str, fields: Mapping[str, Any]) -> Submission:
     size, used = job.settings["base_positions"], sum(map(footprint, job.inputs.values()))
     least = size + job.settings["seeds"]
     positions = spec.positions or min(max(DEFAULT_POSITIONS, 2 * least), _MOST_POSITIONS)
-    memory = spec.memory_mb * _MB if spec.memory_mb else max(DEFAULT_MEMORY_MB * _MB, 2 * used)
-    _require_room(name, least, used, positions, memory)
+    memory = (spec.memory_mb or 0) * _MB  # `admit` knows the default.
+    _require_room(name, least, used if memory else 0, positions, memory)
     job.settings.update(name=name, positions=positions, given=_digests(fields))
     own = {"name": name, "revision": 0, **Size(size, positions, used, 0, memory)._asdict()}
     variant = ", ".join(filter(None, job.settings["variant"][:2]))
@@ -71,6 +73,15 @@ def prepare(name: str, fields: Mapping[str, Any]) -> Submission:
         total=positions,
         fields={key: str(it) for key, it in own.items()},
     )
+
+
+def admit(store: JobStore, job: Submission) -> None:
+    """Fits a new book's bound of memory to Redis's own limit."""
+    used, limit = int(job.fields["bytes"]), _limit_of_redis(store)
+    usual = max(min(DEFAULT_MEMORY_MB, limit // 4 // _MB), 3 * used // 2 // _MB + 1) * _MB
+    memory = int(job.fields["max_bytes"]) or usual
+    _require_within_redis(memory, limit)
+    job.fields["max_bytes"] = str(memory)
 
 
 def keep_again(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> None:
@@ -90,6 +101,8 @@ def keep_again(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> No
     memory = bounds.memory_mb * _MB if bounds.memory_mb else size.max_bytes
     least = max(size.done, job.settings["base_positions"] + job.settings["seeds"])
     _require_room(job.name, least, size.used_bytes if bounds.memory_mb else 0, positions, memory)
+    if bounds.memory_mb:
+        _require_within_redis(memory, _limit_of_redis(store))
     Shelf(store).bound(job.id, positions, memory)
 
 
@@ -159,6 +172,19 @@ def _require_room(name: str, size: int, used: int, positions: int, memory: int) 
             f"the book {name!r} needs {-(-used // _MB):,} MB already, more than {memory // _MB:,}"
         )
         raise InputError(message).at("memory_mb")
+
+
+def _limit_of_redis(store: JobStore) -> int:
+    return int(str(server_facts(store.redis).get("maxmemory") or sys.maxsize))
+
+
+def _require_within_redis(memory: int, limit: int) -> None:
+    """A full Redis would stop every job."""
+    if memory > limit * 3 // 4:
+        raise InputError(
+            f"a bound of {memory // _MB:,} MB is more than three quarters of Redis's own limit of "
+            f"{limit // _MB:,} MB: give a lower memory_mb, or raise that limit"
+        ).at("memory_mb")
 
 
 def _without_bounds(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -38,6 +38,10 @@ class BookKind(JobKind["BookSpecification", BookResult]):
         from plyworks.players.analysts import admit_analyst
 
         admit_analyst(store, submission)
+        if "name" in submission.settings:
+            from plyworks.kinds.book.keeping import admit
+
+            admit(store, submission)
 
     def planner(self) -> Callable[[Ledger], Planner]:
         from plyworks.kinds.book.growth import GrowthPlanner

@@ -87,13 +87,14 @@ def present_probe(found: Document, game: Game | None, notation: Notation) -> lis
 def standing_blocks(kept: Document) -> list[Block]:
     why = kept["note"] or "it grows while workers are idle"
     figures = facts(
-        ("State", f"{kept['state']}: {why}"),
+        ("Book", kept["name"]),
+        ("State", f"{kept['state']} ({why})"),
         ("Positions", f"{kept['positions']:,} of at most {kept['max_positions']:,}"),
         ("Memory", _memory(kept)),
         ("Queued", f"{kept['queued']:,}") if kept["queued"] else None,
         ("Job", kept["job"]),
     )
-    return [section(f"The standing book {kept['name']}", figures)]
+    return [section("A standing book", figures)]
 
 
 def shelf_table(books: Iterable[Document]) -> Block:

@@ -2,10 +2,13 @@
 -- Keys: active, ended, job:ID and its parts, leases, holders, causes, events.
 local job, action = unpack(ARGV)
 
-if action == 'resume' and redis.call('HEXISTS', job_key(job), 'resumable') == 1 then
+local state, name, resumable = unpack(redis.call('HMGET', job_key(job), 'state', 'name', 'resumable'))
+-- A full standing book can be paused, so that it does not fill up again as its bound is raised.
+if resumable and (action == 'resume' or (action == 'pause' and name and state == 'done')) then
   reopen_job(job)
 end
 if redis.call('HEXISTS', P .. 'active', job) == 0 then return end
+if name then redis.call('HINCRBY', job_key(job), 'revision', 1) end
 if action == 'cancel' then
   end_job(job, 'cancelled', '')
 elseif action == 'pause' then

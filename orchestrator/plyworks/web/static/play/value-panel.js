@@ -184,7 +184,8 @@ export class ValuePanel {
     ]);
     this.standing = books;
     const others = jobs.filter((job) => job.kind === "book" && !books.some((it) => it.job === job.id));
-    for (const { id, title } of [...books.map((it) => ({ id: it.job, title: it.name })), ...others]) {
+    const named = books.map(({ job, name }) => ({ id: name === this.book ? name : job, title: name }));
+    for (const { id, title } of [...named, ...others]) {
       const listed = [...this.source.options].find((option) => option.value === id);
       fill(listed ?? this.source.appendChild(h("option", { value: id })), `Book: ${title}`);
     }
