@@ -1,7 +1,7 @@
 """A million shallow Kamisado games as one job, against two bare engine processes.
 
 A bare process plays the same kind of game through `Engine.analyse`, `Position.after` and
-`Position.outcome` alone: no referee, record or queue.
+`Position.outcome` alone: no referee, record or queue. The job plays in the compiled loop.
 """
 
 import multiprocessing
@@ -13,8 +13,7 @@ from random import Random
 import psutil
 
 from benchmarks.harness import Figure, Options, cluster
-from benchmarks.support.parts import cpu_seconds, megabytes
-from plyworks import Client
+from benchmarks.support.parts import cluster_cpu_seconds, megabytes
 from plyworks_engine.games.kamisado.game import Kamisado
 from plyworks_engine.values.findings import Limits
 
@@ -29,12 +28,12 @@ def measure(options: Options) -> Iterator[Figure]:
         bare_before = _bare_games_a_second(bare_games)
         parts = client.cluster()
         orchestrator = psutil.Process(parts["orchestrators"][0]["pid"])
-        cpu_before, memory = _cpu_seconds(client), {}
+        cpu_before, memory = cluster_cpu_seconds(client), {}
         job = client.tournament(_tournament(games))
         for status in job.watch():
             memory[status["progress"]["done"]] = megabytes(orchestrator)
             time.sleep(1)  # Watching must not take the workers' time.
-        cluster_cpu = _cpu_seconds(client) - cpu_before
+        cluster_cpu = cluster_cpu_seconds(client) - cpu_before
         stored = client.cluster()["redis"]["used_bytes"] - parts["redis"]["used_bytes"]
         bare_after = _bare_games_a_second(bare_games)
         result, started = job.result(), time.monotonic()
@@ -49,10 +48,8 @@ def measure(options: Options) -> Iterator[Figure]:
     yield Figure("plies a game", result["mean_plies"] or 0)
     yield Figure("two bare engine processes", bare, "games/s")
     yield Figure("the job, on two workers", speed, "games/s")
-    yield Figure("the job's share of the bare speed", 100 * speed / bare, "%", at_least=85)
-    yield Figure(
-        "the same by the CPU time of all parts", 100 * games / cluster_cpu / bare_by_cpu, "%"
-    )
+    yield Figure("the job against the bare processes", speed / bare, "×", at_least=3)
+    yield Figure("the same by the CPU time of all parts", games / cluster_cpu / bare_by_cpu, "×")
     yield Figure("orchestrator's memory after a tenth of the games", early, "MB")
     yield Figure("its growth from there to its peak", max(memory.values()) - early, "MB", at_most=5)
     yield Figure("Redis's memory for each game", stored / games, "bytes", at_most=300)
@@ -62,12 +59,6 @@ def measure(options: Options) -> Iterator[Figure]:
 def _tournament(games: int) -> dict[str, object]:
     players = [{"name": name, "depth": DEPTH} for name in ("one", "other")]
     return {"game": "kamisado", "rules": "official", "pairs": games // 2, "players": players}
-
-
-def _cpu_seconds(client: Client) -> float:
-    parts = client.cluster()
-    members = [parts["redis"], *parts["orchestrators"], *parts["workers"]]
-    return sum(cpu_seconds(psutil.Process(it["pid"])) for it in members)
 
 
 def _bare_games_a_second(games: int) -> tuple[float, float]:

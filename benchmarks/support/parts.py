@@ -26,5 +26,11 @@ def cpu_seconds(process: psutil.Process) -> float:
     return times.user + times.system
 
 
+def cluster_cpu_seconds(client: Client) -> float:
+    parts = client.cluster()
+    members = [parts["redis"], *parts["orchestrators"], *parts["workers"]]
+    return sum(cpu_seconds(psutil.Process(it["pid"])) for it in members)
+
+
 def megabytes(process: psutil.Process) -> float:
     return process.memory_info().rss / 1e6

@@ -26,6 +26,7 @@ from plyworks_engine.training.self_play import SelfPlay
 from plyworks_engine.values.findings import Finding, Limits, Mode, Report
 from plyworks_engine.values.scores import PROVED, WIN, Verdict, final_score
 from plyworks_engine.weights.tuning import Tuning
+from plyworks_engine.whole_games import GameLoop
 
 DEFAULT_TABLE_MB = 128
 
@@ -134,9 +135,12 @@ class Engine:
         """Its scored searches use these weights and parameters from now on."""
         self._workspace.tuning = tuning
 
+    def game_loop(self, game: Game) -> GameLoop:
+        """A player of whole games, for a game that has a kernel and never repeats."""
+        return GameLoop(self._workspace, game)
+
     def self_play(self, game: Game) -> SelfPlay:
-        """A player of training games, which counts its nodes from now."""
-        self._workspace.start_budget(_NO_LIMITS)
+        """A player of training games."""
         return SelfPlay(self._workspace, game)
 
     def first_to_reach(
@@ -217,7 +221,7 @@ class Engine:
 
     def _is_stopped(self) -> bool:
         self._plain_steps += 1
-        return self._workspace.words[layout.STOP] != 0
+        return self._workspace.is_stopped
 
     def _root(self, position: Position, seat: int, limits: Limits, mode: Mode | None) -> Root:
         root = _loaded_root(self._workspace, position, mode, seat)

@@ -25,7 +25,7 @@ from plyworks_engine.native.lanes import (
 )
 from plyworks_engine.native.pointers import Pointer, advance, words_at
 from plyworks_engine.nnue.architecture import MOST_INPUTS, OWN_GROUP, RIVAL_GROUP
-from plyworks_engine.search import hooks
+from plyworks_engine.search import game_hooks, hooks
 from plyworks_engine.search.hooks import (
     MAX_MOVES,
     MOVE_BITS,
@@ -62,6 +62,7 @@ __all__ = [
     "count_bits",
     "count_each",
     "dot",
+    "game_hooks",
     "highest_bit",
     "hook",
     "hooks",

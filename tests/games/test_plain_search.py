@@ -13,7 +13,6 @@ from plyworks_engine.values.scores import WIN, final_score, one_ply_earlier
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.settings import engine_player
 from plyworks_workers.protocol.context import LocalContext
-from plyworks_workers.tasks.games import play_plain
 from tests.engine.minimax import check_line, minimax
 
 pytestmark = pytest.mark.usefixtures("plugins")
@@ -124,8 +123,6 @@ def test_a_game_that_comes_round_a_third_time_is_drawn():
         start = rooms(seed)[0]
         with GameRunner(context) as lineup:
             record = lineup.play(start, [engine_player("it", depth=4)] * start.seats, 1)
-        quick, _ = play_plain(context, start, [Limits(4)] * start.seats)
-        assert quick._replace(values=record.values) == record
         reasons.add(record.reason)
         line = [start, *(position for _, position in replay_moves(start, record.moves))]
         assert (line.count(line[-1]) == 3) == (record.reason == "repetition")

@@ -32,17 +32,20 @@ def tournament(**fields):
 
 class Stage(Rig):
     def __init__(self, redis):
+        self._games = {"chess"}
         super().__init__(redis, slots=4)
         self._context = TaskContext(RedisTaskStore(redis))
 
     def step(self):
-        # Timed games wait for a worker's core, and chess for a worker that has it.
-        Members(self.redis).heartbeat("stage", "worker", game_code={"chess": loaded_code("chess")})
+        # Timed games wait for a worker's core, and chess or a plug-in for a worker that has it.
+        code = {it: loaded_code(it) for it in self._games}
+        Members(self.redis).heartbeat("stage", "worker", game_code=code)
         super().step()
 
     def enter(self, specification):
         fields = dict(specification)
         submission = kinds.prepare(fields.pop("kind"), fields)
+        self._games.add(fields.get("game", "chess"))
         kinds.admit(self.store, submission)
         job_id = self.store.submit(submission, 0, None)
         self.step()

@@ -96,7 +96,7 @@ def test_a_cheating_host_is_flagged_and_left_out(stage, monkeypatch, form):
         perform(*given)
 
     perform = stage.perform
-    monkeypatch.setattr("plyworks.kinds.tournament.games_planner.LONGEST_RUN", 9)
+    monkeypatch.setattr("plyworks.kinds.tournament.games_planner._LARGEST_BATCH", 9)
     monkeypatch.setattr(GameRunner, "play", play_somewhere)
     monkeypatch.setattr(stage, "perform", next_host)
     monkeypatch.setattr("socket.gethostname", lambda: hosts[0])

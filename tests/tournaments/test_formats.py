@@ -131,22 +131,6 @@ def test_games_and_results_do_not_depend_on_order_batches_crashes_or_restarts(st
     assert stage.play(specification | {"seed": 2}).games(limit=4) != games[:4]
 
 
-@pytest.mark.parametrize(
-    "specification",
-    [
-        tournament(pairs=10, players=[*engines(1, 4), {"name": "counting", "nodes": 300}]),
-        tournament(game="specdescent", seats=3, pairs=1, players=engines(1, 2, 3)),
-        SELFPLAY | {"games": 10},
-    ],
-    ids=["kamisado", "specdescent", "self-play"],
-)
-def test_the_quick_way_plays_the_same_games_as_the_full_referee(stage, monkeypatch, specification):
-    quick = stage.play(specification)
-    monkeypatch.setattr("plyworks_workers.tasks.games.plain_limits", lambda player: None)
-    full = stage.play(specification)
-    assert (quick.checked()[1], quick.job.nodes) == (full.games(), full.job.nodes)
-
-
 def test_standings_are_live_and_leave_gaps_for_games_that_are_out(stage):
     job_id = stage.enter(tournament(players=engines(1, 2, 3)))
     before = Played(stage.store, job_id).result

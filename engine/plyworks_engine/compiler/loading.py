@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # may raise an exception to stop waiting.
 Watcher = Callable[[str], None]
 
-Purpose = Mode | Literal["self_play"] | None
+Purpose = Mode | Literal["examples"] | None
 
 _MOST_COMPILERS = 4  # Each takes 400 MB, and more would only wait for the slowest part.
 

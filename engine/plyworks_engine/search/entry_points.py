@@ -9,10 +9,12 @@ from collections.abc import Callable
 from plyworks_engine.native.bits import int64, select
 from plyworks_engine.native.jit import inline, recursive
 from plyworks_engine.native.pointers import Pointer, advance, words_at
-from plyworks_engine.search import hooks, transposition
+from plyworks_engine.search import hooks, random_openings, transposition
 from plyworks_engine.search.alphabeta import search
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.exact import decide, trace_distance
+from plyworks_engine.search.examples import LABEL_GAME, LIST_EXAMPLES, examples
+from plyworks_engine.search.game_loop import play_games
 from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SETTLED, UNSETTLED, State
 from plyworks_engine.search.layout import (
     HUB,
@@ -28,10 +30,10 @@ from plyworks_engine.search.layout import (
 from plyworks_engine.search.ordering import add_history_ranks, history_of
 from plyworks_engine.search.parallel import entries
 from plyworks_engine.search.proof import depth_below, is_attacking, number_moves, prove, trace_proof
-from plyworks_engine.search.self_play import LIST_EXAMPLES, PLAY_OUT, self_play
 
 LIST_MOVES, LIST_TRIES, PERFT, SCORE, DECIDE, TRACE_DISTANCE, PROVE, TRACE_PROOF = range(8)
 READ_RESULT, WRITE_RESULT, IMPORT_ENTRIES, EXPORT_ENTRIES, NUMBER_MOVES, READ_COST = range(8, 14)
+PLAY_GAMES, DRAW_OPENINGS, NOTE_OPENINGS = range(14, 17)
 
 
 def exact(state: State, address: int, step: int, depth: int, move: int, _: int) -> int:
@@ -43,7 +45,10 @@ def exact(state: State, address: int, step: int, depth: int, move: int, _: int) 
 
 
 def scored(state: State, address: int, step: int, depth: int, alpha: int, beta: int) -> int:
+    """For whole games, `alpha` is the address of their terms."""
     memory, moves = _open(address)
+    if step == PLAY_GAMES:
+        return play_games(state, memory, words_at(alpha))
     sign = select(hooks.mover(state) == memory[SEAT], 1, -1)
     return search(state, memory, moves, sign, int64(0), depth, alpha, beta)
 
@@ -66,7 +71,7 @@ def proof(state: State, address: int, step: int, depth: int, move: int, _: int) 
 
 
 def basics(state: State, address: int, step: int, depth: int, first: int, second: int) -> int:
-    """`first` and `second` are a table key and its content, or the records' address and count."""
+    """`first` and `second` are a table key and its content, or an address and a count."""
     memory, moves = _open(address)
     if step == LIST_MOVES:
         return hooks.list_moves(state, moves)
@@ -80,6 +85,10 @@ def basics(state: State, address: int, step: int, depth: int, first: int, second
         return transposition.cost_of(memory, first)
     if step == EXPORT_ENTRIES:
         return entries.export_entries(memory, words_at(first), second)
+    if step == DRAW_OPENINGS:
+        return random_openings.draw_openings(state, moves, words_at(first))
+    if step == NOTE_OPENINGS:
+        return random_openings.note_openings(words_at(first))
     if step == WRITE_RESULT:
         entries.share(memory, entries.FINDING, first, second, int64(UNLIMITED - 1))
     else:
@@ -90,9 +99,9 @@ def basics(state: State, address: int, step: int, depth: int, first: int, second
 # The slowest to compile come first, so that the cores finish together.
 STEPS_OF: dict[Callable[..., int], tuple[int, ...]] = {
     exact: (DECIDE, TRACE_DISTANCE),
-    scored: (SCORE,),
-    self_play: (PLAY_OUT, LIST_EXAMPLES),
+    scored: (SCORE, PLAY_GAMES),
     proof: (PROVE, NUMBER_MOVES, TRACE_PROOF),
+    examples: (LABEL_GAME, LIST_EXAMPLES),
     basics: (
         LIST_MOVES,
         LIST_TRIES,
@@ -102,6 +111,8 @@ STEPS_OF: dict[Callable[..., int], tuple[int, ...]] = {
         WRITE_RESULT,
         IMPORT_ENTRIES,
         EXPORT_ENTRIES,
+        DRAW_OPENINGS,
+        NOTE_OPENINGS,
     ),
 }
 # By mode. None stands for what needs no search.
@@ -109,7 +120,7 @@ PARTS_FOR = {
     "score": (scored, basics),
     "prove": (proof, basics),
     "solve": (exact, proof, basics),
-    "self_play": (self_play,),
+    "examples": (examples,),
     None: (basics,),
 }
 

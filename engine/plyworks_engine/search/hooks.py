@@ -237,6 +237,9 @@ class Kernel:
     with_parameters: Callable[[State, int], State] | None = None
     # Solving: the same as `proof_share` once the winner is known, for proofs with a horizon.
     horizon_share: float = 8
+    # The referee's reasons, by `game_hooks.reason`. Without them the referee replays every game.
+    reasons: tuple[str, ...] = ()
+    draws_openings: bool = False  # Whether it has the hooks for that, in `game_hooks`.
 
 
 class LoadedKernel(NamedTuple):

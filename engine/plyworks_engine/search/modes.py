@@ -1,6 +1,6 @@
 """The "score", "prove" and "solve" modes, which drive the compiled searches from Python."""
 
-from plyworks_engine.search import job_level
+from plyworks_engine.search import deepening, job_level
 from plyworks_engine.search.hooks import ANY_LENGTH, NEVER, UNSETTLED
 from plyworks_engine.search.root import Pass, Root
 from plyworks_engine.values.findings import MAX_DEPTH, Finding, Report
@@ -27,7 +27,7 @@ def score(root: Root, depth_limit: int | None, lines: int, report: Report | None
                 best = found
             break
         depth, best = depth + 1, found
-        if all(_is_within(it, depth) for it in best):
+        if all(deepening.is_within(it.value, depth) for it in best):
             break
         if depth == last:
             break
@@ -37,7 +37,7 @@ def score(root: Root, depth_limit: int | None, lines: int, report: Report | None
             report(_finding(root, best, depth, lines, finished=False))
     if not best:
         best = [Pass(root.score([], 0, -INFINITY, INFINITY).value, guess)]
-    finished = depth == last or all(_is_within(it, depth) for it in best)
+    finished = depth == last or all(deepening.is_within(it.value, depth) for it in best)
     return _finding(root, best, depth, lines, finished)
 
 
@@ -55,17 +55,11 @@ def _best_passes(root: Root, moves: list[int], depth: int, lines: int) -> list[P
     return sorted(found, key=lambda it: -root.sign * it.value)
 
 
-def _is_within(found: Pass, depth: int) -> bool:
-    """Whether its game ends within the depth, so that no deeper search can add to it."""
-    return WIN - abs(found.value) <= depth
-
-
 def _finding(root: Root, best: list[Pass], depth: int, lines: int, finished: bool) -> Finding:
-    findings = []
+    findings, is_full_width = [], root.position.game.full_width
     for it in best:
-        score, plies = max(-PROVED, min(it.value, PROVED)), None
-        if _is_within(it, depth) and root.position.game.full_width:
-            score, plies = it.value, WIN - abs(it.value)
+        score = deepening.score_of(it.value, depth, is_full_width)
+        plies = WIN - abs(score) if deepening.is_exact(it.value, depth, is_full_width) else None
         proved: Verdict | None = (
             "win" if it.value > PROVED else "loss" if it.value < -PROVED else None
         )
@@ -75,14 +69,8 @@ def _finding(root: Root, best: list[Pass], depth: int, lines: int, finished: boo
 
 
 def _overturns(root: Root, unfinished: Pass, best: Pass) -> bool:
-    """Whether a move beat the last depth's best before the budget ran out.
-
-    A full-width search keeps to its last whole depth, so that its score is exactly that depth's.
-    """
-    if root.position.game.full_width or not unfinished.line:
-        return False
-    # While moves are still untried, a loss is no proof.
-    return unfinished.line[0] != best.line[0] and root.sign * unfinished.value > -PROVED
+    move, value = next(iter(unfinished.line), 0), root.sign * unfinished.value
+    return deepening.overturns(move, value, best.line[0], root.position.game.full_width)
 
 
 def prove(root: Root) -> Finding:

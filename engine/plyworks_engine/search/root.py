@@ -29,7 +29,10 @@ from plyworks_engine.values.scores import WIN
 
 _PLACES = [place << MOVE_BITS for place in range(MAX_MOVES)]
 
-_salt = lru_cache(maxsize=256)(root_results.key_for)
+
+@lru_cache(maxsize=256)
+def salt_for(state_class: type, search: str, seat: int, target: int = WIN) -> int:
+    return root_results.key_for(state_class.__name__, search, seat, target)
 
 
 class Pass(NamedTuple):
@@ -212,9 +215,9 @@ class Root:
         return Pass(known[0], known[1:])
 
     def _aim(self, seat: int, target: int, search: str) -> None:
-        words, name = self._words, self.state_class.__name__
+        words = self._words
         words[layout.SEAT], words[layout.TARGET] = seat, target
-        words[layout.SALT] = _salt(name, search, seat, target)
+        words[layout.SALT] = salt_for(self.state_class, search, seat, target)
         self._mover_attacks = (self.position.seat == seat) == (target > 0)
 
     @contextmanager

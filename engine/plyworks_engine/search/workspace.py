@@ -117,6 +117,10 @@ class Workspace:
         return self.words[layout.HALTED] != 0
 
     @property
+    def is_stopped(self) -> bool:
+        return self.words[layout.STOP] != 0
+
+    @property
     def is_spent(self) -> bool:
         """Whether the budget leaves nothing for another step."""
         words = self.words

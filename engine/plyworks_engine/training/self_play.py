@@ -11,20 +11,23 @@ from plyworks_engine.api.game import Game, Position
 from plyworks_engine.compiler.loading import load_kernel, load_parts
 from plyworks_engine.games import broken
 from plyworks_engine.nnue.architecture import MOST_INPUTS, OWN_GROUP, RIVAL_GROUP
-from plyworks_engine.search import self_play
+from plyworks_engine.search import examples, game_loop
+from plyworks_engine.search.examples import EXAMPLE_WORDS, LINE_WORDS, LONGEST, MOST_EXAMPLES
 from plyworks_engine.search.hooks import State
-from plyworks_engine.search.parallel import root_results
-from plyworks_engine.search.self_play import EXAMPLE_WORDS, LINE_WORDS, LONGEST, MOST_EXAMPLES
 from plyworks_engine.search.workspace import Workspace
+from plyworks_engine.values.findings import Limits
 from plyworks_engine.values.scores import WIN
 from plyworks_engine.weights.file import inputs_of
 from plyworks_engine.weights.tuning import Tuning
+from plyworks_engine.whole_games import Deal, GameLoop, Player, Words
 
-Lines = NDArray[np.int32]  # As `search/self_play.py` describes them.
+Lines = NDArray[np.int32]  # As `search/examples.py` describes them.
 
 # In 65,536, for each half of the games. The first show how good play ends, and the others the
 # positions that a search must judge and then avoids.
 _RANDOM_MOVES = 1_000, 16_000
+
+_DEEPEST = 60
 
 # A position's target blends its own value with the next position's target: TD(λ).
 _BLEND = 0.9
@@ -50,33 +53,45 @@ class SelfPlay:
         self._kernel, self._code = load_kernel(game.name)
         self._block = np.empty(MOST_EXAMPLES * (EXAMPLE_WORDS + 2 * MOST_INPUTS), np.int64)
         self._states: dict[str, State] = {}
-
-    @property
-    def nodes(self) -> int:
-        return self._workspace.nodes
+        self._loop = GameLoop(workspace, game, LONGEST, is_training=True)
+        self.nodes = 0
 
     def prepare(self, start: Position, tunings: Sequence[Tuning]) -> None:
         """Loads or compiles now what games need, for a caller that is about to time them."""
-        load_parts(self._game.name, [type(self._kernel.encode(start))], ["self_play"])
+        load_parts(self._game.name, [type(self._kernel.encode(start))], ["score", "examples"])
         for tuning in tunings:
             tuning.setting(start)
 
     def play(self, start: Position, tunings: Sequence[Tuning], nodes: int, dice: int = 0) -> Lines:
         """One game, with a tuning for each seat. With `dice`, some of its moves are random."""
-        terms = np.zeros(self_play.TERMS_WORDS, np.int64)
-        strays = _RANDOM_MOVES[dice >> 1 & 1] if dice else 0
-        terms[: self_play.NETWORKS] = start.seats, nodes, strays, dice
-        settings = [tuning.setting(start) for tuning in tunings]
-        for seat, setting in enumerate(settings, start=1):
-            terms[self_play.NETWORKS + seat] = setting.network
-            # Two seats with one network can use each other's findings.
-            terms[self_play.SALTS + seat] = root_results.key_for(
-                setting.name, start.seats > 2 and seat
-            )
-        lines = np.empty((LONGEST + 1, LINE_WORDS), np.int64)
-        self._workspace.clear()
-        plies = self._step(self._kernel.encode(start), self_play.PLAY_OUT, 0, lines, terms)
-        return lines[: plies + 1].astype(np.int32)
+        return self.play_all([start], [tunings], nodes, [dice])[0]
+
+    def play_all(
+        self,
+        starts: Sequence[Position],
+        tunings: Sequence[Sequence[Tuning]],
+        nodes: int,
+        dice: Sequence[int],
+    ) -> list[Lines]:
+        """`play` for many games at once."""
+        places = {it: place for place, it in enumerate(dict.fromkeys(map(tuple, tunings)))}
+        lineups = [[Player(it, Limits(_DEEPEST, nodes)) for it in lineup] for lineup in places]
+        strays = [_RANDOM_MOVES[it >> 1 & 1] if it else 0 for it in dice]
+        seated = [places[tuple(it)] for it in tunings]
+        deal = Deal(starts, lineups, range(len(starts)), seated, None, dice, strays)
+        games = []
+        for first, played, plies in self._loop.play(deal):
+            self.nodes += int(plies[:, game_loop.NODES].sum())
+            for game, rows in enumerate(np.split(plies, played[:-1, game_loop.END]), start=first):
+                games.append(self._labelled(starts[game], tunings[game], rows))
+        return games
+
+    def _labelled(self, start: Position, tunings: Sequence[Tuning], rows: Words) -> Lines:
+        networks = (it.setting(start).network for it in tunings)
+        terms = np.array([rows.ctypes.data, start.seats, *networks], np.int64)
+        lines = np.empty((len(rows) + 1, LINE_WORDS), np.int64)
+        self._step(self._kernel.encode(start), examples.LABEL_GAME, len(rows), lines, terms)
+        return lines.astype(np.int32)
 
     def examples(self, starts: Sequence[str], games: Sequence[Lines]) -> Examples:
         heads, found = np.split(self._block, [MOST_EXAMPLES * EXAMPLE_WORDS])
@@ -87,7 +102,7 @@ class SelfPlay:
             if start not in self._states:
                 self._states[start] = self._kernel.encode(self._game.parse_position(start))
             state, lines = self._states[start], game.astype(np.int64)
-            count = self._step(state, self_play.LIST_EXAMPLES, len(lines) - 1, lines, self._block)
+            count = self._step(state, examples.LIST_EXAMPLES, len(lines) - 1, lines, self._block)
             ply, viewer, own, counts = heads[:count].T.astype(np.int32)
             inputs = found[: counts.sum()].astype(np.int32)
             estimates, targets = own.astype(np.float32) / scale, values[ply, viewer - 1]
@@ -101,7 +116,7 @@ class SelfPlay:
     def _step(self, state: State, step: int, plies: int, *arrays: NDArray[np.int64]) -> int:
         code = self._code[type(state)]
         if step not in code:
-            load_parts(self._game.name, [type(state)], ["self_play"])
+            load_parts(self._game.name, [type(state)], ["examples"])
         addresses = (it.ctypes.data for it in arrays)
         return code[step](state, self._workspace.address, step, plies, *addresses)
 
@@ -130,9 +145,9 @@ def _targets(games: Sequence[Lines], scale: int, blend: float) -> list[NDArray[n
     ends = np.cumsum(sizes) - 1
     values = np.tanh(lines[:, 1:] / np.float32(scale), dtype=np.float32)
     values[ends] = [2 * points(it) - 1 for it in games]
-    is_among_three = (lines[:, :1] & self_play.IS_AMONG_THREE) != 0
+    is_among_three = (lines[:, :1] & examples.IS_AMONG_THREE) != 0
     blends = np.where(is_among_three, blend**0.5, blend)  # There the values come from no search.
-    blends[(lines[:, 0] & self_play.IS_RANDOM) != 0] = 0
+    blends[(lines[:, 0] & examples.IS_RANDOM) != 0] = 0
     kept = np.where(is_among_three | (lines[:, 1:] == -WIN), 1, _DISCOUNT)
     for back in range(1, sizes.max()):
         at = ends[sizes > back] - back

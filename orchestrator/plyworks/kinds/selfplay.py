@@ -22,6 +22,7 @@ from plyworks.present.words import counted
 from plyworks.results import SelfPlayResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger
+from plyworks_engine.api.game import has_fixed_start
 from plyworks_engine.errors import placed
 from plyworks_workers.players.settings import engine_player
 from plyworks_workers.protocol.files import weights_inputs
@@ -52,9 +53,7 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
 
     def prepare(self, spec: SelfPlaySpecification) -> Submission:
         game, where = open_where(spec)
-        # A rule set that shuffles a game which is otherwise fixed, as Chess960 does, has no start.
-        is_shuffled = game.shuffles_setups and not type(game).shuffles_setups
-        default = "random-setups" if game.example_armies or is_shuffled else "start"
+        default = "start" if has_fixed_start(game) else "random-setups"
         starts = read_starts(spec, game, where, default)
         nodes = spec.nodes or (None if spec.depth or spec.time else DEFAULT_NODES)
         player = engine_player(
@@ -104,7 +103,7 @@ class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
     def present(self, result: Document) -> list[Block]:
         advice = note(
             f"{counted(result['positions'], 'position')} for training: export with "
-            "`plyworks games ID --training --out FILE.parquet`."
+            "`plyworks games ID --out FILE.npz`, or with `--training --out FILE.parquet`."
         )
         return [outcomes(result, advice), *warnings(result)]
 

@@ -34,7 +34,7 @@ class Nim(Game):
     start_text = "20/1"
 
     def parse_position(self, text):
-        heaps = (Heap(self, left, seat) for left in range(21) for seat in (1, 2))
+        heaps = (Heap(self, left, seat) for left in (*range(21), 4000) for seat in (1, 2))
         if heap := next((it for it in heaps if it.text == text), None):
             return heap
         raise InputError("no such heap")

@@ -119,10 +119,10 @@ class GameRunner:
         if player["kind"] == "engine":
             engine = self._engine(player)
             engine.prepare(start, "score")
-            return EnginePlayer(player, engine, self._book(player), self._tuning(player, start))
+            return EnginePlayer(player, engine, self._book(player), self.tuning(player, start))
         return self._bots.admit(player)
 
-    def _tuning(self, player: Player, start: Position) -> Tuning:
+    def tuning(self, player: Player, start: Position) -> Tuning:
         from plyworks_engine.weights.tuning import Tuning
 
         weights = None

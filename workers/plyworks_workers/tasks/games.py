@@ -4,23 +4,21 @@ import socket
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
-from functools import lru_cache, partial
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, cast
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache, partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NotRequired, TypedDict, cast
 
-from plyworks_engine.api.game import Position, Variant
-from plyworks_engine.api.repetition import played_on
+from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.games import open_game
-from plyworks_engine.values.findings import Limits
 from plyworks_workers.host.speed import host_speed
 from plyworks_workers.players.bot_manager import BotManager
 from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.game_runner import GameRunner
 from plyworks_workers.players.port_clashes import require_no_clash
-from plyworks_workers.players.record import GameRecord, Value
-from plyworks_workers.players.referee import GameSettings, RepetitionCounter
+from plyworks_workers.players.record import GameRecord
+from plyworks_workers.players.referee import GameSettings
 from plyworks_workers.players.settings import (
-    Player,
     is_outside,
     is_timed,
     keeps_lines,
@@ -35,12 +33,23 @@ from plyworks_workers.tournaments.schedule import (
     ALL_DEALT,
     SETUP,
     Schedule,
+    Seating,
     Setup,
     seated,
 )
 from plyworks_workers.tournaments.spsa import Spsa, opening_of
-from plyworks_workers.tournaments.stored import InheritedGames, StoredGame, pack_run
+from plyworks_workers.tournaments.stored import (
+    LONGEST_RUN,
+    InheritedGames,
+    StoredGame,
+    pack_run,
+    scorers_of,
+)
 
+if TYPE_CHECKING:
+    from plyworks_workers.tournaments.kernel_games import KernelGames
+
+_KNOWN_TO_THE_LOOP = {"name", "kind", "depth", "nodes", "weights", "options"}
 _MOST_KEPT_VALUES = 200  # More of a tune's values would outweigh its games many times over.
 _WITHOUT_CLASHES: deque[str] = deque(maxlen=100)  # The IDs of jobs.
 
@@ -79,34 +88,33 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
     setup = _setup(context.store, task["job"])
     if clash := _port_clash(context, task["job"]):
         return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
-    runs: list[tuple[int, list[StoredGame]]] = []
     with GameRunner(context, task["job"]) as runner:
         try:
             batch = _Batch(task, setup, context, runner)
             deadline = time.monotonic() + task["slice_seconds"]
-            for index in task["games"]:
-                if runs and time.monotonic() > deadline:
-                    break
-                game = batch.play(index)
-                if not runs or runs[-1][0] + len(runs[-1][1]) != index:
-                    runs.append((index, []))
-                runs[-1][1].append(game)
+            games = batch.play(task["games"], deadline)
         except PlayerError as error:
             return {"nodes": 0, "runs": [], "played": 0, "failure": str(error)}
-        played = sum(len(games) for _, games in runs)
-        if played < len(task["games"]) or _has_games_to_deal(context.store, task["job"]):
+        if len(games) < len(task["games"]) or _has_games_to_deal(context.store, task["job"]):
             runner.keep_bots()
-        nodes, notices = batch.nodes + runner.nodes, runner.notices
+        nodes, notices = batch.nodes, runner.notices
     context.raise_if_stopped()
-    packed: list[dict[str, Any]] = [Run(first, pack_run(games))._asdict() for first, games in runs]
     return {
         "nodes": nodes,
-        "runs": packed,
-        "played": played,
+        "runs": [it._asdict() for it in _runs(task["games"], games)],
+        "played": len(games),
         "inherited": batch.inherited,
         "notices": notices,
         "whole": runner.whole_options,
     }
+
+
+def _runs(indexes: list[int], games: list[StoredGame]) -> Iterator[Run]:
+    first = 0
+    for end in range(1, len(games) + 1):
+        if end == len(games) or indexes[end] != indexes[end - 1] + 1 or end - first == LONGEST_RUN:
+            yield Run(indexes[first], pack_run(games[first:end]))
+            first = end
 
 
 class _Batch:
@@ -115,7 +123,6 @@ class _Batch:
     def __init__(
         self, task: GamesTask, setup: Setup, context: TaskContext, runner: GameRunner
     ) -> None:
-        self.nodes = 0  # Of the plain games.
         self.inherited = 0
         self._setup, self._context, self._runner = setup, context, runner
         self._schedule = Schedule(*setup["schedule"])
@@ -123,7 +130,8 @@ class _Batch:
         read_input = partial(_read_input, context.store, task["job"])
         variant, thread = Variant(*task["variant"]), threading.get_ident()
         self._openings = _openings(context.store, task["job"], variant, thread)
-        self._parse = lru_cache(maxsize=1)(open_game(variant).parse_position)
+        self._game = open_game(variant)
+        self._parse = lru_cache(maxsize=1)(self._game.parse_position)
         self._last_opening = self._schedule.fixture(max(task["games"])).opening
         chunks = [] if task.get("anew") else setup.get("inherited", [])
         self._inherited_games = InheritedGames(chunks, read_input)
@@ -138,52 +146,114 @@ class _Batch:
         if setup.get("scale_clocks"):
             scale = self._about["time_scale"] = round(1 / self._about["host_speed"], 3)
             players[:] = [with_scaled_time(player, scale) for player in players]
-        needs_referee = setup["target"] or setup.get("adjudication") or setup.get("log")
         whole = task.get("whole", ())
         self._spsa = Spsa(setup["tuning"], setup["seed"], whole) if "tuning" in setup else None
         self._values = task.get("values", [])
-        needs_referee = needs_referee or self._spsa is not None
-        self._plain = [None if needs_referee else plain_limits(player) for player in players]
+        self._seating_at = cache(self._seating)
+        self._cycle = self._schedule.tables * self._schedule.games_a_pair  # Games an opening.
+        self._may_inherit = bool(chunks)
+        self._in_loop = _contestants_for_the_loop(self._game, setup)
+        self._kernel_games: KernelGames | None = None
 
-    def play(self, index: int) -> StoredGame:
+    @property
+    def nodes(self) -> int:
+        return self._runner.nodes + (self._kernel_games.nodes if self._kernel_games else 0)
+
+    def play(self, indexes: list[int], deadline: float) -> list[StoredGame]:
+        """The first so many games. After the deadline it begins none but the first."""
+        games: list[StoredGame] = []
+        for is_for_the_loop, group in self._groups(indexes):
+            step = LONGEST_RUN if is_for_the_loop else 1
+            for first in range(0, len(group), step):
+                if games and time.monotonic() > deadline:
+                    return games
+                due = len(games) + len(some := group[first : first + step])
+                games += self._by_loop(some, deadline) if is_for_the_loop else [self._one(*some)]
+                if len(games) < due:
+                    return games
+        return games
+
+    def _groups(self, indexes: list[int]) -> Iterable[tuple[bool, list[int]]]:
+        if len(self._in_loop) == len(self._players) and not self._may_inherit:
+            return [(True, indexes)]
+        return ((it, list(group)) for it, group in groupby(indexes, self._is_for_the_loop))
+
+    def _is_for_the_loop(self, index: int) -> bool:
+        contestants = self._seating_at(index % self._cycle).contestants
+        return self._in_loop.issuperset(contestants) and not self._inherited_games.get(index)
+
+    def _seating(self, index: int) -> Seating:
+        fixture = self._schedule.fixture(index)
+        contestants = seated(self._tables[fixture.table], fixture.seating)
+        return Seating(contestants, [self._players[it] for it in contestants], self._about)
+
+    def _fixture(self, index: int) -> tuple[Seating, int]:
+        """Who plays the game, and the number of its opening."""
+        number, place = divmod(index, self._cycle)
+        seating = self._seating_at(place)
+        if (spsa := self._spsa) is None:
+            return seating, number
+        (contestants, players, about), pair = seating, self._schedule.fixture(index).pair
+        trials = [spsa.trial(self._values, pair, it) for it in contestants]
+        number = opening_of(number, contestants)
+        kept = {"options": trials} if len(spsa.parameters) <= _MOST_KEPT_VALUES else {}
+        players = list(map(spsa.equipped, players, trials))
+        return Seating(contestants, players, about | kept | {"opening": number}), number
+
+    def _by_loop(self, indexes: list[int], deadline: float) -> list[StoredGame]:
+        from plyworks_workers.tournaments.kernel_games import Fixtures, KernelGames
+
+        if self._kernel_games is None:
+            only_scores = self._setup["keeps_scores"]
+            self._kernel_games = KernelGames(self._context, self._runner, self._game, only_scores)
+        seatings, numbers = zip(*map(self._fixture, indexes), strict=True)
+        if drawn := self._openings.by_kernel(numbers):
+            fixtures = Fixtures(indexes, seatings, [drawn[0]] * len(indexes), drawn[1])
+        else:
+            openings = list(map(self._opening, seatings, numbers))
+            fixtures = Fixtures(indexes, seatings, openings, None)
+        return self._kernel_games.play(fixtures, deadline - time.monotonic())
+
+    def _opening(self, seating: Seating, number: int) -> Opening:
+        self._context.raise_if_stopped()
+        return self._openings.get(number, seating.contestants, self._last_opening)
+
+    def _one(self, index: int) -> StoredGame:
+        """A game that is inherited, or else one that the referee runs."""
         if game := self._inherited_games.get(index):
             self.inherited += 1
             return game
-        setup, fixture = self._setup, self._schedule.fixture(index)
-        contestants = seated(self._tables[fixture.table], fixture.seating)
-        by_seat, about, number = (
-            [self._players[it] for it in contestants],
-            self._about,
-            fixture.opening,
-        )
-        if spsa := self._spsa:
-            trials = [spsa.trial(self._values, fixture.pair, it) for it in contestants]
-            by_seat = list(map(spsa.equipped, by_seat, trials))
-            number = opening_of(number, contestants)
-            kept = {"options": trials} if len(spsa.parameters) <= _MOST_KEPT_VALUES else {}
-            about = about | kept | {"opening": number}
-        opening = self._openings.get(number, contestants, self._last_opening)
-        limits = [found for it in contestants if (found := self._plain[it])]
+        setup, (seating, number) = self._setup, self._fixture(index)
+        (contestants, by_seat, about), opening = seating, self._opening(seating, number)
         start, moves = opening.position, []
         if opening.moves and start.game.repeats and not setup["target"]:
             # The opening's positions count towards a repetition, so the players must see them.
             start, moves = self._parse(opening.start), opening.moves
-        if len(limits) == len(contestants):
-            record, searched = play_plain(self._context, start, limits, moves)
-            self.nodes += searched
-        else:
-            seed = setup["seed"] << 40 | index
-            if setup["seeds_by_table"]:
-                seed = self._schedule.seed(setup["seed"], fixture, contestants)
-            keeps_log = setup.get("log", False)
-            # A game that repeats exactly keeps no times, so that its record does too.
-            keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)
-            settings = GameSettings(setup.get("adjudication"), keeps_times, keeps_log)
-            record = self._runner.play(start, by_seat, seed, setup["target"], True, settings, moves)
-            if any(map(keeps_lines, by_seat)):
-                lines = [(value and value.lines) or None for value in record.values or ()]
-                about = about | {"lines": [None] * len(opening.moves) + lines}
+        seed = setup["seed"] << 40 | index
+        if setup["seeds_by_table"]:
+            seed = self._schedule.seed(setup["seed"], self._schedule.fixture(index), contestants)
+        keeps_log = setup.get("log", False)
+        # A game that repeats exactly keeps no times, so that its record does too.
+        keeps_times = keeps_log or any(is_timed(it) or is_outside(it) for it in by_seat)
+        settings = GameSettings(setup.get("adjudication"), keeps_times, keeps_log)
+        record = self._runner.play(start, by_seat, seed, setup["target"], True, settings, moves)
+        if any(map(keeps_lines, by_seat)):
+            lines = [(value and value.lines) or None for value in record.values or ()]
+            about = about | {"lines": [None] * len(opening.moves) + lines}
         return _stored_game(contestants, opening, record, about, setup["keeps_scores"])
+
+
+def _contestants_for_the_loop(game: Game, setup: Setup) -> set[int]:
+    """Those whose games against each other the compiled loop can play."""
+    needs_referee = setup["target"] or setup.get("adjudication") or setup.get("log")
+    # A kernel's keys cannot tell a repetition.
+    if needs_referee or game.repeats or not game.has_kernel_for("score"):
+        return set()
+    return {
+        contestant
+        for contestant, it in enumerate(setup["players"])
+        if it["kind"] == "engine" and it.keys() <= _KNOWN_TO_THE_LOOP and not is_timed(it)
+    }
 
 
 def _has_games_to_deal(store: TaskStore, job_id: str) -> bool:
@@ -224,48 +294,6 @@ def _read_input(store: TaskStore, job_id: str, name: str) -> Any:
     return records.unpack(record)
 
 
-def plain_limits(player: Player) -> Limits | None:
-    """None for a player that needs the full referee."""
-    if player["kind"] != "engine" or player.keys() - {"name", "kind", "depth", "nodes"}:
-        return None
-    return Limits(player.get("depth"), player.get("nodes"))
-
-
-def play_plain(
-    context: TaskContext,
-    position: Position,
-    limits: Sequence[Limits],
-    opening_moves: Sequence[str] = (),
-) -> tuple[GameRecord, int]:
-    """Returns the record and the nodes searched. `limits` are by seat.
-
-    This plays the same game as `GameRunner.play`, for engines with only a depth or node limit. It
-    skips the clocks, lives and seeds, which would take a fifth of a shallow game's time.
-    """
-    analyse, moves, nodes = context.engine().analyse, [], 0
-    values: list[Value | None] = []
-    history: list[Position] = []
-    for move in opening_moves:
-        history.append(position)
-        position = position.after(move)
-    history = list(played_on(position, history))
-    visits, repeats = RepetitionCounter(history), position.game.repeats
-    while (outcome := visits.outcome(position)) is None:
-        found = analyse(
-            position, "score", limits[position.seat - 1], keep_tables=False, history=history
-        )
-        context.raise_if_stopped()
-        move = position.parse_move(found.pv[0])  # Our own moves are checked like anybody's.
-        moves.append(move)
-        nodes += found.nodes
-        values.append(Value(found.score, found.depth, found.nodes))
-        if repeats:
-            history.append(position)
-        position = position.after(move)
-    ending = outcome.winner, outcome.reason, outcome.drawn_seats
-    return GameRecord(moves, *ending, forfeits=[], faults=[], points=None, values=values), nodes
-
-
 def _stored_game(
     contestants: list[int],
     opening: Opening,
@@ -290,7 +318,6 @@ def _stored_game(
         extras["versions"] = record.versions
     if record.log is not None:
         extras["log"] = record.log
-    scoring_seats = (record.winner,) if record.winner else record.drawn_seats
-    scorers = sum(1 << (seat - 1) for seat in scoring_seats)
+    scorers = scorers_of(record.winner, record.drawn_seats)
     moves = " ".join(opening.moves + record.moves)
     return StoredGame(contestants, opening.start, moves, before, scorers, record.reason, extras)

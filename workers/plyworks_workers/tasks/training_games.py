@@ -55,22 +55,23 @@ def run(task: TrainingGamesTask, context: TaskContext) -> dict[str, Any]:
     opening = partial(training_opening, context.store, context.job_id, origin, last=numbers[-1])
     self_play.prepare(origin.sample(), [best, *challengers])
     started = time.monotonic()
-    starts, games, shares = [], [], []
+    seatings = [[best] * seats]
+    if challengers:
+        seatings = [[best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)]
+    starts, dice = [], []
     for number in numbers:
-        start = opening(number)
-        if not challengers:
-            dice = Random(f"dice {task['seed']} {number}").getrandbits(62) | 1
-            played = [self_play.play(start, [best] * seats, task["nodes"], dice)]
-        else:
-            seatings = [
-                [best] * it + challengers + [best] * (seats - 1 - it) for it in range(seats)
-            ]
-            played = [self_play.play(start, seating, task["nodes"]) for seating in seatings]
-            shares.append(float(sum(points(it)[seat] for seat, it in enumerate(played))) / seats)
         context.raise_if_stopped()
-        starts += [start.text] * len(played)
-        games += played
-    result = {"nodes": self_play.nodes, "batch": pack_games(starts, games), "shares": shares}
+        starts += [opening(number)] * len(seatings)
+        throw = 0 if challengers else Random(f"dice {task['seed']} {number}").getrandbits(62) | 1
+        dice += [throw] * len(seatings)
+    games = self_play.play_all(starts, seatings * len(numbers), task["nodes"], dice)
+    context.raise_if_stopped()
+    shares = [
+        float(sum(points(games[first + seat])[seat] for seat in range(seats))) / seats
+        for first in (range(0, len(games), seats) if challengers else ())
+    ]
+    batch = pack_games([it.text for it in starts], games)
+    result = {"nodes": self_play.nodes, "batch": batch, "shares": shares}
     return result | {"playing_seconds": time.monotonic() - started}
 
 

@@ -8,7 +8,7 @@ since every worker would make the same sequence by itself.
 import hashlib
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from plyworks_engine.api.game import Position
 from plyworks_workers.protocol import records
@@ -16,7 +16,7 @@ from plyworks_workers.protocol.store import TaskStore
 
 _CHUNK = 16  # Openings in one entry of the cache.
 _CHUNKS_A_CALL = 64
-_TRIES = 30  # So many repeats in a row show that openings of this length have nearly run out.
+TRIES = 30  # So many repeats in a row show that openings of this length have nearly run out.
 _RUN_OUT = -1
 
 
@@ -54,11 +54,12 @@ class Cache:
     def __init__(self, store: TaskStore, job_id: str) -> None:
         self._store, self._job_id = store, job_id
 
-    def read(self, names: Sequence[str]) -> list[list[Drawn] | None]:
+    def read(self, names: Sequence[str]) -> list[Any]:
+        """None for those that are missing."""
         found = self._store.read(self._job_id, "input", names)
-        return [[Drawn(*it) for it in records.unpack(one)] if one else None for one in found]
+        return [one and records.unpack(one) for one in found]
 
-    def write(self, chunks: Mapping[str, list[Drawn]]) -> None:
+    def write(self, chunks: Mapping[str, object]) -> None:
         entries = {name: records.pack(chunk) for name, chunk in chunks.items()}
         self._store.add_input(self._job_id, entries)
 
@@ -123,7 +124,7 @@ class DistinctOpenings:
         stage = self._stages.get(self._source.origin(number), 0)
         while True:
             turns, can_grow = (stage + 1) // 2, False
-            for _ in range(_TRIES):
+            for _ in range(TRIES):
                 opening, is_whole = self._source.draw(number, random, turns)
                 key, can_grow = _key(opening.position), can_grow or is_whole
                 if stage == _RUN_OUT or not (
@@ -142,7 +143,8 @@ class DistinctOpenings:
 
     def _read(self, chunks: range) -> Sequence[list[Drawn] | None]:
         names = [f"{self._prefix}{it}" for it in chunks]
-        return self._cache.read(names) if self._cache else [None] * len(names)
+        found = self._cache.read(names) if self._cache else [None] * len(names)
+        return [one and [Drawn(*it) for it in one] for one in found]
 
 
 def _key(position: Position) -> int:

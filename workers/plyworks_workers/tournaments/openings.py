@@ -1,18 +1,24 @@
 """Where each game begins. An opening depends only on the job's setup and its own number."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import groupby
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plyworks_engine.api.capabilities import Pi2c, ThreeSeats
 from plyworks_engine.api.game import LONGEST_GAME, Game, Position
-from plyworks_workers.tournaments.distinct_openings import Cache, DistinctOpenings, Opening
+from plyworks_workers.tournaments.distinct_openings import TRIES, Cache, DistinctOpenings, Opening
 from plyworks_workers.tournaments.schedule import Schedule, Setup
+
+if TYPE_CHECKING:
+    from plyworks_engine.kernel_openings import Rows
+    from plyworks_workers.tournaments.kernel_sequence import KernelSequence
 
 CHUNK = 500  # Listed openings in one entry of a job's input.
 
-_TRIES = 30
 _TRIES_FOR_THREE = 300  # With all their pieces on the board, one line in ten or twenty is fair.
 DISTINCT = 1_000_000  # So many openings in a row differ. A worker keeps a key for each in memory.
 _KEPT_SEQUENCES = 1000
@@ -32,11 +38,44 @@ class Openings:
         self._are_distinct = is_random and setup["distinct_openings"]
         self._cached = lru_cache(maxsize=1)(self._make)
         self._sequence = lru_cache(maxsize=_KEPT_SEQUENCES)(self._begin_sequence)
+        self._kernel_sequence = lru_cache(maxsize=2)(self._begin_kernel_sequence)
 
     def get(self, number: int, contestants: Sequence[int], last: int = 0) -> Opening:
         """`last` is the last number that the caller is about to ask for."""
         own = self._setup["armies"]
         return self._cached(number, "/".join(own[it] for it in contestants) if own else None, last)
+
+    def by_kernel(self, numbers: Sequence[int]) -> tuple[Opening, Rows] | None:
+        """The same openings as their one start and the kernel's moves, if it can draw them."""
+        if (start := self._kernel_start) is None:
+            return None
+        import numpy as np
+
+        parts = [
+            self._kernel_sequence(lap * DISTINCT).get(list(its_numbers))
+            for lap, its_numbers in groupby(numbers, lambda it: it // DISTINCT)
+        ]
+        width = max(it.shape[1] for it in parts)
+        return start, np.vstack([np.pad(it, ((0, 0), (0, width - it.shape[1]))) for it in parts])
+
+    @cached_property
+    def _kernel_start(self) -> Opening | None:
+        from plyworks_engine.kernel_openings import draws_openings
+
+        setup = self._setup
+        if not self._are_distinct or setup["armies"] or setup["listed_openings"] != 1:
+            return None
+        [(text, moves)] = self._read_input("openings:0")
+        start = self._game.parse_position(text)
+        return Opening(start.text, [], start) if not moves and draws_openings(start) else None
+
+    def _begin_kernel_sequence(self, first: int) -> KernelSequence:
+        from plyworks_engine.kernel_openings import KernelOpenings
+        from plyworks_workers.tournaments.kernel_sequence import KernelSequence
+
+        assert self._kernel_start is not None
+        drawer = KernelOpenings(self._kernel_start.position, self._setup["random_plies"], TRIES)
+        return KernelSequence(drawer, partial(_seed, self._setup["seed"]), first, self._cache)
 
     def _make(self, number: int, armies: str | None, last: int) -> Opening:
         if self._are_distinct:
@@ -64,7 +103,7 @@ class _RandomOpenings:
         return number % (self._setup["listed_openings"] or 1)
 
     def random(self, number: int) -> Random:
-        return Random(f"opening {self._setup['seed']} {number}")
+        return Random(_seed(self._setup["seed"], number))
 
     def draw(self, number: int, random: Random, extra_turns: int) -> tuple[Opening, bool]:
         moves: list[str] = []
@@ -103,6 +142,10 @@ class _RandomOpenings:
         return (not moves and ThreeSeats.of(start).rotated(lap)) or start, moves.split()
 
 
+def _seed(jobs_seed: int, number: int) -> str:
+    return f"opening {jobs_seed} {number}"
+
+
 def random_line(
     start: Position, plies: int, random: Random, is_for_three: bool, tree: Tree | None = None
 ) -> tuple[list[str], Position]:
@@ -112,7 +155,7 @@ def random_line(
     if () not in tree:
         tree[()] = start, start.legal_moves()
     # Long lines are never without a capture, and not worth the tries.
-    for _ in range(max(_TRIES, _TRIES_FOR_THREE * 6 // max(plies, 6)) if is_for_three else _TRIES):
+    for _ in range(max(TRIES, _TRIES_FOR_THREE * 6 // max(plies, 6)) if is_for_three else TRIES):
         moves: list[str] = []
         position, legal = tree[()]
         while len(moves) < plies:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import permutations
 from math import comb
-from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
 if TYPE_CHECKING:
     from plyworks_workers.players.adjudication import Adjudication
@@ -27,6 +27,14 @@ class Fixture(NamedTuple):
     opening: int
     table: int
     seating: int
+
+
+class Seating(NamedTuple):
+    """Who plays a game. The lists are by seat."""
+
+    contestants: list[int]
+    players: list[Player]
+    about: dict[str, Any]  # What its stored game notes besides, such as its host.
 
 
 class Schedule(NamedTuple):

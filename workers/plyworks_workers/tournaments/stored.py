@@ -28,7 +28,11 @@ def pack_run(games: Sequence[StoredGame]) -> bytes:
 
 
 def unpack_run(run: bytes) -> list[StoredGame]:
-    return [StoredGame(*game) for game in records.unpack(zlib.decompress(run))]
+    return list(map(StoredGame._make, records.unpack(zlib.decompress(run))))
+
+
+def scorers_of(winner: int | None, drawn_seats: Sequence[int]) -> int:
+    return sum(1 << (seat - 1) for seat in ((winner,) if winner else drawn_seats))
 
 
 def sixths(scorers: int, seat: int) -> int:

@@ -8,14 +8,15 @@ from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.players.settings import is_outside, is_timed
 from plyworks_workers.tasks.games import GamesTask, Run
 from plyworks_workers.tournaments.schedule import ALL_DEALT, SETUP, Schedule, Setup, seated
-from plyworks_workers.tournaments.stored import LONGEST_RUN, StoredGame, unpack_run
+from plyworks_workers.tournaments.stored import StoredGame, unpack_run
 
 _TASK_SECONDS = 0.7
 # A bot has slower games. Timed games leave other jobs a slot, so theirs can be longer.
 _TASK_SECONDS_WITH_BOTS = 4.0
 _TASK_SECONDS_WITH_TIMED_BOTS = 10.0
 _LOOKAHEAD_GAMES = 400
-_LONGEST_RUN_WITH_LOGS = 20
+_LARGEST_BATCH = 5_000  # Of the quickest games, so that a task's own cost hardly counts.
+_LARGEST_BATCH_WITH_LOGS = 20
 
 
 class GamesPlanner(Planner):
@@ -40,8 +41,8 @@ class GamesPlanner(Planner):
         self.total: int = self.games_a_round * settings["rounds"]
         self.plan = ledger.load_plan()
         self.tally = Tally(ledger, self.plan)
-        longest = _LONGEST_RUN_WITH_LOGS if setup.get("log") else LONGEST_RUN
-        fresh = Batches(self.games_a_round, 1 if self._addresses else longest)
+        largest = _LARGEST_BATCH_WITH_LOGS if setup.get("log") else _LARGEST_BATCH
+        fresh = Batches(self.games_a_round, 1 if self._addresses else largest)
         self.batches = Batches(**self.plan.get("batches", fresh.dump()))
         self._have_played: list[int] = self.plan.get("have played", [])
         # By contestant. A listed bot's is known only from its first game.

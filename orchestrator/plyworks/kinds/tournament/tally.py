@@ -1,6 +1,7 @@
 """Stores a job's games and counts them in the same step, so that the two always agree."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NotRequired, TypedDict
@@ -142,11 +143,13 @@ class Tally:
 
     def add(self, first: int, games: Sequence[StoredGame], packed: bytes | None = None) -> None:
         self._ledger.save_output(f"games:{first}", packed or pack_run(games))
+        self._count(games)
+        self._note_ways(first, games)
         for index, game in enumerate(games, start=first):
-            self._count(game)
-            self._note_way(index, game)
-            self._note_dispute(index, game)
-            self._note_crashes(index, game)
+            if "disputed_ply" in game.extras:
+                self._note_dispute(index, game)
+            if "forfeits" in game.extras:
+                self._note_forfeits(index, game)
         self._sample_games(games)
         self.host_tally.add(games)
         self.totals["end"] = max(self.totals["end"], first + len(games))
@@ -157,45 +160,59 @@ class Tally:
         self.totals["left_out"] = self.totals.get("left_out", 0) + games
         self._ledger.save_output("totals", self.totals)
 
-    def _count(self, game: StoredGame) -> None:
+    def _count(self, games: Sequence[StoredGame]) -> None:
         totals = self.totals
-        totals["games"] += 1
-        totals["plies"] += game.moves.count(" ") + bool(game.moves)
-        totals["opening_plies"] += game.opening_plies
-        _raise_count(totals["reasons"], game.reason)
-        for seat, contestant in enumerate(game.contestants, start=1):
-            totals["sixths"][contestant] += sixths(game.scorers, seat)
-        for _, seat, reason, *_ in game.extras.get("forfeits", ()):
-            _raise_count(totals["forfeits"].setdefault(str(game.contestants[seat - 1]), {}), reason)
+        totals["games"] += len(games)
+        totals["plies"] += sum([it.moves.count(" ") + 1 for it in games if it.moves])
+        totals["opening_plies"] += sum([it.opening_plies for it in games])
+        endings = Counter([(it.reason, it.scorers, tuple(it.contestants)) for it in games])
+        for (reason, scorers, contestants), times in endings.items():
+            _raise_count(totals["reasons"], reason, times)
+            for seat, contestant in enumerate(contestants, start=1):
+                totals["sixths"][contestant] += times * sixths(scorers, seat)
 
     def _note_dispute(self, index: int, game: StoredGame) -> None:
-        if (ply := game.extras.get("disputed_ply")) is None:
-            return
-        place = [index, ply]
+        place = [index, game.extras["disputed_ply"]]
         found = self.totals.setdefault("disputes", Disputes(games=0, first=place, contestants={}))
         found["games"] += 1
         found["first"] = min(found["first"], place)
         for contestant in game.contestants:
             _raise_count(found["contestants"], str(contestant))
 
-    def _note_crashes(self, index: int, game: StoredGame) -> None:
-        for _, seat, reason, _, stderr in game.extras.get("forfeits", ()):
+    def _note_forfeits(self, index: int, game: StoredGame) -> None:
+        for _, seat, reason, _, stderr in game.extras["forfeits"]:
+            who = str(game.contestants[seat - 1])
+            _raise_count(self.totals["forfeits"].setdefault(who, {}), reason)
             if reason == "crash" and stderr.strip():
-                crashes, who = (
-                    self.totals.setdefault("crashes", {}),
-                    str(game.contestants[seat - 1]),
-                )
+                crashes = self.totals.setdefault("crashes", {})
                 crash = [index, stderr.strip().splitlines()[-1][:_LONGEST_CAUSE]]
                 crashes[who] = min(crashes.get(who, crash), crash)
 
-    def _note_way(self, index: int, game: StoredGame) -> None:
-        pair, seating = divmod(index, self._schedule.games_a_pair)
-        table = sorted(game.contestants)
+    def _note_ways(self, first: int, games: Sequence[StoredGame]) -> None:
+        """Whole pairs are counted together. Only those at the ends can be in parts."""
+        size = self._schedule.games_a_pair
+        start = min(-first % size, len(games))
+        end = len(games) - (len(games) - start) % size
+        for place in (*range(start), *range(end, len(games))):
+            self._note_part(first + place, games[place])
+        tables = [tuple(it.contestants) for it in games[start:end:size]]
+        scorers = (
+            [it.scorers for it in games[start + seating : end : size]] for seating in range(size)
+        )
+        for (table, *way), times in Counter(zip(tables, *scorers, strict=True)).items():
+            _raise_count(self._ways_of(table), "".join(map(str, way)), times)
+
+    def _ways_of(self, contestants: Sequence[int]) -> dict[str, int]:
+        """Their table's counts, which will be saved."""
+        table = sorted(contestants)
         if table[0] not in self._ways:
             self._ways[table[0]] = self._ledger.read_output(f"ways:{table[0]}") or {}
         self._ledger.save_output(f"ways:{table[0]}", self._ways[table[0]])
-        counts = self._ways[table[0]].setdefault(" ".join(map(str, table)), {})
+        return self._ways[table[0]].setdefault(" ".join(map(str, table)), {})
 
+    def _note_part(self, index: int, game: StoredGame) -> None:
+        pair, seating = divmod(index, self._schedule.games_a_pair)
+        counts = self._ways_of(game.contestants)
         if before := self._unfinished.pop(str(pair), None):
             counts[before] -= 1
             if not counts[before]:
@@ -219,5 +236,5 @@ class Tally:
                 del sample[digest]
 
 
-def _raise_count(counts: dict[Any, int], key: object) -> None:
-    counts[key] = counts.get(key, 0) + 1
+def _raise_count(counts: dict[Any, int], key: object, times: int = 1) -> None:
+    counts[key] = counts.get(key, 0) + times

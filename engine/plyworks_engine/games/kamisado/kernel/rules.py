@@ -80,12 +80,17 @@ def free_ahead(square: int, occupied: int) -> int:
 
 
 @inline
+def line_ahead(square: int, direction: int) -> int:
+    return int64(_AHEAD[index(4 * square + direction)])
+
+
+@inline
 def slides(board: Board, colour: int) -> int:
     """Where the mover's tower can go without pushing."""
     square = byte_of(board.own, colour)
     reached = 0
     for direction in range(3):
-        line = int64(_AHEAD[index(4 * square + direction)])
+        line = line_ahead(square, direction)
         blockers = line & board.occupied
         reached |= line & (blockers - 1) & ~blockers
     rank = byte_of(board.own_ranks, colour) & RANK_MASK
@@ -190,9 +195,15 @@ def can_win_now(board: Board) -> bool:
 
 
 @inline
+def arrived_towers(board: Board) -> int:
+    """A bit in the byte of each rival tower that stands on its goal row."""
+    return (board.rival + 8 * EACH_BYTE) & (64 * EACH_BYTE)
+
+
+@inline
 def mover_result(board: Board) -> int:
     """WIN or -WIN for the seat to move, or ONGOING."""
-    arrived = (board.rival + 8 * EACH_BYTE) & (64 * EACH_BYTE)
+    arrived = arrived_towers(board)
     if arrived:
         return WIN if forfeits(board.rival_ranks, lowest_bit(arrived) >> 3) else -WIN
     if not is_blocked(board) or board.flags & FREE_CHOICE or not is_deadlocked(board):
