@@ -13,6 +13,7 @@ from plyworks_engine.games.kamisado.notation import PASS, tower_token
 from plyworks_engine.referee import SQUARE_NAMES, Cell, Diagram
 
 _PAINTS = ("#8a5a33", "#2f9e55", "#d93a35", "#e8c72e", "#ee8fbd", "#9455c8", "#3c7fe0", "#f08a24")
+_EMPTY_CELLS = [Cell(_PAINTS[it], COLOUR_LETTERS[it]) for it in SQUARE_COLOURS]
 _GROUND = "".join(map(str, SQUARE_COLOURS))
 _TOWER_BODIES = ("#111111", "#f7f7f2")  # Seat 1 plays the dark towers.
 
@@ -130,7 +131,7 @@ def draw(position: TowerPosition) -> Diagram:
 def _cell(position: TowerPosition, square: int) -> Cell:
     ground = SQUARE_COLOURS[square]
     if square not in position.towers.squares:
-        return Cell(_PAINTS[ground], COLOUR_LETTERS[ground])
+        return _EMPTY_CELLS[square]
     tower = position.towers.squares.index(square)
     side, colour = divmod(tower, 8)
     is_forced = (side + 1, colour) == (position.seat, position.forced)
