@@ -3,7 +3,7 @@
 Both players of a match are our engine with the same limit and the same variety, and one has the
 book. With `--rival-engine`, the `plyworks` command of another version, it also compares how long
 the two versions' books last for the same CPU time, which counts the workers and the orchestrator.
-A full run takes some 45 minutes of CPU time, since Elo needs many games.
+A full run takes some 40 minutes of CPU time, since Elo needs many games.
 """
 
 import json
@@ -43,11 +43,11 @@ def measure(options: Options) -> Iterator[Figure]:
         folder = Path(name)
         with cluster() as client:
             usual = default_books(client, folder, options.size(1_000, 10))
-            yield from match(client, "default books", usual, QUICK_NODES, options.size(1_200, 6))
-            yield from match(client, "default books", usual, SLOW_NODES, options.size(300, 6))
+            yield from match(client, "default books", usual, QUICK_NODES, options.size(600, 6))
+            yield from match(client, "default books", usual, SLOW_NODES, options.size(60, 6))
             large = folder / "large.book"
             yield large_book(client, large, options.size(30_000, 30))
-            yield from match(client, "that book", large, QUICK_NODES, options.size(2_400, 6), True)
+            yield from match(client, "that book", large, QUICK_NODES, options.size(1_200, 6), True)
         if options.rival_engine is None:
             print("  the comparison is skipped: give --rival-engine")
             return
