@@ -14,6 +14,8 @@ from plyworks.store.errors import FullBookError, UnknownBookError
 from plyworks_workers.books.in_cluster import PINNED, PinnedBook, read_records
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
+from plyworks_workers.queue.leases import TaskName
+from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.task_store import RedisTaskStore
 from tests.jobs.rig import Rig
 from tests.support.clusters import eventually
@@ -196,6 +198,18 @@ def test_a_book_gives_its_workers_to_a_job_of_any_priority_and_takes_them_back(r
     eventually(lambda: rig.step() or running(rig) == [book.job.id] * 2)
     assert rig.store.read(other).state == "done"
     grow(rig, book, 20)
+
+
+def test_a_book_starts_no_task_beside_games_against_the_clock(rig, client):
+    book = keep(client, positions=1000)
+    grow(rig, book, 3)
+    players = [{"name": it, "time": 0.01} for it in "ab"]
+    timed = client.tournament({"game": "kamisado", "pairs": 5, "players": players})
+    for task in tasks_of(rig, book.job.id):
+        rig.commit(*rig.claim(TaskName(book.job.id, task.decode())))
+    Members(rig.redis).heartbeat("worker", "worker")
+    rig.step()
+    assert running(rig) == [timed.id]  # Only one of the two workers has a core.
 
 
 def test_a_book_is_lost_neither_to_retention_nor_to_deleting_its_job(rig, client):

@@ -41,6 +41,7 @@ def fake_run(name, priority, tasks, service, paused, waits, has_had_a_worker, wa
     return SimpleNamespace(
         **{"id": name, "priority": priority, "service": service, "paused": paused},
         **{"game_version": None, "is_timed": False, "waits_for_a_result": waits},
+        is_background=False,
         **{"has_had_a_worker": has_had_a_worker, "was_recalled": was_recalled},
         ledger=SimpleNamespace(open_tasks=range(tasks)),
         rank=lambda: (-priority, tasks, service),

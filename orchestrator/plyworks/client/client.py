@@ -201,7 +201,8 @@ class Client(BaseClient):
         from plyworks.submitting.book import book_request
 
         job = book_request(**arguments).send(self._submit)
-        job._base = None if base is None else expanded(base).absolute()
+        if base is not None:
+            job._base = expanded(base).absolute()
         return job
 
     def keep_book(

@@ -31,7 +31,7 @@ class Size(NamedTuple):
 
     @classmethod
     def of(cls, job: JobRecord) -> Self:
-        return cls(*(int(job.fields.get(name, 0)) for name in cls._fields))
+        return cls(job.done, *(job.book_counts[name] for name in cls._fields[1:]))
 
     @property
     def used_bytes(self) -> int:

@@ -25,6 +25,7 @@ from plyworks_workers.queue.connection import Redis, RedisAddress
 ENDED_STATES = ("done", "failed", "cancelled")
 
 _JOB_ID = re.compile(r"[0-9a-f]{12}")
+_BOOK_COUNTS = ("max_positions", "bytes", "history_bytes", "max_bytes", "version", "revision")
 _DELETED_AT_ONCE = 100
 _LOAD_BYTES = 4 * 2**20
 _LOAD_ARGUMENTS = 4_000  # Lua unpacks no more than 8,000.
@@ -92,7 +93,7 @@ class JobRecord:
             for name in ("started", "updated", "ended", "expected_end")
         )
         self.name = fields.get("name", b"").decode()  # Only a standing book has one.
-        self.fields = fields
+        self.book_counts = {it: int(fields.get(it, 0)) for it in _BOOK_COUNTS} if self.name else {}
         self._settings = fields["settings"]
 
     @property

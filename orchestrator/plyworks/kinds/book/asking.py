@@ -123,7 +123,7 @@ def queue(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> Queued:
     asked = Queuing.check(fields)
     keeping.require_current(job)
     book, notes, shelf = open_book(store, job), list[str](), Shelf(store)
-    revision, wishes = int(job.fields["revision"]), dict[str, bytes]()
+    revision, wishes = job.book_counts["revision"], dict[str, bytes]()
     wanted = list(_wanted(book, asked, notes))
     for seats in {position.seats for position, _ in wanted}:
         _require_seats(store, job, book, seats)

@@ -126,7 +126,7 @@ def describe(store: JobStore, job: JobRecord) -> KeptBook:
         "queued": Shelf(store).queued(job.id),
         "bytes": size.used_bytes,
         "max_bytes": size.max_bytes,
-        "version": int(job.fields.get("version", 0)),
+        "version": job.book_counts["version"],
     }
 
 
