@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from plyworks.books.openings import DEFAULT_COUNT as DEFAULT_COUNT
-from plyworks.books.openings import Opening, best_openings
+from plyworks.books.openings import DEFAULT_COUNT, Opening, best_openings
 from plyworks.books.summary import fingerprint_line
 from plyworks.records.streams import in_pieces
 from plyworks_workers.books.file import Book

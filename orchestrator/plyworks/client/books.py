@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any, Self, cast
 
 from plyworks.books import exports, polyglot, probing, puzzles, tree
-from plyworks.books.exports import DEFAULT_COUNT, opening_suite
+from plyworks.books.exports import opening_suite
+from plyworks.books.openings import DEFAULT_COUNT
 from plyworks.books.summary import summarise_file
 from plyworks.books.verification import verify
 from plyworks.client.positions import Moves, Position, where_of
@@ -18,6 +19,7 @@ from plyworks_engine.api import game as referee
 from plyworks_engine.api.match_position import round_of
 from plyworks_engine.errors import InputError
 from plyworks_workers.books import file
+from plyworks_workers.books.lookup import name_variant
 from plyworks_workers.host.environment import expanded
 
 
@@ -108,7 +110,7 @@ class Book:
         return self._book.best_move(round_of(self._place(position, None))) is not None
 
     def __repr__(self) -> str:
-        return f"<Book {self._file.name!r} for {file.name_variant(self._file.game)}>"
+        return f"<Book {self._file.name!r} for {name_variant(self._file.game)}>"
 
     def _repr_html_(self) -> str:
         from plyworks.kinds.book.view import present

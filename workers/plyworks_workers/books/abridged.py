@@ -31,8 +31,8 @@ def bucket_of(key: int) -> int:
 
 def choice_in(entry: Entry) -> Choice:
     best = entry.best_index()
-    # A move that is only bounded rests on no search.
-    basis = (0, None, None, None) if entry.is_bound(best) else (entry.depth, *entry.budget)
+    # A move that is in doubt rests on no search.
+    basis = (0, None, None, None) if entry.is_in_doubt() else (entry.depth, *entry.budget)
     return entry.moves[best], tuple(entry.value()), entry.seat, bool(entry.survey), *basis
 
 

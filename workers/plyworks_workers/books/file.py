@@ -24,7 +24,6 @@ from plyworks_engine.games.fingerprints import Fingerprint, difference, rules_fi
 from plyworks_workers.books import abridged, locks, schema
 from plyworks_workers.books.entry import Entry, key_of
 from plyworks_workers.books.lookup import Found, RootedLookup
-from plyworks_workers.books.lookup import name_variant as name_variant
 from plyworks_workers.books.schema import About, BookType, DamagedEntryError, Excerpt
 from plyworks_workers.host.environment import expanded
 
@@ -90,7 +89,7 @@ class Book(RootedLookup):
         """The book stays as it is while it is open: whoever adds to it then writes a new file."""
         try:
             with ExitStack() as stack:
-                file = expanded(path).resolve()
+                file = Path(os.path.realpath(expanded(path)))
                 stream = stack.enter_context(locks.for_reading(file))
                 header = stream.read(_HEADER.size)
                 _check_header(header, os.fstat(stream.fileno()).st_size, str(path))
