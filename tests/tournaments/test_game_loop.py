@@ -145,7 +145,7 @@ def test_a_search_is_repeated_only_when_the_task_has_earned_its_nodes():
     check, player = SearchCheck(LocalContext()), Player(AS_SHIPPED, Limits(1))
     wrong = KAMISADO.start(), player, "a1a2", Value(0, 1, 10_000)
     check.repeat(*wrong)
-    check.earn(1_000_000)
+    check.earn(2_000_000)
     with pytest.raises(Disagreement, match=r"plays a1a2 \(score 0, depth 1, 10,000 nodes\)"):
         check.repeat(*wrong)
 

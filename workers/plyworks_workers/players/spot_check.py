@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from plyworks_engine.whole_games import Player
 
 _FREE_NODES = 2_000
-_SHARE_OF_NODES = 0.01
+_SHARE_OF_NODES = 0.005
 
 
 class Disagreement(Exception):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from plyworks_engine.games.specdescent import drawing, position_text, symmetry
 from plyworks_engine.games.specdescent.armies import Piece, in_order
@@ -21,6 +21,12 @@ from plyworks_engine.referee import (
     ThreeSeats,
     excerpt,
 )
+
+
+@cache
+def _drop_texts(piece: Piece) -> list[str]:
+    """By square. Writing them anew would be most of a random opening's work."""
+    return [str(Drop(piece, target)) for target in range(64)]
 
 
 class SpecDescentPosition(ArmyPosition, ThreeSeats):
@@ -45,7 +51,15 @@ class SpecDescentPosition(ArmyPosition, ThreeSeats):
         return not self.side(seat).pieces
 
     def legal_moves(self) -> list[str]:
-        return [] if self.outcome else [str(move) for move in self._moves()]
+        if self.outcome:
+            return []
+        drops: list[str] = []
+        for piece in self._droppable():
+            texts = _drop_texts(piece).copy()
+            for square in sorted(self.owners, reverse=True):
+                del texts[square]
+            drops += texts
+        return drops + [str(move) for move in self._board_moves()]
 
     def parse_move(self, text: str) -> str:
         move = read_move(text)
@@ -88,7 +102,7 @@ class SpecDescentPosition(ArmyPosition, ThreeSeats):
         return drawing.picture(self)
 
     def is_quiet(self) -> bool:
-        return not any(move.target in self.owners for move in self._moves())
+        return not any(move.target in self.owners for move in self._board_moves())
 
     def is_fair_after(self, start: Position) -> bool:
         assert isinstance(start, SpecDescentPosition)
@@ -103,12 +117,17 @@ class SpecDescentPosition(ArmyPosition, ThreeSeats):
         return replace(self, sides=self.sides[steps % 3 :] + self.sides[: steps % 3])
 
     def _moves(self) -> Iterator[Move]:
-        side = self.side(self.seat)
-        for piece in dict.fromkeys(side.hand):  # Identical pieces give the same drops.
+        for piece in self._droppable():
             for target in range(64):
                 if target not in self.owners:
                     yield Drop(piece, target)
+        yield from self._board_moves()
 
+    def _droppable(self) -> Iterable[Piece]:
+        return dict.fromkeys(self.side(self.seat).hand)  # Identical pieces give the same drops.
+
+    def _board_moves(self) -> Iterator[BoardMove]:
+        side = self.side(self.seat)
         may_use_super = self.seats == 2 or (side.supers_left > 0 and side.wait == 0)
         for origin, piece in side.placed.items():
             kind = self.game.roster.types[piece.letter]
