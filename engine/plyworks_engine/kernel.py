@@ -15,10 +15,17 @@ from plyworks_engine.native.bits import (
 )
 from plyworks_engine.native.jit import compiled, hook, implements, inline, intrinsic, recursive
 from plyworks_engine.native.lanes import (
+    LANES,
     Lanes,
     count_each,
+    greatest,
+    lane_counts,
+    lane_max,
+    lane_min,
     lanes_of,
+    load_lanes,
     spread_bytes,
+    store_lanes,
     union,
     where_zero,
     zero_lanes,
@@ -42,6 +49,7 @@ from plyworks_engine.values.scores import DRAW_OF_THREE, WIN
 
 __all__ = [
     "DRAW_OF_THREE",
+    "LANES",
     "MAX_MOVES",
     "MOST_INPUTS",
     "MOVE_BITS",
@@ -63,6 +71,7 @@ __all__ = [
     "count_each",
     "dot",
     "game_hooks",
+    "greatest",
     "highest_bit",
     "hook",
     "hooks",
@@ -71,7 +80,11 @@ __all__ = [
     "inline",
     "int64",
     "intrinsic",
+    "lane_counts",
+    "lane_max",
+    "lane_min",
     "lanes_of",
+    "load_lanes",
     "lowest_bit",
     "mix",
     "ranked",
@@ -81,6 +94,7 @@ __all__ = [
     "shift_right",
     "signed",
     "spread_bytes",
+    "store_lanes",
     "union",
     "where_zero",
     "words_at",

@@ -15,6 +15,9 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from plyworks_engine.native.jit import intrinsic
+from plyworks_engine.native.pointers import Pointer
+
+LANES = 8
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, 8)
@@ -28,6 +31,8 @@ class Lanes(Protocol):
     def __and__(self, other: Lanes | int) -> Lanes: ...
     def __or__(self, other: Lanes | int) -> Lanes: ...
     def __xor__(self, other: Lanes | int) -> Lanes: ...
+    def __add__(self, other: Lanes | int) -> Lanes: ...
+    def __mul__(self, other: Lanes | int) -> Lanes: ...
     def __sub__(self, other: Lanes | int) -> Lanes: ...
     def __lshift__(self, other: Lanes | int) -> Lanes: ...
     def __rshift__(self, other: Lanes | int) -> Lanes: ...
@@ -62,7 +67,9 @@ def _define_operator(function: Callable[[Any, Any], Any], instruction: str) -> N
 _define_operator(operator.and_, "and_")
 _define_operator(operator.or_, "or_")
 _define_operator(operator.xor, "xor")
+_define_operator(operator.add, "add")
 _define_operator(operator.sub, "sub")
+_define_operator(operator.mul, "mul")
 _define_operator(operator.lshift, "shl")
 _define_operator(operator.rshift, "lshr")
 
@@ -104,22 +111,59 @@ def _zero_lanes(typing: Any, tested: Any) -> Any:
     return types.int64(_LANES), emit
 
 
-@intrinsic
-def _union(typing: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        shape = ir.FunctionType(_WORD, [_VECTOR])
-        name = "llvm.vector.reduce.or.v8i64"
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), args)
+def _call(builder: Any, name: str, result: Any, values: Any) -> Any:
+    shape = ir.FunctionType(result, [_VECTOR] * len(values))
+    function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v8i64")
+    return builder.call(function, [_vector(builder, it) for it in values])
 
-    return types.int64(_LANES), emit
+
+def _of_all(name: str) -> Callable[[Lanes], int]:
+    def instruction(typing: Any, lanes: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return _call(builder, f"vector.reduce.{name}", _WORD, args)
+
+        return types.int64(_LANES), emit
+
+    return cast(Callable[[Lanes], int], intrinsic(instruction))
+
+
+def _of_pairs(name: str) -> Callable[[Lanes, Lanes | int], Lanes]:
+    def instruction(typing: Any, first: Any, second: Any) -> Any:
+        signature = _LANES(_LANES, types.unliteral(second))
+        return signature, lambda context, builder, _, args: _call(builder, name, _VECTOR, args)
+
+    return cast(Callable[[Lanes, Lanes | int], Lanes], intrinsic(instruction))
+
+
+@intrinsic
+def _lane_counts(typing: Any, lanes: Any) -> Any:
+    return _LANES(_LANES), lambda context, builder, _, args: _call(builder, "ctpop", _VECTOR, args)
+
+
+@intrinsic
+def _load_lanes(typing: Any, pointer: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.bitcast(builder.gep(args[0], [args[1]]), _VECTOR.as_pointer())
+        return builder.load(address, align=8)
+
+    return _LANES(pointer, types.int64), emit
+
+
+@intrinsic
+def _store_lanes(typing: Any, pointer: Any, offset: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.bitcast(builder.gep(args[0], [args[1]]), _VECTOR.as_pointer())
+        builder.store(args[2], address, align=8)
+        return context.get_dummy_value()
+
+    return types.none(pointer, types.int64, _LANES), emit
 
 
 @intrinsic
 def _count_each(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        shape = ir.FunctionType(_VECTOR, [_VECTOR])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.ctpop.v8i64")
-        return builder.bitcast(builder.trunc(builder.call(function, args), _BYTES), _WORD)
+        counts = _call(builder, "ctpop", _VECTOR, args)
+        return builder.bitcast(builder.trunc(counts, _BYTES), _WORD)
 
     return types.int64(_LANES), emit
 
@@ -132,6 +176,15 @@ where_zero = cast(Callable[[Lanes, Lanes | int, Lanes | int], Lanes], _where_zer
 # A byte with one bit set for each lane that is zero.
 zero_lanes = cast(Callable[[Lanes], int], _zero_lanes)
 # All the lanes ORed together.
-union = cast(Callable[[Lanes], int], _union)
+union = _of_all("or")
+# The greatest lane. Here and in the next two, lanes have signs.
+greatest = _of_all("smax")
+lane_max = _of_pairs("smax")
+lane_min = _of_pairs("smin")
+# The number of bits set in each lane.
+lane_counts = cast(Callable[[Lanes], Lanes], _lane_counts)
+# The eight words from an offset on.
+load_lanes = cast(Callable[[Pointer, int], Lanes], _load_lanes)
+store_lanes = cast(Callable[[Pointer, int, Lanes], None], _store_lanes)
 # The number of bits set in each lane, as the bytes of a word.
 count_each = cast(Callable[[Lanes], int], _count_each)

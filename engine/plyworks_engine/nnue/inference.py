@@ -4,6 +4,7 @@ It sums the active inputs' rows afresh for each position, and keeps no increment
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, cast
 
 from llvmlite import ir
@@ -26,6 +27,7 @@ _CACHE_LINE = 64
 _SHORT, _INT, _WORD = (ir.IntType(bits) for bits in (16, 32, 64))
 _SHORTS, _INTS = ir.VectorType(_SHORT, WIDTH), ir.VectorType(_INT, WIDTH)
 _LANES = 16  # Units mixed at a time: as many as the widest registers hold.
+_CHAINS = 4  # Separate sums for each unit, so that no product waits for the one before.
 
 
 def _load(builder: Any, kind: Any, address: Any, number: Any) -> Any:
@@ -72,14 +74,16 @@ def _add_rows(builder: Any, rows: Any, found: Any, count: Any) -> tuple[Any, Any
 def _mixed(builder: Any, mixer: Any, pools: Any) -> Any:
     """Takes the pools' units in pairs, in the form that processors have one instruction for."""
     ints, shorts = ir.VectorType(_INT, _LANES), ir.VectorType(_SHORT, 2 * _LANES)
-    halves = [cgutils.alloca_once_value(builder, ints(None)) for _ in range(WIDTH // _LANES)]
+    parts = WIDTH // _LANES
+    chains = [cgutils.alloca_once_value(builder, ints(None)) for _ in range(parts * _CHAINS)]
     pairs = builder.bitcast(pools, _INT.as_pointer())
-    with cgutils.for_range(builder, _WORD(WIDTH)) as loop:
-        pair = builder.load(builder.gep(pairs, [loop.index]))
-        pair = builder.insert_element(ints(None), pair, _INT(0))
-        repeated = builder.bitcast(_pick(builder, pair, pair, [0] * _LANES), shorts)
-        for place, half in enumerate(halves):
-            number = builder.add(builder.mul(loop.index, _WORD(len(halves))), _WORD(place))
+    with cgutils.for_range(builder, _WORD(WIDTH // _CHAINS)) as loop:
+        for place, chain in enumerate(chains):
+            number = builder.add(builder.mul(loop.index, _WORD(len(chains))), _WORD(place))
+            row = builder.add(builder.mul(loop.index, _WORD(_CHAINS)), _WORD(place // parts))
+            pair = builder.load(builder.gep(pairs, [row]))
+            pair = builder.insert_element(ints(None), pair, _INT(0))
+            repeated = builder.bitcast(_pick(builder, pair, pair, [0] * _LANES), shorts)
             factors = repeated, _load(builder, shorts, mixer, number)
             products = builder.mul(
                 *(builder.sext(it, ir.VectorType(_INT, 2 * _LANES)) for it in factors)
@@ -87,8 +91,8 @@ def _mixed(builder: Any, mixer: Any, pools: Any) -> Any:
             even, odd = (
                 _pick(builder, products, products, [*range(it, 2 * _LANES, 2)]) for it in (0, 1)
             )
-            builder.store(builder.add(builder.load(half), builder.add(even, odd)), half)
-    low, high = map(builder.load, halves)
+            builder.store(builder.add(builder.load(chain), builder.add(even, odd)), chain)
+    low, high = (reduce(builder.add, map(builder.load, chains[it::parts])) for it in range(parts))
     return builder.ashr(_pick(builder, low, high, [*range(WIDTH)]), _INTS([MIXER_SHIFT] * WIDTH))
 
 

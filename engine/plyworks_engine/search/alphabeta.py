@@ -29,7 +29,13 @@ from plyworks_engine.search.layout import (
     SALT,
     SEAT,
 )
-from plyworks_engine.search.ordering import add_history_ranks, history_of, next_move, update_history
+from plyworks_engine.search.ordering import (
+    add_history_ranks,
+    history_of,
+    next_move,
+    next_of_many,
+    update_history,
+)
 from plyworks_engine.search.parallel import abdada, entries, refutations
 from plyworks_engine.values.scores import INFINITY, PROVED, WIN
 
@@ -148,7 +154,7 @@ def search(
     if hooks.is_selective(state):
         transposition.prefetch_bucket(memory, key)  # It arrives while the network works.
         room = advance(moves, select(is_root, memory[ROOT_COUNT], 0))
-        guess, spread = appraise(state, memory, room)
+        guess, spread = appraise(state, key, memory, room)
         guess *= sign
         if sign < 0 and hooks.paranoia(state) < WHOLE and abs(guess) < PROVED:
             share = hooks.paranoia(state)
@@ -194,7 +200,7 @@ def search(
             if stage == _HINT_ONLY:
                 count = hooks.list_likely_tries(state, moves, depth)
                 add_history_ranks(state, history, moves, count, hint, killer)
-                dealt = int64(hint != 0 and next_move(moves, 0, count) == hint)
+                dealt = int64(hint != 0 and next_of_many(moves, 0, count) == hint)
             elif best < -PROVED:
                 listed, count = count, hooks.list_tries(state, moves, depth)
                 dealt = select(count == listed, count, 0)
@@ -204,7 +210,10 @@ def search(
             break
         if dealt < count:
             place, cut = dealt, int64(0)
-            move = next_move(moves, place, count)
+            if hooks.is_selective(state):
+                move = next_of_many(moves, place, count)
+            else:
+                move = next_move(moves, place, count)
             if hooks.is_selective(state) and place > 0:
                 entry = move if is_root else moves[place]
                 cut = hooks.reduction(state, entry, depth, place, is_pv, lead)

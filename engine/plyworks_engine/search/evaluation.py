@@ -29,17 +29,17 @@ _SHRINKING = np.round(256 / 2 ** (np.arange(-_WIDEST, _WIDEST + 1) / DOUBLING)).
 @inline
 def estimate(state: State, memory: Pointer, room: Pointer) -> int:
     """For the searched seat. `room` is the unused part of the stack."""
-    return appraise(state, memory, room)[0]
+    return appraise(state, hooks.key(state) ^ memory[SALT], memory, room)[0]
 
 
 @inline
-def appraise(state: State, memory: Pointer, room: Pointer) -> tuple[int, int]:
-    """The estimate, and its spread as `nnue/architecture.py` describes it."""
+def appraise(state: State, key: int, memory: Pointer, room: Pointer) -> tuple[int, int]:
+    """The estimate, and its spread as `nnue/architecture.py` describes it. `key` is salted."""
     value, spread = hooks.evaluate(state, memory[SEAT]), int64(0)
     if abs(value) >= PROVED:
         return value, spread
     if memory[NETWORK]:
-        correction, spread = _cached_network_output(state, memory, room)
+        correction, spread = _cached_network_output(state, key, memory, room)
         value = max(-_MOST, min(value + correction, _MOST))
     return hooks.temper(state, value), spread
 
@@ -51,12 +51,15 @@ def in_usual_spreads(difference: int, spread: int) -> int:
 
 
 @inline
-def _cached_network_output(state: State, memory: Pointer, room: Pointer) -> tuple[int, int]:
+def _cached_network_output(
+    state: State, key: int, memory: Pointer, room: Pointer
+) -> tuple[int, int]:
     """The cache pays because iterative deepening and transpositions meet most states again."""
     seat = memory[SEAT]
     viewer = select(hooks.seats_left(state) == 2, hooks.mover(state), seat)
-    key = mix(hooks.key(state) ^ memory[SALT], 4 * memory[CLEARINGS] + viewer)
-    slot = EVAL_CACHE + (key & EVAL_CACHE_SLOTS - 1)
+    key = mix(key, viewer)
+    slot = EVAL_CACHE + (key & EVAL_CACHE_SLOTS - 1)  # Whatever came before, so searches repeat.
+    key ^= memory[CLEARINGS] << _ANSWER_BITS
     word = memory[slot]
     if (word ^ key) >> _ANSWER_BITS:
         answer = _network_output(state, words_at(memory[NETWORK]), viewer, room)

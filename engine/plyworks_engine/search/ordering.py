@@ -2,6 +2,15 @@
 
 from plyworks_engine.native.bits import select
 from plyworks_engine.native.jit import inline
+from plyworks_engine.native.lanes import (
+    LANES,
+    greatest,
+    lane_max,
+    load_lanes,
+    spread_bytes,
+    store_lanes,
+    where_zero,
+)
 from plyworks_engine.native.pointers import Pointer, advance, as_shorts
 from plyworks_engine.search import hooks
 from plyworks_engine.search.hooks import HISTORY_SLOTS, MOVE_BITS, MOVE_MASK, State
@@ -11,6 +20,7 @@ _HINT_RANK = 1 << 24
 _KILLER_RANK = 256
 _HISTORY_BITS = 12  # A counter stays within ±2**12.
 _HISTORY_TO_RANK_SHIFT = 4
+_LANE_NUMBERS = 0x0706050403020100
 
 
 @inline
@@ -46,6 +56,25 @@ def next_move(moves: Pointer, place: int, count: int) -> int:
         moves[later] = min(entry, best)
         best = max(entry, best)
     moves[place] = best
+    return best & MOVE_MASK
+
+
+@inline
+def next_of_many(moves: Pointer, place: int, count: int) -> int:
+    """`next_move` for long lists, eight entries at a time. Seven words must follow the list."""
+    if count - place == 1:
+        return moves[place] & MOVE_MASK
+    first, displaced = place & -LANES, moves[place]
+    numbers, tops = spread_bytes(_LANE_NUMBERS), spread_bytes(0) + displaced
+    for start in range(first, count, LANES):
+        is_outside = (numbers + (start - place) | (numbers ^ -1) + (count - start)) >> 63
+        tops = lane_max(tops, where_zero(is_outside, load_lanes(moves, start), displaced))
+    best = greatest(tops)
+    for start in range(first, count, LANES):
+        entries = load_lanes(moves, start)
+        is_outside = (numbers + (start - place) | (numbers ^ -1) + (count - start)) >> 63
+        entries = where_zero(entries ^ best | is_outside, displaced, entries)
+        store_lanes(moves, start, where_zero(numbers ^ place - start, best, entries))
     return best & MOVE_MASK
 
 

@@ -24,6 +24,8 @@ from plyworks_engine.games.specdescent.kernel.state import (
     occupied_by,
     owner,
     parameter,
+    rival_places,
+    sized,
     slots_holding,
     trail_of,
 )
@@ -36,17 +38,29 @@ from plyworks_engine.games.specdescent.kernel.targets import (
 )
 from plyworks_engine.games.specdescent.parameters import FEW_DROPS_DEPTH
 from plyworks_engine.kernel import (
+    LANES,
+    MOVE_BITS,
+    Lanes,
     Pointer,
     advance,
     compiled,
     count_bits,
+    greatest,
     hooks,
     implements,
     inline,
     int64,
+    lane_counts,
+    lane_max,
+    lane_min,
+    lanes_of,
+    load_lanes,
     lowest_bit,
     select,
     signed,
+    spread_bytes,
+    store_lanes,
+    where_zero,
     words_at,
 )
 
@@ -87,19 +101,41 @@ def _piece_rank(weights: Pointer, scene: Scene, origin: int, onward: int) -> int
 
 
 @inline
-def _target_rank(weights: Pointer, scene: Scene, target: int, onward: int, share: int) -> int:
+def _target_ranks(weights: Pointer, scene: Scene, ends: Lanes, onward: Lanes, share: int) -> Lanes:
     """`share` grows as the rivals' flight squares get fewer."""
-    room = count_bits(onward & scene.room)
+    room, squares = lane_counts(onward & scene.room), 1 << ends
     return (
-        weights[10] * ((scene.danger & ~scene.cover) >> target & 1)
-        + weights[11] * ((scene.danger & scene.cover) >> target & 1)
-        + weights[12] * count_bits(onward & scene.rivals & ~scene.danger)
-        + weights[13] * count_bits(onward & scene.rivals & scene.danger)
-        + weights[14] * min(room, 3)
-        + weights[15] * room
-        + weights[16] * share * count_bits(onward & scene.flights)
-        + weights[17] * count_bits(onward & scene.friends & scene.danger)
+        where_zero(squares & scene.danger & ~scene.cover, 0, weights[10])
+        + where_zero(squares & scene.danger & scene.cover, 0, weights[11])
+        + lane_counts(onward & (scene.rivals & ~scene.danger)) * weights[12]
+        + lane_counts(onward & (scene.rivals & scene.danger)) * weights[13]
+        + lane_min(room, 3) * weights[14]
+        + room * weights[15]
+        + lane_counts(onward & scene.flights) * (weights[16] * share)
+        + lane_counts(onward & (scene.friends & scene.danger)) * weights[17]
     )
+
+
+@inline
+def _next_eight(block: Pointer, squares: int) -> tuple[Lanes, Lanes, int]:
+    """The lowest eight squares, where the piece goes on to from each, and the other squares.
+
+    A lane for which no square is left has HAND.
+    """
+    ends = 0
+    for lane in range(LANES):
+        ends, squares = ends | lowest_bit(squares) << 8 * lane, squares & squares - 1
+    onward = (
+        span(block, byte_at(ends, 0), tables.PLAIN),
+        span(block, byte_at(ends, 1), tables.PLAIN),
+        span(block, byte_at(ends, 2), tables.PLAIN),
+        span(block, byte_at(ends, 3), tables.PLAIN),
+        span(block, byte_at(ends, 4), tables.PLAIN),
+        span(block, byte_at(ends, 5), tables.PLAIN),
+        span(block, byte_at(ends, 6), tables.PLAIN),
+        span(block, byte_at(ends, 7), tables.PLAIN),
+    )
+    return spread_bytes(ends), lanes_of(onward), squares
 
 
 @implements(hooks.list_tries, DescentState)
@@ -116,11 +152,19 @@ def list_likely_tries(state: DescentState, moves: Pointer, depth: int) -> int:
 @compiled
 def _list_ranked(state: DescentState, moves: Pointer, any_drop: int) -> int:
     """`any_drop` is the squares on which even an unlikely drop is listed."""
+    if state.army_size == 3:
+        return _rank_moves(sized(state, 3), moves, any_drop)
+    return _rank_moves(sized(state, 2), moves, any_drop)
+
+
+@inline
+def _rank_moves(state: DescentState, moves: Pointer, any_drop: int) -> int:
+    """It writes eight entries at a time, and so up to seven words beyond the list."""
     own, everyone = occupied_by(state, state.seat), occupied(state)
     rivals, danger, flights = everyone ^ own, attacks_on(state, state.seat), _flights(state)
     room = ~(trail_of(state, state.seat) | danger)
     open_squares = ~everyone & distinct_targets(state, everyone)
-    count, top = int64(0), int64(-_CAPTURE)
+    count, tops = int64(0), spread_bytes(0) - _CAPTURE
     for slot in mover_slots(state):
         block, place = block_of(state, slot, state.seat), byte_at(state.places, slot)
         source = drop_source(state, slot)
@@ -140,26 +184,26 @@ def _list_ranked(state: DescentState, moves: Pointer, any_drop: int) -> int:
             weights = advance(block, tables.RANKS + way * tables.TRAITS)
             shared = _piece_rank(weights, scene, origin, span(block, place, tables.PLAIN))
             squares &= open_squares
-            while squares:
-                target = lowest_bit(squares)
-                squares &= squares - 1
-                onward = span(block, target, tables.PLAIN)
-                rank = shared + _target_rank(weights, scene, target, onward, share)
-                moves[count] = hooks.ranked(source << SOURCE_SHIFT | target, rank)
-                count, top = count + 1, max(top, rank)
+            first, count = count, count + count_bits(squares)
+            for start in range(first, count, LANES):
+                places, onward, squares = _next_eight(block, squares)
+                ends = places & SQUARE_MASK
+                ranks = _target_ranks(weights, scene, ends, onward, share) + shared
+                store_lanes(moves, start, ranks << MOVE_BITS | ends | source << SOURCE_SHIFT)
+                tops = lane_max(tops, where_zero(places & tables.HAND, ranks, tops))
             squares, by_super, source, way = by_super, 0, place + SUPER_SOURCE, tables.SUPER
-    for number in range(count):
-        moves[number] -= hooks.ranked(0, top)
+    top = hooks.ranked(0, greatest(tops))
+    for start in range(0, count, LANES):
+        store_lanes(moves, start, load_lanes(moves, start) - top)
     return count
 
 
 @inline
 def _posts(state: DescentState, block: Pointer) -> int:
     """The squares from which the piece attacks a rival."""
-    squares = 0
-    for slot in range(SLOTS):
-        reach = block[tables.ORIGINS + byte_at(state.places, slot)]
-        squares |= select(owner(state, slot) == state.seat, 0, reach)
+    squares, places = 0, rival_places(state, state.seat)
+    for number in range(SLOTS - state.army_size):
+        squares |= block[tables.ORIGINS + byte_at(places, number)]
     return squares
 
 

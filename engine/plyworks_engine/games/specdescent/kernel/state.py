@@ -8,6 +8,7 @@ from plyworks_engine.kernel import (
     advance,
     count_bits,
     inline,
+    int64,
     lowest_bit,
     select,
     words_at,
@@ -44,6 +45,15 @@ class DescentState(NamedTuple):
     army_size: int
     tables: int  # The address of the roster's tables.
     parameters: int  # And of the search parameters' values.
+
+
+@inline
+def sized(state: DescentState, size: int) -> DescentState:
+    """The same state. Given its army size as a constant, the compiler unrolls what follows."""
+    places, kinds, trail_1, trail_2, trail_3, seat, left, rations, _, address, values = state
+    return DescentState(
+        places, kinds, trail_1, trail_2, trail_3, seat, left, rations, int64(size), address, values
+    )
 
 
 @inline
@@ -98,6 +108,13 @@ def pieces_left(state: DescentState, seat: int) -> int:
 @inline
 def owner(state: DescentState, slot: int) -> int:
     return 1 + (slot // 3 if state.army_size == 3 else slot >> 1)
+
+
+@inline
+def rival_places(state: DescentState, seat: int) -> int:
+    """The places of the other seats' slots, from the lowest byte on. Bytes after them are junk."""
+    bits = 8 * state.army_size * seat
+    return state.places >> bits | state.places << 8 * SLOTS - bits
 
 
 @inline
