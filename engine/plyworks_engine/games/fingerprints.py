@@ -1,18 +1,21 @@
 """What made a value. Values with different fingerprints are never pooled or reused."""
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple, Self
 
 from plyworks_engine.api.capabilities import Trainable
 from plyworks_engine.api.game import Game
-from plyworks_engine.games import loaded_code
+from plyworks_engine.games import is_built_in, loaded_code
 from plyworks_engine.system.source_files import content_hash
+
+_WEIGHTS_DIGEST = re.compile("[0-9a-f]{64}")
 
 
 class Fingerprint(NamedTuple):
     rules: str  # The game's code, with its rule set or roster. Proofs depend on this alone.
-    evaluation: str  # The weights or the bots, on which scores and games depend too.
+    evaluation: str  # The weights and pruning, or the bots. Scores and games depend on these too.
 
     def __str__(self) -> str:
         return f"{self.rules}-{self.evaluation}"
@@ -33,6 +36,8 @@ def fingerprint_of_players(game: Game, programs: Sequence[str | None]) -> Finger
     shipped = filter(None, map(Trainable.of(game).shipped_weights, game.seat_counts))
     as_shipped = content_hash(shipped) if None in programs else ""
     evaluation = " ".join(as_shipped if it is None else it for it in programs)
+    if any(it is None or _WEIGHTS_DIGEST.fullmatch(it) for it in programs):
+        evaluation += _pruning(game)
     return Fingerprint(rules_fingerprint(game), _short_hash(evaluation))
 
 
@@ -42,8 +47,16 @@ def rules_fingerprint(game: Game) -> str:
 
 def difference(then: Fingerprint, now: Fingerprint) -> str:
     """It completes the sentence "These values were made with"."""
-    what = "other rules or other code of the game" if then.rules != now.rules else "other weights"
+    what = "other weights or pruning"
+    if then.rules != now.rules:
+        what = "other rules or other code of the game"
     return f"{what} (fingerprint {then}, and now {now})"
+
+
+def _pruning(game: Game) -> str:
+    """The defaults that steer a selective search. A plug-in's are part of its code."""
+    parameters = game.search_parameters if is_built_in(game.name) else ()
+    return "".join(f" {it.name}={it.default}" for it in parameters)
 
 
 def _short_hash(text: str) -> str:

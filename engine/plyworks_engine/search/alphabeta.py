@@ -16,7 +16,7 @@ from plyworks_engine.native.pointers import Pointer, advance
 from plyworks_engine.search import hooks, transposition
 from plyworks_engine.search.budget import must_halt
 from plyworks_engine.search.evaluation import appraise, estimate, in_usual_spreads
-from plyworks_engine.search.hooks import MOVE_MASK, ONGOING, SKIP, WHOLE, State
+from plyworks_engine.search.hooks import MOVE_BITS, MOVE_MASK, ONGOING, SKIP, WHOLE, State
 from plyworks_engine.search.layout import (
     HALTED,
     HUB,
@@ -40,6 +40,7 @@ from plyworks_engine.search.parallel import abdada, entries, refutations
 from plyworks_engine.values.scores import INFINITY, PROVED, WIN
 
 _SHALLOWEST_SHARED = 4  # A shallower subtree is over before a teammate could help with it.
+_SHALLOWEST_ASPIRING = 4  # Before that, scores swing too far.
 _DEFERRED = -1
 
 # How much of a node's move list has been written.
@@ -114,8 +115,67 @@ def _quiesce(
     return best
 
 
-@recursive
+@inline
 def search(
+    state: State,
+    memory: Pointer,
+    moves: Pointer,
+    sign: int,
+    ply: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+) -> int:
+    """The root's value for its mover, over its moves in the order given. `ply` is 0.
+
+    It tries an aspiration window first, and opens the side on which the value falls outside.
+    If it halts, the value and the line are those of the best finished move.
+    """
+    low, high = _first_window(state, memory, moves, depth, alpha, beta)
+    at_least, its_length = int64(0), int64(0)
+    while True:
+        value = _search(state, memory, moves, sign, ply, depth, low, high)
+        is_low, is_high = alpha < low and value <= low, high < beta and value >= high
+        if memory[HALTED]:
+            if its_length and not memory[LINE_LENGTHS]:
+                value, memory[LINE_LENGTHS] = at_least, its_length
+            elif is_low:  # Upper bounds do not say which move is best.
+                memory[LINE_LENGTHS] = 0
+            return value
+        if is_low:
+            low, its_length = alpha, 0
+        elif is_high:
+            high, at_least, its_length = beta, value, memory[LINE_LENGTHS]
+            _put_first(moves, memory[ROOT_COUNT], memory[LINES])
+        else:
+            return value
+
+
+@inline
+def _first_window(
+    state: State, memory: Pointer, moves: Pointer, depth: int, alpha: int, beta: int
+) -> tuple[int, int]:
+    """Narrower than an open one, if the table has an estimate for the root's first move."""
+    width = hooks.aspiration(state)
+    if width and depth >= _SHALLOWEST_ASPIRING and beta - alpha == 2 * INFINITY:
+        entry = transposition.probe(memory, hooks.key(state) ^ memory[SALT])
+        last = transposition.closing_score(entry, 0, -INFINITY, -INFINITY)
+        is_for_first = entry & MOVE_MASK == next_move(moves, 0, memory[ROOT_COUNT])
+        if is_for_first and abs(last) + width < PROVED:
+            return last - width, last + width
+    return alpha, beta
+
+
+@inline
+def _put_first(moves: Pointer, count: int, move: int) -> None:
+    """The list's first entry must be its best."""
+    above_all = hooks.ranked(move, (moves[0] >> MOVE_BITS) + 1)
+    for place in range(count):
+        moves[place] = select(moves[place] & MOVE_MASK == move, above_all, moves[place])
+
+
+@recursive
+def _search(
     state: State,
     memory: Pointer,
     moves: Pointer,
@@ -125,11 +185,7 @@ def search(
     alpha: int,
     beta: int,
 ) -> int:
-    """The state's value as its caller sees it, one ply earlier.
-
-    At ply 0 it searches the root's moves in the order given, and the window and value are the
-    mover's own. If it halts there, the value and the line are those of the best finished move.
-    """
+    """The state's value as its caller sees it, one ply earlier. The root has no caller."""
     memory[NODES] += 1
     memory[LINE_LENGTHS + ply] = 0
     outcome = hooks.result(state, memory[SEAT])
@@ -238,7 +294,7 @@ def search(
         child, rest = hooks.play(state, move), advance(moves, count)
         ceiling = beta if place == 0 else floor + 1
         while left != _DEFERRED:
-            value = search(child, memory, rest, sign, ply + 1, left, floor, ceiling)
+            value = _search(child, memory, rest, sign, ply + 1, left, floor, ceiling)
             if is_shared:  # If it is searched with a wider window, it looks best: all should help.
                 abdada.release(memory, level)
             if value <= floor or memory[HALTED]:

@@ -186,6 +186,12 @@ def shortfall(state: State, depth: int) -> int:
 
 
 @hook
+def aspiration(state: State) -> int:
+    """Scored search: how near the last depth's score to look first for the next, or 0 not to."""
+    return 0
+
+
+@hook
 def settle(state: State, attacking: bool, depth: int) -> int:
     """Solving: the plies in which the attacker forces a win, if that is quick to tell.
 

@@ -62,15 +62,34 @@ def test_a_draw_among_three_is_worth_a_third_of_a_point_and_not_a_half():
 def test_every_search_parameter_steers_the_search():
     positions = [it for it in islice(random_positions(games=1), 0, None, 9) if not it.outcome]
     positions += [GAME.start("R2RN1/M3NS3"), play("R@a1/N@h5/B@c8 -/-/- 1 190 0/0/0")]
+    positions.append(GAME.start("R3N2/Q2S3/M1B1"))
 
     def trace(**values):
-        return [search(it, Tuning(None, values), depth=6) for it in positions[-4:]]
+        return [search(it, Tuning(None, values), depth=6) for it in positions[-5:]]
 
     usual = trace()
     for name, default, least, most, _ in GAME.search_parameters:
         assert least <= default <= most
         assert trace(**{name: default}) == usual
         assert trace(**{name: least if default - least > most - default else most}) != usual, name
+
+
+def test_the_parameters_for_three_seats_leave_two_seats_alone():
+    keen = Tuning(None, {it.name: it.least for it in GAME.search_parameters if "Three" in it.name})
+    assert keen.parameters
+    for text in ("R2RN1/M3NS3", "M2@a5+S1/out/M3@f3+S1 d8f7/-/d4e5f2 1 5 1/0/2"):
+        assert search(play(text), keen, depth=6) == search(play(text), depth=6)
+
+
+def test_a_search_that_is_cut_short_outside_its_aspiration_window_gives_a_legal_line():
+    narrow, position = Tuning(None, {"Aspiration": 1}), play("R@c3+N/B@f5+S d4/e6 1 4")
+    depths = set()
+    for nodes in range(500, 20_000, 97):
+        found = search(position, narrow, nodes=nodes)
+        assert found.pv and abs(found.score) <= 3_000
+        play(position.text, " ".join(found.pv))
+        depths.add(found.depth)
+    assert len(depths) >= 4
 
 
 def test_a_kept_table_never_answers_for_another_tuning():

@@ -9,6 +9,7 @@ a softmax to the quiet moves that self-play chose in 40,000 positions.
 from typing import NamedTuple
 
 from plyworks_engine.games.specdescent.kernel import tables
+from plyworks_engine.games.specdescent.kernel.pruning import most_doubt
 from plyworks_engine.games.specdescent.kernel.state import (
     SLOTS,
     SOURCE_SHIFT,
@@ -145,8 +146,16 @@ def list_tries(state: DescentState, moves: Pointer, depth: int) -> int:
 
 @implements(hooks.list_likely_tries, DescentState)
 def list_likely_tries(state: DescentState, moves: Pointer, depth: int) -> int:
-    """Near the horizon, a drop must be safe, and either attack a piece or be in the centre."""
-    return _list_ranked(state, moves, select(depth <= parameter(state, FEW_DROPS_DEPTH), 0, -1))
+    """Near the horizon, a drop must be safe, and either attack a piece or be in the centre.
+
+    Moves that are too doubtful to be tried are left out, since sorting them takes time.
+    """
+    count = _list_ranked(state, moves, select(depth <= parameter(state, FEW_DROPS_DEPTH), 0, -1))
+    kept, least = int64(0), hooks.ranked(0, -most_doubt(state, depth))
+    for place in range(count):
+        entry = moves[kept] = moves[place]
+        kept += entry >= least
+    return kept
 
 
 @compiled
