@@ -29,7 +29,8 @@ _SHRINKING = np.round(256 / 2 ** (np.arange(-_WIDEST, _WIDEST + 1) / DOUBLING)).
 @inline
 def estimate(state: State, memory: Pointer, room: Pointer) -> int:
     """For the searched seat. `room` is the unused part of the stack."""
-    return appraise(state, hooks.key(state) ^ memory[SALT], memory, room)[0]
+    key = hooks.key(state) ^ memory[SALT] if memory[NETWORK] else 0
+    return appraise(state, key, memory, room)[0]
 
 
 @inline

@@ -1,6 +1,7 @@
 """The numbers that steer the scored search. `plyworks tune` adjusts them.
 
 Distances from alpha and beta are for an estimate of the usual spread, and shrink for a surer one.
+The defaults are part of the fingerprint, so estimates made with earlier ones are not reused.
 """
 
 from plyworks_engine.referee import Parameter
