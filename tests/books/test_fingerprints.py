@@ -11,7 +11,7 @@ from plyworks.books.contents import merge
 from plyworks.books.verification import verify
 from plyworks.kinds.book.downloads import DOWNLOADS
 from plyworks.submitting.book import book_request
-from plyworks_engine.games.fingerprints import Fingerprint, fingerprint_of
+from plyworks_engine.games.fingerprints import Fingerprint, fingerprint_of, fingerprint_of_players
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
 from plyworks_workers.books.values import is_proved
@@ -61,7 +61,21 @@ def test_the_samples_of_both_formats_open_whole():
     assert (read(FORMAT_1).fingerprint, read(FORMAT_1).weights) == (None, None)
     new = read(FORMAT_2)
     assert new.weights == WEIGHTS.read_bytes()
-    assert new.fingerprint == str(fingerprint_of(new.game, Weights.from_bytes(new.weights).digest))
+    # The sample was made with earlier pruning, which changes estimates and leaves proofs good.
+    then = Fingerprint.parse(new.fingerprint)
+    now = fingerprint_of(new.game, Weights.from_bytes(new.weights).digest)
+    assert then.rules == now.rules and then.evaluation != now.evaluation
+
+
+def test_the_prunings_defaults_are_in_our_engines_fingerprint_and_not_in_a_bots(monkeypatch):
+    game = read(FORMAT_2).game
+    programs = [None, Weights.read(WEIGHTS).digest, "sha256:0123456789abcdef"]
+    before = [fingerprint_of_players(game, [it]) for it in programs]
+    first, *others = game.search_parameters
+    changed = (first._replace(default=first.default + 1), *others)
+    monkeypatch.setattr(type(game), "search_parameters", changed)
+    after = [fingerprint_of_players(game, [it]) for it in programs]
+    assert [one == other for one, other in zip(before, after, strict=True)] == [False, False, True]
 
 
 def test_whatever_gives_a_books_values_gives_their_fingerprint(cluster):
@@ -132,8 +146,12 @@ def test_estimates_of_different_or_unknown_weights_are_not_merged(cluster, tmp_p
         with pytest.raises(InputError, match=r"1\.book has no fingerprint.*book extend"):
             merged(other, FORMAT_1)
     build(cluster, tmp_path / "alike", "specdescent", base=shipped, positions=1, weights=WEIGHTS)
-    both = merged(tmp_path / "alike", FORMAT_2)
-    assert (both.fingerprint, both.weights) == (read(FORMAT_2).fingerprint, WEIGHTS.read_bytes())
+    with pytest.raises(InputError, match="book extend"):  # The sample has earlier pruning.
+        merged(tmp_path / "alike", FORMAT_2)
+    again = tmp_path / "again"
+    build(cluster, again, "specdescent", base=FORMAT_2, positions=4)
+    both = merged(tmp_path / "alike", again)
+    assert (both.fingerprint, both.weights) == (read(again).fingerprint, WEIGHTS.read_bytes())
 
 
 def test_an_old_proof_of_a_built_in_game_merges_with_any_weights():
