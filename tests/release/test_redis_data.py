@@ -2,6 +2,9 @@
 
 import pytest
 
+from plyworks import JobFailedError
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from tests.release.redis_sample import SAMPLES, restore
 from tests.support.reference import cases, value_of
 
@@ -20,6 +23,11 @@ def holds(now, then):
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == (pytest.approx(then, abs=1e-3) if isinstance(then, float) else then)
+
+
+def forget_fingerprint(redis, job_id):
+    settings = records.unpack(redis.hget(keys.job(job_id), "settings"))
+    redis.hset(keys.job(job_id), "settings", records.pack(settings | {"fingerprint": None}))
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -51,5 +59,11 @@ def test_a_stored_sample_opens(own_cluster, tmp_path, name):
     book.save_book(tmp_path / "sample.book")
     assert own_cluster.json("book", "verify", tmp_path / "sample.book")["ok"]
     for job in others:
-        key, value = FINISHED[job.resume()["kind"]]
+        kind = job.resume()["kind"]
+        if name == "2-0.2.0" and kind in ("tune", "train"):  # SpecDescent's pruning has changed.
+            with pytest.raises(JobFailedError, match="other weights or pruning"):
+                job.result(timeout=200)
+            forget_fingerprint(own_cluster.redis(), job.id)  # All else in it must still be good.
+            job.resume()
+        key, value = FINISHED[kind]
         assert job.result(timeout=200)[key] == value
