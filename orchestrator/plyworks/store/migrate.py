@@ -257,6 +257,8 @@ class _Job:
     def _digest(self, setup: Record | None) -> str:
         """That of the same job if it were submitted today, so that its key still finds it."""
         settings = self._settings | ({"has_closing_match": True} if self._kind == "train" else {})
+        if self._kind == "book":
+            settings["build"] = _build_as_of_today(settings)
 
         def inputs() -> Iterator[tuple[str, bytes]]:
             for name in sorted(self._names("input")):
@@ -305,6 +307,13 @@ def _setup_as_it_began(setup: Record) -> Record:
         players = setup["players"]
         setup["players"] = [{"sandbox": False} | it if "source" in it else it for it in players]
     return setup
+
+
+def _build_as_of_today(settings: Record) -> Record:
+    """A new book that is given no limit now searches each position once."""
+    limits = {"nodes", "depth", "prove", "solve"} & settings.get("options", {}).keys()
+    is_default = not (limits or settings["base_positions"] or settings["type"] == "proof")
+    return {**settings["build"], "position_nodes": 10_000 if is_default else None}
 
 
 def _setup_as_of_today(setup: Record) -> Record:
