@@ -129,6 +129,16 @@ def test_an_illegal_action_changes_nothing():
     assert (env.agent_selection, env.render()) == ("seat_1", str(plyworks.position("kamisado")))
 
 
+def test_a_game_can_be_played_before_any_reset_but_not_after_its_end():
+    env = plyworks.env("chess", moves="f3 e5 g4")
+    with pytest.raises(InputError, match="no agent 'player_0': choose seat_1 or seat_2"):
+        env.observe("player_0")
+    for action in (env.position.action_of("Qh4"), None, None):
+        env.step(action)
+    with pytest.raises(InputError, match="the game is over: call `reset`"):
+        env.step(None)
+
+
 @pytest.mark.parametrize(
     ("game", "options", "message"),
     [

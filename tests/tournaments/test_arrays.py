@@ -153,6 +153,13 @@ def test_a_file_is_never_held_whole():
     assert size > 2**22 > 4 * peak
 
 
+def test_shards_take_their_names_from_a_file_and_not_from_a_folder(tmp_path):
+    written = save_shards(iter([b"rows"]), str(tmp_path / "ROWS.NPZ"), False)
+    assert written == [str(tmp_path / "ROWS-00000.npz")]
+    with pytest.raises(InputError, match="is a folder"):
+        save_shards(iter([b"rows"]), f"{tmp_path}/", False)
+
+
 def test_new_shards_replace_all_of_the_old_ones_but_only_on_request(tmp_path):
     out = str(tmp_path / "a [b].npz")
     (tmp_path / "a [b]-best.npz").write_text("mine")

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyworks.records.saving import check_target, save
+from plyworks_engine.errors import InputError
 from plyworks_workers.host.environment import expanded
 
 Download = Callable[..., Iterator[bytes]]  # A job's.
@@ -36,7 +37,9 @@ def shard_arrays(
 
 def save_shards(files: Iterator[bytes], out: str, overwrite: bool) -> list[str]:
     """Names them as in `out-00000.npz`. With `overwrite` they replace all of an earlier set."""
-    stem = out.removesuffix(".npz")
+    if Path(expanded(out)).is_dir():
+        raise InputError(f"{out} is a folder: give a name for the shards, such as rows.npz")
+    stem = re.sub(r"(?i)\.npz$", "", out)
     start = Path(expanded(f"{stem}-"))
     alike = start.parent.glob(f"{glob.escape(start.name)}*.npz")
     earlier = sorted(it for it in alike if re.fullmatch(r"[0-9]{5,}", it.stem[len(start.name) :]))

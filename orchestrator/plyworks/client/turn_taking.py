@@ -20,9 +20,8 @@ from plyworks_workers.players.referee import RepetitionCounter
 
 _RENDER_MODES = ("ansi", "human")
 
-Deal = Callable[
-    [Random], Sequence[referee.Position]
-]  # A start, after the positions that led to it.
+# It gives a start, after the positions that led to it.
+Deal = Callable[[Random], Sequence[referee.Position]]
 
 
 class Environment(AECEnv):  # type: ignore[misc]
@@ -59,6 +58,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             for agent in self._seats
         }
         self.action_spaces = {agent: spaces.Discrete(encoding.actions) for agent in self._seats}
+        self.reset()
 
     @property
     def position(self) -> Position:
@@ -86,12 +86,16 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._skip_agent_selection: str | None = None
 
     def observe(self, agent: str) -> dict[str, Any]:
+        if agent not in self._seats:
+            raise InputError(f"there is no agent {agent!r:.40}: choose {' or '.join(self._seats)}")
         state, seat = self._state, self._seats[agent]
         mask = legal_mask(state) & (seat == state.seat and self._outcome is None)
         return {"observation": observation(state, seat), "action_mask": mask.view(np.int8)}
 
     def step(self, action: Any) -> None:
         """An illegal action raises an `InputError`, and changes nothing."""
+        if not self.agents:
+            raise InputError("the game is over: call `reset` to begin another")
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
