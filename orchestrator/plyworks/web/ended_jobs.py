@@ -1,6 +1,7 @@
 """Answers about jobs that have ended. They no longer change, so each is made only once."""
 
 import json
+import secrets
 import threading
 import zlib
 from collections.abc import Callable, Generator
@@ -12,7 +13,6 @@ from fastapi import Request, Response
 
 from plyworks.store.documents import Document
 from plyworks.web.downloads import streamed_response
-from plyworks_workers.host.release import RELEASE
 
 Pieces = Generator[bytes, None, None]
 
@@ -20,6 +20,8 @@ _KEPT_BYTES = 32 * 2**20  # Compressed, which is about a tenth of the JSON.
 _LARGEST_KEPT = _KEPT_BYTES // 2
 _OVERHEAD = 300  # Of each answer that is kept.
 _PIECE_BYTES = 2**17
+
+_SERVER = secrets.token_hex(8)  # After a restart, other code may make other answers.
 
 _kept: LRUCache[str, bytes] = LRUCache(_KEPT_BYTES, lambda it: len(it) + _OVERHEAD)
 _lock = threading.Lock()
@@ -31,7 +33,7 @@ def answer_once(
     """`job` is its document without a result, which changes if the job is resumed."""
     if not job["ended"]:
         return streamed_response(make(), "application/json")
-    tag = f'"{sha256(json.dumps([RELEASE, job, question]).encode()).hexdigest()[:32]}"'
+    tag = f'"{sha256(json.dumps([_SERVER, job, question]).encode()).hexdigest()[:32]}"'
     if tag in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers={"ETag": tag})
     with _lock:
