@@ -11,12 +11,14 @@ from plyworks.books.verification import verify
 from plyworks.kinds.book.stored import StoredBook
 from plyworks.store.books import Shelf
 from plyworks.store.errors import FullBookError, UnknownBookError
+from plyworks.submitting.bot_checks import check_tournament_bots
 from plyworks_workers.books.in_cluster import PINNED, PinnedBook, read_records
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.leases import TaskName
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.task_store import RedisTaskStore
+from plyworks_workers.tournaments.schedule import SETUP
 from tests.jobs.rig import Rig
 from tests.support.clusters import eventually
 
@@ -105,6 +107,36 @@ def test_only_the_bounds_of_a_book_can_change(rig, client, options, cause):
     with pytest.raises(InputError, match=cause):
         client.keep_book("main", **options)
     assert state(book)["max_positions"] == 5
+
+
+def test_a_bound_is_not_lowered_below_what_has_been_queued(rig, client):
+    book = keep(client, positions=10)
+    book.queue(moves="d1d5")
+    book.queue(moves="g1g7 h8h5")
+    with pytest.raises(InputError, match="needs 3 positions already, more than 2"):
+        client.keep_book("main", positions=2)
+    client.keep_book("main", positions=3)
+    rig.drain()
+    assert (len(book), state(book)["queued"]) == (3, 0)
+    assert state(keep(client, positions=3))["state"] == "full"
+
+
+def test_a_queued_position_with_other_seats_does_not_change_the_seats_of_a_job(rig, client):
+    book = client.keep_book("main", "specdescent", armies="R2RN1/M3NS3", positions=2, **CHEAP)
+    book.queue(armies="RN/MS/RN")
+    rig.drain()
+    assert book.info()["roots"]["count"] == 2
+    for given, seats in ((None, 2), (2, 2), (3, 3)):
+        job = client.selfplay("specdescent", games=50, depth=1, openings="main", seats=given)
+        assert rig.store.read_part(job.id, "input", SETUP)["schedule"][0] == seats
+
+
+def test_the_bots_of_a_tournament_that_names_a_book_are_checked_without_a_cluster(tmp_path):
+    path, notes = tmp_path / "t.toml", []
+    players = '[[players]]\nname = "a"\nrandom = true\n[[players]]\nname = "b"\nbot = "absent"\n'
+    path.write_text(f'game = "kamisado"\ntime = 1\nopenings = "main"\nopening_plies = 2\n{players}')
+    assert list(check_tournament_bots(path, {}, notes.append)) == ["b"]
+    assert "main is no file" in notes[0]
 
 
 def test_its_memory_is_bounded_and_counted_about_as_redis_counts_it(rig, client):
@@ -301,6 +333,7 @@ def test_a_key_gives_the_same_job_after_the_book_has_grown(rig, client):
         (lambda it: it.tournament(tournament("mian")), "no file mian.*did you mean 'main'"),
         (lambda it: it.tournament(tournament("main", rules="official")), "player 'a'.*ladder"),
         (lambda it: it.selfplay("kamisado", games=1, openings="mian"), "did you mean 'main'"),
+        (lambda it: it.submit({"game": "kamisado", "openings": "main"}), "no position to make"),
     ],
 )
 def test_bad_input_gets_its_cause_and_changes_nothing(rig, client, use, cause):

@@ -44,6 +44,11 @@ def test_the_commands_take_a_name_an_id_or_a_file(cluster, tmp_path):
         assert book("info", "mine")["positions"] == 11
         assert len(book("export", "mine")["positions"]) == 11
         assert book("export", "mine", "--openings", 3, "--out", "suite.txt")["openings"] == 3
+        (here := tmp_path / "here" / "mine").mkdir(parents=True)  # A folder hides no book.
+        players = "".join(f'[[players]]\nname = "{it}"\n' for it in "ab")
+        (tmp_path / "t.toml").write_text(f'game = "kamisado"\ndepth = 1\npairs = 1\n{players}')
+        job = cluster.json("tournament", "../t.toml", "--openings", "mine", cwd=here.parent)
+        assert job["result"]["books"][0]["name"] == "mine"
         book("fetch", "mine", "--out", "mine")
         assert "standing" not in book("info", "mine")  # Now that is a file.
     finally:

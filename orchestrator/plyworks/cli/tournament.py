@@ -33,7 +33,7 @@ def _from_here(given: dict[str, Any]) -> dict[str, Any]:
     if openings in NAMED_OPENINGS or "\n" in openings:
         return given
     path = expanded(openings).absolute()
-    is_path = os.path.exists(path) or {".", "/"} & set(openings)  # noqa: PTH110
+    is_path = os.path.isfile(path) or {".", "/"} & set(openings)  # noqa: PTH113
     return given | {"openings": path} if is_path else given
 
 

@@ -36,7 +36,7 @@ def prepare_with_books(
         jobs: dict[BookUse, JobRecord] = {}
         books: dict[str, JobBook] = {}  # By job, so that its name and its ID give one version.
         for use in uses:
-            with _blamed(use):
+            with blamed(use):
                 job = jobs[use] = shelf.find(use.name)
                 if job.id not in books:
                     books[job.id] = open_book(store, job, shelf.pin(reader, job.id))
@@ -51,7 +51,7 @@ def prepare_with_books(
             if job.id not in inherited and used not in settings.setdefault("books", []):
                 settings["books"].append(used)
             if not use.is_for_openings:
-                with _blamed(use):
+                with blamed(use):
                     book.require(open_game(Variant(*settings["variant"])))
                 inputs.setdefault(name, records.pack(inherited.get(job.id, book.location)))
         for book_id, location in _pins(inputs).items():
@@ -69,7 +69,7 @@ def _pins(inputs: Mapping[str, bytes]) -> dict[str, Location]:
 
 
 @contextmanager
-def _blamed(use: BookUse) -> Iterator[None]:
+def blamed(use: BookUse) -> Iterator[None]:
     try:
         yield
     except UnknownBookError as error:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from plyworks import kinds
+from plyworks.inputs.book_names import books_named_in
 from plyworks.inputs.text_files import FilePath
-from plyworks.jobs.specification import Queueing
 from plyworks.players.conformance import OWN_PORT, Verdict, check_conformance
 from plyworks.store.jobs import Submission
 from plyworks.submitting.tournament_file import submit_tournament
+from plyworks.submitting.trial import trial_of
 from plyworks_engine.api.game import Position, Variant
 from plyworks_engine.errors import InputError
 from plyworks_engine.games import open_game
@@ -32,7 +32,13 @@ def check_tournament_bots(
     path: FilePath, limits: dict[str, float], tell: Callable[[str], None]
 ) -> dict[str, list[Verdict]]:
     """Returns each bot's verdicts by its name. `limits` replace the bots' own limits."""
-    submission = submit_tournament(_prepare, path, tell=tell)
+
+    def prepare(fields: dict[str, Any]) -> Submission:
+        for use in books_named_in(fields):
+            tell(f"note: {use.subject}: {use.name} is no file, and no standing book is checked")
+        return trial_of(fields)
+
+    submission = submit_tournament(prepare, path, tell=tell)
     setup: Setup = records.unpack(submission.inputs[SETUP])
     players = [_for_checks(it, limits) for it in setup["players"] if is_outside(it)]
     players = list({it["name"]: it for it in players}.values())
@@ -67,11 +73,6 @@ def check_tournament_bots(
             if found[name][-1].check != OWN_PORT:
                 found[name].append(Verdict(OWN_PORT, "failed", explanation))
     return found
-
-
-def _prepare(fields: dict[str, Any]) -> Submission:
-    own = {key: it for key, it in fields.items() if key not in ("kind", *Queueing.model_fields)}
-    return kinds.prepare("tournament", own)
 
 
 def _for_checks(player: Player, limits: dict[str, float]) -> Player:

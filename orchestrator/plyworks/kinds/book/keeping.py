@@ -69,7 +69,7 @@ def prepare(name: str, fields: Mapping[str, Any]) -> Submission:
     variant = ", ".join(filter(None, job.settings["variant"][:2]))
     return replace(
         job,
-        title=f"standing book {name} ({variant})",
+        title=f"{name}, standing ({variant})",
         total=positions,
         fields={key: str(it) for key, it in own.items()},
     )
@@ -100,10 +100,13 @@ def keep_again(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> No
     positions = bounds.positions or size.max_positions
     memory = bounds.memory_mb * _MB if bounds.memory_mb else size.max_bytes
     least = max(size.done, job.settings["base_positions"] + job.settings["seeds"])
+    if positions < size.max_positions:  # What has been queued was promised its room.
+        least += Shelf(store).queued(job.id)
     _require_room(job.name, least, size.used_bytes if bounds.memory_mb else 0, positions, memory)
     if bounds.memory_mb:
         _require_within_redis(memory, _limit_of_redis(store))
-    Shelf(store).bound(job.id, positions, memory)
+    if (positions, memory) != (size.max_positions, size.max_bytes):  # A full book stays full.
+        Shelf(store).bound(job.id, positions, memory)
 
 
 def require_current(job: JobRecord) -> None:

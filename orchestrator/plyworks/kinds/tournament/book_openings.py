@@ -1,11 +1,13 @@
 """Takes a job's openings from a book, before its other fields have been checked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from plyworks.books.exports import opening_suite
 from plyworks.inputs.where import Where
 from plyworks.kinds.tournament.specification import DEFAULT_PAIRS, MAX_CONTESTANTS, MAX_OPENINGS
+from plyworks_engine.api.game import Position
+from plyworks_workers.books.entry import Entry
 from plyworks_workers.books.lookup import RootedLookup
 
 # Which openings are best depends on how many are wanted, and an extension must go on with the same.
@@ -18,9 +20,31 @@ def openings_from(book: RootedLookup, fields: Mapping[str, Any]) -> list[str]:
         return []  # The specification's own check says what is wrong.
     rules = rules or ("official" if fields.get("match") else None)
     book.require(Where(game, rules, roster).open_game())
-    least = _BOOK_OPENINGS if fields["kind"] in ("tournament", "tune") else 1
+    least = _BOOK_OPENINGS if fields.get("kind") in ("tournament", "tune") else 1
     count = min(max(_openings_needed(fields), least), MAX_OPENINGS)
-    return [opening.line for opening in opening_suite(book, count=count)]
+    suite = opening_suite(_ForSeats(book, fields.get("seats")), count=count)
+    return [opening.line for opening in suite]
+
+
+class _ForSeats(RootedLookup):
+    """Only a book's roots with the job's number of seats, or else with that of its first root."""
+
+    def __init__(self, book: RootedLookup, seats: object) -> None:
+        self.name, self.game, self.is_proof = book.name, book.game, book.is_proof
+        self._book = book
+        roots = book.roots()
+        if all(it.seats != seats for it in roots):
+            seats = roots and roots[0].seats
+        self._roots = [it for it in roots if it.seats == seats]
+
+    def roots(self) -> list[Position]:
+        return self._roots
+
+    def entry(self, key: int) -> Entry | None:
+        return self._book.entry(key)
+
+    def entries_at(self, keys: Iterable[int]) -> dict[int, Entry]:
+        return self._book.entries_at(keys)
 
 
 def _openings_needed(fields: Mapping[str, Any]) -> int:
