@@ -62,7 +62,7 @@ def main_lines(book: Lookup, roots: Sequence[Position]) -> list[dict[str, Any]]:
                 distinct.setdefault(position_key(root.after(valued["move"])), valued)
         for valued in distinct.values():
             moves = [valued["move"], *book.main_line(root.after(valued["move"]))]
-            value = {name: valued[name] for name in ("score", "proved", "plies")}
+            value = {name: it for name, it in valued.items() if name not in ("move", "in_book")}
             lines.append({"position": root.text, "moves": moves, **value})
     return lines
 
