@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from plyworks.books.contents import merge
 from plyworks.books.exports import entry_documents, opening_suite
+from plyworks.books.summary import summarise_file
 from plyworks.books.verification import verify
 from plyworks.present.analysts import book_value
 from plyworks_engine.api.game import Variant
@@ -72,12 +73,14 @@ def test_a_bounded_move_is_marked_and_makes_no_opening(rig):
         moves = book.probe(book.roots()[0])["moves"]
         [exported] = entry_documents(book)
         openings = opening_suite(book, plies=1)
+        main_lines = summarise_file(book)["main_lines"]
     valued = [it for it in moves if "bound" not in it]
     assert valued == moves[: len(valued)] and 2 <= len(valued) <= 4  # With their mirror images.
     assert {(it["bound"], it["score"]) for it in moves[len(valued) :]} == {
         ("upper", valued[-1]["score"])
     }
     assert [it.get("bound") for it in exported["moves"]] == [it.get("bound") for it in moves]
+    assert [it.get("bound") for it in main_lines] == [None, None, "upper", "upper", "upper"]
     assert {it.moves[0] for it in openings} <= {it["move"] for it in valued}
     assert book_value(moves[-1], False)["text"].startswith("at most")
 
@@ -111,6 +114,9 @@ def test_three_seats_have_every_move_searched(rig):
     with rig.build("specdescent", armies="RN/MS/QS", positions=1, proof_nodes=1) as book:
         assert verify(book)["ok"]
         assert not any("bound" in it for it in book.probe(book.roots()[0])["moves"])
+        assert "position_nodes" not in summarise_file(book)["budget"]
+    with pytest.raises(InputError, match="position_nodes needs two seats"):
+        rig.start("specdescent", armies="RN/MS/QS", position_nodes=100)
 
 
 def test_position_nodes_are_refused_where_there_is_no_compiled_search(rig):

@@ -101,6 +101,12 @@ def prepare(spec: BookSpecification) -> Submission:
             "an outside engine cannot build a book for three seats, which needs a value for each "
             "seat: it gives only that of the seat to move"
         ).at("engine")
+    seats = (game.parse_position(root.position).seats for root in seeds.roots.values())
+    if build.position_nodes and 2 not in seats:
+        if spec.position_nodes:
+            message = "position_nodes needs two seats, since one search values only one seat"
+            raise InputError(f"{message}: give nodes or depth").at("position_nodes")
+        build = build.model_copy(update={"position_nodes": None})
 
     first = (
         seeds.goals()
