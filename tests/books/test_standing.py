@@ -1,5 +1,6 @@
 """Standing books under the real scheduler and scripts, with the test deciding every event."""
 
+import socket
 from dataclasses import replace
 from random import Random
 
@@ -20,6 +21,7 @@ from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tournaments.schedule import SETUP
 from tests.jobs.rig import Rig
+from tests.players.company import free_port
 from tests.support.clusters import eventually
 
 CHEAP = {"depth": 1, "proof_nodes": 1}
@@ -137,6 +139,22 @@ def test_the_bots_of_a_tournament_that_names_a_book_are_checked_without_a_cluste
     path.write_text(f'game = "kamisado"\ntime = 1\nopenings = "main"\nopening_plies = 2\n{players}')
     assert list(check_tournament_bots(path, {}, notes.append)) == ["b"]
     assert "main is no file" in notes[0]
+
+
+def test_a_book_is_checked_before_bots_subscribe(rig, client):
+    keep(client, rules="official", positions=3)
+    keep(client, "other", positions=1)
+    rig.drain()
+    players = [{"name": it, "depth": 1} for it in "ab"]
+    table = {"bots": 1, "port": free_port(), "wait": 0.1}
+    fields = {"game": "kamisado", "rules": "official", "players": players, "subscription": table}
+    job = client.tournament(fields, openings="main")
+    assert job.snapshot()["result"]["books"][0]["name"] == "main"
+    with socket.create_server(("127.0.0.1", 0)) as taken:  # A later check would meet this first.
+        table["port"] = taken.getsockname()[1]
+        for name, cause in (("mian", "did you mean 'main'"), ("other", "ladder rules, and not")):
+            with pytest.raises(InputError, match=cause):
+                client.tournament(fields, openings=name)
 
 
 def test_its_memory_is_bounded_and_counted_about_as_redis_counts_it(rig, client):

@@ -60,10 +60,15 @@ def tournament(
 
     table = {"bots": subscribe, "port": port, "host": host}
     given["subscription"] = {name: it for name, it in table.items() if it is not None} or None
-    submit = options.invocation.client().submit
+    client = options.invocation.client()
     port_holders: list[SubscriptionPort] = []
     job = submit_tournament(
-        submit, file, tell=say, on_port_open=port_holders.append, **_from_here(given)
+        client.submit,
+        file,
+        tell=say,
+        on_port_open=port_holders.append,
+        probe_book=client._service.probe_book,
+        **_from_here(given),
     )
     try:
         report_submission(job, detach)

@@ -84,7 +84,9 @@ class Client(BaseClient):
         """
         from plyworks.submitting.tournament_file import submit_tournament
 
-        return submit_tournament(self._submit, source, priority=priority, key=key, **overrides)
+        overrides |= {"priority": priority, "key": key}
+        probe = self._service.probe_book
+        return submit_tournament(self._submit, source, probe_book=probe, **overrides)
 
     def test(
         self, new: str, old: str, *, file: FilePath = "plyworks.toml", **overrides: Any

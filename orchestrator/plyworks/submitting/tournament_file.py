@@ -6,9 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from plyworks import kinds
 from plyworks.inputs.text_files import FilePath, read_text
-from plyworks.jobs.specification import Queueing
 from plyworks.kinds.tournament.specification import Subscription
 from plyworks.kinds.tuning.openbench import is_one_line
 from plyworks.players.local_paths import resolve_player_paths
@@ -17,6 +15,7 @@ from plyworks.submitting.openings import games_request
 from plyworks.submitting.request import Request, Submitted
 from plyworks.submitting.revisions import between_revisions, compared
 from plyworks.submitting.subscription_port import RunningJob, SubscriptionPort
+from plyworks.submitting.trial import ProbeBook, trial_of
 from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.errors import InputError, placed
 from plyworks_workers.host.environment import expanded
@@ -54,6 +53,7 @@ def submit_tournament(
     *,
     tell: Callable[[str], None] = lambda message: None,
     on_port_open: Callable[[SubscriptionPort], None] = lambda port_holder: None,
+    probe_book: ProbeBook | None = None,
     revisions: tuple[str, str] | None = None,
     job_kind: str = "tournament",
     **overrides: Any,
@@ -95,7 +95,7 @@ def submit_tournament(
             fields["openbench"] += "\n"  # The line break tells it from a file's name.
         request = games_request(job_kind, fields, folder)
         if "subscription" in request.fields and job_kind == "tournament":
-            return _submit_with_subscribers(request, submit, tell, on_port_open)
+            return _submit_with_subscribers(request, submit, tell, on_port_open, probe_book)
         return request.send(submit)
     except InputError as error:
         if isinstance(source, Mapping) or error.file or replaced.intersection(error.key[:1]):
@@ -175,6 +175,7 @@ def _submit_with_subscribers(
     submit: Callable[[dict[str, Any]], Submitted],
     tell: Callable[[str], None],
     on_port_open: Callable[[SubscriptionPort], None],
+    probe_book: ProbeBook | None,
 ) -> Submitted:
     fields = request.fields
     table, players = fields.pop("subscription"), fields.get("players", [])
@@ -190,10 +191,7 @@ def _submit_with_subscribers(
         {"name": f"subscriber {number}", "address": f"127.0.0.1:{number}"}
         for number in range(1, (wanted.bots or max(2 - len(players), 1)) + 1)
     ]
-    own = {key: it for key, it in fields.items() if key not in ("kind", *Queueing.model_fields)}
-    trial = request.send(
-        lambda _: kinds.prepare("tournament", own | {"players": players + stand_ins})
-    )
+    trial = request.send(lambda it: trial_of(it | {"players": players + stand_ins}, probe_book))
     taken = [player["name"].strip() for player in players]
     with open_port(Address(wanted.host, wanted.port)) as listener:
         entries = gather_at(listener, wanted.bots, wanted.wait, taken, tell)
