@@ -190,7 +190,7 @@ def require_one_fingerprint(books: Sequence[Book]) -> None:
             )
         if book.fingerprint != first.fingerprint:
             raise InputError(
-                f"{first.name} and {book.name} were made with different weights (fingerprints "
+                f"{first.name} and {book.name} have different weights or pruning (fingerprints "
                 f"{first.fingerprint} and {book.fingerprint}), so their estimates cannot be "
                 "compared. `plyworks book extend BOOK --weights FILE` values a book again with "
                 "those weights, and without --weights it brings shipped weights up to date"

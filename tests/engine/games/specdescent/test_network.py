@@ -137,7 +137,7 @@ def test_a_fit_learns_how_far_off_its_estimates_are_and_the_search_trusts_the_su
         tuning = Tuning(Weights(shipped.about, {**shipped.blocks, SPREADS: spreads}))
         assert estimate(start, tuning) == estimate(start)
         random = Random(1)  # One search's nodes vary by more than the effect, so it takes many.
-        starts = [*map(GAME.start, ARMIES), *(GAME.random_setup(random, 2) for _ in range(24))]
+        starts = [*map(GAME.start, ARMIES), *(GAME.random_setup(random, 2) for _ in range(150))]
         return sum(search(it, tuning, depth=6).nodes for it in starts)
 
     assert 1.1 * nodes(0) < nodes(1)
