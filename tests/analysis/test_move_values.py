@@ -122,7 +122,9 @@ def test_a_books_packed_values_are_backed_up_by_the_same_rule():
         # A book's horizon is the first distance that is still open.
         values = [MoveValue(one_move_earlier("a", it), max(horizon - 1, 0)) for it in afters]
         row = [from_finding(it.finding) * (1 if seat == 1 else -1) for it in values]
-        entry = SimpleNamespace(values=[row], seat=seat, horizon=horizon, partial=False)
+        entry = SimpleNamespace(
+            values=[row], seat=seat, horizon=horizon, partial=False, survey=None
+        )
         found, due = describe([Entry.best_of_moves(entry, 0)], seat), position_value(values)
         assert (found["proved"], found["plies"]) == (due.proved, due.plies)
         claims.add((due.proved, due.plies is None))

@@ -4,7 +4,7 @@ import pytest
 
 from plyworks import JobFailedError
 from tests.support.clusters import eventually
-from tests.support.reference import cases, check_lines, value_of
+from tests.support.reference import as_searched, cases, check_lines, value_of
 
 POSITIONS = cases("kamisado_positions")
 FIRST_MOVES = {it["move"]: it["value"]["ladder"] for it in cases("kamisado_first_moves")}
@@ -26,9 +26,9 @@ def finished_game(cluster):
 @pytest.mark.parametrize("limit", [{"depth": 6}, {"nodes": 20_000}])
 def test_a_limited_search_repeats_exactly(any_cluster, limit):
     positions = [it["position"] for it in POSITIONS]
-    first = analysed(any_cluster, positions=positions, **limit)["positions"]
+    first = as_searched(analysed(any_cluster, positions=positions, **limit))
     analysed(any_cluster, positions=positions[:10], solve=True)
-    assert analysed(any_cluster, positions=positions, **limit)["positions"] == first
+    assert as_searched(analysed(any_cluster, positions=positions, **limit)) == first
 
 
 def test_a_scored_search_claims_only_what_is_true(cluster):

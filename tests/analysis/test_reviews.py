@@ -8,7 +8,7 @@ import pytest
 from plyworks.present.words import undecided_text
 from tests.support.clusters import cluster_in
 from tests.support.plugins import FOUR_IN_A_ROW, install
-from tests.support.reference import cases, check_lines
+from tests.support.reference import as_searched, cases, check_lines
 
 GAME = "a1a2 c8c5"
 FIRST_MOVES = {it["move"]: it["value"]["ladder"] for it in cases("kamisado_first_moves")}
@@ -75,7 +75,7 @@ def test_a_review_repeats_exactly_whatever_has_been_proved_since(cluster, limit)
     first = reviewed(cluster, moves=GAME, **limit)
     reviewed(cluster, moves=GAME, prove=True)
     again = reviewed(cluster, moves=GAME, **limit)
-    assert (again["positions"], again["nodes"]) == (first["positions"], first["nodes"])
+    assert (as_searched(again), again["nodes"]) == (as_searched(first), first["nodes"])
 
 
 def test_a_match_is_proved_round_by_round(cluster):

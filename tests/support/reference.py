@@ -33,3 +33,8 @@ def check_lines(result):
                 assert len(valued["pv"]) == valued["plies"], (entry["position"], valued)
                 assert position.outcome or position.is_out(start.seat), valued
                 assert position.is_out(start.seat) == (valued["proved"] == "loss")
+
+
+def as_searched(result):
+    """An analysis's positions, without what other jobs had proved of them."""
+    return [{key: it[key] for key in it if key != "known"} for it in result["positions"]]

@@ -32,7 +32,9 @@ class RandomMover(BasePlayer):
 
 
 class EnginePlayer(BasePlayer):
-    def __init__(self, player: Player, engine: Engine, book: RootedLookup | None, tuning: Tuning) -> None:
+    def __init__(
+        self, player: Player, engine: Engine, book: RootedLookup | None, tuning: Tuning
+    ) -> None:
         super().__init__(player)
         self._engine = engine
         self._book = book

@@ -15,6 +15,7 @@ from plyworks_workers.protocol.teams import entries_to_save, save_table
 TRIAL = 16  # A search that is likely to need a team gets only this part of the budget.
 PLAIN_NODE = 200  # What a node in plain Python costs, in compiled ones.
 _LEAST_NODES_TO_SAVE = 50_000  # Fewer are searched again sooner than a table is loaded.
+_LEAST_KEPT_ENTRIES = 1 << 15  # With fewer, an extension repeats much of a short search.
 _MOST_GROWTH = 2.5  # Of a search's nodes from one depth to the next, as far as it is foreseen.
 
 
@@ -161,7 +162,7 @@ def _search(task: SearchesTask, search: Search, position: Position, context: Tas
     most = entries_to_save(finding.nodes)
     if not outran:
         is_settled = finding.finished and (mode != "score" or finding.plies is not None)
-        most = 0 if is_settled else min(most, task["kept_entries"])
+        most = 0 if is_settled else min(max(most, _LEAST_KEPT_ENTRIES), task["kept_entries"])
     if most and is_compiled and finding.nodes >= _LEAST_NODES_TO_SAVE:
         entries = engine.export_entries(position, most)
         save_table(context.store, f"{task['job']}:{search.number}", entries, is_minor=not outran)
