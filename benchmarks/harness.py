@@ -1,13 +1,19 @@
 """What the benchmarks share: their options, their figures and a cluster to measure."""
 
+import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
+import psutil
+
+from benchmarks.support import parts
 from plyworks import Client
 
 PLYWORKS = [sys.executable, "-P", "-m", "plyworks"]
@@ -54,9 +60,12 @@ def _amount(value: float, unit: str) -> str:
 
 
 @contextmanager
-def cluster(backend: str = "celery", workers: int = 2, *options: str) -> Iterator[Client]:
+def cluster(
+    backend: str = "celery", workers: int = 2, *options: str, home: str | None = None
+) -> Iterator[Client]:
     """A new local cluster with no data, which is stopped and removed afterwards."""
-    with tempfile.TemporaryDirectory(prefix="plyworks-") as home:
+    with tempfile.TemporaryDirectory(prefix="plyworks-") as own_home:
+        home = home or own_home
         try:
             run_plyworks(home, "up", "--backend", backend, "--workers", str(workers), *options)
             yield Client(home=home)
@@ -70,3 +79,26 @@ def run_plyworks(home: str, *arguments: str) -> str:
     if done.returncode:
         raise RuntimeError(f"plyworks {' '.join(arguments)} failed: {done.stderr}")
     return done.stdout
+
+
+@contextmanager
+def serving(client: Client) -> Iterator[tuple[psutil.Process, httpx.Client]]:
+    """A server without a token on this cluster, and a connection to it."""
+    access = ["--redis", parts.redis_address(client).secret_url()]
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    command = [*PLYWORKS, "serve", "--no-token", "--port", str(port), *access]
+    server = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        with httpx.Client(
+            base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=600
+        ) as http:
+            while server.poll() is None:
+                time.sleep(0.2)
+                with suppress(httpx.TransportError):
+                    http.get("/healthz")
+                    break
+            yield server, http
+    finally:
+        server.terminate()
+        server.wait()

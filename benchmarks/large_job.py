@@ -5,20 +5,17 @@ Commands submit it and fetch it whole. Pages are also timed while the server sen
 
 import json
 import os
-import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import Random
 
-import httpx
 import psutil
 
-from benchmarks.harness import PLYWORKS, Figure, Options, cluster
+from benchmarks.harness import PLYWORKS, Figure, Options, cluster, serving
 from benchmarks.support import parts
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
@@ -41,7 +38,7 @@ def measure(options: Options) -> Iterator[Figure]:
             time.sleep(1)
         peaks["`result --json`"] = _peak_of_command(["result", job.id, "--json", *access], output)
 
-        with _serving(access) as (server, http), ThreadPoolExecutor(1) as thread:
+        with serving(client) as (server, http), ThreadPoolExecutor(1) as thread:
             path = f"/api/jobs/{job.id}"
 
             def page_seconds() -> float:
@@ -81,22 +78,3 @@ def _peak_of_command(arguments: list[str], output: Path) -> float:
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, f"plyworks {arguments[0]} failed"
     return usage.ru_maxrss * 1024 / 1e6
-
-
-@contextmanager
-def _serving(access: list[str]) -> Iterator[tuple[psutil.Process, httpx.Client]]:
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        port = unused.getsockname()[1]
-    command = [*PLYWORKS, "serve", "--no-token", "--port", str(port), *access]
-    server = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    try:
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:
-            while server.poll() is None:
-                time.sleep(0.2)
-                with suppress(httpx.TransportError):
-                    http.get("/healthz")
-                    break
-            yield server, http
-    finally:
-        server.terminate()
-        server.wait()

@@ -1,0 +1,1 @@
+"""The inputs and the calls of `every_call`."""
