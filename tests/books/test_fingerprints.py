@@ -78,6 +78,15 @@ def test_the_prunings_defaults_are_in_our_engines_fingerprint_and_not_in_a_bots(
     assert [one == other for one, other in zip(before, after, strict=True)] == [False, False, True]
 
 
+def test_a_tournament_says_when_only_a_books_proofs_count(cluster, tmp_path):
+    build(cluster, tmp_path / "new", "specdescent", armies="RNN/RNN", positions=1, depth=1)
+    books = {"old": FORMAT_1, "new": tmp_path / "new", "proof": SAMPLES / "specdescent-proof.book"}
+    players = [{"name": name, "depth": 1, "book": path} for name, path in books.items()]
+    job = cluster.client.tournament({"game": "specdescent", "pairs": 1, "players": players})
+    [note] = job.result(timeout=200)["input_notes"]
+    assert "The book of 'old'" in note and "only its proofs count" in note
+
+
 def test_whatever_gives_a_books_values_gives_their_fingerprint(cluster):
     job = cluster.client.build_book("kamisado", moves="g1g7 h8h5 d1d5", proof=True)
     fingerprint = job.result()["fingerprint"]

@@ -1,6 +1,6 @@
 """What a job of games keeps for its planner and its report, and how it is put together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from plyworks.kinds.tournament.openings import Starts
@@ -8,9 +8,13 @@ from plyworks.kinds.tournament.specification import MAX_GAMES, GamesSpecificatio
 from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game, Variant
 from plyworks_engine.errors import InputError
+from plyworks_engine.games.fingerprints import fingerprint_of
+from plyworks_workers.books.file import Book
+from plyworks_workers.books.in_cluster import PINNED
 from plyworks_workers.players.outside.program import Program
 from plyworks_workers.players.settings import Player
 from plyworks_workers.protocol import records
+from plyworks_workers.protocol.files import read_file
 from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 
 
@@ -77,7 +81,20 @@ def assemble(
         settings["all_openings"] = kept.different()
     inputs = {SETUP: records.pack({**spec.terms(), **setup})} | kept.inputs() | files
     job = Submission(kind, spec.name or title, total, settings, inputs)
-    return job.noting([*starts.notes, *spec.source_notes()])
+    return job.noting([*starts.notes, *spec.source_notes(), *_book_notes(game, players, files)])
+
+
+def _book_notes(game: Game, players: Sequence[Player], files: dict[str, bytes]) -> Iterator[str]:
+    for player in players:
+        if "book" in player and not player["book"].startswith(PINNED):
+            with Book.from_bytes(read_file(player["book"], files.get)) as book:
+                is_other = book.fingerprint != str(fingerprint_of(game, player.get("weights")))
+                if is_other and book.about.type != "proof" and not book.analyst:
+                    yield (
+                        f"The book of {player['name']!r:.70} was not made with that player's "
+                        "weights and pruning, so only its proofs count. `plyworks book extend` "
+                        "values it again."
+                    )
 
 
 def program_of(player: Player) -> str | None:
