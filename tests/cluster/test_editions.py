@@ -11,6 +11,11 @@ from tests.support.workloads import Batch
 pytestmark = pytest.mark.extended
 
 
+def await_note(job, words):
+    """An earlier note may only say that a part is still starting."""
+    eventually(lambda: words in (job.status()["note"] or ""), what=f"a note with {words!r}")
+
+
 def test_a_job_waits_for_its_game_and_holds_up_no_other(deployment, backend, tmp_path):
     ours, older = install(tmp_path / "ours", MAZE), install(tmp_path / "older", MAZE, "0.9")
     deployment.start_redis()
@@ -19,9 +24,8 @@ def test_a_job_waits_for_its_game_and_holds_up_no_other(deployment, backend, tmp
     deployment.run("selfplay", "maze", "--games", 30, "--depth", 2, "--detach", **ours)
     job = deployment.client.job(deployment.client.jobs(1)[0]["id"])
 
-    note = eventually(lambda: job.status()["note"])
-    assert "install test_games==1.0" in note
-    assert "it is version 0.9" in note
+    await_note(job, "install test_games==1.0")
+    assert "it is version 0.9" in job.status()["note"]
     Batch(deployment.client)
     assert job.status()["progress"]["done"] == 0
 
@@ -35,7 +39,7 @@ def test_a_chess_job_waits_for_a_worker_with_the_extra(deployment, tmp_path):
     deployment.start_orchestrator("celery")
     deployment.await_workers(deployment.start_workers("celery", **without_extras(tmp_path / "x")))
     job = deployment.client.analyse("chess", depth=1)
-    assert "install the extra plyworks[chess]" in eventually(lambda: job.status()["note"])
+    await_note(job, "install the extra plyworks[chess]")
     deployment.start_workers("celery")
     assert job.result(240)["positions"][0]["depth"] == 1
 
@@ -49,10 +53,10 @@ def test_a_job_waits_until_the_orchestrator_and_a_worker_get_its_game(deployment
     deployment.await_workers(deployment.start_workers("celery", PYTHONPATH=path))
     deployment.run("selfplay", "maze", "--games", 2, "--depth", 2, "--detach", **maze)
     job = deployment.client.job(deployment.client.jobs(1)[0]["id"])
-    eventually(lambda: "lacks the game 'maze'" in (job.status()["note"] or ""))
+    await_note(job, "lacks the game 'maze'")
     lacking.terminate()
     deployment.start_orchestrator("celery", **maze)
-    eventually(lambda: "no worker has" in (job.status()["note"] or ""))
+    await_note(job, "no worker has")
     install(later, MAZE)
     eventually(lambda: job.status()["state"] == "done")
 
