@@ -1,12 +1,15 @@
 """Self-play in the compiled loop, by the CPU time of Redis, the orchestrator and the workers.
 
 The search's share is the time that the loop alone needs for the job's nodes, in this process and
-from the job's own openings. It includes clearing the tables before each move.
+from the job's own openings. It includes clearing the tables before each move. The job has one
+worker, so that both sides have the machine to themselves. They take turns, and each figure is the
+median of five turns.
 """
 
 import time
 from collections.abc import Iterator
 from itertools import islice
+from statistics import median
 from typing import Any
 
 from benchmarks.harness import Figure, Options, cluster
@@ -28,19 +31,24 @@ SAMPLE = 3_000
 
 
 def measure(options: Options) -> Iterator[Figure]:
-    with cluster(workers=2) as client:
-        games = options.size(200_000, 2_000)
-        seconds, _, starts = _self_play(client, "kamisado", games, depth=1)
-        by_referee = _referees_games_a_second(starts)
+    trials = range(options.size(5, 1))
+    with cluster(workers=1) as client:
+        games, rates = options.size(100_000, 2_000), []
+        for _ in trials:
+            seconds, _nodes, starts = _self_play(client, "kamisado", games, depth=1)
+            rates.append((games / seconds, _referees_games_a_second(starts)))
+        by_job, by_referee = map(median, zip(*rates, strict=True))
         yield Figure("Kamisado at depth 1, the referee alone", by_referee, "games/CPU s")
-        yield Figure("the whole job", games / seconds, "games/CPU s", at_least=24_000)
-        yield Figure("the job against the referee", games / seconds / by_referee, "×", at_least=10)
-        for game, games in (("kamisado", 20_000), ("specdescent", 500)):
-            games = options.size(games, games // 50)
-            seconds, nodes, starts = _self_play(client, game, games, nodes=NODES)
-            share = 100 * nodes / _loops_nodes_a_second(starts) / seconds
-            yield Figure(f"{game} at {NODES:,} nodes", games / seconds, "games/CPU s")
-            yield Figure("the search's share of the CPU time", share, "%", at_least=90)
+        yield Figure("the whole job", by_job, "games/CPU s", at_least=24_000)
+        yield Figure("the job against the referee", median(a / b for a, b in rates), "×", 10)
+        for game, games in (("kamisado", 5_000), ("specdescent", 200)):
+            games, shares = options.size(games, games // 20), []
+            for _ in trials:
+                seconds, nodes, starts = _self_play(client, game, games, nodes=NODES)
+                shares.append(100 * nodes / _loops_nodes_a_second(starts) / seconds)
+            name = f"{game} at {NODES:,} nodes: the search's share of the CPU time"
+            yield Figure(name, median(shares), "%", at_least=90)
+            yield Figure("  from the least to the most", max(shares) - min(shares), "%")
 
 
 def _self_play(
