@@ -11,6 +11,7 @@ ENDED = PREFIX + "ended"
 EVENTS = PREFIX + "events"
 HOLDERS = PREFIX + "holders"
 LEADER = PREFIX + "leader"
+OFFERS = PREFIX + "offers"
 PROOFS = PREFIX + "proofs"
 
 

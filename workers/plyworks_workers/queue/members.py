@@ -14,8 +14,10 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
 
-# A "waiting" member is a worker that takes no tasks yet, and its note says why.
-Role = Literal["orchestrator", "worker", "waiting"]
+# A "waiting" member is a worker that takes no tasks yet, and its note says why. A "guest" is a
+# worker on a lent machine, whose heartbeat the server keeps for it.
+Role = Literal["orchestrator", "worker", "waiting", "guest"]
+_OWN_ROLES: tuple[Role, ...] = ("orchestrator", "worker", "waiting")
 
 # A supervisor names the member that it starts, so that it can report that member's death.
 MEMBER_VARIABLE = "PLYWORKS_MEMBER"
@@ -39,6 +41,7 @@ class Member(NamedTuple):
     megabytes: int = 0  # Of memory that it may use.
     wanted_workers: int = 0  # How many a leading orchestrator's jobs could keep busy.
     bots: list[str] | None = None  # The names in a worker's own list, if they are known.
+    guest: str = ""  # The user whose token a guest's worker has shown.
 
     def can_run(self, game_version: "GameVersion") -> bool:
         return self.role == "worker" and self.game_code.get(game_version.game) == game_version.code
@@ -105,6 +108,14 @@ class Members:
         self._scripts.run("dismiss", member_id, cause)
 
     def alive(self) -> list[Member]:
+        """The members on the cluster's own hosts."""
+        return self._alive_as(*_OWN_ROLES)
+
+    def guests(self) -> list[Member]:
+        """The workers on lent machines. Each takes tasks, and has a `job` once one is offered."""
+        return self._alive_as("guest")
+
+    def _alive_as(self, *roles: Role) -> list[Member]:
         members = [
             Member(
                 id=member_id.decode(),
@@ -117,7 +128,7 @@ class Members:
                     if name in Member._fields
                 },
             )
-            for member_id, role, record, lease, leads in self._scripts.run("members")
+            for member_id, role, record, lease, leads in self._scripts.run("members", *roles)
         ]
         return sorted(members, key=lambda member: (member.host, member.pid))
 

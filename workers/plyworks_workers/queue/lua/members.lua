@@ -1,5 +1,5 @@
 -- Lists the live members as {ID, role, record, the lease it holds or "", whether it leads}.
--- Keys, read only: members, alive:ROLE, leader, holders.
+-- Keys, read only: members, alive:ROLE, leader, holders. Arguments: the roles to list.
 local held = {}
 local holders = redis.call('HGETALL', P .. 'holders')
 for i = 1, #holders, 2 do
@@ -8,7 +8,7 @@ end
 local leader = redis.call('HMGET', P .. 'leader', 'member', 'expires')
 
 local members = {}
-for _, role in ipairs(ROLES) do
+for _, role in ipairs(ARGV) do
   local alive = redis.call('ZRANGEBYSCORE', P .. 'alive:' .. role, now() - HEARTBEAT_EXPIRY, '+inf')
   for _, member in ipairs(alive) do
     local leads = member == leader[1] and tonumber(leader[2]) > now()

@@ -30,6 +30,8 @@
 --   team:JOB:NUMBER:HOST  channel the planner's orders to one host of a proof
 --   leases             zset    "JOB:TASK", by the time at which its lease expires
 --   holders            hash    "JOB:TASK" -> "MEMBER TOKEN"
+--   offers             hash    a guest's member ID -> the "JOB:TASK" last offered to it
+--   offers             channel the ID of a guest's member, when it has been offered a task
 --   causes             hash    "JOB:TASK" -> why its lease was broken
 --   events             list    wakes the orchestrator: "JOB", "JOB:TASK" to send again, or "*"
 --   leader             hash    the orchestrator in charge, and how many steps it has stored
@@ -43,7 +45,7 @@
 -- So a script that adds data opens with such a write, and one that frees memory with a deletion.
 
 local P = 'plyworks:'
-local ROLES = { 'orchestrator', 'worker', 'waiting' }
+local ROLES = { 'orchestrator', 'worker', 'waiting', 'guest' }
 local HEARTBEAT_EXPIRY = 5000
 
 local function now()
