@@ -120,29 +120,6 @@ def orchestrator(
     run_orchestrator(invocation.redis, invocation.password_file, backend, ray_address, listen)
 
 
-def worker(
-    backend: Annotated[
-        Literal["celery", "ray"] | None, typer.Option(help="The default is the orchestrator's.")
-    ] = None,
-    workers: Annotated[
-        int | None,
-        typer.Option(min=1, max=_MAX_WORKERS, metavar="N", help=_ONE_FOR_EACH_CORE),
-    ] = None,
-    bots: Annotated[
-        str | None, typer.Option(metavar="FILE", help="The only bots that these workers may run.")
-    ] = None,
-    shipped_code: Annotated[
-        Literal["refuse", "sandbox", "allow"] | None,
-        typer.Option(help="For bots that travel with a job. The default is to refuse them."),
-    ] = None,
-) -> None:
-    """Run this machine's workers in the foreground. SIGTERM hands their work back at once."""
-    from plyworks.cluster.deployed import run_workers
-
-    _require_redis_itself()
-    run_workers(invocation.redis, invocation.password_file, backend, workers, bots, shipped_code)
-
-
 def health(
     part: Annotated[Literal["redis", "orchestrator", "worker"], typer.Argument()] = "redis",
 ) -> None:
@@ -186,4 +163,4 @@ def _print_cluster(document: dict[str, object]) -> None:
 def register(app: typer.Typer) -> None:
     add_commands(app, "The cluster", up, down)
     add_commands(app, "The cluster", cluster, config, health, shared=CLIENT)
-    add_commands(app, "The cluster", orchestrator, worker, shared=REDIS)
+    add_commands(app, "The cluster", orchestrator, shared=REDIS)

@@ -24,6 +24,7 @@ from plyworks.cli import (
     stats,
     tournament,
     train,
+    worker,
 )
 from plyworks.play import commands as play
 from plyworks.store.errors import JobFailedError
@@ -51,6 +52,7 @@ for _module in (
     check_bot,
     check_game,
     cluster,
+    worker,
     engine,
     games,
     jobs,
