@@ -40,6 +40,22 @@ def serve(
         str | None,
         typer.Option(metavar="FILE", help="Holds a second token, which may also ship bots' code."),
     ] = None,
+    certificate: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Serve HTTPS with this certificate and chain, in PEM."),
+    ] = None,
+    key: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Its private key, unless that is in the same file."),
+    ] = None,
+    self_signed: Annotated[
+        bool,
+        typer.Option(
+            "--self-signed",
+            help="Serve HTTPS with a certificate that is kept in the data folder, and that the "
+            "printed address pins.",
+        ),
+    ] = False,
     job_megabytes: Annotated[
         int, _limit("The largest job specification, with its files.", most=512)
     ] = _USUAL.job_bytes // 2**20,
@@ -48,12 +64,20 @@ def serve(
 ) -> None:
     """Run the HTTP API and the web page, where you can watch jobs, study positions and play."""
     from plyworks.cluster.access import Access
+    from plyworks.cluster.certificates import kept_certificate, read_certificate
     from plyworks.cluster.home import Home
     from plyworks.gateway.tokens import find_token
 
     invocation = options.invocation
     if invocation.server:
         raise InputError("`serve` works straight on the cluster's Redis, so it takes no --server")
+    if self_signed and (certificate or key):
+        raise InputError("give either --self-signed or --certificate with --key, not both")
+    if key and not certificate:
+        raise InputError("--key goes with --certificate")
+    shown = None if certificate is None else read_certificate(certificate, key)
+    if self_signed:
+        shown = kept_certificate(Home(), "serve", host)
     token_file = token_file or invocation.token_file
     if no_token and token_file:
         raise InputError("give either --token-file or --no-token, not both")
@@ -76,12 +100,14 @@ def serve(
             )
         else:
             say(f"Serving {url}{', with a token' if token else ''}. Ctrl-C stops it.")
+        if token_home and "#" in url:
+            say(f"Commands and guests reach it with --server '{url}'")
         if invocation.json:
             print_json({"url": url, "sign_in_url": sign_in_url})
 
     limits = Limits(job_megabytes * 2**20, requests_per_second, jobs_per_minute)
     access = Access(invocation.redis, invocation.password_file)
-    server.serve(access, host, port, token, limits, announce, code_token, token_home)
+    server.serve(access, host, port, token, limits, announce, code_token, token_home, shown)
 
 
 def register(app: typer.Typer) -> None:

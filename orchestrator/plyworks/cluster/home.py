@@ -40,6 +40,7 @@ class Home:
         self.reserve = self.path / "reserve"
         self.password_file = self.path / "password"
         self.token_file = self.path / "token"
+        self.certificates = self.path / "tls"
         self.log = self.path / "cluster.log"
         self.old_log = self.path / "cluster.old.log"
         self.run = self.path / "run"
@@ -77,7 +78,7 @@ class Home:
 
     def make_private(self) -> None:
         """Removes other users' access, which an earlier release or a backup may have left."""
-        secret_files = self.password_file, self.token_file, self._user_file
+        secret_files = self.password_file, self.token_file, self._user_file, self.certificates
         others = self.redis_data, self.run, self.log, self.old_log, self.reserve, self.memory_limit
         for path in (*secret_files, *others):
             if _close_to_others(path):
@@ -163,13 +164,19 @@ class Home:
             yield file
 
     @contextmanager
-    def holding(self, name: str) -> Iterator[None]:
+    def holding(self, name: str, note: str = "") -> Iterator[None]:
         """Holds a lock whose name may never be used again, and so removes its file."""
-        with self.locked(name):
+        with self.locked(name) as file:
             try:
+                file.truncate(0)
+                file.write(note.encode())
                 yield
             finally:
                 self._lock_file(name).unlink(missing_ok=True)
+
+    def note_of(self, name: str) -> str:
+        """What the holder of this lock wrote into it."""
+        return self._lock_file(name).read_text()
 
     def is_locked(self, name: str) -> bool:
         try:

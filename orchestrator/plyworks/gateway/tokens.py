@@ -4,15 +4,16 @@ A server holds a lock that is named for its address, for as long as it has the p
 takes the port after it, even after SIGKILL, is not mistaken for it.
 """
 
-import ipaddress
 import os
 import re
 import socket
 from contextlib import AbstractContextManager, suppress
+from typing import NamedTuple
 
 from plyworks.cluster.home import Home
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks_engine.errors import InputError
+from plyworks_workers.host.loopback import is_loopback as is_loopback
 
 TOKEN_VARIABLE = "PLYWORKS_TOKEN"
 TOKEN_FILE_VARIABLE = "PLYWORKS_TOKEN_FILE"
@@ -38,26 +39,28 @@ def find_token(token: str | None, token_file: FilePath | None) -> str | None:
     return token.strip()
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower().removesuffix(".") == "localhost"
+class OwnServer(NamedTuple):
+    address: str  # An IP address, since a name may also lead to somebody else's listener.
+    pin: str  # Empty without TLS.
 
 
-def listed(home: Home, host: str, port: int) -> AbstractContextManager[None]:
-    return home.holding(_lock_name(host, port))
+def listed(home: Home, host: str, port: int, pin: str = "") -> AbstractContextManager[None]:
+    return home.holding(_lock_name(host, port), pin)
 
 
-def own_address(home: Home, host: str, port: int) -> str | None:
-    """The IP address to connect to, since a name may also lead to somebody else's listener."""
+def own_server(home: Home, host: str, port: int) -> OwnServer | None:
     is_this_machine = host in ("localhost", socket.gethostname().lower(), *_LOOPBACK_OF)
     for address in _LOOPBACK_OF.values() if is_this_machine else [host]:
         wildcards = [it for it, loopback in _LOOPBACK_OF.items() if loopback == address]
-        with suppress(OSError):  # Another server's client needs no data folder.
-            if any(home.is_locked(_lock_name(it, port)) for it in (address, *wildcards)):
-                return address
+        for name in (_lock_name(it, port) for it in (address, *wildcards)):
+            with suppress(OSError):  # Another server's client needs no data folder.
+                if home.is_locked(name):
+                    return OwnServer(address, home.note_of(name))
     return None
+
+
+def own_address(home: Home, host: str, port: int) -> str | None:
+    return found.address if (found := own_server(home, host, port)) else None
 
 
 def _lock_name(host: str, port: int) -> str:

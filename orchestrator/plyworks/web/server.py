@@ -10,13 +10,16 @@ import uvicorn
 
 from plyworks.api.site import Site
 from plyworks.cluster.access import Access
+from plyworks.cluster.certificates import Certificate
 from plyworks.cluster.home import Home
 from plyworks.gateway import tokens
 from plyworks.gateway.limits import Limits
-from plyworks.gateway.tokens import SHORTEST_TOKEN, is_loopback
+from plyworks.gateway.tokens import SHORTEST_TOKEN
 from plyworks.web.app import create_app
 from plyworks_engine.errors import InputError
 from plyworks_workers.host.logs import log_to_stderr
+from plyworks_workers.host.loopback import is_loopback
+from plyworks_workers.host.pinning import with_pin
 
 
 def serve(
@@ -28,6 +31,7 @@ def serve(
     announce: Callable[[str, str | None], None],
     code_token: str | None = None,
     token_home: Home | None = None,
+    certificate: Certificate | None = None,
 ) -> None:
     """Once the server answers, calls `announce` with its URL and any address that signs in.
 
@@ -36,15 +40,20 @@ def serve(
     if any(it is not None and len(it) < SHORTEST_TOKEN for it in (token, code_token)):
         raise InputError(f"the token is too short: it needs {SHORTEST_TOKEN} characters or more")
     log_to_stderr()
+    pin = certificate.pin if certificate else ""
     with _bind(host, port, has_token=token is not None) as listener, ExitStack() as stack:
         if token_home:
-            stack.enter_context(tokens.listed(token_home, *listener.getsockname()[:2]))
+            stack.enter_context(tokens.listed(token_home, *_place(listener), pin))
         listener.listen(2048)
         stack.enter_context(access.attached())
-        site, url = Site(access, token, limits, code_token), _url(listener)
+        site, url = Site(access, token, limits, code_token), _url(listener, bool(certificate))
 
         def on_ready() -> None:
-            announce(url, f"{url}/#/?sign-in={site.new_sign_in_code()}" if token_home else None)
+            # An authority's certificate gets no pin, which its next renewal would break.
+            announce(
+                with_pin(url, pin) if certificate and certificate.is_self_signed else url,
+                f"{url}/#/?sign-in={site.new_sign_in_code()}" if token_home else None,
+            )
 
         config = uvicorn.Config(
             create_app(site),
@@ -52,6 +61,8 @@ def serve(
             access_log=False,  # Pages and clients poll several times a second.
             server_header=False,
             proxy_headers=token is not None,
+            ssl_certfile=certificate.path if certificate else None,
+            ssl_keyfile=certificate.key_path if certificate else None,
             ws="none",
             timeout_keep_alive=75,
             timeout_graceful_shutdown=2,
@@ -102,8 +113,13 @@ def _bind(host: str, port: int, has_token: bool) -> socket.socket:
     return listener
 
 
-def _url(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
+def _place(listener: socket.socket) -> tuple[str, int]:
+    host, port, *_ = listener.getsockname()
+    return host, port
+
+
+def _url(listener: socket.socket, is_encrypted: bool) -> str:
+    (host, port), scheme = _place(listener), "https" if is_encrypted else "http"
     if host in ("0.0.0.0", "::"):
         host = socket.gethostname()
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return f"{scheme}://[{host}]:{port}" if ":" in host else f"{scheme}://{host}:{port}"
