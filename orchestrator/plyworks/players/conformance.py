@@ -28,6 +28,7 @@ _PLIES_IN_A_GAME = 40
 _PLIES_TO_LOOK_THROUGH = 1_000
 
 OWN_PORT = "has a port of its own"
+BENCH = "gives its bench's node count"
 _FIRST_MOVE, _LATER_MOVE = "makes the first move in time", "moves in a position that it is given"
 
 _PI2C_PATIENCE_SECONDS = 3.5
@@ -279,6 +280,9 @@ def ugi_checks(conformance: ConformanceRun, bot: UgiBot) -> list[Check]:
 def check_conformance(bot: Bot, manager: BotManager, start: Position) -> Iterator[Verdict]:
     conformance = ConformanceRun(bot, manager, start)
     if isinstance(bot, UgiBot):
-        return conformance.verdicts(ugi_checks(conformance, bot))
-    assert isinstance(bot, Pi2cBot)
-    return conformance.verdicts(pi2c_checks(conformance, bot))
+        yield from conformance.verdicts(ugi_checks(conformance, bot))
+    else:
+        assert isinstance(bot, Pi2cBot)
+        yield from conformance.verdicts(pi2c_checks(conformance, bot))
+    if "bench_nodes" in bot.player:  # It ran when the bot was admitted.
+        yield Verdict(BENCH, "passed", f"{bot.player['bench_nodes']:,} nodes")

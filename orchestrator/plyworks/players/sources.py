@@ -166,7 +166,7 @@ def with_its_files(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
                 entry["origin"] = "url"
         entry["source_data"] = base64.b64encode(pack(files)).decode()
     names = {file.name for file in files}
-    for text in ("command", "build"):
+    for text in ("command", "build", "bench"):
         require_one_reading(text, entry.get(text), lambda path: os.path.normpath(path) in names)
     return {key: it for key, it in entry.items() if key not in (*_PLACES, "include")}
 

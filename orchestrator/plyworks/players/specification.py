@@ -64,7 +64,7 @@ def ship(plain: dict[str, Any], name: str) -> dict[str, bytes]:
     cwd = plain.get("cwd", "")
     if leaves_folder(cwd):
         raise InputError(f"player {name!r}: cwd {cwd!r:.100} leaves its folder").at("cwd")
-    for key, start in (("command", cwd), ("build", "")):
+    for key, start in (("command", cwd), ("build", ""), ("bench", cwd)):
         for word in plain.get(key, ()):
             is_path = not word.startswith("/") and ".." in PurePosixPath(word).parts
             if is_path and leaves_folder(word, start):
@@ -217,6 +217,17 @@ class PlayerSpecification(Specification):
     build_network: bool = option(
         "In its sandbox, the build may use the network.", False, local=True, players="ugi pi2c"
     )
+    bench: Annotated[list[_Word], Field(min_length=1, max_length=200)] | None = option(
+        "A command whose node count must be the same on every host that builds the shipped code.",
+        local=True,
+        players="ugi pi2c",
+    )
+    bench_nodes: Annotated[int, Field(ge=0, lt=10**18)] | None = option(
+        "The count that the bench must give.", usual="the first host's", players="ugi pi2c"
+    )
+    bench_timeout: _Wait | None = option(
+        "Seconds that the bench may take.", usual=60, players="ugi pi2c"
+    )
     origin: Literal["url", "http"] | None = option(
         "Set for code that is not from the submitter's machine.", local=True, players="ugi pi2c"
     )
@@ -292,7 +303,7 @@ class PlayerSpecification(Specification):
     def _fold_case(cls, word: Any) -> Any:
         return word.strip().lower() if isinstance(word, str) else word
 
-    @field_validator("command", "build", mode="before")
+    @field_validator("command", "build", "bench", mode="before")
     @classmethod
     def _split_command(cls, command: Any) -> Any:
         if isinstance(command, str):
@@ -300,6 +311,16 @@ class PlayerSpecification(Specification):
         if isinstance(command, list):
             return [str(word) if type(word) is int else word for word in command]
         return command
+
+    @field_validator("bench", mode="before")
+    @classmethod
+    def _refuse_count_as_bench(cls, bench: Any) -> Any:
+        """OpenBench gives this name to the count."""
+        if str(bench).strip().isdecimal():
+            raise ValueError(
+                f'bench is a command, such as "./bot bench": write bench_nodes = {bench!s:.20}'
+            )
+        return bench
 
     @field_validator("address", mode="before")
     @classmethod
@@ -323,6 +344,13 @@ class PlayerSpecification(Specification):
         of_a_build = (self.build, self.build_timeout, self.build_network, self.commit, self.origin)
         if self.source_data is None and any(of_a_build):
             raise InputError(f"{self.name!r}: build needs a source or git to build").at("build")
+        if self.bench and self.source_data is None:
+            raise InputError(f"{self.name!r}: bench needs a source or git to build").at("bench")
+        for key in ("bench_nodes", "bench_timeout"):
+            if getattr(self, key) is not None and not self.bench:
+                raise InputError(
+                    f'{self.name!r}: {key} needs a command to run, such as bench = "./bot bench"'
+                ).at(key)
         if self.source_data is not None and not (self.command or self.python):
             raise ValueError(f"{self.name!r} has a source, and needs the command that starts it")
         if self.python and said:

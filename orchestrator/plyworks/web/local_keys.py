@@ -27,6 +27,7 @@ _SHIPPED_KEYS = (
     "origin",
     "build",
     "build_network",
+    "bench",
     "command",
     "python",
     "cwd",

@@ -12,6 +12,7 @@ from plyworks_workers.players.outside.idle_pool import IDLE_BOTS, MAX_IDLE_BOTS,
 from plyworks_workers.players.outside.permission import is_owners_worker, permitted
 from plyworks_workers.players.pi2c import player as pi2c
 from plyworks_workers.players.settings import Player
+from plyworks_workers.players.shipped.bench import checked_bench
 from plyworks_workers.players.shipped.building import BuildFailed, built
 from plyworks_workers.players.shipped.cache import Build
 from plyworks_workers.players.ugi import player as ugi
@@ -51,7 +52,7 @@ class BotManager:
         return bot
 
     def prepare(self, player: Player) -> tuple[Player, Build | None]:
-        """Checks that this worker may run the player, and builds it if its code was shipped."""
+        """Checks that this worker may run the player, and builds and benches shipped code."""
         is_owners = isinstance(self._context, LocalContext) or is_owners_worker()
         player = permitted(player, is_owners).copy()
         if "source" not in player:
@@ -59,11 +60,17 @@ class BotManager:
         subject = self._job_id, player["name"]
         if subject not in _UNBUILT:
             try:
-                return built(player, self._context, self._job_id, self._read_input)
+                player, build = built(player, self._context, self._job_id, self._read_input)
             except BuildFailed as failure:
                 if not player.get("forfeits_if_absent"):
                     raise
                 _UNBUILT[subject] = str(failure)
+            else:
+                # A wrong count may be the host's fault, so it never forfeits the bot's games.
+                if "bench" in player:
+                    count = checked_bench(player, build, self._context, self._job_id)
+                    player["bench_nodes"] = count
+                return player, build
         return player | {"unbuilt": _UNBUILT[subject]}, None
 
     def release(self) -> None:

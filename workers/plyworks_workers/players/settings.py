@@ -88,6 +88,9 @@ class Player(TypedDict, total=False):
     build: list[str]
     build_timeout: float
     build_network: bool
+    bench: list[str]
+    bench_nodes: int
+    bench_timeout: float
     origin: Literal["url", "http"]  # Absent for code from the submitter's own machine.
     unbuilt: str  # Why this host could not build it.
     has_played: bool  # If it has played in this job, silence at its address is its own fault.

@@ -8,24 +8,21 @@ import sys
 from pathlib import Path
 
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.errors import Misconduct, SettingError
+from plyworks_workers.players.errors import SettingError
 from plyworks_workers.players.outside.environment import completed, inherited
 from plyworks_workers.players.outside.launching import raise_if_noexec
 from plyworks_workers.players.outside.process import BotProcess
 from plyworks_workers.players.outside.python_command import python_command
 from plyworks_workers.players.outside.sandbox import Sandbox
-from plyworks_workers.players.outside.waiting import Wait
-from plyworks_workers.players.record import Stream
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped import archives, cache
+from plyworks_workers.players.shipped.commands import WITH_ONE_STREAM, Output, run_to_end
 from plyworks_workers.players.shipped.retention import user_name
 from plyworks_workers.protocol.context import Context, TaskContext
 from plyworks_workers.protocol.files import InputReader, input_reader, read_file
 
 DEFAULT_BUILD_TIMEOUT = 600.0
 
-_KEPT_OUTPUT = 3_000  # Characters from each end: a compiler's first error is the telling one.
-_WITH_ONE_STREAM = ("/bin/sh", "-c", 'exec "$@" </dev/null >&2', "build")
 _RECIPE = ("source", "build", "env", "sandbox", "build_network")
 
 
@@ -73,7 +70,7 @@ def _key(recipe: list[object]) -> str:
 
 
 def _run_build(player: Player, root: Path, context: Context) -> None:
-    command, variables = [*_WITH_ONE_STREAM, *player["build"]], player["env"]
+    command, variables = [*WITH_ONE_STREAM, "build", *player["build"]], player["env"]
     folder, hint = str(root / cache.SOURCE), ""
     if player.get("sandbox"):
         is_online = player.get("build_network", False)
@@ -89,41 +86,13 @@ def _run_build(player: Player, root: Path, context: Context) -> None:
     else:
         environment = completed(inherited() | variables, folder)
         process = BotProcess(command, folder, environment, keeps_lines=False)
-    process.listener = output = _Output()
-    wait = Wait(player.get("build_timeout", DEFAULT_BUILD_TIMEOUT), "end", context, process)
-    try:
-        _tell(context, f"building {player['name']}")
-        while True:
-            process.begin_turn()  # A build may write any amount.
-            process.raise_if_ended()
-            wait.step()
-    except Misconduct as ending:
-        if process.exit_status != 0:
-            if "not a git repository" in str(output).lower():
-                hint += " Only a whole repository, given as `git`, brings its commits and tags."
-            raise_if_noexec(player, root, str(output))
-            raise BuildFailed(
-                f"the build of bot {player['name']!r} failed on {socket.gethostname()}: "
-                f"{ending}.{hint} Its output:\n{output}"
-            ) from None
-    finally:
-        _tell(context, "")
-        process.end()
-
-
-def _tell(context: Context, activity: str) -> None:
-    if isinstance(context, TaskContext):
-        context.activity = activity
-
-
-class _Output:
-    def __init__(self) -> None:
-        self._text = ""
-
-    def __call__(self, stream: Stream, text: str) -> None:
-        self._text += text
-        if len(self._text) > 2 * _KEPT_OUTPUT + 3:
-            self._text = f"{self._text[:_KEPT_OUTPUT]}\n…\n{self._text[-_KEPT_OUTPUT:]}"
-
-    def __str__(self) -> str:
-        return self._text.strip()
+    process.listener = output = Output()
+    seconds = player.get("build_timeout", DEFAULT_BUILD_TIMEOUT)
+    if failure := run_to_end(process, seconds, context, f"building {player['name']}"):
+        if "not a git repository" in str(output).lower():
+            hint += " Only a whole repository, given as `git`, brings its commits and tags."
+        raise_if_noexec(player, root, str(output))
+        raise BuildFailed(
+            f"the build of bot {player['name']!r} failed on {socket.gethostname()}: "
+            f"{failure}.{hint} Its output:\n{output}"
+        )
