@@ -11,7 +11,12 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from plyworks.jobs.specification import refusal
-from plyworks.store.errors import UnknownBookError, UnknownJobError
+from plyworks.store.errors import (
+    ForbiddenError,
+    UnknownBookError,
+    UnknownJobError,
+    UnknownUserError,
+)
 from plyworks_engine.errors import InputError, Parameter, PlyworksError
 from plyworks_workers.errors import ClusterError
 
@@ -48,9 +53,14 @@ class Refusal(PlyworksError):
         self.headers = headers
 
 
+def unauthorized(message: str, code: str = "unauthorized") -> Refusal:
+    refusal = Refusal(401, message, {"WWW-Authenticate": "Bearer"})
+    refusal.code = code
+    return refusal
+
+
 def missing_token() -> Refusal:
-    message = "this server needs its token, in the header `Authorization: Bearer TOKEN`"
-    return Refusal(401, message, {"WWW-Authenticate": "Bearer"})
+    return unauthorized("this needs a token, in the header `Authorization: Bearer TOKEN`")
 
 
 def problem_document(error: PlyworksError) -> dict[str, Any]:
@@ -75,7 +85,8 @@ def _sendable(text: str) -> str:
 def problem_response(error: PlyworksError) -> JSONResponse:
     if isinstance(error, Refusal):
         return JSONResponse(problem_document(error), error.status, error.headers)
-    statuses = [(UnknownJobError | UnknownBookError, 404), (InputError, 422), (ClusterError, 503)]
+    unknown = UnknownJobError | UnknownBookError | UnknownUserError
+    statuses = [(unknown, 404), (ForbiddenError, 403), (InputError, 422), (ClusterError, 503)]
     status = next((status for kind, status in statuses if isinstance(error, kind)), 500)
     return JSONResponse(problem_document(error), status)
 

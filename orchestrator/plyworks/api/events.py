@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from starlette.concurrency import run_in_threadpool
 
+from plyworks.api.callers import Right, needs
 from plyworks.api.errors import Refusal, problem_document
 from plyworks.api.site import Site
 from plyworks.gateway.limits import OPEN_STREAMS
@@ -22,7 +23,9 @@ _QUIET_SECONDS = 5  # Clients rely on a comment this often. FastAPI's own comes 
 _READS_PER_SECOND = 200  # For all streams together: with many, each is read less often.
 
 
-def stream_route(router: APIRouter, path: str) -> Callable[[Callable[..., Events]], None]:
+def stream_route(
+    router: APIRouter, path: str, right: Right = Right.VIEW
+) -> Callable[[Callable[..., Events]], None]:
     """Routes to a function that returns events.
 
     The function runs as a dependency, before the stream begins, so that its errors have a status.
@@ -32,6 +35,7 @@ def stream_route(router: APIRouter, path: str) -> Callable[[Callable[..., Events
         @router.get(
             path,
             response_class=EventSourceResponse,
+            dependencies=[needs(right)],
             name=opener.__name__,
             description=opener.__doc__,
         )

@@ -5,19 +5,29 @@ import secrets
 import threading
 import time
 from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Request
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from starlette.concurrency import run_in_threadpool
 from starlette.types import Scope
 
+from plyworks.api.errors import missing_token, unauthorized
 from plyworks.cluster.access import Access
+from plyworks.gateway.caller import Caller, Right
 from plyworks.gateway.limits import Limits
 from plyworks.gateway.service import Service
 from plyworks.gateway.tokens import USER_HEADER
 from plyworks.store.jobs import JobStore
+from plyworks.store.users import User, Users, name_in
+from plyworks_engine.errors import PlyworksError
+from plyworks_workers.queue.connection import explaining
 
 _METHODS = ("GET", "HEAD", "POST", "PATCH", "PUT", "DELETE")
+_CALLER = "plyworks.caller"  # In a request's scope.
+_OWN = Caller(role="admin")
 
 SIGN_IN_MINUTES = 15
 
@@ -50,11 +60,17 @@ class RequestMetrics:
 
 class Site:
     def __init__(
-        self, access: Access, token: str | None, limits: Limits, code_token: str | None = None
+        self,
+        access: Access,
+        token: str | None,
+        limits: Limits,
+        code_token: str | None = None,
+        is_public: bool = False,
     ) -> None:
         self.access = access
         self.service = Service(access)
         self.limits = limits
+        self.is_public = is_public
         self.stopping = threading.Event()
         self.open_streams = 0
         self.request_metrics = RequestMetrics()
@@ -70,10 +86,11 @@ class Site:
     def has_token(self) -> bool:
         return self._token is not None
 
-    @property
-    def session_secret(self) -> str:
-        """What a browser keeps instead of the token. It outlives a restart, but not the token."""
-        return self._derived("browser session")
+    def session_secret(self, user: User | None = None) -> str:
+        """What a browser keeps instead of a token. It outlives a restart, but not that token."""
+        if user is None:
+            return self._derived("browser session")
+        return f"{user.name}.{self._derived(f'browser session {user.digest}')}"
 
     @property
     def session_cookie(self) -> str:
@@ -92,17 +109,74 @@ class Site:
     def is_sign_in_code(self, offered: str) -> bool:
         return time.time() < self._sign_in_deadline and _same(offered, self._sign_in_code)
 
-    def admits(self, request: Request) -> bool:
-        if self.is_token(_bearer(request)) or self.may_ship_code(request):
-            return True
-        return _same(request.cookies.get(self.session_cookie, ""), self.session_secret)
+    async def caller(self, request: Request, afresh: bool = False) -> Caller:
+        """Refuses a wrong or revoked token. Only one request relies on each look at Redis."""
+        if afresh or _CALLER not in request.scope:
+            try:
+                request.scope[_CALLER] = await self._identify(request)
+            except PlyworksError as error:
+                request.scope[_CALLER] = error
+        found: Caller | PlyworksError = request.scope[_CALLER]
+        if isinstance(found, PlyworksError):
+            raise found
+        return found
 
-    def may_ship_code(self, request: Request) -> bool:
-        """Only the code token gives this right, and a browser's cookie never does."""
-        return self._code_token is not None and _same(_bearer(request), self._code_token)
+    async def require(self, request: Request, right: Right) -> Caller:
+        caller = await self.caller(request)
+        if caller.role is None and not caller.may(right):
+            raise missing_token()
+        caller.require(right)
+        return caller
+
+    def user_with(self, token: str) -> User:
+        with explaining(self.access.address):
+            return _in_good_standing(self._users.with_token(token))
+
+    async def _identify(self, request: Request) -> Caller:
+        """The cluster's own tokens need no Redis, so they still work while it is away."""
+        if token := _bearer(request):
+            if self._code_token is not None and _same(token, self._code_token):
+                return replace(_OWN, may_ship_code=True)
+            if self._token is not None and _same(token, self._token):
+                return _OWN
+            if name_in(token):
+                return Caller.of(await run_in_threadpool(self.user_with, token))
+            if self.has_token:
+                raise _wrong_token()
+        if not self.has_token:
+            return _OWN
+        cookie = request.cookies.get(self.session_cookie, "")
+        if _same(cookie, self.session_secret()):
+            return _OWN
+        if "." in cookie and (user := await run_in_threadpool(self._user_signed_in, cookie)):
+            return Caller(user.name, user.role)  # A browser's cookie never ships code.
+        return Caller(is_public=self.is_public)
+
+    def _user_signed_in(self, cookie: str) -> User | None:
+        with explaining(self.access.address):
+            user = self._users.named(cookie.rpartition(".")[0])
+        if user and _same(cookie, self.session_secret(user)):
+            return _in_good_standing(user)
+        return None
+
+    @cached_property
+    def _users(self) -> Users:
+        return Users(self.access.address.connect())
 
     def _derived(self, purpose: str) -> str:
         return hmac.new((self._token or "").encode(), purpose.encode(), "sha256").hexdigest()
+
+
+def _wrong_token() -> PlyworksError:
+    return unauthorized("that is neither this server's token nor a user's", "wrong_token")
+
+
+def _in_good_standing(user: User | None) -> User:
+    if user is None:
+        raise _wrong_token()
+    if user.revoked:
+        raise unauthorized(f"{user.name}'s token was revoked: {user.revoked}", "revoked_token")
+    return user
 
 
 def _bearer(request: Request) -> str:
@@ -114,9 +188,13 @@ def _same(offered: str, secret: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), secret.encode())
 
 
-async def _site_of(request: Request) -> Site:
+def site_of(request: Request) -> Site:
     site: Site = request.app.state.site
     return site
+
+
+async def _site_of(request: Request) -> Site:
+    return site_of(request)  # FastAPI would run a plain function in a thread.
 
 
 SiteOf = Annotated[Site, Depends(_site_of)]
@@ -125,7 +203,7 @@ SiteOf = Annotated[Site, Depends(_site_of)]
 async def _service_of(request: Request, site: SiteOf) -> Service:
     """Callers that give no ID, such as curl and the page, are told apart by their addresses."""
     user = request.headers.get(USER_HEADER) or (request.client.host if request.client else "")
-    return Service(site.access, lambda: user)
+    return Service(site.access, lambda: user, await site.caller(request))
 
 
 ServiceOf = Annotated[Service, Depends(_service_of)]

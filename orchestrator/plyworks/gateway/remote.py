@@ -3,11 +3,10 @@
 import json
 import random
 import re
-import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from functools import cached_property
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -20,8 +19,7 @@ from plyworks.gateway.tokens import (
     TOKEN_VARIABLE,
     USER_HEADER,
     find_token,
-    is_loopback,
-    own_address,
+    own_server,
 )
 from plyworks.inputs.book_names import read_book_name
 from plyworks.store.documents import Document
@@ -29,6 +27,8 @@ from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import ENDED_STATES
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.errors import ClusterError, UnreachableError
+from plyworks_workers.host.pinning import pinned_context
+from plyworks_workers.host.server_address import ServerAddress
 
 _CONNECT_SECONDS = 3
 _REPLY_SECONDS = 30
@@ -40,27 +40,17 @@ class RemoteService(Gateway):
     _far_end = "the cluster"
 
     def __init__(self, url: str, token: str | None, home: Home, user: Callable[[], str]) -> None:
-        base = _parse_url(url)
-        self._url = str(base).rstrip("/")
+        self._server = ServerAddress.parse(url)
+        self._url = str(self._server)
         self._has_token = token is not None
         self._home = home
         self._user = user
-        trust = httpx.create_ssl_context(trust_env=base.scheme == "https")
-        # From 3.13, Python would refuse a self-made authority that curl accepts.
-        trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
         self._http = httpx.Client(
-            verify=trust,
-            base_url=base,
+            **self._server.client_options(),
             headers={"Authorization": f"Bearer {token}"} if token else {},
-            # A proxy's loopback is not ours.
-            mounts={"all://": None} if is_loopback(base.host) else None,
-            trust_env=base.scheme == "https" or not is_loopback(base.host),
         )
-
-    @cached_property
-    def _direct(self) -> httpx.Client:
-        """For the data folder's own server, whose token no proxy may see."""
-        return httpx.Client(trust_env=False)
+        # For the data folder's own server, whose token no proxy may see.
+        self._direct = cache(lambda pin: httpx.Client(verify=pinned_context(pin), trust_env=False))
 
     def submit(self, specification: Mapping[str, Any]) -> str:
         return str(self._ask("POST", "/api/jobs", body=dict(specification), is_slow=True)["id"])
@@ -182,23 +172,25 @@ class RemoteService(Gateway):
                         raise self._error(response)
                 time.sleep(random.uniform(0.5, 1.5))
         except httpx.RequestError as error:
-            raise UnreachableError(f"cannot reach the server at {self._url}: {error}") from None
+            message, is_lasting = self._server.failure(error)
+            raise (ClusterError if is_lasting else UnreachableError)(message) from None
 
     def _send(self, request: httpx.Request) -> httpx.Response:
         """Asks anew whose server it is, since another program may have taken the port meanwhile."""
-        url = request.url
-        may_be_own = not self._has_token and url.scheme == "http"
-        if not (may_be_own and (address := own_address(self._home, url.host, url.port or 80))):
+        url, is_encrypted = request.url, self._server.is_encrypted
+        port = url.port or (443 if is_encrypted else 80)
+        own = None if self._has_token else own_server(self._home, url.host, port)
+        if own is None or (is_encrypted and not own.pin):
             return self._http.send(request, stream=True)
         with_token = httpx.Request(
             request.method,
-            url.copy_with(host=address),
+            url.copy_with(scheme="https" if own.pin else "http", host=own.address, port=port),
             headers=request.headers,
             content=request.content,
             extensions=request.extensions,
         )
         with_token.headers["Authorization"] = f"Bearer {find_token(None, self._home.token_file)}"
-        return self._direct.send(with_token, stream=True)
+        return self._direct(self._server.pin or own.pin).send(with_token, stream=True)
 
     def _error(self, response: httpx.Response) -> PlyworksError:
         status, problem = response.status_code, _document(response) or {}
@@ -257,19 +249,3 @@ def _job_path(job_id: str) -> str:
 
 def _book_path(name: str) -> str:
     return f"/api/books/{read_book_name(name)}"
-
-
-def _parse_url(text: str) -> httpx.URL:
-    """A malformed URL is never quoted, since it may hold the token."""
-    try:
-        url = httpx.URL(text.strip() if "://" in text else f"http://{text.strip()}")
-        is_sound = url.scheme in ("http", "https") and (url.port or 0) < 2**16
-        is_sound = is_sound and re.fullmatch(r"[\w.:-]+", url.host) is not None
-    except (httpx.InvalidURL, ValueError):
-        is_sound = False
-    if not is_sound or url.userinfo or url.query:
-        raise InputError(
-            "cannot read the server's URL: write it as http://HOST:PORT or https://HOST, and give "
-            f"any token in {TOKEN_VARIABLE}"
-        )
-    return url.copy_with(fragment=None)  # As in a link copied from the web page.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from plyworks import kinds
 from plyworks.cluster.access import Access
 from plyworks.cluster.disk import Reserve
+from plyworks.gateway.caller import DIRECT, Caller
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.inputs.book_names import BookUse, books_named_in, read_book_name
 from plyworks.records.streams import json_pieces
@@ -28,15 +29,18 @@ _LARGEST_KEPT = 2**20  # Bytes.
 class Service(Gateway):
     _far_end = "Redis"
 
-    def __init__(self, access: Access, user: Callable[[], str] = str) -> None:
+    def __init__(
+        self, access: Access, user: Callable[[], str] = str, caller: Caller = DIRECT
+    ) -> None:
         """`user` gives the ID of whoever asks. It is called only once the cluster is there."""
         self.access = access
+        self.caller = caller
         self._user = user
 
     @contextmanager
     def store(self, may_start: bool = True) -> Iterator[JobStore]:
         with self.access.store(may_start) as store:
-            yield JobStore(store.redis, self._user())
+            yield JobStore(store.redis, self._user(), self.caller.name)
 
     def submit(self, specification: Mapping[str, Any], keep: bool = False) -> str:
         """Checks the whole job before it touches the cluster. `keep` stores it as it was given."""
@@ -228,7 +232,9 @@ class Service(Gateway):
         with self.store() as store:
             store.require_fit(self.access.address)
             kinds.admit(store, submission)
-            return store.submit(submission, queueing.priority, queueing.key, job_id)
+            return store.submit(
+                submission, queueing.priority, queueing.key, job_id, queueing.guests
+            )
 
     def _delete(self, store: JobStore, job: JobRecord) -> None:
         if self.access.local:

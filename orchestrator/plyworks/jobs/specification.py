@@ -134,6 +134,9 @@ class Queueing(Specification):
     key: Annotated[str, Field(min_length=1, max_length=200)] | None = option(
         "Submitting again with the same key gives the same job.", group="Job"
     )
+    guests: bool = option(
+        "Let guest workers take its tasks, and see their inputs.", True, group="Job"
+    )
 
 
 def _where(name: str, **traits: Unpack[Traits]) -> Any:

@@ -1,8 +1,9 @@
-"""Errors about jobs."""
+"""Errors about jobs, books and users."""
 
 from typing import Any, Self
 
 from plyworks_engine.errors import InputError, PlyworksError
+from plyworks_workers.errors import ClusterError
 
 
 class UnknownJobError(InputError):
@@ -16,6 +17,14 @@ class UnknownJobError(InputError):
 
 class UnknownBookError(InputError):
     """The cluster has no book with this name or ID."""
+
+
+class UnknownUserError(InputError):
+    """The cluster has no user with this name."""
+
+
+class ForbiddenError(ClusterError):
+    """The user's role, rights or limits do not allow this, and nothing was changed."""
 
 
 class FullBookError(InputError):

@@ -82,6 +82,8 @@ class JobRecord:
         self.detail = fields.get("detail", b"").decode()
         self.obstacle = fields.get("obstacle", b"").decode()  # One that stops only this job.
         self.priority = int(fields["priority"])
+        self.owner = fields.get("owner", b"").decode()  # The cluster's own jobs have none.
+        self.takes_guests = "no_guests" not in fields
         self.done = int(fields.get("done", 0))
         self.total = int(fields["total"])
         self.tasks = int(fields.get("tasks", 0))
@@ -115,10 +117,14 @@ class Counts(NamedTuple):
 
 
 class JobStore:
-    def __init__(self, redis: Redis, user: str = "") -> None:
-        """`user` says whose submissions these are, and so which job `last` is."""
+    def __init__(self, redis: Redis, user: str = "", owner: str = "") -> None:
+        """`owner` is the user whose submissions these are, and so says which job `last` is.
+
+        Those who share the cluster's own token or its Redis are told apart by `user`, an ID.
+        """
         self.redis = redis
-        self._user = hashlib.sha256(user.encode()).hexdigest()[:32]
+        self.owner = owner
+        self._user = f"user:{owner}" if owner else hashlib.sha256(user.encode()).hexdigest()[:32]
         self._scripts = store_scripts(redis)
 
     @contextmanager
@@ -137,9 +143,12 @@ class JobStore:
         priority: int,
         idempotency_key: str | None,
         job_id: str | None = None,
+        takes_guests: bool = True,
     ) -> str:
         fields = {
             **submission.fields,
+            **({"owner": self.owner} if self.owner else {}),
+            **({} if takes_guests else {"no_guests": "1"}),
             "kind": submission.kind,
             "title": submission.title,
             "total": str(submission.total),
@@ -156,7 +165,7 @@ class JobStore:
                 "submit",
                 job_id,
                 records.FORMAT,
-                hashlib.sha256(idempotency_key.encode()).hexdigest() if idempotency_key else "",
+                self._stored_key(idempotency_key),
                 submission.digest(),
                 SETTINGS["max_open_jobs"].default,
                 sum(map(len, ahead)) // 2,
@@ -303,6 +312,13 @@ class JobStore:
 
     def require_fit(self, address: RedisAddress) -> None:
         require_fit(self.redis, address)
+
+    def _stored_key(self, idempotency_key: str | None) -> str:
+        """Each owner has keys of their own."""
+        if not idempotency_key:
+            return ""
+        digest = hashlib.sha256(idempotency_key.encode()).hexdigest()
+        return f"{self.owner}:{digest}" if self.owner else digest
 
     def _last_submitted(self) -> str:
         job_id: bytes | None = self.redis.hget(keys.PREFIX + "last", self._user)

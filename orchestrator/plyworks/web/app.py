@@ -6,13 +6,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from fastapi import Depends, FastAPI, Request
+from fastapi import FastAPI
 from fastapi.responses import FileResponse, RedirectResponse
-from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from plyworks.api.errors import PROBLEMS, answer_errors, missing_token
-from plyworks.api.site import Site, SiteOf
+from plyworks.api.callers import Right, needs
+from plyworks.api.errors import PROBLEMS, answer_errors
+from plyworks.api.site import Site
 from plyworks.play import routes as play
 from plyworks.web.guards import Guards
 from plyworks.web.openapi import describe_specifications
@@ -44,12 +44,8 @@ def create_app(site: Site) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.site = site
-    closed = [Depends(HTTPBearer(auto_error=False)), Depends(_require_token)]
     for module in _ROUTES:
-        if hasattr(module, "router"):
-            app.include_router(module.router, dependencies=closed if site.has_token else [])
-        if hasattr(module, "open_router"):
-            app.include_router(module.open_router)
+        app.include_router(module.router)
     _add_page(app)
     answer_errors(app)
     describe_specifications(app)
@@ -57,20 +53,17 @@ def create_app(site: Site) -> FastAPI:
     return app
 
 
-async def _require_token(request: Request, site: SiteOf) -> None:
-    if not site.admits(request):
-        raise missing_token()
-
-
 def _add_page(app: FastAPI) -> None:
     # The system's list of media types can be wrong, and browsers then refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=_STATIC))
 
-    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    @app.api_route(
+        "/", methods=["GET", "HEAD"], include_in_schema=False, dependencies=[needs(Right.NONE)]
+    )
     async def page() -> FileResponse:
         return FileResponse(_STATIC / "index.html")
 
-    @app.get("/jobs/{job_id}", include_in_schema=False)
+    @app.get("/jobs/{job_id}", include_in_schema=False, dependencies=[needs(Right.NONE)])
     async def job_page(job_id: str) -> RedirectResponse:
         return RedirectResponse(f"../#/jobs/{quote(job_id)}")

@@ -6,18 +6,22 @@ import math
 import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from plyworks.api.errors import Refusal, missing_token, problem_response
+from plyworks.api.errors import Refusal, problem_response
 from plyworks.api.site import Site
+from plyworks.gateway.caller import Right
 from plyworks.gateway.limits import BODY_BYTES, BODY_SILENCE_SECONDS, NESTING, Allowance
-from plyworks.gateway.tokens import is_loopback
+from plyworks_engine.errors import PlyworksError
+from plyworks_workers.host.loopback import is_loopback
 
-_SUBMITTING = re.compile(r"/api/jobs(/[^/]+/extend)?|/api/books(/[^/]+/queue)?")
+_SUBMITTING = re.compile(r"/api/jobs(/[^/]+/extend)?|/api/books(/[^/]+/queue)?|/api/leagues(/.*)?")
+_GUESTS_RESULT = re.compile(r"/api/guest/.+/result")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -109,24 +113,31 @@ class Guards:
         try:
             body = await self._admit(Request(scope, receive))
             await self._app(scope, _replaying(body, receive), send_with_headers)
-        except Refusal as refusal:
-            await problem_response(refusal)(scope, receive, send_with_headers)
+        except PlyworksError as error:
+            await problem_response(error)(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
         except asyncio.CancelledError:
             if not self._site.stopping.is_set():  # A shutdown cuts slow requests off on purpose.
                 raise
 
-    async def _admit(self, request: Request) -> bytes:
+    async def _admit(self, request: Request) -> bytes | None:
+        """Returns the body, unless the route is to read it."""
         if not self._site.has_token:
             _require_loopback_name(request)
         _require_own_page(request)
         limits, body_limit = self._site.limits, BODY_BYTES
-        await _take_turn(request, self._requests, f"{limits.requests_per_second} requests a second")
+        # Users who share an address, as a team's guests may, have an allowance each.
+        client = request.client.host if request.client else ""
+        with suppress(PlyworksError):  # The route refuses the token, if it needs one.
+            client += f" {(await self._site.caller(request)).name}".rstrip()
+        await _take_turn(client, self._requests, f"{limits.requests_per_second} requests a second")
+        if _GUESTS_RESULT.fullmatch(request.scope["path"]):
+            await self._site.require(request, Right.WORK)
+            return None
         if request.method == "POST" and _SUBMITTING.fullmatch(request.scope["path"]):
-            if not self._site.admits(request):
-                raise missing_token()
-            await _take_turn(request, self._submissions, f"{limits.jobs_per_minute} jobs a minute")
+            await self._site.require(request, Right.SUBMIT)
+            await _take_turn(client, self._submissions, f"{limits.jobs_per_minute} jobs a minute")
             body_limit = limits.job_bytes
         body = await read_body(request, body_limit)
         if body:
@@ -167,8 +178,8 @@ def _require_json_type(request: Request) -> None:
         raise Refusal(415, "send the body as JSON, with `Content-Type: application/json`")
 
 
-async def _take_turn(request: Request, allowance: Allowance, limit: str) -> None:
-    wait = allowance.take(request.client.host if request.client else "")
+async def _take_turn(client: str, allowance: Allowance, limit: str) -> None:
+    wait = allowance.take(client)
     if wait > allowance.longest_wait:
         message = f"too many requests: the limit is {limit} from one address"
         raise Refusal(429, message, {"Retry-After": str(math.ceil(wait))})
@@ -176,7 +187,9 @@ async def _take_turn(request: Request, allowance: Allowance, limit: str) -> None
         await asyncio.sleep(wait)
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
+def _replaying(body: bytes | None, receive: Receive) -> Receive:
+    if body is None:
+        return receive
     unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
     async def replay() -> Message:

@@ -13,6 +13,8 @@ HOLDERS = PREFIX + "holders"
 LEADER = PREFIX + "leader"
 OFFERS = PREFIX + "offers"
 PROOFS = PREFIX + "proofs"
+USERS = PREFIX + "users"
+STORAGE = PREFIX + "storage"
 
 
 def team(name: str) -> str:

@@ -5,11 +5,9 @@ from fastapi import APIRouter
 from plyworks.play.routes import duels, lobby, positions
 from plyworks.play.routes.context import lifespan
 
-__all__ = ["lifespan", "open_router", "router"]
+__all__ = ["lifespan", "router"]
 
 router = APIRouter()
 router.include_router(positions.router)
 router.include_router(duels.router)
 router.include_router(lobby.router)
-
-open_router = lobby.open_router

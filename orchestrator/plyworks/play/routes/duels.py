@@ -6,6 +6,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import Field
 
+from plyworks.api.callers import Right, needs
 from plyworks.api.events import Events, stream_route
 from plyworks.jobs.specification import Specification
 from plyworks.play.boards import MAX_PLIES
@@ -32,7 +33,7 @@ class Move(Specification):
     )
 
 
-@router.get("/ladder")
+@router.get("/ladder", dependencies=[needs(Right.VIEW)])
 def read_ladder(context: PlayContextOf) -> Document:
     """The best score so far, and the named rivals."""
     with context.sessions():
@@ -40,13 +41,13 @@ def read_ladder(context: PlayContextOf) -> Document:
     return {"best": best, "rivals": [Rival(it + 1).describe() for it in range(NAMED_LEVELS)]}
 
 
-@router.post("/ladder", status_code=201)
+@router.post("/ladder", status_code=201, dependencies=[needs(Right.PLAY)])
 def begin_ladder(context: PlayContextOf) -> Document:
     """A new run, as a duel. Its clock starts at once."""
     return _begin(context, Duel.ladder)
 
 
-@router.post("/duels", status_code=201)
+@router.post("/duels", status_code=201, dependencies=[needs(Right.PLAY)])
 def begin_free_play(wish: FreePlay, context: PlayContextOf) -> Document:
     return _begin(
         context,
@@ -56,7 +57,7 @@ def begin_free_play(wish: FreePlay, context: PlayContextOf) -> Document:
     )
 
 
-@router.get("/duels/{duel_id}")
+@router.get("/duels/{duel_id}", dependencies=[needs(Right.VIEW)])
 def read_duel(duel_id: GameId, context: PlayContextOf) -> Document:
     with context.sessions() as sessions:
         return _view(context, sessions.read(Duel, duel_id), sessions.now())
@@ -67,23 +68,23 @@ def follow_duel(duel_id: GameId, context: PlayContextOf) -> Events:
     return context.stream(Duel, lambda: read_duel(duel_id, context))
 
 
-@router.post("/duels/{duel_id}/moves")
+@router.post("/duels/{duel_id}/moves", dependencies=[needs(Right.PLAY)])
 def move_in_duel(duel_id: GameId, given: Move, context: PlayContextOf) -> Document:
     """Between a match's rounds, the winner's move is `left` or `right`."""
     return _change(context, duel_id, lambda duel, now: duel.play(given.move, now, given.ply))
 
 
-@router.post("/duels/{duel_id}/next")
+@router.post("/duels/{duel_id}/next", dependencies=[needs(Right.PLAY)])
 def meet_next_rival(duel_id: GameId, context: PlayContextOf) -> Document:
     return _change(context, duel_id, Duel.next_rival)
 
 
-@router.post("/duels/{duel_id}/take-back")
+@router.post("/duels/{duel_id}/take-back", dependencies=[needs(Right.PLAY)])
 def take_back(duel_id: GameId, context: PlayContextOf) -> Document:
     return _change(context, duel_id, Duel.take_back)
 
 
-@router.post("/duels/{duel_id}/resign")
+@router.post("/duels/{duel_id}/resign", dependencies=[needs(Right.PLAY)])
 def resign_duel(duel_id: GameId, context: PlayContextOf) -> Document:
     return _change(context, duel_id, Duel.resign)
 

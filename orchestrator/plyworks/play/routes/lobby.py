@@ -1,16 +1,17 @@
 """SpecDescent's lobby and its tables.
 
-The server's token lists, creates, joins and watches games. A table's invitation takes a free seat
-there. Only a seat's own secret acts for that seat, and it does nothing else.
+A viewer lists and watches games, and a member creates and joins them. A table's invitation takes a
+free seat there. Only a seat's own secret acts for that seat, and it does nothing else.
 """
 
 import secrets
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Path, Request
+from fastapi import APIRouter, Depends, Header, Path
 from pydantic import Field
 
+from plyworks.api.callers import CallerOf, Right, needs
 from plyworks.api.errors import Refusal, missing_token
 from plyworks.api.events import Events, stream_route
 from plyworks.jobs.specification import Specification
@@ -23,7 +24,6 @@ from plyworks.play.routes.duels import Move
 from plyworks.store.documents import Document
 
 router = APIRouter(prefix="/api/tables", tags=["specdescent"])
-open_router = APIRouter(prefix="/api/tables/{table_id}", tags=["specdescent"])
 
 _FINISHED_LISTED = 20
 
@@ -61,7 +61,7 @@ class TableRequest:
     def __init__(
         self,
         table_id: GameId,
-        request: Request,
+        caller: CallerOf,
         context: PlayContextOf,
         x_plyworks_seat: Annotated[str | None, Header(max_length=100)] = None,
         x_plyworks_invitation: Annotated[str | None, Header(max_length=100)] = None,
@@ -70,9 +70,9 @@ class TableRequest:
         self.secret = x_plyworks_seat
         self._table_id = table_id
         self._invitation = x_plyworks_invitation
-        self._is_admitted = context.site.admits(request)
-        if not (self._is_admitted or self.secret or self._invitation):
-            raise missing_token()
+        self._caller = caller
+        if not (self.secret or self._invitation):
+            self._require(Right.VIEW)
 
     def look(self) -> Document:
         with self.context.sessions() as sessions:
@@ -80,7 +80,7 @@ class TableRequest:
             if self.secret:
                 self.player(table)
             else:
-                self.require_welcome(table)
+                self.require_welcome(table, Right.VIEW)
             return self._view(table, sessions.now())
 
     def change(self, change: Callable[[LobbyTable, float], None]) -> Document:
@@ -92,17 +92,26 @@ class TableRequest:
             return player
         raise Refusal(403, "this needs the secret of a seat at this table, in X-Plyworks-Seat")
 
-    def require_welcome(self, table: LobbyTable) -> None:
+    def require_welcome(self, table: LobbyTable, right: Right) -> None:
+        """The table's invitation stands in for that right."""
         offered = (self._invitation or "").encode()
-        if not (self._is_admitted or secrets.compare_digest(offered, table.invitation.encode())):
-            raise Refusal(403, "this needs the table's invitation, or the server's token")
+        if self._caller.may(right) or secrets.compare_digest(offered, table.invitation.encode()):
+            return
+        if self.secret or self._invitation:
+            raise Refusal(403, "this needs the table's invitation, or a member's token")
+        self._require(right)
+
+    def _require(self, right: Right) -> None:
+        if self._caller.role is None and not self._caller.may(right):
+            raise missing_token()
+        self._caller.require(right)
 
     def _view(self, table: LobbyTable, now: float) -> Document:
         has_engine = not table.is_over and any(it.level for it in table.players)
-        may_invite = self._is_admitted and table.phase == "waiting"
+        may_invite = self._caller.may(Right.PLAY) and table.phase == "waiting"
         return table_view(table, now, table.holder_of(self.secret or "")) | {
             "is_over": table.is_over,
-            "admitted": self._is_admitted,
+            "admitted": self._caller.may(Right.VIEW),
             "invitation": table.invitation if may_invite else None,
             "note": self.context.loader.obstacle("specdescent") if has_engine else None,
         }
@@ -111,7 +120,7 @@ class TableRequest:
 TableRequestOf = Annotated[TableRequest, Depends()]
 
 
-@router.get("")
+@router.get("", dependencies=[needs(Right.VIEW)])
 def read_lobby(context: PlayContextOf) -> Document:
     """The games that are waiting, in play or lately `finished`, and the choices for a new one."""
     with context.sessions() as sessions:
@@ -120,7 +129,7 @@ def read_lobby(context: PlayContextOf) -> Document:
     return {"tables": list(map(table_summary, active)), "finished": finished, **lobby_choices()}
 
 
-@router.post("", status_code=201)
+@router.post("", status_code=201, dependencies=[needs(Right.PLAY)])
 def create_table(wish: NewTable, context: PlayContextOf) -> Document:
     """Its creator takes a seat, whose `secret` is given only here."""
     table, secret = (
@@ -133,7 +142,7 @@ def create_table(wish: NewTable, context: PlayContextOf) -> Document:
     return {"id": table.id, "secret": secret, "invitation": table.invitation}
 
 
-@router.post("/{table_id}/engines")
+@router.post("/{table_id}/engines", dependencies=[needs(Right.PLAY)])
 def seat_engine(wish: EngineLevel, asked: TableRequestOf) -> Document:
     """Gives a free seat to the engine. Only a player at the table may."""
 
@@ -144,7 +153,7 @@ def seat_engine(wish: EngineLevel, asked: TableRequestOf) -> Document:
     return asked.change(seat)
 
 
-@router.delete("/{table_id}/engines/{place}")
+@router.delete("/{table_id}/engines/{place}", dependencies=[needs(Right.PLAY)])
 def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], asked: TableRequestOf) -> Document:
     """Frees the engine's seat at a waiting table. `place` counts its players from 1."""
 
@@ -155,41 +164,41 @@ def unseat_engine(place: Annotated[int, Path(ge=1, le=3)], asked: TableRequestOf
     return asked.change(unseat)
 
 
-@open_router.get("")
+@router.get("/{table_id}", dependencies=[needs(Right.NONE)])
 def read_table(asked: TableRequestOf) -> Document:
     return asked.look()
 
 
-@stream_route(open_router, "/events")
+@stream_route(router, "/{table_id}/events", Right.NONE)
 def follow_table(asked: TableRequestOf) -> Events:
     return asked.context.stream(LobbyTable, asked.look)
 
 
-@open_router.post("/players", status_code=201)
+@router.post("/{table_id}/players", status_code=201, dependencies=[needs(Right.NONE)])
 def join_table(wish: Joining, asked: TableRequestOf) -> Document:
     """Takes a free seat, whose `secret` is given only here."""
     secret = secrets.token_urlsafe(16)
 
     def join(table: LobbyTable, now: float) -> None:
-        asked.require_welcome(table)
+        asked.require_welcome(table, Right.PLAY)
         table.join(seating.person(wish.name, secret), now)
 
     return {"id": asked.change(join)["id"], "secret": secret}
 
 
-@open_router.post("/colour")
+@router.post("/{table_id}/colour", dependencies=[needs(Right.NONE)])
 def choose_colour(wish: Colour, asked: TableRequestOf) -> Document:
     return asked.change(lambda it, now: it.choose_colour(asked.player(it), wish.colour, now))
 
 
-@open_router.post("/army")
+@router.post("/{table_id}/army", dependencies=[needs(Right.NONE)])
 def choose_army(wish: Army, asked: TableRequestOf) -> Document:
     return asked.change(
         lambda it, now: it.choose_army(asked.player(it), wish.army, now, wish.ready)
     )
 
 
-@open_router.post("/supers")
+@router.post("/{table_id}/supers", dependencies=[needs(Right.NONE)])
 def give_supers(wish: Supers, asked: TableRequestOf) -> Document:
     """The same army again, with a digit after each piece that is to carry a Super."""
     return asked.change(
@@ -197,12 +206,12 @@ def give_supers(wish: Supers, asked: TableRequestOf) -> Document:
     )
 
 
-@open_router.post("/moves")
+@router.post("/{table_id}/moves", dependencies=[needs(Right.NONE)])
 def move_at_table(given: Move, asked: TableRequestOf) -> Document:
     return asked.change(lambda it, now: it.play(asked.player(it), given.move, now, given.ply))
 
 
-@open_router.post("/resign")
+@router.post("/{table_id}/resign", dependencies=[needs(Right.NONE)])
 def resign_at_table(asked: TableRequestOf) -> Document:
     """While the table is still waiting, this frees the seat."""
     return asked.change(lambda it, now: it.resign(asked.player(it), now))

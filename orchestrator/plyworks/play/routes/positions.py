@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import Field
 
+from plyworks.api.callers import Right, needs
 from plyworks.inputs.where import Line
 from plyworks.jobs.specification import GameSpecification, Specification
 from plyworks.play.boards import MAX_PLIES, Forfeit, board_view, follow
@@ -31,7 +32,7 @@ class ReviewRequest(RecordRequest):
     skip: int = Field(0, ge=0, le=MAX_PLIES, description="The moves already reviewed.")
 
 
-@router.post("")
+@router.post("", dependencies=[needs(Right.VIEW)])
 def read_positions(record: RecordRequest) -> Document:
     """The start and the position after each move, with all that a page needs to draw them."""
     line = record.line()
@@ -42,14 +43,14 @@ def read_positions(record: RecordRequest) -> Document:
     return {"game": game.name, **game.describe(), "moves": line.moves, **san, "positions": views}
 
 
-@router.post("/values")
+@router.post("/values", dependencies=[needs(Right.PLAY)])
 def value_moves(record: RecordRequest, context: PlayContextOf) -> Document:
     """Each legal move's value so far. Until it is `settled`, asking again improves it."""
     with refusing():
         return context.analyst.values(record.line())
 
 
-@router.post("/review")
+@router.post("/review", dependencies=[needs(Right.PLAY)])
 def review_game(request: ReviewRequest, context: PlayContextOf) -> Document:
     """The next few moves of a game, judged. Until it is `finished`, ask again with `skip`."""
     with refusing():

@@ -1,6 +1,5 @@
-"""The routes that belong to no feature. A module of routes, here or in a feature, may define:
+"""The routes that belong to no feature. A module of routes, here or in a feature, defines:
 
-- `router`, whose routes need the server's token, if it has one.
-- `open_router`, whose routes need no token, and so must check for themselves who is asking.
-- `lifespan(site)`, an asynchronous context manager that spans the server's life.
+- `router`, each of whose routes declares the right that it needs: see `api/callers.py`.
+- Optionally `lifespan(site)`, an asynchronous context manager that spans the server's life.
 """

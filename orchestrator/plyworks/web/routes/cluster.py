@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
+from plyworks.api.callers import Right, needs
 from plyworks.api.site import Site, SiteOf
 from plyworks.kinds import KINDS
 from plyworks.store import documents
@@ -18,7 +19,6 @@ from plyworks_workers.host.release import RELEASE
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 router = APIRouter(tags=["cluster"])
-open_router = APIRouter(tags=["cluster"])
 
 
 def cluster_metrics(site: Site) -> bytes:
@@ -64,29 +64,29 @@ def cluster_metrics(site: Site) -> bytes:
     return generate_latest(registry)
 
 
-@router.get("/api/cluster", **described(documents.Cluster))
+@router.get("/api/cluster", dependencies=[needs(Right.VIEW)], **described(documents.Cluster))
 def read_cluster(site: SiteOf) -> Response:
     return JSONResponse(site.service.cluster())
 
 
-@router.get("/api/settings")
+@router.get("/api/settings", dependencies=[needs(Right.INSPECT)])
 def read_settings(site: SiteOf) -> dict[str, int]:
     """What `plyworks config` shows."""
     return site.service.configure({})
 
 
-@router.patch("/api/settings")
+@router.patch("/api/settings", dependencies=[needs(Right.ADMINISTER)])
 def change_settings(changes: Annotated[dict[str, Any], Body()], site: SiteOf) -> dict[str, int]:
     return site.service.configure(changes)
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
+@router.get("/metrics", response_class=PlainTextResponse, dependencies=[needs(Right.INSPECT)])
 def read_metrics(site: SiteOf) -> Response:
     """For Prometheus. While Redis is away it still answers, with `plyworks_redis_up 0`."""
     return Response(cluster_metrics(site) + site.request_metrics.text(), media_type=METRICS_TYPE)
 
 
-@open_router.get("/healthz")
+@router.get("/healthz", dependencies=[needs(Right.NONE)])
 def check_health(site: SiteOf) -> dict[str, str]:
     """200 when the cluster's Redis answers, and otherwise 503."""
     try:
@@ -97,7 +97,7 @@ def check_health(site: SiteOf) -> dict[str, str]:
         raise ClusterError("the cluster's Redis cannot be used: /api/cluster says why") from None
 
 
-@open_router.get("/livez")
+@router.get("/livez", dependencies=[needs(Right.NONE)])
 async def check_life() -> dict[str, str]:
     """200 as long as the server itself runs."""
     return {"status": "ok"}

@@ -5,18 +5,17 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
+from plyworks.api.callers import Right, needs
 from plyworks.api.errors import Refusal
 from plyworks_engine.api.game import options_of
 from plyworks_engine.games import fault_of, folder_of, installed, working_games
 
 router = APIRouter(tags=["games"])
-# Guests at a table draw a board without signing in, and this is as public as the page's own files.
-open_router = APIRouter(prefix="/static/games", include_in_schema=False)
 
 _ART = ("art.js", "art.css")
 
 
-@router.get("/api/games")
+@router.get("/api/games", dependencies=[needs(Right.VIEW)])
 def list_games() -> dict[str, Any]:
     """The server's games with their options, and what is wrong with any that is broken."""
     plugins = installed()
@@ -26,7 +25,8 @@ def list_games() -> dict[str, Any]:
     }
 
 
-@open_router.get("/index.json")
+# Visitors at a table draw a board without signing in, so this is as open as the page's own files.
+@router.get("/static/games/index.json", include_in_schema=False, dependencies=[needs(Right.NONE)])
 def list_games_for_the_page() -> list[dict[str, Any]]:
     return [
         options_of(game) | {"art": [it for it in _ART if (folder_of(game) / "page" / it).is_file()]}
@@ -34,7 +34,9 @@ def list_games_for_the_page() -> list[dict[str, Any]]:
     ]
 
 
-@open_router.get("/{name}/{file}")
+@router.get(
+    "/static/games/{name}/{file}", include_in_schema=False, dependencies=[needs(Right.NONE)]
+)
 def read_art(name: str, file: str) -> FileResponse:
     for game in working_games():
         if game.name == name and file in _ART and (folder_of(game) / "page" / file).is_file():

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from plyworks import kinds
+from plyworks.api.callers import Right, needs
 from plyworks.api.events import Events, changes, stream_route
 from plyworks.api.site import ServiceOf, SiteOf
 from plyworks.gateway.gateway import ResultWanted
@@ -32,34 +33,32 @@ _SUMMARY = ("nodes", "tasks", "cpu_seconds", "wall_seconds", "fingerprint", "ext
 _RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "none": "never"}
 
 
-@router.post("", **described(documents.Job, 202))
+@router.post("", dependencies=[needs(Right.SUBMIT)], **described(documents.Job, 202))
 def submit_job(
     specification: Annotated[dict[str, Any], Body()],
-    request: Request,
-    site: SiteOf,
     service: ServiceOf,
 ) -> Response:
     """Checks the whole job, and queues it. With a `key`, sending it again gives the same job."""
-    may_ship_code = site.may_ship_code(request)
+    may_ship_code = service.caller.may_ship_code
     refuse_local_keys(specification, may_ship_code)
     # Shipped code may come with secrets, which the ordinary token must not read back.
     job_id = service.submit(marked_as_sent(specification), keep=not may_ship_code)
     return _accepted(service, job_id, "jobs")
 
 
-@router.post("/{job_id}/extend", **described(documents.Job, 202))
+@router.post(
+    "/{job_id}/extend", dependencies=[needs(Right.SUBMIT)], **described(documents.Job, 202)
+)
 def extend_job(
     job_id: JobId,
     extension: Annotated[dict[str, Any], Body()],
-    request: Request,
-    site: SiteOf,
     service: ServiceOf,
 ) -> Response:
     """Queues a new job that goes on from what this one has found, and leaves this one as it is."""
-    refuse_local_keys(extension, site.may_ship_code(request))
+    refuse_local_keys(extension, service.caller.may_ship_code)
     with service.store() as store:
         job = store.read(job_id)
-        refuse_to_run_again(_players(store, job), site.may_ship_code(request))
+        refuse_to_run_again(_players(store, job), service.caller.may_ship_code)
     return _accepted(service, service.extend(job.id, marked_as_sent(extension)), "..")
 
 
@@ -74,7 +73,7 @@ def _accepted(service: Service, job_id: str, path_to_jobs: str) -> Response:
     return JSONResponse(job, 202, {"Location": f"{path_to_jobs}/{job_id}"})
 
 
-@router.get("", **described(schemas.JobPage))
+@router.get("", dependencies=[needs(Right.VIEW)], **described(schemas.JobPage))
 def list_jobs(
     service: ServiceOf,
     limit: Annotated[int, Query(ge=1, le=PAGE_JOBS)] = 50,
@@ -88,7 +87,7 @@ def list_jobs(
     return JSONResponse(service.page(limit, skip, cursor))
 
 
-@router.get("/{job_id}", **described(documents.Job))
+@router.get("/{job_id}", dependencies=[needs(Right.VIEW)], **described(documents.Job))
 def read_job(
     job_id: JobId,
     request: Request,
@@ -110,7 +109,7 @@ def read_job(
     )
 
 
-@router.get("/{job_id}/blocks", **described(schemas.Presentation))
+@router.get("/{job_id}/blocks", dependencies=[needs(Right.VIEW)], **described(schemas.Presentation))
 def present_job(
     job_id: JobId,
     request: Request,
@@ -144,7 +143,7 @@ def _presentation(service: Service, job_id: str, at: int) -> documents.Document:
     }
 
 
-@router.get("/{job_id}/specification")
+@router.get("/{job_id}/specification", dependencies=[needs(Right.INSPECT)])
 def read_specification(job_id: JobId, service: ServiceOf) -> dict[str, Any] | None:
     """As it was submitted here. Null if it was not, had a `key` or code, or is over 1 MiB."""
     return service.specification(job_id)
@@ -158,35 +157,37 @@ def follow_job(job_id: JobId, site: SiteOf, service: ServiceOf) -> Events:
     )
 
 
-@router.post("/{job_id}/cancel", **described(documents.Job))
+@router.post("/{job_id}/cancel", dependencies=[needs(Right.SUBMIT)], **described(documents.Job))
 def cancel_job(job_id: JobId, service: ServiceOf) -> Response:
     """Stops the job, and keeps what it has found. A job that has ended stays as it is."""
     return JSONResponse(service.control(job_id, "cancel"))
 
 
-@router.post("/{job_id}/pause", **described(documents.Job))
+@router.post("/{job_id}/pause", dependencies=[needs(Right.SUBMIT)], **described(documents.Job))
 def pause_job(job_id: JobId, service: ServiceOf) -> Response:
     """Lets its running tasks finish, and starts no more."""
     return JSONResponse(service.control(job_id, "pause"))
 
 
-@router.post("/{job_id}/resume", **described(documents.Job))
-def resume_job(job_id: JobId, request: Request, site: SiteOf, service: ServiceOf) -> Response:
+@router.post("/{job_id}/resume", dependencies=[needs(Right.SUBMIT)], **described(documents.Job))
+def resume_job(job_id: JobId, service: ServiceOf) -> Response:
     """Lets a paused job go on, or a failed one whose cause has been mended."""
     with service.store() as store:
         if (job := store.read(job_id)).state == "failed":
             shipped = [player for player in _players(store, job) if "source" in player]
-            refuse_to_run_again(shipped, site.may_ship_code(request))
+            refuse_to_run_again(shipped, service.caller.may_ship_code)
     return JSONResponse(service.control(job_id, "resume"))
 
 
-@router.delete("/{job_id}", status_code=204)
+@router.delete("/{job_id}", status_code=204, dependencies=[needs(Right.SUBMIT)])
 def delete_job(job_id: JobId, service: ServiceOf) -> None:
     """Removes the job and its result for good, cancelling it first if need be."""
     service.delete(job_id)
 
 
-@router.get("/{job_id}/downloads", **described(list[schemas.Download]))
+@router.get(
+    "/{job_id}/downloads", dependencies=[needs(Right.VIEW)], **described(list[schemas.Download])
+)
 def list_downloads(job_id: JobId, service: ServiceOf) -> Response:
     offered = service.downloads(job_id)
     return JSONResponse([{"name": name, "media_type": it} for name, it in offered.items()])
@@ -198,6 +199,7 @@ def list_downloads(job_id: JobId, service: ServiceOf) -> Response:
     responses={
         200: {"description": "The file, as far as the job has got.", "content": {"*/*": {}}}
     },
+    dependencies=[needs(Right.VIEW)],
 )
 def download(job_id: JobId, name: str, request: Request, service: ServiceOf) -> Response:
     """Such as games.jsonl or book.sqlite. The query holds its options, such as `player=NAME`."""

@@ -1,48 +1,78 @@
-"""Signing a browser in, so that the page never has to keep the token."""
+"""Signing a browser in, so that the page never has to keep a token."""
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
-from plyworks.api.errors import Refusal
+from plyworks.api.callers import Caller, Right, needs
+from plyworks.api.errors import Refusal, unauthorized
 from plyworks.api.site import SiteOf
+from plyworks.store.users import Role, name_in
 from plyworks_workers.host.release import RELEASE
 
 _SESSION_SECONDS = 30 * 86_400
 
-open_router = APIRouter(prefix="/api/session", tags=["session"])
+router = APIRouter(prefix="/api/session", tags=["session"], dependencies=[needs(Right.NONE)])
 
 
 class Session(BaseModel):
     release: str
     needs_token: bool
-    admitted: bool = Field(description="Whether this request may use the whole API.")
+    public: bool = Field(description="Whether anybody may view.")
+    admitted: bool = Field(description="Whether this request may at least view.")
+    user: str | None = Field(description="Null for the cluster's own token, and for none.")
+    role: Role | None = Field(description="Null without a token.")
+    rights: list[Right]
+    may_ship_code: bool
+    refused: str | None = Field(description="Why the token or the session that was shown is void.")
 
 
 class Credentials(BaseModel):
     token: str = Field(max_length=4096)
 
 
-@open_router.get("")
-async def read_session(request: Request, site: SiteOf) -> Session:
-    return Session(release=RELEASE, needs_token=site.has_token, admitted=site.admits(request))
+@router.get("")
+async def read_session(request: Request, response: Response, site: SiteOf) -> Session:
+    """Who is asking, and with which rights. A revoked user's browser is signed out."""
+    try:
+        caller, refused = await site.caller(request), None
+    except Refusal as refusal:
+        has_token = "authorization" in request.headers
+        caller, refused = Caller(is_public=site.is_public and not has_token), str(refusal)
+        if not has_token:
+            response.delete_cookie(site.session_cookie)
+    return Session(
+        release=RELEASE,
+        needs_token=site.has_token,
+        public=site.is_public,
+        admitted=caller.may(Right.VIEW),
+        user=caller.name or None,
+        role=caller.role,
+        rights=list(caller.rights),
+        may_ship_code=caller.may_ship_code,
+        refused=refused,
+    )
 
 
-@open_router.post("", status_code=204)
-async def sign_in(given: Credentials, request: Request, response: Response, site: SiteOf) -> None:
-    """Exchanges the token, or the code in the address that `serve` printed, for a cookie."""
-    if not (site.is_token(given.token) or site.is_sign_in_code(given.token)):
-        raise Refusal(401, "that is not this server's token", {"WWW-Authenticate": "Bearer"})
+@router.post("", status_code=204)
+def sign_in(given: Credentials, request: Request, response: Response, site: SiteOf) -> None:
+    """Exchanges a token, or the code in the address that `serve` printed, for a cookie."""
+    token, user = given.token.strip(), None
+    if not (site.is_token(token) or site.is_sign_in_code(token)):
+        if not name_in(token):
+            raise unauthorized("that is not this server's token, nor a user's", "wrong_token")
+        Caller.of(user := site.user_with(token)).require(Right.VIEW)
     if site.has_token:
+        is_secure = request.headers.get("origin", "").startswith("https:")
         response.set_cookie(
             site.session_cookie,
-            site.session_secret,
+            site.session_secret(user),
             max_age=_SESSION_SECONDS,
-            secure=request.headers.get("origin", "").startswith("https:"),
+            secure=is_secure or request.url.scheme == "https",
             httponly=True,
             samesite="strict",
         )
 
 
-@open_router.delete("", status_code=204)
+@router.delete("", status_code=204)
 async def sign_out(response: Response, site: SiteOf) -> None:
     response.delete_cookie(site.session_cookie)

@@ -9,6 +9,8 @@
 --   submissions        hash    digest of an idempotency key -> job ID
 --   last               hash    digest of a user's ID -> the job that this user last submitted
 --   books              hash    a standing book's name -> its job's ID
+--   users              hash    a user's name in lower case -> its role, limits and token's digest
+--   storage            hash    a user's name -> the bytes that this user's jobs hold
 --   syncing            string  written and deleted at once, to wait for the disk
 --   uploads            zset    IDs of jobs whose submission is under way, by its last step
 --   job:ID             hash    state, specification, progress and totals
@@ -101,6 +103,54 @@ end
 local function add_to_totals(job, nodes, cpu_microseconds)
   redis.call('HINCRBY', job_key(job), 'nodes', nodes)
   redis.call('HINCRBY', job_key(job), 'cpu_microseconds', cpu_microseconds)
+end
+
+-- About what Redis needs for a field of a hash, as `footprint` in store/books.py.
+local function footprint_of(length)
+  return length > 0 and 96 + length + math.floor(length / 8) or 0
+end
+
+-- A user's record, as in store/users.py. The cluster's own jobs have no owner, and so no limits.
+local function user_named(owner)
+  local record = owner and redis.call('HGET', P .. 'users', owner:lower())
+  return record and cmsgpack.unpack(record)[2] or {}
+end
+
+-- Whether this many more bytes would take the user's jobs past their limit.
+local function lacks_storage(user, bytes)
+  if not user.max_storage_mb then return false end
+  return (redis.call('HGET', P .. 'storage', user.name) or 0) + bytes > user.max_storage_mb * 2 ^ 20
+end
+
+local function has_most_open_jobs(user)
+  local room = user.max_open_jobs
+  if not room or redis.call('HLEN', P .. 'active') < room then return false end
+  for _, job in ipairs(redis.call('HKEYS', P .. 'active')) do
+    if redis.call('HGET', job_key(job), 'owner') == user.name then room = room - 1 end
+  end
+  return room <= 0
+end
+
+local function charge_storage(job, owner, bytes)
+  redis.call('HINCRBY', job_key(job), 'stored', bytes)
+  redis.call('HINCRBY', P .. 'storage', owner, bytes)
+end
+
+-- Before a job's outputs are written: charges its owner for the change. If that takes the owner
+-- past the limit, it returns why the job must stop.
+local function charge_outputs(job, outputs)
+  local owner, grown = redis.call('HGET', job_key(job), 'owner'), 0
+  if not owner then return end
+  for name, value in pairs(outputs) do
+    local old = redis.call('HSTRLEN', job_key(job, 'output'), name)
+    grown = grown + footprint_of(value and #value or 0) - footprint_of(old)
+  end
+  charge_storage(job, owner, grown)
+  local user = grown > 0 and user_named(owner)
+  if not (user and lacks_storage(user, 0)) then return end
+  return owner .. "'s jobs have reached their limit of " .. user.max_storage_mb .. ' MB of storage. '
+    .. 'Delete some, or have an admin run `plyworks user change ' .. owner
+    .. ' --max-storage-mb N`. Then `plyworks resume ' .. job .. '` goes on from here'
 end
 
 -- Retention looks only at `ended`, which leaves out a standing book and one that a job plays from.
