@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 InputReader = Callable[[str], Any]  # Gives the entry of that name in a job's input.
 
+LENDERS = "lenders"  # In a job's input: by digest, the other jobs that hold files for it.
+
 _CHUNK_BYTES = 2**20
 _CACHED_FILES = 32
 _CACHED_WEIGHTS = 8
@@ -34,6 +36,11 @@ def file_inputs(content: bytes) -> tuple[str, dict[str, bytes]]:
     digest = hashlib.sha256(content).hexdigest()
     chunks = (content[i : i + _CHUNK_BYTES] for i in range(0, len(content), _CHUNK_BYTES))
     return digest, {f"file:{digest}:{n}": records.pack(it) for n, it in enumerate(chunks)}
+
+
+def digest_in(entry: str) -> str | None:
+    """The digest of the file or the weights that an entry of a job's input is part of."""
+    return entry.split(":")[1] if entry.startswith(("file:", "weights:")) else None
 
 
 def input_reader(store: TaskStore, job_id: str) -> InputReader:

@@ -81,5 +81,6 @@ class Setup(TypedDict):
     pi2c_setups: bool  # Whether random setups are those that the PI2C runner deals.
     inherited: NotRequired[list[int]]  # The chunks of its `InheritedGames`.
     tuning: NotRequired[Tuning]
+    is_league: NotRequired[bool]
     log: NotRequired[bool]
     scale_clocks: NotRequired[bool]
