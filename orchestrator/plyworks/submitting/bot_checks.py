@@ -6,7 +6,7 @@ from typing import Any
 
 from plyworks.inputs.book_names import books_named_in
 from plyworks.inputs.text_files import FilePath
-from plyworks.players.conformance import OWN_PORT, Verdict, check_conformance
+from plyworks.players.conformance import BENCH, OWN_PORT, Verdict, check_conformance
 from plyworks.store.jobs import Submission
 from plyworks.submitting.tournament_file import submit_tournament
 from plyworks.submitting.trial import trial_of
@@ -19,6 +19,7 @@ from plyworks_workers.players.errors import PlayerError
 from plyworks_workers.players.pi2c.player import Pi2cBot
 from plyworks_workers.players.port_clashes import clashes
 from plyworks_workers.players.settings import Address, Player, is_outside
+from plyworks_workers.players.shipped.bench import BenchFailed
 from plyworks_workers.players.ugi.dialects import DIALECTS
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import LocalContext
@@ -52,7 +53,8 @@ def check_tournament_bots(
         try:
             bot = manager.admit(player)
         except PlayerError as error:
-            return [Verdict("is known here", "failed", str(error))]
+            check = BENCH if isinstance(error, BenchFailed) else "is known here"
+            return [Verdict(check, "failed", str(error))]
         verdicts = []
         for verdict in check_conformance(bot, manager, start):
             verdicts.append(verdict)

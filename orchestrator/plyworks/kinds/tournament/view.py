@@ -215,6 +215,10 @@ def _hosts(result: Document) -> Block:
     return section(
         "Hosts and versions" if programs else "Hosts",
         note(f"Games by host: {shares}.") if len(hosts) > 1 else None,
+        *(
+            note(span(name), f" has a bench of {it['nodes']:,} nodes, first given on {it['host']}.")
+            for name, it in result.get("benches", {}).items()
+        ),
         details(
             table(["Host", ">Speed", ">Games", ">Lost on time"], machines),
             table(["Bot", "Version", ">Games"], programs) if programs else None,
