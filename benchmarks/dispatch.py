@@ -20,10 +20,10 @@ from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.leases import Lease, TaskName
+from plyworks_workers.queue.link import HEARTBEAT_SECONDS
 from plyworks_workers.queue.members import Members
 from plyworks_workers.queue.scripts import Scripts
 from plyworks_workers.tasks.searches import Answer
-from plyworks_workers.worker import HEARTBEAT_SECONDS
 
 _SEARCH_SECONDS = 0.5
 _WARMING_SECONDS = 7  # Until the tasks have their full size.

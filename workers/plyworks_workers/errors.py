@@ -9,3 +9,7 @@ class ClusterError(PlyworksError):
 
 class UnreachableError(ClusterError):
     """Redis gave no answer. It may be restarting, so that trying again can help."""
+
+
+class TurnedAway(ClusterError):
+    """A server takes nothing more from this guest, because of its token or its release."""

@@ -10,27 +10,23 @@ from concurrent import futures
 from contextlib import suppress
 from typing import Any, NoReturn
 
-import redis
-
 from plyworks_engine.api.game import Variant
 from plyworks_engine.compiler.code_cache import prune
 from plyworks_engine.compiler.loading import watched_by
 from plyworks_engine.games import fault_of, is_everywhere, is_outdated, loaded_code
 from plyworks_engine.games.installation import Installation
+from plyworks_workers.errors import TurnedAway
 from plyworks_workers.host.environment import shipped_code_policy
 from plyworks_workers.host.logs import Complaints
 from plyworks_workers.host.watchdog import Vitals, restart_last_resort, watch
 from plyworks_workers.players.outside.permission import listed_names
 from plyworks_workers.players.shipped.retention import keep_forgetting
 from plyworks_workers.protocol.context import Stopped, TaskContext
-from plyworks_workers.queue.connection import RedisAddress, explain
-from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, Lease, TaskName
-from plyworks_workers.queue.members import GameVersion, Members, Role, reason_to_refuse
-from plyworks_workers.queue.scripts import Scripts
-from plyworks_workers.queue.task_store import RedisTaskStore
+from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS, TaskName
+from plyworks_workers.queue.link import Hold, Link
+from plyworks_workers.queue.members import GameVersion
 from plyworks_workers.tasks import TaskFunction, run_task
 
-HEARTBEAT_SECONDS = 1.0
 _RETRY_SECONDS = 0.5
 _PRUNING_SECONDS = 86_400
 _STALL_ONCE_STOPPED_SECONDS = 20
@@ -42,21 +38,10 @@ _log = logging.getLogger(__name__)
 class Worker:
     """Tasks run on a thread of their own, so that renewals and signals never wait for them."""
 
-    def __init__(
-        self,
-        address: RedisAddress,
-        backend: str,
-        member_id: str,
-        node: str = "",
-        run_kind_task: TaskFunction | None = None,
-    ) -> None:
-        connection = address.connect()
-        self._address = address
-        self._backend = backend
-        self._member_id = member_id
-        self._scripts = Scripts(connection)
-        self._members = Members(connection)
-        self._context = TaskContext(RedisTaskStore(connection))
+    def __init__(self, link: Link, run_kind_task: TaskFunction | None = None) -> None:
+        self._link = link
+        self._outage = link.store.error
+        self._context = TaskContext(link.store)
         self._run_kind_task = run_kind_task
         self._task_thread = futures.ThreadPoolExecutor(max_workers=1)
         self._complaints = Complaints(_log)
@@ -68,7 +53,6 @@ class Worker:
         self._beat_now = threading.Event()
         self._claiming = threading.Lock()
         self._cpu_seconds = 0.0
-        self._node = node
         self._running: futures.Future[dict[str, Any]] | None = None
         self._games: dict[str, str] = {}
         self._broken_games: dict[str, str] = {}
@@ -105,11 +89,11 @@ class Worker:
 
     def run(self, name: TaskName, token: str = "") -> None:
         """Handles one message. A message that is dropped here is sent again later."""
-        lease = Lease(self._scripts, name, self._member_id, token)
+        lease = self._link.lease(name, token)
         try:
             with self._claiming:
                 task = lease.claim()
-        except redis.RedisError as error:
+        except self._outage as error:
             self._complain(error)
             # The claim may have gone through without its reply.
             self._give_up(lease, "", 0)
@@ -124,14 +108,14 @@ class Worker:
         running = self._running = self._task_thread.submit(self._perform, task, lease)
         while not futures.wait([running], lease.pause).done:
             # Through an outage the work goes on: its result will still be wanted afterwards.
-            with suppress(redis.RedisError):
+            with suppress(self._outage):
                 if not lease.renew():
                     self._context.stop()
         try:
             self._commit(lease, running.result())
         except Stopped:
             self._give_up(lease, "", self._cpu_seconds)
-        except redis.RedisError as error:  # An outage is not the task's fault.
+        except self._outage as error:  # An outage is not the task's fault.
             self._complain(error)
             self._give_up(lease, "", self._cpu_seconds)
         except Exception as error:
@@ -140,7 +124,7 @@ class Worker:
         if failure := running.exception():  # Its frames may hold a team's table.
             traceback.clear_frames(failure.__traceback__)
 
-    def _perform(self, task: dict[str, Any], lease: Lease) -> dict[str, Any]:
+    def _perform(self, task: dict[str, Any], lease: Hold) -> dict[str, Any]:
         self._context.stopped.adopt()
         self._cpu_seconds, self._context.spent_nodes = 0.0, 0
         if is_outdated(game := Variant(*task["variant"]).game):  # Its kernel may not be loaded yet.
@@ -150,7 +134,7 @@ class Worker:
         started, cpu_before = time.monotonic(), time.process_time()
 
         def report(progress: dict[str, Any], is_urgent: bool) -> None:
-            with suppress(redis.RedisError):  # The next report says it all again.
+            with suppress(self._outage):  # The next report says it all again.
                 lease.report(progress, time.process_time() - cpu_before, is_urgent)
 
         self._context.task_name, self._context.report = str(lease.name), report
@@ -161,17 +145,17 @@ class Worker:
             self._cpu_seconds = time.process_time() - cpu_before
         return result | {"seconds": time.monotonic() - started}
 
-    def _commit(self, lease: Lease, result: dict[str, Any]) -> None:
+    def _commit(self, lease: Hold, result: dict[str, Any]) -> None:
         while True:
             try:
                 lease.commit(result, self._cpu_seconds)
                 return
-            except redis.RedisError as error:
+            except self._outage as error:
                 self._complain(error)
                 time.sleep(_RETRY_SECONDS)
 
-    def _give_up(self, lease: Lease, cause: str, cpu_seconds: float) -> None:
-        with suppress(redis.RedisError):  # The lease then expires by itself.
+    def _give_up(self, lease: Hold, cause: str, cpu_seconds: float) -> None:
+        with suppress(self._outage):  # The lease then expires by itself.
             lease.give_up(cause, cpu_seconds, self._context.spent_nodes if cpu_seconds else 0)
 
     def _keep_heartbeat(self) -> NoReturn:
@@ -179,31 +163,33 @@ class Worker:
             self._beat_now.clear()
             try:
                 self._beat()
-            except redis.RedisError as error:
+            except TurnedAway:  # Its supervisor then hears the same, and gives the cause.
+                break
+            except self._outage as error:
                 self._complain(error)
-            self._beat_now.wait(HEARTBEAT_SECONDS if self._listening else _RETRY_SECONDS / 2)
+            pause = self._link.heartbeat_seconds if self._listening else _RETRY_SECONDS / 2
+            self._beat_now.wait(pause)
         self._claiming.acquire(timeout=1)
         saving = self._context.saving
         if saving and saving.is_alive() and not self._cause_of_leaving:
             self._context.stop()
             saving.join(_SAVING_SECONDS)
-        with suppress(redis.RedisError):
-            self._members.dismiss(self._member_id, self._cause_of_leaving)
+        with suppress(self._outage):
+            self._link.leave(self._cause_of_leaving)
         # Nothing of value is left in this process, and no back end's shutdown is faster.
         os._exit(0)
 
     def _beat(self) -> None:
         takes_tasks = self._listening and not self._refusal
         note = self._refusal or self._context.activity or ("" if takes_tasks else "starting")
-        role: Role = "worker" if takes_tasks else "waiting"
-        facts = {"games": self._games, "broken_games": self._broken_games, "node": self._node}
-        code = {
+        facts = {
+            "games": self._games,
+            "broken_games": self._broken_games,
             "game_code": dict(self.game_versions),
             "shipped_code": shipped_code_policy(),
             "bots": listed_names(),
         }
-        leader = self._members.heartbeat(self._member_id, role, note, **facts, **code)
-        refusal = reason_to_refuse(leader, self._backend)
+        refusal = self._link.beat(takes_tasks, note, facts)
         if refusal != self._refusal:
             self._refusal = refusal
             self._beat_now.set()
@@ -239,5 +225,5 @@ class Worker:
         self._leaving = True
         self._beat_now.set()
 
-    def _complain(self, error: redis.RedisError) -> None:
-        self._complaints.warn(str(explain(error, self._address)))
+    def _complain(self, error: Exception) -> None:
+        self._complaints.warn(self._link.explain(error))

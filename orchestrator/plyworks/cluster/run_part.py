@@ -22,9 +22,10 @@ def run(name: str, options: dict[str, Any], address: RedisAddress, member_id: st
     elif name == "worker":
         from plyworks.kinds import run_task
         from plyworks_workers.backends.celery import serve
+        from plyworks_workers.queue.link import RedisLink
         from plyworks_workers.worker import Worker
 
-        serve(Worker(address, "celery", member_id, run_kind_task=run_task), address)
+        serve(Worker(RedisLink(address, "celery", member_id), run_task), address)
     else:
         from plyworks_workers.backends.ray.node import RayNode
 

@@ -10,6 +10,7 @@ from plyworks_workers.queue.scripts import Scripts
 
 LIFETIME_SECONDS = 8
 DEFAULT_STALL_SECONDS = 300
+OFFERED = "offer"  # The token of a lease that the leader has granted to a guest.
 
 _RENEWALS_A_SECOND = 1_000  # From the whole cluster, within these bounds for each lease:
 _SHORTEST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 2.0
@@ -77,7 +78,8 @@ class Lease:
         """Whether this was the task's first result."""
         with self._charging:
             spent = self._uncharged(result["nodes"], cpu_seconds)
-            return bool(self._scripts.run("commit", *self.name, records.pack(result), *spent))
+            packed = records.pack(result)
+            return bool(self._scripts.run("commit", *self.name, packed, *spent, self._holder))
 
     def give_up(self, cause: str = "", cpu_seconds: float = 0, nodes: int = 0) -> None:
         """With a cause, the task loses an attempt."""

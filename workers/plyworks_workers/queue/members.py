@@ -115,6 +115,10 @@ class Members:
         """The workers on lent machines. Each takes tasks, and has a `job` once one is offered."""
         return self._alive_as("guest")
 
+    def has_guests(self) -> bool:
+        """Cheap however many there are. The leader's sweep forgets those that have gone."""
+        return bool(self._redis.exists(keys.GUESTS_ALIVE))
+
     def _alive_as(self, *roles: Role) -> list[Member]:
         members = [
             Member(

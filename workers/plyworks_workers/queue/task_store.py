@@ -6,6 +6,8 @@ from itertools import chain
 
 import redis
 
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.files import LENDERS, digest_in
 from plyworks_workers.protocol.proofs import DEFAULT_BOUND
 from plyworks_workers.protocol.store import JobPart, JobPresence
 from plyworks_workers.queue import keys
@@ -32,7 +34,10 @@ class RedisTaskStore:
         return repr([settings.get(it) for it in ("path", "host", "port", "db")])
 
     def read(self, job_id: str, part: JobPart, names: Sequence[str]) -> list[bytes | None]:
-        return list(self._redis.hmget(keys.job(job_id, part), names)) if names else []
+        found = list(self._redis.hmget(keys.job(job_id, part), names)) if names else []
+        if part != "input":
+            return found
+        return [it or self._borrowed(job_id, name) for name, it in zip(names, found, strict=True)]
 
     def add_input(self, job_id: str, entries: Mapping[str, bytes]) -> None:
         pairs = (it for name, record in entries.items() for it in (name.encode(), record))
@@ -76,6 +81,14 @@ class RedisTaskStore:
                     yield message["data"] if message["type"] == "message" else b""
                 else:
                     yield None
+
+    def _borrowed(self, job_id: str, name: str) -> bytes | None:
+        """A league's job reads its opponents' files from the jobs that brought them."""
+        digest = digest_in(name)
+        lenders = digest and self._redis.hget(keys.job(job_id, "input"), LENDERS)
+        lender = lenders and records.unpack(lenders).get(digest)
+        record: bytes | None = self._redis.hget(keys.job(lender, "input"), name) if lender else None
+        return record
 
     def _has_room_for(self, size: int) -> bool:
         try:

@@ -3,7 +3,7 @@
 local job, task, holder, lifetime, compatibility = unpack(ARGV)
 local lease = job .. ':' .. task
 
-if not is_wanted(job, task) then return nil end
+if not is_wanted(job, task) or is_barred(lease, holder) then return nil end
 if redis.call('HGET', P .. 'leader', 'compatibility') ~= compatibility then return nil end
 -- A log that was torn inside a script can leave half a lease, which no sweep would end.
 if not redis.call('ZSCORE', P .. 'leases', lease) then drop_lease(lease) end

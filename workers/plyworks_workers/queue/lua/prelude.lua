@@ -39,6 +39,8 @@
 --   leader             hash    the orchestrator in charge, and how many steps it has stored
 --   members            hash    member ID -> its record
 --   alive:ROLE         zset    member IDs, by their last heartbeat
+--   guests:NAME        zset    the member IDs of one user's guests, by their last heartbeat
+--   guests:claim:ID    string  when that member last claimed a task
 --   ray                hash    the address of Ray's head, and the token of one that is ours
 --   celery:*                   Celery's queue
 --   proofs, proofs:used        remembered results, and when each was last used
@@ -93,6 +95,13 @@ local function give_up_lease(lease, cause)
     redis.call('ZADD', P .. 'leases', 0, lease)
     wake('*')
   end
+end
+
+-- A guest may act only on a lease that it has been offered, and only until that has ended.
+local function is_barred(lease, holder)
+  if string.sub(holder, -6) ~= ' offer' then return false end
+  return redis.call('HGET', P .. 'holders', lease) ~= holder
+    or redis.call('HEXISTS', P .. 'causes', lease) == 1
 end
 
 local function is_wanted(job, task)
