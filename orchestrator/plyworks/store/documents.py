@@ -34,6 +34,10 @@ class Job(TypedDict):
     progress: Progress
     note: Annotated[str | None, Means("What keeps the job from moving, if anything does.")]
     priority: int
+    owner: Annotated[
+        str | None, Means("The user who submitted it. Null if it is the cluster's own.")
+    ]
+    guests: Annotated[bool, Means("Whether guest workers may take its tasks.")]
     created: Annotated[str, Means("Like the other times, in ISO 8601.")]
     started: str | None
     ended: str | None
@@ -60,6 +64,17 @@ class Worker(Member):
     bots: Annotated[list[str] | None, Means("The names in its list of bots, if it can read it.")]
 
 
+class Guest(TypedDict):
+    name: Annotated[str, Means("The user whose token its machines show.")]
+    workers: int
+    busy: int
+    sandboxes: Annotated[int, Means("How many of its workers run shipped code.")]
+    jobs: Annotated[list[str], Means("The jobs whose tasks it is running.")]
+    release: str
+    games: Annotated[Mapping[str, str], Means("The version of each game, as it says.")]
+    note: Annotated[str | None, Means("What one of its workers says that it is doing.")]
+
+
 class RedisServer(TypedDict):
     url: str
     pid: int | None
@@ -77,6 +92,7 @@ class Cluster(TypedDict):
     workers: list[Worker]
     wanted_workers: Annotated[int, Means("How many the open jobs could keep busy.")]
     waiting_workers: list[Member]
+    guests: list[Guest]
 
 
 def job_document(job: JobRecord, obstacle: str | None, result: Document | None = None) -> Document:
@@ -91,6 +107,8 @@ def job_document(job: JobRecord, obstacle: str | None, result: Document | None =
         "progress": {"done": job.done, "total": job.total, "detail": job.detail},
         "note": obstacle if is_runnable else None,
         "priority": job.priority,
+        "owner": job.owner or None,
+        "guests": job.takes_guests,
         "created": _iso(job.created),
         "started": _timestamp(job.started),
         "ended": _timestamp(job.ended),
@@ -114,6 +132,11 @@ def find_obstacle(store: JobStore, address: RedisAddress) -> str | None:
     notes = [member.note for member in members if member.note]
     if notes:
         return ("" if workers else "no workers yet: ") + max(notes, key=len)
+    if leader and Members(store.redis).has_guests():
+        return (
+            "only guests are connected, so the job waits for a worker on one of the cluster's own "
+            "hosts, which checks guests' results and does what they may not"
+        )
     if not workers:
         return "no workers are connected, so the job waits for one"
     return "no orchestrator is running, so the job waits for one"
@@ -153,6 +176,7 @@ def cluster_document(store: JobStore, address: RedisAddress) -> Document:
         ],
         "wanted_workers": sum(it.wanted_workers for it in members if it.leads),
         "waiting_workers": [_member(it) for it in members if it.role == "waiting"],
+        "guests": _guests(Members(store.redis).guests()),
     }
     return dict(document)
 
@@ -160,6 +184,25 @@ def cluster_document(store: JobStore, address: RedisAddress) -> Document:
 def _member(member: Heartbeat) -> Member:
     note = member.note or None
     return {"host": member.host, "pid": member.pid, "release": member.release, "note": note}
+
+
+def _guests(members: list[Heartbeat]) -> list[Guest]:
+    by_name: dict[str, list[Heartbeat]] = {}
+    for member in members:
+        by_name.setdefault(member.guest, []).append(member)
+    return [
+        {
+            "name": name,
+            "workers": len(workers),
+            "busy": sum(it.job is not None for it in workers),
+            "sandboxes": sum(it.shipped_code == "sandbox" for it in workers),
+            "jobs": sorted({it.job for it in workers if it.job}),
+            "release": workers[0].release,
+            "games": workers[0].games,
+            "note": next((it.note for it in workers if it.note), None),
+        }
+        for name, workers in by_name.items()
+    ]
 
 
 def _timestamp(seconds: float | None) -> str | None:
