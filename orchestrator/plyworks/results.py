@@ -4,6 +4,7 @@ This is their only description: the reports return these types, and the OpenAPI 
 from them.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NotRequired
 
@@ -244,7 +245,13 @@ class Host(TypedDict):
     flag: Annotated[str | None, Means("Why its games stand out from those of other hosts.")]
 
 
+class Bench(TypedDict):
+    nodes: int
+    host: Annotated[str, Means("The host that gave this count first.")]
+
+
 class HostsAndVersions(TypedDict):
+    benches: NotRequired[Annotated[Mapping[str, Bench], Means("By the name of a shipped bot.")]]
     hosts: list[Host]
     versions: Annotated[dict[str, dict[str, int]], Means("Games, by player and by version.")]
 
@@ -394,6 +401,7 @@ class KeptBook(TypedDict):
 
     name: str
     job: str
+    owner: Annotated[str | None, Means("Null if it is the cluster's own.")]
     game: str
     state: Annotated[
         Literal["growing", "full", "complete", "paused", "cancelled", "failed", "outdated"],
@@ -480,3 +488,26 @@ class TrainingResult(_Result):
     elo: float
     improved: bool
     weights: str
+
+
+class UserSummary(TypedDict):
+    """A user. A limit of null is no limit."""
+
+    name: str
+    role: Literal["viewer", "member", "admin", "worker"]
+    may_ship_code: bool
+    revoked: Annotated[str | None, Means("Why its token no longer works.")]
+    created: str
+    max_priority: int | None
+    max_open_jobs: int | None
+    max_storage_mb: int | None
+    open_jobs: int
+    storage_mb: Annotated[float, Means("About how much of Redis's memory its jobs take.")]
+
+
+class UserWithToken(UserSummary):
+    token: Annotated[str, Means("It is given only this once.")]
+
+
+class RevokedUser(UserSummary):
+    replaced_jobs: Annotated[list[str], Means("The jobs that compute this guest's results again.")]

@@ -10,15 +10,19 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from plyworks.gateway.caller import Caller, Right
 from plyworks.jobs.specification import refusal
 from plyworks.store.errors import (
     ForbiddenError,
+    TokenError,
     UnknownBookError,
     UnknownJobError,
     UnknownUserError,
 )
 from plyworks_engine.errors import InputError, Parameter, PlyworksError
-from plyworks_workers.errors import ClusterError
+from plyworks_workers.errors import ClusterError, UnreachableError
+
+CALLER = "plyworks.caller"  # In a request's scope: its `Caller`, or why it has none.
 
 
 class Place(BaseModel):
@@ -53,14 +57,15 @@ class Refusal(PlyworksError):
         self.headers = headers
 
 
-def unauthorized(message: str, code: str = "unauthorized") -> Refusal:
-    refusal = Refusal(401, message, {"WWW-Authenticate": "Bearer"})
-    refusal.code = code
-    return refusal
-
-
-def missing_token() -> Refusal:
-    return unauthorized("this needs a token, in the header `Authorization: Bearer TOKEN`")
+def as_told_to(request: Request, error: PlyworksError) -> PlyworksError:
+    """Only those who may inspect the cluster learn where its Redis is."""
+    caller = request.scope.get(CALLER)
+    may_know = isinstance(caller, Caller) and caller.may(Right.INSPECT)
+    address = request.app.state.site.access.address
+    if isinstance(error, ClusterError) and str(address) in str(error) and not may_know:
+        kind = UnreachableError if isinstance(error, UnreachableError) else ClusterError
+        return kind("the cluster's Redis cannot be used: /api/cluster says why")
+    return error
 
 
 def problem_document(error: PlyworksError) -> dict[str, Any]:
@@ -85,6 +90,8 @@ def _sendable(text: str) -> str:
 def problem_response(error: PlyworksError) -> JSONResponse:
     if isinstance(error, Refusal):
         return JSONResponse(problem_document(error), error.status, error.headers)
+    if isinstance(error, TokenError):
+        return JSONResponse(problem_document(error), 401, {"WWW-Authenticate": "Bearer"})
     unknown = UnknownJobError | UnknownBookError | UnknownUserError
     statuses = [(unknown, 404), (ForbiddenError, 403), (InputError, 422), (ClusterError, 503)]
     status = next((status for kind, status in statuses if isinstance(error, kind)), 500)
@@ -94,7 +101,7 @@ def problem_response(error: PlyworksError) -> JSONResponse:
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(PlyworksError)
     async def on_purpose(request: Request, error: PlyworksError) -> JSONResponse:
-        return problem_response(error)
+        return problem_response(as_told_to(request, error))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -4,29 +4,30 @@ import hmac
 import secrets
 import threading
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Request
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from redis import RedisError
 from starlette.concurrency import run_in_threadpool
 from starlette.types import Scope
 
-from plyworks.api.errors import missing_token, unauthorized
+from plyworks.api.errors import CALLER
 from plyworks.cluster.access import Access
 from plyworks.gateway.caller import Caller, Right
 from plyworks.gateway.limits import Limits
 from plyworks.gateway.service import Service
 from plyworks.gateway.tokens import USER_HEADER
+from plyworks.store.errors import TokenError
 from plyworks.store.jobs import JobStore
 from plyworks.store.users import User, Users, name_in
 from plyworks_engine.errors import PlyworksError
 from plyworks_workers.queue.connection import explaining
 
 _METHODS = ("GET", "HEAD", "POST", "PATCH", "PUT", "DELETE")
-_CALLER = "plyworks.caller"  # In a request's scope.
 _OWN = Caller(role="admin")
 
 SIGN_IN_MINUTES = 15
@@ -71,6 +72,7 @@ class Site:
         self.service = Service(access)
         self.limits = limits
         self.is_public = is_public
+        self.pin: str | None = None  # The SHA-256 of a self-signed certificate, in hexadecimal.
         self.stopping = threading.Event()
         self.open_streams = 0
         self.request_metrics = RequestMetrics()
@@ -110,27 +112,30 @@ class Site:
         return time.time() < self._sign_in_deadline and _same(offered, self._sign_in_code)
 
     async def caller(self, request: Request, afresh: bool = False) -> Caller:
-        """Refuses a wrong or revoked token. Only one request relies on each look at Redis."""
-        if afresh or _CALLER not in request.scope:
+        """Refuses a wrong or revoked token. Nothing is kept between requests."""
+        if afresh or CALLER not in request.scope:
             try:
-                request.scope[_CALLER] = await self._identify(request)
+                request.scope[CALLER] = await self._identify(request)
             except PlyworksError as error:
-                request.scope[_CALLER] = error
-        found: Caller | PlyworksError = request.scope[_CALLER]
+                request.scope[CALLER] = error
+        found: Caller | PlyworksError = request.scope[CALLER]
         if isinstance(found, PlyworksError):
             raise found
         return found
 
     async def require(self, request: Request, right: Right) -> Caller:
         caller = await self.caller(request)
-        if caller.role is None and not caller.may(right):
-            raise missing_token()
         caller.require(right)
         return caller
 
     def user_with(self, token: str) -> User:
         with explaining(self.access.address):
             return _in_good_standing(self._users.with_token(token))
+
+    def has_users(self) -> bool:
+        with suppress(RedisError):
+            return self._users.exist()
+        return False
 
     async def _identify(self, request: Request) -> Caller:
         """The cluster's own tokens need no Redis, so they still work while it is away."""
@@ -139,10 +144,8 @@ class Site:
                 return replace(_OWN, may_ship_code=True)
             if self._token is not None and _same(token, self._token):
                 return _OWN
-            if name_in(token):
+            if self.has_token or name_in(token):
                 return Caller.of(await run_in_threadpool(self.user_with, token))
-            if self.has_token:
-                raise _wrong_token()
         if not self.has_token:
             return _OWN
         cookie = request.cookies.get(self.session_cookie, "")
@@ -167,15 +170,11 @@ class Site:
         return hmac.new((self._token or "").encode(), purpose.encode(), "sha256").hexdigest()
 
 
-def _wrong_token() -> PlyworksError:
-    return unauthorized("that is neither this server's token nor a user's", "wrong_token")
-
-
 def _in_good_standing(user: User | None) -> User:
     if user is None:
-        raise _wrong_token()
+        raise TokenError("that is not this server's token, nor a user's", code="wrong_token")
     if user.revoked:
-        raise unauthorized(f"{user.name}'s token was revoked: {user.revoked}", "revoked_token")
+        raise TokenError(f"{user.name}'s token was revoked: {user.revoked}", code="revoked_token")
     return user
 
 

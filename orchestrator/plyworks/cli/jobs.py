@@ -82,18 +82,34 @@ def delete(job_id: JobId) -> None:
         show(f"Deleted job {job.id}.")
 
 
+def _filter(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Filters")
+
+
 def jobs(
     limit: Annotated[int, typer.Option(metavar="N", help="List at most this many.")] = 50,
     skip: Annotated[int, typer.Option(metavar="N", help="Leave out the newest N.")] = 0,
+    owner: Annotated[str | None, _filter("NAME", "Only this user's.")] = None,
+    kind: Annotated[str | None, _filter("WORD", "Only this kind, such as tournament.")] = None,
+    state: Annotated[
+        str | None,
+        _filter("WORD", "queued, running, paused, done, failed, cancelled, open or ended."),
+    ] = None,
+    text: Annotated[
+        str | None, _filter("WORDS", "Only those with each word in their ID, kind, owner or title.")
+    ] = None,
 ) -> None:
     """List the jobs, the newest first."""
-    listed = invocation.client().jobs(limit, skip=skip)
+    listed = invocation.client().jobs(
+        limit, skip=skip, owner=owner, kind=kind, state=state, text=text
+    )
     if invocation.json:
         print_json(listed)
     else:
         from plyworks.terminal.jobs import jobs_table
 
-        show(jobs_table(listed) if listed else "There are no jobs.")
+        such = "such " if owner or kind or state or text else ""
+        show(jobs_table(listed) if listed else f"There are no {such}jobs.")
 
 
 def register(app: typer.Typer) -> None:

@@ -24,6 +24,7 @@ from plyworks.cli import (
     stats,
     tournament,
     train,
+    users,
     worker,
 )
 from plyworks.play import commands as play
@@ -62,6 +63,7 @@ for _module in (
     stats,
     tournament,
     train,
+    users,
 ):
     _module.register(app)
 other_kinds.register(app)

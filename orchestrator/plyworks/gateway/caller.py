@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from plyworks.store.errors import ForbiddenError
+from plyworks.store.errors import ForbiddenError, TokenError
 from plyworks.store.users import Role, User
 
 
@@ -50,6 +50,11 @@ class Caller:
     def require(self, right: Right) -> None:
         if self.may(right):
             return
+        if self.role is None:
+            raise TokenError(
+                "this needs a token, in the header `Authorization: Bearer TOKEN`",
+                code="unauthorized",
+            )
         roles = " or ".join(role for role, rights in RIGHTS.items() if right in rights)
         holder = f"{self.name}'s" if self.name else "the cluster's own"
         remedy = f"an admin can change that with `plyworks user change {self.name} --role ROLE`"
@@ -77,12 +82,16 @@ class Caller:
 
     def require_code_right(self, subject: str) -> None:
         if not self.may_ship_code:
-            raise ForbiddenError(
-                f"{subject} needs the right to ship code. The token of `plyworks serve "
-                "--code-token-file` has it, and so has a user's after `plyworks user change NAME "
-                "--may-ship-code`. A browser's session never has it",
-                code="may_not_ship_code",
-            )
+            raise lacks_code_right(subject)
+
+
+def lacks_code_right(subject: str) -> ForbiddenError:
+    return ForbiddenError(
+        f"{subject} needs the right to ship code. The token of `plyworks serve --code-token-file` "
+        "has it, and so has a user's after `plyworks user change NAME --may-ship-code`. A "
+        "browser's session never has it",
+        code="may_not_ship_code",
+    )
 
 
 # Whoever reaches Redis itself can do anything there.

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from plyworks.store.documents import Document
+from plyworks.store.job_filter import EVERY_JOB, JobFilter
 from plyworks.store.jobs import ENDED_STATES
 from plyworks_workers.errors import ClusterError, UnreachableError
 
@@ -47,7 +48,7 @@ class Gateway(ABC):
     def delete(self, job_id: str) -> None: ...
 
     @abstractmethod
-    def jobs(self, limit: int, skip: int = 0) -> list[Document]: ...
+    def jobs(self, limit: int, skip: int = 0, wanted: JobFilter = EVERY_JOB) -> list[Document]: ...
 
     @abstractmethod
     def cluster(self) -> Document: ...
@@ -78,6 +79,22 @@ class Gateway(ABC):
 
     @abstractmethod
     def drop_book(self, name: str) -> None: ...
+
+    @abstractmethod
+    def users(self) -> list[Document]: ...
+
+    @abstractmethod
+    def add_user(self, fields: Mapping[str, Any]) -> Document:
+        """The user, with its token."""
+
+    @abstractmethod
+    def change_user(self, name: str, fields: Mapping[str, Any]) -> Document: ...
+
+    @abstractmethod
+    def replace_token(self, name: str) -> Document: ...
+
+    @abstractmethod
+    def revoke_user(self, name: str, fields: Mapping[str, Any]) -> Document: ...
 
     @abstractmethod
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:

@@ -23,8 +23,10 @@ from plyworks.gateway.tokens import (
 )
 from plyworks.inputs.book_names import read_book_name
 from plyworks.store.documents import Document
-from plyworks.store.errors import UnknownJobError
+from plyworks.store.errors import UnknownJobError, UnknownUserError
+from plyworks.store.job_filter import EVERY_JOB, JobFilter
 from plyworks.store.jobs import ENDED_STATES
+from plyworks.store.users import is_name
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.errors import ClusterError, UnreachableError
 from plyworks_workers.host.pinning import pinned_context
@@ -81,11 +83,13 @@ class RemoteService(Gateway):
     def delete(self, job_id: str) -> None:
         self._ask("DELETE", _job_path(job_id))
 
-    def jobs(self, limit: int, skip: int = 0) -> list[Document]:
-        page = self._ask("GET", "/api/jobs", {"limit": min(limit, PAGE_JOBS), "skip": skip})
+    def jobs(self, limit: int, skip: int = 0, wanted: JobFilter = EVERY_JOB) -> list[Document]:
+        query = {key: it for key, it in wanted._asdict().items() if it}
+        query["limit"] = min(limit, PAGE_JOBS)
+        page = self._ask("GET", "/api/jobs", query | {"skip": skip})
         listed: list[Document] = page["jobs"]
         while page["next"] and len(listed) < limit:
-            page = self._ask("GET", "/api/jobs", {"limit": PAGE_JOBS, "cursor": page["next"]})
+            page = self._ask("GET", "/api/jobs", query | {"cursor": page["next"]})
             listed += page["jobs"]
         return listed[:limit]
 
@@ -115,6 +119,21 @@ class RemoteService(Gateway):
 
     def drop_book(self, name: str) -> None:
         self._ask("DELETE", _book_path(name))
+
+    def users(self) -> list[Document]:
+        return list(self._ask("GET", "/api/users")["users"])
+
+    def add_user(self, fields: Mapping[str, Any]) -> Document:
+        return self._ask("POST", "/api/users", body=fields)
+
+    def change_user(self, name: str, fields: Mapping[str, Any]) -> Document:
+        return self._ask("PATCH", _user_path(name), body=fields)
+
+    def replace_token(self, name: str) -> Document:
+        return self._ask("POST", f"{_user_path(name)}/token")
+
+    def revoke_user(self, name: str, fields: Mapping[str, Any]) -> Document:
+        return self._ask("POST", f"{_user_path(name)}/revoke", body=fields, is_slow=True)
 
     def _watch_while_connected(self, job_id: str) -> Iterator[Document]:
         """Polls, which any proxy lets through. It starts fast, since many jobs are brief."""
@@ -194,6 +213,11 @@ class RemoteService(Gateway):
 
     def _error(self, response: httpx.Response) -> PlyworksError:
         status, problem = response.status_code, _document(response) or {}
+        if status == 401 and problem.get("code") == "revoked_token":
+            cause = (
+                f"{problem.get('error')}. An admin can make a new one with `plyworks user token`"
+            )
+            return ClusterError(f"the server refused the token, as {cause}", code="revoked_token")
         if status == 401:
             was_sent = "Authorization" in response.request.headers
             cause = "refused the token" if was_sent else "needs a token"
@@ -245,6 +269,12 @@ def _job_path(job_id: str) -> str:
     if not re.fullmatch(r"[0-9a-z]{1,60}", job_id):  # Anything else could name another route.
         raise UnknownJobError.of(job_id)
     return f"/api/jobs/{job_id}"
+
+
+def _user_path(name: str) -> str:
+    if not is_name(name):  # Anything else could name another route.
+        raise UnknownUserError(f"unknown user {name!r:.60}: `plyworks user list` lists the users")
+    return f"/api/users/{name}"
 
 
 def _book_path(name: str) -> str:

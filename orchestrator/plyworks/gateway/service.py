@@ -7,20 +7,24 @@ from typing import TYPE_CHECKING, Any
 from plyworks import kinds
 from plyworks.cluster.access import Access
 from plyworks.cluster.disk import Reserve
-from plyworks.gateway.caller import DIRECT, Caller
+from plyworks.gateway.caller import DIRECT, Caller, Right
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.inputs.book_names import BookUse, books_named_in, read_book_name
 from plyworks.records.streams import json_pieces
 from plyworks.store.books import Shelf, unknown_book
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
 from plyworks.store.errors import UnknownBookError
+from plyworks.store.job_filter import EVERY_JOB, JobFilter
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore, Submission
 from plyworks.store.settings import check_settings
 from plyworks_engine.errors import InputError
 from plyworks_workers.protocol import records
 
 if TYPE_CHECKING:
+    from plyworks.gateway.user_service import UserService
     from plyworks.jobs.specification import Queueing
+
+PRIVATE_DOWNLOADS = ("logs.jsonl",)  # A bot may print anything.
 
 _KEPT = "specification"
 _LARGEST_KEPT = 2**20  # Bytes.
@@ -60,7 +64,9 @@ class Service(Gateway):
     def extend(self, job_id: str, extension: Mapping[str, Any]) -> str:
         queueing, fields = _queueing(extension)
         with self.store() as store:
-            job = store.read(job_id)
+            job = self.own_job(store, job_id)
+            if "guests" not in queueing.model_fields_set:  # What was kept from guests stays so.
+                queueing = queueing.model_copy(update={"guests": job.takes_guests})
 
             def prepare(given: Mapping[str, Any]) -> Submission:
                 submission = kinds.extend(store, job, given)
@@ -70,6 +76,12 @@ class Service(Gateway):
             if (uses := books_named_in(fields)) or "books" in job.settings:
                 return self._submit_with_books(fields, uses, prepare, queueing)
             return self._enqueue(prepare(fields), queueing)
+
+    def own_job(self, store: JobStore, job_id: str) -> JobRecord:
+        """The job, if the caller may act on it."""
+        job = store.read(job_id)
+        self._require_owner(job)
+        return job
 
     def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
         with self.store() as store:
@@ -91,8 +103,12 @@ class Service(Gateway):
         """The media type of each of the job's downloads."""
         with self.store() as store:
             job = store.read(job_id)
-        offered = kinds.find(job.kind).downloads()
-        return {name: it.media_type for name, it in offered.items() if it.is_offered(job)}
+        hidden = () if self.caller.may(Right.INSPECT) else PRIVATE_DOWNLOADS
+        return {
+            name: it.media_type
+            for name, it in kinds.find(job.kind).downloads().items()
+            if it.is_offered(job) and name not in hidden
+        }
 
     def download(
         self, job_id: str, name: str, options: Mapping[str, str]
@@ -103,13 +119,18 @@ class Service(Gateway):
 
     def control(self, job_id: str, action: Action) -> Document:
         with self.store() as store:
-            job_id = store.read(job_id).id
+            job_id = self.own_job(store, job_id).id
             store.control(job_id, action)
             return self._document(store, store.read(job_id))
 
     def delete(self, job_id: str) -> None:
         with self.store() as store:
-            job = store.read(job_id)
+            job = self.own_job(store, job_id)
+            if job.league:
+                raise InputError(
+                    f"job {job.id} holds games and builds of the league {job.league!r}, and is "
+                    f"kept: `plyworks league drop {job.league}` removes the league with its jobs"
+                )
             if job.name:
                 raise InputError(
                     f"job {job.id} holds the standing book {job.name!r}, and is kept: `plyworks "
@@ -117,17 +138,18 @@ class Service(Gateway):
                 )
             self._delete(store, job)
 
-    def jobs(self, limit: int, skip: int = 0) -> list[Document]:
+    def jobs(self, limit: int, skip: int = 0, wanted: JobFilter = EVERY_JOB) -> list[Document]:
+        wanted = _of_a_known_kind(wanted)
         with self.store() as store:
-            obstacle = find_obstacle(store, self.access.address)
-            return [job_document(job, obstacle) for job in store.newest(limit, skip)]
+            obstacle = self._obstacle(store)
+            return [job_document(job, obstacle) for job in store.newest(limit, skip, wanted)]
 
-    def page(self, limit: int, skip: int, cursor: str | None) -> Document:
+    def page(self, limit: int, skip: int, cursor: str | None, wanted: JobFilter) -> Document:
         with self.store() as store:
-            jobs, next_cursor = store.page(limit, skip, cursor)
-            obstacle = find_obstacle(store, self.access.address)
-            listed = [job_document(job, obstacle) for job in jobs]
-            return {"jobs": listed, "total": store.counts().jobs, "next": next_cursor}
+            page = store.page(limit, skip, cursor, _of_a_known_kind(wanted))
+            obstacle = self._obstacle(store)
+        listed = [job_document(job, obstacle) for job in page.jobs]
+        return {"jobs": listed, "total": page.total, "next": page.next_cursor}
 
     def cluster(self) -> Document:
         with self.store(may_start=False) as store:
@@ -156,6 +178,7 @@ class Service(Gateway):
         name, given = keeping.read_own_name(name), _given(fields)
         try:
             with self._book(name) as (store, job):
+                self._require_owner(job)
                 keeping.keep_again(store, job, given)
         except UnknownBookError:
             self._enqueue(keeping.prepare(name, given), Queueing.check({}))
@@ -189,15 +212,54 @@ class Service(Gateway):
         from plyworks.kinds.book import asking
 
         with self._book(name) as (store, job):
+            self._require_owner(job)
             return dict(asking.queue(store, job, _given(fields)))
 
     def drop_book(self, name: str) -> None:
         with self._book(name) as (store, job):
+            self._require_owner(job)
             if not job.name:
                 raise InputError(
                     f"job {job.id} is not a standing book: `plyworks delete {job.id}` removes it"
                 )
             self._delete(store, job)
+
+    def users(self) -> list[Document]:
+        with self._users() as users:
+            return users.listed()
+
+    def add_user(self, fields: Mapping[str, Any]) -> Document:
+        with self._users() as users:
+            return users.add(fields)
+
+    def change_user(self, name: str, fields: Mapping[str, Any]) -> Document:
+        with self._users() as users:
+            return users.change(name, fields)
+
+    def replace_token(self, name: str) -> Document:
+        with self._users() as users:
+            return users.replace_token(name)
+
+    def revoke_user(self, name: str, fields: Mapping[str, Any]) -> Document:
+        with self._users() as users:
+            return users.revoke(name, fields)
+
+    @contextmanager
+    def _users(self) -> Iterator["UserService"]:
+        from plyworks.gateway.user_service import UserService
+
+        with self.store() as store:
+            yield UserService(store, self.caller)
+
+    def _require_owner(self, job: JobRecord) -> None:
+        thing = f"the book {job.name!r}" if job.name else f"job {job.id}"
+        self.caller.require_owner(job.owner, thing)
+
+    def _obstacle(self, store: JobStore) -> str | None:
+        """Its cause may name hosts and addresses."""
+        obstacle = find_obstacle(store, self.access.address)
+        is_withheld = obstacle and not self.caller.may(Right.INSPECT)
+        return "the cluster cannot run jobs just now" if is_withheld else obstacle
 
     @contextmanager
     def _book(self, name: str) -> Iterator[tuple[JobStore, JobRecord]]:
@@ -271,8 +333,16 @@ class Service(Gateway):
         self, store: JobStore, job: JobRecord, result: Document | None = None
     ) -> Document:
         has_ended = job.state in ENDED_STATES
-        obstacle = None if has_ended else find_obstacle(store, self.access.address)
+        obstacle = None if has_ended else self._obstacle(store)
         return job_document(job, obstacle, result)
+
+
+def _of_a_known_kind(wanted: JobFilter) -> JobFilter:
+    kind = "analyse" if wanted.kind == "analyze" else wanted.kind
+    if kind and kind not in kinds.KINDS:
+        message = f"unknown job kind {kind!r:.60}: choose from {', '.join(kinds.KINDS)}"
+        raise InputError(message).at("kind")
+    return wanted._replace(kind=kind)
 
 
 def _keep(specification: Mapping[str, Any], submission: Submission) -> None:

@@ -23,6 +23,10 @@ class UnknownUserError(InputError):
     """The cluster has no user with this name."""
 
 
+class TokenError(ClusterError):
+    """The token is missing, wrong or revoked."""
+
+
 class ForbiddenError(ClusterError):
     """The user's role, rights or limits do not allow this, and nothing was changed."""
 

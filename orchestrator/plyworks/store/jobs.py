@@ -7,13 +7,15 @@ import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from redis import RedisError
 
 from plyworks.store.durability import await_disk
-from plyworks.store.errors import UnknownJobError
+from plyworks.store.errors import ForbiddenError, UnknownJobError
 from plyworks.store.health import require_fit
+from plyworks.store.job_filter import EVERY_JOB, JobFilter
 from plyworks.store.scripts import for_lua, store_scripts
 from plyworks.store.settings import SETTINGS, read_settings, write_settings
 from plyworks_engine.errors import InputError
@@ -83,6 +85,7 @@ class JobRecord:
         self.obstacle = fields.get("obstacle", b"").decode()  # One that stops only this job.
         self.priority = int(fields["priority"])
         self.owner = fields.get("owner", b"").decode()  # The cluster's own jobs have none.
+        self.league = fields.get("league", b"").decode()  # The league that keeps it, if any.
         self.takes_guests = "no_guests" not in fields
         self.done = int(fields.get("done", 0))
         self.total = int(fields["total"])
@@ -114,6 +117,12 @@ class Counts(NamedTuple):
     jobs: int
     ended_jobs: int
     running_tasks: int
+
+
+class Page(NamedTuple):
+    jobs: list[JobRecord]  # The newest first.
+    total: int  # On all pages.
+    next_cursor: str | None
 
 
 class JobStore:
@@ -197,6 +206,8 @@ class JobStore:
                 f"the queue is full: {int(detail):,} jobs have not ended. Wait, cancel some, or "
                 "raise the limit with `plyworks config max_open_jobs N`"
             )
+        if verdict != b"ok":
+            raise _past_limit(self.owner, verdict.decode(), detail)
         await_disk(self.redis)
         return str(detail.decode())
 
@@ -212,18 +223,25 @@ class JobStore:
             raise UnknownJobError.of(job_id)
         return JobRecord(job_id, stored)
 
-    def newest(self, count: int, skip: int = 0) -> list[JobRecord]:
-        return self._read_all(self.redis.zrevrange(keys.JOBS, skip, skip + count - 1))
+    def newest(self, count: int, skip: int = 0, wanted: JobFilter = EVERY_JOB) -> list[JobRecord]:
+        if wanted == EVERY_JOB:
+            return self._read_all(self.redis.zrevrange(keys.JOBS, skip, skip + count - 1))
+        found = islice(wanted.matches(self.redis), skip, skip + count)
+        return self._read_all([job_id.encode() for job_id, _ in found])
 
-    def page(self, count: int, skip: int, cursor: str | None) -> tuple[list[JobRecord], str | None]:
-        """Some jobs, the newest first, and the cursor of the next page if there is one.
-
-        A cursor is the time of submission of the last job that was listed.
-        """
-        newest = f"({cursor}" if cursor else "+inf"
-        found = self.redis.zrevrangebyscore(keys.JOBS, newest, "-inf", skip, count + 1, True)
+    def page(
+        self, count: int, skip: int, cursor: str | None, wanted: JobFilter = EVERY_JOB
+    ) -> Page:
+        """A cursor is the time of submission of the last job that was listed."""
+        if wanted == EVERY_JOB:
+            newest, total = f"({cursor}" if cursor else "+inf", self.redis.zcard(keys.JOBS)
+            found = self.redis.zrevrangebyscore(keys.JOBS, newest, "-inf", skip, count + 1, True)
+        else:
+            every, newest_time = list(wanted.matches(self.redis)), float(cursor or "inf")
+            found = [(it.encode(), time) for it, time in every if time < newest_time][skip:]
+            total = len(every)
         jobs = self._read_all([job_id for job_id, _ in found[:count]])
-        return jobs, repr(found[count - 1][1]) if len(found) > count else None
+        return Page(jobs, total, repr(found[count - 1][1]) if len(found) > count else None)
 
     def open_jobs(self) -> list[JobRecord]:
         return self._read_all(self.redis.hkeys(keys.ACTIVE))
@@ -244,7 +262,9 @@ class JobStore:
                     return
 
     def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> None:
-        self._scripts.run("control", self.read(job_id).id, action)
+        job = self.read(job_id)
+        if refused := self._scripts.run("control", job.id, action):
+            raise _past_limit(job.owner, refused[0].decode(), refused[1])
         await_disk(self.redis)
 
     def delete(self, job_id: str) -> None:
@@ -336,6 +356,28 @@ class JobStore:
             pipeline.hgetall(keys.job(job_id.decode()))
         found = zip(job_ids, pipeline.execute(), strict=True)
         return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]
+
+
+def _past_limit(owner: str, name: str, limit: int) -> ForbiddenError:
+    cause, flag = {
+        "priority": (f"may have a priority of at most {limit}. Give a lower one", "priority"),
+        "open_jobs": (
+            f"have reached their limit of {limit:,} that are open. Wait, or cancel some "
+            f"(`plyworks jobs --owner {owner} --state open` lists them)",
+            "open-jobs",
+        ),
+        "storage": (
+            f"would pass their limit of {limit:,} MB of storage. Delete some (`plyworks jobs "
+            f"--owner {owner}` lists them)",
+            "storage-mb",
+        ),
+    }[name]
+    return ForbiddenError(
+        f"{owner}'s jobs {cause}, or have an admin run `plyworks user change {owner} "
+        f"--max-{flag} N`",
+        code=f"{name}_limit",
+        limit=limit,
+    )
 
 
 def _in_loads(inputs: dict[str, bytes]) -> list[list[str | bytes]]:

@@ -59,6 +59,10 @@ class User:
         return user
 
 
+def is_name(text: object) -> bool:
+    return isinstance(text, str) and _NAME.fullmatch(text) is not None
+
+
 def name_in(token: str) -> str | None:
     """Whose token this claims to be, if it has the form of a user's."""
     found = _TOKEN.fullmatch(token)
@@ -74,7 +78,7 @@ class Users:
 
     def add(self, name: str, role: str, **traits: Any) -> tuple[User, str]:
         """The new user and its token, which cannot be had again. `traits` are a `User`'s fields."""
-        if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        if not is_name(name):
             raise InputError(
                 f"{name!r:.60} cannot be a user's name: use up to 40 ASCII letters, digits, "
                 "'.', '-' and '_', and begin with a letter or a digit"
@@ -116,6 +120,9 @@ class Users:
     def all(self) -> list[User]:
         return [_read(it) for _, it in sorted(self._redis.hgetall(keys.USERS).items())]
 
+    def exist(self) -> bool:
+        return bool(self._redis.exists(keys.USERS))
+
     def revoke(self, name: str, cause: str) -> User:
         """The first cause stands. The user's jobs stay as they are."""
         return self.update(
@@ -144,8 +151,7 @@ class Users:
         return {name.decode(): int(it) for name, it in self._redis.hgetall(keys.STORAGE).items()}
 
     def _record(self, name: str) -> bytes | None:
-        is_name = _NAME.fullmatch(name)
-        record: bytes | None = self._redis.hget(keys.USERS, name.lower()) if is_name else None
+        record: bytes | None = self._redis.hget(keys.USERS, name.lower()) if is_name(name) else None
         return record
 
     def _save(self, user: User, before: bytes) -> bool:

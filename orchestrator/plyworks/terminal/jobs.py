@@ -17,7 +17,11 @@ _LOG_SECONDS = 10
 
 
 def job_summary(job: dict[str, Any]) -> str:
-    lines = [f"Job {job['id']}: {job['kind']} {job['title']}", f"{job['state']}, {progress(job)}"]
+    whose = f" of {job['owner']}" if job.get("owner") else ""
+    lines = [
+        f"Job {job['id']}{whose}: {job['kind']} {job['title']}",
+        f"{job['state']}, {progress(job)}",
+    ]
     return "\n".join([*lines, *filter(None, [job["note"], job["error"]])])
 
 
@@ -40,9 +44,11 @@ def progress(job: dict[str, Any]) -> str:
 
 
 def jobs_table(jobs: list[dict[str, Any]]) -> Table:
+    has_owners = any(job.get("owner") for job in jobs)
     rows = [
         (
             job["id"],
+            *[job.get("owner") or ""] * has_owners,
             job["state"],
             f"{job['progress']['done']:,}/{job['progress']['total']:,}",
             f"{datetime.fromisoformat(job['created']).astimezone():%Y-%m-%d %H:%M}",
@@ -50,7 +56,7 @@ def jobs_table(jobs: list[dict[str, Any]]) -> Table:
         )
         for job in jobs
     ]
-    return table(["ID", "State", ">Done", "Submitted", "Job"], rows)
+    return table(["ID", *["Owner"] * has_owners, "State", ">Done", "Submitted", "Job"], rows)
 
 
 def _time_left(job: dict[str, Any]) -> str:

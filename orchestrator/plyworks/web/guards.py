@@ -13,7 +13,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from plyworks.api.errors import Refusal, problem_response
+from plyworks.api.errors import Refusal, as_told_to, problem_response
 from plyworks.api.site import Site
 from plyworks.gateway.caller import Right
 from plyworks.gateway.limits import BODY_BYTES, BODY_SILENCE_SECONDS, NESTING, Allowance
@@ -100,7 +100,7 @@ class Guards:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        started = time.monotonic()
+        started, request = time.monotonic(), Request(scope, receive)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -111,10 +111,10 @@ class Guards:
             await send(message)
 
         try:
-            body = await self._admit(Request(scope, receive))
+            body = await self._admit(request)
             await self._app(scope, _replaying(body, receive), send_with_headers)
         except PlyworksError as error:
-            await problem_response(error)(scope, receive, send_with_headers)
+            await problem_response(as_told_to(request, error))(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
         except asyncio.CancelledError:

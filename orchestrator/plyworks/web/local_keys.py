@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from plyworks.api.errors import Refusal
+from plyworks.gateway.caller import lacks_code_right
 from plyworks.inputs.book_names import is_book_name
 from plyworks.players.specification import PlayerSpecification
 from plyworks.web.guards import levels
@@ -54,6 +54,11 @@ def refuse_local_keys(specification: dict[str, Any], may_ship_code: bool = False
                 )
 
 
+def ships_code(specification: dict[str, Any]) -> bool:
+    objects = (it for level in levels(specification) for it in level if isinstance(it, dict))
+    return any(it.get("source_data") is not None for it in objects)
+
+
 def marked_as_sent(specification: dict[str, Any]) -> dict[str, Any]:
     """Workers trust code that came over HTTP less than their owner's, whatever it claims."""
 
@@ -94,7 +99,4 @@ def _without_shipped_keys(player: object, may_ship_code: bool) -> object:
 
 def _require_right(may_ship_code: bool) -> None:
     if not may_ship_code:
-        raise Refusal(
-            403,
-            "a bot's code is accepted only with the token of `plyworks serve --code-token-file`",
-        )
+        raise lacks_code_right("running a bot's own code")

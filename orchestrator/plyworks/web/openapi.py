@@ -10,6 +10,8 @@ from pydantic.json_schema import models_json_schema
 from typing_extensions import TypedDict
 
 from plyworks import kinds
+from plyworks.api.callers import Caller, declared_rights
+from plyworks.api.site import Site
 from plyworks.jobs.specification import Queueing
 from plyworks.kinds import KINDS
 from plyworks.results import KeptBook, Probe, Queued
@@ -37,9 +39,21 @@ def describe_specifications(app: FastAPI) -> None:
     generate = app.openapi
 
     def openapi() -> dict[str, Any]:
-        return app.openapi_schema or _complete(generate())
+        return app.openapi_schema or _with_rights(app, _complete(generate()))
 
     vars(app)["openapi"] = openapi
+
+
+def _with_rights(app: FastAPI, document: dict[str, Any]) -> dict[str, Any]:
+    site: Site = app.state.site
+    document["components"]["securitySchemes"] = {"HTTPBearer": {"type": "http", "scheme": "bearer"}}
+    for method, path, rights in declared_rights(app):
+        operation = document["paths"].get(path, {}).get(method.lower())
+        for right in rights if operation else ():
+            operation["x-right"] = right.value
+            if site.has_token and not Caller(is_public=site.is_public).may(right):
+                operation["security"] = [{"HTTPBearer": []}]
+    return document
 
 
 def _complete(document: dict[str, Any]) -> dict[str, Any]:

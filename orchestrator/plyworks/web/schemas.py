@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from plyworks.results import UserSummary
 from plyworks.store.documents import Job
 
 
@@ -13,7 +14,7 @@ class _Document(BaseModel):
 
 class JobPage(_Document):
     jobs: list[Job] = Field(description="The newest first, without their results.")
-    total: int
+    total: int = Field(description="How many jobs pass the filters.")
     next: str | None = Field(description="The `cursor` of the next page, if there is one.")
 
 
@@ -35,6 +36,10 @@ class Presentation(_Document):
 class Download(_Document):
     name: str
     media_type: str
+
+
+class UserList(_Document):
+    users: list[UserSummary]
 
 
 def described(model: object, status: int = 200) -> dict[str, Any]:

@@ -121,6 +121,7 @@ def describe(store: JobStore, job: JobRecord) -> KeptBook:
     return {
         "name": job.name,
         "job": job.id,
+        "owner": job.owner or None,
         "game": job.settings["variant"][0],
         "state": state,
         "note": note,

@@ -12,7 +12,7 @@ from fastapi import APIRouter, Depends, Header, Path
 from pydantic import Field
 
 from plyworks.api.callers import CallerOf, Right, needs
-from plyworks.api.errors import Refusal, missing_token
+from plyworks.api.errors import Refusal
 from plyworks.api.events import Events, stream_route
 from plyworks.jobs.specification import Specification
 from plyworks.play.lobby import seating
@@ -72,7 +72,7 @@ class TableRequest:
         self._invitation = x_plyworks_invitation
         self._caller = caller
         if not (self.secret or self._invitation):
-            self._require(Right.VIEW)
+            caller.require(Right.VIEW)
 
     def look(self) -> Document:
         with self.context.sessions() as sessions:
@@ -99,11 +99,6 @@ class TableRequest:
             return
         if self.secret or self._invitation:
             raise Refusal(403, "this needs the table's invitation, or a member's token")
-        self._require(right)
-
-    def _require(self, right: Right) -> None:
-        if self._caller.role is None and not self._caller.may(right):
-            raise missing_token()
         self._caller.require(right)
 
     def _view(self, table: LobbyTable, now: float) -> Document:

@@ -1,10 +1,14 @@
 -- Cancels, pauses or resumes a job that has not ended, or resumes one that can go on.
--- Keys: active, ended, job:ID and its parts, leases, holders, causes, events.
+-- If its owner has no room for that, it returns {"open_jobs", limit} or {"storage", limit}.
+-- Keys: users, storage, active, ended, job:ID and its parts, leases, holders, causes, events.
 local job, action = unpack(ARGV)
 
 local state, name, resumable = unpack(redis.call('HMGET', job_key(job), 'state', 'name', 'resumable'))
 -- A full standing book can be paused, so that it does not fill up again as its bound is raised.
 if resumable and (action == 'resume' or (action == 'pause' and name and state == 'done')) then
+  local owner = user_named(redis.call('HGET', job_key(job), 'owner'))
+  if has_most_open_jobs(owner) then return { 'open_jobs', owner.max_open_jobs } end
+  if lacks_storage(owner, 0) then return { 'storage', owner.max_storage_mb } end
   reopen_job(job)
 end
 if redis.call('HEXISTS', P .. 'active', job) == 0 then return end

@@ -1,6 +1,6 @@
 -- Removes a job and all that it stored, cancelling it first if need be. If it is a book that an open
 -- job plays from, it stays, and that job's ID is returned.
--- Keys: books, active, jobs, ended, submissions, last, tables, job:ID and its parts, leases, holders, causes, events.
+-- Keys: storage, books, active, jobs, ended, submissions, last, tables, job:ID and its parts, leases, holders, causes, events.
 -- Retention also gives the time of the end that it has seen, since the job may have been resumed.
 local job, ended = unpack(ARGV)
 
@@ -13,7 +13,7 @@ for _, field in ipairs(redis.call('HKEYS', job_key(job))) do
   local user = field:match('^last:(.*)')
   if user then redis.call('HDEL', P .. 'last', user) end
 end
-local key, name = unpack(redis.call('HMGET', job_key(job), 'key', 'name'))
+local key, name, owner, stored = unpack(redis.call('HMGET', job_key(job), 'key', 'name', 'owner', 'stored'))
 if name then redis.call('HDEL', P .. 'books', name) end
 release_books(job)
 redis.call('UNLINK', job_key(job, 'queue'), job_key(job, 'readers'), job_key(job, 'history'))
@@ -26,4 +26,5 @@ redis.call('UNLINK', job_key(job, 'plan'), job_key(job, 'halted'))
 redis.call('ZREM', P .. 'jobs', job)
 redis.call('ZREM', P .. 'ended', job)
 if key then redis.call('HDEL', P .. 'submissions', key) end
+if stored then redis.call('HINCRBY', P .. 'storage', owner, 0 - stored) end
 wake(job)

@@ -1,7 +1,8 @@
 -- Stores a whole job at once. Returns {"ok", ID}, or {"conflict", ID}, {"unverified", ID},
 -- {"full", limit}, {"named", ID} if a standing book has its name, or {"partial", ID} if it lacks
--- some of the chunks that were uploaded ahead.
--- Keys: books, format, config, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
+-- some of the chunks that were uploaded ahead. Past a limit of its owner's, it returns
+-- {"priority", limit}, {"open_jobs", limit} or {"storage", limit}.
+-- Keys: users, storage, books, format, config, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
 -- Arguments: those below, the job's fields as one msgpack map, then names and chunks of input.
 local job, format, key, digest, default_limit, uploaded, user = unpack(ARGV, 1, 7)
 local fields = cmsgpack.unpack(ARGV[8])
@@ -29,6 +30,17 @@ if namesake then return { 'named', namesake } end
 local limit = redis.call('HGET', P .. 'config', 'max_open_jobs') or default_limit
 if redis.call('HLEN', P .. 'active') >= tonumber(limit) then return { 'full', limit } end
 if redis.call('HLEN', job_key(job, 'input')) ~= tonumber(uploaded) then return { 'partial', job } end
+local owner, size = user_named(fields.owner), 0
+if fields.owner then
+  size = footprint_of(#ARGV[8]) + 1000 -- For the rest of its hash, and its place in the lists.
+  for _, name in ipairs(redis.call('HKEYS', job_key(job, 'input'))) do
+    size = size + footprint_of(redis.call('HSTRLEN', job_key(job, 'input'), name))
+  end
+  for i = 10, #ARGV, 2 do size = size + footprint_of(#ARGV[i]) end
+end
+if tonumber(fields.priority) > (owner.max_priority or math.huge) then return { 'priority', owner.max_priority } end
+if has_most_open_jobs(owner) then return { 'open_jobs', owner.max_open_jobs } end
+if lacks_storage(owner, size) then return { 'storage', owner.max_storage_mb } end
 
 redis.call('HSET', job_key(job), 'state', 'queued', 'created', now(), 'key', key, 'digest', digest)
 for name, value in pairs(fields) do
@@ -37,6 +49,7 @@ end
 for i = 9, #ARGV, 2 do
   redis.call('HSET', job_key(job, 'input'), ARGV[i], ARGV[i + 1])
 end
+if fields.owner then charge_storage(job, fields.owner, size) end
 if key ~= '' then redis.call('HSET', P .. 'submissions', key, job) end
 if fields.name then redis.call('HSET', P .. 'books', fields.name, job) end
 redis.call('ZREM', P .. 'uploads', job)

@@ -8,10 +8,11 @@ from fastapi import APIRouter, Body, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
-from plyworks.api.callers import Right, needs
+from plyworks.api.callers import CallerOf, Right, needs
 from plyworks.api.site import Site, SiteOf
 from plyworks.kinds import KINDS
 from plyworks.store import documents
+from plyworks.web.public import public_cluster
 from plyworks.web.schemas import described
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.release import RELEASE
@@ -40,9 +41,9 @@ def cluster_metrics(site: Site) -> bytes:
         gauge("running_tasks", "Tasks that hold a lease.", kept.running_tasks)
         wanted = cluster["wanted_workers"]
         gauge("wanted_workers", "Workers that the open jobs could keep busy: scale to it.", wanted)
-        gauge(
-            "waiting_tasks", "Of those, how many are lacking.", max(wanted - kept.running_tasks, 0)
-        )
+        lent, lent_busy = (sum(it[key] for it in cluster["guests"]) for key in ("workers", "busy"))
+        at_hosts = max(kept.running_tasks - lent_busy, 0)
+        gauge("waiting_tasks", "Of those, how many are lacking.", max(wanted - at_hosts, 0))
         gauge("redis_used_bytes", "Memory that Redis uses.", cluster["redis"]["used_bytes"] or 0)
         gauge("orchestrators", "Orchestrators, standing by or not.", len(cluster["orchestrators"]))
 
@@ -51,6 +52,11 @@ def cluster_metrics(site: Site) -> bytes:
         workers.labels("busy").set(busy)
         workers.labels("idle").set(len(cluster["workers"]) - busy)
         workers.labels("waiting").set(len(cluster["waiting_workers"]))
+
+        guests = labelled("guest_workers", "Workers on lent machines.", "state")
+        guests.labels("busy").set(lent_busy)
+        guests.labels("idle").set(lent - lent_busy)
+        gauge("guests", "Users whose lent machines are connected.", len(cluster["guests"]))
 
         jobs = labelled("jobs", "Jobs that have not ended.", "kind", "state")
         left = labelled("work_left", "Searches, games or positions that those have left.", "kind")
@@ -65,8 +71,10 @@ def cluster_metrics(site: Site) -> bytes:
 
 
 @router.get("/api/cluster", dependencies=[needs(Right.VIEW)], **described(documents.Cluster))
-def read_cluster(site: SiteOf) -> Response:
-    return JSONResponse(site.service.cluster())
+def read_cluster(site: SiteOf, caller: CallerOf) -> Response:
+    """The public sees it without addresses, hosts' names and faults."""
+    cluster = site.service.cluster()
+    return JSONResponse(cluster if caller.may(Right.INSPECT) else public_cluster(cluster))
 
 
 @router.get("/api/settings", dependencies=[needs(Right.INSPECT)])

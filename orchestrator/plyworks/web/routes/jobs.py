@@ -11,15 +11,21 @@ from plyworks.api.events import Events, changes, stream_route
 from plyworks.api.site import ServiceOf, SiteOf
 from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
-from plyworks.gateway.service import Service
+from plyworks.gateway.service import PRIVATE_DOWNLOADS, Service
 from plyworks.present.blocks import note
 from plyworks.records.streams import json_pieces
 from plyworks.store import documents
+from plyworks.store.job_filter import JobFilter
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.web import schemas
 from plyworks.web.downloads import streamed_response
 from plyworks.web.ended_jobs import Pieces, answer_once
-from plyworks.web.local_keys import marked_as_sent, refuse_local_keys, refuse_to_run_again
+from plyworks.web.local_keys import (
+    marked_as_sent,
+    refuse_local_keys,
+    refuse_to_run_again,
+    ships_code,
+)
 from plyworks.web.schemas import described
 from plyworks_workers.players.settings import Player
 from plyworks_workers.tournaments.schedule import SETUP
@@ -39,10 +45,9 @@ def submit_job(
     service: ServiceOf,
 ) -> Response:
     """Checks the whole job, and queues it. With a `key`, sending it again gives the same job."""
-    may_ship_code = service.caller.may_ship_code
-    refuse_local_keys(specification, may_ship_code)
-    # Shipped code may come with secrets, which the ordinary token must not read back.
-    job_id = service.submit(marked_as_sent(specification), keep=not may_ship_code)
+    refuse_local_keys(specification, service.caller.may_ship_code)
+    # Shipped code may come with secrets, which no viewer must read back.
+    job_id = service.submit(marked_as_sent(specification), keep=not ships_code(specification))
     return _accepted(service, job_id, "jobs")
 
 
@@ -57,7 +62,7 @@ def extend_job(
     """Queues a new job that goes on from what this one has found, and leaves this one as it is."""
     refuse_local_keys(extension, service.caller.may_ship_code)
     with service.store() as store:
-        job = store.read(job_id)
+        job = service.own_job(store, job_id)
         refuse_to_run_again(_players(store, job), service.caller.may_ship_code)
     return _accepted(service, service.extend(job.id, marked_as_sent(extension)), "..")
 
@@ -82,9 +87,14 @@ def list_jobs(
         str | None,
         Query(pattern=r"^[0-9]{1,15}(\.[0-9]{1,15})?$", description="An earlier page's `next`."),
     ] = None,
+    owner: str = "",
+    kind: str = "",
+    state: Annotated[str, Query(description="A job's state, or `open` or `ended`.")] = "",
+    text: Annotated[str, Query(description="Words in a job's ID, kind, owner or title.")] = "",
 ) -> Response:
     """Paging by `cursor` lists each job once, even while jobs come and go."""
-    return JSONResponse(service.page(limit, skip, cursor))
+    wanted = JobFilter.read(owner=owner, kind=kind, state=state, text=text)
+    return JSONResponse(service.page(limit, skip, cursor, wanted))
 
 
 @router.get("/{job_id}", dependencies=[needs(Right.VIEW)], **described(documents.Job))
@@ -173,10 +183,10 @@ def pause_job(job_id: JobId, service: ServiceOf) -> Response:
 def resume_job(job_id: JobId, service: ServiceOf) -> Response:
     """Lets a paused job go on, or a failed one whose cause has been mended."""
     with service.store() as store:
-        if (job := store.read(job_id)).state == "failed":
+        if (job := service.own_job(store, job_id)).state in ("failed", "cancelled"):
             shipped = [player for player in _players(store, job) if "source" in player]
             refuse_to_run_again(shipped, service.caller.may_ship_code)
-    return JSONResponse(service.control(job_id, "resume"))
+    return JSONResponse(service.control(job.id, "resume"))
 
 
 @router.delete("/{job_id}", status_code=204, dependencies=[needs(Right.SUBMIT)])
@@ -203,6 +213,8 @@ def list_downloads(job_id: JobId, service: ServiceOf) -> Response:
 )
 def download(job_id: JobId, name: str, request: Request, service: ServiceOf) -> Response:
     """Such as games.jsonl or book.sqlite. The query holds its options, such as `player=NAME`."""
+    if name in PRIVATE_DOWNLOADS:
+        service.caller.require(Right.INSPECT)
     media_type = service.downloads(job_id).get(name, "")
     pieces = service.download(job_id, name, dict(request.query_params))
     return streamed_response(pieces, media_type, f"{job_id}-{name}")

@@ -2,11 +2,12 @@
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
 
 from plyworks.api.callers import Caller, Right, needs
-from plyworks.api.errors import Refusal, unauthorized
 from plyworks.api.site import SiteOf
-from plyworks.store.users import Role, name_in
+from plyworks.store.errors import TokenError
+from plyworks.store.users import Role
 from plyworks_workers.host.release import RELEASE
 
 _SESSION_SECONDS = 30 * 86_400
@@ -18,11 +19,13 @@ class Session(BaseModel):
     release: str
     needs_token: bool
     public: bool = Field(description="Whether anybody may view.")
+    pin: str | None = Field(description="The SHA-256 of its certificate, if that is self-signed.")
     admitted: bool = Field(description="Whether this request may at least view.")
     user: str | None = Field(description="Null for the cluster's own token, and for none.")
     role: Role | None = Field(description="Null without a token.")
     rights: list[Right]
     may_ship_code: bool
+    has_users: bool = Field(description="Whether the cluster has any, for those who may view.")
     refused: str | None = Field(description="Why the token or the session that was shown is void.")
 
 
@@ -35,7 +38,7 @@ async def read_session(request: Request, response: Response, site: SiteOf) -> Se
     """Who is asking, and with which rights. A revoked user's browser is signed out."""
     try:
         caller, refused = await site.caller(request), None
-    except Refusal as refusal:
+    except TokenError as refusal:
         has_token = "authorization" in request.headers
         caller, refused = Caller(is_public=site.is_public and not has_token), str(refusal)
         if not has_token:
@@ -44,11 +47,13 @@ async def read_session(request: Request, response: Response, site: SiteOf) -> Se
         release=RELEASE,
         needs_token=site.has_token,
         public=site.is_public,
+        pin=site.pin,
         admitted=caller.may(Right.VIEW),
         user=caller.name or None,
         role=caller.role,
         rights=list(caller.rights),
         may_ship_code=caller.may_ship_code,
+        has_users=caller.may(Right.VIEW) and await run_in_threadpool(site.has_users),
         refused=refused,
     )
 
@@ -58,8 +63,6 @@ def sign_in(given: Credentials, request: Request, response: Response, site: Site
     """Exchanges a token, or the code in the address that `serve` printed, for a cookie."""
     token, user = given.token.strip(), None
     if not (site.is_token(token) or site.is_sign_in_code(token)):
-        if not name_in(token):
-            raise unauthorized("that is not this server's token, nor a user's", "wrong_token")
         Caller.of(user := site.user_with(token)).require(Right.VIEW)
     if site.has_token:
         is_secure = request.headers.get("origin", "").startswith("https:")
