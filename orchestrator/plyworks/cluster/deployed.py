@@ -76,7 +76,7 @@ def run_workers(
         read_bots(Path(bots))
         os.environ[BOTS_VARIABLE] = str(Path(bots).absolute())
     os.environ.pop(OWNER_HOME_VARIABLE, None)
-    _set_policy(shipped_code or os.environ.get(SHIPPED_CODE_VARIABLE) or "refuse")
+    set_policy(shipped_code or os.environ.get(SHIPPED_CODE_VARIABLE) or "refuse")
     address, members = _join(url, password_file)
     count = count or usable_cores()
     backend: BackendName = chosen or _backend_in_use(members)
@@ -94,7 +94,7 @@ def run_workers(
             supervisor.stop()
 
 
-def _set_policy(policy: str) -> None:
+def set_policy(policy: str) -> None:
     if policy not in SHIPPED_CODE_POLICIES:
         choices = ", ".join(SHIPPED_CODE_POLICIES)
         raise InputError(f"{SHIPPED_CODE_VARIABLE} must be one of {choices}, not {policy!r:.40}")

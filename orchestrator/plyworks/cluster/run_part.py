@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from plyworks.cluster.supervisor import CAUSE_BYTES, CAUSE_VARIABLE
 from plyworks_engine.errors import PlyworksError
@@ -38,15 +38,25 @@ def run(name: str, options: dict[str, Any], address: RedisAddress, member_id: st
             node.run_as_worker()
 
 
+def _run_guest(url: str, worker_id: str) -> NoReturn:
+    from plyworks_workers.backends.guest.link import serve
+    from plyworks_workers.backends.guest.server import TOKEN_VARIABLE, Server
+
+    serve(Server(url, os.environ.pop(TOKEN_VARIABLE)), worker_id)
+
+
 def main() -> None:
     log_to_stderr()
-    # Taken out of the environment, so that no program that a task starts inherits the password.
-    address = RedisAddress.parse(os.environ.pop(URL_VARIABLE))
     cause_pipe = int(os.environ.pop(CAUSE_VARIABLE))
     os.set_inheritable(cause_pipe, False)
+    name, options, member_id = sys.argv[1], json.loads(sys.argv[2]), os.environ.pop(MEMBER_VARIABLE)
     try:
+        if name == "guest":
+            _run_guest(options["server"], member_id)
+        # Taken out of the environment, so that no program that a task starts inherits the password.
+        address = RedisAddress.parse(os.environ.pop(URL_VARIABLE))
         with explaining(address):
-            run(sys.argv[1], json.loads(sys.argv[2]), address, os.environ.pop(MEMBER_VARIABLE))
+            run(name, options, address, member_id)
     except PlyworksError as error:
         _tell(cause_pipe, str(error))
         sys.exit(str(error))

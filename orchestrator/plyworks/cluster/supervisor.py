@@ -114,14 +114,14 @@ class Supervisor:
     def _handle_exit(self, part: Part, process: subprocess.Popen[bytes]) -> None:
         _kill_session(process.pid)
         ending = describe_exit(process.returncode)
-        _log.warning("the %s with pid %d %s, and is started again", part.name, process.pid, ending)
         is_own_fault = process.returncode > 0 or -process.returncode in _CRASHES
         failed = is_own_fault and time.monotonic() - part.started < _STARTING_SECONDS
         part.failed_starts = part.failed_starts + 1 if failed else 0
         cause = _take_cause(part)
-        self._on_death(Death(part.name, part.member_id, ending, part.failed_starts, cause))
         pause = min(0.25 + part.failed_starts * 0.5, _LONGEST_PAUSE_SECONDS)
         part.process, part.not_before = None, time.monotonic() + pause
+        self._on_death(Death(part.name, part.member_id, ending, part.failed_starts, cause))
+        _log.warning("the %s with pid %d %s, and is started again", part.name, process.pid, ending)
         for dependant in part.dependants:
             if dependant.process:
                 dependant.process.kill()

@@ -22,5 +22,9 @@ def team(name: str) -> str:
     return f"{PREFIX}team:{name}"
 
 
+def guests(name: str) -> str:
+    return f"{PREFIX}guests:{name}"
+
+
 def job(job_id: str, part: str = "") -> str:
     return f"{PREFIX}job:{job_id}:{part}" if part else f"{PREFIX}job:{job_id}"

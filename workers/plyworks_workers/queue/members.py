@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from plyworks_engine.system.cores import usable_cores, usable_megabytes
 from plyworks_workers.host.release import COMPATIBILITY, RELEASE
 from plyworks_workers.protocol import records
+from plyworks_workers.protocol.guests import MOST_WORKERS
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.scripts import Scripts
@@ -99,6 +100,15 @@ class Members:
         return _leader(
             self._scripts.run("heartbeat", member_id, role, records.pack(record | facts))
         )
+
+    def guest_heartbeat(
+        self, member_id: str, guest: str, facts: Mapping[str, object]
+    ) -> tuple[bool, Leader | None]:
+        """Also says whether the worker is admitted, since one user may have only so many."""
+        known = {"guest": guest, "host": f"guest:{guest}", "pid": 0, "release": RELEASE}
+        record = records.pack({**facts, **known})
+        reply = self._scripts.run("heartbeat", member_id, "guest", record, guest, MOST_WORKERS)
+        return reply is not None, reply and _leader(reply)
 
     def leader(self) -> Leader | None:
         return _leader(self._redis.hmget(keys.LEADER, Leader._fields))

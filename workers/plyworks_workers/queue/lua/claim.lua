@@ -1,5 +1,6 @@
 -- Takes a task's lease, and returns {task, live leases, stall_seconds}, or nil if it is not to be had.
--- Keys: job:ID, job:ID:tasks, job:ID:results, leader, config, leases, holders, causes.
+-- Keys: job:ID, job:ID:tasks, job:ID:results, leader, config, leases, holders, causes,
+-- guests:claim:ID.
 local job, task, holder, lifetime, compatibility = unpack(ARGV)
 local lease = job .. ':' .. task
 
@@ -13,6 +14,9 @@ if current and current ~= holder then return nil end
 
 redis.call('HSET', P .. 'holders', lease, holder)
 redis.call('ZADD', P .. 'leases', now() + lifetime, lease)
+-- What a guest says that it has spent is believed only as far as the time since then allows.
+local guest = string.match(holder, '^(%S+) offer$')
+if guest then redis.call('SET', P .. 'guests:claim:' .. guest, now(), 'EX', 7 * 86400) end
 redis.call('HSETNX', job_key(job), 'started', now())
 if redis.call('HGET', job_key(job), 'state') == 'queued' then
   redis.call('HSET', job_key(job), 'state', 'running')

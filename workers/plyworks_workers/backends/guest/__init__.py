@@ -1,0 +1,1 @@
+"""A worker on a lent machine, which reaches its cluster only through `plyworks serve`."""
