@@ -16,7 +16,7 @@ from plyworks.api.site import SIGN_IN_MINUTES, Site
 from plyworks.cluster.access import Access
 from plyworks.cluster.home import Home
 from plyworks.gateway.limits import Limits
-from plyworks.gateway.tokens import listed, own_address
+from plyworks.gateway.tokens import listed, own_server
 from tests.support.clusters import cluster_in
 from tests.support.servers import TOKEN
 from tests.support.specifications import BRIEF
@@ -103,9 +103,9 @@ def test_only_an_address_that_the_server_holds_is_its_own(tmp_path, listens, ask
     home = Home(tmp_path)
     home.create()
     with listed(home, listens, 8000):
-        assert own_address(home, asked, 8000) == found
-        assert own_address(home, asked, 8001) is None
-    assert own_address(home, asked, 8000) is None
+        assert own_server(home, asked, 8000) == (found and (found, ""))
+        assert own_server(home, asked, 8001) is None
+    assert own_server(home, asked, 8000) is None
 
 
 def test_the_code_in_the_address_is_no_token_and_expires(monkeypatch):

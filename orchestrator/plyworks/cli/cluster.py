@@ -33,6 +33,20 @@ def up(
         str | None,
         typer.Option(metavar="ADDRESS[:PORT]", help="Let other machines join at this address."),
     ] = None,
+    tls: Annotated[
+        bool | None,
+        typer.Option(
+            "--tls/--no-tls", help="Whether they reach Redis over TLS, as they do by default."
+        ),
+    ] = None,
+    trusted_network: Annotated[
+        bool,
+        typer.Option(
+            "--trusted-network",
+            help="Needed for --listen with Ray, which is not encrypted, and lets whoever joins run "
+            "programs here.",
+        ),
+    ] = False,
     fsync: Annotated[
         Literal["acknowledged", "always", "everysec"] | None,
         typer.Option(
@@ -54,16 +68,15 @@ def up(
     from plyworks.cluster.startup import bring_up, join_command
 
     _require_local("`up` starts")
-    of_redis = {"fsync": fsync, "redis_mb": redis_mb}
-    started = bring_up(
-        say, listen, backend=backend, workers=workers, ray_address=ray_address, **of_redis
-    )
+    of_redis = {"fsync": fsync, "redis_mb": redis_mb, "tls": tls}
+    of_ray = {"ray_address": ray_address, "trusted_network": trusted_network or None}
+    started = bring_up(say, listen, backend=backend, workers=workers, **of_ray, **of_redis)
     join = join_command(started)
     _print_cluster(started.cluster | {"join": join})
     if join:
         (say if invocation.json else show)(
-            f"\nTo join from another machine, copy {started.password_file} to it, and run this "
-            f"there with the path of the copy:\n  {join}"
+            f"\nTo join from another machine, copy {started.home.join_password_file} to it, and "
+            f"run this there with the path of the copy:\n  {join}"
         )
 
 

@@ -36,6 +36,10 @@ def serve(
         bool,
         typer.Option("--no-token", help="Admit every user of this machine. For loopback only."),
     ] = False,
+    public: Annotated[
+        bool,
+        typer.Option("--public", help="Let anybody view jobs, books and games without a token."),
+    ] = False,
     code_token_file: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Holds a second token, which may also ship bots' code."),
@@ -59,8 +63,12 @@ def serve(
     job_megabytes: Annotated[
         int, _limit("The largest job specification, with its files.", most=512)
     ] = _USUAL.job_bytes // 2**20,
-    requests_per_second: Annotated[int, _limit("From one address.")] = _USUAL.requests_per_second,
-    jobs_per_minute: Annotated[int, _limit("From one address.")] = _USUAL.jobs_per_minute,
+    requests_per_second: Annotated[
+        int, _limit("For each user, from one address.")
+    ] = _USUAL.requests_per_second,
+    jobs_per_minute: Annotated[
+        int, _limit("For each user, from one address.")
+    ] = _USUAL.jobs_per_minute,
 ) -> None:
     """Run the HTTP API and the web page, where you can watch jobs, study positions and play."""
     from plyworks.cluster.access import Access
@@ -71,6 +79,11 @@ def serve(
     invocation = options.invocation
     if invocation.server:
         raise InputError("`serve` works straight on the cluster's Redis, so it takes no --server")
+    if no_token and public:
+        raise InputError(
+            "--no-token already admits everybody on this machine to everything: leave out one of "
+            "--public and --no-token"
+        )
     if self_signed and (certificate or key):
         raise InputError("give either --self-signed or --certificate with --key, not both")
     if key and not certificate:
@@ -107,7 +120,7 @@ def serve(
 
     limits = Limits(job_megabytes * 2**20, requests_per_second, jobs_per_minute)
     access = Access(invocation.redis, invocation.password_file)
-    server.serve(access, host, port, token, limits, announce, code_token, token_home, shown)
+    server.serve(access, host, port, token, limits, announce, code_token, token_home, shown, public)
 
 
 def register(app: typer.Typer) -> None:

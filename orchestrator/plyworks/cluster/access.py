@@ -13,6 +13,7 @@ from plyworks.store.jobs import JobStore
 from plyworks.store.migrate import migrate
 from plyworks_engine.errors import InputError
 from plyworks_workers.errors import ClusterError
+from plyworks_workers.host.approvals import Approvals
 from plyworks_workers.queue.connection import URL_VARIABLE, RedisAddress, explaining
 
 PASSWORD_FILE_VARIABLE = "PLYWORKS_PASSWORD_FILE"
@@ -38,7 +39,8 @@ class Access:
         self, url: str | None, password_file: FilePath | None, home: FilePath | None = None
     ) -> None:
         self._named = named_address(url, password_file)
-        self.local = None if self._named else LocalCluster(Home(home))
+        self._home = Home(home)
+        self.local = None if self._named else LocalCluster(self._home)
         self._is_attached = False
 
     @cached_property
@@ -48,6 +50,12 @@ class Access:
         assert self.local
         self.local.home.create()
         return self.local.home.redis_address()
+
+    @cached_property
+    def approvals(self) -> Approvals:
+        """The data folder's, unless the cluster is another one."""
+        is_own = self._named is None or self._home.is_at(self._named)
+        return Approvals(self._home.path if is_own else None)
 
     @cached_property
     def _store(self) -> JobStore:

@@ -26,6 +26,8 @@ from plyworks_workers.queue.connection import RedisAddress
 HOME_VARIABLE = "PLYWORKS_HOME"
 
 _LONGEST_SOCKET_PATH = 100
+# Earlier releases told users to copy a password, without this mark, to the machines that joined.
+_NEVER_SHARED = "owner-"
 # These locks are kept with Redis's data, since people and clean-up tools remove the run folder.
 _LOCKS_ON_THE_DATA = ("owner", "server")
 
@@ -38,7 +40,8 @@ class Home:
         self.server_version = self.redis_data / "server-version"
         self.memory_limit = self.path / "redis-mb"
         self.reserve = self.path / "reserve"
-        self.password_file = self.path / "password"
+        self.password_file = self.path / "password"  # It never leaves this machine.
+        self.join_password_file = self.path / "join-password"
         self.token_file = self.path / "token"
         self.certificates = self.path / "tls"
         self.log = self.path / "cluster.log"
@@ -50,7 +53,14 @@ class Home:
         self._user_file = self.path / "user-id"
 
     def create(self) -> None:
-        self.ensure_secret(self.password_file)
+        self.ensure_secret(self.password_file, _NEVER_SHARED)
+
+    def replace_shared_password(self) -> bool:
+        """Returns whether others may have had Redis's own password. Call it while Redis is down."""
+        if self.password_file.read_text().startswith(_NEVER_SHARED):
+            return False
+        self.write_private(self.password_file, _new_secret(_NEVER_SHARED))
+        return True
 
     def user_id(self) -> str:
         """A secret that tells this user's submissions from other people's, on any cluster."""
@@ -60,7 +70,7 @@ class Home:
         except (ClusterError, OSError):  # A remote cluster's client needs no data folder.
             return secrets.token_hex(24)
 
-    def ensure_secret(self, path: Path) -> None:
+    def ensure_secret(self, path: Path, prefix: str = "") -> None:
         """Creates the folder, and this file with a random secret in it, unless they exist."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -69,7 +79,7 @@ class Home:
             if not path.exists():
                 with self.locked(path.name):
                     if not path.exists():
-                        self.write_private(path, secrets.token_hex(24) + "\n")
+                        self.write_private(path, _new_secret(prefix))
         except OSError as error:
             raise ClusterError(
                 f"cannot use {self.path} as the data folder: {error.strerror}. Set "
@@ -78,7 +88,8 @@ class Home:
 
     def make_private(self) -> None:
         """Removes other users' access, which an earlier release or a backup may have left."""
-        secret_files = self.password_file, self.token_file, self._user_file, self.certificates
+        passwords = self.password_file, self.join_password_file
+        secret_files = *passwords, self.token_file, self._user_file, self.certificates
         others = self.redis_data, self.run, self.log, self.old_log, self.reserve, self.memory_limit
         for path in (*secret_files, *others):
             if _close_to_others(path):
@@ -99,6 +110,14 @@ class Home:
         if len(os.fsencode(path)) > _LONGEST_SOCKET_PATH:
             path = self.short_folder() / "redis.sock"
         return RedisAddress(socket_path=str(path), password=self.password_file.read_text().strip())
+
+    def is_at(self, address: RedisAddress) -> bool:
+        """Whether that is the socket of this folder's own Redis."""
+        if not (address.socket_path and self.password_file.exists()):
+            return False
+        return (
+            Path(address.socket_path).resolve() == Path(self.redis_address().socket_path).resolve()
+        )
 
     def short_folder(self) -> Path:
         """A private folder whose path is short enough for sockets, however long the home's is."""
@@ -188,6 +207,10 @@ class Home:
 
     def _lock_file(self, name: str) -> Path:
         return (self.redis_data if name in _LOCKS_ON_THE_DATA else self.run) / f"{name}.lock"
+
+
+def _new_secret(prefix: str) -> str:
+    return f"{prefix}{secrets.token_hex(24)}\n"
 
 
 def append_privately(path: Path) -> IO[bytes]:

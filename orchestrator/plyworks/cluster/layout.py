@@ -21,6 +21,12 @@ class LocalLayout(NamedTuple):
     port: int = DEFAULT_PORT
     fsync: Literal["acknowledged", "always", "everysec"] = "acknowledged"
     redis_mb: int | None = None  # By default, as it was last chosen.
+    tls: bool = True  # These two matter only with `listen`.
+    trusted_network: bool = False
+
+    @property
+    def needs_tls(self) -> bool:
+        return self.tls and self.listen is not None
 
 
 def parse_listen(text: str, default_port: int, own_port: int | None = None) -> tuple[str, int]:

@@ -24,10 +24,12 @@ from plyworks.cluster.parts import FAILING_NOTE, python_command
 from plyworks.cluster.redis_server import choose_server
 from plyworks.cluster.supervisor import await_exits, end_processes
 from plyworks_engine.system.cores import usable_cores
+from plyworks_workers.backends import BackendName
 from plyworks_workers.errors import ClusterError
+from plyworks_workers.host.approvals import Approvals
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import Redis
+from plyworks_workers.queue.connection import Redis, RedisAddress
 from plyworks_workers.queue.members import Members
 
 _SUPERVISOR = "plyworks.cluster.local_supervisor"
@@ -49,6 +51,12 @@ class LocalCluster:
     def layout(self) -> LocalLayout | None:
         stored = self.home.read_state().get("layout")
         return LocalLayout(**stored) if stored and self.is_running() else None
+
+    def backend_at(self, address: RedisAddress) -> BackendName | None:
+        """For another part on this machine, which must not follow Redis to somebody's Ray."""
+        if not (Approvals(self.home.path).are_needed and self.home.is_at(address)):
+            return None
+        return (self.layout() or LocalLayout(0)).backend
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
@@ -80,7 +88,9 @@ class LocalCluster:
         """
         self.home.create()
         with self.home.locked("use", shared=True), self.home.locked("change"):
-            same_release = self.home.read_state().get("compatibility") == COMPATIBILITY
+            state = self.home.read_state()
+            # A supervisor that knows nothing of TLS must not pass for one that uses it.
+            same_release = state.get("compatibility") == COMPATIBILITY and "tls" in state["layout"]
             present = self.layout() or LocalLayout(usable_cores())
             if not same_release and present.fsync == "everysec":  # It was that release's default.
                 present = present._replace(fsync="acknowledged")
@@ -125,8 +135,14 @@ class LocalCluster:
         return "\n".join([f"The end of {self.home.log}:", *lines])
 
     def _start(self, layout: LocalLayout) -> None:
+        server = choose_server(self.home, layout.needs_tls)  # A refusal leaves the cluster running.
         self._stop()  # A supervisor that was killed may have left its parts behind.
-        server = choose_server(self.home)
+        if layout.listen and self.home.replace_shared_password():
+            _log.warning(
+                "%s has a new password, since earlier releases shared it with the machines that "
+                "joined. Start any `plyworks serve` on this machine again",
+                self.home.password_file,
+            )
         self.home.redis_data.mkdir(mode=0o700, exist_ok=True)
         order = {"home": str(self.home.path), "layout": layout, "server": server}
         # The supervisor inherits the locks, so there is no moment at which it seems not to run.

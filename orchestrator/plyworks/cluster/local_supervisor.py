@@ -14,6 +14,7 @@ import redis
 
 from plyworks.cluster.disk import Reserve, rotate_log
 from plyworks.cluster.home import Home
+from plyworks.cluster.joining import admit_other_machines, joining_address
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.parts import (
     TEND_SECONDS,
@@ -28,7 +29,6 @@ from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
 from plyworks_workers.host.logs import log_to_stderr
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.queue import keys
-from plyworks_workers.queue.connection import RedisAddress
 
 _IDLE_VARIABLE = "PLYWORKS_IDLE_SECONDS"
 _LISTENING_SECONDS = 20  # For a Redis that has just been started to make its socket.
@@ -54,6 +54,7 @@ class LocalSupervisor:
         self._stays = home.stay_flag.exists()
         self._has_missed_run_files = False
         self._redis_that_listened: object = None
+        self._redis_that_admits: object = None
         self._idle_seconds = _idle_seconds()
         self._last_busy = time.time()
 
@@ -66,6 +67,7 @@ class LocalSupervisor:
             if self._await_redis():
                 self._redis_that_listened = self._redis.process
                 self._reserve.tend()
+                self._admit_other_machines()
                 self._add_other_parts()
                 self._keep_running()
         finally:
@@ -95,11 +97,21 @@ class LocalSupervisor:
             time.sleep(0.02)
         return False
 
+    def _admit_other_machines(self) -> None:
+        """After each start of Redis, which forgets its scripts."""
+        process = self._redis.process
+        if self._layout.listen and process is not self._redis_that_admits:
+            with suppress(redis.RedisError):  # It is still loading its data.
+                admit_other_machines(self._home, self._store.redis)
+                self._redis_that_admits = process
+                with suppress(OSError):  # So that the next Redis knows their user from its start.
+                    self._configure_redis()
+
     def _add_other_parts(self) -> None:
         layout, address = self._layout, self._address
         if layout.listen and layout.backend == "ray":
             # Ray's head listens where Redis does, and its tasks carry this address to other nodes.
-            address = RedisAddress(layout.listen, layout.port, password=address.password)
+            address = joining_address(self._home, layout, layout.listen)
         self._supervisor.parts += leading_parts(
             address, layout.backend, layout.ray_address, layout.workers, self._home.short_folder()
         )
@@ -108,6 +120,7 @@ class LocalSupervisor:
         next_check = 0.0
         while not self._supervisor.is_told_to_stop:
             self._tend()
+            self._admit_other_machines()
             if not self._record.exists():
                 _log.warning("stopping, since the data folder has been removed")
                 return

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from plyworks.cluster import joining
 from plyworks.cluster.home import Home
 from plyworks.cluster.layout import LocalLayout
 from plyworks.cluster.server_download import DownloadError, fetched_server
@@ -19,10 +20,8 @@ from plyworks_workers.errors import ClusterError
 
 SERVER_VARIABLE = "PLYWORKS_REDIS_SERVER"
 
-_INSTALL = (
-    "install one (`apt install redis-server`, `dnf install valkey` or `brew install redis`), "
-    "or name a running Redis with --redis"
-)
+_PACKAGES = "`apt install redis-server`, `dnf install valkey` or `brew install redis`"
+_INSTALL = f"install one ({_PACKAGES}), or name a running Redis with --redis"
 
 
 class Version(NamedTuple):
@@ -62,18 +61,29 @@ def bundled_server() -> Path | None:
     return Path(spec.origin).parent / "bin" / "redis-server" if spec and spec.origin else None
 
 
-def choose_server(home: Home) -> Server:
+def choose_server(home: Home, needs_tls: bool = False) -> Server:
     """The first available server that can read this data folder's files."""
     recorded = home.server_version.read_text() if home.server_version.exists() else ""
     writer = Version.parse(recorded)
     needed = writer or _BUNDLED
     seen: list[str] = []
-    for path in _candidates(needed, seen):
-        if version := _version_of(path):
-            if version.reads_files_of(needed):
-                return Server(path, version)
+    lacks_only_tls = False
+    for path in _candidates(needed, needs_tls, seen):
+        if not (version := _version_of(path)):
+            continue
+        if not version.reads_files_of(needed):
             seen.append(f"{path} is {version}")
+        elif needs_tls and not _has_tls(path):
+            seen.append(f"{path} was built without TLS")
+            lacks_only_tls = True
+        else:
+            return Server(path, version)
     found = f" ({'; '.join(seen)})" if seen else ""
+    if lacks_only_tls:
+        raise ClusterError(
+            f"--listen needs a Redis server with TLS, and none was found{found}: install one "
+            f"({_PACKAGES}). Or add --no-tls, if a VPN encrypts the traffic already"
+        )
     if writer:
         raise ClusterError(
             f"the data in {home.path} was written by {writer}, and no server here can read "
@@ -91,7 +101,7 @@ def server_command(home: Home, server: Server, layout: LocalLayout) -> list[str]
         "dir": str(home.redis_data),
         "unixsocket": address.socket_path,
         "unixsocketperm": "700",
-        "port": str(layout.port if layout.listen else 0),
+        "port": str(layout.port if layout.listen and not layout.tls else 0),
         "bind": layout.listen or "127.0.0.1",
         "requirepass": address.password,
         "appendonly": "yes",
@@ -102,7 +112,18 @@ def server_command(home: Home, server: Server, layout: LocalLayout) -> list[str]
         "maxmemory-policy": "noeviction",
         "loglevel": "warning",
     }
+    if layout.listen and layout.tls:
+        from plyworks.cluster.certificates import kept_certificate
+
+        certificate = kept_certificate(home, "redis", layout.listen)
+        settings |= {
+            "tls-port": str(layout.port),
+            "tls-cert-file": str(certificate.path),
+            "tls-key-file": str(certificate.key_path),
+            "tls-auth-clients": "no",
+        }
     lines = [f'{name} "{_escaped(value)}"\n' for name, value in settings.items()]
+    lines += joining.configuration_lines(home) if layout.listen else []
     home.write_private(home.redis_configuration, "".join(lines))
     return [server.path, str(home.redis_configuration)]
 
@@ -124,7 +145,7 @@ def _escaped(value: str) -> str:
     )
 
 
-def _candidates(needed: Version, failures: list[str]) -> Iterator[str]:
+def _candidates(needed: Version, needs_tls: bool, failures: list[str]) -> Iterator[str]:
     if chosen := os.environ.get(SERVER_VARIABLE):
         yield str(Path(shutil.which(chosen) or chosen).absolute())
         return
@@ -137,12 +158,28 @@ def _candidates(needed: Version, failures: list[str]) -> Iterator[str]:
                 yield str(Path(path).absolute())
     package = "valkey-server" if needed.suits_valkey else "redis-server"
     try:
-        has_fallback = bool(bundled) and _BUNDLED.reads_files_of(needed)
+        has_fallback = bool(bundled) and _BUNDLED.reads_files_of(needed) and not needs_tls
         yield str(fetched_server(package, has_fallback))
     except DownloadError as error:
         failures.append(f"{package} could not be fetched from conda-forge: {error}")
     if bundled:
         yield str(bundled)
+
+
+def _has_tls(path: str) -> bool:
+    """No option tells. But given an empty certificate, only such a server tries to read it."""
+    empty = ["--tls-cert-file", os.devnull, "--tls-key-file", os.devnull]
+    trial = ["--port", "0", "--bind", "127.0.0.1", "--tls-port", "1", "--tls-auth-clients", "no"]
+    try:
+        answer = subprocess.run(
+            [path, *trial, *empty],
+            capture_output=True,
+            timeout=10,
+            env=os.environ | {"LC_ALL": "C"},
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return b"Failed to load certificate" in answer.stdout
 
 
 def _version_of(path: str) -> Version | None:

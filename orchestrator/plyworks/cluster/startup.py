@@ -4,10 +4,10 @@ import shlex
 import socket
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from plyworks.cluster.home import Home
+from plyworks.cluster.joining import joining_address
 from plyworks.cluster.layout import (
     DEFAULT_PORT,
     EVERY_ADDRESS,
@@ -19,9 +19,11 @@ from plyworks.cluster.layout import (
 from plyworks.cluster.local import LocalCluster
 from plyworks.store.documents import Document, cluster_document
 from plyworks.store.jobs import JobStore
+from plyworks_engine.errors import InputError
 from plyworks_workers.backends.ray.bootstrap import accepts_connections
 from plyworks_workers.errors import ClusterError, UnreachableError
-from plyworks_workers.queue.connection import RedisAddress, explaining
+from plyworks_workers.host.pinning import with_pin
+from plyworks_workers.queue.connection import explaining
 
 _READY_SECONDS = 300
 
@@ -29,7 +31,7 @@ _READY_SECONDS = 300
 class Started(NamedTuple):
     layout: LocalLayout
     cluster: Document
-    password_file: Path
+    home: Home
 
 
 def bring_up(say: Callable[[str], None], listen: str | None, **choices: Any) -> Started:
@@ -38,12 +40,16 @@ def bring_up(say: Callable[[str], None], listen: str | None, **choices: Any) -> 
     chosen = {name: it for name, it in choices.items() if it is not None}
     if "backend" in chosen or "ray_address" in chosen:
         chosen = {"backend": "ray", "ray_address": None} | chosen
+    if listen is not None:  # What was safe enough at one address need not be at another.
+        chosen = {"tls": True, "trusted_network": False} | chosen
 
     def choose(layout: LocalLayout) -> LocalLayout:
         layout = layout._replace(**chosen)
         if listen is not None:
             host, port = parse_listen(listen, DEFAULT_PORT, layout.port if layout.listen else None)
             layout = layout._replace(listen=host, port=port)
+        if layout.listen is None and chosen.keys() & {"tls", "trusted_network"}:
+            raise InputError("--tls, --no-tls and --trusted-network go with --listen")
         _check(layout)
         return layout
 
@@ -51,18 +57,27 @@ def bring_up(say: Callable[[str], None], listen: str | None, **choices: Any) -> 
 
 
 def join_command(started: Started) -> str | None:
-    listen, port = started.layout.listen, started.layout.port
-    if listen is None:
+    layout, home = started.layout, started.home
+    if layout.listen is None:
         return None
-    address = RedisAddress(socket.gethostname() if listen in EVERY_ADDRESS else listen, port)
-    options = ["--redis", str(address), "--password-file", str(started.password_file)]
-    return shlex.join(["plyworks", "worker", *options])
+    host = socket.gethostname() if layout.listen in EVERY_ADDRESS else layout.listen
+    address = joining_address(home, layout, host)
+    url = with_pin(str(address).replace("://", f"://{address.username}@"), address.pin)
+    options = ["--redis", url, "--password-file", str(home.join_password_file)]
+    # A worker that followed Redis's word could be led to anybody's Ray, and would run its code.
+    return shlex.join(["plyworks", "worker", *options, "--backend", layout.backend])
 
 
 def _check(layout: LocalLayout) -> None:
     check_ray_address(layout.backend, layout.ray_address)
     if layout.backend == "ray" and layout.listen:
         require_ray_can_listen(layout.listen)
+        if not layout.trusted_network:
+            raise InputError(
+                "with Ray, whoever joins can run programs as you on this machine, and Ray's "
+                "traffic is not encrypted. Use --backend celery, or accept both with "
+                "--trusted-network"
+            )
     if layout.ray_address and not accepts_connections(layout.ray_address):
         raise ClusterError(f"cannot reach Ray's head at {layout.ray_address}")
 
@@ -88,7 +103,7 @@ def _await_ready(local: LocalCluster, layout: LocalLayout, say: Callable[[str], 
         if problem := cluster["redis"]["problem"]:  # No worker can report to such a Redis.
             raise ClusterError(f"{problem}. The cluster runs, and its jobs can be read and deleted")
         if _is_ready(cluster, layout, local.process_ids()):
-            return Started(layout, cluster, local.home.password_file)
+            return Started(layout, cluster, local.home)
         time.sleep(0.1)
     raise ClusterError(f"the local cluster did not become ready. {local.log_tail()}")
 

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from plyworks.cluster.home import Home
 from plyworks.inputs.text_files import FilePath, read_text
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.loopback import is_loopback as is_loopback
 
 TOKEN_VARIABLE = "PLYWORKS_TOKEN"
 TOKEN_FILE_VARIABLE = "PLYWORKS_TOKEN_FILE"
@@ -57,10 +56,6 @@ def own_server(home: Home, host: str, port: int) -> OwnServer | None:
                 if home.is_locked(name):
                     return OwnServer(address, home.note_of(name))
     return None
-
-
-def own_address(home: Home, host: str, port: int) -> str | None:
-    return found.address if (found := own_server(home, host, port)) else None
 
 
 def _lock_name(host: str, port: int) -> str:

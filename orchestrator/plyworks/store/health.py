@@ -13,6 +13,7 @@ from plyworks_workers.queue.connection import (
     Redis,
     RedisAddress,
 )
+from plyworks_workers.queue.members import Members
 
 _DENIED = "info_denied"
 
@@ -77,7 +78,7 @@ def require_sound_setup(connection: Redis, address: RedisAddress) -> None:
     """For a part that starts, and that can wait for room to be made."""
     if problem := _wrong_setup(server_facts(connection)):
         raise ClusterError(f"Redis at {address} {problem}")
-    connection.eval("return 1", 0)  # Like our scripts, it declares no keys, which some refuse.
+    Members(connection).alive()  # It runs a script that declares no keys, which some refuse.
 
 
 def _wrong_setup(facts: dict[str, object]) -> str | None:

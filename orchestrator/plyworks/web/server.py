@@ -1,9 +1,10 @@
 """Runs the app until it is told to stop."""
 
+import resource
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import FrameType
 
 import uvicorn
@@ -32,6 +33,7 @@ def serve(
     code_token: str | None = None,
     token_home: Home | None = None,
     certificate: Certificate | None = None,
+    is_public: bool = False,
 ) -> None:
     """Once the server answers, calls `announce` with its URL and any address that signs in.
 
@@ -40,13 +42,15 @@ def serve(
     if any(it is not None and len(it) < SHORTEST_TOKEN for it in (token, code_token)):
         raise InputError(f"the token is too short: it needs {SHORTEST_TOKEN} characters or more")
     log_to_stderr()
+    _allow_many_connections()
     pin = certificate.pin if certificate else ""
     with _bind(host, port, has_token=token is not None) as listener, ExitStack() as stack:
         if token_home:
             stack.enter_context(tokens.listed(token_home, *_place(listener), pin))
         listener.listen(2048)
         stack.enter_context(access.attached())
-        site, url = Site(access, token, limits, code_token), _url(listener, bool(certificate))
+        site = Site(access, token, limits, code_token, is_public)
+        url = _url(listener, bool(certificate))
 
         def on_ready() -> None:
             # An authority's certificate gets no pin, which its next renewal would break.
@@ -88,6 +92,13 @@ class _Server(uvicorn.Server):
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._site.stopping.set()
         super().handle_exit(sig, frame)
+
+
+def _allow_many_connections() -> None:
+    """Each guest's process keeps two, and the usual limit is 1,024 open files."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # macOS reports no limit, and refuses to set none.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _bind(host: str, port: int, has_token: bool) -> socket.socket:

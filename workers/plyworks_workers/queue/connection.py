@@ -20,6 +20,7 @@ from redis.retry import Retry
 
 from plyworks_engine.errors import InputError
 from plyworks_workers.errors import ClusterError, UnreachableError
+from plyworks_workers.host.pinning import is_wrong_pin, pinned_context, split_pin, with_pin
 from plyworks_workers.queue.failover import (
     Demoted,
     FollowsSentinels,
@@ -63,6 +64,8 @@ LACKS_REPLICAS = (
     "back, or lower that setting. Nothing stored was lost"
 )
 
+_SEE_UP = "For a local cluster, `plyworks up` on its machine prints the command for joining"
+
 _MOST_CONNECTIONS = 10_000  # One for each thread that waits for a job. Redis has this limit too.
 
 _TLS_OPTIONS = (
@@ -101,12 +104,14 @@ class RedisAddress:
     primary_name: str = ""
     sentinel_username: str = ""
     sentinel_password: str = field(default="", repr=False)
+    pin: str = ""  # Of the only certificate that is trusted.
 
     @classmethod
     def parse(cls, url: str) -> "RedisAddress":
         # A malformed URL is never quoted, since any part of it may be a piece of the password.
+        url, pin = split_pin(url.strip())
         try:
-            url, sentinels, primary_name = _without_sentinels(url.strip())
+            url, sentinels, primary_name = _without_sentinels(url)
             parts = urlsplit(url)
             options = dict(parse_qsl(parts.query))
             is_socket = parts.scheme == "unix"
@@ -136,7 +141,9 @@ class RedisAddress:
                 f"the Redis URL has an unknown option: rediss:// takes {known}, and Sentinels "
                 "take sentinel_username and sentinel_password"
             )
-        return replace(address, tls=None if address.tls is None else _checked_tls(tls))
+        if pin and (address.tls != {} or sentinels):
+            raise InputError("only a rediss:// URL without ssl options can pin a certificate")
+        return replace(address, pin=pin, tls=None if address.tls is None else _checked_tls(tls))
 
     def __str__(self) -> str:
         if self.socket_path:
@@ -184,7 +191,8 @@ class RedisAddress:
         if self.sentinel_password:
             options["sentinel_password"] = self.sentinel_password
         query = "&".join(f"{name}={quote(value)}" for name, value in options.items())
-        return str(self).replace("://", f"://{self.credentials}", 1) + f"?{query}"
+        url = str(self).replace("://", f"://{self.credentials}", 1)
+        return with_pin(f"{url}?{query}", self.pin)
 
     def connect(self) -> Redis:
         """A client that fails at once, since each caller knows best whether to try again."""
@@ -212,6 +220,8 @@ class RedisAddress:
             return _class_behind_sentinels(self.secret_url())
         if self.socket_path:
             return _SocketConnection
+        if self.pin:
+            return _pinned_class(self.pin)
         return _PromptConnection if self.tls is None else _PromptTlsConnection
 
 
@@ -270,6 +280,15 @@ class _PromptTlsConnection(_PromptConnection, redis.SSLConnection):
     pass
 
 
+@cache
+def _pinned_class(pin: str) -> Any:
+    class PinnedConnection(_PromptTlsConnection):
+        def _wrap_socket_with_ssl(self, sock: socket.socket) -> ssl.SSLSocket:
+            return pinned_context(pin).wrap_socket(sock)
+
+    return PinnedConnection
+
+
 def _checked_tls(options: dict[str, str]) -> dict[str, str]:
     """With absolute paths, since they go to processes in other folders."""
     checked = dict(options)
@@ -298,6 +317,16 @@ def explain(error: redis.RedisError, address: RedisAddress) -> ClusterError:
         return ClusterError(
             f"Redis at {address} refused the login: check the password in the URL or the "
             "password file"
+        )
+    if is_wrong_pin(error):
+        return ClusterError(
+            f"Redis at {address} shows another certificate than the one that the URL pins, so "
+            f"nothing was sent to it. {_SEE_UP}"
+        )
+    if isinstance(error, redis.exceptions.NoPermissionError) and "'eval'" in text:
+        return UnreachableError(
+            f"Redis at {address} lacks a script, and this user may not send one. Unless that "
+            "cluster is just starting, it runs another release of Plyworks: install the same one"
         )
     if "CERTIFICATE_VERIFY_FAILED" in text:
         cause = text.partition("verify failed: ")[2].partition(" (_ssl")[0].rstrip(".")
@@ -337,7 +366,10 @@ def _remedy_for_certificate(cause: str, address: RedisAddress) -> str:
         return "renew it, or correct this machine's clock"
     if authority := (address.tls or {}).get("ssl_ca_certs"):
         return f"check that {authority} holds the authority that signed it, and any above that one"
-    return "give its authority as ?ssl_ca_certs=FILE in the URL"
+    return (
+        "give its authority as ?ssl_ca_certs=FILE in the URL, or keep the #sha256= that `plyworks "
+        "up` printed"
+    )
 
 
 @contextmanager
@@ -347,5 +379,5 @@ def explaining(address: RedisAddress) -> Iterator[None]:
     except redis.RedisError as error:
         explained = explain(error, address)
         if address.host and address.tls is None and "reset by peer" in str(error):
-            explained = UnreachableError(f"{explained}. If it uses TLS, write rediss://")
+            explained = UnreachableError(f"{explained}. If it uses TLS, write rediss://. {_SEE_UP}")
         raise explained from None

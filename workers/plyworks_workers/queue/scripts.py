@@ -23,6 +23,11 @@ class Scripts:
         self._redis = redis
         self._folder = folder
 
+    def load_all(self) -> None:
+        """For the users that may run only what Redis already has."""
+        for path in self._folder.glob("*.lua"):
+            self._redis.script_load(_script(self._folder, path.stem)[0])
+
     def run(self, name: str, *arguments: bytes | str | float) -> Any:
         source, digest = _script(self._folder, name)
         try:

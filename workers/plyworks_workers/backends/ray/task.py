@@ -14,6 +14,7 @@ from plyworks_workers.host.logs import log_to_stderr
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.queue.connection import RedisAddress, explaining
 from plyworks_workers.queue.leases import TaskName
+from plyworks_workers.queue.link import RedisLink
 from plyworks_workers.tasks import TaskFunction
 from plyworks_workers.worker import Worker
 
@@ -50,9 +51,8 @@ def _ready_worker(run_kind_task: bytes | None, driver: str, url: str) -> Worker:
         log_to_stderr()
         node = ray.get_runtime_context().get_node_id()
         run = partial(_run_pickled, run_kind_task) if run_kind_task else None
-        _worker = Worker(
-            _find_redis(driver, url), "ray", bootstrap.new_worker_id(driver), node, run
-        )
+        link = RedisLink(_find_redis(driver, url), "ray", bootstrap.new_worker_id(driver), node)
+        _worker = Worker(link, run)
         _worker.join()
     if not _is_ready:
         _worker.load_engine()

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 from plyworks_engine.api.toml_text import parse_toml
 from plyworks_engine.errors import InputError
+from plyworks_workers.host.approvals import Approvals, bot_subject
 from plyworks_workers.host.environment import (
     BOTS_VARIABLE,
     OWNER_HOME_VARIABLE,
@@ -120,6 +121,25 @@ def _permitted_shipped(player: Player, is_owners: bool) -> Player:
             f"user namespaces. Or, to let it run with all the worker's rights, {remedy}"
         )
     return player | {"sandbox": True}
+
+
+def is_from_the_owner(player: Player) -> bool:
+    """Whether this is a local cluster's worker, and its owner has asked for the player.
+
+    Anybody else may only name a listed bot.
+    """
+    if not is_owners_worker():
+        return False
+    if Approvals(Path(os.environ[OWNER_HOME_VARIABLE])).allow(bot_subject(player)):
+        return True
+    if "bot" in player and "source" not in player:
+        return False
+    raise SettingError(
+        f"bot {player['name']!r} was not submitted on {socket.gethostname()}, so it may not run "
+        "there. Other machines have joined that one, and it runs only the bots that its own "
+        "commands or its `plyworks serve` submitted, and those in its bots.toml. Submit the job "
+        "there, or through that server"
+    )
 
 
 def is_owners_worker() -> bool:

@@ -18,6 +18,7 @@ from plyworks_workers.players.outside.bot import DEFAULT_TIMEOUT
 from plyworks_workers.players.settings import Player, folded
 from plyworks_workers.players.ugi.dialects import UCI
 from plyworks_workers.players.ugi.lines import read_best_move, write_position
+from plyworks_workers.players.ugi.orders import one_line
 from plyworks_workers.players.ugi.player import UgiBot
 from plyworks_workers.players.ugi.search_output import SearchOutput
 from plyworks_workers.protocol.history import History
@@ -169,7 +170,7 @@ class Analyst:
         where = write_position(position.game, *history or (position.text, ""))
         orders = [bot.dialect.new_game, "isready", where]
         process.begin_turn()
-        process.send("\n".join([*orders, _go_line(limits, among)]), wait)
+        process.send("\n".join(map(one_line, [*orders, _go_line(limits, among)])), wait)
         bot.expect("readyok", wait)
 
         output = self._output = SearchOutput(position)

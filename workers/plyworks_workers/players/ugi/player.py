@@ -24,6 +24,7 @@ from plyworks_workers.players.ugi.declarations import (
 )
 from plyworks_workers.players.ugi.dialects import DIALECTS, UCI, UGI, Dialect
 from plyworks_workers.players.ugi.lines import principal_value, read_best_move, write_position
+from plyworks_workers.players.ugi.orders import one_line
 from plyworks_workers.protocol.context import Context, Stopped
 
 DEFAULT_MOVE_SECONDS = 1.0
@@ -67,7 +68,11 @@ class UgiBot(Bot):
         wait = self.wait_to_start(f"answer to `{self.dialect.new_game}` and `isready`")
         whole = set(self.whole_options)
         for name, value in self.player.get("trial", {}).items():
-            self.tell(folded(name), str(round(float(value))) if name in whole else value, wait)
+            # The worker has permitted the `ranges`, and only numbers for those options.
+            if name not in self.player.get("ranges", {}):
+                raise SettingError(f"bot {self.player['name']!r} cannot have {name!r:.60} tuned")
+            number = float(value)
+            self.tell(folded(name), str(round(number)) if name in whole else value, wait)
         if self.dialect is UGI:
             game, options = ongoing.position.game, self.player.get("options", {})
             for doubt in untold_rules(game, ongoing.match is not None, options, self.declared):
@@ -98,7 +103,7 @@ class UgiBot(Bot):
 
         `isready` goes first, so that nothing from the bot's last turn can pass for this one's move.
         """
-        question = f"{position_line(ongoing)}\n{self.go_line(ongoing)}"
+        question = f"{one_line(position_line(ongoing))}\n{one_line(self.go_line(ongoing))}"
         is_timed = "time" in self.player or self._seat in ongoing.clocks
         if self.dialect is UCI and not is_timed:
             # With no clock to keep fair, one write will do, which saves a round trip.
@@ -183,7 +188,7 @@ class UgiBot(Bot):
 
     def _set(self, option: str, value: str, wait: Wait) -> None:
         if line := self.declared[option].setting(value):
-            self.running.send(line, wait)
+            self.running.send(one_line(line), wait)
 
     def _set_options(self, wait: Wait, buttons: bool) -> None:
         options = {folded(name): it for name, it in self.player.get("options", {}).items()}
