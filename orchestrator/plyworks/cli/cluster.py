@@ -160,8 +160,13 @@ def _require_local(command: str) -> None:
 
 
 def _require_redis_itself() -> None:
-    if invocation.server:
-        raise InputError("a part of a cluster talks to Redis itself: give --redis, not --server")
+    from plyworks.gateway.routing import SERVER_VARIABLE, chosen_server
+
+    if chosen_server(invocation.redis, invocation.server):
+        raise InputError(
+            "an orchestrator talks to Redis itself: give --redis, and neither --server nor "
+            f"{SERVER_VARIABLE}"
+        )
 
 
 def _print_cluster(document: dict[str, object]) -> None:

@@ -15,14 +15,7 @@ from plyworks_workers.queue.connection import URL_VARIABLE
 SERVER_VARIABLE = "PLYWORKS_SERVER_URL"
 
 
-def choose_gateway(
-    redis: str | None = None,
-    password_file: FilePath | None = None,
-    home: FilePath | None = None,
-    server: str | None = None,
-    token: str | None = None,
-    token_file: FilePath | None = None,
-) -> Gateway:
+def chosen_server(redis: str | None, server: str | None, home: FilePath | None = None) -> str | None:
     if server and redis:
         raise InputError("give either a Redis or a server, not both")
     if redis and redis.strip().lower().startswith(("http://", "https://")):
@@ -34,6 +27,18 @@ def choose_gateway(
                 f"both {SERVER_VARIABLE} and {URL_VARIABLE} are set: unset one, or choose with "
                 "--server or --redis"
             )
+    return server
+
+
+def choose_gateway(
+    redis: str | None = None,
+    password_file: FilePath | None = None,
+    home: FilePath | None = None,
+    server: str | None = None,
+    token: str | None = None,
+    token_file: FilePath | None = None,
+) -> Gateway:
+    server = chosen_server(redis, server, home)
     folder = Home(home)
     user = cache(folder.user_id)
     if not server:

@@ -50,12 +50,13 @@ def serve(
         listener.listen(2048)
         stack.enter_context(access.attached())
         site = Site(access, token, limits, code_token, is_public)
+        # An authority's certificate gets no pin, which its next renewal would break.
+        site.pin = pin if certificate and certificate.is_self_signed else ""
         url = _url(listener, bool(certificate))
 
         def on_ready() -> None:
-            # An authority's certificate gets no pin, which its next renewal would break.
             announce(
-                with_pin(url, pin) if certificate and certificate.is_self_signed else url,
+                with_pin(url, site.pin),
                 f"{url}/#/?sign-in={site.new_sign_in_code()}" if token_home else None,
             )
 
