@@ -9,7 +9,7 @@ from plyworks_workers.players.base import BasePlayer
 from plyworks_workers.players.outside.bot import Bot
 from plyworks_workers.players.outside.host_locks import ADDRESS, HostLock, host_lock
 from plyworks_workers.players.outside.idle_pool import IDLE_BOTS, MAX_IDLE_BOTS, close_in_background
-from plyworks_workers.players.outside.permission import is_owners_worker, permitted
+from plyworks_workers.players.outside.permission import is_from_the_owner, permitted
 from plyworks_workers.players.pi2c import player as pi2c
 from plyworks_workers.players.settings import Player
 from plyworks_workers.players.shipped.bench import checked_bench
@@ -53,7 +53,7 @@ class BotManager:
 
     def prepare(self, player: Player) -> tuple[Player, Build | None]:
         """Checks that this worker may run the player, and builds and benches shipped code."""
-        is_owners = isinstance(self._context, LocalContext) or is_owners_worker()
+        is_owners = isinstance(self._context, LocalContext) or is_from_the_owner(player)
         player = permitted(player, is_owners).copy()
         if "source" not in player:
             return player, None
