@@ -8,12 +8,14 @@ import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { gameNamed } from "../shell/games.js";
 import { link, setTitle } from "../shell/router.js";
+import { mayChange, mayWrite } from "../shell/user.js";
 import { attempt } from "../shell/widgets.js";
 
 /**
  * @typedef {object} KeptBook
  * @property {string} name
  * @property {string} job
+ * @property {string | null} owner
  * @property {string} game
  * @property {string} state
  * @property {string | null} note
@@ -69,7 +71,7 @@ export default function (root, { signal }) {
 
   setTitle("Books");
   const about = h("p.muted", "They live in the cluster, and grow while its workers are idle.");
-  const keep = h("a.button.primary", { href: "#/books/new" }, "Keep a book");
+  const keep = mayWrite() && h("a.button.primary", { href: "#/books/new" }, "Keep a book");
   fill(root, h("div.page-head", h("div", h("h1", "Standing books"), about), keep), problem, shelf);
   poll(refresh, signal, problem);
 }
@@ -78,7 +80,8 @@ export default function (root, { signal }) {
  * @param {KeptBook} first
  * @param {() => Promise<void>} refresh
  */
-function bookCard({ name, job }, refresh) {
+function bookCard({ name, job, owner }, refresh) {
+  const isOwn = mayChange(owner);
   const path = `/api/books/${job}`;
   const facts = slot("div.stack", bookFacts);
   const drop = attempt(async () => {
@@ -93,8 +96,7 @@ function bookCard({ name, job }, refresh) {
     h("a.button.primary.small", { href: link("/analysis", { book: job }) }, "Explore"),
     h("a.button.small", { href: `#/jobs/${job}` }, "Job"),
     h("a.button.small", { href: url(`${path}/downloads/book.sqlite`, {}), download: `${name}.book` }, "Download"),
-    goOn,
-    h("button.small.danger", { onclick: drop }, "Drop"),
+    isOwn && [goOn, h("button.small.danger", { onclick: drop }, "Drop")],
   );
   const fields = [numberField("positions", "Most positions"), numberField("memory_mb", "Most MB")];
   const bounds = group("div.bounds", fields, null);
@@ -109,7 +111,7 @@ function bookCard({ name, job }, refresh) {
     facts.show(book);
     goOn.hidden = !["paused", "cancelled", "failed"].includes(book.state);
   }
-  return { element: h("section.card.stack", { "aria-label": name }, facts, buttons, change), show };
+  return { element: h("section.card.stack", { "aria-label": name }, facts, buttons, isOwn && change), show };
 }
 
 /** @param {KeptBook} book */
@@ -120,6 +122,7 @@ function bookFacts(book) {
     `${figure(book.positions)} of ${figure(book.max_positions)} positions`,
     `${figure(book.bytes / MB)} of ${figure(book.max_bytes / MB)} MB`,
     book.queued > 0 && `${figure(book.queued)} queued`,
+    book.owner && `by ${book.owner}`,
   ];
   const note = NOTES[book.state] ?? (book.note && `${capital(book.note)}.`);
   return [

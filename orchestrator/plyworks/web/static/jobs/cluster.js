@@ -3,8 +3,10 @@
 import { get, url } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { setTitle } from "../shell/router.js";
+import { isAdmin, may } from "../shell/user.js";
 import { notice, table } from "../shell/widgets.js";
 import { capital, card, figures, number } from "./format.js";
+import { guestsCard } from "./guests.js";
 import { poll, problemSlot, slot } from "./live.js";
 import { settingsCard } from "./settings.js";
 
@@ -12,20 +14,23 @@ export default function (root, { signal }) {
   const problem = problemSlot();
   const summary = slot("div.live-part", overview);
   const members = slot("div.stack", memberCards);
+  const guests = guestsCard();
 
   async function refresh() {
     const cluster = await get("/api/cluster", { signal });
     summary.show(cluster);
     members.show(cluster.workers, cluster.waiting_workers, cluster.orchestrators);
+    guests.show(cluster.guests);
   }
 
   const references = h(
     "div.row",
+    isAdmin() && h("a.button.small", { href: "#/users" }, "Add a user"),
     h("a.button.small", { href: url("/openapi.json") }, "OpenAPI"),
-    h("a.button.small", { href: url("/metrics") }, "Metrics"),
+    may("inspect") && h("a.button.small", { href: url("/metrics") }, "Metrics"),
   );
   setTitle("Cluster");
-  fill(root, h("div.page-head", h("h1", "Cluster"), references), problem, summary, members, settingsCard());
+  fill(root, h("div.page-head", h("h1", "Cluster"), references), problem, summary, members, guests.element, isAdmin() && settingsCard());
   poll(refresh, signal, problem);
 }
 
@@ -44,7 +49,7 @@ function overview({ backend, redis, workers }) {
 
 function memberCards(workers, waiting, orchestrators) {
   const badge = (text, tone) => h("span.badge", { class: tone }, text);
-  const row = (it, state, remark) => [it.host, it.pid, state, remark || it.note];
+  const row = (it, state, remark) => [it.host, it.pid || null, state, remark || it.note];
   const workerRows = [
     ...workers.map((it) =>
       it.job

@@ -2,6 +2,7 @@
 
 import { post } from "../shell/api.js";
 import { h } from "../shell/dom.js";
+import { link } from "../shell/router.js";
 import { attempt } from "../shell/widgets.js";
 import { capital, duration, hasEnded, number } from "./format.js";
 
@@ -25,6 +26,8 @@ export function progressBar() {
   };
   return element;
 }
+
+export const ownerLink = (owner) => owner && [" · by ", h("a.name", { href: link("/jobs", { owner }) }, owner)];
 
 // A page stops following a job that has ended, so it begins anew.
 function resumeFailed(id) {

@@ -3,9 +3,10 @@
 import { del, events, get, url } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { link, navigate, replaceQuery, setTitle } from "../shell/router.js";
+import { mayChange, mayWrite } from "../shell/user.js";
 import { attempt, copyButton, notice } from "../shell/widgets.js";
 import { boardLink, resultView } from "./blocks.js";
-import { controlButtons, progressBar } from "./controls.js";
+import { controlButtons, ownerLink, progressBar } from "./controls.js";
 import { extendCard } from "./extend.js";
 import { capital, card, counted, duration, hasEnded, kindName, stateBadge, titleText } from "./format.js";
 import { poll, problemSlot, slot } from "./live.js";
@@ -16,7 +17,7 @@ export default async function (root, { params, query, signal }) {
   const first = await get(path, { query: { result: "none" }, signal });
   const [downloads, specification] = await Promise.all([
     get(`${path}/downloads`, { signal }),
-    first.kind !== "replay" && get(`${path}/specification`, { signal }),
+    first.kind !== "replay" && mayWrite() && get(`${path}/specification`, { signal }),
   ]);
   if (signal.aborted) return;
   const { id } = first;
@@ -61,7 +62,7 @@ export default async function (root, { params, query, signal }) {
   }
 
   setTitle(titleText(first.title));
-  fill(root, head, problem, shortcuts, result, games, extendCard(first), downloadCard(id, path, downloads), cost);
+  fill(root, head, problem, shortcuts, result, games, mayChange(first.owner) && extendCard(first), downloadCard(id, path, downloads), cost);
   poll(refreshResult, signal, problem);
   if (!hasEnded(first)) {
     head.show(first);
@@ -69,7 +70,8 @@ export default async function (root, { params, query, signal }) {
   }
 }
 
-function jobHead({ id, kind, title, created }, isEditable, shown) {
+function jobHead({ id, kind, title, created, owner, guests }, isEditable, shown) {
+  const isOwn = mayChange(owner);
   const remove = attempt(async () => {
     if (!confirm("Delete this job and its result for good?")) return;
     await del(`/api/jobs/${id}`);
@@ -77,10 +79,10 @@ function jobHead({ id, kind, title, created }, isEditable, shown) {
   });
   const state = slot("span", stateBadge);
   const buttons = slot("div.row", (state) => state !== "deleted" && [
-    controlButtons(id, state, (job) => hasEnded(job) || head.show(job)),
+    isOwn && controlButtons(id, state, (job) => hasEnded(job) || head.show(job)),
     isEditable && h("a.button.small", { href: link(`/jobs/new/${kind}`, { again: id }) }, "Edit and run again"),
     copyButton(() => new URL(link(`/jobs/${id}`, shown), location.href).href, "Copy link"),
-    h("button.small.danger", { onclick: remove }, "Delete"),
+    isOwn && h("button.small.danger", { onclick: remove }, "Delete"),
   ]);
   const progress = progressBar();
   const remark = slot("div.live-part", (error, note) =>
@@ -88,7 +90,8 @@ function jobHead({ id, kind, title, created }, isEditable, shown) {
   );
   const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const place = ` / ${kindName(kind)} ${id} · `;
-  const trail = [h("a", { href: "#/jobs" }, "Jobs"), place, h("span.unbroken", when)];
+  const privacy = !guests && [" · ", h("span.unbroken", "no guests")];
+  const trail = [h("a", { href: "#/jobs" }, "Jobs"), place, h("span.unbroken", when), ownerLink(owner), privacy];
   const heading = h("div.job-title", h("h1", titleText(title)), state);
   const head = h(
     "header.stack",

@@ -2,9 +2,11 @@
 
 import { get } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
-import { link, setTitle } from "../shell/router.js";
+import { link, replaceQuery, setTitle } from "../shell/router.js";
+import { mayChange, mayWrite } from "../shell/user.js";
 import { notice } from "../shell/widgets.js";
-import { controlButtons, progressBar } from "./controls.js";
+import { controlButtons, ownerLink, progressBar } from "./controls.js";
+import { jobFilters } from "./filters.js";
 import { FORMS, ago, capital, counted, kindName, stateBadge, titleText } from "./format.js";
 import { otherKinds } from "./forms/model.js";
 import { poll, problemSlot, slot } from "./live.js";
@@ -12,23 +14,40 @@ import { poll, problemSlot, slot } from "./live.js";
 const PAGE = 25;
 
 export default function (root, { query, signal }) {
-  const cursor = query.get("cursor");
+  let cursor = query.get("cursor");
+  let polling = new AbortController();
+  const filters = jobFilters(query, () => {
+    if (signal.aborted) return;
+    cursor = null;
+    replaceQuery(filters.read());
+    startPolling();
+  });
   const rows = new Map();
   const list = h("ul.card.job-list", { hidden: true });
   const problem = problemSlot();
   const summary = slot("p.muted", summaryText);
   const obstacle = slot("div.live-part", (note) => note && notice(capital(note), "warn"));
-  const footer = slot("div.row", (isEmpty, next) => [
-    isEmpty && h("p.card.empty.grow", "No jobs here. Start one with the buttons above."),
-    cursor && h("a.button", { href: "#/jobs" }, "Newest"),
-    next && h("a.button", { href: link("/jobs", { cursor: next }) }, "Older"),
+  const footer = slot("div.row", (isEmpty, wanted, cursor, next) => [
+    isEmpty && h("p.card.empty.grow", emptyText(filters.isSet())),
+    cursor && h("a.button", { href: link("/jobs", wanted) }, "Newest"),
+    next && h("a.button", { href: link("/jobs", { ...wanted, cursor: next }) }, "Older"),
   ]);
 
-  async function refresh() {
+  /** It ends the last filter's requests, so that no late answer replaces a newer one. */
+  function startPolling() {
+    polling.abort();
+    polling = new AbortController();
+    const [wanted, own] = [filters.read(), polling.signal];
+    poll(() => refresh(wanted, own), own, problem);
+  }
+
+  async function refresh(wanted, signal) {
     const [page, cluster] = await Promise.all([
-      get("/api/jobs", { query: { limit: PAGE, cursor }, signal }),
+      get("/api/jobs", { query: { limit: PAGE, cursor, ...wanted }, signal }),
       get("/api/cluster", { signal }),
     ]);
+    if (signal.aborted) return;
+    filters.show(page.jobs);
     for (const job of page.jobs) {
       if (!rows.has(job.id)) rows.set(job.id, jobRow(job));
       rows.get(job.id).show(job);
@@ -37,20 +56,28 @@ export default function (root, { query, signal }) {
     const isSame = shown.every((row, i) => list.children[i] === row);
     if (!isSame || shown.length !== list.children.length) fill(list, shown);
     list.hidden = !shown.length;
-    summary.show(page.total, cluster.workers.length, cluster.workers.filter((it) => it.job).length);
+    const lent = (key) => cluster.guests.reduce((sum, it) => sum + it[key], 0);
+    const busy = cluster.workers.filter((it) => it.job).length + lent("busy");
+    summary.show(page.total, cluster.workers.length + lent("workers"), busy);
     obstacle.show(page.jobs.find((job) => job.note)?.note);
-    footer.show(!shown.length, page.next);
+    footer.show(!shown.length, wanted, cursor, page.next);
   }
 
   const starter = (kind) =>
     h("a.button", { href: `#/jobs/new/${kind}`, "aria-label": `New ${kindName(kind)}` }, `+ ${kindName(kind)}`);
   const starters = h("div.row", Object.keys(FORMS).map(starter));
   setTitle("Jobs");
-  const head = h("div.page-head", h("div", h("h1", "Jobs"), summary), starters);
-  fill(root, head, problem, obstacle, list, footer);
-  poll(refresh, signal, problem);
+  const head = h("div.page-head", h("div", h("h1", "Jobs"), summary), mayWrite() && starters);
+  fill(root, head, filters.element, problem, obstacle, list, footer);
+  signal.addEventListener("abort", () => polling.abort());
+  startPolling();
   // If this fails, so does the list's own request, which says why.
-  otherKinds().then((kinds) => starters.append(...kinds.map(starter)), () => {});
+  if (mayWrite()) otherKinds().then((kinds) => starters.append(...kinds.map(starter)), () => {});
+}
+
+function emptyText(isFiltered) {
+  if (isFiltered) return ["No job matches. ", h("a", { href: "#/jobs" }, "Show all jobs")];
+  return ["No jobs here.", mayWrite() && " Start one with the buttons above."];
 }
 
 function summaryText(jobs, workers, busy) {
@@ -58,12 +85,13 @@ function summaryText(jobs, workers, busy) {
   return [`${counted(jobs, "job")} · `, h("a", { href: "#/cluster" }, text)];
 }
 
-function jobRow({ id, kind, title }) {
-  const about = h("span.small.muted");
+function jobRow({ id, kind, title, owner }) {
+  const about = h("span");
   const state = slot("div", stateBadge);
   const progress = progressBar();
-  const buttons = slot("div.row", (state) => controlButtons(id, state, row.show));
-  const name = h("div.job-name", h("a", { href: `#/jobs/${id}` }, titleText(title)), about);
+  const buttons = slot("div.row", (state) => mayChange(owner) && controlButtons(id, state, row.show));
+  const details = h("span.small.muted", about, ownerLink(owner));
+  const name = h("div.job-name", h("a", { href: `#/jobs/${id}` }, titleText(title)), details);
   const row = h("li", name, state, progress, buttons);
   row.show = (job) => {
     about.textContent = `${kindName(kind)} · ${id} · ${ago(job.created)}`;

@@ -8,6 +8,7 @@ import { showRefusal } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { gameNamed, games } from "../shell/games.js";
 import { setTitle } from "../shell/router.js";
+import { may } from "../shell/user.js";
 import { attempt, copyButton } from "../shell/widgets.js";
 import { setupForm } from "./analysis-setup.js";
 import { moveForm } from "./parts.js";
@@ -109,7 +110,7 @@ function explorer(start, original, opened, query, signal) {
     review.start(reviewed, whereOfLine(reviewed), () => mayMove && line === then && ply === at);
     keepLink();
   }
-  const reviewButton = h("button.small", { onclick: startReview }, "Review");
+  const reviewButton = h("button.small", { onclick: startReview, hidden: !may("play") }, "Review");
   const flip = h(
     "button.small",
     { onclick: () => ((bottom = bottom === 2 ? 1 : 2), drawBoard()) },
@@ -167,7 +168,7 @@ function explorer(start, original, opened, query, signal) {
   addEventListener("keydown", (event) => stepByKey(event, step), { signal });
   goTo(query.has("ply") ? +query.get("ply") || 0 : Infinity);
   const isPlaced = query.has("ply") || query.has("main");
-  if (query.has("review") && original.moves.length) reviewLine(original, !isPlaced);
+  if (may("play") && query.has("review") && original.moves.length) reviewLine(original, !isPlaced);
   const record = h(
     "section.card.stack",
     h("div.spread", h("h3", "Moves"), h("div.row", back, reviewButton, flip)),

@@ -7,6 +7,7 @@ import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { remembered } from "../shell/memory.js";
 import { setTitle } from "../shell/router.js";
+import { may } from "../shell/user.js";
 import { attempt, field, notice, select } from "../shell/widgets.js";
 import { specDescentRules } from "./rules.js";
 import { clockWords, joinTable, nameInput, returnButtons, takeSeat } from "./seats.js";
@@ -36,7 +37,7 @@ export default async function (root, { signal }) {
     h("div.page-head", h("h1", "SpecDescent"), h("div.parade", parade)),
     h(
       "div.split",
-      h("div.stack", newGameForm(lobby, name), h("section.card.stack", h("h2", "Games"), list)),
+      h("div.stack", may("play") && newGameForm(lobby, name), h("section.card.stack", h("h2", "Games"), list)),
       specDescentRules(true),
     ),
   );
@@ -92,7 +93,7 @@ function newGameForm({ clocks }, name) {
 }
 
 function rows(tables, name) {
-  if (!tables.length) return h("p.empty", "Nobody is playing yet. Create a game.");
+  if (!tables.length) return h("p.empty", "Nobody is playing yet.", may("play") && " Create a game.");
   const waitingFirst = tables.toSorted((a, b) => (b.phase === "waiting") - (a.phase === "waiting"));
   return h(
     "ul.tables",
@@ -123,7 +124,7 @@ function row({ id, phase, seats, clock, names, result }, name) {
     ),
     ways.length > 0
       ? h("div.row", ways)
-      : isWaiting
+      : isWaiting && may("play")
         ? h("button.primary", { onclick }, "Join")
         : open(result ? "Open" : "Watch"),
   );

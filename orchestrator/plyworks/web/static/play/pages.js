@@ -1,14 +1,18 @@
 // What this folder adds to the shell.
 
+import { may, session } from "../shell/user.js";
+
+const isShown = () => may("play") || !session.admitted;
+
 export const links = [
-  { label: "Play", href: "#/play", order: 10 },
+  { label: "Play", href: "#/play", order: 10, isShown },
   { label: "Lobby", href: "#/lobby", order: 20 },
   { label: "Analysis", href: "#/analysis", order: 30 },
 ];
 
 export const pages = [
-  { path: "/play", load: () => import("./kamisado.js") },
-  { path: "/play/:id", load: () => import("./duel.js") },
+  { path: "/play", load: () => import("./kamisado.js"), right: "play" },
+  { path: "/play/:id", load: () => import("./duel.js"), right: "play" },
   { path: "/lobby", load: () => import("./lobby.js") },
   { path: "/lobby/:id", load: () => import("./table.js"), open: true },
   { path: "/analysis", load: () => import("./analysis.js") },
@@ -22,6 +26,7 @@ export const tiles = [
     text: "Beat rival after rival, each deeper than the last, on a shrinking clock.",
     href: "#/play",
     art: "colours",
+    isShown,
   },
   {
     title: "SpecDescent lobby",

@@ -5,6 +5,7 @@ import { get, pause, post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { gameNamed } from "../shell/games.js";
 import { navigate } from "../shell/router.js";
+import { may, mayChange } from "../shell/user.js";
 import { attempt, notice, select } from "../shell/widgets.js";
 import { appraise, latestOnly } from "./parts.js";
 
@@ -17,7 +18,7 @@ export class ValuePanel {
     Object.assign(this, { play, onValues, nextSignal: latestOnly(signal) });
     const onchange = () => (this.show(this.where, this.view), onSource());
     const sources = [
-      [ENGINE, "The engine"],
+      ...(may("play") ? [[ENGINE, "The engine"]] : []),
       [NOTHING, "No values"],
       ...(book ? [[book, `Book ${book}`]] : []),
     ];
@@ -122,9 +123,9 @@ export class ValuePanel {
     await this.offering;
     if (signal.aborted) return;
     const name = this.book.toLowerCase();
-    const isStanding = this.standing?.some((it) => [it.name, it.job].includes(name));
+    const takesPositions = this.standing?.some((it) => [it.name, it.job].includes(name) && mayChange(it.owner));
     const queue =
-      isStanding &&
+      takesPositions &&
       !entry.in_book &&
       h("button.primary.small", { onclick: attempt(() => this.#queue(signal)) }, "Queue it");
     fill(this.footer, h("span", proof, words), queue, toRoot);

@@ -43,6 +43,8 @@ export async function request(method, path, { body, query, signal, headers } = {
     throw signal?.aborted ? error : new ApiError(0, { error: "the server does not answer" });
   }
   if (response.ok) return response;
+  // The token may have been revoked, or its role changed, since the page was drawn.
+  if ([401, 403].includes(response.status) && path !== "/api/session") dispatchEvent(new Event("refused"));
   const problem = await response.json().catch(() => ({}));
   throw new ApiError(response.status, { error: `the server answered ${response.status}`, ...problem });
 }

@@ -7,7 +7,7 @@ import { fill, h } from "./dom.js";
 import { games } from "./games.js";
 
 export default function (root) {
-  const tiles = [...play.tiles, ...jobs.tiles].map((tile, index) =>
+  const tiles = [...play.tiles, ...jobs.tiles].filter((it) => it.isShown?.() ?? true).map((tile, index) =>
     h(
       "a.card.tile",
       { href: tile.href },

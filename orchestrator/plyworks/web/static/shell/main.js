@@ -3,26 +3,30 @@
 import * as books from "../books/pages.js";
 import * as jobs from "../jobs/pages.js";
 import * as play from "../play/pages.js";
-import { del, get, post } from "./api.js";
+import * as users from "../users/pages.js";
+import { accountParts } from "./account.js";
+import { post } from "./api.js";
 import { explainInvalidFields } from "./complaints.js";
 import { addStyles, fill, h } from "./dom.js";
 import { keepFocusIn } from "./focus.js";
 import { ignoreRepeats } from "./repeats.js";
-import { here, replaceQuery, startRouter } from "./router.js";
-import { attempt } from "./widgets.js";
+import { here, navigate, replaceQuery, startRouter } from "./router.js";
+import { loadSession, may, session } from "./user.js";
 
 const HOME = { path: "/", load: () => import("./home.js") };
-const SIGN_IN = { load: () => import("./sign-in.js") };
+const SIGN_IN = { path: "/sign-in", load: () => import("./sign-in.js") };
+const NOT_ALLOWED = { load: () => import("./not-allowed.js") };
 
-const all = (name) => [play, books, jobs].flatMap((section) => section[name] ?? []);
+const all = (name) => [play, books, users, jobs].flatMap((section) => section[name] ?? []);
 
 function showNavigation() {
-  const links = all("links").sort((a, b) => a.order - b.order);
+  const links = all("links").filter((it) => it.isShown?.() ?? true).sort((a, b) => a.order - b.order);
   const anchors = links.map(({ label, href }) => {
     const isCurrent = `#${here().path}/`.startsWith(`${href}/`);
     return h("a", { href, "aria-current": isCurrent ? "page" : null }, label);
   });
   fill(document.getElementById("navigation"), anchors);
+  fill(account, accountParts());
 }
 
 function themeSwitch() {
@@ -37,8 +41,7 @@ function themeSwitch() {
   return h("button.quiet", { onclick, title: label, "aria-label": label }, "◐");
 }
 
-const leave = attempt(() => del("/api/session").then(() => location.reload()));
-const signOut = h("button.quiet.small", { hidden: true, onclick: leave }, "Sign out");
+const account = h("div.account");
 
 /** Trades the code in the address that `serve` printed for a cookie. */
 async function signInByAddress() {
@@ -52,16 +55,28 @@ async function signInByAddress() {
 async function gate(page) {
   await signInByAddress();
   if (page.open) return page;
-  const session = await get("/api/session");
-  signOut.hidden = !(session.needs_token && session.admitted);
-  return session.admitted ? page : SIGN_IN;
+  await loadSession();
+  showNavigation();
+  if (session.refused) return SIGN_IN;
+  if (may(page.right)) return page;
+  return session.role ? NOT_ALLOWED : SIGN_IN;
 }
 
-fill(document.getElementById("switches"), signOut, themeSwitch());
+/** Draws the page again if the server now takes this browser for somebody else. */
+async function onRefused() {
+  const who = () => JSON.stringify([session.user, session.rights]);
+  const before = who();
+  if (!session.admitted) return;
+  await loadSession().catch(() => {});
+  if (who() !== before) navigate(location.hash || "#/");
+}
+
+fill(document.getElementById("switches"), account, themeSwitch());
+addEventListener("refused", onRefused);
 addEventListener("hashchange", showNavigation);
 showNavigation();
 ignoreRepeats();
 explainInvalidFields();
 keepFocusIn(document.getElementById("page"));
 await Promise.all(all("styles").map(addStyles));
-startRouter(document.getElementById("page"), [HOME, ...all("pages")], gate);
+startRouter(document.getElementById("page"), [HOME, SIGN_IN, ...all("pages")], gate);

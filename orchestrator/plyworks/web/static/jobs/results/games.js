@@ -3,6 +3,7 @@
 import { post, request } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
 import { here, navigate, replaceQuery } from "../../shell/router.js";
+import { mayWrite } from "../../shell/user.js";
 import { attempt, field, select, table } from "../../shell/widgets.js";
 import { card } from "../format.js";
 import { slot } from "../live.js";
@@ -112,7 +113,7 @@ function againButton(job, index) {
     navigate(`#/jobs/${replay.id}`);
   });
   const title = "Have the same players play this game again, and compare";
-  return h("button.small", { onclick, title }, "Play it again");
+  return mayWrite() && h("button.small", { onclick, title }, "Play it again");
 }
 
 function gameRow({ index, players, winner, reason, moves, rounds }) {
