@@ -79,11 +79,13 @@ def run_workers(
     set_policy(shipped_code or os.environ.get(SHIPPED_CODE_VARIABLE) or "refuse")
     address, members = _join(url, password_file)
     count = count or usable_cores()
-    backend: BackendName = chosen or _backend_in_use(members)
+    local = LocalCluster(Home())
+    backend: BackendName = chosen or local.backend_at(address) or _backend_in_use(members)
 
     def has_changed() -> bool:
         nonlocal backend
-        before, backend = backend, chosen or _backend_in_use(members, backend)
+        before = backend
+        backend = chosen or local.backend_at(address) or _backend_in_use(members, backend)
         return backend != before
 
     with _supervising(address) as (supervisor, folder):

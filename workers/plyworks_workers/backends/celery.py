@@ -36,7 +36,7 @@ def _queue(game_version: GameVersion | None) -> str:
     return _QUEUE if game_version is None else f"{_QUEUE}-{game_version.game}-{game_version.code}"
 
 
-class _SentinelChannel(redis_transport.Channel):  # type: ignore[misc]
+class _Channel(redis_transport.Channel):  # type: ignore[misc]
     from_transport_options = (
         *redis_transport.Channel.from_transport_options,
         "connection_class",
@@ -44,10 +44,10 @@ class _SentinelChannel(redis_transport.Channel):  # type: ignore[misc]
     )
 
 
-class SentinelTransport(redis_transport.Transport):  # type: ignore[misc]
-    """Uses our connections, which leave a primary as soon as the Sentinels have."""
+class Transport(redis_transport.Transport):  # type: ignore[misc]
+    """Uses our connections, which check a pin, and leave a primary when the Sentinels have."""
 
-    Channel = _SentinelChannel
+    Channel = _Channel
 
 
 def create_app(address: RedisAddress) -> Any:
@@ -63,6 +63,7 @@ def create_app(address: RedisAddress) -> Any:
     app.conf.update(
         task_default_queue=_QUEUE,
         task_ignore_result=True,
+        accept_content=["json"],
         task_publish_retry=False,
         # Leases, not acknowledgements, bring back a dead worker's task.
         task_acks_late=False,
@@ -82,8 +83,8 @@ def create_app(address: RedisAddress) -> Any:
             "socket_keepalive_options": KEEPALIVE,
         },
     )
-    if address.sentinels:
-        app.conf.broker_transport = f"{__name__}:{SentinelTransport.__name__}"
+    if address.sentinels or address.pin:
+        app.conf.broker_transport = f"{__name__}:{Transport.__name__}"
         for option in ("connection_class", "connection_class_ssl"):
             app.conf.broker_transport_options[option] = address.connection_class()
     return app
@@ -140,10 +141,35 @@ class _PromptConsumer(Consumer):  # type: ignore[misc]
             except Exception:  # The worker's heartbeat has logged the cause.
                 time.sleep(_RETRY_SECONDS)
 
+    def create_task_handler(self, *arguments: Any) -> Any:
+        """Drops all but our messages. Others could call any task, with callbacks and options."""
+        handle = super().create_task_handler(*arguments)
+
+        def handle_if_ours(message: Any) -> None:
+            if _is_ours(message):
+                handle(message)
+            else:
+                _log.warning("a message in Celery's queue is not one of ours, and is dropped")
+                message.ack()
+
+        return handle_if_ours
+
     def on_connection_error_after_connected(self, error: Exception) -> None:
         super().on_connection_error_after_connected(error)
         # A full or read-only Redis takes the next connection at once, and refuses its first write.
         time.sleep(_RETRY_SECONDS if isinstance(error, redis.ResponseError) else 0)
+
+
+def _is_ours(message: Any) -> bool:
+    try:
+        [name], keywords, follow_ups = message.decode()  # It refuses anything but JSON.
+        headers = message.headers
+        # Celery lets the headers stand in for the follow-ups in the body.
+        has_more = any([keywords, *follow_ups.values(), *map(headers.get, follow_ups)])
+        is_whole = follow_ups.keys() == {"callbacks", "errbacks", "chain", "chord"}
+        return headers["task"] == _TASK and isinstance(name, str) and is_whole and not has_more
+    except Exception:
+        return False
 
 
 def _is_news(record: logging.LogRecord) -> bool:
