@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from plyworks.store.ledger import Ledger, Task
 
 # Long enough that a task's few milliseconds of overhead do not count, and short enough to share.
 TARGET_SECONDS = 0.3
+GUEST_SECONDS = 10.0  # A guest is far away, and each of its results costs a host a check.
 _LONGEST_SECONDS = 3.0
 _TASKS_A_SECOND = 400  # Well within what one orchestrator sustains.
 
@@ -38,6 +40,9 @@ class Planner(ABC):
     is_timed = False
     is_background = False  # Whether it gets only the workers that no other job wants.
     most_tasks: int | None = None  # At once, if its owner has set a limit.
+    takes_guests = False  # If so, it has `guest_task`, `give_back`, `disown` and `stop_at`.
+    ships_code = False  # Whether its guests must be willing to run shipped bots.
+    guest_batches = 0  # How many are with guests or being checked. Its job keeps this up to date.
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
@@ -61,6 +66,32 @@ class Planner(ABC):
     def recall(self, task_id: str) -> None:
         """Closes a task that `long_task` has named."""
         self.ledger.close_task(task_id)
+
+    def guest_task(self, most: int, workers: int) -> Mapping[str, Any] | None:
+        """Deals up to `most` items, and returns their task of games or searches, unopened.
+
+        `workers` counts the hosts' and the guests'. The result comes to `absorb` only once it is
+        checked, and then has the guest's name as `guest`.
+        """
+        return None
+
+    def give_back(self, task: Task) -> None:
+        """Takes back the items of a guest's task, to deal them again."""
+        raise NotImplementedError
+
+    def warn(self, text: str) -> None:  # noqa: B027
+        """Adds to the warnings of the job's result, if that has any."""
+
+    def disown(self, guests: set[str]) -> int:
+        """Takes these guests' results out of the ledger. The planner is then built again.
+
+        The job may have ended, and so lost its plan. Returns how many items it had got to.
+        """
+        raise NotImplementedError
+
+    def stop_at(self, items: int) -> None:
+        """Deals no item from this number on."""
+        raise NotImplementedError
 
     @abstractmethod
     def open_task(self, slots: int) -> str | None:
@@ -86,6 +117,23 @@ class Planner(ABC):
         """Saves to the ledger whatever has changed."""
 
 
+def items_of(task: Task) -> list[int]:
+    """The numbers of a task's games or searches."""
+    if task["type"] == "games":
+        return list(task["games"])
+    return [it["number"] for it in task["searches"]]
+
+
+def with_items(task: Task, places: list[int]) -> Task:
+    """A task of games or searches, with only those at these places."""
+    return task | {task["type"]: [task[task["type"]][it] for it in places]}
+
+
+def done_in(result: dict[str, Any]) -> int:
+    """How many of its task's games or searches a result has."""
+    return int(result.get("played") or len(result.get("answers") or result.get("digests", ())))
+
+
 def task_seconds(slots: int) -> float:
     """Tasks are longer in a large cluster, where some worker always comes free soon anyway."""
     return min(max(TARGET_SECONDS, slots / _TASKS_A_SECOND), _LONGEST_SECONDS)
@@ -105,16 +153,21 @@ class Batches:
     suspects: list[int] = field(default_factory=list)  # From a crashed batch: each goes alone.
     size: float = 1.0
     seconds: float = TARGET_SECONDS
+    stop: int | None = None  # No item from here on is dealt. It is not stored.
 
     def deal(self, slots: int) -> list[int]:
         self.seconds = task_seconds(slots)
         if self.suspects:
             return [self.suspects.pop(0)]
+        return self.deal_up_to(int(self.size), slots)
+
+    def deal_up_to(self, most: int, slots: int) -> list[int]:
+        end = self.total if self.stop is None else max(min(self.stop, self.total), self.dealt)
         # Batches shrink toward the end, so that the workers finish together.
-        left = len(self.returned) + self.total - self.dealt
-        size = min(int(self.size), math.ceil(left / (2 * slots - 1)))
+        left = len(self.returned) + end - self.dealt
+        size = min(most, math.ceil(left / (2 * slots - 1)))
         items, self.returned = self.returned[:size], self.returned[size:]
-        first, self.dealt = self.dealt, min(self.dealt + size - len(items), self.total)
+        first, self.dealt = self.dealt, min(self.dealt + size - len(items), end)
         return [*items, *range(first, self.dealt)]
 
     def note_pace(self, items: int, seconds: float) -> None:
@@ -130,4 +183,4 @@ class Batches:
         return len(items) > 1
 
     def dump(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {name: it for name, it in vars(self).items() if name != "stop"}

@@ -3,10 +3,12 @@
 import math
 import time
 from collections import deque
+from collections.abc import KeysView
 
 from plyworks import kinds
 from plyworks.jobs.planner import JobFailure, Progress
 from plyworks.scheduler.game_versions import required_version
+from plyworks.scheduler.guest_work import GuestWork
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger
 from plyworks.store.scripts import Fence
@@ -21,6 +23,7 @@ _WORK_FOR_A_WORKER_SECONDS = 60  # Less is not worth starting one for.
 class JobRun:
     def __init__(self, store: JobStore, job: JobRecord, service: float) -> None:
         self.id = job.id
+        self.owner = job.owner
         self.paused = job.state == "paused"
         self.service = service  # Seconds of workers' time, by which equal jobs take turns.
         self.waits_for_a_result = False
@@ -29,7 +32,17 @@ class JobRun:
         self.game_version = required_version(store, job)
         self.obstacle = ""
         self.ledger = Ledger(store, job)
-        self._planner = kinds.find(job.kind).planner()(self.ledger)
+        self.longest_host_task = 0.0  # In seconds, since the job was loaded.
+        self._new_planner = kinds.find(job.kind).planner()
+        self._planner = self._new_planner(self.ledger)
+        self._guests = GuestWork(self.ledger, self._planner, job)
+        self._may_take_guests = job.takes_guests
+        self.ships_code = self._planner.ships_code
+        # A job that was reopened only to replace a guest's results: its state and its error.
+        self._ends_as = getattr(job, "ends_as", None)
+        if self._ends_as and (stop := self.ledger.load_guest_state().get("stop")) is not None:
+            self._planner.stop_at(stop)
+        self._has_caught_up = False
         self.is_timed = self._planner.is_timed
         self.is_background = self._planner.is_background
         self.priority = _BACKGROUND if self.is_background else job.priority
@@ -43,9 +56,22 @@ class JobRun:
         """The job with the lowest gets the next free worker."""
         return -self.priority, len(self.ledger.open_tasks), self.service
 
+    @property
+    def takes_guests(self) -> bool:
+        return self._may_take_guests and self._planner.takes_guests
+
+    @property
+    def at_hosts(self) -> KeysView[str]:
+        """The open tasks that hold a slot of the back end."""
+        return self.ledger.at_hosts.keys()
+
+    @property
+    def at_guests(self) -> KeysView[str]:
+        return self.ledger.at_guests.keys()
+
     def wanted_workers(self) -> int:
         """Only asking the planner shows how many it can use, so the figure grows by doubling."""
-        held = len(self.ledger.open_tasks)
+        held = len(self.at_hosts)
         if self.paused or self.waits_for_a_result or self.is_background:
             return held
         # A job with no end in sight is taken to last as long again.
@@ -60,13 +86,27 @@ class JobRun:
             self._history.clear()
 
     def open_task(self, slots: int) -> str | None:
-        task_id = self._planner.open_task(slots)
+        """For one of the cluster's own hosts. Checks of guests' results come first."""
+        task_id = self._guests.open_check(slots) or self._planner.open_task(slots)
+        if task_id is None and self.at_guests and self._guests.relieve_a_guest():
+            task_id = self._guests.open_check(slots) or self._planner.open_task(slots)
         self.waits_for_a_result = task_id is None
+        self._has_caught_up = not (self.ledger.open_tasks or self._guests.holds_results)
         if task_id is not None:
             if not self.has_had_a_worker:
                 self._first_served = time.monotonic()
             self.has_had_a_worker, self.was_recalled = True, False
         return task_id
+
+    def open_guest_task(self, guest: str, slots: int) -> str | None:
+        """`slots` counts the hosts' workers and the guests'. A job's first task is a host's."""
+        is_open = self.takes_guests and self.has_had_a_worker and not self.paused
+        return self._guests.open_task(guest, slots) if is_open else None
+
+    def take_back(self, task_id: str) -> None:
+        """Closes a guest's task, and has its items dealt again."""
+        self._guests.take_back(task_id)
+        self.waits_for_a_result = False
 
     def long_task(self, at_any_cost: bool) -> str | None:
         return self._planner.long_task(at_any_cost)
@@ -77,19 +117,37 @@ class JobRun:
 
     def absorb_results(self) -> None:
         self.waits_for_a_result = False
+        self._replace_results()
         self._planner.catch_up()
         if self._planner.awaits_reports:
             self._hear_reports()
+        has_checked = False
         for task_id, result in self.ledger.committed_results():
             # An earlier result in this list may have made the task pointless.
             if task := self.ledger.open_tasks.get(task_id):
                 self.ledger.consume_result(task_id)
                 self._hangs = 0
                 self.service += result["seconds"] - self._reported_seconds.pop(task_id, 0)
-                self._planner.absorb(task_id, task, result)
+                if "guest" in task or "checks" in task:
+                    self._guests.absorb(task_id, task, result)
+                    has_checked |= "checks" in task
+                else:
+                    self.longest_host_task = max(self.longest_host_task, result["seconds"])
+                    if self.takes_guests:
+                        self._guests.note_hosts_pace(task, result)
+                    self._planner.absorb(task_id, task, result)
+        if has_checked:  # A check may have convicted a guest.
+            self._replace_results()
 
     def note_crash(self, task_id: str, attempts: int, cause: str) -> None:
         task = self.ledger.open_tasks[task_id]
+        if "guest" in task:
+            self.take_back(task_id)
+            return
+        if "checks" in task:
+            self._guests.note_crash(task, attempts, cause)
+            self.waits_for_a_result = False
+            return
         self._hangs += cause.startswith(HUNG)
         if self._hangs >= _MOST_HANGS_IN_A_ROW:
             raise JobFailure(
@@ -109,14 +167,31 @@ class JobRun:
         """Stores what has changed, and returns whether the job goes on."""
         progress = self._planner.save()
         fields = {"done": progress.done, "total": progress.total, "detail": progress.detail}
+        fields |= self._guests.save()
         if self.game_version:
             fields["obstacle"] = self.obstacle
         is_finished = progress.finished and not (self.paused and self.is_background)
         ending = ("done", "") if is_finished else None
+        if self._ends_as and (is_finished or self._has_caught_up):
+            is_finished, ending, fields["ends_as"] = True, ending or self._ends_as, ""
+        self.ledger.relied_on = self._guests.relied_on() if is_finished else {}
         guesses = (self._seconds_left(progress), None if self.paused else progress.seconds_left)
         self._time_left = min((it for it in guesses if it is not None), default=None)
         goes_on = self.ledger.flush(fence, fields, self._time_left, ending)
         return goes_on and not is_finished
+
+    def _replace_results(self) -> None:
+        if not (guests := self._guests.drop_the_disowned()):
+            return
+        stop = self.ledger.load_guest_state().get("stop", 0)
+        stop = max(stop, self._planner.disown(guests))
+        self._planner = self._new_planner(self.ledger)
+        self._guests.go_on_with(self._planner)
+        self._history.clear()
+        self._has_caught_up = False
+        if self._ends_as:
+            self.ledger.save_guest_state("stop", stop)
+            self._planner.stop_at(stop)
 
     def _hear_reports(self) -> None:
         before, self._reported_seconds = self._reported_seconds, {}

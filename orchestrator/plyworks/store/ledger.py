@@ -1,6 +1,7 @@
 """A job as its planner sees it. Changes gather here, and are stored together by `flush`."""
 
 import secrets
+from fnmatch import fnmatchcase
 from typing import Any
 
 from plyworks.store.jobs import JobRecord, JobStore
@@ -9,6 +10,8 @@ from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 
 Task = dict[str, Any]
+
+_OF_GUESTS = "guests:"  # Starts the entries of the plan that are not the planner's own.
 
 
 class Ledger:
@@ -22,6 +25,7 @@ class Ledger:
         # After lost writes a number is dealt again, while a worker may still run its first task.
         self._mark = secrets.token_hex(4)
         self._saved: dict[str, dict[str, Any]] = {
+            "input": {},
             "plan": {},
             "output": {},
             "tasks": {},
@@ -29,11 +33,31 @@ class Ledger:
         }
         self._closed: list[str] = []
         self._consumed: list[str] = []
+        self._is_cleared = False  # Whether the stored plan and output are to go.
+        self.relied_on: dict[str, int] = {}  # Nor does it end if one of these guests is disowned.
         self.open_tasks: dict[str, Task] = self._load("tasks")
+        self.at_guests = {name: it for name, it in self.open_tasks.items() if "guest" in it}
+        self.at_hosts = {name: it for name, it in self.open_tasks.items() if "guest" not in it}
 
     def load_plan(self) -> dict[str, Any]:
         """All that the planner has saved, for it to rebuild itself from."""
-        return self._load("plan")
+        return {name: it for name, it in self._plan().items() if not name.startswith(_OF_GUESTS)}
+
+    def load_guest_state(self) -> dict[str, Any]:
+        entries = self._plan().items()
+        return {
+            name.removeprefix(_OF_GUESTS): it for name, it in entries if name.startswith(_OF_GUESTS)
+        }
+
+    def save_guest_state(self, name: str, value: object) -> None:
+        self.save_plan(_OF_GUESTS + name, value)
+
+    def start_again(self) -> None:
+        """Drops the job's tasks, its plan and its output. Its planner must then be built again."""
+        for task_id in list(self.open_tasks):
+            self.close_task(task_id)
+        self._saved |= {"plan": {}, "output": {}}
+        self._is_cleared = True
 
     def load_queue(self) -> dict[str, Any]:
         """What clients have given the job to do since it was submitted."""
@@ -45,12 +69,24 @@ class Ledger:
         self._saved["queue"][name] = None
 
     def read_input(self, name: str) -> Any:
+        if name in self._saved["input"]:
+            return self._saved["input"][name]
         return self._store.read_part(self.job_id, "input", name)
 
     def read_output(self, name: str) -> Any:
         if name in self._saved["output"]:
             return self._saved["output"][name]
-        return self._store.read_part(self.job_id, "output", name)
+        return None if self._is_cleared else self._store.read_part(self.job_id, "output", name)
+
+    def outputs_like(self, pattern: str) -> dict[str, Any]:
+        stored = {} if self._is_cleared else self._store.parts_like(self.job_id, "output", pattern)
+        found = {name: records.unpack(record) for name, record in stored.items()}
+        found |= {it: new for it, new in self._saved["output"].items() if fnmatchcase(it, pattern)}
+        return {name: it for name, it in found.items() if it is not None}
+
+    def save_input(self, name: str, value: object) -> None:
+        """Workers may go on with an older value that they have read."""
+        self._saved["input"][name] = value
 
     def save_plan(self, name: str, value: object) -> None:
         """None removes the entry. A value is packed at the flush, as it is by then."""
@@ -69,11 +105,13 @@ class Ledger:
         task_id = self.next_task_id
         self._task_count += 1
         self.open_tasks[task_id] = self._saved["tasks"][task_id] = task
+        (self.at_guests if "guest" in task else self.at_hosts)[task_id] = task
         return task_id
 
     def close_task(self, task_id: str) -> None:
         """Any result of it is dropped, and any worker of it is told to stop."""
-        del self.open_tasks[task_id]
+        task = self.open_tasks.pop(task_id)
+        del (self.at_guests if "guest" in task else self.at_hosts)[task_id]
         self._closed.append(task_id)
 
     def consume_result(self, task_id: str) -> None:
@@ -110,6 +148,8 @@ class Ledger:
             "consumed": self._consumed,
             "ending": ending,
             "revision": self.revision,
+            "clears": self._is_cleared,
+            "relied_on": self.relied_on,
         }
         verdict = fence.run("advance", self.job_id, for_lua(step))
         self.discard_changes()
@@ -117,7 +157,11 @@ class Ledger:
 
     def discard_changes(self) -> None:
         self._saved = {part: {} for part in self._saved}
-        self._closed, self._consumed = [], []
+        self._closed, self._consumed, self._is_cleared = [], [], False
+
+    def _plan(self) -> dict[str, Any]:
+        entries = ({} if self._is_cleared else self._load("plan")) | self._saved["plan"]
+        return {name: it for name, it in entries.items() if it is not None}
 
     def _timed(self, part: str) -> list[tuple[str, dict[str, Any]]]:
         found = []

@@ -16,6 +16,7 @@ TaskType = Literal[
     "outside_searches",
     "member",
     "games",
+    "check",
     "book_entries",
     "book_proof",
     "training_games",
@@ -31,6 +32,10 @@ def run_task(
     if run is None:
         raise LookupError(f"this worker cannot run a task of type {task['type']!r}")
     context.weights = task.get("weights")
+    if task.get("repeats"):
+        from plyworks_workers.tasks.digests import as_digests
+
+        return as_digests(run(task, context))
     return dict(run(task, context))
 
 
@@ -56,6 +61,10 @@ def _built_in_task(task_type: TaskType) -> TaskFunction | None:
             from plyworks_workers.tasks import games
 
             return games.run
+        case "check":
+            from plyworks_workers.tasks import checks
+
+            return checks.run
         case "book_entries":
             from plyworks_workers.tasks import book_entries
 

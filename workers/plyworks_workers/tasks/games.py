@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, NotRequired, TypedDict, cast
 
@@ -19,6 +19,7 @@ from plyworks_workers.players.port_clashes import require_no_clash
 from plyworks_workers.players.record import GameRecord
 from plyworks_workers.players.referee import GameSettings
 from plyworks_workers.players.settings import (
+    Player,
     is_outside,
     is_timed,
     keeps_lines,
@@ -63,6 +64,7 @@ class GamesTask(TypedDict):
     tables: list[list[int]] | None  # Pairings to use instead of the setup's.
     have_played: list[int]  # The bots that have a game in this job.
     anew: NotRequired[bool]  # Whether to play inherited games again.
+    inherited: NotRequired[list[int]]  # The chunks to inherit from, since the setup's may be old.
     values: NotRequired[list[float]]  # A tune's current parameter values.
     whole: NotRequired[list[str]]  # The tuned options that the bot declares as integers.
 
@@ -85,12 +87,12 @@ class GamesResult(TypedDict):
 
 
 def run(task: GamesTask, context: TaskContext) -> GamesResult:
-    setup = _setup(context.store, task["job"])
     if clash := _port_clash(context, task["job"]):
         return {"nodes": 0, "runs": [], "played": 0, "failure": clash}
     with GameRunner(context, task["job"]) as runner:
         try:
-            batch = _Batch(task, setup, context, runner)
+            runner.build(_players_to_build(task, _setup(context.store, task["job"])))
+            batch = Batch(task, context, runner)
             deadline = time.monotonic() + task["slice_seconds"]
             games = batch.play(task["games"], deadline)
         except PlayerError as error:
@@ -101,7 +103,7 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
     context.raise_if_stopped()
     return {
         "nodes": nodes,
-        "runs": [it._asdict() for it in _runs(task["games"], games)],
+        "runs": [it._asdict() for it in runs_of(task["games"], games)],
         "played": len(games),
         "inherited": batch.inherited,
         "notices": notices,
@@ -109,7 +111,14 @@ def run(task: GamesTask, context: TaskContext) -> GamesResult:
     }
 
 
-def _runs(indexes: list[int], games: list[StoredGame]) -> Iterator[Run]:
+def _players_to_build(task: GamesTask, setup: Setup) -> list[Player]:
+    """A league has too many builds to make them all, so it makes those that the task seats."""
+    if not setup.get("is_league"):
+        return setup["players"]
+    return [setup["players"][it] for table in task["tables"] or () for it in table]
+
+
+def runs_of(indexes: list[int], games: list[StoredGame]) -> Iterator[Run]:
     first = 0
     for end in range(1, len(games) + 1):
         if end == len(games) or indexes[end] != indexes[end - 1] + 1 or end - first == LONGEST_RUN:
@@ -117,12 +126,11 @@ def _runs(indexes: list[int], games: list[StoredGame]) -> Iterator[Run]:
             first = end
 
 
-class _Batch:
+class Batch:
     """Plays one task's games, with this host's speed and bots."""
 
-    def __init__(
-        self, task: GamesTask, setup: Setup, context: TaskContext, runner: GameRunner
-    ) -> None:
+    def __init__(self, task: GamesTask, context: TaskContext, runner: GameRunner) -> None:
+        setup = _setup(context.store, task["job"])
         self.inherited = 0
         self._setup, self._context, self._runner = setup, context, runner
         self._schedule = Schedule(*setup["schedule"])
@@ -133,9 +141,8 @@ class _Batch:
         self._game = open_game(variant)
         self._parse = lru_cache(maxsize=1)(self._game.parse_position)
         self._last_opening = self._schedule.fixture(max(task["games"])).opening
-        chunks = [] if task.get("anew") else setup.get("inherited", [])
+        chunks = [] if task.get("anew") else task.get("inherited", setup.get("inherited", []))
         self._inherited_games = InheritedGames(chunks, read_input)
-        runner.build(setup["players"])
 
         self._about: dict[str, Any] = {"host": socket.gethostname()}
         self._players = players = list(setup["players"])
@@ -180,7 +187,13 @@ class _Batch:
 
     def _is_for_the_loop(self, index: int) -> bool:
         contestants = self._seating_at(index % self._cycle).contestants
-        return self._in_loop.issuperset(contestants) and not self._inherited_games.get(index)
+        return self._in_loop.issuperset(contestants) and not self._inheritance(index)
+
+    def _inheritance(self, index: int) -> StoredGame | None:
+        """A Swiss or a knockout that has started again may pair others for this game."""
+        game = self._inherited_games.get(index)
+        is_same = game and game.contestants == self._seating_at(index % self._cycle).contestants
+        return game if is_same else None
 
     def _seating(self, index: int) -> Seating:
         fixture = self._schedule.fixture(index)
@@ -220,11 +233,29 @@ class _Batch:
 
     def _one(self, index: int) -> StoredGame:
         """A game that is inherited, or else one that the referee runs."""
-        if game := self._inherited_games.get(index):
+        if game := self._inheritance(index):
             self.inherited += 1
             return game
+        return self.by_referee(index)
+
+    def players_of(self, index: int) -> list[Player]:
+        return self._seating_at(index % self._cycle).players
+
+    def openings_of(self, indexes: list[int]) -> Iterator[Opening]:
+        """Drawn in the way that `play` would draw them, so that its cache serves."""
+        for is_for_the_loop, group in self._groups(indexes):
+            seatings, numbers = zip(*map(self._fixture, group), strict=True)
+            if not (is_for_the_loop and (drawn := self._openings.by_kernel(numbers))):
+                yield from map(self._opening, seatings, numbers)
+                continue
+            (text, _, start), kernel = drawn[0], self._context.engine().game_loop(self._game).kernel
+            for row in drawn[1].tolist():
+                moves = [kernel.write_move(start, it) for it in row if it]
+                yield Opening(text, moves, reduce(lambda at, move: at.after(move), moves, start))
+
+    def by_referee(self, index: int, opening: Opening | None = None) -> StoredGame:
         setup, (seating, number) = self._setup, self._fixture(index)
-        (contestants, by_seat, about), opening = seating, self._opening(seating, number)
+        (contestants, by_seat, about), opening = seating, opening or self._opening(seating, number)
         start, moves = opening.position, []
         if opening.moves and start.game.repeats and not setup["target"]:
             # The opening's positions count towards a repetition, so the players must see them.

@@ -10,7 +10,7 @@ from plyworks_workers.protocol import records
 
 LONGEST_RUN = 1000
 INHERITED_PREFIX = "inherited:"
-_CHUNK = 100  # Inherited games in one entry of the input.
+CHUNK = 100  # Inherited games in one entry of the input.
 
 
 class StoredGame(NamedTuple):
@@ -31,6 +31,11 @@ def unpack_run(run: bytes) -> list[StoredGame]:
     return list(map(StoredGame._make, records.unpack(zlib.decompress(run))))
 
 
+def guest_host(guest: str) -> str:
+    """The host of a guest's games. No machine can have such a name."""
+    return f"guest:{guest}"
+
+
 def scorers_of(winner: int | None, drawn_seats: Sequence[int]) -> int:
     return sum(1 << (seat - 1) for seat in ((winner,) if winner else drawn_seats))
 
@@ -44,7 +49,7 @@ def inherited_inputs(games: Iterable[tuple[int, StoredGame]]) -> tuple[list[int]
     """The numbers of the chunks that there are, and their entries. Give games in index order."""
     packed = {
         number: records.pack(zlib.compress(records.pack(list(chunk)), level=3))
-        for number, chunk in groupby(games, lambda numbered: numbered[0] // _CHUNK)
+        for number, chunk in groupby(games, lambda numbered: numbered[0] // CHUNK)
     }
     return list(packed), {f"{INHERITED_PREFIX}{number}": it for number, it in packed.items()}
 
@@ -61,8 +66,11 @@ class InheritedGames:
         self._chunk = lru_cache(maxsize=2)(self._read)
 
     def get(self, index: int) -> StoredGame | None:
-        return self._chunk(index // _CHUNK).get(index) if index // _CHUNK in self._chunks else None
+        return self._chunk(index // CHUNK).get(index) if index // CHUNK in self._chunks else None
 
     def _read(self, number: int) -> dict[int, StoredGame]:
-        games = records.unpack(zlib.decompress(self._read_input(f"{INHERITED_PREFIX}{number}")))
-        return {index: StoredGame(*game) for index, game in games}
+        return read_chunk(self._read_input(f"{INHERITED_PREFIX}{number}"))
+
+
+def read_chunk(packed: bytes) -> dict[int, StoredGame]:
+    return {index: StoredGame(*game) for index, game in records.unpack(zlib.decompress(packed))}

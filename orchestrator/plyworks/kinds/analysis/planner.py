@@ -2,13 +2,20 @@
 
 from typing import Any
 
-from plyworks.jobs.planner import Batches, JobFailure, Planner, Progress
+from plyworks.jobs.planner import GUEST_SECONDS, Batches, JobFailure, Planner, Progress, items_of
 from plyworks.kinds.analysis.proof_plan import ProofPlan
 from plyworks.kinds.analysis.review_summary import SummaryWriter
 from plyworks.kinds.analysis.shared_searches import SearchIndex, SharedSearch
 from plyworks.kinds.analysis.specification import AnalysisSpecification
-from plyworks.kinds.analysis.stored import LARGEST_BATCH, Found, ListedSearches, save_found
+from plyworks.kinds.analysis.stored import (
+    BY_GUEST,
+    LARGEST_BATCH,
+    Found,
+    ListedSearches,
+    save_found,
+)
 from plyworks.results import Proof
+from plyworks.store.jobs import JobStore
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
@@ -37,6 +44,7 @@ class AnalysisPlanner(Planner):
         self._listed = ListedSearches(ledger)
 
         plan = ledger.load_plan()
+        self._has_a_plan = bool(plan)
         fresh_batches = Batches(settings["searches"], LARGEST_BATCH).dump()
         self._batches = Batches(**plan.pop("batches", fresh_batches))
         self._done: int = plan.pop("done", 0)
@@ -47,6 +55,8 @@ class AnalysisPlanner(Planner):
         self._changed: set[int] = set()
         self._proofs: dict[int, ProofPlan] = {}  # By search, each read when it is first needed.
         self._store = RedisTaskStore(ledger.redis)
+        # A search by time goes on from a host's tables, and an extension's from what is known.
+        self.takes_guests = spec.mode == "score" and not (spec.time or spec.workers or self._parent)
 
     @property
     def awaits_reports(self) -> bool:
@@ -61,10 +71,43 @@ class AnalysisPlanner(Planner):
         if neediest and not neediest.members:
             return self._open_member(neediest, slots)
         if numbers := self._batches.deal(slots):
-            return self._open_batch(numbers, slots)
+            return self.ledger.open_task(self._batch(numbers, slots))
         if neediest and self._is_compiled(neediest):
             return self._open_member(neediest, slots)
         return None
+
+    def guest_task(self, most: int, workers: int) -> Task | None:
+        numbers = self._batches.deal_up_to(min(most, LARGEST_BATCH), workers)
+        task = self._batch(numbers, workers)
+        searches = [Search(**it) for it in task["searches"]]
+        if any(it.mode("score") != "score" or it.seconds is not None for it in searches):
+            self._batches.returned[:0] = numbers
+            self.takes_guests = False
+        own = {"is_awaited": False, "kept_entries": 0, "slice": 1.5 * GUEST_SECONDS}
+        return task | own if numbers and self.takes_guests else None
+
+    def give_back(self, task: Task) -> None:
+        self._batches.give_back(items_of(task))
+
+    def disown(self, guests: set[str]) -> int:
+        """No search depends on another, so only the guests' own are run again."""
+        ledger = self.ledger
+        if not self._has_a_plan:  # The job had ended.
+            self._batches.dealt = self._batches.total
+            self._done = JobStore(ledger.redis).read(ledger.job_id).done
+        for guest in guests:
+            for name, numbers in ledger.outputs_like(f"{BY_GUEST}{guest}:*").items():
+                ledger.save_output(name, None)
+                ledger.save_output(str(numbers[0]), None)
+                self._batches.give_back(numbers)
+                self._done -= len(numbers)
+        for name in ledger.outputs_like("review:*"):
+            ledger.save_output(name, None)
+        self._save_plan()
+        return self._batches.dealt
+
+    def stop_at(self, items: int) -> None:
+        self._batches.stop = items
 
     def hear(self, task_id: str, task: Task, report: dict[str, Any]) -> None:
         shared = self._shared[task["search"]]
@@ -95,10 +138,13 @@ class AnalysisPlanner(Planner):
         answers = [Answer(**stored) for stored in result["answers"]]
         left = task["searches"][len(answers) :]
         self._batches.give_back([Search(**stored).number for stored in left])
-        self._batches.note_pace(len(answers), result["seconds"])
         found = [Found(it.number, it.finding, final=True) for it in answers if not it.outran]
-        save_found(self.ledger, found)
+        save_found(self.ledger, found, result.get("guest"))
         self._done += len(found)
+        if "guest" in result:  # No team starts from a guest's word, so a host tries these first.
+            self._batches.suspects += [it.number for it in answers if it.outran]
+            return
+        self._batches.note_pace(len(answers), result["seconds"])
         for stored, answer in zip(task["searches"], answers, strict=False):
             if answer.outran:
                 search, finding = Search(**stored), Finding.load(answer.finding)
@@ -140,16 +186,8 @@ class AnalysisPlanner(Planner):
         return repr(Search(**task["searches"][0]).position)
 
     def save(self) -> Progress:
-        self.ledger.save_plan("batches", self._batches.dump())
-        self.ledger.save_plan("done", self._done)
+        self._save_plan()
         self._summaries.save(self._done)
-        for number in self._changed:
-            shared = self._shared.get(number)
-            self.ledger.save_plan(f"split:{number}", shared.dump() if shared else None)
-            if shared:
-                self._save_output(shared)
-        self._changed.clear()
-
         shared, total = self._shared.smallest(), self._batches.total
         detail, left = "", None
         if shared and total - self._done == 1:
@@ -157,6 +195,17 @@ class AnalysisPlanner(Planner):
             detail = shared.detail(self._spec.mode, proof)
             left = proof["seconds_left"] if proof else None
         return Progress(self._done, total, self._done == total, detail, self._shared.partial, left)
+
+    def _save_plan(self) -> None:
+        self._has_a_plan = True
+        self.ledger.save_plan("batches", self._batches.dump())
+        self.ledger.save_plan("done", self._done)
+        for number in self._changed:
+            shared = self._shared.get(number)
+            self.ledger.save_plan(f"split:{number}", shared.dump() if shared else None)
+            if shared:
+                self._save_output(shared)
+        self._changed.clear()
 
     def _proof_plan(self, shared: SharedSearch) -> ProofPlan:
         number = shared.search.number
@@ -188,9 +237,9 @@ class AnalysisPlanner(Planner):
         search = shared.search
         return self._game.has_kernel_for(search.mode(self._spec.mode)) and not search.history
 
-    def _open_batch(self, numbers: list[int], slots: int) -> str:
+    def _batch(self, numbers: list[int], slots: int) -> Task:
         spec, kept_entries = self._spec, _KEPT_ENTRIES // self._batches.total
-        task = {
+        return {
             "type": "searches",
             "variant": self._game.variant,
             "job": self.ledger.job_id,
@@ -203,7 +252,6 @@ class AnalysisPlanner(Planner):
             "slice": self._batches.seconds * 4 / 3,
             "searches": [self._listed.fields(number) for number in numbers],
         }
-        return self.ledger.open_task(task)
 
     def _open_member(self, shared: SharedSearch, slots: int) -> str:
         number, task_id = shared.search.number, self.ledger.next_task_id

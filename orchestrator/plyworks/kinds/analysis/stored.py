@@ -3,7 +3,8 @@
 The input has `entries:N` and `searches:N`, each a list of CHUNK items, and in a job that extends
 another also `known:N`. Each output is a list of `Found`, named by the number of its first search.
 Its searches are all of one chunk. A search with an unfinished proof also has the output `proof:N`,
-which holds its proof trees, and which a job that extends it gets as an input.
+which holds its proof trees, and which a job that extends it gets as an input. An output that a
+guest has made also has `guest:NAME:N`, which lists its searches.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -20,6 +21,7 @@ from plyworks_workers.tasks.searches import Search
 
 CHUNK = 500
 LARGEST_BATCH = 2_000
+BY_GUEST = "guest:"
 
 _Item = TypeVar("_Item")
 
@@ -131,10 +133,13 @@ class Found(NamedTuple):
         return self._replace(pace=None, proof=proof)
 
 
-def save_found(ledger: Ledger, found: list[Found]) -> None:
+def save_found(ledger: Ledger, found: list[Found], guest: str | None = None) -> None:
     for _, of_a_chunk in groupby(found, lambda it: it.search // CHUNK):
         output = list(of_a_chunk)
         ledger.save_output(str(output[0].search), output)
+        if guest:
+            numbers = [it.search for it in output]
+            ledger.save_output(f"{BY_GUEST}{guest}:{numbers[0]}", numbers)
 
 
 class ListedSearches:
@@ -186,6 +191,11 @@ class StoredAnalysis:
         if self._job.state != "running":
             return {n: it.at_rest() if it.pace else it for n, it in found.items()}
         return found
+
+    def by_guests(self) -> set[int]:
+        """The searches that guests have answered."""
+        lists = self._store.parts_like(self._job.id, "output", f"{BY_GUEST}*").values()
+        return {number for record in lists for number in records.unpack(record)}
 
     def proof_trees(self) -> dict[str, bytes]:
         """With those that it has inherited, since it may not have got to every search."""

@@ -197,6 +197,7 @@ def known_findings(
     lends_all, lends_proofs = lends_everything(job), is_built_in(job.settings["variant"][0])
     had_proofs = next(stored.entries(range(1)))[0].has_proofs
     former_numbers = count()  # The extended job may be a review without proof searches.
+    by_guests = stored.by_guests() if getattr(job, "guest_work", {}) else set()
     adds_something = False
     surpluses = set()  # Of depth. The search of a move is one ply shallower than its position's.
     for chunk in searches.unpacked():
@@ -208,7 +209,11 @@ def known_findings(
         findings = {new: found[old].finding for new, old in former.items() if old in found}
         for search in listed:
             finding = findings.get(search.number)
-            if finding and not (lends_all or (lends_proofs and _is_proved(finding))):
+            # What a guest has proved, a host has confirmed. Its estimates are only its word.
+            is_trusted = lends_all and former.get(search.number) not in by_guests
+            if finding and not (
+                is_trusted or ((lends_all or lends_proofs) and _is_proved(finding))
+            ):
                 # Only its nodes are passed on, so that the new search gets at least as far.
                 finding = Finding(0, (), 0, None, None, finding.nodes, finished=False)
             elif finding and search.mode(spec.mode) == "score":

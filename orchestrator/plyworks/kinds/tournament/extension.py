@@ -1,5 +1,6 @@
 """A tournament that goes on from another: more pairs, more players, or without some hosts."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -76,7 +77,14 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     notes = [note for it in extension.add or () for note in it.source_notes or ()]
     if not keeps_games:
         notes.append(f"Job {job.id} does not record what made its games, so they are played again.")
-    return Submission("tournament", title, total, settings, inputs).noting(notes)
+    # The new job has guests' games too, which may have to be replaced one day.
+    shares = {
+        guest: it | {"replaced": 0}
+        for guest, it in getattr(job, "guest_work", {}).items()
+        if it["items"] and stored.guest_host(guest) not in hosts
+    }
+    fields = {"guest_work": json.dumps(shares)} if shares else {}
+    return Submission("tournament", title, total, settings, inputs, fields).noting(notes)
 
 
 def _can_keep_games(job: JobRecord, setup: Setup) -> bool:

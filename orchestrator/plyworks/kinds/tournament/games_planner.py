@@ -1,14 +1,36 @@
 """The planner that every job of games builds on: it deals games out, and stores what comes back."""
 
+import heapq
+import math
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
-from plyworks.jobs.planner import TARGET_SECONDS, Batches, JobFailure, Planner, Progress
-from plyworks.kinds.tournament.tally import Tally
+from plyworks.jobs.planner import (
+    GUEST_SECONDS,
+    TARGET_SECONDS,
+    Batches,
+    JobFailure,
+    Planner,
+    Progress,
+)
+from plyworks.kinds.tournament.tally import HostTally, Tally
+from plyworks.players.benches import AwaitedBenches
 from plyworks.store.ledger import Ledger, Task
-from plyworks_workers.players.settings import is_outside, is_timed
+from plyworks_workers.books.in_cluster import PINNED
+from plyworks_workers.players.settings import Player, is_outside, is_timed
+from plyworks_workers.protocol import records
 from plyworks_workers.tasks.games import GamesTask, Run
 from plyworks_workers.tournaments.schedule import ALL_DEALT, SETUP, Schedule, Setup, seated
-from plyworks_workers.tournaments.stored import StoredGame, unpack_run
+from plyworks_workers.tournaments.stored import (
+    CHUNK,
+    INHERITED_PREFIX,
+    StoredGame,
+    guest_host,
+    inherited_inputs,
+    read_chunk,
+    unpack_run,
+)
 
 _TASK_SECONDS = 0.7
 # A bot has slower games. Timed games leave other jobs a slot, so theirs can be longer.
@@ -47,10 +69,76 @@ class GamesPlanner(Planner):
         self._have_played: list[int] = self.plan.get("have played", [])
         # By contestant. A listed bot's is known only from its first game.
         self._versions: list[str | None] = self.plan.get("versions", settings["programs"])
+        self.takes_guests = all(map(_suits_guests, players))
+        self.ships_code = bool(self._bots)
+        self._benches = AwaitedBenches(ledger.redis, ledger.job_id, players)
+        self._inherited = set(setup.get("inherited", ()))
+
+    def room(self, workers: int) -> float:
+        """How many games a task may have now, if so many workers play. 0 until a result is in."""
+        return math.inf
 
     def open_task(self, slots: int) -> str | None:
+        if not (room := self.room(slots + self.guest_batches)):
+            return None
+        self.batches.size = min(self.batches.size, room)
         games = self._deal_to_free_addresses() if self._addresses else self.batches.deal(slots)
         return self.ledger.open_task(self.task_for(games)) if games else None
+
+    def guest_task(self, most: int, workers: int) -> GamesTask | None:
+        if not self._benches.are_known():
+            return None
+        most = int(min(most, self.batches.largest, self.room(workers)))
+        games = self.batches.deal_up_to(most, workers)
+        # A guest's word that it has inherited a game could not be checked.
+        self.batches.returned[:0] = [it for it in games if it // CHUNK in self._inherited]
+        if not (games := [it for it in games if it // CHUNK not in self._inherited]):
+            return None
+        # A bot that does not start there is the guest's failure, and loses no game for it.
+        return self.task_for(games) | {
+            "slice_seconds": 1.5 * GUEST_SECONDS,
+            "have_played": [],
+            "anew": True,
+        }
+
+    def give_back(self, task: Task) -> None:
+        self.batches.give_back(task["games"])
+
+    def warn(self, text: str) -> None:
+        self.tally.host_tally.take_notices([text])
+
+    def disown(self, guests: set[str]) -> int:
+        """The job starts again, and inherits the games that others have played."""
+        ledger, hosts = self.ledger, set(map(guest_host, guests))
+        setup: Setup = ledger.read_input(SETUP)
+        # Both are in order, so only a few games are unpacked at a time.
+        runs = sorted(self.stored_runs().items())
+        played = (it for first, run in runs for it in enumerate(unpack_run(run), start=first))
+        names = [f"{INHERITED_PREFIX}{it}" for it in sorted(self._inherited)]
+        inherited = (it for name in names for it in read_chunk(ledger.read_input(name)).items())
+        merged = heapq.merge(played, inherited, key=itemgetter(0))
+        games = (next(same) for _, same in groupby(merged, itemgetter(0)))
+        chunks, inputs = inherited_inputs(
+            it for it in games if it[1].extras.get("host") not in hosts
+        )
+        for name in names:
+            ledger.save_input(name, None)
+        for name, record in inputs.items():
+            ledger.save_input(name, records.unpack(record))
+        ledger.save_input(SETUP, setup | {"inherited": chunks})
+        notices = self.tally.host_tally.notices
+        ledger.start_again()
+        ledger.save_plan("versions", self._versions)
+        HostTally(ledger).take_notices(notices)
+        return self.tally.totals["end"]
+
+    def stored_runs(self) -> dict[int, bytes]:
+        """The games that would be the same if the job started again, by their first index."""
+        runs = self.ledger.outputs_like("games:*")
+        return {int(name.removeprefix("games:")): it for name, it in runs.items()}
+
+    def stop_at(self, items: int) -> None:
+        self.batches.stop = items
 
     def task_for(self, games: list[int]) -> GamesTask:
         games, tables = self.share(games)
@@ -62,6 +150,9 @@ class GamesPlanner(Planner):
             slice_seconds=1.5 * self._task_seconds,
             tables=tables,
             have_played=self._have_played,
+            inherited=sorted(self._inherited & {it // CHUNK for it in games})
+            if self._inherited
+            else [],
         )
 
     def share(self, games: list[int]) -> tuple[list[int], list[list[int]] | None]:
@@ -77,8 +168,9 @@ class GamesPlanner(Planner):
         self.batches.give_back(task["games"][result["played"] :])
         self.tally.host_tally.take_notices(result.get("notices", ()))
         stretch = self._task_seconds / TARGET_SECONDS
-        self.batches.note_pace(result["played"], result["seconds"] / stretch)
-        if len(self._have_played) < len(self._bots) and not result.get("inherited"):
+        if is_hosts := "guest" not in result:
+            self.batches.note_pace(result["played"], result["seconds"] / stretch)
+        if is_hosts and len(self._have_played) < len(self._bots) and not result.get("inherited"):
             played = task["games"][: result["played"]]
             met = self._bots & {it for index in played for it in self._contestants(index)}
             self._have_played = sorted({*self._have_played, *met})
@@ -156,3 +248,13 @@ class GamesPlanner(Planner):
                 break
         self.batches.returned[:0] = passed_over
         return games
+
+
+def _suits_guests(player: Player) -> bool:
+    """Whether all that it needs travels with the job, and runs in a sandbox."""
+    if not is_outside(player):
+        return not player.get("book", "").startswith(PINNED)
+    is_confined = player.get("isolated", True) and not player.get("build_network")
+    # A guest that could not build such a bot would have it lose every game.
+    is_plain = "address" not in player and not player.get("forfeits_if_absent")
+    return "source" in player and is_confined and is_plain

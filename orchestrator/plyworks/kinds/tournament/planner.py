@@ -72,13 +72,16 @@ class SprtPlanner(GamesPlanner):
         self._seen = {name for name in self.plan if name.startswith("seen:")}
         self.batches.largest = min(self.batches.largest, _LARGEST_SPRT_BATCH[self._test.model])
 
-    def open_task(self, slots: int) -> str | None:
+    def room(self, workers: int) -> float:
         batches = self.batches
         ahead = batches.dealt - self._settled
-        is_far_ahead = ahead > _BATCHES_AHEAD * slots * max(batches.largest, 8)
+        is_far_ahead = ahead > _BATCHES_AHEAD * workers * max(batches.largest, 8)
         if self._test.verdict or (is_far_ahead and not (batches.returned or batches.suspects)):
-            return None
-        return super().open_task(slots)
+            return 0
+        return super().room(workers)
+
+    def stored_runs(self) -> dict[int, bytes]:
+        return super().stored_runs() | self._waiting
 
     def take_run(self, first: int, packed: bytes) -> None:
         if self._test.verdict:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from plyworks.kinds.tournament.tally import HostCounts, HostOverview, no_overview
+from plyworks.players.benches import read_benches
 from plyworks.results import HostsAndVersions
 from plyworks.store.jobs import JobRecord, JobStore
 from plyworks_workers.players.settings import is_timed
@@ -33,6 +34,7 @@ class Provenance:
         self._hosts: dict[str, HostCounts] = {
             name: records.unpack(it) for name, it in zip(names, found, strict=True) if it
         }
+        self._benches = read_benches(store.redis, job.id, self._settings["names"])
         self.flags = flag_hosts(self._hosts, self._settings["names"], self._settings["schedule"][1])
         if not self._settings["options"].get("scale_clocks") and self._is_timed(store):
             self.flags = flag_slow_hosts(self._hosts) | self.flags
@@ -43,7 +45,7 @@ class Provenance:
 
     def document(self) -> HostsAndVersions:
         names = self._settings["names"]
-        return {
+        document: HostsAndVersions = {
             "hosts": [
                 {
                     "name": name,
@@ -56,6 +58,9 @@ class Provenance:
             ],
             "versions": {names[int(n)]: it for n, it in sorted(self._overview["versions"].items())},
         }
+        if self._benches:
+            document["benches"] = self._benches
+        return document
 
     def warnings(self) -> Iterator[str]:
         yield from self._overview["notices"]

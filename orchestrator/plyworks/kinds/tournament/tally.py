@@ -75,6 +75,10 @@ class HostTally:
                     if version:
                         self._count_version(str(game.contestants[seat]), version)
 
+    @property
+    def notices(self) -> list[str]:
+        return self._overview["notices"]
+
     def take_notices(self, notices: Sequence[str]) -> None:
         if notices:
             known = {*self._overview["notices"], *notices}

@@ -70,11 +70,21 @@ class TunePlanner(GamesPlanner):
         self._budget = self.batches.total = self._spsa.pairs * self.schedule.games_a_pair
         self._close_if_tuned()
 
-    def open_task(self, slots: int) -> str | None:
+    def room(self, workers: int) -> float:
+        if self._is_tuned:
+            return super().room(workers)
+        return max(_MOST_OUT * self._budget / workers, self.schedule.games_a_pair)
+
+    def guest_task(self, most: int, workers: int) -> GamesTask | None:
+        """A host's result must first have said which options are whole."""
+        out = self.batches.dealt - len(self.batches.returned) - self._course.games
         if not self._is_tuned:
-            most = max(_MOST_OUT * self._budget / slots, self.schedule.games_a_pair)
-            self.batches.size = min(self.batches.size, most)
-        return super().open_task(slots)
+            most = min(most, int(_MOST_OUT * self._budget) - out)
+        return super().guest_task(most, workers) if self._course.games and most > 0 else None
+
+    def stored_runs(self) -> dict[int, bytes]:
+        """None, since each game's values followed from the results before it."""
+        return {}
 
     def task_for(self, games: list[int]) -> GamesTask:
         values = self._course.estimate() if self._is_tuned else self._course.values

@@ -1,11 +1,10 @@
 -- Stores one step of a job's planner, whole or not at all. Closing a task consumes its result, so
 -- the results that are left are the planner's cursor. Returns "ok", "ended" or the fence's verdict.
--- Keys: leader, active, ended, job:ID and its parts, leases, holders, causes.
+-- Keys: leader, active, ended, disowned, users, storage, job:ID and its parts, leases, holders, causes.
 local epoch, number, job = unpack(ARGV)
 
--- As `footprint` in store/books.py.
 local function footprint(value)
-  return value and 96 + #value + math.floor(#value / 8) or 0
+  return footprint_of(value and #value or 0)
 end
 
 -- Before a book's outputs are overwritten: counts their memory, and keeps what its readers see.
@@ -40,6 +39,10 @@ local is_active = redis.call('HEXISTS', P .. 'active', job) == 1
 for _, task in ipairs(is_active and step.consumed or {}) do
   if redis.call('HEXISTS', job_key(job, 'results'), task) == 0 then return 'rewound' end
 end
+-- The planner has not yet seen that a guest's results must be replaced.
+for guest, times in pairs(is_active and step.relied_on or {}) do
+  if tonumber(redis.call('HGET', P .. 'disowned', guest) or 0) > times then return 'rewound' end
+end
 
 redis.call('HSET', P .. 'leader', 'steps', number)
 if not is_active then return 'ended' end
@@ -50,6 +53,13 @@ end
 if step.milliseconds_left then
   redis.call('HSET', job_key(job), 'expected_end', now() + step.milliseconds_left)
 end
+if step.clears then
+  redis.call('UNLINK', job_key(job, 'plan'))
+  for _, name in ipairs(redis.call('HKEYS', job_key(job, 'output'))) do
+    step.writes.output[name] = step.writes.output[name] or false
+  end
+end
+local lack_of_storage = next(step.writes.output or {}) and charge_outputs(job, step.writes.output)
 if next(step.writes.output or {}) and not account_for(step.writes.output) then
   redis.call('HINCRBY', job_key(job), 'version', 1)
 end
@@ -70,5 +80,10 @@ for _, task in ipairs(step.closed) do
 end
 -- A standing book goes on if it was given more to do after its planner last looked.
 local is_overtaken = step.revision and step.revision ~= redis.call('HGET', job_key(job), 'revision')
-if step.ending and not is_overtaken then end_job(job, step.ending[1], step.ending[2]) end
+if step.ending and not is_overtaken then
+  end_job(job, step.ending[1], step.ending[2])
+elseif lack_of_storage then
+  end_job(job, 'failed', lack_of_storage)
+  return 'ended'
+end
 return 'ok'

@@ -11,6 +11,7 @@
 --   books              hash    a standing book's name -> its job's ID
 --   users              hash    a user's name in lower case -> its role, limits and token's digest
 --   storage            hash    a user's name -> the bytes that this user's jobs hold
+--   disowned           hash    a guest's name -> how often its results have been replaced
 --   syncing            string  written and deleted at once, to wait for the disk
 --   uploads            zset    IDs of jobs whose submission is under way, by its last step
 --   job:ID             hash    state, specification, progress and totals
