@@ -51,9 +51,10 @@ class Rig:
         self.session.sweep()
         self.session.dispatch()
 
-    def submit(self, positions=1, priority=0, key=None):
+    def submit(self, positions=1, priority=0, key=None, owner=""):
         fields = {"game": "kamisado", "positions": [POSITION] * positions, "depth": 1}
-        return self.store.submit(kinds.prepare("analyse", fields), priority, key)
+        store = JobStore(self.redis, owner=owner)
+        return store.submit(kinds.prepare("analyse", fields), priority, key)
 
     def claim(self, name=None):
         """The lease and the task of a message, by default the oldest. The task may be None."""

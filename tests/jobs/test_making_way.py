@@ -16,9 +16,9 @@ def tasks_of(rig, *jobs):
     return [rig.redis.hlen(keys.job(job, "tasks")) for job in jobs]
 
 
-def long_search(rig, priority=0):
+def long_search(rig, priority=0, owner=""):
     """A job whose one search has outrun its first task."""
-    job = rig.submit(priority=priority)
+    job = rig.submit(priority=priority, owner=owner)
     rig.step()
     lease, _ = rig.claim(rig.mailbox.messages.pop())
     assert lease.name.job == job
@@ -40,6 +40,30 @@ def test_a_search_takes_every_worker_and_halves_them_with_an_equal(rig):
     rig.store.control(second, "cancel")
     rig.step()
     assert tasks_of(rig, first) == [8]
+
+
+def test_two_users_halve_the_workers_however_many_searches_each_has(rig):
+    rig.mailbox.slots = 8
+    many = [long_search(rig, owner="many") for _ in range(4)]
+    assert tasks_of(rig, *many) == [2, 2, 2, 2]
+    one = long_search(rig, owner="one")
+    assert tasks_of(rig, one, *many) == [4, 1, 1, 1, 1]
+
+
+def test_two_users_searches_take_long_turns_with_the_odd_worker(rig):
+    rig.mailbox.slots = 3
+    jobs = long_search(rig, owner="first"), long_search(rig, owner="second")
+    seconds, held = {}, []
+    for _ in range(100):
+        while rig.mailbox.messages:
+            seconds[rig.claim()[0]] = 0
+        seconds = {lease: it + 1 for lease, it in seconds.items() if lease.renew()}
+        for lease, it in seconds.items():
+            report(lease, it)
+        held.append(tasks_of(rig, jobs[0])[0])
+        rig.step()
+    assert 135 <= sum(held) <= 165
+    assert 3 <= sum(a != b for a, b in pairwise(held)) <= 10
 
 
 def test_a_higher_priority_takes_all_and_a_lower_one_none(rig):

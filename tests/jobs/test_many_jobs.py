@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from plyworks import kinds
 from plyworks.scheduler import job_run
-from plyworks.scheduler.run_queue import RunQueue, must_make_way
+from plyworks.scheduler.run_queue import RunQueue
 from plyworks_workers.queue import keys
 
 
@@ -41,7 +41,7 @@ def fake_run(name, priority, tasks, service, paused, waits, has_had_a_worker, wa
     return SimpleNamespace(
         **{"id": name, "priority": priority, "service": service, "paused": paused},
         **{"game_version": None, "is_timed": False, "waits_for_a_result": waits},
-        is_background=False,
+        **{"is_background": False, "owner": "", "at_hosts": range(tasks)},
         **{"has_had_a_worker": has_had_a_worker, "was_recalled": was_recalled},
         ledger=SimpleNamespace(open_tasks=range(tasks)),
         rank=lambda: (-priority, tasks, service),
@@ -72,8 +72,8 @@ def test_the_agenda_chooses_as_a_look_at_every_job_would(changes):
         assert queue.tasks.total() == sum(len(it.ledger.open_tasks) for it in holders)
         assert queue.least_service() == min((it.service for it in runs.values()), default=0)
         for holder in holders:
-            found = [it for it in queue.firsts() if must_make_way(holder, it)]
-            assert found[:1] == [it for it in ready if must_make_way(holder, it)][:1]
+            found = [it for it in queue.firsts() if queue.must_make_way(holder, it)]
+            assert found[:1] == [it for it in ready if queue.must_make_way(holder, it)][:1]
 
 
 def test_a_cluster_without_workers_wants_one_for_each_job_that_can_run(rig):

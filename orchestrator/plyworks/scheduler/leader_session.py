@@ -7,13 +7,15 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 
 import redis
 
 from plyworks.jobs.planner import JobFailure
 from plyworks.scheduler.game_versions import GameMissing, GameOutdated, what_to_install
+from plyworks.scheduler.guest_pool import GuestPool
 from plyworks.scheduler.job_run import JobRun
-from plyworks.scheduler.run_queue import RunQueue, must_make_way
+from plyworks.scheduler.run_queue import RunQueue
 from plyworks.store.errors import UnknownJobError
 from plyworks.store.jobs import JobStore
 from plyworks.store.scripts import Deposed, Fence, for_lua
@@ -35,6 +37,7 @@ _RESERVE_SECONDS = 1.0
 # The leader hears of jobs through events. These limit the polling that makes up for lost events.
 _JOBS_COUNTED_A_SECOND = 2_000
 _JOBS_VISITED_A_SWEEP = 100
+_GUESTS_ASKED = 3  # A job may have nothing for one guest, and yet something for another.
 
 _log = logging.getLogger(__name__)
 
@@ -56,6 +59,7 @@ class LeaderSession:
         self._obstacles: dict[GameVersion, str] = {}
         self._unopened: dict[str, str] = {}  # By job, why its game cannot be opened here.
         self._runs = RunQueue()
+        self._guests = GuestPool()
         self._current_job: str | None = None  # The job whose planner runs at this moment.
         self._next_load = 0.0
         self._reserved = 0  # Workers.
@@ -81,7 +85,11 @@ class LeaderSession:
         self.game_problems = "; ".join(sorted(problems)) if self._slots else ""
         for lease, attempts, cause in ended:
             self._lease_ended(TaskName.parse(lease.decode()), attempts, cause.decode())
-        self._resend_unclaimed({TaskName.parse(lease.decode()) for lease in leases})
+        leased, lent = {TaskName.parse(it.decode()) for it in leases}, self._guests.tasks()
+        self._resend_unclaimed(leased - lent)
+        self._learn_borrowers(leased & lent)
+        self._take_back(lent - leased)
+        self._guests.count(Members(self._store.redis).guests() if self._guests.has_jobs else [])
         self._is_demand_stale = True
 
     def handle(self, events: list[str]) -> None:
@@ -97,13 +105,16 @@ class LeaderSession:
         self._recall_the_surplus()
         self._open_tasks()
         self._make_way()
+        offers = self._open_guest_tasks()
         while self._changed:
             job_id = self._changed.pop()
             with self._failing_only(job_id):
                 run = self._runs.get(job_id)
                 if run and not run.store(self._fence):
-                    self._runs.remove(job_id)
+                    self._remove(job_id)
             self._open_tasks()
+        if offers:
+            self._fence.run("offer", LIFETIME_SECONDS * 1000, *offers)
         by_version: dict[GameVersion | None, list[TaskName]] = {}
         for name in self._outbox:
             if run := self._run_with(name):
@@ -131,7 +142,7 @@ class LeaderSession:
         self._unopened = {it: why for it, why in self._unopened.items() if it in states}
         loading_ends = time.monotonic() + _LOADING_SECONDS
         for job_id in self._runs.ids() - states.keys():
-            self._runs.remove(job_id)
+            self._remove(job_id)
         for job_id, state in states.items():
             run = self._runs.get(job_id)
             if not run and time.monotonic() > loading_ends:
@@ -153,14 +164,14 @@ class LeaderSession:
 
     def _refresh(self, job_id: str, state: bytes | None) -> None:
         if state is None:
-            self._runs.remove(job_id)
+            self._remove(job_id)
             return
         with self._failing_only(job_id):
             if not (run := self._runs.get(job_id)):
                 # A new job starts with the least service of any, so it is owed no catching up.
                 run = JobRun(self._store, self._store.read(job_id), self._runs.least_service())
                 run.obstacle = self._obstacles.get(run.game_version, "") if run.game_version else ""
-                self._runs.update(run)
+                self._update(run)
                 self._unopened.pop(job_id, None)
             run.set_paused(state == b"paused")
             run.absorb_results()
@@ -177,6 +188,41 @@ class LeaderSession:
                 self._outbox.add(TaskName(run.id, task_id))
             self._changed.add(run.id)
         return task_id is not None
+
+    def _open_guest_tasks(self) -> list[str]:
+        """Returns a member, a job and a task for each offer that is to be made."""
+        offers: list[str] = []
+        slots = self._slots + self._guests.workers
+        while run := self._guests.next_run():
+            task_id = None
+            with self._failing_only(run.id):
+                for member in islice(self._guests.takers(run), _GUESTS_ASKED):
+                    self._changed.add(run.id)
+                    if task_id := run.open_guest_task(member.guest, slots):
+                        self._guests.lend(run, task_id, member.id)
+                        offers += member.id, run.id, task_id
+                        break
+            if task_id is None and self._runs.get(run.id):
+                self._guests.pass_over(run)
+        return offers
+
+    def _learn_borrowers(self, names: set[TaskName]) -> None:
+        """Finds out to whom an earlier leader has lent these tasks."""
+        unknown = [it for it in names if self._runs.get(it.job) and not self._guests.is_lent(it)]
+        holders = self._store.redis.hmget(keys.HOLDERS, list(map(str, unknown))) if unknown else []
+        for name, holder in zip(unknown, holders, strict=True):
+            if holder and (run := self._runs.get(name.job)):
+                self._guests.lend(run, name.task, holder.decode().partition(" ")[0])
+
+    def _take_back(self, names: set[TaskName]) -> None:
+        # A commit ends a lease too, and its event may be still to come.
+        self._refresh_each(list({it.job for it in names}))
+        for job_id, task_id in names:
+            if (run := self._runs.get(job_id)) and task_id in run.at_guests:
+                _log.info("task %s:%s is taken back from its guest", job_id, task_id)
+                with self._failing_only(job_id):
+                    self._guests.take_back(run, task_id)
+                    self._changed.add(job_id)
 
     def _recall_the_surplus(self) -> None:
         """Recalls a paused job's long tasks, and those for which there is no worker any more."""
@@ -199,14 +245,15 @@ class LeaderSession:
         claims = (
             run
             for run in self._ready_runs(holder.game_version)
-            if must_make_way(holder, run) and holder.long_task(run.priority > holder.priority)
+            if self._runs.must_make_way(holder, run)
+            and holder.long_task(run.priority > holder.priority)
         )
         return next(claims, None)
 
     def _recall(self, run: JobRun, at_any_cost: bool) -> bool:
         if task_id := run.long_task(at_any_cost):
             run.recall(task_id)
-            self._runs.update(run)
+            self._update(run)
             self._changed.add(run.id)
         return task_id is not None
 
@@ -313,16 +360,24 @@ class LeaderSession:
         self._sent = {
             name: self._sent.get(name, overdue)
             for run in self._runs.busy.values()
-            for name in (TaskName(run.id, task_id) for task_id in run.ledger.open_tasks)
+            for name in (TaskName(run.id, task_id) for task_id in run.at_hosts)
         }
         if len(leased) < self._slots:
             unclaimed = self._sent.keys() - leased
             self._outbox.update(name for name in unclaimed if self._sent[name] <= overdue)
 
     def _run_with(self, name: TaskName) -> JobRun | None:
-        """The task's job, if the task is still open."""
+        """The task's job, if the task is still open and is for the back end."""
         run = self._runs.get(name.job)
-        return run if run and name.task in run.ledger.open_tasks else None
+        return run if run and name.task in run.at_hosts else None
+
+    def _update(self, run: JobRun) -> None:
+        self._runs.update(run)
+        self._guests.update(run)
+
+    def _remove(self, job_id: str) -> None:
+        self._runs.remove(job_id)
+        self._guests.remove(job_id)
 
     @contextmanager
     def _failing_only(self, job_id: str) -> Iterator[None]:
@@ -334,7 +389,7 @@ class LeaderSession:
         except (redis.RedisError, Deposed, GameOutdated):
             raise
         except UnknownJobError:
-            self._runs.remove(job_id)
+            self._remove(job_id)
         except GameMissing as error:
             self._unopened[job_id] = str(error)
             waiting = {"fields": {"obstacle": str(error)}, "writes": {}, "closed": []}
@@ -344,12 +399,12 @@ class LeaderSession:
             if not isinstance(error, JobFailure):
                 _log.exception("the planner of job %s failed", job_id)
                 message = f"its planner raised {type(error).__name__}: {error}"
-            self._runs.remove(job_id)
+            self._remove(job_id)
             self._fail(job_id, message)
         finally:
             self._current_job = None
         if run := self._runs.get(job_id):
-            self._runs.update(run)
+            self._update(run)
 
     def _fail(self, job_id: str, message: str) -> None:
         step = {"fields": {}, "writes": {}, "closed": [], "ending": ["failed", message]}

@@ -1,14 +1,11 @@
-"""The leader's active jobs, in the order in which they get workers.
-
-The order is updated as each job changes, so choosing the next job never scans all of them.
-"""
+"""The leader's active jobs, and their claims on the workers of the cluster's own hosts."""
 
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterator, KeysView
-from itertools import count
 from typing import NamedTuple
 
+from plyworks.scheduler.fair_order import FairOrder
 from plyworks.scheduler.job_run import JobRun
 from plyworks_workers.queue.members import GameVersion
 
@@ -25,31 +22,23 @@ class Needs(NamedTuple):
     is_background: bool
 
 
-# Jobs in one lane differ only in their rank, so only the first of each lane is a candidate.
-_Lane = tuple[Needs, bool, bool]
-_Place = tuple[tuple[int, int, float], int, str]  # Rank, order of arrival, ID.
-
-
 class _Entry(NamedTuple):
     needs: Needs
     tasks: int
     paused: bool
     service: float
-    lane: _Lane | None  # None if it cannot take a worker now.
-    place: _Place
 
 
 class RunQueue:
     def __init__(self) -> None:
-        self.tasks = Counter[Needs]()  # Those that are open.
+        self.tasks = Counter[Needs]()  # Those that hold a slot of the back end.
         self.unpaused = Counter[Needs]()  # Jobs.
         self.jobs = Counter[Needs]()
         self.busy: dict[str, JobRun] = {}  # Those with open tasks.
         self._runs: dict[str, JobRun] = {}
         self._entries: dict[str, _Entry] = {}  # Each job as of its last `update`.
-        self._lanes: dict[_Lane, list[_Place]] = {}
+        self._order = FairOrder()
         self._services: list[float] = []
-        self._arrivals = count()
         self._holders: dict[str, JobRun] = {}
         self._perhaps_holders: set[str] = set()
 
@@ -64,43 +53,29 @@ class RunQueue:
 
     def update(self, run: JobRun) -> None:
         """Adds a job, or takes note of what has changed in it."""
-        before = self._entries.get(run.id)
-        arrival = before.place[1] if before else next(self._arrivals)
-        self.remove(run.id)
+        self._forget(run.id)
         needs = Needs(run.game_version, run.is_timed, run.is_background)
-        tasks = len(run.ledger.open_tasks)
-        is_ready = not (run.paused or run.waits_for_a_result)
-        lane = (needs, run.has_had_a_worker, run.was_recalled) if is_ready else None
-        entry = _Entry(needs, tasks, run.paused, run.service, lane, (run.rank(), arrival, run.id))
+        entry = _Entry(needs, len(run.at_hosts), run.paused, run.service)
         self._runs[run.id], self._entries[run.id] = run, entry
         self._count(entry, 1)
         insort(self._services, entry.service)
-        if lane:
-            insort(self._lanes.setdefault(lane, []), entry.place)
-        if tasks:
+        is_ready = not (run.paused or run.waits_for_a_result)
+        lane = (needs, run.has_had_a_worker, run.was_recalled) if is_ready else None
+        self._order.update(run, entry.tasks, lane)
+        if run.ledger.open_tasks:
             self.busy[run.id] = run
             self._perhaps_holders.add(run.id)
 
     def remove(self, job_id: str) -> None:
-        if (entry := self._entries.pop(job_id, None)) is None:
-            return
-        for runs in (self._runs, self.busy, self._holders):
-            runs.pop(job_id, None)
-        self._perhaps_holders.discard(job_id)
-        self._count(entry, -1)
-        del self._services[bisect_left(self._services, entry.service)]
-        if entry.lane:
-            places = self._lanes[entry.lane]
-            del places[bisect_left(places, entry.place)]
-            if not places:
-                del self._lanes[entry.lane]
+        self._forget(job_id)
+        self._order.remove(job_id)
 
     def least_service(self) -> float:
         return self._services[0] if self._services else 0.0
 
     def firsts(self) -> list[JobRun]:
         """Of the jobs that could take a worker, the first of each lane, the best claim first."""
-        return [self._runs[job_id] for *_, job_id in sorted(it[0] for it in self._lanes.values())]
+        return self._order.firsts()
 
     def holders(self) -> list[JobRun]:
         """The jobs with long tasks, those with the weakest claim first."""
@@ -110,8 +85,34 @@ class RunQueue:
                 self._holders[run.id] = run
         return sorted(self._holders.values(), key=self._weakness)
 
+    def must_make_way(self, holder: JobRun, claimant: JobRun) -> bool:
+        """Whether a job must give up a long task, such as a team's member, to another job."""
+        if claimant.priority != holder.priority:
+            return claimant.priority > holder.priority
+        turn = _LONG_TURN_SECONDS if claimant.was_recalled else _TURN_SECONDS
+        if claimant.owner == holder.owner:
+            held, had = len(holder.at_hosts), len(claimant.at_hosts)
+            if held != 1 or had != 0:
+                return held - had > 1
+            return not claimant.has_had_a_worker or holder.service - claimant.service >= turn
+        holds, has = self._order.share_of(holder), self._order.share_of(claimant)
+        if holds.tasks - has.tasks != 1:
+            return holds.tasks - has.tasks > 1
+        # Users take turns with a worker that is left over.
+        lead = holds.service - has.service
+        return not has.has_had_a_worker or lead >= (_LONG_TURN_SECONDS if has.tasks else turn)
+
+    def _forget(self, job_id: str) -> None:
+        if (entry := self._entries.pop(job_id, None)) is None:
+            return
+        for runs in (self._runs, self.busy, self._holders):
+            runs.pop(job_id, None)
+        self._perhaps_holders.discard(job_id)
+        self._count(entry, -1)
+        del self._services[bisect_left(self._services, entry.service)]
+
     def _weakness(self, run: JobRun) -> tuple[float, ...]:
-        rank, arrival, _ = self._entries[run.id].place
+        *rank, arrival = self._order.rank(run)
         return *(-it for it in rank), arrival
 
     def _count(self, entry: _Entry, sign: int) -> None:
@@ -120,14 +121,3 @@ class RunQueue:
         self.jobs[entry.needs] += sign
         if not self.jobs[entry.needs]:
             del self.tasks[entry.needs], self.unpaused[entry.needs], self.jobs[entry.needs]
-
-
-def must_make_way(holder: JobRun, claimant: JobRun) -> bool:
-    """Whether a job must give up a long task, such as a team's member, to another job."""
-    if claimant.priority != holder.priority:
-        return claimant.priority > holder.priority
-    held, had = len(holder.ledger.open_tasks), len(claimant.ledger.open_tasks)
-    if held != 1 or had != 0:
-        return held - had > 1
-    turn = _LONG_TURN_SECONDS if claimant.was_recalled else _TURN_SECONDS
-    return not claimant.has_had_a_worker or holder.service - claimant.service >= turn
