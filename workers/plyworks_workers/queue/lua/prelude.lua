@@ -12,6 +12,7 @@
 --   users              hash    a user's name in lower case -> its role, limits and token's digest
 --   storage            hash    a user's name -> the bytes that this user's jobs hold
 --   disowned           hash    a guest's name -> how often its results have been replaced
+--   leagues            hash    a league's name -> its entrants, and the jobs that hold its games
 --   syncing            string  written and deleted at once, to wait for the disk
 --   uploads            zset    IDs of jobs whose submission is under way, by its last step
 --   job:ID             hash    state, specification, progress and totals
@@ -163,10 +164,11 @@ local function charge_outputs(job, outputs)
     .. ' --max-storage-mb N`. Then `plyworks resume ' .. job .. '` goes on from here'
 end
 
--- Retention looks only at `ended`, which leaves out a standing book and one that a job plays from.
+-- Retention looks only at `ended`, which leaves out a standing book, one that a job plays from, and
+-- a league's jobs.
 local function offer_to_retention(job)
-  local ended, name = unpack(redis.call('HMGET', job_key(job), 'ended', 'name'))
-  if ended and not name and redis.call('EXISTS', job_key(job, 'readers')) == 0 then
+  local ended, name, league = unpack(redis.call('HMGET', job_key(job), 'ended', 'name', 'league'))
+  if ended and not (name or league) and redis.call('EXISTS', job_key(job, 'readers')) == 0 then
     redis.call('ZADD', P .. 'ended', ended, job)
   end
 end
