@@ -160,6 +160,12 @@ class BookVersion(TypedDict):
     fingerprint: str | None
 
 
+class GuestShare(TypedDict):
+    name: str
+    results: Annotated[int, Means("How many of the job's games or searches are this guest's.")]
+    replaced: Annotated[int, Means("How many more were, until others did them again.")]
+
+
 class Totals(TypedDict):
     """What the result of every kind of job has."""
 
@@ -170,6 +176,7 @@ class Totals(TypedDict):
     fingerprint: Annotated[str | None, Means("Hashes of the rules, and of the weights or bots.")]
     input_notes: NotRequired[list[str]]
     books: NotRequired[list[BookVersion]]
+    guests: NotRequired[list[GuestShare]]
 
 
 class _Result(AboutTheGame, Totals):

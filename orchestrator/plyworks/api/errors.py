@@ -19,6 +19,7 @@ from plyworks.store.errors import (
     UnknownJobError,
     UnknownUserError,
 )
+from plyworks.store.leagues import UnknownLeagueError
 from plyworks_engine.errors import InputError, Parameter, PlyworksError
 from plyworks_workers.errors import ClusterError, UnreachableError
 
@@ -92,7 +93,7 @@ def problem_response(error: PlyworksError) -> JSONResponse:
         return JSONResponse(problem_document(error), error.status, error.headers)
     if isinstance(error, TokenError):
         return JSONResponse(problem_document(error), 401, {"WWW-Authenticate": "Bearer"})
-    unknown = UnknownJobError | UnknownBookError | UnknownUserError
+    unknown = UnknownJobError | UnknownBookError | UnknownUserError | UnknownLeagueError
     statuses = [(unknown, 404), (ForbiddenError, 403), (InputError, 422), (ClusterError, 503)]
     status = next((status for kind, status in statuses if isinstance(error, kind)), 500)
     return JSONResponse(problem_document(error), status)

@@ -164,7 +164,7 @@ class Site:
 
     @cached_property
     def _users(self) -> Users:
-        return Users(self.access.address.connect())
+        return Users(self.access.address.connect(), self.access.approvals)
 
     def _derived(self, purpose: str) -> str:
         return hmac.new((self._token or "").encode(), purpose.encode(), "sha256").hexdigest()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from plyworks import kinds
 from plyworks.cluster.access import Access
+from plyworks.cluster.approving import approve_bots
 from plyworks.cluster.disk import Reserve
 from plyworks.gateway.caller import DIRECT, Caller, Right
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
@@ -53,6 +54,7 @@ class Service(Gateway):
         def prepare(given: Mapping[str, Any]) -> Submission:
             own = dict(given)
             submission = kinds.prepare(own.pop("kind", None), own)
+            self._approve(submission)
             if keep and queueing.key is None:  # A key's job must be the same by every way in.
                 _keep(specification, submission)
             return submission
@@ -70,6 +72,7 @@ class Service(Gateway):
 
             def prepare(given: Mapping[str, Any]) -> Submission:
                 submission = kinds.extend(store, job, given)
+                self._approve(submission, len(given.get("add") or ()))  # The rest came from Redis.
                 submission.inputs.pop(_KEPT, None)  # That was the other job's.
                 return submission
 
@@ -181,7 +184,8 @@ class Service(Gateway):
                 self._require_owner(job)
                 keeping.keep_again(store, job, given)
         except UnknownBookError:
-            self._enqueue(keeping.prepare(name, given), Queueing.check({}))
+            self._approve(submission := keeping.prepare(name, given))
+            self._enqueue(submission, Queueing.check({}))
         with self._book(name) as (store, job):
             return dict(keeping.describe(store, job))
 
@@ -249,7 +253,12 @@ class Service(Gateway):
         from plyworks.gateway.user_service import UserService
 
         with self.store() as store:
-            yield UserService(store, self.caller)
+            yield UserService(store, self.caller, self.access.approvals)
+
+    def _approve(self, submission: Submission, newest: int | None = None) -> None:
+        """Its bots may then run on this machine, also once others can write to its Redis."""
+        if self.caller.may_ship_code or not self.caller.name:
+            approve_bots(self.access.approvals, submission, newest)
 
     def _require_owner(self, job: JobRecord) -> None:
         thing = f"the book {job.name!r}" if job.name else f"job {job.id}"

@@ -13,6 +13,7 @@ from plyworks.results import UserSummary
 from plyworks.store.documents import Document
 from plyworks.store.jobs import JobStore
 from plyworks.store.users import Role, User, Users
+from plyworks_workers.host.approvals import Approvals
 
 
 class UserChange(Specification):
@@ -41,11 +42,11 @@ class Revocation(Specification):
 
 
 class UserService:
-    def __init__(self, store: JobStore, caller: Caller) -> None:
+    def __init__(self, store: JobStore, caller: Caller, approvals: Approvals) -> None:
         caller.require(Right.ADMINISTER)
         self._store = store
         self._caller = caller
-        self._users = Users(store.redis)
+        self._users = Users(store.redis, approvals)
 
     def listed(self) -> list[Document]:
         return self._summaries(*self._users.all())

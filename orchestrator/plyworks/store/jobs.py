@@ -87,6 +87,11 @@ class JobRecord:
         self.owner = fields.get("owner", b"").decode()  # The cluster's own jobs have none.
         self.league = fields.get("league", b"").decode()  # The league that keeps it, if any.
         self.takes_guests = "no_guests" not in fields
+        # By guest: how many of its `items` count, and how many have been `replaced`.
+        self.guest_work: dict[str, dict[str, int]] = json.loads(fields.get("guest_work", b"{}"))
+        # The state and the error to go back to, once a guest's results have been replaced.
+        state, _, error = fields.get("ends_as", b"").decode().partition(" ")
+        self.ends_as = (state, error) if state else None
         self.done = int(fields.get("done", 0))
         self.total = int(fields["total"])
         self.tasks = int(fields.get("tasks", 0))

@@ -13,6 +13,7 @@ from plyworks.store.durability import await_disk
 from plyworks.store.errors import UnknownUserError
 from plyworks.store.scripts import store_scripts
 from plyworks_engine.errors import InputError
+from plyworks_workers.host.approvals import Approvals, shipper_subject
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
@@ -72,7 +73,8 @@ def name_in(token: str) -> str | None:
 class Users:
     """Names are found whatever their case, so that no two differ by case alone."""
 
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: Redis, approvals: Approvals | None = None) -> None:
+        self._approvals = approvals or Approvals(None)
         self._redis = redis
         self._scripts = store_scripts(redis)
 
@@ -97,7 +99,7 @@ class Users:
 
     def named(self, name: str) -> User | None:
         record = self._record(name)
-        return _read(record) if record else None
+        return self._read(record) if record else None
 
     def find(self, name: str) -> User:
         """Like `named`, but an unknown name is an error."""
@@ -118,7 +120,7 @@ class Users:
         return None
 
     def all(self) -> list[User]:
-        return [_read(it) for _, it in sorted(self._redis.hgetall(keys.USERS).items())]
+        return [self._read(it) for _, it in sorted(self._redis.hgetall(keys.USERS).items())]
 
     def exist(self) -> bool:
         return bool(self._redis.exists(keys.USERS))
@@ -142,7 +144,7 @@ class Users:
     def update(self, name: str, change: Callable[[User], User]) -> User:
         """Starts again if another change came between, so that none undoes a revocation."""
         while record := self._record(name):
-            if self._save(user := change(_read(record)), record):
+            if self._save(user := change(self._read(record)), record):
                 return user
         raise self._unknown(name)
 
@@ -154,11 +156,24 @@ class Users:
         record: bytes | None = self._redis.hget(keys.USERS, name.lower()) if is_name(name) else None
         return record
 
+    def _read(self, record: bytes) -> User:
+        """Where others can write to Redis, the right to ship code needs this machine's approval."""
+        user = User(**records.unpack(record))
+        subject = shipper_subject(user.name, user.digest)
+        is_forged = user.may_ship_code and not self._approvals.allow(subject)
+        return replace(user, may_ship_code=False) if is_forged else user
+
     def _save(self, user: User, before: bytes) -> bool:
         if not self._scripts.run(
             "save_user", user.name.lower(), before, records.pack(asdict(user))
         ):
             return False
+        subject = shipper_subject(user.name, user.digest)
+        self._approvals.withdraw(shipper_subject(user.name, user.replaced_digest))
+        if user.may_ship_code and not user.revoked:
+            self._approvals.grant([subject])
+        else:
+            self._approvals.withdraw(subject)
         await_disk(self._redis)
         return True
 
@@ -170,10 +185,6 @@ class Users:
 
 def _usual_limits(role: str) -> Mapping[str, int | None]:
     return MEMBER_LIMITS if role == "member" else dict.fromkeys(MEMBER_LIMITS)
-
-
-def _read(record: bytes) -> User:
-    return User(**records.unpack(record))
 
 
 def _new_token(name: str) -> str:
