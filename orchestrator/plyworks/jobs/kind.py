@@ -120,11 +120,7 @@ def totals(job: JobRecord) -> Totals:
         found["input_notes"] = notes
     if books := job.settings.get("books"):
         found["books"] = books
-    shares = [
-        (name, it)
-        for name, it in getattr(job, "guest_work", {}).items()
-        if it["items"] or it["replaced"]
-    ]
+    shares = [(name, it) for name, it in job.guest_work.items() if it["items"] or it["replaced"]]
     if shares:
         found["guests"] = [
             {"name": name, "results": it["items"], "replaced": it["replaced"]}

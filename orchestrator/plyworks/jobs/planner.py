@@ -41,6 +41,7 @@ class Planner(ABC):
     is_background = False  # Whether it gets only the workers that no other job wants.
     most_tasks: int | None = None  # At once, if its owner has set a limit.
     takes_guests = False  # If so, it has `guest_task`, `give_back`, `disown` and `stop_at`.
+    disowns_all = False  # Whether one guest's results take all the others' with them.
     ships_code = False  # Whether its guests must be willing to run shipped bots.
     guest_batches = 0  # How many are with guests or being checked. Its job keeps this up to date.
 

@@ -54,11 +54,11 @@ class _Bars:
 class GuestWork:
     def __init__(self, ledger: Ledger, planner: Planner, job: JobRecord) -> None:
         self._ledger, self._planner = ledger, planner
-        state = ledger.load_guest_state() if getattr(job, "guest_work", {}) else {}
+        state = ledger.load_guest_state() if job.guest_work else {}
         self._costs, self._bars = _Costs(**state.get("costs", {})), _Bars(**state.get("bars", {}))
         self._checks = GuestChecks(ledger, state)
         # By guest: its `items` that count, those `replaced`, and how often it had been `disowned`.
-        self._shares = getattr(job, "guest_work", {})
+        self._shares = job.guest_work
         self._have_shares_changed = False
         self._sizes: dict[str, float] = {}  # Of each guest's next task.
         self._opened = dict.fromkeys(ledger.at_guests, time.monotonic())  # The oldest first.
@@ -161,6 +161,8 @@ class GuestWork:
     def go_on_with(self, planner: Planner) -> None:
         """For a planner that has been built again, perhaps on a ledger that has been cleared."""
         self._planner = planner
+        for share in self._shares.values() if planner.disowns_all else ():
+            share.update(items=0, replaced=share["replaced"] + share["items"])
         self._checks = GuestChecks(self._ledger, self._ledger.load_guest_state())
         self._forget_closed_tasks()
         self._ledger.save_guest_state("bars", vars(self._bars))

@@ -39,7 +39,7 @@ class JobRun:
         self._may_take_guests = job.takes_guests
         self.ships_code = self._planner.ships_code
         # A job that was reopened only to replace a guest's results: its state and its error.
-        self._ends_as = getattr(job, "ends_as", None)
+        self._ends_as = job.ends_as
         if self._ends_as and (stop := self.ledger.load_guest_state().get("stop")) is not None:
             self._planner.stop_at(stop)
         self._has_caught_up = False

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Annotated, Any, Literal, NotRequired, TypeVar
 
 import msgpack
-from pydantic import ConfigDict, FailFast, Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # Pydantic cannot read Python 3.11's own.
 
 from plyworks_engine.errors import InputError
@@ -20,7 +20,7 @@ MOST_RESULT_BYTES = 4 * 2**20
 MOST_UNPACKED_BYTES = 8 * 2**20  # Of all the games of one result.
 
 _Item = TypeVar("_Item")
-_Many = Annotated[tuple[_Item, ...], FailFast()]
+_Many = Annotated[tuple[_Item, ...], Field(fail_fast=True)]
 _Count = Annotated[int, Field(ge=0, le=10**13)]
 _Small = Annotated[int, Field(ge=0, le=10**6)]
 _Score = Annotated[int, Field(ge=-WIN, le=WIN)]

@@ -197,7 +197,7 @@ def known_findings(
     lends_all, lends_proofs = lends_everything(job), is_built_in(job.settings["variant"][0])
     had_proofs = next(stored.entries(range(1)))[0].has_proofs
     former_numbers = count()  # The extended job may be a review without proof searches.
-    by_guests = stored.by_guests() if getattr(job, "guest_work", {}) else set()
+    by_guests = stored.by_guests() if job.guest_work else set()
     adds_something = False
     surpluses = set()  # Of depth. The search of a move is one ply shallower than its position's.
     for chunk in searches.unpacked():

@@ -80,7 +80,7 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     # The new job has guests' games too, which may have to be replaced one day.
     shares = {
         guest: it | {"replaced": 0}
-        for guest, it in getattr(job, "guest_work", {}).items()
+        for guest, it in job.guest_work.items()
         if it["items"] and stored.guest_host(guest) not in hosts
     }
     fields = {"guest_work": json.dumps(shares)} if shares else {}

@@ -112,7 +112,7 @@ class GamesPlanner(Planner):
         ledger, hosts = self.ledger, set(map(guest_host, guests))
         setup: Setup = ledger.read_input(SETUP)
         # Both are in order, so only a few games are unpacked at a time.
-        runs = sorted(self.stored_runs().items())
+        runs = [] if self.disowns_all else sorted(self.stored_runs().items())
         played = (it for first, run in runs for it in enumerate(unpack_run(run), start=first))
         names = [f"{INHERITED_PREFIX}{it}" for it in sorted(self._inherited)]
         inherited = (it for name in names for it in read_chunk(ledger.read_input(name)).items())
@@ -133,7 +133,7 @@ class GamesPlanner(Planner):
         return self.tally.totals["end"]
 
     def stored_runs(self) -> dict[int, bytes]:
-        """The games that would be the same if the job started again, by their first index."""
+        """The games that it has taken in, by their first index."""
         runs = self.ledger.outputs_like("games:*")
         return {int(name.removeprefix("games:")): it for name, it in runs.items()}
 

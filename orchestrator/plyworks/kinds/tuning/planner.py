@@ -62,6 +62,8 @@ class TuningState:
 class TunePlanner(GamesPlanner):
     """No game waits for another, until the closing match needs the final values."""
 
+    disowns_all = True  # Each game's values follow from the results before it.
+
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
         self._course = TuningState.restore(ledger.read_output("course"), ledger.settings)
@@ -81,10 +83,6 @@ class TunePlanner(GamesPlanner):
         if not self._is_tuned:
             most = min(most, int(_MOST_OUT * self._budget) - out)
         return super().guest_task(most, workers) if self._course.games and most > 0 else None
-
-    def stored_runs(self) -> dict[int, bytes]:
-        """None, since each game's values followed from the results before it."""
-        return {}
 
     def task_for(self, games: list[int]) -> GamesTask:
         values = self._course.estimate() if self._is_tuned else self._course.values
