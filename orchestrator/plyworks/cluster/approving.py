@@ -8,7 +8,7 @@ from plyworks.store.jobs import Submission
 from plyworks.store.migrate import migrate
 from plyworks.store.users import Users
 from plyworks_workers.errors import ClusterError
-from plyworks_workers.host.approvals import Approvals, bot_subject, shipper_subject
+from plyworks_workers.host.approvals import Approvals, bot_subject, shipper_subject, token_subject
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
@@ -29,8 +29,9 @@ def approve_what_is_stored(approvals: Approvals, redis: Redis) -> None:
     for job_id in redis.zrange(keys.JOBS, 0, -1):
         with suppress(ClusterError):  # A damaged job runs nothing.
             approvals.grant(_bots(_players(redis.hget(keys.job(job_id.decode(), "input"), _SETUP))))
-    shippers = (it for it in Users(redis).all() if it.may_ship_code and not it.revoked)
-    approvals.grant(shipper_subject(it.name, it.digest) for it in shippers)
+    users = [it for it in Users(redis).all() if not it.revoked]
+    approvals.grant(token_subject(it.name, it.digest) for it in users)
+    approvals.grant(shipper_subject(it.name, it.digest) for it in users if it.may_ship_code)
 
 
 def _players(setup: bytes | None) -> list[dict[str, Any]]:

@@ -34,14 +34,15 @@ class Certificate(NamedTuple):
 def read_certificate(path: str | Path, key_path: str | Path | None) -> Certificate:
     """Without `key_path`, the key is in the certificate's file."""
     path, key_path = expanded(path), expanded(key_path or path)
+    content, key_content = _read(path), _read(key_path)
     try:
-        first = x509.load_pem_x509_certificates(_read(path))[0]
+        first = x509.load_pem_x509_certificates(content)[0]
     except ValueError:
         raise InputError(
             f"{path} holds no certificate in PEM, which begins with -----BEGIN CERTIFICATE-----"
         ) from None
     try:
-        key = serialization.load_pem_private_key(_read(key_path), password=None)
+        key = serialization.load_pem_private_key(key_content, password=None)
     except TypeError:
         raise InputError(
             f"the key in {key_path} has a passphrase: remove it with `openssl pkey`"

@@ -51,12 +51,12 @@ def serve(
         stack.enter_context(access.attached())
         site = Site(access, token, limits, code_token, is_public)
         # An authority's certificate gets no pin, which its next renewal would break.
-        site.pin = pin if certificate and certificate.is_self_signed else ""
+        site.pin = pin if certificate and certificate.is_self_signed else None
         url = _url(listener, bool(certificate))
 
         def on_ready() -> None:
             announce(
-                with_pin(url, site.pin),
+                with_pin(url, site.pin or ""),
                 f"{url}/#/?sign-in={site.new_sign_in_code()}" if token_home else None,
             )
 

@@ -25,6 +25,11 @@ def shipper_subject(name: str, token_digest: str) -> object:
     return ["shipper", name, token_digest]
 
 
+def token_subject(name: str, token_digest: str) -> object:
+    """A token that was made here, by somebody who may ship code, and so can be given that right."""
+    return ["token", name, token_digest]
+
+
 class Approvals:
     def __init__(self, home: Path | None) -> None:
         """Without a data folder, as on somebody's own Redis, nothing needs approval."""
