@@ -27,6 +27,7 @@ class _Table:
 
     def analyse(self) -> Kind: from plyworks.kinds.analysis.kind import KIND; return KIND
     def book(self) -> Kind: from plyworks.kinds.book.kind import KIND; return KIND
+    def league(self) -> Kind: from plyworks.kinds.league.kind import KIND; return KIND
     def replay(self) -> Kind: from plyworks.kinds.replay import KIND; return KIND
     def selfplay(self) -> Kind: from plyworks.kinds.selfplay import KIND; return KIND
     def tournament(self) -> Kind: from plyworks.kinds.tournament.kind import KIND; return KIND

@@ -37,7 +37,7 @@ class Row(NamedTuple):
 
 
 # Games that are not independent, since they share an opening, and how often they ended so.
-Cluster = tuple[Sequence[Row], int]
+Cluster = tuple[Sequence[Row], float]
 
 
 class Ratings(NamedTuple):
@@ -48,7 +48,12 @@ class Ratings(NamedTuple):
     covariance: Floats | None = None  # Of the ratings, if games connect them all.
 
 
-def fit(names: Sequence[str], rows: Iterable[Row], clusters: Sequence[Cluster] = ()) -> Ratings:
+def fit(
+    names: Sequence[str],
+    rows: Iterable[Row],
+    clusters: Sequence[Cluster] = (),
+    with_advantage: bool = True,
+) -> Ratings:
     """Fits the ratings. Every player needs a game. Without `clusters`, games are independent."""
     played = _merged(rows)
     notes = []
@@ -59,20 +64,7 @@ def fit(names: Sequence[str], rows: Iterable[Row], clusters: Sequence[Cluster] =
             "by itself, so ratings from different groups cannot be compared."
         )
     virtual = _draws_for_perfect_scores(names, played, notes)
-    can_rise, can_fall = (_advantage_is_free(len(names), played + virtual, it) for it in (1, -1))
-    has_advantage = not (can_rise and can_fall)
-    if not has_advantage:
-        notes.append(
-            "These games cannot tell the first-move advantage from the players' strength, so it "
-            "is taken as zero. Play the pairings from both seats."
-        )
-    elif can_rise or can_fall:
-        virtual.append(Row(0, 0, 1, 0.5))
-        notes.append(
-            f"Moving {'first' if can_rise else 'second'} decided so many games that the "
-            "first-move advantage has no finite estimate. It is given as if one more game had "
-            "been drawn."
-        )
+    has_advantage = with_advantage and _settle_advantage(len(names), played, virtual, notes)
 
     model = _Model(groups, has_advantage)
     sample = model.arrays(played + virtual)
@@ -185,6 +177,26 @@ def _draws_for_perfect_scores(names: Sequence[str], rows: list[Row], notes: list
             "more game had been drawn, so the true gap may be far larger."
         )
     return [Row(*seats, 0.5, 0.25) for a, b in one_sided for seats in ((a, b), (b, a))]
+
+
+def _settle_advantage(
+    players: int, played: list[Row], virtual: list[Row], notes: list[str]
+) -> bool:
+    """Whether the games tell the advantage. If it would be infinite, a virtual draw is added."""
+    can_rise, can_fall = (_advantage_is_free(players, played + virtual, it) for it in (1, -1))
+    if can_rise and can_fall:
+        notes.append(
+            "These games cannot tell the first-move advantage from the players' strength, so it "
+            "is taken as zero. Play the pairings from both seats."
+        )
+    elif can_rise or can_fall:
+        virtual.append(Row(0, 0, 1, 0.5))
+        notes.append(
+            f"Moving {'first' if can_rise else 'second'} decided so many games that the "
+            "first-move advantage has no finite estimate. It is given as if one more game had "
+            "been drawn."
+        )
+    return not (can_rise and can_fall)
 
 
 def _advantage_is_free(players: int, rows: list[Row], direction: int) -> bool:

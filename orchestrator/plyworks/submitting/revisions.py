@@ -28,15 +28,21 @@ def between_revisions(fields: dict[str, Any], folder: Path, new: str, old: str) 
         raise InputError("rev: a test is given its revisions: leave this out").at(
             "players", 0, "rev"
         )
-    # If the file is at the top, the whole repository is shipped, even from a subfolder.
-    top = folder.resolve()
-    here = top if top in Path.cwd().parents and (top / ".git").exists() else Path.cwd()
-    entry.setdefault("git", entry.pop("source", str(here)))
+    entry = from_git(entry, folder)
     names = [it.strip()[:_NAME_LENGTH] for it in (new, old)]
     if names[0] == names[1]:
         names = [f"{names[0]} (new)", f"{names[1]} (old)"]
     both = [entry | {"name": name, "rev": rev} for name, rev in zip(names, (new, old), strict=True)]
     return fields | {"format": "sprt", "players": both}
+
+
+def from_git(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The same player from its repository, which by default is the current folder's."""
+    # If the file is at the top, the whole repository is shipped, even from a subfolder.
+    top, entry = folder.resolve(), dict(entry)
+    here = top if top in Path.cwd().parents and (top / ".git").exists() else Path.cwd()
+    entry.setdefault("git", entry.pop("source", str(here)))
+    return entry
 
 
 def compared(players: list[dict[str, Any]], folder: Path) -> list[dict[str, Any]]:

@@ -24,6 +24,8 @@ from plyworks_workers.players.settings import Address, Player
 from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.schedule import SETUP
 
+Fields = dict[str, Any]
+
 VERSION = 1
 
 _MAX_BYTES = 2**20
@@ -55,6 +57,7 @@ def submit_tournament(
     on_port_open: Callable[[SubscriptionPort], None] = lambda port_holder: None,
     probe_book: ProbeBook | None = None,
     revisions: tuple[str, str] | None = None,
+    revise: Callable[[Fields, Path], Fields] = lambda fields, folder: fields,
     job_kind: str = "tournament",
     **overrides: Any,
 ) -> Submitted:
@@ -62,7 +65,7 @@ def submit_tournament(
 
     Paths and commands are relative to the file's folder. If the job has a subscription port,
     `on_port_open` is called with it. If `revisions` names a new and an old revision, the job is a
-    test between them.
+    test between them. `revise` may change the keys before their paths are resolved.
     """
     text, folder = "", Path.cwd()
     if isinstance(source, Mapping):
@@ -82,6 +85,7 @@ def submit_tournament(
     try:
         with placed("version"):
             _check_version(fields.pop("version", VERSION))
+        fields = revise(fields, folder)
         if revisions:
             fields = between_revisions(fields, folder, *revisions)
             fields["players"] = compared(fields["players"], folder)

@@ -45,14 +45,7 @@ def tables_of(form: str, count: int, seats: int) -> tuple[list[list[int]], int]:
             "players: an SPRT compares exactly two, in games of two seats, with the new one "
             f"first; this has {count} in games of {seats}"
         ).at("players")
-    if count < seats:
-        raise InputError(
-            f"players: games of {seats} seats need at least {seats}, and this has {count}: begin "
-            "each with [[players]]",
-            code="too_few_players",
-            seats=seats,
-            players=count,
-        ).at("players")
+    require_enough(count, seats)
     if form == "knockout":
         if seats != 2:
             message = f"format: a knockout needs games of two seats, and these have {seats}"
@@ -68,6 +61,17 @@ def tables_of(form: str, count: int, seats: int) -> tuple[list[list[int]], int]:
             f'{MAX_TABLES:,}: use "swiss"'
         ).at("format")
     return [[*fixed, *chosen] for chosen in combinations(others, places)], tables
+
+
+def require_enough(count: int, seats: int) -> None:
+    if count < seats:
+        raise InputError(
+            f"players: games of {seats} seats need at least {seats}, and this has {count}: begin "
+            "each with [[players]]",
+            code="too_few_players",
+            seats=seats,
+            players=count,
+        ).at("players")
 
 
 def title_of(

@@ -5,7 +5,7 @@ from typing import Any
 
 from plyworks.jobs.kind import Download
 from plyworks.kinds.tournament.selection import has_logs, logs_jsonl, select_games
-from plyworks.kinds.tournament.stored import read_outputs
+from plyworks.kinds.tournament.stored import Outputs, read_outputs
 from plyworks.records import pgn, standard_pgn, streams, training
 from plyworks.records.documents import with_positions
 from plyworks.records.spreadsheets import write_csv
@@ -70,23 +70,32 @@ def _has_arrays(job: JobRecord) -> bool:
 def _standings_csv(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
     from plyworks.kinds.tournament.standings import rate, standings
 
-    _require_no_options(options)
     outputs = read_outputs(store, job)
-    lines: Sequence[Mapping[str, Any]] = standings(outputs, *rate(outputs))
-    columns = [*_STANDINGS_COLUMNS, *(it for it in _FURTHER_COLUMNS if it in lines[0])]
+    return standings_csv(standings(outputs, *rate(outputs)), options)
+
+
+def standings_csv(
+    lines: Sequence[Mapping[str, Any]], options: Options, more: Sequence[str] = ()
+) -> Iterator[bytes]:
+    _require_no_options(options)
+    columns = [*_STANDINGS_COLUMNS, *more, *(it for it in _FURTHER_COLUMNS if it in lines[0])]
     rounded = ([_rounded(line[column]) for column in columns] for line in lines)
     yield write_csv(columns, rounded)
 
 
 def _results_csv(store: JobStore, job: JobRecord, options: Options) -> Iterator[bytes]:
+    return results_csv(read_outputs(store, job), options)
+
+
+def results_csv(outputs: Outputs, options: Options) -> Iterator[bytes]:
     from plyworks.kinds.tournament.standings import results_by_seat
     from plyworks.stats.results_file import COLUMNS
 
     _require_no_options(options)
-    names = job.settings["names"]
+    names = outputs.settings["names"]
     rows = (
         [names[first], names[second], *counts]
-        for (first, second), counts in results_by_seat(read_outputs(store, job)).items()
+        for (first, second), counts in results_by_seat(outputs).items()
     )
     yield write_csv(COLUMNS, rows)
 

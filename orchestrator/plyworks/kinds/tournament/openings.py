@@ -34,13 +34,17 @@ class Starts(NamedTuple):
         return self._replace(lines=self.lines[:needed])
 
     def inputs(self) -> dict[str, bytes]:
-        listed = [(it.position, it.moves) for it in self.lines]
-        firsts = range(0, len(listed), CHUNK)
-        return {f"openings:{i // CHUNK}": records.pack(listed[i : i + CHUNK]) for i in firsts}
+        return listed_inputs([(it.position, it.moves) for it in self.lines])
 
     def different(self) -> int:
         """How many different positions the games can begin from."""
         return sum({it.key: it.rotations for it in self.lines}.values())
+
+
+def listed_inputs(listed: Sequence[tuple[str, str]]) -> dict[str, bytes]:
+    """Each opening is a position, and the moves from it."""
+    firsts = range(0, len(listed), CHUNK)
+    return {f"openings:{i // CHUNK}": records.pack(listed[i : i + CHUNK]) for i in firsts}
 
 
 def open_where(spec: GamesSpecification) -> tuple[Game, Where]:

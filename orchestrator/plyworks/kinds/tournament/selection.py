@@ -43,7 +43,7 @@ def select_stored(
     """Refuses bad options at once, and not when the first game is asked for."""
     require_known_keys(options, _OPTIONS)
     settings = job.settings
-    numbers = {name: _number(name, options[name]) for name in _NUMBERS if name in options}
+    numbers = {name: whole_number(name, options[name]) for name in _NUMBERS if name in options}
     wanted = _Filter(options, settings["names"], numbers.get("seat"), settings["schedule"][0])
     games = read_stored(store, job.id, numbers.get("start", 0))
     if "index" in numbers:
@@ -97,7 +97,7 @@ def _contestant(name: str | None, names: list[str]) -> int | None:
     return None if name is None else names.index(name)
 
 
-def _number(name: str, text: str) -> int:
+def whole_number(name: str, text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,12}", text):
         raise InputError(f"{name} must be a whole number from 0 up, not {text!r:.40}")
     return int(text)

@@ -81,10 +81,10 @@ def assemble(
         settings["all_openings"] = kept.different()
     inputs = {SETUP: records.pack({**spec.terms(), **setup})} | kept.inputs() | files
     job = Submission(kind, spec.name or title, total, settings, inputs)
-    return job.noting([*starts.notes, *spec.source_notes(), *_book_notes(game, players, files)])
+    return job.noting([*starts.notes, *spec.source_notes(), *book_notes(game, players, files)])
 
 
-def _book_notes(game: Game, players: Sequence[Player], files: dict[str, bytes]) -> Iterator[str]:
+def book_notes(game: Game, players: Sequence[Player], files: dict[str, bytes]) -> Iterator[str]:
     for player in players:
         if "book" in player and not player["book"].startswith(PINNED):
             with Book.from_bytes(read_file(player["book"], files.get)) as book:

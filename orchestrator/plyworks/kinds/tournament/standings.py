@@ -37,6 +37,11 @@ def _duels(pairs: Pairs) -> Iterator[tuple[int, int, int]]:
             yield contestants[early], contestants[late], lead
 
 
+def rows_of(pairs: Pairs) -> list[Row]:
+    """Those of one such pair."""
+    return [Row(first, second, 1, (1 + lead) / 2) for first, second, lead in _duels(pairs)]
+
+
 def results_by_seat(outputs: Outputs) -> Results:
     """Those of whoever moved first, for each first and second."""
     results: Results = defaultdict(lambda: [0, 0, 0])
@@ -51,7 +56,7 @@ def rate(outputs: Outputs) -> tuple[list[int], Ratings | None]:
     rated = sorted({it for pairs in outputs.pairs for it in pairs.games[0][0]})
     places = {contestant: place for place, contestant in enumerate(rated)}
     clusters = [
-        ([Row(places[a], places[b], 1, (1 + lead) / 2) for a, b, lead in _duels(it)], it.times)
+        ([Row(places[a], places[b], n, points) for a, b, n, points in rows_of(it)], it.times)
         for it in outputs.pairs
     ]
     rows = [Row(a, b, times, p * times) for members, times in clusters for a, b, _, p in members]

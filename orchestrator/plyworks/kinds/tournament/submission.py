@@ -1,7 +1,7 @@
 """Checks a tournament, and works out who meets whom."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from plyworks.inputs.where import Where
@@ -25,8 +25,10 @@ from plyworks_engine.games import titles
 from plyworks_workers.queue.members import Members
 from plyworks_workers.tournaments.schedule import Schedule
 
+PairUp = Callable[[str, int, int], tuple[list[list[int]], int]]
 
-def prepare(spec: TournamentSpecification) -> Submission:
+
+def prepare(spec: TournamentSpecification, pair_up: PairUp = tables_of) -> Submission:
     game, where = open_where(spec)
     entrants = _entrants(spec)
     if any(entrant.army is not None for entrant in entrants):
@@ -35,9 +37,9 @@ def prepare(spec: TournamentSpecification) -> Submission:
     else:
         starts, armies = read_starts(spec, game, where, default="random-setups"), None
     names = armies if armies and isinstance(spec.armies, list) else [it.name for it in entrants]
-    _require_distinct(names, "armies" if isinstance(spec.armies, list) else "players")
+    require_distinct(names, "armies" if isinstance(spec.armies, list) else "players")
 
-    tables, table_count = tables_of(spec.format, len(names), starts.seats)
+    tables, table_count = pair_up(spec.format, len(names), starts.seats)
     swiss_rounds = spec.rounds or math.ceil(math.log(len(names), 2))
     field = Participants(
         format=spec.format,
@@ -134,7 +136,7 @@ def _own_armies(
     return armies
 
 
-def _require_distinct(names: list[str], key: str) -> None:
+def require_distinct(names: list[str], key: str) -> None:
     seen = set()
     for index, name in enumerate(names):
         if name in seen:

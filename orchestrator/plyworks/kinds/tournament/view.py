@@ -36,7 +36,7 @@ def _sections(result: Document) -> Iterator[Block]:
     if "bracket" in result:
         yield _bracket(result)
     if result["games"]:
-        yield _crosstable(result)
+        yield crosstable_section(result)
     if "worth" in result:
         yield _worth(result["worth"])
     advantage = None
@@ -46,7 +46,7 @@ def _sections(result: Document) -> Iterator[Block]:
     if result.get("rounds"):
         yield _rounds(result)
     if result.get("hosts"):
-        yield _hosts(result)
+        yield hosts_section(result)
     duel = result.get("head_to_head")
     remarks = [duel["note"]] if duel and duel["note"] else result["notes"]
     notes = [note(f"Note: {it}", tone="muted") for it in remarks]
@@ -67,11 +67,11 @@ def _standings(result: Document) -> Block:
         ">#": [str(it["rank"]) for it in lines],
         "Name": [it["name"] for it in lines],
         "Army": [it["army"] if it.get("army", it["name"]) != it["name"] else "" for it in lines],
-        ">Elo": [_figure(it["elo"], "+z.0f") for it in lines],
-        ">± 95%": [_figure(it["elo_95"], ".0f") for it in lines],
+        ">Elo": [figure(it["elo"], "+z.0f") for it in lines],
+        ">± 95%": [figure(it["elo_95"], ".0f") for it in lines],
         ">Games": [f"{it['games']:,}" for it in lines],
         ">Points": [span(decimal(it["points"]), "strong") for it in lines],
-        ">Score": [_figure(it["score"], ".1%") for it in lines],
+        ">Score": [figure(it["score"], ".1%") for it in lines],
         ">Byes": [str(it.get("byes") or "") for it in lines],
         ">Forfeits": [span(str(it["forfeits"]), "bad") if it["forfeits"] else "" for it in lines],
         "Tie-break": [_tie_break(it) for it in lines],
@@ -134,7 +134,7 @@ def _bracket(result: Document) -> Block:
     return section("Bracket", table(["Round", "Tie", ">Points", "Winner", "By"], rows), won)
 
 
-def _crosstable(result: Document) -> Block:
+def crosstable_section(result: Document) -> Block:
     names = [it["name"] for it in result["standings"][:_WIDEST_CROSSTABLE]]
     met = {(it["name"], it["opponent"]): it for it in result["crosstable"]}
     rows = [
@@ -195,7 +195,7 @@ def _rounds(result: Document) -> Block:
     return section("Rounds", table([">Round", "Pairing", "Byes"], rows), detail=True)
 
 
-def _hosts(result: Document) -> Block:
+def hosts_section(result: Document) -> Block:
     hosts = result["hosts"]
     shares = ", ".join(f"{it['name']} {it['games']:,} at speed {it['speed']:g}" for it in hosts)
     machines = [
@@ -252,7 +252,7 @@ def _sprt(test: Document) -> list[Block]:
     return [verdict, details(line_chart("Log-likelihood ratio", "pairs", course, bounds), figures)]
 
 
-def _figure(value: float | None, form: str) -> str:
+def figure(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
 
 

@@ -1,0 +1,1 @@
+"""Leagues: standing rating lists, and the jobs that rate their entrants."""
