@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _Specification = TypeVar("_Specification", bound="Specification")
 _Result = TypeVar("_Result", bound="Totals")
 
+_NAMED_GUESTS = 10
+
 
 class Download(NamedTuple):
     """A file made from a job's output, such as "games.jsonl". It comes in pieces."""
@@ -73,7 +75,7 @@ class JobKind(ABC, Generic[_Specification, _Result]):
 
         Only a kind that reports its result in parts needs this.
         """
-        return self.present(result)
+        return [*self.present(result), *about_guests(result)]
 
     def run_task(self, task: Any, context: TaskContext) -> Mapping[str, Any]:
         """Runs in a worker, and returns a result with at least the `nodes` that it searched.
@@ -105,6 +107,19 @@ class JobKind(ABC, Generic[_Specification, _Result]):
     def extend(self, store: JobStore, job: JobRecord, extension: Any) -> Submission:
         """Builds a job that goes on from `job`. Only a kind with an `extension` needs this."""
         raise NotImplementedError
+
+
+def about_guests(result: Mapping[str, Any]) -> list[Block]:
+    """Says which guests took part, if any did."""
+    from plyworks.present.blocks import note
+
+    blocks: list[Block] = []
+    for key, words in (("results", "by guests"), ("replaced", "by guests that were done again")):
+        if counts := [f"{it['name']} {it[key]:,}" for it in result.get("guests", ()) if it[key]]:
+            rest = f", and {len(counts) - _NAMED_GUESTS:,} more" * (len(counts) > _NAMED_GUESTS)
+            items = "Searches" if "search" in result else "Games"
+            blocks.append(note(f"{items} {words}: {', '.join(counts[:_NAMED_GUESTS])}{rest}."))
+    return blocks
 
 
 def totals(job: JobRecord) -> Totals:

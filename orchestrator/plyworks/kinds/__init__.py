@@ -100,7 +100,9 @@ def report(
 
 
 def present(name: str, result: Mapping[str, Any]) -> list[Block]:
-    return find(name).present(result)
+    from plyworks.jobs.kind import about_guests
+
+    return [*find(name).present(result), *about_guests(result)]
 
 
 def find_download(job: JobRecord, name: str) -> Download:

@@ -33,7 +33,7 @@ _Line = tuple[_Score, _Many[_Word], _Small, Verdict | None, _Small | None, _Coun
 _Finding = tuple[
     _Score, _Many[_Word], _Small, Verdict | None, _Small | None, _Count, bool, _Many[_Line]
 ]
-_Fault = tuple[_Small, _Seat, _Word, _Text, _Text]
+_Faults = Annotated[_Many[tuple[_Small, _Seat, _Word, _Text, _Text]], Field(max_length=300)]
 
 
 class _Extras(TypedDict, total=False):
@@ -43,8 +43,8 @@ class _Extras(TypedDict, total=False):
     options: _Many[dict[_Word, float]]
     opening: _Count
     lines: _Many[_Many[tuple[_Word, _Score]] | None]
-    forfeits: _Many[_Fault]
-    faults: _Many[_Fault]
+    forfeits: _Faults
+    faults: _Faults
     disputed_ply: _Small
     match_points: _Many[_Small]
     scores: _Many[_Score | None]

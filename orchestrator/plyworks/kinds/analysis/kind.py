@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from plyworks.jobs.kind import Download, JobKind
+from plyworks.jobs.kind import Download, JobKind, about_guests
 from plyworks.results import AnalysisResult
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
     def present_page(self, result: Any, at: int, is_unfinished: bool) -> list[Block]:
         from plyworks.kinds.analysis.view import present_page
 
-        return present_page(result, at, is_unfinished)
+        return [*present_page(result, at, is_unfinished), *about_guests(result)]
 
     def downloads(self) -> Mapping[str, Download]:
         from plyworks.kinds.analysis.report import DOWNLOADS
