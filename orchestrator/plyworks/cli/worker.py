@@ -34,7 +34,9 @@ def worker(
 
     With --server and a worker's token they are guests, which need only outgoing HTTPS.
     """
-    if url := _server():
+    from plyworks.gateway.routing import chosen_server
+
+    if url := chosen_server(invocation.redis, invocation.server):
         for option, value in (("--backend", backend), ("--bots", bots)):
             if value:
                 raise InputError(f"a guest takes no {option}: that is for a cluster's own hosts")
@@ -49,14 +51,6 @@ def worker(
     if invocation.token_file:
         raise InputError("--token-file is for a guest: give its server with --server")
     run_workers(invocation.redis, invocation.password_file, backend, workers, bots, shipped_code)
-
-
-def _server() -> str | None:
-    from plyworks.gateway import routing
-
-    if not hasattr(routing, "chosen_server"):
-        return invocation.server
-    return routing.chosen_server(invocation.redis, invocation.server)
 
 
 def _token() -> str:

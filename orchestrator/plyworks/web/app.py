@@ -16,11 +16,11 @@ from plyworks.api.site import Site
 from plyworks.play import routes as play
 from plyworks.web.guards import Guards
 from plyworks.web.openapi import describe_specifications
-from plyworks.web.routes import books, cluster, games, jobs, leagues, session, users
+from plyworks.web.routes import books, cluster, games, guests, jobs, leagues, session, users
 from plyworks_workers.host.release import RELEASE
 
 _STATIC = Path(__file__).with_name("static")
-_ROUTES = (books, cluster, games, jobs, leagues, play, session, users)
+_ROUTES = (books, cluster, games, guests, jobs, leagues, play, session, users)
 
 
 def create_app(site: Site) -> FastAPI:
