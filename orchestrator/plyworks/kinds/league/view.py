@@ -8,7 +8,6 @@ from plyworks.kinds.tournament.view import crosstable_section, figure, hosts_sec
 from plyworks.present.blocks import (
     Block,
     Text,
-    details,
     facts,
     line_chart,
     note,
@@ -24,7 +23,7 @@ _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 
 def present_league(league: Document) -> list[Block]:
-    lines = league["standings"]
+    lines, meetings = league["standings"], [crosstable_section(league)] if league["games"] else []
     size = f"{counted(league['entrants'], 'entrant')} and {counted(league['games'], 'game')}"
     return [
         section(
@@ -34,7 +33,7 @@ def present_league(league: Document) -> list[Block]:
         ),
         *_remarks(league),
         section("Elo over time", _history(lines), detail=True),
-        details(crosstable_section(league) if league["games"] else None),
+        *(section(it["title"], *it["blocks"], detail=True) for it in meetings),
         section(
             "Terms",
             facts(

@@ -6,6 +6,7 @@ from plyworks.kinds.tournament.games_view import Document, outcomes, warnings
 from plyworks.present.blocks import (
     Block,
     Link,
+    Section,
     Text,
     Tone,
     details,
@@ -134,7 +135,7 @@ def _bracket(result: Document) -> Block:
     return section("Bracket", table(["Round", "Tie", ">Points", "Winner", "By"], rows), won)
 
 
-def crosstable_section(result: Document) -> Block:
+def crosstable_section(result: Document) -> Section:
     names = [it["name"] for it in result["standings"][:_WIDEST_CROSSTABLE]]
     met = {(it["name"], it["opponent"]): it for it in result["crosstable"]}
     rows = [

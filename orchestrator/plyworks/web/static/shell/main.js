@@ -2,6 +2,7 @@
 
 import * as books from "../books/pages.js";
 import * as jobs from "../jobs/pages.js";
+import * as leagues from "../leagues/pages.js";
 import * as play from "../play/pages.js";
 import * as users from "../users/pages.js";
 import { accountParts } from "./account.js";
@@ -17,7 +18,7 @@ const HOME = { path: "/", load: () => import("./home.js") };
 const SIGN_IN = { path: "/sign-in", load: () => import("./sign-in.js") };
 const NOT_ALLOWED = { load: () => import("./not-allowed.js") };
 
-const all = (name) => [play, books, users, jobs].flatMap((section) => section[name] ?? []);
+const all = (name) => [play, books, leagues, users, jobs].flatMap((section) => section[name] ?? []);
 
 function showNavigation() {
   const links = all("links").filter((it) => it.isShown?.() ?? true).sort((a, b) => a.order - b.order);

@@ -1,0 +1,89 @@
+// The forms that add entrants to a league, rate them further and retire them.
+
+import { group } from "../jobs/forms/fields.js";
+import { loadModel } from "../jobs/forms/model.js";
+import { playerList } from "../jobs/forms/tournament.js";
+import { slot } from "../jobs/live.js";
+import { post, request } from "../shell/api.js";
+import { submitting } from "../shell/complaints.js";
+import { h } from "../shell/dom.js";
+import { attempt, field, select } from "../shell/widgets.js";
+
+/** @typedef {import("../jobs/forms/model.js").Model} Model */
+
+const SHIPPING = "A bot's own code joins from the command line, with ";
+
+/** @param {Model} model */
+export const aimFields = (model) => [
+  model.field("precision", "Precision, in Elo", { hint: "Each entrant plays until its 95% interval is this narrow." }),
+  model.field("max_games", "Most games for each"),
+];
+
+async function leagueModel() {
+  return /** @type {Model} */ (await loadModel("league", "Submission"));
+}
+
+/**
+ * @param {string} name The league's.
+ * @param {() => void} onChange
+ */
+export async function addingCard(name, onChange) {
+  const model = await leagueModel();
+  const players = playerList(model, "players", "Entrants", [{ name: "", depth: 4 }], null);
+  const sharing = model.field("guests");
+  const fields = group("div.stack", [players, group("div.fields", [...aimFields(model), sharing], null)], null);
+  const onsubmit = submitting(async () => {
+    await post(`/api/leagues/${name}/entrants`, await fields.read(), {});
+    card.open = false;
+    scrollTo(0, 0);
+    onChange();
+  });
+  const submit = h("div", h("button.primary", { "data-takes-refusals": true }, "Add and rate"));
+  const hint = h("p.small.muted", SHIPPING, h("code", `plyworks league add ${name} FILE.toml`), ".");
+  const card = h("details.card.extension", h("summary", "Add an entrant"), h("form.stack", { onsubmit }, fields, hint, submit));
+  return card;
+}
+
+/**
+ * @param {string} name The league's.
+ * @param {boolean} isOwn Whether the reader may retire entrants.
+ * @param {() => void} onChange
+ */
+export async function changingCard(name, isOwn, onChange) {
+  const path = `/api/leagues/${name}/entrants`;
+  const aim = group("div.fields", aimFields(await leagueModel()), null);
+  let chosen = "";
+  /** @type {[string, boolean][]} Each entrant's name, and whether it has retired. */
+  let entrants = [];
+
+  const choice = slot("div.row.retiring", () => {
+    const isRetired = Boolean(entrants.find(([it]) => it === chosen)?.[1]);
+    const retire = attempt(async () => {
+      await request("PATCH", path, /** @type {any} */ ({ body: { name: chosen, retired: !isRetired } }));
+      onChange();
+    });
+    function onchange(/** @type {any} */ event) {
+      chosen = event.target.value;
+      choice.show(entrants, chosen);
+    }
+    return [
+      field("Entrant", select({ onchange }, entrants.map(([it]) => it), chosen), null),
+      isOwn && h("button", { type: "button", onclick: retire }, isRetired ? "Let it play again" : "Retire it"),
+    ];
+  });
+  const onsubmit = submitting(async () => {
+    await post(path, { entrants: [chosen], ...(await aim.read()) }, {});
+    scrollTo(0, 0);
+    onChange();
+  });
+  const submit = h("div", h("button.primary", { "data-takes-refusals": true }, "Rate it further"));
+  const title = isOwn ? "Rate an entrant further, or retire it" : "Rate an entrant further";
+  const card = h("details.card.extension", h("summary", title), h("form.stack", { onsubmit }, choice, aim, submit));
+
+  card.show = (/** @type {{name: string, state: string}[]} */ standings) => {
+    entrants = standings.map((it) => [it.name, it.state === "retired"]);
+    chosen ||= entrants[0][0];
+    choice.show(entrants, chosen);
+  };
+  return card;
+}
