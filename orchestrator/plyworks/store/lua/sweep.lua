@@ -1,6 +1,6 @@
 -- Ends expired leases and forgets dead members. Returns the fence's verdict, or else
 -- {live workers, live leases, ended leases as {lease, attempts, cause}}.
--- Keys: leader, leases, holders, causes, job:ID:attempts, members, alive:ROLE, offers.
+-- Keys: leader, leases, holders, causes, job:ID:attempts, members, alive:ROLE, offers, claims.
 -- `steady` is how long the leader has been in touch with Redis. Before that, perhaps no lease could
 -- be renewed: so holders get a reprieve, and an expiry within one lifetime costs no attempt.
 local epoch, step, steady, reprieve, lifetime = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
@@ -30,6 +30,7 @@ for _, role in ipairs(ROLES) do
     redis.call('ZREM', alive, member)
     redis.call('HDEL', P .. 'members', member)
     redis.call('HDEL', P .. 'offers', member)
+    redis.call('HDEL', P .. 'claims', member)
   end
 end
 

@@ -1,6 +1,5 @@
 -- Takes a task's lease, and returns {task, live leases, stall_seconds}, or nil if it is not to be had.
--- Keys: job:ID, job:ID:tasks, job:ID:results, leader, config, leases, holders, causes,
--- guests:claim:ID.
+-- Keys: job:ID, job:ID:tasks, job:ID:results, leader, config, leases, holders, causes, claims.
 local job, task, holder, lifetime, compatibility = unpack(ARGV)
 local lease = job .. ':' .. task
 
@@ -16,7 +15,7 @@ redis.call('HSET', P .. 'holders', lease, holder)
 redis.call('ZADD', P .. 'leases', now() + lifetime, lease)
 -- What a guest says that it has spent is believed only as far as the time since then allows.
 local guest = string.match(holder, '^(%S+) offer$')
-if guest then redis.call('SET', P .. 'guests:claim:' .. guest, now(), 'EX', 7 * 86400) end
+if guest then redis.call('HSET', P .. 'claims', guest, now()) end
 redis.call('HSETNX', job_key(job), 'started', now())
 if redis.call('HGET', job_key(job), 'state') == 'queued' then
   redis.call('HSET', job_key(job), 'state', 'running')

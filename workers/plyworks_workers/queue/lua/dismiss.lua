@@ -1,10 +1,10 @@
 -- Removes a member that has left (no cause) or died, and frees what it held.
--- Keys: members, alive:ROLE, offers, guests:claim:ID, leader, leases, holders, causes, events.
+-- Keys: members, alive:ROLE, offers, claims, leader, leases, holders, causes, events.
 local member, cause = unpack(ARGV)
 
 redis.call('HDEL', P .. 'members', member)
 redis.call('HDEL', P .. 'offers', member)
-redis.call('DEL', P .. 'guests:claim:' .. member)
+redis.call('HDEL', P .. 'claims', member)
 for _, role in ipairs(ROLES) do
   redis.call('ZREM', P .. 'alive:' .. role, member)
 end

@@ -9,7 +9,6 @@ if guest then
   if not is_known and redis.call('ZCOUNT', workers, since, '+inf') >= tonumber(most) then return nil end
   redis.call('ZADD', workers, now(), member)
   redis.call('ZREMRANGEBYSCORE', workers, '-inf', since)
-  redis.call('PEXPIRE', workers, HEARTBEAT_EXPIRY)
 end
 redis.call('HSET', P .. 'members', member, record)
 for _, other in ipairs(ROLES) do

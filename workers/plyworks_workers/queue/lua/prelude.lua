@@ -42,7 +42,7 @@
 --   members            hash    member ID -> its record
 --   alive:ROLE         zset    member IDs, by their last heartbeat
 --   guests:NAME        zset    the member IDs of one user's guests, by their last heartbeat
---   guests:claim:ID    string  when that member last claimed a task
+--   claims             hash    a guest's member ID -> when it last claimed a task
 --   ray                hash    the address of Ray's head, and the token of one that is ours
 --   celery:*                   Celery's queue
 --   proofs, proofs:used        remembered results, and when each was last used
