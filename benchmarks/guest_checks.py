@@ -24,7 +24,8 @@ def _tournament(place: dict[str, str], nodes: int, pairs: int) -> dict[str, obje
 
 def _analysis(game: str, nodes: int, count: int) -> dict[str, object]:
     """Of positions a few random moves into a game."""
-    rules, random, positions = open_game(Variant(game)), Random(1), []
+    rules, random = open_game(Variant(game)), Random(1)
+    positions: list[str] = []
     while len(positions) < count:
         position = rules.random_setup(random, 2)
         for _ in range(random.randint(2, 8)):

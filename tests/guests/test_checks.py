@@ -17,6 +17,7 @@ from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.queue import keys
 from tests.jobs.conftest import spare_redis  # noqa: F401
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON
+from tests.players.test_shipping import own_builds  # noqa: F401
 from tests.support.guest_checks import (
     StandIns,
     another_game,
@@ -68,6 +69,10 @@ JOBS = FORMATS | {
             *engines(2),
         ],
         pairs=6,
+    ),
+    "armies": tournament(**SHORT, armies=["RN", "MS", "BB"], players=engines(1), pairs=2),
+    "chess": tournament(
+        game="chess", players=movers(2), random_plies=2, adjudication={"max_plies": 30}, pairs=5
     ),
     "searches": analysis(),
     "searches with lines": analysis(lines=3, depth=None, nodes=2_000),
@@ -267,6 +272,7 @@ def test_the_referee_alone_catches_what_cannot_be_repeated(stand_ins, none_repea
 
 
 @pytest.mark.skipif(bool(sandbox_obstacle()), reason="a shipped bot needs the sandbox")
+@pytest.mark.usefixtures("own_builds")
 @pytest.mark.parametrize(
     ("conduct", "fields"),
     [("illegal", {}), ("crash", {"game": "specdescent", "seats": 3, "pairs": 1})],

@@ -74,6 +74,7 @@ class Provenance:
         for host, cause in self.flags.items():
             remedy = " Extend the job without it (`--without-hosts flagged`) to replace its games."
             has_fixed_tables = self._settings["format"] not in ("swiss", "knockout", "tune")
+            has_fixed_tables &= "league" not in self._settings
             yield f"The host {host} stands out: {cause}.{remedy * has_fixed_tables}"
 
 
