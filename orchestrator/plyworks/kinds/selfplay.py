@@ -48,7 +48,7 @@ class SelfPlaySpecification(GamesSpecification):
 
 class SelfPlayKind(JobKind[SelfPlaySpecification, SelfPlayResult]):
     specification = SelfPlaySpecification
-    task_types = ("games",)
+    task_types = ("games", "check")
     result = SelfPlayResult
 
     def prepare(self, spec: SelfPlaySpecification) -> Submission:

@@ -1,6 +1,6 @@
 """Holds a guest's result back from its planner until it has been checked.
 
-A host first examines the result (`tasks.checks`). What is doubtful in it, and all of a sample of
+A host first examines the result (`tasks.check`). What is doubtful in it, and all of a sample of
 results, is then run again. All state is in the ledger, and changes in the same step as the tasks.
 """
 

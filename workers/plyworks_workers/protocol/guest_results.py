@@ -1,6 +1,6 @@
 """The quick check of what a guest sends: its size, its shape, and that it fits its task.
 
-Whatever passes here can be unpacked and stored safely. Whether it is true is for `tasks.checks`.
+Whatever passes here can be unpacked and stored safely. Whether it is true is for `tasks.check`.
 """
 
 import zlib

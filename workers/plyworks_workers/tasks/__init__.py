@@ -33,7 +33,7 @@ def run_task(
         raise LookupError(f"this worker cannot run a task of type {task['type']!r}")
     context.weights = task.get("weights")
     if task.get("repeats"):
-        from plyworks_workers.tasks.digests import as_digests
+        from plyworks_workers.tournaments.digests import as_digests
 
         return as_digests(run(task, context))
     return dict(run(task, context))
@@ -62,9 +62,9 @@ def _built_in_task(task_type: TaskType) -> TaskFunction | None:
 
             return games.run
         case "check":
-            from plyworks_workers.tasks import checks
+            from plyworks_workers.tasks import check
 
-            return checks.run
+            return check.run
         case "book_entries":
             from plyworks_workers.tasks import book_entries
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
-    task_types = ("searches", "outside_searches", "member")
+    task_types = ("searches", "outside_searches", "member", "check")
     result = AnalysisResult
 
     @property

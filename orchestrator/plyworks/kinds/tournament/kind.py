@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class TournamentKind(JobKind["TournamentSpecification", TournamentResult]):
-    task_types = ("games",)
+    task_types = ("games", "check")
     result = TournamentResult
 
     @property

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class TuneKind(JobKind["TuneSpecification", TuneResult]):
-    task_types = ("games",)
+    task_types = ("games", "check")
     result = TuneResult
     how_to_extend = "start a tune from the openbench lines of its result"
 

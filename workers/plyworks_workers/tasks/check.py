@@ -15,9 +15,9 @@ from plyworks_workers.players.spot_check import Disagreement
 from plyworks_workers.protocol import records
 from plyworks_workers.protocol.context import TaskContext
 from plyworks_workers.protocol.guest_results import read_result
-from plyworks_workers.tasks.digests import OF_THE_HOST, answer_digest, game_digest
 from plyworks_workers.tasks.games import Batch, GamesTask, runs_of
 from plyworks_workers.tasks.searches import Search
+from plyworks_workers.tournaments.digests import OF_THE_HOST, answer_digest, game_digest
 from plyworks_workers.tournaments.stored import StoredGame, guest_host, unpack_run
 
 _FIELDS = {
