@@ -47,9 +47,10 @@ def test_three_hosts_finish_a_job_through_partitions_that_heal(network, deployme
 def test_a_second_machine_joins_with_the_printed_command(network, own_cluster, deployment, backend):
     first, second = map(network.add_host, ["first", "second"])
     up = [*first.prefix, *PLYWORKS, "up", "--backend", backend, "--workers", "0"]
+    up += ["--trusted-network"] * (backend == "ray")
     options = {"env": own_cluster.environment, "capture_output": True, "text": True}
     printed = subprocess.run([*up, "--listen", first.address], check=True, **options)
-    password = own_cluster.home.password_file.read_text().strip()
+    password = own_cluster.home.join_password_file.read_text().strip()
     assert password not in printed.stdout + printed.stderr
     name, *arguments = shlex.split(printed.stdout.splitlines()[-1])
     assert name == "plyworks"
@@ -71,6 +72,7 @@ def test_an_existing_ray_on_another_host_runs_the_tasks(network, own_cluster, de
     theirs, ours = map(network.add_host, ["theirs", "ours"])
     # A second cluster's Ray stands in for the user's: it knows nothing of our Redis.
     up = ["up", "--backend", "ray", "--workers", "1", "--listen", theirs.address]
+    up.append("--trusted-network")
     subprocess.run([*theirs.prefix, *PLYWORKS, *up], env=own_cluster.environment, check=True)
     head = bootstrap.read_head(own_cluster.redis()).address
     token = {
