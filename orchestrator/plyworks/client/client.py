@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from plyworks.client.base import BaseClient
 from plyworks.client.cluster_book import ClusterBook, keep_book
 from plyworks.client.job import Job
+from plyworks.client.leagues import LeagueClient
 from plyworks.client.positions import Position, with_texts
 from plyworks.inputs.text_files import FilePath
 from plyworks.results import (
@@ -20,7 +20,7 @@ from plyworks.submitting.request import Request
 from plyworks_workers.host.environment import expanded
 
 
-class Client(BaseClient):
+class Client(LeagueClient):
     """A connection to a cluster.
 
     `redis` is the URL of an existing cluster, by default $PLYWORKS_REDIS_URL. With neither, the

@@ -13,7 +13,8 @@ from plyworks.results import UserSummary
 from plyworks.store.documents import Document
 from plyworks.store.jobs import JobStore
 from plyworks.store.users import Role, User, Users
-from plyworks_workers.host.approvals import Approvals
+from plyworks_engine.errors import InputError
+from plyworks_workers.host.approvals import Approvals, token_subject
 
 
 class UserChange(Specification):
@@ -46,6 +47,7 @@ class UserService:
         caller.require(Right.ADMINISTER)
         self._store = store
         self._caller = caller
+        self._approvals = approvals
         self._users = Users(store.redis, approvals)
 
     def listed(self) -> list[Document]:
@@ -57,7 +59,7 @@ class UserService:
             self._caller.require_code_right("making a user who may ship code")
         traits = wish.model_dump(exclude_unset=True, exclude={"name", "role"})
         user, token = self._users.add(wish.name, wish.role, **traits)
-        return self._summaries(user)[0] | {"token": token}
+        return self._issued(user, token)
 
     def change(self, name: str, fields: Mapping[str, Any]) -> Document:
         changes = UserChange.check(fields).model_dump(exclude_unset=True)
@@ -66,6 +68,12 @@ class UserService:
             after = before.changed(changes)
             if after.may_ship_code and not before.may_ship_code:
                 self._caller.require_code_right("letting a user ship code")
+                if not self._approvals.allow(token_subject(before.name, before.digest)):
+                    raise InputError(
+                        f"{before.name}'s token was not made on this machine by somebody who may "
+                        "ship code, so any machine that has joined could have made it: first "
+                        f"replace it with `plyworks user token {before.name}`"
+                    )
             return after
 
         return self._summaries(self._users.update(name, changed))[0]
@@ -76,7 +84,7 @@ class UserService:
                 self._caller.require_code_right(f"a new token for {user.name}, who may ship code,")
 
         user, token = self._users.replace_token(name, check)
-        return self._summaries(user)[0] | {"token": token}
+        return self._issued(user, token)
 
     def revoke(self, name: str, fields: Mapping[str, Any]) -> Document:
         """The token goes first, so that no new result can follow those that are replaced."""
@@ -87,6 +95,11 @@ class UserService:
         user = self._users.revoke(name, " ".join((wish.cause or "").split()) or usual)
         jobs = replace_results(self._store.redis, user.name) if wish.replace_results else []
         return self._summaries(user)[0] | {"replaced_jobs": jobs}
+
+    def _issued(self, user: User, token: str) -> Document:
+        if self._caller.may_ship_code:
+            self._approvals.grant([token_subject(user.name, user.digest)])
+        return self._summaries(user)[0] | {"token": token}
 
     def _summaries(self, *users: User) -> list[Document]:
         open_jobs = Counter(job.owner for job in self._store.open_jobs())

@@ -74,7 +74,8 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
         "/api/books/{name}/probe": Probing,
         "/api/books/{name}/queue": Queuing,
     }
-    models = (*jobs.values(), *extensions, *books.values())
+    leagues = _league_bodies()
+    models = (*jobs.values(), *extensions, *books.values(), *leagues.values())
     _, found = models_json_schema([(it, "validation") for it in models], ref_template=_REFERENCE)
     for schema in found["$defs"].values():
         for key in LOCAL_KEYS.keys() - {"book"}:  # A book can also be given by its name.
@@ -95,7 +96,7 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
         "anyOf": [{"$ref": _reference(model)} for model in extensions]
     }
     body("/api/settings", "patch")["schema"] = {"$ref": _REFERENCE.format(model="Settings")}
-    for path, model in books.items():
+    for path, model in (books | leagues).items():
         body(path)["schema"] = {"$ref": _reference(model)}
     for (path, method), result in _BOOK_RESULTS.items():
         answer = document["paths"][f"/api/books{path}"][method]["responses"]["200"]
@@ -103,10 +104,27 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
     return document
 
 
+def _league_bodies() -> dict[str, type[BaseModel]]:
+    from plyworks.kinds.league.specification import Aim, LeagueSpecification
+
+    def fields_of(model: type[BaseModel]) -> dict[str, Any]:
+        return {name: (it.annotation, it) for name, it in model.model_fields.items()}
+
+    joining = fields_of(LeagueSpecification)
+    founding = fields_of(Aim) | {"league": joining.pop("league")}
+    tournament = kinds.find("tournament").specification
+    return {
+        "/api/leagues": _queued("LeagueFounding", tournament, **founding),
+        "/api/leagues/{name}/entrants": create_model("LeagueJoining", __base__=Queueing, **joining),
+    }
+
+
 def _describe_results(schemas: dict[str, Any]) -> None:
     any_result: Any = reduce(or_, (load().result for load in KINDS.values())) | None
     result = TypeAdapter(any_result).json_schema(ref_template=_REFERENCE)
-    assert not schemas.keys() & result["$defs"].keys(), "two types have one name"
+    for name in schemas.keys() & result["$defs"].keys():  # A route may answer with a result's part.
+        keys = [it[name].get("properties", {}).keys() for it in (schemas, result["$defs"])]
+        assert keys[0] == keys[1], f"two types have the name {name}"
     schemas |= result.pop("$defs")
     of_books = TypeAdapter(Probe | Queued | Shelf).json_schema(ref_template=_REFERENCE)
     schemas |= of_books["$defs"]

@@ -4,6 +4,8 @@
 -- Retention also gives the time of the end that it has seen, since the job may have been resumed.
 local job, ended = unpack(ARGV)
 
+-- A league keeps its jobs, also one that has joined it since the caller looked.
+if redis.call('HEXISTS', job_key(job), 'league') == 1 then return end
 if ended and tonumber(redis.call('ZSCORE', P .. 'ended', job)) ~= tonumber(ended) then return end
 for _, reader in ipairs(redis.call('ZRANGE', job_key(job, 'readers'), 0, -1)) do
   if redis.call('HEXISTS', P .. 'active', reader) == 1 then return reader end

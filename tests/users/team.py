@@ -1,0 +1,65 @@
+"""Users, their requests, and jobs for them to submit."""
+
+import base64
+import io
+import tarfile
+from typing import Any, NamedTuple
+
+import httpx
+
+from plyworks import Client
+
+CODE_TOKEN = "a-token-that-may-ship-code"
+JOB = {"kind": "analyse", "game": "kamisado", "depth": 1}
+BOOK = {"game": "kamisado", "depth": 1, "proof_nodes": 1, "positions": 400}
+SECRET = "a-bot's-own-secret"
+
+
+class Team(NamedTuple):
+    redis: Any
+    direct: Client
+    url: str
+    public_url: str
+    http: httpx.Client
+
+    def add(self, name, role="member", **traits):
+        """The new user's token."""
+        return self.direct.add_user(name, role, **traits)["token"]
+
+    def client(self, token):
+        return Client(server=self.url, token=token)
+
+    def ask(self, token, method, path, body=None, *, public=False, headers=()):
+        headers = dict(headers) | ({"Authorization": f"Bearer {token}"} if token else {})
+        url = (self.public_url if public else self.url) + path
+        return self.http.request(method, url, json=body, headers=headers)
+
+    def submit(self, token, job=JOB, **fields):
+        response = self.ask(token, "POST", "/api/jobs", job | fields)
+        assert response.status_code == 202, response.text
+        return response.json()["id"]
+
+    def cookie(self, token):
+        """The header of a browser that has signed in."""
+        response = self.ask(None, "POST", "/api/session", {"token": token})
+        assert response.status_code == 204, response.text
+        self.http.cookies.clear()
+        return {"Cookie": response.headers["set-cookie"].partition(";")[0]}
+
+    def everything(self):
+        """All that Redis holds, except the games' clock, which the servers move by themselves."""
+        names = set(self.redis.keys("*")) - {b"plyworks:play:time"}
+        return {name: self.redis.dump(name) for name in names}
+
+
+def refusal(response):
+    return response.status_code, response.json()["code"]
+
+
+def shipped_tournament():
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("bot.py"), io.BytesIO())
+    source = base64.b64encode(packed.getvalue()).decode()
+    bot = {"name": "mine", "source_data": source, "command": "python bot.py", "depth": 1}
+    players = [bot | {"env": {"KEY": SECRET}}, {"name": "r", "random": True}]
+    return {"kind": "tournament", "game": "kamisado", "pairs": 1, "players": players}
