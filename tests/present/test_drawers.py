@@ -14,6 +14,7 @@ from plyworks.present import blocks as make
 from plyworks.present import html
 from plyworks.terminal.output import show
 from tests.jobs.conftest import spare_redis  # noqa: F401
+from tests.leagues.ground import stored_sample
 from tests.release.redis_sample import SAMPLES
 from tests.tournaments.conftest import stage  # noqa: F401
 from tests.tournaments.stage import movers, tournament
@@ -34,6 +35,7 @@ TRAINED = {
     "rounds": [ROUND | {"kept": kept, "total_elo": 70.0} for kept in (True, False)],
 }
 RESULTS = [*((job["kind"], job["result"]) for job in STORED), ("train", TRAINED)]
+RESULTS.append(("league", stored_sample()["result"]))
 
 
 def texts(blocks, with_details):

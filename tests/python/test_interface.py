@@ -20,7 +20,7 @@ from plyworks.kinds import KINDS
 from tests.support.reference import DATA
 
 ROSTER = DATA.parents[1] / "examples" / "designer" / "roster.toml"
-METHODS = {"book": "build_book"}
+METHODS = {"book": "build_book", "league": "create_league"}
 MARKUP = "<img src=x>&"
 
 

@@ -4,12 +4,14 @@ The test of lost writes and the soak run all of them, and fail if a kind of job 
 """
 
 import json
+import secrets
 from collections.abc import Callable
 from typing import NamedTuple
 
 from plyworks import kinds
 from plyworks.books.verification import verify
 from plyworks.kinds import KINDS
+from plyworks.kinds.league import founding
 from plyworks.records.streams import parse_pieces
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
@@ -39,6 +41,11 @@ def _games(store, job):
     result, games = kinds.report(store, job), parse_pieces(_download(store, job, "games.jsonl"))
     played = [(it["index"], it["players"], it["start"], it["moves"], it["winner"]) for it in games]
     return played, [result.get(name) for name in ("games", "standings", "sprt", "rounds")]
+
+
+def _rated(store, job):
+    lines = kinds.report(store, job)["standings"]
+    return _games(store, job)[0], [(it["name"], it["elo"], it["elo_95"]) for it in lines]
 
 
 def _tuned(store, job):
@@ -76,9 +83,11 @@ class Workload(NamedTuple):
     after: str = ""  # The workload whose ended job it takes as its `job`.
 
     def prepare(self, store, earlier=None):
-        submission = kinds.prepare(
-            self.kind, self.fields | ({"job": earlier} if self.after else {})
-        )
+        fields = self.fields | ({"job": earlier} if self.after else {})
+        if self.kind == "league":  # Each run has a league of its own, and so the same games.
+            submission = founding.prepare(secrets.token_hex(8), fields)
+        else:
+            submission = kinds.prepare(self.kind, fields)
         kinds.admit(store, submission)
         return submission
 
@@ -99,6 +108,7 @@ WORKLOADS = {
     "swiss": _tournament(5, format="swiss", rounds=3, pairs=2),
     "knockout": _tournament(4, format="knockout", pairs=2),
     "sprt": _tournament(2, format="sprt", pairs=20),
+    "league": Workload("league", _KAMISADO | {"players": _ENGINES[:3], "max_games": 26}, _rated),
     "selfplay": Workload("selfplay", _KAMISADO | {"games": 20, "nodes": 300}, _games),
     "tune": Workload(
         "tune",

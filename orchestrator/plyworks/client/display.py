@@ -16,6 +16,7 @@ MOST_POSITIONS = 40  # A notebook shows so many of an analysis's positions.
 _TELLING_KEYS = {
     "search": "analyse",
     "main_lines": "book",
+    "is_precise": "league",
     "standings": "tournament",
     "paths": "tune",
     "improved": "train",
@@ -38,6 +39,10 @@ def show(result: Mapping[str, Any]) -> object:
     """What a notebook draws for a result, a job's document or a book's probe."""
     if "progress" in result:
         return _Drawing(job_html(result))
+    if "open_jobs" in result and "standings" in result:
+        from plyworks.kinds.league.view import present_league
+
+        return _Drawing(html.draw(present_league(result)))
     if "in_book" in result:
         return _Drawing(html.draw(_probe_blocks(result)))
     if kind := next((kind for key, kind in _TELLING_KEYS.items() if key in result), None):

@@ -81,7 +81,9 @@ class LeagueService(LeagueGateway):
     def add(self, name: str, fields: Mapping[str, Any]) -> str:
         queueing, fields = _queueing(fields)
         submission = kinds.prepare("league", fields | {"league": name})
-        with self._league(name) as (store, _):
+        with self._league(name) as (store, league):
+            if earlier := Leagues(store).job_with_key(league, queueing.key, submission.digest()):
+                return earlier
             kinds.admit(store, submission)
         brought = submission.settings["league"]["brought"]
         self._service._approve(submission, len(brought))  # The others came from Redis.

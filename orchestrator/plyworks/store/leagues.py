@@ -76,6 +76,16 @@ class Leagues:
             return league
         raise unknown_league(name, [it.decode() for it in self._redis.hkeys(keys.LEAGUES)])
 
+    def job_with_key(self, league: League, key: str | None, digest: str) -> str | None:
+        """The league's job that this key was used for, if it was asked for the same.
+
+        Unlike another job's, its fingerprint has no say, since that covers the opponents too.
+        """
+        found = key and self._redis.hget(keys.PREFIX + "submissions", self._store._stored_key(key))
+        if not found or (job_id := str(found.decode())) not in league.jobs:
+            return None
+        return job_id if self._redis.hget(keys.job(job_id), "digest") == digest.encode() else None
+
     def change(self, name: str, changed: Callable[[League | None], League]) -> League:
         """`changed` is called again whenever somebody else's change has come first."""
         while True:

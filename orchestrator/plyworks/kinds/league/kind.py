@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from plyworks.jobs.kind import Download, JobKind
@@ -36,6 +37,12 @@ class LeagueKind(JobKind["LeagueSpecification", LeagueResult]):
         from plyworks.kinds.league.submission import admit
 
         admit(store, submission)
+
+    def note_listed_bots(self, submission: Submission, path: Path) -> None:
+        from plyworks.kinds.tournament.contestants import note_listed_bots
+
+        if "league" in submission.settings:  # Otherwise its players are not known yet.
+            note_listed_bots(submission, path)
 
     def planner(self) -> Callable[[Ledger], Planner]:
         from plyworks.kinds.league.planner import LeaguePlanner

@@ -88,6 +88,7 @@ class _Entering:
             names=[it.name for it in builds],
             described=[it.described for it in builds],
             programs=[it.program for it in builds],
+            listed_bots=self._listed_bots(earlier),
             armies=armies,
             seed=seed,
             listed_openings=terms["listed_openings"] and len(openings),
@@ -226,6 +227,15 @@ class _Entering:
                 if versions := census and census["versions"].get(str(contestant)):
                     return str(next(iter(versions)))
         return ""
+
+    def _listed_bots(self, builds: list[Build]) -> dict[str, str]:
+        """What their names stood for in the local cluster's list of bots when they joined."""
+        found = {}
+        for build in (it for it in builds if "bot" in it.player):
+            home, _ = self._pool.home(self._league.number_of(build.name))
+            if identity := home.outputs.settings.get("listed_bots", {}).get(build.player["bot"]):
+                found[build.player["bot"]] = identity
+        return found
 
     def _borrowed(self, builds: list[Build]) -> dict[str, bytes]:
         """Their files stay where they are, and their benches must give what they first gave."""

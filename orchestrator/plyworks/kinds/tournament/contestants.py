@@ -83,13 +83,18 @@ def title_of(
 
 
 def note_listed_bots(submission: Submission, path: Path) -> None:
-    """Adds the named bots to the job's fingerprint. Refuses an extension if one has changed."""
+    """Adds the named bots to the job's fingerprint. Refuses any that has since changed."""
     players = records.unpack(submission.inputs[SETUP])["players"]
     if not (names := sorted({it["bot"] for it in players if "bot" in it})) or not path.exists():
         return
     listed, settings = read_bots(path), submission.settings
     now = {name: _identity(listed[name]) for name in names if name in listed}
     for name, before in settings.get("listed_bots", {}).items():
+        if now.get(name) != before and "league" in settings:
+            raise InputError(
+                f"the bot {name!r} of {path} has changed since it joined the league. Restore it, "
+                "or take its entrants out of play with `plyworks league retire`"
+            )
         if now.get(name) != before:
             raise InputError(
                 f"job {settings['extends']} cannot be extended, since the bot {name!r} of {path} "
