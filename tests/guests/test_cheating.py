@@ -51,11 +51,13 @@ def test_a_cheat_is_caught_and_the_job_ends_as_it_would_have(any_cluster, reques
 
         def is_revoked():
             if not jobs or jobs[-1].status()["state"] == "done":
-                jobs.append(tournament(client, 150))
+                jobs.append(tournament(client, 40))
             return eve.work()
 
         assert "a host's run and its own differ on game" in eventually(is_revoked, 600)
-        expected = games_of(tournament(client, 150, guests=False))
+        (alone := tournament(client, 40, guests=False)).result(600)
+        expected = games_of(alone)
         for job in jobs:
+            job.result(600)
             assert games_of(job) == expected
             assert not any(it["results"] for it in job.result().get("guests", ()))

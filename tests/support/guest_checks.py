@@ -198,6 +198,8 @@ def tasks_until_caught(stand_ins, fields, cheat, runs, most=200, seed=0):
         return known[key]
 
     sent = [(it, computed(it), cheat(it, computed(it))) for it in tasks]
+    # Otherwise it would lie less often than it is meant to.
+    sent = [it for it in sent if cheat is honest or it[1] != it[2]]
     random, ledger = Random(seed), Ledger(stand_ins.store, stand_ins.store.read(run.id))
 
     def caught_at():

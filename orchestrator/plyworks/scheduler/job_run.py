@@ -52,10 +52,6 @@ class JobRun:
         self._first_served = time.monotonic()
         self._hangs = 0  # Since the last result.
 
-    def rank(self) -> tuple[int, int, float]:
-        """The job with the lowest gets the next free worker."""
-        return -self.priority, len(self.ledger.open_tasks), self.service
-
     @property
     def takes_guests(self) -> bool:
         return self._may_take_guests and self._planner.takes_guests
