@@ -19,13 +19,12 @@ _OWNERS = [f"user{number}" for number in range(10)]
 def measure(options: Options) -> Iterator[Figure]:
     with cluster(workers=1) as client:
         address = replace(parts.redis_address(client), database=1)
+        direct, count = Client(address.secret_url()), options.size(10_000, 200)
+        direct.config(max_open_jobs=count)
         with address.connect() as redis:
-            redis.config_set("syslog-ident", "benchmark")  # No submission waits for the disk.
-            for number in range(count := options.size(10_000, 200)):
-                store = JobStore(redis, owner=_OWNERS[number % len(_OWNERS)])
+            for number in range(count):
                 job = Submission("tournament", f"kamisado, v{number} against v0", 1, {}, {})
-                store.control(store.submit(job, 0, None), "cancel")
-        direct = Client(address.secret_url())
+                JobStore(redis, owner=_OWNERS[number % len(_OWNERS)]).submit(job, 0, None)
         token = {"Authorization": f"Bearer {direct.add_user('ann')['token']}"}
         with serving(direct) as (server, http):
 
@@ -36,7 +35,7 @@ def measure(options: Options) -> Iterator[Figure]:
             whole = _milliseconds(lambda: remote.jobs(count), 3)
             yield Figure(f"all {count:,} jobs through a server", whole, "ms")
             yield Figure("a page of them", _milliseconds(page(), 15), "ms")
-            for query in ({"owner": "user3"}, {"state": "ended"}, {"text": "V12 against"}):
+            for query in ({"owner": "user3"}, {"state": "open"}, {"text": "V12 against"}):
                 filtered = _milliseconds(page(**query), 15)
                 yield Figure(f"a page with its total, by {next(iter(query))}", filtered, "ms")
                 yield Figure("  over listing all", filtered / whole, "×", at_most=0.25)

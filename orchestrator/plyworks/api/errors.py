@@ -93,8 +93,11 @@ def problem_response(error: PlyworksError) -> JSONResponse:
         return JSONResponse(problem_document(error), error.status, error.headers)
     if isinstance(error, TokenError):
         return JSONResponse(problem_document(error), 401, {"WWW-Authenticate": "Bearer"})
-    unknown = UnknownJobError | UnknownBookError | UnknownUserError | UnknownLeagueError
-    statuses = [(unknown, 404), (ForbiddenError, 403), (InputError, 422), (ClusterError, 503)]
+    if isinstance(
+        error, UnknownJobError | UnknownBookError | UnknownUserError | UnknownLeagueError
+    ):
+        return JSONResponse(problem_document(error), 404)
+    statuses = [(ForbiddenError, 403), (InputError, 422), (ClusterError, 503)]
     status = next((status for kind, status in statuses if isinstance(error, kind)), 500)
     return JSONResponse(problem_document(error), status)
 

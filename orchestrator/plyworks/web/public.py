@@ -4,7 +4,7 @@ from plyworks.store.documents import Document
 
 # Listed, so that a key that a later release adds stays private until it is named here.
 _OF_A_MEMBER = ("release", "leads", "job", "name", "workers", "busy", "sandboxes", "jobs")
-_WITHHELD = {"pid": 0, "note": None, "games": {}, "broken_games": {}, "bots": None}
+_WITHHELD: Document = {"pid": 0, "note": None, "games": {}, "broken_games": {}, "bots": None}
 
 
 def public_cluster(cluster: Document) -> Document:
