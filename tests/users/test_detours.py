@@ -138,10 +138,14 @@ def test_the_public_sees_no_address_host_or_log(team, cluster):
 
 
 @pytest.mark.extended
-def test_while_redis_is_away_users_get_503_that_names_no_address(own_cluster):
+def test_a_full_redis_still_revokes_and_an_absent_one_is_not_named(own_cluster):
     own_cluster.up(workers=1)
     token = own_cluster.client.add_user("ann")["token"]
     with serving(own_cluster, "--public", token=TOKEN) as server:
+        own_cluster.redis().config_set("maxmemory", 1)
+        server.client.revoke_user("ann")
+        refused = server.http.get("/api/jobs", headers={"Authorization": f"Bearer {token}"})
+        assert refusal(refused) == (401, "revoked_token")
         own_cluster.down()
         for header in ("", f"Bearer {token}"):
             response = server.http.get("/api/jobs", headers={"Authorization": header})

@@ -133,11 +133,14 @@ def _show_users(users: list[Any]) -> None:
     def used(amount: float, limit: int | None) -> str:
         return f"{amount:,}" + ("" if limit is None else f" of {limit:,}")
 
+    def priorities(user: Mapping[str, Any]) -> str:
+        return "any" if user["max_priority"] is None else f"up to {user['max_priority']}"
+
     rows = [
         (
             user["name"],
             user["role"] + ", ships code" * user["may_ship_code"],
-            "any" if user["max_priority"] is None else f"up to {user['max_priority']}",
+            priorities(user) if user["role"] in ("member", "admin") else "",
             used(user["open_jobs"], user["max_open_jobs"]),
             used(round(user["storage_mb"], 1), user["max_storage_mb"]),
             f"revoked: {user['revoked']}" if user["revoked"] else "valid",
