@@ -134,6 +134,7 @@ def test_a_role_is_offered_only_what_it_may_do(team, visit, role):
     owner, submits, is_admin = Person(team, "member"), role != "viewer", role == "admin"
     job_id = owner.submit(TOURNAMENT)
     owner.post("/api/books", {"name": owner.name, "game": "kamisado", "positions": 10})
+    table = owner.post("/api/tables", {"name": owner.name, "players": 2, "clock": "3:2"})
     page, refusals = visit(Person(team, role).token, f"/jobs?text={job_id}"), []
     page.on("response", lambda it: it.status in (401, 403) and refusals.append(it.url))
 
@@ -155,6 +156,8 @@ def test_a_role_is_offered_only_what_it_may_do(team, visit, role):
     settings = page.get_by_text("Settings", exact=True), is_admin
     offers("/cluster", card(page, "Workers"), [settings, (link(page, "Users"), is_admin)])
     offers("/lobby", card(page, "Games"), [(button(page, "Create the game"), submits)])
+    seats = page.get_by_text("A free seat")
+    offers(f"/lobby/{table['id']}", seats, [(button(page, "Join"), submits)])
     offers("/users", page.locator("h1"), [(page.get_by_text("Not for your role"), not is_admin)])
     if not submits:
         offers("/analysis", card(page, "Values"), [(button(page, "Review"), False)])

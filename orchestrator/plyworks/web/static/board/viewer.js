@@ -3,6 +3,7 @@
 import { post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { link } from "../shell/router.js";
+import { may } from "../shell/user.js";
 import { notice } from "../shell/widgets.js";
 import { Board } from "./board.js";
 import { showMoves, stepButtons, stepByKey } from "./move-list.js";
@@ -53,7 +54,7 @@ export function gameViewer(where, { players, result, ply = 0 } = {}) {
     root.addEventListener("keydown", (event) => stepByKey(event, step));
     goTo(ply);
     const href = analysisLink(where, { review: true, players: named });
-    const review = h("a.button", { href }, "Review");
+    const review = h("a.button", { href }, may("play") ? "Review" : "Open on the analysis board");
     const panel = [stepButtons(step), list, status, result && h("p", h("b", result))];
     return [board.element, h("div.stack", panel, moves.length > 0 && h("div.row", review))];
   });

@@ -3,7 +3,7 @@
 import { get, url } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { setTitle } from "../shell/router.js";
-import { isAdmin, may } from "../shell/user.js";
+import { isAdmin, may, session } from "../shell/user.js";
 import { notice, table } from "../shell/widgets.js";
 import { capital, card, figures, number } from "./format.js";
 import { guestsCard } from "./guests.js";
@@ -25,7 +25,7 @@ export default function (root, { signal }) {
 
   const references = h(
     "div.row",
-    isAdmin() && h("a.button.small", { href: "#/users" }, "Add a user"),
+    isAdmin() && h("a.button.small", { href: "#/users" }, session.has_users ? "Manage users" : "Add a user"),
     h("a.button.small", { href: url("/openapi.json") }, "OpenAPI"),
     may("inspect") && h("a.button.small", { href: url("/metrics") }, "Metrics"),
   );
@@ -34,11 +34,12 @@ export default function (root, { signal }) {
   poll(refresh, signal, problem);
 }
 
-function overview({ backend, redis, workers }) {
+function overview({ backend, redis, workers, guests }) {
   const facts = figures(
     ["Workers", workers.length],
     ["Busy", workers.filter((it) => it.job).length],
     ["Hosts", new Set(workers.map((it) => it.host)).size],
+    ["Guests", guests.length > 0 && number(guests.length)],
     ["Back end", backend && capital(backend)],
     [redis.server, redis.version],
     ["Its memory", redis.used_bytes && `${number(redis.used_bytes / 2 ** 20)} MiB`],

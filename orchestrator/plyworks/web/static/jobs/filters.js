@@ -49,7 +49,7 @@ export function jobFilters(query, onChange) {
     clearTimeout(typing);
     typing = setTimeout(onChange, TYPING_MILLISECONDS);
   }
-  const about = { "aria-label": "Find jobs", placeholder: "Title or ID", maxlength: 200 };
+  const about = { "aria-label": "Find jobs", placeholder: `Find by title${session.has_users ? ", owner" : ""} or ID`, maxlength: 200 };
   const text = h("input", { type: "search", ...about, value: query.get("text") ?? "", oninput });
   const choices = Object.values(menus).map((it) => it.element);
   for (const it of choices) it.addEventListener("change", onChange);

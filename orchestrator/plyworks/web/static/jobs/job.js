@@ -17,7 +17,7 @@ export default async function (root, { params, query, signal }) {
   const first = await get(path, { query: { result: "none" }, signal });
   const [downloads, specification] = await Promise.all([
     get(`${path}/downloads`, { signal }),
-    first.kind !== "replay" && mayWrite() && get(`${path}/specification`, { signal }),
+    !["replay", "league"].includes(first.kind) && mayWrite() && get(`${path}/specification`, { signal }),
   ]);
   if (signal.aborted) return;
   const { id } = first;
@@ -82,7 +82,7 @@ function jobHead({ id, kind, title, created, owner, guests }, isEditable, shown)
     isOwn && controlButtons(id, state, (job) => hasEnded(job) || head.show(job)),
     isEditable && h("a.button.small", { href: link(`/jobs/new/${kind}`, { again: id }) }, "Edit and run again"),
     copyButton(() => new URL(link(`/jobs/${id}`, shown), location.href).href, "Copy link"),
-    isOwn && h("button.small.danger", { onclick: remove }, "Delete"),
+    isOwn && kind !== "league" && h("button.small.danger", { onclick: remove }, "Delete"),
   ]);
   const progress = progressBar();
   const remark = slot("div.live-part", (error, note) =>

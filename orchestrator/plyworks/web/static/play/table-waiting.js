@@ -36,7 +36,7 @@ export function waitingScene(table, you, context) {
         "li",
         h("div.who", h("bdi", player.name)),
         player.is_you && h("span.badge.accent", "you"),
-        player.is_engine && you && table.admitted && h("button.small", { onclick: unseat }, "Unseat"),
+        player.is_engine && you && table.invitation && h("button.small", { onclick: unseat }, "Unseat"),
       );
     });
     fill(seats, rows);
@@ -45,7 +45,7 @@ export function waitingScene(table, you, context) {
   return { element: h("div.stack.single.waiting", card, specDescentRules(true)), update };
 }
 
-function hostControls({ id, levels, invitation, admitted }, { live, headers, secret }) {
+function hostControls({ id, levels, invitation }, { live, headers, secret }) {
   const strengths = levels.map((it) => [
     it,
     `Level ${it}${it === levels.at(-1) ? ", the strongest" : ""}`,
@@ -72,14 +72,18 @@ function hostControls({ id, levels, invitation, admitted }, { live, headers, sec
     ),
     h(
       "div.spread",
-      admitted &&
+      invitation &&
         h("div.row", level, h("button.primary", { onclick: seatEngine }, "Seat the engine")),
       h("button.danger", { onclick: leave }, "Leave"),
     ),
   ];
 }
 
-function joinForm({ id }, { headers }) {
+function joinForm({ id, invitation }, { headers }) {
+  // The server gives a table's invitation to whoever may play.
+  if (!invitation && !headers["X-Plyworks-Invitation"]) {
+    return [h("p.muted", "A seat needs the table’s invitation, or a member’s token."), h("div.row", returnButtons(id))];
+  }
   const name = nameInput();
   const onsubmit = submitting(() => joinTable(id, name.value, headers));
   return h(

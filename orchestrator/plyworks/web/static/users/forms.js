@@ -1,5 +1,6 @@
 // The forms that add, change and revoke a user.
 
+import { capital } from "../jobs/format.js";
 import { checkField, choiceField, group, numberField, textField, wide } from "../jobs/forms/fields.js";
 import { post, request } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
@@ -20,12 +21,8 @@ import { toast } from "../shell/widgets.js";
  * @property {number} storage_mb
  */
 
-const ROLES = [
-  ["viewer", "Viewer: only looks"],
-  ["member", "Member: runs jobs"],
-  ["admin", "Admin: changes anything"],
-  ["worker", "Worker: lends a machine"],
-];
+const ROLES = ["viewer", "member", "admin", "worker"].map((it) => [it, capital(it)]);
+const ABOUT_ROLES = "A viewer only looks, a member runs jobs, an admin changes anything, and a worker lends a machine as a guest.";
 
 /** @type {["max_priority" | "max_open_jobs" | "max_storage_mb", string][]} */
 const LIMITS = [
@@ -50,7 +47,7 @@ export function addForm(onAdded) {
     name.input.value = "";
     await onAdded(user);
   });
-  return h("form.card.stack", { onsubmit }, h("h2", "Add a user"), fields);
+  return h("form.card.stack", { onsubmit }, h("h2", "Add a user"), h("p.small.muted", ABOUT_ROLES), fields);
 }
 
 /**

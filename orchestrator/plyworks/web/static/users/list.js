@@ -13,6 +13,7 @@ import { tokenCard } from "./token.js";
 
 /** @import { User } from "./forms.js" */
 
+const FEW_USERS = 10;
 const MOST_ROWS = 50;
 const UNGUARDED = "This server asks for no token, so whoever reaches it is an admin.";
 
@@ -46,7 +47,7 @@ export default function (root, { signal }) {
     const isSame = shown.length === list.children.length && shown.every((it, i) => list.children[i] === it);
     if (!isSame) fill(list, shown);
     list.hidden = shown.length === 0;
-    search.hidden = users.length <= 10;
+    search.hidden = users.length <= FEW_USERS;
     const revoked = users.filter((it) => it.revoked).length;
     fill(summary, counted(users.length, "user"), revoked > 0 && ` · ${number(revoked)} revoked`);
     fill(rest, found.length > shown.length && `These are the first ${MOST_ROWS} of ${number(found.length)}. Find the others by name.`);
@@ -70,8 +71,8 @@ export default function (root, { signal }) {
   }
 
   setTitle("Users");
-  const head = h("div.page-head", h("div", h("h1", "Users"), summary), search);
-  fill(root, head, problem, !session.needs_token && notice(UNGUARDED, "warn"), tokens, list, rest, addForm(showToken));
+  const head = h("div.page-head", h("div", h("h1", "Users"), summary));
+  fill(root, head, problem, !session.needs_token && notice(UNGUARDED, "warn"), addForm(showToken), tokens, search, list, rest);
   poll(refresh, signal, problem);
 }
 
@@ -116,8 +117,9 @@ function userRow(refresh, showToken) {
 function userFacts(user) {
   const used = (/** @type {number} */ amount, /** @type {number | null} */ limit) =>
     limit == null ? number(amount) : `${number(amount)} of ${number(limit)}`;
-  const jobs = h("a", { href: link("/jobs", { owner: user.name }) }, `${used(user.open_jobs, user.max_open_jobs)} open jobs`);
-  const priority = user.max_priority != null && ` · priority up to ${number(user.max_priority)}`;
+  const noun = (user.max_open_jobs ?? user.open_jobs) === 1 ? "job" : "jobs";
+  const jobs = h("a", { href: link("/jobs", { owner: user.name }) }, `${used(user.open_jobs, user.max_open_jobs)} open ${noun}`);
+  const priority = user.max_priority != null && [" · ", h("span.unbroken", `priority up to ${number(user.max_priority)}`)];
   return [
     h(
       "div.row",

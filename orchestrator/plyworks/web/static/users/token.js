@@ -42,15 +42,16 @@ const copyable = (text, label) => [h("pre.secret.mono", text), h("div", copyButt
 export function tokenCard({ name, role, token }, onclick) {
   const warning = addressWarning();
   const forAWorker = [
-    h("p", "Run this on the machine that is lent. Add ", h("code", "--shipped-code sandbox"), " to let it run shipped bots."),
+    h("p", "Run this on the machine that is lent. Add ", h("code.unbroken", "--shipped-code sandbox"), " to let it run shipped bots."),
     copyable(workerCommand(token), "Copy the command"),
     warning && notice(warning, "warn"),
   ];
   return h(
     "section.card.stack.new-token",
-    h("div.spread", h("h2", `The token of ${name}`), h("button.primary.small", { onclick }, "Done")),
+    h("h2", `The token of ${name}`),
     h("p.muted", "It is shown only now.", role !== "worker" && " It signs in here, and serves as PLYWORKS_TOKEN."),
     copyable(token, "Copy the token"),
     role === "worker" && forAWorker,
+    h("div", h("button.primary", { onclick }, "Done")),
   );
 }

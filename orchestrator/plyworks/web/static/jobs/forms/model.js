@@ -26,11 +26,12 @@ async function loadSchemas() {
   return (schemas ??= (await get("/openapi.json", {})).components.schemas);
 }
 
-/** The server's kinds that have no form of their own. A replay is started from its game. */
+/** The server's kinds that have no form of their own. A replay is started from its game, and a
+ * league's job from its league. */
 export async function otherKinds() {
   const submissions = Object.entries(await loadSchemas()).filter(([name]) => name.endsWith("Submission"));
   const kinds = submissions.map(([, it]) => it.properties.kind.const);
-  return kinds.filter((it) => !Object.hasOwn(FORMS, it) && it !== "replay");
+  return kinds.filter((it) => !Object.hasOwn(FORMS, it) && !["replay", "league"].includes(it));
 }
 
 /** It notes the keys that a form has placed, so that `rest` can give the others. */
