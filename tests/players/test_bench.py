@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyworks.api.errors import Refusal
 from plyworks.players.benches import AwaitedBenches, read_benches
 from plyworks.players.conformance import BENCH
+from plyworks.store.errors import ForbiddenError
 from plyworks.submitting.bot_checks import check_tournament_bots
 from plyworks.web.local_keys import refuse_local_keys
 from plyworks_engine.errors import InputError
@@ -19,6 +19,9 @@ from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.players.shipped.bench_output import BenchOutput
 from tests.players.company import PYTHON
 from tests.players.test_shipping import folder, job, own_builds, prepared  # noqa: F401
+from tests.support.clusters import eventually
+from tests.support.guests import lending
+from tests.support.servers import TOKEN, serving
 from tests.tournaments.conftest import spare_redis, stage  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("own_builds")
@@ -140,6 +143,31 @@ def test_it_runs_in_the_sandbox(stage, benched, tmp_path):  # noqa: F811
     assert stage.play(fields).checked()[0]["benches"]["mine"]["nodes"] == 7
 
 
+@pytest.mark.extended
+def test_a_guest_with_another_count_is_left_out(own_cluster, folder, tmp_path):  # noqa: F811
+    if sandbox_obstacle():
+        pytest.skip(sandbox_obstacle())
+    own_cluster.up(workers=1)
+    build = ["sh", "-c", "cp source.py bot.py; echo $(od -An -N6 -tu8 /dev/urandom) nodes > count"]
+    fields = job(source=folder, build=build, bench="cat count", command="python bot.py")
+    client, apart = own_cluster.client, {"PLYWORKS_CACHE": str(tmp_path / "laptop")}
+    with (
+        serving(own_cluster, token=TOKEN) as server,
+        lending(client, server.url, tmp_path, "--shipped-code", "sandbox", **apart) as guest,
+    ):
+        guest.await_row()
+        job_id = client.submit(fields | {"pairs": 100_000}).id
+
+        def once_warned():
+            found = server.http.get(f"/api/jobs/{job_id}?result=partial").json()
+            assert found["state"] in ("queued", "running"), found
+            return guest.name in str(found["result"]["warnings"]) and found["result"]
+
+        result, here = eventually(once_warned, seconds=240), socket.gethostname()
+    assert [it["name"] for it in result["hosts"]] == [here]
+    assert f"but gave {result['benches']['mine']['nodes']:,} on {here}" in str(result["warnings"])
+
+
 def test_check_bot_runs_it(folder):  # noqa: F811
     lines = ['game = "kamisado"']
     for name, count in (("right", 7), ("wrong", 8)):
@@ -171,6 +199,6 @@ def test_only_shipped_code_has_one(benched):
         prepared(build=None, bench="./bot bench")
     with pytest.raises(InputError, match="'bench' is not accepted over HTTP"):
         refuse_local_keys({"players": [{"name": "a", "bot": "a", "bench": "true"}]}, True)
-    with pytest.raises(Refusal):
+    with pytest.raises(ForbiddenError, match="the right to ship code"):
         refuse_local_keys(benched("true"))
     refuse_local_keys(benched("true"), may_ship_code=True)
