@@ -19,6 +19,7 @@ from tests.support.networks import can_make_hosts, network_in
 from tests.support.servers import TOKEN, serving
 
 _BOTS = Path(__file__).parents[2] / "examples" / "bots"
+_ROSTER = _BOTS.parent / "rosters" / "unusual.toml"
 _ENDLESS = 100_000  # Pairs. Near a job's end, an idle host takes a guest's games for itself.
 
 
@@ -33,10 +34,10 @@ def games_of(job):
     return {game["index"]: repr([game[key] for key in kept]) for game in job.games()}
 
 
-def assert_same_without_guests(client, job):
+def assert_same_without_guests(client, job, submit=tournament):
     job.cancel()
     games = games_of(job)
-    reference = tournament(client, max(games) // 2 + 1, guests=False)
+    reference = submit(client, max(it["opening"] for it in job.games()) + 1, guests=False)
     assert [it for it in reference.result(600)["hosts"] if it["name"].startswith("guest:")] == []
     assert games.items() <= games_of(reference).items()
 
@@ -129,6 +130,31 @@ def test_the_games_are_the_same_when_a_guest_is_killed_frozen_and_cut_off(any_cl
     job.resume()
     eventually(lambda: lost <= games_of(job).keys(), 240, "the games that the guest has lost")
     assert_same_without_guests(client, job)
+
+
+@pytest.mark.extended
+def test_a_guest_searches_and_plays_three_seats_from_a_standing_book(cluster, tmp_path):
+    client, where = cluster.client, {"armies": "AC/GY/CG", "roster": _ROSTER}
+    with serving(cluster) as server, lending(client, server.url, tmp_path) as guest:
+        book = client.keep_book("lent", "specdescent", **where, positions=5, depth=3, proof_nodes=1)
+        book.job.wait()
+        guest.await_row()
+        players = [{"name": it, "depth": 2, "book": "lent"} for it in "abc"]
+        fields = {"game": "specdescent", **where, "random_plies": 0, "seed": 1, "players": players}
+
+        def submit(client, pairs, **options):
+            return client.tournament(fields | {"pairs": pairs}, **options)
+
+        await_games(job := submit(client, 10_000), guest)
+        assert_same_without_guests(client, job, submit)
+        assert next(job.games())["moves"][0] == book.probe()["pv"][0]
+        book.drop()
+
+        job = client.analyse("kamisado", positions=["d1d5"] * 5_000, nodes=100_000)
+        eventually(lambda: (job.snapshot()["result"] or {}).get("guests"), 240, "its searches")
+        job.cancel()
+        answers = [it for it in job.positions() if it.get("pv")]
+        assert len({(it["score"], it["depth"], *it["pv"]) for it in answers}) == 1
 
 
 @pytest.mark.extended

@@ -7,6 +7,7 @@ import typer
 
 from plyworks.terminal.commands import REDIS, add_commands
 from plyworks.terminal.options import invocation
+from plyworks.terminal.output import say
 from plyworks_engine.errors import InputError
 
 _MAX_WORKERS = 1024
@@ -47,9 +48,12 @@ def worker(
         run_guest(url, _token(), workers, shipped_code)
         return
     from plyworks.cluster.deployed import run_workers
+    from plyworks.gateway.tokens import TOKEN_FILE_VARIABLE, TOKEN_VARIABLE
 
     if invocation.token_file:
         raise InputError("--token-file is for a guest: give its server with --server")
+    for name in filter(os.environ.get, (TOKEN_VARIABLE, TOKEN_FILE_VARIABLE)):
+        say(f"Warning: {name} is not used, since no server is named with --server.")
     run_workers(invocation.redis, invocation.password_file, backend, workers, bots, shipped_code)
 
 

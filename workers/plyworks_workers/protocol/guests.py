@@ -27,7 +27,7 @@ _RECORDS_OF_BOOKS = re.compile(r"p:-?\d+(@\d+)?|roots:\d+(@\d+)?")
 
 
 def is_for_guests(task: Mapping[str, Any]) -> bool:
-    return task["type"] == "games" or (task["type"] == "searches" and task["mode"] == "score")
+    return (task["type"], task.get("mode")) in (("games", None), ("searches", "score"))
 
 
 def needs_entry(task: Mapping[str, Any], part: str, name: str) -> bool:

@@ -253,7 +253,8 @@ class GamesPlanner(Planner):
 def _suits_guests(player: Player) -> bool:
     """Whether all that it needs travels with the job, and runs in a sandbox."""
     if not is_outside(player):
-        return not player.get("book", "").startswith(PINNED)
+        # Each look into a standing book takes a guest a round trip, which a clock would count.
+        return not (player.get("book", "").startswith(PINNED) and is_timed(player))
     is_confined = player.get("isolated", True) and not player.get("build_network")
     # A guest that could not build such a bot would have it lose every game.
     is_plain = "address" not in player and not player.get("forfeits_if_absent")

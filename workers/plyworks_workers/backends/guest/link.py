@@ -129,7 +129,8 @@ class GuestLink:
         return str(error)
 
     def _exchange(self) -> Any:
-        if not (held := self._held):
+        if not (held := self._held) or not held.is_wanted:
+            self._held = None
             return self._await_offer("next", {})
         offer, task = None, f"tasks/{held.name}"
         try:

@@ -79,6 +79,8 @@ class Server:
             problem = response.json()
             cause, code = one_line(problem["error"], 1_000), problem["code"]
         except (ValueError, LookupError, TypeError):  # A proxy speaks for a server that is away.
+            if status == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+                return Refused(f"a proxy in front of {server} takes no request of this size")
             return UnreachableError(f"{server} answered {status}, and not as Plyworks does")
         if status in _TURNED_AWAY or code == "role_too_weak":
             return TurnedAway(f"{server} turns this guest away: {cause}")
