@@ -15,7 +15,7 @@ from tests.support.leagues import SimulatedLeague, ladder
 
 _SPAN, _PRECISION = 1200, 20
 # How the two games of a pair depend on each other, and the share of draws.
-_CASES = {
+_CASES: dict[str, dict[str, float]] = {
     "lopsided openings, some draws": {"lopsided": 0.4, "draws": 0.2},
     "independent games, no draws": {"lopsided": 0, "draws": 0},
     "openings that suit one player": {"lopsided": -0.4, "draws": 0.2},
@@ -26,7 +26,8 @@ def measure(options: Options) -> Iterator[Figure]:
     newest = options.size(20, 4)
     truth, held = ladder(newest, _SPAN), []
     for number, (case, nature) in enumerate(_CASES.items()):
-        games, gauntlets, anchor_95 = [], [], []
+        games, anchor_95 = [], []
+        gauntlets: list[float] = []
         for run in range(options.size(300, 2)):
             seed = 10_000 * number + 3 * run
             if run % 100 == 0:

@@ -34,6 +34,8 @@ def test_a_client_gets_the_same_answers_and_errors_through_a_server(server, clus
     with pytest.raises(InputError, match="another build under the name 'two'") as refusal:
         league.add({"players": [SECOND | {"depth": 5}]})
     assert refusal.value.key == ("players", 0, "name")
+    with pytest.raises(InputError, match="unknown key 'pairs'"):
+        league.add({"players": [SECOND]}, pairs=5)
     assert server.http.delete(f"/api/jobs/{job.id}").status_code == 422
     league.drop()
     assert server.http.get("/api/leagues/web").status_code == 404

@@ -14,6 +14,7 @@ from plyworks.terminal.following import report_submission
 from plyworks.terminal.output import print_json, say, show
 
 if TYPE_CHECKING:
+    from plyworks.client.job import Job
     from plyworks.client.leagues import League
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The league's name.")]
@@ -53,7 +54,8 @@ def create(
 ) -> None:
     """Create a league. The file's first player is its anchor, at 0, and any others are rated."""
     given |= {"rev": rev, "called": called, "tell": say}
-    report_submission(_league(name)._submit(file, True, given), detach)
+    job: Job[Any] = _league(name)._submit(file, True, given)
+    report_submission(job, detach)
 
 
 @more_options(_rating_options)
@@ -68,7 +70,8 @@ def add(
     **given: Any,
 ) -> None:
     """Add entrants, and play the games that tell most about them."""
-    report_submission(_league(name).add(file, rev=rev, called=called, tell=say, **given), detach)
+    job: Job[Any] = _league(name).add(file, rev=rev, called=called, tell=say, **given)
+    report_submission(job, detach)
 
 
 @more_options(_rating_options)
@@ -82,7 +85,8 @@ def rate(
     **given: Any,
 ) -> None:
     """Play more games for earlier entrants, until they reach the precision."""
-    report_submission(_league(name).rate(*entrants or (), **given), detach)
+    job: Job[Any] = _league(name).rate(*entrants or (), **given)
+    report_submission(job, detach)
 
 
 def show_league(name: Name) -> None:

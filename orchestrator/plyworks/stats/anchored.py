@@ -62,7 +62,7 @@ class Scale:
         rows = (Row(a, b, n * times, p * times) for own, times in kept for a, b, n, p in own)
         # Whole pairs cancel the first move. Its worth differs between weak and strong players, so
         # one figure for all would let a newcomer stretch the scale.
-        ratings = fit([names[it] for it in rated], rows, kept, with_advantage=False)
+        ratings = fit([names[it] for it in places], rows, kept, with_advantage=False)
         assert ratings.covariance is not None
         self.elo[rated] = np.array(ratings.elo) - ratings.elo[ANCHOR]
         self._covariance[np.ix_(rated, rated)] = ratings.covariance

@@ -52,7 +52,7 @@ def verdict(scale: Scale, goal: Goal) -> Verdict | None:
 
 def round_size(scale: Scale, goal: Goal) -> int:
     """The pairs of the next round. They at most double those so far."""
-    pairs = scale.pairs[goal.entrant]
+    pairs = float(scale.pairs[goal.entrant])
     if not scale.is_rated[goal.entrant]:
         return _FIRST_PAIRS
     is_measured = scale.telling_pairs(goal.entrant) >= _ENOUGH_TELLING_PAIRS

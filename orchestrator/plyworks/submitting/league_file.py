@@ -37,7 +37,10 @@ def submit_to_league(
             message = "subscription: a league keeps its entrants' builds, and a subscriber has none"
             raise InputError(message).at("subscription")
         if not is_new:
-            if unused := sorted(fields.keys() & _TERMS - LeagueSpecification.model_fields.keys()):
+            # A file may be any tournament's. A keyword that would do nothing is refused.
+            if unused := sorted(
+                fields.keys() & _TERMS - {*LeagueSpecification.model_fields, *overrides}
+            ):
                 tell(f"note: the league has its own terms, so it does not use {', '.join(unused)}")
             fields = {key: it for key, it in fields.items() if key not in unused}
         if rev is not None or called is not None:

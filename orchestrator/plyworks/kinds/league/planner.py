@@ -55,8 +55,8 @@ class LeaguePlanner(GamesPlanner):
         self._detail = ""
         self._seen: set[bytes] = set()
         self._repeats: Counter[str] = Counter()
-        pool = self._pool()
-        self._recall_games(pool)
+        self._earlier: dict[str, Part] = {}
+        self._recall_games(self._pool())
         if self._is_round_over:
             self._draw(self._pool())
 
@@ -101,11 +101,12 @@ class LeaguePlanner(GamesPlanner):
     def _pool(self) -> Pool:
         job_id = self.ledger.job_id
         try:
-            pool = Pool(self._store, join(self._store, job_id), job_id)
+            pool = Pool(self._store, join(self._store, job_id), job_id, self._earlier)
         except InputError as error:
             raise JobFailure(str(error)) from None
         if len(pool.parts[job_id].numbers) < len(self.names):
             raise JobFailure("another build has since taken the name of one of its entrants")
+        self._earlier = {key: it for key, it in pool.parts.items() if key != job_id}
         return pool
 
     def _recall_games(self, pool: Pool) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from plyworks.kinds.tournament.standings import rows_of
@@ -86,13 +87,22 @@ class Part(NamedTuple):
 
 
 class Pool:
-    def __init__(self, store: JobStore, league: League, last_job: str | None = None) -> None:
-        """With `last_job`, later jobs and their entrants are left out."""
+    def __init__(
+        self,
+        store: JobStore,
+        league: League,
+        last_job: str | None = None,
+        known: Mapping[str, Part] = MappingProxyType({}),
+    ) -> None:
+        """With `last_job`, later jobs and their entrants are left out.
+
+        Of the `known` parts, those are used again whose jobs have not run since.
+        """
         self.league = league
         self.names = [it.name for it in league.entries]
         self._numbers = {(it.name, it.build): n for n, it in enumerate(league.entries)}
         job_ids = league.jobs[: league.jobs.index(last_job) + 1] if last_job else league.jobs
-        self.parts = {it: self._read(store, store.read(it)) for it in job_ids}
+        self.parts = {it: self._read(store, store.read(it), known.get(it)) for it in job_ids}
         self.terms: dict[str, Any] = self.parts[league.jobs[0]].outputs.settings
         self._pairs = [it for part in self.parts.values() for it in part.pairs()]
         # For each entrant, the latest job that was to rate it.
@@ -100,13 +110,15 @@ class Pool:
             goal.entrant: (part, goal) for part in self.parts.values() for goal in part.goals()
         }
 
-    def _read(self, store: JobStore, job: JobRecord) -> Part:
-        outputs = read_outputs(store, job)
-        found = store.read_outputs(job.id, [SITTINGS, REPEATS])
-        sittings, repeats = (it and records.unpack(it) for it in found)
-        builds = zip(outputs.settings["names"], outputs.settings["league"]["builds"], strict=True)
+    def _read(self, store: JobStore, job: JobRecord, part: Part | None) -> Part:
+        if part is None or job.ended is None or job.ended != part.job.ended:
+            outputs = read_outputs(store, job)
+            found = store.read_outputs(job.id, [SITTINGS, REPEATS])
+            sittings, repeats = (it and records.unpack(it) for it in found)
+            part = Part(job, outputs, sittings or no_sittings(), repeats or {}, {})
+        builds = zip(part.outputs.settings["names"], part.task["builds"], strict=True)
         numbers = {n: self._numbers[it] for n, it in enumerate(builds) if it in self._numbers}
-        return Part(job, outputs, sittings or no_sittings(), repeats or {}, numbers)
+        return part._replace(numbers=numbers)
 
     @cached_property
     def scale(self) -> Scale:

@@ -90,19 +90,20 @@ def report(store: JobStore, job: JobRecord) -> LeagueResult:
     pool = Pool(store, league, job.id) if league and job.id in league.jobs else None
     lines = league_standings(pool) if pool else []
     endings = pool.parts[job.id].sittings["endings"] if pool else {}
+    shortfalls = [it["note"] for it in lines if it["note"] and it["name"] in rated]
     return {
         **outputs.overview(),
         "league": task["name"],
         "anchor": pool.names[ANCHOR] if pool else "",
         "rated": rated,
         "precision": task["precision"],
-        "is_precise": all(endings.get(it) == "precise" for it in rated),
+        "is_precise": not shortfalls and all(it in endings for it in rated),
         "standings": lines,
         "crosstable": crosstable(outputs),
         **provenance.document(),
         "notes": pool.scale.notes if pool else [],
         "warnings": [
-            *(it["note"] for it in lines if it["note"] and it["name"] in rated),
+            *shortfalls,
             *warnings.forfeits(outputs),
             *warnings.disputed_claims(outputs),
             *provenance.warnings(),

@@ -242,7 +242,10 @@ class _Entering:
         homes = {it.name: it.job for it in self._league.entries}
         entries = {LENDERS: records.pack({f: homes[it.name] for it in builds for f in it.files()})}
         for name in (it.name for it in builds if "bench" in it.player):
-            if bench := read_benches(self._store.redis, homes[name], [name]).get(name):
+            # An anchor that was alone in its own job first ran in a later one.
+            jobs = self._league.jobs[self._league.jobs.index(homes[name]) :]
+            found = (read_benches(self._store.redis, it, [name]).get(name) for it in jobs)
+            if bench := next(filter(None, found), None):
                 entries[bench_entry(name)] = records.pack(bench)
         return entries
 

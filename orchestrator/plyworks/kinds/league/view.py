@@ -8,7 +8,7 @@ from plyworks.kinds.tournament.view import crosstable_section, figure, hosts_sec
 from plyworks.present.blocks import (
     Block,
     Text,
-    facts,
+    details,
     line_chart,
     note,
     section,
@@ -24,25 +24,18 @@ _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 def present_league(league: Document) -> list[Block]:
     lines, meetings = league["standings"], [crosstable_section(league)] if league["games"] else []
+    terms = [f"{key} = {it}" for key, it in ({"seats": league["seats"]} | league["terms"]).items()]
     size = f"{counted(league['entrants'], 'entrant')} and {counted(league['games'], 'game')}"
     return [
         section(
             "Standings",
             note(f"The league {league['name']} plays {_game(league)}, and has {size}."),
             *_standings(league),
+            details(note(f"Its terms: {', '.join(terms)}.", tone="muted")),
         ),
         *_remarks(league),
         section("Elo over time", _history(lines), detail=True),
         *(section(it["title"], *it["blocks"], detail=True) for it in meetings),
-        section(
-            "Terms",
-            facts(
-                ("Seats", str(league["seats"])),
-                *((key, str(it)) for key, it in league["terms"].items()),
-                ("Owner", league["owner"]) if league["owner"] else None,
-            ),
-            detail=True,
-        ),
     ]
 
 
@@ -134,7 +127,8 @@ def _build(player: Document) -> str:
 
 def _history(lines: Sequence[Document]) -> Block:
     """Each entrant stands at the time at which it joined, with its rating of today."""
-    rated = sorted((it for it in lines if it["elo"] is not None), key=lambda it: it["added"])
+    rated = [it for it in lines if it["elo"] is not None]
+    rated.sort(key=lambda it: (it["added"], it["anchor_95"]))  # The anchor comes first.
     times = [datetime.fromisoformat(it["added"]) for it in rated]
     ages = [(it - times[0]).total_seconds() for it in times]
     unit, length = next((it for it in _UNITS if ages[-1] >= 2 * it[1]), _UNITS[-1])

@@ -7,6 +7,7 @@ import { slot } from "../jobs/live.js";
 import { post, request } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
 import { h } from "../shell/dom.js";
+import { session } from "../shell/user.js";
 import { attempt, field, select } from "../shell/widgets.js";
 
 /** @typedef {import("../jobs/forms/model.js").Model} Model */
@@ -17,6 +18,7 @@ const SHIPPING = "A bot's own code joins from the command line, with ";
 export const aimFields = (model) => [
   model.field("precision", "Precision, in Elo", { hint: "Each entrant plays until its 95% interval is this narrow." }),
   model.field("max_games", "Most games for each"),
+  Object.assign(/** @type {HTMLElement} */ (model.field("guests")), { hidden: !session.has_users }),
 ];
 
 async function leagueModel() {
@@ -30,8 +32,7 @@ async function leagueModel() {
 export async function addingCard(name, onChange) {
   const model = await leagueModel();
   const players = playerList(model, "players", "Entrants", [{ name: "", depth: 4 }], null);
-  const sharing = model.field("guests");
-  const fields = group("div.stack", [players, group("div.fields", [...aimFields(model), sharing], null)], null);
+  const fields = group("div.stack", [players, group("div.fields", aimFields(model), null)], null);
   const onsubmit = submitting(async () => {
     await post(`/api/leagues/${name}/entrants`, await fields.read(), {});
     card.open = false;
