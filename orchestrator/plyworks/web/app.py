@@ -20,7 +20,8 @@ from plyworks.web.routes import books, cluster, games, guests, jobs, leagues, se
 from plyworks_workers.host.release import RELEASE
 
 _STATIC = Path(__file__).with_name("static")
-_ROUTES = (books, cluster, games, guests, jobs, leagues, play, session, users)
+# Routes are tried in order, and guests make the most requests.
+_ROUTES = (guests, books, cluster, games, jobs, leagues, play, session, users)
 
 
 def create_app(site: Site) -> FastAPI:
