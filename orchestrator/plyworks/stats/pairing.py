@@ -65,7 +65,7 @@ def pairs_to_go(scale: Scale, goal: Goal) -> int:
     """A guess, for the job's progress."""
     if not scale.is_rated[goal.entrant]:
         return math.ceil(2 * (Z_95 * ELO_PER_LOGIT / goal.precision) ** 2)  # As between equals.
-    return math.ceil(scale.pairs[goal.entrant] * _excess(scale, goal))
+    return math.ceil(float(scale.pairs[goal.entrant]) * _excess(scale, goal))
 
 
 def _excess(scale: Scale, goal: Goal) -> float:
