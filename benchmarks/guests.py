@@ -42,7 +42,8 @@ def lines(given):
 sys.stdin = lines(sys.stdin)
 runpy.run_path("ugi_bot.py", run_name="__main__")
 """
-_ARMIES, _NODES = "RRN/MNS", 500_000  # Of the stand-ins' search.
+# The stand-ins' search, of about a second. At a quarter of that, one host cannot check them all.
+_ARMIES, _NODES = "RRN/MNS", 2_000_000
 
 
 def measure(options: Options) -> Iterator[Figure]:
@@ -110,7 +111,9 @@ def _a_crowd(
     answer = _true_answer(position)
     # Twice what they can do, since batches shrink toward a job's end.
     searches = round(2 * count * (warming + seconds + 10) / answer["seconds"])
-    job = client.analyse("specdescent", positions=[position] * searches, nodes=_NODES)
+    job = client.analyse(
+        "specdescent", positions=[position] * searches, nodes=_NODES, task_nodes=_NODES
+    )
     # The host's worker checks their results, and searches only with the time that is left.
     for worker in parts.workers(client):
         worker.nice(5)
@@ -118,6 +121,7 @@ def _a_crowd(
         "server": server,
         "orchestrator": parts.orchestrator(client),
         "Redis": psutil.Process(client.cluster()["redis"]["pid"]),
+        "the host's worker": parts.workers(client)[0],
         "stand-ins": psutil.Process(),
     }
     crowd = StandIns(url, answer, _ROUND_TRIP_SECONDS)
