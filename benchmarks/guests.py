@@ -16,6 +16,7 @@ import psutil
 from benchmarks.harness import PLYWORKS, Figure, Options, cluster
 from benchmarks.support import parts
 from benchmarks.support.stand_in_guests import StandIns
+from benchmarks.support.thinking_bot import thinking_for
 from plyworks import Client
 from plyworks_engine.api.game import Variant
 from plyworks_engine.games import open_game
@@ -31,17 +32,6 @@ from tests.support.networks import can_make_hosts, network_in
 
 _ROUND_TRIP_SECONDS = 0.1
 _BOTS = Path(__file__).parents[1] / "examples" / "bots"
-# It sleeps over each move, so that the two workers do not compete for this machine's cores.
-_THINKING = """
-import runpy, sys, time
-def lines(given):
-    for line in given:
-        if line.startswith("go"):
-            time.sleep(0.005)
-        yield line
-sys.stdin = lines(sys.stdin)
-runpy.run_path("ugi_bot.py", run_name="__main__")
-"""
 # The stand-ins' search, of about a second. At a quarter of that, one host cannot check them all.
 _ARMIES, _NODES = "RRN/MNS", 2_000_000
 
@@ -84,7 +74,9 @@ def _one_far_away(options: Options, client: Client, url: str, folder: Path) -> I
 
 def _games_a_second(client: Client, seconds: float, guest: str | None) -> float:
     """Of this guest, or else of the host's worker. It is timed from one result to another."""
-    bot = {"source": _BOTS, "command": ["python", "-c", _THINKING], "sandbox": True, "time": 5}
+    # It sleeps, so that the two workers do not compete for this machine's cores.
+    command = ["python", *thinking_for(0.005)]
+    bot = {"source": _BOTS, "command": command, "sandbox": True, "time": 5}
     fields = {"game": "kamisado", "rules": "official", "pairs": 100_000, "seed": 1}
     players = [bot | {"name": name} for name in ("one", "other")]
     job = client.tournament(fields, players=players, guests=guest is not None)

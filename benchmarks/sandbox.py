@@ -6,27 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import Figure, Options, cluster
+from benchmarks.support.thinking_bot import thinking_for
 from plyworks import Client
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 
 _BOTS = Path(__file__).parents[1] / "examples" / "bots"
-# The example answers at once, which is the worst case. This makes it use its time.
-_THINKING = """
-import runpy, sys, time
-def lines(given):
-    for line in given:
-        if line.startswith("go"):
-            time.sleep(0.02)
-        yield line
-sys.stdin = lines(sys.stdin)
-runpy.run_path("ugi_bot.py", run_name="__main__")
-"""
 # Each case's arguments for Python, its `restart` and its pairs.
 _CASES = {
     "instant moves": (["ugi_bot.py"], False, 1000),
     "instant moves, restart": (["ugi_bot.py"], True, 50),
-    "20 ms a move": (["-c", _THINKING], False, 40),
-    "20 ms a move, restart": (["-c", _THINKING], True, 20),
+    "20 ms a move": (thinking_for(0.02), False, 40),
+    "20 ms a move, restart": (thinking_for(0.02), True, 20),
 }
 
 
