@@ -118,6 +118,39 @@ def test_the_teachers_tutorial(follow, tmp_path):
         assert f'id="{part}"' in report and "No module named &#39;strategy&#39;" in report
 
 
+@needs_namespaces
+@needs_sandbox
+def test_the_teams_tutorial(follow, tmp_path):
+    folder = Path(shutil.copytree(ROOT / "examples", tmp_path / "examples")) / "team"
+    page = (folder / "README.md").read_text()
+    # Other terminals become background jobs on loopback, and the reader's patience becomes a wait.
+    for line, in_one_script in {
+        "plyworks serve --host 0.0.0.0 --self-signed": """
+            trap 'kill $(jobs -p) || true' EXIT
+            plyworks serve --self-signed --port 0 --json > served &
+            until grep -q sha256 served; do sleep 0.1; kill -0 $!; done""",
+        "'https://HOST:8000#sha256=HEX'": "$(grep -o 'https://[^\"]*' served | head -1)",
+        "--workers 1 --shipped-code sandbox": "--workers 1 --shipped-code sandbox & guest=$!",
+        "plyworks cluster\n": """
+            until [[ $(plyworks result last) = *guest:laptop* ]]; do kill -0 $guest; done
+            plyworks cluster
+            match=$(plyworks status last | awk 'NR == 1 { print $2 }')
+            plyworks cancel $match --token-file author.token 2>&1 || true
+            """,
+        "plyworks user list": """
+            plyworks user list
+            wait $guest || echo guest ended with $?
+            plyworks down""",
+    }.items():
+        assert page.count(line) == 1, line
+        page = page.replace(line, in_one_script)
+    printed = follow(KNOWN_TO_GIT + page, folder)
+    elo = dict(re.findall(r"^ *\d+ +(first|second|depth 1) +(\S+)", printed, re.MULTILINE))
+    assert float(elo["first"]) == 0 and min(float(elo["second"]), float(elo["depth 1"])) > 100
+    assert "only tester or an admin" in printed
+    assert "guest ended with 3" in printed
+
+
 def test_the_club_players_tutorial(follow, tmp_path):
     page, folder = copy_of("club", tmp_path)
     printed = follow(page.replace("--out again.pgn", "--out again.pgn <<< $'hint\\nc3c4'"), folder)
