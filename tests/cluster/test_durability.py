@@ -7,9 +7,13 @@ from contextlib import contextmanager
 
 import pytest
 
+from plyworks import Client
+from plyworks.cluster.joining import joining_address
+from plyworks.cluster.local import LocalCluster
 from plyworks.cluster.redis_server import SERVER_VARIABLE, bundled_server
 from plyworks.store.durability import await_disk
 from tests.support.clusters import cluster_in
+from tests.support.deployments import free_port
 from tests.support.servers import serving
 from tests.support.specifications import BRIEF
 
@@ -78,22 +82,33 @@ def was_synced(trace, change, acknowledgement):
 @pytest.mark.extended
 @pytest.mark.parametrize(
     ("server", "options", "is_safe"),
-    [("system", [], True), ("6.2", [], True), ("system", ["--fsync", "everysec"], False)],
+    [
+        ("system", [], True),
+        ("6.2", [], True),
+        ("system", ["--listen"], True),
+        ("6.2", ["--no-tls", "--listen"], True),
+        ("system", ["--fsync", "everysec"], False),
+    ],
 )
 def test_each_change_is_written_and_synced_before_it_is_acknowledged(
     tmp_path, server, options, is_safe
 ):
     chosen = {SERVER_VARIABLE: str(bundled_server())} if server == "6.2" else {}
     with cluster_in(tmp_path / "home", **chosen) as cluster:
-        pid, redis = cluster.up("celery", 0, *options)["redis"]["pid"], cluster.redis()
-        changes = []
+        place = [f"127.0.0.1:{free_port()}"] if "--listen" in options else []
+        pid, redis = cluster.up("celery", 0, *options, *place)["redis"]["pid"], cluster.redis()
+        changes, client, as_joined = [], cluster.client, {}
+        if place:
+            layout = LocalCluster(cluster.home).layout()
+            url = joining_address(cluster.home, layout, layout.listen).secret_url()
+            client, as_joined = Client(url), {"PLYWORKS_REDIS_URL": url}
 
         def acknowledged(change):
             # Redis's echo puts the moment of the acknowledgement into its own trace.
             redis.echo(f"acknowledged {len(changes)}.")
             changes.append(change)
 
-        with serving(cluster) as web, traced(pid, tmp_path / "trace"):
+        with serving(cluster, **as_joined) as web, traced(pid, tmp_path / "trace"):
             job = web.client.submit(BRIEF)
             acknowledged(job.id)
             job.pause()
@@ -104,7 +119,7 @@ def test_each_change_is_written_and_synced_before_it_is_acknowledged(
             acknowledged("cancelled")
             job.delete()
             acknowledged("UNLINK")
-            cluster.client.config(keep_days=9)
+            client.config(keep_days=9)
             acknowledged("keep_days")
             duel = web.http.post("/api/duels", json={}).json()["id"]
             acknowledged(duel)

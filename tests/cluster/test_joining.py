@@ -13,6 +13,7 @@ from plyworks import Client, ClusterError, PlyworksError
 from plyworks.cluster.local import LocalCluster
 from plyworks.cluster.redis_server import SERVER_VARIABLE, bundled_server
 from plyworks.store.users import Users
+from plyworks_engine.errors import InputError
 from plyworks_workers.backends import celery
 from plyworks_workers.players.errors import SettingError
 from plyworks_workers.players.game_runner import GameRunner
@@ -122,11 +123,41 @@ def test_nor_does_its_outside_engine(first, tmp_path):
 
 
 def test_the_owners_extension_approves_none_of_the_earlier_bots(first, tmp_path):
-    theirs = first.joined.tournament(match(command=marking(mark := tmp_path / "mark")))
+    theirs = first.joined.tournament(match(**_shipped(mark := tmp_path / "mark", sandbox=False)))
     theirs.wait()
     added = [{"name": "added", "command": PLAYING, "depth": 1}]
     for extension in ({"pairs": 2}, {"add": added}):
         assert_refused(first.owner.job(theirs.id).extend(**extension), mark)
+
+
+def test_the_files_that_a_joined_machines_command_names_are_not_hashed(first, tmp_path):
+    (script := tmp_path / "private.py").write_text("before")
+    fields = match(command=["python", str(script)])
+    theirs = first.joined.tournament(fields)
+    theirs.wait()
+    script.write_text("after")  # A hash would show the change.
+    with pytest.raises(InputError, match="'bot' was not submitted on this machine"):
+        first.owner.job(theirs.id).extend(pairs=2)
+
+
+def test_a_leagues_job_is_approved_also_when_it_is_submitted_as_any_other(first, tmp_path):
+    anchor = {"game": "kamisado", "players": [{"name": "anchor", "depth": 1}]}
+    first.owner.create_league("raw", anchor).wait()
+    players = [{"name": "new", "command": marking(tmp_path / "mark"), "depth": 1}]
+    job = first.owner.submit(
+        {"kind": "league", "league": "raw", "players": players, "max_games": 2}
+    )
+    assert job.wait()["state"] == "done" and (tmp_path / "mark").exists()
+
+
+def test_a_joined_machines_change_waits_for_the_disk(first):
+    def switches():
+        counts = first.cluster.redis().info("commandstats")
+        return (counts.get("cmdstat_config|set") or counts["cmdstat_config"])["calls"]
+
+    before = switches()
+    first.joined.config(keep_days=9)
+    assert switches() > before
 
 
 def test_nor_does_the_owners_newcomer_to_a_league(first, tmp_path):

@@ -8,11 +8,19 @@ from typing import Any, NamedTuple
 import httpx
 
 from plyworks import Client
+from plyworks_workers.queue import keys
 
 CODE_TOKEN = "a-token-that-may-ship-code"
 JOB = {"kind": "analyse", "game": "kamisado", "depth": 1}
 BOOK = {"game": "kamisado", "depth": 1, "proof_nodes": 1, "positions": 400}
 SECRET = "a-bot's-own-secret"
+# The requests that open the finished standing book "hers" again.
+REOPENING = [
+    ("/api/books", {"name": "hers", "positions": 500}),
+    ("/api/books/hers/queue", {"moves": "d1d5"}),
+    ("/api/jobs/JOB/resume", None),
+    ("/api/jobs/JOB/pause", None),
+]
 
 
 class Team(NamedTuple):
@@ -54,6 +62,17 @@ class Team(NamedTuple):
 
 def refusal(response):
     return response.status_code, response.json()["code"]
+
+
+def finish(team, job_id):
+    """As the orchestrator leaves a standing book that has no line left to extend."""
+    team.redis.hset(keys.job(job_id), mapping={"state": "done", "resumable": 1})
+    team.redis.hdel(keys.ACTIVE, job_id)
+
+
+def reopen(team, token, job_id, request):
+    path, body = request
+    return team.ask(token, "POST", path.replace("JOB", job_id), body)
 
 
 def shipped_tournament():

@@ -8,7 +8,17 @@ from plyworks.web.public import public_cluster
 from plyworks_workers.queue import keys
 from tests.players.company import EXAMPLES
 from tests.support.servers import TOKEN, serving
-from tests.users.team import BOOK, CODE_TOKEN, JOB, SECRET, refusal, shipped_tournament
+from tests.users.team import (
+    BOOK,
+    CODE_TOKEN,
+    JOB,
+    REOPENING,
+    SECRET,
+    finish,
+    refusal,
+    reopen,
+    shipped_tournament,
+)
 
 LACKS_RIGHT = (403, "may_not_ship_code")
 
@@ -53,6 +63,17 @@ def test_shipped_code_runs_again_only_for_its_owner_who_still_has_the_right(team
         assert refusal(team.ask(dev, *request)) == refusal(team.ask(TOKEN, *request)) == LACKS_RIGHT
     team.direct.change_user("dev", may_ship_code=True)
     assert team.ask(dev, "POST", f"/api/jobs/{job}/resume").json()["state"] == "queued"
+
+
+@pytest.mark.parametrize("way", REOPENING, ids=lambda it: it[0])
+def test_a_book_of_a_shipped_engine_opens_again_only_with_the_right(team, way):
+    engine = {"source": EXAMPLES, "command": "python ugi_bot.py"}
+    job = team.direct.keep_book("hers", game="kamisado", depth=1, engine=engine).job.id
+    finish(team, job)
+    before = team.everything()
+    assert refusal(reopen(team, TOKEN, job, way)) == LACKS_RIGHT
+    assert team.everything() == before
+    assert reopen(team, CODE_TOKEN, job, way).is_success
 
 
 @pytest.mark.extended
@@ -135,6 +156,11 @@ def test_the_public_sees_no_address_host_or_log(team, cluster):
     notes = [team.ask(it, "GET", job, public=True).json()["note"] for it in (None, TOKEN)]
     assert "cannot run jobs" in notes[0] and "no workers" in notes[1]
     assert team.ask(None, "GET", f"{job}/downloads/logs.jsonl", public=True).status_code == 401
+    team.direct.keep_book("open", **BOOK)
+    assert (
+        team.ask(None, "GET", "/api/books/open/downloads/logs.jsonl", public=True).status_code
+        == 401
+    )
 
 
 @pytest.mark.extended

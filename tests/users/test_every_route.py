@@ -4,6 +4,7 @@ import secrets
 from typing import Any, NamedTuple
 
 import pytest
+from fastapi import APIRouter
 
 from plyworks.api.callers import declared_rights
 from plyworks.api.site import Site
@@ -11,6 +12,7 @@ from plyworks.cluster.access import Access
 from plyworks.gateway.limits import Limits
 from plyworks.store.users import Users
 from plyworks.web.app import create_app
+from plyworks.web.routes import games
 from plyworks_workers.host.release import COMPATIBILITY
 from plyworks_workers.protocol.guests import RELEASE_HEADER
 from tests.support.servers import TOKEN
@@ -202,9 +204,14 @@ def callers_of(team):
     return callers, tokens["owner"]
 
 
-def test_every_route_declares_one_right_and_has_an_answer_here():
-    undeclared = {route for route, rights in RIGHTS.items() if len(rights) != 1}
-    assert undeclared == {"GET /openapi.json", "HEAD /openapi.json"}  # FastAPI's own.
+def test_a_route_without_a_right_keeps_the_server_from_starting(monkeypatch):
+    (router := APIRouter()).get("/api/forgotten")(lambda: {})
+    monkeypatch.setattr(games, "router", router)
+    with pytest.raises(RuntimeError, match="GET /api/forgotten must declare one right"):
+        create_app(Site(Access(None, None), TOKEN, Limits()))
+
+
+def test_every_route_has_an_answer_here():
     assert RIGHTS.keys() == ANSWERS.keys()
 
 

@@ -13,7 +13,7 @@ from plyworks.store.users import Users
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from tests.jobs.rig import POSITION, Rig
-from tests.users.team import BOOK, JOB, refusal
+from tests.users.team import BOOK, JOB, REOPENING, finish, refusal, reopen
 
 MB = 2**20
 
@@ -55,6 +55,26 @@ def test_resuming_a_job_needs_room_too(team):
         book.resume()
     other.cancel()
     assert book.resume()["state"] == "queued"
+
+
+@pytest.mark.parametrize("limit", ["open_jobs", "storage"])
+def test_so_does_every_way_to_open_a_finished_book_again(team, limit):
+    ann = team.add("ann", max_open_jobs=1, max_storage_mb=1)
+    for request in REOPENING:
+        book = team.client(ann).keep_book("hers", **BOOK)
+        finish(team, book.job.id)
+        other = team.submit(ann)
+        if limit == "storage":
+            team.direct.job(other).cancel()
+            team.redis.hincrby(keys.STORAGE, "ann", MB)
+        before = team.everything()
+        assert refusal(reopen(team, ann, book.job.id, request)) == (403, f"{limit}_limit")
+        assert team.everything() == before
+        team.direct.job(other).delete()
+        team.redis.hincrby(keys.STORAGE, "ann", -MB * (limit == "storage"))
+        assert reopen(team, ann, book.job.id, request).is_success
+        assert book.job.status()["state"] != "done"
+        book.drop()
 
 
 def test_a_job_that_does_not_fit_leaves_nothing_behind(team):

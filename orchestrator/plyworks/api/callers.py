@@ -13,7 +13,7 @@ from fastapi.routing import iter_route_contexts
 from plyworks.api.site import site_of
 from plyworks.gateway.caller import Caller, Right
 
-__all__ = ["Caller", "CallerOf", "Right", "declared_rights", "needs"]
+__all__ = ["Caller", "CallerOf", "Right", "declared_rights", "needs", "require_declared_rights"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,13 @@ async def _caller_of(request: Request) -> Caller:
 
 
 CallerOf = Annotated[Caller, Depends(_caller_of)]
+
+
+def require_declared_rights(app: FastAPI) -> None:
+    """A route that forgot its right would be open to everybody, so the server must not start."""
+    for method, path, rights in declared_rights(app):
+        if len(rights) != 1 and path != app.openapi_url:
+            raise RuntimeError(f"{method} {path} must declare one right, with needs(Right.…)")
 
 
 def declared_rights(app: FastAPI) -> Iterator[tuple[str, str, list[Right]]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from plyworks.store.jobs import Submission
+from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.migrate import migrate
 from plyworks.store.users import Users
 from plyworks_workers.errors import ClusterError
@@ -32,6 +32,10 @@ def approve_what_is_stored(approvals: Approvals, redis: Redis) -> None:
     users = [it for it in Users(redis).all() if not it.revoked]
     approvals.grant(token_subject(it.name, it.digest) for it in users)
     approvals.grant(shipper_subject(it.name, it.digest) for it in users if it.may_ship_code)
+
+
+def stored_players(store: JobStore, job: JobRecord) -> list[dict[str, Any]]:
+    return _players(store.redis.hget(keys.job(job.id, "input"), _SETUP))
 
 
 def _players(setup: bytes | None) -> list[dict[str, Any]]:

@@ -23,6 +23,7 @@ from plyworks.cluster.parts import (
 )
 from plyworks.cluster.redis_server import Server, Version, server_command
 from plyworks.cluster.supervisor import Part
+from plyworks.store.durability import DiskKeeper
 from plyworks.store.jobs import JobStore
 from plyworks_engine.errors import InputError, PlyworksError
 from plyworks_workers.host.environment import OWNER_HOME_VARIABLE
@@ -51,6 +52,8 @@ class LocalSupervisor:
         # From 7.2 on, Redis exits if the user's locale is not installed.
         self._redis = Part("Redis", [], {"LC_ALL": "C"}, locks=(locks["server"],), umask=0o077)
         self._reserve = Reserve(home, self._store.redis)
+        keeps_disk = layout.listen and layout.fsync == "acknowledged"
+        self._disk_keeper = DiskKeeper(self._store.redis) if keeps_disk else None
         self._stays = home.stay_flag.exists()
         self._has_missed_run_files = False
         self._redis_that_listened: object = None
@@ -102,6 +105,8 @@ class LocalSupervisor:
         process = self._redis.process
         if self._layout.listen and process is not self._redis_that_admits:
             with suppress(redis.RedisError):  # It is still loading its data.
+                if self._disk_keeper:  # First, since no change can be made without the scripts.
+                    self._disk_keeper.listen()
                 admit_other_machines(self._home, self._store.redis)
                 self._redis_that_admits = process
                 with suppress(OSError):  # So that the next Redis knows their user from its start.
@@ -132,7 +137,14 @@ class LocalSupervisor:
                 self._exit_if_idle()
                 self._reserve.tend()
                 rotate_log(self._home)
-            time.sleep(TEND_SECONDS)
+            self._rest()
+
+    def _rest(self) -> None:
+        if self._disk_keeper and self._redis.process is self._redis_that_admits:
+            with suppress(redis.RedisError):  # Whoever has asked will ask again.
+                self._disk_keeper.serve(TEND_SECONDS)
+                return
+        time.sleep(TEND_SECONDS)
 
     def _tend(self) -> None:
         if self._supervisor.tend():

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from plyworks import kinds
 from plyworks.cluster.access import Access
-from plyworks.cluster.approving import approve_bots
+from plyworks.cluster.approving import approve_bots, stored_players
 from plyworks.cluster.disk import Reserve
-from plyworks.gateway.caller import DIRECT, Caller, Right
+from plyworks.gateway.caller import DIRECT, Caller, Right, lacks_code_right
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.inputs.book_names import BookUse, books_named_in, read_book_name
 from plyworks.records.streams import json_pieces
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from plyworks.gateway.user_service import UserService
     from plyworks.jobs.specification import Queueing
 
-PRIVATE_DOWNLOADS = ("logs.jsonl",)  # A bot may print anything.
-
+_PRIVATE_DOWNLOADS = ("logs.jsonl",)  # A bot may print anything.
 _KEPT = "specification"
 _LARGEST_KEPT = 2**20  # Bytes.
 
@@ -45,7 +44,7 @@ class Service(Gateway):
     @contextmanager
     def store(self, may_start: bool = True) -> Iterator[JobStore]:
         with self.access.store(may_start) as store:
-            yield JobStore(store.redis, self._user(), self.caller.name)
+            yield JobStore(store.redis, self._user(), self.caller.name, self.access.approvals)
 
     def submit(self, specification: Mapping[str, Any], keep: bool = False) -> str:
         """Checks the whole job before it touches the cluster. `keep` stores it as it was given."""
@@ -106,7 +105,7 @@ class Service(Gateway):
         """The media type of each of the job's downloads."""
         with self.store() as store:
             job = store.read(job_id)
-        hidden = () if self.caller.may(Right.INSPECT) else PRIVATE_DOWNLOADS
+        hidden = () if self.caller.may(Right.INSPECT) else _PRIVATE_DOWNLOADS
         return {
             name: it.media_type
             for name, it in kinds.find(job.kind).downloads().items()
@@ -116,15 +115,25 @@ class Service(Gateway):
     def download(
         self, job_id: str, name: str, options: Mapping[str, str]
     ) -> Generator[bytes, None, None]:
+        if name in _PRIVATE_DOWNLOADS:
+            self.caller.require(Right.INSPECT)
         with self.store() as store:
             job = store.read(job_id)
             yield from kinds.find_download(job, name).produce(store, job, options)
 
     def control(self, job_id: str, action: Action) -> Document:
         with self.store() as store:
-            job_id = self.own_job(store, job_id).id
-            store.control(job_id, action)
-            return self._document(store, store.read(job_id))
+            job = self.own_job(store, job_id)
+            # Pausing a finished standing book opens it too.
+            reopens = (
+                action != "cancel"
+                if job.name and job.state == "done"
+                else (action == "resume" and job.state in ("failed", "cancelled"))
+            )
+            if reopens:
+                self._require_right_to_run(store, job)
+            store.control(job.id, action)
+            return self._document(store, store.read(job.id))
 
     def delete(self, job_id: str) -> None:
         with self.store() as store:
@@ -182,6 +191,7 @@ class Service(Gateway):
         try:
             with self._book(name) as (store, job):
                 self._require_owner(job)
+                self._require_right_to_run(store, job)
                 keeping.keep_again(store, job, given)
         except UnknownBookError:
             self._approve(submission := keeping.prepare(name, given))
@@ -217,6 +227,7 @@ class Service(Gateway):
 
         with self._book(name) as (store, job):
             self._require_owner(job)
+            self._require_right_to_run(store, job)
             return dict(asking.queue(store, job, _given(fields)))
 
     def drop_book(self, name: str) -> None:
@@ -253,7 +264,7 @@ class Service(Gateway):
         from plyworks.gateway.user_service import UserService
 
         with self.store() as store:
-            yield UserService(store, self.caller, self.access.approvals)
+            yield UserService(store, self.caller)
 
     def _approve(self, submission: Submission, newest: int | None = None) -> None:
         """Its bots may then run on this machine, also once others can write to its Redis."""
@@ -263,6 +274,13 @@ class Service(Gateway):
     def _require_owner(self, job: JobRecord) -> None:
         thing = f"the book {job.name!r}" if job.name else f"job {job.id}"
         self.caller.require_owner(job.owner, thing)
+
+    def _require_right_to_run(self, store: JobStore, job: JobRecord) -> None:
+        """Giving a job more work runs its shipped code again."""
+        if not self.caller.may_ship_code and any(
+            "source" in it for it in stored_players(store, job)
+        ):
+            raise lacks_code_right("running a bot's own code")
 
     def _obstacle(self, store: JobStore) -> str | None:
         """Its cause may name hosts and addresses."""
@@ -303,6 +321,9 @@ class Service(Gateway):
         with self.store() as store:
             store.require_fit(self.access.address)
             kinds.admit(store, submission)
+            if submission.kind == "league":  # Only now has it its players, the others from Redis.
+                self._note_listed_bots(submission)
+                self._approve(submission, len(submission.settings["league"]["brought"]))
             return store.submit(
                 submission, queueing.priority, queueing.key, job_id, queueing.guests
             )

@@ -14,7 +14,7 @@ from plyworks.store.documents import Document
 from plyworks.store.jobs import JobStore
 from plyworks.store.users import Role, User, Users
 from plyworks_engine.errors import InputError
-from plyworks_workers.host.approvals import Approvals, token_subject
+from plyworks_workers.host.approvals import token_subject
 
 
 class UserChange(Specification):
@@ -43,12 +43,12 @@ class Revocation(Specification):
 
 
 class UserService:
-    def __init__(self, store: JobStore, caller: Caller, approvals: Approvals) -> None:
+    def __init__(self, store: JobStore, caller: Caller) -> None:
         caller.require(Right.ADMINISTER)
         self._store = store
         self._caller = caller
-        self._approvals = approvals
-        self._users = Users(store.redis, approvals)
+        self._approvals = store.approvals
+        self._users = Users(store.redis, store.approvals)
 
     def listed(self) -> list[Document]:
         return self._summaries(*self._users.all())

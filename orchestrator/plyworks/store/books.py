@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from plyworks.inputs.book_names import names_a_job, read_book_name
 from plyworks.store.durability import await_disk
 from plyworks.store.errors import UnknownBookError, UnknownJobError
-from plyworks.store.jobs import JobRecord, JobStore
+from plyworks.store.jobs import JobRecord, JobStore, past_limit
 from plyworks.store.scripts import store_scripts
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys
@@ -91,12 +91,15 @@ class Shelf:
         limits = Size.of(job).capacity, LONGEST_QUEUE
         pairs = (it for name, record in positions.items() for it in (name.encode(), record))
         word, *counts = self._scripts.run("queue_positions", job.id, *limits, *pairs)
+        if word in (b"open_jobs", b"storage"):
+            raise past_limit(job.owner, word.decode(), counts[0])
         if word == b"ok" and counts[0]:
             await_disk(self._redis)
         return Verdict(word.decode(), *counts)
 
-    def bound(self, job_id: str, max_positions: int, max_bytes: int) -> None:
-        self._scripts.run("bound_book", job_id, max_positions, max_bytes)
+    def bound(self, job: JobRecord, max_positions: int, max_bytes: int) -> None:
+        if refused := self._scripts.run("bound_book", job.id, max_positions, max_bytes):
+            raise past_limit(job.owner, refused[0].decode(), refused[1])
         await_disk(self._redis)
 
     def pin(self, reader: str, job_id: str, version: int | None = None) -> int:

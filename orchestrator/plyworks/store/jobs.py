@@ -20,6 +20,7 @@ from plyworks.store.scripts import for_lua, store_scripts
 from plyworks.store.settings import SETTINGS, read_settings, write_settings
 from plyworks_engine.errors import InputError
 from plyworks_workers.errors import ClusterError
+from plyworks_workers.host.approvals import Approvals
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis, RedisAddress
@@ -131,13 +132,16 @@ class Page(NamedTuple):
 
 
 class JobStore:
-    def __init__(self, redis: Redis, user: str = "", owner: str = "") -> None:
+    def __init__(
+        self, redis: Redis, user: str = "", owner: str = "", approvals: Approvals | None = None
+    ) -> None:
         """`owner` is the user whose submissions these are, and so says which job `last` is.
 
         Those who share the cluster's own token or its Redis are told apart by `user`, an ID.
         """
         self.redis = redis
         self.owner = owner
+        self.approvals = approvals or Approvals(None)
         self._user = f"user:{owner}" if owner else hashlib.sha256(user.encode()).hexdigest()[:32]
         self._scripts = store_scripts(redis)
 
@@ -212,7 +216,7 @@ class JobStore:
                 "raise the limit with `plyworks config max_open_jobs N`"
             )
         if verdict != b"ok":
-            raise _past_limit(self.owner, verdict.decode(), detail)
+            raise past_limit(self.owner, verdict.decode(), detail)
         await_disk(self.redis)
         return str(detail.decode())
 
@@ -269,7 +273,7 @@ class JobStore:
     def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> None:
         job = self.read(job_id)
         if refused := self._scripts.run("control", job.id, action):
-            raise _past_limit(job.owner, refused[0].decode(), refused[1])
+            raise past_limit(job.owner, refused[0].decode(), refused[1])
         await_disk(self.redis)
 
     def delete(self, job_id: str) -> None:
@@ -363,7 +367,7 @@ class JobStore:
         return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]
 
 
-def _past_limit(owner: str, name: str, limit: int) -> ForbiddenError:
+def past_limit(owner: str, name: str, limit: int) -> ForbiddenError:
     cause, flag = {
         "priority": (f"may have a priority of at most {limit}. Give a lower one", "priority"),
         "open_jobs": (

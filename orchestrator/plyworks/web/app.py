@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from plyworks.api.callers import Right, needs
+from plyworks.api.callers import Right, needs, require_declared_rights
 from plyworks.api.errors import PROBLEMS, answer_errors
 from plyworks.api.site import Site
 from plyworks.play import routes as play
@@ -48,6 +48,7 @@ def create_app(site: Site) -> FastAPI:
     for module in _ROUTES:
         app.include_router(module.router)
     _add_page(app)
+    require_declared_rights(app)
     answer_errors(app)
     describe_specifications(app)
     app.add_middleware(Guards, site=site)

@@ -8,7 +8,6 @@ from plyworks.inputs.book_names import is_book_name
 from plyworks.players.specification import PlayerSpecification
 from plyworks.web.guards import levels
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.settings import Player
 
 _BOTS = 'name a bot from the workers\' own list with "bot", or submit straight to Redis'
 _FILES = "send a file's content instead"
@@ -73,8 +72,8 @@ def marked_as_sent(specification: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def refuse_to_run_again(players: Iterable[Player], may_ship_code: bool) -> None:
-    """Extending a job, or resuming a failed one, starts its bots once more."""
+def refuse_to_run_again(players: Iterable[dict[str, Any]], may_ship_code: bool) -> None:
+    """Extending a job starts its bots once more."""
     for player in players:
         if "source" in player:
             _require_right(may_ship_code)

@@ -48,6 +48,10 @@ class Approvals:
     def allow(self, subject: object) -> bool:
         return not self.are_needed or self._file(subject).exists()
 
+    def allow_hashing(self, player: Mapping[str, Any]) -> bool:
+        """A command without a version gets one from the files that it names on this machine."""
+        return "command" not in player or "version" in player or self.allow(bot_subject(player))
+
     def grant(self, subjects: Iterable[object]) -> None:
         if self.are_needed:
             self._set([it for it in map(self._file, subjects) if not it.exists()], exist=True)

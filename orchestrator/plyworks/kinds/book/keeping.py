@@ -106,7 +106,7 @@ def keep_again(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> No
     if bounds.memory_mb:
         _require_within_redis(memory, _limit_of_redis(store))
     if (positions, memory) != (size.max_positions, size.max_bytes):  # A full book stays full.
-        Shelf(store).bound(job.id, positions, memory)
+        Shelf(store).bound(job, positions, memory)
 
 
 def require_current(job: JobRecord) -> None:

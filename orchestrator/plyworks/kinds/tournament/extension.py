@@ -36,6 +36,7 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     settings = job.settings
     _require_sense(store, job, extension)
     setup: Setup = store.read_part(job.id, "input", SETUP)
+    _require_known_bots(store, job, setup)
     before, old_tables = Schedule(*setup["schedule"]), setup["tables"]
     found = store.redis.hscan_iter(keys.job(job.id, "input"), count=10)
     inputs = {name.decode(): it for name, it in sorted(found)}
@@ -85,6 +86,16 @@ def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> S
     }
     fields = {"guest_work": json.dumps(shares)} if shares else {}
     return Submission("tournament", title, total, settings, inputs, fields).noting(notes)
+
+
+def _require_known_bots(store: JobStore, job: JobRecord, setup: Setup) -> None:
+    """Otherwise a joined machine could learn the hash of any file on this one."""
+    for player in setup["players"]:
+        if not store.approvals.allow_hashing(player):
+            raise InputError(
+                f"job {job.id} cannot be extended here, since its bot {player['name']!r} was not "
+                "submitted on this machine: extend it where it was submitted, or submit a new job"
+            )
 
 
 def _can_keep_games(job: JobRecord, setup: Setup) -> bool:

@@ -6,9 +6,8 @@ local job, action = unpack(ARGV)
 local state, name, resumable = unpack(redis.call('HMGET', job_key(job), 'state', 'name', 'resumable'))
 -- A full standing book can be paused, so that it does not fill up again as its bound is raised.
 if resumable and (action == 'resume' or (action == 'pause' and name and state == 'done')) then
-  local owner = user_named(redis.call('HGET', job_key(job), 'owner'))
-  if has_most_open_jobs(owner) then return { 'open_jobs', owner.max_open_jobs } end
-  if lacks_storage(owner, 0) then return { 'storage', owner.max_storage_mb } end
+  local limit = limit_on_reopening(job)
+  if limit then return limit end
   reopen_job(job)
 end
 if redis.call('HEXISTS', P .. 'active', job) == 0 then return end

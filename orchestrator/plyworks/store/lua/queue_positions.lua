@@ -1,6 +1,7 @@
 -- Adds positions to a standing book's queue, all or none. Returns {verdict, new, in the book,
--- waiting before}. The verdict is "ok", "gone", "full" or "long".
--- Keys: job:ID and its parts, active, events.
+-- waiting before}. The verdict is "ok", "gone", "full" or "long". Or returns its owner's limit, as
+-- control.lua does.
+-- Keys: users, storage, job:ID and its parts, active, events.
 -- Arguments: those below, then the name and the record of each position.
 local job, capacity, longest = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local queue = job_key(job, 'queue')
@@ -19,9 +20,10 @@ local waiting, size = redis.call('HLEN', queue), tonumber(redis.call('HGET', job
 if #new == 0 then return { 'ok', 0, present, waiting } end
 if size + waiting + #new > capacity then return { 'full', #new, present, waiting } end
 if waiting + #new > longest then return { 'long', #new, present, waiting } end
+local limit = revise_book(job)
+if limit then return limit end
 
 for _, i in ipairs(new) do
   redis.call('HSET', queue, ARGV[i], ARGV[i + 1])
 end
-revise_book(job)
 return { 'ok', #new, present, waiting }

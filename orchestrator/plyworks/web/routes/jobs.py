@@ -9,14 +9,15 @@ from plyworks import kinds
 from plyworks.api.callers import Right, needs
 from plyworks.api.events import Events, changes, stream_route
 from plyworks.api.site import ServiceOf, SiteOf
+from plyworks.cluster.approving import stored_players
 from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
-from plyworks.gateway.service import PRIVATE_DOWNLOADS, Service
+from plyworks.gateway.service import Service
 from plyworks.present.blocks import note
 from plyworks.records.streams import json_pieces
 from plyworks.store import documents
 from plyworks.store.job_filter import JobFilter
-from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
+from plyworks.store.jobs import ENDED_STATES
 from plyworks.web import schemas
 from plyworks.web.downloads import streamed_response
 from plyworks.web.ended_jobs import Pieces, answer_once
@@ -27,8 +28,6 @@ from plyworks.web.local_keys import (
     ships_code,
 )
 from plyworks.web.schemas import described
-from plyworks_workers.players.settings import Player
-from plyworks_workers.tournaments.schedule import SETUP
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 
@@ -63,13 +62,8 @@ def extend_job(
     refuse_local_keys(extension, service.caller.may_ship_code)
     with service.store() as store:
         job = service.own_job(store, job_id)
-        refuse_to_run_again(_players(store, job), service.caller.may_ship_code)
+        refuse_to_run_again(stored_players(store, job), service.caller.may_ship_code)
     return _accepted(service, service.extend(job.id, marked_as_sent(extension)), "..")
-
-
-def _players(store: JobStore, job: JobRecord) -> list[Player]:
-    setup = store.read_part(job.id, "input", SETUP)
-    return list(setup.get("players", ())) if isinstance(setup, dict) else []
 
 
 def _accepted(service: Service, job_id: str, path_to_jobs: str) -> Response:
@@ -182,11 +176,7 @@ def pause_job(job_id: JobId, service: ServiceOf) -> Response:
 @router.post("/{job_id}/resume", dependencies=[needs(Right.SUBMIT)], **described(documents.Job))
 def resume_job(job_id: JobId, service: ServiceOf) -> Response:
     """Lets a paused job go on, or a failed one whose cause has been mended."""
-    with service.store() as store:
-        if (job := service.own_job(store, job_id)).state in ("failed", "cancelled"):
-            shipped = [player for player in _players(store, job) if "source" in player]
-            refuse_to_run_again(shipped, service.caller.may_ship_code)
-    return JSONResponse(service.control(job.id, "resume"))
+    return JSONResponse(service.control(job_id, "resume"))
 
 
 @router.delete("/{job_id}", status_code=204, dependencies=[needs(Right.SUBMIT)])
@@ -213,8 +203,6 @@ def list_downloads(job_id: JobId, service: ServiceOf) -> Response:
 )
 def download(job_id: JobId, name: str, request: Request, service: ServiceOf) -> Response:
     """Such as games.jsonl or book.sqlite. The query holds its options, such as `player=NAME`."""
-    if name in PRIVATE_DOWNLOADS:
-        service.caller.require(Right.INSPECT)
     media_type = service.downloads(job_id).get(name, "")
     pieces = service.download(job_id, name, dict(request.query_params))
     return streamed_response(pieces, media_type, f"{job_id}-{name}")

@@ -142,6 +142,13 @@ local function has_most_open_jobs(user)
   return room <= 0
 end
 
+-- The limit of its owner's that keeps an ended job from opening again, as {name, limit}.
+local function limit_on_reopening(job)
+  local owner = user_named(redis.call('HGET', job_key(job), 'owner'))
+  if has_most_open_jobs(owner) then return { 'open_jobs', owner.max_open_jobs } end
+  if lacks_storage(owner, 0) then return { 'storage', owner.max_storage_mb } end
+end
+
 local function charge_storage(job, owner, bytes)
   redis.call('HINCRBY', job_key(job), 'stored', bytes)
   redis.call('HINCRBY', P .. 'storage', owner, bytes)
@@ -196,10 +203,15 @@ local function reopen_job(job)
   end
 end
 
--- Tells a standing book's planner that its queue or its bounds have changed.
+-- Tells a standing book's planner that its queue or its bounds are changing. If it has finished and
+--- cannot open again, this changes nothing, and returns what `limit_on_reopening` does.
 local function revise_book(job)
+  if redis.call('HGET', job_key(job), 'state') == 'done' then
+    local limit = limit_on_reopening(job)
+    if limit then return limit end
+    reopen_job(job)
+  end
   redis.call('HINCRBY', job_key(job), 'revision', 1)
-  if redis.call('HGET', job_key(job), 'state') == 'done' then reopen_job(job) end
   wake(job)
 end
 
