@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from plyworks import InputError, JobFailedError
+from plyworks_workers.protocol import records
+from plyworks_workers.protocol.benches import Bench, bench_entry
+from plyworks_workers.queue import keys
 from tests.leagues.ground import KAMISADO, by_name
 from tests.players.company import EXAMPLES, PYTHON
 from tests.support.repositories import commit
@@ -129,6 +132,37 @@ def test_a_build_that_fails_can_be_added_again_once_it_is_mended(cluster, folder
         league.add(entry, max_games=4).result()
     shutil.copy(EXAMPLES / "ugi_bot.py", folder)
     assert by_name(league.add(entry, max_games=4).result(), "games") == {"depth 1": 4, "v2": 4}
+
+
+@pytest.mark.extended
+def test_a_commit_that_does_not_build_holds_up_no_other(cluster, folder):
+    broken = {"name": "broken", **BOT, "source": folder, "sandbox": False, "build": ["false"]}
+    cluster.client.create_league("bots", KAMISADO | {"players": engines(1, 2)}, max_games=4).wait()
+    league = cluster.client.league("bots")
+    with pytest.raises(JobFailedError, match="\nIf an opponent is at fault"):
+        league.add({"players": [broken]}).result()
+    assert "failed before it had played" in by_name(league.show(), "note")["broken"]
+    assert league.rate(max_games=4).result()["rated"] == ["depth 2"]
+
+    cluster.client.create_league("void", KAMISADO | {"players": [broken]}).wait()
+    with pytest.raises(JobFailedError, match="anchor 'broken' is at fault, `plyworks league drop"):
+        cluster.client.league("void").add({"players": engines(1)}).result()
+
+
+@pytest.mark.extended
+def test_a_kept_builds_bench_must_give_what_it_gave_in_an_earlier_job(cluster, folder):
+    bench = ["sh", "-c", "echo 123 nodes 1000 nps"]
+    bot = {"name": "kept", **BOT, "source": folder, "sandbox": False, "bench": bench}
+    cluster.client.create_league("bots", KAMISADO | {"players": [bot]}).wait()
+    league = cluster.client.league("bots")
+    first = league.add({"players": engines(1)}, max_games=2)
+    assert first.result()["benches"]["kept"]["nodes"] == 123
+
+    elsewhere = records.pack(Bench(nodes=124, host="the-old-host"))
+    redis = cluster.home.redis_address().connect()
+    redis.hset(keys.job(first.id, "input"), bench_entry("kept"), elsewhere)
+    with pytest.raises(JobFailedError, match=r"123 nodes on .*, but gave 124 on the-old-host"):
+        league.add({"players": engines(2)}, max_games=20).result()
 
 
 def test_two_entrants_join_at_once_and_a_key_gives_the_same_job(cluster):

@@ -163,6 +163,30 @@ def test_jobs_that_were_prepared_at_the_same_moment_all_join(ground):
     assert by_name(league, "player")["depth 3"]["depth"] == 3
 
 
+def test_a_cancelled_jobs_games_count_and_rating_goes_on_from_there(ground):
+    job_id = ground.queue(founded("ours", engines(1, 2)))
+    while not ground.store.read(job_id).done:
+        ground.perform(ground.mailbox.messages.pop(0))
+        ground.step()
+    ground.store.control(job_id, "cancel")
+    earlier = moves_of(ground.store, "ours")
+    assert ground.show()["games"] == len(earlier) > 0
+    result = ground.add(entrants=["depth 2"]).result
+    assert result["is_precise"] and ground.show()["games"] == len(earlier) + result["games"]
+    assert moves_of(ground.store, "ours")[: len(earlier)] == earlier
+
+
+def test_a_round_reads_again_only_the_jobs_that_have_run_since(ground):
+    ground.create(engines(1, 2), max_games=2)
+    job_id = ground.queue(entering("ours", engines(3), max_games=2))
+    league = Leagues(ground.store).find("ours")
+    before = Pool(ground.store, league)
+    ground.finish(job_id)
+    after = Pool(ground.store, league, known=before.parts)
+    assert [after.parts[it] is before.parts[it] for it in league.jobs] == [True, False]
+    assert after.scale.pairs[2] == 1
+
+
 def test_an_entrant_that_never_played_gives_up_its_name(ground):
     ground.create(engines(1))
     ground.store.control(job_id := ground.queue(entering("ours", engines(2))), "cancel")

@@ -95,6 +95,24 @@ def test_few_or_alike_pairs_are_never_called_precise(counts, expected):
     assert verdict(duel(counts), Goal(1, [0], 1000)) == expected
 
 
+def test_a_pair_of_three_seats_counts_once_for_each_entrant_and_meeting():
+    """1 beats 2 from both seats, and splits with 3. Nothing ties 0 to them, or 4 to anybody."""
+    rows = [Row(1, 2, 1, 1), Row(2, 1, 1, 0), Row(1, 3, 1, 1), Row(3, 1, 1, 1), Row(2, 3, 2, 1)]
+    scale = Scale("abcde", [(rows, 5)])
+    assert scale.pairs.tolist() == [0, 5, 5, 5, 0]
+    assert scale.games[1].tolist() == [0, 0, 10, 10, 0]
+    assert scale.points[1].tolist() == [0, 0, 10, 5, 0]
+    assert [scale.telling_pairs(it) for it in range(5)] == [0, 5, 5, 0, 0]
+    assert scale.is_rated.tolist() == [True, False, False, False, False]
+
+
+def test_entrants_that_are_not_tied_to_the_anchor_change_no_rating():
+    tied = [([Row(0, 3, 1, 1), Row(3, 0, 1, 0)], 7), ([Row(0, 3, 1, 0), Row(3, 0, 1, 1)], 3)]
+    alone, among = Scale("abcd", tied), Scale("abcd", [([Row(1, 2, 1, 1)], 9), *tied])
+    assert among.elo[3] == alone.elo[3] == pytest.approx(-147.2, abs=0.1)
+    assert among.margin(3) == alone.margin(3)
+
+
 def test_split_pairs_get_about_the_exact_bound():
     counts = (0, 0, 200, 0, 0)
     assert duel(counts).margin(1) == pytest.approx(estimate(counts).elo_95, rel=0.1)

@@ -79,7 +79,7 @@ def rate(
     name: Name,
     entrants: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ENTRANT]…", help="By default, all that have not retired."),
+        typer.Argument(metavar="[ENTRANT]…", help="By default, all that still play."),
     ] = None,
     detach: options.Detach = False,
     **given: Any,

@@ -36,9 +36,7 @@ class League:
 
     def rate(self, *entrants: str, **options: Any) -> Job[LeagueResult]:
         """Submits a job that rates earlier entrants further, by default all that still play."""
-        if not entrants:
-            lines = self.show()["standings"]
-            entrants = tuple(it["name"] for it in lines if it["state"] != "retired")
+        entrants = entrants or tuple(self._still_playing())
         fields = plain({"entrants": list(entrants), **options})
         return Job(self._service, self._leagues.add(self.name, fields))
 
@@ -71,6 +69,17 @@ class League:
         from plyworks.present import html
 
         return html.draw(present_league(self.show()))
+
+    def _still_playing(self) -> Iterator[str]:
+        """One commit that does not compile would otherwise fail every such job."""
+        for line in self.show()["standings"]:
+            has_failed = (
+                line["state"] == "unrated"
+                and not line["games"]
+                and self._service.job(line["job"], "never")["state"] == "failed"
+            )
+            if line["state"] != "retired" and not has_failed:
+                yield line["name"]
 
     def _submit(
         self, source: FilePath | Mapping[str, Any], is_new: bool, overrides: Mapping[str, Any]

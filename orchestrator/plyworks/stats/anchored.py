@@ -5,30 +5,32 @@ own games hardly reduce. So each rating also has an error against its neighbours
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from plyworks.stats.pairs import ELO_PER_LOGIT, Z_95
-from plyworks.stats.ratings import Cluster, Floats, Row, fit
+from plyworks.stats.ratings import Cluster, Clusters, Floats, Row, fit
 
 ANCHOR = 0
 
 # Pairs that were all split show no spread. Allowing for this many more that were not makes the
 # error bar as wide as the exact bound for a single pairing.
 _UNSEEN_PAIRS = 3.0
+_PRIOR = 0.01  # In logits to the power of -2. It keeps an entrant without games finite.
 
 
 class Scale:
     """Arrays are by entrant. One that no games connect to the anchor is not rated, and has 0."""
 
-    def __init__(self, names: Sequence[str], clusters: Sequence[Cluster]) -> None:
-        size = len(names)
+    def __init__(self, names: Sequence[str], clusters: Sequence[Cluster] | Clusters) -> None:
+        size, clusters = len(names), Clusters.of(clusters)
         self.pairs = np.zeros(size)
         self.games, self.points, self._unsplit = np.zeros((3, size, size))
-        for rows, times in clusters:
-            self._count(rows, times)
+        self._by_seat = np.zeros((size, size, 2))  # The games and the points of the first mover.
+        self._count(clusters)
         groups = connected_components(self.games > 0, directed=False)[1]
         self.is_rated = groups == groups[ANCHOR]
         self.elo, self._covariance = np.zeros(size), np.zeros((size, size))
@@ -39,34 +41,47 @@ class Scale:
         # What a game between two entrants tells, in logits to the power of -2. At most a quarter.
         self.information: Floats = score * (1 - score)
 
-    def _count(self, rows: Sequence[Row], times: float) -> None:
-        leads: dict[tuple[int, int], float] = {}
-        for first, second, games, points in rows:
-            for one, other, taken in ((first, second, points), (second, first, games - points)):
-                self.games[one, other] += times * games
-                self.points[one, other] += times * taken
-                leads[one, other] = leads.get((one, other), 0) + taken - games / 2
-        for entrant in {one for one, _ in leads}:
-            self.pairs[entrant] += times
-        for meeting, lead in leads.items():
-            self._unsplit[meeting] += times * (lead != 0)
+    def _count(self, clusters: Clusters) -> None:
+        size, owners = len(self.pairs), clusters.owners()
+        first, second = clusters.rows[:, :2].T.astype(int)
+        results = clusters.rows[:, 2:]
+        np.add.at(self._by_seat, (first, second), results * clusters.times[owners, None])
+        games, points = self._by_seat.transpose(2, 0, 1)
+        self.games, self.points = games + games.T, points + (games - points).T
 
-    def _fit(self, names: Sequence[str], clusters: Sequence[Cluster]) -> None:
-        rated = np.flatnonzero(self.is_rated)
-        places = {entrant: place for place, entrant in enumerate(rated.tolist())}
-        kept = [
-            ([Row(places[a], places[b], games, points) for a, b, games, points in rows], times)
-            for rows, times in clusters
-            if rows[0].first in places
-        ]
-        rows = (Row(a, b, n * times, p * times) for own, times in kept for a, b, n, p in own)
+        # Each cluster counts once for an entrant or a meeting, however many of its rows have it.
+        present = np.unique(np.concatenate([owners * size + first, owners * size + second]))
+        np.add.at(self.pairs, present % size, clusters.times[present // size])
+        low, high = np.minimum(first, second), np.maximum(first, second)
+        meetings, of_rows = np.unique((owners * size + low) * size + high, return_inverse=True)
+        leads = np.sign(second - first) * (results[:, 1] - results[:, 0] / 2)
+        unsplit = meetings[np.bincount(of_rows, leads, len(meetings)) != 0]
+        cluster, one, other = unsplit // size**2, unsplit // size % size, unsplit % size
+        np.add.at(self._unsplit, (one, other), clusters.times[cluster])
+        self._unsplit = self._unsplit + self._unsplit.T
+
+    def _fit(self, names: Sequence[str], clusters: Clusters) -> None:
+        rated, places = np.flatnonzero(self.is_rated), np.cumsum(self.is_rated) - 1
+        is_kept = self.is_rated[clusters.rows[:, 0].astype(int)]
+        kept_rows, owners = clusters.rows[is_kept], np.unique(clusters.owners()[is_kept])
+        kept_rows[:, :2] = places[kept_rows[:, :2].astype(int)]
+        kept = Clusters(kept_rows, clusters.sizes[owners], clusters.times[owners])
+        sums = self._by_seat[np.ix_(rated, rated)]
+        first, second = np.nonzero(sums[:, :, 0])
+        rows = map(Row, first.tolist(), second.tolist(), *sums[first, second].T.tolist())
         # Whole pairs cancel the first move. Its worth differs between weak and strong players, so
         # one figure for all would let a newcomer stretch the scale.
-        ratings = fit([names[it] for it in places], rows, kept, with_advantage=False)
+        ratings = fit([names[it] for it in rated.tolist()], rows, kept, with_advantage=False)
         assert ratings.covariance is not None
         self.elo[rated] = np.array(ratings.elo) - ratings.elo[ANCHOR]
         self._covariance[np.ix_(rated, rated)] = ratings.covariance
         self.notes = ratings.notes
+
+    @cached_property
+    def expected_covariance(self) -> Floats:
+        """As the model has it, which is what a plan for games yet to be played can go by."""
+        links = self.games * self.information
+        return np.asarray(np.linalg.inv(np.diag(links.sum(axis=1) + _PRIOR) - links))
 
     def lead_over(self, entrant: int, peers: Sequence[int]) -> Floats:
         """The weights that take an entrant's lead over the average of its neighbours.

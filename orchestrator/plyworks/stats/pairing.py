@@ -14,7 +14,6 @@ import numpy as np
 
 from plyworks.stats.anchored import Scale
 from plyworks.stats.pairs import ELO_PER_LOGIT, Z_95
-from plyworks.stats.ratings import Floats
 
 Table = tuple[int, ...]  # The entrants who meet, in rising order.
 Verdict = Literal["precise", "perfect", "split"]
@@ -26,7 +25,6 @@ _HOPELESS_PAIRS = 100
 _SAFETY = 0.98  # Other entrants' later games shift an error bar a little, either way.
 _SHARE_OF_THE_REST = 0.8  # Of the pairs that seem to be missing, so that few are played in vain.
 _CHOICES_A_ROUND = 12
-_PRIOR = 0.01  # In logits to the power of -2. It keeps an entrant without games finite.
 
 
 class Goal(NamedTuple):
@@ -89,22 +87,29 @@ def choose_tables(
     opponents = [it for it in field if it != entrant]
     if not scale.is_rated[entrant]:
         return _placing_tables(scale, goal, opponents, seats, pairs)
-    lead, covariance = scale.lead_over(entrant, goal.peers), _expected_covariance(scale)
+    lead, before = scale.lead_over(entrant, goal.peers), scale.expected_covariance
+    # The covariance is `before` less the outer product of each of these with itself. The whole
+    # matrix would cost too much to update when hundreds of entrants are rated at once.
+    gained = np.zeros((0, len(lead)))
+    reach, variances = before @ lead, before.diagonal()
     chosen: Counter[Table] = Counter()
     for share in _shares(pairs, _CHOICES_A_ROUND):
-        information = scale.information * share * math.factorial(seats)
-        reach = covariance @ lead
-        spread = covariance[entrant, entrant] + covariance.diagonal() - 2 * covariance[entrant]
-        gains = (reach[entrant] - reach) ** 2 / (spread + 1 / (information[entrant] + 1e-300))
-        ranked = sorted(opponents, key=(-gains).__getitem__)
+        games = share * math.factorial(seats)
+        own = before[entrant] - gained[:, entrant] @ gained
+        spread = variances[entrant] + variances - 2 * own
+        noise = 1 / (scale.information[entrant] * games + 1e-300)
+        gains = (reach[entrant] - reach) ** 2 / (spread + noise)
+        ranked = sorted(opponents, key=(-gains).tolist().__getitem__)
         tables = (tuple(sorted((entrant, *it))) for it in combinations(ranked, seats - 1))
         if (table := next((it for it in tables if it not in spent), None)) is None:
             break
         chosen[table] += share
         for one, other in combinations(table, 2):
-            column, weight = covariance[one] - covariance[other], information[one, other]
-            damping = weight / (1 + weight * (column[one] - column[other]))
-            covariance -= damping * np.outer(column, column)
+            column = before[one] - before[other] - (gained[:, one] - gained[:, other]) @ gained
+            weight = scale.information[one, other] * games
+            column *= math.sqrt(weight / (1 + weight * (column[one] - column[other])))
+            gained = np.vstack([gained, column])
+            reach, variances = reach - column * (column @ lead), variances - column**2
     return chosen
 
 
@@ -121,12 +126,6 @@ def _placing_tables(
     for place, share in zip(places, shares, strict=True):
         chosen[tuple(sorted((goal.entrant, *ranked[place : place + seats - 1])))] += share
     return chosen
-
-
-def _expected_covariance(scale: Scale) -> Floats:
-    """As the model has it, which is what a plan for games that are not yet played can go by."""
-    links = scale.games * scale.information
-    return np.asarray(np.linalg.inv(np.diag(links.sum(axis=1) + _PRIOR) - links))
 
 
 def _shares(total: int, most: int) -> list[int]:

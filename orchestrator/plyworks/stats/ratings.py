@@ -40,6 +40,36 @@ class Row(NamedTuple):
 Cluster = tuple[Sequence[Row], float]
 
 
+class Clusters(NamedTuple):
+    """Many of them as arrays, which a large league keeps from one fit to the next."""
+
+    rows: Floats  # A line for each `Row`.
+    sizes: NDArray[np.int64]  # By cluster, how many of the rows it has.
+    times: Floats
+
+    @classmethod
+    def of(cls, clusters: "Sequence[Cluster] | Clusters") -> "Clusters":
+        if isinstance(clusters, Clusters):
+            return clusters
+        return cls(
+            _as_array(row for rows, _ in clusters for row in rows),
+            np.array([len(rows) for rows, _ in clusters], np.int64),
+            np.array([times for _, times in clusters], float),
+        )
+
+    @classmethod
+    def joined(cls, parts: Iterable["Clusters"]) -> "Clusters":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def owners(self) -> NDArray[np.int64]:
+        """Each row's cluster."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+
+def _as_array(rows: Iterable[Row]) -> Floats:
+    return np.fromiter(chain.from_iterable(rows), float).reshape(-1, len(Row._fields))
+
+
 class Ratings(NamedTuple):
     elo: list[float]
     elo_95: list[float]
@@ -51,7 +81,7 @@ class Ratings(NamedTuple):
 def fit(
     names: Sequence[str],
     rows: Iterable[Row],
-    clusters: Sequence[Cluster] = (),
+    clusters: Sequence[Cluster] | Clusters = (),
     with_advantage: bool = True,
 ) -> Ratings:
     """Fits the ratings. Every player needs a game. Without `clusters`, games are independent."""
@@ -67,11 +97,12 @@ def fit(
     has_advantage = with_advantage and _settle_advantage(len(names), played, virtual, notes)
 
     model = _Model(groups, has_advantage)
-    sample = model.arrays(played + virtual)
+    sample = model.arrays(_as_array(played + virtual))
     logits = model.solve(sample)
     covariance = model.inverse_information(sample, logits)
     if clusters:
-        covariance = covariance @ model.spread(played, clusters, logits, virtual) @ covariance
+        spread = model.spread(played, Clusters.of(clusters), logits, virtual)
+        covariance = covariance @ spread @ covariance
     errors = Z_95 * ELO_PER_LOGIT * np.sqrt(np.maximum(np.diag(covariance), 0))
     *elo, advantage = (np.round(logits * ELO_PER_LOGIT, 6) + 0.0).tolist()
     among_all = None if groups.max() > 0 else covariance[:-1, :-1] * ELO_PER_LOGIT**2
@@ -116,19 +147,19 @@ class _Model:
         return np.asarray(inverse - self._unknowable / scale)
 
     def spread(
-        self, rows: Sequence[Row], clusters: Sequence[Cluster], logits: Floats, virtual: list[Row]
+        self, rows: Sequence[Row], clusters: Clusters, logits: Floats, virtual: list[Row]
     ) -> Floats:
         """How much the clusters' scores varied: the middle of the sandwich estimator."""
-        design, games, points = self.arrays([row for members, _ in clusters for row in members])
-        owners = np.repeat(np.arange(len(clusters)), [len(members) for members, _ in clusters])
-        repeats = np.sqrt([count for _, count in clusters])[owners]
+        design, games, points = self.arrays(clusters.rows)
+        owners = clusters.owners()
+        repeats = np.sqrt(clusters.times)[owners]
         surprises = (points - games * expit(design @ logits)) * repeats
         gradients = csr_array((surprises, (owners, np.arange(len(owners))))) @ design
         # One more pair of independent games for each pairing, so that pairs which all ended alike
         # do not claim an error of zero. A perfect score takes the spread that the model expects.
         perfect = {row[:2] for row in virtual}
         extra = [row if row[:2] in perfect else Row(*row[:2], 1, 0) for row in rows] + virtual
-        expected = self._information(self.arrays(extra), logits)
+        expected = self._information(self.arrays(_as_array(extra)), logits)
         return np.asarray((gradients.T @ gradients).toarray() + expected)
 
     def _information(self, sample: _Sample, logits: Floats) -> Floats:
@@ -137,9 +168,8 @@ class _Model:
         weights = games * expit(leads) * expit(-leads)
         return np.asarray((design.T @ design.multiply(weights[:, None])).toarray())
 
-    def arrays(self, rows: Sequence[Row]) -> _Sample:
-        flat = np.fromiter(chain.from_iterable(rows), float)
-        first, second, games, points = flat.reshape(-1, len(Row._fields)).T
+    def arrays(self, rows: Floats) -> _Sample:
+        first, second, games, points = rows.T
         columns = np.concatenate([first, second, np.full(len(rows), self._size - 1)]).astype(int)
         signs = np.repeat([1.0, -1.0, float(self._has_advantage)], len(rows))
         places = (np.tile(np.arange(len(rows)), 3), columns)

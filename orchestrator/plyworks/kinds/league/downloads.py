@@ -33,7 +33,7 @@ def download(store: JobStore, pool: Pool, name: str, options: Options) -> Iterat
         "games.jsonl": lambda: streams.json_lines(_games(store, pool, options)),
         "games.pgn": lambda: _pgn(store, pool, options),
         "standings.csv": lambda: standings_csv(league_standings(pool), options, ["anchor_95"]),
-        "results.csv": lambda: results_csv(pool.outputs(), options),
+        "results.csv": lambda: results_csv(pool.outputs, options),
     }
     return producers[name]()
 
@@ -63,8 +63,4 @@ def _pgn(store: JobStore, pool: Pool, options: Options) -> Iterator[bytes]:
 def _parts(pool: Pool, filters: Options) -> list[Part]:
     """The jobs in which the named entrants have played."""
     wanted = {pool.league.number_of(filters[it]) for it in ("player", "opponent") if it in filters}
-    return [
-        part
-        for part in pool.parts.values()
-        if any(wanted <= set(pairs.games[0][0]) for pairs, _ in part.pairs())
-    ]
+    return [part for part in pool.parts.values() if any(map(wanted.issubset, part.tables))]

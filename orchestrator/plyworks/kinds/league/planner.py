@@ -22,6 +22,7 @@ from plyworks.kinds.league.pool import (
 )
 from plyworks.kinds.tournament.games_planner import GamesPlanner
 from plyworks.kinds.tournament.stored import read_stored
+from plyworks.stats.anchored import ANCHOR
 from plyworks.stats.pairing import Goal, Table, choose_tables, pairs_to_go, round_size, verdict
 from plyworks.store.jobs import JobStore
 from plyworks.store.ledger import Ledger, Task
@@ -69,11 +70,7 @@ class LeaguePlanner(GamesPlanner):
         try:
             super().absorb(task_id, task, result)
         except JobFailure as failure:
-            name = self.ledger.settings["league"]["name"]
-            raise JobFailure(
-                f"{str(failure).rstrip('.')}. If an opponent is at fault, `plyworks league retire "
-                f"{name} ENTRANT` takes it out of play, and `plyworks league rate` then goes on"
-            ) from None
+            raise JobFailure(f"{failure}\n{self._way_out()}") from None
         if self._is_round_over:
             self._draw(self._pool())
 
@@ -98,6 +95,20 @@ class LeaguePlanner(GamesPlanner):
     def _is_round_over(self) -> bool:
         return self.tally.totals["games"] == self.batches.total
 
+    def _way_out(self) -> str:
+        """Retiring the anchor would not help while nothing else ties a newcomer to the scale."""
+        pool = self._pool()
+        name = pool.league.name
+        if not pool.has_games(ANCHOR):
+            return (
+                f"If the anchor {pool.names[ANCHOR]!r} is at fault, `plyworks league drop {name}` "
+                "lets you create the league again with another"
+            )
+        return (
+            f"If an opponent is at fault, `plyworks league retire {name} ENTRANT` takes it out of "
+            "play, and `plyworks league rate` with the newcomer's name then goes on"
+        )
+
     def _pool(self) -> Pool:
         job_id = self.ledger.job_id
         try:
@@ -112,10 +123,10 @@ class LeaguePlanner(GamesPlanner):
     def _recall_games(self, pool: Pool) -> None:
         """Those that this job's could repeat, which are its own and its entrants' earlier ones."""
         own = pool.parts[self.ledger.job_id]
-        rated = {goal.entrant for goal in own.goals()}
+        rated = {goal.entrant for goal in own.goals}
         self.ledger.save_output(REPEATS, self._repeats)
         for part in pool.parts.values():
-            if part is not own and any(rated & set(it.games[0][0]) for it, _ in part.pairs()):
+            if part is not own and not all(map(rated.isdisjoint, part.tables)):
                 names, games = part.outputs.settings["names"], read_stored(self._store, part.job.id)
                 self._seen.update(_digest(names, game) for _, game in games)
         for run in self.stored_runs().values():
@@ -134,7 +145,7 @@ class LeaguePlanner(GamesPlanner):
         contestants = {number: contestant for contestant, number in own.numbers.items()}
         spent = pool.spent_tables(_PAIRS_TO_SHOW_REPEATS * self.schedule.games_a_pair)
         sittings["endings"], self._detail, expected = {}, "", self.batches.total
-        for goal in own.goals():
+        for goal in own.goals:
             name, scale = pool.names[goal.entrant], pool.scale
             most = max(own.task["max_games"] // self.schedule.games_a_pair, 1)
             left = most - sittings["pairs"].get(name, 0)

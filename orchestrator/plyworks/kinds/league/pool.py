@@ -1,20 +1,22 @@
 """Pools the games of a league's jobs, and rates its entrants from them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, TypedDict
 
 from plyworks.kinds.tournament.standings import rows_of
 from plyworks.kinds.tournament.stored import Outputs, Pairs, read_outputs
 from plyworks.kinds.tournament.tally import no_totals
 from plyworks.stats.anchored import ANCHOR, Scale
 from plyworks.stats.pairing import Goal, Table, Verdict
-from plyworks.stats.ratings import Cluster
+from plyworks.stats.ratings import Clusters
 from plyworks.store.jobs import ENDED_STATES, JobRecord, JobStore
 from plyworks.store.leagues import League
 from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 
 SITTINGS, REPEATS = "sittings", "repeats"  # Outputs of a league's job.
 
@@ -51,8 +53,9 @@ def table_key(contestants: list[int]) -> str:
     return " ".join(map(str, sorted(contestants)))
 
 
-class Part(NamedTuple):
-    """One of a league's jobs."""
+@dataclass(frozen=True)
+class Part:
+    """One of a league's jobs. What follows from it is kept, since every round needs it again."""
 
     job: JobRecord
     outputs: Outputs
@@ -65,6 +68,7 @@ class Part(NamedTuple):
         task: Task = self.outputs.settings["league"]
         return task
 
+    @cached_property
     def goals(self) -> list[Goal]:
         """Each is measured against the contestants that stand before it."""
         everybody, precision = list(self.numbers.values()), self.task["precision"]
@@ -74,16 +78,34 @@ class Part(NamedTuple):
             if contestant >= self.task["first_goal"]
         ]
 
-    def pairs(self) -> Iterator[tuple[Pairs, float]]:
+    @cached_property
+    def pairs(self) -> list[tuple[Pairs, float]]:
         """With the league's numbers, and the share of their table's games that were no repeats."""
         games: Counter[str] = Counter()
         for pairs in self.outputs.pairs:
             games[table_key(pairs.games[0][0])] += pairs.times * len(pairs.games)
+        found = []
         for pairs in self.outputs.pairs:
             if self.numbers.keys() >= set(table := pairs.games[0][0]):
                 renumbered = [([self.numbers[it] for it in own], end) for own, end in pairs.games]
-                key = table_key(table)
-                yield pairs._replace(games=renumbered), 1 - self.repeats.get(key, 0) / games[key]
+                fresh = 1 - self.repeats.get(key := table_key(table), 0) / games[key]
+                found.append((Pairs(renumbered, pairs.is_complete, pairs.times), fresh))
+        return found
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        """Of whole pairs only, since half of one would favour a seat."""
+        whole = ((it, fresh) for it, fresh in self.pairs if it.is_complete and fresh > 0)
+        return Clusters.of([(rows_of(it), it.times * fresh) for it, fresh in whole])
+
+    @cached_property
+    def tables(self) -> dict[Table, tuple[int, float]]:
+        """Each one's games, and the share of them that were no repeats."""
+        found: dict[Table, tuple[int, float]] = {}
+        for pairs, fresh in self.pairs:
+            games, _ = found.get(table := tuple(sorted(pairs.games[0][0])), (0, 0))
+            found[table] = games + pairs.times * len(pairs.games), fresh
+        return found
 
 
 class Pool:
@@ -102,33 +124,33 @@ class Pool:
         self.names = [it.name for it in league.entries]
         self._numbers = {(it.name, it.build): n for n, it in enumerate(league.entries)}
         job_ids = league.jobs[: league.jobs.index(last_job) + 1] if last_job else league.jobs
-        self.parts = {it: self._read(store, store.read(it), known.get(it)) for it in job_ids}
+        ends = store.redis.pipeline(transaction=False)
+        for job_id in job_ids:
+            ends.hget(keys.job(job_id), "ended")
+        self.parts = {
+            job_id: self._read(store, job_id, known.get(job_id), ended and int(ended) / 1000)
+            for job_id, ended in zip(job_ids, ends.execute(), strict=True)
+        }
         self.terms: dict[str, Any] = self.parts[league.jobs[0]].outputs.settings
-        self._pairs = [it for part in self.parts.values() for it in part.pairs()]
         # For each entrant, the latest job that was to rate it.
         self.latest: dict[int, tuple[Part, Goal]] = {
-            goal.entrant: (part, goal) for part in self.parts.values() for goal in part.goals()
+            goal.entrant: (part, goal) for part in self.parts.values() for goal in part.goals
         }
 
-    def _read(self, store: JobStore, job: JobRecord, part: Part | None) -> Part:
-        if part is None or job.ended is None or job.ended != part.job.ended:
+    def _read(self, store: JobStore, job_id: str, part: Part | None, ended: float | None) -> Part:
+        if part is None or ended is None or ended != part.job.ended:
+            job = store.read(job_id)
             outputs = read_outputs(store, job)
             found = store.read_outputs(job.id, [SITTINGS, REPEATS])
             sittings, repeats = (it and records.unpack(it) for it in found)
             part = Part(job, outputs, sittings or no_sittings(), repeats or {}, {})
         builds = zip(part.outputs.settings["names"], part.task["builds"], strict=True)
         numbers = {n: self._numbers[it] for n, it in enumerate(builds) if it in self._numbers}
-        return part._replace(numbers=numbers)
+        return part if numbers == part.numbers else replace(part, numbers=numbers)
 
     @cached_property
     def scale(self) -> Scale:
-        """Of whole pairs only, since half of one would favour a seat."""
-        clusters: list[Cluster] = [
-            (rows_of(pairs), pairs.times * fresh)
-            for pairs, fresh in self._pairs
-            if pairs.is_complete and fresh > 0
-        ]
-        return Scale(self.names, clusters)
+        return Scale(self.names, Clusters.joined(it.clusters for it in self.parts.values()))
 
     def margin(self, entrant: int) -> float:
         """Its `elo_95`. The anchor has no error, by definition."""
@@ -142,7 +164,7 @@ class Pool:
         return part, part.outputs.settings["names"].index(self.names[entrant])
 
     def has_games(self, entrant: int) -> bool:
-        return any(entrant in pairs.games[0][0] for pairs, _ in self._pairs)
+        return any(entrant in table for part in self.parts.values() for table in part.tables)
 
     def open_job(self, entrant: int) -> JobRecord | None:
         """The job that is rating it now."""
@@ -153,12 +175,13 @@ class Pool:
         """Those at which at least half of the games were repeats."""
         games: Counter[Table] = Counter()
         fresh_games: dict[Table, float] = {}
-        for pairs, fresh in self._pairs:
-            table = tuple(sorted(pairs.games[0][0]))
-            games[table] += (count := pairs.times * len(pairs.games))
-            fresh_games[table] = fresh_games.get(table, 0) + count * fresh
+        for part in self.parts.values():
+            for table, (count, fresh) in part.tables.items():
+                games[table] += count
+                fresh_games[table] = fresh_games.get(table, 0) + count * fresh
         return {it for it, n in games.items() if n >= max(fewest_games, 2 * fresh_games[it])}
 
+    @cached_property
     def outputs(self) -> Outputs:
         """As if it were all one tournament, with what its standings and crosstable need."""
         totals = no_totals(len(self.names))
@@ -167,10 +190,10 @@ class Pool:
             totals["games"] += own["games"]
             for contestant, number in part.numbers.items():
                 totals["sixths"][number] += own["sixths"][contestant]
-                forfeits = Counter(totals["forfeits"].get(str(number)))
-                forfeits.update(own["forfeits"].get(str(contestant)))
-                totals["forfeits"][str(number)] = dict(forfeits)
+                if lost := own["forfeits"].get(str(contestant)):
+                    earlier = Counter(totals["forfeits"].get(str(number)))
+                    totals["forfeits"][str(number)] = dict(earlier + Counter(lost))
         founding = self.parts[self.league.jobs[0]].outputs
         settings = self.terms | {"names": self.names, "armies": None}
-        pairs = [it for it, _ in self._pairs]
+        pairs = [it for part in self.parts.values() for it, _ in part.pairs]
         return founding._replace(settings=settings, totals=totals, pairs=pairs)

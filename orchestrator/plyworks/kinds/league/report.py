@@ -62,7 +62,7 @@ def _summary(league: League, jobs: list[JobRecord]) -> LeagueSummary:
 
 
 def describe(pool: Pool) -> LeagueDocument:
-    outputs, lines = pool.outputs(), league_standings(pool)
+    outputs, lines = pool.outputs, league_standings(pool)
     options = pool.terms["options"].items()
     return {
         **_summary(pool.league, [it.job for it in pool.parts.values()]),
@@ -120,7 +120,7 @@ def league_standings(pool: Pool) -> list[LeagueStanding]:
     elo = [round(float(scale.elo[it]), 6) for it in rated]
     ratings = Ratings(elo, [round(pool.margin(it), 6) for it in rated], 0, [])
     lines: list[LeagueStanding] = []
-    for line in standings(pool.outputs(), rated, ratings):
+    for line in standings(pool.outputs, rated, ratings):
         if (number := pool.names.index(line["name"])) not in present:
             continue
         home, place = pool.home(number)
@@ -164,6 +164,11 @@ def _shortfall(pool: Pool, entrant: int) -> str | None:
     if ending is None:
         how = "failed" if part.job.state == "failed" else "was cancelled"
         cause = f"its job {part.job.id} {how}. `plyworks league rate` goes on from there"
+        if part.job.state == "failed" and not pool.has_games(entrant):
+            cause = (
+                f"its job {part.job.id} failed before it had played. Give `plyworks league rate` "
+                "its name to try again, add a mended build under that name, or retire it"
+            )
     else:
         cause = _CAUSES[ending].format_map(part.task)
     return f"{name} is not rated to ±{goal.precision:g}: {cause}."

@@ -96,7 +96,7 @@ def _standings(document: Document) -> Iterator[Block]:
         return span(", ".join(words), link={"job": line["job"]}) if is_linked else ", ".join(words)
 
     columns: dict[str, list[Text]] = {
-        ">#": [str(it["rank"]) for it in lines],
+        ">#": ["-" if it["elo"] is None else str(it["rank"]) for it in lines],
         "Name": [span(it["name"], link={"players": [it["name"]]}) for it in lines],
         ">Elo": [span(figure(it["elo"], "+z.0f"), "strong") for it in lines],
         ">± 95%": [figure(it["elo_95"], ".0f") for it in lines],
