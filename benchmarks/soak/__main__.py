@@ -29,7 +29,7 @@ from plyworks.store.jobs import JobStore
 from plyworks_workers.host.watchdog import HUNG
 from plyworks_workers.queue import keys
 from tests.support.deployments import deployment_in
-from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind
+from tests.support.every_kind import WORKLOADS, outcome_of, remove, require_every_kind
 from tests.support.networks import can_make_hosts, network_in
 
 _BURSTS = [2, 8, 14, 20, 26]
@@ -92,7 +92,7 @@ class Soak:
             raise
         site.require_nothing_left()
         for _, job_id in jobs:
-            self._store.delete(job_id)
+            remove(self._store, job_id)
         site.await_health()
         site.storage.pair.await_replica()
         site.storage.keep_the_logs_small()

@@ -10,7 +10,13 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.task_store import RedisTaskStore
 from plyworks_workers.tasks import run_task
 from tests.jobs.rig import Rig
-from tests.support.every_kind import WORKLOADS, outcome_of, require_every_kind, workers_environment
+from tests.support.every_kind import (
+    WORKLOADS,
+    outcome_of,
+    remove,
+    require_every_kind,
+    workers_environment,
+)
 
 
 class TimeMachine(Rig):
@@ -94,7 +100,7 @@ def test_lost_writes_change_no_outcome(spare_redis, name, seeds, monkeypatch, tm
     for seed in seeds:
         job_id = machine.run(workload, earlier, f"{name} {seed}")
         assert outcome_of(workload, machine.store, job_id) == undisturbed, seed
-        machine.store.delete(job_id)
+        remove(machine.store, job_id)
     assert machine.rewinds_noticed
 
 

@@ -13,9 +13,11 @@ from plyworks.books.verification import verify
 from plyworks.kinds import KINDS
 from plyworks.kinds.league import founding
 from plyworks.records.streams import parse_pieces
+from plyworks.store.leagues import Leagues
 from plyworks_engine.weights.file import Weights
 from plyworks_workers.books.file import Book
 from plyworks_workers.host.environment import BOTS_VARIABLE
+from plyworks_workers.queue import keys
 from tests.support.reference import cases, value_of
 from tests.support.tunes import BAD_START, BOT, tune
 
@@ -143,6 +145,15 @@ def outcome_of(workload, store, job_id):
     job = store.read(job_id)
     assert job.state == "done", (job.title, job.state, job.error)
     return workload.outcome(store, job)
+
+
+def remove(store, job_id):
+    """A league keeps its jobs until it is dropped."""
+    if name := store.read(job_id).league:
+        Leagues(store).drop(Leagues(store).find(name))
+    else:
+        store.delete(job_id)
+    assert not store.redis.keys(f"{keys.job(job_id)}*"), job_id
 
 
 def require_every_kind():
