@@ -5,6 +5,9 @@ import signal
 
 import pytest
 
+# As the command does. BLAS's threads would spin while other tests hold the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from plyworks_engine.compiler.loading import compile_kernels
 from plyworks_engine.games import installed, is_built_in
 from tests.support.clusters import BACKENDS, cluster_in
