@@ -73,7 +73,20 @@ pause {waiting}
 resume {waiting}
 cancel {waiting}
 delete {waiting}
+league create rated league.toml --precision 200
+league add rated more.toml --max-games {pairs}0
+league rate rated --max-games {pairs}0
+league show rated
+league list
+league games rated --out league.pgn
+league retire rated p1
+user add member --role member
+user change member --max-priority 1
+user token member
+user revoke member
+user list
 jobs --limit {jobs}
+jobs --kind tournament --text robin
 cluster
 config
 health

@@ -63,6 +63,7 @@ class Inputs:
         ]
         head = 'game = "kamisado"\npairs = 1\nopenings = "random-setups"'
         self._write("round-robin.toml", [head, *players[:-1]])
+        self._write("league.toml", ['game = "kamisado"', *players[: min(size.players, 20)]])
         self._write("more.toml", players[-1:])
         self._write(
             "logged.toml",

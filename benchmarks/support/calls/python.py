@@ -13,6 +13,8 @@ def python_calls(inputs: Inputs) -> Calls:
     yield from _submissions(inputs)
     yield from _jobs(inputs)
     yield from _standing_books(inputs)
+    yield from _leagues(inputs)
+    yield from _users(inputs)
     yield from _without_a_cluster(inputs)
 
 
@@ -83,6 +85,30 @@ def _standing_books(inputs: Inputs) -> Calls:
     yield "Client.keep_book", partial(client.keep_book, "queued", "kamisado")
     yield "ClusterBook.queue", partial(client.book("queued").queue, moves="d1d5")
     yield "ClusterBook.drop", client.book("queued").drop
+
+
+def _leagues(inputs: Inputs) -> Calls:
+    client, rated = inputs.client, inputs.client.league("rated")
+    yield "Client.leagues", client.leagues
+    yield "League.show", rated.show
+    yield "League.games", lambda: _drain(rated.games())
+    yield "League.retire", partial(rated.retire, "p2")
+    yield "Client.create_league", partial(client.create_league, "new", inputs.path("league.toml"))
+    league = client.league("new")
+    yield "League.add", partial(league.add, inputs.path("more.toml"))
+    for job in client.jobs(2):
+        client.job(job["id"]).cancel()
+    yield "League.rate", league.rate
+    yield "League.drop", league.drop
+
+
+def _users(inputs: Inputs) -> Calls:
+    client = inputs.client
+    yield "Client.add_user", partial(client.add_user, "viewer", "viewer")
+    yield "Client.change_user", partial(client.change_user, "viewer", role="worker")
+    yield "Client.replace_token", partial(client.replace_token, "viewer")
+    yield "Client.revoke_user", partial(client.revoke_user, "viewer", replace_results=True)
+    yield "Client.users", client.users
 
 
 def _without_a_cluster(inputs: Inputs) -> Calls:

@@ -38,6 +38,8 @@ def routes(inputs: Inputs) -> Calls:
     yield http.call("DELETE /api/session")
     yield from _jobs(http, inputs)
     yield from _books(http)
+    yield from _leagues(http)
+    yield from _users(http)
     yield from _boards(http, inputs)
     yield from _duels(http, inputs)
     yield from _tables(http, inputs)
@@ -73,6 +75,24 @@ def _books(http: _Routes) -> Calls:
     yield http.call("POST /api/books", {"name": "queued", "game": "kamisado"})
     yield http.call("POST /api/books/queued/queue", {"moves": "d1d5"})
     yield http.call("DELETE /api/books/queued")
+
+
+def _leagues(http: _Routes) -> Calls:
+    for route in ("", "/rated", "/rated/blocks", "/rated/downloads/games.jsonl"):
+        yield http.call(f"GET /api/leagues{route}")
+    yield http.call("PATCH /api/leagues/rated/entrants", {"name": "p1", "retired": False})
+    first, second = ({"name": name, "depth": 1} for name in ("first", "second"))
+    yield http.call("POST /api/leagues", {"league": "new", "game": "kamisado", "players": [first]})
+    yield http.call("POST /api/leagues/new/entrants", {"players": [second]})
+    yield http.call("DELETE /api/leagues/new")
+
+
+def _users(http: _Routes) -> Calls:
+    yield http.call("POST /api/users", {"name": "admin", "role": "admin"})
+    yield http.call("PATCH /api/users/admin", {"role": "member"})
+    yield http.call("POST /api/users/admin/token")
+    yield http.call("POST /api/users/admin/revoke", {})
+    yield http.call("GET /api/users")
 
 
 def _boards(http: _Routes, inputs: Inputs) -> Calls:
