@@ -8,7 +8,7 @@ from plyworks import kinds
 from plyworks.cluster.access import Access
 from plyworks.cluster.approving import approve_bots, stored_players
 from plyworks.cluster.disk import Reserve
-from plyworks.gateway.caller import DIRECT, Caller, Right, lacks_code_right
+from plyworks.gateway.caller import DIRECT, Caller, Right
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.inputs.book_names import BookUse, books_named_in, read_book_name
 from plyworks.records.streams import json_pieces
@@ -124,13 +124,7 @@ class Service(Gateway):
     def control(self, job_id: str, action: Action) -> Document:
         with self.store() as store:
             job = self.own_job(store, job_id)
-            # Pausing a finished standing book opens it too.
-            reopens = (
-                action != "cancel"
-                if job.name and job.state == "done"
-                else (action == "resume" and job.state in ("failed", "cancelled"))
-            )
-            if reopens:
+            if _reopens(job, action):
                 self._require_right_to_run(store, job)
             store.control(job.id, action)
             return self._document(store, store.read(job.id))
@@ -277,10 +271,8 @@ class Service(Gateway):
 
     def _require_right_to_run(self, store: JobStore, job: JobRecord) -> None:
         """Giving a job more work runs its shipped code again."""
-        if not self.caller.may_ship_code and any(
-            "source" in it for it in stored_players(store, job)
-        ):
-            raise lacks_code_right("running a bot's own code")
+        if any("source" in it for it in stored_players(store, job)):
+            self.caller.require_code_right("running a bot's own code")
 
     def _obstacle(self, store: JobStore) -> str | None:
         """Its cause may name hosts and addresses."""
@@ -365,6 +357,12 @@ class Service(Gateway):
         has_ended = job.state in ENDED_STATES
         obstacle = None if has_ended else self._obstacle(store)
         return job_document(job, obstacle, result)
+
+
+def _reopens(job: JobRecord, action: Action) -> bool:
+    if job.name and job.state == "done":  # Pausing a finished standing book opens it too.
+        return action != "cancel"
+    return action == "resume" and job.state in ("failed", "cancelled")
 
 
 def _of_a_known_kind(wanted: JobFilter) -> JobFilter:
