@@ -5,6 +5,7 @@ import json
 import socket
 import ssl
 import stat
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -46,6 +47,20 @@ def served(shared_clusters):
 def test_a_client_elsewhere_runs_a_job_with_the_printed_address(served, tmp_path):
     client = Client(server=served.url, token=served.token, home=tmp_path)
     assert client.submit(BRIEF).wait()["state"] == "done"
+
+
+def test_a_kept_connection_does_not_hold_up_the_shutdown(served):
+    command = "serve", "--self-signed", "--port", 0, "--json"
+    with served.cluster.start(*command, stderr=subprocess.PIPE) as process:
+        try:
+            address = ServerAddress.parse(json.loads(process.stdout.readline())["url"])
+            with httpx.Client(**address.client_options()) as http:
+                http.get("/").raise_for_status()
+                process.terminate()
+                log = process.stderr.read()
+        finally:
+            process.kill()
+    assert "graceful shutdown exceeded" not in log
 
 
 def test_the_pin_is_that_of_a_private_certificate_which_is_kept(served):

@@ -9,6 +9,7 @@ from contextlib import suppress
 from plyworks.cluster.deployed import set_policy
 from plyworks.cluster.parts import TEND_SECONDS, python_command
 from plyworks.cluster.supervisor import Death, Part, Supervisor
+from plyworks.present.words import counted
 from plyworks_engine.errors import InputError
 from plyworks_engine.system.cores import usable_cores
 from plyworks_workers.backends.guest.server import TOKEN_VARIABLE, Server
@@ -48,7 +49,7 @@ def run_guest(url: str, token: str, count: int | None, shipped_code: str | None)
     environment = {TOKEN_VARIABLE: token, "OPENBLAS_NUM_THREADS": "1"}
     supervisor.parts += [Part("worker", command, environment) for _ in range(count)]
     code = "runs shipped code in a sandbox" if policy == "sandbox" else "runs no shipped code"
-    _log.info("%s lends %d workers to %s, and %s", name, count, server.address, code)
+    _log.info("%s lends %s to %s, and %s", name, counted(count, "worker"), server.address, code)
     try:
         while not supervisor.is_told_to_stop:
             supervisor.tend()

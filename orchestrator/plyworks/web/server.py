@@ -1,5 +1,6 @@
 """Runs the app until it is told to stop."""
 
+import asyncio
 import resource
 import signal
 import socket
@@ -89,6 +90,23 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         if self.started:
             self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        hanging_up = asyncio.create_task(self._hang_up())
+        try:
+            await super().shutdown(sockets)
+        finally:
+            hanging_up.cancel()
+
+    async def _hang_up(self) -> None:
+        """TLS waits for the client's own goodbye, and an idle client never reads ours."""
+        while True:
+            for transport in [it.transport for it in self.server_state.connections]:
+                if transport.is_closing():
+                    # Asyncio raises AttributeError for a TLS transport that was closed twice.
+                    with suppress(OSError, AttributeError):
+                        transport.get_extra_info("socket").shutdown(socket.SHUT_RD)
+            await asyncio.sleep(0.05)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._site.stopping.set()
