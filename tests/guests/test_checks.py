@@ -3,11 +3,12 @@
 import base64
 import shutil
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from plyworks import kinds
-from plyworks.scheduler import guest_checks
+from plyworks.scheduler import guest_checks, guest_work
 from plyworks.scheduler.guest_checks import GuestChecks
 from plyworks.store.guest_results import replace_results
 from plyworks.store.scripts import Rewound
@@ -15,6 +16,7 @@ from plyworks.store.users import Users
 from plyworks_engine.values.scores import WIN
 from plyworks_workers.players.outside.sandbox import sandbox_obstacle
 from plyworks_workers.queue import keys
+from plyworks_workers.tournaments.digests import as_digests
 from tests.jobs.conftest import spare_redis  # noqa: F401
 from tests.players.company import EXAMPLES, KAMISADO, PYTHON
 from tests.players.test_shipping import own_builds  # noqa: F401
@@ -81,7 +83,7 @@ JOBS = FORMATS | {
 
 
 @pytest.fixture
-def stand_ins(spare_redis, monkeypatch):  # noqa: F811
+def stand_ins(spare_redis, monkeypatch, clock):  # noqa: F811
     monkeypatch.setattr(GuestChecks, "random", Random(1))
     for name in ("ada", "bob", "eve"):
         Users(spare_redis).add(name, "worker")
@@ -96,6 +98,13 @@ def all_repeated(monkeypatch):
 @pytest.fixture
 def none_repeated(monkeypatch):
     monkeypatch.setattr(guest_checks, "REPEATED_SHARE", 0)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(guest_work, "time", clock)
+    return clock
 
 
 def outcome(stand_ins, job):
@@ -210,6 +219,29 @@ def test_a_guest_that_lies_about_another_is_the_one_convicted(stand_ins, all_rep
     job = stand_ins.finish(run.id)
     assert list(revoked(stand_ins)) == ["eve"]
     assert list(shares(stand_ins, job)) == ["ada"]
+
+
+def test_two_guests_that_vouch_for_each_other_are_both_caught(stand_ins, all_repeated):
+    def vouch(task, result):
+        return result | {"digests": as_digests(lie)["digests"]}
+
+    run = begun(stand_ins, tournament(pairs=400))
+    for _ in range(60):
+        stand_ins.item_seconds = 20  # So each task has one game.
+        task_id = run.open_guest_task("eve", 3)
+        task = run.ledger.open_tasks[task_id]
+        lie = another_game(task, stand_ins.compute(task, run.id))
+        stand_ins.perform(run, task_id, another_game)
+        stand_ins.perform(run, run.open_task(1))
+        while "repeats" in run.ledger.open_tasks[task_id := run.open_guest_task("bob", 3)]:
+            stand_ins.perform(run, task_id, vouch)
+        run.take_back(task_id)
+        while "checks" in run.ledger.open_tasks[task_id := run.open_task(1)]:
+            stand_ins.perform(run, task_id)
+        stand_ins.perform(run, task_id)
+        if revoked(stand_ins):
+            break
+    assert sorted(revoked(stand_ins)) == ["bob", "eve"]
 
 
 def test_nobody_is_convicted_if_the_hosts_disagree_among_themselves(stand_ins, all_repeated):
@@ -446,6 +478,41 @@ def test_a_short_job_does_not_wait_for_a_guest(stand_ins):
         stand_ins.perform(run, task_id)
     assert not run.store(stand_ins.fence)
     assert stand_ins.store.read(run.id).state == "done"
+
+
+def test_a_guest_that_renews_for_ever_cannot_hold_up_an_sprt(stand_ins, clock):
+    run = begun(stand_ins, FORMATS["sprt"] | {"pairs": 500})
+    kept = run.open_guest_task("eve", 2)
+    for clock.now in (60, 120):
+        stand_ins.perform(run, run.open_task(1))
+    run.store(stand_ins.fence)
+    settled = stand_ins.store.read(run.id).done
+    assert kept in run.at_guests
+    clock.now = 130
+    run.absorb_results()
+    assert run.open_guest_task("eve", 2) is None
+    for _ in range(4):
+        stand_ins.perform(run, run.open_task(1))
+    run.store(stand_ins.fence)
+    assert stand_ins.store.read(run.id).done > settled
+
+
+def test_a_long_game_stays_with_its_guest_and_a_late_guest_rests(stand_ins, clock):
+    stand_ins.item_seconds = 600
+    run = begun(stand_ins, tournament(pairs=2))
+    assert run.open_guest_task("ada", 3) and run.open_guest_task("ada", 3)
+    stand_ins.perform(run, run.open_task(1))
+    run.store(stand_ins.fence)
+    run = stand_ins.load(run.id)  # A new leader knows how long a game takes.
+    clock.now = 1_700
+    run.absorb_results()
+    assert (run.open_task(1), len(run.at_guests)) == (None, 2)
+    clock.now = 1_900
+    assert run.open_task(1) and len(run.at_guests) == 1
+    run.take_back(*run.at_guests)
+    assert run.open_guest_task("ada", 3) is None
+    clock.now = 3 * 1_900
+    assert run.open_guest_task("ada", 3)
 
 
 def test_guests_wait_while_many_results_are_unchecked(stand_ins):

@@ -160,6 +160,8 @@ class StandIns:
         return self.store.read(job_id)
 
     def _step(self, run, guests, random):
+        if run.is_replacing:
+            run.absorb_results()
         if not run.at_hosts:
             run.open_task(1)
         busy = {run.ledger.open_tasks[it]["guest"] for it in run.at_guests}

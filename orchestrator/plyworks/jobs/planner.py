@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -82,6 +82,13 @@ class Planner(ABC):
 
     def warn(self, text: str) -> None:  # noqa: B027
         """Adds to the warnings of the job's result, if that has any."""
+
+    def salvage(self, guests: set[str]) -> Iterator[int]:
+        """Puts by what `disown` will keep. It pauses now and then, and says how far it has got.
+
+        The job does nothing else meanwhile. It may be dropped at any pause, and begun again.
+        """
+        return iter(())
 
     def disown(self, guests: set[str]) -> int:
         """Takes these guests' results out of the ledger. The planner is then built again.

@@ -15,6 +15,9 @@ from plyworks_workers.protocol import records
 
 # A guest that falsifies one result in ten then lasts 200 tasks in 3.5% of cases.
 REPEATED_SHARE = 1 / 6
+# Of the repeats in which a guest agrees with another, a host runs this share too. Two that vouch
+# for each other's lies are then caught after 48 of them on average.
+AUDITED_SHARE = 1 / 8
 
 _HELD = "held:"
 _MOST_HELD_BYTES = 64 * 2**20
@@ -35,6 +38,7 @@ class Held:
     faults: dict[str, str] = field(default_factory=dict)  # By place, what the referee has found.
     # By place: who has got another digest than the guest, and that digest.
     dissents: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    vouchers: dict[str, str] = field(default_factory=dict)  # By place, the guest that agreed.
     out: int = 0  # Open tasks that check it.
 
     @property
@@ -169,9 +173,13 @@ class GuestChecks:
         assert held.digests is not None
         left = task["repeats"][len(digests) :]
         (held.doubtful if task["is_doubtful"] else held.sampled).extend(left)
+        is_audited = runner != _A_HOST and self.random.random() < AUDITED_SHARE
         for place, digest in zip(task["repeats"], digests, strict=False):
             dissenter, dissent = held.dissents.get(str(place), (None, b""))
             if digest == held.digests[place]:
+                if is_audited:
+                    held.vouchers[str(place)] = runner
+                    held.doubtful.append(place)
                 if dissenter == _A_HOST:
                     yield self.drop(task_id, self._differs(held, place, "two hosts"), True)
                     return
@@ -190,6 +198,8 @@ class GuestChecks:
                 return
             if held.is_portable:
                 yield Convicted(held.guest, cause)
+                if voucher := held.vouchers.get(str(place)):
+                    yield Convicted(voucher, cause)
             yield self.drop(task_id, cause)
             return
 

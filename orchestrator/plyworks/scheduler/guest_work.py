@@ -3,7 +3,9 @@
 import json
 import logging
 import time
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from plyworks.jobs.planner import GUEST_SECONDS, TARGET_SECONDS, Planner, done_in, items_of
@@ -16,6 +18,9 @@ _FIRST_SECONDS = 2.0  # Of a host's time, in a guest's first task.
 _REPEAT_SECONDS = 1.0  # Of a host's time, in one task.
 _MOMENT_SECONDS = 0.5  # An idle host is asked for work no more often than this.
 _PATIENCE = 3  # An idle host waits for a guest so many times as long as the work would take it.
+# However busy the hosts are, a guest has only time to compile or to build, and so many times as
+# long as one item takes a host. In an SPRT, no later game counts until the guest's are in.
+_OVERDUE_SECONDS, _OVERDUE_SECONDS_WITH_BUILDS, _OVERDUE_ITEMS = 120, 600, 10
 _MOST_CHECKING = 0.5  # Of what it would have cost the hosts to do the work themselves.
 _FREE_CHECKING_SECONDS = 2.0  # The first checks also load code.
 _MEMORY = 0.95  # How much of the hosts' pace outlasts one more result.
@@ -63,6 +68,8 @@ class GuestWork:
         self._sizes: dict[str, float] = {}  # Of each guest's next task.
         self._opened = dict.fromkeys(ledger.at_guests, time.monotonic())  # The oldest first.
         self._host_slots = 1
+        self._resting_until: dict[str, float] = {}  # By guest.
+        self._times_late = Counter[str]()  # Since its last result.
 
     def open_check(self, slots: int) -> str | None:
         self._host_slots = slots
@@ -70,7 +77,7 @@ class GuestWork:
         return self._checks.open_for_a_host(self._fitting(_REPEAT_SECONDS))
 
     def open_task(self, guest: str, slots: int) -> str | None:
-        if self._bars.is_for_all or guest in self._bars.guests:
+        if self._bars.is_for_all or guest in self._bars.guests or self._is_resting(guest):
             return None
         most = int(self._sizes.get(guest) or self._fitting(_FIRST_SECONDS))
         task_id = self._checks.open_for_a_guest(guest, most)
@@ -80,6 +87,7 @@ class GuestWork:
                 task_id = self._ledger.open_task({**task, "guest": guest})
         if task_id:
             self._opened[task_id] = time.monotonic()
+            self._ledger.save_guest_state("costs", vars(self._costs))  # For the next leader.
             if guest not in self._shares:
                 disowned = times_disowned(self._ledger.redis).get(guest, 0)
                 self._shares[guest] = {"items": 0, "replaced": 0, "disowned": disowned}
@@ -101,10 +109,23 @@ class GuestWork:
         for task_id, opened in self._opened.items():
             items = len(items_of(self._ledger.at_guests[task_id]))
             seconds = (each or 0) * max(items / self._host_slots, 1)
-            if seconds < _MOMENT_SECONDS or now - opened > _PATIENCE * seconds:
+            if seconds < _MOMENT_SECONDS:
                 self.take_back(task_id)
                 return True
+            if now - opened > _PATIENCE * seconds:
+                self._take_back_late(task_id)
+                return True
         return False
+
+    def take_back_the_overdue(self) -> None:
+        """A guest could otherwise renew its lease for ever."""
+        each = self._costs.item_seconds
+        if each is None:
+            return
+        allowed = _OVERDUE_SECONDS_WITH_BUILDS if self._planner.ships_code else _OVERDUE_SECONDS
+        due = time.monotonic() - allowed - _OVERDUE_ITEMS * each
+        for task_id in list(takewhile(lambda it: self._opened[it] < due, self._opened)):
+            self._take_back_late(task_id)
 
     def note_hosts_pace(self, task: Task, result: dict[str, Any]) -> None:
         if task["type"] in ("games", "searches") and not result.get("inherited"):
@@ -120,6 +141,7 @@ class GuestWork:
                 self._put_back(task)
                 self._bar(guest, f"it says that {result['failure']}")
                 return
+            self._times_late.pop(guest, None)
             done, before = done_in(result), self._sizes.get(guest, 1)
             fitting = done * GUEST_SECONDS / max(result["seconds"], TARGET_SECONDS / 100)
             self._sizes[guest] = max(min(fitting, max(done, before) * 5), 1)
@@ -142,21 +164,27 @@ class GuestWork:
         if attempts >= _CHECK_ATTEMPTS:
             self._follow([self._checks.drop(task["checks"], f"its check failed, since {cause}")])
 
-    def drop_the_disowned(self) -> set[str]:
-        """Drops their tasks and held results. Returns those whose results the planner has."""
+    def disowned(self) -> dict[str, int]:
+        """How often that has happened, for each guest to whom it has since the job last acted."""
         now = times_disowned(self._ledger.redis) if self._shares else {}
-        found = set()
-        for guest, times in now.items():
-            if (share := self._shares.get(guest)) and share["disowned"] != times:
-                self._follow(self._checks.drop_all_of(guest))
-                for task_id, task in list(self._ledger.at_guests.items()):
-                    if task["guest"] == guest:
-                        self.take_back(task_id)
-                if share["items"]:
-                    found.add(guest)
-                share.update(items=0, replaced=share["replaced"] + share["items"], disowned=times)
-                self._have_shares_changed = True
-        return found
+        shares = self._shares
+        return {it: n for it, n in now.items() if it in shares and shares[it]["disowned"] != n}
+
+    def drop(self, disowned: dict[str, int]) -> None:
+        """Drops these guests' tasks and held results, and counts the rest as replaced."""
+        for guest, times in disowned.items():
+            self._follow(self._checks.drop_all_of(guest))
+            for task_id, task in list(self._ledger.at_guests.items()):
+                if task["guest"] == guest:
+                    self.take_back(task_id)
+            share = self._shares[guest]
+            share.update(items=0, replaced=share["replaced"] + share["items"], disowned=times)
+            self._have_shares_changed = True
+
+    def close_all_tasks(self) -> None:
+        """For a job that is going to start again."""
+        self._ledger.close_all_tasks()
+        self._forget_closed_tasks()
 
     def go_on_with(self, planner: Planner) -> None:
         """For a planner that has been built again, perhaps on a ledger that has been cleared."""
@@ -166,6 +194,10 @@ class GuestWork:
         self._checks = GuestChecks(self._ledger, self._ledger.load_guest_state())
         self._forget_closed_tasks()
         self._ledger.save_guest_state("bars", vars(self._bars))
+
+    @property
+    def has_had_guests(self) -> bool:
+        return bool(self._shares)
 
     @property
     def holds_results(self) -> bool:
@@ -205,6 +237,18 @@ class GuestWork:
                         self._planner.warn(f"Guests get no more of this job: {cause}.")
                     elif cause:
                         self._bar(task["guest"], cause)
+
+    def _take_back_late(self, task_id: str) -> None:
+        """Its guest rests ever longer, or each round of the job would wait for it in vain."""
+        guest, now = self._ledger.at_guests[task_id]["guest"], time.monotonic()
+        if not self._is_resting(guest):  # All the workers of a laptop are late at once.
+            self._times_late[guest] += 1
+            rest = (now - self._opened[task_id]) * 2 ** self._times_late[guest]
+            self._resting_until[guest] = now + rest
+        self.take_back(task_id)
+
+    def _is_resting(self, guest: str) -> bool:
+        return guest in self._resting_until and time.monotonic() < self._resting_until[guest]
 
     def _forget_closed_tasks(self) -> None:
         self._opened = {it: at for it, at in self._opened.items() if it in self._ledger.at_guests}

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import KeysView
+from collections.abc import Iterator, KeysView
 
 from plyworks import kinds
 from plyworks.jobs.planner import JobFailure, Progress
@@ -13,6 +13,7 @@ from plyworks.store.jobs import JobRecord, JobStore
 from plyworks.store.ledger import Ledger
 from plyworks.store.scripts import Fence
 from plyworks_workers.host.watchdog import HUNG
+from plyworks_workers.queue import keys
 
 MAX_ATTEMPTS = 4
 _BACKGROUND = -1_000  # Below any priority that a user can give.
@@ -32,16 +33,18 @@ class JobRun:
         self.game_version = required_version(store, job)
         self.obstacle = ""
         self.ledger = Ledger(store, job)
-        self.longest_host_task = 0.0  # In seconds, since the job was loaded.
+        self._store = store
         self._new_planner = kinds.find(job.kind).planner()
         self._planner = self._new_planner(self.ledger)
         self._guests = GuestWork(self.ledger, self._planner, job)
         self._may_take_guests = job.takes_guests
         self.ships_code = self._planner.ships_code
         # A job that was reopened only to replace a guest's results: its state and its error.
-        self._ends_as = job.ends_as
-        if self._ends_as and (stop := self.ledger.load_guest_state().get("stop")) is not None:
-            self._planner.stop_at(stop)
+        self._ends_as: tuple[str, str] | None = None
+        self._end_as(job.ends_as)
+        # While guests' results are being taken out: whose they are, and the steps that are left.
+        self._salvage: tuple[set[str], Iterator[int]] | None = None
+        self._salvaged = 0
         self._has_caught_up = False
         self.is_timed = self._planner.is_timed
         self.is_background = self._planner.is_background
@@ -54,7 +57,12 @@ class JobRun:
 
     @property
     def takes_guests(self) -> bool:
-        return self._may_take_guests and self._planner.takes_guests
+        return self._may_take_guests and self._planner.takes_guests and not self.is_replacing
+
+    @property
+    def is_replacing(self) -> bool:
+        """If so, the job has no tasks, and each `absorb_results` takes it one step further."""
+        return self._salvage is not None
 
     @property
     def at_hosts(self) -> KeysView[str]:
@@ -83,6 +91,9 @@ class JobRun:
 
     def open_task(self, slots: int) -> str | None:
         """For one of the cluster's own hosts. Checks of guests' results come first."""
+        if self.is_replacing:
+            self.waits_for_a_result = True
+            return None
         task_id = self._guests.open_check(slots) or self._planner.open_task(slots)
         if task_id is None and self.at_guests and self._guests.relieve_a_guest():
             task_id = self._guests.open_check(slots) or self._planner.open_task(slots)
@@ -114,6 +125,8 @@ class JobRun:
     def absorb_results(self) -> None:
         self.waits_for_a_result = False
         self._replace_results()
+        if self.is_replacing:
+            return
         self._planner.catch_up()
         if self._planner.awaits_reports:
             self._hear_reports()
@@ -128,10 +141,10 @@ class JobRun:
                     self._guests.absorb(task_id, task, result)
                     has_checked |= "checks" in task
                 else:
-                    self.longest_host_task = max(self.longest_host_task, result["seconds"])
                     if self.takes_guests:
                         self._guests.note_hosts_pace(task, result)
                     self._planner.absorb(task_id, task, result)
+        self._guests.take_back_the_overdue()
         if has_checked:  # A check may have convicted a guest.
             self._replace_results()
 
@@ -161,6 +174,9 @@ class JobRun:
 
     def store(self, fence: Fence) -> bool:
         """Stores what has changed, and returns whether the job goes on."""
+        if self.is_replacing:
+            detail = f"taking out a guest's results: {self._salvaged:,} read"
+            return self.ledger.flush(fence, {"detail": detail} | self._guests.save(), wakes=True)
         progress = self._planner.save()
         fields = {"done": progress.done, "total": progress.total, "detail": progress.detail}
         fields |= self._guests.save()
@@ -169,7 +185,7 @@ class JobRun:
         is_finished = progress.finished and not (self.paused and self.is_background)
         ending = ("done", "") if is_finished else None
         if self._ends_as and (is_finished or self._has_caught_up):
-            is_finished, ending, fields["ends_as"] = True, ending or self._ends_as, ""
+            is_finished, ending = True, ending or self._ends_as
         self.ledger.relied_on = self._guests.relied_on() if is_finished else {}
         guesses = (self._seconds_left(progress), None if self.paused else progress.seconds_left)
         self._time_left = min((it for it in guesses if it is not None), default=None)
@@ -177,16 +193,34 @@ class JobRun:
         return goes_on and not is_finished
 
     def _replace_results(self) -> None:
-        if not (guests := self._guests.drop_the_disowned()):
+        """The results count as replaced only at the last step, so a new leader begins again."""
+        if not self._guests.has_had_guests:
             return
+        if not self._ends_as and self._store.redis.hget(keys.job(self.id), "ends_as"):
+            self._end_as(self._store.read(self.id).ends_as)  # A cancellation waits for this.
+        disowned = self._guests.disowned()
+        if not (guests := disowned.keys() & self._guests.relied_on()):
+            self._guests.drop(disowned)
+            return
+        if not self._salvage or self._salvage[0] != guests:
+            self._salvage = guests, self._planner.salvage(guests)
+        if (salvaged := next(self._salvage[1], None)) is not None:
+            self._salvaged = salvaged
+            self._guests.close_all_tasks()
+            return
+        self._salvage = None
+        self._guests.drop(disowned)
         stop = self.ledger.load_guest_state().get("stop", 0)
-        stop = max(stop, self._planner.disown(guests))
+        self.ledger.save_guest_state("stop", max(stop, self._planner.disown(guests)))
         self._planner = self._new_planner(self.ledger)
         self._guests.go_on_with(self._planner)
         self._history.clear()
         self._has_caught_up = False
-        if self._ends_as:
-            self.ledger.save_guest_state("stop", stop)
+        self._end_as(self._ends_as)
+
+    def _end_as(self, ending: tuple[str, str] | None) -> None:
+        self._ends_as = ending
+        if ending and (stop := self.ledger.load_guest_state().get("stop")) is not None:
             self._planner.stop_at(stop)
 
     def _hear_reports(self) -> None:

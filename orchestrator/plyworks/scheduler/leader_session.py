@@ -66,6 +66,7 @@ class LeaderSession:
         self._reserved_until = 0.0
         self._is_demand_stale = False
         self._unvisited: list[str] = []
+        self._replacing: set[str] = set()  # Busy, although they have no tasks.
         self._changed: set[str] = set()
         self._outbox: set[TaskName] = set()
         self._sent: dict[TaskName, float] = {}
@@ -153,7 +154,7 @@ class LeaderSession:
             self._next_load = time.monotonic() + len(states) / _JOBS_COUNTED_A_SECOND
 
     def _visit_busy_jobs(self) -> None:
-        self._unvisited = self._unvisited or list(self._runs.busy)
+        self._unvisited = self._unvisited or [*self._runs.busy, *self._replacing]
         self._refresh_each(self._unvisited[:_JOBS_VISITED_A_SWEEP])
         del self._unvisited[:_JOBS_VISITED_A_SWEEP]
 
@@ -374,10 +375,12 @@ class LeaderSession:
     def _update(self, run: JobRun) -> None:
         self._runs.update(run)
         self._guests.update(run)
+        (self._replacing.add if run.is_replacing else self._replacing.discard)(run.id)
 
     def _remove(self, job_id: str) -> None:
         self._runs.remove(job_id)
         self._guests.remove(job_id)
+        self._replacing.discard(job_id)
 
     @contextmanager
     def _failing_only(self, job_id: str) -> Iterator[None]:

@@ -54,8 +54,7 @@ class Ledger:
 
     def start_again(self) -> None:
         """Drops the job's tasks, its plan and its output. Its planner must then be built again."""
-        for task_id in list(self.open_tasks):
-            self.close_task(task_id)
+        self.close_all_tasks()
         self._saved |= {"plan": {}, "output": {}}
         self._is_cleared = True
 
@@ -83,6 +82,12 @@ class Ledger:
         found = {name: records.unpack(record) for name, record in stored.items()}
         found |= {it: new for it, new in self._saved["output"].items() if fnmatchcase(it, pattern)}
         return {name: it for name, it in found.items() if it is not None}
+
+    def output_names(self) -> set[str]:
+        stored = [] if self._is_cleared else self.redis.hkeys(keys.job(self.job_id, "output"))
+        new = self._saved["output"]
+        names = {it.decode() for it in stored} | new.keys()
+        return names - {name for name, it in new.items() if it is None}
 
     def save_input(self, name: str, value: object) -> None:
         """Workers may go on with an older value that they have read."""
@@ -114,6 +119,10 @@ class Ledger:
         del (self.at_guests if "guest" in task else self.at_hosts)[task_id]
         self._closed.append(task_id)
 
+    def close_all_tasks(self) -> None:
+        for task_id in list(self.open_tasks):
+            self.close_task(task_id)
+
     def consume_result(self, task_id: str) -> None:
         """Closes a task whose result the planner takes in."""
         self.close_task(task_id)
@@ -133,6 +142,7 @@ class Ledger:
         fields: dict[str, object],
         seconds_left: float | None = None,
         ending: tuple[str, str] | None = None,
+        wakes: bool = False,
     ) -> bool:
         """Returns False if the job had ended. After an error, this ledger must be dropped."""
         step = {
@@ -147,6 +157,7 @@ class Ledger:
             "closed": self._closed,
             "consumed": self._consumed,
             "ending": ending,
+            "wakes": wakes,
             "revision": self.revision,
             "clears": self._is_cleared,
             "relied_on": self.relied_on,

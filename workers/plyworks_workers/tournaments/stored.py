@@ -48,7 +48,7 @@ def sixths(scorers: int, seat: int) -> int:
 def inherited_inputs(games: Iterable[tuple[int, StoredGame]]) -> tuple[list[int], dict[str, bytes]]:
     """The numbers of the chunks that there are, and their entries. Give games in index order."""
     packed = {
-        number: records.pack(zlib.compress(records.pack(list(chunk)), level=3))
+        number: records.pack(pack_chunk(chunk))
         for number, chunk in groupby(games, lambda numbered: numbered[0] // CHUNK)
     }
     return list(packed), {f"{INHERITED_PREFIX}{number}": it for number, it in packed.items()}
@@ -70,6 +70,10 @@ class InheritedGames:
 
     def _read(self, number: int) -> dict[int, StoredGame]:
         return read_chunk(self._read_input(f"{INHERITED_PREFIX}{number}"))
+
+
+def pack_chunk(games: Iterable[tuple[int, StoredGame]]) -> bytes:
+    return zlib.compress(records.pack(list(games)), level=3)
 
 
 def read_chunk(packed: bytes) -> dict[int, StoredGame]:

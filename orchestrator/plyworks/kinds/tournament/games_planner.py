@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -19,7 +20,6 @@ from plyworks.players.benches import AwaitedBenches
 from plyworks.store.ledger import Ledger, Task
 from plyworks_workers.books.in_cluster import PINNED
 from plyworks_workers.players.settings import Player, is_outside, is_timed
-from plyworks_workers.protocol import records
 from plyworks_workers.tasks.games import GamesTask, Run
 from plyworks_workers.tournaments.schedule import ALL_DEALT, SETUP, Schedule, Setup, seated
 from plyworks_workers.tournaments.stored import (
@@ -27,7 +27,7 @@ from plyworks_workers.tournaments.stored import (
     INHERITED_PREFIX,
     StoredGame,
     guest_host,
-    inherited_inputs,
+    pack_chunk,
     read_chunk,
     unpack_run,
 )
@@ -37,6 +37,7 @@ _TASK_SECONDS = 0.7
 _TASK_SECONDS_WITH_BOTS = 4.0
 _TASK_SECONDS_WITH_TIMED_BOTS = 10.0
 _LOOKAHEAD_GAMES = 400
+_CHUNKS_A_STEP = 50  # Of a salvage. Every other job waits for a step.
 _LARGEST_BATCH = 5_000  # Of the quickest games, so that a task's own cost hardly counts.
 _LARGEST_BATCH_WITH_LOGS = 20
 
@@ -73,6 +74,7 @@ class GamesPlanner(Planner):
         self.ships_code = bool(self._bots)
         self._benches = AwaitedBenches(ledger.redis, ledger.job_id, players)
         self._inherited = set(setup.get("inherited", ()))
+        self._salvaged: list[int] = []
 
     def room(self, workers: int) -> float:
         """How many games a task may have now, if so many workers play. 0 until a result is in."""
@@ -107,25 +109,30 @@ class GamesPlanner(Planner):
     def warn(self, text: str) -> None:
         self.tally.host_tally.take_notices([text])
 
-    def disown(self, guests: set[str]) -> int:
-        """The job starts again, and inherits the games that others have played."""
+    def salvage(self, guests: set[str]) -> Iterator[int]:
+        """Copies the games that others have played into the input, to be inherited."""
         ledger, hosts = self.ledger, set(map(guest_host, guests))
-        setup: Setup = ledger.read_input(SETUP)
         # Both are in order, so only a few games are unpacked at a time.
-        runs = [] if self.disowns_all else sorted(self.stored_runs().items())
+        runs = () if self.disowns_all else self.runs_in_order()
         played = (it for first, run in runs for it in enumerate(unpack_run(run), start=first))
         names = [f"{INHERITED_PREFIX}{it}" for it in sorted(self._inherited)]
         inherited = (it for name in names for it in read_chunk(ledger.read_input(name)).items())
         merged = heapq.merge(played, inherited, key=itemgetter(0))
         games = (next(same) for _, same in groupby(merged, itemgetter(0)))
-        chunks, inputs = inherited_inputs(
-            it for it in games if it[1].extras.get("host") not in hosts
-        )
-        for name in names:
-            ledger.save_input(name, None)
-        for name, record in inputs.items():
-            ledger.save_input(name, records.unpack(record))
-        ledger.save_input(SETUP, setup | {"inherited": chunks})
+        self._salvaged = []
+        for count, (number, chunk) in enumerate(groupby(games, lambda it: it[0] // CHUNK)):
+            if count and not count % _CHUNKS_A_STEP:
+                yield number * CHUNK
+            kept = [it for it in chunk if it[1].extras.get("host") not in hosts]
+            self._salvaged += [number] if kept else []
+            # Until `disown`, the setup may still list a chunk that has lost all its games.
+            if kept or number in self._inherited:
+                ledger.save_input(f"{INHERITED_PREFIX}{number}", pack_chunk(kept))
+
+    def disown(self, guests: set[str]) -> int:
+        """The job starts again, and inherits what has been salvaged."""
+        ledger = self.ledger
+        ledger.save_input(SETUP, ledger.read_input(SETUP) | {"inherited": self._salvaged})
         notices = self.tally.host_tally.notices
         ledger.start_again()
         ledger.save_plan("versions", self._versions)
@@ -133,9 +140,13 @@ class GamesPlanner(Planner):
         return self.tally.totals["end"]
 
     def stored_runs(self) -> dict[int, bytes]:
-        """The games that it has taken in, by their first index."""
-        runs = self.ledger.outputs_like("games:*")
-        return {int(name.removeprefix("games:")): it for name, it in runs.items()}
+        return dict(self.runs_in_order())
+
+    def runs_in_order(self) -> Iterator[tuple[int, bytes]]:
+        """The games that it has taken in, in order, each run with its first index."""
+        names = (it.partition(":") for it in self.ledger.output_names())
+        firsts = sorted(int(first) for kind, _, first in names if kind == "games")
+        return ((it, self.ledger.read_output(f"games:{it}")) for it in firsts)
 
     def stop_at(self, items: int) -> None:
         self.batches.stop = items

@@ -1,6 +1,8 @@
 """The planners of the formats whose next games depend on the results so far."""
 
 import hashlib
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from plyworks.jobs.planner import Planner, Progress
@@ -80,8 +82,8 @@ class SprtPlanner(GamesPlanner):
             return 0
         return super().room(workers)
 
-    def stored_runs(self) -> dict[int, bytes]:
-        return super().stored_runs() | self._waiting
+    def runs_in_order(self) -> Iterator[tuple[int, bytes]]:
+        return chain(super().runs_in_order(), sorted(self._waiting.items()))
 
     def take_run(self, first: int, packed: bytes) -> None:
         if self._test.verdict:

@@ -1,6 +1,6 @@
 -- Stores one step of a job's planner, whole or not at all. Closing a task consumes its result, so
 -- the results that are left are the planner's cursor. Returns "ok", "ended" or the fence's verdict.
--- Keys: leader, active, ended, disowned, users, storage, job:ID and its parts, leases, holders, causes.
+-- Keys: leader, active, ended, disowned, users, storage, job:ID and its parts, leases, holders, causes, events.
 local epoch, number, job = unpack(ARGV)
 
 local function footprint(value)
@@ -59,7 +59,9 @@ if step.clears then
     step.writes.output[name] = step.writes.output[name] or false
   end
 end
-local lack_of_storage = next(step.writes.output or {}) and charge_outputs(job, step.writes.output)
+-- An input never stops the job, since it may be on its way to replace a guest's results.
+if next(step.writes.input or {}) then charge_part(job, 'input', step.writes.input) end
+local lack_of_storage = next(step.writes.output or {}) and charge_part(job, 'output', step.writes.output)
 if next(step.writes.output or {}) and not account_for(step.writes.output) then
   redis.call('HINCRBY', job_key(job), 'version', 1)
 end
@@ -86,4 +88,5 @@ elseif lack_of_storage then
   end_job(job, 'failed', lack_of_storage)
   return 'ended'
 end
+if step.wakes then wake(job) end
 return 'ok'

@@ -1,6 +1,6 @@
 -- Cancels, pauses or resumes a job that has not ended, or resumes one that can go on.
 -- If its owner has no room for that, it returns {"open_jobs", limit} or {"storage", limit}.
--- Keys: users, storage, active, ended, job:ID and its parts, leases, holders, causes, events.
+-- Keys: disowned, users, storage, active, ended, job:ID and its parts, leases, holders, causes, events.
 local job, action = unpack(ARGV)
 
 local state, name, resumable = unpack(redis.call('HMGET', job_key(job), 'state', 'name', 'resumable'))
@@ -12,7 +12,11 @@ if resumable and (action == 'resume' or (action == 'pause' and name and state ==
 end
 if redis.call('HEXISTS', P .. 'active', job) == 0 then return end
 if name then redis.call('HINCRBY', job_key(job), 'revision', 1) end
-if action == 'cancel' then
+if action == 'cancel' and holds_disowned_results(job) then
+  -- The same as if it had been cancelled before the guest was disowned.
+  redis.call('HSET', job_key(job), 'state', 'running', 'ends_as', 'cancelled ')
+  redis.call('HSET', P .. 'active', job, 'runnable')
+elseif action == 'cancel' then
   end_job(job, 'cancelled', '')
 elseif action == 'pause' then
   redis.call('HSET', job_key(job), 'state', 'paused')

@@ -154,13 +154,13 @@ local function charge_storage(job, owner, bytes)
   redis.call('HINCRBY', P .. 'storage', owner, bytes)
 end
 
--- Before a job's outputs are written: charges its owner for the change. If that takes the owner
--- past the limit, it returns why the job must stop.
-local function charge_outputs(job, outputs)
+-- Before a job's inputs or outputs are written: charges its owner for the change. If that takes the
+-- owner past the limit, it returns why the job must stop.
+local function charge_part(job, part, changes)
   local owner, grown = redis.call('HGET', job_key(job), 'owner'), 0
   if not owner then return end
-  for name, value in pairs(outputs) do
-    local old = redis.call('HSTRLEN', job_key(job, 'output'), name)
+  for name, value in pairs(changes) do
+    local old = redis.call('HSTRLEN', job_key(job, part), name)
     grown = grown + footprint_of(value and #value or 0) - footprint_of(old)
   end
   charge_storage(job, owner, grown)
@@ -215,9 +215,22 @@ local function revise_book(job)
   wake(job)
 end
 
+-- Whether the job has results of a guest that has been disowned since.
+local function holds_disowned_results(job)
+  for guest, share in pairs(cjson.decode(redis.call('HGET', job_key(job), 'guest_work') or '{}')) do
+    local times = tonumber(redis.call('HGET', P .. 'disowned', guest) or 0)
+    if share.items > 0 and times > share.disowned then return true end
+  end
+  return false
+end
+
 -- Workers learn of this at their next renewal, and waiting clients through the channel.
 local function end_job(job, state, error)
   redis.call('HDEL', P .. 'active', job)
+  redis.call('HDEL', job_key(job), 'ends_as')
+  if state == 'failed' and holds_disowned_results(job) then
+    error = error .. ". It still has a revoked guest's results, which `plyworks resume` replaces"
+  end
   for _, task in ipairs(redis.call('HKEYS', job_key(job, 'tasks'))) do
     drop_lease(job .. ':' .. task)
   end
