@@ -50,7 +50,7 @@ def prepare(name: str, fields: Mapping[str, Any]) -> Submission:
     notes = [*settings.get("input_notes", ()), *notes_on(builds)]
     if unused := [key for key in ONLY_FOR_TOURNAMENTS if key in fields]:
         notes.append(f"A league chooses its own games, so it does not use {', '.join(unused)}.")
-    title = f"league {name}: {listed(settings['names'])}"
+    title = f"{name}: {listed(settings['names'])}"
     total = aim.max_games * (len(builds) - 1)
     return with_fingerprint(replace(job, kind="league", title=title, total=total).noting(notes))
 

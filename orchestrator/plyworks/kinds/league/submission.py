@@ -38,7 +38,7 @@ def prepare(spec: LeagueSpecification) -> Submission:
     require_keepable(spec.players)
     names = [*(it.name for it in spec.players), *spec.named_entrants]
     tournament.require_distinct(names, "players")
-    title, total = f"league {spec.league}: {listed(names)}", spec.max_games * len(names)
+    title, total = f"{spec.league}: {listed(names)}", spec.max_games * len(names)
     identity = sha256(spec.model_dump_json().encode()).hexdigest()
     return Submission("league", title, total, {_REQUEST: spec}, {}, identity=identity)
 

@@ -1,5 +1,6 @@
 """Presents a league, the list of leagues, and the result of a league's job."""
 
+import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -24,7 +25,8 @@ _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 def present_league(league: Document) -> list[Block]:
     lines, meetings = league["standings"], [crosstable_section(league)] if league["games"] else []
-    terms = [f"{key} = {it}" for key, it in ({"seats": league["seats"]} | league["terms"]).items()]
+    options = {"seats": league["seats"]} | league["terms"]
+    terms = [f"{key} = {json.dumps(it, ensure_ascii=False)}" for key, it in options.items()]
     size = f"{counted(league['entrants'], 'entrant')} and {counted(league['games'], 'game')}"
     return [
         section(
