@@ -135,9 +135,14 @@ def test_the_files_that_a_joined_machines_command_names_are_not_hashed(first, tm
     fields = match(command=["python", str(script)])
     theirs = first.joined.tournament(fields)
     theirs.wait()
+    first.joined.create_league(
+        "bare", {"game": "kamisado", "players": fields["players"][:1]}
+    ).wait()
     script.write_text("after")  # A hash would show the change.
     with pytest.raises(InputError, match="'bot' was not submitted on this machine"):
         first.owner.job(theirs.id).extend(pairs=2)
+    with pytest.raises(InputError, match="its command was not submitted on this machine"):
+        first.owner.league("bare").add({"players": fields["players"][1:]})
 
 
 def test_a_leagues_job_is_approved_also_when_it_is_submitted_as_any_other(first, tmp_path):
