@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ from plyworks.gateway.service import Service, _queueing
 from plyworks.inputs.book_names import books_named_in
 from plyworks.inputs.league_names import read_league_name
 from plyworks.store.documents import Document
-from plyworks.store.jobs import JobStore, Submission
+from plyworks.store.jobs import JobStore
 from plyworks.store.leagues import League, Leagues, unknown_league
 from plyworks_engine.errors import InputError
 
@@ -70,10 +71,7 @@ class LeagueService(LeagueGateway):
         service, name = self._service, read_league_name(name)
         queueing, fields = _queueing(fields)
 
-        def prepare(given: Mapping[str, Any]) -> Submission:
-            service._approve(submission := founding.prepare(name, given))
-            return submission
-
+        prepare = partial(founding.prepare, name)
         if uses := books_named_in(fields):
             return self._joined(service._submit_with_books(fields, uses, prepare, queueing))
         return self._joined(service._enqueue(prepare(fields), queueing))
@@ -85,8 +83,6 @@ class LeagueService(LeagueGateway):
             if earlier := Leagues(store).job_with_key(league, queueing.key, submission.digest()):
                 return earlier
             kinds.admit(store, submission)
-        brought = submission.settings["league"]["brought"]
-        self._service._approve(submission, len(brought))  # The others came from Redis.
         return self._joined(self._service._enqueue(submission, queueing))
 
     def show(self, name: str) -> Document:

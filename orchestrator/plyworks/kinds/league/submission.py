@@ -168,7 +168,7 @@ class _Entering:
         for entry in self._league.entries:
             if entry.name not in others and not entry.is_retired and self._is_rated(entry.name):
                 build = self._build(entry.name)
-                if change := build.change(self._game):
+                if change := self._change(build):
                     changed.append(f"{entry.name!r} keeps its rating, and cannot play: {change}.")
                 else:
                     yield entry.name, build
@@ -182,9 +182,14 @@ class _Entering:
                 f"{name!r} has retired: `plyworks league retire --undo` lets it play again"
             )
         build = self._build(name)
-        if change := build.change(self._game):
+        if change := self._change(build):
             raise InputError(f"{name!r} cannot play: {change}. Add it under a new name")
         return build
+
+    def _change(self, build: Build) -> str | None:
+        if not self._store.approvals.allow_hashing(build.player):
+            return "its command was not submitted on this machine"
+        return build.change(self._game)
 
     def _require_field(self, builds: list[Build], opponents: int) -> None:
         if not any(self._is_rated(it.name) for it in builds):

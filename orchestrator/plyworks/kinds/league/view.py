@@ -100,7 +100,9 @@ def _standings(document: Document) -> Iterator[Block]:
     columns: dict[str, list[Text]] = {
         ">#": ["-" if it["elo"] is None else str(it["rank"]) for it in lines],
         "Name": [span(it["name"], link={"players": [it["name"]]}) for it in lines],
-        ">Elo": [span(figure(it["elo"], "+z.0f"), "strong") for it in lines],
+        ">Elo": [
+            span(figure(it["elo"], "+z.0f" if it["elo"] else "z.0f"), "strong") for it in lines
+        ],
         ">± 95%": [figure(it["elo_95"], ".0f") for it in lines],
         ">± anchor": [figure(it["anchor_95"], ".0f") for it in lines],
         ">Games": [f"{it['games']:,}" for it in lines],
