@@ -204,7 +204,7 @@ local function reopen_job(job)
 end
 
 -- Tells a standing book's planner that its queue or its bounds are changing. If it has finished and
---- cannot open again, this changes nothing, and returns what `limit_on_reopening` does.
+-- cannot open again, this changes nothing, and returns what `limit_on_reopening` does.
 local function revise_book(job)
   if redis.call('HGET', job_key(job), 'state') == 'done' then
     local limit = limit_on_reopening(job)
