@@ -11,7 +11,16 @@ from plyworks.terminal import options
 from plyworks.terminal.commands import CLIENT, Command, add_commands, model_options, more_options
 from plyworks.terminal.following import report_submission
 
-_WITH_OWN_COMMANDS = {"analyse", "book", "league", "replay", "selfplay", "tournament", "train", "tune"}
+_WITH_OWN_COMMANDS = {
+    "analyse",
+    "book",
+    "league",
+    "replay",
+    "selfplay",
+    "tournament",
+    "train",
+    "tune",
+}
 
 
 def register(app: typer.Typer) -> None:

@@ -15,7 +15,9 @@ from plyworks_workers.queue.connection import URL_VARIABLE
 SERVER_VARIABLE = "PLYWORKS_SERVER_URL"
 
 
-def chosen_server(redis: str | None, server: str | None, home: FilePath | None = None) -> str | None:
+def chosen_server(
+    redis: str | None, server: str | None, home: FilePath | None = None
+) -> str | None:
     if server and redis:
         raise InputError("give either a Redis or a server, not both")
     if redis and redis.strip().lower().startswith(("http://", "https://")):
