@@ -3,8 +3,8 @@
 Each is run once at each size, on a cluster of two Celery workers that is up. A run with `--quick`
 compiles all that it needs, so make one first. The table goes to every_call.md. It is there to find
 gaps, so it has no targets. Commands that run until they are stopped are left out, and so are `up`,
-`down` and `test`, whose times are those of a start and of a tournament. The benchmark `guests` times
-the guests' routes.
+`down` and `test`, whose times are those of a start and of a tournament. The benchmark `guests`
+times the guests' routes.
 """
 
 import tempfile
