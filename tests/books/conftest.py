@@ -18,9 +18,13 @@ def proofs(shared_clusters, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def grown(shared_clusters, tmp_path_factory):
-    """A ladder book of 300 positions."""
+    """A ladder book of 300 positions. It is built apart from any proofs of other tests."""
     path = tmp_path_factory.mktemp("grown") / "grown.book"
-    build(shared_clusters("celery"), path, "kamisado", positions=300, nodes=500)
+    rig = BookRig(replace(shared_clusters("celery").home.redis_address(), database=1).connect())
+    job_id = rig.start("kamisado", positions=300, nodes=500)
+    rig.drain()
+    path.write_bytes(rig.book_file(job_id))
+    rig.remove_everything()
     return path
 
 

@@ -76,10 +76,12 @@ class BookRig(Rig):
         self._context.task_name = str(lease.name)
         return lease.commit(run_task(task, self._context) | {"seconds": seconds}, 0.001)
 
-    def book(self, job_id):
+    def book_file(self, job_id):
         job = self.store.read(job_id)
-        pieces = kinds.find_download(job, "book.sqlite").produce(self.store, job, {})
-        return Book.from_bytes(b"".join(pieces))
+        return b"".join(kinds.find_download(job, "book.sqlite").produce(self.store, job, {}))
+
+    def book(self, job_id):
+        return Book.from_bytes(self.book_file(job_id))
 
     def result(self, job_id):
         return kinds.report(self.store, self.store.read(job_id))

@@ -18,13 +18,9 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import RedisAddress, explain
 from plyworks_workers.queue.task_store import RedisTaskStore
 from tests.support import faults
-from tests.support.clusters import eventually
+from tests.support.clusters import contents, eventually
 from tests.support.deployments import PASSWORD, free_port
 from tests.support.workloads import Batch
-
-
-def contents(connection):
-    return {key: connection.dump(key) for key in connection.scan_iter()}
 
 
 def troubles():

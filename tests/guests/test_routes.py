@@ -19,7 +19,7 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.members import Members
 from plyworks_workers.tasks.searches import Answer
 from tests.jobs.rig import Rig
-from tests.support.clusters import eventually
+from tests.support.clusters import contents, eventually
 from tests.support.servers import TOKEN, serving
 
 _NEVER = 2**60  # As the time of a heartbeat, which then does not expire.
@@ -95,10 +95,6 @@ def result_of(task, **claims):
     return records.pack({"nodes": 20 * len(answers), "answers": answers, "seconds": 0.1} | claims)
 
 
-def everything(redis):
-    return {key: redis.dump(key) for key in redis.keys("*")}
-
-
 def submit_games(rig):
     fields = {"game": "kamisado", "players": _PLAYERS, "pairs": 2, "openings": "start"}
     return rig.store.submit(kinds.prepare("tournament", fields), 0, None)
@@ -136,13 +132,13 @@ def test_nobody_acts_on_somebody_elses_task_even_with_its_workers_id(rig, ada, n
     ada.take_task()
     bob = new_caller("bob", own_id=ada.worker.own_id)
     bob.name = ada.name
-    before = everything(rig.redis)
+    before = contents(rig.redis)
     task = f"tasks/{ada.name}"
     assert_refused(bob.post(f"{task}/result", result_of(ada.task)), 409, "somebody else's")
     assert_refused(bob.post(f"{task}/give-up", {"cause": "x"}, cpu_seconds=1), 409, "does not hold")
     assert_refused(bob.read("input", "setup"), 409, "does not hold")
     assert bob.ask("next") is None
-    assert everything(rig.redis) == before
+    assert contents(rig.redis) == before
     assert not bob.ask("beat", {"cores": 1, "task": str(ada.name)})["is_wanted"]
     bob.ask("leave", {"cause": "it died"})
     assert ada.ask("beat", {"cores": 1, "task": str(ada.name)})["is_wanted"]
@@ -153,20 +149,20 @@ def test_a_lease_that_has_ended_cannot_be_taken_up_again(rig, ada, cause):
     rig.submit()
     ada.take_task()
     assert ada.ask(f"tasks/{ada.name}/give-up", {"cause": cause}) is None
-    before = everything(rig.redis)
+    before = contents(rig.redis)
     assert ada.ask("next") is None
     assert_refused(ada.post(f"tasks/{ada.name}/result", result_of(ada.task)), 409, "does not hold")
     # The scripts decide too, since a lease may end between the server's check and its write.
     lease = GuestProxy(rig.redis)._lease(ada.worker, ada.name)
     assert not (lease.claim() or lease.renew() or lease.commit({"nodes": 5}, 1))
     lease.give_up("again", 1, 5)
-    assert everything(rig.redis) == before
+    assert contents(rig.redis) == before
 
 
 def test_a_bad_result_is_refused_with_its_cause_and_changes_nothing(rig, ada):
     rig.submit()
     ada.take_task()
-    before, path = everything(rig.redis), f"tasks/{ada.name}/result"
+    before, path = contents(rig.redis), f"tasks/{ada.name}/result"
     good = result_of(ada.task)
     for body in (
         b"",
@@ -182,7 +178,7 @@ def test_a_bad_result_is_refused_with_its_cause_and_changes_nothing(rig, ada):
     for seconds in (-1, "nan", "inf"):
         assert_refused(ada.post(path, good, cpu_seconds=seconds), 422, "cpu_seconds")
     assert_refused(ada.post(path, bytes(MOST_RESULT_BYTES + 1)), 413, f"{MOST_RESULT_BYTES:,}")
-    assert everything(rig.redis) == before
+    assert contents(rig.redis) == before
     ada.ask(path, good)
 
 
@@ -275,14 +271,14 @@ def test_a_weak_or_revoked_token_or_another_release_changes_nothing(rig, ada, ne
     ada.take_task()
     path, result = f"tasks/{ada.name}/result", result_of(ada.task)
     admin = new_caller("root", "admin")
-    before = everything(rig.redis)
+    before = contents(rig.redis)
     assert_refused(admin.post("beat", {"cores": 1}), 403, "needs the role worker")
     assert_refused(ada.post(path, result, release="0.1.0/1"), 426, "version is 0.1.0/1")
-    assert everything(rig.redis) == before
+    assert contents(rig.redis) == before
     Users(rig.redis).revoke("ada", "the laptop was lost")
-    before = everything(rig.redis)
+    before = contents(rig.redis)
     assert_refused(ada.post(path, result), 401, "the laptop was lost")
-    assert everything(rig.redis) == before
+    assert contents(rig.redis) == before
 
 
 def test_a_token_that_is_revoked_while_its_result_arrives_commits_nothing(spare, rig, ada):

@@ -53,7 +53,7 @@ class Rig:
 
     def submit(self, positions=1, priority=0, key=None, owner=""):
         fields = {"game": "kamisado", "positions": [POSITION] * positions, "depth": 1}
-        store = JobStore(self.redis, owner=owner)
+        store = JobStore(self.redis, owner=owner) if owner else self.store
         return store.submit(kinds.prepare("analyse", fields), priority, key)
 
     def claim(self, name=None):

@@ -7,6 +7,7 @@ import pytest
 from plyworks import UnknownJobError
 from plyworks.store.scripts import Deposed
 from plyworks_workers.queue import keys
+from tests.support.clusters import contents
 
 
 class Mischief:
@@ -110,10 +111,10 @@ def test_a_commit_to_an_ended_job_writes_nothing(rig, ending):
     rig.step()
     lease, task = rig.claim()
     rig.store.delete(job) if ending == "delete" else rig.store.control(job, "cancel")
-    before = {key: rig.redis.dump(key) for key in rig.redis.keys()}  # noqa: SIM118
+    before = contents(rig.redis)
     assert not lease.renew()
     assert not rig.commit(lease, task)
-    assert {key: rig.redis.dump(key) for key in rig.redis.keys()} == before  # noqa: SIM118
+    assert contents(rig.redis) == before
 
 
 def test_a_deposed_orchestrator_can_store_nothing(rig):

@@ -27,6 +27,18 @@ def eventually(condition, seconds=60, what=""):
         time.sleep(0.05)
 
 
+def contents(redis):
+    """All that a database holds. DUMP would not do, since a hash's order changes as it is read."""
+    readers = {
+        b"string": redis.get,
+        b"hash": redis.hgetall,
+        b"set": redis.smembers,
+        b"list": lambda key: redis.lrange(key, 0, -1),
+        b"zset": lambda key: redis.zrange(key, 0, -1, withscores=True),
+    }
+    return {key: readers[redis.type(key)](key) for key in redis.scan_iter()}
+
+
 def is_alive(pid):
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE

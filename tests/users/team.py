@@ -9,6 +9,7 @@ import httpx
 
 from plyworks import Client
 from plyworks_workers.queue import keys
+from tests.support.clusters import contents
 
 CODE_TOKEN = "a-token-that-may-ship-code"
 JOB = {"kind": "analyse", "game": "kamisado", "depth": 1}
@@ -56,8 +57,7 @@ class Team(NamedTuple):
 
     def everything(self):
         """All that Redis holds, except the games' clock, which the servers move by themselves."""
-        names = set(self.redis.keys("*")) - {b"plyworks:play:time"}
-        return {name: self.redis.dump(name) for name in names}
+        return contents(self.redis) | {b"plyworks:play:time": None}
 
 
 def refusal(response):
