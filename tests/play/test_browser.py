@@ -73,6 +73,7 @@ def test_beat_a_ladder_rival_lose_to_the_next_on_time_and_review(own_cluster, op
         await_moves(page, 2)
         page.reload()
         await_moves(page, 2)
+        button(page, "Resume").click()
         expect(status).to_have_text("Your time ran out.")
         expect(page.locator("[data-name=Score] b")).to_have_text("1")
         page.get_by_role("link", name="Review the game").click()

@@ -73,6 +73,7 @@ ANSWERS = {
     "GET /api/jobs": Answer(AUDIENCE),
     "POST /api/jobs": Answer(MEMBERS, 202, JOB),
     "GET /api/jobs/{job_id}": Answer(AUDIENCE),
+    "GET /api/jobs/{job_id}/actions": Answer(AUDIENCE),
     "GET /api/jobs/{job_id}/blocks": Answer(AUDIENCE),
     "GET /api/jobs/{job_id}/events": Answer(AUDIENCE),
     "GET /api/jobs/{job_id}/downloads": Answer(AUDIENCE),
@@ -113,6 +114,8 @@ ANSWERS = {
     "GET /api/duels/{duel_id}/events": Answer(AUDIENCE),
     "POST /api/duels/{duel_id}/moves": Answer(MEMBERS, 409, MOVE | {"ply": 9}),
     "POST /api/duels/{duel_id}/next": Answer(MEMBERS, 409),
+    "POST /api/duels/{duel_id}/pause": Answer(MEMBERS),
+    "POST /api/duels/{duel_id}/resume": Answer(MEMBERS),
     "POST /api/duels/{duel_id}/take-back": Answer(MEMBERS, 409),
     "POST /api/duels/{duel_id}/resign": Answer(MEMBERS),
     # The lobby. No token acts for a seat: tests/play has the seats' own secrets.
@@ -128,6 +131,8 @@ ANSWERS = {
     "POST /api/tables/{table_id}/supers": Answer(set(), body=ARMY),
     "POST /api/tables/{table_id}/moves": Answer(set(), body=MOVE),
     "POST /api/tables/{table_id}/resign": Answer(set()),
+    "GET /api/tables/{table_id}/positions": Answer(set()),
+    "POST /api/tables/{table_id}/review": Answer(set(), body={}),
     # Guests. This one holds no task.
     "GET /api/guest": Answer(WORKERS),
     f"POST {WORKER}/beat": Answer(WORKERS, 200, {"cores": 1}),

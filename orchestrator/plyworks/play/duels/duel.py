@@ -81,6 +81,7 @@ class Duel(Session):
     moves: list[str] = []  # noqa: RUF012 (pydantic copies it.) A match's refills are among them.
     turn_began: float
     forfeit: Literal["time", "resignation"] | None = None
+    paused_at: float | None = None
 
     @classmethod
     def ladder(cls, now: float) -> Self:
@@ -139,15 +140,26 @@ class Duel(Session):
         return self._turn_in(self.states[-1])
 
     @property
+    def is_paused(self) -> bool:
+        return self.paused_at is not None
+
+    @property
     def deadline(self) -> float | None:
         is_timed = self.is_ladder and self.turn == "you"
         return self.turn_began + self.rival.move_seconds if is_timed else None
+
+    def seconds_left(self, now: float) -> float | None:
+        if self.deadline is None:
+            return None
+        return max(self.deadline - (now if self.paused_at is None else self.paused_at), 0)
 
     @property
     def can_take_back(self) -> bool:
         return not (self.is_ladder or self.forfeit) and bool(self._own_plies())
 
     def due(self) -> float | None:
+        if self.is_paused:
+            return None
         pause = {"rival": REPLY_PAUSE, "pass": PASS_PAUSE}.get(self.turn or "")
         return self.deadline if pause is None else self.turn_began + pause
 
@@ -160,7 +172,7 @@ class Duel(Session):
             self.forfeit = "time"
 
     def engine_turn(self) -> EngineTurn | None:
-        if self.turn != "rival":
+        if self.turn != "rival" or self.is_paused:
             return None
         seed = f"{self.seed}:{self.level}:{len(self.moves)}"
         return EngineTurn(self.states[-1], self.rival.limits, self.rival.variety, seed)
@@ -169,6 +181,8 @@ class Duel(Session):
         """`ply` is the number of moves that the person had seen, so that a stale move fails."""
         self.advance(now)
         self._require_unfinished()
+        if self.is_paused:
+            raise UntimelyError("the run is paused: resume it first")
         if self.turn != "you":
             raise UntimelyError("it is not your turn")
         if ply not in (None, len(self.moves)):
@@ -183,7 +197,18 @@ class Duel(Session):
     def resign(self, now: float) -> None:
         self.advance(now)
         self._require_unfinished()
-        self.forfeit = "resignation"
+        self.forfeit, self.paused_at = "resignation", None
+
+    def pause(self, now: float) -> None:
+        """Stops a game on the ladder. No other game has a clock to stop."""
+        self.advance(now)
+        if self.is_ladder and self.winner is None and not self.is_paused:
+            self.paused_at = now
+
+    def resume(self, now: float) -> None:
+        """The turn goes on with the time that it had left."""
+        if self.paused_at is not None:
+            self.turn_began, self.paused_at = self.turn_began + now - self.paused_at, None
 
     def next_rival(self, now: float) -> None:
         if not (self.is_ladder and self.winner == self.seat):

@@ -28,7 +28,8 @@ def duel_view(duel: Duel, now: float, best: int) -> dict[str, Any]:
         "board": board_view(duel.position),
         "match": _match(duel, state) if isinstance(state, KamisadoMatch) else None,
         "turn": duel.turn,
-        "seconds_left": None if duel.deadline is None else max(duel.deadline - now, 0),
+        "seconds_left": duel.seconds_left(now),
+        "is_paused": duel.is_paused,
         "winner": duel.winner,
         "forfeit": duel.forfeit,
         "can_take_back": duel.can_take_back,
@@ -41,6 +42,8 @@ def status(duel: Duel) -> str:
     narrator = Narrator(duel.seat)
     if duel.forfeit:
         return "Your time ran out." if duel.forfeit == "time" else "You resigned."
+    if duel.is_paused:
+        return "The run is paused."
     explanation = narrator.explain(duel.position)
     if explanation is None:
         return narrator.prompt(duel.position) if duel.turn == "you" else "Your rival is thinking."
@@ -75,6 +78,11 @@ def _match(duel: Duel, match: KamisadoMatch) -> dict[str, Any]:
         "target": match.target,
         "round": match.round,
         "points": list(match.points),
+        "rounds": [
+            {"winner": it.winner, "points": it.details["points"]}
+            for state in duel.states
+            if (it := position_of(state).outcome)
+        ],
         "awaits_refill": match.is_between_rounds,
         "refills": {it: board_view(match.after(it).position) for it in refills},
         "last_round": board_view(before) if before and before.outcome else None,

@@ -79,6 +79,17 @@ def meet_next_rival(duel_id: GameId, context: PlayContextOf) -> Document:
     return _change(context, duel_id, Duel.next_rival)
 
 
+@router.post("/duels/{duel_id}/pause", dependencies=[needs(Right.PLAY)])
+def pause_duel(duel_id: GameId, context: PlayContextOf) -> Document:
+    """Stops a ladder game and its clock. A game with no clock to stop stays as it is."""
+    return _change(context, duel_id, Duel.pause)
+
+
+@router.post("/duels/{duel_id}/resume", dependencies=[needs(Right.PLAY)])
+def resume_duel(duel_id: GameId, context: PlayContextOf) -> Document:
+    return _change(context, duel_id, Duel.resume)
+
+
 @router.post("/duels/{duel_id}/take-back", dependencies=[needs(Right.PLAY)])
 def take_back(duel_id: GameId, context: PlayContextOf) -> Document:
     return _change(context, duel_id, Duel.take_back)

@@ -85,6 +85,14 @@ class FreeGame:
         }
 
     def summary(self) -> str:
+        position = self._position
+        if not isinstance(position, MatchPosition):
+            return self._result()
+        points = position.match.points
+        yours = points[self._seat - 1]
+        return f"{self._result()} Points: you {yours}, your rival {sum(points) - yours}."
+
+    def _result(self) -> str:
         outcome = self._position.outcome
         if self._has_resigned or self._position.is_out(self._seat):
             return "You have resigned." if self._has_resigned else "You have lost."

@@ -6,9 +6,10 @@ import { get, post } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { remembered } from "../shell/memory.js";
-import { navigate, setTitle } from "../shell/router.js";
+import { link, navigate, setTitle } from "../shell/router.js";
 import { attempt, field, select } from "../shell/widgets.js";
-import { unfinishedDuels } from "./kept-duels.js";
+import { duelList } from "./duel-list.js";
+import { keepDuel, readKeptDuels } from "./kept-duels.js";
 import { statistic } from "./parts.js";
 import { kamisadoRules, sumoRules } from "./rules.js";
 
@@ -24,25 +25,20 @@ const GAMES = [
 
 export default async function (root, { signal }) {
   setTitle("Kamisado");
-  const [ladder, unfinished] = await Promise.all([
-    get("/api/ladder", { signal }),
-    unfinishedDuels(signal),
-  ]);
+  const [ladder, kept] = await Promise.all([get("/api/ladder", { signal }), readKeptDuels(signal)]);
   const rules = [kamisadoRules(true), sumoRules()];
   fill(
     root,
-    h("div.page-head", h("h1", "Kamisado"), h("div.row", unfinished.map(resumeLink))),
+    h("div.page-head", h("h1", "Kamisado")),
+    duelList(kept),
     h("div.split", ladderCard(ladder), h("div.stack", freePlayCard(ladder.rivals), rules)),
   );
 }
 
-export async function beginDuel(path, wish, query = "") {
-  navigate(`#/play/${(await post(path, wish)).id}${query}`);
-}
-
-function resumeLink({ id, mode, rival }) {
-  const what = mode === "ladder" ? `your ladder run, at ${rival.name}` : `your game with ${rival.name}`;
-  return h("a.button", { href: `#/play/${id}` }, `Continue ${what}`);
+export async function beginDuel(path, wish, hints = false) {
+  const duel = await post(path, wish);
+  keepDuel(duel, { hints });
+  navigate(link(`/play/${duel.id}`, { hints: hints && 1 }));
 }
 
 function ladderCard({ best, rivals }) {
@@ -62,7 +58,8 @@ function ladderCard({ best, rivals }) {
     h(
       "p",
       "You move first. Each rival that you beat is followed by one that looks further ahead, " +
-        "while your time for a move gets shorter. One loss ends the run.",
+        "while your time for a move gets shorter. One loss ends the run, and leaving its page " +
+        "pauses it.",
     ),
     h("button.primary.large", { onclick }, "Climb the ladder"),
     h("ol.rungs", rungs),
@@ -83,8 +80,7 @@ function freePlayCard(rivals) {
   const onsubmit = submitting(() => {
     const [rules, match] = game.value.split(" ");
     const wish = { level: +level.value, rules, match, seat: +seat.value };
-    const query = hints.checked ? "?hints=1" : "";
-    return beginDuel("/api/duels", { ...wish, random_setup: shuffled.checked }, query);
+    return beginDuel("/api/duels", { ...wish, random_setup: shuffled.checked }, hints.checked);
   });
   return h(
     "form.card.stack",

@@ -1,11 +1,16 @@
 // The Kamisado games that this browser has begun, so that it can lead back to them.
+// One is forgotten only when its end has been seen, or when the server no longer has it.
 
 import { get } from "../shell/api.js";
 import { recall, remember } from "../shell/memory.js";
 
-/** @typedef {{id: string, mode?: string, hints?: boolean}} Kept */
-
-const KEPT_OF_A_MODE = 2;
+/**
+ * @typedef {object} Kept
+ * @property {string} id
+ * @property {number} [begun] When this browser first saw it, in milliseconds.
+ * @property {boolean} [hints]
+ * @property {number | null} [roundSeen] The round that Next round last led to.
+ */
 
 /** @returns {Kept[]} The latest first. */
 function keptDuels() {
@@ -13,21 +18,35 @@ function keptDuels() {
 }
 
 /** @param {string} id */
-export const hadHints = (id) => keptDuels().some((it) => it.id === id && it.hints);
+const allBut = (id) => keptDuels().filter((it) => it.id !== id);
+
+/** @param {string} id */
+export const keptDuel = (id) => keptDuels().find((it) => it.id === id);
+
+/** @param {string} id */
+export const forgetDuel = (id) => remember("duels", allBut(id));
 
 /**
- * @param {{id: string, mode: string, is_over: boolean}} duel
- * @param {boolean} hints
+ * @param {{id: string, is_over: boolean}} duel
+ * @param {Pick<Kept, "hints" | "roundSeen">} choices
  */
-export function keepDuel({ id, mode, is_over: isOver }, hints) {
-  const others = keptDuels().filter((it) => it.id !== id);
-  const all = isOver ? others : [{ id, mode, hints }, ...others];
-  const older = all.filter((it) => it.mode === mode).slice(KEPT_OF_A_MODE);
-  remember("duels", all.filter((it) => !older.includes(it)));
+export function keepDuel({ id, is_over: isOver }, choices) {
+  if (isOver) return forgetDuel(id);
+  remember("duels", [{ id, begun: Date.now(), ...keptDuel(id), ...choices }, ...allBut(id)]);
 }
 
-/** @param {AbortSignal} signal */
-export async function unfinishedDuels(signal) {
-  const read = (/** @type {Kept} */ { id }) => get(`/api/duels/${id}`, { signal }).catch(() => null);
-  return (await Promise.all(keptDuels().map(read))).filter((it) => it && !it.is_over);
+/**
+ * Each with its `duel` as it now stands, which is null if the request failed.
+ * @param {AbortSignal} signal
+ */
+export async function readKeptDuels(signal) {
+  /** @param {Kept} kept */
+  async function read(kept) {
+    const duel = await get(`/api/duels/${kept.id}`, { signal }).catch((error) => {
+      if (error.status === 404) forgetDuel(kept.id);
+      return null;
+    });
+    return { ...kept, duel };
+  }
+  return (await Promise.all(keptDuels().map(read))).filter((it) => keptDuel(it.id));
 }

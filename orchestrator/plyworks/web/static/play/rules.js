@@ -26,7 +26,8 @@ const SPECDESCENT = [
   "The board starts empty. Each turn, drop a piece from your hand on any empty square, or move one.",
   "Your pieces leave a trail, and may not move onto it again except to capture.",
   "A Super is a special move that a piece carries. It may land on your trail.",
-  "Capture every rival piece to win. With no legal move, or 64 moves without a capture, it is a draw.",
+  "Capture every rival piece to win. If the seat to move has no legal move, it is a draw.",
+  "It is also a draw after 128 plies without a capture, or 192 while three seats play. A ply is one seat’s turn.",
 ];
 
 /** @type {(title: string, rules: string[]) => (open?: boolean) => HTMLDetailsElement} */

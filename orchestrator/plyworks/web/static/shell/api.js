@@ -30,12 +30,13 @@ export const get = (path, options) => json("GET", path, options);
 export const post = (path, body, options) => json("POST", path, { ...options, body });
 export const del = (path, options) => json("DELETE", path, options);
 
-export async function request(method, path, { body, query, signal, headers } = {}) {
+export async function request(method, path, { body, query, signal, headers, keepalive } = {}) {
   let response;
   try {
     response = await fetch(url(path, query), {
       method,
       signal,
+      keepalive,
       headers: body === undefined ? headers : { ...headers, "Content-Type": "application/json" },
       body: JSON.stringify(body),
     });

@@ -46,7 +46,11 @@ export function startRouter(outlet, pages, gate) {
       await module.default(root, { params: match(page.path, path), query, signal });
     } catch (error) {
       if (signal.aborted) return;
-      fill(root, notice(error.message, "bad"), h("a", { href: "#/" }, "Back to the start"));
+      // A browser does not ask twice for a module that it failed to fetch, until it reloads.
+      const retry = error.mayPass ? show : error instanceof TypeError && (() => location.reload());
+      const again = retry && h("button", { onclick: retry }, "Try again");
+      const back = h("a", { href: "#/" }, "Back to the start");
+      fill(root, notice(error.message, "bad"), h("div.row", again, back));
       if (error instanceof TypeError || error instanceof ReferenceError) throw error;
     }
   }
