@@ -284,7 +284,8 @@ def test_a_guest_behind_a_proxy_plays_with_a_roster_and_the_game_is_found_later(
             button(page, "Ready").click()
         rook = guest.locator(".guide li", has_text="Rook with Super 2")
         expect(rook.get_by_role("img", name="Moves: slides any distance")).to_be_visible()
-        expect(rook.get_by_role("img", name="Super 2: steps, and leaps")).to_be_visible()
+        words = "Super 2: steps one square diagonally; leaps 2 squares diagonally"
+        expect(rook.get_by_role("img", name=words)).to_be_visible()
         allow_a_slow_machine(cluster)
 
         is_first = host.locator(".plate").last.get_attribute("data-seat") == "1"

@@ -1,11 +1,12 @@
 """Games in progress, kept in Redis so that any server can go on with any of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 from plyworks.play.session import BusyError, Session, UnknownSessionError
 from plyworks.store.durability import await_disk
+from plyworks_engine.api.move_lists import excerpt
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
@@ -19,6 +20,7 @@ KEPT_SECONDS = 7 * 86_400
 
 _PREFIX = keys.PREFIX + "play:"
 _DUE = _PREFIX + "due"
+_READ_AT_ONCE = 25
 
 
 class SessionStore:
@@ -41,7 +43,7 @@ class SessionStore:
         record = self.redis.hget(f"{_PREFIX}{kind.kind}:{session_id}", "record")
         if record is None:
             raise UnknownSessionError(
-                f"there is no game {session_id!r}: games are kept for at most "
+                f"there is no game {excerpt(session_id, 40)}: games are kept for at most "
                 f"{KEPT_SECONDS // 86_400} days after their last move"
             )
         return kind.model_validate(records.unpack(record))
@@ -60,22 +62,24 @@ class SessionStore:
 
     def active(self, kind: type[S]) -> list[S]:
         """The unfinished games that have changed lately, the latest first."""
-        return self._listed(kind, "+inf", f"({self._milliseconds()}")
+        return list(self._listed(kind, "+inf", f"({self._milliseconds()}"))
 
-    def past(self, kind: type[S], count: int) -> list[S]:
-        """The latest games that have ended or been left idle."""
-        return self._listed(kind, str(self._milliseconds()), "-inf", count)
+    def past(self, kind: type[S]) -> Iterator[S]:
+        """The games that have ended or been left idle, the latest first, read as they are taken."""
+        return self._listed(kind, str(self._milliseconds()), "-inf")
 
     def _milliseconds(self) -> int:
         seconds, microseconds = self.redis.time()
         return int(1000 * seconds + microseconds // 1000)
 
-    def _listed(self, kind: type[S], latest: str, earliest: str, count: int = -1) -> list[S]:
-        index = f"{_PREFIX}{kind.kind}s"
-        with self.redis.pipeline(transaction=False) as reads:
-            for session_id in self.redis.zrevrangebyscore(index, latest, earliest, 0, count):
-                reads.hget(f"{_PREFIX}{kind.kind}:{session_id.decode()}", "record")
-            return [kind.model_validate(records.unpack(it)) for it in reads.execute() if it]
+    def _listed(self, kind: type[S], latest: str, earliest: str) -> Iterator[S]:
+        ids = self.redis.zrevrangebyscore(f"{_PREFIX}{kind.kind}s", latest, earliest)
+        for first in range(0, len(ids), _READ_AT_ONCE):
+            with self.redis.pipeline(transaction=False) as reads:
+                for session_id in ids[first : first + _READ_AT_ONCE]:
+                    reads.hget(f"{_PREFIX}{kind.kind}:{session_id.decode()}", "record")
+                stored = reads.execute()
+            yield from (kind.model_validate(records.unpack(it)) for it in stored if it)
 
     def due(self) -> list[tuple[str, str]]:
         """The kind and ID of each game that has something due. Asking keeps the clocks running."""

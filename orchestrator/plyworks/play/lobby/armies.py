@@ -12,7 +12,7 @@ from plyworks_engine.games.specdescent.roster import Roster
 _PIECE = re.compile(r"([A-Z])([0-9]?)")
 
 
-def read_army(text: str, seats: int, roster: Roster) -> list[Piece]:
+def read_army(text: str, seats: int, roster: Roster, may_lack: bool = False) -> list[Piece]:
     typed = re.sub(r"[\s+,]", "", text).upper()
     if _PIECE.sub("", typed):
         raise InputError(
@@ -20,7 +20,7 @@ def read_army(text: str, seats: int, roster: Roster) -> list[Piece]:
             f"after one that carries a Super ({roster.price_list()})"
         )
     pieces = [Piece(letter, int(level or 0)) for letter, level in _PIECE.findall(typed)]
-    if len(pieces) != ARMY_SIZE[seats]:
+    if len(pieces) > ARMY_SIZE[seats] or (len(pieces) < ARMY_SIZE[seats] and not may_lack):
         raise InputError(
             f"with {seats} players an army has exactly {ARMY_SIZE[seats]} pieces, not {len(pieces)}"
         )

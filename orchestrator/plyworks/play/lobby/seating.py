@@ -37,9 +37,9 @@ class Player(BaseModel):
 def person(name: str, secret: str) -> Player:
     tidy = unicodedata.normalize("NFC", " ".join(name.split()))
     if not 1 <= len(tidy) <= MAX_NAME_LENGTH:
-        raise InputError(f"a name needs 1 to {MAX_NAME_LENGTH} characters")
+        raise InputError(f"a name needs 1 to {MAX_NAME_LENGTH} characters").at("name")
     if any(unicodedata.category(it) in ("Cc", "Cs") or it in _REORDERING for it in tidy):
-        raise InputError("a name cannot hold control characters")
+        raise InputError("a name cannot hold control characters").at("name")
     return Player(name=tidy, key=key_of(secret))
 
 

@@ -10,7 +10,8 @@ from plyworks.play.lobby.armies import letters_of, random_army, read_army, write
 from plyworks.play.lobby.seating import COLOURS, Player, key_of, strength
 from plyworks.play.lobby.timed_game import TimedGame, specdescent
 from plyworks.play.session import REPLY_PAUSE, EngineTurn, Reply, Session, UntimelyError
-from plyworks_engine.errors import InputError
+from plyworks_engine.errors import InputError, placed
+from plyworks_engine.games.specdescent.armies import ARMY_SIZE
 from plyworks_engine.games.specdescent.roster import Roster
 from plyworks_workers.players.clocks import PRESETS, TimeControl, parse_clock, thinking_time
 
@@ -38,12 +39,14 @@ class LobbyTable(Session):
     def create(cls, seats: int, clock: str, roster: str | None = None) -> Self:
         if seats not in PRESETS:
             raise InputError(f"a game has 2 or 3 players, not {seats}")
-        control = parse_clock(clock)
-        if control not in PRESETS[seats]:
-            choices = " ".join(map(clock_name, PRESETS[seats]))
-            raise InputError(f"with {seats} players the clock must be one of {choices}")
+        with placed("clock"):
+            control = parse_clock(clock)
+            if control not in PRESETS[seats]:
+                choices = " ".join(map(clock_name, PRESETS[seats]))
+                raise InputError(f"with {seats} players the clock must be one of {choices}")
         table = cls(seats=seats, control=control, roster_text=roster)
-        random_army(seats, table.roster, Random())  # Refuses a roster that can field no army.
+        with placed("roster"):
+            random_army(seats, table.roster, Random())  # Refuses a roster that can field no army.
         return table
 
     @property
@@ -86,15 +89,21 @@ class LobbyTable(Session):
         player.colour = colour
 
     def choose_army(self, player: Player, army: str, now: float, is_ready: bool = True) -> None:
-        """When the time is up, a player's last choice of army counts."""
-        self._require("armies", "this is not the time to choose an army", now)
-        player.army = write_army(read_army(army, self.seats, self.roster))
+        """When the time is up, a player's last full army counts."""
+        self.advance(now)
+        late = f"it is too late to change your army: {player.army} is locked in"
+        self._require("armies", late if player.army else "the seats have not been drawn", now)
+        pieces = read_army(army, self.seats, self.roster, may_lack=not is_ready)
+        if len(pieces) == ARMY_SIZE[self.seats]:
+            player.army = write_army(pieces)
         player.is_ready = is_ready
         self.advance(now)
 
     def give_supers(self, player: Player, army: str, is_ready: bool, now: float) -> None:
         """When the time is up, a player's last choice of Supers counts."""
-        self._require("supers", "this is not the time to give out Supers", now)
+        self.advance(now)
+        late = f"it is too late to change your Supers: {player.army} is locked in"
+        self._require("supers", late if self.game else "the armies have not been chosen", now)
         given = write_army(read_army(army, self.seats, self.roster))
         if letters_of(given) != letters_of(player.army or ""):
             raise InputError(f"your army is {player.army}: now only its Supers can change")

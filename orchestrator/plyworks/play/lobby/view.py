@@ -3,11 +3,12 @@
 from typing import Any
 
 from plyworks.play.boards import board_view
+from plyworks.play.lobby.movement import movement_words
 from plyworks.play.lobby.seating import COLOURS, ENGINE_DEPTHS, Player
 from plyworks.play.lobby.table import ARMY_SECONDS, SUPER_SECONDS, LobbyTable, clock_name
 from plyworks.play.lobby.timed_game import Exit, TimedGame, first_drop_seconds
 from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE
-from plyworks_engine.games.specdescent.roster import Roster
+from plyworks_engine.games.specdescent.roster import MAX_CHARACTERS, Roster
 from plyworks_workers.players.clocks import PRESETS
 
 _EXITS = {"captured": "lost the last piece", "time": "ran out of time", "resignation": "resigned"}
@@ -15,7 +16,7 @@ _EXITS = {"captured": "lost the last piece", "time": "ran out of time", "resigna
 
 def lobby_choices() -> dict[str, Any]:
     clocks = {str(seats): list(map(clock_name, controls)) for seats, controls in PRESETS.items()}
-    return {"clocks": clocks, "levels": list(ENGINE_DEPTHS)}
+    return {"clocks": clocks, "levels": list(ENGINE_DEPTHS), "roster_limit": MAX_CHARACTERS}
 
 
 def table_summary(table: LobbyTable) -> dict[str, Any]:
@@ -25,6 +26,7 @@ def table_summary(table: LobbyTable) -> dict[str, Any]:
         "seats": table.seats,
         "clock": clock_name(table.control),
         "names": [player.name for player in table.players],
+        "custom_roster": None if table.roster_text is None else table.roster.name,
         "result": result_sentence(table),
     }
 
@@ -66,14 +68,13 @@ def exit_sentence(table: LobbyTable, leaving: Exit) -> str:
 
 
 def result_sentence(table: LobbyTable) -> str | None:
-    outcome = table.game.position.outcome if table.game else None
-    if outcome is None:
+    if table.game is None or (outcome := table.game.position.outcome) is None:
         return None
     if outcome.winner is not None:
         return f"{table.players[outcome.winner - 1].name} (seat {outcome.winner}) wins."
     if outcome.reason == "stalemate":
         return "A draw: the seat to move has no legal move."
-    return "A draw: 64 full moves have passed without a capture."
+    return f"A draw: {table.game.position.quiet_limit} plies have passed without a capture."
 
 
 def points(table: LobbyTable) -> list[float] | None:
@@ -101,9 +102,13 @@ def _game(table: LobbyTable, game: TimedGame, now: float) -> dict[str, Any]:
 
 
 def _roster(roster: Roster) -> list[dict[str, Any]]:
-    """Each step is `[right, forward, reach]`, as the piece's owner sees it."""
+    """Each step is `[right, forward, reach]`, as the piece's owner sees it.
+
+    The `words` are for its moves, and then for each level of its Super.
+    """
     return [
         {"letter": it.letter, "name": it.name, "price": it.price}
         | {"moves": it.moves, "supers": it.supers}
+        | {"words": [movement_words(pattern) for pattern in (it.moves, *it.supers)]}
         for it in roster.types.values()
     ]

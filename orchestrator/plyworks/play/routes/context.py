@@ -22,7 +22,7 @@ from plyworks_workers.queue.connection import explaining
 _POLL_SECONDS = 0.1
 _CLOCK_SYNC_SECONDS = 2
 
-GameId = Annotated[str, Path(max_length=32, pattern="^[0-9a-z]+$")]
+GameId = Annotated[str, Path()]  # Any text, since a damaged link is best told as an unknown game.
 
 
 class PlayContext:

@@ -6,6 +6,7 @@ free seat there. Only a seat's own secret acts for that seat, and it does nothin
 
 import secrets
 from collections.abc import Callable
+from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Path
@@ -22,6 +23,7 @@ from plyworks.play.lobby.view import lobby_choices, table_summary, table_view
 from plyworks.play.routes.context import GameId, PlayContextOf
 from plyworks.play.routes.duels import Move
 from plyworks.store.documents import Document
+from plyworks_engine.games.specdescent.roster import MAX_CHARACTERS
 
 router = APIRouter(prefix="/api/tables", tags=["specdescent"])
 
@@ -35,7 +37,9 @@ class Joining(Specification):
 class NewTable(Joining):
     players: int = Field(2, ge=2, le=3)
     clock: str = Field("3:2", max_length=20, description="Minutes, then the increment in seconds.")
-    roster: str | None = Field(None, max_length=20_000, description="A roster's TOML text.")
+    roster: str | None = Field(
+        None, description=f"A roster's TOML text, of up to {MAX_CHARACTERS:,} characters."
+    )
 
 
 class EngineLevel(Specification):
@@ -48,7 +52,7 @@ class Colour(Specification):
 
 class Army(Specification):
     army: str = Field(max_length=30, examples=["R2RN1"])
-    ready: bool = Field(True, description="False keeps the choice open until the time is up.")
+    ready: bool = Field(True, description="False keeps the choice open, or opens it again.")
 
 
 class Supers(Army):
@@ -63,8 +67,8 @@ class TableRequest:
         table_id: GameId,
         caller: CallerOf,
         context: PlayContextOf,
-        x_plyworks_seat: Annotated[str | None, Header(max_length=100)] = None,
-        x_plyworks_invitation: Annotated[str | None, Header(max_length=100)] = None,
+        x_plyworks_seat: Annotated[str | None, Header()] = None,
+        x_plyworks_invitation: Annotated[str | None, Header()] = None,
     ) -> None:
         self.context = context
         self.secret = x_plyworks_seat
@@ -90,6 +94,11 @@ class TableRequest:
     def player(self, table: LobbyTable) -> Player:
         if player := table.holder_of(self.secret or ""):
             return player
+        if self.secret:
+            raise Refusal(
+                403, "this link is not for a seat at this table: it is damaged, or its player left"
+            )
+        # The page never acts without a seat, so only a program reads this.
         raise Refusal(403, "this needs the secret of a seat at this table, in X-Plyworks-Seat")
 
     def require_welcome(self, table: LobbyTable, right: Right) -> None:
@@ -97,7 +106,9 @@ class TableRequest:
         offered = (self._invitation or "").encode()
         if self._caller.may(right) or secrets.compare_digest(offered, table.invitation.encode()):
             return
-        if self.secret or self._invitation:
+        if self._invitation:
+            raise Refusal(403, "this invitation is not for this table: ask for the link again")
+        if self.secret:
             raise Refusal(403, "this needs the table's invitation, or a member's token")
         self._caller.require(right)
 
@@ -119,8 +130,9 @@ TableRequestOf = Annotated[TableRequest, Depends()]
 def read_lobby(context: PlayContextOf) -> Document:
     """The games that are waiting, in play or lately `finished`, and the choices for a new one."""
     with context.sessions() as sessions:
-        active, past = sessions.active(LobbyTable), sessions.past(LobbyTable, _FINISHED_LISTED)
-    finished = [table_summary(it) for it in past if it.phase == "over"]
+        active = sessions.active(LobbyTable)
+        played_out = (it for it in sessions.past(LobbyTable) if it.phase == "over")
+        finished = list(map(table_summary, islice(played_out, _FINISHED_LISTED)))
     return {"tables": list(map(table_summary, active)), "finished": finished, **lobby_choices()}
 
 
@@ -188,6 +200,7 @@ def choose_colour(wish: Colour, asked: TableRequestOf) -> Document:
 
 @router.post("/{table_id}/army", dependencies=[needs(Right.NONE)])
 def choose_army(wish: Army, asked: TableRequestOf) -> Document:
+    """An army that is not `ready` may lack pieces. The last full one then stays in reserve."""
     return asked.change(
         lambda it, now: it.choose_army(asked.player(it), wish.army, now, wish.ready)
     )

@@ -3,7 +3,7 @@
 import { artOf } from "../board/art.js";
 import { readText } from "../jobs/forms/files.js";
 import { get, pause, post } from "../shell/api.js";
-import { submitting } from "../shell/complaints.js";
+import { FieldError, submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { remembered } from "../shell/memory.js";
 import { setTitle } from "../shell/router.js";
@@ -15,6 +15,7 @@ import { clockWords, joinTable, nameInput, returnButtons, takeSeat } from "./sea
 const { figure } = artOf("specdescent");
 
 const REFRESH_MILLISECONDS = 1500;
+const MOST_BYTES_A_CHARACTER = 4;
 
 const PARADE = [
   ["Silver", "red"],
@@ -51,7 +52,7 @@ export default async function (root, { signal }) {
   }
 }
 
-function newGameForm({ clocks }, name) {
+function newGameForm({ clocks, roster_limit: rosterLimit }, name) {
   const clock = select({}, []);
   const players = select({ onchange: offerClocks }, [
     [2, "Two, with 3 pieces each"],
@@ -66,7 +67,7 @@ function newGameForm({ clocks }, name) {
 
   const rosterFile = h("input", { type: "file", name: "roster" });
   const onsubmit = submitting(async () => {
-    const roster = rosterFile.files[0] && (await readText(rosterFile.files[0]));
+    const roster = await readRoster(rosterFile, rosterLimit);
     const wish = { name: name.value, players: +players.value, clock: clock.value, roster };
     takeSeat({ ...(await post("/api/tables", wish)), name: name.value });
   });
@@ -82,7 +83,11 @@ function newGameForm({ clocks }, name) {
       h("div.wide", field("Your name", name, "Also for joining a game.")),
       field("Players", players),
       field("Clock", clock),
-      h("details.wide", h("summary", "Your own pieces"), field("Roster", rosterFile)),
+      h(
+        "details.wide",
+        h("summary", "Your own pieces"),
+        field("Roster", rosterFile, `A TOML file of up to ${counted(rosterLimit)} characters.`),
+      ),
     ),
     h(
       "div.row",
@@ -90,6 +95,17 @@ function newGameForm({ clocks }, name) {
       h("span.small.muted", "Then invite people, or seat the engine."),
     ),
   );
+}
+
+const counted = (number) => number.toLocaleString("en");
+
+/** The server counts the characters. A file is refused here only if it is too large to send. */
+async function readRoster(input, limit) {
+  const [file] = input.files;
+  if (!file) return null;
+  if (file.size > MOST_BYTES_A_CHARACTER * (limit + 1))
+    throw new FieldError(`${file.name} is longer than the limit of ${counted(limit)} characters.`, input);
+  return readText(file).catch((error) => Promise.reject(new FieldError(error.message, input)));
 }
 
 function rows(tables, name) {
@@ -101,7 +117,7 @@ function rows(tables, name) {
   );
 }
 
-function row({ id, phase, seats, clock, names, result }, name) {
+function row({ id, phase, seats, clock, names, result, custom_roster: roster }, name) {
   const isWaiting = phase === "waiting";
   const onclick = attempt(() => name.reportValidity() && joinTable(id, name.value));
   const ways = returnButtons(id);
@@ -116,6 +132,7 @@ function row({ id, phase, seats, clock, names, result }, name) {
         names.map((it, index) => [index > 0 && ", ", h("bdi", it)]),
       ),
       h("span.small.muted", result ?? `${seats} players · ${clockWords(clock)}`),
+      roster && h("span.small", "Custom roster: ", h("bdi", roster)),
     ),
     h(
       "span.badge",

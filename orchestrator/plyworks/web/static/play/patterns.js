@@ -23,23 +23,16 @@ export function patternPicture(steps) {
         ? svg("path.onward", { d: "M0 -.5l.45 .8h-.9z", transform: turn })
         : svg("circle", { cx, cy, r: reach > 1 ? 0.24 : 0.34 });
     });
-    return [reach > 1 && svg("path.slide", { d: `M${at(0, 0)}L${x} ${y}` }), marks];
+    const isLeap = Math.max(Math.abs(right), Math.abs(forward)) > 1;
+    const line = reach > 1 && svg(isLeap ? "path.ride" : "path.slide", { d: `M${at(0, 0)}L${x} ${y}` });
+    return [line, marks];
   });
   const origin = svg("path.origin", { d: `M${RADIUS + 0.5} ${RADIUS + 0.1}l.4 .8h-.8z` });
   return svg(
     "svg.pattern",
     { viewBox: `0 0 ${size} ${size}`, "aria-hidden": true },
-    svg("title", patternWords(steps)),
     squares,
     dots,
     origin,
   );
-}
-
-export function patternWords(steps) {
-  const kinds = steps.map(([right, forward, reach]) => {
-    if (reach > 1) return reach >= 7 ? "slides any distance" : `slides up to ${reach} squares`;
-    return Math.max(Math.abs(right), Math.abs(forward)) > 1 ? "leaps" : "steps";
-  });
-  return [...new Set(kinds)].sort().reverse().join(", and ");
 }

@@ -2,9 +2,10 @@
 
 import { artOf, paintOf, seatMark } from "../board/art.js";
 import { fill, h } from "../shell/dom.js";
-import { notice } from "../shell/widgets.js";
+import { attempt, notice } from "../shell/widgets.js";
 import { carefulButton } from "./parts.js";
 import { patternPicture } from "./patterns.js";
+import { movementSentence, rosterGuide } from "./piece-guide.js";
 import { specDescentRules } from "./rules.js";
 
 const { figure } = artOf("specdescent");
@@ -21,11 +22,11 @@ export function armiesScene(table, you, { live, countdown }) {
   const text =
     `Take exactly ${table.army_size} pieces that cost ${table.army_price} at most. ` +
     "If the time runs out, your last full army stands, or one is picked for you.";
-  const frame = sceneFrame("Choose your army", text, you, live, countdown);
+  const frame = sceneFrame("Choose your army", text, table, you, live, countdown);
   if (!you) return frame;
   const kinds = Object.fromEntries(table.roster.map((it) => [it.letter, it]));
   const cheapest = Math.min(...table.roster.map((it) => it.price));
-  const army = readArmy(you.army);
+  let army = readArmy(you.army);
   const [slots, price] = [h("div.slots"), h("div.price", { role: "status" })];
   const send = (ready) => live.act("army", { army: writeArmy(army), ready });
   const confirm = h("button.primary", { "data-focus-home": true, onclick: () => send(true) });
@@ -42,13 +43,13 @@ export function armiesScene(table, you, { live, countdown }) {
       "button.offer",
       {
         "aria-label": `Add a ${kind.name}, price ${kind.price}`,
+        title: movementSentence(kind, 0),
         "data-focus-home": true,
         onclick: () => add(kind),
       },
       figure({ ...kind, seat: you.seat }, you.seat === 2),
       patternPicture(kind.moves),
-      h("b", kind.name),
-      h("span.badge", kind.price),
+      h("span.offer-name", h("b", kind.name), h("span.badge", kind.price)),
     ),
   );
 
@@ -57,8 +58,18 @@ export function armiesScene(table, you, { live, countdown }) {
     if (army.length === table.army_size) send(false);
   }
 
+  /** A full army may be locked in at any moment, so it changes only once the server has agreed. */
+  async function putBack(piece) {
+    const rest = () => army.filter((it) => it !== piece);
+    if (army.length === table.army_size) await live.send("army", { army: writeArmy(rest()), ready: false });
+    change(() => (army = rest()));
+  }
+
   function change(action) {
     action();
+    const me = live.game.players[you.seat - 1];
+    // A ready seat shows the army that the server holds, though another tab may have chosen it.
+    if (me.is_ready && me.army !== writeArmy(army)) army = readArmy(me.army);
     const spent = army.reduce((sum, { letter }) => sum + kinds[letter].price, 0);
     const stillNeeded = table.army_size - army.length;
     const affordable = table.army_price - spent - cheapest * (stillNeeded - 1);
@@ -74,17 +85,15 @@ export function armiesScene(table, you, { live, countdown }) {
       h("b", `Price ${spent} of ${table.army_price}`),
       h("progress", { max: table.army_price, value: spent }),
     );
-    const me = live.game.players[you.seat - 1];
-    const isChosen = me.is_ready && me.army === writeArmy(army);
-    confirm.disabled = stillNeeded > 0 || isChosen;
-    fill(confirm, isChosen ? "Waiting for the others" : "Take this army");
+    confirm.disabled = stillNeeded > 0 || me.is_ready;
+    fill(confirm, me.is_ready ? "Waiting for the others" : "Take this army");
   }
 
   function slot(index) {
     const kind = kinds[army[index]?.letter];
     if (!kind) return h("span.army-slot");
     const label = `Put the ${kind.name} back`;
-    const onclick = () => change(() => army.splice(index, 1));
+    const onclick = attempt(() => putBack(army[index]));
     return h(
       "button.army-slot",
       { "aria-label": label, title: label, onclick },
@@ -104,6 +113,8 @@ export function armiesScene(table, you, { live, countdown }) {
     swatches.forEach((swatch, index) => {
       const owner = latest.players.find((it) => it.colour === table.colours[index]);
       swatch.disabled = Boolean(owner) && !owner.is_you;
+      swatch.title = swatch.disabled ? `Taken by ${owner.name}` : "";
+      swatch.firstChild.replaceWith(seatMark(owner?.seat ?? you.seat));
       swatch.setAttribute("aria-pressed", Boolean(owner?.is_you));
     });
     change(() => {});
@@ -116,13 +127,20 @@ export function supersScene(table, you, { live, countdown }) {
   const uses =
     table.seats === 2 ? "Each can be played once." : "You can play two Supers in the game.";
   const text = `A Super is a special move that a piece carries: one piece of each type at most. ${uses}`;
-  const frame = sceneFrame("Give out your Supers", text, you, live, countdown);
+  const frame = sceneFrame("Give out your Supers", text, table, you, live, countdown);
   if (!you) return frame;
   const army = readArmy(you.army).map((piece) => ({
     ...table.roster.find((it) => it.letter === piece.letter),
     ...piece,
   }));
-  const send = (ready) => live.act("supers", { army: writeArmy(army), ready });
+  let unanswered = 0;
+
+  async function send(ready) {
+    unanswered++;
+    await live.act("supers", { army: writeArmy(army), ready });
+    unanswered--;
+    redraw();
+  }
 
   function give(piece, level) {
     for (const other of army) if (level && other.letter === piece.letter) other.level = 0;
@@ -132,10 +150,15 @@ export function supersScene(table, you, { live, countdown }) {
   const rows = army.map((piece) => {
     const choices = [[], ...piece.supers].map((steps, level) => {
       const label = level ? `Super ${level}` : "None";
-      const onclick = () => (give(piece, level), redraw(), send(false));
+      const onclick = () => (give(piece, level), send(false));
       return h(
         "button.level",
-        { "aria-label": `${piece.name}: ${label}`, "data-focus-home": true, onclick },
+        {
+          "aria-label": `${piece.name}: ${label}`,
+          title: level ? movementSentence(piece, level) : null,
+          "data-focus-home": true,
+          onclick,
+        },
         patternPicture(steps),
         label,
       );
@@ -144,22 +167,25 @@ export function supersScene(table, you, { live, countdown }) {
     return { piece, portrait, choices, element: h("div.supers", portrait, choices) };
   });
 
+  /** Shows what the server holds, since that is what the game would begin with. */
   function redraw() {
-    for (const { piece, portrait, choices } of rows) {
+    const held = readArmy(live.game.players[you.seat - 1].army);
+    for (const [index, { piece, portrait, choices }] of rows.entries()) {
+      const given = held[index].level;
+      if (!unanswered) piece.level = given;
       fill(
         portrait,
-        figure({ ...piece, seat: you.seat }, you.seat === 2),
+        figure({ ...piece, level: given, seat: you.seat }, you.seat === 2),
         h("b.small", piece.name),
       );
       choices.forEach((choice, level) =>
-        choice.setAttribute("aria-pressed", piece.level === level),
+        choice.setAttribute("aria-pressed", given === level),
       );
     }
   }
 
   function giveStrongest() {
     for (const piece of army) give(piece, piece.supers.length);
-    redraw();
     send(false);
   }
 
@@ -175,17 +201,17 @@ export function supersScene(table, you, { live, countdown }) {
     rows.map((it) => it.element),
     actions,
   );
-  redraw();
 
   function update(latest, me) {
     frame.update(latest, me);
     fill(confirm, me.is_ready ? "Waiting for the others" : "Ready").disabled = me.is_ready;
+    redraw();
   }
 
   return { element: frame.element, update };
 }
 
-function sceneFrame(title, text, you, live, countdown) {
+function sceneFrame(title, text, { roster }, you, live, countdown) {
   const [body, players] = [h("div.stack"), h("ul.tables")];
   const resign = you && carefulButton("Resign", () => live.act("resign"));
   const heading = h(
@@ -193,15 +219,17 @@ function sceneFrame(title, text, you, live, countdown) {
     h("h1", you ? title : "The players are choosing"),
     countdown.element,
   );
-  const main = h("section.card.stack", heading, you && h("p.muted", text), body);
+  const main = h("section.card.stack.unpainted", heading, you && h("p.muted", text), body);
   const side = h("section.card.stack", h("h2", "Seats"), players, resign && h("div.row", resign));
 
   function update(table, me) {
+    // With three seats, a seat's usual colour may go to a rival, so it has none until it chooses.
+    const paint = (seat) => (table.seats === 2 ? paintOf(seat) : table.players[seat - 1].colour);
     const rows = table.players.map(
-      ({ seat, name, colour, is_you: isYou, is_ready: isReady, has_left: hasLeft }) =>
+      ({ seat, name, is_you: isYou, is_ready: isReady, has_left: hasLeft }) =>
         h(
           "li",
-          { dataset: { paint: colour ?? (table.seats === 2 ? paintOf(seat) : null) } },
+          { dataset: { paint: paint(seat) } },
           seatMark(seat),
           h("div.who", h("bdi", name), h("span.small.muted", `Seat ${seat}`, isYou && " · you")),
           h(
@@ -213,9 +241,10 @@ function sceneFrame(title, text, you, live, countdown) {
     );
     fill(players, rows);
     if (!me) return;
-    main.dataset.paint = paintOf(me.seat, table.players);
+    main.dataset.paint = paint(me.seat) ?? "";
     body.hidden = resign.hidden = me.has_left;
   }
 
-  return { element: h("div.choosing", main, side, specDescentRules(true)), body, update };
+  const help = h("div.stack", rosterGuide(roster), specDescentRules(true));
+  return { element: h("div.choosing", main, side, help), body, update };
 }

@@ -7,11 +7,9 @@ import { fill, h } from "../shell/dom.js";
 import { setTitle } from "../shell/router.js";
 import { attempt, copyButton } from "../shell/widgets.js";
 import { carefulButton, moveForm } from "./parts.js";
-import { pieceGuide } from "./piece-guide.js";
+import { FACING, pieceGuide } from "./piece-guide.js";
 import { specDescentRules } from "./rules.js";
 import { tableUrl } from "./table-waiting.js";
-
-const FACING = ["rank 8", "rank 1", "file h"];
 
 export function gameScene(table, you, { live, clocks, secret }) {
   const play = (move) => live.send("moves", { move, ply: live.game.game.moves.length });
@@ -101,27 +99,25 @@ function statusOf({ game, players, note }, canMove, isOut) {
   return [isOut && "You are out. ", h("bdi", mover.name), ` (seat ${seat}) is thinking.`];
 }
 
-function verdictOf({ game, admitted, players, roster_text: roster }, you) {
+function verdictOf({ id, game, admitted, players, roster_text: roster }, you) {
   const points = you && game.points[you.seat - 1];
   const [tone, title] =
     points === 1 ? ["good", "You win"] : points === 0 ? ["bad", "You lose"] : [null, "Game over"];
   const forfeits = game.exits.filter((it) => it.reason !== "captured");
   const where = { game: "specdescent", roster, armies: game.armies, moves: game.moves, forfeits };
-  const shares = game.points.map((it) => ({ 0: "0", 0.5: "½", 1: "1" })[it] ?? "⅓").join(" – ");
+  const href = you ? `#/lobby/${id}/review` : analysisLink(where, { review: true, players });
+  const ordered = you ? [points, ...game.points.toSpliced(you.seat - 1, 1)] : game.points;
+  const shares = ordered.map((it) => ({ 0: "0", 0.5: "½", 1: "1" })[it] ?? "⅓").join(" – ");
   return h(
     "section.card.stack.verdict",
     { class: tone, role: "status" },
-    h("div.spread", h("h2", title), h("b", { title: "Points, by seat" }, shares)),
+    h("div.spread", h("h2", title), h("b", { title: you ? "Points, yours first" : "Points, by seat" }, shares)),
     h("p", game.board.outcome.winner && `${game.exits.at(-1).text} `, game.result),
-    admitted &&
+    (you || admitted) &&
       h(
         "div.row",
-        h(
-          "a.button.primary",
-          { href: analysisLink(where, { review: true, side: you?.seat, players }) },
-          "Review the game",
-        ),
-        h("a.button", { href: "#/lobby" }, "Back to the lobby"),
+        h("a.button.primary", { href }, "Review the game"),
+        admitted && h("a.button", { href: "#/lobby" }, "Back to the lobby"),
       ),
   );
 }

@@ -4,7 +4,8 @@ import { post } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { link, navigate } from "../shell/router.js";
-import { attempt, copyButton, field, select } from "../shell/widgets.js";
+import { attempt, copyButton, field, notice, select } from "../shell/widgets.js";
+import { rosterGuide } from "./piece-guide.js";
 import { specDescentRules } from "./rules.js";
 import { clockWords, dropSeat, joinTable, nameInput, returnButtons } from "./seats.js";
 
@@ -23,6 +24,8 @@ export function waitingScene(table, you, context) {
   const card = h(
     "section.card.stack",
     h("div", h("h1", "SpecDescent: waiting for players"), h("p.muted", terms)),
+    table.custom_roster &&
+      notice(["This game has a custom roster, ", h("bdi", table.custom_roster), ". Its pieces are below."], "warn"),
     seats,
     you ? hostControls(table, context) : joinForm(table, context),
   );
@@ -42,7 +45,8 @@ export function waitingScene(table, you, context) {
     fill(seats, rows);
   }
 
-  return { element: h("div.stack.single.waiting", card, specDescentRules(true)), update };
+  const pieces = rosterGuide(table.roster, Boolean(table.custom_roster));
+  return { element: h("div.stack.single.waiting", card, pieces, specDescentRules(true)), update };
 }
 
 function hostControls({ id, levels, invitation }, { live, headers, secret }) {

@@ -30,7 +30,9 @@ export default async function (root, { params, query, signal }) {
     return fill(root, h("section.card.stack.single", h("h1", "Which seat is yours?"), choices));
   }
   const shown = { "X-Plyworks-Seat": secret, "X-Plyworks-Invitation": invitation };
-  const headers = Object.fromEntries(Object.entries(shown).filter(([, value]) => value));
+  const given = Object.entries(shown).filter(([, value]) => value);
+  // A damaged link may hold characters that a header cannot.
+  const headers = Object.fromEntries(given.map(([name, value]) => [name, encodeURIComponent(value)]));
   const clocks = [1, 2, 3].map(() => new Clock(signal));
   const countdown = new Clock(signal);
   const stage = h("div.stack");
