@@ -36,6 +36,7 @@ def summarise(entries: Iterable[AnalysedPosition], first: int) -> Summary:
                     "number": played["number"],
                     "seat": played["seat"],
                     "move": played["move"],
+                    "position": entry["position"],
                 }
             )
         if played["undecided"]:
@@ -64,9 +65,9 @@ def whole_review(
     thrown: list[ThrownWin] = []
     undecided: dict[int, UndecidedMoves] = {}
     for stretch, record in zip(stretches, stored, strict=True):
-        if record:
-            summary = Summary(*records.unpack(record))
-        else:
+        summary = Summary(*records.unpack(record)) if record else None
+        # One that was stored without its positions counts as left out.
+        if summary is None or not all("position" in it for it in summary.thrown_wins):
             summary = summarise(_read(store, job, stretch), stretch.start)
         thrown += summary.thrown_wins
         for game, moves in summary.undecided:

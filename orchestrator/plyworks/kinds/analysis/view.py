@@ -108,8 +108,7 @@ def _review_totals(result: Document, is_running: bool = False) -> Iterator[Block
         games = counted(len({it["line"] for it in thrown}), "game")
         extent = " so far" * is_running + (f", in {games}" if thrown[0]["line"] else "")
         headline = f"{counted(len(thrown), 'win')} thrown away{extent}."
-        sentences = [_place(it) + _thrown(it, it["move"], it["best_move"]) for it in thrown]
-        yield _findings("Wins thrown away", headline, sentences)
+        yield _findings("Wins thrown away", headline, [_thrown_link(result, it) for it in thrown])
     if "analyst" in result:  # It proves nothing, so nearly every move is undecided.
         return
     if undecided and not is_running:
@@ -120,11 +119,20 @@ def _review_totals(result: Document, is_running: bool = False) -> Iterator[Block
         yield note(_NOTHING_THROWN, tone="good")
 
 
-def _findings(title: str, headline: str, sentences: list[str]) -> Block:
+def _findings(title: str, headline: str, sentences: Sequence[Text]) -> Block:
     if len(sentences) > _LONGEST_LIST:
         headline += f" The first {_LONGEST_LIST:,} are listed."
     listed = table([""], ([it] for it in sentences[:_LONGEST_LIST]))
     return section(title, note(headline, tone="warn"), listed)
+
+
+def _thrown_link(result: Document, thrown: Document) -> Text:
+    sentence = _place(thrown) + _thrown(thrown, thrown["move"], thrown["best_move"])
+    if "position" not in thrown:  # As in a result that was saved to a file without it.
+        return sentence
+    where = where_of(result, thrown["position"])
+    where["moves"] = [thrown["move"]]
+    return span(sentence, hint="Open it on the analysis board", link={"board": where})
 
 
 def _place(finding: Document) -> str:

@@ -6,10 +6,9 @@ from pydantic import Field
 from plyworks.api.callers import Right, needs
 from plyworks.inputs.where import Line
 from plyworks.jobs.specification import GameSpecification, Specification
-from plyworks.play.boards import MAX_PLIES, Forfeit, board_view, follow
+from plyworks.play.boards import MAX_PLIES, Forfeit, follow, line_view
 from plyworks.play.routes.context import PlayContextOf, refusing
 from plyworks.store.documents import Document
-from plyworks_engine.api.capabilities import ChessFiles
 
 router = APIRouter(prefix="/api/positions", tags=["positions"])
 
@@ -19,28 +18,35 @@ class Departure(Specification):
 
     ply: int = Field(ge=0, le=MAX_PLIES)
     seat: int = Field(ge=1, le=3)
+    reason: str | None = Field(None, max_length=30, examples=["resignation", "time"])
 
 
 class RecordRequest(GameSpecification):
     forfeits: list[Departure] | None = Field(None, max_length=2)
+    match: str | None = Field(None, max_length=30, description="The length of the match it begins.")
 
     def line(self) -> Line:
-        return follow(self.where(), [Forfeit(it.ply, it.seat) for it in self.forfeits or ()])
+        return follow(self.where(), self._forfeits(), self.match)
+
+    def view(self) -> Document:
+        return line_view(self.where(), self._forfeits(), self.match)
+
+    def _forfeits(self) -> list[Forfeit]:
+        return [Forfeit(it.ply, it.seat, it.reason) for it in self.forfeits or ()]
 
 
-class ReviewRequest(RecordRequest):
+class ReviewProgress(Specification):
     skip: int = Field(0, ge=0, le=MAX_PLIES, description="The moves already reviewed.")
+
+
+class ReviewRequest(ReviewProgress, RecordRequest):
+    """A game, and how far its review has got."""
 
 
 @router.post("", dependencies=[needs(Right.VIEW)])
 def read_positions(record: RecordRequest) -> Document:
     """The start and the position after each move, with all that a page needs to draw them."""
-    line = record.line()
-    views = [board_view(it) for it in line.positions]
-    game = line.positions[0].game
-    files = ChessFiles.of(game)
-    san = {"san": files.san_line(line.positions[0], line.moves)} if files.has_chess_files() else {}
-    return {"game": game.name, **game.describe(), "moves": line.moves, **san, "positions": views}
+    return record.view()
 
 
 @router.post("/values", dependencies=[needs(Right.PLAY)])

@@ -2,6 +2,10 @@
 
 import { fill, h } from "../shell/dom.js";
 
+/** A line's moves as `showMoves` takes them. `markOf(index)` may add a mark and a title. */
+export const moveItems = ({ san, moves, positions }, markOf) =>
+  (san ?? moves).map((move, index) => ({ move, seat: positions[index].seat, ...markOf?.(index) }));
+
 /** `items` are `{move, seat, mark?, title?}`. Without `goTo` the list is only to read. */
 export function showMoves(list, items, ply, goTo) {
   const hadFocus = list.contains(document.activeElement);

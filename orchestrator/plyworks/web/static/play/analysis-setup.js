@@ -9,7 +9,10 @@ import { navigate } from "../shell/router.js";
 import { field, select } from "../shell/widgets.js";
 import { suggestions } from "../shell/suggestions.js";
 
-/** Its `follow(moves)` keeps the field of moves as the board has them, until that is typed in. */
+/**
+ * Its `follow(moves)` keeps the field of moves as the board has them, until that is typed in. Those
+ * moves belong to the board's own start, so they leave the field when another is entered.
+ */
 export function setupForm(where) {
   const game = gameNamed(where.game) ?? games[0];
   const text = (tag, value, placeholder) =>
@@ -33,13 +36,23 @@ export function setupForm(where) {
       position: placed || undefined,
       moves: played,
     };
-    await post("/api/positions", recordOf(wanted));
+    await post("/api/positions", recordOf(wanted)).catch((error) => {
+      // Other rules or pieces keep the board's moves only if they allow them.
+      if (!(followed && played && error.status === 422)) throw error;
+      wanted.moves = "";
+      return post("/api/positions", recordOf(wanted));
+    });
     navigate(analysisLink(wanted));
   });
-  let followed = moves.value;
+  let [followed, isTyped] = [null, false];
+  const startText = () => position.value.trim() || armies.value.trim();
+  const ownStart = startText();
   function follow(played) {
-    if (moves.value === followed) moves.value = followed = played.join(" ");
+    followed = isTyped ? null : played;
+    if (followed) moves.value = startText() === ownStart ? played.join(" ") : "";
   }
+  moves.addEventListener("input", () => ((isTyped = true), follow(null)));
+  for (const it of [position, armies]) it.addEventListener("input", () => follow(followed));
   const form = h(
     "form.stack",
     { onsubmit },

@@ -1,7 +1,8 @@
-// The analysis board: a line of moves to walk and change, with values, a review and books.
+// The analysis board: lines of moves to walk and change, with values, reviews and books.
 
 import { Board } from "../board/board.js";
-import { showMoves, stepButtons, stepByKey } from "../board/move-list.js";
+import { boardAt, statusText } from "../board/forfeits.js";
+import { moveItems, showMoves, stepButtons, stepByKey } from "../board/move-list.js";
 import { analysisLink } from "../board/viewer.js";
 import { get, post } from "../shell/api.js";
 import { showRefusal } from "../shell/complaints.js";
@@ -10,8 +11,10 @@ import { gameNamed, games } from "../shell/games.js";
 import { setTitle } from "../shell/router.js";
 import { may } from "../shell/user.js";
 import { attempt, copyButton } from "../shell/widgets.js";
+import { asksForReview, playersOf, plyOf, sideOf, whereOf } from "./analysis-address.js";
 import { setupForm } from "./analysis-setup.js";
-import { moveForm } from "./parts.js";
+import { commonPlies, Lines } from "./lines.js";
+import { carefulButton, moveForm } from "./parts.js";
 import { Review } from "./review.js";
 import { rulesForm } from "./rules-form.js";
 import { keepInView } from "./small-screens.js";
@@ -23,13 +26,11 @@ export default async function (root, { query, signal }) {
   let where = whereOf(query);
   try {
     if (query.get("book") && !query.get("game")) where = await bookRoot(query.get("book"), signal);
-    // With a variation on the board, `main` holds the game that it left.
-    const main = query.get("main");
-    const original = await readLine({ ...where, moves: main ?? where.moves }, signal);
-    const forfeits = forfeitsIn({ moves: where.moves?.split(" ") ?? [] }, original);
-    const line = main ? await readLine({ ...where, forfeits }, signal) : original;
-    fill(root, explorer({ ...where, rules: line.rules }, original, line, query, signal));
-    if (matchMedia("(max-height: 500px)").matches) keepInView(root, signal);
+    const game = await post("/api/positions", where, { signal });
+    game.isReviewed = asksForReview(query) && game.moves.length + game.forfeits.length > 0;
+    const lines = new Lines({ ...where, rules: game.rules }, game, signal);
+    fill(root, explorer(lines, await lines.restore(query), query, signal));
+    if (game.isReviewed || matchMedia("(max-height: 500px)").matches) keepInView(root, signal);
   } catch (error) {
     if (!(error.status >= 400 && error.status < 500)) throw error;
     const form = setupForm(where);
@@ -38,77 +39,57 @@ export default async function (root, { query, signal }) {
   }
 }
 
-async function readLine(where, signal) {
-  return { ...(await post("/api/positions", where, { signal })), forfeits: where.forfeits };
-}
-
-function playersOf(query) {
-  const colours = query.get("colours")?.split(" ");
-  return query.get("names")?.split("\n").map((name, index) => ({ name, colour: colours?.[index] }));
-}
-
-function whereOf(query) {
-  const names = ["game", "rules", "roster", "armies", "position", "moves"];
-  const where = Object.fromEntries(names.map((name) => [name, query.get(name) || undefined]));
-  where.game ??= games[0].name;
-  if (!where.position) where.armies ??= gameNamed(where.game)?.example_armies ?? undefined;
-  const pairs = [...(query.get("forfeits") ?? "").matchAll(/(\d+)-(\d)/g)];
-  return { ...where, forfeits: pairs.map(([, ply, seat]) => ({ ply: +ply, seat: +seat })) };
-}
-
 async function bookRoot(id, signal) {
   const root = await get(`/api/books/${encodeURIComponent(id)}/downloads/probe.json`, { signal });
   const { game, rules, roster_text: roster, position } = root;
   return { game, rules, roster, position, forfeits: [] };
 }
 
-function explorer(start, original, opened, query, signal) {
-  const players = playersOf(query);
+function explorer(lines, opened, query, signal) {
+  const { start } = lines;
+  const { seats } = opened.positions[0];
+  const [players, side] = [playersOf(query, seats), sideOf(query, seats)];
   let line = opened; // The game, or a variation of it.
-  let [ply, values, bottom] = [0, undefined, +query.get("side") || 1];
-  const whereOfLine = ({ moves, forfeits }) => ({ ...start, moves, forfeits });
+  let [ply, shown, values, bottom] = [0, undefined, undefined, side ?? 1];
 
-  const submit = async (move) => {
-    const from = ply;
-    if (move !== line.moves[from]) {
-      const moves = [...line.moves.slice(0, from), move];
-      line = await readLine(whereOfLine({ moves, forfeits: forfeitsIn({ moves }, original) }), signal);
-    }
-    goTo(from + 1);
-  };
+  const submit = async (move) => showIn(...(await lines.play(line, ply, shown.past, move)));
   const play = attempt(submit);
   const form = setupForm(start);
   const board = new Board(play);
   const [status, list, text] = [h("p.status", { role: "status" }), h("div.move-list"), h("code")];
+  const [offBoard, variations] = [h("div.row.off-board"), h("div.variations", { role: "group", "aria-label": "Variations" })];
   const onValues = (found) => ((values = found), drawBoard());
   const panel = new ValuePanel({
     book: query.get("book"),
     signal,
+    players,
     play,
     onValues,
     onSource: keepLink,
   });
-  const review = new Review({
-    signal,
-    side: +query.get("side"),
-    players,
-    onChange: drawMoves,
-    goTo: showIn,
-  });
-  const back = h(
-    "button.small",
-    { onclick: () => showIn(original, Math.min(sharedPlies(line, original), ply)) },
-    "Back to the game",
-  );
+  const review = new Review({ signal, side, players, onChange: drawMoves, goTo: showIn });
+  const backToGame = () => showIn(lines.game, Math.min(commonPlies(line, lines.game), ply));
+  const back = h("button.small", { onclick: backToGame }, "Back to the game");
+  const remove = carefulButton("Remove", () => (lines.remove(line), backToGame()));
+  remove.classList.add("small");
   function startReview() {
-    if (sharedPlies(line, original) === original.moves.length) original = line;
-    reviewLine(line, true);
+    line.isReviewed = true;
+    showReview(line, true);
+    review.element.scrollIntoView({ block: "nearest" });
+    keepLink();
   }
   /** Its verdict moves the board only if the reader has not done so meanwhile. */
-  function reviewLine(reviewed, mayMove) {
+  function showReview(reviewed, isAsked) {
     const [then, at] = [line, ply];
-    review.start(reviewed, whereOfLine(reviewed), () => mayMove && line === then && ply === at);
-    keepLink();
+    const source = { path: "/api/positions/review", body: lines.recordOf(reviewed) };
+    const known = review.line ? review.entries.slice(0, commonPlies(reviewed, review.line)) : [];
+    review.show(reviewed, source, { known, mayMove: () => isAsked && line === then && ply === at });
+  }
+  /** A line that has no review shows that of the line which it follows furthest. */
+  function nearestReviewed() {
+    const reviewed = may("play") ? lines.all.filter((it) => it.isReviewed) : [];
+    const nearness = (it) => (it === line ? Infinity : commonPlies(line, it));
+    return reviewed.sort((a, b) => nearness(b) - nearness(a))[0];
   }
   const reviewButton = h("button.small", { onclick: startReview, hidden: !may("play") }, "Review");
   const flip = h(
@@ -118,61 +99,75 @@ function explorer(start, original, opened, query, signal) {
   );
   const step = (plies) => goTo(ply + plies);
 
-  function showIn(chosen, at) {
+  function showIn(chosen, at, forfeit) {
     line = chosen;
-    goTo(at);
+    goTo(at, forfeit);
+    const reviewed = nearestReviewed();
+    if (!reviewed) review.hide();
+    else if (reviewed !== review.line) showReview(reviewed, false);
   }
 
   function drawBoard() {
-    const shown = { last: line.moves[ply - 1], values, arrow: values?.[0]?.move, bottom, players };
-    board.show(line.positions[ply], { ...shown, canMove: true });
+    const marks = { last: line.moves[ply - 1], values, arrow: values?.[0]?.move, bottom, players };
+    board.show(shown.view, { ...marks, canMove: true });
   }
 
   function drawMoves() {
-    const judged = review.line ? sharedPlies(line, review.line) : 0;
-    const items = (line.san ?? line.moves).map((move, index) => ({
-      move,
-      seat: line.positions[index].seat,
-      ...(index < judged && review.markOf(index)),
-    }));
-    showMoves(list, items, ply, goTo);
-    back.hidden = sharedPlies(line, original) === original.moves.length;
-    reviewButton.disabled = !line.moves.length || review.line === line;
+    const judged = review.line ? commonPlies(line, review.line) : 0;
+    showMoves(list, moveItems(line, (index) => index < judged && review.markOf(index)), ply, goTo);
+    back.hidden = remove.hidden = line === lines.game;
+    reviewButton.disabled = !line.moves.length || (review.line === line && !review.hasFailed);
+  }
+
+  function drawVariations() {
+    const buttons = lines.all.slice(1).map((variation, before) => {
+      const from = Math.max(...lines.all.slice(0, before + 1).map((it) => commonPlies(variation, it)));
+      const at = Math.min(from, variation.moves.length - 1);
+      const moves = (variation.san ?? variation.moves).slice(at);
+      const attributes = { "aria-current": variation === line ? "true" : null, onclick: () => showIn(variation, at + 1) };
+      return h("button.move", attributes, `${at + 1}. ${moves.join(" ")}`);
+    });
+    const hadFocus = buttons.length > 0 && variations.querySelector(".move:focus");
+    const head = h("div.spread", h("span.small.muted", "Variations"), h("div.row", back, remove));
+    fill(variations, head, buttons).hidden = !buttons.length;
+    if (hadFocus) variations.querySelector("[aria-current]")?.focus();
   }
 
   function keepLink() {
     const options = {
       ply: ply < line.moves.length ? ply : null,
       book: panel.book,
-      side: query.get("side"),
+      side,
       players,
-      main: line !== original && original.moves.join(" "),
-      review: review.line === original,
+      lines: lines.query(line),
+      review: lines.game.isReviewed,
     };
-    const where = whereOfLine({ ...line, forfeits: original.forfeits });
-    if (!signal.aborted) history.replaceState(null, "", analysisLink(where, options));
+    if (!signal.aborted) history.replaceState(null, "", analysisLink(lines.recordOf(lines.game), options));
   }
 
-  function goTo(wanted) {
+  function goTo(wanted, forfeit) {
     ply = Math.max(0, Math.min(wanted, line.moves.length));
-    const view = line.positions[ply];
+    shown = boardAt(line, ply, forfeit);
+    const { view } = shown;
     const { game, rules, roster } = start;
     panel.show({ game, rules, roster, position: view.position }, view, originOf(line, ply));
     drawMoves();
-    fill(status, view.status).dataset.turn = view.legal_moves[0] === "pass" ? "pass" : "rival";
+    drawVariations();
+    fill(status, statusText(shown, players)).dataset.turn = view.legal_moves[0] === "pass" ? "pass" : "rival";
+    fill(offBoard, offBoardButtons(shown, play)).hidden = !offBoard.firstChild;
     fill(text, view.position);
     form.follow(line.moves);
     keepLink();
   }
 
   addEventListener("keydown", (event) => stepByKey(event, step), { signal });
-  goTo(query.has("ply") ? +query.get("ply") || 0 : Infinity);
-  const isPlaced = query.has("ply") || query.has("main");
-  if (may("play") && query.has("review") && original.moves.length) reviewLine(original, !isPlaced);
+  goTo(plyOf(query) ?? Infinity);
+  if (nearestReviewed()) showReview(nearestReviewed(), plyOf(query) == null && lines.all.length === 1);
   const record = h(
     "section.card.stack",
-    h("div.spread", h("h3", "Moves"), h("div.row", back, reviewButton, flip)),
+    h("div.spread", h("h3", "Moves"), h("div.row", reviewButton, flip)),
     list,
+    variations,
     moveForm(submit, gameNamed(opened.game).example_moves.split(" ")[0] || opened.positions[0].legal_moves[0]),
   );
   const setup = h(
@@ -207,7 +202,7 @@ function explorer(start, original, opened, query, signal) {
   return h(
     "div.playing",
     h("div.board-column", board.element, stepButtons(step)),
-    h("div.stack.panel", title, others, status, review.element, panel.element, record, setup),
+    h("div.stack.panel", title, others, status, offBoard, review.element, panel.element, record, setup),
   );
 }
 
@@ -216,10 +211,9 @@ function originOf({ positions, moves, forfeits }, ply) {
   return isPlain ? { position: positions[ply - 1].position, moves: moves[ply - 1] } : null;
 }
 
-/** A variation keeps the game's forfeits as far as it follows the game. */
-const forfeitsIn = (line, game) => game.forfeits.filter((it) => it.ply <= sharedPlies(line, game));
-
-function sharedPlies(one, other) {
-  const parting = one.moves.findIndex((move, index) => move !== other.moves[index]);
-  return parting < 0 ? one.moves.length : parting;
+/** The moves that no square can offer. A match that was given up has no next round. */
+function offBoardButtons({ view: { outcome, legal_moves: legal }, forfeit }, play) {
+  const moves = legal[0] === "pass" ? legal : Object.keys((!forfeit && outcome?.next_round) || {});
+  const label = (move) => (move === "pass" ? "Pass" : `Refill from the ${move}`);
+  return moves.map((move) => h("button.primary.small", { onclick: () => play(move) }, label(move)));
 }

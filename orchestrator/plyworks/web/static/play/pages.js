@@ -15,6 +15,7 @@ export const pages = [
   { path: "/play/:id", load: () => import("./duel.js"), right: "play" },
   { path: "/lobby", load: () => import("./lobby.js") },
   { path: "/lobby/:id", load: () => import("./table.js"), open: true },
+  { path: "/lobby/:id/review", load: () => import("./table-review.js"), open: true },
   { path: "/analysis", load: () => import("./analysis.js") },
 ];
 

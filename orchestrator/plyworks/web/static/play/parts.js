@@ -39,10 +39,10 @@ export const statistic = (label, value) =>
   h("div.statistic", { dataset: { name: label } }, h("b", value), h("span", label));
 
 /** Asks the server's engine, and waits its turn while that is busy or starting. */
-export async function consult(path, body, signal, onNote) {
+export async function consult(path, body, signal, onNote, headers) {
   for (;;) {
     try {
-      const answer = await post(path, body, { signal });
+      const answer = await post(path, body, { signal, headers });
       if (!answer.note) return answer;
       onNote?.(answer.note);
     } catch (error) {

@@ -1,5 +1,6 @@
 // What the moves of the analysis board's position are worth: by the server's engine, or by a book.
 
+import { withNames } from "../board/names.js";
 import { counted, valueChip, valueWords } from "../board/notation.js";
 import { get, pause, post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
@@ -14,8 +15,8 @@ const THINKING_SECONDS = 15;
 const SETTLING_MILLISECONDS = 120; // Stepping quickly through a game asks about nothing on the way.
 
 export class ValuePanel {
-  constructor({ book, signal, play, onValues, onSource }) {
-    Object.assign(this, { play, onValues, nextSignal: latestOnly(signal) });
+  constructor({ book, signal, players, play, onValues, onSource }) {
+    Object.assign(this, { players, play, onValues, nextSignal: latestOnly(signal) });
     const onchange = () => (this.show(this.where, this.view), onSource());
     const sources = [
       ...(may("play") ? [[ENGINE, "The engine"]] : []),
@@ -46,7 +47,8 @@ export class ValuePanel {
     try {
       await (this.book ? this.#lookUp(signal) : this.#think(signal));
     } catch (error) {
-      if (!signal.aborted) fill(this.footer, notice(error.message, "bad"));
+      const again = h("button.small", { onclick: () => this.show(where, view) }, "Try again");
+      if (!signal.aborted) fill(this.footer, notice(error.message, "bad"), again);
     }
   }
 
@@ -67,7 +69,7 @@ export class ValuePanel {
     );
     const further = h(
       "button.small",
-      { onclick: attempt(() => this.#submit()) },
+      { onclick: attempt(() => this.#submit()), hidden: !may("submit") },
       "Ask the cluster",
     );
     const isSolved = values.moves.every((it) => it.plies);
@@ -149,19 +151,11 @@ export class ValuePanel {
 
   /** `best` is the position's own value, if it is known. */
   #draw(values, best) {
-    const { seat, outcome, legal_moves: legal } = this.view;
-    const unplayable = legal[0] === "pass" ? legal : Object.keys(outcome?.next_round ?? {});
+    const mover = withNames(`Seat ${this.view.seat}`, this.players);
     fill(
       this.summary,
-      best && h("p", valueChip(best), " ", h("b", `Seat ${seat}: ${valueWords(best)}`)),
+      best && h("p", valueChip(best), " ", h("b", `${mover}: ${valueWords(best)}`)),
       best && h("p.best-line", h("span.muted", "Best line "), h("span.mono", best.pv.join(" "))),
-      unplayable.map((move) =>
-        h(
-          "button.primary.small",
-          { onclick: () => this.play(move) },
-          move === "pass" ? "Pass" : `Refill from the ${move}`,
-        ),
-      ),
     ).hidden = !this.summary.firstChild;
     const focused =
       this.list.contains(document.activeElement) && document.activeElement.dataset.move;
