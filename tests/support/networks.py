@@ -1,5 +1,6 @@
 """Hosts in namespaces of their own, joined by a switch, with no route to anywhere else."""
 
+import ctypes
 import os
 import re
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.clusters import PLYWORKS
@@ -21,6 +23,23 @@ class Host(NamedTuple):
         done = subprocess.run([*self.prefix, *map(str, command)], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    @contextmanager
+    def entered(self):
+        """Meanwhile this thread, and every process that it starts, has this host's network."""
+        own, holder = Path("/proc/thread-self/ns/net"), self.prefix[1].removeprefix("--target=")
+        with own.open() as home, Path(f"/proc/{holder}/ns/net").open() as there:
+            _join(there)
+            try:
+                yield
+            finally:
+                _join(home)
+
+
+def _join(namespace):
+    """Python has `os.setns` only from 3.12."""
+    if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), 0):
+        raise OSError(ctypes.get_errno(), "setns failed")
 
 
 THIS_HOST = Host(socket.gethostname(), "127.0.0.1")
