@@ -198,6 +198,7 @@ class ThrownWin(TypedDict):
     number: int
     seat: int
     move: str
+    position: str  # Before the move.
 
 
 class UndecidedMoves(TypedDict):

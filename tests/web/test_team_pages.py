@@ -147,9 +147,11 @@ def test_a_role_is_offered_only_what_it_may_do(team, visit, role):
     cancel, extend = button(page, "Cancel"), page.get_by_text("Extend", exact=True)
     starters = [(link(page, "New Analysis"), submits), (link(page, "Play"), submits)]
     offers(f"/jobs?text={job_id}", link(page, owner.name), [(cancel, is_admin), *starters])
-    changes = [(it, is_admin) for it in (cancel, button(page, "Delete"), extend)]
+    changes = [(it, is_admin) for it in (cancel, button(page, "Delete"))]
     again = link(page, "Edit and run again"), submits
-    offers(f"/jobs/{job_id}", button(page, "Copy link"), [*changes, again])
+    offers(f"/jobs/{job_id}", button(page, "Copy link"), [*changes, again, (extend, False)])
+    owner.post(f"/api/jobs/{job_id}/cancel", None)  # Only now can it be extended.
+    offers(f"/jobs/{job_id}", page.get_by_text("cancelled", exact=True), [(extend, is_admin)])
     book = page.get_by_role("region", name=owner.name)
     keep = link(page, "Keep a book"), submits
     offers("/books", book, [(button(book, "Drop"), is_admin), keep])

@@ -1,6 +1,7 @@
 """The commands that start, stop and show a cluster."""
 
-from typing import Annotated, Literal
+import sys
+from typing import Annotated, Literal, cast
 
 import typer
 
@@ -101,18 +102,40 @@ def cluster() -> None:
 def config(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
     value: Annotated[int | None, typer.Argument(metavar="[VALUE]")] = None,
+    delete_jobs: Annotated[
+        bool, typer.Option("--delete-jobs", help="Do not ask if the change would delete jobs.")
+    ] = False,
 ) -> None:
     """Show the cluster's settings, such as how long jobs are kept, or change one."""
+    from plyworks.store.errors import WouldDeleteJobsError
+    from plyworks.store.settings import check_settings
+
     if name is not None and value is None:
         raise InputError(f"give a value for {name}, or no name at all to see every setting")
     changes = {} if name is None or value is None else {name.replace("-", "_"): value}
-    settings = invocation.client().config(**changes)
+    check_settings(changes)  # So that no name is taken for one of the method's own arguments.
+    client = invocation.client()
+    try:
+        settings = client.config(delete_jobs=delete_jobs, **changes)
+    except WouldDeleteJobsError as error:
+        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        _ask_to_delete(cast(int, error.parameters["jobs"]))
+        settings = client.config(delete_jobs=True, **changes)
     if invocation.json:
         print_json(settings)
     else:
         from plyworks.cli.cluster_view import settings_table
 
         show(settings_table(settings))
+
+
+def _ask_to_delete(jobs: int) -> None:
+    from plyworks.present.words import counted
+
+    say(f"This deletes {counted(jobs, 'ended job')} for good, the oldest first. Go on? [y/N]")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError("nothing was changed")
 
 
 def orchestrator(

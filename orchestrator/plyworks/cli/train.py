@@ -65,8 +65,12 @@ def weights(
     """Write a training's best weights so far, also while it runs."""
     check_target(out, overwrite)
     job = options.invocation.client().job(job_id)
-    state = next(job.watch())["state"]
+    status = next(job.watch())
+    state = status["state"]
+    is_improved = status["kind"] == "train" and job.snapshot()["result"]["improved"]
     job.save_weights(out, overwrite=overwrite)
+    if not is_improved:
+        say("No round has been kept, so these are the starting weights.")
     if options.invocation.json:
         print_json({"id": job.id, "state": state, "out": out})
     else:

@@ -69,9 +69,13 @@ class BaseClient:
         """The cluster's parts. This alone never starts a local cluster."""
         return self._service.cluster()
 
-    def config(self, **changes: int) -> dict[str, int]:
-        """The cluster's settings, after making any changes."""
-        return self._service.configure(plain(changes))
+    def config(self, *, delete_jobs: bool = False, **changes: int) -> dict[str, int]:
+        """The cluster's settings, after making any changes.
+
+        A change of `keep_jobs` or `keep_days` that would delete jobs at once needs `delete_jobs`.
+        Without it, the error says how many.
+        """
+        return self._service.configure(plain(changes), delete_jobs)
 
     def users(self) -> list[UserSummary]:
         """Every user, with its limits and their use. Like the next four, this is for admins."""

@@ -1,10 +1,17 @@
 """Who asks something of a cluster, and what they may do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeVarTuple
 
 from plyworks.store.errors import ForbiddenError, TokenError
 from plyworks.store.users import Role, User
+from plyworks_engine.errors import InputError
+
+_Arguments = TypeVarTuple("_Arguments")
+
+REFUSALS = (InputError, ForbiddenError, TokenError)
 
 
 class Right(StrEnum):
@@ -83,6 +90,15 @@ class Caller:
     def require_code_right(self, subject: str) -> None:
         if not self.may_ship_code:
             raise lacks_code_right(subject)
+
+
+def passes(check: Callable[[*_Arguments], object], *arguments: *_Arguments) -> bool:
+    """Whether a check that guards a request would let it through."""
+    try:
+        check(*arguments)
+    except REFUSALS:
+        return False
+    return True
 
 
 def lacks_code_right(subject: str) -> ForbiddenError:

@@ -54,7 +54,8 @@ class Gateway(ABC):
     def cluster(self) -> Document: ...
 
     @abstractmethod
-    def configure(self, changes: dict[str, int]) -> dict[str, int]: ...
+    def configure(self, changes: dict[str, int], delete_jobs: bool = False) -> dict[str, int]:
+        """Changes that would delete jobs are refused, unless `delete_jobs` agrees to that."""
 
     @abstractmethod
     def books(self) -> list[Document]:

@@ -96,8 +96,9 @@ class RemoteService(Gateway):
     def cluster(self) -> Document:
         return self._ask("GET", "/api/cluster")
 
-    def configure(self, changes: dict[str, int]) -> dict[str, int]:
-        return self._ask("PATCH" if changes else "GET", "/api/settings", body=changes or None)
+    def configure(self, changes: dict[str, int], delete_jobs: bool = False) -> dict[str, int]:
+        query = {"delete_jobs": "true"} if delete_jobs else None
+        return self._ask("PATCH" if changes else "GET", "/api/settings", query, changes or None)
 
     def books(self) -> list[Document]:
         return list(self._ask("GET", "/api/books")["books"])

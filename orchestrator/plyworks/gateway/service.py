@@ -8,11 +8,11 @@ from plyworks import kinds
 from plyworks.cluster.access import Access
 from plyworks.cluster.approving import approve_bots, stored_players
 from plyworks.cluster.disk import Reserve
-from plyworks.gateway.caller import DIRECT, Caller, Right
+from plyworks.gateway.caller import DIRECT, Caller, Right, passes
 from plyworks.gateway.gateway import WATCH_SECONDS, Action, Gateway, ResultWanted
 from plyworks.inputs.book_names import BookUse, books_named_in, read_book_name
 from plyworks.records.streams import json_pieces
-from plyworks.store.books import Shelf, unknown_book
+from plyworks.store.books import Shelf, has_its_books, unknown_book
 from plyworks.store.documents import Document, cluster_document, find_obstacle, job_document
 from plyworks.store.errors import UnknownBookError
 from plyworks.store.job_filter import EVERY_JOB, JobFilter
@@ -82,8 +82,12 @@ class Service(Gateway):
     def own_job(self, store: JobStore, job_id: str) -> JobRecord:
         """The job, if the caller may act on it."""
         job = store.read(job_id)
-        self._require_owner(job)
+        self.require_owner(job)
         return job
+
+    def require_owner(self, job: JobRecord) -> None:
+        thing = f"the book {job.name!r}" if job.name else f"job {job.id}"
+        self.caller.require_owner(job.owner, thing)
 
     def job(self, job_id: str, result: ResultWanted, part: slice | None = None) -> Document:
         with self.store() as store:
@@ -104,7 +108,9 @@ class Service(Gateway):
     def downloads(self, job_id: str) -> dict[str, str]:
         """The media type of each of the job's downloads."""
         with self.store() as store:
-            job = store.read(job_id)
+            return self.downloads_of(store.read(job_id))
+
+    def downloads_of(self, job: JobRecord) -> dict[str, str]:
         hidden = () if self.caller.may(Right.INSPECT) else _PRIVATE_DOWNLOADS
         return {
             name: it.media_type
@@ -123,26 +129,43 @@ class Service(Gateway):
 
     def control(self, job_id: str, action: Action) -> Document:
         with self.store() as store:
-            job = self.own_job(store, job_id)
-            if _reopens(job, action):
-                self._require_right_to_run(store, job)
+            job = store.read(job_id)
+            self.require_control(store, job, action)
             store.control(job.id, action)
             return self._document(store, store.read(job.id))
 
+    def controls(self, store: JobStore, job: JobRecord) -> list[Action]:
+        """Those that would change the job, and that the caller may use."""
+        useful: list[Action] = []
+        if job.state not in ENDED_STATES:
+            useful = ["resume" if job.state == "paused" else "pause", "cancel"]
+        elif job.state != "done" and job.is_resumable and has_its_books(store, job):
+            useful = ["resume"]
+        return [it for it in useful if passes(self.require_control, store, job, it)]
+
+    def require_control(self, store: JobStore, job: JobRecord, action: Action) -> None:
+        self.require_owner(job)
+        if _reopens(job, action):
+            self._require_right_to_run(store, job)
+
     def delete(self, job_id: str) -> None:
         with self.store() as store:
-            job = self.own_job(store, job_id)
-            if job.league:
-                raise InputError(
-                    f"job {job.id} holds games and builds of the league {job.league!r}, and is "
-                    f"kept: `plyworks league drop {job.league}` removes the league with its jobs"
-                )
-            if job.name:
-                raise InputError(
-                    f"job {job.id} holds the standing book {job.name!r}, and is kept: `plyworks "
-                    f"book drop {job.name}` removes both"
-                )
+            job = store.read(job_id)
+            self.require_deletable(job)
             self._delete(store, job)
+
+    def require_deletable(self, job: JobRecord) -> None:
+        self.require_owner(job)
+        if job.league:
+            raise InputError(
+                f"job {job.id} holds games and builds of the league {job.league!r}, and is "
+                f"kept: `plyworks league drop {job.league}` removes the league with its jobs"
+            )
+        if job.name:
+            raise InputError(
+                f"job {job.id} holds the standing book {job.name!r}, and is kept: `plyworks "
+                f"book drop {job.name}` removes both"
+            )
 
     def jobs(self, limit: int, skip: int = 0, wanted: JobFilter = EVERY_JOB) -> list[Document]:
         wanted = _of_a_known_kind(wanted)
@@ -154,8 +177,9 @@ class Service(Gateway):
         with self.store() as store:
             page = store.page(limit, skip, cursor, _of_a_known_kind(wanted))
             obstacle = self._obstacle(store)
+            controls = {job.id: self.controls(store, job) for job in page.jobs}
         listed = [job_document(job, obstacle) for job in page.jobs]
-        return {"jobs": listed, "total": page.total, "next": page.next_cursor}
+        return {"jobs": listed, "total": page.total, "next": page.next_cursor, "controls": controls}
 
     def cluster(self) -> Document:
         with self.store(may_start=False) as store:
@@ -163,10 +187,10 @@ class Service(Gateway):
         layout = self.access.local.layout() if self.access.local else None
         return document | {"backend": layout.backend} if layout else document
 
-    def configure(self, changes: dict[str, int]) -> dict[str, int]:
+    def configure(self, changes: dict[str, int], delete_jobs: bool = False) -> dict[str, int]:
         check_settings(changes)
         with self.store() as store:
-            return store.configure(changes)
+            return store.configure(changes, delete_jobs)
 
     def books(self) -> list[Document]:
         from plyworks.kinds.book.keeping import describe
@@ -184,7 +208,7 @@ class Service(Gateway):
         name, given = keeping.read_own_name(name), _given(fields)
         try:
             with self._book(name) as (store, job):
-                self._require_owner(job)
+                self.require_owner(job)
                 self._require_right_to_run(store, job)
                 keeping.keep_again(store, job, given)
         except UnknownBookError:
@@ -220,13 +244,13 @@ class Service(Gateway):
         from plyworks.kinds.book import asking
 
         with self._book(name) as (store, job):
-            self._require_owner(job)
+            self.require_owner(job)
             self._require_right_to_run(store, job)
             return dict(asking.queue(store, job, _given(fields)))
 
     def drop_book(self, name: str) -> None:
         with self._book(name) as (store, job):
-            self._require_owner(job)
+            self.require_owner(job)
             if not job.name:
                 raise InputError(
                     f"job {job.id} is not a standing book: `plyworks delete {job.id}` removes it"
@@ -264,10 +288,6 @@ class Service(Gateway):
         """Its bots may then run on this machine, also once others can write to its Redis."""
         if self.caller.may_ship_code or not self.caller.name:
             approve_bots(self.access.approvals, submission, newest)
-
-    def _require_owner(self, job: JobRecord) -> None:
-        thing = f"the book {job.name!r}" if job.name else f"job {job.id}"
-        self.caller.require_owner(job.owner, thing)
 
     def _require_right_to_run(self, store: JobStore, job: JobRecord) -> None:
         """Giving a job more work runs its shipped code again."""

@@ -30,6 +30,8 @@ class Download(NamedTuple):
     media_type: str
     produce: Callable[[JobStore, JobRecord, Mapping[str, str]], Iterator[bytes]]
     is_offered: Callable[[JobRecord], bool] = lambda job: True
+    # Raises what `produce` would, as far as that can be told without making the file.
+    require_content: Callable[[JobStore, JobRecord], None] = lambda store, job: None
 
 
 class JobKind(ABC, Generic[_Specification, _Result]):
@@ -103,6 +105,10 @@ class JobKind(ABC, Generic[_Specification, _Result]):
 
     def note_listed_bots(self, submission: Submission, path: Path) -> None:
         """Records what the job's bot names stand for in the local cluster's list of bots."""
+
+    def extension_keys(self, store: JobStore, job: JobRecord) -> list[str]:
+        """The options of `extension` that suit this job. It raises if none does."""
+        return list(self.extension.model_fields) if self.extension else []
 
     def extend(self, store: JobStore, job: JobRecord, extension: Any) -> Submission:
         """Builds a job that goes on from `job`. Only a kind with an `extension` needs this."""

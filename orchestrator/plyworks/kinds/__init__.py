@@ -67,19 +67,29 @@ def extensions() -> dict[str, type[Specification]]:
 
 
 def extend(store: JobStore, job: JobRecord, fields: Mapping[str, Any]) -> Submission:
-    from plyworks.jobs.submission import change_since
     from plyworks.jobs.submission import with_fingerprint
+
+    extension = _extension_of(job).check(fields)
+    return with_fingerprint(find(job.kind).extend(store, job, extension))
+
+
+def extension_keys(store: JobStore, job: JobRecord) -> list[str]:
+    _extension_of(job)
+    return find(job.kind).extension_keys(store, job)
+
+
+def _extension_of(job: JobRecord) -> type[Specification]:
+    from plyworks.jobs.submission import change_since
 
     kind = find(job.kind)
     if kind.extension is None:
         hint = kind.how_to_extend or f"only these kinds can: {', '.join(extensions())}"
         raise InputError(f"job {job.id} is of kind {job.kind}, which cannot be extended: {hint}")
-    extension = kind.extension.check(fields)
     if change := change_since(job.settings):
         raise InputError(
             f"job {job.id} cannot be extended, since it was made with {change}: submit a new job"
         )
-    return with_fingerprint(kind.extend(store, job, extension))
+    return kind.extension
 
 
 def preload_planners() -> None:

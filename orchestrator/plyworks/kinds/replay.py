@@ -11,7 +11,7 @@ from plyworks.jobs.planner import JobFailure, Planner, Progress
 from plyworks.jobs.specification import Specification, option
 from plyworks.kinds.tournament.games_view import Document, ending, heading
 from plyworks.kinds.tournament.specification import MAX_GAMES
-from plyworks.kinds.tournament.stored import document, read_one
+from plyworks.kinds.tournament.stored import document, read_one, require_games
 from plyworks.present.blocks import Block, Board, details, note, section, span, where_of
 from plyworks.present.words import counted
 from plyworks.results import ReplayResult
@@ -29,6 +29,19 @@ class ReplaySpecification(Specification):
     command: bool = option("It may run that job's commands and reach its bots.", False, local=True)
 
 
+def players_to_replay(store: JobStore, job: JobRecord) -> list[dict[str, Any]]:
+    """The job's players. It raises if the job has no games that can be played again."""
+    require_games(job)
+    setup: Setup = store.read_part(job.id, "input", SETUP)
+    if "tuning" in setup:
+        raise InputError("a tune's games cannot be played again: their records have the values")
+    return setup["players"]
+
+
+def needs_local_access(player: dict[str, Any]) -> bool:
+    return bool(player.keys() & {"command", "address"})
+
+
 class ReplayPlanner(Planner):
     def __init__(self, ledger: Ledger) -> None:
         super().__init__(ledger)
@@ -38,16 +51,12 @@ class ReplayPlanner(Planner):
         try:
             job = self._store.read(self._job_id)
             self._original = read_one(self._store, job, self._index)
-            setup: Setup = self._store.read_part(job.id, "input", SETUP)
+            everybody = players_to_replay(self._store, job)
         except InputError as error:
             raise JobFailure(str(error)) from None
-        if "tuning" in setup:
-            raise JobFailure("a tune's games cannot be played again: their records have the values")
         self._settings = job.settings
-        players = [setup["players"][it] for it in self._original.contestants]
-        if not ledger.settings["command"] and any(
-            p.keys() & {"command", "address"} for p in players
-        ):
+        players = [everybody[it] for it in self._original.contestants]
+        if not ledger.settings["command"] and any(map(needs_local_access, players)):
             raise JobFailure("this game's bot has a command or an address, which HTTP cannot use")
         self.is_timed = any(map(is_timed, players))
 
@@ -101,8 +110,10 @@ class ReplayKind(JobKind[ReplaySpecification, ReplayResult]):
             "replay", f"game {spec.index} of job {spec.job}", 1, spec.model_dump(), {}
         )
 
-    def planner(self) -> Callable[[Ledger], Planner]:
+    def admit(self, store: JobStore, submission: Submission) -> None:
+        players_to_replay(store, store.read(submission.settings["job"]))
 
+    def planner(self) -> Callable[[Ledger], Planner]:
         return ReplayPlanner
 
     def report(self, store: JobStore, job: JobRecord) -> ReplayResult:
@@ -144,7 +155,11 @@ class ReplayKind(JobKind[ReplaySpecification, ReplayResult]):
 def _board(game: Document) -> Board:
     where = where_of(game, game["start"])
     where["moves"] = game["moves"]
-    where["forfeits"] = [{"ply": it["ply"], "seat": it["seat"]} for it in game.get("forfeits", ())]
+    if "match" in game:
+        where["match"] = game["match"]
+    where["forfeits"] = [
+        {key: it[key] for key in ("ply", "seat", "reason")} for it in game.get("forfeits", ())
+    ]
     return {"type": "board", "where": where, "players": game["players"]}
 
 

@@ -19,6 +19,7 @@ class Where(TypedDict):
     rules: str | None
     roster: str | None  # The roster's text.
     position: str
+    match: NotRequired[str]  # The length of the match that the position begins.
     moves: NotRequired[list[str]]
     forfeits: NotRequired[list[dict[str, Any]]]
 

@@ -114,6 +114,12 @@ class Shelf:
         return [it.decode() for it in self._redis.zrange(keys.job(job_id, "readers"), 0, most - 1)]
 
 
+def has_its_books(store: JobStore, job: JobRecord) -> bool:
+    """Whether the books that the job's players play from are all still there."""
+    books = store.redis.smembers(keys.job(job.id, "books"))
+    return all(store.redis.exists(keys.job(it.decode())) for it in books)
+
+
 def unknown_book(name: str, known: Sequence[str] = ()) -> UnknownBookError:
     close = get_close_matches(name, known, n=1)
     hint = (

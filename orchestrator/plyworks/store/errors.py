@@ -35,6 +35,18 @@ class FullBookError(InputError):
     """A standing book has reached its bound."""
 
 
+class WouldDeleteJobsError(InputError):
+    """A change of the retention settings would delete jobs, and nobody has agreed to that."""
+
+    @classmethod
+    def of(cls, jobs: int) -> Self:
+        return cls(
+            f"this would delete {jobs:,} ended job{'s' * (jobs != 1)} for good. To agree, give "
+            "--delete-jobs, or delete_jobs=True in Python, or ?delete_jobs=true over HTTP",
+            jobs=jobs,
+        )
+
+
 class JobFailedError(PlyworksError):
     """The job failed or was cancelled. `job` is its last status, with what it had found."""
 

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from redis import RedisError
 
 from plyworks.store.durability import await_disk
-from plyworks.store.errors import ForbiddenError, UnknownJobError
+from plyworks.store.errors import ForbiddenError, UnknownJobError, WouldDeleteJobsError
 from plyworks.store.health import require_fit
 from plyworks.store.job_filter import EVERY_JOB, JobFilter
 from plyworks.store.scripts import for_lua, store_scripts
@@ -30,6 +30,7 @@ ENDED_STATES = ("done", "failed", "cancelled")
 _JOB_ID = re.compile(r"[0-9a-f]{12}")
 _BOOK_COUNTS = ("max_positions", "bytes", "history_bytes", "max_bytes", "version", "revision")
 _DELETED_AT_ONCE = 100
+_DAY_SECONDS = 86_400
 _LOAD_BYTES = 4 * 2**20
 _LOAD_ARGUMENTS = 4_000  # Lua unpacks no more than 8,000.
 # The first two only say how the job was typed, and the others make up the fingerprint.
@@ -87,6 +88,7 @@ class JobRecord:
         self.priority = int(fields["priority"])
         self.owner = fields.get("owner", b"").decode()  # The cluster's own jobs have none.
         self.league = fields.get("league", b"").decode()  # The league that keeps it, if any.
+        self.is_resumable = "resumable" in fields  # Although it has ended.
         self.takes_guests = "no_guests" not in fields
         # By guest: how many of its `items` count, and how many have been `replaced`.
         self.guest_work: dict[str, dict[str, int]] = json.loads(fields.get("guest_work", b"{}"))
@@ -327,20 +329,40 @@ class JobStore:
             now = self.redis.time()[0]
             for rank, (job_id, ended) in enumerate(oldest):
                 age = now - ended / 1000
+                is_old = keep_days and age > keep_days * _DAY_SECONDS
                 # Even a surplus job stays for a moment, so that whoever waits for it can read it.
-                if not ((rank < surplus and age > 5) or (keep_days and age > keep_days * 86_400)):
+                if not (is_old or (rank < surplus and age > 5)):
                     return
                 self._scripts.run("delete", job_id, ended)
             if len(oldest) < _DELETED_AT_ONCE:
                 return
 
-    def configure(self, changes: dict[str, int]) -> dict[str, int]:
-        """The cluster's settings, after these changes."""
+    def configure(self, changes: dict[str, int], delete_jobs: bool = False) -> dict[str, int]:
+        """The cluster's settings, after these changes. Any that cost jobs need `delete_jobs`."""
+        if not delete_jobs and (lost := self._count_lost(changes)) > 0:
+            raise WouldDeleteJobsError.of(lost)
         write_settings(self.redis, changes)
         return read_settings(self.redis)
 
     def require_fit(self, address: RedisAddress) -> None:
         require_fit(self.redis, address)
+
+    def _count_lost(self, changes: dict[str, int]) -> int:
+        """How many more jobs `delete_expired` would delete with these changes than without."""
+        if changes.keys().isdisjoint(("keep_days", "keep_jobs")):
+            return 0
+        present, now = read_settings(self.redis), self.redis.time()[0]
+        both = (present, present | changes)
+        counting = self.redis.pipeline(transaction=False).zcard(keys.ENDED)
+        for it in both:
+            oldest_kept = (now - it["keep_days"] * _DAY_SECONDS) * 1000 if it["keep_days"] else 0
+            counting.zcount(keys.ENDED, 0, f"({oldest_kept}")
+        ended, *too_old = counting.execute()
+        before, after = (
+            max(old, ended - (it["keep_jobs"] or ended))
+            for it, old in zip(both, too_old, strict=True)
+        )
+        return int(after - before)
 
     def _stored_key(self, idempotency_key: str | None) -> str:
         """Each owner has keys of their own."""

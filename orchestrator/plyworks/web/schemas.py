@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from plyworks.gateway.gateway import Action
 from plyworks.results import UserSummary
 from plyworks.store.documents import Job
 
@@ -16,6 +17,15 @@ class JobPage(_Document):
     jobs: list[Job] = Field(description="The newest first, without their results.")
     total: int = Field(description="How many jobs pass the filters.")
     next: str | None = Field(description="The `cursor` of the next page, if there is one.")
+    controls: dict[str, list[Action]] = Field(description="By job, as in its `/actions`.")
+
+
+class Actions(_Document):
+    controls: list[Action] = Field(description="Each is a route of the job's.")
+    delete: bool
+    extend: list[str] = Field(description="The keys that it can be extended with, if any.")
+    replay: list[str] = Field(description="A game between these players can be played again.")
+    downloads: list[str] = Field(description="Without those that are known to have no content.")
 
 
 class Paging(_Document):

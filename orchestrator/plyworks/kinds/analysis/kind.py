@@ -44,6 +44,11 @@ class AnalysisKind(JobKind["AnalysisSpecification", AnalysisResult]):
         admit(store, submission)
         note_known(store, submission)
 
+    def extension_keys(self, store: JobStore, job: JobRecord) -> list[str]:
+        from plyworks.kinds.analysis.extension import extension_keys
+
+        return extension_keys(store, job)
+
     def extend(self, store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Submission:
         from plyworks.kinds.analysis.submission import extend
 

@@ -151,8 +151,22 @@ def _contents(store: JobStore, job: JobRecord) -> Contents:
         ).content
     contents.link()
     if not contents.entries:
-        raise InputError(f"job {job.id} is {job.state}, and its book has no position")
+        raise _no_position(job)
     return contents
+
+
+def _no_position(job: JobRecord) -> InputError:
+    return InputError(f"job {job.id} is {job.state}, and its book has no position")
+
+
+def _require_positions(store: JobStore, job: JobRecord) -> None:
+    if not StoredBook(store.redis, job.id, job.settings).totals().positions:
+        raise _no_position(job)
+
+
+def _require_values(store: JobStore, job: JobRecord) -> None:
+    _require_usable(job)
+    _require_positions(store, job)
 
 
 def _is_excerpt(job: JobRecord) -> bool:
@@ -192,14 +206,16 @@ def _number(options: Mapping[str, str], name: str) -> int | None:
     return None if text is None else int(text)
 
 
+_of_the_values = partial(Download, is_offered=_is_whole, require_content=_require_values)
+
 DOWNLOADS = {
-    "book.sqlite": Download("application/vnd.sqlite3", _file, _is_whole),
+    "book.sqlite": Download("application/vnd.sqlite3", _file, _is_whole, _require_positions),
     "additions.sqlite": Download("application/vnd.sqlite3", _additions, _is_excerpt),
-    "book.jsonl": Download("application/x-ndjson", _json_lines, _is_whole),
-    "book.bin": Download("application/octet-stream", _polyglot, _is_for_chess),
-    "openings.txt": Download("text/plain; charset=utf-8", _openings, _is_whole),
-    "tree.txt": Download("text/plain; charset=utf-8", _tree, _is_whole),
-    "puzzles.txt": Download("text/plain; charset=utf-8", partial(_puzzles, False), _is_whole),
-    "puzzles.html": Download("text/html; charset=utf-8", partial(_puzzles, True), _is_whole),
-    "probe.json": Download("application/json", _probe, _is_whole),
+    "book.jsonl": _of_the_values("application/x-ndjson", _json_lines),
+    "book.bin": _of_the_values("application/octet-stream", _polyglot, is_offered=_is_for_chess),
+    "openings.txt": _of_the_values("text/plain; charset=utf-8", _openings),
+    "tree.txt": _of_the_values("text/plain; charset=utf-8", _tree),
+    "puzzles.txt": _of_the_values("text/plain; charset=utf-8", partial(_puzzles, False)),
+    "puzzles.html": _of_the_values("text/html; charset=utf-8", partial(_puzzles, True)),
+    "probe.json": _of_the_values("application/json", _probe),
 }

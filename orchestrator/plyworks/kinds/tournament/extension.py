@@ -32,6 +32,15 @@ _CHANGES = {
 }
 
 
+def extension_keys(store: JobStore, job: JobRecord) -> list[str]:
+    _require_extendable(job)
+    setup: Setup = store.read_part(job.id, "input", SETUP)
+    _require_known_bots(store, job, setup)
+    _can_keep_games(job, setup)
+    changes = _CHANGES[job.settings["format"]]
+    return [it for it in changes if it == "without_hosts" or not _final_verdict(store, job)]
+
+
 def extend(store: JobStore, job: JobRecord, extension: TournamentExtension) -> Submission:
     settings = job.settings
     _require_sense(store, job, extension)
@@ -119,14 +128,24 @@ def _can_keep_games(job: JobRecord, setup: Setup) -> bool:
     return True
 
 
-def _require_sense(store: JobStore, job: JobRecord, extension: TournamentExtension) -> None:
-    settings, form = job.settings, job.settings["format"]
+def _require_extendable(job: JobRecord) -> None:
+    form = job.settings["format"]
     if job.state not in ENDED_STATES:
         raise InputError(f"job {job.id} is still {job.state}: wait for it, or cancel it first")
     if form not in _CHANGES:
         raise InputError(f"job {job.id} is a {form}, which cannot be extended")
     if job.done > MAX_INHERITED_GAMES:
         raise InputError(f"job {job.id} has more than the limit of {MAX_INHERITED_GAMES:,} games")
+
+
+def _final_verdict(store: JobStore, job: JobRecord) -> str | None:
+    verdict = (store.read_part(job.id, "output", "sprt") or {}).get("verdict")
+    return verdict if job.state == "done" and verdict in ("H0", "H1") else None
+
+
+def _require_sense(store: JobStore, job: JobRecord, extension: TournamentExtension) -> None:
+    _require_extendable(job)
+    settings, form = job.settings, job.settings["format"]
     given = [name for name, value in extension if value]
     takes = " or ".join(_CHANGES[form])
     if stray := next((it for it in given if it not in _CHANGES[form]), None):
@@ -137,8 +156,7 @@ def _require_sense(store: JobStore, job: JobRecord, extension: TournamentExtensi
             raise InputError(message).at(name)
     if job.state != "done" or "without_hosts" in given:
         return
-    verdict = (store.read_part(job.id, "output", "sprt") or {}).get("verdict")
-    if verdict in ("H0", "H1"):
+    if verdict := _final_verdict(store, job):
         raise InputError(f"job {job.id} has its verdict, {verdict}, which more pairs cannot change")
     is_longer = any(getattr(extension, name) != settings.get(name) for name in given)
     if not is_longer and not store.read_part(job.id, "output", "totals").get("left_out"):

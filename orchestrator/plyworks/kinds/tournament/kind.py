@@ -48,6 +48,11 @@ class TournamentKind(JobKind["TournamentSpecification", TournamentResult]):
 
         note_listed_bots(submission, path)
 
+    def extension_keys(self, store: JobStore, job: JobRecord) -> list[str]:
+        from plyworks.kinds.tournament.extension import extension_keys
+
+        return extension_keys(store, job)
+
     def extend(self, store: JobStore, job: JobRecord, extension: TournamentExtension) -> Submission:
         from plyworks.kinds.tournament.extension import extend
 

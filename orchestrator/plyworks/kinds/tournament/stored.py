@@ -99,9 +99,13 @@ def _pairs(table: list[int], way: str, times: int) -> Pairs:
     return Pairs(games, UNPLAYED not in way, times)
 
 
-def read_one(store: JobStore, job: JobRecord, index: int) -> StoredGame:
+def require_games(job: JobRecord) -> None:
     if "schedule" not in job.settings:
         raise InputError(f"job {job.id} is of kind {job.kind}, and has no games")
+
+
+def read_one(store: JobStore, job: JobRecord, index: int) -> StoredGame:
+    require_games(job)
     found = next(read_stored(store, job.id, index), None)
     if found is None or found[0] != index:
         raise InputError(

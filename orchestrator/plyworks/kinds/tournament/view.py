@@ -1,6 +1,6 @@
 """Presents a tournament's result: standings, ratings, the crosstable, and an SPRT's verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from plyworks.kinds.tournament.games_view import Document, outcomes, warnings
 from plyworks.present.blocks import (
@@ -19,6 +19,7 @@ from plyworks.present.blocks import (
     table,
 )
 from plyworks.present.words import counted, decimal
+from plyworks.stats.pairs import elo_of
 
 _WIDEST_CROSSTABLE = 40
 _WIDEST_IN_A_TERMINAL = 12
@@ -31,13 +32,15 @@ def present(result: Document) -> list[Block]:
 
 
 def _sections(result: Document) -> Iterator[Block]:
-    yield section("Standings", _standings(result), _tie_breaks(result))
+    yield section("Standings", _standings(result), _meaning_of_elo(result), _tie_breaks(result))
     if "sprt" not in result:  # An SPRT has one Elo, which is the first player's lead.
         yield _ratings(result)
     if "bracket" in result:
         yield _bracket(result)
     if result["games"]:
         yield crosstable_section(result)
+    if result["games"] and "bracket" not in result and _has_few_rivals(result):
+        yield _leads(result)
     if "worth" in result:
         yield _worth(result["worth"])
     advantage = None
@@ -84,6 +87,25 @@ def _standings(result: Document) -> Block:
     return table(filled, zip(*filled.values(), strict=True))
 
 
+def _meaning_of_elo(result: Document) -> Block | None:
+    """The same games give an SPRT and a rating list different figures."""
+    if "sprt" in result or not result["games"]:
+        return None
+    meaning = "Ratings average zero, and leave out the advantage of moving first."
+    if not (duel := result.get("head_to_head")):
+        return details(note(f"{meaning} Only the gap between two means anything.", tone="muted"))
+    ratings = {it["name"]: it["elo"] for it in result["standings"]}
+    gap = ratings[duel["name"]] - ratings[duel["opponent"]]
+    return note(
+        f"{meaning} By them, ",
+        span(duel["name"]),
+        f" is at {gap:+z.0f} against ",
+        span(duel["opponent"]),
+        f". Head to head, by the score alone as in an SPRT, it is at {duel['elo']:+z.0f}.",
+        tone="muted",
+    )
+
+
 def _tie_break(line: Document) -> str:
     rule = line.get("tie_break") or ""
     if rule in _TIE_BREAK_SCORES:
@@ -115,43 +137,65 @@ def _ratings(result: Document) -> Block:
 
 
 def _bracket(result: Document) -> Block:
-    def row(tie: Document) -> list[Text]:
-        hint = f"Seeded {' and '.join(map(str, tie['seeds']))}"
-        score: Text = ""
+    """Each player has a row, so that points stay beside their name on a narrow screen."""
+
+    def row(tie: Document, place: int) -> list[Text]:
+        name, score = tie["players"][place], span("")
         if tie["games"]:
-            points, link = "–".join(map(decimal, tie["points"])), Link(players=tie["players"])
-            score = span(points, hint=counted(tie["games"], "game"), link=link)
-        winner = span(tie["winner"] or "", "strong")
-        return [span(" – ".join(tie["players"]), hint=hint), score, winner, tie["decided_by"] or ""]
+            hint, link = counted(tie["games"], "game"), Link(players=tie["players"])
+            score = span(decimal(tie["points"][place]), hint=hint, link=link)
+        has_won = name == tie["winner"]
+        player = span(name, "strong" if has_won else None, hint=f"Seeded {tie['seeds'][place]}")
+        return [player, score, tie["decided_by"] if has_won else ""]
 
     rows = [
-        ["" if place else stage["name"].capitalize(), *row(tie)]
+        ["" if place else stage["name"].capitalize(), *row(tie, place)]
         for stage in result["bracket"]
-        for place, tie in enumerate(stage["ties"])
+        for tie in stage["ties"]
+        for place in range(len(tie["players"]))
     ]
     won = (
         note(span(result["winner"], "strong"), " wins the knockout.") if result["winner"] else None
     )
-    return section("Bracket", table(["Round", "Tie", ">Points", "Winner", "By"], rows), won)
+    return section("Bracket", table(["Round", "Player", ">Points", "Wins by"], rows), won)
 
 
 def crosstable_section(result: Document) -> Section:
+    is_cut = len(result["standings"]) > _WIDEST_CROSSTABLE
+    extent = note(f"The best {_WIDEST_CROSSTABLE} are shown.", tone="muted") if is_cut else None
+    is_detail = "bracket" in result or not _has_few_rivals(result)
+    return section("Crosstable", _matrix(result, "Score", _score), extent, detail=is_detail)
+
+
+def _has_few_rivals(result: Document) -> bool:
+    return 2 < len(result["standings"]) <= _WIDEST_IN_A_TERMINAL
+
+
+def _leads(result: Document) -> Section:
+    legend = (
+        "Each figure comes from two players' score against each other alone, as in an SPRT. Their "
+        "ratings also weigh their other games, and leave out the advantage of moving first."
+    )
+    matrix = _matrix(result, "Elo", _lead)
+    return section("Head to head", matrix, note(legend, tone="muted"), detail=True)
+
+
+def _matrix(result: Document, what: str, cell: Callable[[Document], Text]) -> Block:
     names = [it["name"] for it in result["standings"][:_WIDEST_CROSSTABLE]]
-    met = {(it["name"], it["opponent"]): it for it in result["crosstable"]}
+    met = {(it["name"], it["opponent"]): it for it in result["crosstable"] if it["games"]}
     rows = [
-        [str(number), name, *(_score(met.get((name, rival))) for rival in names)]
+        [str(number), name, *(cell(met[name, it]) if (name, it) in met else "-" for it in names)]
         for number, name in enumerate(names, start=1)
     ]
-    headers = ["> ", "Score against", *(f">{n + 1}" for n in range(len(names)))]
-    is_cut = len(names) < len(result["standings"])
-    extent = note(f"The best {len(names)} are shown.", tone="muted") if is_cut else None
-    is_detail = "bracket" in result or not 2 < len(names) <= _WIDEST_IN_A_TERMINAL
-    return section("Crosstable", table(headers, rows), extent, detail=is_detail)
+    return table(["> ", f"{what} against", *(f">{n + 1}" for n in range(len(names)))], rows)
 
 
-def _score(met: Document | None) -> Text:
-    if not met or not met["games"]:
-        return "-"
+def _lead(met: Document) -> Text:
+    share = met["points"] / met["games"]
+    return {0: "lost all", 1: "won all"}.get(share) or f"{elo_of(share):+z.0f}"
+
+
+def _score(met: Document) -> Text:
     share = met["points"] / met["games"]
     hint = (
         f"{met['name']} against {met['opponent']}: {decimal(met['points'])} of {met['games']:,} "

@@ -18,7 +18,8 @@ _BAR = 24  # Characters, for the greatest sum.
 def present(result: Document) -> list[Block]:
     size = f"{counted(result['games'], 'game')} and {counted(result['positions'], 'position')}."
     written = note(f"Wrote {result['out']}.") if "out" in result else None
-    summary = section("Gain", note(f"{size} {_verdict(result)}"), written)
+    verdict = note(f"{size} {_verdict(result)}", tone=None if result["improved"] else "warn")
+    summary = section("Gain", verdict, written)
     if not (rounds := result["rounds"]):
         return [summary]
     chart = details(_chart(rounds), note(_METHOD, tone="muted"))
@@ -60,8 +61,8 @@ def _verdict(result: Document) -> str:
     if result["improved"]:
         return "The closing match, which measures the gain, has not been played."
     if result["rounds"]:
-        return "No round was clearly stronger, so the weights are those it began with."
-    return "No round has ended yet."
+        return "No round was clearly stronger, so the weights are still the starting ones."
+    return "No round has ended, so the weights are still the starting ones."
 
 
 def _elo(match: Document) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
@@ -84,8 +84,13 @@ def read_settings(site: SiteOf) -> dict[str, int]:
 
 
 @router.patch("/api/settings", dependencies=[needs(Right.ADMINISTER)])
-def change_settings(changes: Annotated[dict[str, Any], Body()], site: SiteOf) -> dict[str, int]:
-    return site.service.configure(changes)
+def change_settings(
+    changes: Annotated[dict[str, Any], Body()],
+    site: SiteOf,
+    delete_jobs: Annotated[bool, Query(description="Agrees that jobs are deleted.")] = False,
+) -> dict[str, int]:
+    """A change that would delete jobs is refused with their number, unless `delete_jobs` is set."""
+    return site.service.configure(changes, delete_jobs)
 
 
 @router.get("/metrics", response_class=PlainTextResponse, dependencies=[needs(Right.INSPECT)])

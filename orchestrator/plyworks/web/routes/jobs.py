@@ -9,7 +9,6 @@ from plyworks import kinds
 from plyworks.api.callers import Right, needs
 from plyworks.api.events import Events, changes, stream_route
 from plyworks.api.site import ServiceOf, SiteOf
-from plyworks.cluster.approving import stored_players
 from plyworks.gateway.gateway import ResultWanted
 from plyworks.gateway.limits import PAGE_JOBS
 from plyworks.gateway.service import Service
@@ -19,14 +18,10 @@ from plyworks.store import documents
 from plyworks.store.job_filter import JobFilter
 from plyworks.store.jobs import ENDED_STATES
 from plyworks.web import schemas
+from plyworks.web.actions import actions_of, require_right_to_extend
 from plyworks.web.downloads import streamed_response
 from plyworks.web.ended_jobs import Pieces, answer_once
-from plyworks.web.local_keys import (
-    marked_as_sent,
-    refuse_local_keys,
-    refuse_to_run_again,
-    ships_code,
-)
+from plyworks.web.local_keys import marked_as_sent, refuse_local_keys, ships_code
 from plyworks.web.schemas import described
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
@@ -61,8 +56,8 @@ def extend_job(
     """Queues a new job that goes on from what this one has found, and leaves this one as it is."""
     refuse_local_keys(extension, service.caller.may_ship_code)
     with service.store() as store:
-        job = service.own_job(store, job_id)
-        refuse_to_run_again(stored_players(store, job), service.caller.may_ship_code)
+        job = store.read(job_id)
+        require_right_to_extend(service, store, job)
     return _accepted(service, service.extend(job.id, marked_as_sent(extension)), "..")
 
 
@@ -145,6 +140,12 @@ def _presentation(service: Service, job_id: str, at: int) -> documents.Document:
         "summary": {key: result[key] for key in _SUMMARY if key in result},
         "players": sorted(it["name"] for it in result.get("standings", ())),
     }
+
+
+@router.get("/{job_id}/actions", dependencies=[needs(Right.VIEW)])
+def list_actions(job_id: JobId, service: ServiceOf) -> schemas.Actions:
+    """What this caller can do with the job as it stands."""
+    return actions_of(service, job_id)
 
 
 @router.get("/{job_id}/specification", dependencies=[needs(Right.INSPECT)])

@@ -3,9 +3,10 @@
 import { capital } from "../jobs/format.js";
 import { group, numberField } from "../jobs/forms/fields.js";
 import { poll, problemSlot, slot } from "../jobs/live.js";
-import { del, get, post, url } from "../shell/api.js";
+import { del, get, post } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
+import { downloadLink } from "../shell/downloads.js";
 import { gameNamed } from "../shell/games.js";
 import { link, setTitle } from "../shell/router.js";
 import { mayChange, mayWrite } from "../shell/user.js";
@@ -61,7 +62,7 @@ export default function (root, { signal }) {
     const listed = books.map((book) => {
       const card = cards.get(book.job) ?? bookCard(book, refresh);
       cards.set(book.job, card);
-      card.show(book);
+      card.show(book).catch(() => {}); // It asks again at the next refresh.
       return card.element;
     });
     const shown = listed.length > 0 ? listed : [empty];
@@ -90,13 +91,15 @@ function bookCard({ name, job, owner }, refresh) {
     await refresh();
   });
   const resume = attempt(() => post(`/api/jobs/${job}/resume`, undefined, {}).then(refresh));
-  const goOn = h("button.small", { onclick: resume }, "Resume");
+  const goOn = h("button.small", { onclick: resume, hidden: true }, "Resume");
+  const download = downloadLink("a.button.small", { path: `${path}/downloads/book.sqlite`, name: `${name}.book` }, "Download");
   const buttons = h(
     "div.row",
     h("a.button.primary.small", { href: link("/analysis", { book: job }) }, "Explore"),
     h("a.button.small", { href: `#/jobs/${job}` }, "Job"),
-    h("a.button.small", { href: url(`${path}/downloads/book.sqlite`, {}), download: `${name}.book` }, "Download"),
-    isOwn && [goOn, h("button.small.danger", { onclick: drop }, "Drop")],
+    download,
+    goOn,
+    isOwn && h("button.small.danger", { onclick: drop }, "Drop"),
   );
   const fields = [numberField("positions", "Most positions"), numberField("memory_mb", "Most MB")];
   const bounds = group("div.bounds", fields, null);
@@ -106,10 +109,16 @@ function bookCard({ name, job, owner }, refresh) {
     await refresh();
   });
   const change = h("details", h("summary", "Change its bounds"), h("form", { onsubmit }, bounds));
+  let offeredFor = "";
   /** @param {KeptBook} book */
-  function show(book) {
+  async function show(book) {
     facts.show(book);
-    goOn.hidden = !["paused", "cancelled", "failed"].includes(book.state);
+    const standing = `${book.state} ${book.positions > 0}`;
+    if (standing === offeredFor) return;
+    const { controls, downloads } = await get(`/api/jobs/${job}/actions`, {});
+    offeredFor = standing;
+    goOn.hidden = !controls.includes("resume");
+    download.hidden = !downloads.includes("book.sqlite");
   }
   return { element: h("section.card.stack", { "aria-label": name }, facts, buttons, isOwn && change), show };
 }

@@ -30,7 +30,7 @@ export function progressBar() {
 export const ownerLink = (owner) => owner && [" · by ", h("a.name", { href: link("/jobs", { owner }) }, owner)];
 
 // A page stops following a job that has ended, so it begins anew.
-function resumeFailed(id) {
+function resumeEnded(id) {
   const onclick = attempt(async () => {
     await post(`/api/jobs/${id}/resume`);
     location.reload();
@@ -38,11 +38,11 @@ function resumeFailed(id) {
   return h("button.small", { onclick }, "Resume");
 }
 
-export function controlButtons(id, state, onChanged) {
-  const button = (action, tone) => {
+export function controlButtons(id, state, controls, onChanged) {
+  const button = (action) => {
     const onclick = attempt(async () => onChanged(await post(`/api/jobs/${id}/${action}`)));
-    return h("button.small", { class: tone, onclick }, capital(action));
+    return h("button.small", { class: action === "cancel" && "danger", onclick }, capital(action));
   };
-  if (hasEnded({ state })) return state === "failed" ? [resumeFailed(id)] : [];
-  return [button(state === "paused" ? "resume" : "pause"), button("cancel", "danger")];
+  if (hasEnded({ state })) return controls.includes("resume") ? [resumeEnded(id)] : [];
+  return controls.map(button);
 }

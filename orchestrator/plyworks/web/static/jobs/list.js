@@ -3,7 +3,7 @@
 import { get } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { link, replaceQuery, setTitle } from "../shell/router.js";
-import { mayChange, mayWrite } from "../shell/user.js";
+import { mayWrite } from "../shell/user.js";
 import { notice } from "../shell/widgets.js";
 import { controlButtons, ownerLink, progressBar } from "./controls.js";
 import { jobFilters } from "./filters.js";
@@ -35,6 +35,7 @@ export default function (root, { query, signal }) {
 
   /** It ends the last filter's requests, so that no late answer replaces a newer one. */
   function startPolling() {
+    if (signal.aborted) return;
     polling.abort();
     polling = new AbortController();
     const [wanted, own] = [filters.read(), polling.signal];
@@ -49,8 +50,8 @@ export default function (root, { query, signal }) {
     if (signal.aborted) return;
     filters.show(page.jobs);
     for (const job of page.jobs) {
-      if (!rows.has(job.id)) rows.set(job.id, jobRow(job));
-      rows.get(job.id).show(job);
+      if (!rows.has(job.id)) rows.set(job.id, jobRow(job, startPolling));
+      rows.get(job.id).show(job, page.controls[job.id]);
     }
     const shown = page.jobs.map((job) => rows.get(job.id));
     const isSame = shown.every((row, i) => list.children[i] === row);
@@ -85,20 +86,20 @@ function summaryText(jobs, workers, busy) {
   return [`${counted(jobs, "job")} · `, h("a", { href: "#/cluster" }, text)];
 }
 
-function jobRow({ id, kind, title, owner }) {
+function jobRow({ id, kind, title, owner }, onChanged) {
   const about = h("span");
   const state = slot("div", stateBadge);
   const progress = progressBar();
-  const buttons = slot("div.row", (state) => mayChange(owner) && controlButtons(id, state, row.show));
+  const buttons = slot("div.row", (state, controls) => controlButtons(id, state, controls, onChanged));
   const details = h("span.small.muted", about, ownerLink(owner));
   const name = h("div.job-name", h("a", { href: `#/jobs/${id}` }, titleText(title)), details);
   const row = h("li", name, state, progress, buttons);
-  row.show = (job) => {
+  row.show = (job, controls) => {
     about.textContent = `${kindName(kind)} · ${id} · ${ago(job.created)}`;
     row.dataset.state = job.state;
     state.show(job.state);
     progress.show(job, { brief: true });
-    buttons.show(job.state);
+    buttons.show(job.state, controls);
   };
   return row;
 }

@@ -11,7 +11,7 @@ export const seatNames = ({ players }) =>
 export function gameCard(game, title, action, log) {
   const players = seatNames(game);
   const { winner, reason, rules, roster_text: roster, start: position, moves } = game;
-  const where = { game: game.game, rules, roster, position, moves, forfeits: game.forfeits };
+  const where = { game: game.game, rules, roster, position, match: game.match, moves, forfeits: game.forfeits };
   const from = players === game.players ? ` from seat ${winner}` : "";
   const result = winner ? `${players[winner - 1]} won${from} (${reason}).` : `A draw (${reason}).`;
   const faults = [...(game.faults ?? []), ...(game.forfeits ?? [])].map((it) =>

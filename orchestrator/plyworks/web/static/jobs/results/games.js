@@ -3,7 +3,6 @@
 import { post, request } from "../../shell/api.js";
 import { fill, h } from "../../shell/dom.js";
 import { here, navigate, replaceQuery } from "../../shell/router.js";
-import { mayWrite } from "../../shell/user.js";
 import { attempt, field, select, table } from "../../shell/widgets.js";
 import { card } from "../format.js";
 import { slot } from "../live.js";
@@ -18,6 +17,7 @@ export function gameBrowser({ id, query, signal, downloads, shown }) {
   let filter = {};
   let [games, hasMore, played, names] = [[], false, 0, []];
   let chosen = /^\d+$/.test(query.get("game")) ? Number(query.get("game")) : null;
+  let [replayable, seated] = [[], []];
   let [viewed, loads, isLinked] = [null, 0, chosen != null];
 
   async function fetchGames(options) {
@@ -41,14 +41,19 @@ export function gameBrowser({ id, query, signal, downloads, shown }) {
     viewed = index;
     const [game] = await fetchGames({ index, positions: "true" });
     if (game && index === viewed) {
-      const hasLog = downloads.some((it) => it.name === "logs.jsonl");
-      fill(viewer, gameCard(game, null, againButton(id, index), hasLog && logFold(id, index)));
+      const hasLog = downloads.includes("logs.jsonl");
+      seated = game.players;
+      offerReplay();
+      fill(viewer, gameCard(game, null, again, hasLog && logFold(id, index)));
       shown.game = String(index);
       if (here().query.has("game")) replaceQuery(shown);
     }
     if (isLinked) viewer.scrollIntoView();
     isLinked = false;
   }
+
+  const again = slot("div.live-part", (index, isPossible) => isPossible && againButton(id, index));
+  const offerReplay = () => again.show(viewed, seated.length > 0 && seated.every((it) => replayable.includes(it)));
 
   const choose = attempt(async (row) => {
     replaceQuery({ game: String(games[row].index) });
@@ -100,6 +105,10 @@ export function gameBrowser({ id, query, signal, downloads, shown }) {
     played = count;
     if (isStale) load();
   };
+  element.allowReplay = (players) => {
+    replayable = players;
+    offerReplay();
+  };
   element.narrow = (player, opponent) => {
     narrow({ player, opponent, result: "" });
     element.scrollIntoView({ behavior: "smooth" });
@@ -113,7 +122,7 @@ function againButton(job, index) {
     navigate(`#/jobs/${replay.id}`);
   });
   const title = "Have the same players play this game again, and compare";
-  return mayWrite() && h("button.small", { onclick, title }, "Play it again");
+  return h("button.small", { onclick, title }, "Play it again");
 }
 
 function gameRow({ index, players, winner, reason, moves, rounds }) {
