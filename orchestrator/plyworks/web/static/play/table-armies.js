@@ -10,6 +10,8 @@ import { specDescentRules } from "./rules.js";
 
 const { figure } = artOf("specdescent");
 
+const LONG_WORD = /\S{11}/; // It would be broken in a third of a phone's width.
+
 const readArmy = (army) =>
   [...(army ?? "").matchAll(/([A-Z])(\d?)/g)].map(([, letter, level]) => ({
     letter,
@@ -26,6 +28,7 @@ export function armiesScene(table, you, { live, countdown }) {
   if (!you) return frame;
   const kinds = Object.fromEntries(table.roster.map((it) => [it.letter, it]));
   const cheapest = Math.min(...table.roster.map((it) => it.price));
+  const hasLongNames = table.roster.some((it) => LONG_WORD.test(it.name));
   let army = readArmy(you.army);
   const [slots, price] = [h("div.slots"), h("div.price", { role: "status" })];
   const send = (ready) => live.act("army", { army: writeArmy(army), ready });
@@ -104,7 +107,7 @@ export function armiesScene(table, you, { live, countdown }) {
   fill(
     frame.body,
     swatches.length > 0 && h("div.row", { role: "group", "aria-label": "Your colour" }, swatches),
-    h("div.offers", { "data-repeats": true }, offers),
+    h("div.offers", { class: hasLongNames && "long-names", "data-repeats": true }, offers),
     h("div.spread.next-step", slots, price, confirm),
   );
 
