@@ -58,8 +58,8 @@ def test_a_paused_jobs_book_can_be_fetched_and_probed(cluster, tmp_path):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"positions": 0}, "positions must be greater than or equal to 1"),
-        ({"width": 1.5}, "width must be less than or equal to 1"),
+        ({"positions": 0}, "positions must be at least 1"),
+        ({"width": 1.5}, "width must be at most 1"),
         ({"nodes": 5, "depth": 2}, "nodes and depth cannot go together"),
         ({"proof": True, "width": 0.0}, "a proof takes no width"),
         ({"roots": ["d1d5", "d1d9"]}, "line 2: "),

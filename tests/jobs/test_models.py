@@ -79,7 +79,7 @@ def test_an_error_has_its_place_as_data(specification, key, line):
 
 def test_a_wrong_option_is_not_blamed_on_the_file(tmp_path):
     (tmp_path / "t.toml").write_text('game = "kamisado"\npairs = 2\n')
-    with pytest.raises(InputError, match=r"^pairs must be greater"):
+    with pytest.raises(InputError, match=r"^pairs must be at least 1"):
         submit_tournament(prepare, tmp_path / "t.toml", pairs=0)
 
 

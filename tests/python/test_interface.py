@@ -107,7 +107,7 @@ def test_an_analysis_from_numpy_into_pandas_and_a_notebook(cluster):
     assert positions == 2 and sum(of_moves) == len(moves)
     with pytest.raises(InputError, match="no table 'standings': choose from positions"):
         job.to_pandas("standings")
-    with pytest.raises(InputError, match="depth must be a valid integer"):
+    with pytest.raises(InputError, match="depth must be a whole number"):
         cluster.client.analyse("kamisado", depth=np.float64(2.5))
 
 

@@ -3,27 +3,27 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 
-from plyworks_engine.api.game import Game
+from plyworks_engine.api.game import Game, Parameter
 from plyworks_engine.api.move_lists import excerpt
 from plyworks_engine.errors import InputError
 
 
+def parameter_named(game: Game, typed: str) -> Parameter:
+    """Case is ignored, as in UGI."""
+    for parameter in game.search_parameters:
+        if parameter.name.lower() == typed.strip().lower():
+            return parameter
+    names = [it.name for it in game.search_parameters]
+    close = get_close_matches(typed[:60], names, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"it has {', '.join(names) or 'none'}"
+    raise InputError(f"our engine has no option {excerpt(typed, 60)} in {game.title}: {hint}")
+
+
 def read_parameters(game: Game, options: Mapping[str, str]) -> dict[str, int]:
-    """By their declared names. Case is ignored, as in UGI."""
-    declared = {it.name.lower(): it for it in game.search_parameters}
+    """By their declared names."""
     values = {}
     for typed, text in options.items():
-        parameter = declared.get(typed.strip().lower())
-        if parameter is None:
-            names = [it.name for it in declared.values()]
-            close = get_close_matches(typed[:60], names, n=1)
-            hint = (
-                f"did you mean {close[0]!r}?" if close else f"it has {', '.join(names) or 'none'}"
-            )
-            raise InputError(
-                f"our engine has no option {excerpt(typed, 60)} in {game.title}: {hint}"
-            )
-        name, _, least, most, _ = parameter
+        name, _, least, most, _ = parameter_named(game, typed)
         try:
             number = float(text)
         except ValueError:

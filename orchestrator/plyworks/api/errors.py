@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from plyworks.gateway.caller import Caller, Right
-from plyworks.jobs.specification import refusal
+from plyworks.jobs.refusals import refusal
 from plyworks.store.errors import (
     ForbiddenError,
     TokenError,
@@ -110,11 +110,8 @@ def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         problem = error.errors()[0]
-        if problem["type"] in ("dict_type", "model_attributes_type"):
-            problem["msg"] = "Input should be a JSON object"
-        return problem_response(
-            refusal(problem | {"loc": problem["loc"][1:]}, "the request's body")
-        )
+        problem["loc"] = problem["loc"][1:]
+        return problem_response(refusal(problem, "the request's body", "a JSON object"))
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> JSONResponse:

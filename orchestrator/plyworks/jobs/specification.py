@@ -4,13 +4,14 @@ A field that is declared with `option` is thereby a command's option, a key in T
 a keyword in Python, a field on the page and a row in the docs.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from plyworks.inputs.where import WHERE_HELP, Where
+from plyworks.jobs.refusals import refusal
 from plyworks_engine.errors import InputError
 from plyworks_engine.values.findings import MAX_DEPTH
 
@@ -98,35 +99,6 @@ class Specification(BaseModel):
         return value is not None and value is not False
 
 
-def refusal(problem: Mapping[str, Any], whole: str = "the job") -> InputError:
-    """One of pydantic's errors, in our words. `whole` names what has no key."""
-    path = problem["loc"]
-    name = place_name(path)[:200] or whole
-    if problem["type"] == "missing":
-        return InputError(f"{name} is missing", code="missing_key", name=name).at(*path)
-    if problem["type"] == "value_error":
-        cause = problem["ctx"]["error"]
-        message = f"{name}: {cause}" if path else str(cause)
-        if isinstance(cause, InputError):
-            return InputError(message, code=cause.code, **cause.parameters).at(*path, *cause.key)
-        return InputError(message).at(*path)
-    _, should, rule = problem["msg"].partition(" should ")
-    given = f"{problem['input']!r:.60}"
-    if not should:
-        return InputError(f"{name}: {problem['msg']}, not {given}").at(*path)
-    message = f"{name} must {rule}, not {given}"
-    return InputError(message, code="invalid_value", name=name, rule=rule, given=given).at(*path)
-
-
-def place_name(path: Sequence[str | int]) -> str:
-    """Such as "player 2: depth"."""
-    words: list[str] = []
-    for part in path:
-        is_index = isinstance(part, int) and words
-        words.append(f"{words.pop().removesuffix('s')} {int(part) + 1}" if is_index else str(part))
-    return ": ".join(words)
-
-
 class Queueing(Specification):
     """How a job waits its turn, whatever it does."""
 
@@ -156,6 +128,11 @@ class GameSpecification(Specification):
     def where(self) -> Where:
         moves = " ".join(self.moves) if isinstance(self.moves, list) else self.moves
         return Where(self.game, self.rules, self.roster, self.armies, self.position, moves)
+
+    @property
+    def start_key(self) -> str:
+        """The key to blame for the position that the job starts from."""
+        return next((it for it in ("moves", "position", "armies") if getattr(self, it)), "game")
 
     def options(self) -> dict[str, Any]:
         """What a job's settings keep of this: all but its places and files, which are its input."""

@@ -99,5 +99,5 @@ class AnalysisExtension(Specification):
     @model_validator(mode="after")
     def _has_one_limit(self) -> Self:
         if sum(map(self.gives, ("depth", "nodes", "time"))) != 1:
-            raise InputError("to extend an analysis, give one of depth, nodes and time")
+            raise InputError("to extend an analysis, give one of depth, nodes and time").at("depth")
         return self

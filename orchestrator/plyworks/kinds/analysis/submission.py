@@ -45,7 +45,7 @@ def prepare(spec: AnalysisSpecification) -> Submission:
             "there is nothing to review: give the moves of a game"
             if spec.review
             else "there is no position to analyse: no line holds a position or moves"
-        )
+        ).at("moves" if spec.positions is None else "positions")
     submission = _submission(spec, game, layout, analyst).noting(notes)
     if analyst:
         return analyst.enter(submission)

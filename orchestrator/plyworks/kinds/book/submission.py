@@ -164,12 +164,14 @@ def _read_base(spec: BookSpecification, game: Game) -> tuple[Contents, bool, str
     try:
         content = base64.b64decode(spec.base, validate=True)
     except ValueError:
-        raise InputError("base must be a book file in Base64") from None
-    with Book.from_bytes(content, any_rules=True) as book:
+        raise InputError("base must be a book file in Base64").at("base") from None
+    with placed("base"), Book.from_bytes(content, any_rules=True) as book:
         book.require(game)
         base, same_rules = Contents.read(book), book.proofs_hold
     if spec.proof and base.type != "proof":
-        raise InputError("the book is not a proof, and cannot become one: build the proof afresh")
+        raise InputError(
+            "the book is not a proof, and cannot become one: build the proof afresh"
+        ).at("base")
     if same_rules and not base.excerpt:
         base.link()
     return base, same_rules, book.about.source or checksum_of([content])
@@ -180,8 +182,8 @@ def _analyst(spec: BookSpecification, base: Contents) -> Analyst | None:
     if spec.engine is None:
         if (name := base.settings.get("analyst")) and spec.weights is None:
             raise InputError(
-                f"the book was made by the outside engine {name!r:.70}: give that again with "
-                "--engine, or another to value the book again"
+                f"the book was made by the outside engine {name!r:.70}: give that engine "
+                "again, or another to value the book again"
             ).at("engine")
         return None
     if base.type == "proof":
@@ -279,7 +281,9 @@ def _roots(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Po
             if not found:
                 raise InputError("there is no root in the list: every line is blank or a comment")
     elif names_a_place or not any(spec.gives(it) for it in ("random_setups", "games", "base")):
-        yield from _starts(follow(spec.where()).positions[-1])
+        reached = follow(spec.where()).positions[-1]
+        with placed(spec.start_key):
+            yield from _starts(reached)
 
 
 def _starts(position: Position) -> list[Position]:
@@ -322,5 +326,7 @@ def _size(spec: BookSpecification, start: Seeds, count: int) -> int:
         is_given_whole = seeds and (known or spec.games is not None)
         return known + (seeds if is_given_whole else max(seeds, DEFAULT_POSITIONS))
     if spec.positions <= known and not count:
-        raise InputError(f"the book has {known:,} positions already: ask for more than that")
+        raise InputError(f"the book has {known:,} positions already: ask for more than that").at(
+            "positions"
+        )
     return max(spec.positions, known + seeds)

@@ -79,7 +79,9 @@ def read_starts(spec: GamesSpecification, game: Game, where: Where, default: str
             "or use random plies for variety"
         ).at("openings")
     elif is_fixed or where.armies or (spec.openings or default) == "start":
-        lines = [_playable(where.line(), spec.seats)]
+        line = where.line()
+        with placed(spec.start_key):
+            lines = [_playable(line, spec.seats)]
     else:
         return _random_setups(game, spec.seats or game.seat_counts[0])
     return Starts(lines[0].seats, lines, notes)
@@ -98,7 +100,8 @@ def _random_setups(game: Game, seats: int) -> Starts:
     if seats not in game.seat_counts:
         counts = " or ".join(map(str, game.seat_counts))
         raise InputError(f"seats must be {counts} in {game.title}, not {seats}").at("seats")
-    game.random_setup(Random(0), seats)  # A roster may be too dear for any army.
+    with placed("roster"):  # It may be too dear for any army.
+        game.random_setup(Random(0), seats)
     return Starts(seats, [])
 
 

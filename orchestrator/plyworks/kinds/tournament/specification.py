@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from plyworks.jobs.refusals import place_name
 from plyworks.jobs.specification import (
     Depth,
     GameSpecification,
@@ -16,7 +17,6 @@ from plyworks.jobs.specification import (
     Texts,
     meant_key,
     option,
-    place_name,
     require_known_keys,
 )
 from plyworks.kinds.tournament.tie_breaks import TIE_BREAKS, USUAL_TIE_BREAKS
@@ -193,7 +193,8 @@ class SprtSpecification(Specification):
     @model_validator(mode="after")
     def _has_bounds_in_order(self) -> Self:
         if self.elo0 >= self.elo1:
-            raise ValueError(f"elo0 ({self.elo0:g}) must be less than elo1 ({self.elo1:g})")
+            message = f"elo0 ({self.elo0:g}) must be less than elo1 ({self.elo1:g})"
+            raise InputError(message).at("elo0" if "elo0" in self.model_fields_set else "elo1")
         return self
 
 

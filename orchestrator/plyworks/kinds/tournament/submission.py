@@ -114,7 +114,7 @@ def _own_armies(
         raise InputError(
             "the contestants bring their own armies, so the games cannot also begin from given "
             "armies, a position, moves or a list of openings: use random_plies for variety"
-        )
+        ).at(spec.start_key if spec.listed_openings is None else "openings")
     armies = []
     for index, entrant in enumerate(entrants):
         is_listed = isinstance(spec.armies, list)

@@ -55,11 +55,14 @@ def _start(spec: TrainingSpecification, game: Game) -> Position | None:
             counts = " or ".join(map(str, game.seat_counts))
             message = f"seats must be {counts} in {game.title}, not {spec.seats}"
             raise InputError(message).at("seats")
-        game.random_setup(Random(0), spec.seats or game.seat_counts[0])  # Is any army affordable?
+        with placed("roster"):  # Is any army affordable?
+            game.random_setup(Random(0), spec.seats or game.seat_counts[0])
         return None
     start = spec.where().reached()
     if start.outcome is not None:
-        raise InputError(f"the game is already over in {start.text!r}: nothing is left to play")
+        raise InputError(f"the game is already over in {start.text!r}: nothing is left to play").at(
+            spec.start_key
+        )
     if spec.seats not in (None, start.seats):
         raise InputError(f"this start has {start.seats} seats, not {spec.seats}").at("seats")
     return start

@@ -16,7 +16,7 @@ from plyworks.kinds.tuning.specification import (
 from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
-from plyworks_engine.weights.parameters import read_parameters
+from plyworks_engine.weights.parameters import parameter_named, read_parameters
 from plyworks_workers.players.settings import Player, folded
 from plyworks_workers.protocol import records
 from plyworks_workers.tournaments.schedule import SETUP, Schedule
@@ -116,9 +116,11 @@ def _parameters(spec: TuneSpecification, game: Game, player: Player) -> list[Par
 
 
 def _as_the_engine_has_it(given: ParameterSpecification, game: Game) -> ParameterSpecification:
+    with placed("name"):
+        name = parameter_named(game, given.name).name
     for key in ("min", "max"):
         with placed(key):
-            (name,) = read_parameters(game, {given.name: f"{getattr(given, key):.15g}"})
+            read_parameters(game, {name: f"{getattr(given, key):.15g}"})
     return given.model_copy(update={"name": name, "type": "int"})
 
 
