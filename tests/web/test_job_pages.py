@@ -175,7 +175,7 @@ def test_a_file_of_positions_is_read_as_windows_saves_it(page, server, tmp_path)
     page.goto("/#/jobs/new/analyse")
     page.get_by_label("Search").select_option("depth")
     page.get_by_text("Many positions or games").click()
-    page.get_by_label("Or from a file").set_input_files(tmp_path / "lines.txt")
+    page.get_by_label("Or a file of positions").set_input_files(tmp_path / "lines.txt")
     second = start_job(page, server).result()["positions"][1]
     card(page, "Positions").get_by_role("button", name="4", exact=True).click()
     expect(page.locator(".figures code")).to_have_text(second["position"])

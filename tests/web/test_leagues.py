@@ -66,7 +66,7 @@ def test_a_league_is_created_joined_read_and_dropped_on_the_page(server, page):
     page.goto("/#/leagues")
     expect(page.get_by_text("There are no leagues yet.")).to_be_visible()
     page.get_by_role("link", name="Create a league").click()
-    page.get_by_label("Name", exact=True).first.fill("Web")
+    page.get_by_label("League’s name").fill("Web")
     page.get_by_label("Game", exact=True).select_option("kamisado")
     page.get_by_role("button", name="Create the league").click()
     expect(page.get_by_role("heading", name="web", exact=True)).to_be_visible()

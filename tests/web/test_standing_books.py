@@ -75,7 +75,7 @@ def test_a_book_is_kept_walked_and_fed_on_the_page(server, page):
     page.get_by_label("Most positions").fill("1")
     page.get_by_label("Limit for each move").select_option("depth")
     page.get_by_label("Plies", exact=True).first.fill("1")
-    page.get_by_text("More options").click()
+    page.get_by_text("proofs and weights").click()
     page.get_by_label("Proof nodes").fill("1")
     page.get_by_role("button", name="Keep the book").click()
     expect(page.get_by_text("cannot be a book's name")).to_be_visible()

@@ -25,11 +25,12 @@ def listed_bot(server):
 def test_a_tune_is_submitted_and_its_paths_are_drawn(open_page, server, listed_bot):
     page = open_page(viewport={"width": 340, "height": 700})
     page.goto("/#/jobs/new/tune")
+    page.get_by_label("Game", exact=True).select_option("kamisado")
     page.get_by_label("Pairs of games").fill("20")
     page.get_by_label("Pairs against the start").fill("3")
     page.get_by_label("Plays by").select_option("bot")
     page.get_by_label("Bot's name").fill(listed_bot)
-    page.locator("input[type=number]:visible").nth(2).fill("60")  # Its seconds for a move.
+    page.get_by_label("Seconds", exact=True).last.fill("60")
     for label, text in {"Option": "Alpha", "Start": "10", "Min": "0", "Max": "100"}.items():
         page.get_by_label(label, exact=True).fill(text)
     page.get_by_text("OpenBench's lines", exact=True).click()

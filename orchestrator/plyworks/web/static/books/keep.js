@@ -1,10 +1,10 @@
 // The form that starts a standing book.
 
 import { parts } from "../jobs/forms/book.js";
+import { draftedForm } from "../jobs/forms/draft.js";
 import { folded, group, section } from "../jobs/forms/fields.js";
 import { loadModel } from "../jobs/forms/model.js";
 import { post } from "../shell/api.js";
-import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { navigate, setTitle } from "../shell/router.js";
 
@@ -23,16 +23,15 @@ export default async function (root, { query, signal }) {
     model.field("memory_mb", "Most memory, in MB"),
   ]);
   const fields = group("div.stack", [own, ...parts(model, query, true), folded("More options", model.rest())], null);
-  const onsubmit = submitting(async () => {
+  async function send() {
     await post("/api/books", await fields.read(), { signal });
     navigate("#/books");
-  });
-  const submit = h("button.primary", { "data-takes-refusals": true }, "Keep the book");
+  }
   setTitle("New standing book");
   root.classList.add("new-job");
   fill(
     root,
     h("div.page-head", h("h1", "New standing book")),
-    h("form.card.stack", { onsubmit }, h("p.muted", PURPOSE), fields, h("div", submit)),
+    draftedForm("form.card.stack", { name: location.hash, label: "Keep the book", send }, h("p.muted", PURPOSE), fields),
   );
 }

@@ -1,10 +1,10 @@
 // The form that submits a job. Each kind's own fields are in forms/.
 
 import { post } from "../shell/api.js";
-import { submitting } from "../shell/complaints.js";
 import { fill, h } from "../shell/dom.js";
 import { navigate, replaceQuery, setTitle } from "../shell/router.js";
 import { FORMS, kindName } from "./format.js";
+import { draftedForm } from "./forms/draft.js";
 import { refill } from "./forms/earlier.js";
 import { folded, group } from "./forms/fields.js";
 import { loadModel, otherKinds } from "./forms/model.js";
@@ -20,13 +20,12 @@ export default async function (root, { params: { kind }, query, signal }) {
   const again = query.get("again");
   const lost = again && (await refill(fields, again));
   if (signal.aborted) return;
-  const submit = h("button.primary", { "data-takes-refusals": true }, "Start the job");
 
-  const onsubmit = submitting(async () => {
+  async function send() {
     const job = await post("/api/jobs", { kind, ...(await fields.read()) }, { signal });
     replaceQuery({ again: job.id }); // So that Back finds the form as it was sent.
     navigate(`#/jobs/${job.id}`);
-  });
+  }
 
   const tabs = kinds.map((name) =>
     h("a", { href: `#/jobs/new/${name}`, "aria-current": name === kind ? "page" : null }, kindName(name)),
@@ -36,6 +35,6 @@ export default async function (root, { params: { kind }, query, signal }) {
   fill(
     root,
     h("div.page-head", h("h1", "New job"), h("nav.kind-tabs", { "aria-label": "Kind of job" }, tabs)),
-    h("form.card.stack", { onsubmit }, purpose && h("p.muted", purpose), lost, fields, h("div", submit)),
+    draftedForm("form.card.stack", { name: location.hash, label: "Start the job", send }, purpose && h("p.muted", purpose), lost, fields),
   );
 }

@@ -1,8 +1,9 @@
 // The forms that add entrants to a league, rate them further and retire them.
 
+import { draftedForm } from "../jobs/forms/draft.js";
 import { group } from "../jobs/forms/fields.js";
 import { loadModel } from "../jobs/forms/model.js";
-import { playerList } from "../jobs/forms/tournament.js";
+import { playerList } from "../jobs/forms/players.js";
 import { slot } from "../jobs/live.js";
 import { post, request } from "../shell/api.js";
 import { submitting } from "../shell/complaints.js";
@@ -18,6 +19,7 @@ const SHIPPING = "A bot's own code joins from the command line, with ";
 export const aimFields = (model) => [
   model.field("precision", "Precision, in Elo", { hint: "Each entrant plays until its 95% interval is this narrow." }),
   model.field("max_games", "Most games for each"),
+  model.field("priority"),
   Object.assign(/** @type {HTMLElement} */ (model.field("guests")), { hidden: !session.has_users }),
 ];
 
@@ -26,22 +28,22 @@ async function leagueModel() {
 }
 
 /**
- * @param {string} name The league's.
+ * @param {{name: string, game: string}} league
  * @param {() => void} onChange
  */
-export async function addingCard(name, onChange) {
+export async function addingCard({ name, game }, onChange) {
   const model = await leagueModel();
-  const players = playerList(model, "players", "Entrants", [{ name: "", depth: 4 }], null);
+  const players = playerList(model, "players", "Entrants", [{ name: "", depth: 4 }], game);
   const fields = group("div.stack", [players, group("div.fields", aimFields(model), null)], null);
-  const onsubmit = submitting(async () => {
+  async function send() {
     await post(`/api/leagues/${name}/entrants`, await fields.read(), {});
     card.open = false;
     scrollTo(0, 0);
     onChange();
-  });
-  const submit = h("div", h("button.primary", { "data-takes-refusals": true }, "Add and rate"));
+  }
   const hint = h("p.small.muted", SHIPPING, h("code", `plyworks league add ${name} FILE.toml`), ".");
-  const card = h("details.card.extension", h("summary", "Add an entrant"), h("form.stack", { onsubmit }, fields, hint, submit));
+  const form = draftedForm("form.stack", { name: `entrants of ${name}`, label: "Add and rate", send }, fields, hint);
+  const card = h("details.card.extension", h("summary", "Add an entrant"), form);
   return card;
 }
 

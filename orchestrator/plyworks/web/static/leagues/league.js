@@ -3,8 +3,9 @@
 import { resultView } from "../jobs/blocks.js";
 import { card } from "../jobs/format.js";
 import { poll, problemSlot, slot } from "../jobs/live.js";
-import { del, get, url } from "../shell/api.js";
+import { del, get } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
+import { downloadLink } from "../shell/downloads.js";
 import { navigate, setTitle } from "../shell/router.js";
 import { mayChange, mayWrite } from "../shell/user.js";
 import { attempt, notice } from "../shell/widgets.js";
@@ -22,7 +23,7 @@ export default async function (root, { params, query, signal }) {
   const { name, owner, jobs } = first.league;
   const path = `/api/leagues/${name}`;
   const isOwn = mayChange(owner);
-  const [adding, changing] = mayWrite() ? await Promise.all([addingCard(name, follow), changingCard(name, isOwn, follow)]) : [];
+  const [adding, changing] = mayWrite() ? await Promise.all([addingCard(first.league, follow), changingCard(name, isOwn, follow)]) : [];
   if (signal.aborted) return;
   const games = leagueGames(path, query, signal);
   const result = resultView({ id: jobs[0], showEntry: () => {}, showGames: games.narrow });
@@ -59,7 +60,7 @@ export default async function (root, { params, query, signal }) {
   });
   const trail = h("p.small.muted", h("a", { href: "#/leagues" }, "Leagues"), owner && ` · by ${owner}`);
   const head = h("div.page-head", h("div", trail, h("h1", name)), isOwn && h("button.small.danger", { onclick: drop }, "Drop"));
-  const files = DOWNLOADS.map((it) => h("a.button.small", { href: url(`${path}/downloads/${it}`, {}), download: `${name}-${it}` }, `↓ ${it}`));
+  const files = DOWNLOADS.map((it) => downloadLink("a.button.small", { path: `${path}/downloads/${it}`, name: `${name}-${it}` }, `↓ ${it}`));
   setTitle(name);
   root.classList.add("league");
   fill(root, head, problem, running, result, adding, changing, games, card("Downloads", h("div.row", files)));

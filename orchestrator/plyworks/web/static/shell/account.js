@@ -2,11 +2,12 @@
 
 import { del } from "./api.js";
 import { h } from "./dom.js";
+import { forgetDrafts } from "./drafts.js";
 import { here, link } from "./router.js";
 import { session } from "./user.js";
 import { attempt } from "./widgets.js";
 
-const signOut = attempt(() => del("/api/session", {}).then(() => location.reload()));
+const signOut = attempt(() => del("/api/session", {}).then(forgetDrafts).then(() => location.reload()));
 
 export function accountParts() {
   const { needs_token: needsToken, admitted, user, role } = session;

@@ -28,8 +28,9 @@ let withdraw = () => {};
 function complain(control, text) {
   withdraw();
   const complaint = h("div.notice.bad.complaint#complaint", { role: "alert" }, text);
-  const field = control.closest(".field, fieldset");
-  if (field) field.append(complaint);
+  const field = control.closest(".check, .field, [data-item], fieldset");
+  if (field?.matches(".check")) field.after(complaint);
+  else if (field) field.append(complaint);
   else control.parentElement?.after(complaint);
   for (let fold = control.closest("details"); fold; ) {
     fold.open = true;
@@ -60,25 +61,46 @@ export function explainInvalidFields() {
 }
 
 /**
- * The innermost field on a path such as ["players", 1, "depth"]. A list's rows are `data-item`.
+ * The field for a key, outside any row that is within the scope. Where there are several ways to
+ * give the key, such as lines or a file, it is the one that has been used.
+ * @param {HTMLElement} scope
+ * @param {string} name
+ */
+function fieldNamed(scope, name) {
+  const named = scope.querySelectorAll(`[name="${CSS.escape(name)}"], [name="${CSS.escape(name)}_data"]`);
+  const own = [.../** @type {NodeListOf<HTMLInputElement>} */ (named)].filter(
+    (it) => it.closest("[data-item]") === scope.closest("[data-item]") && !it.closest("[hidden]"),
+  );
+  return own.findLast((it) => it.value) ?? own[0];
+}
+
+/**
+ * The innermost field on a path such as ["players", 1, "depth"]. A list or a table is a named
+ * fieldset, and a list's rows are `data-item`.
  * @param {HTMLElement} form
  * @param {Place["key"]} key
  */
 function fieldAt(form, key) {
   /** @type {HTMLElement | undefined} */
   let found;
-  let scope = form;
-  /** @param {string} selector */
-  const within = (selector) =>
-    [...scope.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
-  /** @param {Element} it */
-  const isOwn = (it) => (it.closest("[data-item]") ?? form) === scope && !it.closest("[hidden]");
   for (const part of key) {
-    if (typeof part === "number") scope = within("[data-item]")[part] ?? scope;
-    else found = within(`[name="${CSS.escape(part)}"]`).find(isOwn) ?? found;
+    const scope = found ?? form;
+    const inner = typeof part === "number" ? scope.querySelectorAll("[data-item]")[part] : fieldNamed(scope, part);
+    if (inner instanceof HTMLElement) found = inner;
   }
   return found;
 }
+
+/**
+ * Calls keys such as win_score as the form labels them. Quoted words are the user's, and stay.
+ * @param {HTMLFormElement} form
+ * @param {string} text
+ */
+const withLabels = (form, text) =>
+  text.replace(/(?<!\w)'[^']*'|"[^"]*"|\b[A-Za-z]+(?:_[a-z]+)+\b/g, (word) => {
+    const control = form.querySelector(`.field > [name="${CSS.escape(word.toLowerCase())}"]`);
+    return control ? `“${control.previousSibling?.textContent}”` : word;
+  });
 
 /**
  * @param {HTMLFormElement} form
@@ -90,7 +112,7 @@ export function showRefusal(form, error) {
   // A message without a place may begin with one, as "Roster: …" and "Move 3: …" do.
   const key = problem?.place?.key ?? [message.replace(/^Move \d/, "moves ").split(/\W/)[0].toLowerCase()];
   const control = fieldAt(form, key);
-  const text = control && problem ? sentenceBeside(problem) : message;
+  const text = withLabels(form, control && problem ? sentenceBeside(problem) : message);
   const fallback = form.querySelector("[data-takes-refusals], button:not([type='button'])");
   complain(control ?? /** @type {HTMLElement} */ (fallback), text);
 }

@@ -3,6 +3,8 @@
 import { get } from "./api.js";
 
 /**
+ * @typedef {{name: string, default: number, least: number, most: number, meaning: string}} SearchParameter
+ *
  * @typedef {object} Game What `Game.options()` declares, and the files of its own art.
  * @property {string} name
  * @property {string} title
@@ -16,6 +18,8 @@ import { get } from "./api.js";
  * @property {Record<string, number>} match_lengths
  * @property {string | null} match_rules
  * @property {boolean} full_width
+ * @property {SearchParameter[]} search_parameters
+ * @property {boolean} takes_weights
  * @property {string[]} art
  */
 

@@ -23,6 +23,7 @@ const WORDINGS = {
   missing_key: ({ name }) => `${spaced(name)} is missing`,
   unknown_job: ({ job }) => job && `unknown job '${job}': it may have been deleted`,
   full_book: ({ book }) => `the book '${book}' has reached its bound: raise that under Books`,
+  priority_limit: ({ limit }) => `priority must be at most ${limit} for your jobs: an admin can raise that under Users`,
   no_rule_sets: ({ game }) => `${game} has no rule sets: leave Rules empty`,
   other_rules: ({ played, chosen }) =>
     `this game was played under the ${played} rules, and not the ${chosen} rules: choose Rules to match`,
@@ -51,8 +52,10 @@ export function sentence(problem) {
 export function sentenceBeside(problem) {
   const { place } = problem;
   if (!place) return sentence(problem);
-  const names = place.key.map((it) => (typeof it === "number" ? `player ${it + 1}` : it));
+  const names = place.key.map((it, index) =>
+    typeof it === "number" ? `${String(place.key[index - 1]).replace(/s$/, "")} ${it + 1}` : it,
+  );
   const parts = (ownWords(problem) ?? place.cause).split(": ");
   while (parts.length > 1 && names.includes(parts[0])) parts.shift();
-  return capital(onLine(place) + parts.join(": "));
+  return capital(onLine(place) + parts.join(": ").replace(/begin [\w ]+ with \[\[players\]\]/, "add a player"));
 }

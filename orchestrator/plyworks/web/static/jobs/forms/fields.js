@@ -14,7 +14,7 @@ function keyed(key, element, input, read, put) {
   return part(element, input, read, (given) => given[key] != null && put(given[key]) !== false);
 }
 
-function choose(control, value) {
+export function choose(control, value) {
   if (![...control.options].some((it) => it.value === String(value))) return false;
   control.value = value;
   return control.dispatchEvent(new Event("change"));
@@ -37,6 +37,7 @@ export function nested(key, inner) {
     const given = Object.entries(await read()).filter(([, value]) => value != null);
     return given.length > 0 ? { [key]: Object.fromEntries(given) } : {};
   }
+  inner.name = key;
   return part(inner, null, readTable, (given) => write(given[key] ?? {}));
 }
 
@@ -49,19 +50,23 @@ export function folded(title, parts) {
   return Object.assign(fold, { write: (given) => (fold.open = write(given)) });
 }
 
-/** Shows a part only while a choice has one of these values. */
-export function when(choice, values, shown) {
+/** Shows a part only while this holds of a choice, and all its earlier conditions hold too. */
+export function onlyIf(choice, holds, shown) {
+  shown.conditions = [...(shown.conditions ?? []), holds];
   const update = () => {
-    shown.hidden = !values.includes(choice.input.value);
+    shown.hidden = !shown.conditions.every((it) => it());
     // A hidden field must not hold the form up with its own rules.
     for (const control of shown.querySelectorAll("input")) {
       control.disabled = Boolean(control.closest("[hidden]"));
     }
   };
-  choice.input.addEventListener("change", update);
+  (choice.input ?? choice).addEventListener("change", update, !choice.input);
   update();
   return shown;
 }
+
+/** Shows a part only while a choice has one of these values. */
+export const when = (choice, values, shown) => onlyIf(choice, () => values.includes(choice.input.value), shown);
 
 /** Like `when`, for the part that a value stands for: writing that part makes the choice. */
 export function meaning(choice, value, shown) {
@@ -76,6 +81,7 @@ export function following(choice, make) {
   const holder = part(h("div"), null, () => holder.firstChild.read(), write);
   const update = () => {
     holder.hidden = !fill(holder, make(choice.input.value)).firstChild;
+    holder.dispatchEvent(new Event("change"));
   };
   choice.input.addEventListener("change", update);
   update();
@@ -125,8 +131,9 @@ export function fileField(key, label, form, { hint, ...attributes } = {}) {
   async function read() {
     const [file] = input.files;
     if (!file) return {};
-    if (form === "base64") return { [key]: await readBase64(file) };
-    const text = await readText(file);
+    const text = await (form === "base64" ? readBase64 : readText)(file).catch((error) => {
+      throw new FieldError(error.message, input);
+    });
     return { [key]: form === "lines" ? `${text}\n` : text };
   }
   return wide(keyed(key, field(label, input, hint), input, read, (it) => putFile(input, it, form)));
@@ -135,7 +142,7 @@ export function fileField(key, label, form, { hint, ...attributes } = {}) {
 /** Lines that are typed, pasted or taken from a file. */
 export function linesField(key, label, hint) {
   const area = h("textarea.mono", { rows: 4, spellcheck: "false", wrap: "off" });
-  const upload = fileField(key, "Or from a file", "lines");
+  const upload = fileField(key, `Or a file of ${label.toLowerCase()}`, "lines");
   async function read() {
     const uploaded = await upload.read();
     if (uploaded[key] && area.value.trim()) {

@@ -29,10 +29,10 @@ function read(file, method) {
 }
 
 /** Gives a file field the content that it had in an earlier job. */
-export function putFile(input, content, form) {
+export function putFile(input, content, form, name = "As in the earlier job") {
   const bytes = form === "base64" && Uint8Array.from(atob(content), (it) => it.charCodeAt(0));
   const files = new DataTransfer();
-  files.items.add(new File([bytes || content], "As in the earlier job"));
+  files.items.add(new File([bytes || content], name));
   input.files = files.files;
 }
 

@@ -48,6 +48,7 @@ export class Model {
    */
   omit(...keys) {
     for (const key of keys) this.placed.add(key);
+    return this;
   }
 
   /**
@@ -80,7 +81,7 @@ export class Model {
   field(key, label, attributes = {}) {
     this.omit(key);
     const about = this.about(key);
-    const name = label ?? capital(key.replaceAll("_", " "));
+    const name = label ?? capital(key.replace(/_mb$/, ", in MB").replaceAll("_", " "));
     const hint = attributes.hint ?? (label ? undefined : about.description);
     const usual = about["x-usual"] ?? about.default;
     const required = attributes.required ?? this.schema.required?.includes(key);

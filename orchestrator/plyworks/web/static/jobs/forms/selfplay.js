@@ -1,5 +1,5 @@
 import { folded, section } from "./fields.js";
-import { limitFields, openingFields, tableFields, whereFields } from "./shared.js";
+import { inGamesWith, limitFields, openingFields, tableFields, whereFields } from "./shared.js";
 
 export const purpose = "The engine plays itself, for statistics or for training data.";
 
@@ -7,7 +7,7 @@ export function parts(model, query) {
   const where = whereFields(model, query);
   const openings = [["", "The start"], ["random-setups", "Random setups"]];
   return [
-    section("Where", [...where.variant, ...openingFields(model, openings), where.roster]),
+    section("Where", [model.field("name", "Title", { placeholder: "Optional" }), ...where.variant, ...openingFields(model, query, openings), where.roster]),
     section("Size and effort", [
       model.field("games", "Games"),
       ...limitFields(model, "Limit for each move", ["depth", "nodes", "time"]),
@@ -16,8 +16,9 @@ export function parts(model, query) {
       model.field("seed"),
     ]),
     folded("Matches, or your own start", [
-      ...tableFields(model, where.game),
+      ...tableFields(model, where),
       ...where.start,
     ]),
+    inGamesWith(where.game, "takes_weights", folded("Your own weights", [model.field("weights")])),
   ];
 }

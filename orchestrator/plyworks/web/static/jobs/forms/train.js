@@ -1,5 +1,6 @@
 // The form of a training.
 
+import { games } from "../../shell/games.js";
 import { folded, section } from "./fields.js";
 import { byGame, gamesWith, limitFields, whereFields } from "./shared.js";
 
@@ -10,7 +11,8 @@ export const purpose = "The engine plays itself and learns, for your own roster 
  * @param {URLSearchParams} query
  */
 export function parts(model, query) {
-  const where = whereFields(model, query, { usualGame: gamesWith("takes_roster")[0] });
+  const offered = games.filter((it) => it.takes_weights);
+  const where = whereFields(model, query, { usualGame: gamesWith("takes_roster")[0], offered });
   model.omit("seats");
   const seats = byGame(where.game, (/** @type {{seat_counts: number[]}} */ game) =>
     game.seat_counts.length > 1 && model.field("seats", "Seats"),
