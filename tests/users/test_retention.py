@@ -44,6 +44,7 @@ def test_the_number_that_is_asked_about_is_the_number_that_goes(team, seed):
     assert store.counts().jobs < 12
 
 
+@pytest.mark.extended
 def test_the_command_asks_a_person_and_refuses_a_script(team, cluster):
     end_jobs(team, [1.5, 2.5, 3.5])
     url = replace(cluster.home.redis_address(), database=7).secret_url()

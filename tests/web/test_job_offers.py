@@ -120,11 +120,12 @@ def test_a_refused_download_shows_its_cause(page, server):
 
 def test_a_large_download_goes_straight_to_the_disk(page, server):
     players = [{"name": it, "random": True} for it in "ab"]
-    job = show(page, server.client.submit(TOURNAMENT | {"pairs": 1200, "players": players}))
+    job = show(page, server.client.submit(TOURNAMENT | {"pairs": 2000, "players": players}))
     for name, is_large in (("positions.jsonl", True), ("results.csv", False)):
         with page.expect_download() as download:
             page.get_by_role("link", name=name).click()
         assert download.value.path().read_bytes() == b"".join(job.download(name))
+        assert (download.value.path().stat().st_size > 8 * 2**20) == is_large
         assert download.value.suggested_filename == f"{job.id}-{name}"
         assert download.value.url.startswith("http" if is_large else "blob:")
 
@@ -169,7 +170,7 @@ def test_ratings_stand_beside_the_head_to_head_figure(page, server):
     ratings = {it["name"]: it["elo"] for it in result["standings"]}
     gap, lead = ratings["depth 3"] - ratings["depth 2"], result["head_to_head"]["elo"]
     standings = card(page, "Standings")
-    expect(standings).to_contain_text(f"depth 3 is at {gap:+z.0f} against depth 2")
+    expect(standings).to_contain_text(f"They put depth 3 at {gap:+z.0f} against depth 2")
     expect(standings).to_contain_text(f"as in an SPRT, it is at {lead:+z.0f}")
 
     three = show(page, server.client.submit(TOURNAMENT | {"pairs": 20, "players": players}))
@@ -190,6 +191,6 @@ def test_a_brackets_points_stay_beside_their_players_on_a_phone(open_page, serve
     for row, name, points in zip(rows.all()[-2:], final["players"], final["points"], strict=True):
         expect(row.locator("td").nth(1)).to_have_text(name)
         expect(row.locator("td").nth(2)).to_have_text(f"{points:g}")
-    scroller = card(page, "Bracket").locator(".scroll")
-    assert scroller.evaluate("it => it.scrollWidth <= it.clientWidth")
+    for scroller in card(page, "Bracket").locator(".scroll").all():
+        assert scroller.evaluate("it => it.scrollWidth <= it.clientWidth")
     expect(page.locator(".extension")).to_have_count(0)

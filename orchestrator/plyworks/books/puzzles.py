@@ -85,7 +85,10 @@ def puzzles_among(
     if not chosen:
         raise InputError(
             f"{book.name} has no proved win of {_SHORTEST} to {longest} plies that a move could "
-            "miss: build it larger, or with --prove"
+            "miss: build it larger, or with --prove",
+            code="no_puzzles",
+            shortest=_SHORTEST,
+            longest=longest,
         )
     chosen.sort(key=lambda it: it.plies)
     return [maker.with_defences(book.game.parse_position(it.position), it) for it in chosen]

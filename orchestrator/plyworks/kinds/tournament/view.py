@@ -97,9 +97,9 @@ def _meaning_of_elo(result: Document) -> Block | None:
     ratings = {it["name"]: it["elo"] for it in result["standings"]}
     gap = ratings[duel["name"]] - ratings[duel["opponent"]]
     return note(
-        f"{meaning} By them, ",
+        f"{meaning} They put ",
         span(duel["name"]),
-        f" is at {gap:+z.0f} against ",
+        f" at {gap:+z.0f} against ",
         span(duel["opponent"]),
         f". Head to head, by the score alone as in an SPRT, it is at {duel['elo']:+z.0f}.",
         tone="muted",
@@ -148,16 +148,18 @@ def _bracket(result: Document) -> Block:
         player = span(name, "strong" if has_won else None, hint=f"Seeded {tie['seeds'][place]}")
         return [player, score, tie["decided_by"] if has_won else ""]
 
-    rows = [
-        ["" if place else stage["name"].capitalize(), *row(tie, place)]
-        for stage in result["bracket"]
-        for tie in stage["ties"]
-        for place in range(len(tie["players"]))
-    ]
+    def stage_table(stage: Document) -> Block:
+        rows = [
+            ["" if place else str(number), *row(tie, place)]
+            for number, tie in enumerate(stage["ties"], start=1)
+            for place in range(len(tie["players"]))
+        ]
+        return table([">Tie", stage["name"].capitalize(), ">Points", "Wins by"], rows)
+
     won = (
         note(span(result["winner"], "strong"), " wins the knockout.") if result["winner"] else None
     )
-    return section("Bracket", table(["Round", "Player", ">Points", "Wins by"], rows), won)
+    return section("Bracket", *map(stage_table, result["bracket"]), won)
 
 
 def crosstable_section(result: Document) -> Section:

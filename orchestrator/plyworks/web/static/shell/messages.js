@@ -24,6 +24,8 @@ const WORDINGS = {
   unknown_job: ({ job }) => job && `unknown job '${job}': it may have been deleted`,
   full_book: ({ book }) => `the book '${book}' has reached its bound: raise that under Books`,
   priority_limit: ({ limit }) => `priority must be at most ${limit} for your jobs: an admin can raise that under Users`,
+  no_puzzles: ({ shortest, longest }) =>
+    `the book has no proved win of ${shortest} to ${longest} plies that a move could miss: build a larger one, or a proof`,
   no_rule_sets: ({ game }) => `${game} has no rule sets: leave Rules empty`,
   other_rules: ({ played, chosen }) =>
     `this game was played under the ${played} rules, and not the ${chosen} rules: choose Rules to match`,
