@@ -109,7 +109,8 @@ class Deployment:
         self.password_file = folder / "password"
         self.password_file.write_text(PASSWORD + "\n", encoding="utf-8")
         self._address = RedisAddress(socket_path=socket_path, password=PASSWORD)
-        self.client = Client(self._address.secret_url())
+        self.socket_url = self._address.secret_url()
+        self.client = Client(self.socket_url)
         self.connection = self._address.connect()
 
     def start_redis(self, host=THIS_HOST, settings=(), port=None, data=None, server=None):

@@ -1,53 +1,30 @@
 """The server under a sub-path of a real nginx, with the settings that deploy/ has for it."""
 
 import json
-import shutil
-import subprocess
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
 import pytest
 
 from plyworks import Client
-from tests.support.clusters import eventually
-from tests.support.deployments import free_port
+from tests.support.nginx import nginx_before
 from tests.support.specifications import BRIEF, ENDLESS, SELFPLAY
 from tests.web.test_own_token import idle, served  # noqa: F401
 
 pytestmark = pytest.mark.extended
 
-SETTINGS = Path(__file__).parents[2] / "deploy" / "nginx" / "plyworks.conf"
-
 
 @pytest.fixture
 def nginx(tmp_path):
     """Gives a server's address behind the proxy."""
-    program = shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or pytest.skip("needs nginx")
-    started = []
+    with ExitStack() as started:
 
-    def answers(url):
-        assert started[-1].poll() is None
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{url}livez", trust_env=False).is_success
+        def in_front_of(upstream):
+            port = started.enter_context(nginx_before(upstream, tmp_path))
+            return f"http://127.0.0.1:{port}/plyworks/"
 
-    def in_front_of(upstream):
-        port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        location = SETTINGS.read_text().replace("http://127.0.0.1:8000", upstream)
-        (tmp_path / "nginx.conf").write_text(
-            "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}\n"
-            f"http {{ access_log off; {' '.join(f'{it}_temp_path {tmp_path};' for it in kinds)}\n"
-            f"server {{ listen 127.0.0.1:{port};\n{location} }} }}"
-        )
-        started.append(subprocess.Popen([program, "-p", tmp_path, "-c", "nginx.conf"]))
-        url = f"http://127.0.0.1:{port}/plyworks/"
-        eventually(lambda: answers(url), what="nginx")
-        return url
-
-    yield in_front_of
-    for process in started:
-        process.kill()
-        process.wait()
+        yield in_front_of
 
 
 @pytest.fixture
