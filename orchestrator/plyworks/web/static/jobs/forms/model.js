@@ -34,6 +34,9 @@ export async function otherKinds() {
   return kinds.filter((it) => !Object.hasOwn(FORMS, it) && !["replay", "league"].includes(it));
 }
 
+/** A description is also a command's help, which spells keys and commands as they are typed. */
+const inWords = (text = "") => text.replaceAll("_", " ").replace("`plyworks train`", "a training");
+
 /** It notes the keys that a form has placed, so that `rest` can give the others. */
 export class Model {
   /** @param {Schema} schema */
@@ -82,7 +85,7 @@ export class Model {
     this.omit(key);
     const about = this.about(key);
     const name = label ?? capital(key.replace(/_mb$/, ", in MB").replaceAll("_", " "));
-    const hint = attributes.hint ?? (label ? undefined : about.description);
+    const hint = attributes.hint ?? (label ? undefined : inWords(about.description));
     const usual = about["x-usual"] ?? about.default;
     const required = attributes.required ?? this.schema.required?.includes(key);
     const shown = { hint, required, placeholder: usual == null ? null : capital(String(usual)) };
