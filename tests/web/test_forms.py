@@ -134,6 +134,8 @@ def test_only_what_the_server_would_take_is_offered(page):
         assert keys.isdisjoint(form.evaluate(OFFERED_KEYS))
     labelled(page, "Book of").select_option("proof")
     assert "proof_nodes" in form.evaluate(OFFERED_KEYS)
+    open_form(page, "leagues/new/league")
+    assert set(player.evaluate(OFFERED_KEYS)) == ours - {"book"} | {"weights"}
     open_form(page, "jobs/new/train")
     expect(labelled(page, "Game").locator("option")).to_have_text(["Kamisado", "SpecDescent"])
 
@@ -181,3 +183,8 @@ def test_an_error_lands_at_its_own_field(page):
     page.get_by_text("Adjudication, logs and unequal hosts").click()
     labelled(page, "Win moves").fill("2")
     refused_at(labelled(page, "Win moves"), "“Win moves” needs a “Win score”")
+
+    open_form(page, "leagues/new/league")
+    labelled(page, "League’s name").fill("two words")
+    button(page, "Create the league").click()
+    expect(complaint_at(labelled(page, "League’s name"))).to_contain_text("cannot be a league")

@@ -34,7 +34,7 @@ def test_a_tune_is_submitted_and_its_paths_are_drawn(open_page, server, listed_b
     for label, text in {"Option": "Alpha", "Start": "10", "Min": "0", "Max": "100"}.items():
         page.get_by_label(label, exact=True).fill(text)
     page.get_by_text("OpenBench's lines", exact=True).click()
-    page.get_by_label("Parameters' lines").fill("Gamma, float, 0.9, 0, 1, 0.1, 0.1")
+    page.get_by_label("Parameters' lines", exact=True).fill("Gamma, float, 0.9, 0, 1, 0.1, 0.1")
     result = start_job(page, server).result()
     assert result["player"]["time"] == 60
     expect(page.locator(".job-title .state")).to_have_text("done")

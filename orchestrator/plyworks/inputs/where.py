@@ -79,7 +79,8 @@ class Where(NamedTuple):
             with placed("armies"):
                 start = game.start(self.armies)
         elif self.armies is not None:
-            raise InputError("give either a position or armies: a position already has its pieces")
+            message = "give either a position or armies: a position already has its pieces"
+            raise InputError(message).at("armies")
         else:
             with placed("position"):
                 start = game.parse_position(self.position)

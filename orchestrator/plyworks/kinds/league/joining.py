@@ -48,8 +48,10 @@ def join(store: JobStore, job_id: str) -> League:
 def name_taken(name: str) -> InputError:
     return InputError(
         f"there is a league named {name!r} already: add to it with `plyworks league add`, or "
-        "choose another name"
-    )
+        "choose another name",
+        code="league_exists",
+        league=name,
+    ).at("league")
 
 
 def require_replaceable(pool: Pool, entrant: int) -> None:

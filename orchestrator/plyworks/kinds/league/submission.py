@@ -148,7 +148,7 @@ class _Entering:
             raise InputError(
                 f"{pool.names[ANCHOR]!r} is the anchor, which is at 0 by definition, so there is "
                 "nobody to rate"
-            )
+            ).at(*(("players", 0, "name") if self._spec.players else ("entrants",)))
         return newcomers, again
 
     def _read_player(self, index: int) -> tuple[Build, dict[str, bytes]]:

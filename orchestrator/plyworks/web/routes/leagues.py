@@ -9,13 +9,14 @@ from plyworks.api.callers import Right, needs
 from plyworks.api.site import ServiceOf
 from plyworks.gateway.leagues import LeagueService
 from plyworks.gateway.service import Service
+from plyworks.inputs.league_names import read_league_name
 from plyworks.jobs.specification import Specification, option
 from plyworks.kinds.league.documents import LeagueDocument, LeagueList
 from plyworks.store import documents
 from plyworks.web.downloads import streamed_response
 from plyworks.web.local_keys import marked_as_sent, refuse_local_keys
 from plyworks.web.schemas import described
-from plyworks_engine.errors import InputError
+from plyworks_engine.errors import InputError, placed
 
 router = APIRouter(prefix="/api/leagues", tags=["leagues"])
 
@@ -48,6 +49,8 @@ def create_league(fields: Fields, leagues: LeaguesOf, service: ServiceOf) -> Res
     refuse_local_keys(fields, service.caller.may_ship_code)
     if (name := fields.pop("league", None)) is None:
         raise InputError("league is missing", code="missing_key", name="league").at("league")
+    with placed("league"):
+        name = read_league_name(name)
     return _accepted(service, leagues.create(name, marked_as_sent(fields)), "jobs")
 
 

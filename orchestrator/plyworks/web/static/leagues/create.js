@@ -8,7 +8,7 @@ import { adjudicationFields, openingFields, tableFields, whereFields } from "../
 import { post } from "../shell/api.js";
 import { fill, h } from "../shell/dom.js";
 import { navigate, setTitle } from "../shell/router.js";
-import { aimFields } from "./entrants.js";
+import { NOT_IN_A_LEAGUE, aimFields } from "./entrants.js";
 
 const PURPOSE = "The first player is the anchor, and stays at 0. The game and the openings hold for every later entrant.";
 
@@ -25,7 +25,7 @@ export default async function (root, { query, signal }) {
   const [match, seats] = tableFields(model, where);
   const parts = [
     section("League", [name, ...where.variant, ...openingFields(model, query), where.roster]),
-    playerList(model, "players", "Players", [{ name: "anchor", depth: 2 }], where.game),
+    playerList(model, "players", "Players", [{ name: "anchor", depth: 2 }], where.game, NOT_IN_A_LEAGUE),
     section("Rating", aimFields(rating)),
     folded("Matches, seed and your own start", [
       match,

@@ -15,6 +15,8 @@ import { attempt, field, select } from "../shell/widgets.js";
 
 const SHIPPING = "A bot's own code joins from the command line, with ";
 
+export const NOT_IN_A_LEAGUE = ["book"]; // A book in the cluster can change or go.
+
 /** @param {Model} model */
 export const aimFields = (model) => [
   model.field("precision", "Precision, in Elo", { hint: "Each entrant plays until its 95% interval is this narrow." }),
@@ -33,7 +35,7 @@ async function leagueModel() {
  */
 export async function addingCard({ name, game }, onChange) {
   const model = await leagueModel();
-  const players = playerList(model, "players", "Entrants", [{ name: "", depth: 4 }], game);
+  const players = playerList(model, "players", "Entrants", [{ name: "", depth: 4 }], game, NOT_IN_A_LEAGUE);
   const fields = group("div.stack", [players, group("div.fields", aimFields(model), null)], null);
   async function send() {
     await post(`/api/leagues/${name}/entrants`, await fields.read(), {});

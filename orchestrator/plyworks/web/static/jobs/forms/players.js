@@ -16,10 +16,11 @@ const LIMITS = ["depth", "nodes", "time", "clock"];
  * @param {string} title
  * @param {object[]} starters
  * @param {any} game The choice of the game, its name, or null if it is not known.
+ * @param {string[]} [refused] Keys that this list's players cannot have.
  */
-export function playerList(model, key, title, starters, game) {
+export function playerList(model, key, title, starters, game, refused = []) {
   model.omit(key);
-  const makeParts = () => playerParts(model.table(key), game).parts;
+  const makeParts = () => playerParts(model.table(key).omit(...refused), game).parts;
   const usual = (/** @type {number} */ count) => ({ name: `player ${count}` });
   return rowList({ key, title, noun: "player", makeParts, usual }, starters);
 }
@@ -42,6 +43,7 @@ export function playerParts(model, game, isTuned = false) {
     return when(type, ["bot"], part);
   }
   const army = () => inGamesWith(game, "example_armies", model.field("army", "Own army", { placeholder: "None" }));
+  const book = () => bookNameField("book", "Book in the cluster", { placeholder: "A name or a job’s ID" });
   const parts = [
     model.field("name", "Name"),
     type,
@@ -51,7 +53,7 @@ export function playerParts(model, game, isTuned = false) {
     ofBots(model.field("time", "Seconds")),
     ...(isTuned ? [] : [army()]),
     folded("More", [
-      ofOurs(bookNameField("book", "Book in the cluster", { placeholder: "A name or a job’s ID" })),
+      ...(model.placed.has("book") ? [] : [ofOurs(book())]),
       ofOurs(model.field("random_plies", "Own random plies", { hint: model.about("random_plies").description })),
       ofOurs(inGamesWith(game, "search_parameters", parametersField())),
       ofOurs(model.field("book_data", "Book from a file")),

@@ -1,6 +1,7 @@
 // Fields that several kinds of job have.
 
 import { get } from "../../shell/api.js";
+import { FieldError } from "../../shell/complaints.js";
 import { h } from "../../shell/dom.js";
 import { games } from "../../shell/games.js";
 import { suggestions } from "../../shell/suggestions.js";
@@ -94,6 +95,11 @@ export function bookNameField(key, label, attributes) {
     const { books } = await get("/api/books").catch(() => ({ books: [] }));
     part.append(suggestions(part.input, books.map((it) => it.name)));
   }
+  const { read } = part;
+  part.read = () => {
+    if (/^[\w-]*$/.test(part.input.value.trim())) return read();
+    throw new FieldError("A book’s name has only letters, digits, - and _.", part.input);
+  };
   part.input.addEventListener("focus", offer, { once: true });
   return part;
 }
