@@ -18,7 +18,7 @@ from plyworks.results import ReplayResult
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks.store.ledger import Ledger, Task
 from plyworks_engine.errors import InputError
-from plyworks_workers.players.settings import is_timed
+from plyworks_workers.players.settings import Player, is_timed
 from plyworks_workers.tournaments.schedule import SETUP, Schedule, Setup
 from plyworks_workers.tournaments.stored import unpack_run
 
@@ -29,7 +29,7 @@ class ReplaySpecification(Specification):
     command: bool = option("It may run that job's commands and reach its bots.", False, local=True)
 
 
-def players_to_replay(store: JobStore, job: JobRecord) -> list[dict[str, Any]]:
+def players_to_replay(store: JobStore, job: JobRecord) -> list[Player]:
     """The job's players. It raises if the job has no games that can be played again."""
     require_games(job)
     setup: Setup = store.read_part(job.id, "input", SETUP)
@@ -38,7 +38,7 @@ def players_to_replay(store: JobStore, job: JobRecord) -> list[dict[str, Any]]:
     return setup["players"]
 
 
-def needs_local_access(player: dict[str, Any]) -> bool:
+def needs_local_access(player: Player) -> bool:
     return bool(player.keys() & {"command", "address"})
 
 

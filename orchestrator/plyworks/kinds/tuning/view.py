@@ -1,7 +1,17 @@
 """Presents a tune's result: each parameter's path, the values to paste, and the closing match."""
 
 from plyworks.kinds.tournament.games_view import Document, outcomes, warnings
-from plyworks.present.blocks import Block, details, line_chart, note, omitted, section, span, table
+from plyworks.present.blocks import (
+    Block,
+    Text,
+    details,
+    line_chart,
+    note,
+    omitted,
+    section,
+    span,
+    table,
+)
 from plyworks.present.words import counted, sparkline
 
 _MOST_SHOWN = 50
@@ -51,7 +61,7 @@ def _values(result: Document) -> list[Block]:
         "Copy as TOML": result["options"],
         "Copy for OpenBench": "\n".join(result["openbench"]),
     }
-    rows = [
+    rows: list[tuple[Text, ...]] = [
         (
             *_as_given(it),
             span(str(result["parameters"][it["name"]]), "strong"),
