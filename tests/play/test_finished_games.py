@@ -7,6 +7,8 @@ from plyworks.inputs.where import Where
 from plyworks.play.boards import Forfeit, line_view
 from plyworks.play.store import SessionStore
 from plyworks_engine.errors import InputError
+from plyworks_workers.protocol import records
+from plyworks_workers.queue import keys
 from tests.play.helpers import WON, in_play
 
 
@@ -64,3 +66,12 @@ def test_a_seat_has_its_own_finished_game_reviewed_and_nothing_else(locked_serve
             response = friend.post(f"/api/positions{route}", json=other, headers=seat)
             assert response.status_code == 401
     store.update(type(playing), playing.id, lambda it, now: it.resign(it.players[0], now))
+
+
+def test_a_review_that_was_stored_without_its_positions_still_gives_them(cluster):
+    job = cluster.client.analyse("kamisado", review=True, moves="a1a2 c8c5")
+    thrown = job.result()["thrown_wins"]
+    assert thrown[0]["position"] == Where("kamisado").reached().text
+    bare = [{key: it[key] for key in it if key != "position"} for it in thrown]
+    cluster.redis().hset(keys.job(job.id, "output"), "review:0", records.pack([bare, []]))
+    assert cluster.client.job(job.id).result()["thrown_wins"] == thrown

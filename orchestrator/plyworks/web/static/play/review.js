@@ -28,7 +28,7 @@ export class Review {
    * Shows a line's review, and makes what is missing of it by posting `body` to `path`. `known` are
    * its first entries, from a line that begins alike. If `mayMove()`, the verdict moves the board.
    */
-  async show(line, source, { known = [], mayMove = () => false } = {}) {
+  async show(line, source, { known = [], mayMove }) {
     const signal = this.nextSignal();
     const key = JSON.stringify(source.body ?? source.path);
     const kept = keptEntries(key);
