@@ -56,7 +56,7 @@ def _jobs(http: _Routes, inputs: Inputs) -> Calls:
         http.send(f"GET /api/jobs/{{{name}}}/downloads")
         for download in [it["name"] for it in http.answer]:
             yield http.call(f"GET /api/jobs/{{{name}}}/downloads/{download}")
-    for part in ("downloads", "specification", "events"):
+    for part in ("actions", "downloads", "specification", "events"):
         yield http.call(f"GET /api/jobs/{{tournament}}/{part}")
     yield http.call("POST /api/jobs/{analysis}/extend", {"depth": 4})
     inputs.client.job(http.answer["id"]).delete()
