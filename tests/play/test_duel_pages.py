@@ -137,15 +137,16 @@ def test_whatever_failed_can_be_tried_again(page, store):
 def test_a_match_gives_its_points_from_the_players_side_and_stays_in_its_round(page, store):
     verdict, moves = page.locator(".verdict"), match_won_by_seat_2()
     page.goto(duel_after(store, moves, seat=2, **MATCH))
-    expect(verdict).to_contain_text(re.compile("You win the match.*2 points. You 3, Sparrow 1"))
+    expect(verdict).to_contain_text(re.compile("You win the match.*2.points. You 3, Sparrow 1"))
     cells = ["You", "–", "1", "2", "3", "Sparrow", "1", "–", "–", "1"]
     expect(page.locator(".rounds td")).to_have_text(cells)
+    assert page.locator(".move-list").evaluate("it => it.scrollTop") > 0
 
     page.goto(duel_after(store, LOST.split(), seat=2, **MATCH))
-    expect(verdict).to_contain_text(re.compile("You win the round: 1 point.*You 1, Sparrow 0"))
+    expect(verdict).to_contain_text(re.compile("You win the round: 1.point.*You 1, Sparrow 0"))
 
     page.goto(duel_after(store, [*LOST.split(), "left"], **MATCH))
-    expect(verdict).to_contain_text(re.compile("Sparrow wins the round: 1 point.*You 0, Sparrow 1"))
+    expect(verdict).to_contain_text(re.compile("Sparrow wins the round: 1.point.*You 0, Sparrow 1"))
     button(page, "Next round").click()
     page.reload()
     expect(page.get_by_role("heading", name="Round 2")).to_be_visible()

@@ -154,6 +154,7 @@ export default async function (root, { params, query, signal }) {
       h("div.stack.panel", status, verdict, aids, advice, heading, record, rules),
     ),
   );
+  moves.scrollTop = moves.scrollHeight;
   focusVerdict();
   keepInView(root, signal);
 }

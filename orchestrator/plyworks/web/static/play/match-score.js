@@ -13,7 +13,8 @@ import { table } from "../shell/widgets.js";
 export const ownFirst = ({ points }, seat) => [points[seat - 1], points[2 - seat]];
 
 /** @param {MatchDuel} duel */
-export const lastRoundPoints = ({ match }) => counted(match.rounds.at(-1)?.points, "point");
+export const lastRoundPoints = ({ match }) =>
+  counted(match.rounds.at(-1)?.points, "point").replace(" ", "\u00a0");
 
 /** @param {MatchDuel} duel */
 export function scoreWords({ match, seat, rival }) {
