@@ -207,11 +207,21 @@ class UndecidedMoves(TypedDict):
     numbers: list[int]
 
 
+class ReviewedForfeit(TypedDict):
+    line: int
+    ply: Annotated[int, Means("The number of moves played before the seat left.")]
+    seat: int
+    player: str | None
+    reason: str
+    position: Annotated[str, Means("As the seat left it.")]
+
+
 class AnalysisResult(_Result):
     search: Literal["score", "prove", "solve"]
     positions: list[AnalysedPosition]
     thrown_wins: NotRequired[list[ThrownWin]]
     undecided: NotRequired[list[UndecidedMoves]]
+    forfeits: NotRequired[list[ReviewedForfeit]]
     skipped_positions: NotRequired[Annotated[int, Means("With `skip` or `limit`.")]]
     total_positions: NotRequired[Annotated[int, Means("With `skip` or `limit`.")]]
     notation: NotRequired[str]

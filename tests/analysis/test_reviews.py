@@ -5,7 +5,9 @@ from itertools import groupby
 
 import pytest
 
+from plyworks.inputs.where import Where
 from plyworks.present.words import undecided_text
+from plyworks.records.pgn import bare_record
 from tests.support.clusters import cluster_in
 from tests.support.plugins import FOUR_IN_A_ROW, install
 from tests.support.reference import as_searched, cases, check_lines
@@ -126,3 +128,32 @@ def test_a_page_of_a_long_review_sums_up_every_game_without_reading_it(cluster):
     page = job._service.job(job.id, "so far", slice(0, 5))["result"]
     assert (page["thrown_wins"], page["undecided"]) == (whole["thrown_wins"], whole["undecided"])
     job.delete()
+
+
+def forfeits(result):
+    return [(it["line"], it["player"], it["reason"], it["position"]) for it in result["forfeits"]]
+
+
+def test_a_review_and_its_extension_say_who_left_each_game_and_where(cluster, tmp_path):
+    where = Where("specdescent", armies="RS/RS/RS")
+    start, moves = where.reached(), ["R@a1", "R@h8", "R@a5", "S@c3"]
+    left = [(3, 1, "time"), (4, 3, "resignation")]
+    whole = bare_record(start, moves, ["Ann", "Bob", "Cy"])
+    file = tmp_path / "games.pgn"
+    file.write_text(f"{whole}\n{bare_record(start, moves, ['Ann', 'Bob', 'Cy'], left)}")
+    line = whole.count("\n") + 2
+    printed = cluster.run("analyse", "specdescent", "--review", "--depth", "1", "--file", file)
+    assert f"line {line}. Ann (seat 1) ran out of time after 3 plies." in printed.stdout
+    assert f"line {line}. Cy (seat 3) resigned after 4 plies." in printed.stdout
+    first = where._replace(moves=" ".join(moves[:3])).reached()
+    assert forfeits(cluster.json("extend", "last", "--depth", "2")["result"]) == [
+        (line, "Ann", "time", first.text),
+        (line, "Cy", "resignation", first.after_forfeit(1).after("S@c3").text),
+    ]
+
+
+def test_standard_pgn_tells_of_a_forfeit_by_its_termination(cluster):
+    game = '[White "A"] [Black "B"] [Result "0-1"] [Termination "{}"]\n\n1. e4 e5 0-1\n\n'
+    text = game.format("Normal") + game.format("Time forfeit")
+    result = reviewed(cluster, "chess", positions=text.split("\n"), depth=1)
+    assert forfeits(result) == [(5, "A", "time", Where("chess", moves="e4 e5").reached().text)]

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from plyworks.inputs.where import Where
 from plyworks.play.duels.duel import Duel
 from plyworks.play.store import SessionStore
+from plyworks.records.pgn import bare_record
 from plyworks_engine.compiler.loading import compile_kernels
 from tests.play.helpers import BLOCKED, LOST, WON
 from tests.play.test_browser import button, fits_the_screen
@@ -230,3 +231,13 @@ def test_a_jobs_thrown_win_is_a_link_to_its_position(page, server):
     card(page, "Wins thrown away").get_by_role("link", name="with move 1, a1a2").click()
     expect_line(page, "a1a2")
     expect_position(page, "kamisado")
+
+
+def test_a_jobs_review_says_who_left_and_shows_where(page, server):
+    record = bare_record(Where("kamisado").reached(), ["a1a2"], ["Ann", "<b>"], [(1, 2, "time")])
+    job = server.client.analyse("kamisado", review=True, positions=record.split("\n"), depth=1)
+    job.result()
+    without_values(page).goto(f"#/jobs/{job.id}")
+    card(page, "Forfeits").get_by_role("link", name="<b> (seat 2) ran out of time").click()
+    expect(page).to_have_url(re.compile("#/analysis"))
+    expect_position(page, "kamisado", moves="a1a2")

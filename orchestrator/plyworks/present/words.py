@@ -9,6 +9,7 @@ from plyworks.present.blocks import Span, Tone, span
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _VERDICT_TONES: dict[str, Tone] = {"win": "good", "loss": "bad", "draw": "warn"}
+_FORFEITS = {"resignation": "resigned", "time": "ran out of time", "": "left the game"}
 _SPARKS = "▁▂▃▄▅▆▇█"
 _SPARKLINE_WIDTH = 34
 
@@ -20,6 +21,10 @@ def printable(text: str) -> str:
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def forfeit_text(reason: str) -> str:
+    return _FORFEITS.get(reason, f"forfeited ({reason})")
 
 
 def decimal(number: float) -> str:

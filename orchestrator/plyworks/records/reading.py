@@ -17,6 +17,7 @@ from plyworks_engine.api.match_position import round_of
 from plyworks_engine.api.replay import replay_moves
 from plyworks_engine.errors import InputError, placed
 from plyworks_engine.games import open_game
+from plyworks_workers.players.record import FORFEIT_REASONS
 
 _FORFEIT = re.compile(r"seat (\d) after (\d{1,6}) plies:? *(.*)")
 _NUMBER = re.compile(r"([0-9]{1,12})(?:\.0)?")
@@ -33,7 +34,7 @@ _LONG_OPENING = 60  # Plies. A longer one is more likely a whole game.
 
 
 class About(NamedTuple):
-    """What a record says beyond its moves. Only a replay shows it, so odd values are dropped."""
+    """What a record says beyond its moves. It is only shown, so odd values are dropped."""
 
     number: int | None  # Its index in its job.
     players: list[str]
@@ -164,10 +165,10 @@ def _variant(tags: dict[str, str]) -> str:
     return tags.get("variant", "").lower().replace(" ", "").replace("-", "")
 
 
-def recorded_lines(
+def recorded_games(
     game: Game, lines: Sequence[str], as_matches: bool = False
-) -> Iterator[tuple[int, Line]]:
-    """Each stretch of unbroken play, with the line at which its record begins.
+) -> Iterator[tuple[Record, list[Line]]]:
+    """Each record with its stretches of unbroken play.
 
     A game of three has another after a forfeit. A match has one for each round, unless it is to
     be followed as a match.
@@ -175,13 +176,20 @@ def recorded_lines(
     player = Player(game)
     for record in read_records(lines, ChessFiles.of(game).has_chess_files()):
         if record.standard:
-            yield record.line, play_standard(record, game, player)
+            line = play_standard(record, game, player)
+            yield _with_standard_forfeit(record, len(line.moves)), [line]
             continue
         try:
             require_same_game(record, game)
-            yield from ((record.line, line) for line in _stretches(record, game, as_matches))
+            yield record, list(_stretches(record, game, as_matches))
         except InputError as error:
             raise error.at(line=record.line) from None
+
+
+def recorded_lines(game: Game, lines: Sequence[str]) -> Iterator[tuple[int, Line]]:
+    """Each stretch, with the line at which its record begins."""
+    for record, stretches in recorded_games(game, lines):
+        yield from ((record.line, it) for it in stretches)
 
 
 def recorded_openings(
@@ -232,6 +240,16 @@ def play_standard(record: Record, game: Game, player: Player, plies: int | None 
         return player.play(record.start, record.moves, record.standard.moves_line, plies)
     except InputError as error:
         raise in_game(error, record.standard.number).at(line=error.line or record.line) from None
+
+
+def _with_standard_forfeit(record: Record, plies: int) -> Record:
+    """Standard PGN tells of one only by why the game ended."""
+    about = record.about
+    reason = about.reason.lower().removesuffix(" forfeit")
+    if not (about.winner and reason in FORFEIT_REASONS):
+        return record
+    forfeits = _faults([{"ply": plies, "seat": 3 - about.winner, "reason": reason}])
+    return record._replace(about=about._replace(forfeits=forfeits))
 
 
 def _as_a_round(line: Line) -> Line:

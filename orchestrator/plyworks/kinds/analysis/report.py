@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any, cast
 
 from plyworks.jobs.kind import Download, totals
+from plyworks.kinds.analysis.forfeits import read_forfeits
 from plyworks.kinds.analysis.positions import Batches, notation_of, positions
 from plyworks.kinds.analysis.review_summary import whole_review
 from plyworks.players.analysts import analyst_keys
@@ -40,6 +41,8 @@ def _begin_report(
     batches = positions(store, job, part)
     if settings["review"]:
         result["thrown_wins"], result["undecided"] = whole_review(store, job, part)
+        if forfeits := read_forfeits(store, job):
+            result["forfeits"] = forfeits
     if part:
         result["skipped_positions"], result["total_positions"] = part.start, settings["entries"]
     if (notation := notation_of(job)) != "squares":

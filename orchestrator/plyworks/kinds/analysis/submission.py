@@ -8,11 +8,13 @@ from plyworks.inputs.lists import count_entries
 from plyworks.inputs.matches import MatchReader, follow, read_position, with_match_rules
 from plyworks.inputs.where import Line
 from plyworks.jobs.submission import with_weights
+from plyworks.kinds.analysis.forfeits import forfeits_in, read_forfeits, with_forfeits
 from plyworks.kinds.analysis.search_list import SearchList, require_within_limit
 from plyworks.kinds.analysis.specification import AnalysisExtension, AnalysisSpecification
 from plyworks.kinds.analysis.stored import Chunks, StoredAnalysis
 from plyworks.players.analysts import ANSWERED, Analyst, admit_analyst
-from plyworks.records.reading import holds_records, recorded_lines, recorded_rules
+from plyworks.records.reading import holds_records, recorded_games, recorded_rules
+from plyworks.results import ReviewedForfeit
 from plyworks.store.jobs import JobRecord, JobStore, Submission
 from plyworks_engine.api.game import Game
 from plyworks_engine.errors import InputError, placed
@@ -33,8 +35,9 @@ def prepare(spec: AnalysisSpecification) -> Submission:
     analyst = None if spec.engine is None else Analyst.read(spec.engine, game)
     layout = SearchList(spec, analyst is not None)
     notes: list[str] = []
+    forfeits: list[ReviewedForfeit] = []
     seat_counts = set()
-    for line_number, line in _lines(spec, game, notes):
+    for line_number, line in _lines(spec, game, notes, forfeits):
         seat_counts.add(line.positions[0].seats)
         if spec.review:
             layout.add_game(line, line_number)
@@ -46,7 +49,7 @@ def prepare(spec: AnalysisSpecification) -> Submission:
             if spec.review
             else "there is no position to analyse: no line holds a position or moves"
         ).at("moves" if spec.positions is None else "positions")
-    submission = _submission(spec, game, layout, analyst).noting(notes)
+    submission = with_forfeits(_submission(spec, game, layout, analyst), forfeits).noting(notes)
     if analyst:
         return analyst.enter(submission)
     return with_weights(submission, spec.weights, game, seat_counts)
@@ -68,7 +71,7 @@ def extend(store: JobStore, job: JobRecord, extension: AnalysisExtension) -> Sub
         if entry.played:
             layout.add_played(position, entry.played.number, entry.played.move)
     known = known_findings(stored, job, spec, layout.searches)
-    submission = _submission(spec, game, layout, analyst)
+    submission = with_forfeits(_submission(spec, game, layout, analyst), read_forfeits(store, job))
     if analyst:
         answered = store.read_part(job.id, "output", ANSWERED)
         analyst.enter(
@@ -137,14 +140,16 @@ def _own_roster(spec: AnalysisSpecification) -> dict[str, str]:
 
 
 def _lines(
-    spec: AnalysisSpecification, game: Game, notes: list[str]
+    spec: AnalysisSpecification, game: Game, notes: list[str], forfeits: list[ReviewedForfeit]
 ) -> Iterator[tuple[int | None, Line]]:
     if spec.positions is None:
         yield None, follow(spec.where(), spec.match)
         return
     if holds_records(spec.positions):
         with placed("positions"):
-            yield from recorded_lines(game, spec.positions, as_matches=spec.review)
+            for record, stretches in recorded_games(game, spec.positions, as_matches=spec.review):
+                forfeits += forfeits_in(record, stretches) if spec.review else ()
+                yield from ((record.line, it) for it in stretches)
         return
     require_within_limit(count_entries(spec.positions))
     # A line with only moves starts where the job's other options say.

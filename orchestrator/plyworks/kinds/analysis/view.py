@@ -20,6 +20,7 @@ from plyworks.present.blocks import (
 )
 from plyworks.present.words import (
     counted,
+    forfeit_text,
     proof_goal,
     proof_progress,
     undecided_text,
@@ -37,6 +38,7 @@ Document = Mapping[str, Any]
 _LONGEST_LIST = 1_000
 _MISTAKE = 100  # Of an outside engine's score: about a pawn in chess.
 _NOTHING_THROWN = "No win was thrown away."
+_OPEN_IT = "Open it on the analysis board"
 _RAISE_THE_LIMIT = "A higher limit may decide more."
 _REVIEW_HEADERS = [">#", ">Seat", "Played", "Its value", "Best", "Its value", ""]
 _STATES = {"proved": "yes", "refuted": "no", "searching": "being searched", "open": "open"}
@@ -57,6 +59,7 @@ def present(result: Document) -> list[Block]:
             blocks.append(
                 details(*(it for it in _review_totals(result) if it["type"] == "section"))
             )
+        blocks += _forfeits(result)
     elif len(entries) == 1:
         blocks = [writer.board(entries[0]), *writer.verdict(entries[0])]
     elif "lines" in entries[0] or all("moves" in it for it in entries):
@@ -74,6 +77,7 @@ def present_page(result: Document, at: int, is_running: bool = False) -> list[Bl
     skipped = result.get("skipped_positions", 0)
     blocks = list(_analyst_notes(result))
     blocks += _review_totals(result, is_running) if "thrown_wins" in result else ()
+    blocks += _forfeits(result)
     if 0 <= at - skipped < len(entries):
         *moves, verdict = writer.verdict(entries[at - skipped])
         blocks += [writer.board(entries[at - skipped]), verdict, *moves]
@@ -119,6 +123,20 @@ def _review_totals(result: Document, is_running: bool = False) -> Iterator[Block
         yield note(_NOTHING_THROWN, tone="good")
 
 
+def _forfeits(result: Document) -> Iterator[Block]:
+    if forfeits := result.get("forfeits"):
+        headline = f"{counted(len(forfeits), 'player')} left a game before its end."
+        yield _findings("Forfeits", headline, [_forfeit_link(result, it) for it in forfeits])
+
+
+def _forfeit_link(result: Document, forfeit: Document) -> Text:
+    seat, player = forfeit["seat"], forfeit["player"]
+    who = f"{player} (seat {seat})" if player else f"Seat {seat}"
+    when = f"after {counted(forfeit['ply'], 'ply', 'plies')}"
+    sentence = f"{_place(forfeit)}{who} {forfeit_text(forfeit['reason'])} {when}."
+    return span(sentence, hint=_OPEN_IT, link={"board": where_of(result, forfeit["position"])})
+
+
 def _findings(title: str, headline: str, sentences: Sequence[Text]) -> Block:
     if len(sentences) > _LONGEST_LIST:
         headline += f" The first {_LONGEST_LIST:,} are listed."
@@ -132,7 +150,7 @@ def _thrown_link(result: Document, thrown: Document) -> Text:
         return sentence
     where = where_of(result, thrown["position"])
     where["moves"] = [thrown["move"]]
-    return span(sentence, hint="Open it on the analysis board", link={"board": where})
+    return span(sentence, hint=_OPEN_IT, link={"board": where})
 
 
 def _place(finding: Document) -> str:

@@ -7,11 +7,10 @@ from plyworks.play.lobby.movement import movement_words
 from plyworks.play.lobby.seating import COLOURS, ENGINE_DEPTHS, Player
 from plyworks.play.lobby.table import ARMY_SECONDS, SUPER_SECONDS, LobbyTable, clock_name
 from plyworks.play.lobby.timed_game import Exit, TimedGame, first_drop_seconds
+from plyworks.present.words import forfeit_text
 from plyworks_engine.games.specdescent.armies import ARMY_PRICE, ARMY_SIZE
 from plyworks_engine.games.specdescent.roster import MAX_CHARACTERS, Roster
 from plyworks_workers.players.clocks import PRESETS
-
-_EXITS = {"captured": "lost the last piece", "time": "ran out of time", "resignation": "resigned"}
 
 
 def lobby_choices() -> dict[str, Any]:
@@ -64,7 +63,8 @@ def table_view(table: LobbyTable, now: float, you: Player | None) -> dict[str, A
 
 
 def exit_sentence(table: LobbyTable, leaving: Exit) -> str:
-    return f"{table.players[leaving.seat - 1].name} (seat {leaving.seat}) {_EXITS[leaving.reason]}."
+    deed = "lost the last piece" if leaving.reason == "captured" else forfeit_text(leaving.reason)
+    return f"{table.players[leaving.seat - 1].name} (seat {leaving.seat}) {deed}."
 
 
 def result_sentence(table: LobbyTable) -> str | None:
