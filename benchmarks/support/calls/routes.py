@@ -108,6 +108,9 @@ def _boards(http: _Routes, inputs: Inputs) -> Calls:
 def _duels(http: _Routes, inputs: Inputs) -> Calls:
     yield http.call("GET /api/ladder")
     yield http.call("POST /api/ladder")
+    inputs.names["run"] = http.answer["id"]
+    yield http.call("POST /api/duels/{run}/pause")
+    yield http.call("POST /api/duels/{run}/resume")
     yield http.call("POST /api/duels", {"level": 1})
     inputs.names["duel"] = http.answer["id"]
     yield http.call("GET /api/duels/{duel}")
