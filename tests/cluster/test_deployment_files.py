@@ -59,7 +59,8 @@ def test_keda_scales_the_workers_by_a_figure_that_the_server_gives(cluster):
     assert scaling["scaleTargetRef"]["name"] == workers["metadata"]["name"]
     assert trigger["targetValue"] == container["resources"]["limits"]["cpu"]
     assert trigger["url"].endswith("/api/cluster")
-    job = cluster.client.selfplay("kamisado", games=10**6, depth=2)
+    # A third worker is wanted only for over a minute of work, and this takes far longer anywhere.
+    job = cluster.client.selfplay("kamisado", games=10**6, depth=10)
     eventually(lambda: cluster.client.cluster()[trigger["valueLocation"]] > 2)
     job.cancel()
     eventually(lambda: cluster.client.cluster()[trigger["valueLocation"]] == 0)
