@@ -19,7 +19,7 @@ BUILT_IN = ("kamisado", "specdescent")
 # The ladder and the lobby are each made for one game.
 LADDER_AND_LOBBY = re.compile(
     r"orchestrator/plyworks/(web/static/)?play/"
-    r"(terminal/.*|routes/(__init__|duels|lobby)|commands|pages|rivals|duel.*|kamisado"
+    r"(terminal/.*|routes/(__init__|duels|lobby|table_reviews)|commands|pages|rivals|duel.*|kamisado"
     r"|armies|lobby(/.*)?|seating|table.*|kept-duels|piece-guide|refills|rules)\.(py|js)"
 )
 

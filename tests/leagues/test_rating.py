@@ -254,7 +254,7 @@ def test_the_ratings_follow_when_a_guests_results_are_replaced(spare_redis, monk
     ("fields", "cause", "key"),
     [
         ({"players": []}, "nobody to rate", ("players",)),
-        ({"players": engines(1)}, "is the anchor", ()),
+        ({"players": engines(1)}, "is the anchor", ("players", 0, "name")),
         ({"players": engines(3, 3)}, "comes twice", ("players", 1, "name")),
         ({"players": [{"name": "x"}]}, "needs a limit", ("players", 0, "name")),
         (
