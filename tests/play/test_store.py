@@ -14,6 +14,7 @@ from plyworks.play.session import BusyError, UnknownSessionError, UntimelyError
 from plyworks.play.store import KEPT_SECONDS
 from plyworks_engine.errors import InputError
 from plyworks_workers.errors import ClusterError
+from tests.play.helpers import in_play
 from tests.support.reference import DATA
 
 
@@ -60,6 +61,27 @@ def test_a_finished_game_makes_room_and_one_in_play_does_not(sessions):
     with pytest.raises(UnknownSessionError):
         sessions.read(Duel, duels[1].id)
     assert {it.id for it in sessions.active(Duel)} == {duels[0].id, duels[2].id, newest.id}
+
+
+def test_tables_that_nobody_played_at_make_room_before_an_older_finished_game(sessions):
+    def add(table):
+        sessions.add(table, is_spare=lambda it: it.game is None)
+        return table.id
+
+    def kept():
+        return {it.id for it in (*sessions.active(LobbyTable), *sessions.past(LobbyTable))}
+
+    played, left = in_play("RRN/RRN"), LobbyTable.create(2, "3:2")
+    left.join(seating.person("Host", "secret"), 0)
+    for table in (played, left):
+        table.resign(table.players[0], 0)
+    finished, closed, idle = map(add, (played, left, LobbyTable.create(2, "3:2")))
+    for table, hours in ((finished, 3), (idle, 2)):
+        sessions.redis.zincrby("plyworks:play:tables", -3_600_000 * hours, table)
+    waiting = set()
+    for others in ({finished, closed}, {finished}, set()):
+        waiting.add(add(LobbyTable.create(2, "3:2")))
+        assert kept() == waiting | others
 
 
 def test_a_game_goes_a_week_after_its_last_move_and_has_no_expiry_that_invites_eviction(sessions):

@@ -1,6 +1,6 @@
 """Games in progress, kept in Redis so that any server can go on with any of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,8 +33,12 @@ class SessionStore:
         """The games' clock, in seconds. It stops while no server runs."""
         return int(self._scripts.run("time")) / 1000
 
-    def add(self, session: Session) -> None:
-        if self._save(session) == b"full":
+    def add(self, session: S, is_spare: Callable[[S], bool] | None = None) -> None:
+        """At the limit, the oldest past game that `is_spare` makes room, or else the oldest."""
+        spare = []
+        if is_spare and self.redis.zcard(f"{_PREFIX}{session.kind}s") >= self._most:
+            spare = [it.id for it in self.past(type(session)) if is_spare(it)]
+        if self._save(session, spare[::-1]) == b"full":
             raise BusyError(
                 f"{self._most} games are in play, which is the limit: try again when one has ended"
             )
@@ -91,7 +95,7 @@ class SessionStore:
     def forget_due(self, kind: str, session_id: str) -> None:
         self.redis.zrem(_DUE, f"{kind}:{session_id}")
 
-    def _save(self, session: Session) -> bytes:
+    def _save(self, session: Session, spare: Sequence[str] = ()) -> bytes:
         session.revision += 1
         due = session.due()
         verdict: bytes = self._scripts.run(
@@ -104,6 +108,7 @@ class SessionStore:
             0 if session.is_over else 1000 * PROTECTED_SECONDS,
             1000 * KEPT_SECONDS,
             self._most,
+            *spare,
         )
         if verdict == b"saved":
             await_disk(self.redis)

@@ -2,6 +2,7 @@
 -- play:KINDs: IDs, by the time from which each may be dropped to make room.
 -- play:due: KIND:ID, by the time of play at which the supervisor must look at it.
 -- Stores a session if it has not changed since it was read. Revision 1 is a new one.
+-- Any further arguments are the IDs to drop first, if room is needed and they are still unprotected.
 local kind, id, revision, record, due, protected_ms, kept_ms, most = unpack(ARGV)
 local key, index, name = P .. 'play:' .. kind .. ':' .. id, P .. 'play:' .. kind .. 's', kind .. ':' .. id
 
@@ -14,7 +15,14 @@ end
 
 local dropped
 if not stored[1] and redis.call('ZCARD', index) >= tonumber(most) then
-  dropped = redis.call('ZRANGEBYSCORE', index, '-inf', now(), 'LIMIT', 0, 1)[1]
+  for place = 9, #ARGV do
+    local from = redis.call('ZSCORE', index, ARGV[place])
+    if from and tonumber(from) <= now() then
+      dropped = ARGV[place]
+      break
+    end
+  end
+  dropped = dropped or redis.call('ZRANGEBYSCORE', index, '-inf', now(), 'LIMIT', 0, 1)[1]
   if not dropped then
     return 'full'
   end
