@@ -10,6 +10,8 @@ from plyworks_engine.games.specdescent.roster import MAX_CHARACTERS
 from tests.play.helpers import in_play
 from tests.play.test_browser import button, fits_the_screen
 from tests.play.test_newcomers import HOUR, UPRIGHT
+from tests.support.clusters import eventually
+from tests.support.servers import TOKEN, serving
 
 pytestmark = pytest.mark.extended
 
@@ -28,6 +30,8 @@ SPILLING = """boxes => boxes.filter((box) => {
   const [inner, outer] = [text.getBoundingClientRect(), box.getBoundingClientRect()];
   return inner.left < outer.left - 1 || inner.right > outer.right + 1;
 }).map((box) => box.textContent)"""
+# Finds and reads in one step, since a redraw between the two would leave a detached element.
+FILLS = "parts => [...document.querySelectorAll(parts)].map((it) => getComputedStyle(it).fill)"
 
 
 @pytest.fixture
@@ -92,18 +96,21 @@ def test_a_change_that_the_rival_overtakes_is_never_shown_as_made(page, store):
     for action in ("army", "supers"):
         page.route(f"**/{action}", lambda route: held.append(route))
 
-    with page.expect_request("**/army"):
-        page.get_by_label("Put the Knight back").click()
+    def held_request(control):
+        control.click()
+        eventually(lambda: page.title() and held)  # Routes are handled only during such a call.
+        return held.pop()
+
+    request = held_request(page.get_by_label("Put the Knight back"))
     expect(page.locator("button.army-slot")).to_have_count(3)
     act(store, table, "rival", "choose_army", "QSS")
     expect(page.locator(".portrait")).to_have_text(["Rook", "Bishop", "Knight"])
-    held.pop().continue_()
+    request.continue_()
     expect(page.get_by_role("alert")).to_contain_text("too late to change your army")
 
-    with page.expect_request("**/supers"):
-        button(page, "Rook: Super 1").click()
+    request = held_request(button(page, "Rook: Super 1"))
     expect(button(page, "Rook: None")).to_have_attribute("aria-pressed", "true")
-    held.pop().continue_()
+    request.continue_()
     expect(button(page, "Rook: Super 1")).to_have_attribute("aria-pressed", "true")
 
 
@@ -112,15 +119,12 @@ def test_a_rivals_colour_is_never_shown_as_yours(page, store):
     me, rival, _ = (it.name for it in table.players)
     act(store, table, rival, "choose_colour", "red")
     page.goto(f"#/lobby/{table.id}?seat={me}")
-
-    def paint(part):
-        return part.evaluate("it => getComputedStyle(it).fill")
-
-    mine = page.locator(".offer .plaque").first
-    assert paint(mine) not in [paint(it) for it in page.locator(".swatch .seat-mark").all()]
     expect(button(page, "red")).to_have_attribute("title", f"Taken by {rival}")
+    paints = dict(zip(seating.COLOURS, page.evaluate(FILLS, ".swatch .seat-mark"), strict=True))
+    assert len(set(paints.values())) == len(paints)
+    assert page.evaluate(FILLS, ".offer .plaque")[0] not in paints.values()
     button(page, "violet").click()
-    expect(mine).to_have_css("fill", paint(button(page, "violet").locator(".seat-mark")))
+    expect(page.locator(".offer .plaque").first).to_have_css("fill", paints["violet"])
 
 
 def test_a_custom_roster_is_announced_fits_a_phone_and_is_explained(open_page, store):
@@ -145,10 +149,10 @@ def test_a_custom_roster_is_announced_fits_a_phone_and_is_explained(open_page, s
 
     for name in ("host", "guest"):
         act(store, table, name, "give_supers", "AH2W", True)
+    expect(page.locator(".guide [data-seat='2']")).to_contain_text("Forward is toward rank 1")
     rider = page.locator(".guide li", has_text="Nightrider").first
     expect(rider).to_contain_text("Leaps like a knight in any direction, and may repeat")
     expect(rider).to_contain_text("Super 2: steps one square forward or sideways.")
-    expect(page.locator(".guide [data-seat='2']")).to_contain_text("Forward is toward rank 1")
     assert fits_the_screen(page)
 
 
@@ -170,6 +174,19 @@ def test_a_winner_in_seat_2_reads_its_own_point_first(page, store):
     store.add(table)
     page.goto(f"#/lobby/{table.id}?seat=s{table.players[1].name[1]}")
     expect(page.locator(".verdict .spread")).to_have_text("You win1 – 0")
+
+
+def test_only_an_onlooker_who_may_use_the_engine_is_offered_a_review(
+    page, open_page, cluster, store
+):
+    table = in_play("RRN/RRN")
+    table.resign(table.players[0], 0)
+    store.add(table)
+    page.goto(f"#/lobby/{table.id}")
+    expect(page.locator(".verdict .primary")).to_have_text("Review the game")
+    with serving(cluster, "--public", token=TOKEN) as public, open_page(public.url) as viewer:
+        viewer.goto(f"#/lobby/{table.id}")
+        expect(viewer.locator(".verdict .primary")).to_have_text("Open on the analysis board")
 
 
 def test_a_damaged_link_is_explained_in_a_players_words(locked_server, open_page, store):

@@ -115,9 +115,11 @@ class TableRequest:
     def _view(self, table: LobbyTable, now: float) -> Document:
         has_engine = not table.is_over and any(it.level for it in table.players)
         may_invite = self._caller.may(Right.PLAY) and table.phase == "waiting"
-        return table_view(table, now, table.holder_of(self.secret or "")) | {
+        you = table.holder_of(self.secret or "")
+        return table_view(table, now, you) | {
             "is_over": table.is_over,
             "admitted": self._caller.may(Right.VIEW),
+            "may_review": bool(you) or self._caller.may(Right.PLAY),
             "invitation": table.invitation if may_invite else None,
             "note": self.context.loader.obstacle("specdescent") if has_engine else None,
         }
@@ -145,7 +147,7 @@ def create_table(wish: NewTable, context: PlayContextOf) -> Document:
     )
     with context.sessions() as sessions:
         table.join(seating.person(wish.name, secret), sessions.now())
-        sessions.add(table)
+        sessions.add(table, is_spare=lambda it: it.game is None)
     return {"id": table.id, "secret": secret, "invitation": table.invitation}
 
 

@@ -99,13 +99,13 @@ function statusOf({ game, players, note }, canMove, isOut) {
   return [isOut && "You are out. ", h("bdi", mover.name), ` (seat ${seat}) is thinking.`];
 }
 
-function verdictOf({ id, game, admitted, players, roster_text: roster }, you) {
+function verdictOf({ id, game, admitted, may_review: mayReview, players, roster_text: roster }, you) {
   const points = you && game.points[you.seat - 1];
   const [tone, title] =
     points === 1 ? ["good", "You win"] : points === 0 ? ["bad", "You lose"] : [null, "Game over"];
   const forfeits = game.exits.filter((it) => it.reason !== "captured");
   const where = { game: "specdescent", roster, armies: game.armies, moves: game.moves, forfeits };
-  const href = you ? `#/lobby/${id}/review` : analysisLink(where, { review: true, players });
+  const href = you ? `#/lobby/${id}/review` : analysisLink(where, { review: mayReview, players });
   const ordered = you ? [points, ...game.points.toSpliced(you.seat - 1, 1)] : game.points;
   const shares = ordered.map((it) => ({ 0: "0", 0.5: "½", 1: "1" })[it] ?? "⅓").join(" – ");
   return h(
@@ -116,7 +116,7 @@ function verdictOf({ id, game, admitted, players, roster_text: roster }, you) {
     (you || admitted) &&
       h(
         "div.row",
-        h("a.button.primary", { href }, "Review the game"),
+        h("a.button.primary", { href }, mayReview ? "Review the game" : "Open on the analysis board"),
         admitted && h("a.button", { href: "#/lobby" }, "Back to the lobby"),
       ),
   );
