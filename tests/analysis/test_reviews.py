@@ -152,6 +152,14 @@ def test_a_review_and_its_extension_say_who_left_each_game_and_where(cluster, tm
     ]
 
 
+def test_a_forfeit_is_told_even_of_a_game_without_moves(cluster, tmp_path):
+    start, file = Where("kamisado").reached(), tmp_path / "games.pgn"
+    games = [bare_record(start, [], [], [(0, 1, "time")]), bare_record(start, ["a1a2"], [])]
+    file.write_text("\n".join(games))
+    printed = cluster.run("analyse", "kamisado", "--review", "--depth", "1", "--file", file)
+    assert "Seat 1 ran out of time before the first move." in printed.stdout
+
+
 def test_standard_pgn_tells_of_a_forfeit_by_its_termination(cluster):
     game = '[White "A"] [Black "B"] [Result "0-1"] [Termination "{}"]\n\n1. e4 e5 0-1\n\n'
     text = game.format("Normal") + game.format("Time forfeit")

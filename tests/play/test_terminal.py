@@ -14,7 +14,7 @@ import pytest
 
 from plyworks.inputs.where import Where
 from plyworks.play.terminal.keyboard import Keyboard
-from plyworks.records.reading import recorded_lines
+from plyworks.records.reading import read_records, recorded_lines
 from tests.play.helpers import winning_move
 from tests.support.clusters import Cluster
 
@@ -88,6 +88,14 @@ def test_a_match_has_hints_and_undo_and_leaves_a_record(home, tmp_path):
         assert said in done.stderr
     [(_, line)] = recorded_lines(Where("kamisado", "official").open_game(), record.read_text())
     assert (line.positions[0].text, line.moves) == (start, game["moves"])
+
+
+@pytest.mark.parametrize("options", [(), ("--untimed",)], ids=["ladder", "free"])
+def test_a_record_says_that_its_player_resigned(home, tmp_path, options):
+    record = tmp_path / "game.pgn"
+    home.run("play", *options, "--out", record, input="a1a2\nresign\nn\n")
+    [forfeit] = next(read_records(record.read_text())).about.forfeits
+    assert (forfeit["ply"], forfeit["seat"], forfeit["reason"]) == (2, 1, "resignation")
 
 
 def test_an_untimed_game_of_three_ends_with_the_command_that_reviews_it(home):

@@ -132,7 +132,8 @@ def _forfeits(result: Document) -> Iterator[Block]:
 def _forfeit_link(result: Document, forfeit: Document) -> Text:
     seat, player = forfeit["seat"], forfeit["player"]
     who = f"{player} (seat {seat})" if player else f"Seat {seat}"
-    when = f"after {counted(forfeit['ply'], 'ply', 'plies')}"
+    ply = forfeit["ply"]
+    when = f"after {counted(ply, 'ply', 'plies')}" if ply else "before the first move"
     sentence = f"{_place(forfeit)}{who} {forfeit_text(forfeit['reason'])} {when}."
     return span(sentence, hint=_OPEN_IT, link={"board": where_of(result, forfeit["position"])})
 

@@ -65,7 +65,9 @@ class FreeGame:
         prompter.offer_review(self._line, self._seat)
 
     def record(self) -> Record:
-        return Record(self._line.positions[0], self._line.moves, self._seat)
+        moves, positions = self._line
+        forfeits = [(len(moves), self._seat, "resignation")] if self._has_resigned else []
+        return Record(positions[0], moves, self._seat, forfeits)
 
     def document(self) -> dict[str, object]:
         position = self._position

@@ -34,7 +34,8 @@ class LadderRun:
     def record(self) -> Record:
         """Of the last game."""
         duel = self._duel
-        return Record(position_of(duel.states[0]), duel.moves, duel.seat)
+        forfeits = [(len(duel.moves), duel.seat, duel.forfeit)] if duel.forfeit else []
+        return Record(position_of(duel.states[0]), duel.moves, duel.seat, forfeits)
 
     def document(self) -> dict[str, object]:
         return {"game": "kamisado", "score": self._duel.score, "best": self._best.read()}
