@@ -144,7 +144,7 @@ def test_a_duels_review_names_the_players_and_who_resigned(page, cluster):
     page.get_by_role("link", name="Review the game").click()
     expect(page.locator(".decisive")).to_be_visible()
     show_forfeit(page, "You resigned after move 2.")
-    expect(page.locator(".status")).to_contain_text("You resigned here. You to move")
+    expect(page.locator(".status")).to_contain_text("You resigned here. You to move, with the")
     button(page, "Previous move").click()
     expect(page.locator(".status")).to_contain_text("Sparrow to move")
     expect(page.locator(".summary")).to_contain_text("Sparrow: ")
@@ -206,6 +206,14 @@ def test_a_phone_opens_on_the_verdict_and_on_the_pass(open_page):
     open_board(page, moves=BLOCKED)
     expect(button(page, "Pass")).to_be_in_viewport(ratio=1)
     expect(page.locator(".squares")).to_be_in_viewport(ratio=1)
+    assert fits_the_screen(page)
+
+
+def test_a_long_name_stays_within_a_phones_screen(open_page):
+    page = open_page(**UPRIGHT)
+    open_board(page, moves=WON, names=f"{'W' * 30}\nHare", review=1, ply=2)
+    expect(page.locator(".decisive")).to_be_visible()
+    expect(page.locator(".summary")).to_contain_text("W: win in 1 ply")
     assert fits_the_screen(page)
 
 

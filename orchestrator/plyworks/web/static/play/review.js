@@ -55,7 +55,7 @@ export class Review {
       if (!(error instanceof ApiError)) throw error;
       const onclick = () => this.show(line, source, { known, mayMove });
       const again = h("div.row", h("button.small", { onclick }, "Try again"));
-      fill(this.element, heading, notice(`The review has stopped. ${error.message}`, "bad"), again, forfeits);
+      fill(this.element, heading, notice(`The review has stopped. ${error.message}.`, "bad"), again, forfeits);
       this.hasFailed = true;
       return this.onChange();
     }
