@@ -177,7 +177,13 @@ def test_an_error_lands_at_its_own_field(page):
         refused_at(roster, words)
     roster.set_input_files([])
 
+    labelled(page, "Format").select_option("knockout")
+    labelled(page, "Seeds from job").fill("nothing")
+    refused_at(labelled(page, "Seeds from job"), "it may have been deleted")
+    labelled(page, "Format").select_option("sprt")
+
     labelled(page, "Openings").select_option("own")
+    refused_at(labelled(page, "Lines"), "no position or move list")
     labelled(page, "Lines").fill("R2RN1/M3NS3\nR2@z9")
     refused_at(labelled(page, "Lines"), "Line 2")
     page.get_by_text("Adjudication, logs and unequal hosts").click()

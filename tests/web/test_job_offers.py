@@ -12,6 +12,7 @@ from tests.support.clusters import cluster_in, eventually
 from tests.support.servers import serving
 from tests.support.specifications import BOOK, BRIEF, TOURNAMENT
 from tests.web.test_job_pages import card
+from tests.web.test_newcomers_jobs import complaint_at
 
 pytestmark = pytest.mark.extended
 
@@ -142,6 +143,21 @@ def test_a_job_offers_only_what_it_can_do(page, server):
 
     show(page, server.client.submit(TOURNAMENT | {"pairs": 1}))
     expect(extension_fields(page, "Extend")).to_have_text(["Pairs", "Without hosts"])
+    page.get_by_role("button", name="Start a new job").click()
+    expect(complaint_at(page.get_by_label("Pairs"))).to_contain_text("raise pairs above 1")
+    page.get_by_label("Without hosts").fill(server.client.cluster()["workers"][0]["host"])
+    page.get_by_role("button", name="Start a new job").click()
+    expect(complaint_at(page.get_by_label("Without hosts"))).to_contain_text("every host")
+    page.get_by_role("button", name="Add a player").click()
+    expect(page.get_by_label("Plies", exact=True)).to_be_visible()
+    expect(page.get_by_label("Own army")).to_be_hidden()
+
+    hopeless = {"kind": "book", "game": "specdescent", "armies": "R2RN1/M3NS3", "proof": True}
+    proof = server.ended(server.submit(hopeless | {"proof_nodes": 100}))
+    page.goto(f"/#/jobs/{proof['id']}")
+    expect(card(page, "Root")).to_be_visible()
+    expect(page.locator("header .notice")).to_contain_text("No proof is within reach")
+    expect(page.locator("a.button")).to_have_text(["Edit and run again", "↓ result.json"])
 
     tune = show(page, server.client.submit(TUNE))
     expect(card(page, "Game 0")).to_be_visible()

@@ -160,7 +160,10 @@ def _require_sense(store: JobStore, job: JobRecord, extension: TournamentExtensi
         raise InputError(f"job {job.id} has its verdict, {verdict}, which more pairs cannot change")
     is_longer = any(getattr(extension, name) != settings.get(name) for name in given)
     if not is_longer and not store.read_part(job.id, "output", "totals").get("left_out"):
-        raise InputError(f"job {job.id} has played all those games: give {takes}")
+        size = _CHANGES[form][0]
+        others = " or add a player" if "add" in _CHANGES[form] else ""
+        message = f"job {job.id} has played all those games: raise {size} above {settings[size]:,}"
+        raise InputError(message + others).at(size)
 
 
 def _hosts(store: JobStore, job: JobRecord, extension: TournamentExtension) -> set[str]:

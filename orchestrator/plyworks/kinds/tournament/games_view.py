@@ -55,7 +55,9 @@ def outcomes(result: Document, *more: Block | None) -> Block:
     """Says who won from which seat, and why the games ended."""
     shares = {f"Seat {n} won": it for n, it in enumerate(result["seat_wins"], start=1)}
     chart = share_chart("Results by seat", shares | {"Drawn": result["draws"]})
-    return section("Outcomes", note(_endings(result)), *more, details(chart))
+    return section(
+        "Outcomes", note(_endings(result)), *more, details(chart) if result["games"] else None
+    )
 
 
 def warnings(result: Document) -> list[Block]:

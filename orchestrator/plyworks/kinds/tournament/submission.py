@@ -83,7 +83,8 @@ def admit(store: JobStore, submission: Submission) -> None:
         require_willing(workers)
     hosts = {it.host for it in workers if it.role == "worker"}
     if hosts and hosts <= set(settings.get("without_hosts", ())):
-        raise InputError("that leaves out every host that has workers: start one elsewhere first")
+        message = "that leaves out every host that has workers: start one elsewhere first"
+        raise InputError(message).at("without_hosts")
     if job_id := settings["options"].get("seeding"):
         settings["knockout"]["seeds"] = seeds_from(store, job_id, settings["names"])
 
@@ -159,5 +160,5 @@ def seeds_from(store: JobStore, job_id: str, names: Sequence[str]) -> list[int]:
         if places.keys().isdisjoint(names):
             raise InputError(f"none of these players is in job {job.id}: their names must match")
     except InputError as error:
-        raise InputError(f"seeding: {error}").at("seeding") from None
+        raise error.reworded(f"seeding: {error}").at("seeding") from None
     return sorted(range(len(names)), key=lambda it: places.get(names[it], len(places)))

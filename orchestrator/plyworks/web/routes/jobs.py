@@ -29,7 +29,8 @@ router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 JobId = Annotated[str, Path(description="As given when the job was submitted.")]
 
 _PAGE_POSITIONS = 50
-_SUMMARY = ("nodes", "tasks", "cpu_seconds", "wall_seconds", "fingerprint", "extends", "games")
+_COSTS = ("nodes", "tasks", "cpu_seconds", "wall_seconds")
+_SUMMARY = (*_COSTS, "fingerprint", "extends", "game", "games")
 _RESULTS: dict[str, ResultWanted] = {"final": "if ended", "partial": "so far", "none": "never"}
 
 

@@ -14,8 +14,9 @@ import { playerList } from "./forms/players.js";
  * An element that shows itself once its fields are known.
  * @param {{id: string, kind: string, guests: boolean}} job
  * @param {string[]} keys Those that this job can be extended with.
+ * @param {Promise<string>} game The name of its game, which decides what a player can have.
  */
-export function extendCard({ id, kind, guests }, keys) {
+export function extendCard({ id, kind, guests }, keys, game) {
   const title = kind === "analyse" ? "Go deeper" : "Extend";
   const card = h("details.card.extension", { hidden: true }, h("summary", title));
   attempt(async () => {
@@ -24,7 +25,7 @@ export function extendCard({ id, kind, guests }, keys) {
     model.omit(...Object.keys(model.schema.properties).filter((it) => !keys.includes(it)));
     const sharing = wide(checkField("guests", model.about("guests").description, guests));
     sharing.hidden = guests && !session.has_users;
-    const added = keys.includes("add") ? [playerList(model, "add", "More players", [], null)] : [];
+    const added = keys.includes("add") ? [playerList(model, "add", "More players", [], await game)] : [];
     const fields = group("div.stack", [group("div.fields", [...model.rest(), sharing], null), ...added], null);
     async function send() {
       const job = await post(`/api/jobs/${id}/extend`, await fields.read(), {});

@@ -32,7 +32,9 @@ export default async function (root, { params, query, signal }) {
   });
   const result = resultView({ id, showEntry, showGames: games.narrow });
   const shortcuts = slot("div.row.live-part", (book, names) => shortcutButtons(id, path, names, book));
-  const extension = slot("div.live-part", (keys) => keys.length > 0 && extendCard(first, keys));
+  let learnGame;
+  const game = new Promise((resolve) => (learnGame = resolve)); // Only the result names it.
+  const extension = slot("div.live-part", (keys) => keys.length > 0 && extendCard(first, keys, game));
   const files = slot("div.live-part", (names) => downloadCard(id, path, names));
   const problem = problemSlot();
   const cost = h("p.small.muted");
@@ -74,6 +76,7 @@ export default async function (root, { params, query, signal }) {
     isFinal = hasEnded(job);
     result.show(blocks, paging);
     book = bookStart(blocks);
+    learnGame(summary.game);
     if (games) games.show(summary.games, players);
     fill(cost, costText(summary), originLink(summary.extends));
     if (isFinal) head.show(job);
@@ -154,7 +157,8 @@ const fileOf = (id, path, name) => ({ path: `${path}/downloads/${name}`, name: `
 function shortcutButtons(id, path, downloads, book) {
   const labels = { "book.sqlite": "Download it", "best.weights": "Download the weights" };
   const download = (name) => name in labels && downloadLink("a.button", fileOf(id, path, name), labels[name]);
-  return [book && h("a.button.primary", { href: boardLink(book, id) }, "Explore the book"), downloads.map(download)];
+  const canExplore = book && downloads.includes("probe.json");
+  return [canExplore && h("a.button.primary", { href: boardLink(book, id) }, "Explore the book"), downloads.map(download)];
 }
 
 function downloadCard(id, path, downloads) {

@@ -62,7 +62,8 @@ export function explainInvalidFields() {
 
 /**
  * The field for a key, outside any row that is within the scope. Where there are several ways to
- * give the key, such as lines or a file, it is the one that has been used.
+ * give the key, such as lines or a file, it is the one that has been used. A menu that only
+ * chooses the way is passed over.
  * @param {HTMLElement} scope
  * @param {string} name
  */
@@ -71,7 +72,8 @@ function fieldNamed(scope, name) {
   const own = [.../** @type {NodeListOf<HTMLInputElement>} */ (named)].filter(
     (it) => it.closest("[data-item]") === scope.closest("[data-item]") && !it.closest("[hidden]"),
   );
-  return own.findLast((it) => it.value) ?? own[0];
+  const ways = own.filter((it) => !it.matches("select"));
+  return ways.findLast((it) => it.value) ?? ways[0] ?? own[0];
 }
 
 /**

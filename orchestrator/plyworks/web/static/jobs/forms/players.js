@@ -15,7 +15,7 @@ const LIMITS = ["depth", "nodes", "time", "clock"];
  * @param {string} key It holds the list.
  * @param {string} title
  * @param {object[]} starters
- * @param {any} game The choice of the game, its name, or null if it is not known.
+ * @param {any} game The choice of the game, or its name.
  * @param {string[]} [refused] Keys that this list's players cannot have.
  */
 export function playerList(model, key, title, starters, game, refused = []) {

@@ -12,10 +12,10 @@ import {
 
 export const gamesWith = (option) => games.filter((it) => it[option]?.length ?? it[option]).map((it) => it.name);
 
-/** `game` is the choice of the game, its name, or null if it is not known. */
+/** `game` is the choice of the game, or its name. */
 export function inGamesWith(game, option, shown) {
-  if (game?.input) return when(game, gamesWith(option), shown);
-  return onlyIf(shown, () => !game || gamesWith(option).includes(game), shown);
+  if (game.input) return when(game, gamesWith(option), shown);
+  return onlyIf(shown, () => gamesWith(option).includes(game), shown);
 }
 
 /** A part that is made for the chosen game, from what that declares. */
