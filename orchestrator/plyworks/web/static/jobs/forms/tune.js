@@ -88,7 +88,7 @@ function ourOptions({ title, search_parameters: options }, list) {
     ];
   });
   const shown = rows.length > 0
-    ? h("fieldset.our-options", h("legend", "Our engine’s options"), h("p.small.muted", "Choose one to tune it over its whole range."), table(["Option", ">Default", ">Range"], rows))
+    ? h("fieldset.our-options", h("legend", "Our engine’s options"), h("p.small.muted", `Choose any of these ${rows.length} to tune it over its whole range.`), table(["Option", ">Default", ">Range"], rows))
     : notice(`Our engine has nothing to tune in ${title}. Tune a bot${others.join("")}.`, "warn");
   return Object.assign(shown, { read: () => ({}), write: () => false });
 }
