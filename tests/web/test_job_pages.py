@@ -345,6 +345,7 @@ def test_another_servers_page_cannot_cancel_a_job(open_page, server, locked_serv
     # Without the policy of our own pages, which would stop the request before it was sent.
     page = open_page(locked_server.url, bypass_csp=True)
     page.goto("/")
+    expect(page.get_by_label("Token")).to_be_visible()  # Our script needs its page until then.
     with page.expect_response("**/cancel") as answer:
         form = f"<form method=post action='{server.url}/api/jobs/{job.id}/cancel'><button>Go"
         page.set_content(form)
