@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from plyworks import kinds
 from plyworks.api.callers import Caller, declared_rights
+from plyworks.api.errors import PROBLEMS
 from plyworks.api.site import Site
 from plyworks.jobs.specification import Queueing
 from plyworks.kinds import KINDS
@@ -101,7 +102,17 @@ def _complete(document: dict[str, Any]) -> dict[str, Any]:
     for (path, method), result in _BOOK_RESULTS.items():
         answer = document["paths"][f"/api/books{path}"][method]["responses"]["200"]
         answer["content"]["application/json"]["schema"] = {"$ref": _REFERENCE.format(model=result)}
+    _describe_problems_as_json(document["paths"])
     return document
+
+
+def _describe_problems_as_json(paths: dict[str, Any]) -> None:
+    """FastAPI gives them their route's media type, which for guests is msgpack."""
+    for operation in (it for path in paths.values() for it in path.values()):
+        for status in PROBLEMS:
+            problem = operation["responses"][str(status)]
+            [described] = problem["content"].values()
+            problem["content"] = {"application/json": described}
 
 
 def _league_bodies() -> dict[str, type[BaseModel]]:
