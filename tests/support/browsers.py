@@ -45,7 +45,7 @@ def driver():
 
 
 @contextmanager
-def chromium(playwright, *flags, host=THIS_HOST, known=()):
+def chromium(playwright, *flags, host=THIS_HOST, known=(), **options):
     """It resolves only loopback and the `known` names, so no page can depend on another host."""
     path = os.environ.get("PLYWORKS_TEST_BROWSER") or _program(*_CHROMIUMS)
     allowed = "".join(f", EXCLUDE {it}" for it in ("127.0.0.1", "localhost", *known))
@@ -56,11 +56,11 @@ def chromium(playwright, *flags, host=THIS_HOST, known=()):
             path.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
             path.chmod(0o700)
         flags = ["--disable-gpu", "--disable-quic", *offline, *flags]
-        with playwright.chromium.launch(executable_path=path, args=flags) as browser:
+        with playwright.chromium.launch(executable_path=path, args=flags, **options) as browser:
             yield browser
 
 
-def firefox(playwright):
+def firefox(playwright, **options):
     """Over WebDriver BiDi. Start the driver on a lone host, since settings alone are no fence."""
     assert [name for _, name in socket.if_nameindex()] == ["lo"]
     return playwright.firefox.launch(
@@ -69,6 +69,7 @@ def firefox(playwright):
         firefox_user_prefs=_QUIET_FIREFOX,
         # Without this, a release ignores the setting of its remote settings' server.
         env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+        **options,
     )
 
 

@@ -1,7 +1,7 @@
 """The page's main paths in each browser, on a host that has only loopback."""
 
 import re
-from pathlib import Path
+from contextlib import suppress
 
 import pytest
 from playwright.sync_api import expect
@@ -35,9 +35,15 @@ def server(shared_clusters, tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    """Tests look here, since Playwright misses a download that a script begins in Firefox."""
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="module", params=[chromium, firefox])
-def browser(request, server):
-    with driver() as playwright, request.param(playwright) as browser:
+def browser(request, server, downloads):
+    with driver() as playwright, request.param(playwright, downloads_path=downloads) as browser:
         yield browser
 
 
@@ -77,7 +83,7 @@ def test_a_script_error_or_a_policy_violation_fails_a_test(browser, server):
     assert all(it in str(failure.value) for it in scripts)
 
 
-def test_a_job_is_submitted_read_and_downloaded_until_signing_out(page, server):
+def test_a_job_is_submitted_read_and_downloaded_until_signing_out(page, server, downloads):
     page.get_by_role("link", name="Jobs", exact=True).click()
     page.locator("a[href$='/jobs/new/selfplay']").click()
     count = page.get_by_label("Games", exact=True)
@@ -87,10 +93,15 @@ def test_a_job_is_submitted_read_and_downloaded_until_signing_out(page, server):
     expect(page.locator(".job-title .state")).to_have_text("done")
     expect(card(page, "Outcomes")).to_contain_text("6 games")
     expect(card(page, "Games").locator("tbody tr")).to_have_count(6)
-    with page.expect_download() as download:
-        page.get_by_text("↓ games.jsonl").click()
+    earlier = set(downloads.iterdir())
+    page.get_by_text("↓ games.jsonl").click()
     games = server.http.get(f"/api/jobs/{job.id}/downloads/games.jsonl").text
-    assert Path(download.value.path()).read_text() == games
+
+    def saved():
+        with suppress(FileNotFoundError):  # A browser renames a file when it is whole.
+            return [it.read_text() for it in set(downloads.iterdir()) - earlier]
+
+    eventually(lambda: saved() == [games], what="the file")
     assert len(games.splitlines()) == 6
 
     button(page, "Sign out").click()
