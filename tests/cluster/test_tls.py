@@ -92,7 +92,7 @@ def test_a_plain_authority_is_trusted_and_each_refusal_has_its_own_remedy(deploy
     server, stranger = f"rediss://{LOGIN}localhost:{port}", certify(authority.parent, "stranger")
     check_client_and_broker(url := f"{server}?ssl_ca_certs={authority}")
     for wrong, remedy in [
-        (server, r"give its authority as \?ssl_ca_certs=FILE in the URL$"),
+        (server, r"give its authority as \?ssl_ca_certs=FILE in the URL, or keep the #sha256="),
         (f"{server}?ssl_ca_certs={stranger}", r"stranger\.pem holds the authority"),
         (url.replace("localhost", "127.0.0.1"), "use a name that it was made for$"),
     ]:

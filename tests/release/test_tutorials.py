@@ -169,7 +169,8 @@ def test_the_example_notebook(cluster, tmp_path):
     outputs = [it for cell in notebook.cells for it in cell.get("outputs", ())]
     drawn = "".join(it.get("data", {}).get("text/html", "") for it in outputs)
     # Each of the two tournaments has standings, a crosstable and a table of hosts.
-    assert (drawn.count("<svg"), drawn.count("<table>")) == (6, 8)
+    # The round robin also has its head-to-head table.
+    assert (drawn.count("<svg"), drawn.count("<table>")) == (6, 9)
     assert "Ratings in Elo, with 95% intervals" in drawn and "Log-likelihood ratio" in drawn
 
 

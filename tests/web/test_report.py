@@ -85,8 +85,11 @@ def test_a_league_is_read_and_a_game_stepped_through(opened, screen):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_a_knockout_has_its_bracket(opened, screen):
     page, job = opened("cup", screen)
-    assert page.locator("#bracket tbody tr").count() == 7
-    assert page.locator("#bracket td:nth-child(4)").last.inner_text() == job.result()["winner"]
+    result = job.result()
+    players = [it for stage in result["bracket"] for tie in stage["ties"] for it in tie["players"]]
+    assert len(players) == 12  # Five ties and two byes.
+    assert page.locator("#bracket td:nth-child(2)").all_inner_texts() == players
+    assert page.locator("#bracket td [style*=bold]").last.inner_text() == result["winner"]
 
 
 @pytest.mark.parametrize("name", ["test", "matches", "three"])
