@@ -160,6 +160,14 @@ def test_a_forfeit_is_told_even_of_a_game_without_moves(cluster, tmp_path):
     assert "Seat 1 ran out of time before the first move." in printed.stdout
 
 
+def test_a_resigned_game_of_chess_keeps_its_ending(cluster):
+    start = Where("chess").reached()
+    record = bare_record(start, ["e2e4"], ["You", "Plyworks"], [(1, 1, "resignation")])
+    assert record.split()[-1] == "0-1"
+    result = reviewed(cluster, "chess", positions=record.split("\n"), depth=1)
+    assert forfeits(result) == [(1, "You", "resignation", start.after("e2e4").text)]
+
+
 def test_standard_pgn_tells_of_a_forfeit_by_its_termination(cluster):
     game = '[White "A"] [Black "B"] [Result "0-1"] [Termination "{}"]\n\n1. e4 e5 0-1\n\n'
     text = game.format("Normal") + game.format("Time forfeit")

@@ -56,9 +56,9 @@ def bare_record(
     players: list[str],
     forfeits: Iterable[tuple[int, int, str]] = (),
 ) -> str:
-    """Of a game that was in no job, and may be unfinished. Only its moves tell how it ended."""
+    """Of a game that was in no job, and may be unfinished."""
     if ChessFiles.of(start.game).has_chess_files():
-        return standard_pgn.bare_record(start, moves, players)
+        return standard_pgn.bare_record(start, moves, players, forfeits)
     about: dict[str, Any] = {"game": start.game.name, **start.game.describe()}
     match = match_keys(start).get("match")
     is_begun = match and match["round"] > 1  # Then only the match's own text says it all.

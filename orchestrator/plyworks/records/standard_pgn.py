@@ -61,16 +61,25 @@ def _record(game: Game, document: GameDocument, event: str, date: str) -> str:
     return f"{tag_lines(tags)}\n{_movetext(start, moves, remarks, result)}\n\n"
 
 
-def bare_record(start: Position, moves: list[str], players: Sequence[str]) -> str:
+def bare_record(
+    start: Position,
+    moves: list[str],
+    players: Sequence[str],
+    forfeits: Iterable[tuple[int, int, str]],
+) -> str:
     """Of a game that was in no job, and may be unfinished."""
     end = start
     for move in moves:
         end = end.after(move)
     result = _RESULTS[end.outcome.winner] if end.outcome else "*"
+    ending: Tags = []
+    for _, seat, reason in forfeits:
+        result = _RESULTS[3 - seat]
+        ending = [("Termination", _TERMINATIONS[reason]), ("Reason", reason)]
     tags: Tags = [("Event", "?"), ("Site", "?"), ("Date", "????.??.??"), ("Round", "-")]
     tags += [*zip(_SIDES, [*players, "?", "?"], strict=False), ("Result", result)]
     text = _movetext(start, moves, [""] * len(moves), result)
-    return f"{tag_lines(tags + _start_tags(start))}\n{text}\n\n"
+    return f"{tag_lines(tags + _start_tags(start) + ending)}\n{text}\n\n"
 
 
 def _start_tags(start: Position) -> Tags:
