@@ -67,8 +67,9 @@ def _text(*texts: Text, tone: Tone | None = None) -> RichText:
 
 
 def _table(block: Table) -> RichTable:
-    """The last column is cut short to fit the screen."""
+    """The last column is cut short to fit the screen, unless it is the only one."""
     made = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    made.show_header = any(it["title"] for it in block["columns"])
     for column in block["columns"]:
         # rich narrows only columns that may wrap, and the cells below then refuse to.
         is_last = column is block["columns"][-1]
@@ -76,7 +77,7 @@ def _table(block: Table) -> RichTable:
         made.add_column(title, justify=column["align"], no_wrap=not is_last, overflow="ellipsis")
     for row in block["rows"]:
         cells = [_text(it) for it in row]
-        cells[-1].no_wrap = True
+        cells[-1].no_wrap = len(cells) > 1
         made.add_row(*cells)
     return made
 
