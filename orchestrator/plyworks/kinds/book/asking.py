@@ -166,7 +166,7 @@ def _wanted(
             with placed(line=number):
                 yield _end_of(listed)
         if not count:
-            raise InputError("there is no position in the list: every line is blank or a comment")
+            raise InputError("there is no position in the list: no line holds a position or moves")
 
 
 def _require_few(count: int) -> None:

@@ -19,6 +19,7 @@ from plyworks.kinds.book.specification import (
     Build,
 )
 from plyworks.players.analysts import Analyst
+from plyworks.present.words import counted
 from plyworks.records.reading import holds_records, recorded_lines, recorded_openings
 from plyworks.store.jobs import Submission
 from plyworks_engine.api.game import Game, Position
@@ -130,7 +131,7 @@ def prepare(spec: BookSpecification) -> Submission:
     if base.excerpt:
         settings["excerpt"] = True
     words = [game.name if game.variant.rules is None else f"{game.name} ({game.variant.rules})"]
-    words += ["proof" if base.type == "proof" else f"book of {size:,} positions"]
+    words += ["proof" if base.type == "proof" else f"book of {counted(size, 'position')}"]
     words += [f"{len(seeds.roots):,} roots"] if len(seeds.roots) > 1 else []
     words += [f"by {build.analyst}"] if analyst else []
     total = known + len(first) if base.type == "proof" else size
@@ -279,7 +280,7 @@ def _roots(spec: BookSpecification, game: Game, notes: list[str]) -> Iterator[Po
                 with placed(line=number):
                     yield from _starts(line.positions[-1])
             if not found:
-                raise InputError("there is no root in the list: every line is blank or a comment")
+                raise InputError("there is no root in the list: no line holds a position or moves")
     elif names_a_place or not any(spec.gives(it) for it in ("random_setups", "games", "base")):
         reached = follow(spec.where()).positions[-1]
         with placed(spec.start_key):
