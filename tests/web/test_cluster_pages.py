@@ -1,4 +1,4 @@
-"""What the pages say of a Ray cluster, and of a host whose games stand out."""
+"""What the pages say of a Ray cluster, and of a host that is broken or whose games stand out."""
 
 import json
 
@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.players.company import ugi_bot
-from tests.support.clusters import Cluster
+from tests.support.clusters import Cluster, cluster_in
+from tests.support.plugins import install
 from tests.support.servers import serving
 from tests.support.specifications import ENDLESS
 from tests.web.test_job_pages import card
@@ -37,6 +38,17 @@ def test_the_cluster_page_follows_rays_workers_through_a_job(any_cluster, open_p
         expect(page.locator(".job-title .state")).to_have_text("cancelled")
         page.go_back()
         expect(rows.filter(has_text="idle")).to_have_count(2)
+
+
+def test_the_cluster_page_warns_of_a_host_that_cannot_run_a_game(open_page, tmp_path):
+    with cluster_in(tmp_path / "home", **install(tmp_path, {"absent": "nothing:Here"})) as cluster:
+        cluster.up(workers=1)
+        [worker] = cluster.client.cluster()["workers"]
+        with serving(cluster) as server:
+            page = open_page(server.url)
+            page.goto("/#/cluster")
+            warning = card(page, "Workers").get_by_text(f"{worker['host']} cannot run absent")
+            expect(warning).to_contain_text("No module named 'nothing'")
 
 
 def test_a_flagged_host_is_named_and_its_games_are_replaced(
