@@ -108,6 +108,19 @@ def test_leaving_the_ladder_pauses_it_and_an_end_meanwhile_is_told(page, store):
     expect(page.locator(".kept-duels")).to_have_count(0)
 
 
+def test_leaving_before_the_answer_to_resume_pauses_the_ladder_again(page, store):
+    run, resumed = visit(page, duel_after(store, [], is_ladder=True)), []
+    page.route("**/events", lambda route: None)  # So that only the answer could tell the page.
+    page.route("**/resume", lambda route: resumed.append(route.fetch().json()))
+    page.goto("#/play")
+    eventually(lambda: store.read(Duel, id_of(run)).is_paused)
+    page.goto(run)
+    button(page, "Resume").click()
+    assert not eventually(lambda: page.title() and resumed)[0]["is_paused"]
+    page.goto("#/play")
+    eventually(lambda: store.read(Duel, id_of(run)).is_paused)
+
+
 def test_whatever_failed_can_be_tried_again(page, store):
     address = duel_after(store, WON.split()[:2], is_ladder=False)
     fail_once(page, f"**/api/duels/{id_of(address)}")

@@ -4,13 +4,14 @@ import { post } from "../shell/api.js";
 import { toast } from "../shell/widgets.js";
 
 /**
- * @param {{path: string, game?: {mode: string, winner: number | null, is_paused: boolean}}} live
+ * @param {{path: string, game?: {mode: string, is_over: boolean}}} live
  * @param {AbortSignal} signal Aborts when another page takes this one's place.
  */
 export function pauseOnLeaving(live, signal) {
   async function pause() {
     const { game, path } = live;
-    if (game && (game.mode !== "ladder" || game.winner || game.is_paused)) return;
+    // Even a run that looks paused or won may have a Resume or a Next rival on its way.
+    if (game && (game.mode !== "ladder" || game.is_over)) return;
     try {
       const answer = await post(`${path}/pause`, undefined, { keepalive: true });
       if (answer.is_paused && signal.aborted) toast("Your ladder run is paused. Continue it under Play.");
