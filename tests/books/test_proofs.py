@@ -178,6 +178,7 @@ def test_a_proof_out_of_reach_or_too_large_says_what_to_raise(rig):
     large = rig.start("kamisado", moves=LOST_FOR_SEAT_2, proof=True, positions=10)
     rig.drain()
     assert "no proof is within reach: 2,000 nodes" in rig.store.read(far).error
+    assert not rig.store.read(far).is_resumable
     assert "more than 10 positions" in rig.store.read(large).error
 
 

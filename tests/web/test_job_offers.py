@@ -157,6 +157,8 @@ def test_a_job_offers_only_what_it_can_do(page, server):
     page.goto(f"/#/jobs/{proof['id']}")
     expect(card(page, "Root")).to_be_visible()
     expect(page.locator("header .notice")).to_contain_text("No proof is within reach")
+    expect(page.locator("header").get_by_role("button", name="Delete")).to_be_visible()
+    expect(page.locator("header").get_by_role("button", name="Resume")).to_have_count(0)
     expect(page.locator("a.button")).to_have_text(["Edit and run again", "↓ result.json"])
 
     tune = show(page, server.client.submit(TUNE))

@@ -28,6 +28,10 @@ class JobFailure(Exception):
     """Raised by a planner to fail its job with this message."""
 
 
+class FinalFailure(JobFailure):
+    """It follows from the job's own input, so resuming could only fail again."""
+
+
 class Planner(ABC):
     """Turns a job's results into its next tasks.
 

@@ -11,7 +11,7 @@ from itertools import islice
 
 import redis
 
-from plyworks.jobs.planner import JobFailure
+from plyworks.jobs.planner import FinalFailure, JobFailure
 from plyworks.scheduler.game_versions import GameMissing, GameOutdated, what_to_install
 from plyworks.scheduler.guest_pool import GuestPool
 from plyworks.scheduler.job_run import JobRun
@@ -403,12 +403,13 @@ class LeaderSession:
                 _log.exception("the planner of job %s failed", job_id)
                 message = f"its planner raised {type(error).__name__}: {error}"
             self._remove(job_id)
-            self._fail(job_id, message)
+            self._fail(job_id, message, isinstance(error, FinalFailure))
         finally:
             self._current_job = None
         if run := self._runs.get(job_id):
             self._update(run)
 
-    def _fail(self, job_id: str, message: str) -> None:
-        step = {"fields": {}, "writes": {}, "closed": [], "ending": ["failed", message]}
+    def _fail(self, job_id: str, message: str, is_final: bool = False) -> None:
+        ending = ["failed", message, is_final]
+        step = {"fields": {}, "writes": {}, "closed": [], "ending": ending}
         self._fence.run("advance", job_id, for_lua(step))

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from plyworks.jobs.planner import Batches, JobFailure, Progress
+from plyworks.jobs.planner import Batches, FinalFailure, Progress
 from plyworks.kinds.book.helped_planner import HelpedPlanner
 from plyworks.kinds.book.stored import Standing, StoredBook, Tally, position_name
 from plyworks.store.ledger import Ledger, Task
@@ -49,7 +49,7 @@ class ProofPlanner(HelpedPlanner):
 
     def absorb_own(self, task: Task, result: dict[str, Any]) -> None:
         if result["out_of_reach"]:
-            raise JobFailure(
+            raise FinalFailure(
                 f"no proof is within reach: the strategy leads to {result['out_of_reach']!r}, "
                 f"which {self._proof_nodes:,} nodes do not prove. Allow more proof nodes"
             )
@@ -60,7 +60,7 @@ class ProofPlanner(HelpedPlanner):
             self._tally.set_standing(root, Standing(found, nodes, []))
         self._add([goal.key for goal in goals[:started]], result)
         if self._tally.positions > self._limit:
-            raise JobFailure(
+            raise FinalFailure(
                 f"the proof needs more than {self._limit:,} positions: raise the limit on positions"
             )
 
@@ -82,7 +82,7 @@ class ProofPlanner(HelpedPlanner):
         left = len(self._goals) + len(self._suspects) + batches.total - batches.dealt
         left += sum(len(task["goals"]) for task in self.own_tasks())
         if not left and not tally.positions:
-            raise JobFailure(self._why_there_is_no_proof())
+            raise FinalFailure(self._why_there_is_no_proof())
         detail = f"{left:,} still to cover" if left else ""
         return Progress(tally.positions, tally.positions + left, not left, detail)
 

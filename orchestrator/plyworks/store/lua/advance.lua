@@ -83,7 +83,9 @@ end
 -- A standing book goes on if it was given more to do after its planner last looked.
 local is_overtaken = step.revision and step.revision ~= redis.call('HGET', job_key(job), 'revision')
 if step.ending and not is_overtaken then
-  end_job(job, step.ending[1], step.ending[2])
+  local state, error, is_final = unpack(step.ending)
+  end_job(job, state, error)
+  if is_final then redis.call('HDEL', job_key(job), 'resumable') end
 elseif lack_of_storage then
   end_job(job, 'failed', lack_of_storage)
   return 'ended'
