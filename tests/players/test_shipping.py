@@ -179,7 +179,7 @@ def test_no_archive_reaches_out_of_its_folder(tmp_path_factory, members):
     assert all(os.path.realpath(it).startswith(str(inner)) for it in inner.rglob("*"))
 
 
-@pytest.mark.parametrize("data", ["?", b"junk", gzip.compress(b"junk" * 999)])
+@pytest.mark.parametrize("data", ["?", b"junk", gzip.compress(b"junk" * 999, mtime=0)])
 def test_what_is_no_archive_is_refused(data):
     with pytest.raises(InputError, match="the source of player 'mine'"):
         prepared(source_data=data if isinstance(data, str) else base64.b64encode(data).decode())
