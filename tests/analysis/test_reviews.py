@@ -152,6 +152,16 @@ def test_a_review_and_its_extension_say_who_left_each_game_and_where(cluster, tm
     ]
 
 
+def test_moves_count_on_after_a_forfeit_and_the_game_gets_one_verdict(cluster, tmp_path):
+    start, moves = Where("specdescent", armies="RS/RS/RS").reached(), "R@a1 R@h8 R@a5 S@c3 S@f3"
+    record = bare_record(start, moves.split(), [], [(3, 1, "time")])
+    (file := tmp_path / "games.pgn").write_text(f"{record}\n{record}")
+    printed = cluster.run("analyse", "specdescent", "--review", "--depth", "1", "--file", file)
+    assert printed.stdout.count("The game on line 1:") == 1
+    result = cluster.json("extend", "last", "--depth", "2")["result"]
+    assert [it["played"]["number"] for it in result["positions"]] == [1, 2, 3, 4, 5] * 2
+
+
 def test_a_forfeit_is_told_even_of_a_game_without_moves(cluster, tmp_path):
     start, file = Where("kamisado").reached(), tmp_path / "games.pgn"
     games = [bare_record(start, [], [], [(0, 1, "time")]), bare_record(start, ["a1a2"], [])]

@@ -5,8 +5,8 @@ planner knows nothing of --all-moves or --review.
 """
 
 from collections import deque
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 from plyworks.inputs.matches import rounds_in
 from plyworks.inputs.where import Line, outcome_document
@@ -37,16 +37,16 @@ class SearchList:
         self._has_proofs = spec.review and spec.mode == "score" and not is_outside
         self._proofs = 0
 
-    def add_game(self, line: Line, line_number: int | None) -> None:
-        """Each round's moves count from 1. A fill is valued only in a match."""
-        is_match = isinstance(line.positions[0], MatchPosition)
-        for moves, positions in [line] if is_match else rounds_in(line):
-            number, histories = 0, _histories(Line(moves, positions))
-            for move, position, history in zip(moves, positions, histories, strict=False):
+    def add_game(self, stretches: Sequence[Line], line_number: int | None) -> None:
+        """Each round's moves count from 1, past any forfeit. A fill is valued only in a match."""
+        is_match, number = isinstance(stretches[0].positions[0], MatchPosition), 0
+        for line in stretches if is_match else chain.from_iterable(map(rounds_in, stretches)):
+            for move, position, history in zip(*line, _histories(line), strict=False):
                 number += 1
                 self.add(position, line_number, history)
                 self.add_played(position, number, move)
                 number *= round_of(position).outcome is None
+            number *= line.positions[-1].outcome is None
 
     def add_end_of(self, line: Line, line_number: int | None, with_fills: bool) -> None:
         history = None

@@ -37,12 +37,13 @@ def prepare(spec: AnalysisSpecification) -> Submission:
     notes: list[str] = []
     forfeits: list[ReviewedForfeit] = []
     seat_counts = set()
-    for line_number, line in _lines(spec, game, notes, forfeits):
-        seat_counts.add(line.positions[0].seats)
+    for line_number, stretches in _games(spec, game, notes, forfeits):
+        seat_counts.add(stretches[0].positions[0].seats)
         if spec.review:
-            layout.add_game(line, line_number)
+            layout.add_game(stretches, line_number)
         else:
-            layout.add_end_of(line, line_number, with_fills=spec.positions is None)
+            for line in stretches:
+                layout.add_end_of(line, line_number, with_fills=spec.positions is None)
     if not layout.entries:
         raise InputError(
             "there is nothing to review: give the moves of a game"
@@ -139,17 +140,18 @@ def _own_roster(spec: AnalysisSpecification) -> dict[str, str]:
     return {} if spec.roster is None else {"roster_text": spec.roster}
 
 
-def _lines(
+def _games(
     spec: AnalysisSpecification, game: Game, notes: list[str], forfeits: list[ReviewedForfeit]
-) -> Iterator[tuple[int | None, Line]]:
+) -> Iterator[tuple[int | None, list[Line]]]:
+    """Each with its line in the user's file, as stretches of unbroken play."""
     if spec.positions is None:
-        yield None, follow(spec.where(), spec.match)
+        yield None, [follow(spec.where(), spec.match)]
         return
     if holds_records(spec.positions):
         with placed("positions"):
             for record, stretches in recorded_games(game, spec.positions, as_matches=spec.review):
                 forfeits += forfeits_in(record, stretches) if spec.review else ()
-                yield from ((record.line, it) for it in stretches)
+                yield record.line, stretches
         return
     require_within_limit(count_entries(spec.positions))
     # A line with only moves starts where the job's other options say.
@@ -158,7 +160,7 @@ def _lines(
     reader = MatchReader(game, notes, start, spec.review)
     reader.length = spec.match
     with placed("positions"):
-        yield from reader.read(spec.positions)
+        yield from ((number, [line]) for number, line in reader.read(spec.positions))
 
 
 def _rules(spec: AnalysisSpecification) -> str | None:
