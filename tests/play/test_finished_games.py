@@ -5,11 +5,12 @@ import pytest
 
 from plyworks.inputs.where import Where
 from plyworks.play.boards import Forfeit, line_view
+from plyworks.play.lobby import seating
 from plyworks.play.store import SessionStore
 from plyworks_engine.errors import InputError
 from plyworks_workers.protocol import records
 from plyworks_workers.queue import keys
-from tests.play.helpers import WON, in_play
+from tests.play.helpers import WON, in_play, seated
 
 
 def abandoned_table(store):
@@ -30,6 +31,22 @@ def test_each_forfeit_comes_with_the_board_as_its_seat_left_it():
         (3, None, before.after_forfeit(2).text),
     ]
     assert line["positions"][-1]["outcome"]["winner"] == 1
+
+
+def test_games_that_no_person_played_leave_a_finished_one_on_the_list(server, cluster):
+    store = SessionStore(cluster.redis())
+    played = abandoned_table(store)
+    left, unattended, engine_alone = seated(), in_play("RRN/RRN"), in_play("RRN/RRN")
+    left.resign(left.players[0], 0)
+    engine_alone.play(engine_alone.players[0], "R@a1", 0)
+    engine_alone.players[0] = seating.engine(1)
+    for table in (left, unattended, engine_alone):
+        table.advance(3_600)
+        assert table.phase == "over"
+        store.add(table)
+    finished = httpx.get(f"{server.url}/api/tables", trust_env=False).json()["finished"]
+    ours = {it.id for it in (played, left, unattended, engine_alone)}
+    assert ours & {it["id"] for it in finished} == {played.id}
 
 
 def test_no_round_follows_the_last_of_a_match():

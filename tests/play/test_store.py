@@ -65,7 +65,7 @@ def test_a_finished_game_makes_room_and_one_in_play_does_not(sessions):
 
 def test_tables_that_nobody_played_at_make_room_before_an_older_finished_game(sessions):
     def add(table):
-        sessions.add(table, is_spare=lambda it: it.game is None)
+        sessions.add(table, is_spare=lambda it: it.is_abandoned)
         return table.id
 
     def kept():

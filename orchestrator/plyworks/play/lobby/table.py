@@ -57,6 +57,15 @@ class LobbyTable(Session):
     def is_over(self) -> bool:
         return self.phase in ("over", "closed")
 
+    @property
+    def is_abandoned(self) -> bool:
+        """Whether no person has moved or resigned at the board, though a clock may have run out."""
+        if self.game is None:
+            return True
+        resigned = (it.seat for it in self.game.exits if it.reason == "resignation")
+        acted = (self.players[seat - 1] for seat in {*self.game.movers, *resigned})
+        return all(it.level or it.has_left for it in acted)
+
     def holder_of(self, secret: str) -> Player | None:
         key = key_of(secret)
         return next((it for it in self.players if secrets.compare_digest(it.key or "", key)), None)

@@ -133,7 +133,7 @@ def read_lobby(context: PlayContextOf) -> Document:
     """The games that are waiting, in play or lately `finished`, and the choices for a new one."""
     with context.sessions() as sessions:
         active = sessions.active(LobbyTable)
-        played_out = (it for it in sessions.past(LobbyTable) if it.phase == "over")
+        played_out = (it for it in sessions.past(LobbyTable) if it.is_over and not it.is_abandoned)
         finished = list(map(table_summary, islice(played_out, _FINISHED_LISTED)))
     return {"tables": list(map(table_summary, active)), "finished": finished, **lobby_choices()}
 
@@ -147,7 +147,7 @@ def create_table(wish: NewTable, context: PlayContextOf) -> Document:
     )
     with context.sessions() as sessions:
         table.join(seating.person(wish.name, secret), sessions.now())
-        sessions.add(table, is_spare=lambda it: it.game is None)
+        sessions.add(table, is_spare=lambda it: it.is_abandoned)
     return {"id": table.id, "secret": secret, "invitation": table.invitation}
 
 
