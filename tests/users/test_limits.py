@@ -57,6 +57,21 @@ def test_resuming_a_job_needs_room_too(team):
     assert book.resume()["state"] == "queued"
 
 
+@pytest.mark.parametrize("way", REOPENING, ids=lambda it: it[0])
+def test_a_full_queue_keeps_a_finished_book_closed(team, way):
+    ann = team.add("ann")
+    book = team.client(ann).keep_book("hers", **BOOK).job.id
+    finish(team, book)
+    team.direct.config(max_open_jobs=1)
+    other, before = team.submit(ann), team.everything()
+    refused = reopen(team, ann, book, way)
+    assert refused.status_code == 503
+    assert "the queue is full" in refused.json()["error"]
+    assert team.everything() == before
+    team.direct.job(other).cancel()
+    assert reopen(team, ann, book, way).is_success
+
+
 @pytest.mark.parametrize("limit", ["open_jobs", "storage"])
 def test_so_does_every_way_to_open_a_finished_book_again(team, limit):
     ann = team.add("ann", max_open_jobs=1, max_storage_mb=1)

@@ -9,6 +9,7 @@ from plyworks.store.durability import await_disk
 from plyworks.store.errors import UnknownBookError, UnknownJobError
 from plyworks.store.jobs import JobRecord, JobStore, past_limit
 from plyworks.store.scripts import store_scripts
+from plyworks.store.settings import DEFAULT_OPEN_JOBS
 from plyworks_engine.errors import InputError
 from plyworks_workers.queue import keys
 
@@ -88,17 +89,18 @@ class Shelf:
         return int(self._redis.hlen(keys.job(job_id, "queue")))
 
     def queue(self, job: JobRecord, positions: Mapping[str, bytes]) -> Verdict:
-        limits = Size.of(job).capacity, LONGEST_QUEUE
+        limits = Size.of(job).capacity, LONGEST_QUEUE, DEFAULT_OPEN_JOBS
         pairs = (it for name, record in positions.items() for it in (name.encode(), record))
         word, *counts = self._scripts.run("queue_positions", job.id, *limits, *pairs)
-        if word in (b"open_jobs", b"storage"):
+        if word in (b"cluster", b"open_jobs", b"storage"):
             raise past_limit(job.owner, word.decode(), counts[0])
         if word == b"ok" and counts[0]:
             await_disk(self._redis)
         return Verdict(word.decode(), *counts)
 
     def bound(self, job: JobRecord, max_positions: int, max_bytes: int) -> None:
-        if refused := self._scripts.run("bound_book", job.id, max_positions, max_bytes):
+        limits = max_positions, max_bytes, DEFAULT_OPEN_JOBS
+        if refused := self._scripts.run("bound_book", job.id, *limits):
             raise past_limit(job.owner, refused[0].decode(), refused[1])
         await_disk(self._redis)
 

@@ -17,7 +17,7 @@ from plyworks.store.errors import ForbiddenError, UnknownJobError, WouldDeleteJo
 from plyworks.store.health import require_fit
 from plyworks.store.job_filter import EVERY_JOB, JobFilter
 from plyworks.store.scripts import for_lua, store_scripts
-from plyworks.store.settings import SETTINGS, read_settings, write_settings
+from plyworks.store.settings import DEFAULT_OPEN_JOBS, read_settings, write_settings
 from plyworks_engine.errors import InputError
 from plyworks_workers.errors import ClusterError
 from plyworks_workers.host.approvals import Approvals
@@ -187,7 +187,7 @@ class JobStore:
                 records.FORMAT,
                 self._stored_key(idempotency_key),
                 submission.digest(),
-                SETTINGS["max_open_jobs"].default,
+                DEFAULT_OPEN_JOBS,
                 sum(map(len, ahead)) // 2,
                 self._user,
                 for_lua(fields),
@@ -212,11 +212,6 @@ class JobStore:
             )
         if verdict == b"named":
             raise InputError(f"somebody has just made a book named {fields['name']!r}: try again")
-        if verdict == b"full":
-            raise ClusterError(
-                f"the queue is full: {int(detail):,} jobs have not ended. Wait, cancel some, or "
-                "raise the limit with `plyworks config max_open_jobs N`"
-            )
         if verdict != b"ok":
             raise past_limit(self.owner, verdict.decode(), detail)
         await_disk(self.redis)
@@ -274,7 +269,7 @@ class JobStore:
 
     def control(self, job_id: str, action: Literal["cancel", "pause", "resume"]) -> None:
         job = self.read(job_id)
-        if refused := self._scripts.run("control", job.id, action):
+        if refused := self._scripts.run("control", job.id, action, DEFAULT_OPEN_JOBS):
             raise past_limit(job.owner, refused[0].decode(), refused[1])
         await_disk(self.redis)
 
@@ -389,7 +384,12 @@ class JobStore:
         return [JobRecord(job_id.decode(), stored) for job_id, stored in found if stored]
 
 
-def past_limit(owner: str, name: str, limit: int) -> ForbiddenError:
+def past_limit(owner: str, name: str, limit: int) -> ClusterError:
+    if name == "cluster":
+        return ClusterError(
+            f"the queue is full: {limit:,} jobs have not ended. Wait, cancel some, or "
+            "raise the limit with `plyworks config max_open_jobs N`"
+        )
     cause, flag = {
         "priority": (f"may have a priority of at most {limit}. Give a lower one", "priority"),
         "open_jobs": (

@@ -10,6 +10,8 @@ from plyworks_workers.queue import keys
 from plyworks_workers.queue.connection import Redis
 from plyworks_workers.queue.leases import DEFAULT_STALL_SECONDS
 
+DEFAULT_OPEN_JOBS = 1_000
+
 
 class Setting(NamedTuple):
     default: int
@@ -21,7 +23,9 @@ class Setting(NamedTuple):
 SETTINGS = {
     "keep_days": Setting(0, 0, 36_500, "delete a job this many days after its end (0: never)"),
     "keep_jobs": Setting(0, 0, 10**9, "keep only this many ended jobs, the latest (0: all)"),
-    "max_open_jobs": Setting(1_000, 1, 10_000, "refuse new jobs while this many have not ended"),
+    "max_open_jobs": Setting(
+        DEFAULT_OPEN_JOBS, 1, 10_000, "refuse new jobs while this many have not ended"
+    ),
     "remembered_results": Setting(DEFAULT_BOUND, 0, 10**9, "proved results kept for reuse"),
     "stall_seconds": Setting(
         DEFAULT_STALL_SECONDS, 2, 86_400, "end a task that shows no sign of life for this long"

@@ -1,12 +1,12 @@
 -- Cancels, pauses or resumes a job that has not ended, or resumes one that can go on.
--- If its owner has no room for that, it returns {"open_jobs", limit} or {"storage", limit}.
--- Keys: disowned, users, storage, active, ended, job:ID and its parts, leases, holders, causes, events.
-local job, action = unpack(ARGV)
+-- If there is no room for that, it returns {"cluster", limit}, {"open_jobs", limit} or {"storage", limit}.
+-- Keys: config, disowned, users, storage, active, ended, job:ID and its parts, leases, holders, causes, events.
+local job, action, default_limit = unpack(ARGV)
 
 local state, name, resumable = unpack(redis.call('HMGET', job_key(job), 'state', 'name', 'resumable'))
 -- A full standing book can be paused, so that it does not fill up again as its bound is raised.
 if resumable and (action == 'resume' or (action == 'pause' and name and state == 'done')) then
-  local limit = limit_on_reopening(job)
+  local limit = limit_on_reopening(job, default_limit)
   if limit then return limit end
   reopen_job(job)
 end

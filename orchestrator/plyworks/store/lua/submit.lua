@@ -1,5 +1,5 @@
 -- Stores a whole job at once. Returns {"ok", ID}, or {"conflict", ID}, {"unverified", ID},
--- {"full", limit}, {"named", ID} if a standing book has its name, or {"partial", ID} if it lacks
+-- {"cluster", limit}, {"named", ID} if a standing book has its name, or {"partial", ID} if it lacks
 -- some of the chunks that were uploaded ahead. Past a limit of its owner's, it returns
 -- {"priority", limit}, {"open_jobs", limit} or {"storage", limit}.
 -- Keys: users, storage, books, format, config, submissions, last, uploads, jobs, active, job:ID, job:ID:input, events.
@@ -27,8 +27,8 @@ if earlier then
 end
 local namesake = fields.name and redis.call('HGET', P .. 'books', fields.name)
 if namesake then return { 'named', namesake } end
-local limit = redis.call('HGET', P .. 'config', 'max_open_jobs') or default_limit
-if redis.call('HLEN', P .. 'active') >= tonumber(limit) then return { 'full', limit } end
+local full = limit_of_cluster(default_limit)
+if full then return full end
 if redis.call('HLEN', job_key(job, 'input')) ~= tonumber(uploaded) then return { 'partial', job } end
 local owner, size = user_named(fields.owner), 0
 if fields.owner then

@@ -142,9 +142,16 @@ local function has_most_open_jobs(user)
   return room <= 0
 end
 
--- The limit of its owner's that keeps an ended job from opening again, as {name, limit}.
-local function limit_on_reopening(job)
-  local owner = user_named(redis.call('HGET', job_key(job), 'owner'))
+-- {"cluster", limit} if the cluster has its most open jobs. `default` is that setting's default.
+local function limit_of_cluster(default)
+  local limit = tonumber(redis.call('HGET', P .. 'config', 'max_open_jobs') or default)
+  if redis.call('HLEN', P .. 'active') >= limit then return { 'cluster', limit } end
+end
+
+-- The limit that keeps an ended job from opening again, as {name, limit}.
+local function limit_on_reopening(job, default_limit)
+  local owner, full = user_named(redis.call('HGET', job_key(job), 'owner')), limit_of_cluster(default_limit)
+  if full then return full end
   if has_most_open_jobs(owner) then return { 'open_jobs', owner.max_open_jobs } end
   if lacks_storage(owner, 0) then return { 'storage', owner.max_storage_mb } end
 end
@@ -205,9 +212,9 @@ end
 
 -- Tells a standing book's planner that its queue or its bounds are changing. If it has finished and
 -- cannot open again, this changes nothing, and returns what `limit_on_reopening` does.
-local function revise_book(job)
+local function revise_book(job, default_limit)
   if redis.call('HGET', job_key(job), 'state') == 'done' then
-    local limit = limit_on_reopening(job)
+    local limit = limit_on_reopening(job, default_limit)
     if limit then return limit end
     reopen_job(job)
   end
